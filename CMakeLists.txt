@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(kiai VERSION 0.1.0 LANGUAGES CXX)
+
+option(KIAI_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(KIAI_TRAINER "Build kiai-train if LibTorch is found" ON)
+option(KIAI_TESTS "Build the tests" OFF)
+option(KIAI_WERROR "Treat warnings as errors" OFF)
+set(KIAI_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno)
+if(KIAI_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(KIAI_SANITIZE)
+  add_compile_options(-fsanitize=${KIAI_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${KIAI_SANITIZE})
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Dependencies)
+include(Embed)
+
+add_subdirectory(src)
+
+if(KIAI_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,7 @@
+# kiai_embed(TARGET FUNCTION FILE) defines `std::string_view kiai::FUNCTION()`, the bytes of FILE.
+function(kiai_embed target function file)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cc)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cc.in ${source} @ONLY)
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file})
+  target_sources(${target} PRIVATE ${source})
+endfunction()

@@ -1,0 +1,69 @@
+#include "base/config_file.h"
+
+#include <fmt/core.h>
+
+#define TOML_HEADER_ONLY 1
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+#include "base/error.h"
+
+namespace kiai {
+namespace {
+
+constexpr std::uintmax_t kMaxBytes = 1 << 20;
+
+// Windows PowerShell and Notepad write UTF-16, and old Windows editors write comments in a code
+// page. Names and values are ASCII, so other characters only need to stay out of the way.
+std::string to_ascii(std::string_view bytes) {
+  const bool little = bytes.starts_with("\xff\xfe");
+  const bool big = bytes.starts_with("\xfe\xff");
+  const std::size_t width = little || big ? 2 : 1;
+  if (width == 2) bytes.remove_prefix(2);
+  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+
+  std::string text;
+  for (std::size_t i = 0; i + width <= bytes.size(); i += width) {
+    const char low = bytes[big ? i + 1 : i];
+    const bool ascii = (low & 0x80) == 0 && (width == 1 || bytes[big ? i : i + 1] == 0);
+    if (low == '\n' && ascii && i >= width && bytes[big ? i - 1 : i - width] == '\r') continue;
+    text += !ascii ? '?' : low == '\r' ? '\n' : low;
+  }
+  return text;
+}
+
+void flatten(const toml::table& table, const std::string& prefix, const Path& path,
+             Settings& settings) {
+  for (const auto& [key, node] : table) {
+    const std::string name = prefix + std::string(key.str());
+    if (const toml::table* inner = node.as_table()) {
+      flatten(*inner, name + '.', path, settings);
+    } else if (const auto* text = node.as_string()) {
+      settings[name] = text->get();
+    } else if (const auto* whole = node.as_integer()) {
+      settings[name] = fmt::format("{}", whole->get());
+    } else if (const auto* real = node.as_floating_point()) {
+      settings[name] = fmt::format("{}", real->get());
+    } else if (const auto* flag = node.as_boolean()) {
+      settings[name] = fmt::format("{}", flag->get());
+    } else {
+      throw UsageError(fmt::format("{}, line {}: {} must be one number, word, true or false",
+                                   path.string(), node.source().begin.line, name));
+    }
+  }
+}
+
+}  // namespace
+
+Settings read_config_file(const Path& path) {
+  Settings settings;
+  try {
+    flatten(toml::parse(to_ascii(read_file(path, kMaxBytes))), "", path, settings);
+  } catch (const toml::parse_error& error) {
+    throw UsageError(fmt::format("{}, line {}: {}; write TOML, such as: minutes = 2.5",
+                                 path.string(), error.source().begin.line, error.description()));
+  }
+  return settings;
+}
+
+}  // namespace kiai

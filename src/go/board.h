@@ -1,0 +1,85 @@
+// Stones, chains and liberties. Knows nothing of turns, ko or score.
+// Assigning one board to another of the same size does not allocate.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "go/geometry.h"
+#include "go/types.h"
+
+namespace kiai {
+
+class Board {
+ public:
+  // Stones that one placement took off the board.
+  struct Removed {
+    int captured = 0;
+    int suicided = 0;
+    Point last_captured = kNoMove;
+  };
+
+  explicit Board(BoardSize size);
+
+  const Geometry& geometry() const { return *geometry_; }
+  BoardSize size() const { return geometry_->size(); }
+  int area() const { return static_cast<int>(cells_.size()); }
+  std::span<const Point> neighbors(Point point) const { return geometry_->neighbors(point); }
+
+  Color at(Point point) const { return cells_[point].color; }
+  bool was_ever_occupied(Point point) const { return cells_[point].ever_occupied; }
+
+  // The stone that stands for the whole chain.
+  Point chain_of(Point stone) const { return cells_[stone].chain; }
+  bool is_lone(Point stone) const { return cells_[stone].next == stone; }
+  // 0 for an empty point.
+  int liberties(Point point) const { return cells_[cells_[point].chain].liberties; }
+
+  template <class Visit>
+  void for_each_stone(Point stone, Visit visit) const {
+    Point current = stone;
+    do {
+      const Point next = cells_[current].next;
+      visit(current);
+      current = next;
+    } while (current != stone);
+  }
+
+  // Zobrist hash of the stones.
+  std::uint64_t hash() const { return hash_; }
+
+  // These three take an empty point.
+  bool is_suicide(Point point, Color color) const {
+    for (const Point neighbor : neighbors(point)) {
+      if (at(neighbor) == Color::kEmpty) return false;
+      if ((at(neighbor) == color) == (liberties(neighbor) > 1)) return false;
+    }
+    return true;
+  }
+  std::uint64_t hash_after(Point point, Color color) const;
+  // Removes the enemy chains left without liberties, then the stone's own if it has none.
+  Removed place(Point point, Color color);
+
+ private:
+  struct Cell {
+    Color color = Color::kEmpty;
+    bool ever_occupied = false;
+    Point chain = 0;              // An empty point is its own chain.
+    Point next = 0;               // The stones of a chain form a ring.
+    std::uint16_t liberties = 0;  // Kept only where chain == the point itself.
+  };
+  static_assert(sizeof(Cell) == 8, "search copies a board for every simulation");
+
+  template <class Visit>
+  void for_each_adjacent_chain(Point point, Visit visit) const;
+  void merge(Point kept, Point absorbed);
+  int count_liberties(Point chain) const;
+  int remove_chain(Point chain);
+
+  const Geometry* geometry_;
+  std::vector<Cell> cells_;
+  std::uint64_t hash_ = 0;
+};
+
+}  // namespace kiai

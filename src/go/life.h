@@ -1,0 +1,24 @@
+// Pass-alive areas (Benson's algorithm): what a player keeps even by passing for ever.
+#pragma once
+
+#include <bitset>
+
+#include "go/position.h"
+
+namespace kiai {
+
+// The chains that cannot be captured, and the regions inside them in which the opponent cannot
+// make two eyes. Enemy stones in such a region are the owner's.
+Ownership pass_alive_area(const Position& position);
+
+// True if `pass_alive` covers the board, so that no move can change the result.
+bool is_settled(const Board& board, const Ownership& pass_alive);
+
+// The score of a game that is cut short: pass-alive areas first, then area scoring.
+Ownership ownership_with_pass_alive(const Board& board, const Ownership& pass_alive);
+
+// Points where `position`'s player gains nothing by playing: all pass-alive territory, except the
+// player's own while it holds enemy stones, which area scoring counts until they are captured.
+std::bitset<kMaxArea> pointless_moves(const Position& position, const Ownership& pass_alive);
+
+}  // namespace kiai

@@ -1,0 +1,34 @@
+// The rules of one game, as a value. Scoring is by area.
+#pragma once
+
+#include <cstdint>
+
+#include "go/types.h"
+
+namespace kiai {
+
+class Options;
+
+enum class KoRule : std::uint8_t {
+  kSimple,       // No immediate recapture of a single stone.
+  kPositional,   // No earlier board may recur.
+  kSituational,  // No earlier board may recur with the same player to move.
+};
+
+inline constexpr float kMaxKomi = 1000;
+
+struct Rules {
+  KoRule ko = KoRule::kPositional;
+  bool suicide = false;  // Of two or more stones; a lone stone's suicide is never legal.
+  float komi = 7;        // Added to White's score. An even score is a draw.
+
+  bool operator==(const Rules&) const = default;
+};
+
+// Declares `komi`, `ko` and `suicide`.
+void declare_rules(Options& options, Rules& rules);
+
+// Declares `size`, which reads 9 or 9x13.
+void declare_board_size(Options& options, BoardSize& size);
+
+}  // namespace kiai

@@ -1,0 +1,133 @@
+#include "net/net_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "net/codec.h"
+
+namespace kiai {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr FileFormat kFormat{"kiai-net", 1};
+constexpr std::uintmax_t kMaxFileBytes = std::uintmax_t{2} << 30;
+constexpr std::array<std::string_view, 4> kActivations{"identity", "relu", "mish", "silu"};
+constexpr std::array<std::string_view, 2> kPoolThirds{"max", "quadratic-mean"};
+
+template <class Enum, std::size_t N>
+Enum enum_named(const Json& name, const std::array<std::string_view, N>& names) {
+  const auto found = std::ranges::find(names, name.get<std::string>());
+  if (found == names.end()) throw Error(fmt::format("{} is unknown", name.get<std::string>()));
+  return static_cast<Enum>(found - names.begin());
+}
+
+std::string tensor_name(std::size_t op_index, std::string_view part) {
+  return fmt::format("op{}.{}", op_index, part);
+}
+
+// Describes one op and stores its weights.
+struct OpWriter {
+  const Graph& graph;
+  std::size_t index;
+  TensorMap& tensors;
+
+  void store(std::string_view part, const std::vector<float>& values) const {
+    tensors[tensor_name(index, part)] = {{std::ssize(values)}, values};
+  }
+
+  Json operator()(const Conv& conv) const {
+    tensors[tensor_name(index, "weights")] = {
+        {std::ssize(conv.bias), conv.kernel, conv.kernel, graph.shape(conv.input).channels},
+        conv.weights};
+    store("bias", conv.bias);
+    return {
+        {"op", "conv"},          {"input", conv.input},
+        {"kernel", conv.kernel}, {"board_bias", conv.board_bias},
+        {"skip", conv.skip},     {"activation", kActivations[static_cast<int>(conv.activation)]}};
+  }
+
+  Json operator()(const Affine& affine) const {
+    store("scale", affine.scale);
+    store("bias", affine.bias);
+    return {{"op", "affine"},
+            {"input", affine.input},
+            {"activation", kActivations[static_cast<int>(affine.activation)]}};
+  }
+
+  Json operator()(const Pool& pool) const {
+    return {{"op", "pool"},
+            {"input", pool.input},
+            {"third", kPoolThirds[static_cast<int>(pool.third)]}};
+  }
+};
+
+Op read_op(const Json& op, std::size_t index, const TensorFile& file) {
+  const auto values = [&](std::string_view part) {
+    return file.tensor(tensor_name(index, part)).values;
+  };
+  const auto kind = op.at("op").get<std::string>();
+  const auto input = op.at("input").get<TensorId>();
+  if (kind == "pool") return Pool{input, enum_named<Pool::Third>(op.at("third"), kPoolThirds)};
+  if (kind != "affine" && kind != "conv") throw Error(fmt::format("the op {} is unknown", kind));
+  const auto activation = enum_named<Activation>(op.at("activation"), kActivations);
+  if (kind == "affine") return Affine{input, values("scale"), values("bias"), activation};
+  return Conv{.input = input,
+              .kernel = op.at("kernel").get<int>(),
+              .weights = values("weights"),
+              .bias = values("bias"),
+              .board_bias = op.at("board_bias").get<TensorId>(),
+              .skip = op.at("skip").get<TensorId>(),
+              .activation = activation};
+}
+
+}  // namespace
+
+std::string encode_net(const Net& net) {
+  TensorFile file{net.provenance, {}};
+  Json ops = Json::array();
+  for (const Op& op : net.graph.ops()) {
+    ops.push_back(std::visit(OpWriter{net.graph, ops.size(), file.tensors}, op));
+  }
+  file.metadata["architecture"] =
+      Json{{"codec", codec::kName}, {"ops", ops}, {"outputs", net.graph.outputs()}}.dump();
+  return encode_safetensors(file, kFormat);
+}
+
+Net decode_net(std::string_view bytes) {
+  const TensorFile file = decode_safetensors(bytes, kFormat);
+  Net net{Graph(codec::kPlanes, codec::kGlobals), file.metadata};
+  net.provenance.erase("architecture");
+  try {
+    const Json architecture = Json::parse(file.text("architecture"));
+    if (architecture.at("codec").get<std::string>() != codec::kName) {
+      throw Error("its inputs are of a kind that this kiai does not know; upgrade kiai");
+    }
+    for (const Json& op : architecture.at("ops")) {
+      net.graph.add(read_op(op, net.graph.ops().size(), file));
+    }
+    for (const Json& output : architecture.at("outputs")) net.graph.add_output(output.get<int>());
+  } catch (const Json::exception&) {
+    throw Error("its op list is malformed");
+  }
+  if (!codec::fits(net.graph)) throw Error("its outputs are not those of a kiai net");
+  return net;
+}
+
+Net read_net(const Path& path) {
+  const std::string bytes = read_file(path, kMaxFileBytes);
+  try {
+    return decode_net(bytes);
+  } catch (const Error& error) {
+    throw Error(
+        fmt::format("cannot load the net {}: {}. Copy it again, or name another, such as a run's "
+                    "latest.safetensors",
+                    path.string(), error.what()));
+  }
+}
+
+}  // namespace kiai
