@@ -1,0 +1,75 @@
+#include "go/sgf_writer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "go/sgf_encoding.h"
+
+namespace kiai {
+namespace {
+
+constexpr std::size_t kNodesPerLine = 12;
+
+char color_letter(Color color) { return "EBW"[static_cast<int>(color)]; }
+
+std::string coordinates(Move move, BoardSize size) {
+  if (move == kPass) return "";
+  return {static_cast<char>('a' + size.x_of(move)), static_cast<char>('a' + size.y_of(move))};
+}
+
+// Control characters become spaces, and bytes that are not UTF-8 become question marks.
+std::string text_property(std::string_view name, std::string_view text) {
+  if (text.empty()) return "";
+  std::string escaped;
+  while (!text.empty()) {
+    const int length = utf8_character_bytes(text);
+    const bool is_control = static_cast<unsigned char>(text[0]) < ' ';
+    if (text[0] == ']' || text[0] == '\\') escaped += '\\';
+    escaped += length == 0 ? "?" : is_control ? " " : text.substr(0, length);
+    text.remove_prefix(std::max(length, 1));
+  }
+  return fmt::format("{}[{}]", name, escaped);
+}
+
+std::string properties(const Game::Step& step, BoardSize size) {
+  if (const auto* play = std::get_if<Game::Play>(&step)) {
+    return fmt::format("{}[{}]", color_letter(play->color), coordinates(play->move, size));
+  }
+  const auto& set_up = std::get<Game::SetUp>(step);
+  std::string text;
+  for (const Color color : {Color::kBlack, Color::kWhite, Color::kEmpty}) {
+    std::string values;
+    for (const Game::Stone& stone : set_up.stones) {
+      if (stone.color == color) values += fmt::format("[{}]", coordinates(stone.point, size));
+    }
+    if (!values.empty()) text += fmt::format("A{}{}", color_letter(color), values);
+  }
+  return fmt::format("{}PL[{}]", text, color_letter(set_up.to_move));
+}
+
+}  // namespace
+
+std::string write_sgf(const Game& game, const SgfInfo& info) {
+  const BoardSize size = game.position().size();
+  std::string sgf = fmt::format("(;FF[4]GM[1]CA[UTF-8]AP[kiai]SZ[{}", size.width);
+  if (size.height != size.width) sgf += fmt::format(":{}", size.height);
+  sgf += fmt::format("]KM[{}]", game.position().rules().komi);
+  if (game.handicap() > 0) sgf += fmt::format("HA[{}]", game.handicap());
+  sgf += text_property("PB", info.black) + text_property("PW", info.white) +
+         text_property("RE", info.result);
+
+  // Many readers look for set-up stones in the root only.
+  std::span<const Game::Step> steps = game.steps();
+  if (!steps.empty() && std::holds_alternative<Game::SetUp>(steps[0])) {
+    sgf += properties(steps[0], size);
+    steps = steps.subspan(1);
+  }
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    sgf += (i % kNodesPerLine == 0 ? "\n;" : ";") + properties(steps[i], size);
+  }
+  return sgf + ')';
+}
+
+}  // namespace kiai
