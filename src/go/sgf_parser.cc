@@ -1,0 +1,121 @@
+#include "go/sgf_parser.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "go/sgf_encoding.h"
+
+namespace kiai {
+namespace {
+
+// No longer name means anything, and each value holds a copy of its name.
+constexpr std::size_t kMaxNameLetters = 8;
+
+bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
+
+class Parser {
+ public:
+  Parser(std::string_view text, std::size_t start, SgfEncoding encoding)
+      : rest_(text), encoding_(encoding) {
+    take(start);
+  }
+
+  // The main line takes the first branch everywhere, so it ends at the first `)`.
+  std::vector<SgfProperty> main_line() {
+    for (skip_space(); !rest_.empty() && rest_[0] != ')'; skip_space()) {
+      if (is_letter(rest_[0])) {
+        take_property();
+      } else if (rest_[0] == ';' || rest_[0] == '(') {
+        if (take(1) == ";") ++node_;
+      } else {
+        fail(fmt::format("{:?} stands outside any value; remove it, or write a ] in text as \\]",
+                         rest_.substr(0, 1)));
+      }
+    }
+    return std::move(properties_);
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw Error(fmt::format("line {}: {}", line_, cause));
+  }
+
+  std::string_view take(std::size_t count) {
+    const std::string_view taken = rest_.substr(0, count);
+    line_ += static_cast<int>(std::ranges::count(taken, '\n'));
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  void skip_space() { take(rest_.find_first_not_of(" \t\r\n\v\f")); }
+
+  void take_property() {
+    std::string name;
+    for (const char c : take(std::ranges::find_if_not(rest_, is_letter) - rest_.begin())) {
+      if (is_upper(c) && name.size() < kMaxNameLetters) name += c;
+    }
+    skip_space();
+    if (!rest_.starts_with('[')) fail("a property name has no [value] after it; add one");
+    for (; rest_.starts_with('['); skip_space()) {
+      properties_.push_back({node_, line_, name, take_value()});
+    }
+  }
+
+  std::string_view take_value() {
+    std::size_t end = 1;
+    while (end < rest_.size() && rest_[end] != ']') {
+      if (rest_[end] == '\\') ++end;
+      end += starts_with_byte_pair(rest_.substr(end), encoding_) ? 2 : 1;
+    }
+    if (end >= rest_.size()) fail("the record is cut off inside a value; save or copy it again");
+    return trim(take(end + 1).substr(1, end - 1));
+  }
+
+  std::string_view rest_;
+  SgfEncoding encoding_;
+  int line_ = 1;
+  int node_ = -1;
+  std::vector<SgfProperty> properties_;
+};
+
+// A game opens with `(;`. Whatever comes before, such as a mail header, is skipped.
+std::size_t find_game(std::string_view text) {
+  for (std::size_t at = text.find('('); at != std::string_view::npos; at = text.find('(', at + 1)) {
+    if (trim(text.substr(at + 1, text.find('(', at + 1) - at)).starts_with(';')) return at;
+  }
+  throw Error("it holds no game, which would start with \"(;\"; give an SGF file in UTF-8");
+}
+
+// CA is found by searching, because what stands before it cannot be parsed without it.
+SgfEncoding declared_encoding(std::string_view game) {
+  const std::size_t at = game.find("CA[");
+  if (at == std::string_view::npos) return SgfEncoding::kAsciiSafe;
+  return sgf_encoding_named(game.substr(at + 3, game.find(']', at) - at - 3));
+}
+
+}  // namespace
+
+std::vector<SgfProperty> parse_sgf_main_line(std::string_view text) {
+  using enum SgfEncoding;
+  const std::size_t start = find_game(text);
+  if (is_utf8(text)) return Parser(text, start, kAsciiSafe).main_line();
+
+  // CA is often missing or wrong, so the first reading that parses wins.
+  std::exception_ptr first_failure;
+  for (const SgfEncoding encoding :
+       {declared_encoding(text.substr(start)), kAsciiSafe, kDoubleByte, kShiftJis}) {
+    try {
+      return Parser(text, start, encoding).main_line();
+    } catch (const Error&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  std::rethrow_exception(first_failure);
+}
+
+}  // namespace kiai
