@@ -1,0 +1,238 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "base/random.h"
+#include "go/sgf_encoding.h"
+#include "go/sgf_reader.h"
+#include "go/sgf_writer.h"
+#include "support/boards.h"
+#include "support/shared_data.h"
+
+namespace kiai::test {
+namespace {
+
+using enum Color;
+using testing::HasSubstr;
+
+Position position_of(std::string_view sgf, int stop_before_move = INT_MAX) {
+  return read_sgf(sgf, {}, stop_before_move).position();
+}
+
+std::string board_of(std::string_view sgf) { return draw(position_of(sgf).board()); }
+float komi_of(const std::string& root) { return position_of("(;" + root + ")").rules().komi; }
+
+// Empty if the record loads.
+std::string refusal_of(std::string_view sgf) {
+  try {
+    read_sgf(sgf, {});
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+Game random_game(Random& random) {
+  const BoardSize size{2 + random.below(18), 2 + random.below(18)};
+  Game game(size, {.komi = static_cast<float>(random.below(4001) - 2000) / 2});
+  game.set_handicap(random.below(4));
+  for (int steps = random.below(60); steps > 0; --steps) {
+    const Color color = random.chance(0.5) ? kBlack : kWhite;
+    const auto point = static_cast<Point>(random.below(size.area()));
+    if (game.position().board().at(point) != kEmpty) {
+      game.set_up(std::vector<Game::Stone>{{kEmpty, point}}, color);
+    } else if (game.steps().size() < 2 && random.chance(0.5)) {
+      game.set_up(std::vector<Game::Stone>{{color, point}}, color);
+    } else {
+      game.play(color, random.chance(0.1) ? kPass : point);
+    }
+  }
+  return game;
+}
+
+std::string random_name(Random& random) {
+  constexpr std::string_view kAwkward = "[]\\();B\n\r\x95\xc3\xa9";
+  std::string name(random.below(8), ' ');
+  for (char& c : name) c = kAwkward[random.below(kAwkward.size())];
+  return name;
+}
+
+TEST(Sgf, AnyGameSurvivesARoundTripWhateverItsPlayersAreCalled) {
+  Random random(1);
+  for (int i = 0; i < 500; ++i) {
+    const Game game = random_game(random);
+    const std::string sgf = write_sgf(game, {random_name(random), random_name(random), "B+R"});
+    const Game read = read_sgf(sgf, {});
+    ASSERT_EQ(read.steps(), game.steps()) << sgf;
+    ASSERT_EQ(read.position().size(), game.position().size());
+    ASSERT_EQ(read.position().rules(), game.position().rules());
+    ASSERT_EQ(read.handicap(), game.handicap());
+    ASSERT_TRUE(is_utf8(sgf));
+    ASSERT_EQ(sgf.find("\n\n"), std::string::npos);
+  }
+}
+
+TEST(SgfWriter, PutsOpeningStonesInTheRoot) {
+  Game game({4, 3}, {.komi = 0.5F});
+  game.place_handicap(std::vector<Point>{1, 6});
+  game.play(kWhite, 11);
+  game.play(kBlack, kPass);
+  EXPECT_EQ(write_sgf(game, {.black = "Zoë [3k]", .result = "W+R"}),
+            "(;FF[4]GM[1]CA[UTF-8]AP[kiai]SZ[4:3]KM[0.5]HA[2]PB[Zoë [3k\\]]RE[W+R]AB[ba][cb]PL[W]\n"
+            ";W[dc];B[])");
+}
+
+TEST(SgfReader, FollowsTheFirstVariationOfTheFirstGame) {
+  EXPECT_EQ(board_of("(;SZ[3:2];B[aa](;W[ca])(;W[bb];B[cb]))(;SZ[9])"), "X.O ...");
+}
+
+TEST(SgfReader, SkipsTextAroundTheGame) {
+  EXPECT_EQ(board_of("\xef\xbb\xbfTo: club (all)\r\n( ;SZ[2];B[aa])\r\n:-)"), "X. ..");
+}
+
+TEST(SgfReader, KeepsTextOutOfTheGame) {
+  EXPECT_EQ(board_of(R"((;SZ[2]C[\];W[ab\])]C[\\];B[aa]))"), "X. ..");
+}
+
+TEST(SgfReader, ReadsLongPropertyNames) { EXPECT_EQ(board_of("(;SiZe[2];White[bb])"), ".. .O"); }
+
+TEST(SgfReader, ReadsPointRangesAndSetUpInMidGame) {
+  EXPECT_EQ(board_of("(;AB[ba:ab][]SZ[4:2];W[da];AE[aa]AW[bb]AW[db])"), ".X.O XO.O");
+}
+
+TEST(SgfReader, ReadsEveryKindOfPass) {
+  const Position position = position_of("(;;B[];W[tt];B[ ])");
+  EXPECT_EQ(position.size(), (BoardSize{19, 19}));
+  EXPECT_EQ(position.move_count(), 3);
+  EXPECT_EQ(position.board().hash(), 0U);
+}
+
+TEST(SgfReader, StopsBeforeAMoveWithItsPlayerToMove) {
+  const Position position = position_of("(;SZ[3:2];B[aa];C[no move];B[ba];W[ca])", 2);
+  EXPECT_EQ(draw(position.board()), "X.. ...");
+  EXPECT_EQ(position.to_move(), kBlack);
+}
+
+TEST(SgfReader, TakesTheTurnFromPlOrTheHandicap) {
+  EXPECT_EQ(position_of("(;AB[aa][bb])").to_move(), kBlack);
+  EXPECT_EQ(position_of("(;AB[aa]PL[W])").to_move(), kWhite);
+  EXPECT_EQ(position_of("(;HA[2];AB[aa][bb])").to_move(), kWhite);
+}
+
+TEST(SgfReader, ReadsKomiDialects) {
+  EXPECT_EQ(komi_of("KM[5,5]"), 5.5F);
+  EXPECT_EQ(komi_of("KM[375]RU[Chinese]AP[GNU Go:3.8]AP[foxwq]"), 7.5F);
+  EXPECT_EQ(komi_of("KM[350]RU[Chinese]AP[foxwq]"), 7);
+  EXPECT_EQ(komi_of("KM[50]RU[Japanese]AP[foxwq]"), 0.5F);
+  EXPECT_EQ(komi_of("KM[650]"), 6.5F);
+  EXPECT_EQ(komi_of("KM[50]"), 50);
+}
+
+TEST(SgfReader, KeepsTheDefaultKomiIfTheRecordHasNone) {
+  for (const char* root : {"", "KM[]", "KM[?]"}) EXPECT_EQ(komi_of(root), Rules().komi) << root;
+}
+
+TEST(SgfReader, SecondBytesNeitherCloseNorEscape) {
+  EXPECT_EQ(board_of("(;PB[\xb1\x95\\]SZ[2]CA[Shift_JIS];B[aa])"), "X. ..");
+  EXPECT_EQ(board_of("(;PB[\xb3\\]SZ[2]CA[Big5];B[aa])"), "X. ..");
+  EXPECT_EQ(board_of("(;PB[\x8f]]SZ[2];B[aa])"), "X. ..");
+}
+
+TEST(SgfReader, ALastByteOfLatin1OrUtf8DoesNotSwallowTheBracket) {
+  EXPECT_EQ(board_of("(;PB[Ren\xe9]SZ[2];B[aa])"), "X. ..");
+  EXPECT_EQ(board_of("(;CA[GBK]PB[林]SZ[2];B[aa])"), "X. ..");
+}
+
+TEST(SgfReader, ReadsDeepNestingWithoutRecursion) {
+  std::string sgf = "(;SZ[2]";
+  for (int depth = 0; depth < 200000; ++depth) sgf += "(;";
+  EXPECT_EQ(board_of(sgf + "B[aa]" + std::string(200001, ')')), "X. ..");
+}
+
+TEST(SgfReader, RefusalsNameTheLineAndTheCause) {
+  EXPECT_THAT(refusal_of("hello (world)"), HasSubstr("no game"));
+  EXPECT_THAT(refusal_of("(;\n;B[a"), HasSubstr("line 2: the record is cut off"));
+  EXPECT_THAT(refusal_of("(;C[a\nb]]\n)"), HasSubstr("line 2: \"]\" stands outside"));
+  EXPECT_THAT(refusal_of("(;SZ[52])"), HasSubstr("line 1: SZ \"52\": sides run from 2 to 19"));
+  EXPECT_THAT(refusal_of("(;SZ[9]\n\n;B[ja])"), HasSubstr("line 3: B \"ja\": not a point"));
+  EXPECT_THAT(refusal_of("(;AB[aa:tt])"), HasSubstr("not a point"));
+  EXPECT_THAT(refusal_of("(;B[aa];W[aa])"), HasSubstr("A19 is occupied"));
+  EXPECT_THAT(refusal_of("(;SZ[2]AB[aa:bb])"), HasSubstr("without liberties"));
+  EXPECT_THAT(refusal_of("(;GM[3])"), HasSubstr("not a game of Go"));
+}
+
+TEST(SgfReader, EnforcesItsLimits) {
+  EXPECT_THAT(refusal_of("(;)" + std::string(kMaxSgfBytes, ' ')), HasSubstr("larger than 8 MiB"));
+  std::string sgf = "(";
+  for (std::size_t i = 0; i < kMaxSgfSteps; ++i) sgf += ";B[]";
+  EXPECT_EQ(refusal_of(sgf + ")"), "");
+  EXPECT_THAT(refusal_of(sgf + ";B[])"), HasSubstr("at most 10000 moves"));
+}
+
+TEST(SgfReader, DamagedRecordsLoadOrAreRefusedInValidText) {
+  Random random(2);
+  int refused = 0;
+  for (int i = 0; i < 2000; ++i) {
+    std::string sgf = write_sgf(random_game(random), {.black = random_name(random)});
+    sgf[random.next() % sgf.size()] = static_cast<char>(random.next());
+    if (random.chance(0.3)) sgf.resize(random.next() % sgf.size());
+    const std::string refusal = refusal_of(sgf);
+    ASSERT_TRUE(is_utf8(refusal)) << refusal;
+    refused += refusal.empty() ? 0 : 1;
+  }
+  EXPECT_GT(refused, 1000);
+}
+
+std::string shared_record(const char* name) {
+  return read_file(shared_path("cases") / name, kMaxSgfBytes);
+}
+
+TEST(SharedRecords, AllLoadButTheBrokenOnes) {
+  KIAI_SKIP_WITHOUT_SHARED("cases");
+  for (const auto& entry : std::filesystem::directory_iterator(shared_path("cases"))) {
+    const Path& path = entry.path();
+    if (path.extension() != ".sgf") continue;
+    const std::string refusal = refusal_of(read_file(path, kMaxSgfBytes));
+    EXPECT_EQ(!refusal.empty(), path.stem() == "cut-off" || path.stem() == "off-board")
+        << path << refusal;
+  }
+}
+
+TEST(SharedRecords, GiveTheirKomiAndStones) {
+  KIAI_SKIP_WITHOUT_SHARED("cases");
+  struct Case {
+    const char* name;
+    float komi;
+    int black;
+    int white;
+  };
+  for (const Case& expected : {Case{"bom.sgf", 5.5F, 2, 1},
+                               {"deep-nesting.sgf", 6.5F, 2, 1},
+                               {"edited-mid-game.sgf", 6.5F, 3, 2},
+                               {"escapes.sgf", 3.5F, 2, 1},
+                               {"fox-even.sgf", 7.5F, 3, 2},
+                               {"fox-handicap.sgf", 0, 4, 2},
+                               {"gbk-no-ca.sgf", 6.5F, 2, 2},
+                               {"long-game.sgf", 7.5F, 131, 205},
+                               {"long-names.sgf", 2.5F, 3, 2},
+                               {"mail-header.sgf", 5.5F, 2, 1},
+                               {"point-ranges.sgf", 7, 8, 6},
+                               {"shift-jis.sgf", 4.5F, 2, 2},
+                               {"two-games.sgf", 5.5F, 2, 1}}) {
+    SCOPED_TRACE(expected.name);
+    const Position position = position_of(shared_record(expected.name));
+    EXPECT_EQ(position.rules().komi, expected.komi);
+    EXPECT_EQ(std::ranges::count(draw(position.board()), 'X'), expected.black);
+    EXPECT_EQ(std::ranges::count(draw(position.board()), 'O'), expected.white);
+  }
+}
+
+TEST(SharedRecords, ALongGameLoadsUpToAnyMove) {
+  KIAI_SKIP_WITHOUT_SHARED("cases");
+  const Game game = read_sgf(shared_record("long-game.sgf"), {}, 451);
+  EXPECT_EQ(game.captures(kBlack), 57);
+  EXPECT_EQ(game.captures(kWhite), 61);
+}
+
+}  // namespace
+}  // namespace kiai::test
