@@ -23,11 +23,13 @@ std::string to_ascii(std::string_view bytes) {
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
 
   std::string text;
+  char previous = 0;
   for (std::size_t i = 0; i + width <= bytes.size(); i += width) {
     const char low = bytes[big ? i + 1 : i];
     const bool ascii = (low & 0x80) == 0 && (width == 1 || bytes[big ? i : i + 1] == 0);
-    if (low == '\n' && ascii && i >= width && bytes[big ? i - 1 : i - width] == '\r') continue;
-    text += !ascii ? '?' : low == '\r' ? '\n' : low;
+    const char next = ascii ? low : '?';
+    if (next != '\n' || previous != '\r') text += next == '\r' ? '\n' : next;
+    previous = next;
   }
   return text;
 }
