@@ -1,0 +1,43 @@
+// Ratings from game results.
+#pragma once
+
+#include <cstdint>
+
+namespace kiai {
+
+struct Tally {
+  int wins = 0;
+  int losses = 0;
+  int draws = 0;
+
+  int games() const { return wins + losses + draws; }
+  // `outcome` is +1, -1 or 0.
+  void add(float outcome) { ++(outcome > 0 ? wins : outcome < 0 ? losses : draws); }
+
+  bool operator==(const Tally&) const = default;
+};
+
+struct EloEstimate {
+  double elo = 0;
+  double error = 0;  // One standard error.
+  double low = 0;    // A 95% interval.
+  double high = 0;
+};
+
+// Always finite, even for no games or a clean sweep.
+EloEstimate estimate_elo(const Tally& tally);
+
+// Wald's sequential test of one Elo difference against a larger one, with 5% errors either way.
+struct Sprt {
+  enum class Verdict : std::uint8_t { kUndecided, kElo0, kElo1 };
+  static constexpr double kBound = 2.944439;  // ln(0.95 / 0.05)
+
+  double elo0 = 0;
+  double elo1 = 0;
+
+  // A draw counts as half a win and half a loss, which errs towards playing on.
+  double log_likelihood_ratio(const Tally& tally) const;
+  Verdict verdict(const Tally& tally) const;
+};
+
+}  // namespace kiai

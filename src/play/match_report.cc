@@ -1,0 +1,77 @@
+#include "play/match_report.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace kiai {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string describe(const Tally& tally) {
+  return fmt::format("{} won, {} lost, {} drawn", tally.wins, tally.losses, tally.draws);
+}
+
+Json json_of(const Tally& tally) {
+  return {{"games", tally.games()},
+          {"wins", tally.wins},
+          {"losses", tally.losses},
+          {"draws", tally.draws}};
+}
+
+const char* verdict_name(Sprt::Verdict verdict) {
+  if (verdict == Sprt::Verdict::kUndecided) return "undecided";
+  return verdict == Sprt::Verdict::kElo0 ? "H0" : "H1";
+}
+
+}  // namespace
+
+void MatchReport::add(const MatchGame& game) {
+  total.add(game.first_player_outcome);
+  (game.first_is_black() ? as_black : as_white).add(game.first_player_outcome);
+  distinct_games += static_cast<int>(game.is_distinct);
+}
+
+std::string MatchReport::to_line() const {
+  const EloEstimate estimate = estimate_elo(total);
+  return fmt::format("{}; Elo {:+.0f} (95%: {:+.0f} to {:+.0f})", describe(total), estimate.elo,
+                     estimate.low, estimate.high);
+}
+
+std::string MatchReport::to_text() const {
+  std::string text = fmt::format(
+      "A           {}\nB           {}\ngames       {}, {} distinct, seed {}\n"
+      "A as Black  {}\nA as White  {}\nA in all    {}",
+      first_name, second_name, total.games(), distinct_games, seed, describe(as_black),
+      describe(as_white), to_line());
+  if (sprt) {
+    text += fmt::format("\nSPRT        H0 {:+} Elo, H1 {:+} Elo: LLR {:+.2f} of {:.2f}, verdict {}",
+                        sprt->elo0, sprt->elo1, sprt->log_likelihood_ratio(total), Sprt::kBound,
+                        verdict_name(sprt->verdict(total)));
+  }
+  return text;
+}
+
+std::string MatchReport::to_json() const {
+  const EloEstimate estimate = estimate_elo(total);
+  Json json = {{"a", first_name}, {"b", second_name}, {"seed", seed}};
+  json.update(json_of(total));
+  json["distinct_games"] = distinct_games;
+  json["as_black"] = json_of(as_black);
+  json["as_white"] = json_of(as_white);
+  json["elo"] = estimate.elo;
+  json["elo_low"] = estimate.low;
+  json["elo_high"] = estimate.high;
+  if (sprt) {
+    json["sprt"] = {{"elo0", sprt->elo0},
+                    {"elo1", sprt->elo1},
+                    {"llr", sprt->log_likelihood_ratio(total)},
+                    {"bound", Sprt::kBound},
+                    {"verdict", verdict_name(sprt->verdict(total))}};
+  }
+  // Names are paths and commands, which need not be UTF-8.
+  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace kiai

@@ -1,0 +1,31 @@
+// What a match has shown so far, for people and for programs.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "play/match.h"
+
+namespace kiai {
+
+// From the first player's view.
+struct MatchReport {
+  std::string first_name;
+  std::string second_name;
+  std::uint64_t seed = 0;
+  std::optional<Sprt> sprt;
+
+  Tally total;
+  Tally as_black;
+  Tally as_white;
+  int distinct_games = 0;
+
+  void add(const MatchGame& game);
+  bool is_decided() const { return sprt && sprt->verdict(total) != Sprt::Verdict::kUndecided; }
+
+  std::string to_line() const;
+  std::string to_text() const;
+  std::string to_json() const;
+};
+
+}  // namespace kiai

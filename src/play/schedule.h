@@ -1,0 +1,46 @@
+// Hands out the games of a match and counts their results. Safe from any thread.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <unordered_set>
+
+#include "play/match.h"
+
+namespace kiai {
+
+struct Fixture {
+  int number = 0;
+  int replays = 0;  // Earlier tries, each of which repeated another game.
+};
+
+// Equal for games whose moves are the same, as they are or turned or mirrored.
+std::uint64_t fingerprint(const Game& game);
+
+class Schedule {
+ public:
+  Schedule(int games, GameObserver on_game) : games_(games), on_game_(std::move(on_game)) {}
+
+  // Empty once every game has been handed out.
+  std::optional<Fixture> next();
+
+  // Returns what to play next: `fixture` again, if its game repeated another.
+  std::optional<Fixture> record(Fixture fixture, MatchGame game);
+
+  // Whether the observer has ended the match.
+  bool is_called_off() const;
+  Tally tally() const;
+
+ private:
+  std::optional<Fixture> take_next();
+
+  const int games_;
+  const GameObserver on_game_;
+  mutable std::mutex mutex_;
+  int handed_out_ = 0;
+  bool is_called_off_ = false;
+  Tally tally_;
+  std::unordered_set<std::uint64_t> fingerprints_;
+};
+
+}  // namespace kiai

@@ -1,0 +1,33 @@
+// One player at one game of a match.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "play/match.h"
+
+namespace kiai {
+
+inline constexpr Move kResign = kNoMove + 1;
+
+class Seat {
+ public:
+  virtual ~Seat() = default;
+
+  virtual void start_game(const Position& empty, std::uint64_t seed) = 0;
+
+  // Thinks a little about the turn, and is empty until it has decided. A seat that decides has
+  // played its move: kResign, or kNoMove for something that is not on the board.
+  virtual std::optional<Move> think(const Ownership& pass_alive) = 0;
+
+  // A move that this seat did not choose.
+  virtual void observe(Move move) = 0;
+};
+
+// Each `think` that is empty has added at most `leaves` positions to `batch`, which the caller
+// runs before the next.
+std::unique_ptr<Seat> make_net_seat(const NetPlayer& player, Batch& batch, int leaves);
+
+std::unique_ptr<Seat> make_gtp_seat(const GtpPlayer& player);
+
+}  // namespace kiai
