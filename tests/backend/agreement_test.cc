@@ -1,0 +1,333 @@
+// Every fast back end against the reference, from single ops up to whole nets.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/cuda/cuda_backend.h"
+#include "backend/factory.h"
+#include "backend/raw_io.h"
+#include "backend/sample_positions.h"
+#include "base/thread_group.h"
+#include "net/lowering.h"
+
+namespace kiai::test {
+namespace {
+
+using enum Activation;
+
+constexpr BoardSize kBoards[] = {{9, 9}, {2, 2}, {3, 3}, {5, 5}, {7, 12}, {13, 13}, {19, 19}};
+
+// Builds a graph with random weights that keep activations near unit size.
+class RandomGraph {
+ public:
+  explicit RandomGraph(int planes = 10, int globals = 3) : graph_(planes, globals) {}
+
+  TensorId conv(int channels, Conv op) {
+    const int fan_in = op.kernel * op.kernel * graph_.shape(op.input).channels;
+    op.weights = normals(channels * fan_in, 1 / std::sqrt(static_cast<float>(fan_in)));
+    op.bias = normals(channels, 0.3F);
+    return graph_.add(std::move(op));
+  }
+  TensorId affine(TensorId input, Activation activation) {
+    const int channels = graph_.shape(input).channels;
+    return graph_.add(Affine{input, normals(channels, 1), normals(channels, 0.3F), activation});
+  }
+  TensorId pool(TensorId input, Pool::Third third) { return graph_.add(Pool{input, third}); }
+  TensorId stem() { return conv(64, {.input = kPlanesTensor, .activation = kRelu}); }
+
+  Graph with_outputs(std::initializer_list<TensorId> outputs) {
+    for (const TensorId output : outputs) graph_.add_output(output);
+    return graph_;
+  }
+
+ private:
+  std::vector<float> normals(int count, float scale) {
+    std::vector<float> values(count);
+    for (float& value : values) value = scale * random_.normal();
+    return values;
+  }
+
+  Graph graph_;
+  Random random_{1};
+};
+
+Graph katago_style_graph() {
+  RandomGraph g(22, 19);
+  const TensorId globals = g.conv(37, {.input = kGlobalsTensor});
+  const TensorId stem = g.conv(37, {.input = kPlanesTensor, .kernel = 5, .board_bias = globals});
+  const TensorId narrow = g.conv(19, {.input = g.affine(stem, kMish)});
+  const TensorId active = g.affine(narrow, kSilu);
+  const TensorId side = g.conv(7, {.input = active, .kernel = 3, .activation = kMish});
+  const TensorId bias = g.conv(13, {.input = g.pool(side, Pool::Third::kMax)});
+  const TensorId first =
+      g.conv(13, {.input = active, .kernel = 3, .board_bias = bias, .activation = kSilu});
+  const TensorId second = g.conv(19, {.input = first, .kernel = 3, .skip = narrow});
+  const TensorId wide = g.conv(37, {.input = g.affine(second, kRelu), .skip = stem});
+  const TensorId trunk = g.affine(wide, kMish);
+  const TensorId value = g.conv(11, {.input = trunk, .activation = kMish});
+  const TensorId hidden = g.affine(
+      g.conv(70, {.input = g.pool(value, Pool::Third::kQuadraticMean), .activation = kSilu}),
+      kIdentity);
+  return g.with_outputs({g.conv(3, {.input = trunk}), g.conv(3, {.input = hidden}),
+                         g.conv(1, {.input = value}), g.conv(6, {.input = hidden})});
+}
+
+// Errors count relative to the largest value of the expected row, or to 1 if that is larger.
+testing::AssertionResult rows_agree(const OutputRows& actual, const OutputRows& expected,
+                                    double tolerance) {
+  int wrong = 0;
+  int wrong_rows = 0;
+  double worst = 0;
+  std::string first;
+  for (std::size_t row = 0; row < expected.size(); ++row) {
+    double scale = 1;
+    for (const float value : expected[row]) scale = std::max<double>(scale, std::fabs(value));
+    const int wrong_before = wrong;
+    for (std::size_t i = 0; i < expected[row].size(); ++i) {
+      const double error = std::fabs(actual[row][i] - expected[row][i]) / scale;
+      if (error < tolerance) continue;
+      worst = std::max(worst, error);
+      if (++wrong > 8) continue;
+      first += fmt::format(" [{}][{}] {:.5g}/{:.5g}", row, i, actual[row][i], expected[row][i]);
+    }
+    wrong_rows += wrong > wrong_before ? 1 : 0;
+  }
+  if (wrong == 0) return testing::AssertionSuccess();
+  return testing::AssertionFailure()
+         << fmt::format("{} wrong in {} of {} rows of {}, worst {:.3g}; [row][index] got/want:{}",
+                        wrong, wrong_rows, expected.size(), expected[0].size(), worst, first);
+}
+
+// `count` of `items`, in an order that depends only on the two counts.
+template <class T>
+std::vector<T> repeat_shuffled(const std::vector<T>& items, int count) {
+  std::vector<T> repeated;
+  repeated.reserve(count);
+  for (int i = 0; i < count; ++i) repeated.push_back(items[i % items.size()]);
+  Random(count).shuffle(std::span(repeated));
+  return repeated;
+}
+
+std::vector<Position> real_positions(BoardSize size, int count) {
+  const auto cpu = make_backend({.kind = BackendKind::kCpu});
+  return sample_positions(*cpu, cpu->load(random_net({0, 8}, 1)), size, count, 2);
+}
+
+struct Candidate {
+  const char* name;
+  BackendConfig config;
+
+  friend std::ostream& operator<<(std::ostream& out, const Candidate& candidate) {
+    return out << candidate.name;
+  }
+};
+
+// A case stops at its first disagreement, so that a broken kernel gives a short report.
+class Agreement : public testing::TestWithParam<Candidate> {
+ protected:
+  void SetUp() override {
+    try {
+      backend = make_backend(GetParam().config);
+    } catch (const NoCudaDevice& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
+
+  double tolerance() const { return backend->info().is_fp16 ? 1e-2 : 1e-4; }
+
+  // A GPU takes every combination, and a CPU those that are quick.
+  bool can_afford(const Graph& graph, BoardSize size, int positions, double flops) const {
+    return backend->info().is_gpu || (graph.flops(size) + 2e3 * size.area()) * positions < flops;
+  }
+
+  void check_random_inputs(const Graph& graph) {
+    for (const BoardSize size : kBoards) {
+      if (!can_afford(graph, size, 1, 5e6)) continue;
+      const std::vector<RawInput> inputs = random_inputs(graph, size, 3);
+      const OutputRows expected = run(*reference, graph, size, inputs);
+      for (const int count : {1, 7, 1001}) {
+        if (!can_afford(graph, size, count, 4e7)) continue;
+        ASSERT_TRUE(rows_agree(run(*backend, graph, size, repeat_shuffled(inputs, count)),
+                               repeat_shuffled(expected, count), tolerance()))
+            << fmt::format("board {}x{}, batch {}", size.width, size.height, count);
+      }
+    }
+  }
+
+  void check_real_positions(NetShape shape) {
+    const Graph graph = random_net(shape, 3);
+    const NetHandle net = backend->load(graph);
+    for (const BoardSize size : kBoards) {
+      if (!can_afford(graph, size, 1, 2e7)) continue;
+      const std::vector<Position> distinct = real_positions(size, 3);
+      const OutputRows answers = evaluate_positions(*reference, reference->load(graph), distinct);
+      for (const int count : {1, 7, 1001}) {
+        if (!can_afford(graph, size, count, 4e8)) continue;
+        const std::string where = fmt::format("net {}x{}, board {}x{}, batch {}", shape.blocks,
+                                              shape.channels, size.width, size.height, count);
+        const std::vector<Position> positions = repeat_shuffled(distinct, count);
+        const OutputRows expected = repeat_shuffled(answers, count);
+        const OutputRows actual = evaluate_positions(*backend, net, positions);
+        ASSERT_TRUE(rows_agree(actual, expected, tolerance())) << where;
+        const Deviation deviation = measure_deviation(positions, actual, expected);
+        ASSERT_TRUE(deviation.is_acceptable(backend->info()))
+            << where << ": policy " << deviation.policy << ", win rate " << deviation.win_rate;
+      }
+    }
+  }
+
+  std::unique_ptr<Backend> reference = make_backend({.kind = BackendKind::kReference});
+  std::unique_ptr<Backend> backend;
+};
+
+// Each of these small graphs adds one feature, and fits the on-chip kernel.
+
+TEST_P(Agreement, OneByOneConvolution) {
+  RandomGraph g;
+  check_random_inputs(g.with_outputs({g.conv(2, {.input = kPlanesTensor})}));
+}
+
+TEST_P(Agreement, ThreeByThreeConvolution) {
+  RandomGraph g;
+  check_random_inputs(g.with_outputs({g.conv(2, {.input = kPlanesTensor, .kernel = 3})}));
+}
+
+TEST_P(Agreement, ThirtyTwoPlanesAndEightOutputs) {
+  RandomGraph g(32, 0);
+  check_random_inputs(g.with_outputs({g.conv(8, {.input = kPlanesTensor})}));
+}
+
+TEST_P(Agreement, DenseLayerOnTheGlobals) {
+  RandomGraph g;
+  check_random_inputs(g.with_outputs({g.conv(5, {.input = kGlobalsTensor})}));
+}
+
+TEST_P(Agreement, DenseLayersWithASkip) {
+  RandomGraph g(10, 19);
+  const TensorId first = g.conv(64, {.input = kGlobalsTensor, .activation = kRelu});
+  const TensorId second = g.conv(64, {.input = first, .skip = first});
+  check_random_inputs(g.with_outputs({g.conv(64, {.input = second})}));
+}
+
+TEST_P(Agreement, HiddenSpatialLayer) {
+  RandomGraph g;
+  check_random_inputs(g.with_outputs({g.conv(2, {.input = g.stem(), .kernel = 3})}));
+}
+
+TEST_P(Agreement, BoardBias) {
+  RandomGraph g;
+  const TensorId bias = g.conv(64, {.input = kGlobalsTensor});
+  const TensorId biased = g.conv(64, {.input = kPlanesTensor, .board_bias = bias});
+  check_random_inputs(g.with_outputs({g.conv(2, {.input = biased})}));
+}
+
+TEST_P(Agreement, BoardBiasOnAnOutput) {
+  RandomGraph g;
+  const TensorId bias = g.conv(2, {.input = kGlobalsTensor});
+  check_random_inputs(g.with_outputs({g.conv(2, {.input = kPlanesTensor, .board_bias = bias})}));
+}
+
+TEST_P(Agreement, Skip) {
+  RandomGraph g;
+  const TensorId stem = g.stem();
+  const TensorId inner = g.conv(64, {.input = stem, .activation = kRelu});
+  const TensorId sum = g.conv(64, {.input = inner, .skip = stem, .activation = kRelu});
+  check_random_inputs(g.with_outputs({g.conv(2, {.input = sum})}));
+}
+
+TEST_P(Agreement, MaxPool) {
+  RandomGraph g;
+  check_random_inputs(g.with_outputs({g.conv(5, {.input = g.pool(g.stem(), Pool::Third::kMax)})}));
+}
+
+TEST_P(Agreement, QuadraticPool) {
+  RandomGraph g;
+  const TensorId pooled = g.pool(g.stem(), Pool::Third::kQuadraticMean);
+  check_random_inputs(g.with_outputs({g.conv(5, {.input = pooled})}));
+}
+
+TEST_P(Agreement, PoolOfSixteenChannels) {
+  RandomGraph g;
+  const TensorId stem = g.conv(16, {.input = kPlanesTensor, .activation = kRelu});
+  check_random_inputs(g.with_outputs({g.conv(5, {.input = g.pool(stem, Pool::Third::kMax)})}));
+}
+
+// From here on, not everything fits on chip.
+
+TEST_P(Agreement, MaxPoolOfNegativeValues) {
+  Graph graph(1, 0);
+  const TensorId negative = graph.add(Conv{.input = kPlanesTensor, .weights = {-1}, .bias = {-2}});
+  const TensorId pooled = graph.add(Pool{negative});
+  graph.add_output(graph.add(Conv{.input = pooled, .weights = {0, 0, 1}, .bias = {0}}));
+  check_random_inputs(graph);
+}
+
+TEST_P(Agreement, GraphInKataGosStyle) { check_random_inputs(katago_style_graph()); }
+
+TEST_P(Agreement, NetOf16Channels) { check_real_positions({3, 16}); }
+TEST_P(Agreement, NetOf24Channels) { check_real_positions({3, 24}); }
+TEST_P(Agreement, NetOf32Channels) { check_real_positions({5, 32}); }
+TEST_P(Agreement, NetOf48Channels) { check_real_positions({3, 48}); }
+TEST_P(Agreement, NetOf64Channels) { check_real_positions({6, 64}); }
+TEST_P(Agreement, NetOf96Channels) { check_real_positions({3, 96}); }
+
+TEST_P(Agreement, OneBatchSwitchesBetweenNetsAndFillLevels) {
+  const BoardSize size{5, 5};
+  const auto batch = backend->make_batch({size, codec::kIoShape, 9});
+  int count = 9;
+  for (const NetShape shape : {NetShape{1, 16}, {1, 16}, {1, 72}, {3, 24}, {1, 16}}) {
+    const Graph graph = random_net(shape, count);
+    const std::vector<RawInput> inputs = random_inputs(graph, size, count);
+    ASSERT_TRUE(rows_agree(run(*batch, backend->load(graph), inputs),
+                           run(*reference, graph, size, inputs), tolerance()))
+        << "net " << shape.blocks << "x" << shape.channels << ", batch " << count;
+    count -= 2;
+  }
+}
+
+TEST_P(Agreement, SeveralThreadsShareOneNet) {
+  const Graph graph = random_net({3, 16}, 4);
+  const NetHandle net = backend->load(graph);
+  ThreadGroup threads;
+  for (int side = 2; side < 6; ++side) {
+    threads.start([&, size = BoardSize{side, side}](const std::stop_token& /*stop*/) {
+      const std::vector<RawInput> inputs = random_inputs(graph, size, 3);
+      const OutputRows expected = run(*reference, graph, size, inputs);
+      const auto batch = backend->make_batch({size, net->io(), 20});
+      for (int count = 1; count <= 20; ++count) {
+        ASSERT_TRUE(rows_agree(run(*batch, net, repeat_shuffled(inputs, count)),
+                               repeat_shuffled(expected, count), tolerance()))
+            << "board " << size.width << ", batch " << count;
+      }
+    });
+  }
+  threads.join();
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Backends, Agreement,
+    testing::Values(Candidate{"cpu_1_thread", {.kind = BackendKind::kCpu}},
+                    Candidate{"cpu_3_threads", {.kind = BackendKind::kCpu, .cpu_threads = 3}},
+                    Candidate{"cuda_auto", {.kind = BackendKind::kCuda}},
+                    Candidate{"cuda_layered", {BackendKind::kCuda, CudaKernels::kLayered}}),
+    testing::PrintToStringParamName());
+
+TEST(CpuBackend, AgreesWithTheReferenceOnEveryInstructionSet) {
+  const Graph graph = katago_style_graph();
+  const BoardSize size{5, 2};
+  const std::vector<RawInput> inputs = random_inputs(graph, size, 2);
+  const OutputRows expected =
+      run(*make_backend({.kind = BackendKind::kReference}), graph, size, inputs);
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    const auto cpu = make_backend({.kind = BackendKind::kCpu});
+    EXPECT_TRUE(rows_agree(run(*cpu, graph, size, inputs), expected, 1e-4)) << cpu->info().device;
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+}  // namespace kiai::test

@@ -1,0 +1,237 @@
+// The reference against sums done by hand, the batch contract, the cache and the error measure.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "backend/cache.h"
+#include "backend/raw_io.h"
+#include "backend/reference/reference_backend.h"
+#include "base/numeric.h"
+#include "base/thread_group.h"
+#include "support/fake_backend.h"
+
+namespace kiai::test {
+namespace {
+
+using Row = std::vector<float>;
+
+auto is_near(const Row& row) { return testing::Pointwise(testing::FloatNear(1e-5F), row); }
+
+// The result of `last`, added to `graph`, on a board three wide and two high.
+Row reference_row(Graph graph, const Conv& last, const RawInput& input) {
+  graph.add_output(graph.add(last));
+  return run(*make_reference_backend(), graph, {3, 2}, {input}).front();
+}
+
+Row activated(Activation activation) {
+  return reference_row(
+      Graph(1, 1),
+      {.input = kGlobalsTensor, .weights = {-1, 2}, .bias = {0, 0}, .activation = activation},
+      {{0, 0, 0, 0, 0, 0}, {1}});
+}
+
+// The pool of the values 3, 1, 1, 1, 1, 3.
+Row pooled(Pool::Third third) {
+  Graph graph(1, 0);
+  const TensorId values = graph.add(Conv{.input = kPlanesTensor, .weights = {2}, .bias = {1}});
+  const TensorId pool = graph.add(Pool{values, third});
+  return reference_row(graph,
+                       {.input = pool, .weights = {1, 0, 0, 0, 1, 0, 0, 0, 1}, .bias = {0, 0, 0}},
+                       {{1, 0, 0, 0, 0, 1}, {}});
+}
+
+TEST(Reference, ReadsPlanesFromBitsAndWritesChannelByChannel) {
+  EXPECT_EQ(reference_row(Graph(2, 0),
+                          {.input = kPlanesTensor, .weights = {1, 2, 10, 20}, .bias = {0, 100}},
+                          {{0, 1, 2, 3, 0, 1}, {}}),
+            (Row{0, 1, 2, 3, 0, 1, 100, 110, 120, 130, 100, 110}));
+}
+
+TEST(Reference, CorrelatesWithZeroPadding) {
+  const Conv conv{
+      .input = kPlanesTensor, .kernel = 3, .weights = {1, 2, 3, 4, 5, 6, 7, 8, 9}, .bias = {0}};
+  EXPECT_EQ(reference_row(Graph(1, 0), conv, {{0, 0, 1, 0, 0, 0}, {}}), (Row{0, 6, 5, 0, 3, 2}));
+}
+
+TEST(Reference, FiveByFiveKernelReachesTwoPointsAway) {
+  Conv conv{.input = kPlanesTensor, .kernel = 5, .weights = Row(25), .bias = {0}};
+  std::iota(conv.weights.begin(), conv.weights.end(), 0);
+  EXPECT_EQ(reference_row(Graph(1, 0), conv, {{1, 0, 0, 0, 0, 0}, {}}), (Row{12, 11, 10, 7, 6, 5}));
+}
+
+TEST(Reference, AddsBoardBiasAndSkipBeforeTheActivation) {
+  const Conv conv{.input = kPlanesTensor,
+                  .weights = {4},
+                  .bias = {1},
+                  .board_bias = kGlobalsTensor,
+                  .skip = kPlanesTensor,
+                  .activation = Activation::kRelu};
+  EXPECT_EQ(reference_row(Graph(1, 1), conv, {{1, 0, 0, 0, 1, 0}, {-3}}), (Row{3, 0, 0, 0, 3, 0}));
+}
+
+TEST(Reference, ActivationsHaveTheirPublishedValues) {
+  EXPECT_THAT(activated(Activation::kIdentity), is_near({-1, 2}));
+  EXPECT_THAT(activated(Activation::kRelu), is_near({0, 2}));
+  EXPECT_THAT(activated(Activation::kMish), is_near({-0.303401F, 1.943959F}));
+  EXPECT_THAT(activated(Activation::kSilu), is_near({-0.268941F, 1.761594F}));
+}
+
+TEST(Reference, AffineScalesAndShiftsEachChannel) {
+  Graph graph(2, 0);
+  const TensorId affine = graph.add(Affine{kPlanesTensor, {3, -5}, {-1, 2}, Activation::kRelu});
+  EXPECT_EQ(reference_row(graph, {.input = affine, .weights = {1, 10}, .bias = {0}},
+                          {{0, 1, 2, 3, 0, 0}, {}}),
+            (Row{20, 22, 0, 2, 20, 20}));
+}
+
+// k = (sqrt(6) - 14) / 10 = -1.155051.
+TEST(Reference, MaxPoolGivesMeanScaledMeanAndMaximum) {
+  EXPECT_THAT(pooled(Pool::Third::kMax), is_near({1.666667F, -1.925085F, 3}));
+}
+
+TEST(Reference, QuadraticPoolEndsWithAThirdMean) {
+  EXPECT_THAT(pooled(Pool::Third::kQuadraticMean), is_near({1.666667F, -1.925085F, 2.056905F}));
+}
+
+TEST(Batch, RefusesAPositionBeyondItsCapacity) {
+  FakeBackend backend;
+  const auto batch = backend.make_batch({{2, 2}, codec::kIoShape, 1});
+  batch->add();
+  EXPECT_THROW(batch->add(), std::logic_error);
+}
+
+TEST(Batch, RefusesWorkWhileInFlight) {
+  FakeBackend backend;
+  const auto batch = backend.make_batch({{2, 2}, codec::kIoShape, 2});
+  batch->add();
+  batch->submit(fake_net());
+  EXPECT_THROW(batch->add(), std::logic_error);
+  EXPECT_THROW(batch->submit(fake_net()), std::logic_error);
+}
+
+TEST(Batch, RefusesANetOfAnotherShape) {
+  FakeBackend backend;
+  EXPECT_THROW(backend.make_batch({{2, 2}, {1, 1, 1}, 1})->submit(fake_net()), std::logic_error);
+}
+
+void echo(NetInput input, std::span<float> row) {
+  row.front() = static_cast<float>(input.points.back());
+  row.back() = input.globals.back();
+}
+
+class Cache : public testing::Test {
+ protected:
+  void make(std::size_t max_bytes) {
+    auto fake = std::make_unique<FakeBackend>(echo);
+    inner = fake.get();
+    cached = with_cache(std::move(fake), max_bytes);
+  }
+  void SetUp() override { make(1 << 20); }
+
+  // Looks up one input for each mark, and checks the answers.
+  void ask(const std::vector<std::uint32_t>& marks, float global = 0, BoardSize size = {3, 2}) {
+    std::vector<RawInput> inputs;
+    inputs.reserve(marks.size());
+    for (const std::uint32_t mark : marks) {
+      inputs.push_back({std::vector<std::uint32_t>(size.area()), {0, 0, global}});
+      inputs.back().points.back() = mark;
+    }
+    const BatchShape shape{size, codec::kIoShape, static_cast<int>(marks.size())};
+    EXPECT_EQ(run(*cached->make_batch(shape), net, inputs),
+              run(*FakeBackend(echo).make_batch(shape), net, inputs));
+  }
+
+  static std::vector<std::uint32_t> marks_up_to(int count) {
+    std::vector<std::uint32_t> marks(count);
+    std::iota(marks.begin(), marks.end(), 1);
+    return marks;
+  }
+
+  FakeBackend* inner = nullptr;
+  std::unique_ptr<Backend> cached;
+  NetHandle net = fake_net();
+};
+
+TEST_F(Cache, HitsNeverReachTheInnerBackend) {
+  ask({1, 2, 3});
+  ask({3, 1, 2});
+  EXPECT_EQ(inner->evaluations(), 3);
+}
+
+TEST_F(Cache, KeepsHitsAndMissesOfOneBatchInOrder) {
+  ask({1, 2});
+  ask({4, 2, 5, 1, 6});
+  EXPECT_EQ(inner->evaluations(), 5);
+}
+
+TEST_F(Cache, ANewNetMisses) {
+  ask({1});
+  net = fake_net();
+  ask({1});
+  EXPECT_EQ(inner->evaluations(), 2);
+}
+
+TEST_F(Cache, OtherGlobalsMiss) {
+  ask({1}, 0.5F);
+  ask({1}, -0.5F);
+  EXPECT_EQ(inner->evaluations(), 2);
+}
+
+TEST_F(Cache, AnotherBoardOfTheSameAreaMisses) {
+  ask({1}, 0, {3, 2});
+  ask({1}, 0, {2, 3});
+  EXPECT_EQ(inner->evaluations(), 2);
+}
+
+TEST_F(Cache, ATinyOneForgetsButStaysRight) {
+  make(1);
+  ask(marks_up_to(1000));
+  ask(marks_up_to(1000));
+  EXPECT_GT(inner->evaluations(), 1500);
+  EXPECT_LT(inner->evaluations(), 2000);
+}
+
+TEST_F(Cache, StaysRightUnderThreadsWithSeveralBoardSizes) {
+  make(1 << 16);
+  ThreadGroup threads;
+  for (const int side : {2, 2, 3, 4}) {
+    threads.start([&, side](const std::stop_token& /*stop*/) {
+      for (int round = 0; round < 5; ++round) ask(marks_up_to(300), 0, {side, side});
+    });
+  }
+  threads.join();
+}
+
+// On an empty 2x2 board, against a row of zeros.
+Deviation deviation_with(int index, float value) {
+  const std::vector<Position> positions{Position({2, 2}, {})};
+  const OutputRows zeros{Row(codec::kIoShape.output_floats({2, 2}))};
+  OutputRows changed = zeros;
+  changed[0][index] = value;
+  return measure_deviation(positions, changed, zeros);
+}
+
+TEST(Deviation, IsMeasuredInProbabilitiesAndPoints) {
+  EXPECT_NEAR(deviation_with(0, std::log(4.0F)).policy, 0.5 - 0.2, 1e-6);
+  EXPECT_NEAR(deviation_with(8 + codec::kWinLogit, std::log(2.0F)).win_rate, 0.125, 1e-6);
+  EXPECT_NEAR(deviation_with(8 + codec::kScore, 0.5F).score, 10, 1e-6);
+}
+
+TEST(Deviation, AllowsMoreForFp16) {
+  EXPECT_TRUE(deviation_with(0, 0.01F).is_acceptable({.is_fp16 = true}));
+  EXPECT_FALSE(deviation_with(0, 0.01F).is_acceptable({.is_fp16 = false}));
+}
+
+TEST(Deviation, NeverAcceptsANan) {
+  EXPECT_FALSE(deviation_with(0, std::nanf("")).is_acceptable({.is_fp16 = true}));
+}
+
+TEST(Softmax, SurvivesLargeLogits) {
+  Row values{1000, 1001, -1000};
+  softmax(values);
+  EXPECT_THAT(values, is_near({0.268941F, 0.731059F, 0}));
+}
+
+}  // namespace
+}  // namespace kiai::test
