@@ -28,6 +28,8 @@ endif()
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Embed)
+include(Cuda)
+include(Torch)
 
 add_subdirectory(src)
 

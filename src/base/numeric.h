@@ -1,10 +1,12 @@
 // Small integer and floating-point helpers.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <span>
 
 namespace kiai {
 
@@ -16,6 +18,14 @@ constexpr T ceil_div(T value, T divisor) {
 template <std::integral T>
 constexpr T round_up(T value, T multiple) {
   return ceil_div(value, multiple) * multiple;
+}
+
+// Turns logits, of which there is at least one, into probabilities.
+inline void softmax(std::span<float> values) {
+  const float top = *std::ranges::max_element(values);
+  float total = 0;
+  for (float& value : values) total += value = std::exp(value - top);
+  for (float& value : values) value /= total;
 }
 
 // The bits of an IEEE 754 binary16 number.

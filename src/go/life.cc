@@ -121,8 +121,11 @@ bool is_settled(const Board& board, const Ownership& pass_alive) {
                       [](Color owner) { return owner == Color::kEmpty; });
 }
 
-Ownership ownership_with_pass_alive(const Board& board, const Ownership& pass_alive) {
+Ownership final_ownership(const Position& position) {
+  const Board& board = position.board();
   Ownership ownership = area_ownership(board);
+  if (position.is_over()) return ownership;
+  const Ownership pass_alive = pass_alive_area(position);
   for (Point point = 0; point < board.area(); ++point) {
     if (pass_alive[point] != Color::kEmpty) ownership[point] = pass_alive[point];
   }

@@ -14,8 +14,9 @@ Ownership pass_alive_area(const Position& position);
 // True if `pass_alive` covers the board, so that no move can change the result.
 bool is_settled(const Board& board, const Ownership& pass_alive);
 
-// The score of a game that is cut short: pass-alive areas first, then area scoring.
-Ownership ownership_with_pass_alive(const Board& board, const Ownership& pass_alive);
+// After two passes, plain area scoring. In a game that is cut short, pass-alive areas count for
+// their owner first.
+Ownership final_ownership(const Position& position);
 
 // Points where `position`'s player gains nothing by playing: all pass-alive territory, except the
 // player's own while it holds enemy stones, which area scoring counts until they are captured.

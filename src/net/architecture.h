@@ -10,6 +10,10 @@
 namespace kiai {
 
 struct NetShape {
+  static constexpr int kMaxBlocks = 60;
+  static constexpr int kMinChannels = 8;
+  static constexpr int kMaxChannels = 512;
+
   int blocks = 6;
   int channels = 64;
 

@@ -76,7 +76,7 @@ TEST(PassAlive, ASettledBoardIsScoredWithoutItsDeadStones) {
   const Position position = position_from(kSettled);
   const Ownership alive = pass_alive_area(position);
   EXPECT_TRUE(is_settled(position.board(), alive));
-  EXPECT_EQ(black_lead(ownership_with_pass_alive(position.board(), alive), {.komi = 0}), 0);
+  EXPECT_EQ(black_lead(final_ownership(position), {.komi = 0}), 0);
 }
 
 TEST(PassAlive, AnOpenBoardIsNotSettled) {

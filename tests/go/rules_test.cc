@@ -145,10 +145,8 @@ TEST(Passes, TwoInARowEndTheGame) {
   EXPECT_FALSE(position.is_over());
   play(position, "pass");
   EXPECT_TRUE(position.is_over());
-  position.resume();
+  play(position, "A1");
   EXPECT_FALSE(position.is_over());
-  play(position, "pass");
-  EXPECT_TRUE(position.is_over());
 }
 
 TEST(Key, IgnoresMoveOrderButNotTheTurnOrPasses) {

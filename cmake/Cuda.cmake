@@ -1,0 +1,58 @@
+# Adds the CUDA back end to a target if nvcc is found. CMake's own CUDA language is not used: the
+# kernels become fatbins inside the executable, and nothing links against the toolkit.
+
+set(KIAI_CUDA_ARCHITECTURES "75;80;86;89;90;120" CACHE STRING
+    "Cards with ready machine code for the layered kernels; others compile PTX when kiai starts")
+
+function(kiai_kernels target name)
+  set(source ${PROJECT_SOURCE_DIR}/src/backend/cuda/kernels/${name}.cu)
+  set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+  add_custom_command(
+    OUTPUT ${fatbin}
+    COMMAND ${KIAI_NVCC} -fatbin -std=c++20 -O3 -lineinfo -Werror=all-warnings ${ARGN}
+            -I${PROJECT_SOURCE_DIR}/src -MD -MF ${fatbin}.d -o ${fatbin} ${source}
+    DEPENDS ${source}
+    DEPFILE ${fatbin}.d
+    COMMENT "Building the ${name} kernels"
+    VERBATIM)
+  kiai_embed(${target} ${name}_fatbin ${fatbin})
+endfunction()
+
+function(kiai_add_cuda target)
+  set(folder ${PROJECT_SOURCE_DIR}/src/backend/cuda)
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+  if(KIAI_CUDA)
+    find_program(KIAI_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
+                 PATH_SUFFIXES bin)
+  endif()
+  if(KIAI_CUDA AND KIAI_NVCC)
+    file(REAL_PATH ${KIAI_NVCC} nvcc)
+    cmake_path(GET nvcc PARENT_PATH bin)
+    find_path(KIAI_CUDA_INCLUDE_DIR cuda.h HINTS ${bin}/../include
+              ${bin}/../targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+    execute_process(COMMAND ${KIAI_NVCC} --list-gpu-code OUTPUT_VARIABLE known_cards)
+  endif()
+  if(NOT KIAI_CUDA OR NOT KIAI_CUDA_INCLUDE_DIR OR NOT known_cards MATCHES "sm_90")
+    message(STATUS "CUDA back end: left out (it needs KIAI_CUDA=ON and nvcc 12 or later)")
+    target_sources(${target} PRIVATE ${folder}/without_cuda.cc)
+    return()
+  endif()
+  message(STATUS "CUDA back end: built with ${KIAI_NVCC}")
+
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  list(REMOVE_ITEM sources ${folder}/without_cuda.cc)
+  target_sources(${target} PRIVATE ${sources})
+  target_include_directories(${target} SYSTEM PRIVATE ${KIAI_CUDA_INCLUDE_DIR})
+
+  # Only Turing needs instructions of its own, so later cards share one PTX.
+  set(targets -gencode=arch=compute_80,code=compute_80)
+  foreach(card IN LISTS KIAI_CUDA_ARCHITECTURES)
+    if(card LESS 80)
+      list(APPEND targets -gencode=arch=compute_${card},code=sm_${card})
+    elseif(known_cards MATCHES "sm_${card}")
+      list(APPEND targets -gencode=arch=compute_80,code=sm_${card})
+    endif()
+  endforeach()
+  kiai_kernels(${target} layered ${targets})
+  kiai_kernels(${target} on_chip -gencode=arch=compute_90a,code=sm_90a)
+endfunction()

@@ -1,0 +1,90 @@
+# Finds a LibTorch and defines deps::torch. In order: KIAI_TORCH_DIR; the one inside an installed
+# PyTorch that has CUDA; the system's; that of any installed PyTorch.
+#
+# Torch's own CMake package is not used: it insists on a CUDA toolkit that matches Torch's, though
+# the trainer calls only device-neutral functions.
+
+set(KIAI_TORCH_DIR "" CACHE PATH "A folder that holds LibTorch's include/ and lib/")
+set(KIAI_PYTHON "" CACHE FILEPATH "The Python whose PyTorch to use; by default python3")
+
+# Asks where the package is without importing it, which takes seconds.
+function(kiai_find_pytorch result)
+  set(python ${KIAI_PYTHON})
+  if(NOT python)
+    unset(python)
+    find_program(python NAMES python3 python HINTS ${PROJECT_SOURCE_DIR}/.venv/bin NO_CACHE)
+  endif()
+  set(folder "")
+  if(python)
+    execute_process(
+      COMMAND ${python} -c
+              "import importlib.util as u; print(u.find_spec('torch').submodule_search_locations[0])"
+      OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  endif()
+  set(${result} "${folder}" PARENT_SCOPE)
+endfunction()
+
+# Strings cross the boundary, so both sides must use the same std::string.
+function(kiai_has_modern_abi result c10_library)
+  file(STRINGS ${c10_library} symbols REGEX "_ZN3c105Error.*__cxx11" LIMIT_COUNT 1)
+  if(symbols)
+    set(${result} TRUE PARENT_SCOPE)
+  else()
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Leaves deps::torch undefined if `root`, or with "system" the default paths, has none that fits.
+function(kiai_try_torch root)
+  if(TARGET deps::torch OR NOT root)
+    return()
+  endif()
+  if(NOT root STREQUAL "system")
+    set(in_headers PATHS ${root}/include NO_DEFAULT_PATH)
+    set(in_libraries PATHS ${root}/lib NO_DEFAULT_PATH)
+  endif()
+  find_path(headers ATen/ATen.h ${in_headers} NO_CACHE)
+  foreach(name c10 torch_cpu torch_cuda)
+    find_library(lib_${name} ${name} ${in_libraries} NO_CACHE)
+  endforeach()
+  if(NOT headers OR NOT lib_c10 OR NOT lib_torch_cpu)
+    return()
+  endif()
+  kiai_has_modern_abi(modern ${lib_c10})
+  if(NOT modern)
+    message(WARNING "Skipping ${lib_c10}: it has the old C++ ABI. Use PyTorch 2.7 or later.")
+    return()
+  endif()
+
+  add_library(deps::torch INTERFACE IMPORTED GLOBAL)
+  target_include_directories(deps::torch INTERFACE ${headers} ${headers}/torch/csrc/api/include)
+  target_link_libraries(deps::torch INTERFACE ${lib_torch_cpu} ${lib_c10})
+  # Its own dependencies are found at run time, through its own search path.
+  target_link_options(deps::torch INTERFACE LINKER:--allow-shlib-undefined)
+  if(lib_torch_cuda)
+    # Nothing calls into this library: loading it registers the CUDA operators.
+    target_link_libraries(deps::torch INTERFACE -Wl,--push-state,--no-as-needed ${lib_torch_cuda}
+                          -Wl,--pop-state)
+    message(STATUS "Trainer: built with ${lib_torch_cuda}, for the GPU and the CPU")
+  else()
+    message(STATUS "Trainer: built with ${lib_torch_cpu}, for the CPU only")
+  endif()
+endfunction()
+
+if(KIAI_TRAINER)
+  if(KIAI_TORCH_DIR)
+    kiai_try_torch(${KIAI_TORCH_DIR})
+    if(NOT TARGET deps::torch)
+      message(FATAL_ERROR "KIAI_TORCH_DIR=${KIAI_TORCH_DIR} holds no usable LibTorch.")
+    endif()
+  endif()
+  kiai_find_pytorch(pytorch)
+  if(pytorch AND EXISTS ${pytorch}/lib/libtorch_cuda.so)
+    kiai_try_torch(${pytorch})
+  endif()
+  kiai_try_torch(system)
+  kiai_try_torch("${pytorch}")
+endif()
+if(NOT TARGET deps::torch)
+  message(STATUS "Trainer: left out (it needs KIAI_TRAINER=ON, and libtorch-dev or PyTorch)")
+endif()

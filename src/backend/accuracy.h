@@ -1,0 +1,37 @@
+// Measures how far one back end's answers are from another's.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "backend/backend.h"
+#include "go/position.h"
+
+namespace kiai {
+
+// Encodes `position` without turning it, and appends it to `batch`.
+void add_position(Batch& batch, const Position& position);
+
+// The output rows of `positions`, which share one size, from a single batch.
+using OutputRows = std::vector<std::vector<float>>;
+OutputRows evaluate_positions(Backend& backend, const NetHandle& net,
+                              std::span<const Position> positions);
+
+// Largest absolute differences. Infinite if either side holds a NaN.
+struct Deviation {
+  double policy = 0;    // In a probability over the legal moves.
+  double win_rate = 0;  // On a scale of 0 to 1.
+  double score = 0;     // In points.
+  double ownership = 0;
+
+  // Policy and win rate within 1e-4 for fp32, or 1e-2 for fp16.
+  bool is_acceptable(const BackendInfo& backend) const;
+};
+
+Deviation measure_deviation(std::span<const Position> positions, const OutputRows& actual,
+                            const OutputRows& expected);
+
+// A softmax of the policy logits over `legal`.
+std::vector<float> policy_of(const codec::Output& output, std::span<const Move> legal);
+
+}  // namespace kiai

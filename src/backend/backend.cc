@@ -1,0 +1,61 @@
+#include "backend/backend.h"
+
+#include <algorithm>
+#include <atomic>
+#include <stdexcept>
+#include <utility>
+
+namespace kiai {
+namespace {
+
+std::atomic<std::uint64_t> nets_loaded = 0;
+
+template <class T>
+std::span<T> row_of(T* rows, int index, std::size_t width) {
+  return {rows + index * width, width};
+}
+
+}  // namespace
+
+LoadedNet::LoadedNet(IoShape io) : io_(io), id_(++nets_loaded) {}
+
+NetInput Batch::add() {
+  if (room() == 0 || in_flight_) throw std::logic_error("the batch cannot take another position");
+  return input(size_++);
+}
+
+NetInput Batch::input(int index) const {
+  return {row_of(buffers_.points, index, shape_.size.area()),
+          row_of(buffers_.globals, index, shape_.io.globals)};
+}
+
+std::span<float> Batch::output_row(int index) const {
+  return row_of(buffers_.outputs, index, shape_.output_floats());
+}
+
+void Batch::submit(NetHandle net) {
+  if (in_flight_ || net->io() != shape_.io)
+    throw std::logic_error("the batch cannot take this net");
+  if (size_ == 0) return;
+  start(net);
+  in_flight_ = std::move(net);
+}
+
+void Batch::wait() {
+  if (const NetHandle net = std::exchange(in_flight_, nullptr)) finish();
+}
+
+HostBatch::HostBatch(const BatchShape& shape)
+    : Batch(shape),
+      points_(shape.capacity * shape.size.area()),
+      globals_(shape.capacity * shape.io.globals),
+      outputs_(shape.capacity * shape.output_floats()) {
+  use_buffers({points_.data(), globals_.data(), outputs_.data()});
+}
+
+void copy_input(NetInput from, NetInput to) {
+  std::ranges::copy(from.points, to.points.begin());
+  std::ranges::copy(from.globals, to.globals.begin());
+}
+
+}  // namespace kiai

@@ -1,0 +1,119 @@
+// The one interface to everything that evaluates nets. A Backend and its LoadedNets may be used
+// from any thread; a Batch belongs to one thread at a time. Nets and batches are separate so that
+// new weights reach a running search without new buffers. Both must die before their Backend.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "net/codec.h"
+#include "net/graph.h"
+
+namespace kiai {
+
+// A graph in the form that one back end runs. Immutable.
+class LoadedNet {
+ public:
+  explicit LoadedNet(IoShape io);
+  LoadedNet(const LoadedNet&) = delete;
+  LoadedNet& operator=(const LoadedNet&) = delete;
+  virtual ~LoadedNet() = default;
+
+  IoShape io() const { return io_; }
+  // Never reused within a process.
+  std::uint64_t id() const { return id_; }
+
+ private:
+  IoShape io_;
+  std::uint64_t id_;
+};
+
+using NetHandle = std::shared_ptr<const LoadedNet>;
+
+// All positions of a batch have one board size, so small boards never pay for large ones.
+struct BatchShape {
+  BoardSize size;
+  IoShape io;
+  int capacity = 1;
+
+  int output_floats() const { return io.output_floats(size); }
+};
+
+// The cycle is: clear, add positions, submit, do something else, wait, read the outputs.
+class Batch {
+ public:
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+  virtual ~Batch() = default;
+
+  const BatchShape& shape() const { return shape_; }
+  int size() const { return size_; }
+  int room() const { return shape_.capacity - size_; }
+
+  void clear() { size_ = 0; }
+  // The caller fills every element of the result.
+  NetInput add();
+  NetInput input(int index) const;
+
+  // `net` comes from the back end that made this batch.
+  void submit(NetHandle net);
+  // Returns at once if nothing is in flight.
+  void wait();
+
+  std::span<const float> output(int index) const { return output_row(index); }
+
+ protected:
+  // Room for shape().capacity positions, one after another.
+  struct Buffers {
+    std::uint32_t* points = nullptr;
+    float* globals = nullptr;
+    float* outputs = nullptr;
+  };
+
+  explicit Batch(const BatchShape& shape) : shape_(shape) {}
+  void use_buffers(const Buffers& buffers) { buffers_ = buffers; }
+  std::span<float> output_row(int index) const;
+
+ private:
+  virtual void start(const NetHandle& net) = 0;
+  virtual void finish() {}
+
+  BatchShape shape_;
+  Buffers buffers_;
+  int size_ = 0;
+  NetHandle in_flight_;
+};
+
+// A batch in ordinary memory.
+class HostBatch : public Batch {
+ protected:
+  explicit HostBatch(const BatchShape& shape);
+
+ private:
+  std::vector<std::uint32_t> points_;
+  std::vector<float> globals_;
+  std::vector<float> outputs_;
+};
+
+struct BackendInfo {
+  std::string name;    // As given to --backend.
+  std::string device;  // For people.
+  bool is_gpu = false;
+  bool is_fp16 = false;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual BackendInfo info() const = 0;
+  virtual NetHandle load(const Graph& graph) = 0;
+  virtual std::unique_ptr<Batch> make_batch(const BatchShape& shape) = 0;
+};
+
+void copy_input(NetInput from, NetInput to);
+
+}  // namespace kiai

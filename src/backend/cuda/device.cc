@@ -1,0 +1,119 @@
+#include "backend/cuda/device.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/numeric.h"
+
+namespace kiai::cuda {
+
+Device::Device() {
+  check(driver().cuDeviceGet(&device_, 0), "identify itself");
+  std::array<char, 256> name{};
+  check(driver().cuDeviceGetName(name.data(), name.size(), device_), "identify itself");
+  name_ = name.data();
+  for (const auto digit : {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                           CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR}) {
+    int value = 0;
+    check(driver().cuDeviceGetAttribute(&value, digit, device_), "identify itself");
+    compute_capability_ = 10 * compute_capability_ + value;
+  }
+  check(driver().cuDevicePrimaryCtxRetain(&context_, device_), "open a context");
+  bind();
+}
+
+Device::~Device() {
+  bind();
+  free_spare_blocks();
+  for (CUmodule module : modules_) driver().cuModuleUnload(module);
+  driver().cuDevicePrimaryCtxRelease(device_);
+}
+
+// A failure here shows up in the call that follows, and destructors need this too.
+void Device::bind() const { driver().cuCtxSetCurrent(context_); }
+
+CUmodule Device::load_module(std::string_view fatbin) {
+  CUmodule module = nullptr;
+  check(driver().cuModuleLoadData(&module, fatbin.data()), "load kiai's kernels");
+  const std::scoped_lock lock(mutex_);
+  return modules_.emplace_back(module);
+}
+
+CUdeviceptr Device::acquire(std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto spare = spare_blocks_.extract(bytes)) return spare.mapped();
+  CUdeviceptr block = 0;
+  if (driver().cuMemAlloc(&block, bytes) != CUDA_SUCCESS) {
+    free_spare_blocks();
+    check(driver().cuMemAlloc(&block, bytes), "allocate memory");
+  }
+  return block;
+}
+
+void Device::release(CUdeviceptr block, std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  spare_blocks_.emplace(bytes, block);
+}
+
+void Device::free_spare_blocks() {
+  for (const auto& [bytes, block] : spare_blocks_) driver().cuMemFree(block);
+  spare_blocks_.clear();
+}
+
+DeviceMemory::DeviceMemory(Device& device, std::size_t bytes)
+    : device_(device), bytes_(std::max<std::size_t>(bytes, 1)), address_(device.acquire(bytes_)) {}
+
+DeviceMemory::DeviceMemory(Device& device, std::string_view content)
+    : DeviceMemory(device, content.size()) {
+  Stream stream;
+  stream.upload(address_, content);
+  stream.wait();
+}
+
+void* allocate_pinned_bytes(std::size_t bytes) {
+  void* memory = nullptr;
+  check(
+      driver().cuMemHostAlloc(&memory, std::max<std::size_t>(bytes, 1), CU_MEMHOSTALLOC_DEVICEMAP),
+      "pin host memory");
+  return memory;
+}
+
+CUfunction find_kernel(CUmodule module, const char* name) {
+  CUfunction kernel = nullptr;
+  check(driver().cuModuleGetFunction(&kernel, module, name), "find a kernel");
+  return kernel;
+}
+
+Stream::Stream() {
+  check(driver().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "create a stream");
+}
+
+Stream::~Stream() {
+  driver().cuStreamSynchronize(stream_);
+  driver().cuStreamDestroy(stream_);
+}
+
+void Stream::launch_untyped(CUfunction kernel, LaunchShape shape, void* args) {
+  check(driver().cuLaunchKernel(kernel, shape.blocks_x, shape.blocks_y, 1, shape.threads, 1, 1,
+                                shape.shared_bytes, stream_, &args, nullptr),
+        "launch a kernel");
+}
+
+void Stream::upload(CUdeviceptr to, std::string_view bytes) {
+  check(driver().cuMemcpyHtoDAsync(to, bytes.data(), bytes.size(), stream_), "receive data");
+}
+
+void Stream::download(void* to, CUdeviceptr from, std::size_t bytes) {
+  check(driver().cuMemcpyDtoHAsync(to, from, bytes, stream_), "return data");
+}
+
+void Stream::wait() { check(driver().cuStreamSynchronize(stream_), "run the net"); }
+
+std::size_t append_aligned(std::string& image, std::string_view bytes) {
+  const auto offset = round_up<std::size_t>(image.size(), 128);
+  image.resize(offset);
+  image += bytes;
+  return offset;
+}
+
+}  // namespace kiai::cuda

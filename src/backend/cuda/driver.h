@@ -1,0 +1,33 @@
+// The CUDA driver API, looked up at run time so that kiai links no CUDA library.
+#pragma once
+
+#include <cuda.h>
+
+#include <string_view>
+
+namespace kiai::cuda {
+
+// cuda.h maps several of these names to versioned symbols; the members follow it.
+#define KIAI_CUDA_FUNCTIONS(X)                                                                    \
+  X(cuInit)                                                                                       \
+  X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetName)                     \
+      X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)            \
+          X(cuCtxSetCurrent) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)         \
+              X(cuFuncSetAttribute) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) \
+                  X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuStreamCreate) X(cuStreamDestroy)  \
+                      X(cuStreamSynchronize) X(cuLaunchKernel)
+
+struct Driver {
+  // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name.
+#define KIAI_CUDA_MEMBER(name) decltype(&::name) name = nullptr;
+  KIAI_CUDA_FUNCTIONS(KIAI_CUDA_MEMBER)
+#undef KIAI_CUDA_MEMBER
+};
+
+// Loads and initialises the driver on first use. Throws as make_cuda_backend does.
+const Driver& driver();
+
+// Throws unless `result` is success. `action` completes "the GPU failed to ...".
+void check(CUresult result, std::string_view action);
+
+}  // namespace kiai::cuda

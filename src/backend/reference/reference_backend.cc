@@ -1,0 +1,156 @@
+#include "backend/reference/reference_backend.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace kiai {
+namespace {
+
+using Tensor = std::vector<float>;  // [point][channel]
+
+float activate(Activation activation, double x) {
+  switch (activation) {
+    case Activation::kRelu:
+      return static_cast<float>(std::max(x, 0.0));
+    case Activation::kMish:
+      return static_cast<float>(x * std::tanh(std::log1p(std::exp(x))));
+    case Activation::kSilu:
+      return static_cast<float>(x / (1 + std::exp(-x)));
+    case Activation::kIdentity:
+      break;
+  }
+  return static_cast<float>(x);
+}
+
+// Evaluates one position.
+class Interpreter {
+ public:
+  Interpreter(const Graph& graph, BoardSize size, NetInput input) : graph_(graph), size_(size) {
+    Tensor planes;
+    for (const std::uint32_t word : input.points) {
+      for (int plane = 0; plane < graph.shape(kPlanesTensor).channels; ++plane) {
+        planes.push_back(static_cast<float>((word >> plane) & 1));
+      }
+    }
+    tensors_ = {planes, Tensor(input.globals.begin(), input.globals.end())};
+    for (const Op& op : graph.ops()) {
+      tensors_.push_back(std::visit([&](const auto& any) { return run(any); }, op));
+    }
+  }
+
+  void write_outputs(std::span<float> row) const {
+    auto next = row.begin();
+    for (const TensorId output : graph_.outputs()) {
+      const Shape shape = graph_.shape(output);
+      for (int channel = 0; channel < shape.channels; ++channel) {
+        for (int point = 0; point < shape.points(size_); ++point) {
+          *next++ = tensors_[output][point * shape.channels + channel];
+        }
+      }
+    }
+  }
+
+ private:
+  double correlate(const Conv& conv, BoardSize extent, int x, int y, int out) const {
+    const int in_channels = graph_.shape(conv.input).channels;
+    double sum = 0;
+    for (int ky = 0; ky < conv.kernel; ++ky) {
+      for (int kx = 0; kx < conv.kernel; ++kx) {
+        const int from_x = x + kx - conv.kernel / 2;
+        const int from_y = y + ky - conv.kernel / 2;
+        if (from_x < 0 || from_x >= extent.width || from_y < 0 || from_y >= extent.height) continue;
+        const float* values = &tensors_[conv.input][extent.point(from_x, from_y) * in_channels];
+        const float* weights =
+            &conv.weights[((out * conv.kernel + ky) * conv.kernel + kx) * in_channels];
+        sum += std::inner_product(values, values + in_channels, weights, 0.0);
+      }
+    }
+    return sum;
+  }
+
+  Tensor run(const Conv& conv) const {
+    const BoardSize extent = graph_.shape(conv.input).spatial ? size_ : BoardSize{1, 1};
+    Tensor result;
+    for (int y = 0; y < extent.height; ++y) {
+      for (int x = 0; x < extent.width; ++x) {
+        for (int out = 0; out < std::ssize(conv.bias); ++out) {
+          double sum = correlate(conv, extent, x, y, out) + conv.bias[out];
+          if (conv.board_bias != kNoTensor) sum += tensors_[conv.board_bias][out];
+          if (conv.skip != kNoTensor) sum += tensors_[conv.skip][result.size()];
+          result.push_back(activate(conv.activation, sum));
+        }
+      }
+    }
+    return result;
+  }
+
+  Tensor run(const Affine& affine) const {
+    Tensor result = tensors_[affine.input];
+    for (std::size_t i = 0; i < result.size(); ++i) {
+      const std::size_t channel = i % affine.scale.size();
+      result[i] = activate(affine.activation,
+                           double{result[i]} * affine.scale[channel] + affine.bias[channel]);
+    }
+    return result;
+  }
+
+  Tensor run(const Pool& pool) const {
+    const Tensor& input = tensors_[pool.input];
+    const int channels = graph_.shape(pool.input).channels;
+    const float k = pool_size_factor(size_);
+    Tensor result(3 * channels);
+    for (int channel = 0; channel < channels; ++channel) {
+      double sum = 0;
+      float max = input[channel];
+      for (int point = 0; point < size_.area(); ++point) {
+        sum += input[point * channels + channel];
+        max = std::max(max, input[point * channels + channel]);
+      }
+      const auto mean = static_cast<float>(sum / size_.area());
+      result[channel] = mean;
+      result[channels + channel] = mean * k;
+      result[2 * channels + channel] =
+          pool.third == Pool::Third::kMax ? max : mean * pool_quadratic_factor(k);
+    }
+    return result;
+  }
+
+  const Graph& graph_;
+  BoardSize size_;
+  std::vector<Tensor> tensors_;
+};
+
+struct ReferenceNet final : LoadedNet {
+  explicit ReferenceNet(Graph source) : LoadedNet(source.io_shape()), graph(std::move(source)) {}
+  Graph graph;
+};
+
+class ReferenceBatch final : public HostBatch {
+ public:
+  explicit ReferenceBatch(const BatchShape& shape) : HostBatch(shape) {}
+
+ private:
+  void start(const NetHandle& net) override {
+    const Graph& graph = dynamic_cast<const ReferenceNet&>(*net).graph;
+    for (int i = 0; i < size(); ++i) {
+      Interpreter(graph, shape().size, input(i)).write_outputs(output_row(i));
+    }
+  }
+};
+
+class ReferenceBackend final : public Backend {
+ public:
+  BackendInfo info() const override { return {.name = "reference", .device = "plain C++"}; }
+  NetHandle load(const Graph& graph) override { return std::make_shared<ReferenceNet>(graph); }
+  std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
+    return std::make_unique<ReferenceBatch>(shape);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_reference_backend() { return std::make_unique<ReferenceBackend>(); }
+
+}  // namespace kiai

@@ -1,0 +1,70 @@
+#include "cli/bench_command.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/system.h"
+#include "go/notation.h"
+
+namespace kiai {
+
+void BenchCommand::declare(Options& options) {
+  declare_net(options, net_);
+  backend_.declare(options);
+  declare_board_size(options, size_);
+  options.add("seconds", seconds_, {0.001, 86'400}, "How long to measure");
+  options.add("threads", threads_, {0, 1024}, "CPU threads; 0 for all cores");
+  options.add_flag("json", json_, "Print JSON");
+}
+
+void BenchCommand::run(const Invocation& invocation) {
+  if (threads_ == 0) threads_ = usable_cores();
+  report("size", format_board_size(size_));
+  report("threads", threads_);
+  measure(invocation);
+  print();
+  if (!failure_.empty()) throw Error(failure_);
+}
+
+std::unique_ptr<Backend> BenchCommand::open_backend(int cpu_threads) {
+  backend_.cpu_threads = cpu_threads;
+  std::unique_ptr<Backend> backend = make_backend(backend_);
+  report("backend", backend->info().name);
+  report("device", backend->info().device);
+  return backend;
+}
+
+Net BenchCommand::open_net() {
+  Net net = load_named_net(net_);
+  report("net", net_);
+  report("parameters", net.graph.parameter_count());
+  return net;
+}
+
+void BenchCommand::report(std::string name, Figure figure) {
+  figures_.emplace_back(std::move(name), std::move(figure));
+}
+
+void BenchCommand::print() const {
+  if (json_) {
+    nlohmann::ordered_json object;
+    for (const auto& entry : figures_) {
+      std::visit([&](const auto& value) { object[entry.first] = value; }, entry.second);
+    }
+    fmt::print("{}\n", object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    return;
+  }
+  for (auto [name, figure] : figures_) {
+    std::ranges::replace(name, '_', ' ');
+    if (const auto* real = std::get_if<double>(&figure)) {
+      figure = *real < 1000 ? fmt::format("{:.3g}", *real) : fmt::format("{:.0f}", *real);
+    }
+    fmt::print("{:<24}{}\n", name,
+               std::visit([](const auto& value) { return fmt::format("{}", value); }, figure));
+  }
+}
+
+}  // namespace kiai

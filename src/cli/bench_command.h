@@ -1,0 +1,53 @@
+// What the `kiai bench` commands share: their options, and a report that prints as text or JSON.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "backend/factory.h"
+#include "cli/command.h"
+#include "cli/nets.h"
+
+namespace kiai {
+
+class BenchCommand : public Command {
+ public:
+  void declare(Options& options) override;
+  void run(const Invocation& invocation) final;
+
+ protected:
+  using Figure = std::variant<std::int64_t, double, std::string>;
+
+  explicit BenchCommand(double default_seconds) : seconds_(default_seconds) {}
+
+  virtual void measure(const Invocation& invocation) = 0;
+
+  // Also reports the back end and its device.
+  std::unique_ptr<Backend> open_backend(int cpu_threads);
+  // Also reports the net.
+  Net open_net();
+  void report(std::string name, Figure figure);
+  // Makes the command fail once its figures are printed.
+  void fail(std::string reason) { failure_ = std::move(reason); }
+
+  BoardSize size() const { return size_; }
+  double seconds() const { return seconds_; }
+  int threads() const { return threads_; }
+
+ private:
+  void print() const;
+
+  std::string net_ = kBuiltInNet;
+  BackendConfig backend_;
+  BoardSize size_;
+  double seconds_;
+  int threads_ = 0;
+  bool json_ = false;
+  std::vector<std::pair<std::string, Figure>> figures_;
+  std::string failure_;
+};
+
+}  // namespace kiai

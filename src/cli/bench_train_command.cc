@@ -1,0 +1,104 @@
+#include "base/stopwatch.h"
+#include "cli/bench_command.h"
+#include "cli/trainer_process.h"
+#include "data/replay.h"
+#include "net/lowering.h"
+#include "play/selfplay.h"
+#include "train/parameters.h"
+#include "train/training.h"
+
+namespace kiai {
+namespace {
+
+constexpr int kWarmupSteps = 5;
+constexpr int kStepsBetweenWaits = 10;
+
+// The trunk's width, and the number of its 3x3 layers after the stem.
+NetShape shape_of(const Graph& graph) {
+  int layers = -1;
+  int channels = 0;
+  for (const Op& op : graph.ops()) {
+    const auto* conv = std::get_if<Conv>(&op);
+    if (conv == nullptr || conv->kernel == 1) continue;
+    ++layers;
+    channels = static_cast<int>(conv->bias.size());
+  }
+  return {layers / 2, channels};
+}
+
+// Real rows, from quick games of a tiny net.
+Rows play_rows(Backend& backend, BoardSize size, std::int64_t count) {
+  Channel<GameRecord> games(16);
+  const SelfPlay selfplay(backend, {.size = size}, {},
+                          {.net = backend.load(random_net({1, 16}, 1)), .simulations = 2}, 1,
+                          games);
+  Rows rows{size};
+  while (rows.count() < count) {
+    selfplay.check();
+    if (const auto game = games.pop_within(Seconds(1))) rows.append(*game);
+  }
+  return rows;
+}
+
+class BenchTrainCommand final : public BenchCommand {
+ public:
+  BenchTrainCommand() : BenchCommand(5) {}
+
+  void declare(Options& options) override {
+    BenchCommand::declare(options);
+    options.add("batch", recipe_.batch, {0, 65'536}, "Rows in a step; 0 suits the hardware");
+  }
+
+ private:
+  // Whole steps on a net of the given one's shape: sampling, both passes, optimiser and averaging.
+  void measure(const Invocation& invocation) override {
+    LearnerFactory& learners = learners_or_hand_over(invocation);
+    const std::unique_ptr<Backend> backend = open_backend(1);
+    const Hardware hardware = describe_hardware(*backend, learners);
+    recipe_.shape = shape_of(open_net().graph);
+    recipe_.selfplay.size = size();
+    recipe_.complete_for(hardware);
+
+    const Rows rows = play_rows(*backend, size(), 4 * recipe_.batch);
+    LearnerConfig config = recipe_.learner_config(hardware);
+    config.window_rows = rows.count();
+    config.cpu_threads = threads();
+    const auto learner = learners.make(config, initial_state(recipe_.shape, 1));
+    learner->store(rows);
+
+    RowDeck deck({0, rows.count()}, 1);
+    std::vector<std::int64_t> batch(recipe_.batch);
+    std::int64_t steps = 0;
+    const auto train_for = [&](int count) {
+      for (int i = 0; i < count; ++i) {
+        for (std::int64_t& row : batch) row = deck.draw();
+        learner->train(batch, steps++, 1);
+      }
+      return learner->take_losses().total;
+    };
+    report("first_loss", train_for(kWarmupSteps));
+    const Stopwatch clock;
+    double loss = 0;
+    do {
+      loss = train_for(kStepsBetweenWaits);
+    } while (clock.seconds() < seconds());
+    const double steps_per_second = static_cast<double>(steps - kWarmupSteps) / clock.seconds();
+
+    report("last_loss", loss);
+    report("trainer",
+           learners.library() + (hardware.learns_on_gpu ? " on the GPU" : " on the CPU"));
+    report("batch", recipe_.batch);
+    report("steps_per_second", steps_per_second);
+    report("samples_per_second", steps_per_second * recipe_.batch);
+  }
+
+  Recipe recipe_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_bench_train_command() {
+  return std::make_unique<BenchTrainCommand>();
+}
+
+}  // namespace kiai

@@ -1,0 +1,59 @@
+#include "cli/catalog.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace kiai {
+namespace {
+
+constexpr auto kCatalog = std::to_array<CommandEntry>({
+    {"", "train", "Start or resume a self-play training run", make_train_command},
+    {"", "status", "Show a run's games, steps and ratings", make_status_command},
+    {"", "gtp", "Play as a GTP engine", make_gtp_command},
+    {"", "match", "Play two nets or GTP engines against each other", make_match_command},
+    {"bench", "net", "Time a net, and measure its error against the reference back end",
+     make_bench_net_command},
+    {"bench", "search", "Time one search", make_bench_search_command},
+    {"bench", "selfplay", "Time self-play, from first move to disk", make_bench_selfplay_command},
+    {"bench", "train", "Time training steps", make_bench_train_command},
+    {"", "doctor", "Show which devices work, and why the others do not", make_doctor_command},
+});
+
+std::string reference_section(const CommandEntry& entry) {
+  const std::unique_ptr<Command> command = entry.make();
+  Options options;
+  command->declare(options);
+
+  std::string usage =
+      fmt::format("kiai {}{}{}", entry.group, entry.group.empty() ? "" : " ", entry.name);
+  std::string rows;
+  for (const Option& option : options.all()) {
+    if (option.kind == Option::Kind::kArgument) {
+      usage += " " + option.name;
+      rows += fmt::format("| `{}` | required | | {} |\n", option.name, option.help);
+    } else {
+      rows += fmt::format("| `--{}` | {} | {} | {} |\n", option.name, option.show(), option.accepts,
+                          option.help);
+    }
+  }
+  const char* header = "\n| Option | Default | Accepts | Meaning |\n|---|---|---|---|\n";
+  return fmt::format("\n## `{}`\n\n{}.\n{}{}", usage, entry.summary, rows.empty() ? "" : header,
+                     rows);
+}
+
+}  // namespace
+
+std::span<const CommandEntry> command_catalog() { return kCatalog; }
+
+std::string reference_page() {
+  std::string page =
+      "# Command reference\n\n"
+      "Generated from the option declarations: `build/kiai reference > docs/reference.md`.\n\n"
+      "Results go to stdout; progress and logs go to stderr. The exit status is 0, 1 for a failure "
+      "or 2\nfor a wrong call.\n";
+  for (const CommandEntry& entry : kCatalog) page += reference_section(entry);
+  return page;
+}
+
+}  // namespace kiai

@@ -1,0 +1,38 @@
+// What a command of the `kiai` program is. Each one has a small file beside this.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/options.h"
+
+namespace kiai {
+
+class LearnerFactory;
+
+struct Invocation {
+  Settings given;  // The options that the user named, except lists.
+  char** argv = nullptr;
+  LearnerFactory* learners = nullptr;  // Null in `kiai`, which has no LibTorch.
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual void declare(Options& options) = 0;
+  // Results go to stdout and all else to stderr. Fails by throwing.
+  virtual void run(const Invocation& invocation) = 0;
+};
+
+std::unique_ptr<Command> make_train_command();
+std::unique_ptr<Command> make_status_command();
+std::unique_ptr<Command> make_gtp_command();
+std::unique_ptr<Command> make_match_command();
+std::unique_ptr<Command> make_bench_net_command();
+std::unique_ptr<Command> make_bench_search_command();
+std::unique_ptr<Command> make_bench_selfplay_command();
+std::unique_ptr<Command> make_bench_train_command();
+std::unique_ptr<Command> make_doctor_command();
+
+}  // namespace kiai

@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "backend/accuracy.h"
+#include "backend/factory.h"
+#include "backend/sample_positions.h"
+#include "base/error.h"
+#include "base/system.h"
+#include "cli/nets.h"
+#include "cli/trainer_process.h"
+#include "train/learner.h"
+
+namespace kiai {
+namespace {
+
+constexpr int kPositions = 7;
+
+// Runs the built-in net. False if the back end starts but gives wrong answers.
+bool examine(std::string_view label, BackendKind kind) {
+  try {
+    const std::unique_ptr<Backend> backend = make_backend({.kind = kind});
+    const std::unique_ptr<Backend> reference = make_backend({.kind = BackendKind::kReference});
+    const Graph graph = load_named_net(kBuiltInNet).graph;
+    const NetHandle net = backend->load(graph);
+    const std::vector<Position> positions = sample_positions(*backend, net, {}, kPositions, 1);
+    const Deviation deviation =
+        measure_deviation(positions, evaluate_positions(*backend, net, positions),
+                          evaluate_positions(*reference, reference->load(graph), positions));
+    const bool sound = deviation.is_acceptable(backend->info());
+    fmt::print("{:<9}{}: {}, within {:.1e} of the reference\n", label,
+               sound ? "works" : "WRONG ANSWERS, do not use it", backend->info().device,
+               std::max(deviation.policy, deviation.win_rate));
+    return sound;
+  } catch (const Error& error) {
+    fmt::print("{:<9}not available: {}\n", label, error.what());
+    return true;
+  }
+}
+
+class DoctorCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.add_flag("trainer-only", trainer_only_, "Skip the back ends");
+  }
+
+  void run(const Invocation& invocation) override {
+    if (!trainer_only_) {
+      fmt::print("kiai {} on {} cores\n", KIAI_VERSION, usable_cores());
+      const bool cpu_is_sound = examine("cpu", BackendKind::kCpu);
+      if (!examine("cuda", BackendKind::kCuda) || !cpu_is_sound) {
+        throw Error("a back end gives wrong answers; choose another with --backend");
+      }
+    }
+    if (invocation.learners != nullptr) {
+      fmt::print("{:<9}works: {}, on the {}\n", "trainer", invocation.learners->library(),
+                 invocation.learners->has_gpu() ? "GPU and the CPU" : "CPU only");
+    } else if (::access(trainer_path().c_str(), X_OK) != 0) {
+      fmt::print("{:<9}not available: {} is missing; it needs LibTorch, and ./run.sh builds it\n",
+                 "trainer", trainer_path().string());
+    } else {
+      // Last, so that a trainer which cannot load its libraries hides nothing above.
+      (void)std::fflush(stdout);
+      std::array<std::string, 3> words{invocation.argv[0], "doctor", "--trainer-only"};
+      std::array<char*, 4> argv{words[0].data(), words[1].data(), words[2].data(), nullptr};
+      learners_or_hand_over({.argv = argv.data()});
+    }
+  }
+
+ private:
+  bool trainer_only_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_doctor_command() { return std::make_unique<DoctorCommand>(); }
+
+}  // namespace kiai

@@ -1,0 +1,22 @@
+// The three ways to give a recipe's settings: flags, `--set` and `--config`.
+#pragma once
+
+#include "cli/command.h"
+#include "train/recipe.h"
+
+namespace kiai {
+
+class RecipeOptions {
+ public:
+  void declare(Options& options);
+
+  // Validated, under their declared names. Flags beat `--set`, which beats the config file.
+  Settings settings(const Invocation& invocation) const;
+
+ private:
+  Recipe flags_;
+  std::string config_file_;
+  std::vector<std::string> assignments_;
+};
+
+}  // namespace kiai

@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/system.h"
+#include "base/text.h"
+#include "cli/recipe_options.h"
+#include "cli/trainer_process.h"
+#include "go/notation.h"
+#include "train/training.h"
+
+namespace kiai {
+namespace {
+
+class TrainCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.add_argument("DIR", directory_, "The run's directory, which is created if need be");
+    recipe_.declare(options);
+  }
+
+  void run(const Invocation& invocation) override {
+    const Settings settings = recipe_.settings(invocation);
+    LearnerFactory& learners = learners_or_hand_over(invocation);
+    catch_interrupts();
+    print(train(directory_, settings, learners), shell_quote(invocation.argv[0]));
+  }
+
+ private:
+  void print(const TrainingReport& report, const std::string& program) const {
+    const RunState& before = report.before;
+    const RunState& after = report.after;
+    const double seconds = after.seconds - before.seconds;
+    const auto count = [](std::int64_t n) { return format_count(static_cast<double>(n)); };
+    const auto rate = [&](std::int64_t n) {
+      return format_count(static_cast<double>(n) / seconds);
+    };
+
+    fmt::print("{} after {}, at {} evaluations and {} training samples a second.\n",
+               report.finished ? "Finished" : "Stopped", format_duration(seconds),
+               rate(after.evaluations - before.evaluations), rate(after.samples - before.samples));
+    fmt::print("The run has {} games, {} rows and {} steps.\n", count(report.totals.games),
+               count(report.totals.rows), report.totals.steps);
+    fmt::print("The net gained {:.0f} Elo, and stands {:.0f} ± {:.0f} above the untrained one.\n",
+               after.rating.elo - before.rating.elo, after.rating.elo, 1.96 * after.rating.error);
+    fmt::print("  Go on:   {} train {} --minutes {}\n", program, shell_quote(directory_),
+               report.finished ? 30 : Recipe::from(after.settings).minutes);
+    fmt::print("  Play it: {} gtp --size {} --net {}\n", program, format_board_size(report.size),
+               shell_quote(report.latest_net.string()));
+  }
+
+  std::string directory_;
+  RecipeOptions recipe_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_train_command() { return std::make_unique<TrainCommand>(); }
+
+}  // namespace kiai

@@ -1,0 +1,24 @@
+#include "cli/trainer_process.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/system.h"
+
+namespace kiai {
+
+Path trainer_path() { return executable_path().replace_filename("kiai-train"); }
+
+LearnerFactory& learners_or_hand_over(const Invocation& invocation) {
+  if (invocation.learners != nullptr) return *invocation.learners;
+  const Path trainer = trainer_path();
+  // OpenBLAS reads this as it loads. Its idle threads spin, on cores that self-play needs.
+  ::setenv("OPENBLAS_NUM_THREADS", "1", /*replace=*/0);
+  ::execv(trainer.c_str(), invocation.argv);
+  throw Error(fmt::format(
+      "cannot start {}: {}. Training needs that program, which needs LibTorch; ./run.sh builds it",
+      trainer.string(), last_system_error()));
+}
+
+}  // namespace kiai

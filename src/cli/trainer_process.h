@@ -1,0 +1,16 @@
+// How `kiai`, which has no LibTorch, gets at `kiai-train`.
+#pragma once
+
+#include "base/files.h"
+#include "cli/command.h"
+
+namespace kiai {
+
+// Where kiai-train belongs: beside the running program.
+Path trainer_path();
+
+// In kiai-train, returns its learners. In kiai, does not return: the process becomes kiai-train,
+// with the same arguments.
+LearnerFactory& learners_or_hand_over(const Invocation& invocation);
+
+}  // namespace kiai

@@ -1,0 +1,97 @@
+#include "data/game_record.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kiai {
+namespace {
+
+// Below the uniform policy of the largest board, so that no target is ever empty.
+constexpr float kSmallestProbability = 1.0F / 1000;
+
+std::int16_t quantize(float value) {
+  return static_cast<std::int16_t>(
+      std::lrint(std::clamp(value, -1.0F, 1.0F) * GameRecord::kValueScale));
+}
+
+void require(bool holds) {
+  if (!holds) throw Error("a game in it is malformed");
+}
+
+}  // namespace
+
+void GameRecord::add_turn(Move move, int visits, float value, float raw_value) {
+  turns.push_back(
+      {move, static_cast<std::uint16_t>(visits), quantize(value), quantize(raw_value), 0});
+}
+
+void GameRecord::add_policy_entry(Move move, float probability) {
+  if (probability < kSmallestProbability) return;
+  policies.push_back({move, static_cast<std::uint8_t>(std::lrint(255 * std::sqrt(probability)))});
+  ++turns.back().policy_size;
+}
+
+int GameRecord::row_count() const {
+  return static_cast<int>(
+      std::ranges::count_if(turns, [](const Turn& turn) { return turn.policy_size > 0; }));
+}
+
+// Field by field, so that like bytes lie together and compress well.
+void append_record(std::string& out, const GameRecord& record) {
+  append_bytes(out, static_cast<std::uint8_t>(record.size.width));
+  append_bytes(out, static_cast<std::uint8_t>(record.size.height));
+  append_bytes(out, record.rules.ko);
+  append_bytes(out, static_cast<std::uint8_t>(record.rules.suicide));
+  append_bytes(out, record.rules.komi);
+  append_bytes(out, record.seed);
+  append_bytes(out, record.black_lead);
+  append_bytes(out, static_cast<std::uint16_t>(record.nets.size()));
+  append_bytes(out, static_cast<std::uint16_t>(record.turns.size()));
+  static_assert(sizeof(GameRecord::NetUse) == 34 && sizeof(GameRecord::Turn) == 10);
+  out += bytes_of<GameRecord::NetUse>(record.nets);
+  out += bytes_of<GameRecord::Turn>(record.turns);
+
+  const std::size_t count = record.policies.size();
+  out.resize(out.size() + 3 * count);
+  char* columns = out.data() + out.size() - 3 * count;
+  for (std::size_t i = 0; i < count; ++i) {
+    columns[i] = static_cast<char>(record.policies[i].move & 0xff);
+    columns[count + i] = static_cast<char>(record.policies[i].move >> 8);
+    columns[2 * count + i] = static_cast<char>(record.policies[i].root_probability);
+  }
+}
+
+GameRecord read_record(ByteReader& reader) {
+  GameRecord record;
+  record.size.width = reader.read<std::uint8_t>();
+  record.size.height = reader.read<std::uint8_t>();
+  record.rules.ko = reader.read<KoRule>();
+  record.rules.suicide = reader.read<std::uint8_t>() != 0;
+  record.rules.komi = reader.read<float>();
+  record.seed = reader.read<std::uint64_t>();
+  record.black_lead = reader.read<float>();
+  require(record.size.is_valid() && record.rules.ko <= KoRule::kSituational &&
+          std::isfinite(record.rules.komi));
+  const auto is_on_board = [&](Move move) { return move < record.size.area() || move == kPass; };
+
+  record.nets.resize(reader.read<std::uint16_t>());
+  record.turns.resize(reader.read<std::uint16_t>());
+  for (GameRecord::NetUse& use : record.nets) use = reader.read<GameRecord::NetUse>();
+  std::size_t count = 0;
+  for (GameRecord::Turn& turn : record.turns) {
+    turn = reader.read<GameRecord::Turn>();
+    require(is_on_board(turn.move));
+    count += turn.policy_size;
+  }
+
+  const std::string_view columns = reader.take(3 * count);
+  const auto byte = [&](std::size_t at) { return static_cast<std::uint8_t>(columns[at]); };
+  record.policies.resize(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    record.policies[i] = {static_cast<Move>(byte(i) | byte(count + i) << 8), byte(2 * count + i)};
+    require(is_on_board(record.policies[i].move));
+  }
+  return record;
+}
+
+}  // namespace kiai

@@ -1,0 +1,68 @@
+// A self-play game as it is stored: moves and search results rather than planes, so that it is
+// small and any encoder can reread it. With the chunk's settings it holds what an audit needs to
+// repeat a search.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/sha256.h"
+#include "go/rules.h"
+
+namespace kiai {
+
+struct GameRecord {
+  // Probabilities are stored as 255 sqrt(p), which spends the precision on the small ones.
+  struct PolicyEntry {
+    Move move;
+    std::uint8_t root_probability;
+
+    bool operator==(const PolicyEntry&) const = default;
+  };
+
+  // Values are the mover's, times kValueScale.
+  struct Turn {
+    Move move;
+    std::uint16_t visits;
+    std::int16_t value;         // The search's.
+    std::int16_t raw_value;     // The net's.
+    std::uint16_t policy_size;  // 0 if the turn is not a training row.
+
+    bool operator==(const Turn&) const = default;
+  };
+
+  struct NetUse {
+    std::uint16_t first_turn;
+    Digest net;
+
+    bool operator==(const NetUse&) const = default;
+  };
+
+  static constexpr float kValueScale = 32767;
+
+  BoardSize size;
+  Rules rules;
+  std::uint64_t seed = 0;
+  float black_lead = 0;
+  std::vector<NetUse> nets;
+  std::vector<Turn> turns;
+  std::vector<PolicyEntry> policies;  // Of all turns, one after another.
+
+  void add_turn(Move move, int visits, float value, float raw_value);
+  // Adds to the last turn's policy, unless the probability is negligible.
+  void add_policy_entry(Move move, float probability);
+
+  int row_count() const;
+
+  bool operator==(const GameRecord&) const = default;
+};
+
+void append_record(std::string& out, const GameRecord& record);
+
+// Throws unless the bytes describe a consistent record whose moves are on its board.
+GameRecord read_record(ByteReader& reader);
+
+}  // namespace kiai

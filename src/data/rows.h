@@ -1,0 +1,54 @@
+// Training rows: recorded positions with their targets, packed for the trainer's device.
+// Everything is from the view of the player to move.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "data/game_record.h"
+#include "net/codec.h"
+
+namespace kiai {
+
+struct Rows {
+  // Each has one byte for every point and one for the pass, so a single permutation turns them all.
+  enum Grid : std::uint8_t {
+    kPlanesLow,  // The codec's planes, as bits.
+    kPlanesHigh,
+    kPolicy,      // 255 sqrt(p).
+    kNextPolicy,  // The opponent's reply; zeros if that turn was not recorded.
+    kOwnership,   // At the end of the game: 0 the opponent's, 1 nobody's, 2 own.
+    kGrids
+  };
+
+  // Half the result and half a lambda-return of search values, then three shorter horizons.
+  static constexpr int kValueTargets = 4;
+
+  enum Scalar : std::uint8_t {
+    kGlobals = 0,
+    kValues = codec::kGlobals,  // [kValueTargets][win, loss, draw]
+    kScore = kValues + 3 * kValueTargets,
+    kScalars
+  };
+
+  static int grid_bytes(BoardSize size) { return kGrids * (size.area() + 1); }
+  static std::int64_t row_bytes(BoardSize size) {
+    return grid_bytes(size) + kScalars * std::int64_t{sizeof(float)};
+  }
+
+  std::int64_t count() const { return std::ssize(scalars) / kScalars; }
+  void reserve(std::int64_t rows) {
+    grids.reserve(rows * grid_bytes(size));
+    scalars.reserve(rows * kScalars);
+  }
+
+  // Replays the game. Throws if it is on another board or holds an illegal move.
+  void append(const GameRecord& game);
+
+  BoardSize size;
+  std::vector<std::uint8_t> grids;  // [row][Grid][point, then pass]
+  std::vector<float> scalars;       // [row][Scalar]
+};
+
+}  // namespace kiai

@@ -1,0 +1,199 @@
+#include "data/run_directory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/error.h"
+#include "base/log.h"
+
+namespace kiai {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Room for SQLite's log and shared memory.
+constexpr std::int64_t kIndexLogBytes = 512 << 10;
+
+Descriptor create_and_lock(const Path& path) {
+  make_directory(path);
+  std::optional<Descriptor> lock = try_lock_file(path / "lock");
+  if (!lock) {
+    throw Error(fmt::format(
+        "another kiai process is using {}; stop it, or choose another directory", path.string()));
+  }
+  return std::move(*lock);
+}
+
+Error damaged_chunk(const Path& file, std::string_view cause) {
+  return Error(fmt::format(
+      "the chunk {} is damaged: {}. Restore it from a copy, or move it away to go on without its "
+      "games",
+      file.string(), cause));
+}
+
+Chunk decode_chunk_file(const Path& file, std::string_view bytes) {
+  try {
+    return decode_chunk(bytes);
+  } catch (const Error& error) {
+    throw damaged_chunk(file, error.what());
+  }
+}
+
+ChunkEntry describe(const Chunk& chunk, std::string_view bytes) {
+  return {chunk.first_game,  std::ssize(chunk.games), chunk.first_row,
+          chunk.row_count(), std::ssize(bytes),       to_hex(sha256(bytes))};
+}
+
+std::int64_t size_or_zero(const Path& file) {
+  std::error_code missing;
+  const std::uintmax_t size = fs::file_size(file, missing);
+  return missing ? 0 : static_cast<std::int64_t>(size);
+}
+
+}  // namespace
+
+RunDirectory::RunDirectory(const Path& path)
+    : path_(path), lock_(create_and_lock(path)), index_(path, /*create=*/true) {
+  make_directory(path_ / "chunks");
+  make_directory(path_ / "nets");
+  verify_chunks();
+  adopt_unlisted_chunks();
+  remove_unfinished_files();
+}
+
+void RunDirectory::verify_chunks() const {
+  for (const ChunkEntry& entry : index_.chunks()) {
+    const Path file = path_ / entry.file();
+    if (!fs::exists(file)) {
+      log_line(
+          fmt::format("{} is gone; going on without its {} games", file.string(), entry.games));
+      index_.remove(entry);
+    } else if (to_hex(sha256(read_file(file, kMaxChunkBytes))) != entry.sha256) {
+      throw damaged_chunk(file, "its checksum is not the one recorded");
+    }
+  }
+}
+
+void RunDirectory::adopt_unlisted_chunks() const {
+  std::set<Path> unlisted;
+  for (const fs::directory_entry& file : fs::directory_iterator(path_ / "chunks")) {
+    // Copies that file managers leave, such as "._NAME" or "NAME (1)", are not ours.
+    const std::string stem = file.path().stem();
+    const bool numbered = stem.find_first_not_of("0123456789") == std::string::npos;
+    if (numbered && file.path().extension() == ".zst") unlisted.insert(file.path());
+  }
+  for (const ChunkEntry& entry : index_.chunks()) unlisted.erase(path_ / entry.file());
+  for (const Path& file : unlisted) {
+    const std::string bytes = read_file(file, kMaxChunkBytes);
+    const ChunkEntry entry = describe(decode_chunk_file(file, bytes), bytes);
+    if (path_ / entry.file() != file) throw damaged_chunk(file, "it has been renamed");
+    index_.add(entry);
+  }
+}
+
+void RunDirectory::remove_unfinished_files() const {
+  for (const Path& folder : {path_ / "chunks", path_ / "nets"}) {
+    for (const fs::directory_entry& file : fs::directory_iterator(folder)) {
+      if (file.path().extension() == kUnfinishedSuffix) fs::remove(file.path());
+    }
+  }
+}
+
+RunTotals RunDirectory::totals() const {
+  const std::scoped_lock lock(mutex_);
+  return index_.totals();
+}
+
+std::vector<ChunkEntry> RunDirectory::chunks() const {
+  const std::scoped_lock lock(mutex_);
+  return index_.chunks();
+}
+
+std::vector<NetEntry> RunDirectory::nets() const {
+  const std::scoped_lock lock(mutex_);
+  return index_.nets();
+}
+
+Chunk RunDirectory::commit_games(std::vector<GameRecord> games, const std::string& settings) {
+  const std::scoped_lock in_order(commit_mutex_);
+  const RunTotals before = totals();
+  Chunk chunk{before.games, before.rows, settings, std::move(games)};
+  if (chunk.games.empty()) return chunk;
+  const std::string bytes = encode_chunk(chunk);
+  const ChunkEntry entry = describe(chunk, bytes);
+  write_file_atomically(path_ / entry.file(), bytes);
+  const std::scoped_lock lock(mutex_);
+  index_.add(entry);
+  return chunk;
+}
+
+Chunk RunDirectory::read_chunk(const ChunkEntry& entry) const {
+  const Path file = path_ / entry.file();
+  return decode_chunk_file(file, read_file(file, kMaxChunkBytes));
+}
+
+NetEntry RunDirectory::commit_checkpoint(std::string_view checkpoint, std::string_view net,
+                                         NetEntry entry) {
+  entry.bytes = std::ssize(net);
+  entry.sha256 = to_hex(sha256(net));
+  write_file_atomically(checkpoint_path(), checkpoint);
+  if (!fs::exists(path_ / entry.file())) write_file_atomically(path_ / entry.file(), net);
+  write_file_atomically(latest_path(), net);
+  const std::scoped_lock lock(mutex_);
+  index_.add(entry);
+  return entry;
+}
+
+void RunDirectory::set_rating(std::int64_t net_number, Rating rating) {
+  const std::scoped_lock lock(mutex_);
+  index_.set_rating(net_number, rating);
+}
+
+// The checkpoint and the newest net exist twice while they are being replaced.
+std::int64_t RunDirectory::overhead_bytes() const {
+  return 2 * (size_or_zero(checkpoint_path()) + size_or_zero(latest_path())) +
+         size_or_zero(path_ / RunIndex::kFileName) + kIndexLogBytes;
+}
+
+void RunDirectory::limit_disk_use(std::int64_t max_bytes) {
+  const std::scoped_lock lock(mutex_);
+  std::int64_t excess = index_.stored_bytes() + overhead_bytes() - max_bytes;
+  if (excess <= 0) return;
+
+  std::vector<NetEntry> nets = index_.nets();
+  std::vector<ChunkEntry> chunks = index_.chunks();
+  if (!nets.empty()) {
+    const NetEntry newest = nets.back();
+    std::erase_if(chunks, [&](const ChunkEntry& chunk) {
+      return chunk.first_game + chunk.games > newest.games;
+    });
+    std::erase_if(nets,
+                  [&](const NetEntry& net) { return net.rating || net.number == newest.number; });
+  }
+  const auto discard = [&](const auto& entry) {
+    index_.remove(entry);
+    fs::remove(path_ / entry.file());
+    excess -= entry.bytes;
+  };
+  // A net goes before the games that it played.
+  auto net = nets.begin();
+  auto chunk = chunks.begin();
+  while (excess > 0 && (net != nets.end() || chunk != chunks.end())) {
+    if (chunk == chunks.end() || (net != nets.end() && net->games <= chunk->first_game)) {
+      discard(*net++);
+    } else {
+      discard(*chunk++);
+    }
+  }
+  if (excess > 0) {
+    throw Error(fmt::format(
+        "the checkpoint, the rated nets and the newest games of {} need {} MB, which is over the "
+        "disk limit; raise it with --set disk-mb=N",
+        path_.string(), (max_bytes + excess) / 1'000'000 + 1));
+  }
+}
+
+}  // namespace kiai

@@ -1,0 +1,64 @@
+// The files of a run, opened for writing. Safe from any thread.
+//
+//   checkpoint.safetensors   all that training needs to go on
+//   latest.safetensors       the newest net
+//   nets/, chunks/           immutable files
+//   run.sqlite               their index
+//
+// Every file is written whole and synced before the index names it, and leaves the index before
+// it is deleted. So after a crash the index names only whole files, and opening the directory
+// picks up what the index had not yet heard of.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/chunk.h"
+#include "data/run_index.h"
+
+namespace kiai {
+
+class RunDirectory {
+ public:
+  // Creates the directory if need be. Throws, having overwritten nothing, if another process has it
+  // open or one of its chunks is damaged.
+  explicit RunDirectory(const Path& path);
+
+  const Path& path() const { return path_; }
+  Path checkpoint_path() const { return path_ / "checkpoint.safetensors"; }
+  Path latest_path() const { return path_ / "latest.safetensors"; }
+
+  RunTotals totals() const;
+  std::vector<ChunkEntry> chunks() const;
+  std::vector<NetEntry> nets() const;
+
+  // Numbers the games after all earlier ones. On return they survive any crash.
+  Chunk commit_games(std::vector<GameRecord> games, const std::string& settings);
+  Chunk read_chunk(const ChunkEntry& entry) const;
+
+  // Stores the checkpoint and then the net that was exported from it. After a crash in between,
+  // calling it again with the same arguments completes the job. Fills in `entry`'s size and hash.
+  NetEntry commit_checkpoint(std::string_view checkpoint, std::string_view net, NetEntry entry);
+
+  void set_rating(std::int64_t net_number, Rating rating);
+
+  // Deletes the oldest chunks and nets until the run takes at most `max_bytes`. Rated nets, the
+  // newest net and games that it has not been trained on stay; throws if they alone are too large.
+  void limit_disk_use(std::int64_t max_bytes);
+
+ private:
+  void remove_unfinished_files() const;
+  void verify_chunks() const;
+  void adopt_unlisted_chunks() const;
+  std::int64_t overhead_bytes() const;
+
+  Path path_;
+  Descriptor lock_;
+  mutable std::mutex mutex_;  // Guards the index.
+  std::mutex commit_mutex_;   // Keeps chunks in order.
+  RunIndex index_;
+};
+
+}  // namespace kiai

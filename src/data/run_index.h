@@ -1,0 +1,81 @@
+// The SQLite index of a run: its totals, and which chunks, nets and ratings it has.
+// One thread at a time; other processes may read while one writes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/sqlite.h"
+
+namespace kiai {
+
+struct ChunkEntry {
+  std::int64_t first_game = 0;
+  std::int64_t games = 0;
+  std::int64_t first_row = 0;
+  std::int64_t rows = 0;
+  std::int64_t bytes = 0;
+  std::string sha256;
+
+  // Within the run directory.
+  Path file() const;
+};
+
+// Relative to the run's first net, with its standard error.
+struct Rating {
+  double elo = 0;
+  double error = 0;
+};
+
+struct NetEntry {
+  std::int64_t number = 0;  // From 0, the untrained net.
+  std::int64_t games = 0;   // Games and rows that training had taken in.
+  std::int64_t rows = 0;
+  std::int64_t steps = 0;
+  double seconds = 0;
+  std::int64_t bytes = 0;
+  std::string sha256;
+  std::optional<Rating> rating;
+
+  Path file() const;
+};
+
+// Everything the run has made, including what the disk limit has since removed.
+struct RunTotals {
+  std::int64_t games = 0;
+  std::int64_t rows = 0;
+  std::int64_t steps = 0;
+  std::int64_t nets = 0;
+};
+
+class RunIndex {
+ public:
+  static constexpr const char* kFileName = "run.sqlite";
+
+  // Without `create`, throws unless `directory` holds a run.
+  RunIndex(const Path& directory, bool create);
+
+  RunTotals totals() const;
+  // Oldest first.
+  std::vector<ChunkEntry> chunks() const;
+  std::vector<NetEntry> nets() const;
+  // Of the chunks and nets.
+  std::int64_t stored_bytes() const;
+
+  // These raise the totals to cover the entry. Adding a net twice changes nothing.
+  void add(const ChunkEntry& chunk) const;
+  void add(const NetEntry& net) const;
+  void remove(const ChunkEntry& chunk) const;
+  void remove(const NetEntry& net) const;
+  void set_rating(std::int64_t net_number, Rating rating) const;
+
+ private:
+  void create_tables() const;
+  void raise_totals(const RunTotals& totals) const;
+
+  Database database_;
+};
+
+}  // namespace kiai

@@ -1,0 +1,101 @@
+#include "data/sqlite.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include "base/error.h"
+
+namespace kiai {
+namespace {
+
+constexpr int kBusyMilliseconds = 10'000;
+
+struct Bind {
+  sqlite3_stmt* statement;
+  int index;
+
+  int operator()(std::int64_t value) const { return sqlite3_bind_int64(statement, index, value); }
+  int operator()(double value) const { return sqlite3_bind_double(statement, index, value); }
+  int operator()(const std::string& value) const {
+    return sqlite3_bind_text(statement, index, value.data(), static_cast<int>(value.size()),
+                             nullptr);
+  }
+};
+
+const char* advice_for(int status) {
+  if (status == SQLITE_FULL || status == SQLITE_IOERR) {
+    return "; if the disk is full, free some space and run the command again";
+  }
+  if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) {
+    return "; restore it from a copy, or move it away and `kiai train` will rebuild it from the "
+           "chunks and the checkpoint, without the old ratings";
+  }
+  return "";
+}
+
+}  // namespace
+
+std::int64_t Database::Row::integer(int column) const {
+  return sqlite3_column_int64(statement_, column);
+}
+
+double Database::Row::real(int column) const { return sqlite3_column_double(statement_, column); }
+
+std::string Database::Row::text(int column) const {
+  const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
+  return text != nullptr ? text : "";
+}
+
+void Database::Close::operator()(sqlite3* connection) const { sqlite3_close(connection); }
+
+Database::Database(const Path& path, bool create) : path_(path) {
+  sqlite3* connection = nullptr;
+  // Absolute, because SQLite reads a name that starts with "file:" as a URI.
+  const int status =
+      sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &connection,
+                      SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+  connection_.reset(connection);
+  check(status);
+  sqlite3_busy_timeout(connection, kBusyMilliseconds);
+}
+
+void Database::check(int status) const {
+  if (status == SQLITE_OK || status == SQLITE_DONE) return;
+  throw Error(fmt::format("cannot use {}: {}{}", path_.string(), sqlite3_errmsg(connection_.get()),
+                          advice_for(status)));
+}
+
+void Database::run(const char* sql, std::initializer_list<Value> values,
+                   const std::function<void(const Row&)>& on_row) const {
+  sqlite3_stmt* statement = nullptr;
+  check(sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr));
+  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> owner(statement,
+                                                                         sqlite3_finalize);
+  int index = 0;
+  for (const Value& value : values) check(std::visit(Bind{statement, ++index}, value));
+  int status = SQLITE_OK;
+  while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+    if (on_row) on_row(Row(statement));
+  }
+  check(status);
+}
+
+std::int64_t Database::integer(const char* sql) const {
+  std::int64_t value = 0;
+  run(sql, {}, [&](const Row& row) { value = row.integer(0); });
+  return value;
+}
+
+void Database::transaction(const std::function<void()>& work) const {
+  run("BEGIN");
+  try {
+    work();
+    run("COMMIT");
+  } catch (...) {
+    // This fails harmlessly if SQLite has already rolled back.
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+}
+
+}  // namespace kiai

@@ -1,0 +1,57 @@
+// A thin owner of one SQLite connection. Every failure becomes an Error that names the file.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <variant>
+
+#include "base/files.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace kiai {
+
+class Database {
+ public:
+  using Value = std::variant<std::int64_t, double, std::string>;
+
+  class Row {
+   public:
+    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+
+    std::int64_t integer(int column) const;
+    double real(int column) const;
+    std::string text(int column) const;
+
+   private:
+    sqlite3_stmt* statement_;
+  };
+
+  Database(const Path& path, bool create);
+
+  // Runs one statement, with `values` bound to its question marks.
+  void run(const char* sql, std::initializer_list<Value> values = {},
+           const std::function<void(const Row&)>& on_row = {}) const;
+
+  // The first column of the last row.
+  std::int64_t integer(const char* sql) const;
+
+  // All of `work` takes effect, or none; and all its reads see one state.
+  void transaction(const std::function<void()>& work) const;
+
+ private:
+  struct Close {
+    void operator()(sqlite3* connection) const;
+  };
+
+  void check(int status) const;
+
+  Path path_;
+  std::unique_ptr<sqlite3, Close> connection_;
+};
+
+}  // namespace kiai

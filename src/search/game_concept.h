@@ -1,0 +1,43 @@
+// All that the search knows of a game and of whatever evaluates it. Two players take turns.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+namespace kiai {
+
+using Action = std::uint16_t;
+
+// From the view of the player to move.
+struct Evaluation {
+  float value = 0;  // From -1, a loss, to 1.
+  float score = 0;  // The lead in points.
+
+  Evaluation operator-() const { return {-value, -score}; }
+};
+
+template <class G>
+concept SearchGame = std::copyable<G> && requires(G game, const G view, Action action,
+                                                  std::array<Action, G::kMaxActions> buffer) {
+  game.play(action);
+  // Never empty.
+  { view.legal_actions(buffer) } -> std::same_as<std::span<const Action>>;
+  // Set once the game is over.
+  { view.outcome() } -> std::same_as<std::optional<Evaluation>>;
+  // Equal for transpositions.
+  { view.key() } -> std::same_as<std::uint64_t>;
+};
+
+// `enqueue` returns a ticket; once its batch is back, `read` gives the evaluation and one policy
+// logit for each action. `variant` picks among equivalent ways to evaluate, such as symmetries.
+template <class E, class G>
+concept Evaluator = requires(E evaluator, const G game, std::span<const Action> actions,
+                             std::uint64_t variant, int ticket, std::span<float> logits) {
+  { evaluator.enqueue(game, actions, variant) } -> std::same_as<int>;
+  { evaluator.read(ticket, actions, logits) } -> std::same_as<Evaluation>;
+};
+
+}  // namespace kiai

@@ -1,0 +1,47 @@
+// All that a run needs to go on, in one safetensors file of a few MB.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/files.h"
+#include "base/options.h"
+#include "data/run_index.h"
+#include "net/architecture.h"
+#include "net/safetensors.h"
+
+namespace kiai {
+
+struct RunState {
+  // What the user chose, and the seed, board and net shape. The rest follows the hardware, so a
+  // run can move between machines.
+  Settings settings;
+  std::string recipe;  // Every setting in force when this was written, as TOML.
+
+  std::int64_t net_number = 0;
+  std::int64_t games = 0;  // Games and rows taken in; more may wait in the chunks.
+  std::int64_t rows = 0;
+  std::int64_t steps = 0;
+  std::int64_t samples = 0;
+  std::int64_t evaluations = 0;
+  double seconds = 0;
+  double goal_seconds = 0;  // When the training that was last asked for ends; 0 once it has.
+  Rating rating;            // The newest known.
+};
+
+struct Checkpoint {
+  RunState run;
+  TensorMap tensors;
+};
+
+NetShape net_shape_of(const RunState& run);
+
+std::string encode_checkpoint(const Checkpoint& checkpoint);
+
+// Throws with the path, the cause and the fix.
+Checkpoint read_checkpoint(const Path& path);
+
+// The net file of a checkpoint. The same checkpoint always gives the same bytes.
+std::string export_net(const Checkpoint& checkpoint);
+
+}  // namespace kiai

@@ -1,0 +1,57 @@
+#include "train/export_check.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "backend/accuracy.h"
+#include "backend/cpu/cpu_backend.h"
+#include "base/error.h"
+#include "base/random.h"
+
+namespace kiai {
+namespace {
+
+constexpr int kPositions = 4;
+constexpr double kMaxRelativeError = 0.01;
+
+}  // namespace
+
+void check_export(const Graph& exported, const Learner& learner, BoardSize size) {
+  const std::unique_ptr<Backend> backend = make_cpu_backend(1);
+  const NetHandle net = backend->load(exported);
+  const auto batch = backend->make_batch({size, net->io(), kPositions});
+  Random random(1);
+  Position position(size, {});
+  MoveBuffer buffer;
+  while (batch->room() > 0) {
+    for (int i = 0; i <= size.area() / 6; ++i) {
+      const std::span<const Move> legal = position.legal_moves(buffer);
+      position.play(legal[random.below(static_cast<int>(legal.size()))]);
+    }
+    add_position(*batch, position);
+  }
+  batch->submit(net);
+  batch->wait();
+
+  const std::vector<float> trainers = learner.evaluate(*batch);
+  auto expected = trainers.begin();
+  double squared_error = 0;
+  double squared_size = 1;  // An untrained net's outputs are all zero.
+  for (int i = 0; i < batch->size(); ++i) {
+    for (const double actual : batch->output(i)) {
+      squared_error += (actual - *expected) * (actual - *expected);
+      squared_size += *expected * *expected;
+      ++expected;
+    }
+  }
+  const double error = std::sqrt(squared_error / squared_size);
+  if (!(error <= kMaxRelativeError)) {
+    throw Error(fmt::format(
+        "the exported net differs from the trainer's by {:.1f}%, so it was not saved. The last "
+        "checkpoint is intact; please report this as a bug",
+        100 * error));
+  }
+}
+
+}  // namespace kiai

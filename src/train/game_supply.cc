@@ -1,0 +1,32 @@
+#include "train/game_supply.h"
+
+#include <limits>
+#include <utility>
+
+namespace kiai {
+
+GameSupply::GameSupply(RunDirectory& directory, Backend& backend, const Recipe& recipe,
+                       SelfPlayer player)
+    : games_(recipe.round_rows / recipe.selfplay.size.area() + 1),
+      recorder_(directory, games_, recipe.round_rows, recipe.to_toml(),
+                [this, size = recipe.selfplay.size, rows = recipe.round_rows](const Chunk& chunk) {
+                  expand_chunk(chunk, {0, std::numeric_limits<std::int64_t>::max()}, size, rows,
+                               [&](Intake piece) { return intake_.push(std::move(piece)); });
+                }),
+      selfplay_(backend, recipe.selfplay,
+                SelfPlayLayout::suited_to(backend.info(), recipe.selfplay.size, recipe.threads),
+                std::move(player), derive_seed(recipe.seed, directory.totals().games), games_) {}
+
+std::optional<Intake> GameSupply::next(Seconds timeout) {
+  recorder_.check();
+  selfplay_.check();
+  return intake_.pop_within(timeout);
+}
+
+void GameSupply::stop() {
+  intake_.close();
+  selfplay_.stop();
+  recorder_.join();
+}
+
+}  // namespace kiai

@@ -1,0 +1,178 @@
+#include "train/recipe.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+
+namespace kiai {
+namespace {
+
+// Search deepens in three stages, and the learning rate falls during the last.
+constexpr double kEarlyEnd = 0.2;
+constexpr double kMiddleEnd = 0.6;
+constexpr double kFinalRateScale = 0.05;
+
+// What each kind of trainer can digest in minutes.
+struct Tier {
+  NetShape shape;
+  int batch;
+  float learning_rate;
+  float average_decay;
+  float reuse;
+  int warmup_steps;
+  int round_rows;
+  int window_start;
+  std::int64_t window_bytes;
+};
+
+constexpr Tier kFewCores{{3, 32}, 128, 4e-3F, 0.97F, 3, 30, 500, 10'000, 50'000'000};
+constexpr Tier kManyCores{{4, 32}, 256, 3e-3F, 0.98F, 4, 100, 2'000, 20'000, 250'000'000};
+constexpr Tier kGpu{{6, 64}, 4096, 3e-3F, 0.99F, 4, 300, 60'000, 250'000, 2'000'000'000};
+constexpr Tier kGpuLargeBoard{{6, 96}, 1024,   1.5e-3F, 0.995F,       4,
+                              1000,    20'000, 250'000, 2'000'000'000};
+
+const Tier& tier_for(const Hardware& hardware, BoardSize size) {
+  if (hardware.learns_on_gpu && hardware.plays_on_gpu) {
+    return size.area() <= 13 * 13 ? kGpu : kGpuLargeBoard;
+  }
+  return hardware.cores < 8 ? kFewCores : kManyCores;
+}
+
+template <class T, class U>
+void default_to(T& field, U value) {
+  if (field == 0) field = static_cast<T>(value);
+}
+
+}  // namespace
+
+Recipe Recipe::from(const Settings& settings) {
+  Recipe recipe;
+  Options options;
+  recipe.declare(options);
+  options.set(settings);
+  return recipe;
+}
+
+void Recipe::declare(Options& options) {
+  const auto automatic = [](const std::string& help) { return help + "; 0 suits the hardware"; };
+  declare_board_size(options, selfplay.size);
+  options.add("minutes", minutes, {0.001, 1e7}, "How long to train");
+  options.add("steps", steps, {0, std::int64_t{1} << 40},
+              "Also stop after the round that reaches this many steps; 0 for no limit");
+  options.add("seed", seed, {0, std::numeric_limits<std::int64_t>::max()},
+              "Seeds the first weights and the games; 0 draws one");
+  backend.declare(options);
+  options.add("threads", threads, {0, 1024}, automatic("Self-play threads"));
+  options.add("blocks", shape.blocks, {0, NetShape::kMaxBlocks}, automatic("Residual blocks"));
+  options.add("channels", shape.channels, {0, NetShape::kMaxChannels},
+              automatic("Width of the net"));
+  options.add("simulations", simulations, {0, 10'000},
+              automatic("Simulations a move in the last 40% of the run"));
+  options.add(
+      "early-simulations", early_simulations, {0, 10'000},
+      automatic("Simulations a move in the first 20%; the middle takes their geometric mean"));
+  selfplay.declare(options);
+  options.add("batch", batch, {0, 65'536}, automatic("Rows in a training step"));
+  options.add("reuse", reuse, {0, 1000},
+              automatic("Samples trained for each new row; half as many in the first 20%"));
+  options.add("fresh-per-batch", fresh_per_batch, {0, 65'536},
+              "New rows in each batch; 0 for the batch size over reuse");
+  options.add("round-rows", round_rows, {0, 1'000'000},
+              automatic("New rows in a round and a chunk"));
+  options.add("window-start", window_start, {0, 1'000'000'000},
+              automatic("Rows after which the window grows more slowly than the data"));
+  options.add("window-rows", window_rows, {0, 1'000'000'000}, automatic("Most rows in the window"));
+  options.add("learning-rate", optimizer.learning_rate, {0, 1},
+              automatic("Muon's peak rate, and three times AdamW's"));
+  options.add("weight-decay", optimizer.weight_decay, {0, 10}, "Muon's, and ten times AdamW's");
+  options.add("warmup-steps", warmup_steps, {0, 1'000'000},
+              automatic("Steps to reach the peak rate"));
+  options.add("average-decay", optimizer.average_decay, {0, 0.99999F},
+              automatic("Decay a step of the moving average that is published"));
+  options.add("publish-seconds", publish_seconds, {0, 86'400},
+              "Least time between checkpoints, each with a new net for self-play");
+  options.add("rating-games", rating_games, {0, 100'000}, automatic("Games in a rating match"));
+  options.add("rating-visits", rating_visits, {0, 10'000},
+              automatic("Visits a move in a rating match"));
+  options.add("disk-mb", disk_mb, {1, 1'000'000'000},
+              "Limit on the run directory, in MB; the oldest games and unrated nets go first");
+}
+
+std::string Recipe::to_toml() const {
+  Recipe copy = *this;
+  Options options;
+  copy.declare(options);
+  return options.to_toml();
+}
+
+void Recipe::complete_for(const Hardware& hardware) {
+  const Tier& tier = tier_for(hardware, selfplay.size);
+  default_to(shape.blocks, tier.shape.blocks);
+  default_to(shape.channels, tier.shape.channels);
+  default_to(batch, std::max(tier.batch, fresh_per_batch));
+  default_to(optimizer.learning_rate, tier.learning_rate);
+  default_to(optimizer.average_decay, tier.average_decay);
+  default_to(warmup_steps, tier.warmup_steps);
+  default_to(round_rows, tier.round_rows);
+  default_to(window_start, tier.window_start);
+  default_to(window_rows, tier.window_bytes / Rows::row_bytes(selfplay.size));
+
+  // A GPU makes rows faster than a CPU can train on them, so each is searched deeply and used once.
+  const bool rows_are_cheap = hardware.plays_on_gpu && !hardware.learns_on_gpu;
+  default_to(reuse, rows_are_cheap ? 1 : tier.reuse);
+  default_to(simulations, hardware.plays_on_gpu ? 32 : 8);
+  default_to(early_simulations, rows_are_cheap ? simulations : std::min(simulations, 8));
+  default_to(threads, hardware.plays_on_gpu ? std::max(1, hardware.cores - 2) : hardware.cores);
+  default_to(rating_games, hardware.plays_on_gpu ? 400 : 100);
+  default_to(rating_visits, hardware.plays_on_gpu ? 17 : 1);
+
+  if (shape.channels < NetShape::kMinChannels) {
+    throw UsageError(fmt::format("channels must be at least {}", NetShape::kMinChannels));
+  }
+  if (batch < 2) throw UsageError("batch must be at least 2, for batch normalisation");
+  if (reuse < 1) throw UsageError("reuse must be at least 1: every new row is trained on");
+  if (fresh_per_batch > batch) {
+    throw UsageError(fmt::format("fresh-per-batch cannot exceed the batch size, {}", batch));
+  }
+  // A round may run over by one game.
+  const std::int64_t largest_round = round_rows + 2 * selfplay.size.area();
+  if (window_rows < largest_round) {
+    throw UsageError(fmt::format(
+        "window-rows must hold a round: raise it to {}, or lower round-rows", largest_round));
+  }
+}
+
+int Recipe::simulations_at(double progress) const {
+  if (progress < kEarlyEnd) return early_simulations;
+  if (progress >= kMiddleEnd) return simulations;
+  return static_cast<int>(std::lround(std::sqrt(early_simulations * simulations)));
+}
+
+int Recipe::fresh_per_batch_at(double progress) const {
+  if (fresh_per_batch > 0) return fresh_per_batch;
+  const float samples_per_row = progress < kEarlyEnd ? reuse / 2 : reuse;
+  return std::clamp(static_cast<int>(std::lround(static_cast<float>(batch) / samples_per_row)), 1,
+                    batch);
+}
+
+float Recipe::learning_rate_scale(double progress, std::int64_t steps_since_cold_start) const {
+  const double warmth =
+      std::min(1.0, static_cast<double>(steps_since_cold_start + 1) / warmup_steps);
+  const double decline = std::clamp((progress - kMiddleEnd) / (1 - kMiddleEnd), 0.0, 1.0);
+  return static_cast<float>(warmth * std::lerp(1.0, kFinalRateScale, decline));
+}
+
+LearnerConfig Recipe::learner_config(const Hardware& hardware) const {
+  return {.shape = shape,
+          .size = selfplay.size,
+          .optimizer = optimizer,
+          .window_rows = window_rows,
+          .on_gpu = hardware.learns_on_gpu,
+          .cpu_threads = hardware.learns_on_gpu ? 1 : std::max(1, hardware.cores / 2),
+          .seed = static_cast<std::uint64_t>(seed)};
+}
+
+}  // namespace kiai

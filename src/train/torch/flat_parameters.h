@@ -1,0 +1,33 @@
+// A net's parameters as one flat tensor for each group. A small net's step is bound by kernel
+// launches, and this way casting, clipping, updating and averaging each cost one or two.
+#pragma once
+
+#include <ATen/ATen.h>
+
+#include <array>
+#include <map>
+#include <string>
+
+#include "train/parameters.h"
+
+namespace kiai {
+
+using FlatTensors = std::array<at::Tensor, Parameter::kGroups>;
+using NamedTensors = std::map<std::string, at::Tensor>;
+
+class ParameterLayout {
+ public:
+  explicit ParameterLayout(NetShape shape);
+
+  // Gathers the tensors named "PREFIX/...". A group that has none stays undefined.
+  FlatTensors load(const TensorMap& state, const std::string& prefix, at::Device device) const;
+  void save(const FlatTensors& flat, const std::string& prefix, TensorMap& state) const;
+
+  // Views, through which gradients flow back. Weights come as `compute_type`.
+  NamedTensors split(const FlatTensors& flat, at::ScalarType compute_type) const;
+
+ private:
+  std::array<std::vector<Parameter>, Parameter::kGroups> groups_;
+};
+
+}  // namespace kiai

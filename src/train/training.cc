@@ -1,0 +1,77 @@
+#include "train/training.h"
+
+#include <fmt/core.h>
+
+#include "base/log.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "go/notation.h"
+#include "train/resume.h"
+#include "train/training_loop.h"
+
+namespace kiai {
+namespace {
+
+// These describe one machine or one call, so a resumed run does not inherit them.
+Settings without_passing_settings(Settings settings) {
+  for (const char* name : {"backend", "kernels", "threads", "minutes", "steps"})
+    settings.erase(name);
+  return settings;
+}
+
+void announce(const RunState& run, const Recipe& recipe, const BackendInfo& backend,
+              const Hardware& hardware, const LearnerFactory& learners) {
+  log_line(fmt::format(
+      "{} {} with a {}x{} net, for {}.",
+      run.steps == 0 ? "Learning from zero on" : fmt::format("Resuming at step {} on", run.steps),
+      format_board_size(recipe.selfplay.size), recipe.shape.blocks, recipe.shape.channels,
+      format_duration(run.goal_seconds - run.seconds)));
+  log_line(fmt::format("Self-play: {} ({}), {} threads. Training: {} on the {}, batch {}.",
+                       backend.name, backend.device, recipe.threads, learners.library(),
+                       hardware.learns_on_gpu ? "GPU" : "CPU", recipe.batch));
+}
+
+}  // namespace
+
+Hardware describe_hardware(const Backend& backend, const LearnerFactory& learners) {
+  const bool gpu = backend.info().is_gpu;
+  return {.plays_on_gpu = gpu, .learns_on_gpu = gpu && learners.has_gpu(), .cores = usable_cores()};
+}
+
+TrainingReport train(const Path& path, const Settings& given, LearnerFactory& learners) {
+  const Stopwatch clock;
+  const std::unique_ptr<Backend> backend = make_backend(Recipe::from(given).backend);
+  const Hardware hardware = describe_hardware(*backend, learners);
+  // A wrong call should fail before it creates anything.
+  if (!std::filesystem::exists(path)) Recipe::from(given).complete_for(hardware);
+
+  RunDirectory directory(path);
+  std::optional<Checkpoint> checkpoint = recover_checkpoint(directory);
+  Settings settings = merge_settings(
+      checkpoint ? without_passing_settings(checkpoint->run.settings) : Settings{}, given);
+  Recipe recipe = Recipe::from(settings);
+  recipe.complete_for(hardware);
+
+  if (checkpoint) {
+    checkpoint->run.goal_seconds = goal_seconds(checkpoint->run, recipe);
+    checkpoint->run.settings = settings;
+  } else {
+    checkpoint = first_checkpoint(recipe, settings);
+    checkpoint->run.goal_seconds = goal_seconds(checkpoint->run, recipe);
+    commit(directory, *checkpoint, export_net(*checkpoint));
+  }
+  announce(checkpoint->run, recipe, backend->info(), hardware, learners);
+
+  const std::unique_ptr<Learner> learner =
+      learners.make(recipe.learner_config(hardware), checkpoint->tensors);
+  const RunState after =
+      TrainingLoop(directory, *backend, *learner, recipe, *checkpoint, clock).run();
+  return {.before = checkpoint->run,
+          .after = after,
+          .totals = directory.totals(),
+          .size = recipe.selfplay.size,
+          .latest_net = directory.latest_path(),
+          .finished = after.goal_seconds == 0};
+}
+
+}  // namespace kiai

@@ -1,0 +1,24 @@
+// Training from a directory name and some settings: the whole of `kiai train`.
+#pragma once
+
+#include "base/files.h"
+#include "train/checkpoint.h"
+#include "train/recipe.h"
+
+namespace kiai {
+
+struct TrainingReport {
+  RunState before;
+  RunState after;
+  RunTotals totals;
+  BoardSize size;
+  Path latest_net;
+  bool finished = false;  // Or else interrupted.
+};
+
+Hardware describe_hardware(const Backend& backend, const LearnerFactory& learners);
+
+// Starts the run in `path`, or resumes it with `given` on top of its own settings.
+TrainingReport train(const Path& path, const Settings& given, LearnerFactory& learners);
+
+}  // namespace kiai

@@ -1,0 +1,61 @@
+// The trainer's side of a run: take in a round of rows, train on it, and now and then publish a
+// net. It runs on the calling thread, beside a GameSupply and a Rater.
+#pragma once
+
+#include <optional>
+
+#include "base/stopwatch.h"
+#include "train/checkpoint.h"
+#include "train/game_supply.h"
+#include "train/progress_line.h"
+#include "train/rater.h"
+
+namespace kiai {
+
+class TrainingLoop {
+ public:
+  // `learner` holds the state of `start`, which is committed in `directory`. `clock` began when
+  // the run's clock stood at start.run.seconds.
+  TrainingLoop(RunDirectory& directory, Backend& backend, Learner& learner, const Recipe& recipe,
+               const Checkpoint& start, const Stopwatch& clock);
+
+  // Returns when the goal is reached or the user interrupts, with everything committed.
+  RunState run();
+
+ private:
+  double progress() const;
+  bool should_stop() const;
+  void tick();
+
+  void load_window();
+  void store(const Rows& rows);
+  void take_in(const Intake& intake);
+  void train_round(RowRange fresh, std::int64_t total_rows);
+
+  void publish_if_due();
+  void publish();
+  Error diverged(std::string_view symptom) const;
+
+  RunDirectory& directory_;
+  Backend& backend_;
+  Learner& learner_;
+  const Recipe& recipe_;
+  const Stopwatch& clock_;
+  const RunState start_;
+  RunState run_;
+  Checkpoint published_;
+  SelfPlayer player_;
+
+  std::int64_t stored_rows_ = 0;
+  std::int64_t refill_rows_ = 0;  // Below this many, new rows only fill the window.
+  std::int64_t cold_start_step_ = 0;
+  std::vector<std::int64_t> batch_;
+  Losses losses_;
+  double rated_at_seconds_;
+  ProgressLine progress_line_;
+
+  Rater rater_;
+  std::optional<GameSupply> supply_;
+};
+
+}  // namespace kiai
