@@ -1,0 +1,114 @@
+#include "search/go_search.h"
+
+#include <gtest/gtest.h>
+
+#include "go/life.h"
+#include "support/boards.h"
+#include "support/fake_backend.h"
+
+namespace kiai::test {
+namespace {
+
+constexpr std::string_view kBlackLeadsByFive = "..XO. ..XO. ..XO. ..XO. ..XO.";
+
+SearchResult search(const Position& position, RootRule root, int visits, FakeBackend& backend,
+                    std::uint64_t seed = 1) {
+  GoSearch search(position, {.root = root, .gumbel_candidates = 32});
+  search.begin_turn(visits, seed, pass_alive_area(position));
+  search.run(*backend.make_batch({position.size(), codec::kIoShape, 4}), fake_net());
+  SearchResult result;
+  search.report(result);
+  return result;
+}
+
+// `color` is to move, and the opponent has just passed.
+SearchResult search_after_pass(Color color, float komi, RootRule root) {
+  Position position = position_from(kBlackLeadsByFive, opponent(color), {.komi = komi});
+  position.play(kPass);
+  FakeBackend backend([](NetInput input, std::span<float> row) {
+    row[codec::kSpatialOutputs * input.points.size() + codec::kPassLogit] = 1;
+  });
+  return search(position, root, 100, backend);
+}
+
+TEST(GoSearch, PassesToEndAWonGame) {
+  for (const RootRule root : {RootRule::kPuct, RootRule::kGumbel}) {
+    for (const SearchResult& result : {search_after_pass(Color::kBlack, 4.5F, root),
+                                       search_after_pass(Color::kWhite, 5.5F, root)}) {
+      EXPECT_EQ(result.choice, kPass);
+      EXPECT_GT(result.value, 0.5);
+    }
+  }
+}
+
+TEST(GoSearch, DoesNotPassIntoALostGame) {
+  for (const RootRule root : {RootRule::kPuct, RootRule::kGumbel}) {
+    EXPECT_NE(search_after_pass(Color::kBlack, 5.5F, root).choice, kPass);
+    EXPECT_NE(search_after_pass(Color::kWhite, 4.5F, root).choice, kPass);
+  }
+}
+
+TEST(GoSearch, ScoresAFinishedGameForThePlayerToMove) {
+  GoGame game{position_from(kBlackLeadsByFive, Color::kWhite, {.komi = 2})};
+  game.play(kPass);
+  EXPECT_FALSE(game.outcome());
+  game.play(kPass);
+  EXPECT_EQ(game.outcome()->value, -1);
+  EXPECT_EQ(game.outcome()->score, -3);
+}
+
+// The net can find the point only by looking at its own, turned, input.
+TEST(GoSearch, UndoesEverySymmetry) {
+  for (const char* diagram : {".... .... .... ....", "..... ..... ....."}) {
+    Position position = position_from(diagram);
+    play(position, "B1 C2");
+    const Point wanted = move_at("B1", position.size());
+    const auto batch_shape = BatchShape{position.size(), codec::kIoShape, 1};
+    std::bitset<kMaxArea> seen;
+    FakeBackend backend([&](NetInput input, std::span<float> row) {
+      for (std::size_t point = 0; point < input.points.size(); ++point) {
+        if (((input.points[point] >> codec::kSecondLastMove) & 1) == 0) continue;
+        row[point] = 9;
+        seen[point] = true;
+      }
+    });
+    const int symmetries = position.board().geometry().symmetry_count();
+    for (int variant = 0; variant < symmetries; ++variant) {
+      const auto batch = backend.make_batch(batch_shape);
+      BatchEvaluator evaluator(*batch);
+      MoveBuffer buffer;
+      const int ticket = evaluator.enqueue({position}, position.legal_moves(buffer), variant);
+      batch->submit(fake_net());
+      batch->wait();
+      float logit = 0;
+      evaluator.read(ticket, {&wanted, 1}, {&logit, 1});
+      EXPECT_EQ(logit, 9) << variant;
+    }
+    EXPECT_EQ(static_cast<int>(seen.count()), symmetries);
+  }
+}
+
+TEST(GoSearch, NeverFillsItsOwnSettledEyes) {
+  FakeBackend backend;
+  const SearchResult result =
+      search(position_from(".X.X. XXXXX ..... ..O.. ....."), RootRule::kPuct, 30, backend);
+  EXPECT_EQ(result.moves.size(), 15U);
+  for (const RootMove& move : result.moves) EXPECT_GE(move.action, 10);
+}
+
+TEST(GoSearch, HasAMoveWhenStoppedAtOnce) {
+  FakeBackend backend;
+  const Position position({5, 5}, {});
+  for (const RootRule root : {RootRule::kPuct, RootRule::kGumbel}) {
+    GoSearch search(position, {.root = root});
+    search.begin(1000, 1);
+    search.run(*backend.make_batch({{5, 5}, codec::kIoShape, 4}), fake_net(), [] { return true; });
+    SearchResult result;
+    search.report(result);
+    EXPECT_EQ(result.visits, 1);
+    EXPECT_TRUE(position.is_legal(result.choice));
+  }
+}
+
+}  // namespace
+}  // namespace kiai::test
