@@ -65,15 +65,19 @@ RunDirectory::RunDirectory(const Path& path)
 }
 
 void RunDirectory::verify_chunks() const {
+  std::vector<ChunkEntry> missing;
   for (const ChunkEntry& entry : index_.chunks()) {
     const Path file = path_ / entry.file();
     if (!fs::exists(file)) {
-      log_line(
-          fmt::format("{} is gone; going on without its {} games", file.string(), entry.games));
-      index_.remove(entry);
+      missing.push_back(entry);
     } else if (to_hex(sha256(read_file(file, kMaxChunkBytes))) != entry.sha256) {
       throw damaged_chunk(file, "its checksum is not the one recorded");
     }
+  }
+  for (const ChunkEntry& entry : missing) {
+    log_line(fmt::format("{} is gone; going on without its {} games",
+                         (path_ / entry.file()).string(), entry.games));
+    index_.remove(entry);
   }
 }
 
@@ -95,7 +99,7 @@ void RunDirectory::adopt_unlisted_chunks() const {
 }
 
 void RunDirectory::remove_unfinished_files() const {
-  for (const Path& folder : {path_ / "chunks", path_ / "nets"}) {
+  for (const Path& folder : {path_, path_ / "chunks", path_ / "nets"}) {
     for (const fs::directory_entry& file : fs::directory_iterator(folder)) {
       if (file.path().extension() == kUnfinishedSuffix) fs::remove(file.path());
     }
@@ -165,14 +169,24 @@ void RunDirectory::limit_disk_use(std::int64_t max_bytes) {
 
   std::vector<NetEntry> nets = index_.nets();
   std::vector<ChunkEntry> chunks = index_.chunks();
-  if (!nets.empty()) {
-    const NetEntry newest = nets.back();
-    std::erase_if(chunks, [&](const ChunkEntry& chunk) {
-      return chunk.first_game + chunk.games > newest.games;
-    });
-    std::erase_if(nets,
-                  [&](const NetEntry& net) { return net.rating || net.number == newest.number; });
+  const NetEntry newest = nets.empty() ? NetEntry{} : nets.back();
+  std::erase_if(chunks, [&](const ChunkEntry& chunk) {
+    return chunk.first_game + chunk.games > newest.games;
+  });
+  std::erase_if(nets,
+                [&](const NetEntry& net) { return net.rating || net.number == newest.number; });
+
+  // A limit that cannot be met, perhaps mistyped, must not cost any files.
+  std::int64_t needed = max_bytes + excess;
+  for (const NetEntry& net : nets) needed -= net.bytes;
+  for (const ChunkEntry& chunk : chunks) needed -= chunk.bytes;
+  if (needed > max_bytes) {
+    throw Error(fmt::format(
+        "the checkpoint, the rated nets and the newest games of {} need {} MB, which is over the "
+        "disk limit; raise it with --set disk-mb=N",
+        path_.string(), needed / 1'000'000 + 1));
   }
+
   const auto discard = [&](const auto& entry) {
     index_.remove(entry);
     fs::remove(path_ / entry.file());
@@ -181,18 +195,12 @@ void RunDirectory::limit_disk_use(std::int64_t max_bytes) {
   // A net goes before the games that it played.
   auto net = nets.begin();
   auto chunk = chunks.begin();
-  while (excess > 0 && (net != nets.end() || chunk != chunks.end())) {
+  while (excess > 0) {
     if (chunk == chunks.end() || (net != nets.end() && net->games <= chunk->first_game)) {
       discard(*net++);
     } else {
       discard(*chunk++);
     }
-  }
-  if (excess > 0) {
-    throw Error(fmt::format(
-        "the checkpoint, the rated nets and the newest games of {} need {} MB, which is over the "
-        "disk limit; raise it with --set disk-mb=N",
-        path_.string(), (max_bytes + excess) / 1'000'000 + 1));
   }
 }
 
