@@ -1,0 +1,257 @@
+// Records, chunks, the rows made from them, and the order in which rows are replayed.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/compression.h"
+#include "base/files.h"
+#include "data/replay.h"
+#include "data/rows.h"
+#include "data/sample_games.h"
+
+namespace kiai::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+using testing::ThrowsMessage;
+
+GameRecord round_trip(const GameRecord& game) {
+  std::string bytes;
+  append_record(bytes, game);
+  ByteReader reader(bytes);
+  return read_record(reader);
+}
+
+TEST(GameRecord, SurvivesARoundTrip) { EXPECT_EQ(round_trip(sample_game()), sample_game()); }
+
+TEST(GameRecord, DropsNegligibleProbabilitiesButNotAUniformPolicy) {
+  GameRecord game;
+  game.add_turn(0, 1, 0, 0);
+  game.add_policy_entry(1, 1e-4F);
+  EXPECT_EQ(game.row_count(), 0);
+  game.add_policy_entry(2, 1.0F / 362);
+  EXPECT_EQ(game.row_count(), 1);
+}
+
+TEST(GameRecord, RefusesPointsOffItsBoard) {
+  GameRecord game = sample_game();
+  game.turns[0].move = 9;
+  EXPECT_THROW(round_trip(game), Error);
+  game = sample_game();
+  game.policies[0].move = 9;
+  EXPECT_THROW(round_trip(game), Error);
+}
+
+TEST(Chunk, SurvivesARoundTrip) {
+  Chunk chunk = sample_chunk();
+  chunk.first_game = 5'000'000'000;
+  chunk.first_row = 300'000'000'000;
+  EXPECT_EQ(decode_chunk(encode_chunk(chunk)), chunk);
+}
+
+TEST(Chunk, AnyTruncationIsAnError) {
+  const std::string bytes = encode_chunk(sample_chunk());
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
+    EXPECT_THROW(decode_chunk(bytes.substr(0, size)), Error) << size;
+  }
+}
+
+TEST(Chunk, AnyFlippedByteIsAnError) {
+  const std::string bytes = encode_chunk(sample_chunk());
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    std::string damaged = bytes;
+    damaged[at] = static_cast<char>(~damaged[at]);
+    EXPECT_THROW(decode_chunk(damaged), Error) << at;
+  }
+}
+
+TEST(Chunk, RefusesANewerVersion) {
+  std::string plain = decompress(encode_chunk(sample_chunk()), kMaxChunkBytes);
+  ++plain[8];
+  EXPECT_THAT([&] { decode_chunk(compress(plain)); }, ThrowsMessage<Error>(HasSubstr("upgrade")));
+}
+
+TEST(Chunk, Version1StillOpens) {
+  const Path file = Path(KIAI_SOURCE_DIR) / "tests/samples/chunk-v1.zst";
+  EXPECT_EQ(decode_chunk(read_file(file, kMaxChunkBytes)), sample_chunk());
+}
+
+// The rows of the sample game are its turns 0, 1, 3, 4, 5 and 6.
+Rows rows_of(const GameRecord& game) {
+  Rows rows{.size = game.size};
+  rows.append(game);
+  return rows;
+}
+
+std::vector<int> grid(const Rows& rows, int row, Rows::Grid which) {
+  const int length = rows.size.area() + 1;
+  const auto begin = rows.grids.begin() + row * Rows::grid_bytes(rows.size) + which * length;
+  return {begin, begin + length};
+}
+
+float scalar(const Rows& rows, int row, int which) {
+  return rows.scalars[row * Rows::kScalars + which];
+}
+
+// Win, loss and draw.
+std::vector<float> value_target(const Rows& rows, int row, int target) {
+  const auto begin = rows.scalars.begin() + row * Rows::kScalars + Rows::kValues + 3 * target;
+  return {begin, begin + 3};
+}
+
+auto is_near(const std::vector<float>& values) {
+  return testing::Pointwise(testing::FloatNear(1e-3F), values);
+}
+
+TEST(Rows, AppendAfterEarlierGames) {
+  Rows rows = rows_of(sample_game(4));
+  rows.append(sample_game());
+  EXPECT_EQ(rows.count(), 2 * kSampleRows);
+  const Rows alone = rows_of(sample_game());
+  EXPECT_TRUE(std::equal(alone.grids.rbegin(), alone.grids.rend(), rows.grids.rbegin()));
+  EXPECT_TRUE(std::equal(alone.scalars.rbegin(), alone.scalars.rend(), rows.scalars.rbegin()));
+}
+
+TEST(Rows, InputsAreThoseOfThePositionBeforeTheMove) {
+  Position position({3, 3}, sample_game().rules);
+  for (const Move move : {1, 2, 4}) position.play(move);
+  MoveBuffer buffer;
+  std::array<std::uint32_t, 9> points{};
+  std::array<float, codec::kGlobals> globals{};
+  codec::encode(position, position.legal_moves(buffer), 0, {points, globals});
+
+  const Rows rows = rows_of(sample_game());
+  for (int point = 0; point < 9; ++point) {
+    EXPECT_EQ(
+        grid(rows, 2, Rows::kPlanesLow)[point] + 256 * grid(rows, 2, Rows::kPlanesHigh)[point],
+        static_cast<int>(points[point]));
+  }
+  for (int i = 0; i < codec::kGlobals; ++i) EXPECT_EQ(scalar(rows, 2, i), globals[i]);
+}
+
+TEST(Rows, PolicyLiesOnTheSearchedMovesWithThePassLast) {
+  const Rows rows = rows_of(sample_game());
+  EXPECT_THAT(grid(rows, 2, Rows::kPolicy), ElementsAre(153, 0, 0, 0, 0, 204, 0, 0, 0, 0));
+  EXPECT_THAT(grid(rows, 4, Rows::kPolicy), ElementsAre(153, 0, 0, 0, 0, 0, 0, 0, 0, 204));
+}
+
+TEST(Rows, NextPolicyIsTheReplyIfThatWasRecorded) {
+  const Rows rows = rows_of(sample_game());
+  EXPECT_EQ(grid(rows, 0, Rows::kNextPolicy), grid(rows, 1, Rows::kPolicy));
+  EXPECT_THAT(grid(rows, 1, Rows::kNextPolicy), Each(0));
+  EXPECT_THAT(grid(rows, kSampleRows - 1, Rows::kNextPolicy), Each(0));
+}
+
+TEST(Rows, ScoreAndOwnershipAreTheMovers) {
+  const Rows rows = rows_of(sample_game());
+  EXPECT_EQ(scalar(rows, 0, Rows::kScore), 3.5F);
+  EXPECT_THAT(grid(rows, 0, Rows::kOwnership), ElementsAre(2, 2, 0, 2, 2, 0, 2, 2, 1, 0));
+  for (const int white_row : {1, 2}) {
+    EXPECT_EQ(scalar(rows, white_row, Rows::kScore), -3.5F);
+    EXPECT_THAT(grid(rows, white_row, Rows::kOwnership), ElementsAre(0, 0, 2, 0, 0, 2, 0, 0, 1, 0));
+  }
+}
+
+// Black's return is 0.5 + 0.5 lambda^n with n turns to go, and the main target is half the result.
+TEST(Rows, ValuesBlendTheSearchWithTheResultForTheMover) {
+  const Rows rows = rows_of(sample_game());
+  EXPECT_THAT(value_target(rows, 5, 0), is_near({0.985F, 0.015F, 0}));
+  EXPECT_THAT(value_target(rows, 4, 0), is_near({0.0282F, 0.9718F, 0}));
+  EXPECT_THAT(value_target(rows, 0, 1), is_near({0.75F, 0.25F, 0}));
+}
+
+TEST(Rows, ADrawnGameHasADrawTarget) {
+  const Rows rows = rows_of(sample_game(4));
+  EXPECT_THAT(value_target(rows, 5, 0), is_near({0.03F, 0, 0.97F}));
+  EXPECT_THAT(value_target(rows, 1, 1), is_near({0, 0.5F, 0.5F}));
+}
+
+TEST(Rows, RefuseAnIllegalMove) {
+  GameRecord game = sample_game();
+  game.turns[1].move = game.turns[0].move;
+  EXPECT_THROW(rows_of(game), Error);
+}
+
+TEST(Rows, RefuseAnotherBoard) {
+  EXPECT_THROW((Rows{.size = {4, 3}}.append(sample_game())), Error);
+}
+
+struct Tally {
+  int steps = 0;
+  std::map<std::int64_t, int> fresh;  // How often each row came in a batch's first ten places.
+  std::map<std::int64_t, int> rest;
+};
+
+// Batches of 32 with 10 fresh rows. The memory starts at row 500, and the fresh rows follow it.
+Tally replay(std::int64_t fresh, std::int64_t memory, std::uint64_t seed = 1) {
+  ReplayRound round({500 + memory, 500 + memory + fresh}, {500, 500 + memory}, 10, seed);
+  Tally tally;
+  for (; round.steps_left() > 0; ++tally.steps) {
+    std::array<std::int64_t, 32> batch{};
+    round.next_batch(batch);
+    for (int i = 0; i < 32; ++i) ++(i < 10 ? tally.fresh : tally.rest)[batch[i] - 500];
+  }
+  return tally;
+}
+
+auto each_within(std::int64_t begin, std::int64_t end, const testing::Matcher<int>& count) {
+  return Each(Pair(testing::AllOf(testing::Ge(begin), testing::Lt(end)), count));
+}
+
+TEST(Replay, ThousandFreshRowsAtTenABatchTakeAHundredStepsWithAnyMemory) {
+  for (const std::int64_t memory : {0, 1, 100, 100'000'000}) {
+    const Tally tally = replay(1000, memory);
+    EXPECT_EQ(tally.steps, 100) << memory;
+    EXPECT_EQ(tally.fresh.size(), 1000U) << memory;
+    EXPECT_THAT(tally.fresh, each_within(memory, memory + 1000, 1));
+    EXPECT_THAT(tally.rest, each_within(0, memory > 0 ? memory : 1000, testing::_));
+  }
+}
+
+TEST(Replay, ARaggedLastStepIsFilledFromTheMemory) {
+  Tally tally = replay(23, 1000);
+  EXPECT_EQ(tally.steps, 3);
+  EXPECT_EQ(std::erase_if(tally.fresh, [](const auto& row) { return row.first < 1000; }), 7U);
+  EXPECT_THAT(tally.fresh, each_within(1000, 1023, 1));
+}
+
+TEST(Replay, NoFreshRowsMeanNoSteps) { EXPECT_EQ(replay(0, 1000).steps, 0); }
+
+TEST(Replay, ASmallMemoryIsCycledEvenly) {
+  EXPECT_THAT(replay(1000, 100).rest, each_within(0, 100, 22));
+}
+
+TEST(Replay, ALargeMemoryIsSampledAllOver) {
+  std::array<int, 10> tenths{};
+  for (const auto& [row, count] : replay(1000, 100'000'000).rest) tenths[row / 10'000'000] += count;
+  EXPECT_THAT(tenths, Each(testing::AllOf(testing::Gt(160), testing::Lt(280))));
+}
+
+TEST(Replay, TheSeedDecidesTheRows) {
+  EXPECT_EQ(replay(50, 10'000, 1).rest, replay(50, 10'000, 1).rest);
+  EXPECT_NE(replay(50, 10'000, 1).rest, replay(50, 10'000, 2).rest);
+}
+
+TEST(RowDeck, ReshufflesWhenItRunsOut) {
+  RowDeck deck({0, 50}, 1);
+  std::array<std::vector<std::int64_t>, 2> deals;
+  for (auto& deal : deals)
+    std::generate_n(std::back_inserter(deal), 50, [&] { return deck.draw(); });
+  EXPECT_NE(deals[0], deals[1]);
+  EXPECT_TRUE(std::ranges::is_permutation(deals[0], deals[1]));
+}
+
+TEST(WindowSize, TakesEverythingAtFirstAndThenGrowsEverMoreSlowly) {
+  EXPECT_EQ(window_size(700, 10'000), 700);
+  EXPECT_EQ(window_size(10'000, 10'000), 10'000);
+  EXPECT_EQ(window_size(10'100, 10'000), 10'040);
+  EXPECT_NEAR(window_size(1'000'000, 10'000), 126'632, 2);
+}
+
+}  // namespace
+}  // namespace kiai::test
