@@ -18,21 +18,28 @@ function(kiai_kernels target name)
   kiai_embed(${target} ${name}_fatbin ${fatbin})
 endfunction()
 
+function(kiai_nvcc_knows_hopper result nvcc)
+  execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE version ERROR_QUIET)
+  if(NOT version MATCHES "release ([0-9]+)" OR CMAKE_MATCH_1 LESS 12)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(kiai_add_cuda target)
   set(folder ${PROJECT_SOURCE_DIR}/src/backend/cuda)
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   if(KIAI_CUDA)
-    find_program(KIAI_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
-                 PATH_SUFFIXES bin)
+    find_program(KIAI_NVCC nvcc HINTS ${PROJECT_SOURCE_DIR}/.cuda ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
+                 PATH_SUFFIXES bin VALIDATOR kiai_nvcc_knows_hopper)
   endif()
   if(KIAI_CUDA AND KIAI_NVCC)
     file(REAL_PATH ${KIAI_NVCC} nvcc)
     cmake_path(GET nvcc PARENT_PATH bin)
-    find_path(KIAI_CUDA_INCLUDE_DIR cuda.h HINTS ${bin}/../include
+    find_path(KIAI_CUDA_INCLUDE_DIR cuda.h NO_DEFAULT_PATH PATHS ${bin}/../include
               ${bin}/../targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
     execute_process(COMMAND ${KIAI_NVCC} --list-gpu-code OUTPUT_VARIABLE known_cards)
   endif()
-  if(NOT KIAI_CUDA OR NOT KIAI_CUDA_INCLUDE_DIR OR NOT known_cards MATCHES "sm_90")
+  if(NOT KIAI_CUDA OR NOT KIAI_CUDA_INCLUDE_DIR)
     message(STATUS "CUDA back end: left out (it needs KIAI_CUDA=ON and nvcc 12 or later)")
     target_sources(${target} PRIVATE ${folder}/without_cuda.cc)
     return()

@@ -1,5 +1,5 @@
 # One static library a layer. The order of these calls is the layer order that
-# scripts/check_layers.py enforces: a folder may include only those before it.
+# scripts/check_layers.sh enforces: a folder may include only those before it.
 function(kiai_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cc)
   add_library(kiai_${name} STATIC ${sources})
@@ -31,9 +31,12 @@ add_custom_target(programs DEPENDS kiai)
 
 if(TARGET deps::torch)
   file(GLOB torch_sources CONFIGURE_DEPENDS train/torch/*.cc)
-  add_executable(kiai-train cli/main/kiai_train.cc ${torch_sources})
-  target_link_libraries(kiai-train PRIVATE kiai_cli deps::torch)
+  add_library(kiai_torch STATIC ${torch_sources})
+  target_link_libraries(kiai_torch PUBLIC kiai_train PRIVATE deps::torch)
   # Torch's headers take longer to compile than all this code, so they are read once.
-  set_target_properties(kiai-train PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(kiai_torch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+  add_executable(kiai-train cli/main/kiai_train.cc)
+  target_link_libraries(kiai-train PRIVATE kiai_cli kiai_torch)
   add_dependencies(programs kiai-train)
 endif()

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "net/codec.h"
@@ -25,6 +26,8 @@ class LoadedNet {
   IoShape io() const { return io_; }
   // Never reused within a process.
   std::uint64_t id() const { return id_; }
+  // Which of its back end's ways to run a net this one takes on such a board.
+  virtual std::string_view kernels(BoardSize /*size*/) const { return "layered"; }
 
  private:
   IoShape io_;

@@ -25,6 +25,7 @@ class BenchNetCommand final : public BenchCommand {
     const Graph graph = open_net().graph;
     const NetHandle net = backend->load(graph);
     if (batch_ == 0) batch_ = backend->info().is_gpu ? 1584 : 16 * threads();
+    report("kernels", std::string(net->kernels(size())));
     report("batch", batch_);
 
     const std::vector<Position> distinct = sample_positions(*backend, net, size(), checked_, 1);

@@ -43,7 +43,8 @@ struct Rows {
     scalars.reserve(rows * kScalars);
   }
 
-  // Replays the game. Throws if it is on another board or holds an illegal move.
+  // Replays the game. Throws if it is on another board or holds an illegal move, and the rows are
+  // then unusable.
   void append(const GameRecord& game);
 
   BoardSize size;

@@ -8,6 +8,8 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/text.h"
+#include "net/net_file.h"
 
 namespace kiai {
 namespace {
@@ -47,6 +49,27 @@ ChunkEntry describe(const Chunk& chunk, std::string_view bytes) {
           chunk.row_count(), std::ssize(bytes),       to_hex(sha256(bytes))};
 }
 
+// Empty for a file that no run wrote, which is left alone.
+std::optional<NetEntry> describe_net(const Path& file) {
+  try {
+    const std::string bytes = read_file(file, kMaxNetBytes);
+    Metadata provenance = decode_net(bytes).provenance;
+    const auto count = [](std::string_view text) {
+      return parse_number<std::int64_t>(text).value_or(0);
+    };
+    const std::string name = file.filename();
+    return NetEntry{.number = count(name.substr(0, name.find('-'))),
+                    .games = count(provenance["games"]),
+                    .rows = count(provenance["rows"]),
+                    .steps = count(provenance["steps"]),
+                    .seconds = parse_number<double>(provenance["seconds"]).value_or(0),
+                    .bytes = std::ssize(bytes),
+                    .sha256 = to_hex(sha256(bytes))};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 std::int64_t size_or_zero(const Path& file) {
   std::error_code missing;
   const std::uintmax_t size = fs::file_size(file, missing);
@@ -61,6 +84,7 @@ RunDirectory::RunDirectory(const Path& path)
   make_directory(path_ / "nets");
   verify_chunks();
   adopt_unlisted_chunks();
+  adopt_unlisted_nets();
   remove_unfinished_files();
 }
 
@@ -95,6 +119,15 @@ void RunDirectory::adopt_unlisted_chunks() const {
     const ChunkEntry entry = describe(decode_chunk_file(file, bytes), bytes);
     if (path_ / entry.file() != file) throw damaged_chunk(file, "it has been renamed");
     index_.add(entry);
+  }
+}
+
+void RunDirectory::adopt_unlisted_nets() const {
+  std::set<Path> unlisted(fs::directory_iterator(path_ / "nets"), {});
+  for (const NetEntry& entry : index_.nets()) unlisted.erase(path_ / entry.file());
+  for (const Path& file : unlisted) {
+    const std::optional<NetEntry> entry = describe_net(file);
+    if (entry && path_ / entry->file() == file) index_.add(*entry);
   }
 }
 

@@ -52,6 +52,7 @@ class RunDirectory {
   void remove_unfinished_files() const;
   void verify_chunks() const;
   void adopt_unlisted_chunks() const;
+  void adopt_unlisted_nets() const;
   std::int64_t overhead_bytes() const;
 
   Path path_;

@@ -14,6 +14,14 @@ constexpr int kCpuVisits = 800;
 constexpr int kGpuVisits = 10'000;
 constexpr int kHopelessTurnsToResign = 3;
 
+int own_moves_left(const Board& board) {
+  int empty = 0;
+  for (Point point = 0; point < board.area(); ++point) {
+    empty += static_cast<int>(board.at(point) == Color::kEmpty);
+  }
+  return empty / 2;
+}
+
 int default_visits(const Backend& backend) {
   return backend.info().is_gpu ? kGpuVisits : kCpuVisits;
 }
@@ -94,7 +102,7 @@ std::vector<JudgedChain> Session::judge() const {
 
 SearchResult Session::think(Color color) {
   const Stopwatch stopwatch;
-  const double budget = clock(color).budget(position().board(), config_.lag);
+  const double budget = clock(color).budget(own_moves_left(position().board()), config_.lag);
   if (!batch_ || batch_->shape().size != position().size()) {
     const int leaves = leaves_in_flight(backend_.info(), config_.threads, visits_);
     batch_ = backend_.make_batch({position().size(), net_->io(), leaves});

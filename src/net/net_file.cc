@@ -15,7 +15,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr FileFormat kFormat{"kiai-net", 1};
-constexpr std::uintmax_t kMaxFileBytes = std::uintmax_t{2} << 30;
 constexpr std::array<std::string_view, 4> kActivations{"identity", "relu", "mish", "silu"};
 constexpr std::array<std::string_view, 2> kPoolThirds{"max", "quadratic-mean"};
 
@@ -119,7 +118,7 @@ Net decode_net(std::string_view bytes) {
 }
 
 Net read_net(const Path& path) {
-  const std::string bytes = read_file(path, kMaxFileBytes);
+  const std::string bytes = read_file(path, kMaxNetBytes);
   try {
     return decode_net(bytes);
   } catch (const Error& error) {

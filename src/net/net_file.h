@@ -10,6 +10,8 @@
 
 namespace kiai {
 
+inline constexpr std::uintmax_t kMaxNetBytes = std::uintmax_t{2} << 30;
+
 struct Net {
   Graph graph;          // With the inputs and outputs of net/codec.h.
   Metadata provenance;  // How it was made: recipe, games, steps.

@@ -35,19 +35,21 @@ class Search {
   void reset(const Game& game) {
     game_ = game;
     tree_.clear();
+    root_ready_ = false;
   }
   // Plays `action` and keeps the part of the tree below it.
   void advance(Action action) {
     game_.play(action);
     spare_.copy_subtree(tree_, action);
     std::swap(tree_, spare_);
+    root_ready_ = false;
   }
 
   // A PUCT root searches until it has `visits`, its own evaluation and reused visits included. A
   // Gumbel root runs `visits` - 1 new simulations. Neither plays an `excluded` action if it has
-  // another. The root is searched even if the game is over.
+  // another; it leaves the tree for good. The root is searched even if the game is over.
   void begin(int visits, std::uint64_t seed, std::span<const Action> excluded = {}) {
-    visits_ = visits;
+    visits_ = std::max(visits, 1);
     seed_ = seed;
     excluded_.assign(excluded.begin(), excluded.end());
     root_ready_ = false;

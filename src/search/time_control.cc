@@ -5,16 +5,8 @@
 namespace kiai {
 namespace {
 
-// Captures reopen the board, so the end is never taken to be nearer than this.
+// Games outlast their forecasts, so the end is never taken to be nearer than this.
 constexpr int kFewestMovesLeft = 15;
-
-int own_moves_left(const Board& board) {
-  int empty = 0;
-  for (Point point = 0; point < board.area(); ++point) {
-    empty += static_cast<int>(board.at(point) == Color::kEmpty);
-  }
-  return std::max(empty / 2, kFewestMovesLeft);
-}
 
 }  // namespace
 
@@ -45,8 +37,9 @@ void Clock::spend(double seconds) {
   stones_left_ = control_->period_stones;
 }
 
-double Clock::budget(const Board& board, double lag) const {
-  double share = seconds_left_ / (stones_left_ > 0 ? stones_left_ : own_moves_left(board));
+double Clock::budget(int moves_left, double lag) const {
+  double share =
+      seconds_left_ / (stones_left_ > 0 ? stones_left_ : std::max(moves_left, kFewestMovesLeft));
   // Running out of main time only starts a period, so a period's pace is safe on top of it.
   if (stones_left_ == 0 && has_periods()) share += control_->period_time / control_->period_stones;
   return std::max(share - lag, 0.0);

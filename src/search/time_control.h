@@ -4,8 +4,6 @@
 #include <limits>
 #include <optional>
 
-#include "go/board.h"
-
 namespace kiai {
 
 // Main time, then periods in each of which some stones must be played. Times are in seconds.
@@ -32,8 +30,9 @@ class Clock {
   // Counts one move, for controllers that never say what is left.
   void spend(double seconds);
 
-  // Seconds to think about a move on `board`, if each move loses `lag` on its way. May be infinite.
-  double budget(const Board& board, double lag) const;
+  // Seconds to think, if the player expects `moves_left` more moves and each loses `lag` on its
+  // way. May be infinite.
+  double budget(int moves_left, double lag) const;
 
  private:
   static constexpr double kForever = std::numeric_limits<double>::infinity();

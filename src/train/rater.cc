@@ -55,14 +55,14 @@ void Rater::rate(const Entrant& entrant, const std::stop_token& stop) {
   const auto player = [&](const Entrant& side) {
     return NetPlayer{&backend_, side.net, recipe_.selfplay.search, recipe_.rating_visits};
   };
+  const auto abandoned = [&] { return stop.stop_requested() || interrupted(); };
   const MatchConfig config{.size = recipe_.selfplay.size,
                            .rules = recipe_.selfplay.rules,
                            .games = recipe_.rating_games,
-                           .seed = derive_seed(~recipe_.seed, entrant.number)};
-  const auto wanted = [&] { return !stop.stop_requested() && !interrupted(); };
-  const Tally tally = play_match(player(entrant), player(opponent_), config,
-                                 [&](const MatchGame&, const Tally&) { return wanted(); });
-  if (!wanted()) return;
+                           .seed = derive_seed(~recipe_.seed, entrant.number),
+                           .should_stop = abandoned};
+  const Tally tally = play_match(player(entrant), player(opponent_), config, {});
+  if (abandoned()) return;
 
   const EloEstimate gain = estimate_elo(tally);
   const Rating rating{rating_.elo + gain.elo, std::hypot(rating_.error, gain.error)};

@@ -30,7 +30,7 @@ struct Tier {
 
 constexpr Tier kFewCores{{3, 32}, 128, 4e-3F, 0.97F, 3, 30, 500, 10'000, 50'000'000};
 constexpr Tier kManyCores{{4, 32}, 256, 3e-3F, 0.98F, 4, 100, 2'000, 20'000, 250'000'000};
-constexpr Tier kGpu{{6, 64}, 4096, 3e-3F, 0.99F, 4, 300, 60'000, 250'000, 2'000'000'000};
+constexpr Tier kGpu{{6, 64}, 2048, 2.5e-3F, 0.99F, 3, 300, 30'000, 250'000, 2'000'000'000};
 constexpr Tier kGpuLargeBoard{{6, 96}, 1024,   1.5e-3F, 0.995F,       4,
                               1000,    20'000, 250'000, 2'000'000'000};
 
@@ -123,7 +123,7 @@ void Recipe::complete_for(const Hardware& hardware) {
   // A GPU makes rows faster than a CPU can train on them, so each is searched deeply and used once.
   const bool rows_are_cheap = hardware.plays_on_gpu && !hardware.learns_on_gpu;
   default_to(reuse, rows_are_cheap ? 1 : tier.reuse);
-  default_to(simulations, hardware.plays_on_gpu ? 32 : 8);
+  default_to(simulations, hardware.plays_on_gpu ? 32 : 16);
   default_to(early_simulations, rows_are_cheap ? simulations : std::min(simulations, 8));
   default_to(threads, hardware.plays_on_gpu ? std::max(1, hardware.cores - 2) : hardware.cores);
   default_to(rating_games, hardware.plays_on_gpu ? 400 : 100);

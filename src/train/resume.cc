@@ -15,11 +15,11 @@ namespace fs = std::filesystem;
 
 void refuse_damaged_net(const Path& file, std::string_view fix) {
   if (!fs::exists(file)) return;
+  const std::string bytes = read_file(file, kMaxNetBytes);
   try {
-    read_net(file);
+    decode_net(bytes);
   } catch (const Error& error) {
-    const std::string_view message = error.what();
-    throw Error(fmt::format("{}. {}", message.substr(0, message.rfind(". ")), fix));
+    throw Error(fmt::format("cannot load the net {}: {}. {}", file.string(), error.what(), fix));
   }
 }
 

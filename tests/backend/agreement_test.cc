@@ -307,6 +307,19 @@ TEST_P(Agreement, SeveralThreadsShareOneNet) {
   threads.join();
 }
 
+TEST_P(Agreement, OnlyAHopperRunsSmallNetsOnChip) {
+  const std::string device = backend->info().device;
+  const bool is_hopper =
+      device.find("H100") != std::string::npos || device.find("H200") != std::string::npos;
+  if (backend->info().is_gpu && !is_hopper) GTEST_SKIP() << "no expectation for a " << device;
+  const char* small =
+      is_hopper && GetParam().config.kernels == CudaKernels::kAuto ? "on-chip" : "layered";
+  EXPECT_EQ(backend->load(random_net({6, 64}, 1))->kernels({9, 9}), small);
+  EXPECT_EQ(backend->load(random_net({3, 32}, 1))->kernels({13, 13}), small);
+  EXPECT_EQ(backend->load(random_net({3, 32}, 1))->kernels({19, 19}), "layered");
+  EXPECT_EQ(backend->load(random_net({1, 96}, 1))->kernels({9, 9}), "layered");
+}
+
 INSTANTIATE_TEST_SUITE_P(
     Backends, Agreement,
     testing::Values(Candidate{"cpu_1_thread", {.kind = BackendKind::kCpu}},

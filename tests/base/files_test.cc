@@ -7,7 +7,8 @@
 #include <csignal>
 
 #include "base/config_file.h"
-#include "support/temp_dir.h"
+#include "base/error.h"
+#include "base/scratch_directory.h"
 
 namespace kiai::test {
 namespace {
@@ -45,7 +46,7 @@ class FileSizeLimit {
 
 class Files : public testing::Test {
  protected:
-  TempDir dir;
+  ScratchDirectory dir;
   Path path = dir.path() / "a file";
 };
 

@@ -6,8 +6,9 @@
 #include <csignal>
 #include <map>
 
+#include "base/error.h"
+#include "base/scratch_directory.h"
 #include "data/sample_games.h"
-#include "support/temp_dir.h"
 
 namespace kiai::test {
 namespace {
@@ -86,7 +87,7 @@ class RunDirectoryTest : public testing::Test {
         throws_with("disk-mb"));
   }
 
-  TempDir temp;
+  ScratchDirectory temp;
   Path path = temp.path() / "run";
   std::optional<RunDirectory> run;
 };
@@ -238,13 +239,13 @@ TEST_F(RunDirectoryTest, RefusesANewerIndex) {
 }
 
 TEST(RunIndex, AReaderCreatesNothing) {
-  const TempDir temp;
+  const ScratchDirectory temp;
   EXPECT_THAT([&] { RunIndex(temp.path(), /*create=*/false); }, throws_with("holds no run"));
   EXPECT_TRUE(fs::is_empty(temp.path()));
 }
 
 TEST(RunIndex, Version1StillOpens) {
-  const TempDir temp;
+  const ScratchDirectory temp;
   const Path samples = Path(KIAI_SOURCE_DIR) / "tests/samples";
   make_directory(temp.path() / "chunks");
   fs::copy(samples / "run-v1.sqlite", temp.path() / RunIndex::kFileName);

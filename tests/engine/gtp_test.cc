@@ -3,11 +3,11 @@
 #include <sstream>
 
 #include "backend/factory.h"
+#include "base/scratch_directory.h"
 #include "base/text.h"
 #include "engine/gtp_server.h"
 #include "go/sgf_writer.h"
 #include "net/lowering.h"
-#include "support/temp_dir.h"
 
 namespace kiai {
 namespace {
@@ -141,7 +141,7 @@ TEST_F(Gtp, ResignsOnTheThirdHopelessTurn) {
 }
 
 TEST_F(Gtp, LoadsPartOfAFileWithSpacesInItsName) {
-  const test::TempDir folder;
+  const ScratchDirectory folder;
   const Path path = folder.path() / "club  night.sgf";
   write_file_atomically(path, "(;SZ[7];B[aa];W[bb];B[cc])");
   send("loadsgf " + path.string() + " 3");

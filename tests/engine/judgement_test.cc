@@ -12,7 +12,7 @@
 namespace kiai {
 namespace {
 
-double budget_of(const Clock& clock, double lag = 0) { return clock.budget(Board({10, 10}), lag); }
+double budget_of(const Clock& clock, double lag = 0) { return clock.budget(50, lag); }
 
 TEST(Clock, IsUnlimitedUntilToldOtherwise) {
   Clock clock;

@@ -2,10 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include "base/error.h"
 #include "base/random.h"
+#include "base/scratch_directory.h"
 #include "net/codec.h"
 #include "net/lowering.h"
-#include "support/temp_dir.h"
 
 namespace kiai::test {
 namespace {
@@ -102,7 +103,7 @@ TEST(NetFile, RefusesANetWithOtherOutputs) {
 }
 
 TEST(NetFile, AFailureNamesThePathAndTheCause) {
-  const TempDir dir;
+  const ScratchDirectory dir;
   const Path path = dir.path() / "net.safetensors";
   write_file_atomically(path, "<html>Not found</html>");
   EXPECT_THAT([&] { read_net(path); }, testing::ThrowsMessage<Error>(

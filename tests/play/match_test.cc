@@ -8,6 +8,8 @@
 #include <set>
 
 #include "backend/factory.h"
+#include "base/error.h"
+#include "base/scratch_directory.h"
 #include "base/subprocess.h"
 #include "base/text.h"
 #include "go/life.h"
@@ -17,7 +19,6 @@
 #include "play/match_report.h"
 #include "play/schedule.h"
 #include "play/sgf_folder.h"
-#include "support/temp_dir.h"
 
 namespace kiai {
 namespace {
@@ -66,7 +67,7 @@ class Match : public testing::Test {
     return {"sh " + shell_quote(script.string())};
   }
 
-  test::TempDir folder;
+  ScratchDirectory folder;
   std::unique_ptr<Backend> backend = make_backend({.kind = BackendKind::kCpu});
   NetPlayer net{backend.get(), backend->load(random_net({1, 16}, 1)), {}, 2};
   MatchConfig config{.size = {4, 4}, .rules = {.komi = 0.5F}, .games = 2, .seed = 1};
@@ -199,7 +200,7 @@ TEST(MatchReport, JsonReplacesInvalidUtf8) {
 }
 
 TEST(SgfFolder, NeverOverwrites) {
-  const test::TempDir folder;
+  const ScratchDirectory folder;
   SgfFolder(folder.path()).add("old");
   SgfFolder(folder.path()).add("new");
   EXPECT_EQ(read_file(folder.path() / "game-0001.sgf", 9), "old\n");

@@ -5,12 +5,13 @@
 #include <set>
 #include <thread>
 
+#include "base/error.h"
+#include "base/scratch_directory.h"
 #include "data/rows.h"
 #include "go/life.h"
 #include "go/scoring.h"
 #include "play/recorder.h"
 #include "support/fake_backend.h"
-#include "support/temp_dir.h"
 
 namespace kiai::test {
 namespace {
@@ -133,7 +134,7 @@ TEST_F(SelfPlayTest, RecordsANetChangeInMidGame) {
 }
 
 TEST_F(SelfPlayTest, ThreadsAndLanesCommitDistinctGamesThatMakeRows) {
-  const TempDir temp;
+  const ScratchDirectory temp;
   RunDirectory directory(temp.path());
   Channel<GameRecord> games(4);
   Channel<Chunk> commits(1'000'000);
@@ -187,7 +188,7 @@ TEST_F(SelfPlayTest, AFailingBackendSurfacesThroughCheck) {
 }
 
 TEST_F(SelfPlayTest, TheRecorderCommitsAShortLastChunk) {
-  const TempDir temp;
+  const ScratchDirectory temp;
   RunDirectory directory(temp.path());
   Channel<GameRecord> games(4);
   {
@@ -198,7 +199,7 @@ TEST_F(SelfPlayTest, TheRecorderCommitsAShortLastChunk) {
 }
 
 TEST_F(SelfPlayTest, AFailedCommitSurfacesAndDoesNotLeavePlayWaiting) {
-  const TempDir temp;
+  const ScratchDirectory temp;
   RunDirectory directory(temp.path());
   std::filesystem::remove(temp.path() / "chunks");
   Channel<GameRecord> games(1);

@@ -29,6 +29,11 @@ struct CudaNet final : LoadedNet {
         on_chip(on_chip_kernel != nullptr ? OnChipNet::compile(device, on_chip_kernel, graph)
                                           : nullptr) {}
 
+  bool runs_on_chip(BoardSize size) const { return on_chip && OnChipNet::fits(size); }
+  std::string_view kernels(BoardSize size) const override {
+    return runs_on_chip(size) ? "on-chip" : "layered";
+  }
+
   LayeredNet layered;
   std::unique_ptr<OnChipNet> on_chip;  // May be null.
 };
@@ -60,7 +65,7 @@ class CudaBatch final : public Batch {
                      .output_floats = shape().output_floats(),
                      .pool_size_factor = pool_size_factor(board),
                      .pool_quadratic_factor = pool_quadratic_factor(pool_size_factor(board))};
-    if (net.on_chip && OnChipNet::fits(board)) return net.on_chip->enqueue(stream_, io);
+    if (net.runs_on_chip(board)) return net.on_chip->enqueue(stream_, io);
 
     const std::size_t needed = net.layered.scratch_bytes(board, shape().capacity);
     if (!scratch_ || scratch_->bytes() < needed) scratch_.emplace(device_, needed);

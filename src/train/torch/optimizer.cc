@@ -41,7 +41,7 @@ at::Tensor orthogonalize(const at::Tensor& matrices, at::ScalarType compute_type
 }  // namespace
 
 void Optimizer::update(FlatTensors& parameters, std::int64_t step, float rate_scale) {
-  const at::NoGradGuard no_grad;
+  const c10::NoGradGuard no_grad;
   clip_gradients(parameters, typical_norm);
   const double rate = params.learning_rate * rate_scale;
   const auto count = static_cast<double>(step + 1);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/system.h"
 #include "train/torch/losses.h"
 #include "train/torch/optimizer.h"
 
@@ -50,7 +51,7 @@ class TorchLearner final : public Learner {
     losses.total.backward();
     optimizer_.update(current_, step, rate_scale);
 
-    const at::NoGradGuard no_grad;
+    const c10::NoGradGuard no_grad;
     // Early on, a long memory would mostly remember the random start.
     const auto age = static_cast<double>(step);
     const double decay = std::min<double>(config_.optimizer.average_decay, age / (age + 9));
@@ -124,6 +125,7 @@ class TorchLearnerFactory final : public LearnerFactory {
   bool has_gpu() const override { return at::hasCUDA(); }
 
   std::unique_ptr<Learner> make(const LearnerConfig& config, const TensorMap& state) override {
+    keep_freed_memory();
     at::set_num_threads(config.cpu_threads);
     at::Context::setFlushDenormal(true);
     at::globalContext().setBenchmarkCuDNN(true);

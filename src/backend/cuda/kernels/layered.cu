@@ -7,7 +7,7 @@ namespace {
 
 __device__ float activate(DeviceActivation activation, float x) {
   if (activation == DeviceActivation::kIdentity) return x;
-  if (activation == DeviceActivation::kRelu) return fmaxf(x, 0);
+  if (activation == DeviceActivation::kRelu) return x < 0 ? 0 : x;  // Keeps a NaN.
   // Both gates are 1 to within rounding long before the exponential overflows.
   const float e = __expf(fminf(x, 20));
   if (activation == DeviceActivation::kSilu) return x * __fdividef(e, e + 1);

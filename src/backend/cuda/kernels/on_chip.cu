@@ -164,7 +164,7 @@ class Group {
     }
     const __half2 floor = __float2half2_rn(step.relu ? 0.0F : -INFINITY);
     const auto activated = [&](int i) {
-      const __half2 pair = __hmax2(__floats2half2_rn(sums[i], sums[i + 1]), floor);
+      const __half2 pair = __hmax2_nan(__floats2half2_rn(sums[i], sums[i + 1]), floor);
       return *reinterpret_cast<const std::uint32_t*>(&pair);
     };
     sync();

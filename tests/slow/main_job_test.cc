@@ -1,0 +1,89 @@
+#include <gmock/gmock.h>
+#include <sys/mount.h>
+
+#include "base/random.h"
+#include "support/whole_run.h"
+
+namespace kiai::test {
+namespace {
+
+using testing::HasSubstr;
+
+// Draws do not count. Prints the result, which the benchmarks page quotes.
+int wins_of(const Words& match) {
+  const auto result = run(Words{"match", "--json"} + match).json();
+  std::cout << result << '\n';
+  EXPECT_EQ(result.at("distinct_games"), result.at("games"));
+  return result.at("wins");
+}
+
+TEST(MainJob, FiveMinutesOnTheCpuLearnToPlay) {
+  const ScratchDirectory scratch;
+  const Exit exit = run({"train", scratch.path(), "--backend", "cpu"});
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  std::cout << exit.out << "Peak memory: " << exit.peak_bytes << " bytes\n";
+
+  const std::vector<NetEntry> nets = RunIndex(scratch.path(), false).nets();
+  const NetEntry halfway = *std::ranges::min_element(nets, {}, [&](const NetEntry& net) {
+    return std::fabs(net.seconds - nets.back().seconds / 2);
+  });
+  const auto wins_against = [&](const NetEntry& net) {
+    return wins_of(
+        {scratch.path() / "latest.safetensors", scratch.path() / net.file(), "--visits", "32"});
+  };
+  EXPECT_GE(wins_against(nets.front()), 90);
+  EXPECT_GE(wins_against(halfway), 60);
+}
+
+TEST(MainJob, TheBuiltInNetBeatsGnuGo) {
+  EXPECT_GE(
+      wins_of({"builtin", "gtp:gnugo --mode gtp --level 10 --chinese-rules --capture-all-dead",
+               "--games", "10", "--visits", "100"}),
+      9);
+}
+
+// Unmounted on destruction.
+class SmallDisk {
+ public:
+  SmallDisk() : mounted_(::mount("tmpfs", path().c_str(), "tmpfs", 0, "size=64m") == 0) {}
+  ~SmallDisk() { ::umount2(path().c_str(), MNT_DETACH); }
+
+  bool is_mounted() const { return mounted_; }
+  const Path& path() const { return directory_.path(); }
+
+  void leave_free(std::uintmax_t bytes) const {
+    std::filesystem::remove(path() / "filler");
+    const std::uintmax_t free = std::filesystem::space(path()).available;
+    std::ofstream(path() / "filler") << std::string(free - std::min(bytes, free), 'x');
+  }
+
+ private:
+  ScratchDirectory directory_;
+  bool mounted_;
+};
+
+TEST(FullDisk, AtRandomMomentsLosesNothing) {
+  const SmallDisk disk;
+  if (!disk.is_mounted()) GTEST_SKIP() << "this test needs the right to mount a tmpfs";
+  const Path directory = disk.path() / "run";
+  Random random(1);
+  for (int attempt = 0; attempt < 12; ++attempt) {
+    const RunTotals before = totals_of(directory);
+    disk.leave_free(attempt == 0 ? 20'000 : random.below(1'200'000));
+    const Exit full = run(tiny_run(directory));
+    EXPECT_EQ(full.status, 1);
+    EXPECT_THAT(full.err, HasSubstr("free some"));
+
+    disk.leave_free(64 << 20);
+    const RunTotals committed = totals_of(directory);
+    EXPECT_GE(committed.games, before.games);
+    EXPECT_GE(committed.steps, before.steps);
+    const Exit resumed =
+        run(tiny_run(directory) + Words{"--steps", std::to_string(committed.steps + 30)});
+    ASSERT_EQ(resumed.status, 0) << resumed.err;
+    expect_whole(directory);
+  }
+}
+
+}  // namespace
+}  // namespace kiai::test

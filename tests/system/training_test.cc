@@ -1,0 +1,123 @@
+#include <gmock/gmock.h>
+
+#include "base/random.h"
+#include "support/whole_run.h"
+
+namespace kiai::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Run : public testing::Test {
+ protected:
+  void wait_for_new_steps() const {
+    const std::int64_t steps = totals_of(directory).steps;
+    wait_until([&] { return totals_of(directory).steps > steps; });
+  }
+
+  void expect_to_resume() const {
+    const RunTotals before = totals_of(directory);
+    const Exit exit =
+        run(tiny_run(directory) + Words{"--steps", std::to_string(before.steps + 50)});
+    ASSERT_EQ(exit.status, 0) << exit.err;
+    EXPECT_GE(status_of(directory).at("steps").get<int>(), before.steps + 50);
+    expect_whole(directory);
+  }
+
+  ScratchDirectory scratch;
+  Path directory = scratch.path() / "a run's 路径";
+};
+
+TEST_F(Run, FindsTheSolutionOfThreeByThreeFromZero) {
+  const Exit exit =
+      run({"train",     directory, "--size",        "3",  "--blocks", "2", "--channels", "16",
+           "--batch",   "64",      "--simulations", "16", "--komi",   "8", "--steps",    "1500",
+           "--minutes", "30",      "--seed",        "1"});
+  ASSERT_EQ(exit.status, 0) << exit.err;
+
+  // Black opens at the centre and takes all nine points.
+  std::string commands;
+  for (int i = 0; i < 15; ++i) commands += "genmove b\ngenmove w\n";
+  const Exit game = run({"gtp", "--net", directory / "latest.safetensors", "--size", "3", "--komi",
+                         "8.5", "--visits", "64", "--resign-below", "0", "--seed", "1"},
+                        commands + "komi 0\nfinal_score\n");
+  EXPECT_THAT(game.out, testing::StartsWith("= B2\n"));
+  EXPECT_THAT(game.out, testing::EndsWith("= B+9\n\n"));
+}
+
+TEST_F(Run, ResumesWholeAfterEachOfTwentyKills) {
+  Random random(1);
+  for (int kill = 0; kill < 20; ++kill) {
+    const RunTotals before = totals_of(directory);
+    Process training(kiai(tiny_run(directory)));
+    // Every fourth kill falls within the start or the recovery.
+    if (kill % 4 != 3) wait_for_new_steps();
+    std::this_thread::sleep_for(Seconds(random.uniform() * (kill % 4 != 3 ? 0.2 : 1.0)));
+    const RunTotals committed = totals_of(directory);
+    training.send(SIGKILL);
+    const Exit exit = training.wait();
+    ASSERT_EQ(exit.status, -SIGKILL) << exit.err;
+
+    EXPECT_GE(committed.games, before.games);
+    EXPECT_GE(totals_of(directory).games, committed.games);
+    EXPECT_GE(totals_of(directory).steps, committed.steps);
+    expect_whole(directory);
+  }
+  expect_to_resume();
+}
+
+TEST_F(Run, SavesAndSaysHowToGoOnAtCtrlC) {
+  Process training(kiai(tiny_run(directory)));
+  wait_for_new_steps();
+  training.send(SIGINT);
+  const Exit exit = training.wait();
+  EXPECT_EQ(exit.status, 0) << exit.err;
+  EXPECT_THAT(exit.out, HasSubstr("Stopped after"));
+  EXPECT_THAT(exit.out, HasSubstr("run'\\''s 路径' --minutes 5\n"));
+  EXPECT_EQ(read_checkpoint(directory / "checkpoint.safetensors").run.goal_seconds, 300);
+  expect_to_resume();
+}
+
+TEST_F(Run, RefusesASecondProcess) {
+  const Process first(kiai(tiny_run(directory)));
+  wait_for_new_steps();
+  const Exit second = run(tiny_run(directory));
+  EXPECT_EQ(second.status, 1);
+  EXPECT_THAT(second.err, HasSubstr("another kiai process"));
+  wait_for_new_steps();
+}
+
+TEST_F(Run, NamesADamagedChunkAndGoesOnOnceItIsMovedAway) {
+  expect_to_resume();
+  const Path chunk = directory / RunIndex(directory, false).chunks().front().file();
+  std::string bytes = content_of(chunk);
+  bytes[bytes.size() / 2] ^= 1;
+  write_file_atomically(chunk, bytes);
+  const std::string checkpoint = content_of(directory / "checkpoint.safetensors");
+
+  const Exit exit = run(tiny_run(directory));
+  EXPECT_EQ(exit.status, 1);
+  EXPECT_THAT(exit.err, HasSubstr(chunk.string() + " is damaged"));
+  EXPECT_TRUE(content_of(chunk) == bytes);
+  EXPECT_TRUE(content_of(directory / "checkpoint.safetensors") == checkpoint);
+
+  std::filesystem::remove(chunk);
+  EXPECT_EQ(run(tiny_run(directory) + Words{"--steps", "200"}).status, 0);
+}
+
+// The smaller limit stops a checkpoint, and the larger one SQLite's log in mid-run.
+TEST_F(Run, LosesNothingWhenAWriteFails) {
+  expect_to_resume();
+  for (const rlim_t limit : {50'000, 200'000}) {
+    const RunTotals before = totals_of(directory);
+    const Exit exit = Process(kiai(tiny_run(directory)), "", limit).wait();
+    EXPECT_EQ(exit.status, 1);
+    EXPECT_THAT(exit.err, HasSubstr("free some"));
+    EXPECT_GE(totals_of(directory).games, before.games);
+    expect_whole(directory);
+    expect_to_resume();
+  }
+}
+
+}  // namespace
+}  // namespace kiai::test

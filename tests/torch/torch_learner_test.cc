@@ -1,0 +1,125 @@
+#include "train/torch/torch_learner.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "backend/accuracy.h"
+#include "data/replay.h"
+#include "support/fake_backend.h"
+#include "support/games.h"
+#include "train/export_check.h"
+#include "train/parameters.h"
+
+namespace kiai {
+namespace {
+
+// Three blocks, so that the tower has pooling; a rectangle, so that rows and columns differ.
+constexpr NetShape kShape{3, 16};
+constexpr BoardSize kSize{5, 4};
+
+std::unique_ptr<Learner> make_learner(const TensorMap& state, std::int64_t window_rows = 2000) {
+  const auto factory = make_torch_learner_factory();
+  return factory->make({.shape = kShape,
+                        .size = kSize,
+                        .optimizer = {.learning_rate = 0.01F, .average_decay = 0.5F},
+                        .window_rows = window_rows,
+                        .on_gpu = factory->has_gpu()},
+                       state);
+}
+
+Rows random_rows(int count) {
+  Random random(1);
+  Rows rows{kSize};
+  while (rows.count() < count) rows.append(test::random_game(kSize, 10, random));
+  return rows;
+}
+
+Losses train_on(Learner& learner, RowRange rows, RowRange steps) {
+  RowDeck deck(rows, 1);
+  std::vector<std::int64_t> batch(32);
+  for (std::int64_t step = steps.begin; step < steps.end; ++step) {
+    for (std::int64_t& row : batch) row = deck.draw();
+    learner.train(batch, step, 1);
+  }
+  return learner.take_losses();
+}
+
+TEST(TorchLearner, StartsWithUniformGuesses) {
+  const auto learner = make_learner(initial_state(kShape, 1));
+  learner->store(random_rows(40));
+  const Losses losses = train_on(*learner, {0, 40}, {0, 1});
+  EXPECT_NEAR(losses.policy, std::log(kSize.area() + 1), 1e-4);
+  EXPECT_NEAR(losses.value, std::log(3), 1e-4);
+}
+
+// Only inputs and targets that are turned together can teach this.
+TEST(TorchLearner, LearnsAMoveUnderEverySymmetry) {
+  GameRecord game{.size = kSize};
+  game.add_turn(kSize.point(1, 0), 1, 0, 0);
+  game.add_turn(kSize.point(2, 1), 1, 0, 0);
+  game.add_policy_entry(kSize.point(1, 1), 1);
+  Rows rows{kSize};
+  rows.append(game);
+  const auto learner = make_learner(initial_state(kShape, 1));
+  learner->store(rows);
+  train_on(*learner, {0, 1}, {0, 100});
+
+  test::FakeBackend backend;
+  const auto batch = backend.make_batch({kSize, codec::kIoShape, 1});
+  Position position(kSize, {});
+  position.play(kSize.point(3, 3));
+  add_position(*batch, position);
+  const std::vector<float> row = learner->evaluate(*batch);
+  MoveBuffer buffer;
+  const std::span<const Move> legal = position.legal_moves(buffer);
+  const std::vector<float> policy = policy_of({row, Geometry::of(kSize), 0}, legal);
+  EXPECT_GT(policy[kSize.point(3, 2)], 0.9);
+}
+
+TEST(TorchLearner, ExportsWhatItComputesAndTheCheckNoticesAWrongFold) {
+  const auto learner = make_learner(initial_state(kShape, 1));
+  learner->store(random_rows(200));
+  train_on(*learner, {0, 200}, {0, 30});
+  TensorMap state = learner->state();
+  EXPECT_NO_THROW(check_export(export_graph(kShape, state), *learner, kSize));
+
+  std::ranges::fill(state.at("average/block2.first.mean").values, 0.0F);
+  EXPECT_THROW(check_export(export_graph(kShape, state), *learner, kSize), Error);
+}
+
+TEST(TorchLearner, SavesAndRestoresItsWholeState) {
+  const auto learner = make_learner(initial_state(kShape, 1));
+  learner->store(random_rows(40));
+  train_on(*learner, {0, 40}, {0, 3});
+  const TensorMap state = learner->state();
+  EXPECT_NO_THROW(validate_state(kShape, state));
+  for (const auto& [name, tensor] : initial_state(kShape, 1))
+    EXPECT_FALSE(state.at(name) == tensor) << name;
+  EXPECT_TRUE(make_learner(state)->state() == state);
+}
+
+TEST(TorchLearner, CountsAHundredOptimiserStepsForAThousandFreshRows) {
+  const auto learner = make_learner(initial_state(kShape, 1));
+  learner->store(random_rows(1100));
+  ReplayRound round({100, 1100}, {0, 100}, 10, 1);
+  std::vector<std::int64_t> batch(12);
+  for (std::int64_t step = 0; round.steps_left() > 0; ++step) {
+    round.next_batch(batch);
+    learner->train(batch, step, 1);
+  }
+  EXPECT_EQ(learner->take_losses().steps, 100);
+}
+
+TEST(TorchLearner, WrapsItsWindowAndShowsANanInTheLoss) {
+  const auto learner = make_learner(initial_state(kShape, 1), /*window_rows=*/50);
+  Rows rows = random_rows(40);
+  learner->store(rows);
+  rows.scalars[39 * Rows::kScalars + Rows::kScore] = std::nanf("");
+  learner->store(rows);
+  EXPECT_TRUE(std::isfinite(train_on(*learner, {30, 79}, {0, 2}).total));
+  EXPECT_TRUE(std::isnan(train_on(*learner, {79, 80}, {2, 3}).total));
+}
+
+}  // namespace
+}  // namespace kiai

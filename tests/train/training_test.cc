@@ -1,0 +1,296 @@
+#include "train/training.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <limits>
+
+#include "base/error.h"
+#include "base/scratch_directory.h"
+#include "net/net_file.h"
+#include "support/games.h"
+#include "train/resume.h"
+
+namespace kiai {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+// Makes learners that learn nothing, and notes what the loop asks of them.
+struct Spy final : LearnerFactory {
+  class IdleLearner final : public Learner {
+   public:
+    IdleLearner(Spy& spy, TensorMap state) : spy_(spy), state_(std::move(state)) {}
+
+    void store(const Rows& rows) override { spy_.stored += rows.count(); }
+    void train(std::span<const std::int64_t> rows, std::int64_t step, float /*rate*/) override {
+      if (spy_.steps.empty()) spy_.stored_at_first_step = spy_.stored;
+      spy_.steps.push_back(step);
+      for (const std::int64_t row : rows) ++spy_.times_seen[row];
+    }
+    Losses take_losses() override { return {.total = spy_.loss}; }
+    TensorMap state() const override {
+      TensorMap state = state_;
+      state.at("current/stem.bias").values[0] = spy_.first_bias;
+      return state;
+    }
+    std::vector<float> evaluate(const Batch& batch) const override {
+      std::vector<float> outputs(batch.size() * batch.shape().output_floats(), spy_.output);
+      return outputs;
+    }
+
+   private:
+    Spy& spy_;
+    TensorMap state_;
+  };
+
+  std::string library() const override { return "a spy"; }
+  bool has_gpu() const override { return false; }
+  std::unique_ptr<Learner> make(const LearnerConfig& /*config*/, const TensorMap& state) override {
+    stored = 0;
+    steps.clear();
+    times_seen.clear();
+    return std::make_unique<IdleLearner>(*this, state);
+  }
+
+  double loss = 1;
+  float first_bias = 0;
+  float output = 0;
+
+  std::int64_t stored = 0;
+  std::int64_t stored_at_first_step = 0;
+  std::vector<std::int64_t> steps;
+  std::map<std::int64_t, int> times_seen;
+};
+
+class Training : public testing::Test {
+ protected:
+  static Settings settings_with(Settings changes) {
+    changes.insert({{"backend", "cpu"},
+                    {"size", "3"},
+                    {"blocks", "1"},
+                    {"channels", "8"},
+                    {"batch", "16"},
+                    {"threads", "2"},
+                    {"simulations", "2"},
+                    {"round-rows", "40"},
+                    {"rating-games", "2"},
+                    {"publish-seconds", "0"},
+                    {"steps", "20"}});
+    return changes;
+  }
+
+  TrainingReport train_with(const Settings& changes = {}) {
+    return train(path, settings_with(changes), spy);
+  }
+
+  // A run whose checkpoint has taken in `memory` rows, with `fresh` more waiting in a chunk.
+  void store_rows(int memory, int fresh) const {
+    RunDirectory directory(path);
+    Recipe recipe = Recipe::from(settings_with({}));
+    recipe.complete_for({});
+    Checkpoint checkpoint = first_checkpoint(recipe, {});
+    checkpoint.run.games = memory / 10;
+    checkpoint.run.rows = memory;
+    Random random(1);
+    for (const int rows : {memory, fresh}) {
+      std::vector<GameRecord> games(rows / 10);
+      for (GameRecord& game : games) game = test::random_game({3, 3}, 10, random);
+      directory.commit_games(games, "");
+    }
+    commit(directory, checkpoint, export_net(checkpoint));
+  }
+
+  std::string file(const char* name) const { return read_file(path / name, 1 << 24); }
+
+  // Expects the next training to fail with `message`, and to leave the checkpoint and net alone.
+  void expect_refusal(const char* message, const Settings& changes = {{"steps", "1000"}}) {
+    const std::string checkpoint = file("checkpoint.safetensors");
+    const std::string latest = file("latest.safetensors");
+    EXPECT_THAT([&] { train_with(changes); }, ThrowsMessage<Error>(HasSubstr(message)));
+    EXPECT_TRUE(file("checkpoint.safetensors") == checkpoint);
+    EXPECT_TRUE(file("latest.safetensors") == latest);
+  }
+
+  ScratchDirectory scratch;
+  Path path = scratch.path() / "run";
+  Spy spy;
+};
+
+class ReplayRule : public Training, public testing::WithParamInterface<int> {};
+
+TEST_P(ReplayRule, AThousandFreshRowsAtTenABatchTakeAHundredSteps) {
+  const int memory = GetParam();
+  store_rows(memory, 1000);
+  const TrainingReport report = train_with({{"fresh-per-batch", "10"},
+                                            {"round-rows", "1000"},
+                                            {"window-start", "100000"},
+                                            {"steps", "1"}});
+  EXPECT_EQ(spy.steps.size(), 100);
+  EXPECT_EQ(report.totals.steps, 100);
+  for (int row = memory; memory > 0 && row < memory + 1000; ++row)
+    EXPECT_EQ(spy.times_seen[row], 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(MemorySizes, ReplayRule, testing::Values(0, 10, 100, 20'000));
+
+TEST_F(Training, LeavesANetThatMatchesItsEntryInTheIndex) {
+  const TrainingReport report = train_with();
+  EXPECT_TRUE(report.finished);
+  const NetEntry newest = RunIndex(path, false).nets().back();
+  EXPECT_EQ(newest.sha256, to_hex(sha256(file("latest.safetensors"))));
+  EXPECT_EQ(newest.steps, std::ssize(spy.steps));
+  EXPECT_TRUE(newest.rating.has_value());
+  EXPECT_EQ(read_net(report.latest_net).provenance.at("steps"), std::to_string(newest.steps));
+}
+
+TEST_F(Training, ResumesWithTheNextStepAndItsWindow) {
+  const RunState first = train_with().after;
+  train_with({{"steps", "60"}});
+  EXPECT_EQ(spy.steps.front(), first.steps);
+  EXPECT_GT(spy.stored_at_first_step, first.rows);
+}
+
+TEST_F(Training, GoesOnFromItsCheckpointAloneAfterRefillingTheWindow) {
+  const RunState first = train_with({{"steps", "100"}, {"window-start", "100"}}).after;
+  const Path elsewhere = scratch.path() / "elsewhere";
+  make_directory(elsewhere);
+  std::filesystem::copy(path / "checkpoint.safetensors", elsewhere);
+
+  const TrainingReport report = train(elsewhere, {{"backend", "cpu"}, {"steps", "150"}}, spy);
+  EXPECT_EQ(spy.steps.front(), first.steps);
+  EXPECT_GT(spy.stored_at_first_step, 200);
+  EXPECT_EQ(RunIndex(elsewhere, false).chunks().front().first_game, first.games);
+  EXPECT_EQ(report.size, (BoardSize{3, 3}));
+}
+
+TEST_F(Training, CompletesACommitThatACrashCutShort) {
+  train_with();
+  const std::string latest = file("latest.safetensors");
+  std::filesystem::remove(path / "latest.safetensors");
+  std::filesystem::remove(path / RunIndex(path, false).nets().back().file());
+  RunDirectory directory(path);
+  recover_checkpoint(directory);
+  EXPECT_TRUE(file("latest.safetensors") == latest);
+  EXPECT_TRUE(read_file(path / directory.nets().back().file(), 1 << 24) == latest);
+}
+
+TEST_F(Training, RebuildsALostIndexFromItsFiles) {
+  const RunTotals before = train_with().totals;
+  std::filesystem::remove(path / RunIndex::kFileName);
+  write_file_atomically(path / "nets" / "notes.txt", "not a net");
+  const RunDirectory directory(path);
+  EXPECT_EQ(directory.totals().games, before.games);
+  EXPECT_EQ(directory.totals().steps, before.steps);
+  EXPECT_EQ(std::ssize(directory.nets()), before.nets);
+}
+
+TEST_F(Training, StaysWithinItsDiskLimit) {
+  const TrainingReport report = train_with({{"disk-mb", "1"}, {"steps", "600"}});
+  std::uintmax_t bytes = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
+    if (entry.is_regular_file()) bytes += entry.file_size();
+  }
+  EXPECT_LE(bytes, 1'000'000);
+  EXPECT_LT(std::ssize(RunIndex(path, false).nets()), report.totals.nets);
+}
+
+TEST_F(Training, StopsAtANanLoss) {
+  train_with();
+  spy.loss = std::nan("");
+  expect_refusal("the loss became NaN");
+}
+
+TEST_F(Training, NeverSavesAnInfiniteWeight) {
+  train_with();
+  spy.first_bias = std::numeric_limits<float>::infinity();
+  expect_refusal("current/stem.bias holds a NaN or an infinity");
+}
+
+TEST_F(Training, NeverSavesAnExportThatDiffersFromTheTrainer) {
+  train_with();
+  spy.output = 0.5;
+  expect_refusal("differs from the trainer's");
+}
+
+TEST_F(Training, RefusesAnotherBoardOrNet) {
+  train_with();
+  expect_refusal("size = 3x3, which cannot change", {{"size", "5"}});
+  expect_refusal("channels = 8, which cannot change", {{"channels", "16"}});
+}
+
+TEST_F(Training, RefusesACutOffNetOrCheckpoint) {
+  train_with();
+  for (const char* name : {"latest.safetensors", "checkpoint.safetensors"}) {
+    std::filesystem::resize_file(path / name, file(name).size() - 100);
+    expect_refusal((std::string(name) + ": it is cut off").c_str());
+  }
+}
+
+TEST_F(Training, RefusesACheckpointOlderThanTheRun) {
+  train_with();
+  const std::string old = file("checkpoint.safetensors");
+  train_with({{"steps", "60"}});
+  write_file_atomically(path / "checkpoint.safetensors", old);
+  expect_refusal("older than the run's newest net");
+}
+
+TEST_F(Training, NeverStartsOverOnTopOfANet) {
+  make_directory(path);
+  write_file_atomically(path / "latest.safetensors", "somebody's");
+  EXPECT_THAT([&] { train_with(); }, ThrowsMessage<Error>(HasSubstr("no checkpoint.safetensors")));
+  EXPECT_EQ(file("latest.safetensors"), "somebody's");
+}
+
+TEST_F(Training, AWrongCallCreatesNothing) {
+  EXPECT_THROW(train_with({{"fresh-per-batch", "17"}}), UsageError);
+  EXPECT_FALSE(std::filesystem::exists(path));
+}
+
+TEST_F(Training, GoesOnFromACheckpointOfFormatVersionOne) {
+  make_directory(path);
+  std::filesystem::copy(Path(KIAI_SOURCE_DIR) / "tests/samples/checkpoint-v1.safetensors",
+                        path / "checkpoint.safetensors");
+  const Checkpoint sample = read_checkpoint(path / "checkpoint.safetensors");
+  EXPECT_EQ(net_shape_of(sample.run), (NetShape{1, 8}));
+  EXPECT_GE(sample.run.steps, 20);
+  RunDirectory directory(path);
+  recover_checkpoint(directory);
+  EXPECT_EQ(directory.totals().steps, sample.run.steps);
+  EXPECT_EQ(read_net(directory.latest_path()).graph.ops().size(), 11);
+}
+
+TEST(Goal, TheSameCommandFinishesARunAndAnotherExtendsIt) {
+  const RunState interrupted{.settings = {{"minutes", "5"}}, .seconds = 100, .goal_seconds = 300};
+  EXPECT_EQ(goal_seconds(interrupted, {.minutes = 5}), 300);
+  EXPECT_EQ(goal_seconds(interrupted, {.minutes = 1}), 160);
+  EXPECT_EQ(goal_seconds({.settings = {{"minutes", "5"}}, .seconds = 301}, {.minutes = 5}), 601);
+}
+
+TEST(Recipe, DeepensTheSearchAndLowersTheRateOverARun) {
+  Recipe recipe;
+  recipe.complete_for({.plays_on_gpu = true, .learns_on_gpu = true, .cores = 16});
+  EXPECT_EQ(recipe.shape, (NetShape{6, 64}));
+  EXPECT_EQ(recipe.simulations_at(0.1), 8);
+  EXPECT_EQ(recipe.simulations_at(0.4), 16);
+  EXPECT_EQ(recipe.simulations_at(0.9), 32);
+  EXPECT_NEAR(recipe.fresh_per_batch_at(0.1), 2 * recipe.fresh_per_batch_at(0.9), 1);
+  EXPECT_FLOAT_EQ(recipe.learning_rate_scale(0, recipe.warmup_steps / 2 - 1), 0.5);
+  EXPECT_FLOAT_EQ(recipe.learning_rate_scale(0.6, 10'000), 1);
+  EXPECT_FLOAT_EQ(recipe.learning_rate_scale(1, 10'000), 0.05F);
+}
+
+TEST(Recipe, IsValidForEveryBoardAndMachine) {
+  for (int side = kMinSide; side <= kMaxSide; ++side) {
+    for (const Hardware hardware : {Hardware{false, false, 1}, Hardware{false, false, 64},
+                                    Hardware{true, false, 2}, Hardware{true, true, 2}}) {
+      Recipe recipe{.selfplay = {.size = {side, side}}};
+      EXPECT_NO_THROW(recipe.complete_for(hardware));
+      EXPECT_GE(recipe.threads, 1);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace kiai
