@@ -16,7 +16,8 @@ esac
 
 stage() { say "== $1 (${SECONDS} s)"; }
 
-install_for_build libgtest-dev libgmock-dev clang-format-19 clang-tidy-19 shellcheck gnugo
+install_for_build
+install_packages libgtest-dev libgmock-dev clang-format-19 clang-tidy-19 shellcheck gnugo
 require_programs clang-format-19 clang-tidy-19 shellcheck
 
 stage "Build"

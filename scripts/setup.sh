@@ -18,10 +18,11 @@ is_debian() { grep -qx 'ID=debian' /etc/os-release 2>/dev/null; }
 has_cuda_pytorch() {
   local python
   python=$(PATH="$root/.venv/bin:$PATH" command -v python3) || return 1
-  "$python" -c '
-import importlib.util, os, sys
-torch = importlib.util.find_spec("torch")
-sys.exit(not (torch and os.path.exists(os.path.dirname(torch.origin) + "/lib/libtorch_cuda.so")))'
+  # As in cmake/Torch.cmake, a PyTorch with the old C++ ABI does not count.
+  local folder
+  folder=$("$python" -c 'import importlib.util as u
+print(u.find_spec("torch").submodule_search_locations[0])' 2>/dev/null) || return 1
+  [[ -e $folder/lib/libtorch_cuda.so ]] && grep -qa '_ZN3c105Error[[:alnum:]_]*__cxx11' "$folder/lib/libc10.so"
 }
 
 # Elsewhere than on Debian this does nothing, and CMake names the libraries that are missing.
@@ -60,11 +61,9 @@ require_programs() {
 }
 
 install_for_build() {
-  if has_cuda_pytorch; then
-    install_packages "${build_packages[@]}" "$@"
-  else
-    install_packages "${build_packages[@]}" "${torch_packages[@]}" "$@"
-  fi
+  local packages=("${build_packages[@]}")
+  has_cuda_pytorch || packages+=("${torch_packages[@]}")
+  install_packages "${packages[@]}"
   require_programs cmake ninja c++
 }
 
@@ -85,7 +84,7 @@ advise_on_gpu() {
     say "  micromamba create -y -p $(printf %q "$root/.cuda") -c conda-forge cuda-nvcc-impl=12.9"
   fi
   if ! has_cuda_pytorch; then
-    say "This machine has an NVIDIA driver but no CUDA PyTorch, so kiai trains on the CPU."
+    say "This machine has an NVIDIA driver but no CUDA PyTorch 2.7+, so kiai trains on the CPU."
     say "To train on the GPU, run this (Debian: needs python3-venv), then ./run.sh again:"
     say "  python3 -m venv $(printf %q "$root/.venv") && $(printf %q "$root/.venv/bin/pip") install 'torch>=2.7'"
   fi

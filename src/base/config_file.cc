@@ -27,7 +27,9 @@ std::string to_ascii(std::string_view bytes) {
   for (std::size_t i = 0; i + width <= bytes.size(); i += width) {
     const char low = bytes[big ? i + 1 : i];
     const bool ascii = (low & 0x80) == 0 && (width == 1 || bytes[big ? i : i + 1] == 0);
-    const char next = ascii ? low : '?';
+    // Text pasted from a web page has no-break spaces: A0, after C2 in UTF-8.
+    const bool is_blank = low == '\xa0' || (width == 1 && bytes.substr(i).starts_with("\xc2\xa0"));
+    const char next = ascii ? low : is_blank ? ' ' : '?';
     if (next != '\n' || previous != '\r') text += next == '\r' ? '\n' : next;
     previous = next;
   }

@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
+
 namespace kiai {
 
 // Option values by name, as text.
@@ -47,12 +49,12 @@ class Options {
   // Required, and given by position.
   void add_argument(std::string name, std::string& field, std::string help);
 
-  // `names` lists the enumerators, which count from zero.
+  // `names` lists the enumerators, which count from zero, in lower case.
   template <class Enum>
   void add_choice(std::string name, Enum& field, const std::vector<std::string>& names,
                   std::string help) {
     const auto parse = [&field, names](std::string_view text) {
-      const auto found = std::ranges::find(names, text);
+      const auto found = std::ranges::find(names, to_lower(text));
       if (found != names.end()) field = static_cast<Enum>(found - names.begin());
       return found != names.end();
     };

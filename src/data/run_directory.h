@@ -22,12 +22,14 @@ namespace kiai {
 
 class RunDirectory {
  public:
+  static constexpr const char* kCheckpointName = "checkpoint.safetensors";
+
   // Creates the directory if need be. Throws, having overwritten nothing, if another process has it
   // open or one of its chunks is damaged.
   explicit RunDirectory(const Path& path);
 
   const Path& path() const { return path_; }
-  Path checkpoint_path() const { return path_ / "checkpoint.safetensors"; }
+  Path checkpoint_path() const { return path_ / kCheckpointName; }
   Path latest_path() const { return path_ / "latest.safetensors"; }
 
   RunTotals totals() const;

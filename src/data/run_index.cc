@@ -114,8 +114,10 @@ void RunIndex::add(const ChunkEntry& chunk) const {
 
 void RunIndex::add(const NetEntry& net) const {
   database_.transaction([&] {
-    database_.run("INSERT OR IGNORE INTO nets VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
-                  {net.number, net.games, net.rows, net.steps, net.seconds, net.bytes, net.sha256});
+    database_.run(
+        "INSERT INTO nets VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL) ON CONFLICT (number) "
+        "DO UPDATE SET bytes = excluded.bytes, sha256 = excluded.sha256",
+        {net.number, net.games, net.rows, net.steps, net.seconds, net.bytes, net.sha256});
     raise_totals({net.games, net.rows, net.steps, net.number + 1});
   });
 }

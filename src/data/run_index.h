@@ -64,7 +64,7 @@ class RunIndex {
   // Of the chunks and nets.
   std::int64_t stored_bytes() const;
 
-  // These raise the totals to cover the entry. Adding a net twice changes nothing.
+  // These raise the totals to cover the entry. A net that is added again keeps its rating.
   void add(const ChunkEntry& chunk) const;
   void add(const NetEntry& net) const;
   void remove(const ChunkEntry& chunk) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include "base/error.h"
 
@@ -21,6 +22,18 @@ struct Bind {
                              nullptr);
   }
 };
+
+std::string uri_of(const Path& path, bool create) {
+  const Path file = std::filesystem::absolute(path);
+  std::string uri = "file://";
+  for (const char c : file.string()) {
+    uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02x}", int{c}) : std::string(1, c);
+  }
+  // Even a reader creates a log beside the database, unless told that nobody can be writing.
+  const bool is_frozen = !create && ::access(file.parent_path().c_str(), W_OK) != 0 &&
+                         !std::filesystem::exists(Path(file) += "-wal");
+  return is_frozen ? uri + "?immutable=1" : uri;
+}
 
 const char* advice_for(int status) {
   if (status == SQLITE_FULL || status == SQLITE_IOERR) {
@@ -50,10 +63,8 @@ void Database::Close::operator()(sqlite3* connection) const { sqlite3_close(conn
 
 Database::Database(const Path& path, bool create) : path_(path) {
   sqlite3* connection = nullptr;
-  // Absolute, because SQLite reads a name that starts with "file:" as a URI.
-  const int status =
-      sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &connection,
-                      SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+  const int flags = SQLITE_OPEN_URI | SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0);
+  const int status = sqlite3_open_v2(uri_of(path, create).c_str(), &connection, flags, nullptr);
   connection_.reset(connection);
   check(status);
   sqlite3_busy_timeout(connection, kBusyMilliseconds);

@@ -76,6 +76,7 @@ void serve_gtp(Session& session, std::istream& in, std::ostream& out) {
       write_reply(out, '?', id, on_one_line(error.what()));
     }
   }
+  throw Error("cannot write a reply: the output is closed or full");
 }
 
 }  // namespace kiai

@@ -47,13 +47,13 @@ struct Layer {
 //   T apply(const Layer&, T input, std::optional<T> board_bias, std::optional<T> skip)
 //   T pool(T input)
 template <class Builder, class T>
-std::pair<T, T> build_architecture(Builder& builder, NetShape shape, T planes, T globals,
-                                   int spatial_outputs, int vector_outputs) {
+std::pair<T, T> build_architecture(Builder& builder, NetShape shape, const T& planes,
+                                   const T& globals, int spatial_outputs, int vector_outputs) {
   using enum Layer::Role;
   const int width = shape.channels;
-  const auto layer = [&](const Layer& spec, T input, std::optional<T> board_bias = {},
-                         std::optional<T> skip = {}) {
-    return builder.apply(spec, std::move(input), std::move(board_bias), std::move(skip));
+  const auto layer = [&](const Layer& spec, const T& input, const std::optional<T>& board_bias = {},
+                         const std::optional<T>& skip = {}) {
+    return builder.apply(spec, input, board_bias, skip);
   };
 
   T trunk = layer({"stem", kStem, 3, width}, planes,

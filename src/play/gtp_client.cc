@@ -5,15 +5,17 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/system.h"
 #include "base/text.h"
 
 namespace kiai {
 
 std::string GtpClient::ask(const std::string& command) {
   send(command);
-  std::optional<std::string> reply;
-  while (!reply) reply = poll();
-  return *reply;
+  while (!interrupted()) {
+    if (const std::optional<std::string> reply = poll()) return *reply;
+  }
+  throw WaitInterrupted();
 }
 
 void GtpClient::send(const std::string& command) {

@@ -1,12 +1,16 @@
 // The controller's side of GTP.
 #pragma once
 
+#include <exception>
 #include <optional>
 #include <string>
 
 #include "base/subprocess.h"
 
 namespace kiai {
+
+// Thrown by a wait that the user has interrupted.
+struct WaitInterrupted : std::exception {};
 
 // Every call throws if the engine dies, refuses the command or takes too long.
 class GtpClient {

@@ -5,6 +5,7 @@
 
 #include "base/numeric.h"
 #include "base/thread_group.h"
+#include "play/gtp_client.h"
 #include "play/referee.h"
 #include "search/go_search.h"
 
@@ -96,8 +97,13 @@ Tally play_match(const Player& first, const Player& second, const MatchConfig& c
   Schedule schedule(config.games, on_game);
   ThreadGroup threads;
   for (int i = 0; i < std::min(config.threads, config.games); ++i) {
-    threads.start(
-        [&](const std::stop_token& stop) { play_games(first, second, config, schedule, stop); });
+    threads.start([&](const std::stop_token& stop) {
+      try {
+        play_games(first, second, config, schedule, stop);
+      } catch (const WaitInterrupted&) {
+        return;  // The games that have finished still count.
+      }
+    });
   }
   threads.join();
   return schedule.tally();

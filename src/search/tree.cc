@@ -179,7 +179,7 @@ void Tree::copy_subtree(const Tree& source, Action action) {
 
   // Breadth first: a node still holds the source's indices until its turn comes.
   nodes_.push_back(new_root);
-  for (NodeId id = 0; id < nodes_.size(); ++id) {
+  for (NodeId id = 0; id < nodes_.size(); ++id) {  // NOLINT(modernize-loop-convert): it grows.
     const Node old = nodes_[id];
     const auto old_edges = source.edges_.begin() + old.first_edge;
     nodes_[id].first_edge = static_cast<std::uint32_t>(edges_.size());

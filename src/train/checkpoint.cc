@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/sha256.h"
 #include "net/net_file.h"
 #include "train/parameters.h"
 #include "train/recipe.h"
@@ -12,8 +13,8 @@
 namespace kiai {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rating, elo, error)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, settings, recipe, net_number, games, rows, steps,
-                                   samples, evaluations, seconds, goal_seconds, rating)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, settings, recipe, net_number, net, previous_net, games,
+                                   rows, steps, samples, evaluations, seconds, goal_seconds, rating)
 
 namespace {
 
@@ -52,15 +53,16 @@ Checkpoint read_checkpoint(const Path& path) {
   }
 }
 
-std::string export_net(const Checkpoint& checkpoint) {
+void export_net(Checkpoint& checkpoint) {
   const RunState& run = checkpoint.run;
-  return encode_net({export_graph(net_shape_of(run), checkpoint.tensors),
-                     {{"recipe", run.recipe},
-                      {"games", std::to_string(run.games)},
-                      {"rows", std::to_string(run.rows)},
-                      {"steps", std::to_string(run.steps)},
-                      {"samples", std::to_string(run.samples)},
-                      {"seconds", fmt::format("{:.1f}", run.seconds)}}});
+  checkpoint.net_file = encode_net({export_graph(net_shape_of(run), checkpoint.tensors),
+                                    {{"recipe", run.recipe},
+                                     {"games", std::to_string(run.games)},
+                                     {"rows", std::to_string(run.rows)},
+                                     {"steps", std::to_string(run.steps)},
+                                     {"samples", std::to_string(run.samples)},
+                                     {"seconds", fmt::format("{:.1f}", run.seconds)}}});
+  checkpoint.run.net = to_hex(sha256(checkpoint.net_file));
 }
 
 }  // namespace kiai

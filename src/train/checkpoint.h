@@ -19,6 +19,11 @@ struct RunState {
   std::string recipe;  // Every setting in force when this was written, as TOML.
 
   std::int64_t net_number = 0;
+  // The SHA-256 of this checkpoint's net and of the one before. A directory's newest net is one of
+  // the two, or the checkpoint does not belong there.
+  std::string net;
+  std::string previous_net;
+
   std::int64_t games = 0;  // Games and rows taken in; more may wait in the chunks.
   std::int64_t rows = 0;
   std::int64_t steps = 0;
@@ -32,6 +37,7 @@ struct RunState {
 struct Checkpoint {
   RunState run;
   TensorMap tensors;
+  std::string net_file;  // Stored beside the checkpoint, not in it.
 };
 
 NetShape net_shape_of(const RunState& run);
@@ -41,7 +47,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint);
 // Throws with the path, the cause and the fix.
 Checkpoint read_checkpoint(const Path& path);
 
-// The net file of a checkpoint. The same checkpoint always gives the same bytes.
-std::string export_net(const Checkpoint& checkpoint);
+// Sets `net_file` and `run.net`.
+void export_net(Checkpoint& checkpoint);
 
 }  // namespace kiai

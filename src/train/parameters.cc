@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <numeric>
 
 #include "base/error.h"
@@ -13,6 +14,9 @@
 
 namespace kiai {
 namespace {
+
+// Training never comes back from here, so such a state must not replace a sound checkpoint.
+constexpr float kExplodedWeight = 1000;
 
 // Walks the architecture with channel counts for tensors.
 struct ParameterLister {
@@ -84,8 +88,12 @@ void validate_state(NetShape shape, const TensorMap& state) {
       if (found == state.end() || found->second.shape != parameter.shape) {
         throw Error(fmt::format("the tensor {} is missing or has the wrong shape", name));
       }
-      if (!std::ranges::all_of(found->second.values, [](float x) { return std::isfinite(x); })) {
-        throw Error(fmt::format("the tensor {} holds a NaN or an infinity", name));
+      const bool is_learned =
+          parameter.group != Parameter::kStatistics && name.starts_with("current/");
+      const float limit = is_learned ? kExplodedWeight : std::numeric_limits<float>::max();
+      if (!std::ranges::all_of(found->second.values,
+                               [&](float x) { return std::fabs(x) <= limit; })) {
+        throw Error(fmt::format("the tensor {} holds a NaN or has exploded", name));
       }
       ++expected;
     }

@@ -52,7 +52,7 @@ std::vector<Parameter> list_parameters(NetShape shape);
 // Random weights. The output layers are zero, so the first net has no opinions at all.
 TensorMap initial_state(NetShape shape, std::uint64_t seed);
 
-// Throws unless `state` has exactly the tensors of `shape`, all finite.
+// Throws unless `state` has exactly the tensors of `shape`, all finite and of a sane size.
 void validate_state(NetShape shape, const TensorMap& state);
 
 // The averaged weights, with batch norm folded in and the auxiliary outputs dropped.

@@ -59,6 +59,7 @@ void Rater::rate(const Entrant& entrant, const std::stop_token& stop) {
   const MatchConfig config{.size = recipe_.selfplay.size,
                            .rules = recipe_.selfplay.rules,
                            .games = recipe_.rating_games,
+                           .threads = entrant.threads,
                            .seed = derive_seed(~recipe_.seed, entrant.number),
                            .should_stop = abandoned};
   const Tally tally = play_match(player(entrant), player(opponent_), config, {});

@@ -17,6 +17,7 @@ class Rater {
   struct Entrant {
     std::int64_t number;
     NetHandle net;
+    int threads = 1;  // For its match.
   };
 
   // Starts from the newest rated net on disk. If there is none, `current` takes `known` as its

@@ -30,7 +30,7 @@ struct Tier {
 
 constexpr Tier kFewCores{{3, 32}, 128, 4e-3F, 0.97F, 3, 30, 500, 10'000, 50'000'000};
 constexpr Tier kManyCores{{4, 32}, 256, 3e-3F, 0.98F, 4, 100, 2'000, 20'000, 250'000'000};
-constexpr Tier kGpu{{6, 64}, 2048, 2.5e-3F, 0.99F, 3, 300, 30'000, 250'000, 2'000'000'000};
+constexpr Tier kGpu{{6, 64}, 4096, 3e-3F, 0.99F, 3, 300, 40'000, 250'000, 2'000'000'000};
 constexpr Tier kGpuLargeBoard{{6, 96}, 1024,   1.5e-3F, 0.995F,       4,
                               1000,    20'000, 250'000, 2'000'000'000};
 
@@ -126,11 +126,16 @@ void Recipe::complete_for(const Hardware& hardware) {
   default_to(simulations, hardware.plays_on_gpu ? 32 : 16);
   default_to(early_simulations, rows_are_cheap ? simulations : std::min(simulations, 8));
   default_to(threads, hardware.plays_on_gpu ? std::max(1, hardware.cores - 2) : hardware.cores);
-  default_to(rating_games, hardware.plays_on_gpu ? 400 : 100);
+  default_to(rating_games,
+             hardware.plays_on_gpu ? 400 : std::clamp(8100 / selfplay.size.area(), 20, 100));
   default_to(rating_visits, hardware.plays_on_gpu ? 17 : 1);
 
   if (shape.channels < NetShape::kMinChannels) {
     throw UsageError(fmt::format("channels must be at least {}", NetShape::kMinChannels));
+  }
+  if (optimizer.learning_rate * optimizer.weight_decay > 0.5F) {
+    throw UsageError(
+        "learning-rate times weight-decay must be at most 0.5, or the weights explode");
   }
   if (batch < 2) throw UsageError("batch must be at least 2, for batch normalisation");
   if (reuse < 1) throw UsageError("reuse must be at least 1: every new row is trained on");

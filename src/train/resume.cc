@@ -13,15 +13,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_damaged_net(const Path& file, std::string_view fix) {
-  if (!fs::exists(file)) return;
-  const std::string bytes = read_file(file, kMaxNetBytes);
+// Empty if there is no such file.
+std::string read_sound_net(const Path& file, std::string_view fix) {
+  if (!fs::exists(file)) return "";
+  std::string bytes = read_file(file, kMaxNetBytes);
   try {
     decode_net(bytes);
   } catch (const Error& error) {
     throw Error(fmt::format("cannot load the net {}: {}. {}", file.string(), error.what(), fix));
   }
+  return bytes;
 }
+
+bool descends_from(const RunState& run, const std::string& net_sha256) {
+  return net_sha256 == run.net || net_sha256 == run.previous_net;
+}
+
+bool is_unfinished(const RunState& run) { return run.goal_seconds > run.seconds; }
 
 // The settings that a run's weights and games depend on.
 Settings fixed_settings(const Recipe& recipe) {
@@ -32,10 +40,10 @@ Settings fixed_settings(const Recipe& recipe) {
 
 }  // namespace
 
-NetEntry commit(RunDirectory& directory, const Checkpoint& checkpoint, std::string_view net) {
+void commit(RunDirectory& directory, const Checkpoint& checkpoint) {
   const RunState& run = checkpoint.run;
-  return directory.commit_checkpoint(encode_checkpoint(checkpoint), net,
-                                     {run.net_number, run.games, run.rows, run.steps, run.seconds});
+  directory.commit_checkpoint(encode_checkpoint(checkpoint), checkpoint.net_file,
+                              {run.net_number, run.games, run.rows, run.steps, run.seconds});
 }
 
 std::optional<Checkpoint> recover_checkpoint(RunDirectory& directory) {
@@ -52,28 +60,41 @@ std::optional<Checkpoint> recover_checkpoint(RunDirectory& directory) {
   }
 
   Checkpoint checkpoint = read_checkpoint(path);
-  if (totals.nets > checkpoint.run.net_number + 1) {
+  const std::vector<NetEntry> nets = directory.nets();
+  if (!nets.empty() && !descends_from(checkpoint.run, nets.back().sha256)) {
     throw Error(
-        fmt::format("{} is older than the run's newest net; to go on from it, copy it alone into a "
-                    "new directory",
+        fmt::format("{} is older than the newest net beside it, or from another run; to go on from "
+                    "it, copy it alone into a new directory",
                     path.string()));
   }
-  refuse_damaged_net(directory.latest_path(),
-                     "Move it away, and it will be rebuilt from the checkpoint");
-  for (const NetEntry& net : directory.nets()) {
-    if (net.rating || net.number == checkpoint.run.net_number) {
-      refuse_damaged_net(directory.path() / net.file(),
-                         "Restore it, or move it away to go on without it");
-    }
+  for (const NetEntry& net : nets) {
+    if (!net.rating && net.number != checkpoint.run.net_number) continue;
+    read_sound_net(directory.path() / net.file(),
+                   "Restore it, or move it away to go on without it");
   }
-  commit(directory, checkpoint, export_net(checkpoint));
+
+  constexpr std::string_view kRebuild = "Move it away, and it will be rebuilt from the checkpoint";
+  checkpoint.net_file = read_sound_net(directory.latest_path(), kRebuild);
+  const std::string latest = to_hex(sha256(checkpoint.net_file));
+  if (!checkpoint.net_file.empty() && !descends_from(checkpoint.run, latest)) {
+    throw Error(fmt::format("{} is not this run's newest net. {}", directory.latest_path().string(),
+                            kRebuild));
+  }
+  if (latest != checkpoint.run.net) export_net(checkpoint);
+  commit(directory, checkpoint);
   return checkpoint;
 }
 
-Settings merge_settings(const Settings& stored, const Settings& given) {
+Settings merge_settings(const RunState& run, const Settings& given) {
+  Settings stored = run.settings;
+  // These describe one machine, and those one stretch of training.
+  for (const char* name : {"backend", "kernels", "threads"}) stored.erase(name);
+  for (const char* name : {"minutes", "steps"}) {
+    if (!is_unfinished(run)) stored.erase(name);
+  }
   Settings merged = given;
   merged.insert(stored.begin(), stored.end());
-  if (stored.empty()) return merged;
+
   const Settings asked = fixed_settings(Recipe::from(merged));
   for (const auto& [name, value] : fixed_settings(Recipe::from(stored))) {
     if (asked.at(name) != value && asked.at(name) != "0") {
@@ -88,17 +109,20 @@ Settings merge_settings(const Settings& stored, const Settings& given) {
 
 Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings) {
   if (recipe.seed == 0) recipe.seed = static_cast<std::int64_t>(fresh_seed());
-  Checkpoint checkpoint{.run = {.settings = fixed_settings(recipe), .recipe = recipe.to_toml()},
+  Checkpoint checkpoint{.run = {.settings = fixed_settings(recipe),
+                                .recipe = recipe.to_toml(),
+                                .goal_seconds = goal_seconds({}, recipe)},
                         .tensors = initial_state(recipe.shape, recipe.seed)};
   checkpoint.run.settings["seed"] = std::to_string(recipe.seed);
   checkpoint.run.settings.insert(settings.begin(), settings.end());
+  export_net(checkpoint);
   return checkpoint;
 }
 
 double goal_seconds(const RunState& run, const Recipe& recipe) {
-  const bool unfinished =
-      run.goal_seconds > run.seconds && Recipe::from(run.settings).minutes == recipe.minutes;
-  return unfinished ? run.goal_seconds : run.seconds + 60 * recipe.minutes;
+  const bool keeps_goal =
+      is_unfinished(run) && Recipe::from(run.settings).minutes == recipe.minutes;
+  return keeps_goal ? run.goal_seconds : run.seconds + 60 * recipe.minutes;
 }
 
 }  // namespace kiai

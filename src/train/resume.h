@@ -9,20 +9,22 @@
 
 namespace kiai {
 
-// Stores a checkpoint with `net`, its export.
-NetEntry commit(RunDirectory& directory, const Checkpoint& checkpoint, std::string_view net);
+// Stores a checkpoint and its net.
+void commit(RunDirectory& directory, const Checkpoint& checkpoint);
 
 // The directory's checkpoint, whose commit is completed if a crash cut it short; empty for a new
-// run. Throws, having overwritten nothing, if going on would bury a damaged or newer file.
+// run. Throws, having overwritten nothing, if going on would bury a file that is damaged or
+// not its own.
 std::optional<Checkpoint> recover_checkpoint(RunDirectory& directory);
 
-// The stored settings with `given` on top. Throws UsageError if that changes the board or the net.
-Settings merge_settings(const Settings& stored, const Settings& given);
+// The settings that `run` passes on, with `given` on top. Throws UsageError if that changes the
+// board or the net.
+Settings merge_settings(const RunState& run, const Settings& given);
 
 // A checkpoint of random weights. Draws the seed if `recipe`, which is complete, has none.
 Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings);
 
-// The same command finishes an interrupted run; any other adds its minutes to the run.
+// An interrupted run keeps its goal unless the minutes change; otherwise they count from now.
 double goal_seconds(const RunState& run, const Recipe& recipe);
 
 }  // namespace kiai

@@ -12,13 +12,6 @@
 namespace kiai {
 namespace {
 
-// These describe one machine or one call, so a resumed run does not inherit them.
-Settings without_passing_settings(Settings settings) {
-  for (const char* name : {"backend", "kernels", "threads", "minutes", "steps"})
-    settings.erase(name);
-  return settings;
-}
-
 void announce(const RunState& run, const Recipe& recipe, const BackendInfo& backend,
               const Hardware& hardware, const LearnerFactory& learners) {
   log_line(fmt::format(
@@ -43,12 +36,13 @@ TrainingReport train(const Path& path, const Settings& given, LearnerFactory& le
   const std::unique_ptr<Backend> backend = make_backend(Recipe::from(given).backend);
   const Hardware hardware = describe_hardware(*backend, learners);
   // A wrong call should fail before it creates anything.
-  if (!std::filesystem::exists(path)) Recipe::from(given).complete_for(hardware);
+  if (!std::filesystem::exists(path / RunDirectory::kCheckpointName)) {
+    Recipe::from(given).complete_for(hardware);
+  }
 
   RunDirectory directory(path);
   std::optional<Checkpoint> checkpoint = recover_checkpoint(directory);
-  Settings settings = merge_settings(
-      checkpoint ? without_passing_settings(checkpoint->run.settings) : Settings{}, given);
+  const Settings settings = checkpoint ? merge_settings(checkpoint->run, given) : given;
   Recipe recipe = Recipe::from(settings);
   recipe.complete_for(hardware);
 
@@ -57,13 +51,13 @@ TrainingReport train(const Path& path, const Settings& given, LearnerFactory& le
     checkpoint->run.settings = settings;
   } else {
     checkpoint = first_checkpoint(recipe, settings);
-    checkpoint->run.goal_seconds = goal_seconds(checkpoint->run, recipe);
-    commit(directory, *checkpoint, export_net(*checkpoint));
   }
-  announce(checkpoint->run, recipe, backend->info(), hardware, learners);
-
+  // Before the commit, so that settings which do not fit this machine are not remembered.
   const std::unique_ptr<Learner> learner =
       learners.make(recipe.learner_config(hardware), checkpoint->tensors);
+  commit(directory, *checkpoint);
+  announce(checkpoint->run, recipe, backend->info(), hardware, learners);
+
   const RunState after =
       TrainingLoop(directory, *backend, *learner, recipe, *checkpoint, clock).run();
   return {.before = checkpoint->run,

@@ -16,6 +16,7 @@ namespace kiai {
 namespace {
 
 constexpr Seconds kPollInterval{0.05};
+constexpr std::int64_t kBytesPerRow = 100;  // In a chunk, at most about.
 
 // Plays with the very bytes that are on disk, so that a game's net hash is true.
 SelfPlayer player_for(Backend& backend, std::string_view net_file) {
@@ -34,7 +35,7 @@ TrainingLoop::TrainingLoop(RunDirectory& directory, Backend& backend, Learner& l
       start_(start.run),
       run_(start.run),
       published_(start),
-      player_(player_for(backend, export_net(start))),
+      player_(player_for(backend, start.net_file)),
       batch_(recipe.batch),
       rated_at_seconds_(start.run.seconds),
       progress_line_(start.run),
@@ -59,13 +60,16 @@ RunState TrainingLoop::run() {
   end_progress();
 
   if (run_.steps > published_.run.steps) publish();
-  if (!interrupted()) rater_.submit({run_.net_number, player_.net});
+  if (!interrupted()) {
+    log_line("Rating the last net; Ctrl-C skips that.");
+    rater_.submit({run_.net_number, player_.net, recipe_.threads});
+  }
   rater_.finish();
   // Once more, for the rating. Whatever the net file records must stay as it was.
   published_.run.rating = run_.rating = rater_.newest();
   published_.run.goal_seconds = run_.goal_seconds = progress() < 1 ? run_.goal_seconds : 0;
-  commit(directory_, published_, export_net(published_));
-  directory_.limit_disk_use(recipe_.disk_mb * 1'000'000);
+  commit(directory_, published_);
+  directory_.limit_disk_use(disk_bytes());
   return run_;
 }
 
@@ -93,8 +97,9 @@ void TrainingLoop::load_window() {
                         return !interrupted();
                       });
   // Training on a nearly empty window would overfit it and undo what the net knows.
-  refill_rows_ = std::min<std::int64_t>(wanted, 2 * std::int64_t{recipe_.window_start});
-  if (stored_rows_ >= refill_rows_ || interrupted()) return;
+  const std::int64_t enough = std::min(wanted, 2 * std::int64_t{recipe_.window_start});
+  if (2 * stored_rows_ >= enough || interrupted()) return;
+  refill_rows_ = enough;
   log_line(fmt::format("The window's games are not here; playing {} rows to refill it first.",
                        refill_rows_ - stored_rows_));
   cold_start_step_ = run_.steps;
@@ -135,14 +140,16 @@ void TrainingLoop::train_round(RowRange fresh, std::int64_t total_rows) {
 void TrainingLoop::publish_if_due() {
   // A net that has trained for hours changes little in a minute, and disks wear.
   const double interval = std::max(recipe_.publish_seconds, std::min(run_.seconds / 1000, 60.0));
-  if (run_.steps == published_.run.steps || run_.seconds < published_.run.seconds + interval)
-    return;
+  const bool is_time = run_.seconds >= published_.run.seconds + interval;
+  // Games can be deleted only once a checkpoint has taken them in.
+  const bool disk_fills = (run_.rows - published_.run.rows) * kBytesPerRow > disk_bytes() / 20;
+  if (run_.steps == published_.run.steps || !(is_time || disk_fills)) return;
   publish();
 
   // Ten matches a run, and more at its start, where a net soon wins every game against an old one.
   const double goal = run_.goal_seconds;
   const double rating_interval =
-      std::min({std::max(goal / 40, run_.seconds / 3), goal / 10, 1800.0});
+      std::min(std::max(std::min(goal / 40, 60.0), run_.seconds / 3), goal / 10);
   if (rater_.is_idle() && run_.seconds >= rated_at_seconds_ + rating_interval &&
       goal - run_.seconds > rating_interval / 2) {
     rater_.submit({run_.net_number, player_.net});
@@ -153,22 +160,22 @@ void TrainingLoop::publish_if_due() {
 void TrainingLoop::publish() {
   Checkpoint checkpoint{run_, learner_.state()};
   ++checkpoint.run.net_number;
-  std::string net;
+  checkpoint.run.previous_net = published_.run.net;
   try {
     validate_state(recipe_.shape, checkpoint.tensors);
-    net = export_net(checkpoint);
+    export_net(checkpoint);
   } catch (const Error& error) {
     throw diverged(error.what());
   }
-  check_export(decode_net(net).graph, learner_, recipe_.selfplay.size);
-  commit(directory_, checkpoint, net);
+  check_export(decode_net(checkpoint.net_file).graph, learner_, recipe_.selfplay.size);
+  commit(directory_, checkpoint);
   published_ = std::move(checkpoint);
   run_.net_number = published_.run.net_number;
 
-  player_ = player_for(backend_, net);
+  player_ = player_for(backend_, published_.net_file);
   player_.simulations = recipe_.simulations_at(progress());
   if (supply_) supply_->selfplay().set_player(player_);
-  directory_.limit_disk_use(recipe_.disk_mb * 1'000'000);
+  directory_.limit_disk_use(disk_bytes());
 }
 
 Error TrainingLoop::diverged(std::string_view symptom) const {

@@ -32,6 +32,7 @@ class TrainingLoop {
   void take_in(const Intake& intake);
   void train_round(RowRange fresh, std::int64_t total_rows);
 
+  std::int64_t disk_bytes() const { return recipe_.disk_mb * 1'000'000; }
   void publish_if_due();
   void publish();
   Error diverged(std::string_view symptom) const;

@@ -22,6 +22,7 @@ TEST(MainJob, FiveMinutesOnTheCpuLearnToPlay) {
   const Exit exit = run({"train", scratch.path(), "--backend", "cpu"});
   ASSERT_EQ(exit.status, 0) << exit.err;
   std::cout << exit.out << "Peak memory: " << exit.peak_bytes << " bytes\n";
+  EXPECT_LT(exit.peak_bytes, 2'000'000'000);
 
   const std::vector<NetEntry> nets = RunIndex(scratch.path(), false).nets();
   const NetEntry halfway = *std::ranges::min_element(nets, {}, [&](const NetEntry& net) {
@@ -33,6 +34,21 @@ TEST(MainJob, FiveMinutesOnTheCpuLearnToPlay) {
   };
   EXPECT_GE(wins_against(nets.front()), 90);
   EXPECT_GE(wins_against(halfway), 60);
+}
+
+TEST(MainJob, MemoryIsFlatOnceTheWindowIsFull) {
+  const ScratchDirectory scratch;
+  const Process training(
+      kiai({"train", scratch.path(), "--backend", "cpu", "--size", "5", "--window-rows", "3000"}));
+  const auto memory_at = [&](std::int64_t rows) {
+    wait_until([&] { return totals_of(scratch.path()).rows >= rows; });
+    return training.resident_bytes();
+  };
+  const std::int64_t early = memory_at(15'000);
+  memory_at(40'000);
+  const std::int64_t late = memory_at(65'000);
+  std::cout << "Resident bytes: " << early << ", then " << late << '\n';
+  EXPECT_LT(late, early + early / 20);
 }
 
 TEST(MainJob, TheBuiltInNetBeatsGnuGo) {

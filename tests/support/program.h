@@ -68,6 +68,13 @@ class Process {
 
   void send(int signal) const { ::kill(id_, signal); }
 
+  std::int64_t resident_bytes() const {
+    std::int64_t mapped_pages = 0;
+    std::int64_t resident_pages = 0;
+    std::ifstream("/proc/" + std::to_string(id_) + "/statm") >> mapped_pages >> resident_pages;
+    return resident_pages * ::sysconf(_SC_PAGESIZE);
+  }
+
   Exit wait() {
     int status = 0;
     rusage usage{};

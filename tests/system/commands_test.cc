@@ -40,13 +40,13 @@ TEST(Program, ACutOffNetExitsWithOne) {
 TEST(Program, FlagsBeatSetWhichBeatsTheConfigFile) {
   const ScratchDirectory scratch;
   const Path config = scratch.path() / "recipe.toml";
-  write_file_atomically(config, "blocks = 2\nkomi = 1.5\nkomi_spread = 3\n");
+  write_file_atomically(config, "blocks = 2\nkomi = 1.5\nkomi_spread\u00a0= 3\nko = 'SIMPLE'");
   const Path directory = scratch.path() / "run";
   const Exit exit = run(tiny_run(directory) + Words{"--config", config, "--set", "komi=2.5",
                                                     "--set", "blocks=3", "--steps", "1"});
   ASSERT_EQ(exit.status, 0) << exit.err;
   const std::string net = content_of(directory / "latest.safetensors");
-  for (const char* setting : {"blocks = 1\\n", "komi = 2.5\\n", "komi-spread = 3\\n"}) {
+  for (const char* setting : {"blocks = 1\\n", "komi = 2.5\\n", "komi-spread = 3\\n", "simple"}) {
     EXPECT_NE(net.find(setting), std::string::npos) << setting;
   }
 }
@@ -98,6 +98,20 @@ TEST(BuiltInNet, PlaysBetterWithSearch) {
            "--visits-b", "1", "--games", "16", "--threads", "1", "--seed", "1", "--json"})
           .json();
   EXPECT_GT(match.at("wins").get<int>(), match.at("losses").get<int>());
+}
+
+TEST(Gtp, FailsIfItsRepliesCannotBeWritten) {
+  EXPECT_EQ(Process(kiai({"gtp"}), "showboard\n", /*max_file_bytes=*/100).wait().status, 1);
+}
+
+TEST(Match, ReportsAtCtrlCWhileAnEngineIsSilent) {
+  const ScratchDirectory scratch;
+  const Path started = scratch.path() / "started";
+  Process match(kiai({"match", "builtin", "gtp:sh -c 'touch " + started.string() + "; sleep 500'",
+                      "--threads", "1", "--timeout", "60", "--json"}));
+  wait_until([&] { return std::filesystem::exists(started); });
+  match.send(SIGINT);
+  EXPECT_EQ(nlohmann::json::parse(match.wait().out).at("games"), 0);
 }
 
 TEST(Gtp, PassesTheSharedCasesForCoreCommands) {

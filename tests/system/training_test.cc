@@ -25,7 +25,7 @@ class Run : public testing::Test {
   }
 
   ScratchDirectory scratch;
-  Path directory = scratch.path() / "a run's 路径";
+  Path directory = scratch.path() / "a run's 路径?#%41";
 };
 
 TEST_F(Run, FindsTheSolutionOfThreeByThreeFromZero) {
@@ -73,7 +73,7 @@ TEST_F(Run, SavesAndSaysHowToGoOnAtCtrlC) {
   const Exit exit = training.wait();
   EXPECT_EQ(exit.status, 0) << exit.err;
   EXPECT_THAT(exit.out, HasSubstr("Stopped after"));
-  EXPECT_THAT(exit.out, HasSubstr("run'\\''s 路径' --minutes 5\n"));
+  EXPECT_THAT(exit.out, HasSubstr("run'\\''s 路径?#%41' --minutes 5\n"));
   EXPECT_EQ(read_checkpoint(directory / "checkpoint.safetensors").run.goal_seconds, 300);
   expect_to_resume();
 }

@@ -111,6 +111,11 @@ TEST(TorchLearner, CountsAHundredOptimiserStepsForAThousandFreshRows) {
   EXPECT_EQ(learner->take_losses().steps, 100);
 }
 
+TEST(TorchLearner, NamesTheSettingWhenItsWindowDoesNotFit) {
+  EXPECT_THAT([] { make_learner(initial_state(kShape, 1), std::int64_t{1} << 45); },
+              testing::ThrowsMessage<Error>(testing::EndsWith("lower window-rows")));
+}
+
 TEST(TorchLearner, WrapsItsWindowAndShowsANanInTheLoss) {
   const auto learner = make_learner(initial_state(kShape, 1), /*window_rows=*/50);
   Rows rows = random_rows(40);

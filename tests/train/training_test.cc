@@ -99,17 +99,22 @@ class Training : public testing::Test {
       for (GameRecord& game : games) game = test::random_game({3, 3}, 10, random);
       directory.commit_games(games, "");
     }
-    commit(directory, checkpoint, export_net(checkpoint));
+    commit(directory, checkpoint);
   }
 
   std::string file(const char* name) const { return read_file(path / name, 1 << 24); }
 
   // Expects the next training to fail with `message`, and to leave the checkpoint and net alone.
   void expect_refusal(const char* message, const Settings& changes = {{"steps", "1000"}}) {
-    const std::string checkpoint = file("checkpoint.safetensors");
+    // A run that starts notes its new goal in the checkpoint; the weights follow the header.
+    const auto weights = [&] {
+      const std::string bytes = file("checkpoint.safetensors");
+      return bytes.substr(8 + ByteReader(bytes).read<std::uint64_t>());
+    };
+    const std::string checkpoint = weights();
     const std::string latest = file("latest.safetensors");
     EXPECT_THAT([&] { train_with(changes); }, ThrowsMessage<Error>(HasSubstr(message)));
-    EXPECT_TRUE(file("checkpoint.safetensors") == checkpoint);
+    EXPECT_TRUE(weights() == checkpoint);
     EXPECT_TRUE(file("latest.safetensors") == latest);
   }
 
@@ -202,10 +207,12 @@ TEST_F(Training, StopsAtANanLoss) {
   expect_refusal("the loss became NaN");
 }
 
-TEST_F(Training, NeverSavesAnInfiniteWeight) {
+TEST_F(Training, NeverSavesAnExplodedWeight) {
   train_with();
-  spy.first_bias = std::numeric_limits<float>::infinity();
-  expect_refusal("current/stem.bias holds a NaN or an infinity");
+  for (const float bias : {std::numeric_limits<float>::infinity(), std::nanf(""), 1e6F}) {
+    spy.first_bias = bias;
+    expect_refusal("current/stem.bias holds a NaN or has exploded");
+  }
 }
 
 TEST_F(Training, NeverSavesAnExportThatDiffersFromTheTrainer) {
@@ -233,7 +240,18 @@ TEST_F(Training, RefusesACheckpointOlderThanTheRun) {
   const std::string old = file("checkpoint.safetensors");
   train_with({{"steps", "60"}});
   write_file_atomically(path / "checkpoint.safetensors", old);
-  expect_refusal("older than the run's newest net");
+  expect_refusal("older than the newest net");
+}
+
+TEST_F(Training, RefusesAnotherRunsNetOrCheckpoint) {
+  train_with();
+  const Path other = scratch.path() / "other";
+  train(other, settings_with({{"steps", "60"}}), spy);
+  constexpr auto kReplace = std::filesystem::copy_options::overwrite_existing;
+  std::filesystem::copy(other / "latest.safetensors", path, kReplace);
+  expect_refusal("is not this run's newest net");
+  std::filesystem::copy(other / "checkpoint.safetensors", path, kReplace);
+  expect_refusal("from another run");
 }
 
 TEST_F(Training, NeverStartsOverOnTopOfANet) {
@@ -266,6 +284,15 @@ TEST(Goal, TheSameCommandFinishesARunAndAnotherExtendsIt) {
   EXPECT_EQ(goal_seconds(interrupted, {.minutes = 5}), 300);
   EXPECT_EQ(goal_seconds(interrupted, {.minutes = 1}), 160);
   EXPECT_EQ(goal_seconds({.settings = {{"minutes", "5"}}, .seconds = 301}, {.minutes = 5}), 601);
+}
+
+TEST(Goal, OnlyAnUnfinishedRunRemembersItsMinutes) {
+  RunState run{
+      .settings = {{"minutes", "30"}, {"threads", "9"}}, .seconds = 9, .goal_seconds = 1800};
+  EXPECT_EQ(Recipe::from(merge_settings(run, {})).minutes, 30);
+  EXPECT_EQ(Recipe::from(merge_settings(run, {})).threads, 0);
+  run.goal_seconds = 0;
+  EXPECT_EQ(Recipe::from(merge_settings(run, {})).minutes, 5);
 }
 
 TEST(Recipe, DeepensTheSearchAndLowersTheRateOverARun) {

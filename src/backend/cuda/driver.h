@@ -8,15 +8,15 @@
 namespace kiai::cuda {
 
 // cuda.h maps several of these names to versioned symbols; the members follow it.
-#define KIAI_CUDA_FUNCTIONS(X)                                                              \
-  X(cuInit)                                                                                 \
-  X(cuDriverGetVersion)                                                                     \
-  X(cuGetErrorString)                                                                       \
-  X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain)     \
-      X(cuDevicePrimaryCtxRelease) X(cuCtxSetCurrent) X(cuModuleLoadData) X(cuModuleUnload) \
-          X(cuModuleGetFunction) X(cuFuncSetAttribute) X(cuMemAlloc) X(cuMemFree)           \
-              X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync)  \
-                  X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuLaunchKernel)
+// clang-format off
+#define KIAI_CUDA_FUNCTIONS(X)                                                          \
+  X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetName) \
+  X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)      \
+  X(cuCtxSetCurrent) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)       \
+  X(cuFuncSetAttribute) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost)   \
+  X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuStreamCreate) X(cuStreamDestroy)        \
+  X(cuStreamSynchronize) X(cuLaunchKernel)
+// clang-format on
 
 struct Driver {
   // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name.

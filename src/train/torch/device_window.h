@@ -2,12 +2,11 @@
 // turned and unpacked. All its memory is reserved at the start.
 #pragma once
 
-#include <ATen/ATen.h>
-
 #include <span>
 
 #include "base/random.h"
 #include "data/rows.h"
+#include "train/torch/aten.h"
 
 namespace kiai {
 

@@ -2,14 +2,12 @@
 // launches, and this way casting, clipping, updating and averaging each cost one or two.
 #pragma once
 
-#include <ATen/ATen.h>
-#include <c10/core/GradMode.h>
-
 #include <array>
 #include <map>
 #include <string>
 
 #include "train/parameters.h"
+#include "train/torch/aten.h"
 
 namespace kiai {
 

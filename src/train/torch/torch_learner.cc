@@ -1,8 +1,5 @@
 #include "train/torch/torch_learner.h"
 
-#include <ATen/Parallel.h>
-#include <torch/version.h>
-
 #include <algorithm>
 
 #include "base/system.h"
@@ -17,6 +14,17 @@ at::TensorOptions compute_options(bool on_gpu) {
   if (!on_gpu) return {at::kFloat};
   const bool has_bf16 = at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8();
   return at::TensorOptions(has_bf16 ? at::kBFloat16 : at::kFloat).device(at::kCUDA, 0);
+}
+
+// LibTorch's own errors come with a stack dump, and are nearly always a lack of memory.
+template <class Work>
+auto explained(const std::string& action, const char* setting, Work work) {
+  try {
+    return work();
+  } catch (const c10::Error& error) {
+    throw Error("LibTorch could not " + action + ": " + error.what_without_backtrace() +
+                ". If memory ran out, lower " + setting);
+  }
 }
 
 class TorchLearner final : public Learner {
@@ -41,25 +49,7 @@ class TorchLearner final : public Learner {
   void store(const Rows& rows) override { window_.store(rows); }
 
   void train(std::span<const std::int64_t> rows, std::int64_t step, float rate_scale) override {
-    Random random(derive_seed(config_.seed + 2, step));
-    const TrainingBatch batch = window_.draw(rows, random);
-    const at::Tensor globals = batch.scalars.narrow(1, Rows::kGlobals, codec::kGlobals);
-    const LossTerms losses =
-        compute_losses(run_model(config_.shape, layout_.split(current_, compute_type_),
-                                 batch.planes, globals.to(compute_type_), /*training=*/true),
-                       batch);
-    losses.total.backward();
-    optimizer_.update(current_, step, rate_scale);
-
-    const c10::NoGradGuard no_grad;
-    // Early on, a long memory would mostly remember the random start.
-    const auto age = static_cast<double>(step);
-    const double decay = std::min<double>(config_.optimizer.average_decay, age / (age + 9));
-    for (int group = 0; group < Parameter::kGroups; ++group) {
-      average_[group].lerp_(current_[group], 1 - decay);
-    }
-    loss_sums_.add_(at::stack({losses.total, losses.policy, losses.value}));
-    ++loss_steps_;
+    explained("take a training step", "batch", [&] { take_step(rows, step, rate_scale); });
   }
 
   Losses take_losses() override {
@@ -104,6 +94,28 @@ class TorchLearner final : public Learner {
   }
 
  private:
+  void take_step(std::span<const std::int64_t> rows, std::int64_t step, float rate_scale) {
+    Random random(derive_seed(config_.seed + 2, step));
+    const TrainingBatch batch = window_.draw(rows, random);
+    const at::Tensor globals = batch.scalars.narrow(1, Rows::kGlobals, codec::kGlobals);
+    const LossTerms losses =
+        compute_losses(run_model(config_.shape, layout_.split(current_, compute_type_),
+                                 batch.planes, globals.to(compute_type_), /*training=*/true),
+                       batch);
+    losses.total.backward();
+    optimizer_.update(current_, step, rate_scale);
+
+    const c10::NoGradGuard no_grad;
+    // Early on, a long memory would mostly remember the random start.
+    const auto age = static_cast<double>(step);
+    const double decay = std::min<double>(config_.optimizer.average_decay, age / (age + 9));
+    for (int group = 0; group < Parameter::kGroups; ++group) {
+      average_[group].lerp_(current_[group], 1 - decay);
+    }
+    loss_sums_.add_(at::stack({losses.total, losses.policy, losses.value}));
+    ++loss_steps_;
+  }
+
   LearnerConfig config_;
   at::ScalarType compute_type_;
   ParameterLayout layout_;
@@ -129,7 +141,11 @@ class TorchLearnerFactory final : public LearnerFactory {
     at::set_num_threads(config.cpu_threads);
     at::Context::setFlushDenormal(true);
     at::globalContext().setBenchmarkCuDNN(true);
-    return std::make_unique<TorchLearner>(config, state, compute_options(config.on_gpu));
+    const std::int64_t window_mb = config.window_rows * Rows::row_bytes(config.size) / 1'000'000;
+    return explained(
+        "reserve " + std::to_string(window_mb) + " MB for the window", "window-rows", [&] {
+          return std::make_unique<TorchLearner>(config, state, compute_options(config.on_gpu));
+        });
   }
 };
 
