@@ -22,8 +22,6 @@ require_programs clang-format-19 clang-tidy-19 shellcheck
 
 stage "Build"
 build_preset check
-stage "Lint"
-scripts/lint.sh
 
 for sanitizer in asan tsan; do
   stage "Tests under $sanitizer"
@@ -34,4 +32,7 @@ done
 
 stage "Tests"
 ctest --preset "$tests" --parallel "$(nproc)"
+
+stage "Lint"
+scripts/lint.sh
 stage "Passed"
