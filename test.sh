@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, lints and runs the tests. --full adds the slow ones.
+# Installs what is missing, builds, runs the tests and lints. --full adds the slow ones.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/scripts/setup.sh"
@@ -23,11 +23,15 @@ require_programs clang-format-19 clang-tidy-19 shellcheck
 stage "Build"
 build_preset check
 
+# GCC 12's sanitizers crash at random where the kernel spreads addresses over 32 bits. Some
+# containers forbid turning that off.
+fixed_addresses=(setarch --addr-no-randomize)
+"${fixed_addresses[@]}" true 2>/dev/null || fixed_addresses=()
+
 for sanitizer in asan tsan; do
   stage "Tests under $sanitizer"
   build_preset "$sanitizer"
-  # The sanitizers of GCC 12 crash at random where the kernel spreads addresses over 32 bits.
-  setarch --addr-no-randomize ctest --preset "$sanitizer" --parallel "$(nproc)"
+  "${fixed_addresses[@]}" ctest --preset "$sanitizer" --parallel "$(nproc)"
 done
 
 stage "Tests"

@@ -2,13 +2,11 @@
 #include "base/files.h"
 
 #include <gmock/gmock.h>
-#include <sys/resource.h>
-
-#include <csignal>
 
 #include "base/config_file.h"
 #include "base/error.h"
 #include "base/scratch_directory.h"
+#include "support/file_size_limit.h"
 
 namespace kiai::test {
 namespace {
@@ -25,24 +23,6 @@ std::string failure_of(Action action) {
     return failure.what();
   }
 }
-
-// While it lives, writes fail part-way, as they do on a full disk.
-class FileSizeLimit {
- public:
-  explicit FileSizeLimit(rlim_t bytes) {
-    ::getrlimit(RLIMIT_FSIZE, &usual_);
-    const rlimit lowered{bytes, usual_.rlim_max};
-    ::setrlimit(RLIMIT_FSIZE, &lowered);
-  }
-  ~FileSizeLimit() {
-    ::setrlimit(RLIMIT_FSIZE, &usual_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  rlimit usual_{};
-  void (*handler_)(int) = std::signal(SIGXFSZ, SIG_IGN);
-};
 
 class Files : public testing::Test {
  protected:

@@ -1,14 +1,13 @@
 #include "data/run_directory.h"
 
 #include <gmock/gmock.h>
-#include <sys/resource.h>
 
-#include <csignal>
 #include <map>
 
 #include "base/error.h"
 #include "base/scratch_directory.h"
 #include "data/sample_games.h"
+#include "support/file_size_limit.h"
 
 namespace kiai::test {
 namespace {
@@ -18,24 +17,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 auto throws_with(const std::string& text) { return testing::ThrowsMessage<Error>(HasSubstr(text)); }
-
-// Makes writes beyond `bytes` fail, as on a full disk.
-class FileSizeLimit {
- public:
-  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
-    ::getrlimit(RLIMIT_FSIZE, &before_);
-    const rlimit limit{bytes, before_.rlim_max};
-    ::setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  ~FileSizeLimit() {
-    ::setrlimit(RLIMIT_FSIZE, &before_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  void (*handler_)(int);
-  rlimit before_{};
-};
 
 // Starts as an open run with three chunks of two games each.
 class RunDirectoryTest : public testing::Test {
