@@ -41,8 +41,12 @@ class TrainCommand final : public Command {
                rate(after.evaluations - before.evaluations), rate(after.samples - before.samples));
     fmt::print("The run has {} games, {} rows and {} steps.\n", count(report.totals.games),
                count(report.totals.rows), report.totals.steps);
-    fmt::print("The net gained {:.0f} Elo, and stands {:.0f} ± {:.0f} above the untrained one.\n",
-               after.rating.elo - before.rating.elo, after.rating.elo, 1.96 * after.rating.error);
+    if (report.is_rated) {
+      fmt::print("The net gained {:.0f} Elo, and stands {:.0f} ± {:.0f} above the untrained one.\n",
+                 after.rating.elo - before.rating.elo, after.rating.elo, 1.96 * after.rating.error);
+    } else {
+      fmt::print("The last net is not rated; the newest rating is {:.0f} Elo.\n", after.rating.elo);
+    }
     fmt::print("  Go on:   {} train {} --minutes {}\n", program, shell_quote(directory_),
                report.finished ? 30 : Recipe::from(after.settings).minutes);
     fmt::print("  Play it: {} gtp --size {} --net {}\n", program, format_board_size(report.size),

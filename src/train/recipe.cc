@@ -126,8 +126,9 @@ void Recipe::complete_for(const Hardware& hardware) {
   default_to(simulations, hardware.plays_on_gpu ? 32 : 16);
   default_to(early_simulations, rows_are_cheap ? simulations : std::min(simulations, 8));
   default_to(threads, hardware.plays_on_gpu ? std::max(1, hardware.cores - 2) : hardware.cores);
-  default_to(rating_games,
-             hardware.plays_on_gpu ? 400 : std::clamp(8100 / selfplay.size.area(), 20, 100));
+  // Games on larger boards than 9x9 take longer, so fewer are played.
+  const int games_on_9x9 = hardware.plays_on_gpu ? 400 : 100;
+  default_to(rating_games, games_on_9x9 * 81 / std::max(selfplay.size.area(), 81));
   default_to(rating_visits, hardware.plays_on_gpu ? 17 : 1);
 
   if (shape.channels < NetShape::kMinChannels) {

@@ -65,7 +65,8 @@ TrainingReport train(const Path& path, const Settings& given, LearnerFactory& le
           .totals = directory.totals(),
           .size = recipe.selfplay.size,
           .latest_net = directory.latest_path(),
-          .finished = after.goal_seconds == 0};
+          .finished = after.goal_seconds == 0,
+          .is_rated = directory.nets().back().rating.has_value()};
 }
 
 }  // namespace kiai

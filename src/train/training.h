@@ -14,6 +14,7 @@ struct TrainingReport {
   BoardSize size;
   Path latest_net;
   bool finished = false;  // Or else interrupted.
+  bool is_rated = false;  // Or else `after.rating` is an earlier net's.
 };
 
 Hardware describe_hardware(const Backend& backend, const LearnerFactory& learners);

@@ -143,6 +143,7 @@ INSTANTIATE_TEST_SUITE_P(MemorySizes, ReplayRule, testing::Values(0, 10, 100, 20
 TEST_F(Training, LeavesANetThatMatchesItsEntryInTheIndex) {
   const TrainingReport report = train_with();
   EXPECT_TRUE(report.finished);
+  EXPECT_TRUE(report.is_rated);
   const NetEntry newest = RunIndex(path, false).nets().back();
   EXPECT_EQ(newest.sha256, to_hex(sha256(file("latest.safetensors"))));
   EXPECT_EQ(newest.steps, std::ssize(spy.steps));
