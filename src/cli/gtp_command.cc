@@ -24,10 +24,8 @@ class GtpEngineCommand : public Command {
     const Net net = load_named_net(net_name_);
     if (config_.threads == 0) config_.threads = usable_cores();
     backend_config_.cpu_threads = config_.threads;
-    std::unique_ptr<Backend> backend = make_backend(backend_config_);
-    if (cache_megabytes_ > 0) {
-      backend = with_cache(std::move(backend), static_cast<std::size_t>(cache_megabytes_) << 20);
-    }
+    const std::unique_ptr<Backend> backend =
+        with_cache(make_backend(backend_config_), static_cast<std::size_t>(cache_megabytes_) << 20);
     Session session(*backend, backend->load(net.graph), config_);
     serve_gtp(session, std::cin, std::cout);
   }

@@ -50,8 +50,6 @@ class Position {
 
   void set_to_move(Color color);
   void set_rules(const Rules& rules) { rules_ = rules; }
-  // Withdraws the second of two passes, so that one more ends the game again.
-  void resume() { passes_ = std::min(passes_, 1); }
 
  private:
   bool may_fill(Point point) const;

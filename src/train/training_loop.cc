@@ -18,11 +18,6 @@ namespace {
 constexpr Seconds kPollInterval{0.05};
 constexpr std::int64_t kBytesPerRow = 100;  // In a chunk, at most about.
 
-// Plays with the very bytes that are on disk, so that a game's net hash is true.
-SelfPlayer player_for(Backend& backend, std::string_view net_file) {
-  return {backend.load(decode_net(net_file).graph), sha256(net_file)};
-}
-
 }  // namespace
 
 TrainingLoop::TrainingLoop(RunDirectory& directory, Backend& backend, Learner& learner,
@@ -35,7 +30,7 @@ TrainingLoop::TrainingLoop(RunDirectory& directory, Backend& backend, Learner& l
       start_(start.run),
       run_(start.run),
       published_(start),
-      player_(player_for(backend, start.net_file)),
+      player_{backend.load(decode_net(start.net_file).graph), sha256(start.net_file)},
       batch_(recipe.batch),
       rated_at_seconds_(start.run.seconds),
       progress_line_(start.run),
@@ -167,13 +162,14 @@ void TrainingLoop::publish() {
   } catch (const Error& error) {
     throw diverged(error.what());
   }
-  check_export(decode_net(checkpoint.net_file).graph, learner_, recipe_.selfplay.size);
+  // Checks and plays the very bytes that go to disk, so that a game's net hash is true.
+  const Graph graph = decode_net(checkpoint.net_file).graph;
+  check_export(graph, learner_, recipe_.selfplay.size);
   commit(directory_, checkpoint);
   published_ = std::move(checkpoint);
   run_.net_number = published_.run.net_number;
 
-  player_ = player_for(backend_, published_.net_file);
-  player_.simulations = recipe_.simulations_at(progress());
+  player_ = {backend_.load(graph), sha256(published_.net_file), recipe_.simulations_at(progress())};
   if (supply_) supply_->selfplay().set_player(player_);
   directory_.limit_disk_use(disk_bytes());
 }
