@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/numeric.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
@@ -19,7 +20,7 @@ void widen(double& largest, double actual, double expected) {
 
 void add_position(Batch& batch, const Position& position) {
   MoveBuffer buffer;
-  codec::encode(position, position.legal_moves(buffer), 0, batch.add());
+  native::encode(position, position.legal_moves(buffer), 0, batch.add());
 }
 
 OutputRows evaluate_positions(Backend& backend, const NetHandle& net,
@@ -40,7 +41,7 @@ bool Deviation::is_acceptable(const BackendInfo& backend) const {
   return std::max(policy, win_rate) < (backend.is_fp16 ? 1e-2 : 1e-4);
 }
 
-std::vector<float> policy_of(const codec::Output& output, std::span<const Move> legal) {
+std::vector<float> policy_of(const native::Output& output, std::span<const Move> legal) {
   std::vector<float> policy;
   for (const Move move : legal) policy.push_back(output.policy_logit(move));
   softmax(policy);
@@ -53,8 +54,8 @@ Deviation measure_deviation(std::span<const Position> positions, const OutputRow
   MoveBuffer buffer;
   for (std::size_t i = 0; i < positions.size(); ++i) {
     const Board& board = positions[i].board();
-    const codec::Output ours(actual[i], board.geometry(), 0);
-    const codec::Output theirs(expected[i], board.geometry(), 0);
+    const native::Output ours(actual[i], board.geometry(), 0);
+    const native::Output theirs(expected[i], board.geometry(), 0);
     widen(deviation.win_rate, ours.value() / 2, theirs.value() / 2);
     widen(deviation.score, ours.score(), theirs.score());
     for (Point point = 0; point < board.area(); ++point) {

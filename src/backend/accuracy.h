@@ -6,6 +6,7 @@
 
 #include "backend/backend.h"
 #include "go/position.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 
@@ -32,6 +33,6 @@ Deviation measure_deviation(std::span<const Position> positions, const OutputRow
                             const OutputRows& expected);
 
 // A softmax of the policy logits over `legal`.
-std::vector<float> policy_of(const codec::Output& output, std::span<const Move> legal);
+std::vector<float> policy_of(const native::Output& output, std::span<const Move> legal);
 
 }  // namespace kiai

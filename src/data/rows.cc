@@ -5,11 +5,12 @@
 
 #include "go/life.h"
 #include "go/scoring.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
 
-static_assert(codec::kPlanes <= 16, "a row holds two bytes of planes");
+static_assert(native::kPlanes <= 16, "a row holds two bytes of planes");
 
 using Values = std::array<float, Rows::kValueTargets>;
 using Policy = std::span<const GameRecord::PolicyEntry>;
@@ -49,8 +50,8 @@ struct RowWriter {
   void write_inputs(const Position& position) const {
     MoveBuffer buffer;
     std::array<std::uint32_t, kMaxArea> planes;
-    codec::encode(position, position.legal_moves(buffer), 0,
-                  {planes, {scalars + Rows::kGlobals, codec::kGlobals}});
+    native::encode(position, position.legal_moves(buffer), 0,
+                   {planes, {scalars + Rows::kGlobals, native::kGlobals}});
     std::transform(planes.begin(), planes.begin() + area, grid(Rows::kPlanesLow),
                    [](std::uint32_t word) { return word & 0xff; });
     std::transform(planes.begin(), planes.begin() + area, grid(Rows::kPlanesHigh),

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "data/game_record.h"
-#include "net/codec.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 
@@ -27,7 +27,7 @@ struct Rows {
 
   enum Scalar : std::uint8_t {
     kGlobals = 0,
-    kValues = codec::kGlobals,  // [kValueTargets][win, loss, draw]
+    kValues = native::kGlobals,  // [kValueTargets][win, loss, draw]
     kScore = kValues + 3 * kValueTargets,
     kScalars
   };

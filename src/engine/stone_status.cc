@@ -4,6 +4,7 @@
 
 #include "go/life.h"
 #include "go/scoring.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
@@ -57,14 +58,14 @@ std::vector<float> predict_ownership(Backend& backend, const NetHandle& net,
   const auto batch = backend.make_batch({position.size(), net->io(), symmetries});
   MoveBuffer buffer;
   const std::span<const Move> legal = position.legal_moves(buffer);
-  for (int s = 0; s < symmetries; ++s) codec::encode(position, legal, s, batch->add());
+  for (int s = 0; s < symmetries; ++s) native::encode(position, legal, s, batch->add());
   batch->submit(net);
   batch->wait();
 
   std::vector<float> ownership(position.board().area());
   const float weight = static_cast<float>(sign_of(position.to_move())) / symmetries;
   for (int s = 0; s < symmetries; ++s) {
-    const codec::Output output(batch->output(s), geometry, s);
+    const native::Output output(batch->output(s), geometry, s);
     for (Point point = 0; point < position.board().area(); ++point) {
       ownership[point] += weight * output.ownership(point);
     }

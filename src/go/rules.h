@@ -1,4 +1,4 @@
-// The rules of one game, as a value. Scoring is by area.
+// The rules of one game, as a value.
 #pragma once
 
 #include <cstdint>
@@ -15,12 +15,28 @@ enum class KoRule : std::uint8_t {
   kSituational,  // No earlier board may recur with the same player to move.
 };
 
+enum class Scoring : std::uint8_t { kArea, kTerritory };
+
+enum class Tax : std::uint8_t {
+  kNone,
+  kSeki,  // Points in a seki do not count.
+  kAll,   // Nor do two points of each living group.
+};
+
+// What White gets for N handicap stones.
+enum class HandicapBonus : std::uint8_t { kNone, kN, kNMinusOne };
+
 inline constexpr float kMaxKomi = 1000;
 
 struct Rules {
   KoRule ko = KoRule::kPositional;
   bool suicide = false;  // Of two or more stones; a lone stone's suicide is never legal.
   float komi = 7;        // Added to White's score. An even score is a draw.
+  Scoring scoring = Scoring::kArea;
+  Tax tax = Tax::kNone;
+  HandicapBonus handicap_bonus = HandicapBonus::kNone;
+  bool button = false;         // Half a point for the first to pass.
+  bool friendly_pass = false;  // Dead stones need not be captured before passing.
 
   bool operator==(const Rules&) const = default;
 };

@@ -1,13 +1,16 @@
-// What kiai's own nets take and give. Everything is from the view of the player to move, on the
-// board as turned by a symmetry.
+// What a family of nets takes and gives: positions become input rows, and output rows become
+// predictions. A codec is immutable, and any thread may use it. Everything is from the view of the
+// player to move.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
-#include <string_view>
+#include <string>
 
 #include "go/position.h"
 #include "net/graph.h"
+#include "net/human_profile.h"
 
 namespace kiai {
 
@@ -17,72 +20,80 @@ struct NetInput {
   std::span<float> globals;
 };
 
-namespace codec {
+// What a net is told beside the position. A net ignores what it has no input for.
+struct NetHints {
+  float playout_advantage = 0;  // Doublings of the search that the mover has over the opponent.
+  int history_limit = 8;        // Moves further back are hidden.
+  // Whether to hide that a pass would end the game: always, or where the mover would lose by it.
+  bool hide_ending_pass = false;
+  bool hide_losing_pass = false;
+  std::optional<float> assumed_komi;  // For a net with a fixed komi: another to play as if.
+  std::optional<HumanProfile> profile;
 
-inline constexpr std::string_view kName = "kiai-1";
-
-enum Plane : std::uint8_t {
-  kOnBoard,
-  kOwnStone,
-  kEnemyStone,
-  kOneLiberty,  // Stones of either colour.
-  kTwoLiberties,
-  kThreeLiberties,
-  kBanned,  // Empty, but illegal: ko, superko or suicide.
-  kLastMove,
-  kSecondLastMove,
-  kThirdLastMove,
-  kPlanes
+  bool operator==(const NetHints&) const = default;
 };
 
-enum Global : std::uint8_t {
-  kKomi,        // For the mover, over 15.
-  kKomiParity,  // A triangle wave of komi, zero where a draw is likely or just missed.
-  kAfterPass,
-  kGlobals
+// What is needed of a position to read its output row.
+struct Framing {
+  const Geometry* geometry = nullptr;
+  std::uint8_t symmetry = 0;
+  Color to_move = Color::kBlack;
+  bool may_have_no_result = false;
+
+  static Framing of(const Position& position, int symmetry);
 };
 
-// An output row is [SpatialOutput][point], then the VectorOutputs.
-enum SpatialOutput : std::uint8_t { kPolicyLogit, kOwnershipLogit, kSpatialOutputs };
-enum VectorOutput : std::uint8_t {
-  kPassLogit,
-  kWinLogit,
-  kLossLogit,
-  kDrawLogit,
-  kScore,  // The final lead, over kScoreScale.
-  kVectorOutputs
+// Scores are 0 from a net without them.
+struct Prediction {
+  static constexpr float kAbsent = -1;
+
+  float win = 0;
+  float loss = 0;
+  float no_result = 0;     // Or a draw.
+  float score = 0;         // The final score's mean,
+  float score_square = 0;  // and its mean square.
+  float lead = 0;          // The change of komi that would make the game even.
+  float variance_time = kAbsent;
+  float value_error = kAbsent;  // How far a short search is expected to move the value,
+  float score_error = kAbsent;  // and the score.
+
+  float value() const { return win - loss; }
 };
 
-inline constexpr float kScoreScale = 20;
-inline constexpr IoShape kIoShape{kGlobals, kSpatialOutputs, kVectorOutputs};
+struct NetTraits {
+  enum class Family : std::uint8_t { kKiai, kLeelaZero, kKataGo };
 
-// Whether `graph` has these inputs and outputs.
-bool fits(const Graph& graph);
+  Family family = Family::kKiai;
+  bool has_score = false;
+  bool has_ownership = false;
+  bool reads_ladders = false;
+  bool reads_rules = false;  // Otherwise it was trained to play by area, with every stone alive.
+  bool takes_profile = false;
+  std::optional<BoardSize> only_size;
+  std::optional<float> only_komi;
+};
 
-// `legal` is position.legal_moves().
-void encode(const Position& position, std::span<const Move> legal, int symmetry, NetInput input);
-
-// Reads one output row, undoing the symmetry that it was encoded with.
-class Output {
+class Codec {
  public:
-  Output(std::span<const float> row, const Geometry& geometry, int symmetry)
-      : row_(row), turned_(geometry.symmetry(symmetry)) {}
+  virtual ~Codec() = default;
 
-  float policy_logit(Move move) const {
-    return move == kPass ? scalar(kPassLogit) : row_[turned_[move]];
-  }
-  // P(win) - P(loss).
-  float value() const;
-  float score() const { return scalar(kScore) * kScoreScale; }
-  // In [-1, 1].
-  float ownership(Point point) const;
+  // Stored in net files; make_codec(name()) gives an equal codec.
+  virtual std::string name() const = 0;
+  virtual NetTraits traits() const = 0;
+  // Whether `graph` has these inputs and outputs.
+  virtual bool fits(const Graph& graph) const = 0;
 
- private:
-  float scalar(VectorOutput which) const { return row_[kSpatialOutputs * turned_.size() + which]; }
+  // `legal` is position.legal_moves(), and `symmetry` is below the geometry's count.
+  virtual void encode(const Position& position, std::span<const Move> legal, int symmetry,
+                      const NetHints& hints, NetInput input) const = 0;
 
-  std::span<const float> row_;
-  std::span<const Point> turned_;
+  virtual Prediction prediction(std::span<const float> row, Framing framing) const = 0;
+  // One logit for each of `moves`. `optimism` blends in the optimistic policy, if there is one.
+  virtual void policy_logits(std::span<const float> row, Framing framing, float optimism,
+                             std::span<const Move> moves, std::span<float> logits) const = 0;
+  // By point, from -1 to 1. All zero from a net without it.
+  virtual void ownership(std::span<const float> row, Framing framing,
+                         std::span<float> by_point) const = 0;
 };
 
-}  // namespace codec
 }  // namespace kiai

@@ -4,14 +4,14 @@
 
 #include "base/numeric.h"
 #include "base/random.h"
-#include "net/codec.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
 
 struct GraphBuilder {
   const WeightSource& source;
-  Graph graph{codec::kPlanes, codec::kGlobals};
+  Graph graph{native::kPlanes, native::kGlobals};
 
   TensorId apply(const Layer& layer, TensorId input, std::optional<TensorId> board_bias,
                  std::optional<TensorId> skip) {
@@ -34,8 +34,9 @@ struct GraphBuilder {
 
 Graph lower_architecture(NetShape shape, const WeightSource& source) {
   GraphBuilder builder{source};
-  const auto [spatial, vector] = build_architecture(builder, shape, kPlanesTensor, kGlobalsTensor,
-                                                    codec::kSpatialOutputs, codec::kVectorOutputs);
+  const auto [spatial, vector] =
+      build_architecture(builder, shape, kPlanesTensor, kGlobalsTensor, native::kSpatialOutputs,
+                         native::kVectorOutputs);
   builder.graph.add_output(spatial);
   builder.graph.add_output(vector);
   return std::move(builder.graph);

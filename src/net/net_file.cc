@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "net/codec.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
@@ -93,17 +93,17 @@ std::string encode_net(const Net& net) {
     ops.push_back(std::visit(OpWriter{net.graph, ops.size(), file.tensors}, op));
   }
   file.metadata["architecture"] =
-      Json{{"codec", codec::kName}, {"ops", ops}, {"outputs", net.graph.outputs()}}.dump();
+      Json{{"codec", native::kName}, {"ops", ops}, {"outputs", net.graph.outputs()}}.dump();
   return encode_safetensors(file, kFormat);
 }
 
 Net decode_net(std::string_view bytes) {
   const TensorFile file = decode_safetensors(bytes, kFormat);
-  Net net{Graph(codec::kPlanes, codec::kGlobals), file.metadata};
+  Net net{Graph(native::kPlanes, native::kGlobals), file.metadata};
   net.provenance.erase("architecture");
   try {
     const Json architecture = Json::parse(file.text("architecture"));
-    if (architecture.at("codec").get<std::string>() != codec::kName) {
+    if (architecture.at("codec").get<std::string>() != native::kName) {
       throw Error("its inputs are of a kind that this kiai does not know; upgrade kiai");
     }
     for (const Json& op : architecture.at("ops")) {
@@ -113,7 +113,7 @@ Net decode_net(std::string_view bytes) {
   } catch (const Json::exception&) {
     throw Error("its op list is malformed");
   }
-  if (!codec::fits(net.graph)) throw Error("its outputs are not those of a kiai net");
+  if (!native::fits(net.graph)) throw Error("its outputs are not those of a kiai net");
   return net;
 }
 

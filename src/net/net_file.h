@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "net/graph.h"
+#include "net/native_codec.h"
 #include "net/safetensors.h"
 
 namespace kiai {
@@ -13,8 +14,9 @@ namespace kiai {
 inline constexpr std::uintmax_t kMaxNetBytes = std::uintmax_t{2} << 30;
 
 struct Net {
-  Graph graph;          // With the inputs and outputs of net/codec.h.
+  Graph graph;
   Metadata provenance;  // How it was made: recipe, games, steps.
+  std::shared_ptr<const Codec> codec = native::codec();
 };
 
 std::string encode_net(const Net& net);

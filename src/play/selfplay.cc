@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/system.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
@@ -13,7 +14,7 @@ class Lane {
  public:
   Lane(Backend& backend, const SelfPlayParams& params, const SelfPlayLayout& layout,
        std::uint64_t seed)
-      : batch_(backend.make_batch({params.size, codec::kIoShape, layout.batch})) {
+      : batch_(backend.make_batch({params.size, native::kIoShape, layout.batch})) {
     games_.reserve(layout.games_per_lane);
     for (int i = 0; i < layout.games_per_lane; ++i)
       games_.emplace_back(params, derive_seed(seed, i));

@@ -4,7 +4,7 @@
 
 #include "go/life.h"
 #include "go/scoring.h"
-#include "net/codec.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
@@ -29,14 +29,14 @@ int BatchEvaluator::enqueue(const GoGame& game, std::span<const Action> actions,
                             std::uint64_t variant) {
   const auto symmetry = static_cast<int>(variant & (geometry_.symmetry_count() - 1));
   const int ticket = batch_.size() * kSymmetryLimit + symmetry;
-  codec::encode(game.position, actions, symmetry, batch_.add());
+  native::encode(game.position, actions, symmetry, batch_.add());
   return ticket;
 }
 
 Evaluation BatchEvaluator::read(int ticket, std::span<const Action> actions,
                                 std::span<float> logits) const {
-  const codec::Output output(batch_.output(ticket / kSymmetryLimit), geometry_,
-                             ticket % kSymmetryLimit);
+  const native::Output output(batch_.output(ticket / kSymmetryLimit), geometry_,
+                              ticket % kSymmetryLimit);
   for (std::size_t i = 0; i < actions.size(); ++i) logits[i] = output.policy_logit(actions[i]);
   return {output.value(), output.score()};
 }

@@ -27,6 +27,9 @@ struct SearchParams {
   float score_scale = 9;  // A lead this far from the expected one earns about half the weight.
   bool gumbel_noise = false;
 
+  // For play and analysis. The defaults are for self-play, which wants cheap simulations.
+  static SearchParams for_strength() { return {}; }
+
   void declare(Options& options);
 };
 

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "net/lowering.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
@@ -61,7 +62,7 @@ std::int64_t Parameter::size() const {
 
 std::vector<Parameter> list_parameters(NetShape shape) {
   ParameterLister lister;
-  build_architecture<ParameterLister, int>(lister, shape, codec::kPlanes, codec::kGlobals,
+  build_architecture<ParameterLister, int>(lister, shape, native::kPlanes, native::kGlobals,
                                            kTrainedSpatialOutputs, kTrainedVectorOutputs);
   return lister.parameters;
 }

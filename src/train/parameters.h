@@ -8,19 +8,19 @@
 #include <vector>
 
 #include "net/architecture.h"
-#include "net/codec.h"
+#include "net/native_codec.h"
 #include "net/safetensors.h"
 
 namespace kiai {
 
 // The trainer's outputs: the codec's, then targets that only help it learn.
 enum AuxiliarySpatialOutput : std::uint8_t {
-  kNextPolicyLogit = codec::kSpatialOutputs,
+  kNextPolicyLogit = native::kSpatialOutputs,
   kSoftPolicyLogit,
   kTrainedSpatialOutputs
 };
 enum AuxiliaryVectorOutput : std::uint8_t {
-  kNextPassLogit = codec::kVectorOutputs,
+  kNextPassLogit = native::kVectorOutputs,
   kSoftPassLogit,
   kShortTermValueLogits,  // Three horizons of win, loss and draw.
   kTrainedVectorOutputs = kShortTermValueLogits + 9

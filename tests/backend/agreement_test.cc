@@ -12,6 +12,7 @@
 #include "backend/sample_positions.h"
 #include "base/thread_group.h"
 #include "net/lowering.h"
+#include "net/native_codec.h"
 
 namespace kiai::test {
 namespace {
@@ -276,7 +277,7 @@ TEST_P(Agreement, NetOf96Channels) { check_real_positions({3, 96}); }
 
 TEST_P(Agreement, OneBatchSwitchesBetweenNetsAndFillLevels) {
   const BoardSize size{5, 5};
-  const auto batch = backend->make_batch({size, codec::kIoShape, 9});
+  const auto batch = backend->make_batch({size, native::kIoShape, 9});
   int count = 9;
   for (const NetShape shape : {NetShape{1, 16}, {1, 16}, {1, 72}, {3, 24}, {1, 16}}) {
     const Graph graph = random_net(shape, count);

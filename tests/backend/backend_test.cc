@@ -9,6 +9,7 @@
 #include "backend/reference/reference_backend.h"
 #include "base/numeric.h"
 #include "base/thread_group.h"
+#include "net/native_codec.h"
 #include "support/fake_backend.h"
 
 namespace kiai::test {
@@ -96,14 +97,14 @@ TEST(Reference, QuadraticPoolEndsWithAThirdMean) {
 
 TEST(Batch, RefusesAPositionBeyondItsCapacity) {
   FakeBackend backend;
-  const auto batch = backend.make_batch({{2, 2}, codec::kIoShape, 1});
+  const auto batch = backend.make_batch({{2, 2}, native::kIoShape, 1});
   batch->add();
   EXPECT_THROW(batch->add(), std::logic_error);
 }
 
 TEST(Batch, RefusesWorkWhileInFlight) {
   FakeBackend backend;
-  const auto batch = backend.make_batch({{2, 2}, codec::kIoShape, 2});
+  const auto batch = backend.make_batch({{2, 2}, native::kIoShape, 2});
   batch->add();
   batch->submit(fake_net());
   EXPECT_THROW(batch->add(), std::logic_error);
@@ -137,7 +138,7 @@ class Cache : public testing::Test {
       inputs.push_back({std::vector<std::uint32_t>(size.area()), {0, 0, global}});
       inputs.back().points.back() = mark;
     }
-    const BatchShape shape{size, codec::kIoShape, static_cast<int>(marks.size())};
+    const BatchShape shape{size, native::kIoShape, static_cast<int>(marks.size())};
     EXPECT_EQ(run(*cached->make_batch(shape), net, inputs),
               run(*FakeBackend(echo).make_batch(shape), net, inputs));
   }
@@ -206,7 +207,7 @@ TEST_F(Cache, StaysRightUnderThreadsWithSeveralBoardSizes) {
 // On an empty 2x2 board, against a row of zeros.
 Deviation deviation_with(int index, float value) {
   const std::vector<Position> positions{Position({2, 2}, {})};
-  const OutputRows zeros{Row(codec::kIoShape.output_floats({2, 2}))};
+  const OutputRows zeros{Row(native::kIoShape.output_floats({2, 2}))};
   OutputRows changed = zeros;
   changed[0][index] = value;
   return measure_deviation(positions, changed, zeros);
@@ -214,8 +215,8 @@ Deviation deviation_with(int index, float value) {
 
 TEST(Deviation, IsMeasuredInProbabilitiesAndPoints) {
   EXPECT_NEAR(deviation_with(0, std::log(4.0F)).policy, 0.5 - 0.2, 1e-6);
-  EXPECT_NEAR(deviation_with(8 + codec::kWinLogit, std::log(2.0F)).win_rate, 0.125, 1e-6);
-  EXPECT_NEAR(deviation_with(8 + codec::kScore, 0.5F).score, 10, 1e-6);
+  EXPECT_NEAR(deviation_with(8 + native::kWinLogit, std::log(2.0F)).win_rate, 0.125, 1e-6);
+  EXPECT_NEAR(deviation_with(8 + native::kScore, 0.5F).score, 10, 1e-6);
 }
 
 TEST(Deviation, AllowsMoreForFp16) {

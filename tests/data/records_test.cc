@@ -10,6 +10,7 @@
 #include "data/replay.h"
 #include "data/rows.h"
 #include "data/sample_games.h"
+#include "net/native_codec.h"
 
 namespace kiai::test {
 namespace {
@@ -122,8 +123,8 @@ TEST(Rows, InputsAreThoseOfThePositionBeforeTheMove) {
   for (const Move move : {1, 2, 4}) position.play(move);
   MoveBuffer buffer;
   std::array<std::uint32_t, 9> points{};
-  std::array<float, codec::kGlobals> globals{};
-  codec::encode(position, position.legal_moves(buffer), 0, {points, globals});
+  std::array<float, native::kGlobals> globals{};
+  native::encode(position, position.legal_moves(buffer), 0, {points, globals});
 
   const Rows rows = rows_of(sample_game());
   for (int point = 0; point < 9; ++point) {
@@ -131,7 +132,7 @@ TEST(Rows, InputsAreThoseOfThePositionBeforeTheMove) {
         grid(rows, 2, Rows::kPlanesLow)[point] + 256 * grid(rows, 2, Rows::kPlanesHigh)[point],
         static_cast<int>(points[point]));
   }
-  for (int i = 0; i < codec::kGlobals; ++i) EXPECT_EQ(scalar(rows, 2, i), globals[i]);
+  for (int i = 0; i < native::kGlobals; ++i) EXPECT_EQ(scalar(rows, 2, i), globals[i]);
 }
 
 TEST(Rows, PolicyLiesOnTheSearchedMovesWithThePassLast) {

@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "base/scratch_directory.h"
-#include "net/codec.h"
 #include "net/lowering.h"
+#include "net/native_codec.h"
 
 namespace kiai::test {
 namespace {
@@ -17,9 +17,9 @@ constexpr FileFormat kVersion1{"kiai-net", 1};
 
 // The smallest net that has every kind of op.
 Net tiny_net() {
-  Graph graph(codec::kPlanes, codec::kGlobals);
+  Graph graph(native::kPlanes, native::kGlobals);
   const TensorId stem = graph.add(Conv{.input = kPlanesTensor,
-                                       .weights = std::vector<float>(2 * codec::kPlanes, 0.25F),
+                                       .weights = std::vector<float>(2 * native::kPlanes, 0.25F),
                                        .bias = {0.1F, -3},
                                        .activation = Activation::kMish});
   const TensorId scaled = graph.add(Affine{stem, {2, 3}, {4, 5}, Activation::kSilu});
@@ -98,7 +98,7 @@ TEST(NetFile, RefusesNewerVersionsAndOtherFormats) {
 }
 
 TEST(NetFile, RefusesANetWithOtherOutputs) {
-  EXPECT_THAT(refusal_of(encode_net({Graph(codec::kPlanes, codec::kGlobals), {}})),
+  EXPECT_THAT(refusal_of(encode_net({Graph(native::kPlanes, native::kGlobals), {}})),
               HasSubstr("its outputs"));
 }
 

@@ -10,6 +10,7 @@
 #include "data/rows.h"
 #include "go/life.h"
 #include "go/scoring.h"
+#include "net/native_codec.h"
 #include "play/recorder.h"
 #include "support/fake_backend.h"
 
@@ -25,7 +26,7 @@ void opinionated(NetInput input, std::span<float> row) {
   for (const std::uint32_t word : input.points) hash = derive_seed(hash, word);
   Random random(hash);
   for (float& value : row) value = random.uniform();
-  row[codec::kSpatialOutputs * input.points.size() + codec::kPassLogit] = -3;
+  row[native::kSpatialOutputs * input.points.size() + native::kPassLogit] = -3;
 }
 
 Position final_position(const GameRecord& game) {
@@ -39,7 +40,7 @@ class SelfPlayTest : public testing::Test {
   // `between_batches` is told how many there have been.
   std::vector<GameRecord> play(Backend& on, int count, std::uint64_t seed, int capacity = 8,
                                const std::function<void(int)>& between_batches = {}) {
-    const auto batch = on.make_batch({params.size, codec::kIoShape, capacity});
+    const auto batch = on.make_batch({params.size, native::kIoShape, capacity});
     SelfPlayGame game(params, seed);
     std::vector<GameRecord> finished;
     for (int batches = 1; std::ssize(finished) < count; ++batches) {
@@ -110,8 +111,8 @@ TEST_F(SelfPlayTest, OpeningMovesAreNeitherSearchedNorTrainedOn) {
 TEST_F(SelfPlayTest, ADecidedGameGoesOnWithLessSearchAndFewerRows) {
   FakeBackend sure_of_white([](NetInput input, std::span<float> row) {
     opinionated(input, row);
-    const auto verdict = input.globals[codec::kKomi] > 0 ? codec::kWinLogit : codec::kLossLogit;
-    row[codec::kSpatialOutputs * input.points.size() + verdict] = 20;
+    const auto verdict = input.globals[native::kKomi] > 0 ? native::kWinLogit : native::kLossLogit;
+    row[native::kSpatialOutputs * input.points.size() + verdict] = 20;
   });
   params = {.size = {7, 7}, .komi_spread = 0, .opening_share = 0, .decided_simulations = 2};
   const GameRecord game = play(sure_of_white, 1, 1)[0];

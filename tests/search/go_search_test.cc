@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "go/life.h"
+#include "net/native_codec.h"
 #include "support/boards.h"
 #include "support/fake_backend.h"
 
@@ -15,7 +16,7 @@ SearchResult search(const Position& position, RootRule root, int visits, FakeBac
                     std::uint64_t seed = 1) {
   GoSearch search(position, {.root = root, .gumbel_candidates = 32});
   search.begin_turn(visits, seed, pass_alive_area(position));
-  search.run(*backend.make_batch({position.size(), codec::kIoShape, 4}), fake_net());
+  search.run(*backend.make_batch({position.size(), native::kIoShape, 4}), fake_net());
   SearchResult result;
   search.report(result);
   return result;
@@ -26,7 +27,7 @@ SearchResult search_after_pass(Color color, float komi, RootRule root) {
   Position position = position_from(kBlackLeadsByFive, opponent(color), {.komi = komi});
   position.play(kPass);
   FakeBackend backend([](NetInput input, std::span<float> row) {
-    row[codec::kSpatialOutputs * input.points.size() + codec::kPassLogit] = 1;
+    row[native::kSpatialOutputs * input.points.size() + native::kPassLogit] = 1;
   });
   return search(position, root, 100, backend);
 }
@@ -63,11 +64,11 @@ TEST(GoSearch, UndoesEverySymmetry) {
     Position position = position_from(diagram);
     play(position, "B1 C2");
     const Point wanted = move_at("B1", position.size());
-    const auto batch_shape = BatchShape{position.size(), codec::kIoShape, 1};
+    const auto batch_shape = BatchShape{position.size(), native::kIoShape, 1};
     std::bitset<kMaxArea> seen;
     FakeBackend backend([&](NetInput input, std::span<float> row) {
       for (std::size_t point = 0; point < input.points.size(); ++point) {
-        if (((input.points[point] >> codec::kSecondLastMove) & 1) == 0) continue;
+        if (((input.points[point] >> native::kSecondLastMove) & 1) == 0) continue;
         row[point] = 9;
         seen[point] = true;
       }
@@ -102,7 +103,7 @@ TEST(GoSearch, HasAMoveWhenStoppedAtOnce) {
   for (const RootRule root : {RootRule::kPuct, RootRule::kGumbel}) {
     GoSearch search(position, {.root = root});
     search.begin(1000, 1);
-    search.run(*backend.make_batch({{5, 5}, codec::kIoShape, 4}), fake_net(), [] { return true; });
+    search.run(*backend.make_batch({{5, 5}, native::kIoShape, 4}), fake_net(), [] { return true; });
     SearchResult result;
     search.report(result);
     EXPECT_EQ(result.visits, 1);

@@ -50,7 +50,7 @@ class FakeBackend final : public Backend {
   std::atomic<int> evaluations_ = 0;
 };
 
-// A net with the inputs and outputs of net/codec.h, for a FakeBackend.
-inline NetHandle fake_net() { return std::make_shared<LoadedNet>(codec::kIoShape); }
+// A net with the inputs and outputs of net/native_codec.h, for a FakeBackend.
+inline NetHandle fake_net() { return std::make_shared<LoadedNet>(native::kIoShape); }
 
 }  // namespace kiai::test

@@ -6,6 +6,7 @@
 
 #include "backend/accuracy.h"
 #include "data/replay.h"
+#include "net/native_codec.h"
 #include "support/fake_backend.h"
 #include "support/games.h"
 #include "train/export_check.h"
@@ -66,7 +67,7 @@ TEST(TorchLearner, LearnsAMoveUnderEverySymmetry) {
   train_on(*learner, {0, 1}, {0, 100});
 
   test::FakeBackend backend;
-  const auto batch = backend.make_batch({kSize, codec::kIoShape, 1});
+  const auto batch = backend.make_batch({kSize, native::kIoShape, 1});
   Position position(kSize, {});
   position.play(kSize.point(3, 3));
   add_position(*batch, position);

@@ -1,4 +1,5 @@
 #include "train/torch/losses.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
@@ -19,12 +20,12 @@ at::Tensor cross_entropies(const at::Tensor& logits, const at::Tensor& targets) 
 // to rank the moves that it will not play.
 at::Tensor policy_losses(const ModelOutputs& outputs, const at::Tensor& grids) {
   static_assert(kSoftPolicyLogit == kNextPolicyLogit + 1 && kSoftPassLogit == kNextPassLogit + 1);
-  const at::Tensor points = at::cat({outputs.spatial.narrow(1, codec::kPolicyLogit, 1),
+  const at::Tensor points = at::cat({outputs.spatial.narrow(1, native::kPolicyLogit, 1),
                                      outputs.spatial.narrow(1, kNextPolicyLogit, 2)},
                                     1);
-  const at::Tensor passes = at::cat(
-      {outputs.vector.narrow(1, codec::kPassLogit, 1), outputs.vector.narrow(1, kNextPassLogit, 2)},
-      1);
+  const at::Tensor passes = at::cat({outputs.vector.narrow(1, native::kPassLogit, 1),
+                                     outputs.vector.narrow(1, kNextPassLogit, 2)},
+                                    1);
 
   static_assert(Rows::kNextPolicy == Rows::kPolicy + 1);
   const at::Tensor roots = grids.narrow(1, Rows::kPolicy, 2).to(at::kFloat);
@@ -37,7 +38,7 @@ at::Tensor policy_losses(const ModelOutputs& outputs, const at::Tensor& grids) {
 // Of the main value, then the short-term ones.
 at::Tensor value_losses(const at::Tensor& vector, const at::Tensor& scalars) {
   const at::Tensor logits =
-      at::cat({vector.narrow(1, codec::kWinLogit, 3), vector.slice(1, kShortTermValueLogits)}, 1);
+      at::cat({vector.narrow(1, native::kWinLogit, 3), vector.slice(1, kShortTermValueLogits)}, 1);
   const at::Tensor targets = scalars.narrow(1, Rows::kValues, 3 * Rows::kValueTargets);
   return cross_entropies(logits.view({-1, Rows::kValueTargets, 3}),
                          targets.view({-1, Rows::kValueTargets, 3}));
@@ -50,9 +51,9 @@ LossTerms compute_losses(const ModelOutputs& outputs, const TrainingBatch& batch
   const at::Tensor value = value_losses(outputs.vector, batch.scalars);
   const at::Tensor owners = batch.grids.select(1, Rows::kOwnership).slice(1, 0, -1);
   const at::Tensor ownership = at::binary_cross_entropy_with_logits(
-      outputs.spatial.select(1, codec::kOwnershipLogit), owners.to(at::kFloat) / 2);
+      outputs.spatial.select(1, native::kOwnershipLogit), owners.to(at::kFloat) / 2);
   const at::Tensor score =
-      at::huber_loss(outputs.vector.select(1, codec::kScore) * codec::kScoreScale,
+      at::huber_loss(outputs.vector.select(1, native::kScore) * native::kScoreScale,
                      batch.scalars.select(1, Rows::kScore), at::Reduction::Mean, kScoreHuberPoints);
   return {.total = (policy[0] + value[0])
                        .add(policy[1], kNextPolicyWeight)

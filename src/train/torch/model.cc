@@ -1,4 +1,5 @@
 #include "train/torch/model.h"
+#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
@@ -51,12 +52,12 @@ ModelOutputs run_model(NetShape shape, const NamedTensors& parameters, const at:
 
 at::Tensor plane_table(const at::TensorOptions& options) {
   std::vector<float> bits;
-  for (int word = 0; word < 1 << codec::kPlanes; ++word) {
-    for (int plane = 0; plane < codec::kPlanes; ++plane) {
+  for (int word = 0; word < 1 << native::kPlanes; ++word) {
+    for (int plane = 0; plane < native::kPlanes; ++plane) {
       bits.push_back(static_cast<float>((word >> plane) & 1));
     }
   }
-  return at::tensor(bits).view({-1, codec::kPlanes}).to(options);
+  return at::tensor(bits).view({-1, native::kPlanes}).to(options);
 }
 
 }  // namespace kiai

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/system.h"
+#include "net/native_codec.h"
 #include "train/torch/losses.h"
 #include "train/torch/optimizer.h"
 
@@ -86,8 +87,8 @@ class TorchLearner final : public Learner {
         run_model(config_.shape, layout_.split(weights, at::kFloat), planes,
                   at::tensor(globals).view({batch.size(), -1}), /*training=*/false);
     const at::Tensor rows =
-        at::cat({outputs.spatial.narrow(1, 0, codec::kSpatialOutputs).flatten(1),
-                 outputs.vector.narrow(1, 0, codec::kVectorOutputs)},
+        at::cat({outputs.spatial.narrow(1, 0, native::kSpatialOutputs).flatten(1),
+                 outputs.vector.narrow(1, 0, native::kVectorOutputs)},
                 1)
             .contiguous();
     return {rows.data_ptr<float>(), rows.data_ptr<float>() + rows.numel()};
@@ -97,7 +98,7 @@ class TorchLearner final : public Learner {
   void take_step(std::span<const std::int64_t> rows, std::int64_t step, float rate_scale) {
     Random random(derive_seed(config_.seed + 2, step));
     const TrainingBatch batch = window_.draw(rows, random);
-    const at::Tensor globals = batch.scalars.narrow(1, Rows::kGlobals, codec::kGlobals);
+    const at::Tensor globals = batch.scalars.narrow(1, Rows::kGlobals, native::kGlobals);
     const LossTerms losses =
         compute_losses(run_model(config_.shape, layout_.split(current_, compute_type_),
                                  batch.planes, globals.to(compute_type_), /*training=*/true),

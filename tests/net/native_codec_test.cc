@@ -1,4 +1,4 @@
-#include "net/codec.h"
+#include "net/native_codec.h"
 
 #include <gtest/gtest.h>
 
@@ -15,7 +15,7 @@ struct Encoded {
   explicit Encoded(const Position& position, int symmetry = 0)
       : size(position.size()), points(size.area()) {
     MoveBuffer buffer;
-    codec::encode(position, position.legal_moves(buffer), symmetry, {points, globals});
+    native::encode(position, position.legal_moves(buffer), symmetry, {points, globals});
   }
 
   std::string plane(int index) const {
@@ -24,7 +24,7 @@ struct Encoded {
 
   BoardSize size;
   std::vector<std::uint32_t> points;
-  std::array<float, codec::kGlobals> globals{};
+  std::array<float, native::kGlobals> globals{};
 };
 
 // White to move, and may not retake the ko.
@@ -39,16 +39,16 @@ Position after_ko_capture() {
 
 TEST(Codec, PlanesShowTheBoardAsTheMoverSeesIt) {
   const Encoded encoded(after_ko_capture());
-  EXPECT_EQ(encoded.plane(codec::kOnBoard), "##### ##### #####");
-  EXPECT_EQ(encoded.plane(codec::kOwnStone), "..#.. ...#. ..#..");
-  EXPECT_EQ(encoded.plane(codec::kEnemyStone), ".#..# #.#.. .#...");
-  EXPECT_EQ(encoded.plane(codec::kOneLiberty), "..#.. ..#.. ..#..");
-  EXPECT_EQ(encoded.plane(codec::kTwoLiberties), ".#..# ..... .#...");
-  EXPECT_EQ(encoded.plane(codec::kThreeLiberties), "..... #..#. .....");
-  EXPECT_EQ(encoded.plane(codec::kBanned), "#.... .#... #....");
-  EXPECT_EQ(encoded.plane(codec::kLastMove), "..... ..#.. .....");
-  EXPECT_EQ(encoded.plane(codec::kSecondLastMove), "..... ..... .....");
-  EXPECT_EQ(encoded.plane(codec::kThirdLastMove), "....# ..... .....");
+  EXPECT_EQ(encoded.plane(native::kOnBoard), "##### ##### #####");
+  EXPECT_EQ(encoded.plane(native::kOwnStone), "..#.. ...#. ..#..");
+  EXPECT_EQ(encoded.plane(native::kEnemyStone), ".#..# #.#.. .#...");
+  EXPECT_EQ(encoded.plane(native::kOneLiberty), "..#.. ..#.. ..#..");
+  EXPECT_EQ(encoded.plane(native::kTwoLiberties), ".#..# ..... .#...");
+  EXPECT_EQ(encoded.plane(native::kThreeLiberties), "..... #..#. .....");
+  EXPECT_EQ(encoded.plane(native::kBanned), "#.... .#... #....");
+  EXPECT_EQ(encoded.plane(native::kLastMove), "..... ..#.. .....");
+  EXPECT_EQ(encoded.plane(native::kSecondLastMove), "..... ..... .....");
+  EXPECT_EQ(encoded.plane(native::kThirdLastMove), "....# ..... .....");
 }
 
 TEST(Codec, GlobalsGiveTheMoversKomiAndAPass) {
@@ -81,8 +81,8 @@ TEST(Codec, OutputUndoesEachSymmetry) {
           row.push_back(scale * static_cast<float>(word));
         }
       }
-      row.resize(codec::kIoShape.output_floats(position.size()));
-      const codec::Output output(row, geometry, symmetry);
+      row.resize(native::kIoShape.output_floats(position.size()));
+      const native::Output output(row, geometry, symmetry);
       for (Point point = 0; point < position.size().area(); ++point) {
         EXPECT_EQ(output.policy_logit(point), upright.points[point]);
         EXPECT_NEAR(output.ownership(point), std::tanh(upright.points[point] / 2000.0), 1e-6);
@@ -92,9 +92,9 @@ TEST(Codec, OutputUndoesEachSymmetry) {
 }
 
 TEST(Codec, OutputReadsTheVectorWithoutOverflow) {
-  std::vector<float> row(codec::kSpatialOutputs * 4);
+  std::vector<float> row(native::kSpatialOutputs * 4);
   row.insert(row.end(), {-2, 100 + std::log(5.0F), 100 + std::log(2.0F), 100, 0.5F});
-  const codec::Output output(row, Geometry::of({2, 2}), 0);
+  const native::Output output(row, Geometry::of({2, 2}), 0);
   EXPECT_EQ(output.policy_logit(kPass), -2);
   EXPECT_NEAR(output.value(), (5 - 2) / 8.0, 1e-5);
   EXPECT_EQ(output.score(), 10);

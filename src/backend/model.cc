@@ -1,0 +1,58 @@
+#include "backend/model.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <utility>
+
+#include "base/error.h"
+#include "base/numeric.h"
+
+namespace kiai {
+
+Model Model::load(Backend& backend, const Net& net, std::string name) {
+  return {&backend, backend.load(net.graph), net.codec, std::move(name)};
+}
+
+void Model::require_size(BoardSize size) const {
+  const std::optional<BoardSize> only = codec->traits().only_size;
+  if (!only || *only == size) return;
+  throw Error(fmt::format("this net plays only on {}x{}; use another for {}x{}", only->width,
+                          only->height, size.width, size.height));
+}
+
+std::unique_ptr<Batch> Model::make_batch(BoardSize size, int capacity) const {
+  require_size(size);
+  return backend->make_batch({size, net->io(), capacity});
+}
+
+RawOutput evaluate_raw(const Model& model, const Position& position, const RawRequest& request) {
+  const int area = position.board().area();
+  const int symmetry = request.symmetry % position.board().geometry().symmetry_count();
+  MoveBuffer buffer;
+  std::span<const Move> moves = position.legal_moves(buffer);
+  const std::unique_ptr<Batch> batch = model.make_batch(position.size(), 1);
+  model.codec->encode(position, moves, symmetry, request.hints, batch->add());
+  batch->submit(model.net);
+  batch->wait();
+
+  if (!request.legal_moves_only) {
+    std::iota(buffer.begin(), buffer.end(), 0);
+    buffer[area] = kPass;
+    moves = std::span(buffer).first(area + 1);
+  }
+  const Framing framing = Framing::of(position, symmetry);
+  std::vector<float> shares(moves.size());
+  model.codec->policy_logits(batch->output(0), framing, request.optimism, moves, shares);
+  softmax(shares);
+
+  RawOutput output{model.codec->prediction(batch->output(0), framing),
+                   std::vector<float>(area + 1, RawOutput::kIllegal), std::vector<float>(area)};
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    output.policy[moves[i] == kPass ? area : moves[i]] = shares[i];
+  }
+  model.codec->ownership(batch->output(0), framing, output.ownership);
+  return output;
+}
+
+}  // namespace kiai

@@ -1,0 +1,45 @@
+// A net that is ready to evaluate. Copies share it.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backend/backend.h"
+#include "net/net_file.h"
+
+namespace kiai {
+
+struct Model {
+  Backend* backend = nullptr;  // Outlives the model.
+  NetHandle net;
+  std::shared_ptr<const Codec> codec;
+  std::string name;
+
+  static Model load(Backend& backend, const Net& net, std::string name = {});
+
+  // Throws if the net cannot play on such a board.
+  void require_size(BoardSize size) const;
+  std::unique_ptr<Batch> make_batch(BoardSize size, int capacity) const;
+};
+
+// The net's own opinion of one position, from the view of the player to move.
+struct RawOutput {
+  static constexpr float kIllegal = -1;
+
+  Prediction prediction;
+  std::vector<float> policy;     // By point, then the pass.
+  std::vector<float> ownership;  // By point.
+};
+
+struct RawRequest {
+  int symmetry = 0;  // On a rectangle, a transposition is left out.
+  float optimism = 0;
+  bool legal_moves_only = true;
+  NetHints hints;
+};
+
+RawOutput evaluate_raw(const Model& model, const Position& position,
+                       const RawRequest& request = {});
+
+}  // namespace kiai

@@ -1,0 +1,55 @@
+// What a deep search of one position is asked to do.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "net/codec.h"
+#include "search/params.h"
+
+namespace kiai {
+
+// The search ends at the first of these, but always evaluates its root.
+struct SearchLimits {
+  static constexpr std::int64_t kUnlimited = std::numeric_limits<std::int64_t>::max();
+
+  std::int64_t visits = kUnlimited;    // Those kept from earlier searches count.
+  std::int64_t playouts = kUnlimited;  // New visits.
+  double seconds = std::numeric_limits<double>::infinity();
+};
+
+// Keeps `color` off `moves`, or with `only` on them, for the first `until_depth` moves of each
+// line.
+struct MoveFilter {
+  Color color = Color::kBlack;
+  std::vector<Move> moves;
+  int until_depth = 1;
+  bool only = false;
+
+  bool operator==(const MoveFilter&) const = default;
+};
+
+struct AnalysisSettings {
+  SearchParams search = SearchParams::for_strength();
+  float optimism = 1;
+  float root_optimism = 0.2F;
+  float playout_advantage = 0;
+  bool conservative_pass = true;
+  bool ignore_history = false;
+  bool ladder_guard = true;
+  int memory_mb = 1024;
+
+  // Not options: they belong to one search.
+  Color advantaged = Color::kEmpty;  // Who has the playout advantage; kEmpty for the root's player.
+  std::optional<float> assumed_komi;
+  std::optional<HumanProfile> profile;
+  std::vector<MoveFilter> filters;
+  bool tracks_ownership = false;
+  std::uint64_t seed = 0;
+
+  void declare(Options& options);
+};
+
+}  // namespace kiai
