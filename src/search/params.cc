@@ -9,6 +9,9 @@ void SearchParams::declare(Options& options) {
   options.add("cpuct", cpuct, {0.01F, 100}, "PUCT's weight on exploring");
   options.add("fpu-reduction", fpu_reduction, {0, 10},
               "How much worse than its parent an untried move is assumed to be");
+  options.add("root-fpu-reduction", root_fpu_reduction, {0, 10}, "The same at the root");
+  options.add("root-temperature", root_temperature, {0.01F, 100},
+              "Divides the policy logits at a PUCT root");
   options.add("score-weight", score_weight, {0, 10},
               "The most that the score adds to a value between -1 and 1");
   options.add("gumbel-candidates", gumbel_candidates, {1, 362}, "Moves that a Gumbel root tries");

@@ -19,6 +19,8 @@ struct SearchParams {
   float cpuct = 1.1F;
   float fpu_reduction = 0.2F;
   float score_weight = 0.4F;
+  float root_fpu_reduction = 0.2F;
+  float root_temperature = 1;
   int gumbel_candidates = 16;
   float gumbel_value_scale = 1;
   float gumbel_temperature = 1;
@@ -26,6 +28,7 @@ struct SearchParams {
   // Not options: the caller knows these.
   float score_scale = 9;  // A lead this far from the expected one earns about half the weight.
   bool gumbel_noise = false;
+  float wide_root_noise = 0;
 
   // For play and analysis. The defaults are for self-play, which wants cheap simulations.
   static SearchParams for_strength() { return {}; }

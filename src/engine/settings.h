@@ -1,0 +1,44 @@
+// Everything that a user can set in a playing or analysing engine. Command lines, KataGo's config
+// files and the protocols' own setters all end at these declarations.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "go/rules.h"
+#include "search/go_analysis.h"
+
+namespace kiai {
+
+// Whose habits the engine has where they differ: its name, its defaults and its stderr.
+enum class Dialect : std::uint8_t { kKiai, kKataGo, kLeelaZero };
+
+enum class Perspective : std::uint8_t { kSideToMove, kBlack, kWhite };
+
+// What both GTP and JSON analysis take.
+struct EngineSettings {
+  Dialect dialect = Dialect::kKiai;
+  std::string version;  // Empty for the dialect's.
+  AnalysisSettings analysis;
+  PoolLayout layout;
+  // With 0, that limit is not set.
+  std::int64_t visits = 0;
+  std::int64_t playouts = 0;
+  double seconds = 0;
+  Perspective perspective = Perspective::kSideToMove;
+  int variation_length = 15;
+  float wide_root_noise = 0.04F;  // Only while analysing, never while choosing a move.
+  std::string human_profile;
+  std::int64_t seed = 0;
+
+  void declare(Options& options);
+
+  // Whether any limit is set.
+  bool is_limited() const { return visits > 0 || playouts > 0 || seconds > 0; }
+  SearchLimits limits() const;
+};
+
+// +1 if `perspective` reports from `to_move`'s view, and -1 if from the opponent's.
+int view_sign(Perspective perspective, Color to_move);
+
+}  // namespace kiai

@@ -1,0 +1,22 @@
+#include "search/analysis_settings.h"
+
+#include "base/options.h"
+
+namespace kiai {
+
+void AnalysisSettings::declare(Options& options) {
+  options.add("optimism", optimism, {0, 1}, "Share of a net's optimistic policy below the root");
+  options.add("root-optimism", root_optimism, {0, 1}, "The same at the root");
+  options.add("playout-advantage", playout_advantage, {-3, 3},
+              "Play as if with this many doublings of the opponent's search");
+  options.add_flag("conservative-pass", conservative_pass,
+                   "Do not count on a pass at the root ending the game");
+  options.add_flag("ignore-history", ignore_history, "Hide the moves before the root from the net");
+  options.add_flag("ladder-guard", ladder_guard,
+                   "Keep a net with no ladder input from running out a lost ladder");
+  options.add("memory-mb", memory_mb, {1, 1 << 20},
+              "Megabytes that one search may hold; it then drops its least visited positions");
+  search.declare(options);
+}
+
+}  // namespace kiai
