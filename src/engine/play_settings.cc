@@ -1,0 +1,61 @@
+#include "engine/play_settings.h"
+
+#include "base/options.h"
+
+namespace kiai {
+
+PlaySettings PlaySettings::of(Dialect dialect) {
+  PlaySettings settings;
+  settings.engine.dialect = dialect;
+  if (dialect == Dialect::kKiai) return settings;
+
+  settings.rules.komi = 7.5F;
+  if (dialect == Dialect::kKataGo) {
+    settings.rules.suicide = true;
+    settings.resign_below = 0.05F;
+  } else {
+    settings.ponder = true;
+    settings.resign_below = 0.1F;
+    settings.resign_turns = 1;
+  }
+  return settings;
+}
+
+void PlaySettings::declare(Options& options) {
+  engine.declare(options);
+  declare_board_size(options, size);
+  declare_rules(options, rules);
+
+  options.add_flag("ponder", ponder, "Search on the opponent's time");
+  options.add("ponder-seconds", ponder_seconds, {0, 1e30}, "The most time to ponder on one move");
+
+  options.add_flag("resign", resign, "Resign hopeless games");
+  options.add("resign-below", resign_below, {0, 1}, "The win rate below which a turn is hopeless");
+  options.add("resign-turns", resign_turns, {1, 1000}, "Hopeless turns in a row before resigning");
+  options.add("resign-margin", resign_margin, {0, 1000},
+              "Play on while behind by fewer points than this");
+
+  options.add("temperature", temperature, {0, 5}, "How freely moves are drawn; 0 plays the best");
+  options.add("early-temperature", early_temperature, {0, 5}, "The same at the first move");
+  options.add("temperature-half-life", temperature_half_life, {0.1F, 1e5F},
+              "Moves of a 19x19 game in which the temperature goes half way from early to late");
+  options.add("human-share", human_share, {0, 1},
+              "Share of moves that are drawn from the human-style net, given a profile");
+
+  options.add("effort-after-pass", effort_after_pass, {0, 1},
+              "Share of the usual search after the opponent's pass");
+  options.add("effort-after-two-passes", effort_after_two_passes, {0, 1},
+              "The same after the opponent has passed twice running");
+  options.add("effort-when-winning", effort_when_winning, {0, 1}, "The same in a won game");
+  options.add("winning-above", winning_above, {0, 1}, "The win rate above which a game is won");
+
+  options.add_flag("handicap-play", handicap_play,
+                   "As White, assume a playout advantage that grows with the handicap");
+  options.add_flag("dynamic-komi", dynamic_komi,
+                   "Let a net with a fixed komi assume one that keeps the game close");
+
+  options.add_flag("chat", chat, "Write each move's estimate to stderr for gtp2ogs's game chat");
+  options.add_flag("quiet", quiet, "Write no search summaries to stderr");
+}
+
+}  // namespace kiai
