@@ -166,23 +166,14 @@ std::string set_clocks(Session& session, const TimeControl& control) {
 }
 
 std::string time_settings(Session& session, Arguments arguments) {
-  return set_clocks(session, {seconds(arguments, 0), seconds(arguments, 1), arguments.count(2)});
+  return set_clocks(session, TimeControl::from_gtp(seconds(arguments, 0), seconds(arguments, 1),
+                                                   arguments.count(2)));
 }
 
 std::string kgs_time_settings(Session& session, Arguments arguments) {
-  const std::string kind = to_lower(arguments.word(0));
-  if (kind == "none" && arguments.size() == 1) return set_clocks(session, {});
-  if (kind == "absolute" && arguments.size() == 2)
-    return set_clocks(session, {seconds(arguments, 1)});
-  if ((kind != "canadian" && kind != "byoyomi") || arguments.size() != 4) {
-    throw Error(
-        "syntax error: give none, absolute MAIN, canadian MAIN PERIOD STONES or "
-        "byoyomi MAIN PERIOD PERIODS");
-  }
-  const TimeControl control{seconds(arguments, 1), seconds(arguments, 2), arguments.count(3)};
-  if (kind == "canadian") return set_clocks(session, control);
-  if (control.period_stones == 0) return set_clocks(session, {control.main_time});
-  return set_clocks(session, {control.main_time, control.period_time, 1, true});
+  std::string text;
+  for (int i = 0; i < arguments.size(); ++i) text += std::string(arguments.word(i)) + " ";
+  return set_clocks(session, parse_time_control(trim(text)));
 }
 
 std::string time_left(Session& session, Arguments arguments) {

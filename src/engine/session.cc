@@ -102,7 +102,8 @@ std::vector<JudgedChain> Session::judge() const {
 
 SearchResult Session::think(Color color) {
   const Stopwatch stopwatch;
-  const double budget = clock(color).budget(own_moves_left(position().board()), config_.lag);
+  const double budget =
+      clock(color).allowance(own_moves_left(position().board()), config_.lag).usual;
   if (!batch_ || batch_->shape().size != position().size()) {
     const int leaves = leaves_in_flight(backend_.info(), config_.threads, visits_);
     batch_ = backend_.make_batch({position().size(), net_->io(), leaves});

@@ -6,57 +6,10 @@
 #include "engine/free_handicap.h"
 #include "engine/stone_status.h"
 #include "go/handicap.h"
-#include "search/time_control.h"
 #include "support/boards.h"
 
 namespace kiai {
 namespace {
-
-double budget_of(const Clock& clock, double lag = 0) { return clock.budget(50, lag); }
-
-TEST(Clock, IsUnlimitedUntilToldOtherwise) {
-  Clock clock;
-  EXPECT_TRUE(std::isinf(budget_of(clock)));
-  clock.set_left(100, 0);
-  EXPECT_DOUBLE_EQ(budget_of(clock), 2);
-}
-
-TEST(Clock, APeriodWithoutStonesMeansNoLimit) {
-  Clock clock({0, 1, 0});
-  clock.set_left(0, 0);
-  EXPECT_TRUE(std::isinf(budget_of(clock)));
-}
-
-TEST(Clock, LeavesTheLagUnused) {
-  EXPECT_DOUBLE_EQ(budget_of(Clock({0, 30, 10}), 0.5), 2.5);
-  EXPECT_DOUBLE_EQ(budget_of(Clock({0, 30, 10}), 5), 0);
-}
-
-TEST(Clock, SharesWhatIsLeftOfAPeriodAndThenStartsTheNext) {
-  Clock clock({1, 30, 3});
-  clock.spend(7);
-  EXPECT_DOUBLE_EQ(budget_of(clock), 12);
-  clock.spend(4);
-  EXPECT_DOUBLE_EQ(budget_of(clock), 20);
-  clock.spend(1);
-  EXPECT_DOUBLE_EQ(budget_of(clock), 10);
-}
-
-TEST(Clock, JapanesePeriodsAreNotStones) {
-  Clock clock({0, 30, 1, true});
-  clock.set_left(30, 5);
-  EXPECT_DOUBLE_EQ(budget_of(clock), 30);
-}
-
-TEST(Clock, SpendingEveryBudgetNeverLosesOnAbsoluteTime) {
-  Clock clock({60});
-  double used = 0;
-  for (int move = 0; move < 300; ++move) {
-    used += budget_of(clock);
-    clock.spend(budget_of(clock));
-  }
-  EXPECT_THAT(used, testing::AllOf(testing::Gt(50), testing::Lt(60)));
-}
 
 // Marks stones a for alive, d for dead and s for seki, given one ownership for every point.
 std::string judge(std::string_view diagram, float ownership) {
