@@ -69,6 +69,7 @@ struct NetTraits {
   bool reads_ladders = false;
   bool reads_rules = false;  // Otherwise it was trained to play by area, with every stone alive.
   bool takes_profile = false;
+  bool takes_assumed_komi = false;
   std::optional<BoardSize> only_size;
   std::optional<float> only_komi;
 };
@@ -95,5 +96,12 @@ class Codec {
   virtual void ownership(std::span<const float> row, Framing framing,
                          std::span<float> by_point) const = 0;
 };
+
+// Whether `graph` has this many planes and this shape, with its spatial outputs first.
+bool has_io(const Graph& graph, int planes, IoShape io);
+
+// A triangle wave of the mover's komi, zero where a draw is likely or just missed. Without seki an
+// area score has the parity of the board, so komi matters in steps of two.
+float komi_parity(float komi, int area);
 
 }  // namespace kiai

@@ -3,8 +3,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+
+#include "go/types.h"
 
 namespace kiai {
 
@@ -22,5 +25,11 @@ struct HumanProfile {
 // KataGo's names, such as "rank_5k", "preaz_3d_1k" and "proyear_1950".
 std::optional<HumanProfile> parse_human_profile(std::string_view name);
 std::string format_human_profile(const HumanProfile& profile);
+
+inline constexpr int kMetadataInputs = 192;
+
+// What the net's metadata encoder is told about a game between such players.
+void encode_metadata(const HumanProfile& profile, Color to_move, BoardSize size,
+                     std::span<float, kMetadataInputs> inputs);
 
 }  // namespace kiai

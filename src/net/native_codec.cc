@@ -11,13 +11,6 @@ namespace {
 
 constexpr std::uint32_t bit(int plane) { return 1U << plane; }
 
-// Without seki an area score has the parity of the board, so komi matters in steps of two.
-float komi_parity(float komi, int area) {
-  const float shifted = komi - static_cast<float>(area % 2);
-  const float phase = shifted - 2 * std::floor(shifted / 2);
-  return phase < 0.5F ? phase : phase < 1.5F ? 1 - phase : phase - 2;
-}
-
 class NativeCodec final : public Codec {
  public:
   std::string name() const override { return std::string(kName); }
@@ -53,11 +46,7 @@ std::shared_ptr<const Codec> codec() {
   return instance;
 }
 
-bool fits(const Graph& graph) {
-  return graph.shape(kPlanesTensor).channels == kPlanes && graph.io_shape() == kIoShape &&
-         std::ranges::is_partitioned(graph.outputs(),
-                                     [&](TensorId output) { return graph.shape(output).spatial; });
-}
+bool fits(const Graph& graph) { return has_io(graph, kPlanes, kIoShape); }
 
 void encode(const Position& position, std::span<const Move> legal, int symmetry, NetInput input) {
   const Board& board = position.board();

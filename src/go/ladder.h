@@ -1,0 +1,34 @@
+// Ladder reading, with exactly the verdicts that KataGo's nets were trained on. Nothing here
+// allocates, and any thread may call it.
+#pragma once
+
+#include <bitset>
+
+#include "go/position.h"
+
+namespace kiai {
+
+// Every chain with one or two liberties is read, whoever is to move.
+struct Ladders {
+  std::bitset<kMaxArea> stones;        // Caught, of either colour.
+  std::bitset<kMaxArea> black_starts;  // Ataris that catch a chain with two liberties.
+  std::bitset<kMaxArea> white_starts;
+
+  const std::bitset<kMaxArea>& starts(Color attacker) const {
+    return attacker == Color::kBlack ? black_starts : white_starts;
+  }
+  bool operator==(const Ladders&) const = default;
+};
+
+// `ko_point` is kNoMove unless the last move took a ko.
+Ladders read_ladders(const Board& board, Point ko_point);
+
+// The same, through a table that all threads share. A search asks about each board again for its
+// children and grandchildren.
+Ladders recall_ladders(const Board& board, Point ko_point);
+
+// What a net that cannot see ladders should be kept from: running a long way in a lost ladder, and
+// going on with a long chase in a broken one. Never a capture, a short sacrifice or a ko threat.
+std::bitset<kMaxArea> futile_ladder_moves(const Position& position);
+
+}  // namespace kiai
