@@ -1,9 +1,11 @@
 // The op list: the one description of a net that every file format lowers to and every back end
 // runs. Tensor 0 is the input planes, tensor 1 the global inputs, and op i makes tensor i + 2.
-// Nothing in it depends on the board size.
+// Only a Flatten ties it to one board size.
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -59,7 +61,51 @@ struct Pool {
 float pool_size_factor(BoardSize size);
 inline float pool_quadratic_factor(float size_factor) { return size_factor * size_factor - 0.1F; }
 
-using Op = std::variant<Conv, Affine, Pool>;
+// Reads a spatial tensor, [point][channel], as one vector. The net then plays only on `size`.
+struct Flatten {
+  TensorId input = kNoTensor;
+  BoardSize size;
+};
+
+// activation(input / sqrt(mean(input^2) + epsilon) * scale + bias) on a spatial tensor. The mean is
+// over each point's channels, or with `whole_board` over the channels of all points.
+struct RmsNorm {
+  TensorId input = kNoTensor;
+  std::vector<float> scale;
+  std::vector<float> bias;
+  float epsilon = 0;
+  bool whole_board = false;
+  Activation activation = Activation::kIdentity;
+};
+
+// softmax(q . k / sqrt(key_width)) v, from every point to every point, in each head. A point's
+// channels are its queries [head][key_width], its keys [key head][key_width] and its values
+// [key head][value_width]; the result's are [head][value_width].
+struct Attention {
+  TensorId input = kNoTensor;
+  int heads = 1;
+  int key_heads = 1;  // Each serves a run of heads / key_heads heads.
+  int key_width = 0;
+  int value_width = 0;
+  // Empty, or [key head][key_width / 2][2]. At the point (x, y), each adjacent pair (u, v) of a
+  // query or key first becomes (u cos a - v sin a, u sin a + v cos a), with a = x f[0] + y f[1].
+  std::vector<float> frequencies;
+
+  int key_head_of(int head) const { return head / (heads / key_heads); }
+  int first_key() const { return heads * key_width; }
+  int first_value() const { return (heads + key_heads) * key_width; }
+};
+
+// Element by element, of two tensors of one shape.
+struct Multiply {
+  TensorId input = kNoTensor;
+  TensorId other = kNoTensor;
+};
+
+using Op = std::variant<Conv, Affine, Pool, Flatten, RmsNorm, Attention, Multiply>;
+
+// As files and messages spell it: "conv", "rms-norm".
+std::string_view name_of(const Op& op);
 
 // The tensors that `op` reads.
 std::vector<TensorId> operands_of(const Op& op);
@@ -96,22 +142,29 @@ class Graph {
   // Null for the two inputs.
   const Op* maker_of(TensorId tensor) const { return tensor < 2 ? nullptr : &ops_[tensor - 2]; }
 
+  // Empty if it runs on any board.
+  std::optional<BoardSize> only_size() const { return only_size_; }
   IoShape io_shape() const;
   // Where `tensor` starts in an output row; -1 if it is not an output.
   int output_offset(TensorId tensor, BoardSize size) const;
 
   std::int64_t parameter_count() const;
-  // Two for each multiply-add of the convolutions.
+  // Two for each multiply-add of the convolutions and of attention.
   double flops(BoardSize size) const;
 
  private:
   Shape result_shape(const Conv& conv) const;
   Shape result_shape(const Affine& affine) const;
   Shape result_shape(const Pool& pool) const;
+  Shape result_shape(const Flatten& flatten) const;
+  Shape result_shape(const RmsNorm& norm) const;
+  Shape result_shape(const Attention& attention) const;
+  Shape result_shape(const Multiply& multiply) const;
 
   std::vector<Op> ops_;
   std::vector<Shape> shapes_;
   std::vector<TensorId> outputs_;
+  std::optional<BoardSize> only_size_;
 };
 
 }  // namespace kiai

@@ -14,7 +14,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr FileFormat kFormat{"kiai-net", 1};
+constexpr FileFormat kFormat{"kiai-net", 2};
 constexpr std::array<std::string_view, 4> kActivations{"identity", "relu", "mish", "silu"};
 constexpr std::array<std::string_view, 2> kPoolThirds{"max", "quadratic-mean"};
 
@@ -44,44 +44,87 @@ struct OpWriter {
         {std::ssize(conv.bias), conv.kernel, conv.kernel, graph.shape(conv.input).channels},
         conv.weights};
     store("bias", conv.bias);
-    return {
-        {"op", "conv"},          {"input", conv.input},
-        {"kernel", conv.kernel}, {"board_bias", conv.board_bias},
-        {"skip", conv.skip},     {"activation", kActivations[static_cast<int>(conv.activation)]}};
+    return {{"input", conv.input},
+            {"kernel", conv.kernel},
+            {"board_bias", conv.board_bias},
+            {"skip", conv.skip},
+            {"activation", kActivations[static_cast<int>(conv.activation)]}};
   }
 
   Json operator()(const Affine& affine) const {
     store("scale", affine.scale);
     store("bias", affine.bias);
-    return {{"op", "affine"},
-            {"input", affine.input},
+    return {{"input", affine.input},
             {"activation", kActivations[static_cast<int>(affine.activation)]}};
   }
 
   Json operator()(const Pool& pool) const {
-    return {{"op", "pool"},
-            {"input", pool.input},
-            {"third", kPoolThirds[static_cast<int>(pool.third)]}};
+    return {{"input", pool.input}, {"third", kPoolThirds[static_cast<int>(pool.third)]}};
+  }
+
+  Json operator()(const Flatten& flatten) const {
+    return {
+        {"input", flatten.input}, {"width", flatten.size.width}, {"height", flatten.size.height}};
+  }
+
+  Json operator()(const RmsNorm& norm) const {
+    store("scale", norm.scale);
+    store("bias", norm.bias);
+    return {{"input", norm.input},
+            {"epsilon", norm.epsilon},
+            {"whole_board", norm.whole_board},
+            {"activation", kActivations[static_cast<int>(norm.activation)]}};
+  }
+
+  Json operator()(const Attention& attention) const {
+    store("frequencies", attention.frequencies);
+    return {{"input", attention.input},
+            {"heads", attention.heads},
+            {"key_heads", attention.key_heads},
+            {"key_width", attention.key_width},
+            {"value_width", attention.value_width}};
+  }
+
+  Json operator()(const Multiply& multiply) const {
+    return {{"input", multiply.input}, {"other", multiply.other}};
   }
 };
 
-Op read_op(const Json& op, std::size_t index, const TensorFile& file) {
+// Takes the op's weights out of `file`.
+Op read_op(const Json& op, std::size_t index, TensorFile& file) {
   const auto values = [&](std::string_view part) {
-    return file.tensor(tensor_name(index, part)).values;
+    return file.take(tensor_name(index, part)).values;
   };
+  const auto number = [&](const char* key) { return op.at(key).get<int>(); };
+  const auto activation = [&] { return enum_named<Activation>(op.at("activation"), kActivations); };
   const auto kind = op.at("op").get<std::string>();
-  const auto input = op.at("input").get<TensorId>();
+  const TensorId input = number("input");
+  if (kind == "conv") {
+    return Conv{input,          number("kernel"),     values("weights"),
+                values("bias"), number("board_bias"), number("skip"),
+                activation()};
+  }
+  if (kind == "affine") return Affine{input, values("scale"), values("bias"), activation()};
   if (kind == "pool") return Pool{input, enum_named<Pool::Third>(op.at("third"), kPoolThirds)};
-  if (kind != "affine" && kind != "conv") throw Error(fmt::format("the op {} is unknown", kind));
-  const auto activation = enum_named<Activation>(op.at("activation"), kActivations);
-  if (kind == "affine") return Affine{input, values("scale"), values("bias"), activation};
-  return Conv{.input = input,
-              .kernel = op.at("kernel").get<int>(),
-              .weights = values("weights"),
-              .bias = values("bias"),
-              .board_bias = op.at("board_bias").get<TensorId>(),
-              .skip = op.at("skip").get<TensorId>(),
-              .activation = activation};
+  if (kind == "flatten") return Flatten{input, {number("width"), number("height")}};
+  if (kind == "rms-norm") {
+    return RmsNorm{input,
+                   values("scale"),
+                   values("bias"),
+                   op.at("epsilon").get<float>(),
+                   op.at("whole_board").get<bool>(),
+                   activation()};
+  }
+  if (kind == "attention") {
+    return Attention{input,
+                     number("heads"),
+                     number("key_heads"),
+                     number("key_width"),
+                     number("value_width"),
+                     values("frequencies")};
+  }
+  if (kind == "multiply") return Multiply{input, number("other")};
+  throw Error(fmt::format("the op {} is unknown", kind));
 }
 
 }  // namespace
@@ -91,6 +134,7 @@ std::string encode_net(const Net& net) {
   Json ops = Json::array();
   for (const Op& op : net.graph.ops()) {
     ops.push_back(std::visit(OpWriter{net.graph, ops.size(), file.tensors}, op));
+    ops.back()["op"] = name_of(op);
   }
   file.metadata["architecture"] =
       Json{{"codec", native::kName}, {"ops", ops}, {"outputs", net.graph.outputs()}}.dump();
@@ -98,7 +142,7 @@ std::string encode_net(const Net& net) {
 }
 
 Net decode_net(std::string_view bytes) {
-  const TensorFile file = decode_safetensors(bytes, kFormat);
+  TensorFile file = decode_safetensors(bytes, kFormat);
   Net net{Graph(native::kPlanes, native::kGlobals), file.metadata};
   net.provenance.erase("architecture");
   try {

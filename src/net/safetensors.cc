@@ -90,6 +90,11 @@ const StoredTensor& TensorFile::tensor(const std::string& name) const {
   return found->second;
 }
 
+StoredTensor TensorFile::take(const std::string& name) {
+  tensor(name);
+  return std::move(tensors.extract(name).mapped());
+}
+
 std::string encode_safetensors(const TensorFile& file, FileFormat format) {
   Json header;
   std::string data;

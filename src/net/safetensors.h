@@ -27,6 +27,7 @@ struct TensorFile {
   // These throw if the entry is missing.
   const std::string& text(const std::string& key) const;
   const StoredTensor& tensor(const std::string& name) const;
+  StoredTensor take(const std::string& name);  // Moves it out.
 };
 
 struct FileFormat {

@@ -13,7 +13,7 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr FileFormat kVersion1{"kiai-net", 1};
+constexpr FileFormat kNewestFormat{"kiai-net", 2};
 
 // The smallest net that has every kind of op.
 Net tiny_net() {
@@ -91,8 +91,8 @@ TEST(NetFile, ADamagedByteNeverGivesAnotherNet) {
 }
 
 TEST(NetFile, RefusesNewerVersionsAndOtherFormats) {
-  const TensorFile file = decode_safetensors(encode_net(tiny_net()), kVersion1);
-  EXPECT_THAT(refusal_of(encode_safetensors(file, {"kiai-net", 2})), HasSubstr("upgrade kiai"));
+  const TensorFile file = decode_safetensors(encode_net(tiny_net()), kNewestFormat);
+  EXPECT_THAT(refusal_of(encode_safetensors(file, {"kiai-net", 3})), HasSubstr("upgrade kiai"));
   EXPECT_THAT(refusal_of(encode_safetensors(file, {"kiai-checkpoint", 1})),
               HasSubstr("it is a kiai-checkpoint, not a kiai-net"));
 }

@@ -6,6 +6,7 @@
 
 #include "backend/backend.h"
 #include "backend/cpu/kernels.h"
+#include "base/error.h"
 
 namespace kiai::cpu {
 
@@ -36,6 +37,9 @@ class Runner {
   void run(const Conv& conv, TensorId result, const PackedNet::Numbers& numbers);
   void run(const Affine& affine, TensorId result, const PackedNet::Numbers& numbers);
   void run(const Pool& pool, TensorId result, const PackedNet::Numbers& numbers);
+  [[noreturn]] static void run(const auto& /*op*/, TensorId, const PackedNet::Numbers&) {
+    throw Error("the cpu back end cannot run this net; use --backend reference");
+  }
 
   const PackedNet& net_;
   BoardSize size_;

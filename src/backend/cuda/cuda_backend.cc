@@ -93,6 +93,7 @@ class CudaBackend final : public Backend {
   }
 
   NetHandle load(const Graph& graph) override {
+    require_cuda_support(graph);
     device_.bind();
     return std::make_shared<CudaNet>(device_, layered_kernels_, on_chip_kernel_, graph);
   }

@@ -1,6 +1,7 @@
 #include "backend/cuda/layered_net.h"
 
 #include <map>
+#include <stdexcept>
 
 #include "base/bytes.h"
 #include "base/numeric.h"
@@ -159,6 +160,10 @@ class LayeredNet::Launcher {
                                      .size_factor = io_.pool_size_factor,
                                      .quadratic_factor = io_.pool_quadratic_factor,
                                      .third_is_max = pool.third == Pool::Third::kMax});
+  }
+
+  [[noreturn]] static void run(const auto& /*op*/, TensorId /*result*/, Placement /*placement*/) {
+    throw std::logic_error("require_cuda_support let an op without a kernel pass");
   }
 
  private:

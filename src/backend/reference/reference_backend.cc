@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
+#include <stdexcept>
 #include <utility>
 
 namespace kiai {
@@ -22,6 +24,23 @@ float activate(Activation activation, double x) {
       break;
   }
   return static_cast<float>(x);
+}
+
+double dot(std::span<const float> left, std::span<const float> right) {
+  return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
+}
+
+// How much `query` attends to each of `keys`.
+std::vector<double> attention_shares(std::span<const float> query, std::span<const float> keys) {
+  std::vector<double> shares;
+  for (std::size_t first = 0; first < keys.size(); first += query.size()) {
+    shares.push_back(dot(query, keys.subspan(first, query.size())) / std::sqrt(query.size()));
+  }
+  const double largest = std::ranges::max(shares);
+  for (double& share : shares) share = std::exp(share - largest);
+  const double total = std::reduce(shares.begin(), shares.end());
+  for (double& share : shares) share /= total;
+  return shares;
 }
 
 // Evaluates one position.
@@ -117,6 +136,75 @@ class Interpreter {
     return result;
   }
 
+  Tensor run(const Flatten& flatten) const { return tensors_[flatten.input]; }
+
+  Tensor run(const RmsNorm& norm) const {
+    Tensor result = tensors_[norm.input];
+    const std::size_t channels = norm.scale.size();
+    const std::size_t count = norm.whole_board ? result.size() : channels;
+    for (std::size_t first = 0; first < result.size(); first += count) {
+      const std::span<float> values(&result[first], count);
+      const double rms = std::sqrt(dot(values, values) / static_cast<double>(count) + norm.epsilon);
+      for (std::size_t i = 0; i < count; ++i) {
+        values[i] = activate(norm.activation,
+                             values[i] / rms * norm.scale[i % channels] + norm.bias[i % channels]);
+      }
+    }
+    return result;
+  }
+
+  // One head's queries or keys, which start at channel `first`, as [point][key_width].
+  Tensor rotated(const Attention& attention, int first, int key_head) const {
+    const int channels = graph_.shape(attention.input).channels;
+    const int width = attention.key_width;
+    Tensor result;
+    for (Point point = 0; point < size_.area(); ++point) {
+      const float* source = &tensors_[attention.input][point * channels + first];
+      result.insert(result.end(), source, source + width);
+      for (int i = 0; i < width && !attention.frequencies.empty(); i += 2) {
+        const float* frequency = &attention.frequencies[key_head * width + i];
+        const double angle =
+            double{frequency[0]} * size_.x_of(point) + double{frequency[1]} * size_.y_of(point);
+        float* pair = &result[point * width + i];
+        pair[0] = static_cast<float>(source[i] * std::cos(angle) - source[i + 1] * std::sin(angle));
+        pair[1] = static_cast<float>(source[i] * std::sin(angle) + source[i + 1] * std::cos(angle));
+      }
+    }
+    return result;
+  }
+
+  Tensor run(const Attention& attention) const {
+    const int channels = graph_.shape(attention.input).channels;
+    const int width = attention.key_width;
+    Tensor result(size_.area() * attention.heads * attention.value_width);
+    for (int head = 0; head < attention.heads; ++head) {
+      const int key_head = attention.key_head_of(head);
+      const Tensor queries = rotated(attention, head * width, key_head);
+      const Tensor keys = rotated(attention, attention.first_key() + key_head * width, key_head);
+      const float* values =
+          &tensors_[attention.input][attention.first_value() + key_head * attention.value_width];
+      for (int point = 0; point < size_.area(); ++point) {
+        const std::vector<double> shares =
+            attention_shares(std::span(queries).subspan(point * width, width), keys);
+        for (int i = 0; i < attention.value_width; ++i) {
+          double sum = 0;
+          for (int other = 0; other < size_.area(); ++other) {
+            sum += shares[other] * values[other * channels + i];
+          }
+          result[(point * attention.heads + head) * attention.value_width + i] =
+              static_cast<float>(sum);
+        }
+      }
+    }
+    return result;
+  }
+
+  Tensor run(const Multiply& multiply) const {
+    Tensor result = tensors_[multiply.input];
+    std::ranges::transform(result, tensors_[multiply.other], result.begin(), std::multiplies());
+    return result;
+  }
+
   const Graph& graph_;
   BoardSize size_;
   std::vector<Tensor> tensors_;
@@ -134,6 +222,9 @@ class ReferenceBatch final : public HostBatch {
  private:
   void start(const NetHandle& net) override {
     const Graph& graph = dynamic_cast<const ReferenceNet&>(*net).graph;
+    if (graph.only_size().value_or(shape().size) != shape().size) {
+      throw std::logic_error("the net is for another board size");
+    }
     for (int i = 0; i < size(); ++i) {
       Interpreter(graph, shape().size, input(i)).write_outputs(output_row(i));
     }
