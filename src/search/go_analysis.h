@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "backend/model.h"
-#include "search/analysis_report.h"
-#include "search/analysis_settings.h"
+#include "search/go_analysis_report.h"
+#include "search/go_analysis_settings.h"
 
 namespace kiai {
 

@@ -1,4 +1,4 @@
-#include "search/analysis_settings.h"
+#include "search/go_analysis_settings.h"
 
 #include "base/options.h"
 
