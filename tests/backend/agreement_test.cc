@@ -37,6 +37,18 @@ class RandomGraph {
     return graph_.add(Affine{input, normals(channels, 1), normals(channels, 0.3F), activation});
   }
   TensorId pool(TensorId input, Pool::Third third) { return graph_.add(Pool{input, third}); }
+  TensorId rms_norm(TensorId input, bool whole_board, Activation activation) {
+    const int channels = graph_.shape(input).channels;
+    return graph_.add(RmsNorm{input, normals(channels, 1), normals(channels, 0.3F), 1e-3F,
+                              whole_board, activation});
+  }
+  // Makes its own queries, keys and values from `op.input`.
+  TensorId attention(Attention op, bool rotates) {
+    op.input = conv(op.first_value() + op.key_heads * op.value_width, {.input = op.input});
+    if (rotates) op.frequencies = normals(op.key_heads * op.key_width, 1);
+    return graph_.add(std::move(op));
+  }
+  TensorId add(Op op) { return graph_.add(std::move(op)); }
   TensorId stem() { return conv(64, {.input = kPlanesTensor, .activation = kRelu}); }
 
   Graph with_outputs(std::initializer_list<TensorId> outputs) {
@@ -329,18 +341,121 @@ INSTANTIATE_TEST_SUITE_P(
                     Candidate{"cuda_layered", {BackendKind::kCuda, CudaKernels::kLayered}}),
     testing::PrintToStringParamName());
 
-TEST(CpuBackend, AgreesWithTheReferenceOnEveryInstructionSet) {
-  const Graph graph = katago_style_graph();
-  const BoardSize size{5, 2};
-  const std::vector<RawInput> inputs = random_inputs(graph, size, 2);
-  const OutputRows expected =
-      run(*make_backend({.kind = BackendKind::kReference}), graph, size, inputs);
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    const auto cpu = make_backend({.kind = BackendKind::kCpu});
-    EXPECT_TRUE(rows_agree(run(*cpu, graph, size, inputs), expected, 1e-4)) << cpu->info().device;
+// The CPU's own paths, and the ops that only it has, on each instruction set of this processor.
+class CpuAgreement : public testing::Test {
+ protected:
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+
+  static std::vector<std::unique_ptr<Backend>> every_instruction_set() {
+    std::vector<std::unique_ptr<Backend>> backends;
+    hwy::SetSupportedTargetsForTest(0);
+    const std::int64_t all = hwy::SupportedTargets();
+    for (const std::int64_t best : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(all & -best);  // Better targets have lower bits.
+      auto cpu = make_backend({.kind = BackendKind::kCpu});
+      if (backends.empty() || backends.back()->info().device != cpu->info().device) {
+        backends.push_back(std::move(cpu));
+      }
+    }
+    return backends;
   }
-  hwy::SetSupportedTargetsForTest(0);
+
+  void check(const Graph& graph, BoardSize size, int count) {
+    const std::vector<RawInput> inputs = random_inputs(graph, size, count);
+    const OutputRows expected = run(*reference, graph, size, inputs);
+    for (const auto& cpu : backends) {
+      EXPECT_TRUE(rows_agree(run(*cpu, graph, size, inputs), expected, 3e-5))
+          << fmt::format("{}, board {}x{}", cpu->info().device, size.width, size.height);
+    }
+  }
+
+  std::unique_ptr<Backend> reference = make_backend({.kind = BackendKind::kReference});
+  std::vector<std::unique_ptr<Backend>> backends = every_instruction_set();
+};
+
+TEST_F(CpuAgreement, GraphInKataGosStyle) { check(katago_style_graph(), {5, 2}, 3); }
+
+// Every side of tile, every overhang, and every height of register tile.
+TEST_F(CpuAgreement, TilesCoverEveryBoard) {
+  RandomGraph g(3, 1);
+  const TensorId stem = g.conv(3, {.input = kPlanesTensor, .activation = kRelu});
+  const TensorId bias = g.conv(3, {.input = kGlobalsTensor});
+  const Graph graph =
+      g.with_outputs({g.conv(3, {.input = stem, .kernel = 3, .board_bias = bias, .skip = stem})});
+  for (int side = kMinSide; side <= kMaxSide; ++side) {
+    check(graph, {side, side}, 2);
+    check(graph, {side, kMinSide + kMaxSide - side}, 1);
+  }
+}
+
+TEST_F(CpuAgreement, ChannelsNeedNotFillAPanel) {
+  for (const int channels : {1, 15, 16, 17, 33, 130}) {
+    RandomGraph g(4, 0);
+    const TensorId wide = g.conv(channels, {.input = kPlanesTensor, .kernel = 3});
+    const TensorId narrow = g.conv(3, {.input = wide, .kernel = 3, .activation = kRelu});
+    const TensorId sum = g.conv(channels, {.input = narrow, .kernel = 3, .skip = wide});
+    check(g.with_outputs({g.conv(2, {.input = sum}), g.conv(channels, {.input = narrow})}), {4, 3},
+          2);
+  }
+}
+
+TEST_F(CpuAgreement, FiveByFiveOnAHiddenLayer) {
+  RandomGraph g;
+  const TensorId hidden = g.conv(5, {.input = kPlanesTensor, .activation = kRelu});
+  const Graph graph = g.with_outputs({g.conv(3, {.input = hidden, .kernel = 5})});
+  for (const BoardSize size : {BoardSize{2, 2}, {7, 6}}) check(graph, size, 2);
+}
+
+TEST_F(CpuAgreement, AnyOpReadsThePlanes) {
+  RandomGraph g(5, 0);
+  const TensorId sum = g.conv(5, {.input = g.affine(kPlanesTensor, kMish), .skip = kPlanesTensor});
+  const TensorId pooled = g.pool(kPlanesTensor, Pool::Third::kMax);
+  check(g.with_outputs({sum, g.conv(2, {.input = pooled})}), {9, 7}, 3);
+}
+
+TEST_F(CpuAgreement, HeadsInLeelaZerosStyle) {
+  const BoardSize size{6, 5};
+  RandomGraph g(16, 2);
+  const TensorId policy = g.conv(2, {.input = kPlanesTensor, .activation = kRelu});
+  const TensorId flat = g.add(Flatten{policy, size});
+  const TensorId hidden = g.conv(100, {.input = flat, .activation = kRelu});
+  const TensorId gated = g.add(Multiply{hidden, g.conv(100, {.input = kGlobalsTensor})});
+  check(g.with_outputs({g.conv(31, {.input = flat}), g.conv(1, {.input = gated})}), size, 5);
+}
+
+TEST_F(CpuAgreement, Transformer) {
+  RandomGraph g;
+  const TensorId stem = g.conv(11, {.input = kPlanesTensor});
+  const TensorId grouped = g.attention({g.rms_norm(stem, false, kIdentity), 4, 2, 6, 3}, true);
+  const TensorId plain = g.attention({g.rms_norm(grouped, false, kRelu), 1, 1, 5, 35}, false);
+  const TensorId gated =
+      g.add(Multiply{g.conv(9, {.input = plain, .activation = kSilu}), g.conv(9, {.input = stem})});
+  const Graph graph = g.with_outputs({g.conv(2, {.input = g.rms_norm(gated, true, kMish)})});
+  for (const BoardSize size : {BoardSize{2, 2}, {4, 4}, {19, 2}, {3, 7}}) check(graph, size, 3);
+}
+
+TEST_F(CpuAgreement, SmoothActivationsHoldAtExtremeValues) {
+  for (const Activation activation : {kMish, kSilu}) {
+    for (const float x : {-1e30F, -200.0F, -88.0F, -20.0F, -1e-40F, 19.9F, 20.1F, 90.0F, 1e30F}) {
+      Graph graph(1, 0);
+      graph.add_output(graph.add(
+          Conv{.input = kPlanesTensor, .weights = {0}, .bias = {x}, .activation = activation}));
+      SCOPED_TRACE(x);
+      check(graph, {2, 2}, 1);
+    }
+  }
+}
+
+// Searches are repeatable, and the cache is exact, only if this holds.
+TEST_F(CpuAgreement, AnAnswerDoesNotDependOnTheRestOfItsBatch) {
+  const Graph graph = katago_style_graph();
+  const BoardSize size{5, 4};
+  const std::vector<RawInput> inputs = random_inputs(graph, size, 5);
+  const auto threaded = make_backend({.kind = BackendKind::kCpu, .cpu_threads = 2});
+  const OutputRows together = run(*threaded, graph, size, inputs);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    EXPECT_EQ(run(*threaded, graph, size, {inputs[i]}).front(), together[i]);
+  }
 }
 
 }  // namespace

@@ -1,50 +1,78 @@
-// The vector kernels of the CPU back end. Each works on one position, which keeps a small net's
-// activations in the first-level cache.
+// The vector kernels of the CPU back end, compiled once for each instruction set. They know
+// nothing of boards or graphs. Every `width` is a multiple of Kernels::panel, and every pointer
+// that they load vectors from is aligned to a vector.
 #pragma once
 
+#include <cstddef>
 #include <span>
-#include <string>
 
+#include "base/numeric.h"
 #include "net/graph.h"
 
 namespace kiai::cpu {
 
-// Channel counts are padded to a multiple of this, and weights are packed in panels of this width.
-inline constexpr int kPanel = 16;
-
-// Channel c of the point in cell i is data[i * stride + c]. Cells around the board stay zero.
-struct TensorView {
+// A row-major matrix; a tensor has a row for each point. Past its channels, a row may hold
+// anything.
+struct Rows {
   float* data = nullptr;
   int stride = 0;
+
+  float* operator[](std::ptrdiff_t row) const { return data + row * stride; }
+  // Absent rows stay absent.
+  Rows from(std::ptrdiff_t row) const { return {(*this)[row], stride}; }
 };
 
-// The cells that hold a tensor's points, in point order; a vector has the single cell 0.
-struct Cells {
-  std::span<const int> of_point;
-  int row_stride = 0;
+// result = left x right, whole rows of it.
+struct Product {
+  Rows left;
+  const float* right;  // [result.stride / panel][depth][panel]
+  Rows result;
+  int rows;
+  int depth;
 };
 
-struct ConvTask {
-  TensorView input;
-  TensorView output;
-  int in_channels;
-  int kernel;
-  const float* weights;  // [out / kPanel][ky][kx][in][kPanel]
-  const float* bias;
-  const float* board_bias;  // May be null.
-  const float* skip;        // May be null.
-  Activation activation;
+// One summand of a linear combination of rows.
+struct Term {
+  int offset;  // Of the row, in floats.
+  float factor;
 };
 
-void convolve(const ConvTask& task, Cells cells);
+// activation(x * gain * scale + bias + skip), by channel.
+struct Finish {
+  const float* scale = nullptr;  // Without it, the gain is 1 too.
+  float gain = 1;
+  const float* bias = nullptr;
+  Rows skip;  // May be absent.
+  Activation activation = Activation::kIdentity;
+};
 
-void scale_and_shift(TensorView input, TensorView output, const float* scale, const float* bias,
-                     Activation activation, Cells cells);
+struct Kernels {
+  const char* name;
+  int panel;  // Columns of a register tile.
 
-// Fills input.stride floats of each result.
-void sum_and_max(TensorView input, float* sums, float* maxima, Cells cells);
+  void (*multiply)(const Product& product);
+  void (*combine)(const float* rows, std::span<const Term> terms, float* result, int width);
 
-// The instruction set chosen for this processor.
-std::string vector_unit_name();
+  // Winograd's transforms for a tile of side 3, 4 or 5; see winograd_points.h. The first reads the
+  // rows of (side + 2)^2 points, and the second writes those of side^2.
+  void (*transform_patch)(int side, const float* const* patch, Rows spectrum, int width);
+  void (*restore_tile)(int side, Rows spectrum, Rows tile);
+
+  // `from` and `to` have one stride, and may be the same.
+  void (*finish)(Rows from, Rows to, int rows, const Finish& finish);
+  void (*sum_and_max)(Rows input, int rows, float* sums, float* maxima);
+  float (*sum_of_squares)(const float* values, int count);
+  // Of the first `count` values. It overwrites the rest of their last panel.
+  void (*softmax)(float* values, int count);
+
+  int padded(int channels) const { return round_up(channels, panel); }
+  // Where an element of Product::right lies.
+  std::size_t panel_index(int row, int column, int depth) const {
+    return (static_cast<std::size_t>(column / panel) * depth + row) * panel + column % panel;
+  }
+};
+
+// Those for the widest vector unit of this processor.
+const Kernels& best_kernels();
 
 }  // namespace kiai::cpu

@@ -1,154 +1,229 @@
 #include "backend/cpu/runner.h"
 
 #include <algorithm>
-#include <map>
-#include <memory>
+#include <bit>
+#include <cmath>
+#include <functional>
+#include <stdexcept>
 
-#include "base/numeric.h"
-#include "net/buffers.h"
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
 
 namespace kiai::cpu {
 namespace {
 
-constexpr int kVectorCell = 0;
+// Trained nets hold denormal weights, and many x86 cores take a hundred cycles for each use of one.
+class DenormalsAreZero {
+#ifdef __SSE2__
+ public:
+  DenormalsAreZero() { _mm_setcsr(saved_ | kFlushResults | kFlushOperands); }
+  ~DenormalsAreZero() { _mm_setcsr(saved_); }
 
-int padded(std::ptrdiff_t channels) { return round_up(static_cast<int>(channels), kPanel); }
+ private:
+  static constexpr unsigned kFlushResults = 0x8000;
+  static constexpr unsigned kFlushOperands = 0x40;
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
 
-// Tensors share a buffer only if their cells coincide, so that its margin stays zero.
-int buffer_kind(Shape shape) { return 2 * padded(shape.channels) + (shape.spatial ? 1 : 0); }
-
-std::vector<float> pad(std::vector<float> values) {
-  values.resize(padded(std::ssize(values)));
-  return values;
+int widest_winograd(const PackedNet& net) {
+  int widest = 0;
+  for (int i = 0; i < std::ssize(net.ops); ++i) {
+    const auto* conv = std::get_if<Conv>(&net.ops[i]);
+    if (conv == nullptr || net.method_of(*conv) != ConvMethod::kWinograd) continue;
+    widest = std::max({widest, net.stride(conv->input), net.stride(Graph::result_of(i))});
+  }
+  return widest;
 }
 
-std::vector<float> pack_in_panels(const Conv& conv) {
-  const std::size_t depth = conv.weights.size() / conv.bias.size();
-  std::vector<float> packed(padded(std::ssize(conv.bias)) * depth);
-  for (std::size_t out = 0; out < conv.bias.size(); ++out) {
-    for (std::size_t i = 0; i < depth; ++i) {
-      packed[(out / kPanel * depth + i) * kPanel + out % kPanel] = conv.weights[out * depth + i];
+int widest_head(const PackedNet& net) {
+  int widest = 0;
+  for (const Op& op : net.ops) {
+    if (const auto* attention = std::get_if<Attention>(&op)) {
+      widest = std::max({widest, attention->key_width, attention->value_width});
     }
   }
-  return packed;
+  return widest;
 }
 
 }  // namespace
 
-PackedNet::PackedNet(const Graph& source)
-    : LoadedNet(source.io_shape()),
-      graph(source),
-      buffer_of(assign_buffers(source, buffer_kind, /*in_place=*/false)) {
-  for (const Op& op : graph.ops()) {
-    Numbers& packed = numbers.emplace_back();
-    if (const auto* conv = std::get_if<Conv>(&op)) {
-      packed = {pack_in_panels(*conv), pad(conv->bias)};
-      margin = std::max(margin, conv->kernel / 2);
-    } else if (const auto* affine = std::get_if<Affine>(&op)) {
-      packed = {pad(affine->scale), pad(affine->bias)};
-    }
-  }
+int Runner::best_group(BoardSize size) {
+  constexpr int kEnoughTiles = 18;
+  return ceil_div(kEnoughTiles, Tiling::fastest(size).tiles());
 }
 
-Runner::Runner(const PackedNet& net, BoardSize size)
-    : net_(net), size_(size), pool_scratch_(2 * Graph::kMaxChannels) {
-  const int row_stride = size.width + net.margin;
-  for (Point point = 0; point < size.area(); ++point) {
-    board_cells_.push_back((size.y_of(point) + net.margin) * row_stride + size.x_of(point) +
-                           net.margin);
+Runner::Runner(const PackedNet& net, BoardSize size, int capacity)
+    : net_(net),
+      kernels_(net.unit),
+      size_(size),
+      spectra_(net.spectra(Tiling::fastest(size))),
+      by_channel_(2 * Graph::kMaxChannels),
+      sparse_(kernels_),
+      winograd_(kernels_, Tiling::fastest(size), capacity, widest_winograd(net)),
+      attender_(kernels_, size, widest_head(net)) {
+  if (net.only_size.value_or(size) != size) {
+    throw std::logic_error("the net is for another board size");
   }
-  const int cell_count = (size.height + 2 * net.margin) * row_stride + net.margin;
-
-  std::map<std::pair<int, int>, std::size_t> buffer_starts;
-  std::vector<std::size_t> tensor_starts;
-  std::size_t floats = 0;
-  for (TensorId tensor = 0; tensor < net.graph.tensor_count(); ++tensor) {
-    const Shape shape = net.graph.shape(tensor);
-    const auto [start, is_new] =
-        buffer_starts.try_emplace({buffer_kind(shape), net.buffer_of[tensor]}, floats);
-    if (is_new) floats += (shape.spatial ? cell_count : 1) * padded(shape.channels);
-    tensor_starts.push_back(start->second);
-  }
-
-  // A vector that straddles two cache lines loads at half the speed.
-  memory_.resize(floats + kPanel);
-  void* aligned = memory_.data();
-  std::size_t space = memory_.size() * sizeof(float);
-  std::align(kPanel * sizeof(float), floats * sizeof(float), aligned, space);
-  for (TensorId tensor = 0; tensor < net.graph.tensor_count(); ++tensor) {
-    tensors_.push_back({static_cast<float*>(aligned) + tensor_starts[tensor],
-                        padded(net.graph.shape(tensor).channels)});
-  }
-}
-
-Cells Runner::cells_of(TensorId tensor) const {
-  if (!net_.graph.shape(tensor).spatial) return {{&kVectorCell, 1}, 0};
-  return {board_cells_, size_.width + net_.margin};
-}
-
-void Runner::run(NetInput input, std::span<float> output_row) {
-  const Graph& graph = net_.graph;
-  const TensorView planes = tensors_[kPlanesTensor];
-  for (int point = 0; point < size_.area(); ++point) {
-    float* cell = planes.data + board_cells_[point] * planes.stride;
-    for (int plane = 0; plane < planes.stride; ++plane) {
-      cell[plane] = static_cast<float>((input.points[point] >> plane) & 1);
-    }
-  }
-  std::ranges::copy(input.globals, tensors_[kGlobalsTensor].data);
-
-  for (int i = 0; i < std::ssize(graph.ops()); ++i) {
-    std::visit([&](const auto& op) { run(op, Graph::result_of(i), net_.numbers[i]); },
-               graph.ops()[i]);
-  }
-
-  auto next = output_row.begin();
-  for (const TensorId output : graph.outputs()) {
-    const TensorView tensor = tensors_[output];
-    for (int channel = 0; channel < graph.shape(output).channels; ++channel) {
-      for (const int cell : cells_of(output).of_point) {
-        *next++ = tensor.data[cell * tensor.stride + channel];
-      }
-    }
-  }
-}
-
-void Runner::run(const Conv& conv, TensorId result, const PackedNet::Numbers& numbers) {
-  const auto data_of = [&](TensorId tensor) {
-    return tensor == kNoTensor ? nullptr : tensors_[tensor].data;
+  const auto buffer_of = [&](TensorId tensor) {
+    return 2 * net.buffer_of[tensor] + (net.shapes[tensor].spatial ? 1 : 0);
   };
-  convolve({.input = tensors_[conv.input],
-            .output = tensors_[result],
-            .in_channels = net_.graph.shape(conv.input).channels,
-            .kernel = conv.kernel,
-            .weights = numbers.weights.data(),
-            .bias = numbers.bias.data(),
-            .board_bias = data_of(conv.board_bias),
-            .skip = data_of(conv.skip),
-            .activation = conv.activation},
-           cells_of(result));
-}
-
-void Runner::run(const Affine& affine, TensorId result, const PackedNet::Numbers& numbers) {
-  scale_and_shift(tensors_[affine.input], tensors_[result], numbers.weights.data(),
-                  numbers.bias.data(), affine.activation, cells_of(result));
-}
-
-void Runner::run(const Pool& pool, TensorId result, const PackedNet::Numbers& /*numbers*/) {
-  float* sums = pool_scratch_.data();
-  float* maxima = sums + Graph::kMaxChannels;
-  sum_and_max(tensors_[pool.input], sums, maxima, cells_of(pool.input));
-
-  const int channels = net_.graph.shape(pool.input).channels;
-  const float k = pool_size_factor(size_);
-  float* pooled = tensors_[result].data;
-  for (int channel = 0; channel < channels; ++channel) {
-    const float mean = sums[channel] / static_cast<float>(size_.area());
-    pooled[channel] = mean;
-    pooled[channels + channel] = mean * k;
-    pooled[2 * channels + channel] =
-        pool.third == Pool::Third::kMax ? maxima[channel] : mean * pool_quadratic_factor(k);
+  std::vector<std::size_t> sizes(2 * std::ranges::max(net.buffer_of) + 2);
+  for (TensorId tensor = 0; tensor < std::ssize(net.shapes); ++tensor) {
+    std::size_t& floats = sizes[buffer_of(tensor)];
+    floats = std::max<std::size_t>(floats, capacity * points(tensor) * net.stride(tensor));
   }
+  buffers_ = FloatArrays(sizes);
+  for (TensorId tensor = 0; tensor < std::ssize(net.shapes); ++tensor) {
+    tensors_.push_back({buffers_[buffer_of(tensor)], net.stride(tensor)});
+  }
+}
+
+Rows Runner::rows_of(TensorId tensor, int position) const {
+  return tensor == kNoTensor ? Rows{} : tensors_[tensor].from(position * points(tensor));
+}
+
+void Runner::set_input(int position, NetInput input) {
+  const Rows planes = rows_of(kPlanesTensor, position);
+  std::fill(planes[0], planes[size_.area()], 0.0F);
+  const std::uint32_t used = ~0U >> (Graph::kMaxPlanes - net_.channels(kPlanesTensor));
+  for (int point = 0; point < size_.area(); ++point) {
+    for (std::uint32_t bits = input.points[point] & used; bits != 0; bits &= bits - 1) {
+      planes[point][std::countr_zero(bits)] = 1;
+    }
+  }
+  std::ranges::copy(input.globals, rows_of(kGlobalsTensor, position).data);
+}
+
+void Runner::run(int positions) {
+  [[maybe_unused]] const DenormalsAreZero denormals;
+  positions_ = positions;
+  for (int i = 0; i < std::ssize(net_.ops); ++i) {
+    std::visit([&](const auto& op) { run(op, i); }, net_.ops[i]);
+  }
+}
+
+void Runner::copy_output(int position, std::span<float> row) const {
+  auto next = row.begin();
+  for (const TensorId output : net_.outputs) {
+    const Rows rows = rows_of(output, position);
+    for (int channel = 0; channel < net_.channels(output); ++channel) {
+      for (int point = 0; point < points(output); ++point) *next++ = rows[point][channel];
+    }
+  }
+}
+
+Finish Runner::finish_of(const Conv& conv, int position) {
+  Finish finish{.bias = conv.bias.data(),
+                .skip = rows_of(conv.skip, position),
+                .activation = conv.activation};
+  if (conv.board_bias != kNoTensor) {
+    std::transform(conv.bias.begin(), conv.bias.end(), rows_of(conv.board_bias, position).data,
+                   by_channel_.begin(), std::plus());
+    finish.bias = by_channel_.data();
+  }
+  return finish;
+}
+
+void Runner::run(const Conv& conv, int op) {
+  const TensorId result = Graph::result_of(op);
+  const int in_channels = net_.channels(conv.input);
+  const ConvMethod method = net_.method_of(conv);
+  if (method == ConvMethod::kWinograd) {
+    winograd_.multiply(tensors_[conv.input], in_channels, spectra_[op], net_.stride(result),
+                       positions_);
+  }
+  for (int position = 0; position < positions_; ++position) {
+    const Rows output = rows_of(result, position);
+    if (method == ConvMethod::kWinograd) {
+      winograd_.finish(position, output, finish_of(conv, position));
+    } else if (method == ConvMethod::kProduct) {
+      run_product(conv, op, position);
+    } else {
+      const BoardSize extent = net_.shapes[result].spatial ? size_ : BoardSize{1, 1};
+      sparse_.run(rows_of(conv.input, position), in_channels, extent, conv.kernel, net_.weights[op],
+                  output);
+      kernels_.finish(output, output, extent.area(), finish_of(conv, position));
+    }
+  }
+}
+
+// A few rows at a time, so that they are finished while they are in the cache.
+void Runner::run_product(const Conv& conv, int op, int position) {
+  constexpr int kRowsAtOnce = 48;
+  Finish finish = finish_of(conv, position);
+  for (int first = 0; first < size_.area(); first += kRowsAtOnce) {
+    const int rows = std::min(kRowsAtOnce, size_.area() - first);
+    const Rows output = rows_of(Graph::result_of(op), position).from(first);
+    kernels_.multiply({rows_of(conv.input, position).from(first), net_.weights[op], output, rows,
+                       net_.channels(conv.input)});
+    finish.skip = rows_of(conv.skip, position).from(first);
+    kernels_.finish(output, output, rows, finish);
+  }
+}
+
+void Runner::run(const Affine& affine, int op) {
+  kernels_.finish(
+      tensors_[affine.input], tensors_[Graph::result_of(op)], positions_ * points(affine.input),
+      {.scale = affine.scale.data(), .bias = affine.bias.data(), .activation = affine.activation});
+}
+
+void Runner::run(const Pool& pool, int op) {
+  float* sums = by_channel_.data();
+  float* maxima = sums + Graph::kMaxChannels;
+  const int channels = net_.channels(pool.input);
+  const float k = pool_size_factor(size_);
+  for (int position = 0; position < positions_; ++position) {
+    kernels_.sum_and_max(rows_of(pool.input, position), size_.area(), sums, maxima);
+    float* pooled = rows_of(Graph::result_of(op), position).data;
+    for (int channel = 0; channel < channels; ++channel) {
+      const float mean = sums[channel] / static_cast<float>(size_.area());
+      pooled[channel] = mean;
+      pooled[channels + channel] = mean * k;
+      pooled[2 * channels + channel] =
+          pool.third == Pool::Third::kMax ? maxima[channel] : mean * pool_quadratic_factor(k);
+    }
+  }
+}
+
+void Runner::run(const Flatten& flatten, int op) {
+  for (int position = 0; position < positions_; ++position) {
+    const Rows input = rows_of(flatten.input, position);
+    float* next = rows_of(Graph::result_of(op), position).data;
+    for (int point = 0; point < size_.area(); ++point) {
+      next = std::copy_n(input[point], net_.channels(flatten.input), next);
+    }
+  }
+}
+
+void Runner::run(const RmsNorm& norm, int op) {
+  const Rows input = tensors_[norm.input];
+  const int channels = net_.channels(norm.input);
+  const int rows = norm.whole_board ? size_.area() : 1;
+  for (int first = 0; first < positions_ * size_.area(); first += rows) {
+    float squares = 0;
+    for (int i = 0; i < rows; ++i) squares += kernels_.sum_of_squares(input[first + i], channels);
+    kernels_.finish(
+        input.from(first), tensors_[Graph::result_of(op)].from(first), rows,
+        {.scale = norm.scale.data(),
+         .gain = 1 / std::sqrt(squares / static_cast<float>(rows * channels) + norm.epsilon),
+         .bias = norm.bias.data(),
+         .activation = norm.activation});
+  }
+}
+
+void Runner::run(const Attention& attention, int op) {
+  for (int position = 0; position < positions_; ++position) {
+    attender_.run(attention, net_.weights[op], rows_of(attention.input, position),
+                  rows_of(Graph::result_of(op), position));
+  }
+}
+
+void Runner::run(const Multiply& multiply, int op) {
+  std::transform(tensors_[multiply.input].data, rows_of(multiply.input, positions_).data,
+                 tensors_[multiply.other].data, tensors_[Graph::result_of(op)].data,
+                 std::multiplies());
 }
 
 }  // namespace kiai::cpu

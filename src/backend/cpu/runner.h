@@ -1,52 +1,54 @@
-// Runs an op list on one position at a time.
+// Runs an op list on a group of positions, which share each fetch of the weights.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "backend/backend.h"
-#include "backend/cpu/kernels.h"
-#include "base/error.h"
+#include "backend/cpu/attention.h"
+#include "backend/cpu/packed_net.h"
+#include "backend/cpu/sparse_conv.h"
+#include "backend/cpu/winograd.h"
 
 namespace kiai::cpu {
-
-// A graph with its numbers padded and packed for the kernels.
-struct PackedNet final : LoadedNet {
-  struct Numbers {
-    std::vector<float> weights;  // Or an Affine's scale.
-    std::vector<float> bias;
-  };
-
-  explicit PackedNet(const Graph& source);
-
-  Graph graph;
-  std::vector<Numbers> numbers;  // By op.
-  std::vector<int> buffer_of;    // By tensor, counted within its kind.
-  int margin = 0;                // Zero cells around the board: the widest kernel's radius.
-};
 
 // The activations of one thread, for one net and board size.
 class Runner {
  public:
-  Runner(const PackedNet& net, BoardSize size);
+  // A larger group would lose more by leaving the cache than it saves.
+  static int best_group(BoardSize size);
 
-  void run(NetInput input, std::span<float> output_row);
+  Runner(const PackedNet& net, BoardSize size, int capacity);
+
+  void set_input(int position, NetInput input);
+  void run(int positions);
+  void copy_output(int position, std::span<float> row) const;
 
  private:
-  Cells cells_of(TensorId tensor) const;
-  void run(const Conv& conv, TensorId result, const PackedNet::Numbers& numbers);
-  void run(const Affine& affine, TensorId result, const PackedNet::Numbers& numbers);
-  void run(const Pool& pool, TensorId result, const PackedNet::Numbers& numbers);
-  [[noreturn]] static void run(const auto& /*op*/, TensorId, const PackedNet::Numbers&) {
-    throw Error("the cpu back end cannot run this net; use --backend reference");
-  }
+  int points(TensorId tensor) const { return net_.shapes[tensor].points(size_); }
+  // Absent for kNoTensor.
+  Rows rows_of(TensorId tensor, int position) const;
+  Finish finish_of(const Conv& conv, int position);
+
+  void run(const Conv& conv, int op);
+  void run_product(const Conv& conv, int op, int position);
+  void run(const Affine& affine, int op);
+  void run(const Pool& pool, int op);
+  void run(const Flatten& flatten, int op);
+  void run(const RmsNorm& norm, int op);
+  void run(const Attention& attention, int op);
+  void run(const Multiply& multiply, int op);
 
   const PackedNet& net_;
+  const Kernels& kernels_;
   BoardSize size_;
-  std::vector<int> board_cells_;
-  std::vector<float> memory_;
-  std::vector<TensorView> tensors_;
-  std::vector<float> pool_scratch_;
+  const FloatArrays& spectra_;
+  FloatArrays buffers_;
+  std::vector<Rows> tensors_;  // Each is [position][point][channel].
+  std::vector<float> by_channel_;
+  SparseConv sparse_;
+  Winograd winograd_;
+  Attender attender_;
+  int positions_ = 0;
 };
 
 }  // namespace kiai::cpu

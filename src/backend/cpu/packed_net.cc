@@ -1,0 +1,100 @@
+#include "backend/cpu/packed_net.h"
+
+#include <algorithm>
+
+#include "backend/cpu/attention.h"
+#include "net/buffers.h"
+
+namespace kiai::cpu {
+namespace {
+
+Op without_weights(const Conv& conv, int stride) {
+  Conv bare{conv.input, conv.kernel, {}, conv.bias, conv.board_bias, conv.skip, conv.activation};
+  bare.bias.resize(stride);
+  return bare;
+}
+
+template <class Any>
+Op without_weights(Any op, [[maybe_unused]] int stride) {
+  if constexpr (requires { op.scale; }) {
+    op.scale.resize(stride);
+    op.bias.resize(stride);
+  }
+  return op;
+}
+
+}  // namespace
+
+PackedNet::PackedNet(const Kernels& kernels, const Graph& graph)
+    : LoadedNet(graph.io_shape()),
+      unit(kernels),
+      outputs(graph.outputs()),
+      buffer_of(assign_buffers(
+          graph, [](Shape shape) { return shape.spatial ? 1 : 0; }, /*in_place=*/false)),
+      only_size(graph.only_size()) {
+  for (TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
+    shapes.push_back(graph.shape(tensor));
+  }
+  std::vector<std::size_t> sizes;
+  for (const Op& op : graph.ops()) sizes.push_back(packed_floats(op));
+  weights = FloatArrays(sizes);
+
+  for (int i = 0; i < std::ssize(graph.ops()); ++i) {
+    const Op& op = graph.ops()[i];
+    const int width = stride(Graph::result_of(i));
+    ops.push_back(std::visit([&](const auto& any) { return without_weights(any, width); }, op));
+    if (const auto* conv = std::get_if<Conv>(&op)) pack(*conv, weights[i]);
+    if (const auto* attention = std::get_if<Attention>(&op)) {
+      tabulate_rotations(*attention, weights[i]);
+    }
+  }
+}
+
+ConvMethod PackedNet::method_of(const Conv& conv) const {
+  if (conv.input == kPlanesTensor || !shapes[conv.input].spatial || conv.kernel > 3) {
+    return ConvMethod::kSparse;
+  }
+  return conv.kernel == 1 ? ConvMethod::kProduct : ConvMethod::kWinograd;
+}
+
+std::size_t PackedNet::packed_floats(const Op& op) const {
+  if (const auto* attention = std::get_if<Attention>(&op)) return rotation_floats(*attention);
+  const auto* conv = std::get_if<Conv>(&op);
+  if (conv == nullptr) return 0;
+  return conv->weights.size() / conv->bias.size() * unit.padded(std::ssize(conv->bias));
+}
+
+// To [panel][ky][kx][in][out in the panel]. For kSparse, all outputs are one panel.
+void PackedNet::pack(const Conv& conv, float* packed) const {
+  const std::ptrdiff_t count = std::ssize(conv.bias);
+  const std::ptrdiff_t depth = std::ssize(conv.weights) / count;
+  const int panel = method_of(conv) == ConvMethod::kSparse ? unit.padded(count) : unit.panel;
+  for (int first = 0; first < count; first += panel) {
+    for (int i = 0; i < depth; ++i) {
+      for (int out = first; out < first + panel; ++out) {
+        *packed++ = out < count ? conv.weights[out * depth + i] : 0;
+      }
+    }
+  }
+}
+
+const FloatArrays& PackedNet::spectra(Tiling tiling) const {
+  const std::scoped_lock lock(mutex_);
+  if (spectra_by_side_.contains(tiling.side)) return spectra_by_side_[tiling.side];
+
+  std::vector<std::size_t> sizes(ops.size());
+  for (int i = 0; i < std::ssize(ops); ++i) {
+    const auto* conv = std::get_if<Conv>(&ops[i]);
+    if (conv == nullptr || method_of(*conv) != ConvMethod::kWinograd) continue;
+    sizes[i] = conv->bias.size() * channels(conv->input) * tiling.frequencies();
+  }
+  FloatArrays spectra(sizes);
+  for (int i = 0; i < std::ssize(ops); ++i) {
+    if (sizes[i] == 0) continue;
+    transform_weights(unit, tiling, weights[i], channels(std::get<Conv>(ops[i]).input),
+                      stride(Graph::result_of(i)), spectra[i]);
+  }
+  return spectra_by_side_[tiling.side] = std::move(spectra);
+}
+
+}  // namespace kiai::cpu

@@ -1,0 +1,50 @@
+// A graph with its numbers laid out for the kernels. Any thread may use it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "backend/backend.h"
+#include "backend/cpu/floats.h"
+#include "backend/cpu/kernels.h"
+#include "backend/cpu/winograd.h"
+
+namespace kiai::cpu {
+
+enum class ConvMethod : std::uint8_t {
+  kSparse,    // On the input planes and on vectors; also 5x5, which no real net has elsewhere.
+  kProduct,   // 1x1
+  kWinograd,  // 3x3
+};
+
+class PackedNet final : public LoadedNet {
+ public:
+  PackedNet(const Kernels& kernels, const Graph& graph);
+
+  ConvMethod method_of(const Conv& conv) const;
+  int channels(TensorId tensor) const { return shapes[tensor].channels; }
+  int stride(TensorId tensor) const { return unit.padded(channels(tensor)); }
+
+  // By op, the transformed weights of kWinograd. They are several times the size of the net and
+  // differ by tile side, so they are made when first asked for.
+  const FloatArrays& spectra(Tiling tiling) const;
+
+  const Kernels& unit;
+  std::vector<Op> ops;        // Without weights, and with scales and biases padded.
+  std::vector<Shape> shapes;  // By tensor.
+  std::vector<TensorId> outputs;
+  std::vector<int> buffer_of;  // By tensor. Spatial ones and vectors are numbered apart.
+  std::optional<BoardSize> only_size;
+  FloatArrays weights;  // By op; for an Attention, its rotations.
+
+ private:
+  std::size_t packed_floats(const Op& op) const;
+  void pack(const Conv& conv, float* packed) const;
+
+  mutable std::mutex mutex_;
+  mutable std::map<int, FloatArrays> spectra_by_side_;
+};
+
+}  // namespace kiai::cpu

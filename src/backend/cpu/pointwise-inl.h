@@ -1,0 +1,85 @@
+// Activations, norms and reductions. A part of kernels.cc.
+
+namespace kiai::cpu::HWY_NAMESPACE {
+
+template <Activation Kind>
+HWY_INLINE Vec activate(Vec x) {
+  if constexpr (Kind == Activation::kIdentity) {
+    return x;
+  } else if constexpr (Kind == Activation::kRelu) {
+    return hn::Max(x, hn::Zero(kTag));
+  } else {
+    // Both gates are 1 to within rounding long before the exponential overflows.
+    const Vec e = hn::Exp(kTag, hn::Min(x, splat(20)));
+    if constexpr (Kind == Activation::kSilu) return x * (e / (e + splat(1)));
+    const Vec top = e * (e + splat(2));  // tanh(log(1 + e)) = top / (top + 2)
+    return x * (top / (top + splat(2)));
+  }
+}
+
+template <Activation Kind>
+void finish_with(Rows from, Rows to, int rows, Finish finish) {
+  for (int row = 0; row < rows; ++row) {
+    for (std::ptrdiff_t i = 0; i < to.stride; i += kLanes) {
+      Vec x = load(from[row] + i);
+      if (finish.scale != nullptr) x *= splat(finish.gain) * load(finish.scale + i);
+      x += load(finish.bias + i);
+      if (finish.skip.data != nullptr) x += load(finish.skip[row] + i);
+      store(activate<Kind>(x), to[row] + i);
+    }
+  }
+}
+
+void finish(Rows from, Rows to, int rows, const Finish& finish) {
+  switch (finish.activation) {
+    case Activation::kIdentity:
+      return finish_with<Activation::kIdentity>(from, to, rows, finish);
+    case Activation::kRelu:
+      return finish_with<Activation::kRelu>(from, to, rows, finish);
+    case Activation::kMish:
+      return finish_with<Activation::kMish>(from, to, rows, finish);
+    case Activation::kSilu:
+      return finish_with<Activation::kSilu>(from, to, rows, finish);
+  }
+}
+
+void sum_and_max(Rows input, int rows, float* sums, float* maxima) {
+  for (int i = 0; i < input.stride; i += kLanes) {
+    Vec sum = load(input[0] + i);
+    Vec max = sum;
+    for (int row = 1; row < rows; ++row) {
+      const Vec x = load(input[row] + i);
+      sum += x;
+      max = hn::Max(max, x);
+    }
+    store(sum, sums + i);
+    store(max, maxima + i);
+  }
+}
+
+float sum_of_squares(const float* values, int count) {
+  Vec sum = hn::Zero(kTag);
+  for (int i = 0; i < count; i += kLanes) {
+    const Vec x = hn::IfThenElseZero(hn::FirstN(kTag, count - i), load(values + i));
+    sum = hn::MulAdd(x, x, sum);
+  }
+  return hn::GetLane(hn::SumOfLanes(kTag, sum));
+}
+
+void softmax(float* values, int count) {
+  const int width = round_up(count, kLanes);
+  std::fill(values + count, values + width, std::numeric_limits<float>::lowest());
+  Vec max = load(values);
+  for (int i = kLanes; i < width; i += kLanes) max = hn::Max(max, load(values + i));
+  max = hn::MaxOfLanes(kTag, max);
+  Vec sum = hn::Zero(kTag);
+  for (int i = 0; i < width; i += kLanes) {
+    const Vec e = hn::Exp(kTag, hn::Max(load(values + i) - max, splat(-80)));
+    sum += e;
+    store(e, values + i);
+  }
+  const Vec share = splat(1) / hn::SumOfLanes(kTag, sum);
+  for (int i = 0; i < width; i += kLanes) store(load(values + i) * share, values + i);
+}
+
+}  // namespace kiai::cpu::HWY_NAMESPACE

@@ -1,0 +1,50 @@
+// 3x3 convolutions by Winograd's method, which needs a quarter to a third of the multiplications.
+#pragma once
+
+#include <cstddef>
+
+#include "backend/cpu/floats.h"
+#include "backend/cpu/kernels.h"
+
+namespace kiai::cpu {
+
+// How square tiles cover a board. Those of the last row and column may overhang it.
+struct Tiling {
+  BoardSize board;
+  int side = 0;
+
+  // Larger tiles need fewer multiplications, but more weights.
+  static Tiling fastest(BoardSize board);
+
+  int columns() const { return ceil_div(board.width, side); }
+  int tiles() const { return columns() * ceil_div(board.height, side); }
+  int frequencies() const { return (side + 2) * (side + 2); }
+};
+
+// From [panel][ky][kx][in] to one Product::right for each frequency.
+void transform_weights(const Kernels& kernels, Tiling tiling, const float* weights, int in_channels,
+                       int out_stride, float* spectra);
+
+// One thread's room for such convolutions, of up to `positions` boards and `widest` floats a point.
+class Winograd {
+ public:
+  Winograd(const Kernels& kernels, Tiling tiling, int positions, int widest);
+
+  void multiply(Rows input, int in_channels, const float* spectra, int out_stride, int positions);
+  // Reads one board of the last product. `output` and the skip start at that board.
+  void finish(int position, Rows output, Finish finish) const;
+
+ private:
+  enum Array : std::uint8_t { kSlots, kTile, kZeros };
+
+  void transform(Rows board, int tile, Rows spectrum) const;
+
+  const Kernels& kernels_;
+  Tiling tiling_;
+  FloatArrays memory_;
+  // A slot is a matrix [tile][channel]. The input for frequency f lies in slot f + 1 and its
+  // product in slot f, which was just read and so is in the first-level cache.
+  Rows slots_;
+};
+
+}  // namespace kiai::cpu
