@@ -6,35 +6,14 @@
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 
 namespace kiai {
 namespace {
 
 constexpr std::uintmax_t kMaxBytes = 1 << 20;
-
-// Windows PowerShell and Notepad write UTF-16, and old Windows editors write comments in a code
-// page. Names and values are ASCII, so other characters only need to stay out of the way.
-std::string to_ascii(std::string_view bytes) {
-  const bool little = bytes.starts_with("\xff\xfe");
-  const bool big = bytes.starts_with("\xfe\xff");
-  const std::size_t width = little || big ? 2 : 1;
-  if (width == 2) bytes.remove_prefix(2);
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-
-  std::string text;
-  char previous = 0;
-  for (std::size_t i = 0; i + width <= bytes.size(); i += width) {
-    const char low = bytes[big ? i + 1 : i];
-    const bool ascii = (low & 0x80) == 0 && (width == 1 || bytes[big ? i : i + 1] == 0);
-    // Text pasted from a web page has no-break spaces: A0, after C2 in UTF-8.
-    const bool is_blank = low == '\xa0' || (width == 1 && bytes.substr(i).starts_with("\xc2\xa0"));
-    const char next = ascii ? low : is_blank ? ' ' : '?';
-    if (next != '\n' || previous != '\r') text += next == '\r' ? '\n' : next;
-    previous = next;
-  }
-  return text;
-}
 
 void flatten(const toml::table& table, const std::string& prefix, const Path& path,
              Settings& settings) {
@@ -59,10 +38,36 @@ void flatten(const toml::table& table, const std::string& prefix, const Path& pa
 
 }  // namespace
 
+std::string read_config_text(const Path& path) {
+  const std::string file = read_file(path, kMaxBytes);
+  std::string_view bytes = file;
+  const bool little = bytes.starts_with("\xff\xfe");
+  const bool big = bytes.starts_with("\xfe\xff");
+  const std::size_t width = little || big ? 2 : 1;
+  if (width == 2) bytes.remove_prefix(2);
+  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+
+  std::string text;
+  char previous = 0;
+  for (std::size_t i = 0; i + width <= bytes.size(); i += width) {
+    char next = width == 1 || bytes[big ? i : i + 1] == 0 ? bytes[big ? i + 1 : i] : '?';
+    // Text pasted from a web page has no-break spaces: A0, after C2 in UTF-8.
+    if (next == '\xa0' && previous == '\xc2') text.back() = previous = ' ';
+    if (next == '\xa0' && (previous & 0x80) == 0) next = ' ';
+    if (next != '\n' || previous != '\r') text += next == '\r' ? '\n' : next;
+    previous = next;
+  }
+  return text;
+}
+
 Settings read_config_file(const Path& path) {
+  // Old Windows editors write comments in a code page, which TOML forbids. Names and values are
+  // ASCII, so other characters only need to stay out of the way.
+  std::string text = read_config_text(path);
+  std::ranges::replace_if(text, [](char c) { return (c & 0x80) != 0; }, '?');
   Settings settings;
   try {
-    flatten(toml::parse(to_ascii(read_file(path, kMaxBytes))), "", path, settings);
+    flatten(toml::parse(text), "", path, settings);
   } catch (const toml::parse_error& error) {
     throw UsageError(fmt::format("{}, line {}: {}; write TOML, such as: minutes = 2.5",
                                  path.string(), error.source().begin.line, error.description()));

@@ -5,8 +5,12 @@
 
 namespace kiai {
 
-// Reads a TOML file of at most 1 MiB, in UTF-8 or, with a byte-order mark, UTF-16. Keys inside
-// tables become dotted names. Throws UsageError, naming the line, if it is not valid.
+// A file of at most 1 MiB, with plain spaces and line ends. After a byte-order mark it may be
+// UTF-16, as PowerShell and Notepad write; characters beyond Latin-1 then read as `?`.
+std::string read_config_text(const Path& path);
+
+// Reads such a file as TOML. Keys inside tables become dotted names. Throws UsageError, naming the
+// line, if it is not valid.
 Settings read_config_file(const Path& path);
 
 }  // namespace kiai
