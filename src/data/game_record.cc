@@ -38,6 +38,9 @@ int GameRecord::row_count() const {
 
 // Field by field, so that like bytes lie together and compress well.
 void append_record(std::string& out, const GameRecord& record) {
+  if (record.rules != Rules{record.rules.ko, record.rules.suicide, record.rules.komi}) {
+    throw Error("a stored game can hold only ko, suicide and komi; use plain area scoring");
+  }
   append_bytes(out, static_cast<std::uint8_t>(record.size.width));
   append_bytes(out, static_cast<std::uint8_t>(record.size.height));
   append_bytes(out, record.rules.ko);

@@ -60,6 +60,7 @@ struct GameRecord {
   bool operator==(const GameRecord&) const = default;
 };
 
+// Throws for rules that self-play does not have.
 void append_record(std::string& out, const GameRecord& record);
 
 // Throws unless the bytes describe a consistent record whose moves are on its board.

@@ -39,6 +39,37 @@ void Board::for_each_adjacent_chain(Point point, Visit visit) const {
   for (int i = 0; i < count; ++i) visit(chains[i]);
 }
 
+Board::Board(BoardSize size, const Ownership& stones) : Board(size) {
+  for (Point point = 0; point < area(); ++point) {
+    if (stones[point] == Color::kEmpty) continue;
+    put(point, stones[point]);
+    for_each_adjacent_chain(point, [&](Point chain) {
+      if (at(chain) == at(point)) merge(chain, chain_of(point));
+    });
+  }
+  for (Point chain = 0; chain < area(); ++chain) {
+    if (at(chain) == Color::kEmpty || chain_of(chain) != chain) continue;
+    cells_[chain].liberties = static_cast<std::uint16_t>(count_liberties(chain));
+  }
+}
+
+Ownership Board::stones() const {
+  Ownership stones{};
+  std::ranges::transform(cells_, stones.begin(), &Cell::color);
+  return stones;
+}
+
+Point Board::ko_captured_by(Point point, Color color) const {
+  Point captured = kNoMove;
+  for (const Point neighbor : neighbors(point)) {
+    if (at(neighbor) != opponent(color)) return kNoMove;
+    if (liberties(neighbor) > 1) continue;
+    if (captured != kNoMove || !is_lone(neighbor)) return kNoMove;
+    captured = neighbor;
+  }
+  return captured;
+}
+
 std::uint64_t Board::hash_after(Point point, Color color) const {
   const bool suicide = is_suicide(point, color);
   const Color doomed = suicide ? color : opponent(color);
@@ -51,14 +82,13 @@ std::uint64_t Board::hash_after(Point point, Color color) const {
 }
 
 Board::Removed Board::place(Point point, Color color) {
-  cells_[point] = {.color = color, .ever_occupied = true, .chain = point, .next = point};
-  hash_ ^= stone_key(point, color);
-
+  put(point, color);
   Removed removed;
   for_each_adjacent_chain(point, [&](Point chain) {
     if (at(chain) == color) {
       merge(chain, chain_of(point));
     } else if (--cells_[chain].liberties == 0) {
+      removed.captured_sides |= sides_touching(point, chain);
       removed.captured += remove_chain(chain);
       removed.last_captured = chain;
     }
@@ -68,6 +98,19 @@ Board::Removed Board::place(Point point, Color color) {
   cells_[own].liberties = static_cast<std::uint16_t>(count_liberties(own));
   if (cells_[own].liberties == 0) removed.suicided = remove_chain(own);
   return removed;
+}
+
+void Board::put(Point point, Color color) {
+  cells_[point] = {.color = color, .ever_occupied = true, .chain = point, .next = point};
+  hash_ ^= stone_key(point, color);
+}
+
+std::uint8_t Board::sides_touching(Point point, Point chain) const {
+  std::uint8_t sides = 0;
+  for (std::size_t side = 0; side < neighbors(point).size(); ++side) {
+    if (chain_of(neighbors(point)[side]) == chain) sides |= 1U << side;
+  }
+  return sides;
 }
 
 void Board::merge(Point kept, Point absorbed) {

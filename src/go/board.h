@@ -18,9 +18,12 @@ class Board {
     int captured = 0;
     int suicided = 0;
     Point last_captured = kNoMove;
+    std::uint8_t captured_sides = 0;  // Bit i: neighbors(point)[i] was among the captured.
   };
 
   explicit Board(BoardSize size);
+  // Captures nothing, so the caller sees to it that every chain has a liberty.
+  Board(BoardSize size, const Ownership& stones);
 
   const Geometry& geometry() const { return *geometry_; }
   BoardSize size() const { return geometry_->size(); }
@@ -28,6 +31,7 @@ class Board {
   std::span<const Point> neighbors(Point point) const { return geometry_->neighbors(point); }
 
   Color at(Point point) const { return cells_[point].color; }
+  Ownership stones() const;
   bool was_ever_occupied(Point point) const { return cells_[point].ever_occupied; }
 
   // The stone that stands for the whole chain.
@@ -49,7 +53,7 @@ class Board {
   // Zobrist hash of the stones.
   std::uint64_t hash() const { return hash_; }
 
-  // These three take an empty point.
+  // These four take an empty point.
   bool is_suicide(Point point, Color color) const {
     for (const Point neighbor : neighbors(point)) {
       if (at(neighbor) == Color::kEmpty) return false;
@@ -57,6 +61,8 @@ class Board {
     }
     return true;
   }
+  // The lone stone that playing here would take as a ko, or kNoMove.
+  Point ko_captured_by(Point point, Color color) const;
   std::uint64_t hash_after(Point point, Color color) const;
   // Removes the enemy chains left without liberties, then the stone's own if it has none.
   Removed place(Point point, Color color);
@@ -73,6 +79,8 @@ class Board {
 
   template <class Visit>
   void for_each_adjacent_chain(Point point, Visit visit) const;
+  void put(Point point, Color color);
+  std::uint8_t sides_touching(Point point, Point chain) const;
   void merge(Point kept, Point absorbed);
   int count_liberties(Point chain) const;
   int remove_chain(Point chain);

@@ -17,18 +17,12 @@ void require_point(Point point, const Board& board) {
       fmt::format("a stone needs a point of the {} board", format_board_size(board.size())));
 }
 
-// Every part of a legal board is legal, so the order of placing does not matter.
-Board board_with(const Ownership& colors, BoardSize size) {
-  Board board(size);
-  for (Point point = 0; point < size.area(); ++point) {
-    if (colors[point] == Color::kEmpty) continue;
-    const Board::Removed removed = board.place(point, colors[point]);
-    if (removed.captured + removed.suicided == 0) continue;
-    throw Error(
-        fmt::format("the set-up leaves the chain at {} without liberties; remove a stone",
-                    format_move(removed.captured > 0 ? removed.last_captured : point, size)));
+void require_liberties(const Board& board) {
+  for (Point point = 0; point < board.area(); ++point) {
+    if (board.at(point) == Color::kEmpty || board.liberties(point) > 0) continue;
+    throw Error(fmt::format("the set-up leaves the chain at {} without liberties; remove a stone",
+                            format_move(point, board.size())));
   }
-  return board;
 }
 
 }  // namespace
@@ -41,34 +35,36 @@ void Game::play(Color color, Move move) {
                               format_move(move, position_.size())));
     }
   }
-  const int black_before = position_.captures(Color::kBlack);
-  const int white_before = position_.captures(Color::kWhite);
   position_.set_to_move(color);
-  position_.play(move);
-  captures_[0] += position_.captures(Color::kBlack) - black_before;
-  captures_[1] += position_.captures(Color::kWhite) - white_before;
+  position_.play_without_encore(move);
+  handicap_.play(color, move);
+  position_.set_handicap(handicap_.stones());
   steps_.emplace_back(Play{color, move});
 }
 
 bool Game::undo() {
   if (steps_.empty() || !std::holds_alternative<Play>(steps_.back())) return false;
-  Game earlier(position_.size(), position_.rules());
-  earlier.handicap_ = handicap_;
-  for (const Step& step : std::span(steps_).first(steps_.size() - 1)) {
+  *this = replayed(position_.rules(), steps_.size() - 1);
+  return true;
+}
+
+void Game::set_rules(const Rules& rules) { *this = replayed(rules, steps_.size()); }
+
+Game Game::replayed(const Rules& rules, std::size_t step_count) const {
+  Game game(position_.size(), rules);
+  for (const Step& step : std::span(steps_).first(step_count)) {
     if (const auto* played = std::get_if<Play>(&step)) {
-      earlier.play(played->color, played->move);
+      game.play(played->color, played->move);
     } else {
-      earlier.set_up(std::get<SetUp>(step).stones, std::get<SetUp>(step).to_move);
+      game.set_up(std::get<SetUp>(step).stones, std::get<SetUp>(step).to_move);
     }
   }
-  *this = std::move(earlier);
-  return true;
+  return game;
 }
 
 void Game::set_up(std::span<const Stone> stones, Color to_move) {
   const Board& board = position_.board();
-  Ownership colors{};
-  for (Point point = 0; point < board.area(); ++point) colors[point] = board.at(point);
+  Ownership colors = board.stones();
   for (const Stone& stone : stones) {
     require_point(stone.point, board);
     colors[stone.point] = stone.color;
@@ -82,7 +78,11 @@ void Game::set_up(std::span<const Stone> stones, Color to_move) {
     if (to_move == position_.to_move()) return;
     position_.set_to_move(to_move);
   } else {
-    position_ = Position(board_with(colors, board.size()), position_.rules(), to_move);
+    Board edited(board.size(), colors);
+    require_liberties(edited);
+    position_.restart(std::move(edited), to_move);
+    handicap_.set_up(colors);
+    position_.set_handicap(handicap_.stones());
   }
   steps_.emplace_back(std::move(step));
 }
@@ -101,7 +101,6 @@ void Game::place_handicap(std::span<const Point> points) {
     throw Error("a handicap needs at least two points, all different");
   }
   set_up(stones, Color::kWhite);
-  handicap_ = static_cast<int>(points.size());
 }
 
 }  // namespace kiai

@@ -1,11 +1,11 @@
 // A game as it was played and edited: what GTP and SGF work on. A call that throws changes nothing.
 #pragma once
 
-#include <array>
 #include <span>
 #include <variant>
 #include <vector>
 
+#include "go/handicap.h"
 #include "go/position.h"
 
 namespace kiai {
@@ -37,15 +37,14 @@ class Game {
 
   Game(BoardSize size, const Rules& rules) : position_(size, rules) {}
 
-  // Its history, move count and captures start at the last set-up stones.
+  // Its history and move count start at the last set-up stones. It never enters the encore.
   const Position& position() const { return position_; }
   const std::vector<Step>& steps() const { return steps_; }
-  int handicap() const { return handicap_; }
-  // Over the whole game.
-  int captures(Color color) const { return captures_[color == Color::kWhite ? 1 : 0]; }
+  int handicap() const { return position_.handicap(); }
+  int captures(Color color) const { return position_.captures(color); }
 
-  // Either colour may move at any time, even against the ko and suicide rules. Throws if the point
-  // is occupied.
+  // Either colour may move at any time, even against the ko and suicide rules or after the end.
+  // Throws if the point is occupied.
   void play(Color color, Move move);
 
   // Takes back one move. False at the start and after a set-up.
@@ -59,15 +58,15 @@ class Game {
   // at least two points, all different.
   void place_handicap(std::span<const Point> points);
 
-  // Only notes the count, as SGF's HA does.
-  void set_handicap(int count) { handicap_ = count; }
-  void set_rules(const Rules& rules) { position_.set_rules(rules); }
+  // As if the whole game had been played under them.
+  void set_rules(const Rules& rules);
 
  private:
+  Game replayed(const Rules& rules, std::size_t step_count) const;
+
   Position position_;
   std::vector<Step> steps_;
-  std::array<int, 2> captures_{};
-  int handicap_ = 0;
+  HandicapCounter handicap_;
 };
 
 }  // namespace kiai

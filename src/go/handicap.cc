@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "go/notation.h"
 
@@ -41,6 +43,25 @@ std::vector<Point> fixed_handicap_points(BoardSize size, int count) {
   points.resize(count);
   if (count >= 5 && count % 2 == 1) points.back() = size.point(mid_x, mid_y);
   return points;
+}
+
+void HandicapCounter::set_up(const Ownership& stones) {
+  is_final_ = last_mover_ != Color::kEmpty;
+  if (is_final_) return;
+  is_final_ = std::ranges::count(stones, Color::kWhite) > 0;
+  set_up_ = is_final_ ? 0 : static_cast<int>(std::ranges::count(stones, Color::kBlack));
+}
+
+void HandicapCounter::play(Color color, Move move) {
+  if (is_final_) return;
+  // Two White turns in a row: the moves are a client's way to set up a position.
+  const bool is_position = color == Color::kWhite && last_mover_ == Color::kWhite;
+  if (is_position) played_ = 0;
+  is_final_ = is_position || white_has_played_;
+  last_mover_ = color;
+  if (is_final_ || move == kPass) return;
+  if (color == Color::kBlack) ++played_;
+  white_has_played_ = color == Color::kWhite;
 }
 
 }  // namespace kiai

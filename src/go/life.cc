@@ -108,10 +108,18 @@ class Benson {
 
 }  // namespace
 
-Ownership pass_alive_area(const Position& position) {
+Ownership pass_alive_area(const Board& board, bool suicide) {
   Ownership area{};
   for (const Color player : {Color::kBlack, Color::kWhite}) {
-    Benson(position.board(), player, position.rules().suicide).mark_pass_alive(area);
+    Benson(board, player, suicide).mark_pass_alive(area);
+  }
+  return area;
+}
+
+Ownership basic_area(const Board& board, bool as_if_suicide) {
+  Ownership area = area_ownership(board);
+  for (const Color player : {Color::kBlack, Color::kWhite}) {
+    Benson(board, player, as_if_suicide).mark_pass_alive(area);
   }
   return area;
 }
@@ -122,14 +130,8 @@ bool is_settled(const Board& board, const Ownership& pass_alive) {
 }
 
 Ownership final_ownership(const Position& position) {
-  const Board& board = position.board();
-  Ownership ownership = area_ownership(board);
-  if (position.is_over()) return ownership;
-  const Ownership pass_alive = pass_alive_area(position);
-  for (Point point = 0; point < board.area(); ++point) {
-    if (pass_alive[point] != Color::kEmpty) ownership[point] = pass_alive[point];
-  }
-  return ownership;
+  return position.is_over() ? area_ownership(position.board())
+                            : basic_area(position.board(), position.rules().suicide);
 }
 
 std::bitset<kMaxArea> pointless_moves(const Position& position, const Ownership& pass_alive) {

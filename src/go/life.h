@@ -9,7 +9,14 @@ namespace kiai {
 
 // The chains that cannot be captured, and the regions inside them in which the opponent cannot
 // make two eyes. Enemy stones in such a region are the owner's.
-Ownership pass_alive_area(const Position& position);
+Ownership pass_alive_area(const Board& board, bool suicide);
+
+inline Ownership pass_alive_area(const Position& position) {
+  return pass_alive_area(position.board(), position.rules().suicide);
+}
+
+// Tromp-Taylor area once the stones inside the opponent's pass-alive area are gone.
+Ownership basic_area(const Board& board, bool as_if_suicide);
 
 // True if `pass_alive` covers the board, so that no move can change the result.
 bool is_settled(const Board& board, const Ownership& pass_alive);

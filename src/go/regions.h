@@ -1,4 +1,4 @@
-// Flood fill, as scoring and life both need it.
+// Flood fill, as scoring and life need it.
 #pragma once
 
 #include <array>

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "go/types.h"
 
@@ -27,6 +30,7 @@ enum class Tax : std::uint8_t {
 enum class HandicapBonus : std::uint8_t { kNone, kN, kNMinusOne };
 
 inline constexpr float kMaxKomi = 1000;
+inline constexpr float kButtonPoints = 0.5F;
 
 struct Rules {
   KoRule ko = KoRule::kPositional;
@@ -41,8 +45,22 @@ struct Rules {
   bool operator==(const Rules&) const = default;
 };
 
-// Declares `komi`, `ko` and `suicide`.
+// "japanese", "New Zealand", "tromp_taylor"..., with that ruleset's usual komi.
+std::optional<Rules> named_rules(std::string_view name);
+// Ignores komi. Of several names for the same rules, the commonest.
+std::optional<std::string_view> name_of_rules(const Rules& rules);
+
+// The name, or else the parts as KataGo spells them in SGF: "koSIMPLEscoreAREAtaxNONEsui0".
+std::string format_rules(const Rules& rules);
+// Reads either form.
+std::optional<Rules> parse_rules(std::string_view text);
+
+// Declares `komi`, `ko` and `suicide`: all that self-play can vary.
 void declare_rules(Options& options, Rules& rules);
+
+// In place of declare_rules: declares `rules` and every part, so also `scoring`, `tax`, `button`,
+// `handicap-bonus` and `friendly-pass`. A part that is given wins over `rules`, in either order.
+void declare_ruleset(Options& options, Rules& rules);
 
 // Declares `size`, which reads 9 or 9x13.
 void declare_board_size(Options& options, BoardSize& size);

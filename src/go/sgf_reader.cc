@@ -96,12 +96,11 @@ class Replay {
  public:
   Replay(Properties record, BoardSize size, const Rules& rules, int stop_before_move)
       : game_(size, rules), size_(size), stop_before_move_(stop_before_move) {
-    if (const SgfProperty* handicap = find(record, "HA")) {
-      game_.set_handicap(std::clamp(parse_number<int>(handicap->value).value_or(0), 0, kMaxArea));
-    }
+    const SgfProperty* handicap = find(record, "HA");
+    if (handicap != nullptr && parse_number<int>(handicap->value) >= 2)
+      first_mover_ = Color::kWhite;
     const auto is_move = [](const SgfProperty& any) { return mover_of(any).has_value(); };
     const auto first = std::ranges::find_if(record, is_move);
-    if (game_.handicap() >= 2) first_mover_ = Color::kWhite;
     if (first != record.end()) first_mover_ = *mover_of(*first);
   }
 

@@ -35,7 +35,6 @@ std::string refusal_of(std::string_view sgf) {
 Game random_game(Random& random) {
   const BoardSize size{2 + random.below(18), 2 + random.below(18)};
   Game game(size, {.komi = static_cast<float>(random.below(4001) - 2000) / 2});
-  game.set_handicap(random.below(4));
   for (int steps = random.below(60); steps > 0; --steps) {
     const Color color = random.chance(0.5) ? kBlack : kWhite;
     const auto point = static_cast<Point>(random.below(size.area()));
