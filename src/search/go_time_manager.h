@@ -2,11 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <memory>
+#include <optional>
 
 #include "search/go_analysis.h"
-#include "search/time_control.h"
-#include "search/time_settings.h"
+#include "search/time_keeper.h"
 
 namespace kiai {
 
@@ -15,7 +14,7 @@ struct SearchWatcher {
   ReportOptions options;  // Also of the report that is returned.
   double interval = kForever;
   std::function<void(const AnalysisReport&)> on_report;
-  std::function<bool()> should_stop;  // Polled many times a second.
+  std::function<bool()> should_stop;  // Polled every few milliseconds.
 };
 
 // Keep one for as long as the net: it learns how long a search takes to stop.
@@ -24,7 +23,6 @@ class TimeManager {
   // `settings` outlives the manager and may change between moves. Its files are opened here, once;
   // throws if that fails.
   explicit TimeManager(const TimeSettings& settings);
-  ~TimeManager();
 
   // Returns with `analysis` stopped. The caller charges the clock.
   AnalysisReport search_for_move(Analysis& analysis, const Position& position,
@@ -32,9 +30,9 @@ class TimeManager {
                                  const Clock& clock, const SearchWatcher& watcher = {});
 
  private:
-  class Impl;
-
-  std::unique_ptr<Impl> impl_;
+  const TimeSettings& settings_;
+  TimeKeeper keeper_;
+  std::optional<VisitLog> log_;
 };
 
 }  // namespace kiai
