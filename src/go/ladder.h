@@ -1,5 +1,5 @@
-// Ladder reading, with exactly the verdicts that KataGo's nets were trained on. Nothing here
-// allocates, and any thread may call it.
+// Ladder reading, with exactly the verdicts that KataGo's nets were trained on. Reading does not
+// allocate, and any thread may call these.
 #pragma once
 
 #include <bitset>
@@ -23,9 +23,9 @@ struct Ladders {
 // `ko_point` is kNoMove unless the last move took a ko.
 Ladders read_ladders(const Board& board, Point ko_point);
 
-// The same, through a table that all threads share. A search asks about each board again for its
-// children and grandchildren.
-Ladders recall_ladders(const Board& board, Point ko_point);
+// The same for a recent board, through a table that all threads share: a search asks about each
+// board again for its children and grandchildren. Only a forgotten earlier board is rebuilt.
+Ladders recall_ladders(const Position& position, int turns_ago);
 
 // What a net that cannot see ladders should be kept from: running a long way in a lost ladder, and
 // going on with a long chase in a broken one. Never a capture, a short sacrifice or a ko threat.

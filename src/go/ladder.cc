@@ -1,0 +1,176 @@
+#include "go/ladder.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "base/bytes.h"
+#include "base/random.h"
+#include "go/ladder_reader.h"
+
+namespace kiai {
+namespace {
+
+// A ladder that is decided within this many moves is left to the net and the search.
+constexpr int kShortLadderMoves = 10;
+// A chain of this size has been chased twice, so the next atari is no mere forcing move.
+constexpr int kChasedStones = 3;
+
+// The memory behind recall_ladders. A thread that finds its slot in use does without it.
+class LadderTable {
+ public:
+  bool find(std::uint64_t key, Ladders& ladders) {
+    bool found = false;
+    with_slot(key, [&](const Slot& slot) {
+      found = slot.key == key;
+      if (found) ladders = slot.ladders;
+    });
+    return found;
+  }
+
+  void insert(std::uint64_t key, const Ladders& ladders) {
+    with_slot(key, [&](Slot& slot) {
+      slot.key = key;
+      slot.ladders = ladders;
+    });
+  }
+
+ private:
+  struct Slot {
+    std::atomic_flag in_use;
+    std::uint64_t key = 0;
+    Ladders ladders;
+  };
+
+  template <class Use>
+  void with_slot(std::uint64_t key, Use use) {
+    Slot& slot = slots_[key % slots_.size()];
+    if (slot.in_use.test_and_set(std::memory_order_acquire)) return;
+    use(slot);
+    slot.in_use.clear(std::memory_order_release);
+  }
+
+  std::array<Slot, 1 << 14> slots_;
+};
+
+std::uint64_t ladder_key(const Ownership& stones, BoardSize size, Point ko_point) {
+  const std::string_view bytes = bytes_of<Color>(std::span(stones).first(size.area()));
+  return derive_seed(std::hash<std::string_view>()(bytes), ko_point << 8 | size.width);
+}
+
+// Calls visit(stone) once for each chain with at most `limit` liberties.
+template <class Visit>
+void for_each_weak_chain(const Board& board, int limit, Visit visit) {
+  // Listing them first, without branches, avoids a misprediction at every other point.
+  std::array<Point, kMaxArea> chains;
+  std::size_t count = 0;
+  for (Point point = 0; point < board.area(); ++point) {
+    const int liberties = board.liberties(point);
+    chains[count] = point;
+    count += static_cast<int>(board.chain_of(point) == point) & static_cast<int>(liberties > 0) &
+             static_cast<int>(liberties <= limit);
+  }
+  for (std::size_t i = 0; i < count; ++i) visit(chains[i]);
+}
+
+// The first liberty found: the only one of a chain in atari.
+Point any_liberty(const Board& board, Point chain) {
+  Point liberty = kNoMove;
+  board.for_each_stone(chain, [&](Point stone) {
+    for (const Point neighbor : board.neighbors(stone)) {
+      if (board.at(neighbor) == Color::kEmpty) liberty = neighbor;
+    }
+  });
+  return liberty;
+}
+
+// Whether a move of `color` captures or threatens to, leaving aside the chain `ignored`.
+bool attacks_another_chain(const Board& board, Point move, Color color, int liberties,
+                           Point ignored = kNoMove) {
+  return std::ranges::any_of(board.neighbors(move), [&](Point neighbor) {
+    return board.at(neighbor) == opponent(color) && board.liberties(neighbor) <= liberties &&
+           board.chain_of(neighbor) != ignored;
+  });
+}
+
+void add_lost_runs(const Position& position, std::bitset<kMaxArea>& futile) {
+  const Board& board = position.board();
+  for_each_weak_chain(board, 1, [&](Point chain) {
+    if (board.at(chain) != position.to_move()) return;
+    const Point run = any_liberty(board, chain);
+    if (attacks_another_chain(board, run, position.to_move(), 1)) return;
+    LadderReader reader(board);
+    if (!reader.is_caught_running(chain)) return;
+    reader.set_horizon({.moves = kShortLadderMoves, .is_caught = false});
+    if (!reader.is_caught_running(chain)) futile.set(run);
+  });
+}
+
+void add_broken_chases(const Position& position, std::bitset<kMaxArea>& futile) {
+  const Board& board = position.board();
+  const Move last = position.recent_move(0);
+  if (last >= kPass || board.at(last) != opponent(position.to_move())) return;
+  if (board.liberties(last) != 2) return;
+  int stones = 0;
+  board.for_each_stone(last, [&](Point /*stone*/) { ++stones; });
+  if (stones < kChasedStones) return;
+
+  LadderReader reader(board);
+  const std::array<Point, 2> ataris = reader.liberties_of(last);
+  const auto catches = [&](Point atari) { return reader.is_caught_by(last, atari); };
+  if (std::ranges::any_of(ataris, catches)) return;
+  reader.set_horizon({.moves = kShortLadderMoves, .is_caught = true});
+  for (const Point atari : ataris) {
+    if (attacks_another_chain(board, atari, position.to_move(), 2, board.chain_of(last))) continue;
+    if (catches(atari)) futile.set(atari);
+  }
+}
+
+}  // namespace
+
+Ladders read_ladders(const Board& board, Point ko_point) {
+  Ladders ladders;
+  LadderReader reader(board);
+  for_each_weak_chain(board, 2, [&](Point chain) {
+    bool is_caught = false;
+    if (board.liberties(chain) == 1) {
+      is_caught = reader.is_caught(chain);
+    } else {
+      auto& starts = board.at(chain) == Color::kWhite ? ladders.black_starts : ladders.white_starts;
+      for (const Point atari : reader.liberties_of(chain)) {
+        if (atari == ko_point || !reader.is_caught_by(chain, atari)) continue;
+        starts.set(atari);
+        is_caught = true;
+      }
+    }
+    if (is_caught) board.for_each_stone(chain, [&](Point stone) { ladders.stones.set(stone); });
+  });
+  return ladders;
+}
+
+Ladders recall_ladders(const Position& position, int turns_ago) {
+  static constinit LadderTable table;
+  const Point ko_point = position.ko_point_before(turns_ago);
+  const std::uint64_t key =
+      ladder_key(position.stones_before(turns_ago).value(), position.size(), ko_point);
+  Ladders ladders;
+  if (table.find(key, ladders)) return ladders;
+  ladders = turns_ago == 0 ? read_ladders(position.board(), ko_point)
+                           : read_ladders(position.board_before(turns_ago), ko_point);
+  table.insert(key, ladders);
+  return ladders;
+}
+
+std::bitset<kMaxArea> futile_ladder_moves(const Position& position) {
+  std::bitset<kMaxArea> futile;
+  // Every step of a ladder is a ko threat.
+  if (position.ko_point() != kNoMove) return futile;
+  add_lost_runs(position, futile);
+  add_broken_chases(position, futile);
+  return futile;
+}
+
+}  // namespace kiai
