@@ -3,10 +3,27 @@
 #include "base/options.h"
 
 namespace kiai {
+namespace {
 
-void EngineSettings::declare(Options& options) {
+void declare_human_profile(Options& options, std::string& profile) {
+  const auto parse = [&profile](std::string_view text) {
+    profile = text;
+    return true;
+  };
+  options.add({"human-profile", Option::Kind::kText,
+               "a name such as rank_5k, preaz_3d or proyear_1950",
+               "Whom a human-style net imitates", parse, [&profile] { return profile; }});
+}
+
+}  // namespace
+
+void declare_dialect(Options& options, Dialect& dialect) {
   options.add_choice("dialect", dialect, {"kiai", "katago", "leelaz"},
                      "Which engine's name and habits to answer with");
+}
+
+void EngineSettings::declare(Options& options) {
+  declare_dialect(options, dialect);
   options.add_text("engine-version", version, "TEXT",
                    "The version to report, if not the dialect's");
   options.add("visits", visits, {0, INT64_MAX}, "The most visits a search; 0 for no such limit");
@@ -18,13 +35,20 @@ void EngineSettings::declare(Options& options) {
               "Positions in a thread's batch; 0 suits the device");
   options.add_choice("perspective", perspective, {"sidetomove", "black", "white"},
                      "Whose win rates and scores are reported");
-  options.add("pv-length", variation_length, {1, 1000}, "The most moves in a reported variation");
+  options.add("pv-length", variation_length, {1, 1001}, "The most moves in a reported variation");
   options.add("wide-root-noise", wide_root_noise, {0, 5},
               "How much more widely the root searches while analysing");
-  options.add_text("human-profile", human_profile, "NAME",
-                   "Whom a human-style net imitates, such as rank_5k");
+  declare_human_profile(options, human_profile);
   options.add("seed", seed, {0, INT64_MAX}, "Seed of the searches; 0 for a random one");
   analysis.declare(options);
+  options.add_choice("advantaged", analysis.advantaged, {"mover", "black", "white"},
+                     "Who has the playout advantage");
+}
+
+std::string EngineSettings::reported_version() const {
+  if (!version.empty()) return version;
+  if (dialect == Dialect::kKiai) return KIAI_VERSION;
+  return dialect == Dialect::kKataGo ? "1.16.4" : "0.17";
 }
 
 SearchLimits EngineSettings::limits() const {

@@ -13,6 +13,9 @@ namespace kiai {
 // Whose habits the engine has where they differ: its name, its defaults and its stderr.
 enum class Dialect : std::uint8_t { kKiai, kKataGo, kLeelaZero };
 
+// Declares `dialect`.
+void declare_dialect(Options& options, Dialect& dialect);
+
 enum class Perspective : std::uint8_t { kSideToMove, kBlack, kWhite };
 
 // What both GTP and JSON analysis take.
@@ -32,6 +35,9 @@ struct EngineSettings {
   std::int64_t seed = 0;
 
   void declare(Options& options);
+
+  // The one that was set, or else that of the release whose protocols the dialect speaks.
+  std::string reported_version() const;
 
   // Whether any limit is set.
   bool is_limited() const { return visits > 0 || playouts > 0 || seconds > 0; }
