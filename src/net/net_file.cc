@@ -1,175 +1,92 @@
 #include "net/net_file.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
+#include <utility>
 
-#include "base/error.h"
-#include "net/native_codec.h"
+#include "base/text.h"
+#include "net/readers.h"
 
 namespace kiai {
 namespace {
 
-using Json = nlohmann::json;
+// Enough for the first few words of any format.
+constexpr std::size_t kTellingBytes = 2048;
 
-constexpr FileFormat kFormat{"kiai-net", 2};
-constexpr std::array<std::string_view, 4> kActivations{"identity", "relu", "mish", "silu"};
-constexpr std::array<std::string_view, 2> kPoolThirds{"max", "quadratic-mean"};
+// What people have in hand when they think that it is a net, by its first bytes.
+constexpr auto kNotNets = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"<", "a web page"},
+    {"PK\x03\x04", "a zip archive or a PyTorch checkpoint"},
+    {"\x1f\x8b", "gzipped twice"},
+    {"version https://git-lfs", "a Git LFS pointer"},
+    {"\xff\xfe", "UTF-16 text"},
+    {"\xfe\xff", "UTF-16 text"},
+});
 
-template <class Enum, std::size_t N>
-Enum enum_named(const Json& name, const std::array<std::string_view, N>& names) {
-  const auto found = std::ranges::find(names, name.get<std::string>());
-  if (found == names.end()) throw Error(fmt::format("{} is unknown", name.get<std::string>()));
-  return static_cast<Enum>(found - names.begin());
+bool is_integer_word(std::string_view word) { return parse_number<std::int64_t>(word).has_value(); }
+
+// A little-endian length, far below 2^32, and then JSON.
+bool starts_like_safetensors(std::string_view head) {
+  return head.size() > 8 && head.substr(4, 5) == std::string_view("\0\0\0\0{", 5);
 }
 
-std::string tensor_name(std::size_t op_index, std::string_view part) {
-  return fmt::format("op{}.{}", op_index, part);
-}
-
-// Describes one op and stores its weights.
-struct OpWriter {
-  const Graph& graph;
-  std::size_t index;
-  TensorMap& tensors;
-
-  void store(std::string_view part, const std::vector<float>& values) const {
-    tensors[tensor_name(index, part)] = {{std::ssize(values)}, values};
-  }
-
-  Json operator()(const Conv& conv) const {
-    tensors[tensor_name(index, "weights")] = {
-        {std::ssize(conv.bias), conv.kernel, conv.kernel, graph.shape(conv.input).channels},
-        conv.weights};
-    store("bias", conv.bias);
-    return {{"input", conv.input},
-            {"kernel", conv.kernel},
-            {"board_bias", conv.board_bias},
-            {"skip", conv.skip},
-            {"activation", kActivations[static_cast<int>(conv.activation)]}};
-  }
-
-  Json operator()(const Affine& affine) const {
-    store("scale", affine.scale);
-    store("bias", affine.bias);
-    return {{"input", affine.input},
-            {"activation", kActivations[static_cast<int>(affine.activation)]}};
-  }
-
-  Json operator()(const Pool& pool) const {
-    return {{"input", pool.input}, {"third", kPoolThirds[static_cast<int>(pool.third)]}};
-  }
-
-  Json operator()(const Flatten& flatten) const {
-    return {
-        {"input", flatten.input}, {"width", flatten.size.width}, {"height", flatten.size.height}};
-  }
-
-  Json operator()(const RmsNorm& norm) const {
-    store("scale", norm.scale);
-    store("bias", norm.bias);
-    return {{"input", norm.input},
-            {"epsilon", norm.epsilon},
-            {"whole_board", norm.whole_board},
-            {"activation", kActivations[static_cast<int>(norm.activation)]}};
-  }
-
-  Json operator()(const Attention& attention) const {
-    store("frequencies", attention.frequencies);
-    return {{"input", attention.input},
-            {"heads", attention.heads},
-            {"key_heads", attention.key_heads},
-            {"key_width", attention.key_width},
-            {"value_width", attention.value_width}};
-  }
-
-  Json operator()(const Multiply& multiply) const {
-    return {{"input", multiply.input}, {"other", multiply.other}};
-  }
-};
-
-// Takes the op's weights out of `file`.
-Op read_op(const Json& op, std::size_t index, TensorFile& file) {
-  const auto values = [&](std::string_view part) {
-    return file.take(tensor_name(index, part)).values;
+// A number alone on its line, and then a line of many. A KataGo net may have a number for a name,
+// but its version then stands alone too.
+bool starts_like_leela(std::string_view head) {
+  const auto take_line = [&] {
+    head = trim(head);
+    const std::string_view line = head.substr(0, head.find_first_of("\r\n"));
+    head.remove_prefix(line.size());
+    return trim(line);
   };
-  const auto number = [&](const char* key) { return op.at(key).get<int>(); };
-  const auto activation = [&] { return enum_named<Activation>(op.at("activation"), kActivations); };
-  const auto kind = op.at("op").get<std::string>();
-  const TensorId input = number("input");
-  if (kind == "conv") {
-    return Conv{input,          number("kernel"),     values("weights"),
-                values("bias"), number("board_bias"), number("skip"),
-                activation()};
+  return is_integer_word(take_line()) && !is_integer_word(take_line());
+}
+
+// A name, the version and the two numbers of inputs.
+bool starts_like_katago(std::string_view head) {
+  const std::vector<std::string_view> words = split_words(head);
+  return words.size() >= 4 && std::all_of(&words[1], &words[1] + 3, is_integer_word);
+}
+
+Net read_any_format(ByteStream& stream) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (starts_like_safetensors(stream.peek(kTellingBytes))) return read_native_net(stream);
+  if (stream.peek().starts_with(kByteOrderMark)) stream.skip(kByteOrderMark.size());
+  const std::string_view head = stream.peek().substr(0, kTellingBytes);
+  if (starts_like_leela(head)) return read_leela_net(stream);
+  if (starts_like_katago(head)) return read_katago_net(stream);
+  if (head.empty()) throw Error("it is empty");
+  for (const auto& [start, what] : kNotNets) {
+    if (trim(head).starts_with(start)) throw Error(fmt::format("it is {}", what));
   }
-  if (kind == "affine") return Affine{input, values("scale"), values("bias"), activation()};
-  if (kind == "pool") return Pool{input, enum_named<Pool::Third>(op.at("third"), kPoolThirds)};
-  if (kind == "flatten") return Flatten{input, {number("width"), number("height")}};
-  if (kind == "rms-norm") {
-    return RmsNorm{input,
-                   values("scale"),
-                   values("bias"),
-                   op.at("epsilon").get<float>(),
-                   op.at("whole_board").get<bool>(),
-                   activation()};
-  }
-  if (kind == "attention") {
-    return Attention{input,
-                     number("heads"),
-                     number("key_heads"),
-                     number("key_width"),
-                     number("value_width"),
-                     values("frequencies")};
-  }
-  if (kind == "multiply") return Multiply{input, number("other")};
-  throw Error(fmt::format("the op {} is unknown", kind));
+  throw Error("it is not a net of kiai, Leela Zero or KataGo");
+}
+
+Net read_any_packing(ByteStream& stream) {
+  if (!is_gzip(stream)) return read_any_format(stream);
+  ByteStream inflated(gzip_source(stream), kMaxNetBytes);
+  return read_any_format(inflated);
 }
 
 }  // namespace
 
-std::string encode_net(const Net& net) {
-  TensorFile file{net.provenance, {}};
-  Json ops = Json::array();
-  for (const Op& op : net.graph.ops()) {
-    ops.push_back(std::visit(OpWriter{net.graph, ops.size(), file.tensors}, op));
-    ops.back()["op"] = name_of(op);
-  }
-  file.metadata["architecture"] =
-      Json{{"codec", native::kName}, {"ops", ops}, {"outputs", net.graph.outputs()}}.dump();
-  return encode_safetensors(file, kFormat);
-}
-
 Net decode_net(std::string_view bytes) {
-  TensorFile file = decode_safetensors(bytes, kFormat);
-  Net net{Graph(native::kPlanes, native::kGlobals), file.metadata};
-  net.provenance.erase("architecture");
-  try {
-    const Json architecture = Json::parse(file.text("architecture"));
-    if (architecture.at("codec").get<std::string>() != native::kName) {
-      throw Error("its inputs are of a kind that this kiai does not know; upgrade kiai");
-    }
-    for (const Json& op : architecture.at("ops")) {
-      net.graph.add(read_op(op, net.graph.ops().size(), file));
-    }
-    for (const Json& output : architecture.at("outputs")) net.graph.add_output(output.get<int>());
-  } catch (const Json::exception&) {
-    throw Error("its op list is malformed");
-  }
-  if (!native::fits(net.graph)) throw Error("its outputs are not those of a kiai net");
-  return net;
+  ByteStream stream(bytes);
+  return read_any_packing(stream);
 }
 
 Net read_net(const Path& path) {
-  const std::string bytes = read_file(path, kMaxNetBytes);
   try {
-    return decode_net(bytes);
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file) throw Error(last_system_error());
+    ByteStream stream(file, kMaxNetBytes);
+    return read_any_packing(stream);
   } catch (const Error& error) {
-    throw Error(
-        fmt::format("cannot load the net {}: {}. Copy it again, or name another, such as a run's "
-                    "latest.safetensors",
-                    path.string(), error.what()));
+    throw Error(fmt::format("cannot load the net {}: {}. Copy it again, or name another",
+                            path.string(), error.what()));
   }
 }
 

@@ -1,4 +1,5 @@
-// kiai's own net files: the op list and provenance as metadata, the weights as tensors.
+// Net files. kiai's, Leela Zero's and KataGo's are read, gzipped or not, and told apart by their
+// content. Only kiai's are written.
 #pragma once
 
 #include <string>
@@ -11,20 +12,23 @@
 
 namespace kiai {
 
+// Of a file, and of what it inflates to.
 inline constexpr std::uintmax_t kMaxNetBytes = std::uintmax_t{2} << 30;
 
 struct Net {
   Graph graph;
-  Metadata provenance;  // How it was made: recipe, games, steps.
+  // How it was made: recipe, games, steps. A net from elsewhere has `source`, `source_version` and,
+  // if its file names it, `source_name`.
+  Metadata provenance;
   std::shared_ptr<const Codec> codec = native::codec();
 };
 
 std::string encode_net(const Net& net);
 
-// Throws with the cause alone.
+// Throws with the place and the cause.
 Net decode_net(std::string_view bytes);
 
-// Throws with the path, the cause and the fix.
+// Throws with the path and the fix too.
 Net read_net(const Path& path);
 
 }  // namespace kiai

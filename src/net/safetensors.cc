@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/bytes.h"
 #include "base/numeric.h"
 #include "base/text.h"
+#include "net/byte_stream.h"
 
 namespace kiai {
 namespace {
@@ -19,20 +21,25 @@ constexpr const char* kMetadataKey = "__metadata__";
 constexpr std::uint64_t kMaxHeaderBytes = 16 << 20;
 
 // Covers the metadata too: a flipped digit in an op list is as harmful as one in a weight.
-std::string checksum(const Metadata& metadata, std::string_view data) {
-  uLong crc = 0;
-  const auto add = [&](std::string_view bytes) {
-    if (!bytes.empty())
-      crc = crc32_z(crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  };
-  for (const auto& [key, value] : metadata) {
-    if (key == "crc32") continue;
-    add(key);
-    add(value);
+class ContentChecksum {
+ public:
+  explicit ContentChecksum(const Metadata& metadata) {
+    for (const auto& [key, value] : metadata) {
+      if (key == "crc32") continue;
+      add(key);
+      add(value);
+    }
   }
-  add(data);
-  return fmt::format("{:08x}", crc);
-}
+
+  void add(std::string_view bytes) {
+    if (bytes.empty()) return;
+    crc_ = crc32_z(crc_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  }
+  std::string hex() const { return fmt::format("{:08x}", crc_); }
+
+ private:
+  uLong crc_ = 0;
+};
 
 void check_format(const Metadata& metadata, FileFormat format) {
   const auto name = metadata.find("format");
@@ -51,29 +58,72 @@ void check_format(const Metadata& metadata, FileFormat format) {
   }
 }
 
-// `unclaimed` counts down, so that overlapping tensors cannot multiply the memory taken.
-StoredTensor decode_tensor(const Json& entry, std::string_view data, std::uint64_t& unclaimed) {
-  const auto type = entry.at("dtype").get<std::string>();
-  if (type != "F16" && type != "F32") throw Error(fmt::format("it holds {} values", type));
-  const std::size_t width = type == "F16" ? sizeof(Half) : sizeof(float);
-  const auto begin = entry.at("data_offsets").at(0).get<std::uint64_t>();
-  const auto end = entry.at("data_offsets").at(1).get<std::uint64_t>();
-  if (end > data.size()) throw Error("it is cut off");
+// One tensor as the header describes it.
+struct TensorEntry {
+  std::string name;
+  bool is_half = false;
+  std::vector<std::int64_t> shape;
+  std::pair<std::int64_t, std::int64_t> offsets;
+};
 
-  StoredTensor tensor{entry.at("shape").get<std::vector<std::int64_t>>(), {}};
-  auto stated_bytes = static_cast<double>(width);
-  for (const std::int64_t extent : tensor.shape) stated_bytes *= static_cast<double>(extent);
-  if (begin > end || end - begin > unclaimed || stated_bytes != static_cast<double>(end - begin)) {
+std::vector<std::int64_t> stored_extents(const Json& list) {
+  const auto is_extent = [](const Json& value) {
+    return value.is_number_unsigned() && value.get<std::int64_t>() >= 0;
+  };
+  if (!std::all_of(list.begin(), list.end(), is_extent)) throw Error("its header is damaged");
+  return list.get<std::vector<std::int64_t>>();
+}
+
+TensorEntry decode_entry(const std::string& name, const Json& entry) {
+  const auto type = entry.at("dtype").get<std::string>();
+  if (type != "F16" && type != "F32") throw Error(fmt::format("it holds {:.20} values", type));
+  const std::vector<std::int64_t> shape = stored_extents(entry.at("shape"));
+  const std::vector<std::int64_t> offsets = stored_extents(entry.at("data_offsets"));
+  double stated_bytes = type == "F16" ? sizeof(Half) : sizeof(float);
+  for (const std::int64_t extent : shape) stated_bytes *= static_cast<double>(extent);
+  if (offsets.size() != 2 || stated_bytes != static_cast<double>(offsets[1] - offsets[0])) {
     throw Error("a tensor's shape does not match its bytes");
   }
-  unclaimed -= end - begin;
+  return {name, type == "F16", shape, {offsets[0], offsets[1]}};
+}
 
-  ByteReader reader(data.substr(begin, end - begin));
-  tensor.values.resize((end - begin) / width);
-  for (float& value : tensor.values) {
-    value = width == sizeof(Half) ? from_half(reader.read<Half>()) : reader.read<float>();
+// Returns the tensors in the order of their data.
+std::vector<TensorEntry> read_header(ByteStream& stream, FileFormat format, Metadata& metadata) {
+  std::vector<std::uint64_t> length;
+  stream.read(1, length);
+  if (length[0] > kMaxHeaderBytes) throw Error("it is not a safetensors file");
+  std::vector<char> text;
+  stream.read(length[0], text);
+  std::vector<TensorEntry> entries;
+  try {
+    const Json header = Json::parse(text);
+    if (header.contains(kMetadataKey)) header.at(kMetadataKey).get_to(metadata);
+    check_format(metadata, format);
+    for (const auto& [name, entry] : header.items()) {
+      if (name != kMetadataKey) entries.push_back(decode_entry(name, entry));
+    }
+  } catch (const Json::exception&) {
+    throw Error("its header is damaged");
   }
-  return tensor;
+  std::ranges::sort(entries, {}, &TensorEntry::offsets);
+  return entries;
+}
+
+std::vector<float> read_values(ByteStream& stream, const TensorEntry& entry,
+                               ContentChecksum& checksum) {
+  const std::size_t bytes = entry.offsets.second - entry.offsets.first;
+  std::vector<float> values;
+  if (!entry.is_half) {
+    stream.read(bytes / sizeof(float), values);
+    checksum.add(bytes_of<float>(values));
+    return values;
+  }
+  std::vector<Half> halves;
+  stream.read(bytes / sizeof(Half), halves);
+  checksum.add(bytes_of<Half>(halves));
+  values.resize(halves.size());
+  std::ranges::transform(halves, values.begin(), from_half);
+  return values;
 }
 
 }  // namespace
@@ -114,39 +164,37 @@ std::string encode_safetensors(const TensorFile& file, FileFormat format) {
   Metadata metadata = file.metadata;
   metadata["format"] = format.name;
   metadata["version"] = std::to_string(format.version);
-  metadata["crc32"] = checksum(metadata, data);
+  ContentChecksum checksum(metadata);
+  checksum.add(data);
+  metadata["crc32"] = checksum.hex();
   header[kMetadataKey] = metadata;
 
   std::string text = header.dump();
   text.resize(round_up<std::size_t>(text.size(), 8), ' ');
   std::string bytes;
   append_bytes(bytes, std::uint64_t{text.size()});
-  return bytes + text + data;
+  data.insert(0, bytes + text);
+  return data;
 }
 
 TensorFile decode_safetensors(std::string_view bytes, FileFormat format) {
-  if (bytes.empty()) throw Error("it is empty");
-  ByteReader reader(bytes);
-  const auto header_bytes = reader.read<std::uint64_t>();
-  if (header_bytes > kMaxHeaderBytes) throw Error("it is not a safetensors file");
-  const std::string_view text = reader.take(header_bytes);
-  const std::string_view data = reader.rest();
+  ByteStream stream(bytes);
+  return decode_safetensors(stream, format);
+}
 
+TensorFile decode_safetensors(ByteStream& stream, FileFormat format) {
+  if (stream.peek().empty()) throw Error("it is empty");
   TensorFile file;
-  try {
-    const Json header = Json::parse(text);
-    if (header.contains(kMetadataKey)) header.at(kMetadataKey).get_to(file.metadata);
-    check_format(file.metadata, format);
-    std::uint64_t unclaimed = data.size();
-    for (const auto& [name, entry] : header.items()) {
-      if (name != kMetadataKey) file.tensors[name] = decode_tensor(entry, data, unclaimed);
-    }
-  } catch (const Json::exception&) {
-    throw Error("its header is damaged");
+  const std::vector<TensorEntry> entries = read_header(stream, format, file.metadata);
+  ContentChecksum checksum(file.metadata);
+  std::int64_t offset = 0;
+  for (const TensorEntry& entry : entries) {
+    if (entry.offsets.first != offset) throw Error("its tensors overlap or leave a gap");
+    file.tensors[entry.name] = {entry.shape, read_values(stream, entry, checksum)};
+    offset = entry.offsets.second;
   }
-  if (file.text("crc32") != checksum(file.metadata, data)) {
-    throw Error("its content does not match its checksum");
-  }
+  if (!stream.peek().empty()) throw Error("more follows its last tensor");
+  if (file.text("crc32") != checksum.hex()) throw Error("its content does not match its checksum");
   for (const char* key : {"format", "version", "crc32"}) file.metadata.erase(key);
   return file;
 }

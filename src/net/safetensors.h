@@ -10,6 +10,8 @@
 
 namespace kiai {
 
+class ByteStream;
+
 struct StoredTensor {
   std::vector<std::int64_t> shape;
   std::vector<float> values;
@@ -40,5 +42,6 @@ std::string encode_safetensors(const TensorFile& file, FileFormat format);
 
 // Throws, with the cause, unless `bytes` is a whole and undamaged file of `format`.
 TensorFile decode_safetensors(std::string_view bytes, FileFormat format);
+TensorFile decode_safetensors(ByteStream& stream, FileFormat format);
 
 }  // namespace kiai

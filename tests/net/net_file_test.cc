@@ -106,8 +106,8 @@ TEST(NetFile, AFailureNamesThePathAndTheCause) {
   const ScratchDirectory dir;
   const Path path = dir.path() / "net.safetensors";
   write_file_atomically(path, "<html>Not found</html>");
-  EXPECT_THAT([&] { read_net(path); }, testing::ThrowsMessage<Error>(
-                                           HasSubstr(path.string() + ": it is not a safetensors")));
+  EXPECT_THAT([&] { read_net(path); },
+              testing::ThrowsMessage<Error>(HasSubstr(path.string() + ": it is a web page")));
 }
 
 // The sample stands for the files that users hold: never regenerate it.

@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/sha256.h"
+#include "cli/command.h"
+#include "cli/nets.h"
+
+namespace kiai {
+namespace {
+
+class NetConvertCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.add_argument("IN", input_, "A net of kiai, Leela Zero or KataGo, or builtin");
+    options.add_argument("OUT", output_, "The kiai net to write, such as net.safetensors");
+    options.add_flag("force", force_, "Replace OUT if it exists");
+  }
+
+  void run(const Invocation& /*invocation*/) override {
+    require_free_output();
+    Net net = load_named_net(input_);
+    if (net.provenance.contains("source") && !net.provenance.contains("source_sha256") &&
+        std::filesystem::is_regular_file(input_)) {
+      net.provenance["source_sha256"] = to_hex(sha256(read_file(input_, kMaxNetBytes)));
+    }
+    write_file_atomically(output_, encode_net(net));
+    log_line(fmt::format("Wrote {}", output_));
+  }
+
+ private:
+  void require_free_output() const {
+    std::error_code missing;
+    for (const std::string& written : {output_, output_ + std::string(kUnfinishedSuffix)}) {
+      if (std::filesystem::equivalent(input_, written, missing)) {
+        throw UsageError(
+            fmt::format("writing {} would replace the input; name another file", output_));
+      }
+    }
+    if (!std::filesystem::exists(output_, missing)) return;
+    if (!std::filesystem::is_regular_file(output_, missing)) {
+      throw UsageError(fmt::format("{} is not a plain file; name the file to write", output_));
+    }
+    if (!force_)
+      throw UsageError(fmt::format("{} exists; name another file, or add --force", output_));
+  }
+
+  std::string input_;
+  std::string output_;
+  bool force_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_net_convert_command() {
+  return std::make_unique<NetConvertCommand>();
+}
+
+}  // namespace kiai
