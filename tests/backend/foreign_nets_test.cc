@@ -1,0 +1,73 @@
+// The readers and the reference back end together, against evaluating a file directly.
+#include "support/foreign_nets.h"
+
+#include <gmock/gmock.h>
+
+#include "backend/cuda/cuda_backend.h"
+#include "backend/direct_nets.h"
+#include "backend/reference/reference_backend.h"
+#include "net/net_file.h"
+
+namespace kiai::test {
+namespace {
+
+// Also after a conversion to kiai's format, which must change nothing.
+void expect_lowered_to(const std::string& file, BoardSize size, const auto& evaluate_directly) {
+  const std::unique_ptr<Backend> reference = make_reference_backend();
+  const Net net = decode_net(file);
+  EXPECT_TRUE(net.codec->fits(net.graph));
+  const std::vector<RawInput> inputs = random_inputs(net.graph, size, 1);
+  const OutputRows rows = run(*reference, net.graph, size, inputs);
+  EXPECT_THAT(rows[0], testing::Pointwise(testing::FloatNear(5e-5F), evaluate_directly(inputs[0])));
+
+  const Net converted = decode_net(encode_net(net));
+  EXPECT_EQ(run(*reference, converted.graph, size, inputs), rows);
+  EXPECT_EQ(converted.codec->name(), net.codec->name());
+  EXPECT_EQ(converted.provenance, net.provenance);
+}
+
+TEST(ForeignNets, LeelaZerosMatchADirectEvaluation) {
+  for (const LeelaSpec& spec : {LeelaSpec{.side = 5, .blocks = 2, .value_width = 16},
+                                {.format = 2, .side = 4, .channels = 2},
+                                {.side = 2, .blocks = 0, .channels = 1, .value_width = 4}}) {
+    SCOPED_TRACE(spec.side);
+    const std::string file = leela_net_file(spec);
+    expect_lowered_to(file, {spec.side, spec.side}, [&](const RawInput& input) {
+      return direct::Leela(file, spec.side).evaluate(input);
+    });
+  }
+}
+
+TEST(ForeignNets, KataGosMatchADirectEvaluation) {
+  std::vector<KataGoSpec> specs{
+      {.version = 15, .has_metadata = true},
+      {.version = 17, .blocks = "afrflf", .tip = KataGoSpec::Tip::kPointRms},
+      {.version = 17, .blocks = "(lf(g))o", .tip = KataGoSpec::Tip::kBoardRms, .policy_channels = 4},
+  };
+  for (int version = 8; version <= 17; ++version) specs.push_back({.version = version});
+  constexpr BoardSize kSize{4, 3};
+  for (KataGoSpec spec : specs) {
+    SCOPED_TRACE(std::to_string(spec.version) + " " + spec.blocks);
+    const std::string binary = katago_net_file(spec);
+    spec.binary = false;
+    const std::string text = katago_net_file(spec);
+    expect_lowered_to(binary, kSize, [&](const RawInput& input) {
+      return direct::KataGo(text, kSize).evaluate(input);
+    });
+    EXPECT_TRUE(encode_net(decode_net(text)) == encode_net(decode_net(binary)));
+  }
+}
+
+TEST(ForeignNets, CudaRefusesExactlyTheOpsThatItLacks) {
+  const auto check = [](const std::string& file) {
+    return [graph = decode_net(file).graph] { require_cuda_support(graph); };
+  };
+  EXPECT_NO_THROW(check(katago_net_file({.version = 15, .has_metadata = true}))());
+  EXPECT_THAT(check(leela_net_file({.side = 3})),
+              testing::ThrowsMessage<Error>(testing::HasSubstr("no kernel for this net's flatten")));
+  EXPECT_THAT(check(katago_net_file({.version = 17, .blocks = "af"})),
+              testing::ThrowsMessage<Error>(testing::HasSubstr("rms-norm")));
+}
+
+}  // namespace
+}  // namespace kiai::test
