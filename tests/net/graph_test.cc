@@ -55,6 +55,35 @@ TEST(Graph, RefusesOpsThatDoNotFitAndStaysAsItWas) {
   EXPECT_EQ(graph.add(conv(kPlanesTensor, 2, 4)), Graph::result_of(0));
 }
 
+TEST(Graph, AFlattenFixesTheBoardSize) {
+  Graph graph(2, 1);
+  EXPECT_THROW(graph.add(Flatten{kGlobalsTensor, {3, 2}}), Error);
+  EXPECT_THROW(graph.add(Flatten{kPlanesTensor, {20, 2}}), Error);
+  EXPECT_EQ(graph.only_size(), std::nullopt);
+  EXPECT_EQ(graph.shape(graph.add(Flatten{kPlanesTensor, {3, 2}})), (Shape{false, 12}));
+  EXPECT_EQ(graph.only_size(), (BoardSize{3, 2}));
+  EXPECT_THROW(graph.add(Flatten{kPlanesTensor, {2, 3}}), Error);
+}
+
+TEST(Graph, ChecksTheOpsOfTransformers) {
+  Graph graph(1, 1);
+  const TensorId packed = graph.add(conv(kPlanesTensor, 1, 4 * 2 + 2 * 2 + 2 * 3));
+  for (const Op& op : std::vector<Op>{Attention{packed, 4, 2, 2, 2},
+                                      Attention{packed, 4, 0, 2, 3},
+                                      Attention{packed, 5, 2, 2, 2},
+                                      Attention{packed, 4, 2, 2, 3, {1, 1}},
+                                      Attention{packed, 4, 2, 2, 3, {1, 1, 1, NAN}},
+                                      RmsNorm{kPlanesTensor, {1}, {0}, 0},
+                                      RmsNorm{kGlobalsTensor, {1}, {0}, 1},
+                                      RmsNorm{packed, {1}, {0}, 1},
+                                      Multiply{kPlanesTensor, kGlobalsTensor}}) {
+    EXPECT_THROW(graph.add(op), Error) << name_of(op);
+  }
+  const TensorId mixed = graph.add(Attention{packed, 4, 2, 2, 3, {1, 1, 1, 1}});
+  EXPECT_EQ(graph.shape(mixed), (Shape{true, 12}));
+  EXPECT_EQ(graph.flops({3, 2}), 2 * (18 * 6 + 6 * 6 * 4 * (2 + 3)));
+}
+
 TEST(Graph, OutputsAreConvolutionsListedOnce) {
   Graph graph(2, 1);
   const TensorId result = graph.add(conv(kPlanesTensor, 2, 4));
