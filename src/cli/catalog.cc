@@ -17,6 +17,8 @@ constexpr auto kCatalog = std::to_array<CommandEntry>({
     {"bench", "search", "Time one search", make_bench_search_command},
     {"bench", "selfplay", "Time self-play, from first move to disk", make_bench_selfplay_command},
     {"bench", "train", "Time training steps", make_bench_train_command},
+    {"net", "info", "Describe a net of any format", make_net_info_command},
+    {"net", "convert", "Write any net in the format of kiai", make_net_convert_command},
     {"", "doctor", "Show which devices work, and why the others do not", make_doctor_command},
 });
 

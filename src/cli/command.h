@@ -33,6 +33,8 @@ std::unique_ptr<Command> make_bench_net_command();
 std::unique_ptr<Command> make_bench_search_command();
 std::unique_ptr<Command> make_bench_selfplay_command();
 std::unique_ptr<Command> make_bench_train_command();
+std::unique_ptr<Command> make_net_info_command();
+std::unique_ptr<Command> make_net_convert_command();
 std::unique_ptr<Command> make_doctor_command();
 
 }  // namespace kiai
