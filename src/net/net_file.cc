@@ -26,7 +26,8 @@ constexpr auto kNotNets = std::to_array<std::pair<std::string_view, std::string_
     {"\xfe\xff", "UTF-16 text"},
 });
 
-bool is_integer_word(std::string_view word) { return parse_number<std::int64_t>(word).has_value(); }
+// Short ones only: Leela Zero's training data starts with long runs of zeros.
+bool is_integer_word(std::string_view word) { return word.size() < 10 && parse_number<int>(word); }
 
 // A little-endian length, far below 2^32, and then JSON.
 bool starts_like_safetensors(std::string_view head) {

@@ -42,7 +42,10 @@ TEST(ForeignNets, KataGosMatchADirectEvaluation) {
   std::vector<KataGoSpec> specs{
       {.version = 15, .has_metadata = true},
       {.version = 17, .blocks = "afrflf", .tip = KataGoSpec::Tip::kPointRms},
-      {.version = 17, .blocks = "(lf(g))o", .tip = KataGoSpec::Tip::kBoardRms, .policy_channels = 4},
+      {.version = 17,
+       .blocks = "(lf(g))o",
+       .tip = KataGoSpec::Tip::kBoardRms,
+       .policy_channels = 4},
   };
   for (int version = 8; version <= 17; ++version) specs.push_back({.version = version});
   constexpr BoardSize kSize{4, 3};
@@ -58,13 +61,30 @@ TEST(ForeignNets, KataGosMatchADirectEvaluation) {
   }
 }
 
+// The samples stand for the files that users hold, and have every op between them: never
+// regenerate them.
+TEST(ForeignNets, TheVersion2SamplesGiveTheOutputsThatTheyAlwaysGave) {
+  const auto ends_of_row = [](const char* name, BoardSize size) {
+    const Net net = read_net(Path(KIAI_SOURCE_DIR) / "tests/samples" / name);
+    const std::vector<float> row =
+        run(*make_reference_backend(), net.graph, size, random_inputs(net.graph, size, 1))[0];
+    return std::vector<float>{row.front(), row.back()};
+  };
+  const auto is_near = [](const std::vector<float>& values) {
+    return testing::Pointwise(testing::FloatNear(1e-5F), values);
+  };
+  EXPECT_THAT(ends_of_row("net-v2-leela.safetensors", {2, 2}), is_near({0.10872F, 0.384726F}));
+  EXPECT_THAT(ends_of_row("net-v2-katago.safetensors", {4, 3}), is_near({0.430512F, 0.435451F}));
+}
+
 TEST(ForeignNets, CudaRefusesExactlyTheOpsThatItLacks) {
   const auto check = [](const std::string& file) {
     return [graph = decode_net(file).graph] { require_cuda_support(graph); };
   };
   EXPECT_NO_THROW(check(katago_net_file({.version = 15, .has_metadata = true}))());
-  EXPECT_THAT(check(leela_net_file({.side = 3})),
-              testing::ThrowsMessage<Error>(testing::HasSubstr("no kernel for this net's flatten")));
+  EXPECT_THAT(
+      check(leela_net_file({.side = 3})),
+      testing::ThrowsMessage<Error>(testing::HasSubstr("no kernel for this net's flatten")));
   EXPECT_THAT(check(katago_net_file({.version = 17, .blocks = "af"})),
               testing::ThrowsMessage<Error>(testing::HasSubstr("rms-norm")));
 }
