@@ -63,21 +63,15 @@ std::uint64_t ladder_key(const Ownership& stones, BoardSize size, Point ko_point
 
 // Calls visit(stone) once for each chain with at most `limit` liberties.
 template <class Visit>
-void for_each_weak_chain(const Board& board, int limit, Visit visit) {
-  // Listing them first, without branches, avoids a misprediction at every other point.
-  std::array<Point, kMaxArea> chains;
-  std::size_t count = 0;
-  for (Point point = 0; point < board.area(); ++point) {
-    const int liberties = board.liberties(point);
-    chains[count] = point;
-    count += static_cast<int>(board.chain_of(point) == point) & static_cast<int>(liberties > 0) &
-             static_cast<int>(liberties <= limit);
+void for_each_weak_chain(const Board& board, unsigned limit, Visit visit) {
+  // Few points pass the first test, so it is well predicted.
+  for (Point point = 0, end = board.area(); point < end; ++point) {
+    const bool is_weak = board.liberties(point) - 1U < limit;
+    if (is_weak && board.chain_of(point) == point) visit(point);
   }
-  for (std::size_t i = 0; i < count; ++i) visit(chains[i]);
 }
 
-// The first liberty found: the only one of a chain in atari.
-Point any_liberty(const Board& board, Point chain) {
+Point only_liberty(const Board& board, Point chain) {
   Point liberty = kNoMove;
   board.for_each_stone(chain, [&](Point stone) {
     for (const Point neighbor : board.neighbors(stone)) {
@@ -87,21 +81,28 @@ Point any_liberty(const Board& board, Point chain) {
   return liberty;
 }
 
-// Whether a move of `color` captures or threatens to, leaving aside the chain `ignored`.
-bool attacks_another_chain(const Board& board, Point move, Color color, int liberties,
-                           Point ignored = kNoMove) {
-  return std::ranges::any_of(board.neighbors(move), [&](Point neighbor) {
-    return board.at(neighbor) == opponent(color) && board.liberties(neighbor) <= liberties &&
+// Whether `point` touches a chain of `color`, other than `ignored`, with at most `limit` liberties.
+bool touches_weak_chain(const Board& board, Point point, Color color, int limit,
+                        Point ignored = kNoMove) {
+  return std::ranges::any_of(board.neighbors(point), [&](Point neighbor) {
+    return board.at(neighbor) == color && board.liberties(neighbor) <= limit &&
            board.chain_of(neighbor) != ignored;
   });
 }
 
+// Whether running to `point` is a step of a ladder: it gains exactly two liberties.
+bool is_ladder_step(const Board& board, Point point) {
+  const auto is_empty = [&](Point neighbor) { return board.at(neighbor) == Color::kEmpty; };
+  return std::ranges::count_if(board.neighbors(point), is_empty) == 2;
+}
+
 void add_lost_runs(const Position& position, std::bitset<kMaxArea>& futile) {
   const Board& board = position.board();
+  const Color mover = position.to_move();
   for_each_weak_chain(board, 1, [&](Point chain) {
-    if (board.at(chain) != position.to_move()) return;
-    const Point run = any_liberty(board, chain);
-    if (attacks_another_chain(board, run, position.to_move(), 1)) return;
+    if (board.at(chain) != mover) return;
+    const Point run = only_liberty(board, chain);
+    if (!is_ladder_step(board, run) || touches_weak_chain(board, run, opponent(mover), 1)) return;
     LadderReader reader(board);
     if (!reader.is_caught_running(chain)) return;
     reader.set_horizon({.moves = kShortLadderMoves, .is_caught = false});
@@ -124,8 +125,9 @@ void add_broken_chases(const Position& position, std::bitset<kMaxArea>& futile) 
   if (std::ranges::any_of(ataris, catches)) return;
   reader.set_horizon({.moves = kShortLadderMoves, .is_caught = true});
   for (const Point atari : ataris) {
-    if (attacks_another_chain(board, atari, position.to_move(), 2, board.chain_of(last))) continue;
-    if (catches(atari)) futile.set(atari);
+    const bool does_more =
+        touches_weak_chain(board, atari, board.at(last), 2, board.chain_of(last));
+    if (!does_more && catches(atari)) futile.set(atari);
   }
 }
 

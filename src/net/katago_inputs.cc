@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "go/ladder.h"
 #include "go/scoring.h"
@@ -55,10 +56,13 @@ void add_encore(const Position& position, Words& words) {
   }
 }
 
-void add_plane(const std::bitset<kMaxArea>& points, int plane, Words& words) {
-  if (points.none()) return;
-  for (int point = 0; point < kMaxArea; ++point) {
-    words[point] |= static_cast<std::uint32_t>(points[point]) << plane;
+// Few points are set, so they are found 64 at a time.
+void add_plane(std::bitset<kMaxArea> points, int plane, Words& words) {
+  constexpr std::bitset<kMaxArea> kLowest(~0ULL);
+  for (int first = 0; points.any(); first += 64, points >>= 64) {
+    for (std::uint64_t bits = (points & kLowest).to_ullong(); bits != 0; bits &= bits - 1) {
+      words[first + std::countr_zero(bits)] |= plane_bit(plane);
+    }
   }
 }
 
@@ -126,7 +130,6 @@ void encode(const Position& position, std::span<const Move> legal, int symmetry,
   std::ranges::fill(input.globals.first(kGlobals), 0.0F);
   add_rules(position, input.globals);
   input.globals[kPassEndsPhase] = flag(!is_hidden && position.pass_would_end_phase());
-  // The cache compares bits, so a negative zero must not get in.
   if (hints.playout_advantage != 0) {
     input.globals[kHasPlayoutAdvantage] = 1;
     input.globals[kPlayoutAdvantage] = hints.playout_advantage / 2;
