@@ -1,5 +1,3 @@
-#include <iostream>
-
 #include "backend/cache.h"
 #include "backend/factory.h"
 #include "base/system.h"
@@ -14,6 +12,7 @@ class GtpEngineCommand : public Command {
  public:
   void declare(Options& options) override {
     declare_net(options, net_name_);
+    options.add_text("human-net", human_name_, "FILE", "A human-style net");
     config_.declare(options);
     backend_config_.declare(options);
     options.add("cache-mb", cache_megabytes_, {0, 65'536},
@@ -26,12 +25,15 @@ class GtpEngineCommand : public Command {
     backend_config_.cpu_threads = config_.threads;
     const std::unique_ptr<Backend> backend =
         with_cache(make_backend(backend_config_), static_cast<std::size_t>(cache_megabytes_) << 20);
-    Session session(*backend, backend->load(net.graph), config_);
-    serve_gtp(session, std::cin, std::cout);
+    std::optional<Model> human;
+    if (!human_name_.empty()) human = Model::load(*backend, load_named_net(human_name_));
+    Session session(Model::load(*backend, net), config_, human);
+    serve_gtp_on_stdio(session);
   }
 
  private:
   std::string net_name_ = kBuiltInNet;
+  std::string human_name_;
   SessionConfig config_;
   BackendConfig backend_config_;
   int cache_megabytes_ = 64;

@@ -1,10 +1,10 @@
 #include "engine/gtp_server.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <istream>
-#include <ostream>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -13,70 +13,64 @@
 namespace kiai {
 namespace {
 
-// The next line that holds a command, without comments and control characters; empty at the end
-// of the input. Keeps one byte more than the limit, which marks the line as too long.
-std::string read_command(std::istream& in) {
-  std::string line;
-  bool in_comment = false;
-  for (char letter = 0; in.get(letter);) {
-    if (letter == '\n' && !line.empty()) break;
-    if (letter == '\n' || letter == '#') in_comment = letter == '#';
-    if (letter == '\t') letter = ' ';
-    const bool is_control = static_cast<unsigned char>(letter) < ' ' || letter == '\x7f';
-    if (in_comment || is_control || (letter == ' ' && line.empty())) continue;
-    if (line.size() <= kMaxGtpLineBytes) line += letter;
-  }
-  return line;
-}
-
 bool fits_usage(std::string_view usage, int count) {
   const auto most = std::ssize(split_words(usage));
   return count >= most - std::ranges::count(usage, '[') &&
          (count <= most || usage.find("...") != std::string_view::npos);
 }
 
-std::string run_command(Session& session, std::span<const std::string_view> words) {
+std::string run_gtp_command(Session& session, GtpConnection& connection,
+                            std::span<const std::string_view> words) {
   const GtpCommand* command = words.empty() ? nullptr : find_gtp_command(words[0]);
   if (command == nullptr) throw Error("unknown command");
-  const GtpArguments arguments(words.subspan(1));
-  if (!fits_usage(command->usage, arguments.size())) {
+  const GtpCall call{session, connection, words.subspan(1)};
+  if (!fits_usage(command->usage, call.size())) {
     throw Error(fmt::format("syntax error: {} takes {}", command->name,
                             command->usage.empty() ? "no arguments" : command->usage));
   }
-  return command->run(session, arguments);
+  return command->run(call);
 }
 
-void write_reply(std::ostream& out, char mark, std::string_view id, std::string_view text) {
-  out << mark << id << ' ' << text << "\n\n" << std::flush;
-}
-
-// A failure may quote a file, and a blank line in it would end the reply early.
-std::string on_one_line(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, ' ');
-  return text;
+// False after `quit`.
+bool answer_gtp_line(Session& session, GtpConnection& connection, const std::string& line) {
+  const std::vector<std::string_view> all_words = split_words(line);
+  const bool has_id = all_words[0].find_first_not_of("0123456789") == std::string_view::npos;
+  const auto words = std::span(all_words).subspan(has_id ? 1 : 0);
+  connection.set_id(has_id ? all_words[0] : "");
+  std::string reply;
+  try {
+    if (line.size() > kMaxGtpLineBytes) {
+      throw Error(fmt::format("line too long; the limit is {} bytes", kMaxGtpLineBytes));
+    }
+    reply = run_gtp_command(session, connection, words);
+  } catch (const Error& error) {
+    connection.fail_reply(error.what());
+    return true;
+  }
+  connection.finish_reply(reply);
+  return words[0] != "quit";
 }
 
 }  // namespace
 
-void serve_gtp(Session& session, std::istream& in, std::ostream& out) {
-  while (out) {
-    const std::string line = read_command(in);
-    if (line.empty()) return;
-    const std::vector<std::string_view> all_words = split_words(line);
-    const bool has_id = all_words[0].find_first_not_of("0123456789") == std::string_view::npos;
-    const std::string_view id = has_id ? all_words[0] : "";
-    const auto words = std::span(all_words).subspan(has_id ? 1 : 0);
-    try {
-      if (line.size() > kMaxGtpLineBytes) {
-        throw Error(fmt::format("line too long; the limit is {} bytes", kMaxGtpLineBytes));
-      }
-      write_reply(out, '=', id, run_command(session, words));
-      if (words[0] == "quit") return;
-    } catch (const Error& error) {
-      write_reply(out, '?', id, on_one_line(error.what()));
-    }
+void serve_gtp(Session& session, GtpConnection& connection) {
+  while (const std::optional<std::string> line = connection.next_command()) {
+    if (!answer_gtp_line(session, connection, *line)) return;
   }
-  throw Error("cannot write a reply: the output is closed or full");
+}
+
+void serve_gtp_on_stdio(Session& session) {
+  GtpConnection connection = GtpConnection::on_descriptors(STDIN_FILENO, STDOUT_FILENO);
+  serve_gtp(session, connection);
+}
+
+std::string serve_gtp(Session& session, std::string_view commands) {
+  std::optional<std::string> unread(commands);
+  std::string replies;
+  GtpConnection connection([&](double /*seconds*/) { return std::exchange(unread, std::nullopt); },
+                           [&](std::string_view lines) { replies += lines; });
+  serve_gtp(session, connection);
+  return replies;
 }
 
 }  // namespace kiai

@@ -1,17 +1,21 @@
-// The Go Text Protocol, version 2: lines in, replies out.
+// The Go Text Protocol, version 2.
 #pragma once
 
-#include <cstddef>
-#include <iosfwd>
+#include <string>
+#include <string_view>
 
+#include "engine/gtp_connection.h"
 #include "engine/session.h"
 
 namespace kiai {
 
-// Without comments and leading spaces. A longer command is refused.
-inline constexpr std::size_t kMaxGtpLineBytes = 16 << 10;
+// Gives each command exactly one reply, until `quit` or the end of the input. Throws if a reply
+// cannot be sent.
+void serve_gtp(Session& session, GtpConnection& connection);
 
-// Gives each command exactly one reply, until `quit`, the end of `in` or a failure of `out`.
-void serve_gtp(Session& session, std::istream& in, std::ostream& out);
+void serve_gtp_on_stdio(Session& session);
+
+// Returns the replies. Nothing waits for input, so an analysis ends as soon as it has started.
+std::string serve_gtp(Session& session, std::string_view commands);
 
 }  // namespace kiai

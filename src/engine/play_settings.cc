@@ -10,6 +10,7 @@ PlaySettings PlaySettings::of(Dialect dialect) {
   if (dialect == Dialect::kKiai) return settings;
 
   settings.rules.komi = 7.5F;
+  settings.time.lag = 1;
   if (dialect == Dialect::kKataGo) {
     settings.rules.suicide = true;
     settings.resign_below = 0.05F;
@@ -24,7 +25,9 @@ PlaySettings PlaySettings::of(Dialect dialect) {
 void PlaySettings::declare(Options& options) {
   engine.declare(options);
   declare_board_size(options, size);
-  declare_rules(options, rules);
+  declare_ruleset(options, rules);
+  time.declare(options);
+  options.add_text("engine-name", name, "TEXT", "The name to report, if not the dialect's");
 
   options.add_flag("ponder", ponder, "Search on the opponent's time");
   options.add("ponder-seconds", ponder_seconds, {0, 1e30}, "The most time to ponder on one move");

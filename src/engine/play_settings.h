@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/settings.h"
+#include "search/time_settings.h"
 
 namespace kiai {
 
@@ -9,6 +10,8 @@ struct PlaySettings {
   EngineSettings engine;
   BoardSize size{19, 19};
   Rules rules;
+  TimeSettings time;
+  std::string name;  // Empty for the dialect's.
 
   bool ponder = false;
   double ponder_seconds = 60;

@@ -33,19 +33,22 @@ void SessionConfig::declare(Options& options) {
               "The most visits a move; 0 for 800 on a CPU and 10000 on a GPU");
   options.add("threads", threads, {0, 1024}, "Threads of the cpu back end; 0 for one a core");
   declare_board_size(options, size);
-  declare_rules(options, rules);
+  declare_ruleset(options, rules);
   options.add("resign-below", resign_below, {0, 1},
               "Resign after three turns in a row with a lower win rate; 0 never resigns");
   options.add("lag", lag, {0, 60}, "Seconds a move that a timed game loses outside the engine");
   options.add("seed", seed, {0, INT64_MAX}, "Seed of the searches; 0 for a random one");
+  options.add_text("human-profile", human_profile, "NAME", "Whom a human-style net imitates");
   search.declare(options);
 }
 
-Session::Session(Backend& backend, NetHandle net, const SessionConfig& config)
-    : backend_(backend),
-      net_(std::move(net)),
+Session::Session(Model model, const SessionConfig& config, std::optional<Model> human)
+    : model_(std::move(model)),
+      human_(std::move(human)),
+      backend_(*model_.backend),
+      net_(model_.net),
       config_(config),
-      visits_(config.visits > 0 ? config.visits : default_visits(backend)),
+      visits_(config.visits > 0 ? config.visits : default_visits(backend_)),
       random_(config.seed > 0 ? config.seed : fresh_seed()),
       game_(config.size, config.rules) {}
 

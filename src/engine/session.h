@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "engine/play_settings.h"
 #include "engine/stone_status.h"
 #include "go/game.h"
 #include "search/go_search.h"
@@ -22,6 +23,7 @@ struct SessionConfig {
   float resign_below = 0.02F;
   double lag = 0.2;
   std::int64_t seed = 0;
+  std::string human_profile;
 
   void declare(Options& options);
 };
@@ -29,7 +31,14 @@ struct SessionConfig {
 class Session {
  public:
   // `config.threads` is the number that `backend` was made with.
-  Session(Backend& backend, NetHandle net, const SessionConfig& config);
+  Session(Model model, const SessionConfig& config, std::optional<Model> human = {});
+
+  const PlaySettings& settings() const { return settings_; }
+  const Model& model() const { return model_; }
+  const Model* human_model() const { return human_ ? &*human_ : nullptr; }
+  std::optional<HumanProfile> human_profile() const {
+    return parse_human_profile(config_.human_profile);
+  }
 
   const Game& game() const { return game_; }
   const Position& position() const { return game_.position(); }
@@ -61,6 +70,9 @@ class Session {
   PlayerState& state_of(Color color) { return players_[color == Color::kWhite ? 1 : 0]; }
   SearchResult think(Color color);
 
+  PlaySettings settings_;
+  Model model_;
+  std::optional<Model> human_;
   Backend& backend_;
   NetHandle net_;
   SessionConfig config_;

@@ -1,0 +1,123 @@
+#include "engine/gtp_connection.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cmath>
+#include <utility>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "search/time_control.h"
+
+namespace kiai {
+namespace {
+
+bool wait_for_descriptor(int descriptor, short event, double seconds) {
+  pollfd request{descriptor, event, 0};
+  const int milliseconds = static_cast<int>(std::ceil(std::clamp(seconds, 0.0, 3600.0) * 1000));
+  return ::poll(&request, 1, milliseconds) > 0;
+}
+
+std::optional<std::string> receive_from(int descriptor, double seconds) {
+  if (!wait_for_descriptor(descriptor, POLLIN, seconds)) return "";
+  std::array<char, 4096> bytes;
+  const ssize_t count = ::read(descriptor, bytes.data(), bytes.size());
+  if (count > 0) return std::string(bytes.data(), count);
+  if (count < 0 && (errno == EINTR || errno == EAGAIN)) return "";
+  return std::nullopt;
+}
+
+// Some controllers hand over a descriptor that does not block.
+void send_to(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (errno == EINTR || errno == EAGAIN) {
+      wait_for_descriptor(descriptor, POLLOUT, kForever);
+    } else {
+      throw Error(fmt::format("cannot write a reply: {}", last_system_error()));
+    }
+  }
+}
+
+bool is_control_character(unsigned char letter) { return letter < ' ' || letter == '\x7f'; }
+
+}  // namespace
+
+GtpConnection::GtpConnection(Receive receive, Send send)
+    : receive_(std::move(receive)), send_(std::move(send)) {}
+
+GtpConnection GtpConnection::on_descriptors(int input, int output) {
+  return {std::bind_front(receive_from, input), std::bind_front(send_to, output)};
+}
+
+std::optional<std::string> GtpConnection::next_command() {
+  for (;;) {
+    if (!has_input(kForever)) continue;
+    if (lines_.empty()) return std::nullopt;
+    std::string command = std::move(lines_.front().command);
+    lines_.pop_front();
+    if (!command.empty()) return command;
+  }
+}
+
+bool GtpConnection::has_input(double seconds) {
+  if (lines_.empty() && !has_ended_) {
+    const std::optional<std::string> bytes = receive_(seconds);
+    has_ended_ = !bytes;
+    for (const char letter : bytes.value_or("\n")) absorb(letter);
+  }
+  return has_ended_ || !lines_.empty();
+}
+
+bool GtpConnection::is_interrupted() {
+  if (!has_input() || lines_.empty()) return false;
+  const Line& next = lines_.front();
+  return next.command.empty() && trim(next.comment.value_or("")) == "interrupt";
+}
+
+void GtpConnection::absorb(char letter) {
+  if (letter == '\t') letter = ' ';
+  if (letter == '\n') {
+    lines_.push_back(std::exchange(unfinished_, {}));
+  } else if (letter == '#' && !unfinished_.comment) {
+    unfinished_.comment.emplace();
+  } else if (!is_control_character(letter)) {
+    std::string& text = unfinished_.comment ? *unfinished_.comment : unfinished_.command;
+    if (text.size() <= kMaxGtpLineBytes && (letter != ' ' || !text.empty())) text += letter;
+  }
+}
+
+void GtpConnection::open_reply() {
+  is_reply_open_ = true;
+  stream('=' + id_);
+}
+
+void GtpConnection::finish_reply(const std::string& text) {
+  if (std::exchange(is_reply_open_, false)) {
+    send_(text.empty() ? "\n" : text + "\n\n");
+  } else {
+    send_(fmt::format("={} {}\n\n", id_, text));
+  }
+}
+
+void GtpConnection::fail_reply(std::string reason) {
+  // The reason may quote a file, and a blank line in it would end the reply early.
+  std::ranges::replace_if(reason, is_control_character, ' ');
+  if (is_reply_open_) {
+    log_line("The search failed: " + reason);
+    finish_reply("");
+  } else {
+    send_(fmt::format("?{} {}\n\n", id_, reason));
+  }
+}
+
+}  // namespace kiai

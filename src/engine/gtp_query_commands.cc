@@ -1,0 +1,114 @@
+// Commands that describe or score the game.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "engine/board_drawing.h"
+#include "engine/gtp_commands.h"
+#include "engine/rules_json.h"
+#include "go/notation.h"
+#include "go/sgf_writer.h"
+
+namespace kiai {
+namespace {
+
+std::string gtp_final_score(const GtpCall& call) {
+  return format_result(black_lead_without_dead(call.session.position(), call.session.judge()));
+}
+
+std::string gtp_final_status_list(const GtpCall& call) {
+  constexpr std::array<std::string_view, 3> kNames{"alive", "dead", "seki"};
+  const auto index = std::ranges::find(kNames, to_lower(call.word(0))) - kNames.begin();
+  if (index == std::ssize(kNames)) call.reject(0, "alive, dead or seki");
+  std::string lines;
+  for (const JudgedChain& chain : call.session.judge()) {
+    if (chain.status != static_cast<StoneStatus>(index)) continue;
+    append_item(lines, '\n', format_moves(chain.stones, call.session.position().size()));
+  }
+  return lines;
+}
+
+std::string gtp_showboard(const GtpCall& call) { return '\n' + draw_game(call.session.game()); }
+
+std::string gtp_printsgf(const GtpCall& call) {
+  std::string record = write_sgf(call.session.game());
+  if (call.size() == 0 || call.text() == "-") return record;
+  write_file_atomically(call.text(), record + '\n');
+  return "";
+}
+
+std::string gtp_list_stones(const GtpCall& call) {
+  const Color color = call.color(0);
+  const Board& board = call.session.position().board();
+  std::vector<Point> stones;
+  for (Point point = 0; point < board.area(); ++point) {
+    if (board.at(point) == color) stones.push_back(point);
+  }
+  return format_moves(stones, board.size());
+}
+
+std::string gtp_captures(const GtpCall& call) {
+  return std::to_string(call.session.game().captures(call.color(0)));
+}
+
+std::string gtp_is_legal(const GtpCall& call) {
+  return call.session.position_for(call.color(0)).is_legal(call.move(1)) ? "1" : "0";
+}
+
+std::string gtp_query_boardsize(const GtpCall& call) {
+  const auto [width, height] = call.session.position().size();
+  return width == height ? std::to_string(width) : fmt::format("{} {}", width, height);
+}
+
+std::string gtp_get_komi(const GtpCall& call) {
+  return fmt::format("{}", call.session.position().rules().komi);
+}
+
+std::string gtp_get_rules(const GtpCall& call) {
+  return format_katago_rules(call.session.position().rules());
+}
+
+// Newest first.
+std::string gtp_move_history(const GtpCall& call) {
+  const Game& game = call.session.game();
+  std::string lines;
+  for (const Game::Step& step : std::views::reverse(game.steps())) {
+    const auto* played = std::get_if<Game::Play>(&step);
+    if (played == nullptr) continue;
+    append_item(lines, '\n', color_name(played->color));
+    append_item(lines, ' ', format_move(played->move, game.position().size()));
+  }
+  return lines;
+}
+
+std::string gtp_last_move(const GtpCall& call) {
+  const std::string history = gtp_move_history(call);
+  if (history.empty()) throw Error("no previous move known");
+  return history.substr(0, history.find('\n'));
+}
+
+constexpr auto kQueryCommands = std::to_array<GtpCommand>({
+    {"final_score", "", gtp_final_score},
+    {"final_status_list", "STATUS", gtp_final_status_list},
+    {"showboard", "", gtp_showboard},
+    {"printsgf", "[PATH]...", gtp_printsgf},
+    {"list_stones", "COLOR", gtp_list_stones},
+    {"captures", "COLOR", gtp_captures},
+    {"is_legal", "COLOR VERTEX", gtp_is_legal},
+    {"query_boardsize", "", gtp_query_boardsize},
+    {"get_komi", "", gtp_get_komi},
+    {"kata-get-rules", "", gtp_get_rules},
+    {"last_move", "", gtp_last_move},
+    {"move_history", "", gtp_move_history},
+});
+
+}  // namespace
+
+GtpFamily gtp_query_commands() { return kQueryCommands; }
+
+}  // namespace kiai
