@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/utf16.h"
 
 namespace kiai {
 namespace {
@@ -39,18 +40,13 @@ void flatten(const toml::table& table, const std::string& prefix, const Path& pa
 }  // namespace
 
 std::string read_config_text(const Path& path) {
-  const std::string file = read_file(path, kMaxBytes);
+  const std::string file = narrow_utf16(read_file(path, kMaxBytes));
   std::string_view bytes = file;
-  const bool little = bytes.starts_with("\xff\xfe");
-  const bool big = bytes.starts_with("\xfe\xff");
-  const std::size_t width = little || big ? 2 : 1;
-  if (width == 2) bytes.remove_prefix(2);
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
 
   std::string text;
   char previous = 0;
-  for (std::size_t i = 0; i + width <= bytes.size(); i += width) {
-    char next = width == 1 || bytes[big ? i : i + 1] == 0 ? bytes[big ? i + 1 : i] : '?';
+  for (char next : bytes) {
     // Text pasted from a web page has no-break spaces: A0, after C2 in UTF-8.
     if (next == '\xa0' && previous == '\xc2') text.back() = previous = ' ';
     if (next == '\xa0' && (previous & 0x80) == 0) next = ' ';

@@ -18,6 +18,17 @@ constexpr std::size_t kMaxNameLetters = 8;
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
 
+// FF[3] pads names with lower-case letters. A short name that has only those was typed by hand.
+std::string property_name(std::string_view letters) {
+  const bool is_typed = letters.size() <= 2 && std::ranges::none_of(letters, is_upper);
+  std::string name;
+  for (const char c : letters) {
+    if (is_typed) name += static_cast<char>(c - 'a' + 'A');
+    if (is_upper(c) && name.size() < kMaxNameLetters) name += c;
+  }
+  return name;
+}
+
 class Parser {
  public:
   Parser(std::string_view text, std::size_t start, SgfEncoding encoding)
@@ -55,10 +66,8 @@ class Parser {
   void skip_space() { take(rest_.find_first_not_of(" \t\r\n\v\f")); }
 
   void take_property() {
-    std::string name;
-    for (const char c : take(std::ranges::find_if_not(rest_, is_letter) - rest_.begin())) {
-      if (is_upper(c) && name.size() < kMaxNameLetters) name += c;
-    }
+    const std::string name =
+        property_name(take(std::ranges::find_if_not(rest_, is_letter) - rest_.begin()));
     skip_space();
     if (!rest_.starts_with('[')) fail("a property name has no [value] after it; add one");
     for (; rest_.starts_with('['); skip_space()) {
@@ -83,12 +92,18 @@ class Parser {
   std::vector<SgfProperty> properties_;
 };
 
-// A game opens with `(;`. Whatever comes before, such as a mail header, is skipped.
+// A node, or the properties of a root whose `;` a server left out.
+bool opens_game(std::string_view text) {
+  const std::size_t letters = std::ranges::find_if_not(text, is_upper) - text.begin();
+  return text.starts_with(';') || (letters == 2 && text.substr(letters).starts_with('['));
+}
+
+// Whatever comes before the game, such as a mail header, is skipped.
 std::size_t find_game(std::string_view text) {
   for (std::size_t at = text.find('('); at != std::string_view::npos; at = text.find('(', at + 1)) {
-    if (trim(text.substr(at + 1, text.find('(', at + 1) - at)).starts_with(';')) return at;
+    if (opens_game(trim(text.substr(at + 1, text.find('(', at + 1) - at)))) return at;
   }
-  throw Error("it holds no game, which would start with \"(;\"; give an SGF file in UTF-8");
+  throw Error("it holds no game, which would start with \"(;\"; give an SGF file");
 }
 
 // CA is found by searching, because what stands before it cannot be parsed without it.

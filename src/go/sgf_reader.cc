@@ -10,8 +10,10 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/utf16.h"
 #include "go/notation.h"
 #include "go/sgf_parser.h"
+#include "go/sgf_rules.h"
 
 namespace kiai {
 namespace {
@@ -48,27 +50,38 @@ BoardSize read_size(Properties record) {
 }
 
 // Fox writes hundredths: of stones, worth two points each, for Chinese counting, else of points.
-// Its files lose their AP in other editors, but no one means a komi larger than the board.
+// Its files lose their AP in other editors, but hardly anyone means a komi of that size.
 float komi_in_points(float komi, Properties record, BoardSize size) {
+  const float magnitude = std::fabs(komi);
   const bool in_hundredths =
       mentions(record, "AP", "foxwq") ||
-      (std::fabs(komi) > std::max(size.area(), 99) && !mentions(record, "AP", "kiai"));
+      (magnitude > std::clamp(size.area(), 99, 250) && !mentions(record, "AP", "kiai"));
   if (!in_hundredths || std::fmod(komi, 25.0F) != 0) return komi;
-  const bool in_stones = std::fmod(komi, 50.0F) != 0 || mentions(record, "RU", "chinese");
+  const bool in_stones =
+      std::fmod(komi, 50.0F) != 0 || (magnitude <= 400 && mentions(record, "RU", "chinese"));
   return komi / (in_stones ? 50.0F : 100.0F);
 }
 
-Rules read_rules(Properties record, BoardSize size, Rules rules) {
-  const SgfProperty* property = find(record, "KM");
-  if (property == nullptr) return rules;
-  std::string text(property->value);
-  std::ranges::replace(text, ',', '.');
-  const std::optional<float> komi = parse_number<float>(text);
-  if (komi && std::fabs(*komi) <= kMaxKomi) {
-    rules.komi = komi_in_points(*komi, record, size);
-  } else {
-    log_line(complaint(*property, fmt::format("not a komi; keeping {}", rules.komi)));
+// Several Asian servers write KO, and FF[3] has KI in half points.
+float read_komi(Properties record, BoardSize size, float usual) {
+  for (const std::string_view name : {"KM", "KO", "KI"}) {
+    const SgfProperty* property = find(record, name);
+    if (property == nullptr) continue;
+    std::string text(property->value);
+    std::ranges::replace(text, ',', '.');
+    const std::optional<float> komi = parse_number<float>(text);
+    if (komi && std::fabs(*komi) <= kMaxKomi) {
+      return name == "KI" ? *komi / 2 : komi_in_points(*komi, record, size);
+    }
+    log_line(complaint(*property, "not a komi, so it is ignored"));
   }
+  return usual;
+}
+
+Rules read_rules(Properties record, BoardSize size, const Rules& defaults) {
+  const SgfProperty* name = find(record, "RU");
+  Rules rules = name == nullptr ? defaults : parse_sgf_rules(name->value).value_or(defaults);
+  rules.komi = read_komi(record, size, defaults.komi);
   return rules;
 }
 
@@ -157,7 +170,8 @@ class Replay {
         game_.set_up({}, *mover);
         return false;
       }
-      const bool is_pass = property.value.empty() || property.value == "tt";
+      const bool is_pass =
+          property.value.empty() || property.value == "tt" || to_lower(property.value) == "pass";
       game_.play(*mover, is_pass ? kPass : read_point(property.value, size_));
     }
     return true;
@@ -178,7 +192,8 @@ Game read_sgf(std::string_view text, const Rules& defaults, int stop_before_move
     throw Error(fmt::format("it is larger than {} MiB; save the game in a file of its own",
                             kMaxSgfBytes >> 20));
   }
-  const std::vector<SgfProperty> record = parse_sgf_main_line(text);
+  const std::string narrow = narrow_utf16(text);
+  const std::vector<SgfProperty> record = parse_sgf_main_line(narrow);
   if (const SgfProperty* kind = find(record, "GM"); kind != nullptr && kind->value != "1") {
     throw Error(complaint(*kind, "not a game of Go, which is GM[1]"));
   }

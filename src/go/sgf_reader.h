@@ -14,7 +14,7 @@ inline constexpr std::size_t kMaxSgfBytes = 8 << 20;
 inline constexpr std::size_t kMaxSgfSteps = 10000;
 
 // The main line of the first game, up to but without move number `stop_before_move`, counted from
-// 1. KM replaces the komi of `defaults`; the other rules stay. Throws with the line and the cause.
+// 1. KM and a known RU replace their parts of `defaults`. Throws with the line and the cause.
 Game read_sgf(std::string_view text, const Rules& defaults, int stop_before_move = INT_MAX);
 
 }  // namespace kiai

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "go/sgf_encoding.h"
+#include "go/sgf_rules.h"
 
 namespace kiai {
 namespace {
@@ -55,7 +56,8 @@ std::string write_sgf(const Game& game, const SgfInfo& info) {
   const BoardSize size = game.position().size();
   std::string sgf = fmt::format("(;FF[4]GM[1]CA[UTF-8]AP[kiai]SZ[{}", size.width);
   if (size.height != size.width) sgf += fmt::format(":{}", size.height);
-  sgf += fmt::format("]KM[{}]", game.position().rules().komi);
+  const Rules& rules = game.position().rules();
+  sgf += fmt::format("]RU[{}]KM[{}]", format_sgf_rules(rules), rules.komi);
   if (game.handicap() > 0) sgf += fmt::format("HA[{}]", game.handicap());
   sgf += text_property("PB", info.black) + text_property("PW", info.white) +
          text_property("RE", info.result);

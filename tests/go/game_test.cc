@@ -88,6 +88,46 @@ TEST(Game, AHandicapNeedsAnEmptyBoardAndDifferentPoints) {
   }
 }
 
+// Moves such as "bA1 wpass".
+Game game_after(std::string_view moves) {
+  Game game({5, 5}, *named_rules("aga"));
+  for (const std::string_view move : split_words(moves)) {
+    game.play(*parse_color(move.substr(0, 1)), move_at(move.substr(1), {5, 5}));
+  }
+  return game;
+}
+
+TEST(Game, CountsBlacksOpeningMovesAsHandicap) {
+  EXPECT_EQ(game_after("bA1 wE5 bA2 bA3").handicap(), 0);
+  EXPECT_EQ(game_after("bA1 bA2 wE5 bA3").handicap(), 2);
+  EXPECT_EQ(game_after("bA1 wpass bA2 wpass bA3 wE5").handicap(), 3);
+  EXPECT_EQ(game_after("bA1 bA2 wE5 wE4").handicap(), 0);
+}
+
+TEST(Game, WhiteSetUpStonesMeanNoHandicap) {
+  Game game({5, 5}, {});
+  game.set_up(std::vector<Game::Stone>{{kBlack, 0}, {kBlack, 1}, {kWhite, 9}}, kBlack);
+  game.play(kBlack, 2);
+  EXPECT_EQ(game.handicap(), 0);
+}
+
+TEST(Game, TheHandicapBonusFollowsUndoAndTheRules) {
+  Game game = game_after("bA1 bA2 bA3 bA4");
+  EXPECT_EQ(game.position().white_bonus(), 3);
+  game.undo();
+  EXPECT_EQ(game.position().white_bonus(), 2);
+  game.set_rules(*named_rules("chinese"));
+  EXPECT_EQ(game.position().white_bonus(), 3);
+}
+
+TEST(Game, NewRulesApplyToThePast) {
+  Game game = game_after("bA1 wpass bpass");
+  EXPECT_TRUE(game.position().is_over());
+  game.set_rules(*named_rules("aga-button"));
+  EXPECT_FALSE(game.position().is_over());
+  EXPECT_EQ(game.position().white_bonus(), 0.5F);
+}
+
 TEST(FixedHandicap, FollowsTheGtpTable) {
   EXPECT_EQ(handicap_of({19, 19}, 3), "D4 Q16 D16");
   EXPECT_EQ(handicap_of({19, 19}, 5), "D4 Q16 D16 Q4 K10");

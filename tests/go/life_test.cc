@@ -2,9 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
-
-#include "base/random.h"
+#include "go/random_play.h"
 #include "go/scoring.h"
 #include "support/boards.h"
 
@@ -89,24 +87,13 @@ TEST(PointlessMoves, SpareOnlyOwnTerritoryThatHoldsEnemyStones) {
   EXPECT_EQ(pointless_in(kSettled, kWhite), "#..# .... #..# #...");
 }
 
-// With `keep_eyes` a player passes rather than fill an eye, so that groups come to life.
-void play_random_stone(Position& position, Random& random, bool keep_eyes) {
-  MoveBuffer buffer;
-  const std::span<const Move> legal = position.legal_moves(buffer);
-  const Move move = legal[random.below(std::max(static_cast<int>(legal.size()) - 1, 1))];
-  const auto is_own = [&](Point point) { return position.board().at(point) == position.to_move(); };
-  const bool fills_eye =
-      move != kPass && std::ranges::all_of(position.board().neighbors(move), is_own);
-  position.play(keep_eyes && fills_eye ? kPass : move);
-}
-
 // Returns the number of stones that were claimed to be safe.
 int expect_survival_by_passing(Position position, Color owner, Random& random) {
   const Ownership alive = pass_alive_area(position);
   const Board before = position.board();
   for (int turn = 0; turn < 4 * before.area(); ++turn) {
     position.set_to_move(opponent(owner));
-    play_random_stone(position, random, false);
+    position.play(random_stone(position, random, false));
   }
   int stones = 0;
   for (Point point = 0; point < before.area(); ++point) {
@@ -124,7 +111,7 @@ TEST(PassAlive, ChainsSurviveAnyAttackWhileTheirOwnerPasses) {
     const BoardSize size{2 + random.below(7), 2 + random.below(7)};
     Position position(size, {.ko = KoRule::kSimple, .suicide = game % 2 == 0});
     for (int turn = random.below(2 * size.area()); turn > 0; --turn) {
-      play_random_stone(position, random, true);
+      position.play(random_stone(position, random, true));
     }
     stones += expect_survival_by_passing(position, kBlack, random);
     stones += expect_survival_by_passing(position, kWhite, random);

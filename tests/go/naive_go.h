@@ -1,135 +1,177 @@
-// The rules a second time, as plainly as they can be written: a board is a string, liberties come
-// from flood fills, and every earlier board is kept. Shares no logic with src/go.
+// The rules a second time, as plainly as they can be written: every earlier state is kept whole,
+// and nothing is hashed. Shares no logic with src/go.
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <map>
 #include <set>
-#include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
+#include "go/naive_board.h"
 #include "go/rules.h"
 
 namespace kiai::test {
 
-class NaiveGo {
- public:
-  NaiveGo(BoardSize size, const Rules& rules)
-      : size_(size), rules_(rules), board_(size.area(), '.'), seen_{{board_, mover_}} {}
+struct NaiveGo {
+  struct State {
+    NaiveBoard board;
+    char mover = 'X';
+    std::set<int> marked;
 
-  // X, O and . in point order.
-  const std::string& board() const { return board_; }
-  int lost(char color) const { return placed_[color == 'O'] - std::ranges::count(board_, color); }
+    bool operator==(const State&) const = default;
+  };
 
-  std::vector<Move> legal_moves() const {
-    std::vector<Move> moves;
-    for (Point point = 0; point < size_.area(); ++point) {
-      if (is_legal(point)) moves.push_back(point);
+  NaiveGo(BoardSize size, const Rules& game_rules)
+      : rules(game_rules), now{{size.width, std::string(size.area(), '.')}}, button(rules.button) {}
+
+  int lost(char color) { return placed[color] - std::ranges::count(now.board.marks, color); }
+  bool has_superko() const { return rules.ko != KoRule::kSimple && phase == 0; }
+  bool pass_repeats() const { return !has_superko() && std::ranges::count(passed_in, now) > 0; }
+  bool pass_ends_phase() const { return passes > 0 || pass_repeats(); }
+
+  bool is_banned_suicide(int point) const {
+    const NaiveBoard after = now.board.after(point, now.mover);
+    return after.marks[point] == '.' && (!rules.suicide || after == now.board);
+  }
+
+  // The stone that a move here takes as a ko, which is one that could be taken straight back; or
+  // -1.
+  int ko_taken_by(int point) const {
+    if (now.board.marks[point] != '.') return -1;
+    const NaiveBoard after = now.board.after(point, now.mover);
+    for (const int next : after.neighbors(point)) {
+      const bool is_taken = after.marks[next] == '.' && after.marks[point] != '.';
+      if (is_taken && after.after(next, other_mark(now.mover)) == now.board) return next;
     }
-    moves.push_back(kPass);
-    return moves;
+    return -1;
+  }
+
+  // The stone whose mark a move here clears, or -1.
+  int mark_cleared_by(int point) const {
+    for (const int stone : now.marked) {
+      if (now.board.marks[stone] == now.mover) continue;
+      const bool in_atari =
+          now.board.connected(stone).size() == 1 && now.board.liberties(stone) == 1;
+      if (point == stone ? in_atari : ko_taken_by(point) == stone) return stone;
+    }
+    return -1;
+  }
+
+  bool is_ko_banned(int point) const {
+    if (now.board.marks[point] != '.' || is_banned_suicide(point)) return false;
+    if (phase > 0) return ko_captures.contains({now.board.marks, point, now.mover});
+    const NaiveBoard after = now.board.after(point, now.mover);
+    if (!has_superko()) return boards.size() > 1 && after == boards.end()[-2];
+    return std::ranges::any_of(seen, [&](const State& earlier) {
+      return earlier.board == after &&
+             (rules.ko == KoRule::kPositional || earlier.mover != now.mover);
+    });
+  }
+
+  bool is_legal(int point) const {
+    return mark_cleared_by(point) >= 0 ||
+           (now.board.marks[point] == '.' && !is_banned_suicide(point) && !is_ko_banned(point));
   }
 
   void play(Move move) {
-    previous_ = board_;
-    if (move != kPass) {
-      board_ = board_after(move);
-      ++placed_[mover_ == 'O'];
+    const bool ends_phase = move == kPass && pass_ends_phase();
+    if (move == kPass) {
+      pass();
+    } else {
+      place(move);
     }
-    mover_ = enemy();
-    seen_.emplace(board_, mover_);
+    now.mover = other_mark(now.mover);
+    boards.push_back(now.board);
+    seen.push_back(now);
+    ++turns_in_phase;
+    no_result = !has_superko() && std::ranges::count(seen, now) >= 3;
+    over = no_result || (ends_phase && (rules.scoring == Scoring::kArea || phase == 2));
+    if (over) turns_in_phase = 1;
+    if (ends_phase && !over) begin_next_phase();
   }
 
-  // 0 for an empty point.
-  int liberties(int point) const {
-    if (board_[point] == '.') return 0;
-    std::set<int> empty;
-    for (const int stone : connected(board_, point)) {
-      for (const int next : neighbors(stone)) {
-        if (board_[next] == '.') empty.insert(next);
+  void pass() {
+    if (button || !has_superko()) seen.clear();
+    if (std::exchange(button, false)) {
+      bonus += now.mover == 'O' ? 0.5F : -0.5F;
+    } else {
+      passed_in.push_back(now);
+      ++passes;
+    }
+  }
+
+  void place(int point) {
+    passes = 0;
+    if (now.marked.erase(mark_cleared_by(point)) > 0) return;
+    if (phase > 0 && ko_taken_by(point) >= 0) {
+      ko_captures.emplace(now.board.marks, point, now.mover);
+      now.marked.insert(point);
+    }
+    now.board = now.board.after(point, now.mover);
+    std::erase_if(now.marked, [&](int stone) { return now.board.marks[stone] == '.'; });
+    ++placed[now.mover];
+    if (rules.scoring == Scoring::kTerritory && phase < 2) bonus += now.mover == 'X' ? 1 : -1;
+  }
+
+  void begin_next_phase() {
+    if (++phase == 2) phase_two = now.board.marks;
+    passes = turns_in_phase = 0;
+    now.marked.clear();
+    passed_in.clear();
+    ko_captures.clear();
+    seen = {now};
+  }
+
+  // The owners of the points and Black's lead, if the game stops here.
+  std::pair<std::string, float> result() const {
+    const NaiveBoard& stones = now.board;
+    const NaiveBoard basic = stones.basic_area(rules.suicide);
+    NaiveBoard owners = basic;
+    int tax = 0;
+    for (const char player : {'X', 'O'}) {
+      for (const NaiveBoard::Points& group : basic.components(player)) {
+        const bool is_seki =
+            basic.reaches(group[0], '.') || std::ranges::any_of(group, [&](int at) {
+              return stones.marks[at] == player && stones.liberties(at) == 1;
+            });
+        if (is_seki) owners.paint(group, '.');
+        if (!is_seki && rules.tax == Tax::kAll) tax += player == 'X' ? 2 : -2;
       }
     }
-    return static_cast<int>(empty.size());
-  }
-
-  float black_lead() const {
-    int lead = 0;
-    for (int point = 0; point < size_.area(); ++point) {
-      const auto counts_for = [&](char own, char other) {
-        return board_[point] == own || (board_[point] == '.' && reaches(board_, point, own) &&
-                                        !reaches(board_, point, other));
-      };
-      if (counts_for('X', 'O')) ++lead;
-      if (counts_for('O', 'X')) --lead;
+    for (int point = 0; point < stones.area(); ++point) {
+      if (owners.marks[point] == '.')
+        owners.marks[point] = owner_in_seki(point, basic.marks[point]);
     }
-    return static_cast<float>(lead) - rules_.komi;
+    const float last_button = !button ? 0 : now.mover == 'O' ? 0.5F : -0.5F;
+    return {owners.marks,
+            static_cast<float>(owners.lead() - tax) - rules.komi - bonus - last_button};
   }
 
- private:
-  char enemy() const { return mover_ == 'X' ? 'O' : 'X'; }
-
-  bool is_legal(int point) const {
-    if (board_[point] != '.') return false;
-    const std::string after = board_after(point);
-    if (after[point] == '.' && (!rules_.suicide || after == board_)) return false;
-    if (rules_.ko == KoRule::kSimple) return after != previous_;
-    if (rules_.ko == KoRule::kPositional && seen_.contains({after, mover_})) return false;
-    return !seen_.contains({after, enemy()});
-  }
-
-  std::string board_after(int point) const {
-    std::string board = board_;
-    board[point] = mover_;
-    const auto remove_if_dead = [&](int stone) {
-      if (reaches(board, stone, '.')) return;
-      for (const int dead : connected(board, stone)) board[dead] = '.';
-    };
-    for (const int next : neighbors(point)) {
-      if (board[next] == enemy()) remove_if_dead(next);
+  char owner_in_seki(int point, char basic) const {
+    const char stone = now.board.marks[point];
+    if (rules.scoring == Scoring::kArea) {
+      return rules.tax == Tax::kNone || stone == basic ? basic : '.';
     }
-    remove_if_dead(point);
-    return board;
+    if (rules.tax == Tax::kNone && stone != basic) return basic;
+    return phase < 2 || phase_two[point] == stone ? stone : '.';
   }
 
-  std::vector<int> neighbors(int point) const {
-    std::vector<int> points;
-    points.reserve(4);
-    if (point % size_.width > 0) points.push_back(point - 1);
-    if (point % size_.width < size_.width - 1) points.push_back(point + 1);
-    if (point >= size_.width) points.push_back(point - size_.width);
-    if (point + size_.width < size_.area()) points.push_back(point + size_.width);
-    return points;
-  }
-
-  // The points of `start`'s colour that are joined to it.
-  std::vector<int> connected(std::string board, int start) const {
-    const char color = std::exchange(board[start], '#');
-    std::vector<int> points{start};
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      for (const int next : neighbors(points[i])) {
-        if (board[next] != color) continue;
-        board[next] = '#';
-        points.push_back(next);
-      }
-    }
-    return points;
-  }
-
-  bool reaches(const std::string& board, int start, char color) const {
-    const auto touches = [&](int point) {
-      return std::ranges::any_of(neighbors(point), [&](int next) { return board[next] == color; });
-    };
-    return touches(start) || std::ranges::any_of(connected(board, start), touches);
-  }
-
-  BoardSize size_;
-  Rules rules_;
-  char mover_ = 'X';
-  std::string board_;
-  std::string previous_;
-  std::set<std::pair<std::string, char>> seen_;  // With the player to move.
-  std::array<int, 2> placed_{};
+  Rules rules;
+  State now;
+  bool button;
+  bool over = false;
+  bool no_result = false;
+  int phase = 0;
+  int passes = 0;
+  int turns_in_phase = 0;
+  float bonus = 0;
+  std::string phase_two;
+  std::map<char, int> placed;
+  std::vector<NaiveBoard> boards{now.board};  // After every turn.
+  std::vector<State> seen{now};               // Those that count for superko or for a long cycle.
+  std::vector<State> passed_in;
+  std::set<std::tuple<std::string, int, char>> ko_captures;
 };
 
 }  // namespace kiai::test

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/random.h"
-#include "go/naive_go.h"
-#include "go/scoring.h"
+#include "base/options.h"
 #include "support/boards.h"
 
 namespace kiai::test {
@@ -17,64 +15,6 @@ using enum KoRule;
 bool allows(const Position& position, std::string_view vertex) {
   return position.is_legal(move_at(vertex, position.size()));
 }
-
-void expect_same_state(const Position& position, const NaiveGo& naive) {
-  for (Point point = 0; point < position.size().area(); ++point) {
-    ASSERT_EQ(mark_of(position.board().at(point)), naive.board()[point]);
-  }
-  ASSERT_EQ(position.captures(kBlack), naive.lost('O'));
-  ASSERT_EQ(position.captures(kWhite), naive.lost('X'));
-}
-
-// Returns Black's final lead.
-float expect_random_game_agrees(BoardSize size, const Rules& rules, Random& random) {
-  Position position(size, rules);
-  NaiveGo naive(size, rules);
-  MoveBuffer buffer;
-  for (int turn = 0; turn < 60 + 3 * size.area() / 2 && !testing::Test::HasFailure(); ++turn) {
-    const std::span<const Move> legal = position.legal_moves(buffer);
-    EXPECT_EQ(std::vector(legal.begin(), legal.end()), naive.legal_moves())
-        << draw(position.board());
-    const Move move = legal[random.below(static_cast<int>(legal.size()))];
-    position.play(move);
-    naive.play(move);
-    expect_same_state(position, naive);
-    const auto probe = static_cast<Point>(random.below(size.area()));
-    EXPECT_EQ(position.board().liberties(probe), naive.liberties(probe));
-    if (size.area() <= 25) {
-      EXPECT_EQ(black_lead(position), naive.black_lead());
-    }
-  }
-  EXPECT_EQ(black_lead(position), naive.black_lead());
-  return black_lead(position);
-}
-
-class AgreesWithNaiveRules : public testing::TestWithParam<std::tuple<KoRule, bool>> {
- protected:
-  Rules rules(float komi) const { return {std::get<0>(GetParam()), std::get<1>(GetParam()), komi}; }
-
-  Random random{derive_seed(static_cast<int>(rules(0).ko), static_cast<int>(rules(0).suicide))};
-};
-
-TEST_P(AgreesWithNaiveRules, OnTinyBoardsFullOfRepetitions) {
-  std::set<float> outcomes;
-  for (int game = 0; game < 150; ++game) {
-    const BoardSize size{2 + random.below(3), 2 + random.below(3)};
-    const float komi = static_cast<float>(random.below(9) - 4) / 2;
-    outcomes.insert(outcome_of(expect_random_game_agrees(size, rules(komi), random)));
-  }
-  EXPECT_EQ(outcomes, (std::set<float>{-1, 0, 1}));
-}
-
-TEST_P(AgreesWithNaiveRules, OnLargerBoards) {
-  for (const BoardSize size : {BoardSize{5, 5}, {7, 7}, {9, 9}, {2, 19}, {13, 7}, {19, 19}}) {
-    expect_random_game_agrees(size, rules(7.5F), random);
-  }
-}
-
-INSTANTIATE_TEST_SUITE_P(Rules, AgreesWithNaiveRules,
-                         testing::Combine(testing::Values(kSimple, kPositional, kSituational),
-                                          testing::Bool()));
 
 constexpr std::string_view kKo = R"(
     .XO..
@@ -149,6 +89,99 @@ TEST(Passes, TwoInARowEndTheGame) {
   EXPECT_FALSE(position.is_over());
 }
 
+TEST(Passes, OneThatRepeatsEndsTheGameUnderSimpleKo) {
+  Position position = position_from(kSendTwo, kWhite, {.ko = kSimple});
+  play(position, "pass A3 C3 B3");
+  EXPECT_TRUE(position.pass_would_end_game());
+  play(position, "pass");
+  EXPECT_TRUE(position.is_over());
+}
+
+TEST(Passes, TheFirstTakesTheButtonAndDoesNotCount) {
+  Position position({5, 5}, *named_rules("aga-button"));
+  play(position, "C3 pass");
+  EXPECT_FALSE(position.button_available());
+  EXPECT_EQ(position.white_bonus(), 0.5F);
+  play(position, "pass");
+  EXPECT_FALSE(position.is_over());
+  EXPECT_TRUE(position.pass_would_be_friendly());
+}
+
+TEST(Cycles, ATripleKoHasNoResult) {
+  Position position = position_from(R"(
+      .XO...XO...XO.
+      XO.O.X.XO.XO.O
+      .XO...XO...XO.)",
+                                    kBlack, {.ko = kSimple});
+  constexpr std::string_view kRound = "C2 G2 N2 B2 H2 M2";
+  play(position, kRound);
+  EXPECT_FALSE(position.is_over());
+  play(position, kRound);
+  EXPECT_TRUE(position.has_no_result());
+}
+
+TEST(Encore, AKoIsRetakenOnlyAfterItsMarkIsCleared) {
+  Position position = position_from(kKo, kBlack, *named_rules("japanese"));
+  play(position, "pass pass C2");
+  ASSERT_EQ(position.phase(), 1);
+  EXPECT_TRUE(position.is_recapture_blocked(move_at("C2", position.size())));
+  play(position, "B2");
+  EXPECT_EQ(draw(position.board()), ".XO.. X.XO. .XO..");
+  play(position, "pass B2");
+  EXPECT_EQ(draw(position.board()), ".XO.. XO.O. .XO..");
+  play(position, "B2 pass");
+  EXPECT_FALSE(allows(position, "C2"));
+}
+
+TEST(Encore, IsLeftOutOfAGameButOpenToTheSearch) {
+  Position position({5, 5}, *named_rules("japanese"));
+  position.play_without_encore(kPass);
+  position.play_without_encore(kPass);
+  EXPECT_TRUE(position.is_over());
+  EXPECT_EQ(position.phase(), 0);
+  EXPECT_EQ(position.history_length(), 1);
+  play(position, "pass");
+  EXPECT_FALSE(position.is_over());
+  EXPECT_EQ(position.phase(), 1);
+}
+
+TEST(History, IsCutWhereTheColoursStopAlternating) {
+  Position position({5, 5}, {});
+  play(position, "A1 B2 C3");
+  position.set_to_move(kBlack);
+  EXPECT_EQ(position.history_length(), 0);
+  play(position, "D4 E5");
+  EXPECT_EQ(position.history_length(), 2);
+}
+
+TEST(Rulesets, AreFoundHoweverTheirNamesAreWritten) {
+  for (const char* name : {"New Zealand", "new_zealand", "NEW-ZEALAND", "nz"}) {
+    EXPECT_EQ(name_of_rules(named_rules(name).value()), "new-zealand") << name;
+  }
+  EXPECT_EQ(named_rules("korean")->komi, 6.5F);
+  EXPECT_EQ(named_rules("aga-button")->komi, 7);
+  for (const char* name : {"", "chinese japanese", "ko"}) EXPECT_FALSE(parse_rules(name)) << name;
+  EXPECT_FALSE(name_of_rules({}));
+}
+
+TEST(Rulesets, LeaveAloneThePartsThatAreGiven) {
+  using Given = std::vector<std::pair<const char*, const char*>>;
+  const auto rules_after = [](const Given& given) {
+    Rules rules;
+    Options options;
+    declare_ruleset(options, rules);
+    for (const auto& [name, value] : given) options.set(name, value);
+    return rules;
+  };
+  Rules expected = *named_rules("japanese");
+  EXPECT_EQ(rules_after({{"rules", "japanese"}}), expected);
+  expected.komi = 7;
+  expected.tax = Tax::kNone;
+  EXPECT_EQ(rules_after({{"komi", "7"}, {"tax", "NONE"}, {"rules", "japanese"}}), expected);
+  EXPECT_EQ(rules_after({{"rules", "japanese"}, {"komi", "7"}, {"tax", "none"}}), expected);
+  EXPECT_THROW(rules_after({{"rules", "club"}}), UsageError);
+}
+
 TEST(Key, IgnoresMoveOrderButNotTheTurnOrPasses) {
   const auto key_after = [](std::string_view moves) {
     Position position({5, 5}, {});
@@ -158,16 +191,6 @@ TEST(Key, IgnoresMoveOrderButNotTheTurnOrPasses) {
   EXPECT_EQ(key_after("A1 B2 C3"), key_after("C3 B2 A1"));
   EXPECT_NE(key_after("A1 B2"), key_after("pass B2 A1"));
   EXPECT_NE(key_after("A1"), key_after("A1 pass pass"));
-}
-
-TEST(Scoring, ARegionThatTouchesBothColoursIsNobodys) {
-  const Position position = position_from(".X.O.. XX.OOO", kBlack, {.komi = 0.5F});
-  EXPECT_EQ(draw(area_ownership(position.board()), position.size()), "XX.OOO XX.OOO");
-  EXPECT_EQ(black_lead(position), -2.5F);
-}
-
-TEST(Scoring, AWholeKomiCanDraw) {
-  EXPECT_EQ(outcome_of(black_lead(position_from("... .X. ...", kWhite, {.komi = 9}))), 0);
 }
 
 TEST(Symmetries, AreDistinctAndKeepNeighboursTogether) {

@@ -1,8 +1,10 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/random.h"
+#include "go/random_play.h"
 #include "go/sgf_encoding.h"
 #include "go/sgf_reader.h"
 #include "go/sgf_writer.h"
@@ -34,7 +36,9 @@ std::string refusal_of(std::string_view sgf) {
 
 Game random_game(Random& random) {
   const BoardSize size{2 + random.below(18), 2 + random.below(18)};
-  Game game(size, {.komi = static_cast<float>(random.below(4001) - 2000) / 2});
+  Rules rules = random_rules(random);
+  rules.komi = static_cast<float>(random.below(4001) - 2000) / 2;
+  Game game(size, rules);
   for (int steps = random.below(60); steps > 0; --steps) {
     const Color color = random.chance(0.5) ? kBlack : kWhite;
     const auto point = static_cast<Point>(random.below(size.area()));
@@ -72,12 +76,15 @@ TEST(Sgf, AnyGameSurvivesARoundTripWhateverItsPlayersAreCalled) {
 }
 
 TEST(SgfWriter, PutsOpeningStonesInTheRoot) {
-  Game game({4, 3}, {.komi = 0.5F});
+  Rules rules = *named_rules("korean");
+  rules.komi = 0.5F;
+  Game game({4, 3}, rules);
   game.place_handicap(std::vector<Point>{1, 6});
   game.play(kWhite, 11);
   game.play(kBlack, kPass);
   EXPECT_EQ(write_sgf(game, {.black = "Zoë [3k]", .result = "W+R"}),
-            "(;FF[4]GM[1]CA[UTF-8]AP[kiai]SZ[4:3]KM[0.5]HA[2]PB[Zoë [3k\\]]RE[W+R]AB[ba][cb]PL[W]\n"
+            "(;FF[4]GM[1]CA[UTF-8]AP[kiai]SZ[4:3]RU[Japanese]KM[0.5]HA[2]PB[Zoë "
+            "[3k\\]]RE[W+R]AB[ba][cb]PL[W]\n"
             ";W[dc];B[])");
 }
 
@@ -93,16 +100,19 @@ TEST(SgfReader, KeepsTextOutOfTheGame) {
   EXPECT_EQ(board_of(R"((;SZ[2]C[\];W[ab\])]C[\\];B[aa]))"), "X. ..");
 }
 
-TEST(SgfReader, ReadsLongPropertyNames) { EXPECT_EQ(board_of("(;SiZe[2];White[bb])"), ".. .O"); }
+TEST(SgfReader, ReadsLongAndLowerCasePropertyNames) {
+  EXPECT_EQ(board_of("(;SiZe[2];White[bb])"), ".. .O");
+  EXPECT_EQ(board_of("(;sz[2];w[bb])"), ".. .O");
+}
 
 TEST(SgfReader, ReadsPointRangesAndSetUpInMidGame) {
   EXPECT_EQ(board_of("(;AB[ba:ab][]SZ[4:2];W[da];AE[aa]AW[bb]AW[db])"), ".X.O XO.O");
 }
 
 TEST(SgfReader, ReadsEveryKindOfPass) {
-  const Position position = position_of("(;;B[];W[tt];B[ ])");
+  const Position position = position_of("(;;B[];W[tt];B[ ];W[Pass])");
   EXPECT_EQ(position.size(), (BoardSize{19, 19}));
-  EXPECT_EQ(position.move_count(), 3);
+  EXPECT_EQ(position.move_count(), 4);
   EXPECT_EQ(position.board().hash(), 0U);
 }
 
@@ -125,6 +135,57 @@ TEST(SgfReader, ReadsKomiDialects) {
   EXPECT_EQ(komi_of("KM[50]RU[Japanese]AP[foxwq]"), 0.5F);
   EXPECT_EQ(komi_of("KM[650]"), 6.5F);
   EXPECT_EQ(komi_of("KM[50]"), 50);
+  EXPECT_EQ(komi_of("KM[325]"), 6.5F);
+  EXPECT_EQ(komi_of("KM[750]RU[Chinese]AP[foxwq]"), 7.5F);
+  EXPECT_EQ(komi_of("KM[150]"), 150);
+  EXPECT_EQ(komi_of("KO[6.5]"), 6.5F);
+  EXPECT_EQ(komi_of("KI[11]"), 5.5F);
+  EXPECT_EQ(komi_of("KO[6.5]KM[0.5]"), 0.5F);
+}
+
+TEST(SgfReader, ReadsRulesHoweverTheyAreSpelled) {
+  const std::map<std::string, std::string> names{
+      {"JAPANESE", "japanese"},
+      {"Japanese Rules (1989)", "japanese"},
+      {"Korean", "japanese"},
+      {"ko", "japanese"},
+      {"cn", "chinese"},
+      {"中国规则", "chinese"},
+      {"Chinese-OGS", "chinese-kgs"},
+      {"AGA (Area)", "aga"},
+      {"New Zealand rules", "new-zealand"},
+      {"Ing Goe", "goe"},
+      {"TrompTaylor", "tromp-taylor"},
+      {"koSITUATIONALscoreAREAtaxNONEsui0whbN-1fpok1", "aga"},
+      {"club house rules", "stone-scoring"},
+      {"kotatsu", "stone-scoring"},
+      {"?", "stone-scoring"}};
+  for (const auto& [spelling, name] : names) {
+    const Game game = read_sgf("(;RU[" + spelling + "])", *named_rules("stone-scoring"));
+    EXPECT_EQ(name_of_rules(game.position().rules()), name) << spelling;
+    EXPECT_EQ(game.position().rules().komi, 7.5F) << spelling;
+  }
+}
+
+TEST(SgfReader, CountsTheHandicapFromTheStones) {
+  EXPECT_EQ(position_of("(;HA[3];AB[aa][bb][cc];W[dd])").handicap(), 3);
+  EXPECT_EQ(position_of("(;HA[0];B[aa];B[bb];W[dd])").handicap(), 2);
+  EXPECT_EQ(position_of("(;HA[1];B[aa];W[dd])").handicap(), 0);
+}
+
+TEST(SgfReader, ReadsUtf16) {
+  std::string little = "\xff\xfe";
+  std::string big = "\xfe\xff";
+  for (const char16_t unit : std::u16string_view(u"(;PB[\u5c5d]SZ[2];B[aa])")) {
+    little += {static_cast<char>(unit), static_cast<char>(unit >> 8)};
+    big += {static_cast<char>(unit >> 8), static_cast<char>(unit)};
+  }
+  EXPECT_EQ(board_of(little), "X. ..");
+  EXPECT_EQ(board_of(big), "X. ..");
+}
+
+TEST(SgfReader, ReadsARootWithoutItsSemicolon) {
+  EXPECT_EQ(board_of("(SZ[2];B[aa](;W[bb])(;W[ab]))"), "X. .O");
 }
 
 TEST(SgfReader, KeepsTheDefaultKomiIfTheRecordHasNone) {
@@ -180,6 +241,28 @@ TEST(SgfReader, DamagedRecordsLoadOrAreRefusedInValidText) {
     refused += refusal.empty() ? 0 : 1;
   }
   EXPECT_GT(refused, 1000);
+}
+
+TEST(GobanRecords, AllLoadButThoseThatPlayOnAStone) {
+  const Path folder = "/usr/share/goban";
+  if (!std::filesystem::exists(folder)) GTEST_SKIP() << "this test needs goban-original-games";
+  const std::map<std::string, std::string> broken{{"M-65-5.sgf", "D11"},
+                                                  {"M-77-1.mgt", "H14"},
+                                                  {"M-77-2.mgt", "R3"},
+                                                  {"M-77-4.mgt", "A6"},
+                                                  {"T-22-4.mgt", "S4"}};
+  int loaded = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    SCOPED_TRACE(entry.path());
+    const std::string sgf = read_file(entry.path(), kMaxSgfBytes);
+    if (const auto fault = broken.find(entry.path().filename()); fault != broken.end()) {
+      EXPECT_THAT(refusal_of(sgf), HasSubstr(fault->second + " is occupied"));
+    } else {
+      EXPECT_GT(position_of(sgf).move_count(), 60);
+      ++loaded;
+    }
+  }
+  EXPECT_EQ(loaded, 591);
 }
 
 std::string shared_record(const char* name) {
