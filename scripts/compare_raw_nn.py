@@ -191,11 +191,14 @@ def read_game(path: Path) -> Game:
     game = Game()
     for token in SGF_TOKEN.finditer(path.read_text("latin-1")):
         key, values = token[1], re.findall(r"\[([^\]]*)\]", token[2] or "")
-        if key == "SZ" and values[0].isdigit():
+        are_points = all(re.fullmatch("([a-t]{2})?", value) for value in values)
+        if key == "SZ":
+            if not values[0].isdigit() or int(values[0]) > len(COLUMNS):
+                break
             game.side = int(values[0])
-        elif key == "AB" and not game.moves and len(values) > 1:
+        elif are_points and key == "AB" and not game.moves and len(values) > 1:
             game.handicap += map(game.vertex, values)
-        elif key == "BW"[(len(game.moves) + bool(game.handicap)) % 2]:
+        elif are_points and key == "BW"[(len(game.moves) + bool(game.handicap)) % 2]:
             game.moves.append(f"{key} {game.vertex(values[0])}")
         elif token[0] == ")" or key in ("B", "W", "AB", "AW", "AE"):
             break

@@ -42,7 +42,7 @@ enum MetadataInput : std::uint8_t {
   kFromGo4Go = 157,
 };
 
-using Metadata = std::span<float, kMetadataInputs>;
+using MetadataRow = std::span<float, kMetadataInputs>;
 
 std::optional<int> parse_rank(std::string_view text) {
   if (text.empty()) return std::nullopt;
@@ -72,7 +72,7 @@ std::optional<HumanProfile> parse_profile_details(ProfileKind kind, std::string_
   return HumanProfile{kind, *black, *white};
 }
 
-void encode_clock(float main_seconds, float period_seconds, float periods, Metadata inputs) {
+void encode_clock(float main_seconds, float period_seconds, float periods, MetadataRow inputs) {
   inputs[kMainTime] = 0.4F * (std::log(main_seconds + 60) - 6.5F);
   inputs[kPeriodTime] = 0.3F * (std::log(period_seconds + 1) - 3);
   inputs[kPeriods] = 0.5F * (std::log(periods + 2) - 1.5F);
@@ -80,7 +80,7 @@ void encode_clock(float main_seconds, float period_seconds, float periods, Metad
 }
 
 // Waves with periods from a week to 1,500 years.
-void encode_date(int year, std::chrono::month month, Metadata inputs) {
+void encode_date(int year, std::chrono::month month, MetadataRow inputs) {
   constexpr int kWaves = 32;
   const std::chrono::sys_days date = std::chrono::year(year) / month / 1;
   const double ratio = std::pow(80'000.0, 1.0 / (kWaves - 1));
@@ -110,7 +110,8 @@ std::string format_human_profile(const HumanProfile& profile) {
   return prefix + format_rank(profile.black_rank) + '_' + format_rank(profile.white_rank);
 }
 
-void encode_metadata(const HumanProfile& profile, Color to_move, BoardSize size, Metadata inputs) {
+void encode_metadata(const HumanProfile& profile, Color to_move, BoardSize size,
+                     MetadataRow inputs) {
   std::ranges::fill(inputs, 0.0F);
   inputs[kOwnIsHuman] = inputs[kEnemyIsHuman] = 1;
   const bool is_black = to_move == Color::kBlack;
