@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numbers>
 
 #include "backend/cpu/winograd_points.h"
 
@@ -10,6 +11,9 @@
 #define HWY_DISABLED_TARGETS \
   (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3 | HWY_AVX3_DL)
 
+// Only a loop that is unrolled early lets its array of vectors live in registers.
+#define KIAI_UNROLL _Pragma("GCC unroll 32")
+
 // Highway includes this file once more for each instruction set, and with it the -inl.h files,
 // which therefore have no include guards.
 #undef HWY_TARGET_INCLUDE
@@ -17,7 +21,6 @@
 #include <hwy/foreach_target.h>
 
 #include <hwy/cache_control.h>
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();

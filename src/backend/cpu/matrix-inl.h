@@ -5,50 +5,54 @@ namespace kiai::cpu::HWY_NAMESPACE {
 // `Count` rows of one panel's columns, with all sums in registers. Meanwhile it prefetches
 // `ahead_step` floats for each step of depth.
 template <int Count>
-HWY_NOINLINE void multiply_tile(Rows left, const float* panel, int depth, Rows result,
-                                const float* ahead, std::ptrdiff_t ahead_step) {
-  Vec sums[Count][kTileVectors];
-  for (auto& row : sums) {
-    for (Vec& sum : row) sum = hn::Zero(kTag);
-  }
+HWY_INLINE void multiply_tile(Rows left, const float* panel, int depth, Rows result,
+                              const float* ahead, std::ptrdiff_t ahead_step) {
+  Vec sums[Count * kTileVectors];
+  KIAI_UNROLL for (Vec& sum : sums) sum = hn::Zero(kTag);
 #pragma GCC unroll 2
   for (std::ptrdiff_t i = 0; i < depth; ++i, panel += kPanel, ahead += ahead_step) {
     hwy::Prefetch(ahead);
-    Vec columns[kTileVectors];
-    for (int v = 0; v < kTileVectors; ++v) columns[v] = load(panel + v * kLanes);
-    for (int row = 0; row < Count; ++row) {
-      for (int v = 0; v < kTileVectors; ++v) {
-        sums[row][v] = add_scaled(sums[row][v], left[row][i], columns[v]);
-      }
+    KIAI_UNROLL for (int at = 0; at < Count * kTileVectors; ++at) {
+      sums[at] = add_scaled(sums[at], left[at / kTileVectors][i],
+                            load(panel + at % kTileVectors * kLanes));
     }
   }
-  for (int row = 0; row < Count; ++row) {
-    for (int v = 0; v < kTileVectors; ++v) store(sums[row][v], result[row] + v * kLanes);
+  KIAI_UNROLL for (int at = 0; at < Count * kTileVectors; ++at) {
+    store(sums[at], result[at / kTileVectors] + at % kTileVectors * kLanes);
   }
 }
 
 // With few rows, each weight is used only a few times, and comes from a far cache or from memory.
 // So the tiles of one panel share the work of fetching the next, at an even pace.
-void multiply(const Product& product) {
-  static constexpr decltype(&multiply_tile<1>) kByRows[kTileRows] = {
-      multiply_tile<1>, multiply_tile<2>, multiply_tile<3>,
-      multiply_tile<4>, multiply_tile<5>, multiply_tile<6>};
+template <int Height>
+HWY_NOINLINE void multiply_in_tiles(const Product& product, int tiles) {
   const auto [left, right, result, rows, depth] = product;
-  // Tiles of nearly equal height, since a low one cannot hide the latency of its sums.
-  const int tiles = ceil_div(rows, kTileRows);
-  const int height = rows / tiles;
-  const int taller_tiles = rows % tiles;
+  const int tall_rows = (rows - tiles * (Height - 1)) * Height;
   const int ahead_step = ceil_div(kPanel, tiles);
   for (int column = 0; column < result.stride; column += kPanel) {
     const float* panel = right + column * depth;
     const float* ahead = panel + kPanel * depth;
-    for (int tile = 0, row = 0; tile < tiles; ++tile, ahead += ahead_step * depth) {
-      const int count = height + (tile < taller_tiles ? 1 : 0);
-      kByRows[count - 1](left.from(row), panel, depth, {result[row] + column, result.stride}, ahead,
-                         ahead_step);
-      row += count;
+    const Rows columns{result.data + column, result.stride};
+    int row = 0;
+    for (; row < tall_rows; row += Height, ahead += ahead_step * depth) {
+      multiply_tile<Height>(left.from(row), panel, depth, columns.from(row), ahead, ahead_step);
+    }
+    if constexpr (Height > 1) {
+      for (; row < rows; row += Height - 1, ahead += ahead_step * depth) {
+        multiply_tile<Height - 1>(left.from(row), panel, depth, columns.from(row), ahead,
+                                  ahead_step);
+      }
     }
   }
+}
+
+// Tiles differ in height by at most one, since a low one cannot hide the latency of its sums.
+void multiply(const Product& product) {
+  static constexpr decltype(&multiply_in_tiles<1>) kByHeight[kTileRows] = {
+      multiply_in_tiles<1>, multiply_in_tiles<2>, multiply_in_tiles<3>,
+      multiply_in_tiles<4>, multiply_in_tiles<5>, multiply_in_tiles<6>};
+  const int tiles = ceil_div(product.rows, kTileRows);
+  kByHeight[ceil_div(product.rows, tiles) - 1](product, tiles);
 }
 
 // Takes `Vectors` at a time while they fit, and leaves the rest to narrower instances.
@@ -58,14 +62,14 @@ HWY_INLINE void combine_columns(const float* rows, std::span<const Term> terms, 
   int column = 0;
   for (; column + Vectors * kLanes <= width; column += Vectors * kLanes) {
     Vec sums[Vectors];
-    for (Vec& sum : sums) sum = hn::Zero(kTag);
+    KIAI_UNROLL for (Vec& sum : sums) sum = hn::Zero(kTag);
     for (const Term& term : terms) {
       const float* row = rows + column + term.offset;
-      for (int v = 0; v < Vectors; ++v) {
+      KIAI_UNROLL for (int v = 0; v < Vectors; ++v) {
         sums[v] = add_scaled(sums[v], term.factor, load(row + v * kLanes));
       }
     }
-    for (int v = 0; v < Vectors; ++v) store(sums[v], result + column + v * kLanes);
+    KIAI_UNROLL for (int v = 0; v < Vectors; ++v) store(sums[v], result + column + v * kLanes);
   }
   if constexpr (Vectors > kTileVectors) {
     combine_columns<Vectors / 2>(rows + column, terms, result + column, width - column);

@@ -2,6 +2,22 @@
 
 namespace kiai::cpu::HWY_NAMESPACE {
 
+// e^x is still a normal number here, and as good as zero.
+constexpr float kLeastExponent = -80;
+
+// e^x = 2^n e^r, for |x| <= 80. With no special cases it takes half the work of Highway's Exp.
+HWY_INLINE Vec exponential(Vec x) {
+  const hn::RebindToSigned<Tag> ints;
+  const Vec rounder = splat(0x1.8p23F);  // A sum with it has an integer in its lowest bits.
+  const Vec n = add_scaled(rounder, std::numbers::log2e_v<float>, x);
+  const Vec r = add_scaled(x, -std::numbers::ln2_v<float>, n - rounder);
+  Vec series = splat(1.0F / 720);
+  for (const float term : {1.0F / 120, 1.0F / 24, 1.0F / 6, 1.0F / 2, 1.0F, 1.0F}) {
+    series = hn::MulAdd(series, r, splat(term));
+  }
+  return hn::BitCast(kTag, hn::BitCast(ints, series) + hn::ShiftLeft<23>(hn::BitCast(ints, n)));
+}
+
 template <Activation Kind>
 HWY_INLINE Vec activate(Vec x) {
   if constexpr (Kind == Activation::kIdentity) {
@@ -9,8 +25,9 @@ HWY_INLINE Vec activate(Vec x) {
   } else if constexpr (Kind == Activation::kRelu) {
     return hn::Max(x, hn::Zero(kTag));
   } else {
+    x = hn::Max(x, splat(kLeastExponent));
     // Both gates are 1 to within rounding long before the exponential overflows.
-    const Vec e = hn::Exp(kTag, hn::Min(x, splat(20)));
+    const Vec e = exponential(hn::Min(x, splat(20)));
     if constexpr (Kind == Activation::kSilu) return x * (e / (e + splat(1)));
     const Vec top = e * (e + splat(2));  // tanh(log(1 + e)) = top / (top + 2)
     return x * (top / (top + splat(2)));
@@ -74,7 +91,7 @@ void softmax(float* values, int count) {
   max = hn::MaxOfLanes(kTag, max);
   Vec sum = hn::Zero(kTag);
   for (int i = 0; i < width; i += kLanes) {
-    const Vec e = hn::Exp(kTag, hn::Max(load(values + i) - max, splat(-80)));
+    const Vec e = exponential(hn::Max(load(values + i) - max, splat(kLeastExponent)));
     sum += e;
     store(e, values + i);
   }

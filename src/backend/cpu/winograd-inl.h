@@ -14,14 +14,14 @@ HWY_INLINE void transform_line(const Vec* d, Vec* spectrum) {
     spectrum[3] = d[3] - d[1];
   } else if constexpr (Side == 4) {
     Vec rest[4];
-    for (int i = 0; i < 4; ++i) rest[i] = add_scaled(d[i + 2], -kSquare, d[i]);
+    KIAI_UNROLL for (int i = 0; i < 4; ++i) rest[i] = add_scaled(d[i + 2], -kSquare, d[i]);
     transform_line<2>(rest, spectrum);
     spectrum[5] = spectrum[3];
     spectrum[3] = add_scaled(d[4] - d[2], kSecondPair, d[3] - d[1]);
     spectrum[4] = add_scaled(d[4] - d[2], -kSecondPair, d[3] - d[1]);
   } else {
     Vec rest[Side + 1];
-    for (int i = 0; i <= Side; ++i) rest[i] = add_scaled(d[i + 1], -kLonePoint, d[i]);
+    KIAI_UNROLL for (int i = 0; i <= Side; ++i) rest[i] = add_scaled(d[i + 1], -kLonePoint, d[i]);
     transform_line<Side - 1>(rest, spectrum);
     spectrum[Side + 1] = d[Side] - d[Side - 2];
     if constexpr (Side == 5) spectrum[6] = add_scaled(spectrum[6], -kSquare, d[3] - d[1]);
@@ -35,7 +35,7 @@ HWY_INLINE void restore_line(const Vec* spectrum, Vec* outputs) {
   const Vec second_pair[2] = {spectrum[3] + spectrum[4], spectrum[3] - spectrum[4]};
   float pair_power = 1;
   float lone_power = 1;
-  for (int i = 0; i < Side; ++i, pair_power *= kSecondPair, lone_power *= kLonePoint) {
+  KIAI_UNROLL for (int i = 0; i < Side; ++i, pair_power *= kSecondPair, lone_power *= kLonePoint) {
     outputs[i] = first_pair[i % 2];
     if (Side >= 4) outputs[i] = add_scaled(outputs[i], pair_power, second_pair[i % 2]);
     if (Side % 2 == 1) outputs[i] = add_scaled(outputs[i], lone_power, spectrum[Side + 1]);
@@ -52,14 +52,15 @@ void transform_patch_of(const float* const* patch, Rows spectrum, int width) {
     Vec line[kSpan];
     Vec transformed[kSpan];
     for (int y = 0; y < kSpan; ++y) {
-      for (int x = 0; x < kSpan; ++x) line[x] = load(patch[y * kSpan + x] + channel);
-      transform_line<Side>(line, halfway[y]);
+      KIAI_UNROLL for (int x = 0; x < kSpan; ++x) line[x] = load(patch[y * kSpan + x] + channel);
+      transform_line<Side>(line, transformed);
+      KIAI_UNROLL for (int x = 0; x < kSpan; ++x) halfway[x][y] = transformed[x];
     }
     float* next = spectrum.data + channel;
     for (int x = 0; x < kSpan; ++x) {
-      for (int y = 0; y < kSpan; ++y) line[y] = halfway[y][x];
-      transform_line<Side>(line, transformed);
-      for (int y = 0; y < kSpan; ++y, next += spectrum.stride) store(transformed[y], next);
+      transform_line<Side>(halfway[x], transformed);
+      KIAI_UNROLL for (int y = 0; y < kSpan; ++y, next += spectrum.stride)
+          store(transformed[y], next);
     }
   }
 }
@@ -68,19 +69,19 @@ template <int Side>
 void restore_tile_of(Rows spectrum, Rows tile) {
   constexpr int kSpan = Side + 2;
   for (std::ptrdiff_t channel = 0; channel < tile.stride; channel += kLanes) {
-    Vec halfway[kSpan][Side];
+    Vec halfway[Side][kSpan];
     Vec line[kSpan];
     Vec restored[Side];
     const float* source = spectrum.data + channel;
     for (int x = 0; x < kSpan; ++x) {
-      for (int y = 0; y < kSpan; ++y, source += spectrum.stride) line[y] = load(source);
-      restore_line<Side>(line, halfway[x]);
+      KIAI_UNROLL for (int y = 0; y < kSpan; ++y, source += spectrum.stride) line[y] = load(source);
+      restore_line<Side>(line, restored);
+      KIAI_UNROLL for (int y = 0; y < Side; ++y) halfway[y][x] = restored[y];
     }
     float* next = tile.data + channel;
     for (int y = 0; y < Side; ++y) {
-      for (int x = 0; x < kSpan; ++x) line[x] = halfway[x][y];
-      restore_line<Side>(line, restored);
-      for (int x = 0; x < Side; ++x, next += tile.stride) store(restored[x], next);
+      restore_line<Side>(halfway[y], restored);
+      KIAI_UNROLL for (int x = 0; x < Side; ++x, next += tile.stride) store(restored[x], next);
     }
   }
 }

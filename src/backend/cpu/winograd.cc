@@ -9,6 +9,8 @@
 namespace kiai::cpu {
 namespace {
 
+constexpr Point kOffBoard = kMaxArea;
+
 using Taps = std::array<double, 3>;
 
 // For each point, the factors that evaluate a kernel there, with the interpolation's divisor.
@@ -26,6 +28,20 @@ std::vector<Taps> weight_transform(int side) {
   }
   rows.insert(rows.begin() + infinity, {0, 0, 1});
   return rows;
+}
+
+std::vector<Point> patch_points(Tiling tiling) {
+  const auto [size, side] = tiling;
+  std::vector<Point> points;
+  for (int tile = 0; tile < tiling.tiles(); ++tile) {
+    for (int i = 0; i < tiling.frequencies(); ++i) {
+      const int x = tile % tiling.columns() * side + i % (side + 2) - 1;
+      const int y = tile / tiling.columns() * side + i / (side + 2) - 1;
+      const bool is_on_board = x >= 0 && x < size.width && y >= 0 && y < size.height;
+      points.push_back(is_on_board ? size.point(x, y) : kOffBoard);
+    }
+  }
+  return points;
 }
 
 // An odd number of cache lines, so that a tile's frequencies fall into different cache sets.
@@ -70,7 +86,7 @@ void transform_weights(const Kernels& kernels, Tiling tiling, const float* weigh
 }
 
 Winograd::Winograd(const Kernels& kernels, Tiling tiling, int positions, int widest)
-    : kernels_(kernels), tiling_(tiling) {
+    : kernels_(kernels), tiling_(tiling), patches_(patch_points(tiling)) {
   const std::size_t slot = slot_floats(positions * tiling.tiles(), widest);
   const std::size_t row = widest;
   memory_ = FloatArrays(
@@ -78,29 +94,25 @@ Winograd::Winograd(const Kernels& kernels, Tiling tiling, int positions, int wid
   std::fill_n(memory_[kZeros], widest, 0.0F);
 }
 
-void Winograd::transform(Rows board, int tile, Rows spectrum) const {
-  const auto [size, side] = tiling_;
-  const int left = tile % tiling_.columns() * side;
-  const int top = tile / tiling_.columns() * side;
+void Winograd::transform(Rows board, Rows spectrum) const {
   std::array<const float*, (kMaxTileSide + 2) * (kMaxTileSide + 2)> patch;
   const float* const zeros = memory_[kZeros];
-  auto next = patch.begin();
-  for (int y = top - 1; y <= top + side; ++y) {
-    for (int x = left - 1; x <= left + side; ++x) {
-      const bool is_on_board = x >= 0 && x < size.width && y >= 0 && y < size.height;
-      *next++ = is_on_board ? board[size.point(x, y)] : zeros;
-    }
+  const int count = tiling_.frequencies();
+  for (auto points = patches_.begin(); points != patches_.end(); points += count) {
+    std::transform(points, points + count, patch.begin(),
+                   [&](Point point) { return point == kOffBoard ? zeros : board[point]; });
+    kernels_.transform_patch(tiling_.side, patch.data(), spectrum, board.stride);
+    spectrum.data += board.stride;
   }
-  kernels_.transform_patch(side, patch.data(), spectrum, board.stride);
 }
 
 void Winograd::multiply(Rows input, int in_channels, const float* spectra, int out_stride,
                         int positions) {
   const int tiles = positions * tiling_.tiles();
   slots_ = {memory_[kSlots], slot_floats(tiles, std::max(input.stride, out_stride))};
-  for (int tile = 0; tile < tiles; ++tile) {
-    transform(input.from(tile / tiling_.tiles() * tiling_.board.area()), tile % tiling_.tiles(),
-              {slots_[1] + tile * input.stride, slots_.stride});
+  for (int position = 0; position < positions; ++position) {
+    transform(input.from(position * tiling_.board.area()),
+              {slots_[1] + position * tiling_.tiles() * input.stride, slots_.stride});
   }
   for (int frequency = 0; frequency < tiling_.frequencies(); ++frequency) {
     kernels_.multiply({.left = {slots_[frequency + 1], input.stride},

@@ -1,7 +1,8 @@
 // 3x3 convolutions by Winograd's method, which needs a quarter to a third of the multiplications.
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
+#include <vector>
 
 #include "backend/cpu/floats.h"
 #include "backend/cpu/kernels.h"
@@ -37,10 +38,11 @@ class Winograd {
  private:
   enum Array : std::uint8_t { kSlots, kTile, kZeros };
 
-  void transform(Rows board, int tile, Rows spectrum) const;
+  void transform(Rows board, Rows spectrum) const;
 
   const Kernels& kernels_;
   Tiling tiling_;
+  std::vector<Point> patches_;  // The points that each tile reads.
   FloatArrays memory_;
   // A slot is a matrix [tile][channel]. The input for frequency f lies in slot f + 1 and its
   // product in slot f, which was just read and so is in the first-level cache.
