@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "base/numeric.h"
-#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
@@ -16,18 +15,29 @@ void widen(double& largest, double actual, double expected) {
                                    : std::max(largest, difference);
 }
 
+void widen(double& largest, std::span<const float> actual, std::span<const float> expected) {
+  for (std::size_t i = 0; i < actual.size(); ++i) widen(largest, actual[i], expected[i]);
+}
+
+std::vector<float> ownership_of(std::span<const float> row, const Position& position,
+                                const Codec& codec) {
+  std::vector<float> by_point(position.size().area());
+  codec.ownership(row, Framing::of(position, 0), by_point);
+  return by_point;
+}
+
 }  // namespace
 
-void add_position(Batch& batch, const Position& position) {
+void add_position(Batch& batch, const Position& position, const Codec& codec) {
   MoveBuffer buffer;
-  native::encode(position, position.legal_moves(buffer), 0, batch.add());
+  codec.encode(position, position.legal_moves(buffer), 0, {}, batch.add());
 }
 
 OutputRows evaluate_positions(Backend& backend, const NetHandle& net,
-                              std::span<const Position> positions) {
+                              std::span<const Position> positions, const Codec& codec) {
   const auto batch =
       backend.make_batch({positions.front().size(), net->io(), static_cast<int>(positions.size())});
-  for (const Position& position : positions) add_position(*batch, position);
+  for (const Position& position : positions) add_position(*batch, position, codec);
   batch->submit(net);
   batch->wait();
   OutputRows rows;
@@ -41,32 +51,29 @@ bool Deviation::is_acceptable(const BackendInfo& backend) const {
   return std::max(policy, win_rate) < (backend.is_fp16 ? 1e-2 : 1e-4);
 }
 
-std::vector<float> policy_of(const native::Output& output, std::span<const Move> legal) {
-  std::vector<float> policy;
-  for (const Move move : legal) policy.push_back(output.policy_logit(move));
+std::vector<float> policy_of(std::span<const float> row, const Position& position,
+                             const Codec& codec) {
+  MoveBuffer buffer;
+  const std::span<const Move> legal = position.legal_moves(buffer);
+  std::vector<float> policy(legal.size());
+  codec.policy_logits(row, Framing::of(position, 0), 0, legal, policy);
   softmax(policy);
   return policy;
 }
 
 Deviation measure_deviation(std::span<const Position> positions, const OutputRows& actual,
-                            const OutputRows& expected) {
+                            const OutputRows& expected, const Codec& codec) {
   Deviation deviation;
-  MoveBuffer buffer;
   for (std::size_t i = 0; i < positions.size(); ++i) {
-    const Board& board = positions[i].board();
-    const native::Output ours(actual[i], board.geometry(), 0);
-    const native::Output theirs(expected[i], board.geometry(), 0);
+    const Position& position = positions[i];
+    const Prediction ours = codec.prediction(actual[i], Framing::of(position, 0));
+    const Prediction theirs = codec.prediction(expected[i], Framing::of(position, 0));
     widen(deviation.win_rate, ours.value() / 2, theirs.value() / 2);
-    widen(deviation.score, ours.score(), theirs.score());
-    for (Point point = 0; point < board.area(); ++point) {
-      widen(deviation.ownership, ours.ownership(point), theirs.ownership(point));
-    }
-    const std::span<const Move> legal = positions[i].legal_moves(buffer);
-    const std::vector<float> our_policy = policy_of(ours, legal);
-    const std::vector<float> their_policy = policy_of(theirs, legal);
-    for (std::size_t move = 0; move < legal.size(); ++move) {
-      widen(deviation.policy, our_policy[move], their_policy[move]);
-    }
+    widen(deviation.score, ours.score, theirs.score);
+    widen(deviation.policy, policy_of(actual[i], position, codec),
+          policy_of(expected[i], position, codec));
+    widen(deviation.ownership, ownership_of(actual[i], position, codec),
+          ownership_of(expected[i], position, codec));
   }
   return deviation;
 }

@@ -1,4 +1,5 @@
-// Measures how far one back end's answers are from another's.
+// Measures how far one back end's answers are from another's. Nets are kiai's own unless a codec
+// says otherwise.
 #pragma once
 
 #include <span>
@@ -11,12 +12,13 @@
 namespace kiai {
 
 // Encodes `position` without turning it, and appends it to `batch`.
-void add_position(Batch& batch, const Position& position);
+void add_position(Batch& batch, const Position& position, const Codec& codec = *native::codec());
 
 // The output rows of `positions`, which share one size, from a single batch.
 using OutputRows = std::vector<std::vector<float>>;
 OutputRows evaluate_positions(Backend& backend, const NetHandle& net,
-                              std::span<const Position> positions);
+                              std::span<const Position> positions,
+                              const Codec& codec = *native::codec());
 
 // Largest absolute differences. Infinite if either side holds a NaN.
 struct Deviation {
@@ -30,9 +32,10 @@ struct Deviation {
 };
 
 Deviation measure_deviation(std::span<const Position> positions, const OutputRows& actual,
-                            const OutputRows& expected);
+                            const OutputRows& expected, const Codec& codec = *native::codec());
 
-// A softmax of the policy logits over `legal`.
-std::vector<float> policy_of(const native::Output& output, std::span<const Move> legal);
+// A softmax of the policy logits over the legal moves.
+std::vector<float> policy_of(std::span<const float> row, const Position& position,
+                             const Codec& codec = *native::codec());
 
 }  // namespace kiai

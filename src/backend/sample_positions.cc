@@ -2,7 +2,6 @@
 
 #include "backend/accuracy.h"
 #include "base/random.h"
-#include "net/native_codec.h"
 
 namespace kiai {
 
@@ -24,8 +23,7 @@ std::vector<Position> sample_positions(Backend& backend, const NetHandle& net, B
     batch->submit(net);
     batch->wait();
     const std::span<const Move> legal = position.legal_moves(buffer);
-    const native::Output output(batch->output(0), position.board().geometry(), 0);
-    position.play(legal[random.weighted(policy_of(output, legal))]);
+    position.play(legal[random.weighted(policy_of(batch->output(0), position))]);
     if (position.is_over() || position.move_count() > size.area()) position = new_game();
   }
   random.shuffle(std::span(positions));

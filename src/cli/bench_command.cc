@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "backend/sample_positions.h"
 #include "base/error.h"
 #include "base/system.h"
 #include "go/notation.h"
@@ -39,9 +40,18 @@ std::unique_ptr<Backend> BenchCommand::open_backend(int cpu_threads) {
 
 Net BenchCommand::open_net() {
   Net net = load_named_net(net_);
+  if (const BoardSize only = net.codec->traits().only_size.value_or(size_); only != size_) {
+    throw UsageError(
+        fmt::format("this net plays only on {0}; add --size {0}", format_board_size(only)));
+  }
   report("net", net_);
   report("parameters", net.graph.parameter_count());
   return net;
+}
+
+std::vector<Position> BenchCommand::sample(Backend& backend, int count) const {
+  return sample_positions(backend, backend.load(load_named_net(kBuiltInNet).graph), size_, count,
+                          1);
 }
 
 void BenchCommand::report(std::string name, Figure figure) {

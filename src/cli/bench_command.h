@@ -27,8 +27,10 @@ class BenchCommand : public Command {
 
   // Also reports the back end and its device.
   std::unique_ptr<Backend> open_backend(int cpu_threads);
-  // Also reports the net.
+  // Also reports the net, and throws if it is for another board.
   Net open_net();
+  // From games of the built-in net, which is quick, and plays on any board.
+  std::vector<Position> sample(Backend& backend, int count) const;
   void report(std::string name, Figure figure);
   // Makes the command fail once its figures are printed.
   void fail(std::string reason) { failure_ = std::move(reason); }

@@ -1,6 +1,9 @@
+#include <algorithm>
+#include <iterator>
+
 #include "backend/accuracy.h"
+#include "backend/model.h"
 #include "backend/reference/reference_backend.h"
-#include "backend/sample_positions.h"
 #include "base/stopwatch.h"
 #include "cli/bench_command.h"
 
@@ -15,39 +18,41 @@ class BenchNetCommand final : public BenchCommand {
     BenchCommand::declare(options);
     options.add("batch", batch_, {0, 16'384}, "Positions in a batch; 0 suits the back end");
     options.add("in-flight", in_flight_, {1, 16}, "Batches submitted before the first is awaited");
-    options.add("check", checked_, {1, 16'384},
-                "Most distinct positions, each compared with the reference back end");
+    options.add("check", checked_, {0, 16'384},
+                "Distinct positions to compare with the reference back end; 0 suits the net");
   }
 
  private:
   void measure(const Invocation& /*invocation*/) override {
     const std::unique_ptr<Backend> backend = open_backend(threads());
-    const Graph graph = open_net().graph;
-    const NetHandle net = backend->load(graph);
-    if (batch_ == 0) batch_ = backend->info().is_gpu ? 1584 : 16 * threads();
-    report("kernels", std::string(net->kernels(size())));
+    const Net net = open_net();
+    const Model model = Model::load(*backend, net);
+    const double flops = net.graph.flops(size());
+    if (batch_ == 0) batch_ = backend->info().is_gpu ? 1584 : affordable(flops, 16) * threads();
+    if (checked_ == 0) checked_ = affordable(flops, 32);
+    report("kernels", std::string(model.net->kernels(size())));
     report("batch", batch_);
 
-    const std::vector<Position> distinct = sample_positions(*backend, net, size(), checked_, 1);
-    const std::unique_ptr<Backend> reference = make_reference_backend();
-    const OutputRows truth = evaluate_positions(*reference, reference->load(graph), distinct);
     // Whole batches of the size asked for, until every distinct position has been in one.
-    std::vector<Position> positions;
-    OutputRows expected;
+    std::vector<Position> positions = sample(*backend, checked_);
+    const std::unique_ptr<Backend> reference = make_reference_backend();
+    OutputRows expected =
+        evaluate_positions(*reference, reference->load(net.graph), positions, *net.codec);
+    for (int i = 0; std::ssize(positions) % batch_ != 0; ++i) {
+      positions.push_back(positions[i]);
+      expected.push_back(expected[i]);
+    }
     OutputRows actual;
-    while (positions.size() < distinct.size()) {
-      for (int i = 0; i < batch_; ++i) {
-        expected.push_back(truth[positions.size() % distinct.size()]);
-        positions.push_back(distinct[positions.size() % distinct.size()]);
-      }
-      const OutputRows rows = evaluate_positions(*backend, net, std::span(positions).last(batch_));
-      actual.insert(actual.end(), rows.begin(), rows.end());
+    while (actual.size() < positions.size()) {
+      const auto next = std::span(positions).subspan(actual.size(), batch_);
+      std::ranges::move(evaluate_positions(*backend, model.net, next, *net.codec),
+                        std::back_inserter(actual));
     }
 
-    const double rate = time(*backend, net, std::span(positions).first(batch_));
+    const double rate = time(model, std::span(positions).first(batch_));
     report("evals_per_second", rate);
-    report("tflops", rate * graph.flops(size()) / 1e12);
-    const Deviation deviation = measure_deviation(positions, actual, expected);
+    report("tflops", rate * flops / 1e12);
+    const Deviation deviation = measure_deviation(positions, actual, expected, *net.codec);
     report("policy_error", deviation.policy);
     report("win_rate_error", deviation.win_rate);
     report("score_error", deviation.score);
@@ -57,12 +62,18 @@ class BenchNetCommand final : public BenchCommand {
     }
   }
 
+  // As many evaluations, up to `most`, as take the reference back end a few seconds.
+  static int affordable(double flops, int most) {
+    return static_cast<int>(std::clamp<double>(1e10 / flops, 1, most));
+  }
+
   // From the host's memory to the host's memory.
-  double time(Backend& backend, const NetHandle& net, std::span<const Position> positions) const {
+  double time(const Model& model, std::span<const Position> positions) const {
+    const NetHandle& net = model.net;
     std::vector<std::unique_ptr<Batch>> batches;
     for (int i = 0; i < in_flight_; ++i) {
-      Batch& batch = *batches.emplace_back(backend.make_batch({size(), net->io(), batch_}));
-      for (const Position& position : positions) add_position(batch, position);
+      Batch& batch = *batches.emplace_back(model.make_batch(size(), batch_));
+      for (const Position& position : positions) add_position(batch, position, *model.codec);
       batch.submit(net);
       batch.wait();
     }
@@ -81,7 +92,7 @@ class BenchNetCommand final : public BenchCommand {
 
   int batch_ = 0;
   int in_flight_ = 2;
-  int checked_ = 32;
+  int checked_ = 0;
 };
 
 }  // namespace

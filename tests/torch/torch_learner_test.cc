@@ -72,9 +72,7 @@ TEST(TorchLearner, LearnsAMoveUnderEverySymmetry) {
   position.play(kSize.point(3, 3));
   add_position(*batch, position);
   const std::vector<float> row = learner->evaluate(*batch);
-  MoveBuffer buffer;
-  const std::span<const Move> legal = position.legal_moves(buffer);
-  const std::vector<float> policy = policy_of({row, Geometry::of(kSize), 0}, legal);
+  const std::vector<float> policy = policy_of(row, position);
   EXPECT_GT(policy[kSize.point(3, 2)], 0.9);
 }
 
