@@ -12,6 +12,7 @@ constexpr auto kCatalog = std::to_array<CommandEntry>({
     {"", "status", "Show a run's games, steps and ratings", make_status_command},
     {"", "gtp", "Play as a GTP engine", make_gtp_command},
     {"", "match", "Play two nets or GTP engines against each other", make_match_command},
+    {"time", "fit", "Fit a time predictor to visit logs, and print it", make_time_fit_command},
     {"bench", "net", "Time a net, and measure its error against the reference back end",
      make_bench_net_command},
     {"bench", "search", "Time one search", make_bench_search_command},

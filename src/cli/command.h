@@ -29,6 +29,7 @@ std::unique_ptr<Command> make_train_command();
 std::unique_ptr<Command> make_status_command();
 std::unique_ptr<Command> make_gtp_command();
 std::unique_ptr<Command> make_match_command();
+std::unique_ptr<Command> make_time_fit_command();
 std::unique_ptr<Command> make_bench_net_command();
 std::unique_ptr<Command> make_bench_search_command();
 std::unique_ptr<Command> make_bench_selfplay_command();

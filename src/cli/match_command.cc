@@ -1,14 +1,18 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "backend/factory.h"
+#include "base/error.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "base/sha256.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/nets.h"
 #include "go/sgf_writer.h"
+#include "play/match_file.h"
 #include "play/match_report.h"
+#include "play/openings.h"
 #include "play/sgf_folder.h"
 
 namespace kiai {
@@ -32,24 +36,34 @@ void declare_sprt(Options& options, std::optional<Sprt>& sprt) {
                [&sprt] { return sprt ? fmt::format("{},{}", sprt->elo0, sprt->elo1) : ""; }});
 }
 
+void declare_time_control(Options& options, TimeControl& control) {
+  const auto parse = [&control](std::string_view text) {
+    control = parse_time_control(text);
+    return true;
+  };
+  options.add(
+      {"time", Option::Kind::kText,
+       "none, 'absolute MAIN', 'byoyomi MAIN PERIOD PERIODS', 'canadian MAIN PERIOD STONES', "
+       "'fischer MAIN INCREMENT' or 'fischer-capped MAIN INCREMENT CLOCK_CAP MOVE_CAP'",
+       "The clock of two GTP engines, in seconds", parse,
+       [&control] { return format_time_control(control); }});
+}
+
+bool is_engine_name(const std::string& name) { return name.starts_with(kGtpPrefix); }
+
 class MatchCommand : public Command {
  public:
   void declare(Options& options) override {
-    options.add_argument("A", report_.first_name,
-                         "A net, or gtp:COMMAND. Results are from its view");
-    options.add_argument("B", report_.second_name, "Its opponent, in the same form");
+    declare_terms(options);
     options.add("games", config_.games, {1, 10'000'000}, "Games to play; colours alternate");
-    declare_board_size(options, config_.size);
-    options.add("visits", visits_, {1, kMaxVisits}, "A net's visits a move");
-    options.add("visits-b", second_visits_, {0, kMaxVisits}, "B's visits; 0 for the same as A's");
     declare_sprt(options, report_.sprt);
+    options.add_text("results", results_path_, "FILE",
+                     "Keep each result here, and go on from those that it holds");
     options.add_text("sgf", sgf_path_, "DIR", "Save each game here, beside what is there");
     options.add_flag("json", json_, "Print the result as JSON");
     options.add("threads", threads_, {0, 1024}, "Threads that play games; 0 for one a core");
-    options.add("seed", seed_, {0, INT64_MAX}, "Seed of the nets' choices; 0 for a random one");
     options.add("timeout", timeout_seconds_, {0.1, 86'400},
                 "Seconds that a GTP engine may take over one reply");
-    declare_rules(options, config_.rules);
     search_.declare(options);
     backend_config_.declare(options);
   }
@@ -58,33 +72,112 @@ class MatchCommand : public Command {
     const Player first = make_player(report_.first_name, visits_);
     const Player second =
         make_player(report_.second_name, second_visits_ > 0 ? second_visits_ : visits_);
+    if (!results_path_.empty()) results_.emplace(results_path_);
+    choose_seed();
+    choose_openings();
+    if (results_) resume();
     if (!sgf_path_.empty()) sgf_folder_.emplace(sgf_path_);
     config_.threads = threads_ > 0 ? threads_ : usable_cores();
-    // Short enough to type, and to survive a JSON reader that has only doubles.
-    config_.seed = report_.seed = seed_ > 0 ? seed_ : 1 + fresh_seed() % 1'000'000'000;
     config_.should_stop = interrupted;
 
     catch_interrupts();
-    play_match(first, second, config_, [&](const MatchGame& game, const Tally& /*tally*/) {
-      record(game);
-      return !report_.is_decided();
-    });
+    if (!report_.is_decided()) {
+      play_match(first, second, config_, [&](const MatchGame& game, const Tally& /*tally*/) {
+        record(game);
+        return !report_.is_decided();
+      });
+    }
     end_progress();
     if (interrupted()) log_line("interrupted; the result counts the games that had finished");
     fmt::print("{}\n", json_ ? report_.to_json() : report_.to_text());
   }
 
  private:
+  // What must stay the same for games to belong to one match.
+  void declare_terms(Options& options) {
+    options.add_argument("A", report_.first_name,
+                         "A net, or gtp:COMMAND. Results are from its view");
+    options.add_argument("B", report_.second_name, "Its opponent, in the same form");
+    declare_board_size(options, config_.size);
+    declare_ruleset(options, config_.rules);
+    options.add("visits", visits_, {1, kMaxVisits}, "A net's visits a move");
+    options.add("visits-b", second_visits_, {0, kMaxVisits}, "B's visits; 0 for the same as A's");
+    options.add_text(
+        "openings", openings_, "a net or a folder of SGF files",
+        "Start each pair of games from an opening that the net finds even, or from a file");
+    options.add("opening-moves", opening_moves_, {0, kMaxArea},
+                "Moves in an opening; 0 for half the board's side");
+    options.add("opening-margin", opening_margin_, {0.01F, 0.5F},
+                "How far from one half the net's win rate may be after an opening");
+    declare_time_control(options, config_.time_control);
+    options.add("lag", config_.max_lag, {0, 3600},
+                "Simulated lag: the clock loses up to this many more seconds on each move");
+    options.add("seed", seed_, {0, INT64_MAX},
+                "Seed of the openings and the nets' choices; 0 for a random one");
+  }
+
   Player make_player(const std::string& name, int visits) {
-    if (name.starts_with(kGtpPrefix)) {
-      return GtpPlayer{name.substr(kGtpPrefix.size()), timeout_seconds_};
+    if (is_engine_name(name)) return GtpPlayer{name.substr(kGtpPrefix.size()), timeout_seconds_};
+    if (config_.time_control.kind != TimeControl::Kind::kNone) {
+      throw UsageError(fmt::format(
+          "a net plays by visits; for a clock, give it as 'gtp:kiai gtp --net {}'", name));
     }
+    return NetPlayer{load_model(name), search_, visits};
+  }
+
+  Model load_model(const std::string& name) {
     const Net net = load_named_net(name);
+    // A training run replaces the net behind a name such as latest.safetensors.
+    if (!results_path_.empty() && std::filesystem::is_regular_file(name)) {
+      terms_["the SHA-256 of " + name] = to_hex(sha256(read_file(name, kMaxNetBytes)));
+    }
     if (!backend_) backend_ = make_backend(backend_config_);
-    return NetPlayer{backend_.get(), backend_->load(net.graph), search_, visits};
+    Model model = Model::load(*backend_, net);
+    model.require_size(config_.size);
+    return model;
+  }
+
+  void choose_seed() {
+    if (seed_ == 0 && results_ && results_->terms().contains("seed")) {
+      seed_ = parse_number<std::int64_t>(results_->terms().at("seed")).value_or(0);
+    }
+    // Short enough to type, and to survive a JSON reader that has only doubles.
+    if (seed_ == 0) seed_ = 1 + fresh_seed() % 1'000'000'000;
+    config_.seed = report_.seed = seed_;
+  }
+
+  void choose_openings() {
+    if (openings_.empty()) return;
+    const int moves =
+        opening_moves_ > 0 ? opening_moves_ : (config_.size.width + config_.size.height) / 4;
+    if (!std::filesystem::is_directory(openings_)) {
+      sampled_.emplace(load_model(openings_), config_, moves, opening_margin_);
+      config_.opening = [this](int pair) { return sampled_->at(pair); };
+      return;
+    }
+    const std::vector<Opening> openings = read_openings(openings_, config_, moves);
+    terms_["the openings' SHA-256"] = to_hex(sha256(fmt::format("{}", openings)));
+    config_.opening = [openings](int pair) { return openings[pair % openings.size()]; };
+  }
+
+  void resume() {
+    Options terms;
+    declare_terms(terms);
+    if (!is_engine_name(report_.first_name) || !is_engine_name(report_.second_name)) {
+      search_.declare(terms);
+    }
+    for (const Option& term : terms.all()) terms_[term.name] = term.show();
+    config_.played = results_->resume(terms_, config_);
+    std::erase_if(config_.played,
+                  [&](const MatchGame& game) { return game.number >= config_.games; });
+    for (const MatchGame& game : config_.played) report_.add(game);
+    if (config_.played.empty()) return;
+    log_line(fmt::format("{} holds {} of {} games", results_path_, config_.played.size(),
+                         config_.games));
   }
 
   void record(const MatchGame& game) {
+    if (results_) results_->add(game);
     report_.add(game);
     if (sgf_folder_) {
       SgfInfo info{report_.first_name, report_.second_name, game.result};
@@ -100,13 +193,20 @@ class MatchCommand : public Command {
   BackendConfig backend_config_;
   int visits_ = NetPlayer().visits;
   int second_visits_ = 0;
+  std::string openings_;
+  int opening_moves_ = 0;
+  float opening_margin_ = 0.1F;
   int threads_ = 0;
   std::int64_t seed_ = 0;
   double timeout_seconds_ = GtpPlayer().timeout_seconds;
+  std::string results_path_;
   std::string sgf_path_;
   bool json_ = false;
 
   std::unique_ptr<Backend> backend_;
+  std::optional<SampledOpenings> sampled_;
+  Settings terms_;
+  std::optional<MatchFile> results_;
   std::optional<SgfFolder> sgf_folder_;
   MatchReport report_;
 };

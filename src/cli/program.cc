@@ -29,8 +29,11 @@ void bind_option(CLI::App& parser, const Options& options, const Option& option,
   };
   const std::string flag = "--" + option.name;
   if (option.kind == Option::Kind::kArgument) {
-    parser.add_option_function<std::string>(option.name, set, option.help)
-        ->type_name("")
+    parser.add_option(option.name)
+        ->description(option.help)
+        ->expected(1, option.name.ends_with("...") ? -1 : 1)
+        ->allow_extra_args(option.name.ends_with("..."))
+        ->each(set)
         ->required();
   } else if (option.kind == Option::Kind::kFlag) {
     const auto set_flag = [set](std::int64_t count) { set(count > 0 ? "true" : "false"); };

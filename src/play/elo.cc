@@ -8,9 +8,9 @@ namespace {
 
 constexpr double kEloPerLogOdds = 400 / std::numbers::ln10;
 
-double expected_score(double elo) { return 1 / (1 + std::exp(-elo / kEloPerLogOdds)); }
-
 }  // namespace
+
+double expected_score(double elo) { return 1 / (1 + std::exp(-elo / kEloPerLogOdds)); }
 
 EloEstimate estimate_elo(const Tally& tally) {
   // One imagined game, half won and half lost, keeps the odds finite and the variance above zero.

@@ -17,6 +17,9 @@ struct Tally {
   bool operator==(const Tally&) const = default;
 };
 
+// The share of the points that a player who leads by `elo` takes.
+double expected_score(double elo);
+
 struct EloEstimate {
   double elo = 0;
   double error = 0;  // One standard error.

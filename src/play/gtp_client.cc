@@ -9,6 +9,11 @@
 #include "base/text.h"
 
 namespace kiai {
+namespace {
+
+constexpr std::size_t kMaxGtpReplyBytes = 1 << 20;
+
+}  // namespace
 
 std::string GtpClient::ask(const std::string& command) {
   send(command);
@@ -41,14 +46,17 @@ std::optional<std::string> GtpClient::read_reply() {
     const std::optional<std::string> received = process_.read_line(Seconds(0.1));
     if (!received) return std::nullopt;
     const std::string_view line = trim(*received);
-    if (first_line_.empty()) {
+    if (reply_.empty()) {
       // Some engines print a banner before their first reply.
-      if (line.starts_with('=') || line.starts_with('?')) first_line_ = line;
+      if (line.starts_with('=') || line.starts_with('?')) reply_ = line;
     } else if (line.empty()) {
-      const std::string reply = std::exchange(first_line_, {});
+      const std::string reply = std::exchange(reply_, {});
       if (reply.starts_with('?')) throw Error(fmt::format("it refused with '{}'", reply));
       command_.clear();
       return std::string(trim(std::string_view(reply).substr(1)));
+    } else {
+      reply_.append("\n").append(line);
+      if (reply_.size() > kMaxGtpReplyBytes) throw Error("its reply is longer than 1 MiB");
     }
   }
   throw Error(fmt::format("it gave no reply in {} seconds", timeout_seconds_));

@@ -21,7 +21,7 @@ class GtpClient {
   // Sends `command` and waits for the reply.
   std::string ask(const std::string& command);
 
-  // The same in two steps. `poll` waits a moment at most, and gives the reply's first line.
+  // The same in two steps. `poll` waits a moment at most, and is empty until the reply is whole.
   void send(const std::string& command);
   std::optional<std::string> poll();
   bool is_awaiting_reply() const { return !command_.empty(); }
@@ -36,7 +36,7 @@ class GtpClient {
 
   std::string command_;
   Stopwatch since_command_;
-  std::string first_line_;
+  std::string reply_;
 };
 
 }  // namespace kiai

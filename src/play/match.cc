@@ -17,20 +17,20 @@ constexpr int kGamesPerGpuThread = 64;
 // One player's part of a thread. A net's seats share a batch; an engine needs none.
 class Side {
  public:
-  Side(const Player& player, BoardSize size, int games)
-      : player_(player), net_(std::get_if<NetPlayer>(&player)) {
+  Side(const Player& player, const MatchConfig& config, int games)
+      : player_(player), config_(config), net_(std::get_if<NetPlayer>(&player)) {
     if (net_ == nullptr) return;
-    leaves_ = leaves_in_flight(net_->backend->info(), 1, net_->visits);
-    batch_ = net_->backend->make_batch({size, net_->net->io(), games * leaves_});
+    leaves_ = leaves_in_flight(net_->model.backend->info(), 1, net_->visits);
+    batch_ = net_->model.make_batch(config.size, games * leaves_);
   }
 
   std::unique_ptr<Seat> make_seat() {
-    return batch_ ? make_net_seat(*net_, *batch_, leaves_)
-                  : make_gtp_seat(std::get<GtpPlayer>(player_));
+    return batch_ ? make_net_seat(*net_, config_, *batch_, leaves_)
+                  : make_gtp_seat(std::get<GtpPlayer>(player_), config_);
   }
 
   void submit() {
-    if (batch_) batch_->submit(net_->net);
+    if (batch_) batch_->submit(net_->model.net);
   }
 
   // The outputs stay readable while the seats fill the batch again.
@@ -42,6 +42,7 @@ class Side {
 
  private:
   const Player& player_;
+  const MatchConfig& config_;
   const NetPlayer* net_;
   int leaves_ = 0;
   std::unique_ptr<Batch> batch_;
@@ -56,7 +57,8 @@ int games_in_flight(const Player& first, const Player& second) {
   const auto* one = std::get_if<NetPlayer>(&first);
   const auto* other = std::get_if<NetPlayer>(&second);
   if (one == nullptr || other == nullptr) return 1;
-  return one->backend->info().is_gpu || other->backend->info().is_gpu ? kGamesPerGpuThread : 1;
+  const bool has_gpu = one->model.backend->info().is_gpu || other->model.backend->info().is_gpu;
+  return has_gpu ? kGamesPerGpuThread : 1;
 }
 
 void advance(Table& table, Schedule& schedule) {
@@ -71,7 +73,7 @@ void play_games(const Player& first, const Player& second, const MatchConfig& co
                 Schedule& schedule, const std::stop_token& stop) {
   const int games =
       std::min(games_in_flight(first, second), ceil_div(config.games, config.threads));
-  std::array sides{Side(first, config.size, games), Side(second, config.size, games)};
+  std::array sides{Side(first, config, games), Side(second, config, games)};
   std::vector<Table> tables;
   while (std::ssize(tables) < games) {
     const std::optional<Fixture> fixture = schedule.next();
@@ -94,7 +96,7 @@ void play_games(const Player& first, const Player& second, const MatchConfig& co
 
 Tally play_match(const Player& first, const Player& second, const MatchConfig& config,
                  const GameObserver& on_game) {
-  Schedule schedule(config.games, on_game);
+  Schedule schedule(config, on_game);
   ThreadGroup threads;
   for (int i = 0; i < std::min(config.threads, config.games); ++i) {
     threads.start([&](const std::stop_token& stop) {

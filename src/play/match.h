@@ -1,21 +1,23 @@
 // Matches between two players, each a net or another program.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <variant>
+#include <vector>
 
-#include "backend/backend.h"
+#include "backend/model.h"
 #include "go/game.h"
 #include "play/elo.h"
 #include "search/params.h"
+#include "search/time_control.h"
 
 namespace kiai {
 
 struct NetPlayer {
-  Backend* backend = nullptr;
-  NetHandle net;
+  Model model;
   SearchParams search;
   int visits = 200;
 };
@@ -27,6 +29,29 @@ struct GtpPlayer {
 
 using Player = std::variant<NetPlayer, GtpPlayer>;
 
+// Legal moves in turn from the empty board.
+using Opening = std::vector<Move>;
+
+// The moves that a player chose, and the time that they took without any simulated lag.
+struct Thinking {
+  int moves = 0;
+  double seconds = 0;
+
+  bool operator==(const Thinking&) const = default;
+};
+
+struct MatchGame {
+  int number = 0;  // From 0. The first player has Black in the even ones.
+  Game game;
+  std::string result;  // As in SGF.
+  float first_player_outcome = 0;
+  bool is_distinct = true;
+  std::array<Thinking, 2> thinking{};  // The first player's, then the second's.
+
+  bool first_is_black() const { return number % 2 == 0; }
+  bool is_lost_on_time() const { return result.ends_with("+T"); }
+};
+
 struct MatchConfig {
   BoardSize size;
   Rules rules;
@@ -35,21 +60,16 @@ struct MatchConfig {
   std::uint64_t seed = 0;
   // If set, every thread polls it. Games that are under way when it says so are dropped.
   std::function<bool()> should_stop;
+  // If set, any thread may ask it for the opening of games 2 * pair and 2 * pair + 1.
+  std::function<Opening(int pair)> opening;
+  TimeControl time_control;       // Only engines can keep to one.
+  double max_lag = 0;             // Each move is charged a random part of this beyond its own time.
+  std::vector<MatchGame> played;  // Games of an earlier sitting, which count and are not repeated.
 };
 
-struct MatchGame {
-  int number = 0;  // From 0. The first player has Black in the even ones.
-  Game game;
-  std::string result;  // As in SGF.
-  float first_player_outcome = 0;
-  bool is_distinct = true;  // False only when a tiny board has run out of new games.
-
-  bool first_is_black() const { return number % 2 == 0; }
-};
-
-// A game that repeats an earlier one, even turned or mirrored, is replayed. `on_game`, if set, is
-// called for each game that counts, one call at a time, with the tally so far, and ends the match
-// early by returning false.
+// Without openings, a game that repeats an earlier one, even turned or mirrored, is replayed.
+// `on_game`, if set, is called for each new game that counts, one call at a time, with the tally so
+// far, and ends the match early by returning false.
 using GameObserver = std::function<bool(const MatchGame&, const Tally&)>;
 
 // The tally is the first player's.

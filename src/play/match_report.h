@@ -19,6 +19,10 @@ struct MatchReport {
   Tally as_black;
   Tally as_white;
   int distinct_games = 0;
+  // The first player's, then the second's.
+  std::array<Thinking, 2> thinking{};
+  std::array<int, 2> time_losses{};
+  std::array<int, 2> forfeits{};
 
   void add(const MatchGame& game);
   bool is_decided() const { return sprt && sprt->verdict(total) != Sprt::Verdict::kUndecided; }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/log.h"
-#include "base/random.h"
+#include "go/counting.h"
 #include "go/life.h"
 #include "go/notation.h"
 #include "go/scoring.h"
@@ -33,27 +33,55 @@ Move random_opening_move(const Position& position, Random& random) {
 
 void Referee::start(Fixture fixture) {
   number_ = fixture.number;
+  random_ = Random(derive_seed(derive_seed(config_.seed, fixture.number), fixture.replays));
   game_ = Game(config_.size, config_.rules);
   pass_alive_ = {};
-  Random random(derive_seed(derive_seed(config_.seed, fixture.number), fixture.replays));
-  for (const auto& seat : seats_) seat->start_game(game_.position(), random.next());
-  for (int i = 0; i < fixture.replays && !is_over(); ++i) {
-    const Move move = random_opening_move(game_.position(), random);
-    for (const auto& seat : seats_) seat->observe(move);
-    play(move);
+  disputed_.reset();
+  clocks_.fill(Clock(config_.time_control));
+  thinking_ = {};
+  for (const auto& seat : seats_) seat->start_game(game_.position(), random_.next());
+  if (config_.opening) {
+    for (const Move move : config_.opening(number_ / 2)) impose(move);
+  }
+  for (int i = 0; i < fixture.replays && !have_both_passed() && !is_cut_short(); ++i) {
+    impose(random_opening_move(game_.position(), random_));
   }
 }
 
 std::optional<MatchGame> Referee::advance() {
-  if (is_over()) return score();
-  const Color mover = game_.position().to_move();
-  const std::optional<Move> move = seat_of(mover).think(pass_alive_);
+  if (game_.position().has_no_result()) return finish("Void", 0);
+  if (have_both_passed()) return disputed_ ? score_as_it_stands() : score_by_agreement();
+  return is_cut_short() ? score_as_it_stands() : take_turn();
+}
+
+std::optional<MatchGame> Referee::take_turn() {
+  const int side = side_to_move();
+  if (!turn_) {
+    seats_[side]->begin_turn(clocks_[side]);
+    turn_.emplace();
+  }
+  const std::optional<Move> move = seats_[side]->think(pass_alive_);
   if (!move) return std::nullopt;
+  if (!end_turn()) return mover_loses('T');
   if (*move == kResign) return mover_loses('R');
   if (*move == kNoMove || !game_.position().is_legal(*move)) return forfeit(*move);
-  seat_of(opponent(mover)).observe(*move);
+  seats_[1 - side]->observe(*move);
   play(*move);
   return std::nullopt;
+}
+
+bool Referee::end_turn() {
+  const int side = side_to_move();
+  const double seconds = turn_->seconds();
+  turn_.reset();
+  ++thinking_[side].moves;
+  thinking_[side].seconds += seconds;
+  return clocks_[side].spend(seconds + config_.max_lag * random_.uniform());
+}
+
+void Referee::impose(Move move) {
+  for (const auto& seat : seats_) seat->observe(move);
+  play(move);
 }
 
 void Referee::play(Move move) {
@@ -61,14 +89,39 @@ void Referee::play(Move move) {
   pass_alive_ = pass_alive_area(game_.position());
 }
 
-bool Referee::is_over() const {
+bool Referee::have_both_passed() const {
   const Position& position = game_.position();
-  return position.is_over() || is_settled(position.board(), pass_alive_) ||
-         position.move_count() >= kMaxMovesPerPoint * config_.size.area();
+  return position.is_over() && (!disputed_ || position.move_count() >= disputed_->move_count() + 2);
 }
 
-MatchGame Referee::score() const {
-  const float lead = black_lead(final_ownership(game_.position()), config_.rules);
+bool Referee::is_cut_short() const {
+  return is_settled(game_.position().board(), pass_alive_) ||
+         game_.position().move_count() >= kMaxMovesPerPoint * config_.size.area();
+}
+
+std::optional<MatchGame> Referee::score_by_agreement() {
+  const std::bitset<kMaxArea> dead = seats_[0]->dead_stones(game_.position());
+  if (dead == seats_[1]->dead_stones(game_.position())) return score(game_.position(), dead);
+  disputed_ = game_.position();
+  Rules strict = config_.rules;
+  strict.scoring = Scoring::kArea;
+  strict.friendly_pass = false;
+  Game resumed = game_;
+  resumed.set_rules(strict);
+  for (const auto& seat : seats_) seat->begin_play_out(resumed.position());
+  return std::nullopt;
+}
+
+MatchGame Referee::score_as_it_stands() const {
+  const Ownership owners = basic_area(game_.position().board(), config_.rules.suicide);
+  // A play-out would cost territory, so there it only shows which stones were dead.
+  const bool looks_back = disputed_ && config_.rules.scoring == Scoring::kTerritory;
+  const Position& position = looks_back ? *disputed_ : game_.position();
+  return score(position, stones_lost(position.board(), owners));
+}
+
+MatchGame Referee::score(const Position& position, const std::bitset<kMaxArea>& dead) const {
+  const float lead = count_without(position, dead).black_lead;
   return finish(format_result(lead), outcome_of(lead));
 }
 
@@ -86,8 +139,12 @@ MatchGame Referee::mover_loses(char reason) const {
 }
 
 MatchGame Referee::finish(std::string result, float black_outcome) const {
-  return {number_, game_, std::move(result),
-          black_outcome * static_cast<float>(sign_of(first_color()))};
+  return {number_,
+          game_,
+          std::move(result),
+          black_outcome * static_cast<float>(sign_of(first_color())),
+          true,
+          thinking_};
 }
 
 }  // namespace kiai

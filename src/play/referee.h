@@ -1,8 +1,10 @@
-// Runs one game at a time between two seats, by our rules.
+// Runs one game at a time between two seats: its moves, its clocks and its score.
 #pragma once
 
 #include <array>
 
+#include "base/random.h"
+#include "base/stopwatch.h"
 #include "play/schedule.h"
 #include "play/seat.h"
 
@@ -22,12 +24,21 @@ class Referee {
   std::optional<MatchGame> advance();
 
  private:
-  Seat& seat_of(Color color) const { return *seats_[color == first_color() ? 0 : 1]; }
   Color first_color() const { return number_ % 2 == 0 ? Color::kBlack : Color::kWhite; }
+  int side_to_move() const { return game_.position().to_move() == first_color() ? 0 : 1; }
 
+  std::optional<MatchGame> take_turn();
+  // False if the mover has run out of time.
+  bool end_turn();
+  void impose(Move move);
   void play(Move move);
-  bool is_over() const;
-  MatchGame score() const;
+
+  bool have_both_passed() const;
+  bool is_cut_short() const;
+  // Empty if the seats disagree about dead stones, and have to play on.
+  std::optional<MatchGame> score_by_agreement();
+  MatchGame score_as_it_stands() const;
+  MatchGame score(const Position& position, const std::bitset<kMaxArea>& dead) const;
   MatchGame forfeit(Move illegal) const;
   MatchGame mover_loses(char reason) const;
   MatchGame finish(std::string result, float black_outcome) const;
@@ -35,8 +46,13 @@ class Referee {
   const MatchConfig& config_;
   std::array<std::unique_ptr<Seat>, 2> seats_;
   int number_ = 0;
+  Random random_{0};
   Game game_;
   Ownership pass_alive_{};
+  std::optional<Position> disputed_;  // Where a play-out began.
+  std::optional<Stopwatch> turn_;     // Set while the mover thinks.
+  std::array<Clock, 2> clocks_;
+  std::array<Thinking, 2> thinking_{};
 };
 
 }  // namespace kiai

@@ -1,6 +1,7 @@
 #include "play/schedule.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/random.h"
 
@@ -26,6 +27,18 @@ std::uint64_t fingerprint(const Game& game) {
   return lowest;
 }
 
+// A replay would change one game of a pair, and with it the fairness of its opening.
+Schedule::Schedule(const MatchConfig& config, GameObserver on_game)
+    : games_(config.games),
+      max_replays_(config.opening ? 0 : kMaxReplays),
+      on_game_(std::move(on_game)) {
+  for (const MatchGame& game : config.played) {
+    played_.insert(game.number);
+    fingerprints_.insert(fingerprint(game.game));
+    tally_.add(game.first_player_outcome);
+  }
+}
+
 std::optional<Fixture> Schedule::next() {
   const std::scoped_lock lock(mutex_);
   return take_next();
@@ -35,7 +48,7 @@ std::optional<Fixture> Schedule::record(Fixture fixture, MatchGame game) {
   const std::scoped_lock lock(mutex_);
   if (is_called_off_) return std::nullopt;
   game.is_distinct = fingerprints_.insert(fingerprint(game.game)).second;
-  if (!game.is_distinct && fixture.replays < kMaxReplays) {
+  if (!game.is_distinct && !game.is_lost_on_time() && fixture.replays < max_replays_) {
     return Fixture{fixture.number, fixture.replays + 1};
   }
   tally_.add(game.first_player_outcome);
@@ -54,8 +67,9 @@ Tally Schedule::tally() const {
 }
 
 std::optional<Fixture> Schedule::take_next() {
-  if (is_called_off_ || handed_out_ == games_) return std::nullopt;
-  return Fixture{handed_out_++};
+  while (played_.contains(next_number_)) ++next_number_;
+  if (is_called_off_ || next_number_ >= games_) return std::nullopt;
+  return Fixture{next_number_++};
 }
 
 }  // namespace kiai

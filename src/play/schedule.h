@@ -19,7 +19,7 @@ std::uint64_t fingerprint(const Game& game);
 
 class Schedule {
  public:
-  Schedule(int games, GameObserver on_game) : games_(games), on_game_(std::move(on_game)) {}
+  Schedule(const MatchConfig& config, GameObserver on_game);
 
   // Empty once every game has been handed out.
   std::optional<Fixture> next();
@@ -35,9 +35,11 @@ class Schedule {
   std::optional<Fixture> take_next();
 
   const int games_;
+  const int max_replays_;
   const GameObserver on_game_;
   mutable std::mutex mutex_;
-  int handed_out_ = 0;
+  std::unordered_set<int> played_;  // In an earlier sitting.
+  int next_number_ = 0;
   bool is_called_off_ = false;
   Tally tally_;
   std::unordered_set<std::uint64_t> fingerprints_;

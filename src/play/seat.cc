@@ -1,10 +1,6 @@
 #include "play/seat.h"
 
-#include <fmt/core.h>
-
-#include "base/text.h"
-#include "go/notation.h"
-#include "play/gtp_client.h"
+#include "go/life.h"
 #include "search/go_search.h"
 
 namespace kiai {
@@ -12,16 +8,18 @@ namespace {
 
 class NetSeat : public Seat {
  public:
-  NetSeat(const NetPlayer& player, Batch& batch, int leaves)
-      : evaluator_(batch),
+  NetSeat(const NetPlayer& player, const MatchConfig& config, Batch& batch, int leaves)
+      : model_(player.model),
+        evaluator_(batch),
         search_(Position(batch.shape().size, {}), player.search),
         visits_(player.visits),
-        leaves_(leaves) {}
+        leaves_(leaves),
+        sampled_moves_(config.opening ? 0 : std::max(2, config.size.area() / 40)) {}
 
   void start_game(const Position& empty, std::uint64_t seed) override {
     search_.reset({empty});
     random_ = Random(seed);
-    moves_to_sample_ = std::max(2, empty.size().area() / 40);
+    moves_to_sample_ = sampled_moves_;
   }
 
   std::optional<Move> think(const Ownership& pass_alive) override {
@@ -45,57 +43,46 @@ class NetSeat : public Seat {
 
   void observe(Move move) override { search_.advance(move); }
 
+  std::bitset<kMaxArea> dead_stones(const Position& position) override {
+    // A net that is not told the rules has learnt to capture what is dead before it passes.
+    if (!model_.codec->traits().reads_rules) return {};
+    Ownership owners = basic_area(position.board(), position.rules().suicide);
+    if (position.rules().friendly_pass || position.rules().scoring == Scoring::kTerritory) {
+      const std::vector<float> ownership = evaluate_raw(model_, position).ownership;
+      std::ranges::transform(ownership, owners.begin(), [&](float share) {
+        return share > 0 ? position.to_move() : opponent(position.to_move());
+      });
+    }
+    return stones_lost(position.board(), owners);
+  }
+
+  void begin_play_out(const Position& position) override { search_.reset({position}); }
+
  private:
+  const Model& model_;
   BatchEvaluator evaluator_;
   GoSearch search_;
   SearchResult result_;
   int visits_;
   int leaves_;
+  int sampled_moves_;
   Random random_{0};
   int moves_to_sample_ = 0;
 };
 
-class GtpSeat : public Seat {
- public:
-  explicit GtpSeat(const GtpPlayer& player) : engine_(player.command, player.timeout_seconds) {}
-
-  void start_game(const Position& empty, std::uint64_t /*seed*/) override {
-    size_ = empty.size();
-    to_move_ = empty.to_move();
-    engine_.ask(size_.width == size_.height
-                    ? fmt::format("boardsize {}", size_.width)
-                    : fmt::format("rectangular_boardsize {} {}", size_.width, size_.height));
-    engine_.ask("clear_board");
-    engine_.ask(fmt::format("komi {}", empty.rules().komi));
-  }
-
-  std::optional<Move> think(const Ownership& /*pass_alive*/) override {
-    if (!engine_.is_awaiting_reply()) engine_.send(fmt::format("genmove {}", color_name(to_move_)));
-    const std::optional<std::string> reply = engine_.poll();
-    if (!reply) return std::nullopt;
-    to_move_ = opponent(to_move_);
-    return to_lower(*reply) == "resign" ? kResign : parse_move(*reply, size_).value_or(kNoMove);
-  }
-
-  void observe(Move move) override {
-    engine_.ask(fmt::format("play {} {}", color_name(to_move_), format_move(move, size_)));
-    to_move_ = opponent(to_move_);
-  }
-
- private:
-  GtpClient engine_;
-  BoardSize size_;
-  Color to_move_ = Color::kBlack;
-};
-
 }  // namespace
 
-std::unique_ptr<Seat> make_net_seat(const NetPlayer& player, Batch& batch, int leaves) {
-  return std::make_unique<NetSeat>(player, batch, leaves);
+std::bitset<kMaxArea> stones_lost(const Board& board, const Ownership& owners) {
+  std::bitset<kMaxArea> lost;
+  for (Point point = 0; point < board.area(); ++point) {
+    lost[point] = board.at(point) != Color::kEmpty && owners[point] == opponent(board.at(point));
+  }
+  return lost;
 }
 
-std::unique_ptr<Seat> make_gtp_seat(const GtpPlayer& player) {
-  return std::make_unique<GtpSeat>(player);
+std::unique_ptr<Seat> make_net_seat(const NetPlayer& player, const MatchConfig& config,
+                                    Batch& batch, int leaves) {
+  return std::make_unique<NetSeat>(player, config, batch, leaves);
 }
 
 }  // namespace kiai

@@ -1,6 +1,7 @@
 // One player at one game of a match.
 #pragma once
 
+#include <bitset>
 #include <memory>
 #include <optional>
 
@@ -16,18 +17,30 @@ class Seat {
 
   virtual void start_game(const Position& empty, std::uint64_t seed) = 0;
 
+  // Comes before the turn's first `think`, and is not on the clock.
+  virtual void begin_turn(const Clock& /*clock*/) {}
+
   // Thinks a little about the turn, and is empty until it has decided. A seat that decides has
   // played its move: kResign, or kNoMove for something that is not on the board.
   virtual std::optional<Move> think(const Ownership& pass_alive) = 0;
 
   // A move that this seat did not choose.
   virtual void observe(Move move) = 0;
+
+  // After two passes.
+  virtual std::bitset<kMaxArea> dead_stones(const Position& position) = 0;
+  // The seats disagree, so the game goes on from `position`, under rules that make them capture.
+  virtual void begin_play_out(const Position& position) = 0;
 };
+
+// The stones that stand on the opponent's points.
+std::bitset<kMaxArea> stones_lost(const Board& board, const Ownership& owners);
 
 // Each `think` that is empty has added at most `leaves` positions to `batch`, which the caller
 // runs before the next.
-std::unique_ptr<Seat> make_net_seat(const NetPlayer& player, Batch& batch, int leaves);
+std::unique_ptr<Seat> make_net_seat(const NetPlayer& player, const MatchConfig& config,
+                                    Batch& batch, int leaves);
 
-std::unique_ptr<Seat> make_gtp_seat(const GtpPlayer& player);
+std::unique_ptr<Seat> make_gtp_seat(const GtpPlayer& player, const MatchConfig& config);
 
 }  // namespace kiai

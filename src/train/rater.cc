@@ -53,7 +53,8 @@ Rating Rater::newest() const {
 
 void Rater::rate(const Entrant& entrant, const std::stop_token& stop) {
   const auto player = [&](const Entrant& side) {
-    return NetPlayer{&backend_, side.net, recipe_.selfplay.search, recipe_.rating_visits};
+    return NetPlayer{
+        {&backend_, side.net, native::codec(), {}}, recipe_.selfplay.search, recipe_.rating_visits};
   };
   const auto abandoned = [&] { return stop.stop_requested() || interrupted(); };
   const MatchConfig config{.size = recipe_.selfplay.size,

@@ -1,5 +1,6 @@
 #include "play/match.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,7 +17,9 @@
 #include "go/notation.h"
 #include "go/scoring.h"
 #include "net/lowering.h"
+#include "play/match_file.h"
 #include "play/match_report.h"
+#include "play/openings.h"
 #include "play/schedule.h"
 #include "play/sgf_folder.h"
 
@@ -57,19 +60,33 @@ class Match : public testing::Test {
     return games;
   }
 
-  // Accepts every command, and runs `on_genmove` for that one.
-  GtpPlayer engine(const std::string& on_genmove) const {
-    const Path script = folder.path() / "fake engine.sh";
-    write_file_atomically(script,
-                          "echo banner; while read -r name rest; do case $name in\n"
-                          "genmove) " +
-                              on_genmove + ";;\n*) printf '=\\r\\n\\r\\n';; esac; done");
+  // Runs `on_genmove` for that command and the shell `cases` for others, and accepts the rest. It
+  // has a function `say`, and notes all that it hears.
+  GtpPlayer engine(const std::string& on_genmove, const std::string& cases = "") {
+    const Path script = folder.path() / fmt::format("fake engine {}.sh", ++engines);
+    write_file_atomically(script, fmt::format(R"(say() {{ printf '= %b\n\n' "$1"; }}
+echo banner; while read -r name rest; do echo "$name $rest" >>"$0.heard"; case $name in
+genmove) {};; {} *) printf '=\r\n\r\n';; esac; done)",
+                                              on_genmove, cases));
     return {"sh " + shell_quote(script.string())};
   }
+  GtpPlayer passer(const std::string& listed, const std::string& cases = "") {
+    return engine("say pass", fmt::format("list_commands) say '{}';; {}", listed, cases));
+  }
+  std::string heard_by_last_engine() const {
+    return read_file(folder.path() / fmt::format("fake engine {}.sh.heard", engines), 1 << 20);
+  }
 
+  void open_with(std::string_view moves) {
+    Opening opening;
+    for (const auto word : split_words(moves)) opening.push_back(*parse_move(word, config.size));
+    config.opening = [opening](int /*pair*/) { return opening; };
+  }
+
+  int engines = 0;
   ScratchDirectory folder;
   std::unique_ptr<Backend> backend = make_backend({.kind = BackendKind::kCpu});
-  NetPlayer net{backend.get(), backend->load(random_net({1, 16}, 1)), {}, 2};
+  NetPlayer net{Model::load(*backend, {random_net({1, 16}, 1), {}}), {}, 2};
   MatchConfig config{.size = {4, 4}, .rules = {.komi = 0.5F}, .games = 2, .seed = 1};
 };
 
@@ -109,7 +126,7 @@ TEST_F(Match, BatchedGamesAreTheSameAsGamesPlayedAlone) {
   net.visits = 4;
   const std::vector<MatchGame> alone = play(net, net);
   PretendGpu gpu(*backend);
-  net.backend = &gpu;
+  net.model.backend = &gpu;
   const std::vector<MatchGame> batched = play(net, net);
   EXPECT_THAT(gpu.capacities, ElementsAre(4, 4));
   for (int i = 0; i < 4; ++i) EXPECT_EQ(batched.at(i).game.steps(), alone.at(i).game.steps());
@@ -154,8 +171,7 @@ TEST_F(Match, AnIllegalMoveForfeits) {
 
 TEST_F(Match, RandomOpeningsSeparateEnginesThatNeverVary) {
   config.games = 5;
-  const GtpPlayer passer = engine("printf '= pass\\n\\n'");
-  EXPECT_EQ(count_distinct(play(passer, passer)), 5);
+  EXPECT_EQ(count_distinct(play(passer(""), passer(""))), 5);
 }
 
 TEST_F(Match, ADyingEngineIsAnError) {
@@ -172,6 +188,145 @@ TEST_F(Match, ASilentEngineIsAnError) {
   GtpPlayer silent = engine(":");
   silent.timeout_seconds = 0.1;
   EXPECT_THAT([&] { play(silent, net); }, ThrowsMessage<Error>(HasSubstr("no reply")));
+}
+
+TEST_F(Match, EachOpeningIsPlayedWithBothColoursAndNeverChanged) {
+  config.games = 4;
+  config.opening = [](int pair) { return Opening{static_cast<Move>(pair)}; };
+  const std::vector<MatchGame> games = play(passer(""), passer(""));
+  for (int i = 0; i < 4; ++i) {
+    EXPECT_EQ(std::get<Game::Play>(games.at(i).game.steps().at(0)).move, i / 2);
+    EXPECT_EQ(games.at(i).game.steps().size(), 3);
+    EXPECT_EQ(games.at(i).thinking[0].moves, 1);
+  }
+  EXPECT_THAT(heard_by_last_engine(), HasSubstr("play black B4\ngenmove white"));
+}
+
+// Black has columns A to C, with a white stone at A3, and White has D and E.
+constexpr const char* kDeadStoneGame = "C1 D1 C2 D2 C3 D3 C4 D4 C5 D5 pass A3";
+
+TEST_F(Match, StonesThatBothEnginesCallDeadAreRemoved) {
+  config = {.size = {5, 5}, .rules = {.komi = 0.5F}, .games = 1};
+  open_with(kDeadStoneGame);
+  const GtpPlayer judge = passer("name\\nfinal_status_list", "final_status_list) say '\\na3';;");
+  EXPECT_EQ(play(judge, judge).at(0).result, "B+4.5");
+  EXPECT_EQ(play(passer(""), passer("")).at(0).result, "W+6.5");
+}
+
+TEST_F(Match, ADisputeIsPlayedOutAtNoCostInTerritory) {
+  for (const auto& [scoring, result] :
+       {std::pair{Scoring::kArea, "B+4.5"}, {Scoring::kTerritory, "B+5.5"}}) {
+    config = {.size = {5, 5}, .rules = {.komi = 0.5F, .scoring = scoring}, .games = 1};
+    open_with(kDeadStoneGame);
+    const GtpPlayer cleaner = passer("final_status_list kgs-genmove_cleanup",
+                                     "final_status_list) say A3; set A2 A4 B3 pass;;"
+                                     "kgs-genmove_cleanup) say $1; shift;;");
+    const MatchGame game = play(cleaner, passer("")).at(0);
+    EXPECT_EQ(game.game.captures(Color::kBlack), 1);
+    EXPECT_EQ(game.result, result);
+  }
+}
+
+TEST_F(Match, EnginesHearTheClockAndRulesInCommandsThatTheyList) {
+  config.games = 1;
+  const std::vector<std::array<std::string, 3>> cases{
+      {"fischer 90.5 2", "kata-time_settings",
+       "kata-time_settings fischer 90.5 2\ntime_left black 90.5 0"},
+      {"fischer 90.5 2", "kgs-time_settings", "\ntime_settings 90 0 0\ntime_left black 90 0"},
+      {"byoyomi 0 30 5", "kgs-time_settings",
+       "kgs-time_settings byoyomi 0 30 5\ntime_left black 30 5"},
+      {"byoyomi 0 30 5", "", "\ntime_settings 0 30 1\ntime_left black 30 1"},
+      {"canadian 60 30 5", "", "\ntime_settings 60 30 5\ntime_left black 60 0"},
+      {"none", "kgs-rules", "kgs-rules chinese\nkomi 0.5\ngenmove"},
+      {"none", "kata-set-rules", R"("ko":"POSITIONAL","scoring":"AREA")"}};
+  for (const auto& [time, listed, heard] : cases) {
+    config.time_control = parse_time_control(time);
+    play(passer("time_left " + listed), net);
+    EXPECT_THAT(heard_by_last_engine(), HasSubstr(heard));
+  }
+  config.time_control = parse_time_control("byoyomi 0 0.5 1");
+  EXPECT_THAT([&] { play(passer(""), net); }, ThrowsMessage<Error>(HasSubstr("whole seconds")));
+}
+
+TEST_F(Match, LagLosesAGameOnTime) {
+  config.time_control = parse_time_control("absolute 60");
+  config.max_lag = 1e9;
+  MatchReport report;
+  for (const MatchGame& game : play(passer(""), passer(""))) {
+    EXPECT_EQ(game.result, "W+T");
+    report.add(game);
+  }
+  EXPECT_THAT(report.time_losses, ElementsAre(1, 1));
+}
+
+TEST_F(Match, SampledOpeningsAreEvenDistinctAndSeeded) {
+  config.size = {3, 3};
+  SampledOpenings openings(net.model, config, 1, 0.5F);
+  EXPECT_EQ(SampledOpenings(net.model, config, 1, 0.5F).at(3), openings.at(3));
+  // Only three first moves differ under symmetry.
+  EXPECT_EQ(openings.at(2).size(), 1);
+  EXPECT_GT(openings.at(3).size(), 1);
+  EXPECT_THAT([&] { SampledOpenings(net.model, config, 1, 0).at(0); },
+              ThrowsMessage<Error>(HasSubstr("only 0 even openings")));
+}
+
+TEST_F(Match, OpeningsComeFromSgfFiles) {
+  const auto read = [&](const char* sgf) {
+    write_file_atomically(folder.path() / "Game.SGF", sgf);
+    return read_openings(folder.path(), config, 2);
+  };
+  EXPECT_THAT(read("(;SZ[4];B[ba];W[ab];B[cc])"), ElementsAre(Opening{1, 4}));
+  for (const auto& bad : {std::pair{"(;SZ[9];B[aa])", "for 9"},
+                          {"(;SZ[4]AB[aa];W[bb])", "set-up"},
+                          {"(;SZ[4];B[aa];B[bb])", "move 2"}}) {
+    EXPECT_THAT([&] { read(bad.first); }, ThrowsMessage<Error>(HasSubstr(bad.second)));
+  }
+}
+
+TEST_F(Match, GoesOnFromAFileThatWasCutAnywhere) {
+  config.games = 3;
+  const Path path = folder.path() / "results.jsonl";
+  const auto sit = [&] {
+    MatchFile file(path);
+    config.played = file.resume({{"A", "net\xff"}}, config);
+    return play_match(net, net, config, [&](const MatchGame& game, const Tally& /*tally*/) {
+      file.add(game);
+      return true;
+    });
+  };
+  const Tally whole = sit();
+  const std::vector<MatchGame> games = play(net, net);
+  const std::string text = read_file(path, 1 << 20);
+  const std::size_t header = text.find('\n');
+  for (const std::size_t size : {header, header + 9, text.size() - 9, text.size() - 1}) {
+    write_file_atomically(path, text.substr(0, size));
+    EXPECT_EQ(sit(), whole);
+    EXPECT_EQ(sit(), whole);
+    for (int i = 0; i < 3; ++i) EXPECT_EQ(config.played.at(i).game.steps(), games[i].game.steps());
+  }
+}
+
+TEST_F(Match, AFileRefusesOtherTermsOtherContentAndASecondUser) {
+  const Path path = folder.path() / "results.jsonl";
+  MatchFile(path).resume({{"komi", "7"}}, config);
+  EXPECT_THAT([&] { MatchFile(path).resume({{"komi", "6"}}, config); },
+              ThrowsMessage<UsageError>(HasSubstr("komi '7', not '6'")));
+  const MatchFile first(path);
+  EXPECT_THAT([&] { MatchFile{path}; }, ThrowsMessage<Error>(HasSubstr("another match")));
+
+  write_file_atomically(folder.path() / "notes", "mine");
+  EXPECT_THROW(MatchFile(folder.path() / "notes"), Error);
+  EXPECT_EQ(read_file(folder.path() / "notes", 9), "mine");
+}
+
+TEST_F(Match, ResultsOfVersion1StillOpen) {
+  std::filesystem::copy(KIAI_SOURCE_DIR "/tests/samples/match-v1.jsonl", folder.path() / "copy");
+  config.size = {5, 5};
+  const std::vector<MatchGame> games =
+      MatchFile(folder.path() / "copy").resume({{"size", "5x5"}}, config);
+  ASSERT_EQ(games.size(), 2);
+  EXPECT_EQ(games[1].number, 1);
+  EXPECT_GT(games[1].game.steps().size(), games[1].thinking[0].moves);
 }
 
 TEST(Fingerprint, IgnoresOnlySymmetry) {
@@ -193,6 +348,15 @@ TEST(MatchReport, SplitsResultsByColour) {
   EXPECT_EQ(report.as_black, (Tally{1, 0, 0}));
   EXPECT_EQ(report.as_white, (Tally{0, 0, 1}));
   EXPECT_THAT(report.to_json(), HasSubstr("\"distinct_games\": 1"));
+}
+
+TEST(MatchReport, GivesTheScoreWithAnIntervalAndTheTimeAMove) {
+  MatchReport report;
+  for (int i = 0; i < 200; ++i) {
+    report.add({i, Game({}, {}), "B+R", i < 120 ? 1.0F : -1.0F, true, {{{10, 2.5}, {10, 5}}}});
+  }
+  EXPECT_THAT(report.to_text(), HasSubstr("60.0% (95%: 53.0% to 66.5%)"));
+  EXPECT_THAT(report.to_text(), HasSubstr("B's moves   0.500 s"));
 }
 
 TEST(MatchReport, JsonReplacesInvalidUtf8) {

@@ -1,0 +1,149 @@
+// A seat for another program. Beyond core GTP, it sends only commands that the program lists.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "go/notation.h"
+#include "play/gtp_client.h"
+#include "play/seat.h"
+
+namespace kiai {
+namespace {
+
+std::string kata_rules_of(const Rules& rules) {
+  const auto pick = [](auto value, std::initializer_list<const char*> names) {
+    return std::data(names)[static_cast<int>(value)];
+  };
+  return fmt::format(
+      R"({{"ko":"{}","scoring":"{}","tax":"{}","whiteHandicapBonus":"{}","suicide":{},)"
+      R"("hasButton":{},"friendlyPassOk":{}}})",
+      pick(rules.ko, {"SIMPLE", "POSITIONAL", "SITUATIONAL"}),
+      pick(rules.scoring, {"AREA", "TERRITORY"}), pick(rules.tax, {"NONE", "SEKI", "ALL"}),
+      pick(rules.handicap_bonus, {"0", "N", "N-1"}), rules.suicide, rules.button,
+      rules.friendly_pass);
+}
+
+const char* nearest_kgs_rules(const Rules& rules) {
+  if (rules.scoring == Scoring::kTerritory) return "japanese";
+  if (rules.ko != KoRule::kSituational) return "chinese";
+  return rules.suicide ? "new_zealand" : "aga";
+}
+
+class GtpSeat : public Seat {
+ public:
+  GtpSeat(const GtpPlayer& player, const MatchConfig& config)
+      : program_(player.command), engine_(program_, player.timeout_seconds), config_(config) {
+    const std::string commands = engine_.ask("list_commands");
+    for (const std::string_view command : split_words(commands)) commands_.emplace(command);
+  }
+
+  void start_game(const Position& empty, std::uint64_t /*seed*/) override {
+    const auto [width, height] = config_.size;
+    to_move_ = empty.to_move();
+    is_playing_out_ = false;
+    engine_.ask(width == height ? fmt::format("boardsize {}", width)
+                                : fmt::format("rectangular_boardsize {} {}", width, height));
+    engine_.ask("clear_board");
+    if (lists("kata-set-rules")) {
+      engine_.ask("kata-set-rules " + kata_rules_of(config_.rules));
+    } else if (lists("kgs-rules")) {
+      engine_.ask(fmt::format("kgs-rules {}", nearest_kgs_rules(config_.rules)));
+    }
+    engine_.ask(fmt::format("komi {}", config_.rules.komi));
+    if (is_timed()) engine_.ask(time_settings());
+  }
+
+  void begin_turn(const Clock& clock) override {
+    if (!is_timed() || !lists("time_left")) return;
+    auto [seconds, count] = clock.left();
+    if (!lists("kata-time_settings")) {
+      seconds = std::floor(std::min(seconds, clock.control().move_cap));
+      if (clock.control().kind == Kind::kByoYomi && !lists("kgs-time_settings")) {
+        count = std::min(count, 1);
+      }
+    }
+    engine_.ask(fmt::format("time_left {} {} {}", color_name(to_move_),
+                            std::floor(1000 * seconds) / 1000, count));
+  }
+
+  std::optional<Move> think(const Ownership& /*pass_alive*/) override {
+    if (!engine_.is_awaiting_reply()) {
+      const bool cleans_up = is_playing_out_ && lists("kgs-genmove_cleanup");
+      engine_.send(fmt::format("{} {}", cleans_up ? "kgs-genmove_cleanup" : "genmove",
+                               color_name(to_move_)));
+    }
+    const std::optional<std::string> reply = engine_.poll();
+    if (!reply) return std::nullopt;
+    to_move_ = opponent(to_move_);
+    const std::string move = to_lower(reply->substr(0, reply->find('\n')));
+    return move == "resign" ? kResign : parse_move(move, config_.size).value_or(kNoMove);
+  }
+
+  void observe(Move move) override {
+    engine_.ask(fmt::format("play {} {}", color_name(to_move_), format_move(move, config_.size)));
+    to_move_ = opponent(to_move_);
+  }
+
+  std::bitset<kMaxArea> dead_stones(const Position& /*position*/) override {
+    std::bitset<kMaxArea> dead;
+    if (!lists("final_status_list")) return dead;
+    const std::string reply = engine_.ask("final_status_list dead");
+    for (const std::string_view word : split_words(reply)) {
+      const Move stone = parse_move(word, config_.size).value_or(kPass);
+      if (stone != kPass) dead.set(stone);
+    }
+    return dead;
+  }
+
+  // An engine without a clean-up command can still be given rules under which it must capture.
+  void begin_play_out(const Position& position) override {
+    is_playing_out_ = true;
+    if (!lists("kgs-genmove_cleanup") && lists("kata-set-rules") &&
+        position.rules() != config_.rules) {
+      engine_.ask("kata-set-rules " + kata_rules_of(position.rules()));
+    }
+  }
+
+ private:
+  using Kind = TimeControl::Kind;
+
+  bool lists(std::string_view command) const { return commands_.contains(command); }
+  bool is_timed() const { return config_.time_control.kind != Kind::kNone; }
+
+  // What an engine cannot be told, it is told as a stricter clock: whole seconds, one period for
+  // several, and no increment. `time_left` then shows it the time that it has gained.
+  std::string time_settings() const {
+    TimeControl control = config_.time_control;
+    if (lists("kata-time_settings")) return "kata-time_settings " + format_time_control(control);
+    control.main_time = std::floor(control.main_time);
+    control.period_time = std::floor(control.period_time);
+    if ((control.has_overtime() ? control.period_time : control.main_time) == 0) {
+      throw Error(fmt::format("the engine '{}' takes whole seconds; give a clock of 1 s or more",
+                              program_));
+    }
+    if (control.kind != Kind::kFischer && lists("kgs-time_settings")) {
+      return "kgs-time_settings " + format_time_control(control);
+    }
+    return fmt::format("time_settings {} {} {}", control.main_time, control.period_time,
+                       control.kind == Kind::kByoYomi ? 1 : control.count);
+  }
+
+  std::string program_;
+  GtpClient engine_;
+  const MatchConfig& config_;
+  std::set<std::string, std::less<>> commands_;
+  Color to_move_ = Color::kBlack;
+  bool is_playing_out_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Seat> make_gtp_seat(const GtpPlayer& player, const MatchConfig& config) {
+  return std::make_unique<GtpSeat>(player, config);
+}
+
+}  // namespace kiai
