@@ -1,62 +1,73 @@
 #include "backend/cache.h"
 
 #include <algorithm>
-#include <array>
+#include <deque>
 #include <functional>
 #include <mutex>
 #include <string_view>
 #include <utility>
 
 #include "base/bytes.h"
+#include "base/numeric.h"
 #include "base/random.h"
 
 namespace kiai {
 namespace {
 
-class Table {
+// Rows of any width go round a ring, which takes memory from the system only as it fills.
+class CacheShard {
  public:
-  explicit Table(std::size_t max_bytes) : max_bytes_(max_bytes) {}
+  explicit CacheShard(std::size_t floats)
+      : floats_(floats), ring_(std::make_unique_for_overwrite<float[]>(floats)) {}
 
   bool find(std::uint64_t key, std::span<float> row) {
-    Shard& shard = shards_[key % kShards];
-    const std::scoped_lock lock(shard.mutex);
-    const std::size_t slot = claim_slot(shard, key, row.size());
-    if (shard.keys[slot] != key) return false;
-    std::copy_n(&shard.rows[slot * row.size()], row.size(), row.begin());
+    const std::scoped_lock lock(mutex_);
+    const Slot slot = slot_of(key);
+    if (slot.key != key || written_ - slot.start > floats_) return false;
+    std::copy_n(&ring_[slot.start % floats_], row.size(), row.begin());
     return true;
   }
 
   void insert(std::uint64_t key, std::span<const float> row) {
-    Shard& shard = shards_[key % kShards];
-    const std::scoped_lock lock(shard.mutex);
-    const std::size_t slot = claim_slot(shard, key, row.size());
-    shard.keys[slot] = key;
-    std::ranges::copy(row, &shard.rows[slot * row.size()]);
+    if (row.size() > floats_) return;
+    const std::scoped_lock lock(mutex_);
+    if (written_ % floats_ + row.size() > floats_) written_ = round_up(written_, floats_);
+    slot_of(key) = {key, written_};
+    std::ranges::copy(row, &ring_[written_ % floats_]);
+    written_ += row.size();
   }
 
  private:
-  static constexpr std::size_t kShards = 256;
+  static constexpr std::uint64_t kFloatsPerSlot = 64;
 
-  struct Shard {
-    std::mutex mutex;
-    std::size_t row_floats = 0;
-    std::vector<std::uint64_t> keys;  // 0 marks a free slot.
-    std::vector<float> rows;
+  struct Slot {
+    std::uint64_t key = 0;  // 0 marks a free slot.
+    std::uint64_t start = 0;
   };
 
-  // A shard holds rows of one width, and starts afresh when the board size changes.
-  std::size_t claim_slot(Shard& shard, std::uint64_t key, std::size_t row_floats) const {
-    if (shard.row_floats != row_floats) {
-      const std::size_t slots = max_bytes_ / kShards / (row_floats * sizeof(float)) + 1;
-      shard.row_floats = row_floats;
-      shard.keys.assign(slots, 0);
-      shard.rows.resize(slots * row_floats);
-    }
-    return key / kShards % shard.keys.size();
+  Slot& slot_of(std::uint64_t key) {
+    slots_.resize(floats_ / kFloatsPerSlot + 1);
+    return slots_[(key >> 32) % slots_.size()];
   }
 
-  std::size_t max_bytes_;
-  std::array<Shard, kShards> shards_;
+  std::mutex mutex_;
+  std::uint64_t floats_;
+  std::uint64_t written_ = 0;
+  std::unique_ptr<float[]> ring_;
+  std::vector<Slot> slots_;
+};
+
+class Table {
+ public:
+  explicit Table(std::size_t max_bytes) {
+    const std::size_t count = std::clamp<std::size_t>(max_bytes >> 20, 1, 64);
+    for (std::size_t i = 0; i < count; ++i) shards_.emplace_back(max_bytes / count / sizeof(float));
+  }
+
+  CacheShard& shard_of(std::uint64_t key) { return shards_[key % shards_.size()]; }
+
+ private:
+  std::deque<CacheShard> shards_;
 };
 
 class CachedBatch final : public HostBatch {
@@ -83,7 +94,7 @@ class CachedBatch final : public HostBatch {
     misses_->clear();
     for (int index = 0; index < size(); ++index) {
       const std::uint64_t key = key_of(*net, input(index));
-      if (table_.find(key, output_row(index))) continue;
+      if (table_.shard_of(key).find(key, output_row(index))) continue;
       pending_.push_back({index, key});
       copy_input(input(index), misses_->add());
     }
@@ -94,7 +105,7 @@ class CachedBatch final : public HostBatch {
     misses_->wait();
     for (int i = 0; i < misses_->size(); ++i) {
       std::ranges::copy(misses_->output(i), output_row(pending_[i].index).begin());
-      table_.insert(pending_[i].key, misses_->output(i));
+      table_.shard_of(pending_[i].key).insert(pending_[i].key, misses_->output(i));
     }
   }
 

@@ -16,11 +16,14 @@ void BackendConfig::declare(Options& options) {
                      "CUDA kernels; layered forces the mma.sync path that GeForce cards use");
 }
 
-std::unique_ptr<Backend> make_backend(const BackendConfig& config) {
+std::unique_ptr<Backend> make_backend(const BackendConfig& config,
+                                      const std::vector<const Graph*>& graphs) {
   if (config.kind == BackendKind::kReference) return make_reference_backend();
   if (config.kind == BackendKind::kCpu) return make_cpu_backend(config.cpu_threads);
   try {
-    return make_cuda_backend(config.kernels == CudaKernels::kAuto);
+    std::unique_ptr<Backend> cuda = make_cuda_backend(config.kernels == CudaKernels::kAuto);
+    for (const Graph* graph : graphs) require_cuda_support(*graph);
+    return cuda;
   } catch (const NoCudaDevice&) {
     if (config.kind == BackendKind::kCuda) throw;
   } catch (const Error& error) {

@@ -26,7 +26,9 @@ struct BackendConfig {
   void declare(Options& options);
 };
 
-// kAuto takes the fastest that works; any other kind throws with the reason if it does not.
-std::unique_ptr<Backend> make_backend(const BackendConfig& config);
+// kAuto takes the fastest that works and can run `graphs`; any other kind throws with the reason if
+// it cannot.
+std::unique_ptr<Backend> make_backend(const BackendConfig& config,
+                                      const std::vector<const Graph*>& graphs = {});
 
 }  // namespace kiai

@@ -1,8 +1,6 @@
-#include "backend/sample_positions.h"
 #include "base/stopwatch.h"
 #include "cli/bench_command.h"
-#include "go/life.h"
-#include "search/go_search.h"
+#include "search/go_analysis.h"
 
 namespace kiai {
 namespace {
@@ -14,42 +12,35 @@ class BenchSearchCommand final : public BenchCommand {
   void declare(Options& options) override {
     BenchCommand::declare(options);
     options.add("visits", visits_, {1, 1'000'000}, "Visits in each search");
-    options.add("leaves", leaves_, {0, 4096}, "Leaves in flight; 0 suits the back end");
-    params_.declare(options);
+    options.add("batch", batch_, {0, 4096}, "Positions in a thread's batch; 0 suits the device");
+    settings_.declare(options);
   }
 
  private:
   // Each search starts from an empty tree, and there is no cache.
   void measure(const Invocation& /*invocation*/) override {
-    const std::unique_ptr<Backend> backend = open_backend(threads());
-    const NetHandle net = backend->load(open_net().graph);
-    if (leaves_ == 0) leaves_ = leaves_in_flight(backend->info(), threads(), visits_);
-    const auto batch = backend->make_batch({size(), net->io(), leaves_});
-    const std::vector<Position> positions = sample_positions(*backend, net, size(), 32, 1);
+    const std::unique_ptr<Backend> backend = open_backend(1);
+    AnalysisPool pool(Model::load(*backend, open_net()), {threads(), batch_});
+    const std::vector<Position> positions =
+        sample(*backend, 32);
 
-    GoSearch search(positions.front(), params_);
-    SearchResult result;
+    Analysis analysis(pool);
     std::int64_t visits = 0;
-    std::int64_t evaluations = 0;
     const Stopwatch clock;
     for (std::size_t i = 0; i == 0 || clock.seconds() < seconds(); ++i) {
-      search.reset({positions[i % positions.size()]});
-      search.begin_turn(visits_, i, pass_alive_area(search.position()));
-      search.run(*batch, net, [&] {
-        evaluations += batch->size();
-        return clock.seconds() >= seconds();
-      });
-      search.report(result);
-      visits += result.visits;
+      analysis.clear();
+      analysis.start(positions[i % positions.size()], settings_,
+                     {.visits = visits_, .seconds = seconds() - clock.seconds()});
+      analysis.wait();
+      visits += analysis.report().root.visits;
     }
-    report("leaves", leaves_);
+    report("batch", pool.layout().batch);
     report("visits_per_second", static_cast<double>(visits) / clock.seconds());
-    report("evals_per_second", static_cast<double>(evaluations) / clock.seconds());
   }
 
   int visits_ = 1600;
-  int leaves_ = 0;
-  SearchParams params_;
+  int batch_ = 0;
+  AnalysisSettings settings_;
 };
 
 }  // namespace

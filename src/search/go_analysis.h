@@ -12,6 +12,9 @@
 
 namespace kiai {
 
+class AnalysisJob;
+class AnalysisWorkers;
+
 // Zeros suit the back end and the machine.
 struct PoolLayout {
   int threads = 0;
@@ -33,9 +36,8 @@ class AnalysisPool {
 
  private:
   friend class Analysis;
-  class Workers;
 
-  std::unique_ptr<Workers> workers_;
+  std::unique_ptr<AnalysisWorkers> workers_;
 };
 
 class Analysis {
@@ -45,7 +47,8 @@ class Analysis {
 
   // Stops any search, then starts one and returns at once. Whatever earlier searches found below
   // `position` is kept, if it still holds. Throws if the net cannot play on the board. A pool
-  // thread calls `on_done` when the search ends by itself; it may only signal another thread.
+  // thread calls `on_done` when the search ends by itself; it may only signal another thread, and
+  // not under a lock that is held round any call to an Analysis.
   void start(const Position& position, const AnalysisSettings& settings, const SearchLimits& limits,
              std::function<void()> on_done = {});
 
@@ -61,11 +64,8 @@ class Analysis {
   AnalysisReport report(const ReportOptions& options = {}) const;
 
  private:
-  friend class AnalysisPool;
-  class Job;
-
-  AnalysisPool& pool_;
-  std::shared_ptr<Job> job_;
+  AnalysisWorkers& workers_;
+  std::unique_ptr<AnalysisJob> job_;
 };
 
 }  // namespace kiai

@@ -55,7 +55,13 @@ struct AnalysisReport {
   std::vector<float> policy;  // By point, then the pass; -1 where illegal.
   std::int64_t playouts = 0;  // Since this search started.
   std::int64_t nodes = 0;
+  std::int64_t bytes = 0;
   double seconds = 0;
 };
+
+class SearchState;
+
+// Fills in what the tree knows, which is nothing until its root is ready.
+void describe_tree(const SearchState& state, const ReportOptions& options, AnalysisReport& report);
 
 }  // namespace kiai

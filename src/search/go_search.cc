@@ -9,8 +9,16 @@
 namespace kiai {
 namespace {
 
-// A ticket is a place in the batch and a symmetry.
-constexpr int kSymmetryLimit = 8;
+// A ticket is a place in the batch, above the bits of a Framing.
+constexpr int kSymmetryMask = 7;
+constexpr int kWhiteBit = 8;
+constexpr int kNoResultBit = 16;
+constexpr int kTicketsPerRow = 32;
+
+const Codec& own_codec() {
+  static const std::shared_ptr<const Codec> codec = native::codec();
+  return *codec;
+}
 
 SearchParams scaled_to(BoardSize size, SearchParams params) {
   params.score_scale = std::sqrt(static_cast<float>(size.area()));
@@ -19,26 +27,80 @@ SearchParams scaled_to(BoardSize size, SearchParams params) {
 
 }  // namespace
 
+void GoGame::play(Action action) {
+  const Color mover = position.to_move();
+  const int captures = position.captures(mover);
+  position.play(action);
+  if (position.rules().ko != KoRule::kSimple && position.captures(mover) != captures) {
+    capture_trail ^= scramble(position.board().hash());
+  }
+}
+
 std::optional<Evaluation> GoGame::outcome() const {
   if (!position.is_over()) return std::nullopt;
-  const float lead = black_lead(position) * static_cast<float>(sign_of(position.to_move()));
-  return Evaluation{outcome_of(lead), lead};
+  if (position.has_no_result()) return Evaluation{.no_result = 1};
+  const float lead = (scores_by_rules ? black_lead_by_rules(position) : black_lead(position)) *
+                     static_cast<float>(sign_of(position.to_move()));
+  return Evaluation{.value = outcome_of(lead), .score = lead, .lead = lead};
 }
 
-int BatchEvaluator::enqueue(const GoGame& game, std::span<const Action> actions,
-                            std::uint64_t variant) {
+std::uint64_t GoGame::bias_key() const {
+  const Move last = position.recent_move(0);
+  if (last >= kPass) return 0;
+  const Board& board = position.board();
+  const BoardSize size = board.size();
+  std::uint64_t pattern = 0;
+  for (int y = std::max(size.y_of(last) - 2, 0); y < std::min(size.y_of(last) + 3, size.height);
+       ++y) {
+    for (int x = std::max(size.x_of(last) - 2, 0); x < std::min(size.x_of(last) + 3, size.width);
+         ++x) {
+      const Point point = size.point(x, y);
+      pattern =
+          5 * pattern + static_cast<int>(board.at(point)) + (board.liberties(point) == 1 ? 2 : 0);
+    }
+  }
+  const std::uint64_t moves = last | position.recent_move(1) << 9 | position.ko_point() << 18 |
+                              static_cast<int>(position.to_move()) << 27;
+  return derive_seed(pattern, moves);
+}
+
+BatchEvaluator::BatchEvaluator(Batch& batch) : BatchEvaluator(batch, own_codec()) {}
+
+int BatchEvaluator::enqueue(const GoGame& game, std::span<const Action> legal,
+                            std::uint64_t variant, const NetHints& hints) {
   const auto symmetry = static_cast<int>(variant & (geometry_.symmetry_count() - 1));
-  const int ticket = batch_.size() * kSymmetryLimit + symmetry;
-  native::encode(game.position, actions, symmetry, batch_.add());
-  return ticket;
+  const Framing framing = Framing::of(game.position, symmetry);
+  const int row = batch_.size();
+  codec_.encode(game.position, legal, symmetry, hints, batch_.add());
+  return row * kTicketsPerRow + symmetry + (framing.to_move == Color::kWhite ? kWhiteBit : 0) +
+         (framing.may_have_no_result ? kNoResultBit : 0);
 }
 
-Evaluation BatchEvaluator::read(int ticket, std::span<const Action> actions,
-                                std::span<float> logits) const {
-  const native::Output output(batch_.output(ticket / kSymmetryLimit), geometry_,
-                              ticket % kSymmetryLimit);
-  for (std::size_t i = 0; i < actions.size(); ++i) logits[i] = output.policy_logit(actions[i]);
-  return {output.value(), output.score()};
+std::span<const float> BatchEvaluator::row_of(int ticket) const {
+  return batch_.output(ticket / kTicketsPerRow);
+}
+
+Framing BatchEvaluator::framing_of(int ticket) const {
+  return {&geometry_, static_cast<std::uint8_t>(ticket & kSymmetryMask),
+          (ticket & kWhiteBit) != 0 ? Color::kWhite : Color::kBlack, (ticket & kNoResultBit) != 0};
+}
+
+Opinion BatchEvaluator::read(int ticket, std::span<const Action> actions, std::span<float> logits,
+                             float optimism) const {
+  codec_.policy_logits(row_of(ticket), framing_of(ticket), optimism, actions, logits);
+  const Prediction said = prediction(ticket);
+  const float variance = std::max(said.score_square - said.score * said.score, 0.0F);
+  return {{said.value(), said.score, variance, said.lead, said.no_result},
+          said.value_error,
+          said.score_error};
+}
+
+Prediction BatchEvaluator::prediction(int ticket) const {
+  return codec_.prediction(row_of(ticket), framing_of(ticket));
+}
+
+void BatchEvaluator::ownership(int ticket, std::span<float> by_point) const {
+  codec_.ownership(row_of(ticket), framing_of(ticket), by_point);
 }
 
 GoSearch::GoSearch(const Position& position, const SearchParams& params)

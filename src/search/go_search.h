@@ -9,31 +9,49 @@
 
 namespace kiai {
 
-// Two passes end the game, and every stone left on the board then counts as alive.
 struct GoGame {
   static constexpr int kMaxActions = kMaxArea + 1;
 
-  void play(Action action) { position.play(action); }
+  void play(Action action);
   std::span<const Action> legal_actions(MoveBuffer& buffer) const {
     return position.legal_moves(buffer);
   }
   std::optional<Evaluation> outcome() const;
-  std::uint64_t key() const { return position.key(); }
+  std::uint64_t key() const { return position.key() ^ capture_trail; }
+  // The mover, the last two moves, the ko and the 5x5 points round the last move.
+  std::uint64_t bias_key() const;
 
   Position position;
+  // Otherwise a finished game is scored by area with every stone alive, as most nets learnt it.
+  bool scores_by_rules = false;
+  // Of the boards that captures made. Only captures let a board recur, so two lines with the same
+  // trail agree on nearly every superko ban.
+  std::uint64_t capture_trail = 0;
 };
 
 // Evaluates through a batch. Outputs stay readable while the batch is cleared and filled again.
 class BatchEvaluator {
  public:
-  explicit BatchEvaluator(Batch& batch)
-      : batch_(batch), geometry_(Geometry::of(batch.shape().size)) {}
+  // For kiai's own nets.
+  explicit BatchEvaluator(Batch& batch);
+  BatchEvaluator(Batch& batch, const Codec& codec)
+      : batch_(batch), codec_(codec), geometry_(Geometry::of(batch.shape().size)) {}
 
-  int enqueue(const GoGame& game, std::span<const Action> actions, std::uint64_t variant);
-  Evaluation read(int ticket, std::span<const Action> actions, std::span<float> logits) const;
+  // `legal` is every legal move.
+  int enqueue(const GoGame& game, std::span<const Action> legal, std::uint64_t variant,
+              const NetHints& hints = {});
+  Opinion read(int ticket, std::span<const Action> actions, std::span<float> logits,
+               float optimism = 0) const;
+
+  Prediction prediction(int ticket) const;
+  void ownership(int ticket, std::span<float> by_point) const;
 
  private:
+  std::span<const float> row_of(int ticket) const;
+  Framing framing_of(int ticket) const;
+
   Batch& batch_;
+  const Codec& codec_;
   const Geometry& geometry_;
 };
 

@@ -49,7 +49,7 @@ int SequentialHalving::passes_in_phase() const {
 float SequentialHalving::rank(const Tree& tree, Utility utility, const Candidate& candidate) const {
   const Link& link = tree.link(candidate.link);
   const Evaluation mean =
-      link.visits > 0 ? -tree.node(link.child).mean() : tree.node(Tree::kRoot).raw;
+      link.visits > 0 ? -tree.node(link.child).tally.mean : tree.detail(Tree::kRoot).own.mean;
   return candidate.perturbed_logit + sigma_slope(value_scale_, most_visits_) * utility(mean);
 }
 

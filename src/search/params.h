@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 
 #include "search/game_concept.h"
@@ -14,43 +15,78 @@ enum class RootRule : std::uint8_t {
   kGumbel,  // Sequential halving: improves the policy even with a handful of simulations.
 };
 
+// The defaults are for self-play, which wants cheap simulations and plain averages.
 struct SearchParams {
   RootRule root = RootRule::kPuct;
   float cpuct = 1.1F;
+  float cpuct_growth = 0;
+  float cpuct_spread = 0;
   float fpu_reduction = 0.2F;
-  float score_weight = 0.4F;
   float root_fpu_reduction = 0.2F;
   float root_temperature = 1;
+  float score_weight = 0.4F;
+  float static_score_weight = 0;
+  float lcb_stdevs = 0;
+  float value_weighting = 0;
+  float subtree_bias = 0;
+  bool uncertainty = false;
+  bool transpositions = false;
   int gumbel_candidates = 16;
   float gumbel_value_scale = 1;
   float gumbel_temperature = 1;
 
   // Not options: the caller knows these.
-  float score_scale = 9;  // A lead this far from the expected one earns about half the weight.
+  float score_scale = 9;      // A lead this far from the expected one earns about half the weight.
+  bool blurs_score = false;   // An uncertain score counts for less.
+  bool fpu_from_raw = false;  // Untried moves start from the net's value until most are tried.
   bool gumbel_noise = false;
   float wide_root_noise = 0;
+  std::size_t max_bytes = 0;  // 0 for no limit.
 
-  // For play and analysis. The defaults are for self-play, which wants cheap simulations.
-  static SearchParams for_strength() { return {}; }
+  // For play and analysis.
+  static SearchParams for_strength();
 
   void declare(Options& options);
 };
 
-// What the search maximises: the value, plus a bounded reward for beating the expected score, which
-// keeps a signal alive in decided games.
+// What the search maximises: the value, plus bounded rewards for beating the expected score and for
+// the score itself, which keep a signal alive in decided games.
 struct Utility {
   float weight = 0;
   float scale = 1;
   float expected_score = 0;  // For the player to move.
+  float static_weight = 0;
+  float blur = 0;  // Of the score's variance, the multiple that widens the scale.
 
-  float operator()(Evaluation evaluation) const {
-    // Has the slope and the limits of (2 / pi) atan(x), at a tenth of the cost.
-    const float x = (evaluation.score - expected_score) / scale;
-    return evaluation.value + weight * x / std::sqrt(x * x + 2.4674F);
+  static Utility of(const SearchParams& params, float expected_score) {
+    return {params.score_weight, params.score_scale, expected_score, params.static_score_weight,
+            params.blurs_score ? kNormalBlur : 0};
+  }
+
+  float operator()(const Evaluation& evaluation) const {
+    const float widening = blur * evaluation.score_variance;
+    float utility = evaluation.value + evaluation.bias +
+                    weight * squash(evaluation.score - expected_score, scale, widening);
+    if (static_weight > 0) {
+      utility += static_weight * squash(evaluation.score, kStaticScale * scale, widening);
+    }
+    return utility;
   }
 
   // The same utility for the other player.
-  Utility operator-() const { return {weight, scale, -expected_score}; }
+  Utility operator-() const { return {weight, scale, -expected_score, static_weight, blur}; }
+
+  float limit() const { return 1 + weight + static_weight; }
+
+ private:
+  static constexpr float kStaticScale = 8.0F / 3;
+  // Makes `squash` close to the mean of the arc tangent over a normal distribution.
+  static constexpr float kNormalBlur = 2.6F;
+
+  // Has the slope and the limits of (2 / pi) atan(x / scale), at a tenth of the cost.
+  static float squash(float x, float scale, float widening) {
+    return x / std::sqrt(x * x + 2.4674F * scale * scale + widening);
+  }
 };
 
 }  // namespace kiai

@@ -1,65 +1,80 @@
 #include "search/tree.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
-#include <limits>
-
-#include "base/error.h"
 
 namespace kiai {
 
-void Tree::clear() {
-  nodes_.clear();
-  links_.clear();
-  edges_.clear();
+std::size_t Tree::bytes() const {
+  return nodes_.size() * (sizeof(Node) + sizeof(Detail)) + links_.size() * sizeof(Link) +
+         edges_.size() * sizeof(Edge) + ids_.bytes() + biases_.bytes();
 }
 
-NodeId Tree::add_node(LinkId parent, const Node& node) {
+void Tree::clear() {
+  nodes_.clear();
+  details_.clear();
+  links_.clear();
+  edges_.clear();
+  ids_.clear();
+  biases_.clear();
+}
+
+NodeId Tree::add(Node::State state, const Detail& detail) {
   const auto id = static_cast<NodeId>(nodes_.size());
-  nodes_.push_back(node);
-  if (parent != kNone) links_[parent].child = id;
+  nodes_.push_back({.tally = detail.own, .state = state});
+  details_.push_back(detail);
+  if (detail.key != 0) ids_[detail.key] = id;
   return id;
 }
 
-NodeId Tree::add_awaited(LinkId parent, std::span<const Action> actions) {
-  const Node node{.first_edge = static_cast<std::uint32_t>(edges_.size()),
-                  .edge_count = static_cast<std::uint16_t>(actions.size())};
-  edges_.resize(edges_.size() + actions.size());
-  std::ranges::transform(actions, edges_of(node).begin(), [](Action a) { return Edge{a, 0}; });
-  return add_node(parent, node);
+NodeId Tree::find(std::uint64_t key) const {
+  const NodeId* id = key != 0 ? ids_.find(key) : nullptr;
+  return id != nullptr ? *id : kNone;
 }
 
-NodeId Tree::add_terminal(LinkId parent, Evaluation outcome) {
-  return add_node(parent, {.raw = outcome, .state = Node::State::kTerminal});
-}
-
-void Tree::set_evaluation(NodeId id, Evaluation evaluation, std::span<const float> logits) {
-  if (!std::isfinite(evaluation.value + evaluation.score)) {
-    throw Error("the net gave a value that is not a number; check it with `kiai bench net`");
-  }
+void Tree::set_moves(NodeId id, std::span<const Action> actions, std::span<const float> logits) {
   Node& node = nodes_[id];
-  node.raw = evaluation;
-  node.state = Node::State::kEvaluated;
+  node.state = Node::State::kOpen;
+  node.prior_scale = 0;
+  node.first_edge = static_cast<std::uint32_t>(edges_.size());
+  node.edge_count = static_cast<std::uint16_t>(actions.size());
+  edges_.resize(edges_.size() + actions.size());
+
   float best = logits.front();
   for (const float logit : logits) best = std::max(best, logit);
   const std::span<Edge> edges = edges_of(node);
   for (std::size_t i = 0; i < edges.size(); ++i) {
     const float steps = std::min(65535.0F, (best - logits[i]) * Edge::kStepsPerLogit + 0.5F);
-    edges[i].shortfall = static_cast<std::uint16_t>(steps);
+    edges[i] = {actions[i], static_cast<std::uint16_t>(steps)};
+  }
+
+  for (LinkId* incoming = &node.first_link; *incoming != kNone;) {
+    Link& link = links_[*incoming];
+    const std::span<Edge> untried = edges_of(node);
+    const auto edge = std::ranges::find(untried, link.edge.action, &Edge::action);
+    if (edge == untried.end()) {
+      node.visits -= link.visits;
+      *incoming = link.next;
+    } else {
+      link.edge = *edge;
+      drop_edge(node, *edge);
+      incoming = &link.next;
+    }
   }
 }
 
-void Tree::prepare(Node& node) {
+void Tree::prepare(NodeId id) {
+  Node& node = nodes_[id];
   if (node.prior_scale != 0) return;
   float total = 0;
   for (const Edge edge : edges_of(node)) total += std::exp(edge.logit());
-  for (LinkId id = node.first_link; id != kNone; id = links_[id].next) {
-    total += std::exp(links_[id].edge.logit());
-  }
+  for_each_link(id, [&](LinkId, const Link& link) { total += std::exp(link.edge.logit()); });
   node.prior_scale = 1 / total;
-  for (LinkId id = node.first_link; id != kNone; id = links_[id].next) {
-    links_[id].prior = std::exp(links_[id].edge.logit()) * node.prior_scale;
-  }
+  for_each_link(id, [&](LinkId at, const Link& link) {
+    links_[at].prior = std::exp(link.edge.logit()) * node.prior_scale;
+  });
   move_best_edge_first(node);
 }
 
@@ -69,47 +84,21 @@ void Tree::move_best_edge_first(Node& node) {
   std::iter_swap(edges.begin(), std::ranges::min_element(edges, {}, &Edge::shortfall));
 }
 
+void Tree::drop_edge(Node& node, Edge& edge) {
+  edge = edges_of(node).back();
+  --node.edge_count;
+  if (node.prior_scale != 0) move_best_edge_first(node);
+}
+
 LinkId Tree::promote(Node& node, Edge& edge) {
   links_.push_back(
       {.edge = edge, .prior = std::exp(edge.logit()) * node.prior_scale, .next = node.first_link});
   node.first_link = static_cast<LinkId>(links_.size() - 1);
-  edge = edges_of(node).back();
-  --node.edge_count;
-  if (node.prior_scale != 0) move_best_edge_first(node);
+  drop_edge(node, edge);
   return node.first_link;
 }
 
-LinkId Tree::select(NodeId id, const SearchParams& params, Utility utility) {
-  Node& node = nodes_[id];
-  prepare(node);
-  std::uint32_t simulations = 0;
-  float tried_prior = 0;
-  for (LinkId at = node.first_link; at != kNone; at = links_[at].next) {
-    simulations += links_[at].visits + links_[at].in_flight;
-    tried_prior += links_[at].prior;
-  }
-  const float untried_utility =
-      utility(node.mean()) - params.fpu_reduction * std::sqrt(tried_prior);
-  const float exploration = params.cpuct * std::sqrt(static_cast<float>(std::max(simulations, 1U)));
-
-  LinkId best = kNone;
-  float best_score = -std::numeric_limits<float>::infinity();
-  if (node.edge_count > 0) {
-    best_score =
-        untried_utility + exploration * std::exp(edges_of(node).front().logit()) * node.prior_scale;
-  }
-  for (LinkId at = node.first_link; at != kNone; at = links_[at].next) {
-    const Link& link = links_[at];
-    const float score =
-        (link.visits > 0 ? utility(-nodes_[link.child].mean()) : untried_utility) +
-        exploration * link.prior / static_cast<float>(1 + link.visits + link.in_flight);
-    if (score >= best_score) {
-      best = at;
-      best_score = score;
-    }
-  }
-  return best != kNone ? best : promote(node, edges_of(node).front());
-}
+LinkId Tree::try_next_move(NodeId id) { return promote(nodes_[id], edges_of(nodes_[id]).front()); }
 
 LinkId Tree::find_link(NodeId id, Action action) const {
   LinkId at = nodes_[id].first_link;
@@ -123,27 +112,6 @@ LinkId Tree::link_for(NodeId id, Action action) {
   return edge != edges.end() ? promote(nodes_[id], *edge) : find_link(id, action);
 }
 
-void Tree::back_up(std::span<const LinkId> path) {
-  Evaluation evaluation = nodes_[path.empty() ? kRoot : links_[path.back()].child].raw;
-  const auto credit = [&](Node& node) {
-    ++node.visits;
-    node.value_sum += evaluation.value;
-    node.score_sum += evaluation.score;
-    evaluation = -evaluation;
-  };
-  for (std::size_t depth = path.size(); depth-- > 0;) {
-    Link& link = links_[path[depth]];
-    ++link.visits;
-    --link.in_flight;
-    credit(nodes_[link.child]);
-  }
-  credit(nodes_[kRoot]);
-}
-
-void Tree::withdraw(std::span<const LinkId> path) {
-  for (const LinkId id : path) --links_[id].in_flight;
-}
-
 void Tree::remove_root_action(Action action) {
   Node& root = nodes_[kRoot];
   const LinkId doomed = link_for(kRoot, action);
@@ -153,32 +121,39 @@ void Tree::remove_root_action(Action action) {
   while (*incoming != doomed) incoming = &links_[*incoming].next;
   *incoming = links_[doomed].next;
   root.prior_scale = 0;
-  if (links_[doomed].visits == 0) return;
-  const Node& child = nodes_[links_[doomed].child];
-  root.visits -= child.visits;
-  root.value_sum += child.value_sum;
-  root.score_sum += child.score_sum;
+  root.visits -= links_[doomed].visits;
 }
 
 void Tree::list_root_moves(std::vector<RootMove>& moves) const {
   moves.clear();
-  for (LinkId at = nodes_[kRoot].first_link; at != kNone; at = links_[at].next) {
-    const Link& link = links_[at];
+  for_each_link(kRoot, [&](LinkId, const Link& link) {
     moves.push_back({link.edge.action, link.edge.logit(), static_cast<int>(link.visits),
-                     link.visits > 0 ? -nodes_[link.child].mean() : Evaluation{}});
-  }
+                     link.visits > 0 ? -nodes_[link.child].tally.mean : Evaluation{}});
+  });
   for (const Edge edge : untried(kRoot)) moves.push_back({edge.action, edge.logit()});
 }
 
-void Tree::copy_subtree(const Tree& source, Action action) {
-  clear();
-  const LinkId top = source.empty() ? kNone : source.find_link(kRoot, action);
-  if (top == kNone || source.links_[top].child == kNone) return;
-  const Node& new_root = source.nodes_[source.links_[top].child];
-  if (new_root.state != Node::State::kEvaluated) return;
+// The copy still holds the source's indices of edges and links.
+NodeId Tree::copy_node(const Tree& source, NodeId id, bool fold) {
+  Node node = source.nodes_[id];
+  Detail detail = source.details_[id];
+  if (fold && node.state == Node::State::kOpen) {
+    node = {.tally = node.tally, .visits = node.visits, .state = Node::State::kFolded};
+    detail = {.own = node.tally, .key = detail.key};
+  }
+  if (detail.bias_weight > 0) {
+    Bias& shared = biases_[detail.bias_key];
+    shared.error += detail.bias_error;
+    shared.weight += detail.bias_weight;
+  }
+  const NodeId copy = add(node.state, detail);
+  nodes_[copy] = node;
+  return copy;
+}
 
-  // Breadth first: a node still holds the source's indices until its turn comes.
-  nodes_.push_back(new_root);
+void Tree::copy(const Tree& source, NodeId top, std::uint32_t least_visits) {
+  clear();
+  copy_node(source, top, false);
   for (NodeId id = 0; id < nodes_.size(); ++id) {  // NOLINT(modernize-loop-convert): it grows.
     const Node old = nodes_[id];
     const auto old_edges = source.edges_.begin() + old.first_edge;
@@ -186,12 +161,36 @@ void Tree::copy_subtree(const Tree& source, Action action) {
     edges_.insert(edges_.end(), old_edges, old_edges + old.edge_count);
     if (old.first_link != kNone) nodes_[id].first_link = static_cast<LinkId>(links_.size());
     for (LinkId at = old.first_link; at != kNone; at = source.links_[at].next) {
-      const auto copy = static_cast<LinkId>(links_.size());
-      Link& link = links_.emplace_back(source.links_[at]);
-      if (link.next != kNone) link.next = copy + 1;
-      if (link.child != kNone) add_node(copy, source.nodes_[link.child]);
+      Link link = source.links_[at];
+      if (link.next != kNone) link.next = static_cast<LinkId>(links_.size() + 1);
+      if (const NodeId child = link.child; child != kNone) {
+        link.child = find(source.details_[child].key);
+        if (link.child == kNone) {
+          link.child = copy_node(source, child, source.nodes_[child].visits < least_visits);
+        }
+      }
+      links_.push_back(link);
     }
   }
+}
+
+std::uint32_t Tree::least_visits_to_fit(std::size_t bytes) const {
+  // A node that stays open pays for its edges, and for its children with their places in the
+  // tables.
+  const std::size_t per_child = sizeof(Link) + sizeof(Node) + sizeof(Detail) +
+                                (ids_.bytes() + biases_.bytes()) / nodes_.size();
+  std::array<std::size_t, 32> cost_by_magnitude{};
+  for (NodeId id = 0; id < nodes_.size(); ++id) {
+    std::size_t& cost = cost_by_magnitude[std::bit_width(nodes_[id].visits / 2)];
+    cost += nodes_[id].edge_count * sizeof(Edge);
+    for_each_link(id, [&](LinkId, const Link&) { cost += per_child; });
+  }
+  std::size_t total = 0;
+  for (int magnitude = 30; magnitude >= 0; --magnitude) {
+    total += cost_by_magnitude[magnitude];
+    if (total > bytes) return 2U << magnitude;
+  }
+  return 0;
 }
 
 }  // namespace kiai

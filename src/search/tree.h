@@ -1,7 +1,9 @@
-// The search tree, for any game. Three arenas, linked by index and freed in bulk:
+// The search tree, for any game; with transpositions, a graph without cycles. Its arenas are linked
+// by index and freed in bulk:
 //
 //   Node --first_edge--> [Edge Edge Edge ...]    moves not yet tried, 4 bytes each
 //        --first_link--> Link -> Link -> ...     moves tried: their visits, and the child
+//   Detail                                       beside each Node: what a descent does not read
 //
 // Most nodes are never visited twice, so a new node only stores its logits. The softmax waits for
 // a second visit, and moves are never sorted: the best untried one is found when it is needed.
@@ -12,6 +14,7 @@
 #include <span>
 #include <vector>
 
+#include "search/key_table.h"
 #include "search/params.h"
 
 namespace kiai {
@@ -33,32 +36,56 @@ static_assert(sizeof(Edge) == 4);
 struct Link {
   Edge edge;
   float prior = 0;
-  std::uint32_t visits = 0;
+  std::uint32_t visits = 0;     // The child has more if other moves lead to it too.
   std::uint32_t in_flight = 0;  // Simulations through here that await an evaluation.
-  NodeId child = kNone;
+  NodeId child = kNone;         // Set from the first visit on.
   LinkId next = kNone;
+};
+
+// A weighted average of evaluations.
+struct Tally {
+  Evaluation mean;
+  float weight = 0;
+  float weight_square = 0;  // The sum of the squares, from which the effective count follows.
+  float utility_variance = 0;
+
+  static Tally of(const Evaluation& evaluation, float weight) {
+    return {evaluation, weight, weight * weight};
+  }
 };
 
 // Evaluations are from the view of the node's player to move.
 struct Node {
-  enum class State : std::uint8_t { kAwaited, kEvaluated, kTerminal };
+  enum class State : std::uint8_t {
+    kOpen,
+    kTerminal,
+    kFolded,  // Pruning left it its tally but no moves.
+  };
 
-  double value_sum = 0;
-  double score_sum = 0;
-  Evaluation raw;
+  Tally tally;
   std::uint32_t visits = 0;
   std::uint32_t first_edge = 0;
   LinkId first_link = kNone;
   float prior_scale = 0;  // exp(logit) times this is a prior; 0 until the second visit.
   std::uint16_t edge_count = 0;
-  State state = State::kAwaited;
-
-  Evaluation mean() const {
-    const double share = 1.0 / visits;
-    return {static_cast<float>(value_sum * share), static_cast<float>(score_sum * share)};
-  }
+  State state = State::kOpen;
+  bool is_stale = false;  // Its tally lags behind its visits.
 };
 static_assert(sizeof(Node) <= 64);
+
+// The net's error in like positions: the weighted sum of what searching them changed.
+struct Bias {
+  double error = 0;
+  double weight = 0;
+};
+
+struct Detail {
+  Tally own;             // The net's evaluation, or for a node once folded, all that it had found.
+  float bias_error = 0;  // Its part of the Bias under `bias_key`.
+  float bias_weight = 0;
+  std::uint64_t bias_key = 0;
+  std::uint64_t key = 0;  // 0 if no transposition may lead here.
+};
 
 // One of the root's moves, from the view of the root's player.
 struct RootMove {
@@ -74,52 +101,74 @@ class Tree {
 
   bool empty() const { return nodes_.empty(); }
   std::size_t node_count() const { return nodes_.size(); }
+  std::size_t bytes() const;
   void clear();
 
+  Node& node(NodeId id) { return nodes_[id]; }
   const Node& node(NodeId id) const { return nodes_[id]; }
+  Detail& detail(NodeId id) { return details_[id]; }
+  const Detail& detail(NodeId id) const { return details_[id]; }
+  Link& link(LinkId id) { return links_[id]; }
   const Link& link(LinkId id) const { return links_[id]; }
+  Bias& bias(std::uint64_t key) { return biases_[key]; }
   std::span<const Edge> untried(NodeId id) const {
     return {edges_.data() + nodes_[id].first_edge, nodes_[id].edge_count};
   }
 
-  // Adds the child of `parent`, or with kNone the root.
-  NodeId add_awaited(LinkId parent, std::span<const Action> actions);
-  NodeId add_terminal(LinkId parent, Evaluation outcome);
-  // `logits` follow the order of untried(id).
-  void set_evaluation(NodeId id, Evaluation evaluation, std::span<const float> logits);
+  // Calls `visit(LinkId, const Link&)` for each of the node's links.
+  template <class Visit>
+  void for_each_link(NodeId id, Visit visit) const {
+    for (LinkId at = nodes_[id].first_link; at != kNone; at = links_[at].next)
+      visit(at, links_[at]);
+  }
 
-  // The link with the best PUCT score, made if it is new. In-flight simulations count as visits
-  // that left the value unchanged.
-  LinkId select(NodeId id, const SearchParams& params, Utility utility);
+  // The share of its child's weight that arrived by a visited link.
+  float weight_of(const Link& link) const {
+    const Node& child = nodes_[link.child];
+    if (link.visits == child.visits) return child.tally.weight;
+    return child.tally.weight * static_cast<float>(link.visits) / static_cast<float>(child.visits);
+  }
+
+  // A node without visits or moves. The first is the root.
+  NodeId add(Node::State state, const Detail& detail);
+  // kNone if no node has this key.
+  NodeId find(std::uint64_t key) const;
+  // Makes these the node's moves. Those that it had tried already keep their visits.
+  void set_moves(NodeId id, std::span<const Action> actions, std::span<const float> logits);
+
+  // Sets the priors of the node's links, and puts its best untried move first.
+  void prepare(NodeId id);
+  // Makes a link of that move.
+  LinkId try_next_move(NodeId id);
   // The link for one of the node's actions, made if it is new.
   LinkId link_for(NodeId id, Action action);
+  LinkId find_link(NodeId id, Action action) const;
 
-  // A simulation enters each link of its path from the root, and later either backs its leaf's
-  // raw evaluation up that path or withdraws from it.
-  void enter(LinkId id) { ++links_[id].in_flight; }
-  void back_up(std::span<const LinkId> path);
-  void withdraw(std::span<const LinkId> path);
-
-  // Leaves the root's last move alone.
+  // Leaves the root's last move alone. The root's tally is then out of date.
   void remove_root_action(Action action);
   void list_root_moves(std::vector<RootMove>& moves) const;
 
-  // Becomes a copy of what lies below the root's `action` in `source`, or empty.
-  void copy_subtree(const Tree& source, Action action);
+  // Becomes a copy of what lies below `top` in `source`, in which nothing is in flight. Nodes with
+  // fewer than `least_visits` are folded.
+  void copy(const Tree& source, NodeId top, std::uint32_t least_visits = 0);
+  // The `least_visits` for a copy of about `bytes` or less.
+  std::uint32_t least_visits_to_fit(std::size_t bytes) const;
 
  private:
   std::span<Edge> edges_of(const Node& node) {
     return {edges_.data() + node.first_edge, node.edge_count};
   }
-  NodeId add_node(LinkId parent, const Node& node);
-  LinkId find_link(NodeId id, Action action) const;
   LinkId promote(Node& node, Edge& edge);
-  void prepare(Node& node);
+  void drop_edge(Node& node, Edge& edge);
   void move_best_edge_first(Node& node);
+  NodeId copy_node(const Tree& source, NodeId id, bool fold);
 
   std::vector<Node> nodes_;
+  std::vector<Detail> details_;
   std::vector<Link> links_;
   std::vector<Edge> edges_;
+  KeyTable<NodeId> ids_;
+  KeyTable<Bias> biases_;
 };
 
 }  // namespace kiai

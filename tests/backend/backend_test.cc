@@ -185,8 +185,13 @@ TEST_F(Cache, AnotherBoardOfTheSameAreaMisses) {
   EXPECT_EQ(inner->evaluations(), 2);
 }
 
+TEST_F(Cache, KeepsOneBoardSizeWhileAskedAboutAnother) {
+  for (const int side : {2, 3, 2, 3}) ask({1, 2, 3}, 0, {side, side});
+  EXPECT_EQ(inner->evaluations(), 6);
+}
+
 TEST_F(Cache, ATinyOneForgetsButStaysRight) {
-  make(1);
+  make(1 << 14);
   ask(marks_up_to(1000));
   ask(marks_up_to(1000));
   EXPECT_GT(inner->evaluations(), 1500);

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "search/nim.h"
 
 namespace {
 std::int64_t allocations = 0;
@@ -32,75 +33,12 @@ namespace {
 
 using testing::ElementsAre;
 
-// Action a takes a + 1 stones, and whoever takes the last one wins. The player to move loses if
-// the pile is a multiple of `width` + 1.
-struct Nim {
-  static constexpr int kMaxActions = 32;
-
-  void play(Action action) { stones -= action + 1; }
-  std::span<const Action> legal_actions(std::array<Action, kMaxActions>& buffer) const {
-    std::iota(buffer.begin(), buffer.end(), 0);
-    return std::span(buffer).first(std::min(stones, width));
-  }
-  std::optional<Evaluation> outcome() const {
-    return stones == 0 ? std::optional(Evaluation{-1, -1}) : std::nullopt;
-  }
-  std::uint64_t key() const { return stones; }
-
-  int stones = 0;
-  int width = 3;
-};
-
-constexpr Nim kWideGame{100'000, 20};
-
-// Without `noise` or `slope` it knows nothing.
-struct FakeEvaluator {
-  int enqueue(const Nim& game, std::span<const Action> /*actions*/, std::uint64_t /*variant*/) {
-    ++evaluations;
-    return game.stones;
-  }
-  Evaluation read(int ticket, std::span<const Action> actions, std::span<float> logits) const {
-    Random random(ticket);
-    for (std::size_t i = 0; i < actions.size(); ++i) {
-      logits[i] = 2 * noise * random.normal() - slope * static_cast<float>(actions[i]);
-    }
-    return {noise * (2 * random.uniform() - 1), 5 * noise * random.normal()};
-  }
-
-  float noise = 0;
-  float slope = 0;
-  int evaluations = 0;
-};
-
-SearchResult finish(Search<Nim>& search, FakeEvaluator& evaluator, int room = 1) {
-  while (!search.is_done()) {
-    search.gather(evaluator, room);
-    search.apply(evaluator);
-  }
-  SearchResult result;
-  search.report(result);
-  return result;
-}
-
-SearchResult search_once(Nim game, const SearchParams& params, int visits,
-                         FakeEvaluator evaluator = {}, std::uint64_t seed = 1, int room = 1) {
-  Search search(game, params);
-  search.begin(visits, seed);
-  return finish(search, evaluator, room);
-}
-
-std::map<Action, int> visits_by_action(const SearchResult& result) {
-  std::map<Action, int> visits;
-  for (const RootMove& move : result.moves) visits[move.action] = move.visits;
-  return visits;
-}
-
-// By the actions that lead to each node: its visits, value sum and number of untried moves.
+// By the actions that lead to each node: its visits, value and number of untried moves.
 using Outline = std::map<std::vector<Action>, std::tuple<std::uint32_t, double, std::size_t>>;
 
 void add_to_outline(const Tree& tree, NodeId id, std::vector<Action> path, Outline& outline) {
   const Node& node = tree.node(id);
-  outline[path] = {node.visits, node.value_sum, tree.untried(id).size()};
+  outline[path] = {node.visits, node.tally.mean.value, tree.untried(id).size()};
   path.push_back(0);
   for (LinkId at = node.first_link; at != kNone; at = tree.link(at).next) {
     path.back() = tree.link(at).edge.action;
@@ -114,13 +52,13 @@ Outline outline_of(const Tree& tree, NodeId id = Tree::kRoot) {
   return outline;
 }
 
-// Nothing is in flight, each node sums its children, and each legal move appears once.
+// Nothing is in flight, each node averages its children, and each legal move appears once.
 void expect_consistent(const Tree& tree, NodeId id, Nim game) {
   const Node& node = tree.node(id);
-  ASSERT_EQ(node.state, game.stones == 0 ? Node::State::kTerminal : Node::State::kEvaluated);
+  ASSERT_EQ(node.state, game.stones == 0 ? Node::State::kTerminal : Node::State::kOpen);
   if (game.stones == 0) return;
   std::uint32_t visits = 1;
-  double value_sum = node.raw.value;
+  double value_sum = tree.detail(id).own.mean.value;
   std::uint32_t action_bits = 0;
   for (const Edge edge : tree.untried(id)) action_bits += 1U << edge.action;
   for (LinkId at = node.first_link; at != kNone; at = tree.link(at).next) {
@@ -130,11 +68,11 @@ void expect_consistent(const Tree& tree, NodeId id, Nim game) {
     ASSERT_EQ(link.visits, link.child == kNone ? 0 : tree.node(link.child).visits);
     if (link.child == kNone) continue;
     visits += link.visits;
-    value_sum -= tree.node(link.child).value_sum;
+    value_sum -= double{tree.node(link.child).tally.mean.value} * link.visits;
     expect_consistent(tree, link.child, {game.stones - link.edge.action - 1, game.width});
   }
   ASSERT_EQ(node.visits, visits);
-  ASSERT_NEAR(node.value_sum, value_sum, 1e-6);
+  ASSERT_NEAR(node.tally.mean.value, value_sum / visits, 1e-6);
   ASSERT_EQ(action_bits, (1U << std::min(game.stones, game.width)) - 1);
 }
 
@@ -253,7 +191,7 @@ TEST_P(BothRoots, TakeAnExcludedMovesVisitsOutOfAReusedTree) {
     visits += move.visits;
   }
   EXPECT_EQ(result.visits, visits);
-  EXPECT_NEAR(search.tree().node(Tree::kRoot).value_sum, value_sum, 1e-3);
+  EXPECT_NEAR(search.tree().node(Tree::kRoot).tally.mean.value, value_sum / visits, 1e-5);
 }
 
 TEST_P(BothRoots, KeepOneMoveWhenAllAreExcluded) {

@@ -1,0 +1,50 @@
+#include "search/go_analysis_evaluator.h"
+
+namespace kiai {
+namespace {
+
+// A ticket is the batch's own, above a bit for the opponent's turn and the line's first move.
+constexpr int kOpponentBit = 512;
+constexpr int kTicketsPerBatchTicket = 2 * kOpponentBit;
+static_assert(kNoMove < kOpponentBit);
+
+}  // namespace
+
+int AnalysisEvaluator::enqueue(const AnalysisGame& game, std::span<const Action> /*actions*/,
+                               std::uint64_t variant) {
+  // The net is told what the rules forbid, not what the search leaves out.
+  MoveBuffer buffer;
+  const int ticket =
+      batch_.enqueue(game.go(), game.position().legal_moves(buffer), variant, game.hints());
+  const bool is_opponent = game.position().to_move() != root_.position().to_move();
+  return ticket * kTicketsPerBatchTicket + (is_opponent ? kOpponentBit : 0) + game.first_move();
+}
+
+Opinion AnalysisEvaluator::read(int ticket, std::span<const Action> actions,
+                                std::span<float> logits) {
+  const int batch_ticket = ticket / kTicketsPerBatchTicket;
+  const auto first_move = static_cast<Move>(ticket % kOpponentBit);
+  const bool is_root = first_move == kNoMove;
+  if (is_root) note_root(batch_ticket);
+  if (settings_.tracks_ownership) {
+    std::array<float, kMaxArea> buffer;
+    const std::span<float> ownership(buffer.data(), root_.position().board().area());
+    batch_.ownership(batch_ticket, ownership);
+    if ((ticket & kOpponentBit) != 0) {
+      for (float& share : ownership) share = -share;
+    }
+    notes_.add_ownership(first_move, ownership);
+  }
+  return batch_.read(batch_ticket, actions, logits,
+                     is_root ? settings_.root_optimism : settings_.optimism);
+}
+
+void AnalysisEvaluator::note_root(int batch_ticket) {
+  MoveBuffer buffer;
+  const std::span<const Move> legal = root_.position().legal_moves(buffer);
+  std::vector<float> logits(legal.size());
+  batch_.read(batch_ticket, legal, logits, settings_.root_optimism);
+  notes_.set_root(batch_.prediction(batch_ticket), root_.position().board().area(), legal, logits);
+}
+
+}  // namespace kiai

@@ -1,0 +1,150 @@
+#include "search/go_analysis_game.h"
+
+#include <cmath>
+#include <tuple>
+
+#include "go/ladder.h"
+#include "go/life.h"
+
+namespace kiai {
+namespace {
+
+// The area game that is closest to `position`'s, for a net that knows no other.
+Position as_area_game(Position position) {
+  Rules rules = position.rules();
+  rules.komi += position.white_bonus();
+  if (rules.scoring == Scoring::kTerritory) {
+    // Area counts each stone played, and either player may get the last one.
+    rules.komi += position.to_move() == Color::kBlack ? 0.5F : -0.5F;
+  }
+  rules.scoring = Scoring::kArea;
+  rules.tax = Tax::kNone;
+  rules.handicap_bonus = HandicapBonus::kNone;
+  rules.button = false;
+  position.set_rules(rules);
+  return position;
+}
+
+// What the evaluations below the root depend on.
+auto premises_of(const AnalysisSettings& settings) {
+  const float black_advantage =
+      settings.playout_advantage * static_cast<float>(sign_of(settings.advantaged));
+  return std::tuple(black_advantage, settings.optimism, settings.ladder_guard,
+                    settings.ignore_history, settings.assumed_komi, settings.profile,
+                    settings.search.uncertainty);
+}
+
+bool reaches_below_root(const std::vector<MoveFilter>& filters) {
+  return std::ranges::any_of(filters, [](const MoveFilter& one) { return one.until_depth > 1; });
+}
+
+}  // namespace
+
+AnalysisBrief AnalysisBrief::of(const NetTraits& net, AnalysisSettings settings, Color to_move) {
+  if (settings.advantaged == Color::kEmpty) settings.advantaged = to_move;
+  settings.ladder_guard &= !net.reads_ladders;
+  // Other nets never saw play go on after two passes.
+  settings.conservative_pass &= net.reads_rules;
+  return {net, std::move(settings)};
+}
+
+SearchParams AnalysisBrief::params_for(BoardSize size) const {
+  constexpr std::size_t kMostBytes = std::size_t{16} << 30;  // Edges have 32-bit indices.
+  SearchParams params = settings.search;
+  params.score_scale = 0.75F * std::sqrt(static_cast<float>(size.area()));
+  if (!net.has_score) params.score_weight = params.static_score_weight = 0;
+  params.max_bytes = std::min(static_cast<std::size_t>(settings.memory_mb) << 20, kMostBytes);
+  return params;
+}
+
+bool AnalysisBrief::can_continue(const AnalysisBrief& earlier, int moves) const {
+  if (premises_of(settings) != premises_of(earlier.settings)) return false;
+  if (moves == 0 && settings.filters == earlier.settings.filters) return true;
+  if (moves > 0 && settings.ignore_history) return false;
+  return !reaches_below_root(settings.filters) && !reaches_below_root(earlier.settings.filters);
+}
+
+AnalysisGame::AnalysisGame(const Position& position, const AnalysisBrief& brief)
+    : go_{brief.net.reads_rules ? position : as_area_game(position), brief.net.reads_rules},
+      brief_(&brief) {}
+
+NetHints AnalysisGame::hints() const {
+  const AnalysisSettings& settings = brief_->settings;
+  NetHints hints;
+  hints.playout_advantage =
+      settings.playout_advantage * (position().to_move() == settings.advantaged ? 1.0F : -1.0F);
+  if (settings.ignore_history) hints.history_limit = std::min(depth_, hints.history_limit);
+  hints.hide_ending_pass = depth_ == 0 && settings.conservative_pass;
+  hints.hide_losing_pass = true;
+  hints.assumed_komi = settings.assumed_komi;
+  hints.profile = settings.profile;
+  return hints;
+}
+
+std::optional<std::vector<Move>> AnalysisGame::way_to(const AnalysisGame& later) const {
+  const Position& goal = later.position();
+  const int count = goal.move_count() - position().move_count();
+  if (count < 0 || count > Position::kRecentMoves || goal.size() != position().size() ||
+      goal.rules() != position().rules()) {
+    return std::nullopt;
+  }
+  Position walked = position();
+  std::vector<Move> moves;
+  for (int ago = count - 1; ago >= 0; --ago) {
+    if (goal.recent_move(ago) == kNoMove || !walked.is_legal(goal.recent_move(ago))) {
+      return std::nullopt;
+    }
+    walked.play(moves.emplace_back(goal.recent_move(ago)));
+  }
+  if (walked.key() != goal.key() || walked.white_bonus() != goal.white_bonus()) return std::nullopt;
+  return moves;
+}
+
+void AnalysisGame::play(Action action) {
+  plays_on_ =
+      action == kPass && brief_->net.reads_rules &&
+      ((depth_ == 0 && brief_->settings.conservative_pass) || position().pass_would_be_friendly());
+  if (depth_++ == 0) first_move_ = action;
+  go_.play(action);
+}
+
+std::optional<Evaluation> AnalysisGame::outcome() const {
+  return plays_on_ ? std::nullopt : go_.outcome();
+}
+
+AnalysisGame::MoveSet AnalysisGame::filtered_moves() const {
+  MoveSet banned;
+  for (const MoveFilter& filter : brief_->settings.filters) {
+    if (filter.color != position().to_move() || depth_ >= filter.until_depth) continue;
+    MoveSet named;
+    for (const Move move : filter.moves) named.set(move);
+    banned |= filter.only ? ~named : named;
+  }
+  return banned;
+}
+
+std::bitset<kMaxArea> AnalysisGame::unwise_moves() const {
+  std::bitset<kMaxArea> unwise;
+  if (depth_ == 0) unwise = pointless_moves(position(), pass_alive_area(position()));
+  if (brief_->settings.ladder_guard) unwise |= futile_ladder_moves(position());
+  return unwise;
+}
+
+std::span<const Action> AnalysisGame::legal_actions(MoveBuffer& buffer) const {
+  std::size_t count = go_.legal_actions(buffer).size();
+  // A ban that would leave no move is ignored, so the user's bans come before the engine's.
+  const auto drop = [&](auto is_banned) {
+    const std::span<Move> moves(buffer.data(), count);
+    if (!std::ranges::all_of(moves, is_banned))
+      count -= std::ranges::remove_if(moves, is_banned).size();
+  };
+  if (const MoveSet filtered = filtered_moves(); filtered.any()) {
+    drop([&](Move move) { return filtered[move]; });
+  }
+  if (const std::bitset<kMaxArea> unwise = unwise_moves(); unwise.any()) {
+    drop([&](Move move) { return move != kPass && unwise[move]; });
+  }
+  return {buffer.data(), count};
+}
+
+}  // namespace kiai

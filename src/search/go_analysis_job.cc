@@ -1,0 +1,92 @@
+#include "search/go_analysis_job.h"
+
+#include <utility>
+
+namespace kiai {
+namespace {
+
+// Ownership is averaged over a search's own evaluations, so it needs a few.
+constexpr int kPlayoutsForOwnership = 16;
+// With a larger share of its visits in flight, a search would mostly be guessing.
+constexpr int kVisitsPerLeafInFlight = 8;
+
+int as_visit_count(std::int64_t limit) {
+  return static_cast<int>(std::clamp<std::int64_t>(limit, 0, SearchState::kMostVisits));
+}
+
+}  // namespace
+
+void AnalysisJob::begin(const Position& position, const NetTraits& net,
+                        const AnalysisSettings& settings, const SearchLimits& limits) {
+  clock_ = {};
+  seconds_taken_ = kRunning;
+  most_seconds_ = limits.seconds;
+  notes_.clear();
+
+  const AnalysisBrief earlier =
+      std::exchange(brief_, AnalysisBrief::of(net, settings, position.to_move()));
+  AnalysisGame root(position, brief_);
+  const SearchParams params = brief_.params_for(position.size());
+  const int visits = as_visit_count(limits.visits);
+  const auto leaves_room = [&](const SearchState& state) {
+    return !settings.tracks_ownership || state.visits() + kPlayoutsForOwnership <= visits;
+  };
+  if (search_ && follow(root, earlier) && search_->inspect(leaves_room)) {
+    search_->restate(root, params);
+  } else {
+    search_.emplace(root, params);
+  }
+  search_->begin(visits, settings.seed, {}, as_visit_count(limits.playouts));
+}
+
+// Moves the tree on to `root`, if what it found under `earlier` holds there.
+bool AnalysisJob::follow(AnalysisGame& root, const AnalysisBrief& earlier) {
+  const std::optional<std::vector<Move>> moves = search_->game().way_to(root);
+  if (!moves || !brief_.can_continue(earlier, static_cast<int>(moves->size()))) return false;
+  for (const Move move : *moves) search_->advance(move);
+  root.take_keys_from(search_->game());
+  return true;
+}
+
+void AnalysisJob::clear() {
+  search_.reset();
+  notes_.clear();
+  seconds_taken_ = 0;
+}
+
+AnalysisReport AnalysisJob::report(const ReportOptions& options) const {
+  AnalysisReport report;
+  if (!search_) return report;
+  report.to_move = root().position().to_move();
+  search_->inspect([&](const SearchState& state) { describe_tree(state, options, report); });
+  if (report.root.visits > 0) notes_.complete(report, options);
+  const double taken = seconds_taken_;
+  report.seconds = taken == kRunning ? clock_.seconds() : taken;
+  return report;
+}
+
+bool AnalysisJob::has_root() const {
+  return search_->inspect([](const SearchState& state) { return state.is_root_ready(); });
+}
+
+bool AnalysisJob::has_met_limits() const {
+  return search_->is_done() || (clock_.seconds() >= most_seconds_ && has_root());
+}
+
+AnalysisEvaluator AnalysisJob::evaluator_for(Batch& batch, const Codec& codec) {
+  return {BatchEvaluator(batch, codec), root(), brief_.settings, notes_};
+}
+
+void AnalysisJob::gather(Walker& walker, Batch& batch, const Codec& codec, int threads) {
+  const int visits = search_->inspect([](const SearchState& state) { return state.visits(); });
+  const int room = std::clamp(visits / (kVisitsPerLeafInFlight * threads), 1, batch.room());
+  AnalysisEvaluator evaluator = evaluator_for(batch, codec);
+  search_->gather(walker, evaluator, room);
+}
+
+void AnalysisJob::apply(Walker& walker, Batch& batch, const Codec& codec) {
+  AnalysisEvaluator evaluator = evaluator_for(batch, codec);
+  search_->apply(walker, evaluator);
+}
+
+}  // namespace kiai

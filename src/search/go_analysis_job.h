@@ -1,0 +1,47 @@
+// One deep search, as its owner and a pool's threads share it. The owner calls `begin` and `clear`
+// only while no thread is working on it.
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "base/stopwatch.h"
+#include "search/go_analysis_evaluator.h"
+
+namespace kiai {
+
+class AnalysisJob {
+ public:
+  using Walker = kiai::Walker<AnalysisGame>;
+
+  void begin(const Position& position, const NetTraits& net, const AnalysisSettings& settings,
+             const SearchLimits& limits);
+  void clear();
+  AnalysisReport report(const ReportOptions& options) const;
+
+  // The rest need a search that has begun.
+  const AnalysisGame& root() const { return search_->game(); }
+  bool has_root() const;
+  bool has_met_limits() const;
+  // Stops the clock that reports show.
+  void mark_end() { seconds_taken_ = clock_.seconds(); }
+
+  // Takes no more of the batch than suits a search of this size that `threads` share.
+  void gather(Walker& walker, Batch& batch, const Codec& codec, int threads);
+  void apply(Walker& walker, Batch& batch, const Codec& codec);
+
+ private:
+  static constexpr double kRunning = -1;
+
+  bool follow(AnalysisGame& root, const AnalysisBrief& earlier);
+  AnalysisEvaluator evaluator_for(Batch& batch, const Codec& codec);
+
+  AnalysisBrief brief_;
+  std::optional<Search<AnalysisGame, std::mutex>> search_;
+  AnalysisNotes notes_;
+  Stopwatch clock_;
+  double most_seconds_ = 0;
+  std::atomic<double> seconds_taken_ = 0;
+};
+
+}  // namespace kiai

@@ -1,0 +1,72 @@
+#include "search/go_analysis_report.h"
+
+#include <cmath>
+
+#include "search/ranking.h"
+#include "search/search_state.h"
+
+namespace kiai {
+namespace {
+
+Estimate estimate_of(const Node& node, const Evaluation& mean, const Utility& utility) {
+  return {.visits = node.visits,
+          .weight = node.tally.weight,
+          .win_rate = std::clamp((1 + mean.value) / 2, 0.0F, 1.0F),
+          .no_result = mean.no_result,
+          .lead = mean.lead,
+          .score = mean.score,
+          .score_stdev = std::sqrt(mean.score_variance),
+          .utility = utility(mean)};
+}
+
+// Follows the weightiest moves.
+std::vector<VariationStep> variation_from(const Tree& tree, const Link& first, int length) {
+  std::vector<VariationStep> steps;
+  for (const Link* next = &first; next != nullptr && std::ssize(steps) < length;) {
+    const NodeId node = next->child;
+    steps.push_back({next->edge.action, tree.node(node).visits, next->visits});
+    next = nullptr;
+    tree.for_each_link(node, [&](LinkId, const Link& link) {
+      if (link.visits == 0) return;
+      if (next == nullptr || tree.weight_of(link) >= tree.weight_of(*next)) next = &link;
+    });
+  }
+  return steps;
+}
+
+Move favourite_of_net(const Tree& tree) {
+  std::vector<RootMove> moves;
+  tree.list_root_moves(moves);
+  return std::ranges::max_element(moves, {}, &RootMove::logit)->action;
+}
+
+}  // namespace
+
+void describe_tree(const SearchState& state, const ReportOptions& options, AnalysisReport& report) {
+  if (!state.is_root_ready()) return;
+  const Tree& tree = state.tree();
+  const Utility& utility = state.utility();
+  const Node& root = tree.node(Tree::kRoot);
+  report.root = estimate_of(root, root.tally.mean, utility);
+  report.playouts = state.playouts();
+  report.nodes = static_cast<std::int64_t>(tree.node_count());
+  report.bytes = static_cast<std::int64_t>(tree.bytes());
+
+  for (const RankedMove& ranked : rank_moves(tree, state.params(), utility)) {
+    const Node& child = tree.node(ranked.link.child);
+    const Estimate estimate = estimate_of(child, -child.tally.mean, utility);
+    report.moves.push_back(
+        {.move = ranked.link.edge.action,
+         .estimate = estimate,
+         .edge_visits = ranked.link.visits,
+         .edge_weight = ranked.weight,
+         .prior = ranked.link.prior,
+         .win_rate_bound = estimate.win_rate - ranked.margin / (2 * utility.limit()),
+         .utility_bound = ranked.utility - ranked.margin,
+         .merit = ranked.merit,
+         .variation = variation_from(tree, ranked.link, std::max(options.variation_length, 1))});
+  }
+  report.best_move = report.moves.empty() ? favourite_of_net(tree) : report.moves.front().move;
+}
+
+}  // namespace kiai

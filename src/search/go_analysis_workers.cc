@@ -1,0 +1,187 @@
+#include "search/go_analysis_workers.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/system.h"
+
+namespace kiai {
+namespace {
+
+// On a GPU a few threads keep several batches in flight. On a CPU each core evaluates on its own,
+// one position at a time, so that every simulation sees as many results as it can.
+PoolLayout suited_to(const BackendInfo& backend, PoolLayout wanted) {
+  constexpr int kGpuThreads = 4;
+  constexpr int kGpuBatch = 64;
+  const int cores = usable_cores();
+  if (wanted.threads == 0)
+    wanted.threads = backend.is_gpu ? std::clamp(cores, 2, kGpuThreads) : cores;
+  if (wanted.batch == 0) wanted.batch = backend.is_gpu ? kGpuBatch : 1;
+  // Config files for engines that park a thread on each evaluation ask for hundreds.
+  wanted.threads = std::min(wanted.threads, 2 * cores);
+  return wanted;
+}
+
+}  // namespace
+
+// One thread's buffers and its round: gather from as many jobs as fit, evaluate, apply.
+class AnalysisWorkers::Worker {
+ public:
+  Worker(AnalysisWorkers& pool, PoolLayout layout) : pool_(pool), layout_(layout) {}
+
+  void work(const std::stop_token& stop) {
+    while (const std::optional<Share> first = pool_.take(stop, {})) {
+      shares_.assign(1, *first);
+      std::exception_ptr failure;
+      try {
+        gather(stop);
+        batch_->submit(pool_.model_.net);
+        batch_->wait();
+        for (std::size_t i = 0; i < shares_.size(); ++i) {
+          shares_[i].entry->job->apply(walkers_[i], *batch_, *pool_.model_.codec);
+        }
+      } catch (...) {
+        failure = std::current_exception();
+        walkers_.clear();
+        batch_.reset();
+      }
+      pool_.give_back(shares_, failure);
+    }
+  }
+
+ private:
+  void gather(const std::stop_token& stop) {
+    const BoardSize size = shares_.front().entry->job->root().position().size();
+    if (!batch_ || batch_->shape().size != size) {
+      batch_ = pool_.model_.make_batch(size, layout_.batch);
+    }
+    batch_->clear();
+    for (std::size_t i = 0;; ++i) {
+      AnalysisJob& job = *shares_[i].entry->job;
+      if (i == walkers_.size()) walkers_.push_back({job.root()});
+      job.gather(walkers_[i], *batch_, *pool_.model_.codec, layout_.threads);
+      shares_[i].has_advanced = walkers_[i].flight.has_advanced();
+      const std::optional<Share> next =
+          batch_->room() > 0 ? pool_.take(stop, shares_) : std::nullopt;
+      if (!next) return;
+      shares_.push_back(*next);
+    }
+  }
+
+  AnalysisWorkers& pool_;
+  PoolLayout layout_;
+  std::unique_ptr<Batch> batch_;
+  std::vector<Share> shares_;
+  std::vector<AnalysisJob::Walker> walkers_;  // One for each share.
+};
+
+AnalysisWorkers::AnalysisWorkers(Model model, PoolLayout layout) : model_(std::move(model)) {
+  set_layout(layout);
+}
+
+AnalysisWorkers::~AnalysisWorkers() { threads_.clear(); }
+
+PoolLayout AnalysisWorkers::layout() const {
+  const std::scoped_lock lock(layout_mutex_);
+  return layout_;
+}
+
+void AnalysisWorkers::set_layout(PoolLayout layout) {
+  layout = suited_to(model_.backend->info(), layout);
+  const std::scoped_lock lock(layout_mutex_);
+  if (layout.threads == layout_.threads && layout.batch == layout_.batch) return;
+  layout_ = layout;
+  threads_.clear();
+  for (int i = 0; i < layout.threads; ++i) {
+    threads_.emplace_back(
+        [this, layout](const std::stop_token& stop) { Worker(*this, layout).work(stop); });
+  }
+}
+
+AnalysisWorkers::Queue::iterator AnalysisWorkers::find(Queue& queue, const AnalysisJob& job) {
+  return std::ranges::find(queue, &job, &Entry::job);
+}
+
+void AnalysisWorkers::run(AnalysisJob& job, std::function<void()> on_done) {
+  const std::scoped_lock lock(mutex_);
+  queue_.push_back({&job, std::move(on_done)});
+  has_work_.notify_all();
+}
+
+bool AnalysisWorkers::wait_for(AnalysisJob& job, double seconds) {
+  constexpr double kLongestWait = 1e8;  // Any longer overflows the clock's count.
+  std::unique_lock lock(mutex_);
+  if (!has_ended_.wait_for(lock, Seconds(std::clamp(seconds, 0.0, kLongestWait)),
+                           [&] { return find(queue_, job) == queue_.end(); })) {
+    return false;
+  }
+  const auto failed = find(failed_, job);
+  if (failed == failed_.end()) return true;
+  const std::exception_ptr failure = failed->failure;
+  failed_.erase(failed);
+  job.clear();
+  std::rethrow_exception(failure);
+}
+
+void AnalysisWorkers::end(AnalysisJob& job, bool at_once) {
+  const std::scoped_lock lock(mutex_);
+  const auto entry = find(queue_, job);
+  if (entry == queue_.end()) return;
+  entry->on_done = {};
+  entry->wants_end = true;
+  entry->is_closing |= at_once;
+  close_if_ended(entry);
+}
+
+std::optional<AnalysisWorkers::Share> AnalysisWorkers::take(const std::stop_token& stop,
+                                                            std::span<const Share> others) {
+  const auto size_of = [](const Entry& entry) { return entry.job->root().position().size(); };
+  const auto is_ready = [&](const Entry& entry) {
+    return !entry.is_stalled && !entry.is_closing &&
+           (others.empty() || size_of(entry) == size_of(*others.front().entry));
+  };
+  std::unique_lock lock(mutex_);
+  if (others.empty())
+    has_work_.wait(lock, stop, [&] { return std::ranges::any_of(queue_, is_ready); });
+  const auto entry = std::ranges::find_if(queue_, is_ready);
+  // Jobs go to the back when taken, so meeting one again means that all have had their turn.
+  if (stop.stop_requested() || entry == queue_.end() ||
+      std::ranges::find(others, entry, &Share::entry) != others.end()) {
+    return std::nullopt;
+  }
+  ++entry->workers;
+  queue_.splice(queue_.end(), queue_, entry);
+  return Share{entry, entry->rounds};
+}
+
+void AnalysisWorkers::give_back(std::span<const Share> shares, const std::exception_ptr& failure) {
+  const std::scoped_lock lock(mutex_);
+  for (const Share& share : shares) {
+    Entry& entry = *share.entry;
+    --entry.workers;
+    if (share.has_advanced) ++entry.rounds;
+    const bool was_stalled = entry.is_stalled;
+    entry.is_stalled = entry.workers > 0 && entry.rounds == share.rounds_before;
+    if (was_stalled && !entry.is_stalled) has_work_.notify_all();
+    if (failure && !entry.failure) entry.failure = failure;
+    close_if_ended(share.entry);
+  }
+}
+
+void AnalysisWorkers::close_if_ended(Queue::iterator entry) {
+  AnalysisJob& job = *entry->job;
+  entry->is_closing = entry->is_closing || entry->failure || job.has_met_limits() ||
+                      (entry->wants_end && job.has_root());
+  if (!entry->is_closing || entry->workers > 0) return;
+  job.mark_end();
+  // Under the lock, so that the owner cannot go away in the middle of the call.
+  if (entry->on_done) entry->on_done();
+  if (entry->failure) {
+    failed_.splice(failed_.end(), queue_, entry);
+  } else {
+    queue_.erase(entry);
+  }
+  has_ended_.notify_all();
+}
+
+}  // namespace kiai

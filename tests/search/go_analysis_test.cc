@@ -1,0 +1,162 @@
+#include "search/go_analysis.h"
+
+#include <gmock/gmock.h>
+
+#include <semaphore>
+
+#include "base/random.h"
+#include "net/native_codec.h"
+#include "support/boards.h"
+#include "support/fake_backend.h"
+
+namespace kiai::test {
+namespace {
+
+// Values that differ by position, and ownership that follows the stones.
+void answer_by_stones(NetInput input, std::span<float> row) {
+  const std::size_t area = input.points.size();
+  std::uint64_t hash = 0;
+  for (std::size_t point = 0; point < area; ++point) {
+    const auto has = [&](int plane) {
+      return static_cast<float>((input.points[point] >> plane) & 1);
+    };
+    row[area + point] = 9 * (has(native::kOwnStone) - has(native::kEnemyStone));
+    hash = scramble(hash + input.points[point]);
+  }
+  row[native::kSpatialOutputs * area + native::kWinLogit] = Random(hash).uniform() - 0.5F;
+}
+
+class DeepSearch : public testing::Test {
+ protected:
+  AnalysisReport run(const Position& at, SearchLimits limits, ReportOptions options = {}) {
+    analysis.start(at, settings, limits);
+    analysis.wait();
+    return analysis.report(options);
+  }
+
+  std::atomic<bool> is_broken = false;
+  FakeBackend backend{[this](NetInput input, std::span<float> row) {
+    if (is_broken) throw Error("the card is gone");
+    answer_by_stones(input, row);
+  }};
+  AnalysisPool pool{{&backend, fake_net(), native::codec()}, {.threads = 3, .batch = 4}};
+  Analysis analysis{pool};
+  AnalysisSettings settings;
+  Position position{{5, 5}, {}};
+};
+
+TEST_F(DeepSearch, SpendsExactlyItsVisitsAndReportsThemAll) {
+  for (const int visits : {1, 2, 50, 400}) {
+    analysis.clear();
+    const AnalysisReport report = run(position, {.visits = visits});
+    EXPECT_EQ(report.root.visits, visits);
+    std::int64_t below = 0;
+    for (const MoveReport& move : report.moves) {
+      below += move.edge_visits;
+      EXPECT_EQ(move.variation.front().move, move.move);
+      EXPECT_LE(move.merit, report.moves.front().merit);
+    }
+    EXPECT_EQ(below, visits - 1);
+    EXPECT_THAT(report.policy, testing::Each(testing::FloatNear(1 / 26.0F, 1e-5F)));
+  }
+}
+
+TEST_F(DeepSearch, KeepsWhatLiesBelowTheMovesPlayed) {
+  const MoveReport best = run(position, {.visits = 1500}).moves.front();
+  position.play(best.variation[0].move);
+  position.play(best.variation[1].move);
+  const AnalysisReport report = run(position, {.playouts = 10});
+  EXPECT_EQ(report.playouts, 10);
+  EXPECT_EQ(report.root.visits, best.variation[1].visits + 10);
+}
+
+TEST_F(DeepSearch, StartsAfreshWhenItsPremisesChange) {
+  run(position, {.visits = 100});
+  position.set_rules({.komi = 3});
+  EXPECT_EQ(run(position, {.playouts = 10}).root.visits, 10);
+  settings.playout_advantage = 1;
+  EXPECT_EQ(run(position, {.playouts = 10}).root.visits, 10);
+  settings.search.wide_root_noise = 0.1F;
+  EXPECT_EQ(run(position, {.playouts = 10}).root.visits, 20);
+  position.set_to_move(Color::kWhite);
+  EXPECT_EQ(run(position, {.playouts = 10}).root.visits, 10);
+}
+
+TEST_F(DeepSearch, ObeysFiltersToTheirDepthAndForgetsThem) {
+  settings.filters = {{Color::kBlack, {3, 4, 5, kPass}, 3, true}, {Color::kBlack, {kPass}, 1}};
+  const AnalysisReport report = run(position, {.visits = 600});
+  ASSERT_EQ(report.moves.size(), 3U);
+  for (const MoveReport& move : report.moves) {
+    EXPECT_THAT(move.move, testing::AnyOf(3, 4, 5));
+    EXPECT_THAT(move.variation.at(2).move, testing::AnyOf(3, 4, 5, kPass));
+  }
+  EXPECT_GT(report.policy[0], 0);
+  settings.filters.clear();
+  EXPECT_GT(run(position, {.visits = 600}).moves.size(), 3U);
+}
+
+TEST_F(DeepSearch, ReportsOwnershipForTheRootsPlayerUnderEverySymmetry) {
+  settings.tracks_ownership = true;
+  const AnalysisReport report = run(position_from("XX... ..... ..... ...OO", Color::kWhite),
+                                    {.visits = 60}, {.ownership = true, .move_ownership = true});
+  EXPECT_LT(report.root.ownership.at(1), -0.9);
+  EXPECT_GT(report.root.ownership.at(19), 0.9);
+  EXPECT_LT(report.root.ownership_stdev.at(19), 0.1);
+  for (const MoveReport& move : report.moves) {
+    EXPECT_TRUE(move.move == kPass || move.estimate.ownership.at(move.move) > 0.5);
+  }
+}
+
+TEST_F(DeepSearch, ScoresAnAreaOnlyNetsGameByAreaUnderAnyRules) {
+  for (const float komi : {3.5F, 6.5F}) {
+    Position finished =
+        position_from("..XO. ..XO. ..XO. ..XO. ..XO.", Color::kWhite,
+                      {.ko = KoRule::kSimple, .komi = komi, .scoring = Scoring::kTerritory});
+    finished.play(kPass);
+    EXPECT_EQ(run(finished, {.visits = 500}).best_move == kPass, komi < 5);
+  }
+}
+
+TEST_F(DeepSearch, StaysWithinItsMemoryAndGoesOn) {
+  settings.memory_mb = 1;
+  const AnalysisReport report = run({{19, 19}, {}}, {.visits = 1500});
+  EXPECT_EQ(report.root.visits, 1500);
+  EXPECT_LT(report.nodes, 1200);
+  EXPECT_LE(report.bytes, 1 << 19);
+}
+
+TEST_F(DeepSearch, EndsOnTimeOrOnRequestButAlwaysHasAMove) {
+  EXPECT_GE(run(position, {.seconds = 0}).root.visits, 1);
+  analysis.start({{2, 2}, {}}, settings, {});
+  EXPECT_FALSE(analysis.wait_for(0.01));
+  pool.set_layout({.threads = 2, .batch = 1});
+  analysis.stop();
+  const AnalysisReport report = analysis.report();
+  EXPECT_GE(report.root.visits, 1);
+  EXPECT_EQ(analysis.report().root.visits, report.root.visits);
+}
+
+TEST_F(DeepSearch, SearchesOfAnySizeFinishBesideAnEndlessOne) {
+  analysis.start(position, settings, {});
+  std::counting_semaphore<> ended(0);
+  std::vector<std::unique_ptr<Analysis>> others;
+  for (int i = 0; i < 12; ++i) {
+    others.push_back(std::make_unique<Analysis>(pool));
+    others.back()->start({{4 + i % 3, 5}, {}}, settings, {.visits = 30 + i},
+                         [&] { ended.release(); });
+  }
+  for (int i = 0; i < 12; ++i) ended.acquire();
+  for (int i = 0; i < 12; ++i) EXPECT_EQ(others[i]->report().root.visits, 30 + i);
+}
+
+TEST_F(DeepSearch, PassesOnABackEndsFailureAndRecovers) {
+  run(position, {.visits = 50});
+  analysis.start(position, settings, {});
+  is_broken = true;
+  EXPECT_THROW(analysis.wait(), Error);
+  is_broken = false;
+  EXPECT_EQ(run(position, {.visits = 20}).root.visits, 20);
+}
+
+}  // namespace
+}  // namespace kiai::test

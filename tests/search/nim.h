@@ -1,0 +1,77 @@
+// A game that is not Go, and an evaluator for it.
+#pragma once
+
+#include <map>
+#include <numeric>
+
+#include "search/search.h"
+
+namespace kiai {
+
+// Action a takes a + 1 stones, and whoever takes the last one wins. The player to move loses if
+// the pile is a multiple of `width` + 1.
+struct Nim {
+  static constexpr int kMaxActions = 32;
+
+  void play(Action action) { stones -= action + 1; }
+  std::span<const Action> legal_actions(std::array<Action, kMaxActions>& buffer) const {
+    std::iota(buffer.begin(), buffer.end(), 0);
+    return std::span(buffer).first(std::min(stones, width));
+  }
+  std::optional<Evaluation> outcome() const {
+    return stones == 0 ? std::optional(Evaluation{-1, -1}) : std::nullopt;
+  }
+  std::uint64_t key() const { return stones; }
+  std::uint64_t bias_key() const { return scramble(1 + stones % 5); }
+
+  int stones = 0;
+  int width = 3;
+};
+
+inline constexpr Nim kWideGame{100'000, 20};
+
+// Without `noise` or `slope` it knows nothing.
+struct FakeEvaluator {
+  int enqueue(const Nim& game, std::span<const Action> /*actions*/, std::uint64_t /*variant*/) {
+    ++evaluations;
+    return game.stones;
+  }
+  Opinion read(int ticket, std::span<const Action> actions, std::span<float> logits) const {
+    Random random(ticket);
+    for (std::size_t i = 0; i < actions.size(); ++i) {
+      logits[i] = 2 * noise * random.normal() - slope * static_cast<float>(actions[i]);
+    }
+    return {{noise * (2 * random.uniform() - 1), 5 * noise * random.normal()}, error, error};
+  }
+
+  float noise = 0;
+  float slope = 0;
+  float error = -1;
+  int evaluations = 0;
+};
+
+inline SearchResult finish(Search<Nim>& search, FakeEvaluator& evaluator, int room = 1) {
+  while (!search.is_done()) {
+    search.gather(evaluator, room);
+    search.apply(evaluator);
+  }
+  SearchResult result;
+  search.report(result);
+  return result;
+}
+
+inline SearchResult search_once(Nim game, const SearchParams& params, int visits,
+                                FakeEvaluator evaluator = {}, std::uint64_t seed = 1,
+                                int room = 1) {
+  Search search(game, params);
+  search.begin(visits, seed);
+  return finish(search, evaluator, room);
+}
+
+inline std::map<Action, int> visits_by_action(const SearchResult& result) {
+  std::map<Action, int> visits;
+  for (const RootMove& move : result.moves) visits[move.action] = move.visits;
+  return visits;
+}
+
+}  // namespace kiai
