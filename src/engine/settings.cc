@@ -7,6 +7,7 @@ namespace {
 
 void declare_human_profile(Options& options, std::string& profile) {
   const auto parse = [&profile](std::string_view text) {
+    if (!text.empty() && !parse_human_profile(text)) return false;
     profile = text;
     return true;
   };
