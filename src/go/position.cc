@@ -29,12 +29,12 @@ Position::Position(Board board, const Rules& rules, Color to_move)
 }
 
 std::uint64_t Position::key() const {
-  const int passes = is_over() ? 2 + static_cast<int>(has_no_result()) : passes_;
-  const auto half_points = static_cast<std::int64_t>(2 * white_bonus());
-  const std::uint64_t rest =
-      half_points * 4 + (button_available() ? 2 : 0) + static_cast<int>(pass_would_repeat());
-  return situation() ^ encore_.phase_key() ^
-         scramble((rest << 16) + ko_point_ * 4 + std::min(passes, 3));
+  auto fields = static_cast<std::int64_t>(white_bonus() / kButtonPoints);
+  fields = fields * 2 + static_cast<int>(button_available());
+  fields = fields * 2 + static_cast<int>(pass_would_repeat());
+  fields = fields * (kNoMove + 1) + ko_point_;
+  fields = fields * 4 + (has_no_result() ? 3 : is_over() ? 2 : passes_);
+  return situation() ^ encore_.phase_key() ^ scramble(fields);
 }
 
 std::span<const Move> Position::legal_moves(MoveBuffer& buffer) const {

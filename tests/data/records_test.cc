@@ -48,6 +48,13 @@ TEST(GameRecord, RefusesPointsOffItsBoard) {
   EXPECT_THROW(round_trip(game), Error);
 }
 
+TEST(GameRecord, RefusesRulesThatItCannotHold) {
+  GameRecord game = sample_game();
+  game.rules.scoring = Scoring::kTerritory;
+  std::string bytes;
+  EXPECT_THROW(append_record(bytes, game), Error);
+}
+
 TEST(Chunk, SurvivesARoundTrip) {
   Chunk chunk = sample_chunk();
   chunk.first_game = 5'000'000'000;

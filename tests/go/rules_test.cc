@@ -154,6 +154,14 @@ TEST(History, IsCutWhereTheColoursStopAlternating) {
   EXPECT_EQ(position.history_length(), 2);
 }
 
+TEST(History, KeepsTheKoPointOfEarlierBoards) {
+  Position position = position_from(kKo);
+  play(position, "C2 E1 E3");
+  EXPECT_EQ(position.ko_point_before(1), kNoMove);
+  EXPECT_EQ(position.ko_point_before(2), move_at("B2", position.size()));
+  EXPECT_EQ(draw(position.board_before(RecentTurns::kLength)), ".XO.. XO.O. .XO..");
+}
+
 TEST(Rulesets, AreFoundHoweverTheirNamesAreWritten) {
   for (const char* name : {"New Zealand", "new_zealand", "NEW-ZEALAND", "nz"}) {
     EXPECT_EQ(name_of_rules(named_rules(name).value()), "new-zealand") << name;

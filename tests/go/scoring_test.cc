@@ -48,6 +48,21 @@ TEST(Scoring, OnlyTheCountByRulesRemovesPassDeadStones) {
   EXPECT_EQ(black_lead_by_rules(position), 0);
 }
 
+TEST(ScoredArea, IsHiddenUntilTheLastPhaseOfTerritoryScoring) {
+  Position position = position_from(".X.X XXXX", kBlack, without_komi("ancient-territory"));
+  play(position, "pass pass pass");
+  EXPECT_EQ(draw(scored_area(position, false).owners, position.size()), ".... ....");
+  play(position, "pass");
+  EXPECT_EQ(draw(scored_area(position, false).owners, position.size()), "XXXX XXXX");
+  EXPECT_EQ(scored_area(position, false).group_tax, 2);
+}
+
+TEST(ScoredArea, CanBeFoundAsIfSuicideWereLegal) {
+  const Position position = position_from("O.X.X ..XXX XXXXX");
+  EXPECT_EQ(scored_area(position, false).owners[0], kBlack);
+  EXPECT_EQ(scored_area(position, true).owners[0], kWhite);
+}
+
 constexpr std::string_view kOpenDame = R"(
     ..X.O..
     .oX.O..
