@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Checks layers, format, shell scripts and clang-tidy. Needs the `check` preset to be configured.
+# Checks layers, format, shell scripts, JavaScript and clang-tidy. Needs the `check` preset to be configured.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/check_layers.sh src
 find src tests -regex '.*\.\(h\|cc\|cu\|cuh\)' -print0 | xargs -0 clang-format-19 --dry-run -Werror
 shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh
+npm run --prefix tests/clients --silent lint
 
 # Everything that the build compiles, the slowest first: the Torch files, then the tests.
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/compile_commands.json |

@@ -33,8 +33,23 @@ kiai_tests(backend kiai_backend unit-threaded)
 kiai_tests(search kiai_search unit-threaded)
 kiai_tests(data kiai_data unit)
 kiai_tests(play kiai_play unit-threaded)
-kiai_tests(engine kiai_engine unit)
+kiai_tests(engine kiai_engine unit-threaded)
 kiai_tests(train kiai_train unit-threaded)
+
+# kiai_script_test(NAME NEEDED COMMAND...) runs the command, or skips without the path NEEDED.
+function(kiai_script_test name needed)
+  add_test(NAME ${name} COMMAND sh -c [[test -e "$0" || exit 77 && exec "$@"]]
+                                ${needed} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS system SKIP_RETURN_CODE 77
+                       ENVIRONMENT KIAI_PROGRAM=$<TARGET_FILE:kiai>)
+endfunction()
+
+set(clients ${CMAKE_CURRENT_SOURCE_DIR}/clients)
+kiai_script_test(Clients.Sabaki ${clients}/node_modules node ${clients}/sabaki.test.js)
+kiai_script_test(Clients.Replays ${clients}/node_modules node ${clients}/replay.test.js)
+set(shared ${PROJECT_SOURCE_DIR}/../shared)
+kiai_script_test(Gtp.PassesTheSharedCases ${shared}/cases python3 ${shared}/tools/run_gtp_cases.py
+                 --engine "'$<TARGET_FILE:kiai>' gtp --visits 16" ${shared}/cases)
 
 if(TARGET kiai-train)
   kiai_tests(torch kiai_torch torch)

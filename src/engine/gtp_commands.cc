@@ -11,9 +11,22 @@
 namespace kiai {
 namespace {
 
-std::string gtp_name(const GtpCall& /*call*/) { return "kiai"; }
+// Lizzie sends this to stop the engine from pondering.
+std::string gtp_name(const GtpCall& call) {
+  constexpr std::array kDialectNames{"kiai", "KataGo", "Leela Zero"};
+  call.session.stop();
+  const PlaySettings& settings = call.session.settings();
+  return settings.name.empty() ? kDialectNames[static_cast<int>(settings.engine.dialect)]
+                               : settings.name;
+}
 
-std::string gtp_version(const GtpCall& /*call*/) { return KIAI_VERSION; }
+std::string gtp_version(const GtpCall& call) {
+  const EngineSettings& engine = call.session.settings().engine;
+  const std::string& net = call.session.model().name;
+  const bool names_net =
+      engine.dialect == Dialect::kKataGo && engine.version.empty() && !net.empty();
+  return names_net ? engine.reported_version() + '+' + net : engine.reported_version();
+}
 
 std::string gtp_known_command(const GtpCall& call) {
   return find_gtp_command(call.word(0)) != nullptr ? "true" : "false";

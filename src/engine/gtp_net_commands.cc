@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "engine/gtp_commands.h"
+#include "engine/json_reply.h"
 #include "go/notation.h"
 
 namespace kiai {
@@ -130,10 +131,18 @@ std::string gtp_heatmap(const GtpCall& call) {
   return "";
 }
 
+std::string gtp_get_models(const GtpCall& call) {
+  std::vector<Model> models{call.session.model()};
+  const Model* human = call.session.human_model();
+  if (human != nullptr && human != &call.session.model()) models.push_back(*human);
+  return format_models(models);
+}
+
 constexpr auto kNetCommands = std::to_array<GtpCommand>({
     {"kata-raw-nn", "[COLOR] SYMMETRY [OPTIMISM]", gtp_raw_nn},
     {"kata-raw-human-nn", "[COLOR] SYMMETRY", gtp_raw_human_nn},
     {"heatmap", "[SYMMETRY]", gtp_heatmap},
+    {"kata-get-models", "", gtp_get_models},
 });
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "engine/board_drawing.h"
 #include "engine/gtp_commands.h"
 #include "engine/rules_json.h"
+#include "go/counting.h"
 #include "go/notation.h"
 #include "go/sgf_writer.h"
 
@@ -18,15 +19,16 @@ namespace kiai {
 namespace {
 
 std::string gtp_final_score(const GtpCall& call) {
-  return format_result(black_lead_without_dead(call.session.position(), call.session.judge()));
+  return format_result(black_lead_without(call.session.game(), call.session.judge().dead));
 }
 
 std::string gtp_final_status_list(const GtpCall& call) {
   constexpr std::array<std::string_view, 3> kNames{"alive", "dead", "seki"};
   const auto index = std::ranges::find(kNames, to_lower(call.word(0))) - kNames.begin();
   if (index == std::ssize(kNames)) call.reject(0, "alive, dead or seki");
+  const Judgement judgement = call.session.judge();
   std::string lines;
-  for (const JudgedChain& chain : call.session.judge()) {
+  for (const JudgedChain& chain : judgement.chains) {
     if (chain.status != static_cast<StoneStatus>(index)) continue;
     append_item(lines, '\n', format_moves(chain.stones, call.session.position().size()));
   }

@@ -1,29 +1,161 @@
-// Commands that search.
+// Commands that search, and those that end a search.
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <array>
 
+#include "base/error.h"
+#include "base/log.h"
+#include "base/text.h"
 #include "engine/gtp_commands.h"
+#include "engine/gtp_stream_request.h"
 #include "go/notation.h"
 
 namespace kiai {
 namespace {
 
-std::string gtp_genmove(const GtpCall& call) {
-  const std::optional<Move> move = call.session.generate_move(call.color(0));
-  return move ? format_move(*move, call.session.position().size()) : "resign";
+// How the many commands that ask for a move differ.
+struct MoveCommand {
+  bool plays = false;
+  bool may_resign = true;
+  bool is_cleanup = false;
+  bool is_cancellable = false;  // By any line of input.
+};
+
+constexpr MoveCommand kGenmove{.plays = true};
+constexpr MoveCommand kCleanup{.plays = true, .is_cleanup = true};
+constexpr MoveCommand kRegressionMove{.may_resign = false};
+constexpr MoveCommand kSearchOnly{};
+constexpr MoveCommand kCancellableSearch{.is_cancellable = true};
+
+enum class InfoStyle : std::uint8_t { kLeela, kKata };
+
+void log_decision(const Session& session, const Decision& decision) {
+  const PlaySettings& settings = session.settings();
+  if (settings.engine.dialect == Dialect::kLeelaZero && !settings.quiet) {
+    log_line(format_leela_summary(decision.report, session.position().size()));
+  }
+  if (settings.chat) log_line("MALKOVICH:" + format_outlook(session, decision));
 }
 
-std::string gtp_reg_genmove(const GtpCall& call) {
-  return format_move(call.session.suggest_move(call.color(0)), call.session.position().size());
+// A vertex, "pass", "resign" or "cancelled".
+std::string search_and_answer(const GtpCall& call, SearchRequest request, MoveCommand command) {
+  bool is_cancelled = false;
+  request.is_cleanup = command.is_cleanup;
+  request.watcher.should_stop = [&] {
+    is_cancelled = command.is_cancellable && call.connection.has_input();
+    return is_cancelled || call.connection.is_interrupted();
+  };
+  const Decision& decision = call.session.decide(request);
+  if (is_cancelled) return "cancelled";
+  log_decision(call.session, decision);
+  if (decision.resigns && command.may_resign) return "resign";
+  if (command.plays) call.session.carry_out();
+  return format_move(decision.move, call.session.position().size());
 }
 
+template <MoveCommand Command>
+std::string gtp_move(const GtpCall& call) {
+  return search_and_answer(call, {.color = call.color(0)}, Command);
+}
+
+void stream_report(const GtpCall& call, const StreamRequest& request,
+                   const AnalysisReport& report) {
+  const std::string line =
+      format_info_line(call.session, report, request.format, request.search.filters);
+  if (!line.empty()) call.connection.stream(line);
+}
+
+// There is always a last report with a move in it, however short the search.
+template <MoveCommand Command, InfoStyle Style>
+std::string gtp_streamed_move(const GtpCall& call) {
+  StreamRequest request = parse_stream_request(call, Style == InfoStyle::kKata);
+  request.search.watcher.on_report = [&](const AnalysisReport& report) {
+    stream_report(call, request, report);
+  };
+  call.connection.open_reply();
+  const std::string move = search_and_answer(call, request.search, Command);
+  request.format.min_moves = std::max(request.format.min_moves, 1);
+  stream_report(call, request, call.session.last_decision()->report);
+  return "play " + move;
+}
+
+template <InfoStyle Style>
+std::string gtp_analyze(const GtpCall& call) {
+  const StreamRequest request = parse_stream_request(call, Style == InfoStyle::kKata);
+  const SearchWatcher& watcher = request.search.watcher;
+  Analysis& analysis = call.session.analyze(request.search);
+  call.connection.open_reply();
+  for (Stopwatch since_report;
+       !call.connection.has_input(watcher.interval - since_report.seconds());) {
+    if (since_report.seconds() < watcher.interval) continue;
+    analysis.wait_for(0);  // Throws if the back end has failed.
+    stream_report(call, request, analysis.report(watcher.options));
+    since_report = {};
+  }
+  call.session.stop();
+  return "";
+}
+
+std::string gtp_stop(const GtpCall& call) {
+  call.session.stop();
+  return "";
+}
+
+// Evaluations are remembered by their exact inputs and never go stale, so only the tree goes.
+std::string gtp_clear_cache(const GtpCall& call) {
+  call.session.forget_searches();
+  return "";
+}
+
+std::string gtp_benchmark(const GtpCall& call) {
+  if (call.count(0) < 1) call.reject(0, "visits from 1");
+  const AnalysisReport report = call.session.search_afresh(call.count(0));
+  return fmt::format("visits = {} seconds = {:.3f} visits/s = {:.1f}", report.root.visits,
+                     report.seconds, report.root.visits / std::max(report.seconds, 1e-6));
+}
+
+std::string gtp_explain_last_move(const GtpCall& call) {
+  const std::optional<Decision>& decision = call.session.last_decision();
+  return decision ? format_outlook(call.session, *decision) : "";
+}
+
+// KGS passes on what anyone says to the engine. A failure makes it use its stock answer.
+std::string gtp_chat(const GtpCall& call) {
+  const std::string message = to_lower(call.text(2, call.size()));
+  if ((message != "winrate" && message != "wr") || !call.session.last_decision()) {
+    throw Error("I only answer 'winrate', during a game");
+  }
+  return gtp_explain_last_move(call);
+}
+
+constexpr std::string_view kStreamUsage = "[COLOR] [CENTISECONDS] [KEY] [VALUE]...";
+
+// Sabaki would prefer a bare `analyze` or `genmove_analyze` to these, and misread its numbers.
 constexpr auto kSearchCommands = std::to_array<GtpCommand>({
-    {"genmove", "COLOR", gtp_genmove},
-    {"reg_genmove", "COLOR", gtp_reg_genmove},
+    {"genmove", "COLOR", gtp_move<kGenmove>},
+    {"kgs-genmove_cleanup", "COLOR", gtp_move<kCleanup>},
+    {"reg_genmove", "COLOR", gtp_move<kRegressionMove>},
+    {"kata-search", "COLOR", gtp_move<kSearchOnly>},
+    {"kata-search_cancellable", "COLOR", gtp_move<kCancellableSearch>},
+    {"lz-genmove_analyze", kStreamUsage, gtp_streamed_move<kGenmove, InfoStyle::kLeela>},
+    {"kata-genmove_analyze", kStreamUsage, gtp_streamed_move<kGenmove, InfoStyle::kKata>},
+    {"kata-search_analyze", kStreamUsage, gtp_streamed_move<kSearchOnly, InfoStyle::kKata>},
+    {"kata-search_analyze_cancellable", kStreamUsage,
+     gtp_streamed_move<kCancellableSearch, InfoStyle::kKata>},
+    {"lz-analyze", kStreamUsage, gtp_analyze<InfoStyle::kLeela>},
+    {"kata-analyze", kStreamUsage, gtp_analyze<InfoStyle::kKata>},
+    {"stop", "", gtp_stop},
+    {"stop-ponder", "", gtp_stop},
+    {"kgs-game_over", "[WORD]...", gtp_stop},
+    {"clear_cache", "", gtp_clear_cache},
+    {"kata-benchmark", "VISITS", gtp_benchmark},
+    {"gomill-explain_last_move", "", gtp_explain_last_move},
+    {"kgs-chat", "KIND NAME [MESSAGE]...", gtp_chat},
 });
 
 }  // namespace
 
 GtpFamily gtp_search_commands() { return kSearchCommands; }
-GtpFamily gtp_setting_commands() { return {}; }
 
 }  // namespace kiai

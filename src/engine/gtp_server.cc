@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "engine/gtp_commands.h"
 
@@ -54,8 +55,11 @@ bool answer_gtp_line(Session& session, GtpConnection& connection, const std::str
 }  // namespace
 
 void serve_gtp(Session& session, GtpConnection& connection) {
+  // gtp2ogs looks for this name before it reads the chat lines.
+  if (session.settings().chat) log_line("Chat lines follow in KataGo's format.");
   while (const std::optional<std::string> line = connection.next_command()) {
     if (!answer_gtp_line(session, connection, *line)) return;
+    session.ponder();  // Only now, so that the reply does not wait for it.
   }
 }
 

@@ -1,56 +1,74 @@
+// A session's state. Its searches are in session_search.cc.
 #include "engine/session.h"
 
-#include <algorithm>
+#include <fmt/core.h>
+
 #include <utility>
 
+#include "base/error.h"
+#include "base/log.h"
 #include "base/options.h"
-#include "base/stopwatch.h"
-#include "go/life.h"
 
 namespace kiai {
 namespace {
 
-constexpr int kCpuVisits = 800;
-constexpr int kGpuVisits = 10'000;
-constexpr int kHopelessTurnsToResign = 3;
-
-int own_moves_left(const Board& board) {
-  int empty = 0;
-  for (Point point = 0; point < board.area(); ++point) {
-    empty += static_cast<int>(board.at(point) == Color::kEmpty);
-  }
-  return empty / 2;
-}
-
-int default_visits(const Backend& backend) {
-  return backend.info().is_gpu ? kGpuVisits : kCpuVisits;
+// A net for one size starts on it, unless the user asked for a size.
+BoardSize first_board_size(const Model& model, BoardSize asked) {
+  if (asked == PlaySettings().size) return model.codec->traits().only_size.value_or(asked);
+  model.require_size(asked);
+  return asked;
 }
 
 }  // namespace
 
-void SessionConfig::declare(Options& options) {
-  options.add("visits", visits, {0, 1'000'000},
-              "The most visits a move; 0 for 800 on a CPU and 10000 on a GPU");
-  options.add("threads", threads, {0, 1024}, "Threads of the cpu back end; 0 for one a core");
-  declare_board_size(options, size);
-  declare_ruleset(options, rules);
-  options.add("resign-below", resign_below, {0, 1},
-              "Resign after three turns in a row with a lower win rate; 0 never resigns");
-  options.add("lag", lag, {0, 60}, "Seconds a move that a timed game loses outside the engine");
-  options.add("seed", seed, {0, INT64_MAX}, "Seed of the searches; 0 for a random one");
-  options.add_text("human-profile", human_profile, "NAME", "Whom a human-style net imitates");
-  search.declare(options);
+Session::Session(AnalysisPool& pool, PlaySettings settings, std::optional<Model> human)
+    : pool_(pool),
+      settings_(std::move(settings)),
+      human_(std::move(human)),
+      random_(settings_.engine.seed > 0 ? settings_.engine.seed : fresh_seed()),
+      game_seed_(random_.next()),
+      game_(first_board_size(pool.model(), settings_.size), settings_.rules),
+      time_manager_(settings_.time),
+      analysis_(pool) {
+  check_profile(settings_);
 }
 
-Session::Session(Model model, const SessionConfig& config, std::optional<Model> human)
-    : model_(std::move(model)),
-      human_(std::move(human)),
-      backend_(*model_.backend),
-      net_(model_.net),
-      config_(config),
-      visits_(config.visits > 0 ? config.visits : default_visits(backend_)),
-      random_(config.seed > 0 ? config.seed : fresh_seed()),
-      game_(config.size, config.rules) {}
+void Session::configure(const std::function<void(const Options&)>& change) {
+  PlaySettings changed = settings_;
+  changed.rules = position().rules();
+  Options options;
+  changed.declare(options);
+  change(options);
+  check_profile(changed);
+
+  const PoolLayout layout = changed.engine.layout;
+  const PoolLayout before = settings_.engine.layout;
+  if (layout.threads != before.threads || layout.batch != before.batch) pool_.set_layout(layout);
+  if (!changed.ponder) stop();
+  if (changed.rules != position().rules()) game_.set_rules(changed.rules);
+  settings_ = std::move(changed);
+}
+
+const Model* Session::human_model() const {
+  if (human_) return &*human_;
+  return traits().takes_profile ? &model() : nullptr;
+}
+
+std::optional<HumanProfile> Session::human_profile() const {
+  return parse_human_profile(settings_.engine.human_profile);
+}
+
+void Session::check_profile(const PlaySettings& settings) const {
+  const std::string& name = settings.engine.human_profile;
+  if (name.empty()) return;
+  if (!parse_human_profile(name)) {
+    throw UsageError(fmt::format(
+        "'{}' is no human profile; give one such as rank_5k, preaz_1d or proyear_1950", name));
+  }
+  if (human_model() == nullptr) {
+    throw UsageError("a human profile needs a human-style net; name one with -human-model");
+  }
+}
 
 Position Session::position_for(Color color) const {
   Position turned = position();
@@ -58,71 +76,49 @@ Position Session::position_for(Color color) const {
   return turned;
 }
 
-int Session::reusable_visits() const {
-  if (!search_ || search_->tree().empty()) return 0;
-  return static_cast<int>(search_->tree().node(Tree::kRoot).visits);
-}
-
 void Session::start(Game game) {
+  model().require_size(game.position().size());
   edit(std::move(game));
-  for (PlayerState& player : players_) player.clock.restart();
+  for (Player& each : players_) each.clock.restart();
 }
 
 void Session::edit(Game game) {
+  stop();
+  const bool has_new_komi = game.position().rules().komi != position().rules().komi;
   game_ = std::move(game);
-  search_ = nullptr;
-  for (PlayerState& player : players_) player.hopeless_turns = 0;
+  decision_.reset();
+  for (Player& each : players_) each = {each.clock};
+  if (has_new_komi) warn_of_komi();
 }
 
 void Session::play(Color color, Move move) {
+  pause();
   game_.play(color, move);
-  if (search_ && search_->position().to_move() == color && search_->position().is_legal(move)) {
-    search_->advance(move);
-  } else {
-    search_ = nullptr;
-  }
 }
 
-std::optional<Move> Session::generate_move(Color color) {
-  const Stopwatch stopwatch;
-  const SearchResult result = think(color);
-
-  // Early win rates mean little, above all for White in a handicap game.
-  const bool is_hopeless = std::ssize(game_.steps()) >= position().board().area() / 3 &&
-                           std::max((1 + result.value) / 2, 0.0F) < config_.resign_below;
-  PlayerState& player = state_of(color);
-  player.hopeless_turns = is_hopeless ? player.hopeless_turns + 1 : 0;
-  if (player.hopeless_turns >= kHopelessTurnsToResign) return std::nullopt;
-
-  play(color, result.choice);
-  player.clock.spend(stopwatch.seconds());
-  return result.choice;
+void Session::warn_of_komi() {
+  const float komi = position().rules().komi;
+  const NetTraits net = traits();
+  if (net.only_komi.value_or(komi) == komi || std::exchange(warned_komi_, komi) == komi) return;
+  if (settings_.dynamic_komi && net.takes_assumed_komi) return;
+  log_line(
+      fmt::format("Warning: this net knows only komi {}. Its win rates are off at komi {}, "
+                  "though the score is counted with that.{}",
+                  *net.only_komi, komi, net.takes_assumed_komi ? " Try --dynamic-komi." : ""));
 }
 
-std::vector<JudgedChain> Session::judge() const {
-  return judge_chains(position(), predict_ownership(backend_, net_, position()));
+void Session::pause() {
+  if (std::exchange(is_searching_, false)) analysis_.stop();
 }
 
-SearchResult Session::think(Color color) {
-  const Stopwatch stopwatch;
-  const double budget =
-      clock(color).allowance(own_moves_left(position().board()), config_.lag).usual;
-  if (!batch_ || batch_->shape().size != position().size()) {
-    const int leaves = leaves_in_flight(backend_.info(), config_.threads, visits_);
-    batch_ = backend_.make_batch({position().size(), net_->io(), leaves});
-  }
+void Session::stop() {
+  ponder_settings_.reset();
+  pause();
+}
 
-  // Held here while it runs, so that a failing back end leaves no half-done search behind.
-  std::unique_ptr<GoSearch> search = std::move(search_);
-  if (!search || search->position().to_move() != color) {
-    search = std::make_unique<GoSearch>(position_for(color), config_.search);
-  }
-  search->begin_turn(visits_, random_.next(), pass_alive_area(search->position()));
-  search->run(*batch_, net_, [&] { return stopwatch.seconds() >= budget; });
-  SearchResult result;
-  search->report(result);
-  search_ = std::move(search);
-  return result;
+void Session::forget_searches() {
+  stop();
+  analysis_.clear();
 }
 
 }  // namespace kiai

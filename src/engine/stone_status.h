@@ -1,10 +1,10 @@
 // Judges a game that the players have left without capturing the dead stones.
 #pragma once
 
+#include <bitset>
 #include <span>
 #include <vector>
 
-#include "backend/backend.h"
 #include "go/position.h"
 
 namespace kiai {
@@ -16,14 +16,23 @@ struct JudgedChain {
   StoneStatus status = StoneStatus::kAlive;
 };
 
-// By point, from -1 for White's to 1 for Black's: the net's mean over the board's symmetries.
-std::vector<float> predict_ownership(Backend& backend, const NetHandle& net,
-                                     const Position& position);
+struct Judgement {
+  std::vector<float> ownership;  // By point, from -1 for White's to 1 for Black's.
+  std::vector<JudgedChain> chains;
+  std::bitset<kMaxArea> dead;
 
-// Pass-alive areas decide where they can, and elsewhere the mean of `ownership` over the chain.
-std::vector<JudgedChain> judge_chains(const Position& position, std::span<const float> ownership);
+  // From -1 to 1, in `color`'s view.
+  float mean_ownership(std::span<const Point> points, Color color) const;
+};
 
-// Black's lead by area once the dead chains are off the board.
-float black_lead_without_dead(const Position& position, std::span<const JudgedChain> chains);
+// Pass-alive areas decide where they can, and elsewhere the mean of `ownership` over each chain.
+Judgement judge_stones(const Position& position, std::vector<float> ownership);
+
+// Whether a stone on the empty `point` would capture nothing and be left in atari.
+bool is_self_atari(const Board& board, Point point, Color color);
+
+// Whether the chain that a stone on the empty `point` would join is of a shape that leaves its
+// captor only one eye.
+bool makes_killing_shape(const Board& board, Point point, Color color);
 
 }  // namespace kiai

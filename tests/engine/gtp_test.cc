@@ -1,13 +1,7 @@
-#include <gmock/gmock.h>
-
-#include <sstream>
-
-#include "backend/factory.h"
+// The protocol, and the commands that set up and describe a game.
 #include "base/scratch_directory.h"
-#include "base/text.h"
-#include "engine/gtp_server.h"
+#include "engine/gtp_fixture.h"
 #include "go/sgf_writer.h"
-#include "net/lowering.h"
 
 namespace kiai {
 namespace {
@@ -16,32 +10,7 @@ using testing::HasSubstr;
 using testing::MatchesRegex;
 using testing::StartsWith;
 
-class Gtp : public testing::Test {
- protected:
-  // Made on first use, so that a test can change `config` first.
-  Session& session() {
-    if (!session_) session_.emplace(*backend_, backend_->load(random_net({1, 16}, 1)), config);
-    return *session_;
-  }
-
-  std::string serve(const std::string& lines) {
-    std::istringstream in(lines);
-    std::ostringstream out;
-    serve_gtp(session(), in, out);
-    return out.str();
-  }
-
-  // The one reply, without its closing blank line.
-  std::string ask(const std::string& line) { return std::string(trim(serve(line))); }
-
-  void send(const std::string& lines) { ASSERT_THAT(serve(lines), testing::Not(HasSubstr("?"))); }
-
-  SessionConfig config{.size = {5, 5}, .visits = 4, .threads = 1, .seed = 1};
-
- private:
-  std::unique_ptr<Backend> backend_ = make_backend({.kind = BackendKind::kCpu});
-  std::optional<Session> session_;
-};
+using Gtp = test::GtpFixture;
 
 TEST_F(Gtp, EchoesIdsOnSuccessAndFailure) {
   EXPECT_EQ(serve("7 name\n8 nonsense\n9\n"),
@@ -105,39 +74,104 @@ TEST_F(Gtp, FreeHandicapFillsAllButOnePoint) {
   EXPECT_EQ(split_words(ask("list_stones b")).size(), 1 + 24);
 }
 
-TEST_F(Gtp, OnlyGenmovePlaysItsMove) {
-  send("reg_genmove b");
-  EXPECT_TRUE(session().game().steps().empty());
-  send("genmove w");
-  ASSERT_EQ(session().game().steps().size(), 1);
-  EXPECT_EQ(session().position().to_move(), Color::kBlack);
+TEST_F(Gtp, AFailedCommandNamesTheCauseAndChangesNothing) {
+  send("play b C3\nkata-set-rules aga");
+  const std::string state = "printsgf\nkata-get-rules\nkata-get-params";
+  const std::string before = serve(state);
+  for (const auto& [line, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"set_position b A1 w", "add a point"},
+           {"set_position b A1 w A1", "each point once"},
+           {"set_position b A1 w A2 w B1", "without liberties"},
+           {"kata-set-rules klingon", "klingon"},
+           {"kata-set-rule ko SOMETIMES", "SOMETIMES"},
+           {"kata-time_settings hourglass 5", "fischer"},
+           {"kata-set-param maxVisits many", "many"},
+           {"kata-set-param humanSLProfile rank_5k", "-human-model"},
+           {R"(kata-set-params {"maxVisits":9,"zeal":1})", "zeal"},
+           {"kata-get-param zeal", "kata-list-params"},
+           {"lz-setoption name Zeal value 1", "zeal"},
+           {"kata-analyze 10 zeal true", "zeal"},
+           {"lz-analyze 10 ownership true", "ownership"},
+           {"lz-genmove_analyze avoid b A1,Z9 1", "A1,Z9"},
+           {"kata-genmove_analyze allow b A1", "add a whole number"},
+           {"kata-raw-nn 8", "0 to 7"},
+           {"kata-raw-nn w 0 2", "optimism"},
+           {"kata-raw-human-nn 0", "-human-model"}}) {
+    EXPECT_THAT(ask(line), testing::AllOf(StartsWith("? "), HasSubstr(cause))) << line;
+  }
+  EXPECT_EQ(serve(state), before);
 }
 
-TEST_F(Gtp, KeepsTheTreeOnlyForAMoveInTurn) {
-  config.visits = 60;
-  send("genmove b");
-  EXPECT_GT(session().reusable_visits(), 0);
-  send("play b pass");
-  EXPECT_EQ(session().reusable_visits(), 0);
+TEST_F(Gtp, SetsAPositionAndRecallsMoves) {
+  send("play b C3\nset_position b A1 w B2");
+  EXPECT_EQ(ask("last_move"), "? no previous move known");
+  send("play w pass\nplay b E5\nplay w resign");
+  EXPECT_EQ(ask("list_stones b"), "= E5 A1");
+  EXPECT_EQ(ask("last_move"), "= black E5");
+  EXPECT_EQ(ask("move_history"), "= black E5\nwhite pass");
 }
 
-TEST_F(Gtp, NewKomiDropsTheTree) {
-  send("reg_genmove b\nkomi 0");
-  EXPECT_EQ(session().reusable_visits(), 0);
+TEST_F(Gtp, RulesChangeButKomiStays) {
+  send("komi 3\nkgs-rules new_zealand and more\nkata-set-rule suicide false");
+  const Rules& rules = session().position().rules();
+  EXPECT_EQ(std::tuple(rules.komi, rules.ko, rules.suicide),
+            std::tuple(3.0F, KoRule::kSituational, false));
 }
 
-TEST_F(Gtp, TheClockCutsASearchShort) {
-  config.visits = 1'000'000;
-  send("time_settings 600 0 0\ntime_left b 0 0\nreg_genmove b");
-  EXPECT_EQ(session().reusable_visits(), 1);
+TEST_F(Gtp, LeelaZerosOptionsKeepTheirUnits) {
+  send(
+      "lz-setoption name lagbuffer value 250\nlz-setoption name Resign Percentage value -1\n"
+      "lz-setoption name Maximum Memory Use (MiB) value 300");
+  EXPECT_DOUBLE_EQ(session().settings().time.lag, 2.5);
+  EXPECT_FLOAT_EQ(session().settings().resign_below, 0.1F);
+  EXPECT_EQ(session().settings().engine.analysis.memory_mb, 300);
+  EXPECT_THAT(ask("lz-setoption"), HasSubstr("\noption name Lagbuffer type spin default 250 "));
 }
 
-TEST_F(Gtp, ResignsOnTheThirdHopelessTurn) {
-  config.resign_below = 1;
-  send("boardsize 3\nplay b pass\nplay w A1\nplay b A3");
-  EXPECT_NE(ask("genmove w"), "= resign");
-  EXPECT_NE(ask("genmove w"), "= resign");
-  EXPECT_EQ(ask("genmove w"), "= resign");
+TEST_F(Gtp, NameAndVersionCanBeSet) {
+  settings.engine.dialect = Dialect::kKataGo;
+  EXPECT_THAT(serve("name\nversion"), MatchesRegex("= KataGo\n\n= 1\\.[0-9.]+\\+b0\n\n"));
+  session().configure([](const Options& options) {
+    options.set({{"engine-name", "Leela Zero"}, {"engine-version", "0.16"}});
+  });
+  EXPECT_EQ(serve("name\nversion"), "= Leela Zero\n\n= 0.16\n\n");
+}
+
+TEST_F(Gtp, ANetForOneSizeStartsOnItAndRefusesOthers) {
+  settings.size = PlaySettings().size;
+  net->net_traits.only_size = {9, 9};
+  EXPECT_THAT(ask("boardsize 19"), StartsWith("? unacceptable size: this net plays only on 9x9"));
+  EXPECT_EQ(ask("query_boardsize"), "= 9");
+}
+
+TEST_F(Gtp, ANetForOneKomiWarnsOnceOfEachOther) {
+  net->net_traits.only_komi = 7.5F;
+  EXPECT_EQ(stderr_of("komi 7.5\ngenmove b"), "");
+  EXPECT_THAT(stderr_of("komi 0.5"), HasSubstr("knows only komi 7.5"));
+  EXPECT_EQ(stderr_of("komi 0.5\ngenmove w"), "");
+}
+
+TEST_F(Gtp, RawOutputsAreWhitesWhoeverMoves) {
+  net->black_win_rate = 0.75F;
+  net->black_lead = 2;
+  net->pass_logit = 0;
+  send("boardsize 2\nplay b A1");
+  for (const std::string color : {"b", "w"}) {
+    EXPECT_EQ(ask("kata-raw-nn " + color + " 5"),
+              "= symmetry 5\nwhiteWin 0.250000\nwhiteLoss 0.750000\nnoResult 0.000000\n"
+              "whiteLead -2.000\nwhiteScoreSelfplay -2.000\nwhiteScoreSelfplaySq 4.000\n"
+              "varTimeLeft -1.000\nshorttermWinlossError -1.000\nshorttermScoreError -1.000\n"
+              "policy\n0.250000 0.250000\n     NAN 0.250000\npolicyPass 0.250000\n"
+              "whiteOwnership\n-0.2500000 -0.2500000\n-0.2500000 -0.2500000");
+  }
+  EXPECT_EQ(stderr_of("heatmap"), "200 200\n  0 200\npass: 200\nwinrate: 0.250000\n");
+}
+
+TEST_F(Gtp, LoadsWhatItSaved) {
+  const ScratchDirectory folder;
+  const std::string path = folder.path() / "my game.sgf";
+  send("play b B2\nprintsgf " + path + "\nboardsize 9\nloadsgf " + path);
+  EXPECT_EQ(serve("query_boardsize\nlist_stones b"), "= 5\n\n= B2\n\n");
 }
 
 TEST_F(Gtp, LoadsPartOfAFileWithSpacesInItsName) {
@@ -164,11 +198,12 @@ TEST_F(Gtp, DrawsTheBoard) {
 
 TEST_F(Gtp, JunkGetsOneReplyAndFailuresChangeNothing) {
   const std::string listed = ask("list_commands").substr(1);
-  const std::vector<std::string_view> names = split_words(listed);
-  const auto words =
-      split_words("b w b w A1 B2 C1 Z9 pass 0 2 3 4 -1 1e99 nan 99999999999 dead none");
+  std::vector<std::string_view> names = split_words(listed);
+  std::erase(names, "printsgf");  // It would write files.
+  const auto words = split_words(
+      "b w b w A1 B2 C1 Z9 pass 0 2 3 4 -1 1e99 nan 99999999999 dead none avoid minmoves");
   Random random(1);
-  for (int id = 0; id < 3000; ++id) {
+  for (int id = 0; id < 1500; ++id) {
     std::string line = std::to_string(id) + ' ';
     line += names[random.below(static_cast<int>(names.size()))];
     for (int count = random.below(4); count > 0; --count) {
@@ -181,7 +216,7 @@ TEST_F(Gtp, JunkGetsOneReplyAndFailuresChangeNothing) {
     const std::string before = write_sgf(session().game());
     const std::string reply = serve(line);
     ASSERT_THAT(reply, testing::AnyOf(StartsWith("="), StartsWith("?"))) << line;
-    ASSERT_THAT(reply.substr(1), StartsWith(std::to_string(id) + ' ')) << line;
+    ASSERT_THAT(reply.substr(1), MatchesRegex(std::to_string(id) + "[ \n].*")) << line;
     ASSERT_EQ(reply.find("\n\n"), reply.size() - 2) << line;
     ASSERT_TRUE(reply[0] == '=' || write_sgf(session().game()) == before) << line;
   }

@@ -1,38 +1,50 @@
-// The engine's judgement of time, life and handicap points.
+// The engine's judgement of life, of when to pass or resign, and of handicap points.
 #include <gmock/gmock.h>
 
-#include <cmath>
+#include <map>
 
 #include "engine/free_handicap.h"
-#include "engine/stone_status.h"
+#include "engine/move_choice.h"
+#include "engine/passing.h"
+#include "engine/playout_ownership.h"
 #include "go/handicap.h"
+#include "search/time_control.h"
 #include "support/boards.h"
 
 namespace kiai {
 namespace {
 
-// Marks stones a for alive, d for dead and s for seki, given one ownership for every point.
-std::string judge(std::string_view diagram, float ownership) {
-  const Position position = test::position_from(diagram);
+// Marks stones a for alive, d for dead and s for seki.
+std::string draw_judgement(const Position& position, std::vector<float> ownership) {
   std::string marks(position.board().area(), '.');
-  for (const JudgedChain& chain : judge_chains(position, std::vector(marks.size(), ownership))) {
+  for (const JudgedChain& chain : judge_stones(position, std::move(ownership)).chains) {
     for (const Point stone : chain.stones) marks[stone] = "ads"[static_cast<int>(chain.status)];
   }
   return test::draw(position.size(), [&](Point point) { return marks[point]; });
 }
 
+std::string judge_evenly(std::string_view diagram, float ownership) {
+  const Position position = test::position_from(diagram);
+  return draw_judgement(position, std::vector(position.board().area(), ownership));
+}
+
+std::vector<float> ownership_by_playouts(const Position& position) {
+  Random random(1);
+  return playout_ownership(position, 64, kForever, random);
+}
+
 TEST(StoneStatus, OwnershipDecidesOpenPositions) {
-  EXPECT_EQ(judge("X... ...O", 0.9F), "a... ...d");
-  EXPECT_EQ(judge("X... ...O", -0.9F), "d... ...a");
-  EXPECT_EQ(judge("X... ...O", 0.1F), "a... ...a");
+  EXPECT_EQ(judge_evenly("X... ...O", 0.9F), "a... ...d");
+  EXPECT_EQ(judge_evenly("X... ...O", -0.9F), "d... ...a");
+  EXPECT_EQ(judge_evenly("X... ...O", 0.1F), "a... ...a");
 }
 
 TEST(StoneStatus, PassAliveAreasOverruleOwnership) {
-  EXPECT_EQ(judge(".X.O XXXX", -1), ".a.d aaaa");
+  EXPECT_EQ(judge_evenly(".X.O XXXX", -1), ".a.d aaaa");
 }
 
 TEST(StoneStatus, ALibertyThatNeitherDaresFillIsSeki) {
-  EXPECT_EQ(judge(".X.O. XXXOO", 0), ".s.s. sssss");
+  EXPECT_EQ(judge_evenly(".X.O. XXXOO", 0), ".s.s. sssss");
 }
 
 TEST(FreeHandicap, StartsFromTheFixedPointsAndKeepsOffTheEdge) {
@@ -40,6 +52,166 @@ TEST(FreeHandicap, StartsFromTheFixedPointsAndKeepsOffTheEdge) {
   const std::vector<Point> points = free_handicap_points(size, 20);
   EXPECT_EQ(std::vector(points.begin(), points.begin() + 9), fixed_handicap_points(size, 9));
   for (const Point point : points) EXPECT_EQ(Geometry::of(size).neighbors(point).size(), 4);
+}
+
+TEST(PlayoutOwnership, KillsOneEyeAndSparesTwoEyesAndSeki) {
+  for (const auto& [diagram, marks] : std::map<std::string, std::string>{
+           {".OOX... OOOX... XXXX... .......", ".dda... ddda... aaaa... ......."},
+           {".O.OX.. OOOOX.. XXXXX.. .......", ".a.aa.. aaaaa.. aaaaa.. ......."},
+           {".X.OX.. OOOOX.. XXXXX.. .......", ".a.da.. dddda.. aaaaa.. ......."},
+           {".XXX.OX.. OOOOOOX.. XXXXXXX.. .........",
+            ".sss.sa.. ssssssa.. aaaaaaa.. ........."}}) {
+    const Position position = test::position_from(diagram);
+    EXPECT_EQ(draw_judgement(position, ownership_by_playouts(position)), marks) << diagram;
+  }
+}
+
+// A game, and a search for Black that wants one move.
+struct StagedTurn {
+  StagedTurn(std::string_view diagram, std::string_view rules_name, float komi)
+      : game(test::board_from(diagram).size(), *named_rules(rules_name)) {
+    const Board board = test::board_from(diagram);
+    Rules rules = game.position().rules();
+    rules.komi = komi;
+    game.set_rules(rules);
+    for (Point point = 0; point < board.area(); ++point) {
+      if (board.at(point) != Color::kEmpty) game.play(board.at(point), point);
+    }
+    report.policy.assign(board.area() + 1, 0.01F);
+  }
+
+  void want(std::string_view vertex, float win_rate, float lead = 0) {
+    const Move move = test::move_at(vertex, game.position().size());
+    if (report.moves.empty()) report.best_move = move;
+    report.moves.push_back({.move = move, .estimate = {.win_rate = win_rate, .lead = lead}});
+  }
+
+  Turn turn(Color color = Color::kBlack) {
+    position = game.position();
+    position.set_to_move(color);
+    return {game, position, report, traits};
+  }
+
+  std::string choose(decltype(mind_passing)* mind) {
+    const Turn now = turn();
+    const auto judge = [&] { return judge_stones(position, ownership_by_playouts(position)); };
+    return format_move(mind(now, report.best_move, judge), position.size());
+  }
+
+  Game game;
+  Position position = game.position();
+  AnalysisReport report;
+  NetTraits traits;
+};
+
+// Black has 20 points to 15 in the first. The second adds a dead stone, the third two dame, and in
+// the fourth the border is open.
+constexpr std::string_view kClosedBoard = "...XO.. ...XO.. ...XO.. ...XO.. ...XO..";
+constexpr std::string_view kDeadStoneBoard = "OX.XO.. ...XO.. ...XO.. ...XO.. ...XO..";
+constexpr std::string_view kDameBoard = "..X.O.. ..XXO.. ...XO.. ..XXO.. ..X.O..";
+constexpr std::string_view kOpenBoard = "...XO.. ...XO.. ...XO.. ...XO.. ....O..";
+
+TEST(Passing, EndsGamesAsTheRulesAndPeopleExpect) {
+  struct Case {
+    std::string_view board;
+    std::string_view rules;
+    bool opponent_passed;
+    std::string_view wanted;
+    std::string played;  // A pattern.
+  };
+  for (const Case& each : std::vector<Case>{{kClosedBoard, "japanese", true, "B2", "pass"},
+                                            {kClosedBoard, "japanese", false, "B2", "pass"},
+                                            {kClosedBoard, "chinese", true, "B2", "pass"},
+                                            {kClosedBoard, "chinese", false, "B2", "B2"},
+                                            {kClosedBoard, "tromp-taylor", true, "B2", "pass"},
+                                            {kDeadStoneBoard, "japanese", true, "A4", "pass"},
+                                            {kDeadStoneBoard, "chinese", true, "A4", "pass"},
+                                            {kDeadStoneBoard, "chinese", true, "pass", "pass"},
+                                            {kDeadStoneBoard, "tromp-taylor", true, "A4", "A4"},
+                                            {kDeadStoneBoard, "tromp-taylor", true, "pass", "A4"},
+                                            {kDeadStoneBoard, "tromp-taylor", false, "pass", "A4"},
+                                            {kDameBoard, "japanese", true, "D1", "pass"},
+                                            {kDameBoard, "japanese", false, "D1", "D1"},
+                                            {kDameBoard, "chinese", true, "D1", "D1"},
+                                            {kOpenBoard, "japanese", true, "D1", "D1"},
+                                            {kOpenBoard, "japanese", true, "pass", "[A-D][1-5]"}}) {
+    StagedTurn staged(each.board, each.rules, 0.5F);
+    if (each.opponent_passed) staged.game.play(Color::kWhite, kPass);
+    staged.want(each.wanted, 0.8F);
+    EXPECT_THAT(staged.choose(mind_passing), testing::MatchesRegex(each.played))
+        << each.board << ' ' << each.rules << ' ' << each.opponent_passed << ' ' << each.wanted;
+  }
+}
+
+TEST(Passing, FillsADameRatherThanItsOwnTerritoryUnlessThatIsUrgent) {
+  for (const auto& [dame_win_rate, played] : {std::pair(0.79F, "D1"), std::pair(0.5F, "B2")}) {
+    StagedTurn staged(kDameBoard, "japanese", 0.5F);
+    staged.want("B2", 0.8F);
+    staged.want("D1", dame_win_rate);
+    EXPECT_EQ(staged.choose(mind_passing), played);
+  }
+}
+
+TEST(Passing, PlaysOnIfTheSearchSeesAWinThatTheCountDoesNot) {
+  StagedTurn staged(kClosedBoard, "chinese", 9.5F);
+  staged.game.play(Color::kWhite, kPass);
+  staged.traits.has_score = true;
+  staged.want("G3", 0.9F, 20);
+  EXPECT_EQ(staged.choose(mind_passing), "G3");
+}
+
+TEST(Passing, CleanupTakesDeadStonesEvenInAWonGame) {
+  for (const auto& [board, played] :
+       {std::pair(kDeadStoneBoard, "A4"), std::pair(kClosedBoard, "pass")}) {
+    StagedTurn staged(board, "tromp-taylor", -30);
+    staged.want("pass", 1);
+    EXPECT_EQ(staged.choose(mind_cleanup), played);
+  }
+}
+
+TEST(Resigning, NeedsALowWinRateAndAClearDeficit) {
+  const auto resigns = [](float win_rate, float lead) {
+    StagedTurn staged(kClosedBoard, "chinese", 7.5F);
+    for (int i = 0; i < 4; ++i) staged.game.play(Color::kWhite, kPass);
+    staged.traits.has_score = true;
+    staged.want("A1", win_rate, lead);
+    return is_hopeless(staged.turn(), {}, std::nullopt);
+  };
+  EXPECT_TRUE(resigns(0.01F, -10));
+  EXPECT_FALSE(resigns(0.1F, -10));
+  EXPECT_FALSE(resigns(0.01F, -1.5F));
+}
+
+TEST(Resigning, WaitsLongerInAHandicapGameAndDistrustsAWrongKomi) {
+  const auto resigns = [](Color color, float komi, std::optional<float> net_komi) {
+    StagedTurn staged(kClosedBoard, "tromp-taylor", komi);
+    for (int i = 0; i < 4; ++i) staged.game.play(Color::kWhite, kPass);
+    staged.want("A1", 0);
+    return is_hopeless(staged.turn(color), {}, net_komi);
+  };
+  EXPECT_TRUE(resigns(Color::kWhite, 0.5F, 7.5F));
+  EXPECT_FALSE(resigns(Color::kBlack, 0.5F, 7.5F));
+  EXPECT_FALSE(resigns(Color::kWhite, -40, std::nullopt));
+  EXPECT_TRUE(resigns(Color::kBlack, -40, std::nullopt));
+}
+
+TEST(Temperature, DrawsMovesByMeritAndOtherwisePlaysTheBest) {
+  StagedTurn staged(kClosedBoard, "chinese", 7.5F);
+  for (const char* vertex : {"A1", "A2"}) staged.want(vertex, 0.5F);
+  staged.report.moves[0].merit = 20;
+  staged.report.moves[1].merit = 10;
+  Random random(1);
+  const auto seconds_in_1000 = [&](float temperature) {
+    const PlaySettings settings{.temperature = temperature, .early_temperature = temperature};
+    int count = 0;
+    const Turn turn = staged.turn();
+    for (int i = 0; i < 1000; ++i) {
+      count += static_cast<int>(choose_move(turn, settings, random) != staged.report.best_move);
+    }
+    return count;
+  };
+  EXPECT_EQ(seconds_in_1000(0), 0);
+  EXPECT_NEAR(seconds_in_1000(0.5F), 200, 40);
 }
 
 }  // namespace

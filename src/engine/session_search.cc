@@ -1,0 +1,204 @@
+// A session's searches: for a move, for analysis, on the opponent's time, and for dead stones.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/handicap_play.h"
+#include "engine/move_choice.h"
+#include "engine/passing.h"
+#include "engine/playout_ownership.h"
+#include "engine/session.h"
+
+namespace kiai {
+namespace {
+
+// Without any limit or clock.
+constexpr SearchLimits kCpuMoveLimits{.visits = 800, .seconds = 15};
+constexpr SearchLimits kGpuMoveLimits{.visits = 10'000, .seconds = 15};
+
+constexpr SearchLimits kJudgeLimits{.visits = 200, .seconds = 3};
+constexpr std::int64_t kGlanceVisits = 16;
+constexpr int kJudgePlayouts = 128;
+
+SearchLimits scaled_limits(SearchLimits limits, double effort) {
+  const auto scale = [&](std::int64_t& count) {
+    if (count != SearchLimits::kUnlimited) count = std::max<std::int64_t>(count * effort, 1);
+  };
+  if (effort >= 1) return limits;
+  scale(limits.visits);
+  scale(limits.playouts);
+  if (std::isfinite(limits.seconds)) limits.seconds *= effort;
+  return limits;
+}
+
+Rules with_every_stone_alive(Rules rules) {
+  if (rules.scoring == Scoring::kTerritory) rules.tax = Tax::kNone;
+  rules.scoring = Scoring::kArea;
+  rules.friendly_pass = false;
+  return rules;
+}
+
+}  // namespace
+
+AnalysisSettings Session::settings_for_search(const SearchRequest& request) const {
+  AnalysisSettings search = settings_.engine.analysis;
+  search.seed = game_seed_;
+  search.filters = request.filters;
+  search.tracks_ownership =
+      request.watcher.options.ownership || request.watcher.options.move_ownership;
+  if (traits().takes_profile) search.profile = human_profile();
+  if (settings_.dynamic_komi && traits().takes_assumed_komi) {
+    search.assumed_komi = white_compensation(game_);
+  }
+  return search;
+}
+
+AnalysisSettings Session::settings_for_move(const SearchRequest& request,
+                                            const Position& position) const {
+  AnalysisSettings search = settings_for_search(request);
+  if (search.assumed_komi) search.assumed_komi = dynamic_komi(model(), game_, position);
+  if (search.playout_advantage == 0 && settings_.handicap_play && request.color == Color::kWhite &&
+      traits().family == NetTraits::Family::kKataGo) {
+    search.playout_advantage = handicap_advantage(game_);
+  }
+  // Named, so that it stays with the engine while it ponders.
+  if (search.playout_advantage != 0 && search.advantaged == Color::kEmpty) {
+    search.advantaged = request.color;
+  }
+  return search;
+}
+
+double Session::longest_think(Color color) {
+  return clock(color).allowance(position().board().area() / 2, settings_.time.lag).maximum;
+}
+
+SearchLimits Session::limits_for_move(Color color) {
+  SearchLimits limits = settings_.engine.limits();
+  if (!settings_.engine.is_limited() && clock(color).control().kind == TimeControl::Kind::kNone) {
+    limits = model().backend->info().is_gpu ? kGpuMoveLimits : kCpuMoveLimits;
+  }
+  float effort = player(color).is_winning ? settings_.effort_when_winning : 1;
+  if (position().recent_move(0) == kPass) {
+    // The rest is for judging the end of the game.
+    limits.seconds = std::min(limits.seconds, 0.75 * longest_think(color));
+    effort = std::min(effort, position().recent_move(2) == kPass ? settings_.effort_after_two_passes
+                                                                 : settings_.effort_after_pass);
+  }
+  return scaled_limits(limits, effort);
+}
+
+const Decision& Session::decide(const SearchRequest& request) {
+  Decision decision;
+  stop();
+  warn_of_komi();
+  // Some controllers replay the game before every move, and the cache only hits with the same seed.
+  if (game_.steps().size() < decided_at_step_) game_seed_ = random_.next();
+
+  Position position = position_for(request.color);
+  if (request.is_cleanup) position.set_rules(with_every_stone_alive(position.rules()));
+  AnalysisSettings search = settings_for_move(request, position);
+  decision.report =
+      time_manager_.search_for_move(analysis_, position, search, limits_for_move(request.color),
+                                    clock(request.color), request.watcher);
+
+  const Turn turn{game_, position, decision.report, traits()};
+  decision.move = choose(turn, request);
+  Player& mover = player(request.color);
+  const bool is_new_turn = !decision_ || decided_at_step_ != game_.steps().size();
+  const std::optional<float> net_komi =
+      search.assumed_komi ? search.assumed_komi : traits().only_komi;
+  const bool is_lost = !request.is_cleanup && is_hopeless(turn, settings_, net_komi);
+  mover.hopeless_turns = is_lost ? mover.hopeless_turns + static_cast<int>(is_new_turn) : 0;
+  mover.is_winning = turn.outlook().win_rate > settings_.winning_above;
+  decision.resigns = mover.hopeless_turns >= settings_.resign_turns;
+
+  decided_at_step_ = game_.steps().size();
+  search.filters.clear();
+  if (!decision.resigns) ponder_settings_ = std::move(search);
+  return decision_.emplace(std::move(decision));
+}
+
+Move Session::choose(const Turn& turn, const SearchRequest& request) {
+  Move move = choose_move(turn, settings_, random_);
+  if (!request.filters.empty()) return move;
+
+  const auto glance = [&](std::int64_t visits) -> Judge {
+    const double seconds_left = longest_think(turn.color()) - turn.report.seconds;
+    const SearchLimits limits{.visits = visits, .seconds = std::clamp(seconds_left, 0.0, 1.0)};
+    return [&, limits] { return judge(opponent(turn.color()), limits); };
+  };
+  if (request.is_cleanup) return mind_cleanup(turn, move, glance(kJudgeLimits.visits));
+
+  if (move != kPass && human_profile() && random_.chance(settings_.human_share)) {
+    RawRequest raw;
+    raw.hints.profile = human_profile();
+    const RawOutput human = evaluate_raw(*human_model(), turn.position, raw);
+    move = choose_human_move(turn, human.policy, settings_, random_);
+  }
+  return mind_passing(turn, move, glance(kGlanceVisits));
+}
+
+void Session::carry_out() {
+  const Color color = decision_->report.to_move;
+  play(color, decision_->move);
+  clock(color).spend(decision_->thinking.seconds() + settings_.time.lag);
+}
+
+Analysis& Session::analyze(const SearchRequest& request) {
+  stop();
+  warn_of_komi();
+  AnalysisSettings search = settings_for_search(request);
+  search.search.wide_root_noise = settings_.engine.wide_root_noise;
+  analysis_.start(position_for(request.color), search, {});
+  is_searching_ = true;
+  return analysis_;
+}
+
+AnalysisReport Session::search_afresh(std::int64_t visits) {
+  forget_searches();
+  analysis_.start(position(), settings_for_search({}), {.visits = visits});
+  analysis_.wait();
+  return analysis_.report();
+}
+
+// A limit on visits is a limit on strength, so it holds here too.
+void Session::ponder() {
+  if (!settings_.ponder || is_searching_ || !ponder_settings_ || position().is_over() ||
+      position().to_move() == decision_->report.to_move) {
+    return;
+  }
+  analysis_.start(
+      position(), *ponder_settings_,
+      {.visits = settings_.engine.limits().visits, .seconds = settings_.ponder_seconds});
+  is_searching_ = true;
+}
+
+Judgement Session::judge() {
+  stop();
+  return judge(position().to_move(), kJudgeLimits);
+}
+
+// The search starts afresh from the stones, since passes in the history would end its games with
+// the dead stones still standing.
+Judgement Session::judge(Color to_move, const SearchLimits& limits) {
+  Position fresh = position();
+  if (fresh.rules().scoring == Scoring::kArea)
+    fresh.set_rules(with_every_stone_alive(fresh.rules()));
+  fresh.restart(position().board(), to_move);
+  if (!traits().has_ownership) {
+    Random random(game_seed_);
+    return judge_stones(fresh, playout_ownership(fresh, kJudgePlayouts, limits.seconds, random));
+  }
+
+  AnalysisSettings search;
+  search.tracks_ownership = true;
+  search.seed = game_seed_;
+  Analysis analysis(pool_);
+  analysis.start(fresh, search, limits);
+  analysis.wait();
+  std::vector<float> ownership = analysis.report({.ownership = true}).root.ownership;
+  for (float& share : ownership) share *= sign_of(to_move);
+  return judge_stones(fresh, std::move(ownership));
+}
+
+}  // namespace kiai
