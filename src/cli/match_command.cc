@@ -82,7 +82,7 @@ class MatchCommand : public Command {
 
     catch_interrupts();
     if (!report_.is_decided()) {
-      play_match(first, second, config_, [&](const MatchGame& game, const Tally& /*tally*/) {
+      play_match(first, second, config_, [&](const MatchGame& game, const GameTally& /*tally*/) {
         record(game);
         return !report_.is_decided();
       });

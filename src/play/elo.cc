@@ -12,7 +12,7 @@ constexpr double kEloPerLogOdds = 400 / std::numbers::ln10;
 
 double expected_score(double elo) { return 1 / (1 + std::exp(-elo / kEloPerLogOdds)); }
 
-EloEstimate estimate_elo(const Tally& tally) {
+EloEstimate estimate_elo(const GameTally& tally) {
   // One imagined game, half won and half lost, keeps the odds finite and the variance above zero.
   const double games = tally.games() + 1;
   const double wins = tally.wins + 0.5;
@@ -24,13 +24,13 @@ EloEstimate estimate_elo(const Tally& tally) {
   return {elo, error, elo - 1.96 * error, elo + 1.96 * error};
 }
 
-double Sprt::log_likelihood_ratio(const Tally& tally) const {
+double Sprt::log_likelihood_ratio(const GameTally& tally) const {
   const double per_win = std::log(expected_score(elo1) / expected_score(elo0));
   const double per_loss = std::log(expected_score(-elo1) / expected_score(-elo0));
   return tally.wins * per_win + tally.losses * per_loss + tally.draws * (per_win + per_loss) / 2;
 }
 
-Sprt::Verdict Sprt::verdict(const Tally& tally) const {
+Sprt::Verdict Sprt::verdict(const GameTally& tally) const {
   const double ratio = log_likelihood_ratio(tally);
   if (std::fabs(ratio) < kBound) return Verdict::kUndecided;
   return ratio > 0 ? Verdict::kElo1 : Verdict::kElo0;

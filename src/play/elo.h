@@ -5,7 +5,7 @@
 
 namespace kiai {
 
-struct Tally {
+struct GameTally {
   int wins = 0;
   int losses = 0;
   int draws = 0;
@@ -14,7 +14,7 @@ struct Tally {
   // `outcome` is +1, -1 or 0.
   void add(float outcome) { ++(outcome > 0 ? wins : outcome < 0 ? losses : draws); }
 
-  bool operator==(const Tally&) const = default;
+  bool operator==(const GameTally&) const = default;
 };
 
 // The share of the points that a player who leads by `elo` takes.
@@ -28,7 +28,7 @@ struct EloEstimate {
 };
 
 // Always finite, even for no games or a clean sweep.
-EloEstimate estimate_elo(const Tally& tally);
+EloEstimate estimate_elo(const GameTally& tally);
 
 // Wald's sequential test of one Elo difference against a larger one, with 5% errors either way.
 struct Sprt {
@@ -39,8 +39,8 @@ struct Sprt {
   double elo1 = 0;
 
   // A draw counts as half a win and half a loss, which errs towards playing on.
-  double log_likelihood_ratio(const Tally& tally) const;
-  Verdict verdict(const Tally& tally) const;
+  double log_likelihood_ratio(const GameTally& tally) const;
+  Verdict verdict(const GameTally& tally) const;
 };
 
 }  // namespace kiai

@@ -94,8 +94,8 @@ void play_games(const Player& first, const Player& second, const MatchConfig& co
 
 }  // namespace
 
-Tally play_match(const Player& first, const Player& second, const MatchConfig& config,
-                 const GameObserver& on_game) {
+GameTally play_match(const Player& first, const Player& second, const MatchConfig& config,
+                     const GameObserver& on_game) {
   Schedule schedule(config, on_game);
   ThreadGroup threads;
   for (int i = 0; i < std::min(config.threads, config.games); ++i) {

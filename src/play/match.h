@@ -70,10 +70,10 @@ struct MatchConfig {
 // Without openings, a game that repeats an earlier one, even turned or mirrored, is replayed.
 // `on_game`, if set, is called for each new game that counts, one call at a time, with the tally so
 // far, and ends the match early by returning false.
-using GameObserver = std::function<bool(const MatchGame&, const Tally&)>;
+using GameObserver = std::function<bool(const MatchGame&, const GameTally&)>;
 
 // The tally is the first player's.
-Tally play_match(const Player& first, const Player& second, const MatchConfig& config,
-                 const GameObserver& on_game);
+GameTally play_match(const Player& first, const Player& second, const MatchConfig& config,
+                     const GameObserver& on_game);
 
 }  // namespace kiai

@@ -11,23 +11,23 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string describe(const Tally& tally) {
+std::string describe(const GameTally& tally) {
   return fmt::format("{} won, {} lost, {} drawn", tally.wins, tally.losses, tally.draws);
 }
 
-Json json_of(const Tally& tally) {
+Json json_of(const GameTally& tally) {
   return {{"games", tally.games()},
           {"wins", tally.wins},
           {"losses", tally.losses},
           {"draws", tally.draws}};
 }
 
-double score_share(const Tally& tally) {
+double score_share(const GameTally& tally) {
   return tally.games() > 0 ? (tally.wins + tally.draws / 2.0) / tally.games() : 0.5;
 }
 
 // The Elo interval as shares. Its imagined game leaves out a clean sweep, which is put back.
-std::pair<double, double> share_interval(const Tally& tally) {
+std::pair<double, double> share_interval(const GameTally& tally) {
   const EloEstimate estimate = estimate_elo(tally);
   return {std::min(expected_score(estimate.low), score_share(tally)),
           std::max(expected_score(estimate.high), score_share(tally))};

@@ -15,9 +15,9 @@ struct MatchReport {
   std::uint64_t seed = 0;
   std::optional<Sprt> sprt;
 
-  Tally total;
-  Tally as_black;
-  Tally as_white;
+  GameTally total;
+  GameTally as_black;
+  GameTally as_white;
   int distinct_games = 0;
   // The first player's, then the second's.
   std::array<Thinking, 2> thinking{};

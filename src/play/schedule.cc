@@ -61,7 +61,7 @@ bool Schedule::is_called_off() const {
   return is_called_off_;
 }
 
-Tally Schedule::tally() const {
+GameTally Schedule::tally() const {
   const std::scoped_lock lock(mutex_);
   return tally_;
 }

@@ -29,7 +29,7 @@ class Schedule {
 
   // Whether the observer has ended the match.
   bool is_called_off() const;
-  Tally tally() const;
+  GameTally tally() const;
 
  private:
   std::optional<Fixture> take_next();
@@ -41,7 +41,7 @@ class Schedule {
   std::unordered_set<int> played_;  // In an earlier sitting.
   int next_number_ = 0;
   bool is_called_off_ = false;
-  Tally tally_;
+  GameTally tally_;
   std::unordered_set<std::uint64_t> fingerprints_;
 };
 

@@ -63,7 +63,7 @@ void Rater::rate(const Entrant& entrant, const std::stop_token& stop) {
                            .threads = entrant.threads,
                            .seed = derive_seed(~recipe_.seed, entrant.number),
                            .should_stop = abandoned};
-  const Tally tally = play_match(player(entrant), player(opponent_), config, {});
+  const GameTally tally = play_match(player(entrant), player(opponent_), config, {});
   if (abandoned()) return;
 
   const EloEstimate gain = estimate_elo(tally);

@@ -21,7 +21,8 @@ TEST(Elo, DrawsCountHalfAndNarrowTheInterval) {
 }
 
 TEST(Elo, StaysFiniteAndUncertainAtTheExtremes) {
-  for (const Tally tally : {Tally{}, Tally{100, 0}, Tally{0, 100}, Tally{0, 0, 100}}) {
+  for (const GameTally tally :
+       {GameTally{}, GameTally{100, 0}, GameTally{0, 100}, GameTally{0, 0, 100}}) {
     const EloEstimate estimate = estimate_elo(tally);
     EXPECT_TRUE(std::isfinite(estimate.low) && std::isfinite(estimate.high));
     EXPECT_GT(estimate.error, 0);

@@ -52,7 +52,7 @@ class Match : public testing::Test {
  protected:
   std::vector<MatchGame> play(const Player& first, const Player& second) const {
     std::vector<MatchGame> games;
-    play_match(first, second, config, [&](const MatchGame& game, const Tally& /*tally*/) {
+    play_match(first, second, config, [&](const MatchGame& game, const GameTally& /*tally*/) {
       games.push_back(game);
       return true;
     });
@@ -144,7 +144,9 @@ TEST_F(Match, EndsOnABoardThatRunsOutOfGames) {
 TEST_F(Match, TheObserverEndsItEarly) {
   config.games = 50;
   config.threads = 2;
-  const auto until_three = [](const MatchGame&, const Tally& tally) { return tally.games() < 3; };
+  const auto until_three = [](const MatchGame&, const GameTally& tally) {
+    return tally.games() < 3;
+  };
   EXPECT_EQ(play_match(net, net, config, until_three).games(), 3);
 }
 
@@ -159,7 +161,7 @@ TEST_F(Match, AResigningEngineLosesWithEitherColour) {
   const std::vector<MatchGame> games = play(resigner, net);
   EXPECT_EQ(games.at(0).result, "W+R");
   EXPECT_EQ(games.at(1).result, "B+R");
-  EXPECT_EQ(play_match(resigner, net, config, {}), (Tally{0, 2}));
+  EXPECT_EQ(play_match(resigner, net, config, {}), (GameTally{0, 2}));
 }
 
 TEST_F(Match, AnIllegalMoveForfeits) {
@@ -289,12 +291,12 @@ TEST_F(Match, GoesOnFromAFileThatWasCutAnywhere) {
   const auto sit = [&] {
     MatchFile file(path);
     config.played = file.resume({{"A", "net\xff"}}, config);
-    return play_match(net, net, config, [&](const MatchGame& game, const Tally& /*tally*/) {
+    return play_match(net, net, config, [&](const MatchGame& game, const GameTally& /*tally*/) {
       file.add(game);
       return true;
     });
   };
-  const Tally whole = sit();
+  const GameTally whole = sit();
   const std::vector<MatchGame> games = play(net, net);
   const std::string text = read_file(path, 1 << 20);
   const std::size_t header = text.find('\n');
@@ -345,8 +347,8 @@ TEST(MatchReport, SplitsResultsByColour) {
   MatchReport report;
   report.add({0, Game({}, {}), "B+R", 1});
   report.add({1, Game({}, {}), "0", 0, false});
-  EXPECT_EQ(report.as_black, (Tally{1, 0, 0}));
-  EXPECT_EQ(report.as_white, (Tally{0, 0, 1}));
+  EXPECT_EQ(report.as_black, (GameTally{1, 0, 0}));
+  EXPECT_EQ(report.as_white, (GameTally{0, 0, 1}));
   EXPECT_THAT(report.to_json(), HasSubstr("\"distinct_games\": 1"));
 }
 
