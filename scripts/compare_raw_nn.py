@@ -23,9 +23,17 @@ from pathlib import Path
 from typing import IO
 
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
-RULESETS = (
-    "tromp-taylor new-zealand chinese chinese-kgs aga aga-button japanese korean stone-scoring"
-).split()
+RULESETS = [
+    "tromp-taylor",
+    "new-zealand",
+    "chinese",
+    "chinese-kgs",
+    "aga",
+    "aga-button",
+    "japanese",
+    "korean",
+    "stone-scoring",
+]
 
 # Absolute, for float32. `heatmap` truncates to whole per mille, so one such step must pass.
 TOLERANCES = {
@@ -113,14 +121,18 @@ def parse_heatmap(log: str) -> Output:
     if not found:
         raise Failure(f"no heatmap on stderr, which ends: {log[-200:]}")
     rows, passing, winrate = found.groups()
-    return {"winrate": [float(winrate)], "policy": [int(n) / 1000 for n in [*rows.split(), passing]]}
+    return {
+        "winrate": [float(winrate)],
+        "policy": [int(n) / 1000 for n in [*rows.split(), passing]],
+    }
 
 
 def distance(ours: list[float], theirs: list[float]) -> float:
     """Missing values, and a move that is legal for only one engine, are infinitely wrong."""
     if not ours or [math.isnan(x) for x in ours] != [math.isnan(x) for x in theirs]:
         return math.inf
-    return max((abs(a - b) for a, b in zip(ours, theirs) if not math.isnan(a)), default=0)
+    pairs = zip(ours, theirs, strict=True)
+    return max((abs(a - b) for a, b in pairs if not math.isnan(a)), default=0)
 
 
 def describe(errors: dict[str, float]) -> str:

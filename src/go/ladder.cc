@@ -81,16 +81,16 @@ Point only_liberty(const Board& board, Point chain) {
   return liberty;
 }
 
-// Whether `point` touches a chain of `color`, other than `ignored`, with at most `limit` liberties.
-bool touches_weak_chain(const Board& board, Point point, Color color, int limit,
-                        Point ignored = kNoMove) {
-  return std::ranges::any_of(board.neighbors(point), [&](Point neighbor) {
-    return board.at(neighbor) == color && board.liberties(neighbor) <= limit &&
-           board.chain_of(neighbor) != ignored;
+// Whether an atari on `chain` also takes or threatens another.
+bool attacks_another_chain(const Board& board, Point atari, Point chain) {
+  return std::ranges::any_of(board.neighbors(atari), [&](Point neighbor) {
+    return board.at(neighbor) == board.at(chain) && board.liberties(neighbor) <= 2 &&
+           board.chain_of(neighbor) != board.chain_of(chain);
   });
 }
 
-// Whether running to `point` is a step of a ladder: it gains exactly two liberties.
+// Whether running to `point` is a step of a ladder: it has two empty neighbours. With a
+// capture too, that would be an escape.
 bool is_ladder_step(const Board& board, Point point) {
   const auto is_empty = [&](Point neighbor) { return board.at(neighbor) == Color::kEmpty; };
   return std::ranges::count_if(board.neighbors(point), is_empty) == 2;
@@ -98,11 +98,10 @@ bool is_ladder_step(const Board& board, Point point) {
 
 void add_lost_runs(const Position& position, std::bitset<kMaxArea>& futile) {
   const Board& board = position.board();
-  const Color mover = position.to_move();
   for_each_weak_chain(board, 1, [&](Point chain) {
-    if (board.at(chain) != mover) return;
+    if (board.at(chain) != position.to_move()) return;
     const Point run = only_liberty(board, chain);
-    if (!is_ladder_step(board, run) || touches_weak_chain(board, run, opponent(mover), 1)) return;
+    if (!is_ladder_step(board, run)) return;
     LadderReader reader(board);
     if (!reader.is_caught_running(chain)) return;
     reader.set_horizon({.moves = kShortLadderMoves, .is_caught = false});
@@ -125,9 +124,7 @@ void add_broken_chases(const Position& position, std::bitset<kMaxArea>& futile) 
   if (std::ranges::any_of(ataris, catches)) return;
   reader.set_horizon({.moves = kShortLadderMoves, .is_caught = true});
   for (const Point atari : ataris) {
-    const bool does_more =
-        touches_weak_chain(board, atari, board.at(last), 2, board.chain_of(last));
-    if (!does_more && catches(atari)) futile.set(atari);
+    if (!attacks_another_chain(board, atari, last) && catches(atari)) futile.set(atari);
   }
 }
 

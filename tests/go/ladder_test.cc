@@ -94,6 +94,8 @@ TEST(LadderGuard, BansOnlyLongFutileLadders) {
   for (const Case& c : std::initializer_list<Case>{
            {"a lost run", "C4", 13, "D3"},
            {"the same, further on", "C4 D3 E3 D4 D5", 13, "E4"},
+           {"the same, left for a while", "C4 B12 B13 C13 A12 C11 B11 D12 pass", 13, "D3"},
+           {"a ko threat", "C4 B12 B13 C13 A12 C11 B11 D12 C12", 13, ""},
            {"a short sacrifice", "C4", 5, ""},
            {"a run to safety", "pass K10 C4", 13, ""},
            {"a working chase", "C4 D3 E3 D4", 13, ""},
