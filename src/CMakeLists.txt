@@ -29,6 +29,12 @@ add_executable(kiai cli/main/kiai.cc)
 target_link_libraries(kiai PRIVATE kiai_cli)
 add_custom_target(programs DEPENDS kiai)
 
+# Under these names kiai answers as that engine.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/compat)
+foreach(name katago leelaz)
+  file(CREATE_LINK ../kiai ${PROJECT_BINARY_DIR}/compat/${name} SYMBOLIC)
+endforeach()
+
 if(TARGET deps::torch)
   file(GLOB torch_sources CONFIGURE_DEPENDS train/torch/*.cc)
   add_library(kiai_torch STATIC ${torch_sources})

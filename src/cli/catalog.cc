@@ -10,7 +10,11 @@ namespace {
 constexpr auto kCatalog = std::to_array<CommandEntry>({
     {"", "train", "Start or resume a self-play training run", make_train_command},
     {"", "status", "Show a run's games, steps and ratings", make_status_command},
-    {"", "gtp", "Play as a GTP engine", make_gtp_command},
+    {"", "gtp", "Play as a GTP engine; KataGo's and Leela Zero's flags work too", make_gtp_command},
+    {"", "analysis", "Answer KataGo's JSON analysis protocol", make_analysis_command},
+    {"", "benchmark", "Time the engine's search, as KataGo's benchmark does",
+     make_benchmark_command},
+    {"", "genconfig", "Write a config file in KataGo's format", make_genconfig_command},
     {"", "match", "Play two nets or GTP engines against each other", make_match_command},
     {"time", "fit", "Fit a time predictor to visit logs, and print it", make_time_fit_command},
     {"bench", "net", "Time a net, and measure its error against the reference back end",
@@ -48,6 +52,11 @@ std::string reference_section(const CommandEntry& entry) {
 }  // namespace
 
 std::span<const CommandEntry> command_catalog() { return kCatalog; }
+
+std::string_view group_summary(std::string_view group) {
+  if (group == "net") return "Describe and convert nets";
+  return group == "time" ? "Fit the time predictor" : "Measure speed and accuracy";
+}
 
 std::string reference_page() {
   std::string page =

@@ -18,6 +18,8 @@ struct CommandEntry {
 
 std::span<const CommandEntry> command_catalog();
 
+std::string_view group_summary(std::string_view group);
+
 // docs/reference.md
 std::string reference_page();
 

@@ -28,6 +28,9 @@ class Command {
 std::unique_ptr<Command> make_train_command();
 std::unique_ptr<Command> make_status_command();
 std::unique_ptr<Command> make_gtp_command();
+std::unique_ptr<Command> make_analysis_command();
+std::unique_ptr<Command> make_benchmark_command();
+std::unique_ptr<Command> make_genconfig_command();
 std::unique_ptr<Command> make_match_command();
 std::unique_ptr<Command> make_time_fit_command();
 std::unique_ptr<Command> make_bench_net_command();

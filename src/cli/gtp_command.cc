@@ -1,8 +1,11 @@
-#include "backend/cache.h"
-#include "backend/factory.h"
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/system.h"
 #include "cli/command.h"
-#include "cli/nets.h"
+#include "cli/engine_setup.h"
 #include "engine/gtp_server.h"
+#include "engine/play_settings.h"
 
 namespace kiai {
 namespace {
@@ -10,31 +13,32 @@ namespace {
 class GtpEngineCommand : public Command {
  public:
   void declare(Options& options) override {
-    declare_net(options, net_name_);
-    options.add_text("human-net", human_name_, "FILE", "A human-style net");
-    config_.declare(options);
-    backend_config_.declare(options);
-    options.add("cache-mb", cache_megabytes_, {0, 65'536},
-                "Megabytes of evaluations to remember; 0 for none");
+    setup_.declare(options);
+    given_.declare(options);
   }
 
-  void run(const Invocation& /*invocation*/) override {
-    const Net net = load_named_net(net_name_);
-    const std::unique_ptr<Backend> backend =
-        with_cache(make_backend(backend_config_), static_cast<std::size_t>(cache_megabytes_) << 20);
-    std::optional<Model> human;
-    if (!human_name_.empty()) human = Model::load(*backend, load_named_net(human_name_));
-    AnalysisPool pool(Model::load(*backend, net), config_.engine.layout);
-    Session session(pool, config_, human);
+  void run(const Invocation& invocation) override {
+    const Dialect dialect = given_.engine.dialect;
+    announce_start(given_.engine);
+    PlaySettings settings = PlaySettings::of(dialect);
+    Options options;
+    settings.declare(options);
+    setup_.configure(options, invocation);
+    // The other engines need far more threads than cores to fill a batch, so users ask for them.
+    if (int& threads = settings.engine.layout.threads; dialect != Dialect::kKiai) {
+      threads = std::min(threads, usable_cores());
+    }
+
+    LoadedEngine engine(setup_, settings.engine.layout);
+    Session session(engine.pool(), settings, engine.human());
+    if (dialect != Dialect::kKiai) log_line(engine.description());
+    if (dialect == Dialect::kKataGo) log_line("GTP ready, beginning main protocol loop");
     serve_gtp_on_stdio(session);
   }
 
  private:
-  std::string net_name_ = kBuiltInNet;
-  std::string human_name_;
-  PlaySettings config_;
-  BackendConfig backend_config_;
-  int cache_megabytes_ = 64;
+  EngineSetup setup_;
+  PlaySettings given_ = PlaySettings::of(Dialect::kKiai);  // The command line over our defaults.
 };
 
 }  // namespace

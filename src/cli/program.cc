@@ -5,6 +5,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <csignal>
 #include <deque>
 
@@ -12,6 +13,7 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "cli/catalog.h"
+#include "cli/foreign_command_line.h"
 
 namespace kiai {
 namespace {
@@ -55,15 +57,14 @@ CLI::App& parser_of_group(CLI::App& app, std::string_view group) {
   const auto found =
       app.get_subcommands([&](CLI::App* parser) { return parser->get_name() == group; });
   if (!found.empty()) return *found.front();
-  return *app.add_subcommand(std::string(group), "Measure speed and accuracy")
+  return *app.add_subcommand(std::string(group), std::string(group_summary(group)))
               ->require_subcommand(1);
 }
 
-int parse_and_run(int argc, char** argv, LearnerFactory* learners) {
+void parse_and_run(std::vector<std::string> arguments, Invocation invocation) {
   CLI::App app("kiai learns Go from nothing by self-play, and plays it.", "kiai");
   app.set_version_flag("--version", "kiai " KIAI_VERSION);
   app.require_subcommand(0, 1);
-  Invocation invocation{.argv = argv, .learners = learners};
   std::deque<BoundCommand> commands;
   for (const CommandEntry& entry : command_catalog()) {
     BoundCommand& bound = commands.emplace_back();
@@ -78,9 +79,11 @@ int parse_and_run(int argc, char** argv, LearnerFactory* learners) {
   const CLI::App* reference = app.add_subcommand("reference", "Print every option, as Markdown");
 
   try {
-    app.parse(argc, argv);
+    std::ranges::reverse(arguments);  // As CLI11 takes them.
+    app.parse(std::move(arguments));
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    app.exit(request);
+    return;
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; add --help to see the options", error.what()));
   }
@@ -90,8 +93,13 @@ int parse_and_run(int argc, char** argv, LearnerFactory* learners) {
   for (const BoundCommand& bound : commands) {
     if (bound.parser->parsed()) bound.command->run(invocation);
   }
-  if (std::fflush(stdout) != 0) throw Error("cannot write the result: " + last_system_error());
-  return 0;
+}
+
+// KaTrain shows a line of stderr only if it has "error", and Ogatak only if it has "exception".
+std::string_view failure_prefix(const CommandLine& line) {
+  const bool is_under_client = line.dialect == Dialect::kKataGo && !line.arguments.empty() &&
+                               line.arguments.front() == "analysis";
+  return is_under_client ? "kiai: error (fatal exception)" : "kiai";
 }
 
 }  // namespace
@@ -100,11 +108,17 @@ int run_program(int argc, char** argv, LearnerFactory* learners) {
   // A closed pipe or a file-size limit should fail the write, which is reported, and not kill us.
   (void)std::signal(SIGPIPE, SIG_IGN);
   (void)std::signal(SIGXFSZ, SIG_IGN);
+  CommandLine line;
   try {
-    return parse_and_run(argc, argv, learners);
+    if (argc > 0) line = translate_command_line(argv[0], {argv + 1, argv + argc});
+    for (const std::string& flag : line.unused_flags) log_line("Warning: unused flag " + flag);
+    fmt::print("{}", line.answer);
+    if (line.answer.empty()) parse_and_run(line.arguments, {.argv = argv, .learners = learners});
+    if (std::fflush(stdout) != 0) throw Error("cannot write the result: " + last_system_error());
+    return 0;
   } catch (const std::exception& error) {
     end_progress();
-    log_line(fmt::format("kiai: {}", error.what()));
+    log_line(fmt::format("{}: {}", failure_prefix(line), error.what()));
     return dynamic_cast<const UsageError*>(&error) != nullptr ? 2 : 1;
   }
 }

@@ -1,0 +1,45 @@
+#include <algorithm>
+#include <iostream>
+
+#include "base/log.h"
+#include "base/system.h"
+#include "cli/command.h"
+#include "cli/engine_setup.h"
+#include "engine/analysis_server.h"
+
+namespace kiai {
+namespace {
+
+class AnalysisCommand : public Command {
+ public:
+  void declare(Options& options) override {
+    setup_.declare(options);
+    settings_.declare(options);
+  }
+
+  void run(const Invocation& invocation) override {
+    announce_start(settings_.engine);
+    Options options;
+    settings_.declare(options);
+    setup_.configure(options, invocation);
+    // A config counts threads for each analysis, and far more of them than there are cores.
+    if (int& threads = settings_.engine.layout.threads; !invocation.given.contains("threads")) {
+      threads = std::min(threads * settings_.analyses, usable_cores());
+    }
+
+    LoadedEngine engine(setup_, settings_.engine.layout);
+    log_line(engine.description());
+    log_line("Started, ready to begin handling requests");
+    serve_analysis(engine.pool(), engine.human(), settings_, std::cin, std::cout);
+  }
+
+ private:
+  EngineSetup setup_;
+  AnalysisServerSettings settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_analysis_command() { return std::make_unique<AnalysisCommand>(); }
+
+}  // namespace kiai

@@ -1,0 +1,78 @@
+#include "cli/engine_setup.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backend/cache.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "engine/katago_config.h"
+
+namespace kiai {
+namespace {
+
+// One word, as GTP's `version` shows it.
+std::string short_net_name(const Path& net) {
+  std::string name = net.filename().string();
+  name = name.substr(0, name.find('.', 1));
+  std::ranges::replace(name, ' ', '_');
+  return name;
+}
+
+}  // namespace
+
+void EngineSetup::declare(Options& options) {
+  declare_net(options, net);
+  options.add_text("human-net", human_net, "FILE", "A human-style KataGo net, beside the main one");
+  options.add_list("config", config_files, "FILE", "A KataGo config; a later one wins");
+  options.add_list("override-config", config_overrides, "KEY=VALUE,...",
+                   "Keys of a KataGo config, which win over the files");
+  backend.declare(options);
+  options.add("cache-mb", cache_megabytes, {0, 65'536},
+              "Megabytes of evaluations to remember; 0 for none");
+}
+
+void EngineSetup::configure(const Options& options, const Invocation& invocation) const {
+  KataGoConfig config;
+  for (const std::string& file : config_files) config.add_file(file);
+  for (const std::string& overrides : config_overrides) config.add_overrides(overrides);
+  const std::vector<std::string> unused = config.apply(options);
+  if (!unused.empty()) {
+    log_line(fmt::format("Warning: unused config keys: {}", fmt::join(unused, ", ")));
+  }
+  for (const Option& option : options.all()) {
+    const auto given = invocation.given.find(option.name);
+    if (given != invocation.given.end()) options.set(option.name, given->second);
+  }
+}
+
+LoadedEngine::LoadedEngine(const EngineSetup& setup, PoolLayout layout) {
+  const Net net = load_named_net(setup.net);
+  std::optional<Net> human;
+  if (!setup.human_net.empty()) human = load_named_net(setup.human_net);
+  if (human && !human->codec->traits().takes_profile) {
+    throw UsageError(
+        fmt::format("{} is no human-style net; give it as the main one", setup.human_net));
+  }
+
+  backend_ = with_cache(make_backend(setup.backend, {&net.graph, &(human ? *human : net).graph}),
+                        static_cast<std::size_t>(setup.cache_megabytes) << 20);
+  if (human) human_ = Model::load(*backend_, *human, short_net_name(setup.human_net));
+  pool_.emplace(Model::load(*backend_, net, short_net_name(setup.net)), layout);
+}
+
+std::string LoadedEngine::description() const {
+  const PoolLayout layout = pool_->layout();
+  return fmt::format("Net {} on {}; threads {}, batch {}", pool_->model().name,
+                     backend_->info().name, layout.threads, layout.batch);
+}
+
+void announce_start(const EngineSettings& settings) {
+  if (settings.dialect == Dialect::kKiai) return;
+  log_line(fmt::format("{}{}, answered by kiai " KIAI_VERSION ", is starting",
+                       settings.dialect == Dialect::kKataGo ? "KataGo v" : "Leela Zero ",
+                       settings.reported_version()));
+}
+
+}  // namespace kiai

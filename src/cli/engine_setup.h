@@ -1,0 +1,51 @@
+// What `gtp`, `analysis` and `benchmark` do before their work: read KataGo's config, load the nets
+// and start the search threads.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend/factory.h"
+#include "cli/command.h"
+#include "cli/nets.h"
+#include "engine/settings.h"
+
+namespace kiai {
+
+struct EngineSetup {
+  std::string net = kBuiltInNet;
+  std::string human_net;
+  std::vector<std::string> config_files;
+  std::vector<std::string> config_overrides;
+  BackendConfig backend;
+  int cache_megabytes = 256;
+
+  void declare(Options& options);
+
+  // Sets `options` from the config, and then from the command line, which wins.
+  void configure(const Options& options, const Invocation& invocation) const;
+};
+
+class LoadedEngine {
+ public:
+  // Throws if a net cannot be loaded.
+  LoadedEngine(const EngineSetup& setup, PoolLayout layout);
+
+  AnalysisPool& pool() { return *pool_; }
+  const std::optional<Model>& human() const { return human_; }
+
+  // For stderr.
+  std::string description() const;
+
+ private:
+  std::unique_ptr<Backend> backend_;
+  std::optional<Model> human_;
+  std::optional<AnalysisPool> pool_;
+};
+
+// The first line on stderr, by which clients know the engine.
+void announce_start(const EngineSettings& settings);
+
+}  // namespace kiai

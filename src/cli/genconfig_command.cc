@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "cli/command.h"
+
+namespace kiai {
+namespace {
+
+constexpr std::string_view kStarterConfig =
+    R"(# A config for `kiai gtp -config FILE`, in KataGo's format.
+# Threads and batches are not set here, as kiai suits them to the machine at each start.
+
+# A client may set others: japanese, korean, chinese, aga, new-zealand or tromp-taylor.
+rules = chinese
+
+# A search ends at the first limit that it reaches, or sooner if the game's clock demands it.
+maxVisits = 500
+# maxTime = 10
+
+# Seconds a move that the network and the client take from the clock.
+lagBuffer = 1.0
+
+ponderingEnabled = false
+maxTimePondering = 60
+
+# Resign after this many turns in a row below the threshold, on a scale from -1 to 1.
+allowResignation = true
+resignThreshold = -0.90
+resignConsecTurns = 3
+)";
+
+class GenconfigCommand : public Command {
+ public:
+  void declare(Options& options) override {
+    options.add_text("output", output_, "FILE", "Where to write it");
+  }
+
+  void run(const Invocation& /*invocation*/) override {
+    if (std::filesystem::exists(output_)) {
+      throw Error(fmt::format("{} exists; move it away, or name another with -output", output_));
+    }
+    write_file_atomically(output_, kStarterConfig);
+    fmt::print("Wrote {}\n", output_);
+  }
+
+ private:
+  std::string output_ = "gtp.cfg";
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_genconfig_command() { return std::make_unique<GenconfigCommand>(); }
+
+}  // namespace kiai
