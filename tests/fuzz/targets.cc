@@ -1,0 +1,129 @@
+#include "fuzz/targets.h"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include "backend/reference/reference_backend.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "engine/gtp_server.h"
+#include "engine/json_request.h"
+#include "go/sgf_reader.h"
+#include "go/sgf_writer.h"
+#include "support/fake_backend.h"
+#include "support/foreign_nets.h"
+
+namespace kiai::test {
+namespace {
+
+// What is read must survive being written.
+bool feed_sgf(std::string_view bytes) {
+  std::optional<Game> game;
+  try {
+    game = read_sgf(bytes, {});
+  } catch (const Error&) {
+    return false;
+  }
+  if (read_sgf(write_sgf(*game), {}).position().board().hash() != game->position().board().hash()) {
+    throw std::logic_error("the game changed when it was written");
+  }
+  return true;
+}
+
+std::vector<std::string> sgf_seeds() {
+  return {"(;GM[1]FF[4]CA[UTF-8]SZ[9]KM[6.5]RU[Japanese];B[ee];W[dc](;B[]C[a\\]b];W[tt])(;B[aa]))",
+          "\xEF\xBB\xBF(;SZ[7:5]HA[2]AB[aa:bb][cc]AW[dd]PL[W];W[ee];AE[aa];B[ab])(;SZ[19])",
+          "(;CA[Shift_JIS]AP[foxwq]KM[375]PB[\x83\x5C]RU[Chinese];B[pd];W[dp])"};
+}
+
+// Those that reach files, or that could make a search long, are left to the unit tests.
+bool is_safe_gtp(std::string_view commands) {
+  std::string text = to_lower(commands);
+  std::erase_if(text, [](char c) { return c < 'a' || c > 'z'; });
+  return std::ranges::none_of(std::array{"sgf", "param", "setoption", "benchmark"},
+                              [&](const char* word) { return text.find(word) != std::string::npos; });
+}
+
+bool feed_gtp(std::string_view bytes) {
+  if (!is_safe_gtp(bytes)) return false;
+  static FakeBackend backend;
+  static AnalysisPool pool({&backend, fake_net(), native::codec()}, {.threads = 1});
+  PlaySettings settings{.size = {5, 5}, .quiet = true};
+  settings.engine.visits = 3;
+  settings.engine.seed = 1;
+  Session session(pool, settings);
+  return serve_gtp(session, bytes).find("\n?") == std::string::npos;
+}
+
+std::vector<std::string> gtp_seeds() {
+  return {
+      "1 boardsize 7\nkomi 6.5\nfixed_handicap 2\nplay w C3\ngenmove b\nundo\nshowboard\nquit\n",
+      "kata-set-rules japanese\nkata-set-rule tax ALL\nplay b pass\nplay w pass\nfinal_score\n"
+      "final_status_list dead\nkgs-genmove_cleanup b\nkata-get-rules\nkgs-game_over\n",
+      "rectangular_boardsize 4 3\nset_free_handicap A1 B2\nkata-raw-nn 0\nis_legal w C1\n"
+      "lz-analyze w 10 avoid w A2,pass 2\nkata-genmove_analyze w ownership true pvVisits true\n",
+      "kgs-time_settings byoyomi 10 5 3\ntime_left b 5 0\nkata-time_settings fischer 9 1\n"
+      "set_position b A1 w B2\nkata-search b\nlist_stones b\ncaptures w\nclear_board\n"
+      "place_free_handicap 3\ntime_settings 0 1 1\nkgs-rules aga\nmove_history\n"};
+}
+
+bool feed_json(std::string_view bytes) {
+  const Request request = parse_request(bytes, {});
+  if (const auto* query = std::get_if<Query>(&request.work)) {
+    if (!query->turns.empty()) query->position_at(query->turns.back().number);
+  }
+  return !std::holds_alternative<std::monostate>(request.work);
+}
+
+std::vector<std::string> json_seeds() {
+  return {R"json({"id":"a","moves":[["B","C3"],["W","(1,2)"],["B","pass"]],"rules":"japanese",)json"
+          R"("boardXSize":9,"boardYSize":7,"komi":6.5,"analyzeTurns":[0,3],"priorities":[1,-2],)"
+          R"("initialStones":[["B","A1"]],"initialPlayer":"B","whiteHandicapBonus":"N-1"})",
+          R"({"id":"b","moves":[],"rules":{"ko":"SIMPLE","scoring":"AREA","tax":"SEKI"},)"
+          R"("boardXSize":19,"boardYSize":19,"maxVisits":9,"includeOwnership":true,)"
+          R"("avoidMoves":[{"player":"B","moves":["Q4"],"untilDepth":2}],)"
+          R"("reportDuringSearchEvery":0.1,"overrideSettings":{"wideRootNoise":0.1}})",
+          R"({"id":"c","action":"terminate","terminateId":"a","turnNumbers":[1]})"};
+}
+
+// A net that loads must also run.
+bool feed_net(std::string_view bytes) {
+  constexpr double kMostFlops = 1e6;
+  std::optional<Net> net;
+  try {
+    net = decode_net(bytes);
+  } catch (const Error&) {
+    return false;
+  }
+  const BoardSize size = net->codec->traits().only_size.value_or(BoardSize{3, 2});
+  if (net->graph.flops(size) < kMostFlops) {
+    const std::unique_ptr<Backend> backend = make_reference_backend();
+    evaluate_raw(Model::load(*backend, *net), {size, {}});
+  }
+  return true;
+}
+
+std::vector<std::string> net_seeds() {
+  const std::string leela = leela_net_file({.side = 2, .channels = 1, .value_width = 2});
+  const std::string transformer = katago_net_file({.version = 17, .blocks = "l(rf)"});
+  return {leela,
+          gzipped(leela),
+          katago_net_file({.binary = false, .blocks = "g"}),
+          katago_net_file({.version = 15, .blocks = "(o)", .has_metadata = true}),
+          transformer,
+          encode_net(decode_net(leela)),
+          encode_net(decode_net(transformer))};
+}
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() {
+  static constexpr std::array<FuzzTarget, 4> kTargets{{{"sgf", feed_sgf, sgf_seeds},
+                                                       {"gtp", feed_gtp, gtp_seeds},
+                                                       {"json", feed_json, json_seeds},
+                                                       {"net", feed_net, net_seeds}}};
+  return kTargets;
+}
+
+}  // namespace kiai::test
