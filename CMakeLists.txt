@@ -5,6 +5,10 @@ option(KIAI_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(KIAI_TRAINER "Build kiai-train if LibTorch is found" ON)
 option(KIAI_TESTS "Build the tests" OFF)
 option(KIAI_WERROR "Treat warnings as errors" OFF)
+option(KIAI_FUZZER "Build the libFuzzer entry, which needs Clang" OFF)
+# Headers take most of the time to compile and to lint, so each layer reads them once.
+option(CMAKE_UNITY_BUILD "Compile each folder as one file; OFF rebuilds less after an edit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(KIAI_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -23,6 +27,10 @@ endif()
 if(KIAI_SANITIZE)
   add_compile_options(-fsanitize=${KIAI_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${KIAI_SANITIZE})
+endif()
+
+if(KIAI_FUZZER)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

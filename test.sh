@@ -17,7 +17,8 @@ esac
 stage() { say "== $1 (${SECONDS} s)"; }
 
 install_for_build
-install_packages libgtest-dev libgmock-dev clang-format-19 clang-tidy-19 shellcheck gnugo
+install_packages libgtest-dev libgmock-dev clang-format-19 clang-tidy-19 shellcheck gnugo \
+  goban-original-games
 # Node from elsewhere comes with its own npm, which Debian's would conflict with.
 command -v npm >/dev/null || install_packages nodejs npm ca-certificates
 require_programs clang-format-19 clang-tidy-19 shellcheck npm
@@ -39,6 +40,11 @@ done
 
 stage "Tests"
 ctest --preset "$tests" --parallel "$(nproc)"
+
+if [[ $tests == full ]]; then
+  stage "Fuzzing"
+  scripts/fuzz.sh 30
+fi
 
 stage "Lint"
 scripts/lint.sh

@@ -20,6 +20,8 @@ kiai_layer(cli kiai_train deps::cli11)
 
 file(GLOB portable_backends CONFIGURE_DEPENDS backend/reference/*.cc backend/cpu/*.cc)
 target_sources(kiai_backend PRIVATE ${portable_backends})
+# Highway includes this file once for each vector unit.
+set_source_files_properties(backend/cpu/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 kiai_add_cuda(kiai_backend)
 
 target_compile_definitions(kiai_engine PUBLIC KIAI_VERSION="${PROJECT_VERSION}")
@@ -39,8 +41,8 @@ if(TARGET deps::torch)
   file(GLOB torch_sources CONFIGURE_DEPENDS train/torch/*.cc)
   add_library(kiai_torch STATIC ${torch_sources})
   target_link_libraries(kiai_torch PUBLIC kiai_train PRIVATE deps::torch)
-  # Torch's headers take longer to compile than all this code, so they are read once.
-  set_target_properties(kiai_torch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # Torch's headers take longer to compile than all this code, so they are always read once.
+  set_target_properties(kiai_torch PROPERTIES UNITY_BUILD ON)
 
   add_executable(kiai-train cli/main/kiai_train.cc)
   target_link_libraries(kiai-train PRIVATE kiai_cli kiai_torch)

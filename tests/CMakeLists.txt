@@ -36,6 +36,15 @@ kiai_tests(play kiai_play unit-threaded)
 kiai_tests(engine kiai_engine unit-threaded)
 kiai_tests(train kiai_train unit-threaded)
 
+kiai_tests(fuzz kiai_engine unit)
+
+if(KIAI_FUZZER)
+  add_executable(fuzzer fuzz/main/libfuzzer.cc fuzz/targets.cc)
+  set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(fuzzer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(fuzzer PRIVATE kiai_engine -fsanitize=fuzzer)
+endif()
+
 # kiai_script_test(NAME NEEDED COMMAND...) runs the command, or skips without the path NEEDED.
 function(kiai_script_test name needed)
   add_test(NAME ${name} COMMAND sh -c [[test -e "$0" || exit 77 && exec "$@"]]
