@@ -18,10 +18,10 @@ stage() { say "== $1 (${SECONDS} s)"; }
 
 install_for_build
 install_packages libgtest-dev libgmock-dev clang-format-19 clang-tidy-19 shellcheck gnugo \
-  goban-original-games
+  goban-original-games flake8 mypy
 # Node from elsewhere comes with its own npm, which Debian's would conflict with.
 command -v npm >/dev/null || install_packages nodejs npm ca-certificates
-require_programs clang-format-19 clang-tidy-19 shellcheck npm
+require_programs clang-format-19 clang-tidy-19 shellcheck flake8 mypy npm
 npm ci --prefix tests/clients --ignore-scripts --no-audit --no-fund --loglevel error
 
 stage "Build"

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Checks layers, format, shell scripts, JavaScript and clang-tidy. Needs the `check` preset to be configured.
+# Checks layers, format, scripts and clang-tidy. Needs the `check` preset to be configured.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/check_layers.sh src
 find src tests -regex '.*\.\(h\|cc\|cu\|cuh\)' -print0 | xargs -0 clang-format-19 --dry-run -Werror
 shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh
+flake8 --max-line-length 100 --extend-ignore E203 scripts
+mypy --strict --cache-dir build/mypy scripts/*.py
 npm run --prefix tests/clients --silent lint
 
 # Everything that the build compiles, the slowest first: the Torch files, then the tests.

@@ -8,7 +8,7 @@ namespace kiai {
 namespace {
 
 constexpr std::string_view kMagic = "kiaigame";
-constexpr std::uint32_t kVersion = 1;
+constexpr std::uint32_t kChunkVersion = 1;
 
 }  // namespace
 
@@ -20,7 +20,7 @@ std::int64_t Chunk::row_count() const {
 
 std::string encode_chunk(const Chunk& chunk) {
   std::string bytes(kMagic);
-  append_bytes(bytes, kVersion);
+  append_bytes(bytes, kChunkVersion);
   append_bytes(bytes, chunk.first_game);
   append_bytes(bytes, chunk.first_row);
   append_bytes(bytes, static_cast<std::uint32_t>(chunk.settings.size()));
@@ -34,9 +34,9 @@ Chunk decode_chunk(std::string_view bytes) {
   const std::string plain = decompress(bytes, kMaxChunkBytes);
   ByteReader reader(plain);
   if (reader.take(kMagic.size()) != kMagic) throw Error("it is not a chunk of kiai games");
-  if (const auto version = reader.read<std::uint32_t>(); version > kVersion) {
+  if (const auto version = reader.read<std::uint32_t>(); version > kChunkVersion) {
     throw Error(fmt::format("it has format version {}, and this kiai reads up to {}; upgrade kiai",
-                            version, kVersion));
+                            version, kChunkVersion));
   }
   Chunk chunk;
   chunk.first_game = reader.read<std::int64_t>();

@@ -8,7 +8,7 @@
 namespace kiai {
 namespace {
 
-constexpr std::int64_t kVersion = 1;
+constexpr std::int64_t kIndexVersion = 1;
 
 Error no_run(const Path& directory) {
   return Error(fmt::format("{} holds no run yet; start or resume one with: kiai train {}",
@@ -32,11 +32,11 @@ Path NetEntry::file() const {
 RunIndex::RunIndex(const Path& directory, bool create)
     : database_(index_path(directory, create), create) {
   const std::int64_t version = database_.integer("PRAGMA user_version");
-  if (version > kVersion) {
+  if (version > kIndexVersion) {
     throw Error(
         fmt::format("the run in {} has format version {}, and this kiai reads up to {}; "
                     "upgrade kiai",
-                    directory.string(), version, kVersion));
+                    directory.string(), version, kIndexVersion));
   }
   if (version == 0 && !create) throw no_run(directory);
   if (!create) return;
@@ -56,7 +56,7 @@ void RunIndex::create_tables() const {
   database_.run(
       "CREATE TABLE nets (number INTEGER PRIMARY KEY, games INTEGER, rows INTEGER, steps INTEGER, "
       "seconds REAL, bytes INTEGER, sha256 TEXT, elo REAL, elo_error REAL)");
-  database_.run(fmt::format("PRAGMA user_version = {}", kVersion).c_str());
+  database_.run(fmt::format("PRAGMA user_version = {}", kIndexVersion).c_str());
 }
 
 RunTotals RunIndex::totals() const {
