@@ -11,6 +11,7 @@
 #include "backend/raw_io.h"
 #include "backend/sample_positions.h"
 #include "base/thread_group.h"
+#include "net/leela_codec.h"
 #include "net/lowering.h"
 #include "net/native_codec.h"
 
@@ -444,6 +445,31 @@ TEST_F(CpuAgreement, SmoothActivationsHoldAtExtremeValues) {
       check(graph, {2, 2}, 1);
     }
   }
+}
+
+TEST_F(CpuAgreement, TheCallerKeepsItsDenormals) {
+  check(random_net({0, 8}, 1), {2, 2}, 1);
+  const volatile float tiny = 1e-40F;
+  EXPECT_GT(tiny * 2, tiny);
+}
+
+TEST_F(CpuAgreement, AForeignNetIsComparedThroughItsCodec) {
+  const BoardSize size{3, 3};
+  const auto codec = leela_codec(1, size.width);
+  RandomGraph g(leela::kPlanes, leela::kGlobals);
+  const TensorId flat = g.add(Flatten{g.conv(2, {.input = kPlanesTensor, .kernel = 3}), size});
+  const Graph graph = g.with_outputs({g.conv(size.area() + 2, {.input = flat})});
+  const std::vector<Position> positions = real_positions(size, 3);
+  const OutputRows expected =
+      evaluate_positions(*reference, reference->load(graph), positions, *codec);
+  Backend& cpu = *backends.front();
+  OutputRows actual = evaluate_positions(cpu, cpu.load(graph), positions, *codec);
+  EXPECT_TRUE(measure_deviation(positions, actual, expected, *codec).is_acceptable(cpu.info()));
+
+  actual.back().back() += 0.1F;  // The value.
+  const Deviation deviation = measure_deviation(positions, actual, expected, *codec);
+  EXPECT_GT(deviation.win_rate, 1e-3);
+  EXPECT_LT(deviation.policy, 1e-4);
 }
 
 // Searches are repeatable, and the cache is exact, only if this holds.

@@ -1,6 +1,5 @@
 // The vector kernels of the CPU back end, compiled once for each instruction set. They know
-// nothing of boards or graphs. Every `width` is a multiple of Kernels::panel, and every pointer
-// that they load vectors from is aligned to a vector.
+// nothing of boards or graphs. Widths, and the strides of results, are multiples of Kernels::panel.
 #pragma once
 
 #include <cstddef>
@@ -51,6 +50,7 @@ struct Kernels {
   int panel;  // Columns of a register tile.
 
   void (*multiply)(const Product& product);
+  // result = the sum of the terms.
   void (*combine)(const float* rows, std::span<const Term> terms, float* result, int width);
 
   // Winograd's transforms for a tile of side 3, 4 or 5; see winograd_points.h. The first reads the
@@ -62,7 +62,7 @@ struct Kernels {
   void (*finish)(Rows from, Rows to, int rows, const Finish& finish);
   void (*sum_and_max)(Rows input, int rows, float* sums, float* maxima);
   float (*sum_of_squares)(const float* values, int count);
-  // Of the first `count` values. It overwrites the rest of their last panel.
+  // Of the first `count` values. It may overwrite the rest of their last panel.
   void (*softmax)(float* values, int count);
 
   int padded(int channels) const { return round_up(channels, panel); }

@@ -47,7 +47,7 @@ HWY_NOINLINE void multiply_in_tiles(const Product& product, int tiles) {
 }
 
 // Tiles differ in height by at most one, since a low one cannot hide the latency of its sums.
-void multiply(const Product& product) {
+inline void multiply(const Product& product) {
   static constexpr decltype(&multiply_in_tiles<1>) kByHeight[kTileRows] = {
       multiply_in_tiles<1>, multiply_in_tiles<2>, multiply_in_tiles<3>,
       multiply_in_tiles<4>, multiply_in_tiles<5>, multiply_in_tiles<6>};
@@ -76,7 +76,7 @@ HWY_INLINE void combine_columns(const float* rows, std::span<const Term> terms, 
   }
 }
 
-void combine(const float* rows, std::span<const Term> terms, float* result, int width) {
+inline void combine(const float* rows, std::span<const Term> terms, float* result, int width) {
   combine_columns<8>(rows, terms, result, width);
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "backend/backend.h"
@@ -31,7 +32,7 @@ class PackedNet final : public LoadedNet {
   // differ by tile side, so they are made when first asked for.
   const FloatArrays& spectra(Tiling tiling) const;
 
-  const Kernels& unit;
+  const Kernels& unit;        // The vector unit that it is packed for.
   std::vector<Op> ops;        // Without weights, and with scales and biases padded.
   std::vector<Shape> shapes;  // By tensor.
   std::vector<TensorId> outputs;

@@ -47,7 +47,7 @@ void finish_with(Rows from, Rows to, int rows, Finish finish) {
   }
 }
 
-void finish(Rows from, Rows to, int rows, const Finish& finish) {
+inline void finish(Rows from, Rows to, int rows, const Finish& finish) {
   switch (finish.activation) {
     case Activation::kIdentity:
       return finish_with<Activation::kIdentity>(from, to, rows, finish);
@@ -60,7 +60,7 @@ void finish(Rows from, Rows to, int rows, const Finish& finish) {
   }
 }
 
-void sum_and_max(Rows input, int rows, float* sums, float* maxima) {
+inline void sum_and_max(Rows input, int rows, float* sums, float* maxima) {
   for (int i = 0; i < input.stride; i += kLanes) {
     Vec sum = load(input[0] + i);
     Vec max = sum;
@@ -74,7 +74,7 @@ void sum_and_max(Rows input, int rows, float* sums, float* maxima) {
   }
 }
 
-float sum_of_squares(const float* values, int count) {
+inline float sum_of_squares(const float* values, int count) {
   Vec sum = hn::Zero(kTag);
   for (int i = 0; i < count; i += kLanes) {
     const Vec x = hn::IfThenElseZero(hn::FirstN(kTag, count - i), load(values + i));
@@ -83,7 +83,7 @@ float sum_of_squares(const float* values, int count) {
   return hn::GetLane(hn::SumOfLanes(kTag, sum));
 }
 
-void softmax(float* values, int count) {
+inline void softmax(float* values, int count) {
   const int width = round_up(count, kLanes);
   std::fill(values + count, values + width, std::numeric_limits<float>::lowest());
   Vec max = load(values);

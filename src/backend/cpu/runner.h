@@ -19,6 +19,7 @@ class Runner {
 
   Runner(const PackedNet& net, BoardSize size, int capacity);
 
+  // A position is numbered within its group, below `capacity`.
   void set_input(int position, NetInput input);
   void run(int positions);
   void copy_output(int position, std::span<float> row) const;
@@ -43,8 +44,8 @@ class Runner {
   BoardSize size_;
   const FloatArrays& spectra_;
   FloatArrays buffers_;
-  std::vector<Rows> tensors_;  // Each is [position][point][channel].
-  std::vector<float> by_channel_;
+  std::vector<Rows> tensors_;      // Each is [position][point][channel].
+  std::vector<float> by_channel_;  // Scratch.
   SparseConv sparse_;
   Winograd winograd_;
   Attender attender_;

@@ -16,7 +16,7 @@ HWY_INLINE void transform_line(const Vec* d, Vec* spectrum) {
     Vec rest[4];
     KIAI_UNROLL for (int i = 0; i < 4; ++i) rest[i] = add_scaled(d[i + 2], -kSquare, d[i]);
     transform_line<2>(rest, spectrum);
-    spectrum[5] = spectrum[3];
+    spectrum[infinity_index(4)] = spectrum[infinity_index(2)];
     spectrum[3] = add_scaled(d[4] - d[2], kSecondPair, d[3] - d[1]);
     spectrum[4] = add_scaled(d[4] - d[2], -kSecondPair, d[3] - d[1]);
   } else {
@@ -41,7 +41,7 @@ HWY_INLINE void restore_line(const Vec* spectrum, Vec* outputs) {
     if (Side % 2 == 1) outputs[i] = add_scaled(outputs[i], lone_power, spectrum[Side + 1]);
   }
   outputs[0] += spectrum[0];
-  outputs[Side - 1] += spectrum[Side >= 4 ? 5 : 3];
+  outputs[Side - 1] += spectrum[infinity_index(Side)];
 }
 
 template <int Side>
@@ -59,8 +59,9 @@ void transform_patch_of(const float* const* patch, Rows spectrum, int width) {
     float* next = spectrum.data + channel;
     for (int x = 0; x < kSpan; ++x) {
       transform_line<Side>(halfway[x], transformed);
-      KIAI_UNROLL for (int y = 0; y < kSpan; ++y, next += spectrum.stride)
-          store(transformed[y], next);
+      KIAI_UNROLL for (int y = 0; y < kSpan; ++y, next += spectrum.stride) {
+        store(transformed[y], next);
+      }
     }
   }
 }
@@ -87,13 +88,13 @@ void restore_tile_of(Rows spectrum, Rows tile) {
 }
 
 // Points lie as [y][x], and a spectrum as [x][y].
-void transform_patch(int side, const float* const* patch, Rows spectrum, int width) {
+inline void transform_patch(int side, const float* const* patch, Rows spectrum, int width) {
   if (side == 3) return transform_patch_of<3>(patch, spectrum, width);
   if (side == 4) return transform_patch_of<4>(patch, spectrum, width);
   transform_patch_of<5>(patch, spectrum, width);
 }
 
-void restore_tile(int side, Rows spectrum, Rows tile) {
+inline void restore_tile(int side, Rows spectrum, Rows tile) {
   if (side == 3) return restore_tile_of<3>(spectrum, tile);
   if (side == 4) return restore_tile_of<4>(spectrum, tile);
   restore_tile_of<5>(spectrum, tile);

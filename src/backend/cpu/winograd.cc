@@ -17,7 +17,6 @@ using Taps = std::array<double, 3>;
 std::vector<Taps> weight_transform(int side) {
   std::vector<double> points{0, 1, -1};
   if (side >= 4) points.insert(points.end(), {kSecondPair, -kSecondPair});
-  const std::ptrdiff_t infinity = std::ssize(points);
   if (side % 2 == 1) points.push_back(kLonePoint);
 
   std::vector<Taps> rows;
@@ -26,7 +25,7 @@ std::vector<Taps> weight_transform(int side) {
     for (const double other : points) divisor *= other == point ? 1 : point - other;
     rows.push_back({1 / divisor, point / divisor, point * point / divisor});
   }
-  rows.insert(rows.begin() + infinity, {0, 0, 1});
+  rows.insert(rows.begin() + infinity_index(side), {0, 0, 1});
   return rows;
 }
 

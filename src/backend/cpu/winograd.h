@@ -31,8 +31,9 @@ class Winograd {
  public:
   Winograd(const Kernels& kernels, Tiling tiling, int positions, int widest);
 
+  // Transforms the input and multiplies it by the weights' spectra, for all boards at once.
   void multiply(Rows input, int in_channels, const float* spectra, int out_stride, int positions);
-  // Reads one board of the last product. `output` and the skip start at that board.
+  // Restores one board of the last product. `output` and the skip start at that board.
   void finish(int position, Rows output, Finish finish) const;
 
  private:

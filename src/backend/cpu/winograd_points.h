@@ -18,4 +18,6 @@ inline constexpr int kMaxTileSide = 5;
 inline constexpr float kSecondPair = 0.5F;
 inline constexpr float kLonePoint = 2;
 
+constexpr int infinity_index(int side) { return side >= 4 ? 5 : 3; }
+
 }  // namespace kiai::cpu
