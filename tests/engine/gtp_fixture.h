@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "base/text.h"
+#include "base/options.h"
 #include "engine/gtp_server.h"
 #include "net/native_codec.h"
 #include "support/fake_backend.h"
