@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <system_error>
 #include <utility>
 
 #include "base/text.h"
@@ -80,14 +81,20 @@ Net decode_net(std::string_view bytes) {
 }
 
 Net read_net(const Path& path) {
+  const auto failure = [&](std::string_view cause, std::string_view fix) {
+    return Error(fmt::format("cannot load the net {}: {}. {}", path.string(), cause, fix));
+  };
+  std::error_code unreadable;
+  if (std::filesystem::is_directory(path, unreadable)) {
+    throw failure("it is a directory", "Name a file, such as a run's latest.safetensors");
+  }
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw failure(last_system_error(), "Check the path");
   try {
-    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file) throw Error(last_system_error());
     ByteStream stream(file, kMaxNetBytes);
     return read_any_packing(stream);
   } catch (const Error& error) {
-    throw Error(fmt::format("cannot load the net {}: {}. Copy it again, or name another",
-                            path.string(), error.what()));
+    throw failure(error.what(), "Copy it again, or name another");
   }
 }
 

@@ -110,6 +110,19 @@ TEST(NetFile, AFailureNamesThePathAndTheCause) {
               testing::ThrowsMessage<Error>(HasSubstr(path.string() + ": it is a web page")));
 }
 
+TEST(NetFile, APathThatHoldsNoNetGetsItsOwnFix) {
+  const ScratchDirectory dir;
+  const Path path = dir.path() / "net";
+  const auto fails_with = [](const char* text) {
+    return testing::ThrowsMessage<Error>(HasSubstr(text));
+  };
+  EXPECT_THAT([&] { read_net(path); }, fails_with("Check the path"));
+  EXPECT_THAT([&] { read_net(dir.path()); }, fails_with("it is a directory"));
+  write_file_atomically(path, "");
+  std::filesystem::resize_file(path, kMaxNetBytes + 1);
+  EXPECT_THAT([&] { read_net(path); }, fails_with("larger than the limit"));
+}
+
 // The sample stands for the files that users hold: never regenerate it.
 TEST(NetFile, ReadsTheVersion1Sample) {
   const Net net = read_net(Path(KIAI_SOURCE_DIR) / "tests/samples/net-v1.safetensors");
