@@ -121,6 +121,9 @@ TEST(ForeignFile, ARefusalNamesThePlaceAndTheCause) {
   infinite.replace(binary.find("@BIN@") + 5, 4, std::string("\0\0\x80\x7f", 4));
   std::string bad_checksum = gzipped(binary);
   bad_checksum[bad_checksum.size() - 5] ^= 1;
+  std::string bomb = gzipped(std::string(1 << 20, ' '));
+  for (int i = 0; i < 6; ++i) bomb += bomb;
+  bomb.insert(0, gzipped(leela));
   const std::string wide = with_first(katago, "trunk\n2\n2\n", "trunk\n2\n4096\n");
 
   const std::vector<std::pair<std::string, std::string>> cases{
@@ -130,7 +133,7 @@ TEST(ForeignFile, ARefusalNamesThePlaceAndTheCause) {
       {"version https://git-lfs.github.com/spec/v1\n", "a Git LFS pointer"},
       {gzipped(gzipped(leela)), "gzipped twice"},
       {bad_checksum, "its gzip data is damaged"},
-      {gzipped(leela + std::string(20 << 20, ' ')), "expands over 100 times"},
+      {bomb, "expands over 100 times"},
       {with_line(leela, 1, "17"), "line 1: it has format 17, which is SAI's"},
       {with_line(leela, 1, "3"), "line 1: it has format 3, and"},
       {with_line(leela, 2, "1 2"), "line 2: it has 2 numbers where a multiple of 162 belongs"},
