@@ -35,6 +35,8 @@ kiai_tests(data kiai_data unit)
 kiai_tests(play kiai_play unit-threaded)
 kiai_tests(engine kiai_engine unit-threaded)
 kiai_tests(train kiai_train unit-threaded)
+kiai_tests(clients kiai_cli system)
+add_dependencies(clients_tests kiai)
 
 kiai_tests(fuzz kiai_engine unit)
 

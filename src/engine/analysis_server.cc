@@ -1,7 +1,6 @@
 #include "engine/analysis_server.h"
 
 #include <istream>
-#include <limits>
 #include <ostream>
 
 #include "base/channel.h"
@@ -16,17 +15,14 @@ namespace {
 // Requests that are read while the client reads no reply.
 constexpr std::size_t kMaxUnhandledRequests = 1 << 16;
 
-// The start of the next line: all of it, unless it is too long to be a request.
-std::optional<std::string_view> read_request_line(std::istream& in, std::string& buffer) {
-  buffer.resize(kMaxRequestBytes + 2);
-  in.getline(buffer.data(), std::ssize(buffer));
-  if (in.gcount() == 0) return std::nullopt;
-  const std::string_view line(buffer.data(), in.gcount() - (in.good() ? 1 : 0));
-  if (in.fail()) {
-    in.clear();
-    in.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+// Reads up to a CR or an LF. Of a line that is too long to be a request, keeps just enough to tell.
+bool read_request_line(std::streambuf& in, std::string& line) {
+  line.clear();
+  for (int c = in.sbumpc(); c != '\n' && c != '\r'; c = in.sbumpc()) {
+    if (c == std::streambuf::traits_type::eof()) return !line.empty();
+    if (line.size() <= kMaxRequestBytes) line += static_cast<char>(c);
   }
-  return line;
+  return true;
 }
 
 RequestContext make_context(const Model& model, const std::optional<Model>& human,
@@ -120,10 +116,8 @@ void serve_analysis(AnalysisPool& pool, const std::optional<Model>& human,
     }
   });
 
-  in.tie(nullptr);  // Reading must not touch the other thread's stream.
-  std::string buffer;
-  while (const std::optional<std::string_view> line = read_request_line(in, buffer)) {
-    if (!loop.post(parse_request(*line, context))) break;
+  for (std::string line; read_request_line(*in.rdbuf(), line);) {
+    if (!loop.post(parse_request(line, context))) break;
   }
   loop.post(std::nullopt);
   threads.join();

@@ -1,0 +1,165 @@
+#include "engine/katago_config.h"
+
+#include <gmock/gmock.h>
+
+#include <fstream>
+
+#include "base/error.h"
+#include "base/scratch_directory.h"
+#include "engine/analysis_server.h"
+#include "engine/katago_keys.h"
+#include "engine/play_settings.h"
+#include "engine/rules_json.h"
+
+namespace kiai {
+namespace {
+
+class KataGoSettings : public testing::Test {
+ protected:
+  KataGoSettings() { play.declare(options); }
+
+  Path save(const Path& name, const std::string& text) const {
+    const Path path = folder.path() / name;
+    make_directory(path.parent_path());
+    std::ofstream(path, std::ios::binary) << text;
+    return path;
+  }
+
+  std::vector<std::string> load(const std::string& text, std::string_view overrides = "") {
+    KataGoConfig config;
+    config.add_file(save("main.cfg", text));
+    config.add_overrides(overrides);
+    return config.apply(options);
+  }
+
+  ScratchDirectory folder;
+  PlaySettings play = PlaySettings::of(Dialect::kKataGo);
+  Options options;
+};
+
+TEST_F(KataGoSettings, KeysAreConvertedBothWays) {
+  const std::vector<std::array<std::string, 4>> cases = {
+      // KataGo's key and value, then our option and value.
+      {"maxVisits", "500", "visits", "500"},
+      {"maxVisits", "10000000", "visits", "10000000"},
+      {"maxVisits", "1125899906842624", "visits", "0"},
+      {"maxTime", "2.5", "seconds", "2.5"},
+      {"maxTime", "1e+20", "seconds", "0"},
+      {"resignThreshold", "-0.9", "resign-below", "0.05"},
+      {"analysisPVLen", "32", "pv-length", "33"},
+      {"lagBuffer", "1.5", "lag", "1.5"},
+      {"playoutDoublingAdvantage", "-1.5", "playout-advantage", "-1.5"},
+      {"ponderingEnabled", "true", "ponder", "true"},
+      {"humanSLProfile", "rank_5k", "human-profile", "rank_5k"},
+      {"humanSLProfile", "", "human-profile", ""}};
+  for (const auto& [key, value, option, ours] : cases) {
+    SCOPED_TRACE(key);
+    EXPECT_TRUE(set_katago_key(options, key, value));
+    EXPECT_EQ(options.find(option).show(), ours);
+    EXPECT_EQ(get_katago_key(options, key), value);
+  }
+}
+
+TEST_F(KataGoSettings, NoTimeIsNotEndlessTime) {
+  set_katago_key(options, "maxTime", "0");
+  EXPECT_LT(play.engine.limits().seconds, 0.001);
+}
+
+TEST_F(KataGoSettings, EveryListedKeyTakesTheValueThatItShows) {
+  const std::string before = options.to_toml();
+  for (const std::string_view key : list_katago_keys(options)) {
+    EXPECT_TRUE(set_katago_key(options, key, get_katago_key(options, key).value())) << key;
+  }
+  EXPECT_EQ(options.to_toml(), before);
+}
+
+// A key whose option was renamed would drop out of the list.
+TEST_F(KataGoSettings, EveryKeyStandsForAnOption) {
+  AnalysisServerSettings analysis;
+  analysis.declare(options);
+  EXPECT_EQ(list_katago_keys(options).size(), 56);
+}
+
+TEST_F(KataGoSettings, OnlyKeysWithNoMeaningAreReported) {
+  EXPECT_THAT(load("logDir = gtp_logs\nlogErrorsAndWarnings = true\ncudaDeviceToUseThread1 = 1\n"
+                   "nnCacheSizePowerOfTwo = 23\nmaxVisit = 5\nnumAnalysisThreads = 2\n"),
+              testing::ElementsAre("maxVisit", "numAnalysisThreads"));
+  EXPECT_EQ(get_katago_key(options, "logDir"), std::nullopt);
+}
+
+TEST_F(KataGoSettings, AFileReadsTheSameHoweverItWasSaved) {
+  std::string utf16 = "\xff\xfe";
+  for (const char c : std::string("maxVisits = 77\r\nrules = japanese\r\n")) utf16 += {c, '\0'};
+  for (const std::string& text : std::vector<std::string>{
+           "maxVisits = 77\nrules = japanese\n", "\xef\xbb\xbfmaxVisits=77\r\nrules=Japanese",
+           "# caf\xe9 = 1\rMAXVISITS\t=\t77 # \xd6\xd0\r\rrules = \"japanese\" # \"x\"\r",
+           "  maxVisits\xc2\xa0=\xc2\xa0"
+           "77.0\nrules = 'japanese'\nrules = japanese\n",
+           utf16}) {
+    SCOPED_TRACE(text);
+    play = {};
+    EXPECT_THAT(load(text), testing::IsEmpty());
+    EXPECT_EQ(play.engine.visits, 77);
+    EXPECT_EQ(play.rules, named_rules("japanese"));
+  }
+}
+
+TEST_F(KataGoSettings, WhatComesLaterWins) {
+  save("base.cfg", "maxVisits = 1\nmaxPlayouts = 1\nmaxTime = 1\nlagBuffer = 9\n");
+  save("\xe9\x85\x8d \xe5\xa0\x82/middle.cfg",
+       "@include ..\\base.cfg # Windows\nmaxPlayouts = 2\n");
+  const double usual_lag = play.time.lag;
+  load("@include \"\xe9\x85\x8d \xe5\xa0\x82/middle.cfg\"\nmaxTime = oops\n",
+       "maxTime=4, lagBuffer=,");
+  EXPECT_EQ(play.engine.visits, 1);
+  EXPECT_EQ(play.engine.playouts, 2);
+  EXPECT_EQ(play.engine.seconds, 4);
+  EXPECT_EQ(play.time.lag, usual_lag);
+}
+
+TEST_F(KataGoSettings, MistakesNameThePlaceAndTheCause) {
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"\nmaxVisits 5", "", "main.cfg, line 2: this is no setting"},
+      {"maxVisits # = 5", "", "line 1: this is no setting"},
+      {"maxVisits = 0", "", "line 1: maxVisits cannot be '0'; give a whole number of 1 or more"},
+      {"maxVisits =", "", "maxVisits cannot be ''"},
+      {"lagBuffer = 1,5", "", "lagBuffer cannot be '1,5'"},
+      {"resignThreshold = -90", "", "give a number from -1 to 1"},
+      {"humanSLProfile = 5k", "", "give a name such as rank_5k"},
+      {"rules = \"aga", "", "must end with one"},
+      {"maxVisits = 5\nmaxvisits = 6", "", "line 2: maxvisits has another value above"},
+      {"@include gone.cfg", "", "line 1: there is no file"},
+      {"@include ./main.cfg", "", "includes itself"},
+      {"", "maxVisits", "-override-config maxVisits: this is no setting"}};
+  for (const auto& mistake : cases) {
+    EXPECT_THAT([&] { load(mistake[0], mistake[1]); },
+                testing::ThrowsMessage<UsageError>(testing::HasSubstr(mistake[2])));
+  }
+}
+
+TEST(KataGoRules, AreWrittenAsKataGoWritesThem) {
+  EXPECT_EQ(format_katago_rules(parse_katago_rules("Tromp Taylor", 0)),
+            R"({"friendlyPassOk":false,"hasButton":false,"ko":"POSITIONAL","scoring":"AREA",)"
+            R"("suicide":true,"tax":"NONE","whiteHandicapBonus":"0"})");
+}
+
+TEST(KataGoRules, SurviveTheirJsonAndKeepTheKomi) {
+  for (const char* name : {"japanese", "chinese", "aga-button", "new zealand", "stone_scoring"}) {
+    Rules rules = named_rules(name).value();
+    rules.komi = 3;
+    EXPECT_EQ(parse_katago_rules(format_katago_rules(rules), 3), rules) << name;
+  }
+}
+
+TEST(KataGoRules, ChangeOneAtATime) {
+  const Rules chinese = named_rules("chinese").value();
+  EXPECT_EQ(with_katago_rule(chinese, "KO", "positional"), named_rules("chinese-kgs"));
+  EXPECT_THROW(with_katago_rule(chinese, "ko", "none"), UsageError);
+  for (const char* text :
+       {"go", "{", R"({"komi":7})", R"({"scoring":"TERRITORY","hasButton":true})"}) {
+    EXPECT_THROW(parse_katago_rules(text, 0), UsageError) << text;
+  }
+}
+
+}  // namespace
+}  // namespace kiai
