@@ -69,6 +69,7 @@ class MatchCommand : public Command {
   }
 
   void run(const Invocation& /*invocation*/) override {
+    load_nets();
     const Player first = make_player(report_.first_name, visits_);
     const Player second =
         make_player(report_.second_name, second_visits_ > 0 ? second_visits_ : visits_);
@@ -116,25 +117,27 @@ class MatchCommand : public Command {
                 "Seed of the openings and the nets' choices; 0 for a random one");
   }
 
-  Player make_player(const std::string& name, int visits) {
+  void load_nets() {
+    std::map<std::string, Net> nets;
+    std::vector<const Graph*> graphs;
+    const std::string opener = std::filesystem::is_directory(openings_) ? "" : openings_;
+    for (const std::string& name : {report_.first_name, report_.second_name, opener}) {
+      if (name.empty() || is_engine_name(name) || nets.contains(name)) continue;
+      graphs.push_back(&nets.emplace(name, load_named_net(name)).first->second.graph);
+    }
+    if (!nets.empty()) backend_ = make_backend(backend_config_, graphs);
+    for (const auto& [name, net] : nets) {
+      (models_[name] = Model::load(*backend_, net)).require_size(config_.size);
+    }
+  }
+
+  Player make_player(const std::string& name, int visits) const {
     if (is_engine_name(name)) return GtpPlayer{name.substr(kGtpPrefix.size()), timeout_seconds_};
     if (config_.time_control.kind != TimeControl::Kind::kNone) {
       throw UsageError(fmt::format(
           "a net plays by visits; for a clock, give it as 'gtp:kiai gtp --net {}'", name));
     }
-    return NetPlayer{load_model(name), search_, visits};
-  }
-
-  Model load_model(const std::string& name) {
-    const Net net = load_named_net(name);
-    // A training run replaces the net behind a name such as latest.safetensors.
-    if (!results_path_.empty() && std::filesystem::is_regular_file(name)) {
-      terms_["the SHA-256 of " + name] = to_hex(sha256(read_file(name, kMaxNetBytes)));
-    }
-    if (!backend_) backend_ = make_backend(backend_config_);
-    Model model = Model::load(*backend_, net);
-    model.require_size(config_.size);
-    return model;
+    return NetPlayer{models_.at(name), search_, visits};
   }
 
   void choose_seed() {
@@ -150,8 +153,8 @@ class MatchCommand : public Command {
     if (openings_.empty()) return;
     const int moves =
         opening_moves_ > 0 ? opening_moves_ : (config_.size.width + config_.size.height) / 4;
-    if (!std::filesystem::is_directory(openings_)) {
-      sampled_.emplace(load_model(openings_), config_, moves, opening_margin_);
+    if (models_.contains(openings_)) {
+      sampled_.emplace(models_.at(openings_), config_, moves, opening_margin_);
       config_.opening = [this](int pair) { return sampled_->at(pair); };
       return;
     }
@@ -167,6 +170,11 @@ class MatchCommand : public Command {
       search_.declare(terms);
     }
     for (const Option& term : terms.all()) terms_[term.name] = term.show();
+    // A training run replaces the net behind a name such as latest.safetensors.
+    for (const auto& [name, model] : models_) {
+      if (!std::filesystem::is_regular_file(name)) continue;
+      terms_["the SHA-256 of " + name] = to_hex(sha256(read_file(name, kMaxNetBytes)));
+    }
     config_.played = results_->resume(terms_, config_);
     std::erase_if(config_.played,
                   [&](const MatchGame& game) { return game.number >= config_.games; });
@@ -204,6 +212,7 @@ class MatchCommand : public Command {
   bool json_ = false;
 
   std::unique_ptr<Backend> backend_;
+  std::map<std::string, Model> models_;  // By name.
   std::optional<SampledOpenings> sampled_;
   Settings terms_;
   std::optional<MatchFile> results_;

@@ -62,11 +62,13 @@ Move draw_policy_move(std::vector<float> policy, Random& random) {
 
 std::vector<Opening> read_openings(const Path& folder, const MatchConfig& config, int moves) {
   std::vector<Path> files;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
     const bool is_hidden = entry.path().filename().string().starts_with('.');
     if (!is_hidden && to_lower(entry.path().extension().string()) == ".sgf") files.push_back(entry);
   }
-  if (files.empty()) throw Error(fmt::format("{} holds no .sgf file", folder.string()));
+  if (files.empty())
+    throw Error(fmt::format("{} is no readable folder with .sgf files", folder.string()));
   std::ranges::sort(files);
 
   std::vector<Opening> openings;

@@ -10,14 +10,14 @@ class NetSeat : public Seat {
  public:
   NetSeat(const NetPlayer& player, const MatchConfig& config, Batch& batch, int leaves)
       : model_(player.model),
-        evaluator_(batch),
+        evaluator_(batch, *model_.codec),
         search_(Position(batch.shape().size, {}), player.search),
         visits_(player.visits),
         leaves_(leaves),
         sampled_moves_(config.opening ? 0 : std::max(2, config.size.area() / 40)) {}
 
   void start_game(const Position& empty, std::uint64_t seed) override {
-    search_.reset({empty});
+    restart(empty);
     random_ = Random(seed);
     moves_to_sample_ = sampled_moves_;
   }
@@ -45,7 +45,7 @@ class NetSeat : public Seat {
 
   std::bitset<kMaxArea> dead_stones(const Position& position) override {
     // A net that is not told the rules has learnt to capture what is dead before it passes.
-    if (!model_.codec->traits().reads_rules) return {};
+    if (!reads_rules()) return {};
     Ownership owners = basic_area(position.board(), position.rules().suicide);
     if (position.rules().friendly_pass || position.rules().scoring == Scoring::kTerritory) {
       const std::vector<float> ownership = evaluate_raw(model_, position).ownership;
@@ -56,9 +56,12 @@ class NetSeat : public Seat {
     return stones_lost(position.board(), owners);
   }
 
-  void begin_play_out(const Position& position) override { search_.reset({position}); }
+  void begin_play_out(const Position& position) override { restart(position); }
 
  private:
+  bool reads_rules() const { return model_.codec->traits().reads_rules; }
+  void restart(const Position& position) { search_.reset({position, reads_rules()}); }
+
   const Model& model_;
   BatchEvaluator evaluator_;
   GoSearch search_;

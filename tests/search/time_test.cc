@@ -6,8 +6,9 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "base/scratch_directory.h"
+#include "search/go_time_manager.h"
 #include "search/time_fit.h"
-#include "search/time_keeper.h"
+#include "support/fake_backend.h"
 
 namespace kiai {
 namespace {
@@ -181,6 +182,55 @@ TEST(TimeKeeper, SavesTimeOnlyWhereItIsKeptOrTheUserAllows) {
     EXPECT_NEAR(search.run(keeper, clock_of(row.control)), row.seconds, 0.02 * row.seconds)
         << row.control;
   }
+}
+
+class TimedSearch : public testing::Test {
+ protected:
+  AnalysisReport search(const SearchLimits& limits, const Clock& clock = {},
+                        const SearchWatcher& watcher = {}) {
+    return TimeManager(settings).search_for_move(analysis, Position({9, 9}, {}), {}, limits, clock,
+                                                 watcher);
+  }
+
+  test::FakeBackend backend;
+  AnalysisPool pool{{&backend, test::fake_net(), native::codec(), {}}, {1, 4}};
+  Analysis analysis{pool};
+  TimeSettings settings;
+};
+
+TEST_F(TimedSearch, OnlyEvaluatesTheRootWithoutTime) {
+  EXPECT_EQ(search({}, clock_of("absolute 0.1")).root.visits, 1);
+}
+
+TEST_F(TimedSearch, EndsByTheClockAlone) {
+  settings.lag = 0;
+  for (const TimePolicy policy : {TimePolicy::kEven, TimePolicy::kPredictor}) {
+    settings.policy = policy;
+    EXPECT_GE(search({}, clock_of("absolute 1")).root.visits, 1);
+    EXPECT_TRUE(analysis.wait_for(0));
+  }
+}
+
+TEST_F(TimedSearch, ReportsUntilItsWatcherStopsIt) {
+  int reports = 0;
+  search({}, {},
+         {.interval = 0,
+          .on_report = [&](const AnalysisReport& /*report*/) { ++reports; },
+          .should_stop = [&] { return reports == 3; }});
+  EXPECT_EQ(reports, 3);
+}
+
+TEST_F(TimedSearch, LogsEveryIntervalAndKeepsToItsLimits) {
+  const ScratchDirectory scratch;
+  settings.visit_log = scratch.path() / "visits.log";
+  settings.visit_log_interval = 20;
+  EXPECT_EQ(search({.playouts = 50}).playouts, 50);
+  EXPECT_EQ(search({.visits = 90}).root.visits, 90);
+  std::vector<std::int64_t> playouts;
+  for (const SearchTrace& trace : read_visit_log(settings.visit_log)) {
+    for (const RootSample& sample : trace) playouts.push_back(sample.playouts);
+  }
+  EXPECT_THAT(playouts, testing::ElementsAre(20, 40, 50, 20, 40));
 }
 
 TEST(VisitLog, ReadsWhatItWroteHoweverItIsSaved) {
