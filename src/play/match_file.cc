@@ -36,7 +36,7 @@ MatchJson encode_match_game(const MatchGame& game) {
   };
   return {{"game", game.number},
           {"result", game.result},
-          {"outcome", game.first_player_outcome},
+          {"outcome", static_cast<int>(game.first_player_outcome)},
           {"distinct", game.is_distinct},
           {"a", thinking(0)},
           {"b", thinking(1)},

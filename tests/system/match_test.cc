@@ -8,9 +8,8 @@ namespace {
 TEST(Match, GoesOnAfterAKillAndRefusesOtherSettings) {
   const ScratchDirectory scratch;
   const Path results = scratch.path() / "results.jsonl";
-  const Words match{"match",    "builtin",   "builtin",    "--size",  "7",
-                    "--visits", "2",         "--openings", "builtin", "--threads",
-                    "1",        "--results", results,      "--json"};
+  const Words match{"match",   "builtin",   "builtin", "--visits",  "2",     "--openings",
+                    "builtin", "--threads", "1",       "--results", results, "--json"};
   const auto lines = [&] { return std::ranges::count(content_of(results), '\n'); };
   {
     const Process killed(kiai(match));
