@@ -67,7 +67,9 @@ class FlagReader {
     if (settings_.contains("benchmark")) declare(command_ = "benchmark");
     if (settings_.contains("help")) return {dialect_, {command_, "--help"}};
 
-    settings_["dialect"] = dialect_ == Dialect::kKataGo ? "katago" : "leelaz";
+    // Leela Zero has no JSON protocol, and so no version that its clients could parse.
+    settings_["dialect"] =
+        dialect_ == Dialect::kKataGo || command_ == "analysis" ? "katago" : "leelaz";
     for (const auto& [option, file] : default_files(dialect_, command_, program)) {
       const auto names_it = [&](const std::string& word) {
         return is_flag_word(word) && flag_name(word) == option;
@@ -197,7 +199,7 @@ CommandLine translate_command_line(const std::string& program, std::vector<std::
   Dialect dialect = named;
   if (has_command && shows(Dialect::kKataGo)) {
     dialect = Dialect::kKataGo;
-  } else if (command == "gtp" && shows(Dialect::kLeelaZero)) {
+  } else if (command != "genconfig" && shows(Dialect::kLeelaZero)) {
     dialect = Dialect::kLeelaZero;
   }
   if (dialect == Dialect::kKiai || (dialect == Dialect::kKataGo && !has_command)) {

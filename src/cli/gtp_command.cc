@@ -19,19 +19,20 @@ class GtpEngineCommand : public Command {
 
   void run(const Invocation& invocation) override {
     const Dialect dialect = given_.engine.dialect;
-    announce_start(given_.engine);
+    const bool is_chatty = dialect != Dialect::kKiai && !given_.quiet;
+    if (is_chatty) announce_start(given_.engine);
     PlaySettings settings = PlaySettings::of(dialect);
     Options options;
     settings.declare(options);
     setup_.configure(options, invocation);
     // The other engines need far more threads than cores to fill a batch, so users ask for them.
-    if (int& threads = settings.engine.layout.threads; dialect != Dialect::kKiai) {
-      threads = std::min(threads, usable_cores());
+    if (dialect != Dialect::kKiai || !invocation.given.contains("threads")) {
+      settings.engine.layout.threads = std::min(settings.engine.layout.threads, usable_cores());
     }
 
     LoadedEngine engine(setup_, settings.engine.layout);
     Session session(engine.pool(), settings, engine.human());
-    if (dialect != Dialect::kKiai) log_line(engine.description());
+    if (is_chatty) log_line(engine.description());
     if (dialect == Dialect::kKataGo) log_line("GTP ready, beginning main protocol loop");
     serve_gtp_on_stdio(session);
   }

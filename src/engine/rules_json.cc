@@ -50,7 +50,7 @@ void set_rule(Rules& rules, std::string_view key, std::string_view value) {
                   key));
 }
 
-const Rules& require_playable(const Rules& rules) {
+const Rules& require_consistent(const Rules& rules) {
   if (rules.button && rules.scoring == Scoring::kTerritory) {
     throw UsageError("the button needs area scoring; set hasButton to false");
   }
@@ -72,12 +72,12 @@ Rules parse_katago_rules(std::string_view text, float komi) {
     for (const auto& [key, value] : parse_json_object(text)) set_rule(*rules, key, value);
   }
   rules->komi = komi;
-  return require_playable(*rules);
+  return require_consistent(*rules);
 }
 
 Rules with_katago_rule(Rules rules, std::string_view key, std::string_view value) {
   set_rule(rules, key, value);
-  return require_playable(rules);
+  return require_consistent(rules);
 }
 
 std::string format_katago_rules(const Rules& rules) {

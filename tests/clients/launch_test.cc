@@ -149,6 +149,7 @@ TEST(ForeignCommandLine, KeepsEachEnginesUnits) {
        "gtp --dialect=katago --net=N --config=B --override-config=a=1 --config=A"},
       {"gtp --visits 5 --threads 2 --seed 1 --quiet",
        "gtp --visits 5 --threads 2 --seed 1 --quiet"},
+      {"analysis -w N --noponder", "analysis --dialect=katago --net=N"},
       {"train -g --config F", "train -g --config F"},
       {"--help", "--help"}};
   for (const auto& [theirs, ours] : cases) {

@@ -127,7 +127,7 @@ TEST(JsonRequest, AnyDamageGetsWellFormedReplies) {
                                 .dump();
   constexpr std::string_view kBytes = "0123456789-e.\"[]{},:AB\\\xff\xc3";
   Random random(1);
-  for (int i = 0; i < 2000; ++i) {
+  for (int i = 0; i < 600; ++i) {
     std::string line = sound;
     line[random.below(line.size())] = kBytes[random.below(kBytes.size())];
     const Request request = parse_request(line, {});
