@@ -67,7 +67,8 @@ struct MatchConfig {
   std::vector<MatchGame> played;  // Games of an earlier sitting, which count and are not repeated.
 };
 
-// Without openings, a game that repeats an earlier one, even turned or mirrored, is replayed.
+// Without openings, a game that repeats an earlier one, even turned or mirrored, is replayed,
+// unless it was lost on time.
 // `on_game`, if set, is called for each new game that counts, one call at a time, with the tally so
 // far, and ends the match early by returning false.
 using GameObserver = std::function<bool(const MatchGame&, const GameTally&)>;

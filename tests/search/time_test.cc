@@ -256,6 +256,17 @@ TEST(VisitLog, ReadsWhatItWroteHoweverItIsSaved) {
   }
 }
 
+TEST(TimePredictor, SamplesOfVersion1OpenAndShowASettledAndAnOpenMove) {
+  const std::vector<SearchTrace> searches =
+      read_visit_log(KIAI_SOURCE_DIR "/tests/samples/visits-v1.log");
+  for (const TimePredictor& predictor :
+       {TimePredictor::built_in(),
+        TimePredictor::read(KIAI_SOURCE_DIR "/tests/samples/time-predictor-v1.toml")}) {
+    EXPECT_LT(predictor.change(time_features(searches.at(0)).value()), predictor.mean_change / 2);
+    EXPECT_GT(predictor.change(time_features(searches.at(1)).value()), predictor.mean_change);
+  }
+}
+
 TEST(TimeFit, LearnsThatSomeSearchesKeepChanging) {
   Random random(1);
   std::vector<SearchTrace> searches(200);
