@@ -116,18 +116,6 @@ void GoSearch::begin_turn(int visits, std::uint64_t seed, const Ownership& pass_
   begin(visits, seed, {excluded.data(), count});
 }
 
-void GoSearch::run(Batch& batch, const NetHandle& net, const std::function<bool()>& should_stop) {
-  BatchEvaluator evaluator(batch);
-  while (!is_done()) {
-    batch.clear();
-    gather(evaluator, batch.room());
-    batch.submit(net);
-    batch.wait();
-    apply(evaluator);
-    if (should_stop && should_stop()) return;
-  }
-}
-
 int leaves_in_flight(const BackendInfo& backend, int threads, int visits) {
   const int wanted = backend.is_gpu ? 256 : threads > 1 ? 4 * threads : 1;
   return std::clamp(visits / 16, 1, wanted);

@@ -1,8 +1,6 @@
 // Where Go and the back ends meet the search.
 #pragma once
 
-#include <functional>
-
 #include "backend/backend.h"
 #include "go/position.h"
 #include "search/search.h"
@@ -64,10 +62,6 @@ class GoSearch : public Search<GoGame> {
   // Begins a search that leaves out moves inside settled territory. `pass_alive` is
   // pass_alive_area(position()).
   void begin_turn(int visits, std::uint64_t seed, const Ownership& pass_alive);
-
-  // Runs the search alone on `batch`, until it is done or, after at least one evaluation,
-  // `should_stop` says so.
-  void run(Batch& batch, const NetHandle& net, const std::function<bool()>& should_stop = {});
 };
 
 // Leaves that one search should have in flight: enough to keep `backend` busy, and few enough

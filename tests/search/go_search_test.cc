@@ -12,11 +12,21 @@ namespace {
 
 constexpr std::string_view kBlackLeadsByFive = "..XO. ..XO. ..XO. ..XO. ..XO.";
 
+void run_one_batch(GoSearch& search, Batch& batch) {
+  BatchEvaluator evaluator(batch);
+  batch.clear();
+  search.gather(evaluator, batch.room());
+  batch.submit(fake_net());
+  batch.wait();
+  search.apply(evaluator);
+}
+
 SearchResult search(const Position& position, RootRule root, int visits, FakeBackend& backend,
                     std::uint64_t seed = 1) {
   GoSearch search(position, {.root = root, .gumbel_candidates = 32});
   search.begin_turn(visits, seed, pass_alive_area(position));
-  search.run(*backend.make_batch({position.size(), native::kIoShape, 4}), fake_net());
+  const auto batch = backend.make_batch({position.size(), native::kIoShape, 4});
+  while (!search.is_done()) run_one_batch(search, *batch);
   SearchResult result;
   search.report(result);
   return result;
@@ -103,7 +113,7 @@ TEST(GoSearch, HasAMoveWhenStoppedAtOnce) {
   for (const RootRule root : {RootRule::kPuct, RootRule::kGumbel}) {
     GoSearch search(position, {.root = root});
     search.begin(1000, 1);
-    search.run(*backend.make_batch({{5, 5}, native::kIoShape, 4}), fake_net(), [] { return true; });
+    run_one_batch(search, *backend.make_batch({{5, 5}, native::kIoShape, 4}));
     SearchResult result;
     search.report(result);
     EXPECT_EQ(result.visits, 1);
