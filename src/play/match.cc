@@ -20,7 +20,7 @@ class Side {
   Side(const Player& player, const MatchConfig& config, int games)
       : player_(player), config_(config), net_(std::get_if<NetPlayer>(&player)) {
     if (net_ == nullptr) return;
-    leaves_ = leaves_in_flight(net_->model.backend->info(), 1, net_->visits);
+    leaves_ = leaves_in_flight(net_->model.backend->info(), net_->visits);
     batch_ = net_->model.make_batch(config.size, games * leaves_);
   }
 

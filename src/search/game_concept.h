@@ -46,11 +46,11 @@ concept SearchGame = std::copyable<G> && requires(G game, const G view, Action a
 };
 
 // `enqueue` returns a ticket; once its batch is back, `read` gives the opinion and one policy
-// logit for each action. `variant` picks among equivalent ways to evaluate, such as symmetries.
+// logit for each action. `seed` picks among equivalent ways to evaluate, such as symmetries.
 template <class E, class G>
 concept Evaluator = requires(E evaluator, const G game, std::span<const Action> actions,
-                             std::uint64_t variant, int ticket, std::span<float> logits) {
-  { evaluator.enqueue(game, actions, variant) } -> std::same_as<int>;
+                             std::uint64_t seed, int ticket, std::span<float> logits) {
+  { evaluator.enqueue(game, actions, seed) } -> std::same_as<int>;
   { evaluator.read(ticket, actions, logits) } -> std::same_as<Opinion>;
 };
 

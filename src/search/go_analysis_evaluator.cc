@@ -11,11 +11,11 @@ static_assert(kNoMove < kOpponentBit);
 }  // namespace
 
 int AnalysisEvaluator::enqueue(const AnalysisGame& game, std::span<const Action> /*actions*/,
-                               std::uint64_t variant) {
+                               std::uint64_t seed) {
   // The net is told what the rules forbid, not what the search leaves out.
   MoveBuffer buffer;
   const int ticket =
-      batch_.enqueue(game.go(), game.position().legal_moves(buffer), variant, game.hints());
+      batch_.enqueue(game.go(), game.position().legal_moves(buffer), seed, game.hints());
   const bool is_opponent = game.position().to_move() != root_.position().to_move();
   return ticket * kTicketsPerBatchTicket + (is_opponent ? kOpponentBit : 0) + game.first_move();
 }

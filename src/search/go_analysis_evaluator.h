@@ -12,7 +12,7 @@ class AnalysisEvaluator {
                     const AnalysisSettings& settings, AnalysisNotes& notes)
       : batch_(batch), root_(root), settings_(settings), notes_(notes) {}
 
-  int enqueue(const AnalysisGame& game, std::span<const Action> actions, std::uint64_t variant);
+  int enqueue(const AnalysisGame& game, std::span<const Action> actions, std::uint64_t seed);
   Opinion read(int ticket, std::span<const Action> actions, std::span<float> logits);
 
  private:

@@ -31,7 +31,7 @@ auto premises_of(const AnalysisSettings& settings) {
       settings.playout_advantage * static_cast<float>(sign_of(settings.advantaged));
   return std::tuple(black_advantage, settings.optimism, settings.ladder_guard,
                     settings.ignore_history, settings.assumed_komi, settings.profile,
-                    settings.search.uncertainty);
+                    settings.conservative_pass, settings.search.uncertainty);
 }
 
 bool reaches_below_root(const std::vector<MoveFilter>& filters) {
@@ -49,11 +49,11 @@ AnalysisBrief AnalysisBrief::of(const NetTraits& net, AnalysisSettings settings,
 }
 
 SearchParams AnalysisBrief::params_for(BoardSize size) const {
-  constexpr std::size_t kMostBytes = std::size_t{16} << 30;  // Edges have 32-bit indices.
+  constexpr int kMostMegabytes = 16 << 10;  // Edges have 32-bit indices.
   SearchParams params = settings.search;
   params.score_scale = 0.75F * std::sqrt(static_cast<float>(size.area()));
   if (!net.has_score) params.score_weight = params.static_score_weight = 0;
-  params.max_bytes = std::min(static_cast<std::size_t>(settings.memory_mb) << 20, kMostBytes);
+  params.max_bytes = static_cast<std::size_t>(std::min(settings.memory_mb, kMostMegabytes)) << 20;
   return params;
 }
 

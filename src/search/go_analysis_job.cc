@@ -21,17 +21,17 @@ void AnalysisJob::begin(const Position& position, const NetTraits& net,
   clock_ = {};
   seconds_taken_ = kRunning;
   most_seconds_ = limits.seconds;
-  notes_.clear();
 
   const AnalysisBrief earlier =
       std::exchange(brief_, AnalysisBrief::of(net, settings, position.to_move()));
   AnalysisGame root(position, brief_);
   const SearchParams params = brief_.params_for(position.size());
   const int visits = as_visit_count(limits.visits);
-  const auto leaves_room = [&](const SearchState& state) {
-    return !settings.tracks_ownership || state.visits() + kPlayoutsForOwnership <= visits;
-  };
-  if (search_ && follow(root, earlier) && search_->inspect(leaves_room)) {
+  const std::optional<int> moves_on = follow(root, earlier);
+  const bool keeps_notes = moves_on == 0 && earlier.settings.tracks_ownership;
+  const bool lacks_ownership = settings.tracks_ownership && !keeps_notes;
+  if (!keeps_notes) notes_.clear();
+  if (moves_on && !(lacks_ownership && visits_so_far() + kPlayoutsForOwnership > visits)) {
     search_->restate(root, params);
   } else {
     search_.emplace(root, params);
@@ -39,13 +39,20 @@ void AnalysisJob::begin(const Position& position, const NetTraits& net,
   search_->begin(visits, settings.seed, {}, as_visit_count(limits.playouts));
 }
 
-// Moves the tree on to `root`, if what it found under `earlier` holds there.
-bool AnalysisJob::follow(AnalysisGame& root, const AnalysisBrief& earlier) {
-  const std::optional<std::vector<Move>> moves = search_->game().way_to(root);
-  if (!moves || !brief_.can_continue(earlier, static_cast<int>(moves->size()))) return false;
+// Moves the tree on to `root`, if what it found under `earlier` holds there, and says how far.
+std::optional<int> AnalysisJob::follow(AnalysisGame& root, const AnalysisBrief& earlier) {
+  const std::optional<std::vector<Move>> moves =
+      search_ ? search_->game().way_to(root) : std::nullopt;
+  if (!moves || !brief_.can_continue(earlier, static_cast<int>(moves->size()))) return std::nullopt;
   for (const Move move : *moves) search_->advance(move);
+  // A pass that ended the game further down may not do so at the root.
+  if (!moves->empty() && brief_.settings.conservative_pass) search_->forget_outcomes();
   root.take_keys_from(search_->game());
-  return true;
+  return static_cast<int>(moves->size());
+}
+
+int AnalysisJob::visits_so_far() const {
+  return search_->inspect([](const SearchState& state) { return state.visits(); });
 }
 
 void AnalysisJob::clear() {
@@ -78,8 +85,8 @@ AnalysisEvaluator AnalysisJob::evaluator_for(Batch& batch, const Codec& codec) {
 }
 
 void AnalysisJob::gather(Walker& walker, Batch& batch, const Codec& codec, int threads) {
-  const int visits = search_->inspect([](const SearchState& state) { return state.visits(); });
-  const int room = std::clamp(visits / (kVisitsPerLeafInFlight * threads), 1, batch.room());
+  const int room =
+      std::clamp(visits_so_far() / (kVisitsPerLeafInFlight * threads), 1, batch.room());
   AnalysisEvaluator evaluator = evaluator_for(batch, codec);
   search_->gather(walker, evaluator, room);
 }

@@ -33,7 +33,8 @@ class AnalysisJob {
  private:
   static constexpr double kRunning = -1;
 
-  bool follow(AnalysisGame& root, const AnalysisBrief& earlier);
+  std::optional<int> follow(AnalysisGame& root, const AnalysisBrief& earlier);
+  int visits_so_far() const;
   AnalysisEvaluator evaluator_for(Batch& batch, const Codec& codec);
 
   AnalysisBrief brief_;

@@ -57,6 +57,8 @@ void AnalysisNotes::complete(AnalysisReport& report, const ReportOptions& option
   const std::scoped_lock lock(mutex_);
   report.raw = raw_;
   report.policy = policy_;
+  for (MoveReport& move : report.moves)
+    move.prior = move.move == kPass ? policy_.back() : policy_[move.move];
   if (ownership_.empty()) return;
   // The root's own stands in for a move that ends the game, or that only an earlier search tried.
   const auto below = [&](Move move) -> const OwnershipSums& {

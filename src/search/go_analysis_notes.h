@@ -20,7 +20,7 @@ class AnalysisNotes {
   // From the view of the root's player. `first_move` is kNoMove for the root itself.
   void add_ownership(Move first_move, std::span<const float> by_point);
 
-  // Sets `raw` and `policy`, and the ownership that `options` ask for and there is.
+  // Sets `raw`, `policy` and the priors, and the ownership that `options` ask for and there is.
   void complete(AnalysisReport& report, const ReportOptions& options) const;
 
  private:

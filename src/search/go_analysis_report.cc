@@ -60,7 +60,6 @@ void describe_tree(const SearchState& state, const ReportOptions& options, Analy
          .estimate = estimate,
          .edge_visits = ranked.link.visits,
          .edge_weight = ranked.weight,
-         .prior = ranked.link.prior,
          .win_rate_bound = estimate.win_rate - ranked.margin / (2 * utility.limit()),
          .utility_bound = ranked.utility - ranked.margin,
          .merit = ranked.merit,

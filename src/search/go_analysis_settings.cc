@@ -16,7 +16,7 @@ void AnalysisSettings::declare(Options& options) {
                    "Keep a net with no ladder input from running out a lost ladder");
   options.add("memory-mb", memory_mb, {1, 1 << 20},
               "Megabytes that one search may hold; it then drops its least visited positions");
-  search.declare(options);
+  search.declare_puct(options);
 }
 
 }  // namespace kiai

@@ -66,9 +66,11 @@ std::uint64_t GoGame::bias_key() const {
 
 BatchEvaluator::BatchEvaluator(Batch& batch) : BatchEvaluator(batch, own_codec()) {}
 
-int BatchEvaluator::enqueue(const GoGame& game, std::span<const Action> legal,
-                            std::uint64_t variant, const NetHints& hints) {
-  const auto symmetry = static_cast<int>(variant & (geometry_.symmetry_count() - 1));
+int BatchEvaluator::enqueue(const GoGame& game, std::span<const Action> legal, std::uint64_t seed,
+                            const NetHints& hints) {
+  // Under one seed a position always gets the same symmetry, so that a cache can answer it.
+  const auto symmetry =
+      static_cast<int>(scramble(seed ^ game.position.key()) & (geometry_.symmetry_count() - 1));
   const Framing framing = Framing::of(game.position, symmetry);
   const int row = batch_.size();
   codec_.encode(game.position, legal, symmetry, hints, batch_.add());
@@ -116,9 +118,8 @@ void GoSearch::begin_turn(int visits, std::uint64_t seed, const Ownership& pass_
   begin(visits, seed, {excluded.data(), count});
 }
 
-int leaves_in_flight(const BackendInfo& backend, int threads, int visits) {
-  const int wanted = backend.is_gpu ? 256 : threads > 1 ? 4 * threads : 1;
-  return std::clamp(visits / 16, 1, wanted);
+int leaves_in_flight(const BackendInfo& backend, int visits) {
+  return backend.is_gpu ? std::clamp(visits / 16, 1, 256) : 1;
 }
 
 }  // namespace kiai

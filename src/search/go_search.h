@@ -36,7 +36,7 @@ class BatchEvaluator {
       : batch_(batch), codec_(codec), geometry_(Geometry::of(batch.shape().size)) {}
 
   // `legal` is every legal move.
-  int enqueue(const GoGame& game, std::span<const Action> legal, std::uint64_t variant,
+  int enqueue(const GoGame& game, std::span<const Action> legal, std::uint64_t seed,
               const NetHints& hints = {});
   Opinion read(int ticket, std::span<const Action> actions, std::span<float> logits,
                float optimism = 0) const;
@@ -66,6 +66,6 @@ class GoSearch : public Search<GoGame> {
 
 // Leaves that one search should have in flight: enough to keep `backend` busy, and few enough
 // that most simulations see the results of earlier ones.
-int leaves_in_flight(const BackendInfo& backend, int threads, int visits);
+int leaves_in_flight(const BackendInfo& backend, int visits);
 
 }  // namespace kiai

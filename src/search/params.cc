@@ -22,6 +22,15 @@ SearchParams SearchParams::for_strength() {
 
 void SearchParams::declare(Options& options) {
   options.add_choice("root", root, {"puct", "gumbel"}, "How the root shares out simulations");
+  declare_puct(options);
+  options.add("gumbel-candidates", gumbel_candidates, {1, 362}, "Moves that a Gumbel root tries");
+  options.add("gumbel-value-scale", gumbel_value_scale, {0, 100},
+              "Weight of values against policy logits at a Gumbel root");
+  options.add("gumbel-temperature", gumbel_temperature, {0.1F, 10},
+              "Divides the policy logits at a Gumbel root");
+}
+
+void SearchParams::declare_puct(Options& options) {
   options.add("cpuct", cpuct, {0.01F, 100}, "PUCT's weight on exploring");
   options.add("cpuct-growth", cpuct_growth, {0, 100},
               "Adds this times ln(1 + visits / 500) to cpuct");
@@ -45,11 +54,6 @@ void SearchParams::declare(Options& options) {
   options.add_flag("uncertainty", uncertainty, "Weigh each evaluation by how sure the net is");
   options.add_flag("transpositions", transpositions,
                    "Search a position once, however it is reached");
-  options.add("gumbel-candidates", gumbel_candidates, {1, 362}, "Moves that a Gumbel root tries");
-  options.add("gumbel-value-scale", gumbel_value_scale, {0, 100},
-              "Weight of values against policy logits at a Gumbel root");
-  options.add("gumbel-temperature", gumbel_temperature, {0.1F, 10},
-              "Divides the policy logits at a Gumbel root");
 }
 
 }  // namespace kiai

@@ -47,6 +47,8 @@ struct SearchParams {
   static SearchParams for_strength();
 
   void declare(Options& options);
+  // All but the choice of root and what belongs to a Gumbel one.
+  void declare_puct(Options& options);
 };
 
 // What the search maximises: the value, plus bounded rewards for beating the expected score and for

@@ -47,7 +47,7 @@ class Search {
     return look(state_);
   }
 
-  // These four are for between searches.
+  // These five are for between searches.
   void reset(const Game& game) {
     game_ = game;
     walker_.flight.clear();
@@ -58,6 +58,8 @@ class Search {
     game_.play(action);
     state_.advance(action);
   }
+  // Makes the root's moves that ended the game unvisited again.
+  void forget_outcomes() { state_.forget_outcomes(); }
   // Keeps the tree for `game`, which is the same position but for what holds at the root alone.
   void restate(const Game& game, const SearchParams& params) {
     game_ = game;
@@ -141,8 +143,7 @@ class Search {
     leaf.moves = {flight.actions.size(), flight.actions.size() + actions.size()};
     flight.actions.insert(flight.actions.end(), actions.begin(), actions.end());
     if (state_.params().subtree_bias > 0) leaf.bias_key = walker.game.bias_key();
-    // Transpositions get the same variant, so that a cache can answer them.
-    leaf.ticket = evaluator.enqueue(walker.game, actions, scramble(seed_ ^ walker.game.key()));
+    leaf.ticket = evaluator.enqueue(walker.game, actions, seed_);
   }
 
   Game game_;

@@ -14,6 +14,8 @@ namespace {
 
 // Hands control back when a solved tree needs no evaluation at all.
 constexpr int kMostFinishedAtOnce = 256;
+// Lets a thread with a small batch get past the leaves that other threads hold.
+constexpr int kLeastCollisions = 16;
 
 }  // namespace
 
@@ -32,6 +34,15 @@ void SearchState::advance(Action action) {
   keep_only(child, 0);
   root_ = Root::kWanted;
   if (!is_gumbel() && params_.root_temperature != 1) doubt_root();
+}
+
+void SearchState::forget_outcomes() {
+  if (tree_.empty()) return;
+  tree_.for_each_link(Tree::kRoot, [&](LinkId id, const Link& link) {
+    if (link.child == kNone || tree_.node(link.child).state != Node::State::kTerminal) return;
+    tree_.node(Tree::kRoot).visits -= std::exchange(tree_.link(id).visits, 0);
+    tree_.link(id).child = kNone;
+  });
 }
 
 void SearchState::keep_only(NodeId top, std::uint32_t least_visits) {
@@ -114,7 +125,8 @@ bool SearchState::descend(Flight& flight, int room) {
     return claim_leaf({});
   }
   while (is_root_ready() && std::ssize(flight.leaves) < room &&
-         std::ssize(flight.collisions) < room && flight.finished < kMostFinishedAtOnce) {
+         std::ssize(flight.collisions) < std::max(room, kLeastCollisions) &&
+         flight.finished < kMostFinishedAtOnce) {
     LinkId at = next_root_link();
     if (at == kNone) break;
     const std::size_t begin = flight.links.size();

@@ -37,6 +37,7 @@ class SearchState {
   void set_params(const SearchParams& params) { params_ = params; }
   void clear();
   void advance(Action action);
+  void forget_outcomes();
   // The next search asks again for the root's evaluation and moves, and keeps what lies below them.
   void doubt_root() { is_root_doubted_ = true; }
   void begin(int visits, int playouts, std::uint64_t seed, std::span<const Action> excluded);

@@ -8,6 +8,7 @@
 #include "net/native_codec.h"
 #include "support/boards.h"
 #include "support/fake_backend.h"
+#include "support/foreign_nets.h"
 
 namespace kiai::test {
 namespace {
@@ -88,6 +89,7 @@ TEST_F(DeepSearch, ObeysFiltersToTheirDepthAndForgetsThem) {
   ASSERT_EQ(report.moves.size(), 3U);
   for (const MoveReport& move : report.moves) {
     EXPECT_THAT(move.move, testing::AnyOf(3, 4, 5));
+    EXPECT_NEAR(move.prior, 1 / 26.0F, 1e-5F);
     EXPECT_THAT(move.variation.at(2).move, testing::AnyOf(3, 4, 5, kPass));
   }
   EXPECT_GT(report.policy[0], 0);
@@ -104,6 +106,28 @@ TEST_F(DeepSearch, ReportsOwnershipForTheRootsPlayerUnderEverySymmetry) {
   EXPECT_LT(report.root.ownership_stdev.at(19), 0.1);
   for (const MoveReport& move : report.moves) {
     EXPECT_TRUE(move.move == kPass || move.estimate.ownership.at(move.move) > 0.5);
+  }
+}
+
+TEST_F(DeepSearch, GoesOnInSlicesWhileItTracksOwnership) {
+  settings.tracks_ownership = true;
+  run(position, {.visits = 105, .playouts = 100});
+  EXPECT_EQ(run(position, {.visits = 105, .playouts = 100}).playouts, 5);
+}
+
+TEST(DeepSearchByRules, DoesNotCountOnAnEndingPassAtAReusedRoot) {
+  const Net net = decode_net(katago_net_file({}));
+  FakeBackend backend;
+  AnalysisPool pool(Model::load(backend, net), {.threads = 1});
+  Analysis analysis(pool);
+  Position position = position_from("..XO. ..XO. ..XO.", Color::kWhite, {.komi = 0});
+  AnalysisSettings settings;
+  for (const Color color : {Color::kWhite, Color::kBlack}) {
+    settings.filters = {{color, {kPass}, 1, true}};
+    analysis.start(position, settings, {.playouts = 100});
+    analysis.wait();
+    EXPECT_GT(analysis.report().moves.at(0).variation.size(), 1U);
+    position.play(kPass);
   }
 }
 

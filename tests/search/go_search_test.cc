@@ -84,16 +84,16 @@ TEST(GoSearch, UndoesEverySymmetry) {
       }
     });
     const int symmetries = position.board().geometry().symmetry_count();
-    for (int variant = 0; variant < symmetries; ++variant) {
+    for (int seed = 0; seed < 64; ++seed) {
       const auto batch = backend.make_batch(batch_shape);
       BatchEvaluator evaluator(*batch);
       MoveBuffer buffer;
-      const int ticket = evaluator.enqueue({position}, position.legal_moves(buffer), variant);
+      const int ticket = evaluator.enqueue({position}, position.legal_moves(buffer), seed);
       batch->submit(fake_net());
       batch->wait();
       float logit = 0;
       evaluator.read(ticket, {&wanted, 1}, {&logit, 1});
-      EXPECT_EQ(logit, 9) << variant;
+      EXPECT_EQ(logit, 9) << seed;
     }
     EXPECT_EQ(static_cast<int>(seen.count()), symmetries);
   }

@@ -32,7 +32,7 @@ inline constexpr Nim kWideGame{100'000, 20};
 
 // Without `noise` or `slope` it knows nothing.
 struct FakeEvaluator {
-  int enqueue(const Nim& game, std::span<const Action> /*actions*/, std::uint64_t /*variant*/) {
+  int enqueue(const Nim& game, std::span<const Action> /*actions*/, std::uint64_t /*seed*/) {
     ++evaluations;
     return game.stones;
   }
