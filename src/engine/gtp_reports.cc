@@ -108,7 +108,9 @@ class InfoLine {
     append_item(text_, ' ', fmt::format("{} {}", key, value));
   }
 
-  void add_real(std::string_view key, float value) { add(key, fmt::format("{:.6g}", value)); }
+  void add_real(std::string_view key, float value) {
+    add(key, fmt::format("{:.6g}", value == 0 ? 0 : value));
+  }
 
   void add_estimate(const Estimate& estimate) {
     add_real("utility", sign_ * estimate.utility);

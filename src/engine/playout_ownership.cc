@@ -24,7 +24,7 @@ std::bitset<kMaxArea> roomy_territory(const Board& board) {
     return board.at(point) == Color::kEmpty && owners[point] != Color::kEmpty;
   };
   for_each_region(board, is_enclosed, [&](std::span<const Point> region) {
-    if (region.size() <= kLargestKillableEye || std::ssize(region) > board.area() / 3) return;
+    if (region.size() <= kLargestKillableEye || std::ssize(region) > board.area() * 2 / 3) return;
     for (const Point point : region) territory.set(point);
   });
   return territory;

@@ -96,7 +96,7 @@ TEST_F(GtpSearch, MinimumMovesStayWithinWhatIsAllowed) {
 TEST_F(GtpSearch, InputCancelsOnlyACancellableSearch) {
   send("kata-genmove_analyze b 1\nname");
   EXPECT_EQ(visits_of_last_move(), 4);
-  send("kata-set-param maxVisits " + std::to_string(kEndlessVisits));
+  send("lz-setoption name Visits value 1000000000");
   EXPECT_EQ(serve("kata-search_cancellable w\n\n"), "= cancelled\n\n");
   EXPECT_THAT(interject("kata-search_analyze_cancellable w 1", "info", "name"),
               EndsWith("\nplay cancelled\n\n= kiai\n\n"));
@@ -115,7 +115,7 @@ TEST_F(GtpSearch, PondersThroughClockCommandsUntilTheGameIsOver) {
   const int after = backend.evaluations();
   send("showboard\nreg_genmove w");
   EXPECT_GE(visits_of_last_move(), 30);
-  EXPECT_LE(backend.evaluations(), after + 2);
+  EXPECT_LE(backend.evaluations(), after + 3);  // Two playouts, and the root anew.
 }
 
 TEST_F(GtpSearch, ResignsOnTheThirdHopelessTurn) {

@@ -200,6 +200,7 @@ TEST_F(Gtp, JunkGetsOneReplyAndFailuresChangeNothing) {
   const std::string listed = ask("list_commands").substr(1);
   std::vector<std::string_view> names = split_words(listed);
   std::erase(names, "printsgf");  // It would write files.
+  std::erase(names, "heatmap");   // It would flood stderr.
   const auto words = split_words(
       "b w b w A1 B2 C1 Z9 pass 0 2 3 4 -1 1e99 nan 99999999999 dead none avoid minmoves");
   Random random(1);
