@@ -166,7 +166,7 @@ bool is_urgent(const AnalysisReport& report) {
 // A searched move that is about as good as the best, and costs no territory.
 std::optional<Move> thrifty_move(const Turn& turn, const Ending& ending) {
   for (const MoveReport& move : turn.report.moves) {
-    const bool is_as_good = move.estimate.win_rate > turn.outlook().win_rate - 0.03F;
+    const bool is_as_good = move.estimate.win_rate > turn.outlook().win_rate - 0.02F;
     if (is_as_good && ending.gain(move.move) > MoveGain::kNothing) return move.move;
   }
   return std::nullopt;
@@ -178,7 +178,7 @@ Move mind_passing(const Turn& turn, Move wanted, const Judge& judge) {
   if (wanted == kPass) return instead_of_pass(turn, judge);
   const bool is_offered_end = turn.position.recent_move(0) == kPass;
   const bool may_waste_points = turn.position.rules().scoring == Scoring::kTerritory &&
-                                !turn.traits.reads_rules && progress_of(turn.game) > 0.4F;
+                                !turn.traits.reads_rules && progress_of(turn.game) > 0.25F;
   if (!is_offered_end &&
       (!may_waste_points || turn.report.best_move == kPass || is_urgent(turn.report))) {
     return wanted;

@@ -40,6 +40,7 @@ void Session::configure(const std::function<void(const Options&)>& change) {
   changed.declare(options);
   change(options);
   check_profile(changed);
+  changed.rules.komi = position().rules().komi;  // A named ruleset brings its own.
 
   const PoolLayout layout = changed.engine.layout;
   const PoolLayout before = settings_.engine.layout;

@@ -112,7 +112,9 @@ TEST_F(Gtp, SetsAPositionAndRecallsMoves) {
 }
 
 TEST_F(Gtp, RulesChangeButKomiStays) {
-  send("komi 3\nkgs-rules new_zealand and more\nkata-set-rule suicide false");
+  send(
+      "komi 3\nkata-set-param rules aga\nkgs-rules new_zealand and more\nkata-set-rule suicide "
+      "false");
   const Rules& rules = session().position().rules();
   EXPECT_EQ(std::tuple(rules.komi, rules.ko, rules.suicide),
             std::tuple(3.0F, KoRule::kSituational, false));
