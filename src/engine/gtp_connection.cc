@@ -48,7 +48,7 @@ void send_to(int descriptor, std::string_view bytes) {
   }
 }
 
-bool is_control_character(unsigned char letter) { return letter < ' ' || letter == '\x7f'; }
+bool is_control_character(unsigned char letter) { return letter < ' ' || letter == 0x7f; }
 
 }  // namespace
 

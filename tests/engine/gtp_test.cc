@@ -158,8 +158,8 @@ TEST_F(Gtp, RawOutputsAreWhitesWhoeverMoves) {
   net->black_lead = 2;
   net->pass_logit = 0;
   send("boardsize 2\nplay b A1");
-  for (const std::string color : {"b", "w"}) {
-    EXPECT_EQ(ask("kata-raw-nn " + color + " 5"),
+  for (const char* line : {"kata-raw-nn b 5", "kata-raw-nn 5"}) {
+    EXPECT_EQ(ask(line),
               "= symmetry 5\nwhiteWin 0.250000\nwhiteLoss 0.750000\nnoResult 0.000000\n"
               "whiteLead -2.000\nwhiteScoreSelfplay -2.000\nwhiteScoreSelfplaySq 4.000\n"
               "varTimeLeft -1.000\nshorttermWinlossError -1.000\nshorttermScoreError -1.000\n"
