@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "base/utf16.h"
 #include "go/notation.h"
+#include "go/rectangle.h"
 #include "go/sgf_parser.h"
 #include "go/sgf_rules.h"
 
@@ -49,16 +50,25 @@ BoardSize read_size(Properties record) {
   throw Error(complaint(*property, fmt::format("sides run from {} to {}", kMinSide, kMaxSide)));
 }
 
-// Fox writes hundredths: of stones, worth two points each, for Chinese counting, else of points.
-// Its files lose their AP in other editors, but hardly anyone means a komi of that size.
+bool names_chinese_rules(Properties record) {
+  const SgfProperty* name = find(record, "RU");
+  const std::optional<Rules> rules = name == nullptr ? std::nullopt : parse_sgf_rules(name->value);
+  return rules && format_rules(*rules).starts_with("chinese");
+}
+
+// Chinese counting states komi in stones, worth two points each, which a quarter gives away. Fox
+// writes hundredths; its files lose their AP in other editors, but hardly anyone means such a komi.
 float komi_in_points(float komi, Properties record, BoardSize size) {
+  const bool is_fox = mentions(record, "AP", "foxwq");
+  if (!is_fox && mentions(record, "AP", "kiai")) return komi;
   const float magnitude = std::fabs(komi);
-  const bool in_hundredths =
-      mentions(record, "AP", "foxwq") ||
-      (magnitude > std::clamp(size.area(), 99, 250) && !mentions(record, "AP", "kiai"));
+  const bool is_chinese = names_chinese_rules(record);
+  const bool has_quarter = std::fmod(magnitude, 0.5F) == 0.25F;
+  if (has_quarter && (is_fox || is_chinese)) return std::clamp(2 * komi, -kMaxKomi, kMaxKomi);
+
+  const bool in_hundredths = is_fox || magnitude > std::clamp(size.area(), 99, 250);
   if (!in_hundredths || std::fmod(komi, 25.0F) != 0) return komi;
-  const bool in_stones =
-      std::fmod(komi, 50.0F) != 0 || (magnitude <= 400 && mentions(record, "RU", "chinese"));
+  const bool in_stones = std::fmod(komi, 50.0F) != 0 || (magnitude <= 400 && is_chinese);
   return komi / (in_stones ? 50.0F : 100.0F);
 }
 
@@ -153,11 +163,7 @@ class Replay {
     const std::size_t colon = text.find(':');
     const Point a = read_point(text.substr(0, colon), size_);
     const Point b = colon == std::string_view::npos ? a : read_point(text.substr(colon + 1), size_);
-    const auto [left, right] = std::minmax({size_.x_of(a), size_.x_of(b)});
-    const auto [top, bottom] = std::minmax({size_.y_of(a), size_.y_of(b)});
-    for (int y = top; y <= bottom; ++y) {
-      for (int x = left; x <= right; ++x) stones.push_back({color, size_.point(x, y)});
-    }
+    for (const Point point : rectangle_points(size_, a, b)) stones.push_back({color, point});
     if (stones.size() > kMaxSgfSteps) throw Error("the node sets up the same points over and over");
   }
 

@@ -133,6 +133,12 @@ TEST(SgfReader, ReadsKomiDialects) {
   EXPECT_EQ(komi_of("KM[375]RU[Chinese]AP[GNU Go:3.8]AP[foxwq]"), 7.5F);
   EXPECT_EQ(komi_of("KM[350]RU[Chinese]AP[foxwq]"), 7);
   EXPECT_EQ(komi_of("KM[50]RU[Japanese]AP[foxwq]"), 0.5F);
+  EXPECT_EQ(komi_of("KM[3.75]RU[Chinese]"), 7.5F);
+  EXPECT_EQ(komi_of("KM[2,75]RU[cn]"), 5.5F);
+  EXPECT_EQ(komi_of("KM[-3.25]AP[foxwq]"), -6.5F);
+  EXPECT_EQ(komi_of("KM[3.5]RU[Chinese]"), 3.5F);
+  EXPECT_EQ(komi_of("KM[3.75]RU[Japanese]"), 3.75F);
+  EXPECT_EQ(komi_of("KM[3.75]RU[Chinese]AP[kiai]"), 3.75F);
   EXPECT_EQ(komi_of("KM[650]"), 6.5F);
   EXPECT_EQ(komi_of("KM[50]"), 50);
   EXPECT_EQ(komi_of("KM[325]"), 6.5F);
