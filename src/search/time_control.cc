@@ -38,6 +38,10 @@ TimeControl simplified(const TimeControl& control) {
       text));
 }
 
+double overtime_per_move(const TimeControl& control) {
+  return control.period_time / (control.kind == ClockKind::kCanadian ? control.count : 1);
+}
+
 Allowance allowance_within(double limit, double free, double usual) {
   const double maximum = std::max(std::min(kLongestThought * std::max(usual, free), limit), 0.0);
   free = std::clamp(free, 0.0, maximum);
@@ -135,28 +139,36 @@ bool Clock::spend_overtime(double seconds) {
   return periods >= 1;
 }
 
-Allowance Clock::allowance(int moves_left, double lag) const {
+double Clock::believed_lag(double lag) const {
+  return control_.has_overtime() ? std::min(lag, overtime_per_move(control_) / 2) : lag;
+}
+
+Allowance Clock::allowance(int moves_left, double lag, double overrun) const {
   if (control_.kind == ClockKind::kNone) return {};
-  if (left_.count > 0) return overtime_allowance(lag);
+  const double loss = believed_lag(lag) + overrun;
+  if (left_.count > 0) return overtime_allowance(loss);
   const double time = left_.seconds;
   const int moves = std::max(moves_left, kFewestMovesLeft);
   if (control_.has_overtime()) {
     // Running out of main time only starts a period, so a period's pace is safe on top of it.
-    const int stones = control_.kind == ClockKind::kCanadian ? control_.count : 1;
-    const double pace = control_.period_time / stones - lag;
+    const double pace = overtime_per_move(control_) - loss;
     return allowance_within(time + pace, 0, time / moves + pace);
   }
-  const double gain = control_.increment - lag;
+  const double gain = control_.increment - loss;
   const double held_back = std::max(-gain, 0.0) * (moves + kSpareMoves);
   const double usable = std::max(time - held_back, kLeastUsableShare * time);
-  return allowance_within(std::min((time - lag) / 2, control_.move_cap - lag),
-                          time + gain - control_.clock_cap, usable / moves + std::max(gain, 0.0));
+  // As in overtime, the lag takes no more than half of an increment or of the cap on a move.
+  const double least = std::min(control_.increment, time) / 2 - overrun;
+  const double cap = control_.move_cap - std::min(lag, control_.move_cap / 2) - overrun;
+  return allowance_within(std::min(std::max((time - loss) / 2, least), cap),
+                          time + gain - control_.clock_cap,
+                          std::max(usable / moves + std::max(gain, 0.0), least));
 }
 
 // Spare byo-yomi periods are never spent on purpose: they insure against a spike of lag.
-Allowance Clock::overtime_allowance(double lag) const {
+Allowance Clock::overtime_allowance(double loss) const {
   const int stones = control_.kind == ClockKind::kCanadian ? left_.count : 1;
-  const double pace = left_.seconds / stones - lag;
+  const double pace = left_.seconds / stones - loss;
   // Each later stone of the period keeps at least half of its share.
   return allowance_within(pace * (stones + 1) / 2, stones == 1 ? pace : 0, pace);
 }

@@ -65,13 +65,16 @@ class Clock {
   // Counts one move. False if it came too late; the clock then goes on from what it has left.
   bool spend(double seconds);
 
-  // For a player who expects `moves_left` more moves, each charged `lag` beyond its thinking.
-  Allowance allowance(int moves_left, double lag) const;
+  // A lag allowance that would take most of a move's time in overtime is cut to half of that.
+  double believed_lag(double lag) const;
+  // For a player who expects `moves_left` more moves, each charged `lag` beyond its thinking, and
+  // whose thinking may go on for `overrun` after it is told to stop.
+  Allowance allowance(int moves_left, double lag, double overrun = 0) const;
 
  private:
   TimeLeft fresh_overtime() const { return {control_.period_time, control_.count}; }
   bool spend_overtime(double seconds);
-  Allowance overtime_allowance(double lag) const;
+  Allowance overtime_allowance(double loss) const;
 
   TimeControl control_;
   bool is_guessed_ = true;

@@ -74,7 +74,13 @@ TEST(Clock, SharesWhatTimeLeftReports) {
                          {clock_of("canadian 0 5 1"), {5, 0}, {4, 4, 4}},
                          {clock_of("canadian 0 30 10"), {12, 2}, {0, 5, 7.5}},
                          {clock_of("fischer 600 11"), {100, 0}, {0, 12, 36}},
-                         {clock_of("fischer 600 11"), {11, 0}, {0, 5, 5}},
+                         {clock_of("fischer 600 11"), {11, 0}, {0, 5.5, 5.5}},
+                         {clock_of("canadian 0 1 1"), {1, 1}, {0.5, 0.5, 0.5}},
+                         {clock_of("canadian 0 3 3"), {3, 3}, {0, 0.5, 1}},
+                         {clock_of("byoyomi 25 1 3"), {25, 0}, {0, 1, 3}},
+                         {clock_of("fischer 1 1"), {1, 0}, {0, 0.5, 0.5}},
+                         {clock_of("fischer 200 0.25"), {160, 0}, {0, 2, 6}},
+                         {clock_of("fischer-capped 180 0 -1 1"), {180, 0}, {0, 0.5, 0.5}},
                          {clock_of("fischer-capped 100 11 100 21"), {100, 0}, {10, 12, 20}}}) {
     clock.set_left(told.seconds, told.count);
     const auto [free, usual, maximum] = clock.allowance(50, 1);
@@ -140,7 +146,7 @@ TEST(TimeKeeper, NeverLosesOnTimeAndUsesMostOfIt) {
     const double pace = 0.2 * std::pow(100, random.uniform());
     const int expected_moves = 15 + random.below(60);
     const int moves = expected_moves + random.below(30);
-    const TimeSettings settings{.lag = 0.4 * pace * random.uniform(),
+    const TimeSettings settings{.lag = 0.5 * pace * random.uniform(),
                                 .policy = static_cast<TimePolicy>(game % 2)};
     TimeKeeper keeper(settings, predictor_of_ratio(1 + 9 * random.uniform()));
     SimulatedSearch search{.step = pace * (0.05 + 0.25 * random.uniform())};
