@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/nets.h"
+#include "go/katago_rules.h"
 #include "go/sgf_writer.h"
 #include "play/match_file.h"
 #include "play/match_report.h"
@@ -69,6 +70,7 @@ class MatchCommand : public Command {
   }
 
   void run(const Invocation& /*invocation*/) override {
+    require_consistent(config_.rules);
     load_nets();
     const Player first = make_player(report_.first_name, visits_);
     const Player second =

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/log.h"
 #include "engine/json_reply.h"
 
 namespace kiai {
@@ -54,12 +53,7 @@ void AnalysisQueue::add(Query query) {
                      fmt::format("At most {} turns may wait; send this later", kMaxWaitingTurns)));
     return;
   }
-  const float komi = query.start.position().rules().komi;
-  const float learnt_komi = pool_.model().codec->traits().only_komi.value_or(komi);
-  if (komi != learnt_komi && !std::exchange(has_warned_of_komi_, true)) {
-    log_line(fmt::format("This net knows only komi {}, so its win rates are off at komi {}",
-                         learnt_komi, komi));
-  }
+  komi_warning_.check(pool_.model().codec->traits(), query.start.position().rules().komi);
   const auto shared = std::make_shared<const Query>(std::move(query));
   for (const Query::Turn& turn : shared->turns) waiting_.emplace(turn.priority, Turn{turn, shared});
 }

@@ -13,6 +13,7 @@
 #include "base/random.h"
 #include "base/stopwatch.h"
 #include "engine/json_request.h"
+#include "engine/komi_warning.h"
 
 namespace kiai {
 
@@ -64,7 +65,7 @@ class AnalysisQueue {
   std::list<Search> running_;
   // One for all queries: it picks each position's symmetry, so they hit each other's cache entries.
   std::uint64_t seed_ = fresh_seed();
-  bool has_warned_of_komi_ = false;
+  KomiWarning komi_warning_;
 };
 
 }  // namespace kiai

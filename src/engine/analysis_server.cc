@@ -71,10 +71,20 @@ class RequestLoop {
  private:
   void handle(std::optional<Request> request) {
     input_ended_ = !request;
-    if (input_ended_) return;
+    if (input_ended_) {
+      end_endless_queries();
+      return;
+    }
     for (const std::string& reply : request->replies) write(reply);
     if (auto* query = std::get_if<Query>(&request->work)) queue_.add(std::move(*query));
     if (auto* termination = std::get_if<Termination>(&request->work)) queue_.end(*termination);
+  }
+
+  // Nobody is left to terminate them. Those that can start now still get a result.
+  void end_endless_queries() {
+    if (!waits_at_end_) return;
+    queue_.advance();
+    queue_.end({.only_endless = true});
   }
 
   void write(const std::string& line) {

@@ -11,6 +11,7 @@
 #include "engine/gtp_commands.h"
 #include "engine/rules_json.h"
 #include "go/handicap.h"
+#include "go/katago_rules.h"
 #include "go/sgf_reader.h"
 
 namespace kiai {

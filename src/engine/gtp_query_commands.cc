@@ -10,8 +10,8 @@
 #include "base/text.h"
 #include "engine/board_drawing.h"
 #include "engine/gtp_commands.h"
-#include "engine/rules_json.h"
 #include "go/counting.h"
+#include "go/katago_rules.h"
 #include "go/notation.h"
 #include "go/sgf_writer.h"
 

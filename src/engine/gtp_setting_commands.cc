@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "engine/gtp_commands.h"
@@ -36,7 +37,9 @@ struct ShownSettings {
 std::string set_parameters(Session& session, const Settings& values) {
   session.configure([&](const Options& options) {
     for (const auto& [key, value] : values) {
-      if (!set_katago_key(options, key, value)) reject_parameter(key);
+      if (set_katago_key(options, key, value)) continue;
+      if (!is_ignored_katago_parameter(key)) reject_parameter(key);
+      log_line(fmt::format("Warning: unused parameter: {}", key));
     }
   });
   return "";

@@ -5,7 +5,9 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "engine/move_filters.h"
 #include "go/notation.h"
+#include "go/rectangle.h"
 
 namespace kiai {
 namespace {
@@ -44,11 +46,7 @@ bool add_listed_moves(std::string_view item, BoardSize size, std::vector<Move>& 
   }
   const std::optional<Move> last = parse_move(item.substr(colon + 1), size);
   if (first.value_or(kPass) == kPass || last.value_or(kPass) == kPass) return false;
-  const auto [left, right] = std::minmax({size.x_of(*first), size.x_of(*last)});
-  const auto [top, bottom] = std::minmax({size.y_of(*first), size.y_of(*last)});
-  for (int y = top; y <= bottom; ++y) {
-    for (int x = left; x <= right; ++x) moves.push_back(size.point(x, y));
-  }
+  for (const Point point : rectangle_points(size, *first, *last)) moves.push_back(point);
   return true;
 }
 
@@ -74,6 +72,9 @@ int read_stream_key(const GtpCall& call, int index, StreamRequest& request) {
   const auto* const found = std::ranges::find(kInfoSwitches, key, &InfoSwitch::key);
   if (key == "avoid" || key == "allow") {
     request.search.filters.push_back(filter_argument(call, index));
+    if (request.format.is_katago && allows_twice(request.search.filters)) {
+      call.reject(index, "one allow for each colour, with commas between its points");
+    }
     return 4;
   }
   if (key == "interval") {

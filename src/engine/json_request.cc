@@ -13,7 +13,9 @@
 #include "engine/json_text.h"
 #include "engine/json_values.h"
 #include "engine/katago_keys.h"
+#include "engine/move_filters.h"
 #include "engine/rules_json.h"
+#include "go/katago_rules.h"
 #include "go/notation.h"
 
 namespace kiai {
@@ -162,6 +164,7 @@ void read_filters(Fields& fields, Query& query) {
   if (const Json* allowed = fields.find("allowMoves")) {
     if (!filters.empty()) throw UsageError("Give allowMoves or avoidMoves, not both");
     filters = json_filters(*allowed, size, true);
+    if (allows_twice(filters)) throw UsageError("Give at most one entry for each player");
   }
 }
 
@@ -263,6 +266,7 @@ Position Query::position_at(int turn) const {
 }
 
 bool Termination::covers(const Query& query, int turn) const {
+  if (only_endless && query.settings.is_limited()) return false;
   return (!id || *id == query.id) && (!turns || std::ranges::binary_search(*turns, turn));
 }
 

@@ -53,6 +53,7 @@ struct Query {
 struct Termination {
   std::optional<std::string> id;          // Empty for all queries.
   std::optional<std::vector<int>> turns;  // Sorted; empty for all turns.
+  bool only_endless = false;              // Spares the queries that have a limit.
 
   bool covers(const Query& query, int turn) const;
 };

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "go/notation.h"
 
 namespace kiai {
 namespace {
@@ -55,6 +56,7 @@ constexpr auto kKataGoKeys = std::to_array<KataGoKey>({
     {"hasButton", "button"},
     {"whiteHandicapBonus", "handicap-bonus"},
     {"friendlyPassOk", "friendly-pass"},
+    {"ignoreGTPAndForceKomi", "forced-komi"},
     {"defaultBoardSize", "size"},
 
     {"maxVisits", "visits", &kCountLimit},
@@ -64,6 +66,8 @@ constexpr auto kKataGoKeys = std::to_array<KataGoKey>({
     {"numSearchThreadsPerAnalysisThread", "threads"},
     {"numAnalysisThreads", "analyses"},
     {"ponderingEnabled", "ponder"},
+    {"maxVisitsPondering", "ponder-visits", &kCountLimit},
+    {"maxPlayoutsPondering", "ponder-playouts", &kCountLimit},
     {"maxTimePondering", "ponder-seconds"},
     {"lagBuffer", "lag"},
     {"searchFactorAfterOnePass", "effort-after-pass"},
@@ -75,6 +79,7 @@ constexpr auto kKataGoKeys = std::to_array<KataGoKey>({
     {"resignThreshold", "resign-below", &kValueAsWinRate},
     {"resignConsecTurns", "resign-turns"},
     {"resignMinScoreDifference", "resign-margin"},
+    {"resignMinMovesPerBoardArea", "resign-after"},
     {"chosenMoveTemperature", "temperature"},
     {"chosenMoveTemperatureEarly", "early-temperature"},
     {"chosenMoveTemperatureHalflife", "temperature-half-life"},
@@ -136,6 +141,30 @@ constexpr auto kMachineKeyStarts = std::to_array<std::string_view>({"log",
                                                                     "requiremaxboard",
                                                                     "gtpforcemaxnnsize"});
 
+// What KataGo lets a controller set, and nothing here stands for.
+constexpr std::string_view kIgnoredParameters =
+    "analysisIgnorePreRootHistory antiMirror chosenMovePrune chosenMoveSubtract "
+    "chosenMoveTemperatureOnlyBelowProb cpuctExplorationBase cpuctUtilityStdevPrior "
+    "cpuctUtilityStdevPriorWeight cpuctUtilityStdevScale delayMoveMax delayMoveScale "
+    "drawEquivalentWinsForWhite dynamicScoreCenterScale dynamicScoreCenterZeroWeight "
+    "enableMorePassingHacks enablePassingHacks endgameTurnTimeDecay fillDameBeforePass "
+    "fpuLossProp fpuParentWeight fpuParentWeightByVisitedPolicy fpuParentWeightByVisitedPolicyPow "
+    "futileVisitsThreshold genmoveAntiMirror graphSearchCatchUpLeakProb graphSearchRepBound "
+    "humanSLChosenMoveIgnorePass humanSLChosenMovePiklLambda humanSLCpuctExploration "
+    "humanSLCpuctPermanent humanSLOppExploreProbWeightful humanSLOppExploreProbWeightless "
+    "humanSLPlaExploreProbWeightful humanSLPlaExploreProbWeightless "
+    "humanSLRootExploreProbWeightful humanSLRootExploreProbWeightless ignoreAllHistory "
+    "midgameTimeFactor midgameTurnPeakTime minPlayoutsPerThread minVisitPropForLCB "
+    "nnPolicyTemperature noResultUtilityForWhite noisePruneUtilityScale noisePruningCap "
+    "obviousMovesPolicyEntropyTolerance obviousMovesPolicySurpriseTolerance "
+    "obviousMovesTimeFactor overallocateTimeFactor rootDesiredPerChildVisitsCoeff "
+    "rootDirichletNoiseTotalConcentration rootDirichletNoiseWeight rootEndingBonusPoints "
+    "rootFpuLossProp rootNoiseEnabled rootNumSymmetriesToSample rootPolicyTemperatureEarly "
+    "rootPruneUselessMoves rootSymmetryPruning subtreeValueBiasFreeProp "
+    "subtreeValueBiasTableNumShards subtreeValueBiasWeightExponent treeReuseCarryOverTimeFactor "
+    "uncertaintyCoeff uncertaintyExponent uncertaintyMaxWeight useLcbForSelection useNoisePruning "
+    "useNonBuggyLcb winLossUtilityFactor";
+
 const Option* option_of(const Options& options, const KataGoKey& key) {
   const auto found = std::ranges::find(options.all(), key.option, &Option::name);
   return found == options.all().end() ? nullptr : &*found;
@@ -148,11 +177,18 @@ const KataGoKey* find_key(const Options& options, std::string_view name) {
   return found != kKataGoKeys.end() && option_of(options, *found) != nullptr ? &*found : nullptr;
 }
 
+// KataGo also writes B and W, and E for neither.
+std::string player_in_full(std::string_view value) {
+  if (const std::optional<Color> color = parse_color(value)) return std::string(color_name(*color));
+  return to_lower(value) == "e" ? "mover" : std::string(value);
+}
+
 std::optional<std::string> in_our_units(const KataGoKey& key, const Option& option,
                                         std::string_view value) {
   const std::optional<double> number = parse_number<double>(value);
   // An amount there is a switch here.
   if (number && option.kind == Option::Kind::kFlag) return *number > 0 ? "true" : "false";
+  if (key.option == "perspective" || key.option == "advantaged") return player_in_full(value);
   if (key.unit == nullptr) return std::string(value);
   const std::optional<double> ours = number ? key.unit->to_ours(*number) : std::nullopt;
   return ours ? std::optional(fmt::format("{}", *ours)) : std::nullopt;
@@ -172,6 +208,10 @@ bool set_katago_key(const Options& options, std::string_view key, std::string_vi
   if (ours && option.parse(*ours)) return true;
   throw UsageError(fmt::format("{} cannot be '{}'; give {}", known->name, value,
                                known->unit != nullptr ? known->unit->accepts : option.accepts));
+}
+
+bool is_ignored_katago_parameter(std::string_view key) {
+  return std::ranges::count(split_words(kIgnoredParameters), to_lower(key), to_lower) > 0;
 }
 
 std::optional<std::string> get_katago_key(const Options& options, std::string_view key) {

@@ -53,8 +53,9 @@ bool is_hopeless(const Turn& turn, const PlaySettings& settings, std::optional<f
 
   // Early win rates mean little, above all for White in a handicap game.
   const bool is_white = turn.color() == Color::kWhite;
-  const float earliest = 1.0F / 3 + (is_white ? head_start_of(turn.game) / 200 : 0);
-  if (progress_of(turn.game) < std::min(earliest, 0.6F)) return false;
+  const float earliest = settings.resign_after + (is_white ? head_start_of(turn.game) / 200 : 0);
+  if (progress_of(turn.game) < std::min(earliest, std::max(settings.resign_after, 0.6F)))
+    return false;
 
   if (turn.traits.has_score) {
     return outlook.lead < -settings.resign_margin - (is_white ? head_start_left(turn.game) : 0);

@@ -1,8 +1,28 @@
 #include "engine/play_settings.h"
 
+#include <fmt/core.h>
+
+#include <cmath>
+
 #include "base/options.h"
 
 namespace kiai {
+namespace {
+
+void declare_forced_komi(Options& options, std::optional<float>& komi) {
+  const auto parse = [&komi](std::string_view text) {
+    const std::optional<float> points = parse_number<float>(text);
+    if (points ? std::fabs(*points) > kMaxKomi : to_lower(text) != "none") return false;
+    komi = points;
+    return true;
+  };
+  options.add({"forced-komi", Option::Kind::kText,
+               fmt::format("none, or a number from {} to {}", -kMaxKomi, kMaxKomi),
+               "A komi that holds whatever the controller or a record says", parse,
+               [&komi] { return komi ? fmt::format("{}", *komi) : "none"; }});
+}
+
+}  // namespace
 
 PlaySettings PlaySettings::of(Dialect dialect) {
   PlaySettings settings;
@@ -26,10 +46,15 @@ void PlaySettings::declare(Options& options) {
   engine.declare(options);
   declare_board_size(options, size);
   declare_ruleset(options, rules);
+  declare_forced_komi(options, forced_komi);
   time.declare(options);
   options.add_text("engine-name", name, "TEXT", "The name to report, if not the dialect's");
 
   options.add_flag("ponder", ponder, "Search on the opponent's time");
+  options.add("ponder-visits", ponder_visits, {0, INT64_MAX},
+              "The most visits while pondering; 0 for as many as a move may have");
+  options.add("ponder-playouts", ponder_playouts, {0, INT64_MAX},
+              "The most new visits while pondering; 0 for no such limit");
   options.add("ponder-seconds", ponder_seconds, {0, 1e30}, "The most time to ponder on one move");
 
   options.add_flag("resign", resign, "Resign hopeless games");
@@ -37,6 +62,8 @@ void PlaySettings::declare(Options& options) {
   options.add("resign-turns", resign_turns, {1, 1000}, "Hopeless turns in a row before resigning");
   options.add("resign-margin", resign_margin, {0, 1000},
               "Play on while behind by fewer points than this");
+  options.add("resign-after", resign_after, {0, 1},
+              "Moves for each point of the board before a turn can be hopeless");
 
   options.add("temperature", temperature, {0, 5}, "How freely moves are drawn; 0 plays the best");
   options.add("early-temperature", early_temperature, {0, 5}, "The same at the first move");
@@ -59,6 +86,14 @@ void PlaySettings::declare(Options& options) {
 
   options.add_flag("chat", chat, "Write each move's estimate to stderr for gtp2ogs's game chat");
   options.add_flag("quiet", quiet, "Write no search summaries to stderr");
+}
+
+SearchLimits PlaySettings::ponder_limits() const {
+  // A limit on visits is a limit on strength, so it holds here too.
+  SearchLimits limits{.visits = engine.limits().visits, .seconds = ponder_seconds};
+  if (ponder_visits > 0) limits.visits = ponder_visits;
+  if (ponder_playouts > 0) limits.playouts = ponder_playouts;
+  return limits;
 }
 
 }  // namespace kiai

@@ -1,6 +1,8 @@
 // What a user can set in an engine that plays games through GTP.
 #pragma once
 
+#include <optional>
+
 #include "engine/settings.h"
 #include "search/time_settings.h"
 
@@ -10,16 +12,20 @@ struct PlaySettings {
   EngineSettings engine;
   BoardSize size{19, 19};
   Rules rules;
+  std::optional<float> forced_komi;
   TimeSettings time;
   std::string name;  // Empty for the dialect's.
 
   bool ponder = false;
+  std::int64_t ponder_visits = 0;
+  std::int64_t ponder_playouts = 0;
   double ponder_seconds = 60;
 
   bool resign = true;
   float resign_below = 0.02F;  // A win rate.
   int resign_turns = 3;
-  float resign_margin = 3;  // Points.
+  float resign_margin = 3;     // Points.
+  float resign_after = 0.33F;  // Moves for each point of the board.
 
   // A move is drawn in proportion to its merit to the power of 1 / temperature. With 0 it is the
   // best.
@@ -44,6 +50,8 @@ struct PlaySettings {
   static PlaySettings of(Dialect dialect);
 
   void declare(Options& options);
+
+  SearchLimits ponder_limits() const;
 };
 
 }  // namespace kiai

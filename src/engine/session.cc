@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/log.h"
 #include "base/options.h"
+#include "go/katago_rules.h"
 
 namespace kiai {
 namespace {
@@ -19,6 +19,12 @@ BoardSize first_board_size(const Model& model, BoardSize asked) {
   return asked;
 }
 
+// Every route to a game's rules leads through here.
+Rules admitted_rules(Rules rules, const PlaySettings& settings) {
+  rules.komi = settings.forced_komi.value_or(rules.komi);
+  return require_consistent(rules);
+}
+
 }  // namespace
 
 Session::Session(AnalysisPool& pool, PlaySettings settings, std::optional<Model> human)
@@ -27,7 +33,8 @@ Session::Session(AnalysisPool& pool, PlaySettings settings, std::optional<Model>
       human_(std::move(human)),
       random_(settings_.engine.seed > 0 ? settings_.engine.seed : fresh_seed()),
       game_seed_(random_.next()),
-      game_(first_board_size(pool.model(), settings_.size), settings_.rules),
+      game_(first_board_size(pool.model(), settings_.size),
+            admitted_rules(settings_.rules, settings_)),
       time_manager_(settings_.time),
       analysis_(pool) {
   check_profile(settings_);
@@ -41,6 +48,7 @@ void Session::configure(const std::function<void(const Options&)>& change) {
   change(options);
   check_profile(changed);
   changed.rules.komi = position().rules().komi;  // A named ruleset brings its own.
+  changed.rules = admitted_rules(changed.rules, changed);
 
   const PoolLayout layout = changed.engine.layout;
   const PoolLayout before = settings_.engine.layout;
@@ -84,8 +92,10 @@ void Session::start(Game game) {
 }
 
 void Session::edit(Game game) {
+  const Rules rules = admitted_rules(game.position().rules(), settings_);
+  if (rules != game.position().rules()) game.set_rules(rules);
   stop();
-  const bool has_new_komi = game.position().rules().komi != position().rules().komi;
+  const bool has_new_komi = rules.komi != position().rules().komi;
   game_ = std::move(game);
   decision_.reset();
   for (Player& each : players_) each = {each.clock};
@@ -98,14 +108,10 @@ void Session::play(Color color, Move move) {
 }
 
 void Session::warn_of_komi() {
-  const float komi = position().rules().komi;
   const NetTraits net = traits();
-  if (net.only_komi.value_or(komi) == komi || std::exchange(warned_komi_, komi) == komi) return;
   if (settings_.dynamic_komi && net.takes_assumed_komi) return;
-  log_line(
-      fmt::format("Warning: this net knows only komi {}. Its win rates are off at komi {}, "
-                  "though the score is counted with that.{}",
-                  *net.only_komi, komi, net.takes_assumed_komi ? " Try --dynamic-komi." : ""));
+  komi_warning_.check(net, position().rules().komi,
+                      net.takes_assumed_komi ? " Try --dynamic-komi." : "");
 }
 
 void Session::pause() {

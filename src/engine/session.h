@@ -8,6 +8,7 @@
 
 #include "base/random.h"
 #include "base/stopwatch.h"
+#include "engine/komi_warning.h"
 #include "engine/play_settings.h"
 #include "engine/stone_status.h"
 #include "engine/turn.h"
@@ -104,7 +105,7 @@ class Session {
   std::uint64_t game_seed_;
   Game game_;
   std::array<Player, 2> players_;
-  std::optional<float> warned_komi_;
+  KomiWarning komi_warning_;
 
   TimeManager time_manager_;
   Analysis analysis_;

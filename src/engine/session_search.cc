@@ -6,7 +6,7 @@
 #include "engine/handicap_play.h"
 #include "engine/move_choice.h"
 #include "engine/passing.h"
-#include "engine/playout_ownership.h"
+#include "engine/policy_ownership.h"
 #include "engine/session.h"
 
 namespace kiai {
@@ -18,7 +18,8 @@ constexpr SearchLimits kGpuMoveLimits{.visits = 10'000, .seconds = 15};
 
 constexpr SearchLimits kJudgeLimits{.visits = 200, .seconds = 3};
 constexpr std::int64_t kGlanceVisits = 16;
-constexpr int kJudgePlayouts = 128;
+// For a net without ownership. A glance affords no line of its policy.
+constexpr int kVisitsPerPolicyLine = 50;
 
 SearchLimits scaled_limits(SearchLimits limits, double effort) {
   const auto scale = [&](std::int64_t& count) {
@@ -141,7 +142,7 @@ Move Session::choose(const Turn& turn, const SearchRequest& request) {
 void Session::carry_out() {
   const Color color = decision_->report.to_move;
   play(color, decision_->move);
-  clock(color).spend(decision_->thinking.seconds() + settings_.time.lag);
+  clock(color).spend(decision_->thinking.seconds() + clock(color).believed_lag(settings_.time.lag));
 }
 
 Analysis& Session::analyze(const SearchRequest& request) {
@@ -161,15 +162,12 @@ AnalysisReport Session::search_afresh(std::int64_t visits) {
   return analysis_.report();
 }
 
-// A limit on visits is a limit on strength, so it holds here too.
 void Session::ponder() {
   if (!settings_.ponder || is_searching_ || !ponder_settings_ || position().is_over() ||
       position().to_move() == decision_->report.to_move) {
     return;
   }
-  analysis_.start(
-      position(), *ponder_settings_,
-      {.visits = settings_.engine.limits().visits, .seconds = settings_.ponder_seconds});
+  analysis_.start(position(), *ponder_settings_, settings_.ponder_limits());
   is_searching_ = true;
 }
 
@@ -187,7 +185,8 @@ Judgement Session::judge(Color to_move, const SearchLimits& limits) {
   fresh.restart(position().board(), to_move);
   if (!traits().has_ownership) {
     Random random(game_seed_);
-    return judge_stones(fresh, playout_ownership(fresh, kJudgePlayouts, limits.seconds, random));
+    const int lines = static_cast<int>(limits.visits / kVisitsPerPolicyLine);
+    return judge_stones(fresh, policy_ownership(model(), fresh, lines, limits.seconds, random));
   }
 
   AnalysisSettings search;

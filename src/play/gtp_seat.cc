@@ -7,25 +7,13 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "go/katago_rules.h"
 #include "go/notation.h"
 #include "play/gtp_client.h"
 #include "play/seat.h"
 
 namespace kiai {
 namespace {
-
-std::string kata_rules_of(const Rules& rules) {
-  const auto pick = [](auto value, std::initializer_list<const char*> names) {
-    return std::data(names)[static_cast<int>(value)];
-  };
-  return fmt::format(
-      R"({{"ko":"{}","scoring":"{}","tax":"{}","whiteHandicapBonus":"{}","suicide":{},)"
-      R"("hasButton":{},"friendlyPassOk":{}}})",
-      pick(rules.ko, {"SIMPLE", "POSITIONAL", "SITUATIONAL"}),
-      pick(rules.scoring, {"AREA", "TERRITORY"}), pick(rules.tax, {"NONE", "SEKI", "ALL"}),
-      pick(rules.handicap_bonus, {"0", "N", "N-1"}), rules.suicide, rules.button,
-      rules.friendly_pass);
-}
 
 const char* nearest_kgs_rules(const Rules& rules) {
   if (rules.scoring == Scoring::kTerritory) return "japanese";
@@ -49,7 +37,7 @@ class GtpSeat : public Seat {
                                 : fmt::format("rectangular_boardsize {} {}", width, height));
     engine_.ask("clear_board");
     if (lists("kata-set-rules")) {
-      engine_.ask("kata-set-rules " + kata_rules_of(config_.rules));
+      engine_.ask("kata-set-rules " + format_katago_rules(config_.rules));
     } else if (lists("kgs-rules")) {
       engine_.ask(fmt::format("kgs-rules {}", nearest_kgs_rules(config_.rules)));
     }
@@ -104,7 +92,7 @@ class GtpSeat : public Seat {
     is_playing_out_ = true;
     if (!lists("kgs-genmove_cleanup") && lists("kata-set-rules") &&
         position.rules() != config_.rules) {
-      engine_.ask("kata-set-rules " + kata_rules_of(position.rules()));
+      engine_.ask("kata-set-rules " + format_katago_rules(position.rules()));
     }
   }
 

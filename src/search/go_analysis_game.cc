@@ -113,14 +113,15 @@ std::optional<Evaluation> AnalysisGame::outcome() const {
 }
 
 AnalysisGame::MoveSet AnalysisGame::filtered_moves() const {
-  MoveSet banned;
+  MoveSet avoided;
+  MoveSet allowed;
+  bool allows_all = true;
   for (const MoveFilter& filter : brief_->settings.filters) {
     if (filter.color != position().to_move() || depth_ >= filter.until_depth) continue;
-    MoveSet named;
-    for (const Move move : filter.moves) named.set(move);
-    banned |= filter.only ? ~named : named;
+    for (const Move move : filter.moves) (filter.only ? allowed : avoided).set(move);
+    allows_all &= !filter.only;
   }
-  return banned;
+  return allows_all ? avoided : avoided | ~allowed;
 }
 
 std::bitset<kMaxArea> AnalysisGame::unwise_moves() const {
@@ -132,17 +133,17 @@ std::bitset<kMaxArea> AnalysisGame::unwise_moves() const {
 
 std::span<const Action> AnalysisGame::legal_actions(MoveBuffer& buffer) const {
   std::size_t count = go_.legal_actions(buffer).size();
-  // A ban that would leave no move is ignored, so the user's bans come before the engine's.
   const auto drop = [&](auto is_banned) {
-    const std::span<Move> moves(buffer.data(), count);
-    if (!std::ranges::all_of(moves, is_banned))
-      count -= std::ranges::remove_if(moves, is_banned).size();
+    count -= std::ranges::remove_if(std::span(buffer).first(count), is_banned).size();
   };
   if (const MoveSet filtered = filtered_moves(); filtered.any()) {
     drop([&](Move move) { return filtered[move]; });
+    if (count == 0) buffer[count++] = kPass;
   }
   if (const std::bitset<kMaxArea> unwise = unwise_moves(); unwise.any()) {
-    drop([&](Move move) { return move != kPass && unwise[move]; });
+    // If the user leaves only unwise moves, they stay.
+    const auto is_unwise = [&](Move move) { return move != kPass && unwise[move]; };
+    if (!std::ranges::all_of(std::span(buffer).first(count), is_unwise)) drop(is_unwise);
   }
   return {buffer.data(), count};
 }

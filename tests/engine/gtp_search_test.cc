@@ -1,5 +1,7 @@
 // The GTP commands that search: limits, streaming, pondering, resigning and handicap play.
 #include "engine/gtp_fixture.h"
+#include "engine/policy_ownership.h"
+#include "support/boards.h"
 
 namespace kiai {
 namespace {
@@ -45,6 +47,13 @@ TEST_F(GtpSearch, AMoveIsChargedToItsPlayersClock) {
   send("time_settings 0 600 5\ngenmove w");
   EXPECT_EQ(session().clock(Color::kWhite).left().count, 4);
   EXPECT_EQ(session().clock(Color::kBlack).left().count, 5);
+}
+
+TEST_F(GtpSearch, AHugeLagAllowanceLeavesHalfOfAPeriod) {
+  settings.time.lag = 60;
+  send("time_settings 0 100 5\ngenmove w");
+  EXPECT_EQ(visits_of_last_move(), 4);
+  EXPECT_NEAR(session().clock(Color::kWhite).left().seconds, 85, 5);
 }
 
 TEST_F(GtpSearch, SearchesLessAfterAPass) {
@@ -93,6 +102,19 @@ TEST_F(GtpSearch, MinimumMovesStayWithinWhatIsAllowed) {
   EXPECT_THAT(reply, Not(HasSubstr("order 5")));
 }
 
+TEST_F(GtpSearch, FiltersThatLeaveNoMoveLeaveThePass) {
+  send("play w A1");
+  for (const std::string filter : {"allow b A1 1", "avoid b A1:E5,pass 1"}) {
+    EXPECT_THAT(ask("kata-search_analyze b minmoves 9 " + filter),
+                MatchesRegex("=\ninfo move pass [^\n]* order 0 pv[ A-E1-5pas]+\nplay pass"));
+  }
+}
+
+TEST_F(GtpSearch, LeelaZerosFormJoinsAllowedMoves) {
+  EXPECT_THAT(ask("lz-genmove_analyze b minmoves 9 allow b A1 1 allow b B2 1"),
+              MatchesRegex("=\n(info move (A1|B2) [^\n]*){2}\nplay (A1|B2)"));
+}
+
 TEST_F(GtpSearch, InputCancelsOnlyACancellableSearch) {
   send("kata-genmove_analyze b 1\nname");
   EXPECT_EQ(visits_of_last_move(), 4);
@@ -128,6 +150,23 @@ TEST_F(GtpSearch, ResignsOnTheThirdHopelessTurn) {
               Not(HasSubstr("resign")));
   EXPECT_THAT(ask("reg_genmove w"), Not(HasSubstr("resign")));
   EXPECT_EQ(ask("genmove w"), "= resign");
+  send("kata-set-param resignMinMovesPerBoardArea 0.9");
+  EXPECT_THAT(ask("genmove w"), Not(HasSubstr("resign")));
+}
+
+TEST_F(GtpSearch, ANetWithoutOwnershipPlaysOnBeforeTheRandomGames) {
+  const Position position = test::position_from("...XO. XXXXO. OOOOO. ......");
+  net->pass_logit = 10;
+  const auto corner_after = [&](Move move, double seconds) {
+    net->favourite = move;
+    Random random(1);
+    return policy_ownership(model_of(net), position, 1, seconds, random)[3];
+  };
+  EXPECT_GT(corner_after(1, kForever), 0.5F);
+  EXPECT_LT(corner_after(0, kForever), 0.1F);
+  const int evaluations = backend.evaluations();
+  EXPECT_GT(corner_after(0, 0), 0.1F);
+  EXPECT_EQ(backend.evaluations(), evaluations);
 }
 
 TEST_F(GtpSearch, EachDialectWritesItsOwnStderr) {

@@ -94,6 +94,9 @@ TEST_F(Gtp, AFailedCommandNamesTheCauseAndChangesNothing) {
            {"lz-analyze 10 ownership true", "ownership"},
            {"lz-genmove_analyze avoid b A1,Z9 1", "A1,Z9"},
            {"kata-genmove_analyze allow b A1", "add a whole number"},
+           {"kata-search_analyze allow b A1 1 allow b A2 1", "one allow"},
+           {R"(kata-set-params {"rules":"japanese","hasButton":true})", "area scoring"},
+           {"kata-set-param rules koSIMPLEscoreTERRITORYtaxNONEsui0button1", "area scoring"},
            {"kata-raw-nn 8", "0 to 7"},
            {"kata-raw-nn w 0 2", "optimism"},
            {"kata-raw-human-nn 0", "-human-model"}}) {
@@ -118,6 +121,28 @@ TEST_F(Gtp, RulesChangeButKomiStays) {
   const Rules& rules = session().position().rules();
   EXPECT_EQ(std::tuple(rules.komi, rules.ko, rules.suicide),
             std::tuple(3.0F, KoRule::kSituational, false));
+}
+
+TEST_F(Gtp, NoRouteGivesTerritoryScoringAButton) {
+  send("kata-set-param rules japanese");
+  EXPECT_THAT(ask("kata-set-param hasButton true"), HasSubstr("area scoring"));
+  EXPECT_THAT(ask("kata-set-rule hasButton true"), HasSubstr("area scoring"));
+  const Rules both{.scoring = Scoring::kTerritory, .button = true};
+  EXPECT_ANY_THROW(session().start(Game({5, 5}, both)));
+  EXPECT_FALSE(session().position().rules().button);
+}
+
+TEST_F(Gtp, AForcedKomiHolds) {
+  settings.forced_komi = 3;
+  EXPECT_EQ(session().position().rules().komi, 3);
+  send("komi 9");
+  EXPECT_EQ(session().position().rules().komi, 3);
+  send("kata-set-param ignoreGTPAndForceKomi none\nkomi 9");
+  EXPECT_EQ(session().position().rules().komi, 9);
+}
+
+TEST_F(Gtp, AParameterThatOnlyKataGoHasGetsAWarning) {
+  EXPECT_THAT(stderr_of("kata-set-param antiMirror false"), HasSubstr("antiMirror"));
 }
 
 TEST_F(Gtp, LeelaZerosOptionsKeepTheirUnits) {

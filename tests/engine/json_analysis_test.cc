@@ -67,6 +67,9 @@ TEST(JsonRequest, MistakesNameTheirField) {
       {R"({"avoidMoves":[{"player":"B","moves":[]}]})", "avoidMoves", "untilDepth"},
       {R"({"avoidMoves":[{"player":"B","moves":[],"untilDepth":1}],"allowMoves":[]})", "allowMoves",
        "not both"},
+      {R"({"allowMoves":[{"player":"B","moves":[],"untilDepth":1},
+                         {"player":"B","moves":[],"untilDepth":1}]})",
+       "allowMoves", "one entry"},
       {R"({"overrideSettings":{"maxTime":"x"}})", "overrideSettings", "maxTime cannot be 'x'"},
       {R"({"overrideSettings":{"humanSLProfile":"rank_5k"}})", "overrideSettings", "-human-model"},
       {R"({"action":"terminate"})", "terminateId", "must have"}};
@@ -229,6 +232,18 @@ TEST(JsonServer, TerminateAllEndsEachTurnOnce) {
     if (reply["isDuringSearch"] == false) ended.insert(reply["id"].get<std::string>());
   }
   for (int i = 0; i < 40; ++i) EXPECT_EQ(ended.count(std::to_string(i)), 1);
+}
+
+TEST(JsonServer, TheEndOfInputEndsOnlyQueriesWithoutALimit) {
+  test::JsonClient client;
+  client.send(query_with(R"({"id":"endless","maxVisits":null,"reportDuringSearchEvery":1000})"));
+  client.send(query_with(R"({"id":"limited","maxVisits":300})"));
+  std::vector<JsonValue> replies = client.hang_up();
+  ASSERT_EQ(replies.size(), 2);
+  for (JsonValue& reply : replies) {
+    EXPECT_EQ(reply["isDuringSearch"], false);
+    EXPECT_EQ(reply["rootInfo"]["visits"] == 300, reply["id"] == "limited");
+  }
 }
 
 TEST(JsonServer, MayQuitWithoutWaiting) {

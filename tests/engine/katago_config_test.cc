@@ -10,6 +10,7 @@
 #include "engine/katago_keys.h"
 #include "engine/play_settings.h"
 #include "engine/rules_json.h"
+#include "go/katago_rules.h"
 
 namespace kiai {
 namespace {
@@ -47,6 +48,10 @@ TEST_F(KataGoSettings, KeysAreConvertedBothWays) {
       {"maxTime", "1e+20", "seconds", "0"},
       {"resignThreshold", "-0.9", "resign-below", "0.05"},
       {"analysisPVLen", "32", "pv-length", "33"},
+      {"maxVisitsPondering", "50", "ponder-visits", "50"},
+      {"maxPlayoutsPondering", "40", "ponder-playouts", "40"},
+      {"resignMinMovesPerBoardArea", "0.25", "resign-after", "0.25"},
+      {"ignoreGTPAndForceKomi", "6.5", "forced-komi", "6.5"},
       {"lagBuffer", "1.5", "lag", "1.5"},
       {"playoutDoublingAdvantage", "-1.5", "playout-advantage", "-1.5"},
       {"ponderingEnabled", "true", "ponder", "true"},
@@ -58,6 +63,22 @@ TEST_F(KataGoSettings, KeysAreConvertedBothWays) {
     EXPECT_EQ(options.find(option).show(), ours);
     EXPECT_EQ(get_katago_key(options, key), value);
   }
+}
+
+TEST_F(KataGoSettings, APlayerMayBeOneLetter) {
+  load("reportAnalysisWinratesAs = B\nplayoutDoublingAdvantagePla = w");
+  EXPECT_EQ(play.engine.perspective, Perspective::kBlack);
+  EXPECT_EQ(play.engine.analysis.advantaged, Color::kWhite);
+  load("playoutDoublingAdvantagePla = E");
+  EXPECT_EQ(play.engine.analysis.advantaged, Color::kEmpty);
+}
+
+TEST_F(KataGoSettings, PonderingKeepsToAMovesVisitsUnlessItHasItsOwn) {
+  load("maxVisits = 9");
+  EXPECT_EQ(play.ponder_limits().visits, 9);
+  load("maxVisitsPondering = 50\nmaxPlayoutsPondering = 40");
+  EXPECT_EQ(play.ponder_limits().visits, 50);
+  EXPECT_EQ(play.ponder_limits().playouts, 40);
 }
 
 TEST_F(KataGoSettings, NoTimeIsNotEndlessTime) {
@@ -77,7 +98,7 @@ TEST_F(KataGoSettings, EveryListedKeyTakesTheValueThatItShows) {
 TEST_F(KataGoSettings, EveryKeyStandsForAnOption) {
   AnalysisServerSettings analysis;
   analysis.declare(options);
-  EXPECT_EQ(list_katago_keys(options).size(), 56);
+  EXPECT_EQ(list_katago_keys(options).size(), 60);
 }
 
 TEST_F(KataGoSettings, OnlyKeysWithNoMeaningAreReported) {

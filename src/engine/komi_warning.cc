@@ -1,0 +1,17 @@
+#include "engine/komi_warning.h"
+
+#include <fmt/core.h>
+
+#include "base/log.h"
+
+namespace kiai {
+
+void KomiWarning::check(const NetTraits& net, float komi, std::string_view advice) {
+  if (!net.only_komi || *net.only_komi == komi || !warned_.insert(komi).second) return;
+  log_line(
+      fmt::format("Warning: this net knows only komi {}. Its win rates are off at komi {}, "
+                  "though the score is counted with that.{}",
+                  *net.only_komi, komi, advice));
+}
+
+}  // namespace kiai
