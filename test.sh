@@ -6,8 +6,8 @@ source "$(dirname "$0")/scripts/setup.sh"
 cd "$root"
 
 case "$*" in
-  "") tests=check ;;
-  --full) tests=full ;;
+  "") tests=check sanitizers=(asan) ;;
+  --full) tests=full sanitizers=(asan tsan) ;;
   *)
     say "usage: ./test.sh [--full]"
     exit 2
@@ -32,7 +32,7 @@ build_preset check
 fixed_addresses=(setarch --addr-no-randomize)
 "${fixed_addresses[@]}" true 2>/dev/null || fixed_addresses=()
 
-for sanitizer in asan tsan; do
+for sanitizer in "${sanitizers[@]}"; do
   stage "Tests under $sanitizer"
   build_preset "$sanitizer"
   "${fixed_addresses[@]}" ctest --preset "$sanitizer" --parallel "$(nproc)"

@@ -18,6 +18,11 @@ kiai_layer(engine kiai_play)
 kiai_layer(train kiai_engine)
 kiai_layer(cli kiai_train deps::cli11)
 
+# No inner loop lives in these, and optimising them fully takes a quarter of the build.
+foreach(layer engine train cli)
+  target_compile_options(kiai_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
 file(GLOB portable_backends CONFIGURE_DEPENDS backend/reference/*.cc backend/cpu/*.cc)
 target_sources(kiai_backend PRIVATE ${portable_backends})
 # Highway includes this file once for each vector unit.

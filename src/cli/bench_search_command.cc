@@ -21,8 +21,7 @@ class BenchSearchCommand final : public BenchCommand {
   void measure(const Invocation& /*invocation*/) override {
     const std::unique_ptr<Backend> backend = open_backend(1);
     AnalysisPool pool(Model::load(*backend, open_net()), {threads(), batch_});
-    const std::vector<Position> positions =
-        sample(*backend, 32);
+    const std::vector<Position> positions = sample(*backend, 32);
 
     Analysis analysis(pool);
     std::int64_t visits = 0;

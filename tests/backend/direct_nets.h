@@ -173,7 +173,8 @@ class KataGo {
     x = sum_of(x, matrix({globals.begin(), globals.begin() + 19}));
     if (has_metadata) {
       named(1);
-      x = sum_of(x, matrix(activate(dense(activate(dense({globals.begin() + 19, globals.end()}))))));
+      x = sum_of(x,
+                 matrix(activate(dense(activate(dense({globals.begin() + 19, globals.end()}))))));
     }
     x = run_blocks(x, blocks);
     if (!has_rms_tip) return norm(x);
@@ -204,7 +205,8 @@ class KataGo {
     const Planes normed = rms(x, named(2)[1], false);
     const Planes inner = matrix(normed);
     const Planes gate = matrix(normed);
-    return matrix(each(inner, [&](double a, int c, int p) { return a / (1 + std::exp(-a)) * gate[c][p]; }));
+    return matrix(
+        each(inner, [&](double a, int c, int p) { return a / (1 + std::exp(-a)) * gate[c][p]; }));
   }
 
   Planes attention(const Planes& x) {
@@ -250,7 +252,8 @@ class KataGo {
       const double angle = table.size() > 1 ? x * table[at] + y * table[at + 1]
                            : pair < m       ? y * std::pow(table[0], -1.0 * pair / m)
                                             : x * std::pow(table[0], -1.0 * (pair - m) / m);
-      const double partner = channel % 2 == 0 ? -planes[channel + 1][point] : planes[channel - 1][point];
+      const double partner =
+          channel % 2 == 0 ? -planes[channel + 1][point] : planes[channel - 1][point];
       return value * std::cos(angle) + partner * std::sin(angle);
     });
   }
@@ -288,7 +291,8 @@ class KataGo {
     const Values head = named(4);
     const Values mean = take(head[0]);
     const Values variance = take(head[0]);
-    x = each(x, [&](double v, int c, int) { return (v - mean[c]) / std::sqrt(variance[c] + head[1]); });
+    x = each(
+        x, [&](double v, int c, int) { return (v - mean[c]) / std::sqrt(variance[c] + head[1]); });
     if (head[2] == 1) x = scale(x);
     return activate(head[3] == 1 ? shift(x) : x);
   }
@@ -296,7 +300,8 @@ class KataGo {
   Planes rms(const Planes& x, double epsilon, bool whole_board) {
     Values squares(size_.area());
     each(x, [&](double value, int, int point) {
-      return squares[whole_board ? 0 : point] += value * value / x.size() / (whole_board ? size_.area() : 1);
+      return squares[whole_board ? 0 : point] +=
+             value * value / x.size() / (whole_board ? size_.area() : 1);
     });
     return scale(each(x, [&](double value, int, int point) {
       return value / std::sqrt(squares[whole_board ? 0 : point] + epsilon);

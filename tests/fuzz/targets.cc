@@ -33,7 +33,7 @@ bool feed_sgf(std::string_view bytes) {
 
 std::vector<std::string> sgf_seeds() {
   return {"(;GM[1]FF[4]CA[UTF-8]SZ[9]KM[6.5]RU[Japanese];B[ee];W[dc](;B[]C[a\\]b];W[tt])(;B[aa]))",
-          "\xEF\xBB\xBF(;SZ[7:5]HA[2]AB[aa:bb][cc]AW[dd]PL[W];W[ee];AE[aa];B[ab])(;SZ[19])",
+          "\xEF\xBB\xBF(;SZ[7:5]HA[2]AB[aa:bb][cc]AW[dd]PL[W];W[ee];AE[aa];B[aa])(;SZ[19])",
           "(;CA[Shift_JIS]AP[foxwq]KM[375]PB[\x83\x5C]RU[Chinese];B[pd];W[dp])"};
 }
 
@@ -41,8 +41,9 @@ std::vector<std::string> sgf_seeds() {
 bool is_safe_gtp(std::string_view commands) {
   std::string text = to_lower(commands);
   std::erase_if(text, [](char c) { return c < 'a' || c > 'z'; });
-  return std::ranges::none_of(std::array{"sgf", "param", "setoption", "benchmark"},
-                              [&](const char* word) { return text.find(word) != std::string::npos; });
+  return std::ranges::none_of(
+      std::array{"sgf", "param", "setoption", "benchmark"},
+      [&](const char* word) { return text.find(word) != std::string::npos; });
 }
 
 bool feed_gtp(std::string_view bytes) {
@@ -58,7 +59,7 @@ bool feed_gtp(std::string_view bytes) {
 
 std::vector<std::string> gtp_seeds() {
   return {
-      "1 boardsize 7\nkomi 6.5\nfixed_handicap 2\nplay w C3\ngenmove b\nundo\nshowboard\nquit\n",
+      "1 boardsize 7\nkomi 6.5\nfixed_handicap 2\nplay w D4\ngenmove b\nundo\nshowboard\nquit\n",
       "kata-set-rules japanese\nkata-set-rule tax ALL\nplay b pass\nplay w pass\nfinal_score\n"
       "final_status_list dead\nkgs-genmove_cleanup b\nkata-get-rules\nkgs-game_over\n",
       "rectangular_boardsize 4 3\nset_free_handicap A1 B2\nkata-raw-nn 0\nis_legal w C1\n"

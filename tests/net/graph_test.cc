@@ -68,15 +68,12 @@ TEST(Graph, AFlattenFixesTheBoardSize) {
 TEST(Graph, ChecksTheOpsOfTransformers) {
   Graph graph(1, 1);
   const TensorId packed = graph.add(conv(kPlanesTensor, 1, 4 * 2 + 2 * 2 + 2 * 3));
-  for (const Op& op : std::vector<Op>{Attention{packed, 4, 2, 2, 2},
-                                      Attention{packed, 4, 0, 2, 3},
-                                      Attention{packed, 5, 2, 2, 2},
-                                      Attention{packed, 4, 2, 2, 3, {1, 1}},
-                                      Attention{packed, 4, 2, 2, 3, {1, 1, 1, NAN}},
-                                      RmsNorm{kPlanesTensor, {1}, {0}, 0},
-                                      RmsNorm{kGlobalsTensor, {1}, {0}, 1},
-                                      RmsNorm{packed, {1}, {0}, 1},
-                                      Multiply{kPlanesTensor, kGlobalsTensor}}) {
+  for (const Op& op :
+       std::vector<Op>{Attention{packed, 4, 2, 2, 2}, Attention{packed, 4, 0, 2, 3},
+                       Attention{packed, 5, 2, 2, 2}, Attention{packed, 4, 2, 2, 3, {1, 1}},
+                       Attention{packed, 4, 2, 2, 3, {1, 1, 1, NAN}},
+                       RmsNorm{kPlanesTensor, {1}, {0}, 0}, RmsNorm{kGlobalsTensor, {1}, {0}, 1},
+                       RmsNorm{packed, {1}, {0}, 1}, Multiply{kPlanesTensor, kGlobalsTensor}}) {
     EXPECT_THROW(graph.add(op), Error) << name_of(op);
   }
   const TensorId mixed = graph.add(Attention{packed, 4, 2, 2, 3, {1, 1, 1, 1}});
