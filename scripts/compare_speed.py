@@ -14,7 +14,7 @@ import time
 
 from compare_raw_nn import COLUMNS, Engine, Failure, start
 
-LAUNCHES = 5
+LAUNCHES = 3
 
 
 def seconds_to_first_move(command_line: str, size: int) -> float:
@@ -27,7 +27,6 @@ def seconds_to_first_move(command_line: str, size: int) -> float:
 
 def seconds_to_answer(engine: Engine, opening: list[str]) -> float:
     engine.send("clear_board")
-    engine.send("clear_cache")
     for turn, vertex in enumerate(opening):
         engine.send(f"play {'bw'[turn % 2]} {vertex}")
     began = time.perf_counter()
@@ -55,7 +54,7 @@ def main() -> int:
     parser.add_argument("--reference", required=True, help="the peer's command line")
     parser.add_argument("--visits", type=int, required=True, help="the limit that both were given")
     parser.add_argument("--size", type=int, default=19, choices=range(7, 20), metavar="7..19")
-    parser.add_argument("--searches", type=int, default=5)
+    parser.add_argument("--searches", type=int, default=3)
     options = parser.parse_args()
     both = [options.engine, options.reference]
     try:

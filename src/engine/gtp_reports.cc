@@ -45,7 +45,8 @@ std::vector<MoveReport> unvisited_moves(const AnalysisReport& report, int count,
     if (std::ranges::count(report.moves, move, &MoveReport::move) > 0) continue;
     moves.push_back(unvisited_move(report, move));
   }
-  std::ranges::stable_sort(moves, std::greater(), &MoveReport::prior);
+  std::ranges::sort(moves, {},
+                    [](const MoveReport& one) { return std::pair(-one.prior, one.move); });
   if (std::ssize(moves) > count) moves.resize(std::max(count, 0));
   return moves;
 }

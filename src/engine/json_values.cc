@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::size_t kMaxFilters = 64;
 
-const Json& json_array(const Json& value, std::string_view what, std::size_t most) {
-  if (value.is_array() && value.size() <= most) return value;
+const Json::array_t& json_array(const Json& value, std::string_view what, std::size_t most) {
+  if (value.is_array() && value.size() <= most) return value.get_ref<const Json::array_t&>();
   throw UsageError(fmt::format("Must be an array of at most {} {}", most, what));
 }
 

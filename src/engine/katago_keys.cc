@@ -217,7 +217,7 @@ bool is_ignored_katago_parameter(std::string_view key) {
 std::optional<std::string> get_katago_key(const Options& options, std::string_view key) {
   const KataGoKey* known = find_key(options, key);
   if (known == nullptr) return std::nullopt;
-  const std::string ours = option_of(options, *known)->show();
+  std::string ours = option_of(options, *known)->show();
   if (known->unit == nullptr) return ours;
   // Counts need all their digits; a fraction would only show the conversion's rounding.
   const double theirs = known->unit->to_katago(parse_number<double>(ours).value_or(0));

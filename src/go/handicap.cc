@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "go/notation.h"
 

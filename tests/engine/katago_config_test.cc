@@ -114,9 +114,7 @@ TEST_F(KataGoSettings, AFileReadsTheSameHoweverItWasSaved) {
   for (const std::string& text : std::vector<std::string>{
            "maxVisits = 77\nrules = japanese\n", "\xef\xbb\xbfmaxVisits=77\r\nrules=Japanese",
            "# caf\xe9 = 1\rMAXVISITS\t=\t77 # \xd6\xd0\r\rrules = \"japanese\" # \"x\"\r",
-           "  maxVisits\xc2\xa0=\xc2\xa0"
-           "77.0\nrules = 'japanese'\nrules = japanese\n",
-           utf16}) {
+           "  maxVisits\u00a0=\u00a077.0\nrules = 'japanese'\nrules = japanese\n", utf16}) {
     SCOPED_TRACE(text);
     play = {};
     EXPECT_THAT(load(text), testing::IsEmpty());
