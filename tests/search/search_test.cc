@@ -12,7 +12,7 @@
 #include "search/nim.h"
 
 namespace {
-std::int64_t allocations = 0;
+thread_local std::int64_t allocations = 0;
 }  // namespace
 
 // AddressSanitizer needs its own allocator.
