@@ -2,14 +2,14 @@
 # kernels become fatbins inside the executable, and nothing links against the toolkit.
 
 set(KIAI_CUDA_ARCHITECTURES "75;80;86;89;90;120" CACHE STRING
-    "Cards with ready machine code for the layered kernels; others compile PTX when kiai starts")
+    "Cards with ready machine code for the portable kernels; others compile PTX when kiai starts")
 
 function(kiai_kernels target name)
   set(source ${PROJECT_SOURCE_DIR}/src/backend/cuda/kernels/${name}.cu)
   set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
   add_custom_command(
     OUTPUT ${fatbin}
-    COMMAND ${KIAI_NVCC} -fatbin -std=c++20 -O3 -lineinfo -Werror=all-warnings ${ARGN}
+    COMMAND ${KIAI_NVCC} -fatbin -std=c++20 -O3 -Werror=all-warnings ${ARGN}
             -I${PROJECT_SOURCE_DIR}/src -MD -MF ${fatbin}.d -o ${fatbin} ${source}
     DEPENDS ${source}
     DEPFILE ${fatbin}.d
@@ -18,9 +18,9 @@ function(kiai_kernels target name)
   kiai_embed(${target} ${name}_fatbin ${fatbin})
 endfunction()
 
-function(kiai_nvcc_knows_hopper result nvcc)
+function(kiai_nvcc_is_recent result nvcc)
   execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE version ERROR_QUIET)
-  if(NOT version MATCHES "release ([0-9]+)" OR CMAKE_MATCH_1 LESS 12)
+  if(NOT version MATCHES "release ([0-9.]+)" OR CMAKE_MATCH_1 VERSION_LESS 12.3)
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
@@ -30,7 +30,7 @@ function(kiai_add_cuda target)
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   if(KIAI_CUDA)
     find_program(KIAI_NVCC nvcc HINTS ${PROJECT_SOURCE_DIR}/.cuda ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
-                 PATH_SUFFIXES bin VALIDATOR kiai_nvcc_knows_hopper)
+                 PATH_SUFFIXES bin VALIDATOR kiai_nvcc_is_recent)
   endif()
   if(KIAI_CUDA AND KIAI_NVCC)
     file(REAL_PATH ${KIAI_NVCC} nvcc)
@@ -40,26 +40,37 @@ function(kiai_add_cuda target)
     execute_process(COMMAND ${KIAI_NVCC} --list-gpu-code OUTPUT_VARIABLE known_cards)
   endif()
   if(NOT KIAI_CUDA OR NOT KIAI_CUDA_INCLUDE_DIR)
-    message(STATUS "CUDA back end: left out (it needs KIAI_CUDA=ON and nvcc 12 or later)")
-    target_sources(${target} PRIVATE ${folder}/without_cuda.cc)
+    message(STATUS "CUDA back end: left out (it needs KIAI_CUDA=ON and nvcc 12.3 or later)")
+    # Planning needs no toolkit, so its tests run everywhere.
+    target_sources(${target} PRIVATE ${folder}/fused/schedule.cc ${folder}/fused/tiles.cc
+                   ${folder}/support.cc ${folder}/without_cuda.cc)
     return()
   endif()
   message(STATUS "CUDA back end: built with ${KIAI_NVCC}")
 
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   list(REMOVE_ITEM sources ${folder}/without_cuda.cc)
   target_sources(${target} PRIVATE ${sources})
   target_include_directories(${target} SYSTEM PRIVATE ${KIAI_CUDA_INCLUDE_DIR})
 
-  # Only Turing needs instructions of its own, so later cards share one PTX.
-  set(targets -gencode=arch=compute_80,code=compute_80)
+  # Three kinds of PTX serve all cards: Turing's, Ampere's, and Hopper's, whose kernels may overlap.
   foreach(card IN LISTS KIAI_CUDA_ARCHITECTURES)
     if(card LESS 80)
-      list(APPEND targets -gencode=arch=compute_${card},code=sm_${card})
-    elseif(known_cards MATCHES "sm_${card}")
+      list(APPEND targets -gencode=arch=compute_75,code=sm_${card})
+    elseif(card LESS 90)
       list(APPEND targets -gencode=arch=compute_80,code=sm_${card})
+    elseif(known_cards MATCHES "sm_${card}")
+      list(APPEND targets -gencode=arch=compute_90,code=sm_${card})
     endif()
   endforeach()
+  list(APPEND targets -gencode=arch=compute_80,code=compute_80)
+  set(hopper -gencode=arch=compute_90a,code=sm_90a)
+
   kiai_kernels(${target} layered ${targets})
-  kiai_kernels(${target} on_chip -gencode=arch=compute_90a,code=sm_90a)
+  kiai_kernels(${target} on_chip ${hopper})
+  # Care for denormals would double the cost of an activation.
+  foreach(name attention board_steps conv_mma pointwise)
+    kiai_kernels(${target} ${name} ${targets} --ftz=true)
+  endforeach()
+  kiai_kernels(${target} conv_wgmma ${hopper} --ftz=true)
 endfunction()

@@ -79,7 +79,7 @@ build_preset() {
 advise_on_gpu() {
   [[ -e /proc/driver/nvidia/version ]] || command -v nvidia-smi >/dev/null || return 0
   if ! grep -q '^KIAI_CUDA_INCLUDE_DIR:PATH=/' "$root/build/CMakeCache.txt"; then
-    say "This machine has an NVIDIA driver but no nvcc 12 or later, so kiai plays on the CPU."
+    say "This machine has an NVIDIA driver but no nvcc 12.3 or later, so kiai plays on the CPU."
     say "To use the GPU, run this (conda works like micromamba), then ./run.sh again:"
     say "  micromamba create -y -p $(printf %q "$root/.cuda") -c conda-forge cuda-nvcc-impl=12.9"
   fi

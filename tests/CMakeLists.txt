@@ -40,6 +40,29 @@ add_dependencies(clients_tests kiai)
 
 kiai_tests(fuzz kiai_engine unit)
 
+if(KIAI_CUDA AND KIAI_CUDA_INCLUDE_DIR)
+  # A libcuda.so.1 that runs the kernels' own source on the CPU.
+  find_package(Boost REQUIRED COMPONENTS context)
+  file(GLOB sources CONFIGURE_DEPENDS emulator/*.cc)
+  add_library(emulator SHARED ${sources})
+  set_target_properties(emulator PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/emulator)
+  set_source_files_properties(emulator/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+      COMPILE_OPTIONS "-O1;-Wno-unknown-pragmas;-Wno-sign-compare")
+  target_include_directories(emulator PRIVATE emulator/include . ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(emulator SYSTEM PRIVATE ${KIAI_CUDA_INCLUDE_DIR})
+  target_compile_options(emulator PRIVATE -fno-strict-aliasing -fno-semantic-interposition)
+  target_link_libraries(emulator PRIVATE Boost::context)
+
+  gtest_discover_tests(backend_tests TEST_PREFIX Emulated. TEST_FILTER *cuda*
+      DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+      PROPERTIES LABELS emulated ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/emulator)
+  kiai_tests(gpu "kiai_search;emulator" emulated)
+else()
+  add_test(NAME Emulator.NeedsNvcc COMMAND ${CMAKE_COMMAND} -E echo "CUDA was not built")
+  set_tests_properties(Emulator.NeedsNvcc PROPERTIES SKIP_REGULAR_EXPRESSION "not built")
+endif()
+
 if(KIAI_FUZZER)
   add_executable(fuzzer fuzz/main/libfuzzer.cc fuzz/targets.cc)
   set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

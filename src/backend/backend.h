@@ -78,6 +78,7 @@ class Batch {
 
   explicit Batch(const BatchShape& shape) : shape_(shape) {}
   void use_buffers(const Buffers& buffers) { buffers_ = buffers; }
+  void share_buffers(const Batch& other) { buffers_ = other.buffers_; }
   std::span<float> output_row(int index) const;
 
  private:
@@ -106,6 +107,7 @@ struct BackendInfo {
   std::string device;  // For people.
   bool is_gpu = false;
   bool is_fp16 = false;
+  int devices = 1;
 };
 
 class Backend {

@@ -15,6 +15,7 @@ namespace kiai {
 void BenchCommand::declare(Options& options) {
   declare_net(options, net_);
   backend_.declare(options);
+  backend_.declare_limits(options);
   declare_board_size(options, size_);
   options.add("seconds", seconds_, {0.001, 86'400}, "How long to measure");
   options.add("threads", threads_, {0, 1024}, "CPU threads; 0 for all cores");

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backend/cuda/cuda_backend.h"
 #include "backend/factory.h"
+#include "backend/random_graph.h"
 #include "backend/raw_io.h"
 #include "backend/sample_positions.h"
 #include "base/thread_group.h"
@@ -21,109 +21,6 @@ namespace {
 using enum Activation;
 
 constexpr BoardSize kBoards[] = {{9, 9}, {2, 2}, {3, 3}, {5, 5}, {7, 12}, {13, 13}, {19, 19}};
-
-// Builds a graph with random weights that keep activations near unit size.
-class RandomGraph {
- public:
-  explicit RandomGraph(int planes = 10, int globals = 3) : graph_(planes, globals) {}
-
-  TensorId conv(int channels, Conv op) {
-    const int fan_in = op.kernel * op.kernel * graph_.shape(op.input).channels;
-    op.weights = normals(channels * fan_in, 1 / std::sqrt(static_cast<float>(fan_in)));
-    op.bias = normals(channels, 0.3F);
-    return graph_.add(std::move(op));
-  }
-  TensorId affine(TensorId input, Activation activation) {
-    const int channels = graph_.shape(input).channels;
-    return graph_.add(Affine{input, normals(channels, 1), normals(channels, 0.3F), activation});
-  }
-  TensorId pool(TensorId input, Pool::Third third) { return graph_.add(Pool{input, third}); }
-  TensorId rms_norm(TensorId input, bool whole_board, Activation activation) {
-    const int channels = graph_.shape(input).channels;
-    return graph_.add(RmsNorm{input, normals(channels, 1), normals(channels, 0.3F), 1e-3F,
-                              whole_board, activation});
-  }
-  // Makes its own queries, keys and values from `op.input`.
-  TensorId attention(Attention op, bool rotates) {
-    op.input = conv(op.first_value() + op.key_heads * op.value_width, {.input = op.input});
-    if (rotates) op.frequencies = normals(op.key_heads * op.key_width, 1);
-    return graph_.add(std::move(op));
-  }
-  TensorId add(Op op) { return graph_.add(std::move(op)); }
-  TensorId stem() { return conv(64, {.input = kPlanesTensor, .activation = kRelu}); }
-
-  Graph with_outputs(std::initializer_list<TensorId> outputs) {
-    for (const TensorId output : outputs) graph_.add_output(output);
-    return graph_;
-  }
-
- private:
-  std::vector<float> normals(int count, float scale) {
-    std::vector<float> values(count);
-    for (float& value : values) value = scale * random_.normal();
-    return values;
-  }
-
-  Graph graph_;
-  Random random_{1};
-};
-
-Graph katago_style_graph() {
-  RandomGraph g(22, 19);
-  const TensorId globals = g.conv(37, {.input = kGlobalsTensor});
-  const TensorId stem = g.conv(37, {.input = kPlanesTensor, .kernel = 5, .board_bias = globals});
-  const TensorId narrow = g.conv(19, {.input = g.affine(stem, kMish)});
-  const TensorId active = g.affine(narrow, kSilu);
-  const TensorId side = g.conv(7, {.input = active, .kernel = 3, .activation = kMish});
-  const TensorId bias = g.conv(13, {.input = g.pool(side, Pool::Third::kMax)});
-  const TensorId first =
-      g.conv(13, {.input = active, .kernel = 3, .board_bias = bias, .activation = kSilu});
-  const TensorId second = g.conv(19, {.input = first, .kernel = 3, .skip = narrow});
-  const TensorId wide = g.conv(37, {.input = g.affine(second, kRelu), .skip = stem});
-  const TensorId trunk = g.affine(wide, kMish);
-  const TensorId value = g.conv(11, {.input = trunk, .activation = kMish});
-  const TensorId hidden = g.affine(
-      g.conv(70, {.input = g.pool(value, Pool::Third::kQuadraticMean), .activation = kSilu}),
-      kIdentity);
-  return g.with_outputs({g.conv(3, {.input = trunk}), g.conv(3, {.input = hidden}),
-                         g.conv(1, {.input = value}), g.conv(6, {.input = hidden})});
-}
-
-// Errors count relative to the largest value of the expected row, or to 1 if that is larger.
-testing::AssertionResult rows_agree(const OutputRows& actual, const OutputRows& expected,
-                                    double tolerance) {
-  int wrong = 0;
-  int wrong_rows = 0;
-  double worst = 0;
-  std::string first;
-  for (std::size_t row = 0; row < expected.size(); ++row) {
-    double scale = 1;
-    for (const float value : expected[row]) scale = std::max<double>(scale, std::fabs(value));
-    const int wrong_before = wrong;
-    for (std::size_t i = 0; i < expected[row].size(); ++i) {
-      const double error = std::fabs(actual[row][i] - expected[row][i]) / scale;
-      if (error < tolerance) continue;
-      worst = std::max(worst, error);
-      if (++wrong > 8) continue;
-      first += fmt::format(" [{}][{}] {:.5g}/{:.5g}", row, i, actual[row][i], expected[row][i]);
-    }
-    wrong_rows += wrong > wrong_before ? 1 : 0;
-  }
-  if (wrong == 0) return testing::AssertionSuccess();
-  return testing::AssertionFailure()
-         << fmt::format("{} wrong in {} of {} rows of {}, worst {:.3g}; [row][index] got/want:{}",
-                        wrong, wrong_rows, expected.size(), expected[0].size(), worst, first);
-}
-
-// `count` of `items`, in an order that depends only on the two counts.
-template <class T>
-std::vector<T> repeat_shuffled(const std::vector<T>& items, int count) {
-  std::vector<T> repeated;
-  repeated.reserve(count);
-  for (int i = 0; i < count; ++i) repeated.push_back(items[i % items.size()]);
-  Random(count).shuffle(std::span(repeated));
-  return repeated;
-}
 
 std::vector<Position> real_positions(BoardSize size, int count) {
   const auto cpu = make_backend({.kind = BackendKind::kCpu});
@@ -143,17 +40,16 @@ struct Candidate {
 class Agreement : public testing::TestWithParam<Candidate> {
  protected:
   void SetUp() override {
-    try {
-      backend = make_backend(GetParam().config);
-    } catch (const NoCudaDevice& error) {
-      GTEST_SKIP() << error.what();
-    }
+    std::string why_not;
+    backend = open_if_present(GetParam().config, why_not);
+    if (!backend) GTEST_SKIP() << why_not;
   }
 
   double tolerance() const { return backend->info().is_fp16 ? 1e-2 : 1e-4; }
 
-  // A GPU takes every combination, and a CPU those that are quick.
+  // A real GPU takes every combination, and the rest those that are quick.
   bool can_afford(const Graph& graph, BoardSize size, int positions, double flops) const {
+    if (is_emulated(*backend)) return (graph.flops(size) + 2e6) * positions < 3e7;
     return backend->info().is_gpu || (graph.flops(size) + 2e3 * size.area()) * positions < flops;
   }
 
@@ -311,7 +207,7 @@ TEST_P(Agreement, SeveralThreadsShareOneNet) {
       const std::vector<RawInput> inputs = random_inputs(graph, size, 3);
       const OutputRows expected = run(*reference, graph, size, inputs);
       const auto batch = backend->make_batch({size, net->io(), 20});
-      for (int count = 1; count <= 20; ++count) {
+      for (int count = 1; count <= (is_emulated(*backend) ? 3 : 20); ++count) {
         ASSERT_TRUE(rows_agree(run(*batch, net, repeat_shuffled(inputs, count)),
                                repeat_shuffled(expected, count), tolerance()))
             << "board " << size.width << ", batch " << count;
@@ -323,8 +219,9 @@ TEST_P(Agreement, SeveralThreadsShareOneNet) {
 
 TEST_P(Agreement, OnlyAHopperRunsSmallNetsOnChip) {
   const std::string device = backend->info().device;
-  const bool is_hopper =
-      device.find("H100") != std::string::npos || device.find("H200") != std::string::npos;
+  if (GetParam().config.fuses()) GTEST_SKIP() << "the fused kernels run everything themselves";
+  const bool is_hopper = device.find("H100") != std::string::npos ||
+                         device.find("H200") != std::string::npos || is_emulated(*backend);
   if (backend->info().is_gpu && !is_hopper) GTEST_SKIP() << "no expectation for a " << device;
   const char* small =
       is_hopper && GetParam().config.kernels == CudaKernels::kAuto ? "on-chip" : "layered";
@@ -339,7 +236,9 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(Candidate{"cpu_1_thread", {.kind = BackendKind::kCpu}},
                     Candidate{"cpu_3_threads", {.kind = BackendKind::kCpu, .cpu_threads = 3}},
                     Candidate{"cuda_auto", {.kind = BackendKind::kCuda}},
-                    Candidate{"cuda_layered", {BackendKind::kCuda, CudaKernels::kLayered}}),
+                    Candidate{"cuda_layered", {BackendKind::kCuda, CudaKernels::kLayered}},
+                    Candidate{"cuda_mma", {BackendKind::kCuda, CudaKernels::kMma}},
+                    Candidate{"cuda_wgmma", {BackendKind::kCuda, CudaKernels::kWgmma}}),
     testing::PrintToStringParamName());
 
 // The CPU's own paths, and the ops that only it has, on each instruction set of this processor.
@@ -407,31 +306,12 @@ TEST_F(CpuAgreement, FiveByFiveOnAHiddenLayer) {
   for (const BoardSize size : {BoardSize{2, 2}, {7, 6}}) check(graph, size, 2);
 }
 
-TEST_F(CpuAgreement, AnyOpReadsThePlanes) {
-  RandomGraph g(5, 0);
-  const TensorId sum = g.conv(5, {.input = g.affine(kPlanesTensor, kMish), .skip = kPlanesTensor});
-  const TensorId pooled = g.pool(kPlanesTensor, Pool::Third::kMax);
-  check(g.with_outputs({sum, g.conv(2, {.input = pooled})}), {9, 7}, 3);
-}
+TEST_F(CpuAgreement, AnyOpReadsThePlanes) { check(graph_of_ops_on_the_planes(), {9, 7}, 3); }
 
-TEST_F(CpuAgreement, HeadsInLeelaZerosStyle) {
-  const BoardSize size{6, 5};
-  RandomGraph g(16, 2);
-  const TensorId policy = g.conv(2, {.input = kPlanesTensor, .activation = kRelu});
-  const TensorId flat = g.add(Flatten{policy, size});
-  const TensorId hidden = g.conv(100, {.input = flat, .activation = kRelu});
-  const TensorId gated = g.add(Multiply{hidden, g.conv(100, {.input = kGlobalsTensor})});
-  check(g.with_outputs({g.conv(31, {.input = flat}), g.conv(1, {.input = gated})}), size, 5);
-}
+TEST_F(CpuAgreement, HeadsInLeelaZerosStyle) { check(leela_style_heads({6, 5}), {6, 5}, 5); }
 
 TEST_F(CpuAgreement, Transformer) {
-  RandomGraph g;
-  const TensorId stem = g.conv(11, {.input = kPlanesTensor});
-  const TensorId grouped = g.attention({g.rms_norm(stem, false, kIdentity), 4, 2, 6, 3}, true);
-  const TensorId plain = g.attention({g.rms_norm(grouped, false, kRelu), 1, 1, 5, 35}, false);
-  const TensorId gated =
-      g.add(Multiply{g.conv(9, {.input = plain, .activation = kSilu}), g.conv(9, {.input = stem})});
-  const Graph graph = g.with_outputs({g.conv(2, {.input = g.rms_norm(gated, true, kMish)})});
+  const Graph graph = transformer_graph();
   for (const BoardSize size : {BoardSize{2, 2}, {4, 4}, {19, 2}, {3, 7}}) check(graph, size, 3);
 }
 

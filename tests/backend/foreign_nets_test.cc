@@ -78,8 +78,10 @@ TEST(ForeignNets, TheVersion2SamplesGiveTheOutputsThatTheyAlwaysGave) {
 }
 
 TEST(ForeignNets, CudaRefusesExactlyTheOpsThatItLacks) {
-  const auto check = [](const std::string& file) {
-    return [graph = decode_net(file).graph] { require_cuda_support(graph); };
+  const auto check = [](const std::string& file, CudaKernels kernels = CudaKernels::kAuto) {
+    return [graph = decode_net(file).graph, kernels] {
+      require_cuda_support(graph, {.kernels = kernels});
+    };
   };
   EXPECT_NO_THROW(check(katago_net_file({.version = 15, .has_metadata = true}))());
   EXPECT_THAT(
@@ -87,6 +89,8 @@ TEST(ForeignNets, CudaRefusesExactlyTheOpsThatItLacks) {
       testing::ThrowsMessage<Error>(testing::HasSubstr("no kernel for this net's flatten")));
   EXPECT_THAT(check(katago_net_file({.version = 17, .blocks = "af"})),
               testing::ThrowsMessage<Error>(testing::HasSubstr("rms-norm")));
+  EXPECT_NO_THROW(check(leela_net_file({.side = 3}), CudaKernels::kMma)());
+  EXPECT_NO_THROW(check(katago_net_file({.version = 17, .blocks = "af"}), CudaKernels::kMma)());
 }
 
 }  // namespace

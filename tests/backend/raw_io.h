@@ -1,12 +1,33 @@
 // Runs graphs on inputs that need not come from a Go position.
 #pragma once
 
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "backend/accuracy.h"
+#include "backend/cuda/cuda_backend.h"
+#include "backend/factory.h"
 #include "base/random.h"
 
 namespace kiai::test {
+
+// Null, with the reason, on a machine that lacks the card.
+inline std::unique_ptr<Backend> open_if_present(const BackendConfig& config, std::string& why_not) {
+  try {
+    return make_backend(config);
+  } catch (const NoCudaDevice& error) {
+    why_not = error.what();
+    return nullptr;
+  }
+}
+
+inline bool is_emulated(const Backend& backend) {
+  return backend.info().device.starts_with("emulated");
+}
 
 struct RawInput {
   std::vector<std::uint32_t> points;
@@ -41,6 +62,42 @@ inline OutputRows run(Backend& backend, const Graph& graph, BoardSize size,
                       const std::vector<RawInput>& inputs) {
   const auto batch = backend.make_batch({size, graph.io_shape(), static_cast<int>(inputs.size())});
   return run(*batch, backend.load(graph), inputs);
+}
+
+// Errors count relative to the largest value of the expected row, or to 1 if that is larger.
+inline testing::AssertionResult rows_agree(const OutputRows& actual, const OutputRows& expected,
+                                           double tolerance) {
+  int wrong = 0;
+  int wrong_rows = 0;
+  double worst = 0;
+  std::string first;
+  for (std::size_t row = 0; row < expected.size(); ++row) {
+    double scale = 1;
+    for (const float value : expected[row]) scale = std::max<double>(scale, std::fabs(value));
+    const int wrong_before = wrong;
+    for (std::size_t i = 0; i < expected[row].size(); ++i) {
+      const double error = std::fabs(actual[row][i] - expected[row][i]) / scale;
+      if (error < tolerance) continue;
+      worst = std::max(worst, error);
+      if (++wrong > 8) continue;
+      first += fmt::format(" [{}][{}] {:.5g}/{:.5g}", row, i, actual[row][i], expected[row][i]);
+    }
+    wrong_rows += wrong > wrong_before ? 1 : 0;
+  }
+  if (wrong == 0) return testing::AssertionSuccess();
+  return testing::AssertionFailure()
+         << fmt::format("{} wrong in {} of {} rows of {}, worst {:.3g}; [row][index] got/want:{}",
+                        wrong, wrong_rows, expected.size(), expected[0].size(), worst, first);
+}
+
+// `count` of `items`, in an order that depends only on the two counts.
+template <class T>
+std::vector<T> repeat_shuffled(const std::vector<T>& items, int count) {
+  std::vector<T> repeated;
+  repeated.reserve(count);
+  for (int i = 0; i < count; ++i) repeated.push_back(items[i % items.size()]);
+  Random(count).shuffle(std::span(repeated));
+  return repeated;
 }
 
 }  // namespace kiai::test

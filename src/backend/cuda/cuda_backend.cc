@@ -3,9 +3,14 @@
 #include <fmt/core.h>
 
 #include <optional>
+#include <stdexcept>
+#include <utility>
 
+#include "backend/audit.h"
+#include "backend/cuda/fused/workspace.h"
 #include "backend/cuda/layered_net.h"
 #include "backend/cuda/on_chip_net.h"
+#include "backend/team.h"
 
 namespace kiai {
 namespace cuda {
@@ -13,107 +18,147 @@ namespace {
 
 constexpr int kOldestCapability = 75;
 
-Device& require_tensor_cores(Device& device) {
-  if (device.compute_capability() < kOldestCapability) {
-    throw Error(fmt::format("the {} is too old; kiai needs a Turing card (RTX 20, GTX 16) or later",
-                            device.name()));
+// A device with the kernels that were asked for: fused ones, or else layered and perhaps on-chip.
+struct Card {
+  Card(int number, const BackendConfig& config) : device(number), auditor(device.name()) {
+    if (device.compute_capability() < kOldestCapability) {
+      throw Error(fmt::format(
+          "the {} is too old; kiai needs a Turing card (RTX 20, GTX 16) or later", device.name()));
+    }
+    if (config.fuses()) {
+      const bool wants_wgmma = config.kernels == CudaKernels::kWgmma;
+      fused.emplace(device, wants_wgmma ? fused::Family::kWgmma : fused::Family::kMma, config);
+      return;
+    }
+    layered.emplace(device);
+    if (config.kernels == CudaKernels::kAuto) on_chip = load_on_chip_kernel(device);
   }
-  return device;
-}
+
+  Device device;
+  Auditor auditor;
+  std::optional<fused::Kernels> fused;
+  std::optional<LayeredKernels> layered;
+  CUfunction on_chip = nullptr;
+};
 
 struct CudaNet final : LoadedNet {
-  CudaNet(Device& device, const LayeredKernels& layered_kernels, CUfunction on_chip_kernel,
-          const Graph& graph)
-      : LoadedNet(graph.io_shape()),
-        layered(device, layered_kernels, graph),
-        on_chip(on_chip_kernel != nullptr ? OnChipNet::compile(device, on_chip_kernel, graph)
-                                          : nullptr) {}
+  CudaNet(Card& card, const Graph& source)
+      : LoadedNet(source.io_shape()), graph(std::make_shared<Graph>(source)) {
+    if (card.fused) fused.emplace(card.device, *card.fused, *graph);
+    if (card.layered) layered.emplace(card.device, *card.layered, *graph);
+    if (card.on_chip != nullptr) on_chip = OnChipNet::compile(card.device, card.on_chip, *graph);
+  }
 
   bool runs_on_chip(BoardSize size) const { return on_chip && OnChipNet::fits(size); }
   std::string_view kernels(BoardSize size) const override {
+    if (fused) return fused->family();
     return runs_on_chip(size) ? "on-chip" : "layered";
   }
 
-  LayeredNet layered;
-  std::unique_ptr<OnChipNet> on_chip;  // May be null.
+  std::shared_ptr<const Graph> graph;  // The auditor may need it after the net is gone.
+  std::optional<fused::Program> fused;
+  std::optional<LayeredNet> layered;
+  std::unique_ptr<OnChipNet> on_chip;
 };
 
 class CudaBatch final : public Batch {
  public:
-  CudaBatch(Device& device, const BatchShape& shape)
+  CudaBatch(Card& card, const BatchShape& shape)
       : Batch(shape),
-        device_(device),
+        card_(card),
         points_(allocate_pinned<std::uint32_t>(shape.capacity * shape.size.area())),
         globals_(allocate_pinned<float>(shape.capacity * shape.io.globals)),
         outputs_(allocate_pinned<float>(shape.capacity * shape.output_floats())) {
     use_buffers({points_.get(), globals_.get(), outputs_.get()});
   }
-  ~CudaBatch() override { device_.bind(); }
+  ~CudaBatch() override { card_.device.bind(); }
 
  private:
-  void start(const NetHandle& handle) override {
-    device_.bind();
-    const auto& net = dynamic_cast<const CudaNet&>(*handle);
+  BatchIo io_for(int boards) const {
     const BoardSize board = shape().size;
-    const BatchIo io{.points = points_.get(),
-                     .globals = globals_.get(),
-                     .outputs = outputs_.get(),
-                     .boards = size(),
-                     .width = board.width,
-                     .height = board.height,
-                     .global_count = shape().io.globals,
-                     .output_floats = shape().output_floats(),
-                     .pool_size_factor = pool_size_factor(board),
-                     .pool_quadratic_factor = pool_quadratic_factor(pool_size_factor(board))};
-    if (net.runs_on_chip(board)) return net.on_chip->enqueue(stream_, io);
-
-    const std::size_t needed = net.layered.scratch_bytes(board, shape().capacity);
-    if (!scratch_ || scratch_->bytes() < needed) scratch_.emplace(device_, needed);
-    net.layered.enqueue(stream_, io, *scratch_);
+    return {.points = points_.get(),
+            .globals = globals_.get(),
+            .outputs = outputs_.get(),
+            .boards = boards,
+            .width = board.width,
+            .height = board.height,
+            .global_count = shape().io.globals,
+            .output_floats = shape().output_floats(),
+            .pool_size_factor = pool_size_factor(board),
+            .pool_quadratic_factor = pool_quadratic_factor(pool_size_factor(board))};
   }
 
-  void finish() override { stream_.wait(); }
+  void start(const NetHandle& handle) override {
+    card_.device.bind();
+    net_ = &dynamic_cast<const CudaNet&>(*handle);
+    if (net_->graph->only_size().value_or(shape().size) != shape().size) {
+      throw std::logic_error("the net is for another board size");
+    }
+    if (net_->fused) return start_fused();
+    if (net_->runs_on_chip(shape().size)) return net_->on_chip->enqueue(stream_, io_for(size()));
 
-  Device& device_;
+    const std::size_t needed = net_->layered->scratch_bytes(shape().size, shape().capacity);
+    if (!scratch_ || scratch_->bytes() < needed) scratch_.emplace(card_.device, needed);
+    net_->layered->enqueue(stream_, io_for(size()), *scratch_);
+  }
+
+  void start_fused() {
+    if (!workspace_ || workspace_net_ != net_->id()) {
+      workspace_.emplace(card_.device, stream_, *net_->fused, io_for(shape().capacity));
+      workspace_net_ = net_->id();
+    }
+    workspace_->enqueue(size());
+  }
+
+  void finish() override {
+    stream_.wait();
+    card_.auditor.observe(net_->graph, *this);
+  }
+
+  Card& card_;
+  const CudaNet* net_ = nullptr;  // Valid while it is in flight.
   Pinned<std::uint32_t> points_;
   Pinned<float> globals_;
   Pinned<float> outputs_;
   std::optional<DeviceMemory> scratch_;
+  std::optional<fused::Workspace> workspace_;
+  std::uint64_t workspace_net_ = 0;
   Stream stream_;  // Last, so that its work ends before the memory above is freed.
 };
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(bool allow_on_chip)
-      : layered_kernels_(require_tensor_cores(device_)),
-        on_chip_kernel_(allow_on_chip ? load_on_chip_kernel(device_) : nullptr) {}
+  CudaBackend(int number, const BackendConfig& config) : config_(config), card_(number, config) {}
 
   BackendInfo info() const override {
-    return {.name = "cuda", .device = device_.name(), .is_gpu = true, .is_fp16 = true};
+    return {.name = "cuda", .device = card_.device.name(), .is_gpu = true, .is_fp16 = true};
   }
 
   NetHandle load(const Graph& graph) override {
-    require_cuda_support(graph);
-    device_.bind();
-    return std::make_shared<CudaNet>(device_, layered_kernels_, on_chip_kernel_, graph);
+    require_cuda_support(graph, config_);
+    card_.device.bind();
+    return std::make_shared<CudaNet>(card_, graph);
   }
 
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
-    device_.bind();
-    return std::make_unique<CudaBatch>(device_, shape);
+    card_.device.bind();
+    return std::make_unique<CudaBatch>(card_, shape);
   }
 
  private:
-  Device device_;
-  LayeredKernels layered_kernels_;
-  CUfunction on_chip_kernel_;
+  BackendConfig config_;
+  Card card_;
 };
 
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<Backend> make_cuda_backend(bool allow_on_chip) {
-  return std::make_unique<cuda::CudaBackend>(allow_on_chip);
+std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& config) {
+  std::vector<std::unique_ptr<Backend>> cards;
+  for (const int number : config.gpus) {
+    audit_at_start(*cards.emplace_back(std::make_unique<cuda::CudaBackend>(number, config)));
+  }
+  return make_team(std::move(cards));
 }
 
 }  // namespace kiai

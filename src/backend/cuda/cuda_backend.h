@@ -4,29 +4,22 @@
 #include <memory>
 
 #include "backend/backend.h"
+#include "backend/config.h"
 #include "base/error.h"
 
 namespace kiai {
 
-// The machine has no NVIDIA driver or card: nothing to warn about.
+// The machine has no NVIDIA driver, or no card of the kind asked for.
 class NoCudaDevice : public Error {
  public:
   using Error::Error;
 };
 
-// Throws, with the cause, if there is no kernel for one of the ops. It needs no card.
-inline void require_cuda_support(const Graph& graph) {
-  for (const Op& op : graph.ops()) {
-    if (std::holds_alternative<Conv>(op) || std::holds_alternative<Affine>(op) ||
-        std::holds_alternative<Pool>(op)) {
-      continue;
-    }
-    throw Error("the CUDA back end has no kernel for this net's " + std::string(name_of(op)) +
-                " op, which --backend cpu runs");
-  }
-}
+// Throws, with the cause, if the chosen kernels lack one of the ops. It needs no card.
+void require_cuda_support(const Graph& graph, const BackendConfig& config);
 
-// Uses the first card. Throws NoCudaDevice, or Error if there is a card that cannot be used.
-std::unique_ptr<Backend> make_cuda_backend(bool allow_on_chip);
+// Checks each card against the reference, now and while it runs. Throws NoCudaDevice, or Error if
+// there is a card that cannot be used.
+std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& config);
 
 }  // namespace kiai

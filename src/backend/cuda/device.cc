@@ -1,5 +1,7 @@
 #include "backend/cuda/device.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
@@ -7,17 +9,18 @@
 
 namespace kiai::cuda {
 
-Device::Device() {
-  check(driver().cuDeviceGet(&device_, 0), "identify itself");
+Device::Device(int number) {
+  int count = 0;
+  check(driver().cuDeviceGetCount(&count), "identify itself");
+  if (number >= count) {
+    throw Error(fmt::format("there is no GPU {}; --gpus takes numbers below {}", number, count));
+  }
+  check(driver().cuDeviceGet(&device_, number), "identify itself");
   std::array<char, 256> name{};
   check(driver().cuDeviceGetName(name.data(), name.size(), device_), "identify itself");
   name_ = name.data();
-  for (const auto digit : {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-                           CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR}) {
-    int value = 0;
-    check(driver().cuDeviceGetAttribute(&value, digit, device_), "identify itself");
-    compute_capability_ = 10 * compute_capability_ + value;
-  }
+  compute_capability_ = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                        attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   check(driver().cuDevicePrimaryCtxRetain(&context_, device_), "open a context");
   bind();
 }
@@ -27,6 +30,12 @@ Device::~Device() {
   free_spare_blocks();
   for (CUmodule module : modules_) driver().cuModuleUnload(module);
   driver().cuDevicePrimaryCtxRelease(device_);
+}
+
+int Device::attribute(CUdevice_attribute attribute) const {
+  int value = 0;
+  check(driver().cuDeviceGetAttribute(&value, attribute, device_), "identify itself");
+  return value;
 }
 
 // A failure here shows up in the call that follows, and destructors need this too.
@@ -43,10 +52,15 @@ CUdeviceptr Device::acquire(std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   if (const auto spare = spare_blocks_.extract(bytes)) return spare.mapped();
   CUdeviceptr block = 0;
-  if (driver().cuMemAlloc(&block, bytes) != CUDA_SUCCESS) {
-    free_spare_blocks();
-    check(driver().cuMemAlloc(&block, bytes), "allocate memory");
+  if (driver().cuMemAlloc(&block, bytes) == CUDA_SUCCESS) return block;
+  free_spare_blocks();
+  const CUresult result = driver().cuMemAlloc(&block, bytes);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    throw OutOfDeviceMemory(fmt::format(
+        "the {} lacks {} MB of memory; close other programs that use it, or take a smaller net",
+        name_, ceil_div<std::size_t>(bytes, 1 << 20)));
   }
+  check(result, "allocate memory");
   return block;
 }
 
@@ -105,6 +119,10 @@ void Stream::upload(CUdeviceptr to, std::string_view bytes) {
 
 void Stream::download(void* to, CUdeviceptr from, std::size_t bytes) {
   check(driver().cuMemcpyDtoHAsync(to, from, bytes, stream_), "return data");
+}
+
+void Stream::clear(const DeviceMemory& memory) {
+  check(driver().cuMemsetD8Async(memory.address(), 0, memory.bytes(), stream_), "clear memory");
 }
 
 void Stream::wait() { check(driver().cuStreamSynchronize(stream_), "run the net"); }

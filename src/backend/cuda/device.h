@@ -10,14 +10,20 @@
 #include <vector>
 
 #include "backend/cuda/driver.h"
+#include "base/error.h"
 
 namespace kiai::cuda {
+
+class OutOfDeviceMemory : public Error {
+ public:
+  using Error::Error;
+};
 
 // Shares the card's primary context with LibTorch, so that training and self-play run side by
 // side and not in time slices.
 class Device {
  public:
-  Device();
+  explicit Device(int number);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();
@@ -25,6 +31,7 @@ class Device {
   const std::string& name() const { return name_; }
   // 90 for Hopper.
   int compute_capability() const { return compute_capability_; }
+  int attribute(CUdevice_attribute attribute) const;
 
   // Makes this card the calling thread's. Every other call needs that first.
   void bind() const;
@@ -112,7 +119,10 @@ class Stream {
   }
   void upload(CUdeviceptr to, std::string_view bytes);
   void download(void* to, CUdeviceptr from, std::size_t bytes);
+  void clear(const DeviceMemory& memory);
   void wait();
+
+  CUstream handle() const { return stream_; }
 
  private:
   void launch_untyped(CUfunction kernel, LaunchShape shape, void* args);

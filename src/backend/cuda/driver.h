@@ -5,6 +5,11 @@
 
 #include <string_view>
 
+// Before CUDA 13 the plain name is a version without edge data.
+#ifndef cuGraphAddDependencies
+#define cuGraphAddDependencies cuGraphAddDependencies_v2
+#endif
+
 namespace kiai::cuda {
 
 // cuda.h maps several of these names to versioned symbols; the members follow it.
@@ -15,7 +20,10 @@ namespace kiai::cuda {
   X(cuCtxSetCurrent) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)       \
   X(cuFuncSetAttribute) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost)   \
   X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuStreamCreate) X(cuStreamDestroy)        \
-  X(cuStreamSynchronize) X(cuLaunchKernel)
+  X(cuStreamSynchronize) X(cuLaunchKernel) X(cuDeviceGetCount) X(cuFuncGetAttribute)    \
+  X(cuMemsetD8Async) X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode)         \
+  X(cuGraphAddDependencies) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)             \
+  X(cuGraphExecDestroy)
 // clang-format on
 
 struct Driver {

@@ -22,6 +22,7 @@ struct LayeredKernels {
 
 class LayeredNet {
  public:
+  // All three outlive it.
   LayeredNet(Device& device, const LayeredKernels& kernels, const Graph& graph);
 
   // Device memory that `enqueue` needs for a batch.
@@ -44,7 +45,7 @@ class LayeredNet {
   Layout lay_out(BoardSize size, int boards) const;
 
   const LayeredKernels& kernels_;
-  Graph graph_;
+  const Graph& graph_;
   std::vector<int> buffer_of_;
   std::vector<Placement> placements_;  // By op: byte offsets in `numbers_`.
   std::optional<DeviceMemory> numbers_;

@@ -1,11 +1,11 @@
-// Built in place of the rest of this folder when there is no nvcc.
+// Built in place of the back end when there is no nvcc.
 #include <dlfcn.h>
 
 #include "backend/cuda/cuda_backend.h"
 
 namespace kiai {
 
-std::unique_ptr<Backend> make_cuda_backend(bool /*allow_on_chip*/) {
+std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& /*config*/) {
   const char* reason = "this kiai was built without CUDA; install nvcc and run ./run.sh again";
   if (::dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) throw NoCudaDevice(reason);
   throw Error(reason);

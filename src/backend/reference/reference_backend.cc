@@ -54,21 +54,23 @@ class Interpreter {
       }
     }
     tensors_ = {planes, Tensor(input.globals.begin(), input.globals.end())};
-    for (const Op& op : graph.ops()) {
-      tensors_.push_back(std::visit([&](const auto& any) { return run(any); }, op));
-    }
   }
 
-  void write_outputs(std::span<float> row) const {
-    auto next = row.begin();
+  void run_op(const Op& op) {
+    tensors_.push_back(std::visit([&](const auto& any) { return run(any); }, op));
+  }
+
+  std::vector<float> outputs() const {
+    std::vector<float> row;
     for (const TensorId output : graph_.outputs()) {
       const Shape shape = graph_.shape(output);
       for (int channel = 0; channel < shape.channels; ++channel) {
         for (int point = 0; point < shape.points(size_); ++point) {
-          *next++ = tensors_[output][point * shape.channels + channel];
+          row.push_back(tensors_[output][point * shape.channels + channel]);
         }
       }
     }
+    return row;
   }
 
  private:
@@ -226,7 +228,7 @@ class ReferenceBatch final : public HostBatch {
       throw std::logic_error("the net is for another board size");
     }
     for (int i = 0; i < size(); ++i) {
-      Interpreter(graph, shape().size, input(i)).write_outputs(output_row(i));
+      std::ranges::copy(*evaluate_plainly(graph, shape().size, input(i)), output_row(i).begin());
     }
   }
 };
@@ -241,6 +243,16 @@ class ReferenceBackend final : public Backend {
 };
 
 }  // namespace
+
+std::optional<std::vector<float>> evaluate_plainly(const Graph& graph, BoardSize size,
+                                                   NetInput input, const std::stop_token& stop) {
+  Interpreter interpreter(graph, size, input);
+  for (const Op& op : graph.ops()) {
+    if (stop.stop_requested()) return std::nullopt;
+    interpreter.run_op(op);
+  }
+  return interpreter.outputs();
+}
 
 std::unique_ptr<Backend> make_reference_backend() { return std::make_unique<ReferenceBackend>(); }
 

@@ -2,11 +2,19 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <stop_token>
+#include <vector>
 
 #include "backend/backend.h"
 
 namespace kiai {
 
 std::unique_ptr<Backend> make_reference_backend();
+
+// One position's output row. A large net takes a minute, so it gives up between ops if asked to.
+std::optional<std::vector<float>> evaluate_plainly(const Graph& graph, BoardSize size,
+                                                   NetInput input,
+                                                   const std::stop_token& stop = {});
 
 }  // namespace kiai

@@ -1,6 +1,6 @@
 // One kernel for each op, for any net, board and card.
+#include "backend/cuda/kernels/lanes.cuh"
 #include "backend/cuda/kernels/layered_args.h"
-#include "backend/cuda/kernels/warp_ptx.cuh"
 
 namespace kiai::cuda::layered {
 namespace {

@@ -1,5 +1,6 @@
 // The whole net in one kernel: inputs come straight from host memory, activations never leave
 // shared memory, and outputs go straight back. on_chip_args.h has the layout.
+#include "backend/cuda/kernels/lanes.cuh"
 #include "backend/cuda/kernels/weight_ring.cuh"
 
 namespace kiai::cuda::on_chip {
@@ -298,8 +299,7 @@ __device__ void stream_weights(const Args& args, SharedMemory& shared) {
 
 extern "C" __global__ void __launch_bounds__(kThreads, 1)
     on_chip_net(const __grid_constant__ Args args) {
-  extern __shared__ __align__(128) unsigned char shared_bytes[];
-  auto& shared = *reinterpret_cast<SharedMemory*>(shared_bytes);
+  auto& shared = *reinterpret_cast<SharedMemory*>(ptx::shared_memory());
 
   const int per_group = args.boards_per_group;
   const int first_board = blockIdx.x * kGroups * per_group;

@@ -1,13 +1,16 @@
-// Warp-level instructions that every supported card has (Turing and later).
+// Instructions for every supported card (Turing and later). The tests' emulator replaces this file
+// and hopper_ptx.cuh, so they hold nothing else.
 #pragma once
-
-#include <cuda_fp16.h>
 
 #include <cstdint>
 
 namespace kiai::cuda::ptx {
 
-inline constexpr unsigned kAllLanes = 0xffffffff;
+// The block's dynamic shared memory.
+__device__ inline unsigned char* shared_memory() {
+  extern __shared__ __align__(128) unsigned char shared_bytes[];
+  return shared_bytes;
+}
 
 __device__ inline std::uint32_t shared_address(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
@@ -21,8 +24,16 @@ __device__ inline void load_matrices(std::uint32_t (&fragment)[4], std::uint32_t
                : "memory");
 }
 
+// Two 8x8 matrices, transposed on the way; lane i gives the address of row i % 8 of matrix i / 8.
+__device__ inline void load_transposed(std::uint32_t (&fragment)[2], std::uint32_t row_address) {
+  asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2];"
+               : "=r"(fragment[0]), "=r"(fragment[1])
+               : "r"(row_address)
+               : "memory");
+}
+
 // sums (16x8) += a (16x16) * b (16x8).
-__device__ inline void mma(float (&sums)[4], const std::uint32_t (&a)[4], std::uint32_t b_low,
+__device__ inline void mma(float* sums, const std::uint32_t (&a)[4], std::uint32_t b_low,
                            std::uint32_t b_high) {
 #if __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
@@ -41,22 +52,43 @@ __device__ inline void mma(float (&sums)[4], const std::uint32_t (&a)[4], std::u
 #endif
 }
 
-__device__ inline std::uint32_t pack_halves(float low, float high) {
-  const __half2 pair = __floats2half2_rn(low, high);
-  return *reinterpret_cast<const std::uint32_t*>(&pair);
+// Starts a copy of 16 bytes from global memory. Turing cannot, and copies at once.
+__device__ inline void start_copy(std::uint32_t to, const void* from) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
+#else
+  *static_cast<uint4*>(__cvta_shared_to_generic(to)) = *static_cast<const uint4*>(from);
+#endif
 }
 
-__device__ inline float2 unpack_halves(std::uint32_t pair) {
-  return __half22float2(*reinterpret_cast<const __half2*>(&pair));
+// Makes a group of the copies that this thread started since its last.
+__device__ inline void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
 }
 
-// The low eight bits of `bits` as eight halves, each 0 or 1.
-__device__ inline uint4 expand_bits(std::uint32_t bits) {
-  constexpr std::uint32_t kOne = 0x3c00;
-  const auto pair = [&](int first) {
-    return ((bits >> first) & 1) * kOne + ((bits >> (first + 1)) & 1) * (kOne << 16);
-  };
-  return {pair(0), pair(2), pair(4), pair(6)};
+// Waits until at most `Pending` of this thread's groups are still under way.
+template <int Pending>
+__device__ void wait_for_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+}
+
+// From Hopper on, a kernel may start before the one before it ends. Until this call it may read
+// only the net's constants, and write only shared memory.
+__device__ inline void wait_for_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// One thread speaks for its block.
+__device__ inline void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+#endif
 }
 
 }  // namespace kiai::cuda::ptx

@@ -22,7 +22,8 @@ class WeightRing {
   __device__ void send(const void* tile, int bytes) {
     // A fresh barrier counts the phase before its first as complete.
     ptx::wait_barrier(consumed(slot_), lap_ ^ 1);
-    ptx::copy_in_bulk(ptx::shared_address(shared_.ring[slot_]), tile, bytes, arrived(slot_));
+    ptx::expect_bytes(arrived(slot_), bytes);
+    ptx::start_bulk_copy(ptx::shared_address(shared_.ring[slot_]), tile, bytes, arrived(slot_));
     advance();
   }
 

@@ -1,0 +1,38 @@
+// What a user may choose about the back end.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace kiai {
+
+class Options;
+
+enum class BackendKind : std::uint8_t { kAuto, kCuda, kCpu, kReference };
+
+enum class CudaKernels : std::uint8_t {
+  kAuto,     // The whole net on chip where the card and the net allow it, and otherwise layered.
+  kLayered,  // One plain mma.sync kernel for each op.
+  // The two fused families.
+  kMma,
+  kWgmma,
+};
+
+struct BackendConfig {
+  BackendKind kind = BackendKind::kAuto;
+  CudaKernels kernels = CudaKernels::kAuto;
+  int cpu_threads = 1;  // That share one batch. With 1, each caller computes its own.
+  std::vector<int> gpus{0};
+  int shared_kilobytes = 1024;  // The most that a fused kernel's block may take.
+  std::string tile;             // A fused convolution to use wherever it fits.
+
+  bool fuses() const { return kernels == CudaKernels::kMma || kernels == CudaKernels::kWgmma; }
+
+  // Declares `backend`, `kernels` and `gpus`.
+  void declare(Options& options);
+  // Declares what only a benchmark needs: `shared-kb` and `tile`.
+  void declare_limits(Options& options);
+};
+
+}  // namespace kiai

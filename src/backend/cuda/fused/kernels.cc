@@ -1,0 +1,56 @@
+#include "backend/cuda/fused/kernels.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backend/cuda/cuda_backend.h"
+#include "backend/cuda/kernels/attention_args.h"
+#include "base/error.h"
+
+namespace kiai {
+
+std::string_view attention_fatbin();
+std::string_view board_steps_fatbin();
+std::string_view conv_mma_fatbin();
+std::string_view conv_wgmma_fatbin();
+std::string_view pointwise_fatbin();
+
+namespace cuda::fused {
+
+Kernels::Kernels(Device& device, Family family, const BackendConfig& config)
+    : preferred_tile_(config.tile),
+      limits_{.family = family,
+              .multiprocessors = device.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+              .shared_bytes =
+                  std::min(1024 * config.shared_kilobytes,
+                           device.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)),
+              .preferred = preferred_tile_} {
+  if (family == Family::kWgmma && device.compute_capability() != 90) {
+    throw NoCudaDevice(
+        fmt::format("the wgmma kernels need a Hopper card, and the {} is none; use "
+                    "--kernels mma",
+                    device.name()));
+  }
+  std::vector<const char*> tiles;
+  for (const Tile& tile : all_tiles()) {
+    if (tile.family == family) tiles.push_back(tile.name);
+  }
+  if (!config.tile.empty() && std::ranges::count(tiles, config.tile) == 0) {
+    throw UsageError(fmt::format("the tile must be one of {}", fmt::join(tiles, ", ")));
+  }
+
+  const auto load = [&](std::string_view fatbin, const std::vector<const char*>& names) {
+    CUmodule module = device.load_module(fatbin);
+    for (const char* name : names)
+      by_name_.emplace(name, Kernel(module, name, limits_.shared_bytes));
+  };
+#define KIAI_KERNEL_NAME(name, ...) #name,
+  load(family == Family::kWgmma ? conv_wgmma_fatbin() : conv_mma_fatbin(), tiles);
+  load(attention_fatbin(), {KIAI_ATTENTION_KERNELS(KIAI_KERNEL_NAME)});
+  load(board_steps_fatbin(), {"board_steps"});
+  load(pointwise_fatbin(), {"pointwise"});
+}
+
+}  // namespace cuda::fused
+}  // namespace kiai

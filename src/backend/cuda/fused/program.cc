@@ -1,0 +1,237 @@
+#include "backend/cuda/fused/program.h"
+
+#include <algorithm>
+#include <map>
+
+#include "backend/cuda/kernels/attention_args.h"
+#include "backend/cuda/kernels/board_args.h"
+#include "backend/cuda/kernels/pointwise_args.h"
+#include "base/numeric.h"
+
+namespace kiai::cuda::fused {
+namespace {
+
+// Zeros before each plane, for the taps above the first board.
+constexpr int kGuardCells = 48;
+static_assert(kGuardCells >= StageShape{.kernel = 5, .pitch = kMaxSide + 2}.halo());
+
+DeviceActivation on_device(Activation activation) {
+  return static_cast<DeviceActivation>(activation);
+}
+
+}  // namespace
+
+Program::Program(Device& device, const Kernels& kernels, const Graph& graph)
+    : kernels_(kernels), graph_(graph), schedule_(graph), constants_(device, graph) {}
+
+std::string_view Program::family() const {
+  return kernels_.limits().family == Family::kWgmma ? "wgmma" : "mma";
+}
+
+Layout Program::lay_out(BoardSize size, int boards) const {
+  Layout layout;
+  Strip& strip = layout.strip;
+  strip = {.width = size.width, .height = size.height, .pitch = size.width + schedule_.gap};
+  strip.board_cells = strip.pitch * (size.height + schedule_.gap);
+  strip.boards = boards;
+  strip.plane = round_up(strip.cells(), 8) + kGuardCells;
+  layout.first_vector = padded_channels(graph_.io_shape().output_floats(size));
+  layout.row_floats = layout.first_vector + schedule_.floats;
+  layout.first_plane = sizeof(float) * layout.row_floats * boards + sizeof(Unit) * kGuardCells;
+  // A last tile reads on past its plane, for cells whose results it drops.
+  const int overrun = std::ranges::max(all_tiles(), {}, &Tile::cells).cells();
+  layout.bytes = layout.first_plane + sizeof(Unit) * (schedule_.planes * strip.plane + overrun);
+  return layout;
+}
+
+// Gives each stage its addresses, for one batch.
+class Program::Binder {
+ public:
+  Binder(const Program& program, const BatchIo& io, const Layout& layout,
+         const DeviceMemory& scratch)
+      : graph_(program.graph_),
+        kernels_(program.kernels_),
+        schedule_(program.schedule_),
+        constants_(program.constants_),
+        io_(io),
+        layout_(layout),
+        scratch_(scratch),
+        strip_(layout.strip) {
+    strip_.boards = io.boards;
+  }
+
+  Launch operator()(const BoardStage& stage) const {
+    BoardArgs args{.io = io_, .strip = strip_, .rows = vector_at(0)};
+    for (const TensorId op : stage.steps) args.steps[args.step_count++] = board_step(op);
+    // With few boards only more threads shorten the wait; with many, smaller blocks pack better.
+    const bool has_room = io_.boards <= kernels_.limits().multiprocessors;
+    return {kernels_.named("board_steps"),
+            {.blocks_x = io_.boards,
+             .threads = has_room ? kMaxBoardThreads : kMaxBoardThreads / 4,
+             .shared_bytes = kBoardSharedBytes},
+            args};
+  }
+
+  Launch operator()(const ConvStage& stage) const {
+    const auto& conv = std::get<Conv>(*graph_.maker_of(stage.conv));
+    const int outputs = channels(stage.conv);
+    const ConvPlan plan = plan_conv({.kernel = conv.kernel,
+                                     .inputs = padded_channels(channels(conv.input)),
+                                     .outputs = padded_channels(outputs),
+                                     .pitch = strip_.pitch,
+                                     .cells = strip_.cells(),
+                                     .writes_results = result_offset(stage.conv) != kNoVector},
+                                    kernels_.limits());
+    ConvArgs args{.strip = strip_,
+                  .input = spatial(conv.input),
+                  .weights = constants_.weights(stage.conv),
+                  .kernel = conv.kernel,
+                  .steps = plan.steps,
+                  .stages = plan.stages,
+                  .channels = padded_channels(outputs),
+                  .bias = constants_.bias(stage.conv),
+                  .board_bias = vector_at(offset(conv.board_bias)),
+                  .skip = spatial(conv.skip),
+                  .gate = spatial(stage.gate),
+                  .output = spatial(stage.output),
+                  .normed = spatial(stage.normed),
+                  .results = vector_at(result_offset(stage.conv)),
+                  .result_channels = outputs,
+                  .activation = on_device(conv.activation)};
+    if (stage.normed != kNoTensor) {
+      args.norm_scale = constants_.factors(stage.normed);
+      args.norm_bias = constants_.bias(stage.normed);
+      args.norm_activation = on_device(std::get<Affine>(*graph_.maker_of(stage.normed)).activation);
+    }
+    return {kernels_.named(plan.tile->name),
+            {.blocks_x = plan.blocks,
+             .threads = plan.tile->threads(),
+             .shared_bytes = plan.shared_bytes},
+            args};
+  }
+
+  Launch operator()(const LoneStage& stage) const {
+    const Op* op = graph_.maker_of(stage.op);
+    if (const auto* attention = std::get_if<Attention>(op)) return attend(*attention, stage.op);
+
+    PointwiseArgs args{.strip = strip_,
+                       .input = spatial(operands_of(*op).front()),
+                       .output = spatial(stage.op),
+                       .scale = constants_.factors(stage.op),
+                       .bias = constants_.bias(stage.op),
+                       .channels = channels(stage.op)};
+    if (const auto* affine = std::get_if<Affine>(op)) {
+      args.activation = on_device(affine->activation);
+    } else if (const auto* norm = std::get_if<RmsNorm>(op)) {
+      args.activation = on_device(norm->activation);
+      args.divides_by_rms = !norm->whole_board;
+      args.epsilon = norm->epsilon;
+      args.board_factor = vector_at(offset(stage.op));
+    } else {
+      args.gate = spatial(std::get<Multiply>(*op).other);
+    }
+    return {kernels_.named("pointwise"),
+            {.blocks_x = ceil_div(strip_.cells(), kPointwiseCells),
+             .threads = kPointwiseThreads,
+             .shared_bytes = kPointwiseSharedBytes},
+            args};
+  }
+
+ private:
+  Launch attend(const Attention& attention, TensorId result) const {
+#define KIAI_WIDTH_AND_NAME(name, width) {width, #name},
+    static const std::map<int, const char*> by_width{KIAI_ATTENTION_KERNELS(KIAI_WIDTH_AND_NAME)};
+    const auto [width, name] =
+        *by_width.lower_bound(std::max(attention.key_width, attention.value_width));
+    return {kernels_.named(name),
+            {.blocks_x = io_.boards * attention.heads,
+             .blocks_y = ceil_div(strip_.area(), kAttentionQueries),
+             .threads = kAttentionThreads,
+             .shared_bytes = attention_shared_bytes(width)},
+            AttentionArgs{
+                .strip = strip_,
+                .input = spatial(attention.input),
+                .output = spatial(result),
+                .frequencies = attention.frequencies.empty() ? nullptr : constants_.factors(result),
+                .heads = attention.heads,
+                .key_heads = attention.key_heads,
+                .key_width = attention.key_width,
+                .value_width = attention.value_width}};
+  }
+
+  BoardStep board_step(TensorId result) const {
+    using Kind = BoardStep::Kind;
+    if (result == BoardStage::kSend) return {.kind = Kind::kSend};
+    if (result == BoardStage::kReceive) {
+      return {.kind = Kind::kReceive,
+              .output = offset(kGlobalsTensor),
+              .spatial = spatial(kPlanesTensor)};
+    }
+    const Op* op = graph_.maker_of(result);
+    const TensorId input = operands_of(*op).front();
+    BoardStep step{.kind = Kind::kFlatten,
+                   .channels = channels(input),
+                   .outputs = channels(result),
+                   .input = offset(input),
+                   .output = offset(result),
+                   .result = result_offset(result),
+                   .spatial = spatial(input),
+                   .weights = constants_.weights(result),
+                   .scale = constants_.factors(result),
+                   .bias = constants_.bias(result)};
+    if (const auto* conv = std::get_if<Conv>(op)) {
+      step.kind = Kind::kDense;
+      step.activation = on_device(conv->activation);
+      step.skip = offset(conv->skip);
+      step.board_bias = offset(conv->board_bias);
+    } else if (const auto* pool = std::get_if<Pool>(op)) {
+      step.kind = pool->third == Pool::Third::kMax ? Kind::kMaxPool : Kind::kQuadraticPool;
+    } else if (const auto* affine = std::get_if<Affine>(op)) {
+      step.kind = Kind::kAffine;
+      step.activation = on_device(affine->activation);
+    } else if (const auto* product = std::get_if<Multiply>(op)) {
+      step.kind = Kind::kMultiply;
+      step.skip = offset(product->other);
+    } else if (const auto* norm = std::get_if<RmsNorm>(op)) {
+      step.kind = Kind::kInverseRms;
+      step.epsilon = norm->epsilon;
+    }
+    return step;
+  }
+
+  int channels(TensorId tensor) const { return graph_.shape(tensor).channels; }
+
+  Unit* spatial(TensorId tensor) const {
+    if (tensor == kNoTensor || schedule_.first_plane[tensor] < 0) return nullptr;
+    return scratch_.at<Unit>(layout_.first_plane +
+                             sizeof(Unit) * schedule_.first_plane[tensor] * strip_.plane);
+  }
+  int offset(TensorId tensor) const {
+    if (tensor == kNoTensor || schedule_.first_float[tensor] < 0) return kNoVector;
+    return layout_.first_vector + schedule_.first_float[tensor];
+  }
+  int result_offset(TensorId tensor) const {
+    return graph_.output_offset(tensor, {io_.width, io_.height});
+  }
+  Vector vector_at(int offset) const {
+    if (offset == kNoVector) return {};
+    return {scratch_.at<float>(sizeof(float) * offset), layout_.row_floats};
+  }
+
+  const Graph& graph_;
+  const Kernels& kernels_;
+  const Schedule& schedule_;
+  const Constants& constants_;
+  const BatchIo& io_;
+  const Layout& layout_;
+  const DeviceMemory& scratch_;
+  Strip strip_;
+};
+
+void Program::append_launches(std::vector<Launch>& launches, const BatchIo& io,
+                              const Layout& layout, const DeviceMemory& scratch) const {
+  const Binder binder(*this, io, layout, scratch);
+  for (const Stage& stage : schedule_.stages) launches.push_back(std::visit(binder, stage));
+}
+
+}  // namespace kiai::cuda::fused

@@ -1,0 +1,45 @@
+// A graph in the form that the fused kernels run, and the launches that run it.
+#pragma once
+
+#include <vector>
+
+#include "backend/cuda/fused/constants.h"
+#include "backend/cuda/fused/kernels.h"
+#include "backend/cuda/fused/schedule.h"
+#include "backend/cuda/kernels/batch_io.h"
+
+namespace kiai::cuda::fused {
+
+// Where the tensors of up to `boards` positions lie in a block of device memory.
+struct Layout {
+  Strip strip;  // For that many boards.
+  int first_vector = 0;
+  int row_floats = 0;
+  std::size_t first_plane = 0;  // In bytes, after the rows.
+  std::size_t bytes = 0;
+};
+
+// Immutable.
+class Program {
+ public:
+  // All three outlive it.
+  Program(Device& device, const Kernels& kernels, const Graph& graph);
+
+  std::string_view family() const;
+
+  Layout lay_out(BoardSize size, int boards) const;
+
+  // `scratch` was all zeros when this program first ran on it with this layout.
+  void append_launches(std::vector<Launch>& launches, const BatchIo& io, const Layout& layout,
+                       const DeviceMemory& scratch) const;
+
+ private:
+  class Binder;
+
+  const Kernels& kernels_;
+  const Graph& graph_;
+  Schedule schedule_;
+  Constants constants_;
+};
+
+}  // namespace kiai::cuda::fused

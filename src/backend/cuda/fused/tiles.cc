@@ -1,0 +1,94 @@
+#include "backend/cuda/fused/tiles.h"
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+
+#include "base/numeric.h"
+
+namespace kiai::cuda::fused {
+namespace {
+
+#define KIAI_WGMMA_TILE(name, ...) Tile{#name, Family::kWgmma, __VA_ARGS__},
+#define KIAI_MMA_TILE(name, ...) Tile{#name, Family::kMma, __VA_ARGS__},
+constexpr Tile kTiles[] = {KIAI_WGMMA_TILES(KIAI_WGMMA_TILE) KIAI_MMA_TILES(KIAI_MMA_TILE)};
+
+// For one multiprocessor of an H100 and one clock. These are estimates, not yet fitted to timings.
+constexpr double kWgmmaProducts = 2048;
+constexpr double kMmaProducts = 1280;
+constexpr double kSharedBytes = 128;
+constexpr double kCacheBytes = 40;
+constexpr double kFinishedSums = 10;
+constexpr double kClocksToStartATile = 2000;
+
+constexpr int kReservedBytes = 1024;  // The driver's, in each block.
+
+StageShape stage_shape(const ConvProblem& problem, const Tile& tile) {
+  return {problem.kernel, problem.pitch, tile.cells(), tile.channels};
+}
+
+int tile_count(const ConvProblem& problem, const Tile& tile) {
+  return ceil_div(problem.cells, tile.cells()) * (problem.outputs / tile.channels);
+}
+
+std::optional<ConvPlan> fit(const ConvProblem& problem, const Tile& tile,
+                            const TileLimits& limits) {
+  if (tile.family != limits.family || problem.outputs % tile.channels != 0 ||
+      (problem.writes_results && tile.channels != kChannelGroup)) {
+    return std::nullopt;
+  }
+  const bool is_wgmma = tile.family == Family::kWgmma;
+  const StageShape shape = stage_shape(problem, tile);
+  const int stage_bytes = shape.units() * static_cast<int>(sizeof(Unit));
+  const int header = is_wgmma ? kBarrierBytes : 0;
+  const int alone = (limits.shared_bytes - header) / stage_bytes;
+  if (alone < 2) return std::nullopt;
+
+  // Half the memory leaves room for a second block, of this layer or of the next.
+  const int tiles = tile_count(problem, tile);
+  const int in_half = ((limits.shared_bytes - kReservedBytes) / 2 - header) / stage_bytes;
+  const bool shares = is_wgmma ? tiles <= limits.multiprocessors && in_half >= 4 : in_half >= 2;
+  const int stages = std::min(shares ? in_half : alone, is_wgmma ? kMaxWgmmaStages : kMaxMmaStages);
+  return ConvPlan{.tile = &tile,
+                  .steps = problem.inputs / (shape.planes() * kUnitChannels),
+                  .stages = stages,
+                  .blocks = is_wgmma ? std::min(tiles, limits.multiprocessors) : tiles,
+                  .shared_bytes = header + stages * stage_bytes};
+}
+
+// A step takes as long as the slowest of its products, its reads of shared memory and its loads.
+double clocks(const ConvProblem& problem, const ConvPlan& plan, const TileLimits& limits) {
+  const Tile& tile = *plan.tile;
+  const StageShape shape = stage_shape(problem, tile);
+  const bool is_wgmma = tile.family == Family::kWgmma;
+  const double sums = tile.cells() * tile.channels;
+  const int weight_readers = is_wgmma ? tile.cells() / 64 : tile.warps;
+  const double slice =
+      std::max(16 * sums / (is_wgmma ? kWgmmaProducts : kMmaProducts),
+               32 * (tile.cells() + weight_readers * tile.channels) / kSharedBytes);
+  const double step = std::max(shape.slices() * slice, shape.units() * sizeof(Unit) / kCacheBytes);
+  return ceil_div(tile_count(problem, tile), limits.multiprocessors) *
+         (kClocksToStartATile + plan.steps * step + sums / kFinishedSums);
+}
+
+}  // namespace
+
+std::span<const Tile> all_tiles() { return kTiles; }
+
+// Each family's smallest tile fits every problem.
+ConvPlan plan_conv(const ConvProblem& problem, const TileLimits& limits) {
+  ConvPlan best;
+  double least = std::numeric_limits<double>::infinity();
+  for (const Tile& tile : kTiles) {
+    const std::optional<ConvPlan> plan = fit(problem, tile, limits);
+    if (!plan) continue;
+    if (tile.name == limits.preferred) return *plan;
+    if (const double time = clocks(problem, *plan, limits); time < least) {
+      least = time;
+      best = *plan;
+    }
+  }
+  return best;
+}
+
+}  // namespace kiai::cuda::fused

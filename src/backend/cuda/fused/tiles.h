@@ -1,0 +1,54 @@
+// Chooses each convolution's tile from a model of its time, so that there is no tuning run.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "backend/cuda/kernels/conv_args.h"
+
+namespace kiai::cuda::fused {
+
+enum class Family : std::uint8_t { kMma, kWgmma };
+
+struct Tile {
+  const char* name;  // Its kernel's.
+  Family family;
+  int warps;
+  int fragments;
+  int channels;
+
+  int cells() const { return 16 * warps * fragments; }
+  int threads() const { return family == Family::kWgmma ? wgmma_threads(warps) : 32 * warps; }
+};
+
+std::span<const Tile> all_tiles();
+
+struct TileLimits {
+  Family family = Family::kMma;
+  int multiprocessors = 1;
+  int shared_bytes = 0;        // For one block; at least 64 KB.
+  std::string_view preferred;  // A tile to take wherever it fits.
+};
+
+// Channels are padded.
+struct ConvProblem {
+  int kernel = 1;
+  int inputs = 0;
+  int outputs = 0;
+  int pitch = 0;
+  int cells = 0;
+  bool writes_results = false;
+};
+
+struct ConvPlan {
+  const Tile* tile = nullptr;
+  int steps = 0;
+  int stages = 0;
+  int blocks = 0;
+  int shared_bytes = 0;
+};
+
+ConvPlan plan_conv(const ConvProblem& problem, const TileLimits& limits);
+
+}  // namespace kiai::cuda::fused

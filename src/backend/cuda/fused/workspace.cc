@@ -1,0 +1,60 @@
+#include "backend/cuda/fused/workspace.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+
+#include "base/log.h"
+#include "base/numeric.h"
+
+namespace kiai::cuda::fused {
+namespace {
+
+// A graph serves a range of sizes, and wastes at most an eighth on the rows left in the batch.
+int graph_size(int boards) {
+  return round_up(boards, std::max(1, static_cast<int>(std::bit_floor<unsigned>(boards)) / 8));
+}
+
+}  // namespace
+
+Workspace::Workspace(Device& device, Stream& stream, const Program& program, const BatchIo& full)
+    : stream_(stream), program_(program), full_(full) {
+  for (int boards = full.boards; !scratch_; boards = ceil_div(boards, 2)) {
+    layout_ = program.lay_out({full.width, full.height}, boards);
+    try {
+      scratch_.emplace(device, layout_.bytes);
+    } catch (const OutOfDeviceMemory&) {
+      if (boards == 1) throw;
+    }
+  }
+  if (layout_.strip.boards < full.boards) {
+    static std::once_flag said;
+    std::call_once(said, log_line,
+                   fmt::format("The {} is short of memory, so a batch of {} runs {} at a time",
+                               device.name(), full.boards, layout_.strip.boards));
+  }
+  stream.clear(*scratch_);
+}
+
+void Workspace::enqueue(int boards) {
+  boards = std::min(graph_size(boards), full_.boards);
+  if (!graphs_.contains(boards)) graphs_.emplace(boards, build_graph(boards));
+  graphs_.at(boards).replay(stream_);
+}
+
+LaunchGraph Workspace::build_graph(int boards) const {
+  std::vector<Launch> launches;
+  for (std::ptrdiff_t first = 0; first < boards; first += layout_.strip.boards) {
+    BatchIo round = full_;
+    round.points += first * layout_.strip.area();
+    round.globals += first * round.global_count;
+    round.outputs += first * round.output_floats;
+    round.boards = std::min<int>(boards - first, layout_.strip.boards);
+    program_.append_launches(launches, round, layout_, *scratch_);
+  }
+  return LaunchGraph(launches);
+}
+
+}  // namespace kiai::cuda::fused

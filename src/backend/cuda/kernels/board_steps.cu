@@ -1,0 +1,174 @@
+// Inputs, outputs, pooling and the ops on vectors, with one block for each board.
+#include "backend/cuda/kernels/board_args.h"
+#include "backend/cuda/kernels/eight.cuh"
+
+namespace kiai::cuda::fused {
+namespace {
+
+class BoardBlock {
+ public:
+  __device__ explicit BoardBlock(const BoardArgs& args)
+      : io_(args.io), strip_(args.strip), row_(args.rows.of(board())) {}
+
+  __device__ void run(const BoardStep& step) const {
+    using Kind = BoardStep::Kind;
+    switch (step.kind) {
+      case Kind::kReceive:
+        return receive(step);
+      case Kind::kSend:
+        return send();
+      case Kind::kMaxPool:
+      case Kind::kQuadraticPool:
+        return pool(step);
+      case Kind::kFlatten:
+        return flatten(step);
+      case Kind::kInverseRms:
+        return inverse_rms(step);
+      case Kind::kDense:
+        return dense(step);
+      case Kind::kAffine:
+      case Kind::kMultiply:
+        return elementwise(step);
+    }
+  }
+
+ private:
+  __device__ static int board() { return blockIdx.x; }
+  __device__ static int thread() { return threadIdx.x; }
+  __device__ static int threads() { return blockDim.x; }
+
+  __device__ Unit* unit_at(const BoardStep& step, int plane, int point) const {
+    return step.spatial + plane * strip_.plane + strip_.cell_of(board(), point);
+  }
+
+  // Reads of host memory are slow, so the last threads take the globals while the first take
+  // points.
+  __device__ void receive(const BoardStep& step) const {
+    for (int point = thread(); point < strip_.area(); point += threads()) {
+      const std::uint32_t planes = io_.points[board() * strip_.area() + point];
+#pragma unroll
+      for (int plane = 0; plane < kChannelGroup / kUnitChannels; ++plane) {
+        *reinterpret_cast<uint4*>(unit_at(step, plane, point)) =
+            ptx::expand_bits(planes >> (kUnitChannels * plane));
+      }
+    }
+    for (int i = threads() - 1 - thread(); i < io_.global_count; i += threads()) {
+      row_[step.output + i] = io_.globals[board() * io_.global_count + i];
+    }
+  }
+
+  // Scattered writes to the host would each be a bus packet, so the row goes whole.
+  __device__ void send() const {
+    float* outputs = io_.outputs + std::ptrdiff_t{board()} * io_.output_floats;
+    for (int i = thread(); i < io_.output_floats; i += threads()) outputs[i] = row_[i];
+  }
+
+  // Each warp takes a plane.
+  __device__ void pool(const BoardStep& step) const {
+    const int lane = thread() % 32;
+    for (int plane = thread() / 32; plane * kUnitChannels < step.channels;
+         plane += threads() / 32) {
+      Eight sums{};
+      Eight maxima = Eight::load(unit_at(step, plane, 0));
+#pragma unroll 4
+      for (int point = lane; point < strip_.area(); point += 32) {
+        const Eight unit = Eight::load(unit_at(step, plane, point));
+        sums.add(unit);
+#pragma unroll
+        for (int i = 0; i < kUnitChannels; ++i) {
+          maxima.values[i] = fmaxf(maxima.values[i], unit.values[i]);
+        }
+      }
+#pragma unroll
+      for (int i = 0; i < kUnitChannels; ++i) {
+        const float mean = __fdividef(ptx::sum_of_lanes<32>(sums.values[i]), strip_.area());
+        const float max = ptx::max_of_lanes<32>(maxima.values[i]);
+        const int channel = plane * kUnitChannels + i;
+        if (lane != i || channel >= step.channels) continue;
+        float* output = row_ + step.output + channel;
+        output[0] = mean;
+        output[step.channels] = mean * io_.pool_size_factor;
+        output[2 * step.channels] =
+            step.kind == BoardStep::Kind::kMaxPool ? max : mean * io_.pool_quadratic_factor;
+      }
+    }
+  }
+
+  __device__ void flatten(const BoardStep& step) const {
+    for (int i = thread(); i < strip_.area() * step.channels; i += threads()) {
+      const int channel = i % step.channels;
+      const Unit* unit = unit_at(step, channel / kUnitChannels, i / step.channels);
+      row_[step.output + i] = reinterpret_cast<const __half*>(unit)[channel % kUnitChannels];
+    }
+  }
+
+  __device__ void inverse_rms(const BoardStep& step) const {
+    const int planes = padded_channels(step.channels) / kUnitChannels;
+    float squares = 0;
+    for (int i = thread(); i < planes * strip_.area(); i += threads()) {
+      const Eight unit = Eight::load(unit_at(step, i / strip_.area(), i % strip_.area()));
+      squares += unit.dot(unit);
+    }
+    auto* by_warp = reinterpret_cast<float*>(ptx::shared_memory());
+    squares = ptx::sum_of_lanes<32>(squares);
+    if (thread() % 32 == 0) by_warp[thread() / 32] = squares;
+    __syncthreads();
+    if (thread() >= 32) return;
+    squares = ptx::sum_of_lanes<32>(thread() < threads() / 32 ? by_warp[thread()] : 0);
+    if (thread() > 0) return;
+    row_[step.output] = rsqrtf(__fdividef(squares, step.channels * strip_.area()) + step.epsilon);
+  }
+
+  // Eight lanes share each output. Those past the end repeat the last, to keep their warp whole.
+  __device__ void dense(const BoardStep& step) const {
+    constexpr int kLanes = 8;
+    const int units = padded_channels(step.channels) / kUnitChannels;
+    for (int first = thread() / 32 * (32 / kLanes); first < step.outputs;
+         first += threads() / kLanes) {
+      const int out = first + thread() % 32 / kLanes;
+      const Unit* weights = step.weights + min(out, step.outputs - 1) * units;
+      float sum[1] = {};
+#pragma unroll 4
+      for (int i = thread() % kLanes; i < units; i += kLanes) {
+        sum[0] += Eight::load(weights + i).dot(Eight::load(row_ + step.input + i * kUnitChannels));
+      }
+      sum[0] = ptx::sum_of_lanes<kLanes>(sum[0]);
+      if (thread() % kLanes != 0 || out >= step.outputs) continue;
+      sum[0] += step.bias[out];
+      if (step.board_bias != kNoVector) sum[0] += row_[step.board_bias + out];
+      if (step.skip != kNoVector) sum[0] += row_[step.skip + out];
+      activate(step.activation, sum);
+      row_[step.output + out] = sum[0];
+      if (step.result != kNoVector) row_[step.result + out] = sum[0];
+    }
+  }
+
+  __device__ void elementwise(const BoardStep& step) const {
+    for (int i = thread(); i < step.channels; i += threads()) {
+      const float x = row_[step.input + i];
+      float value[1] = {step.kind == BoardStep::Kind::kAffine ? x * step.scale[i] + step.bias[i]
+                                                              : x * row_[step.skip + i]};
+      activate(step.activation, value);
+      row_[step.output + i] = value[0];
+    }
+  }
+
+  const BatchIo& io_;
+  const Strip& strip_;
+  float* row_;
+};
+
+}  // namespace
+
+extern "C" __global__ void __launch_bounds__(kMaxBoardThreads)
+    board_steps(const __grid_constant__ BoardArgs args) {
+  const BoardBlock block(args);
+  ptx::wait_for_previous_kernel();
+  ptx::let_next_kernel_start();
+  for (int i = 0; i < args.step_count; ++i) {
+    if (i > 0) __syncthreads();
+    block.run(args.steps[i]);
+  }
+}
+
+}  // namespace kiai::cuda::fused

@@ -1,0 +1,91 @@
+// Arguments and tiles of the fused convolution, which both kernel families share.
+//
+// A block multiplies a tile of cells by a run of output channels. Its operands pass through a ring
+// of stages in shared memory. A stage holds a few input planes of the tile, halo included, and
+// their weights, as slices that are each 16 channels deep: one for each tap, or two for a 1x1.
+#pragma once
+
+#include "backend/cuda/kernels/batch_io.h"
+#include "backend/cuda/kernels/strip.h"
+
+// X(name, warps, row fragments, channels). Each warp takes that many fragments of 16 cells.
+// clang-format off
+#define KIAI_WGMMA_TILES(X)                                                                    \
+  X(wgmma_128x256, 8, 1, 256)  X(wgmma_192x192, 12, 1, 192) X(wgmma_384x128, 12, 2, 128)       \
+  X(wgmma_384x96, 12, 2, 96) X(wgmma_384x64, 12, 2, 64) X(wgmma_128x128, 8, 1, 128)            \
+  X(wgmma_128x96, 8, 1, 96) X(wgmma_128x64, 8, 1, 64) X(wgmma_128x32, 8, 1, 32)                \
+  X(wgmma_64x32, 4, 1, 32)
+#define KIAI_MMA_TILES(X)                                                                      \
+  X(mma_256x64, 4, 4, 64) X(mma_128x96, 4, 2, 96) X(mma_128x64, 4, 2, 64) X(mma_64x32, 4, 1, 32)
+// clang-format on
+
+namespace kiai::cuda::fused {
+
+inline constexpr int kMaxWgmmaStages = 16;
+inline constexpr int kMaxMmaStages = 4;
+inline constexpr int kBarrierBytes = 2 * kMaxWgmmaStages * 8;  // Before the stages, for wgmma.
+
+// With three groups of warps that multiply, a fourth hands them its registers.
+KIAI_HOST_DEVICE constexpr int wgmma_threads(int warps) {
+  return 32 * (warps == 12 ? 16 : warps + 1);
+}
+
+// Offsets and sizes are in units. The weights come first, as [out / 8][slice][2][8 outs].
+struct StageShape {
+  int kernel;
+  int pitch;
+  int tile_cells;
+  int tile_channels;
+
+  static constexpr int kSliceUnits = 16;  // For eight output channels.
+
+  KIAI_HOST_DEVICE constexpr int planes() const { return kernel == 1 ? 4 : 2; }
+  KIAI_HOST_DEVICE constexpr int slices() const { return kernel == 1 ? 2 : kernel * kernel; }
+  KIAI_HOST_DEVICE constexpr int halo() const { return kernel / 2 * (pitch + 1); }
+  KIAI_HOST_DEVICE constexpr int rows() const { return tile_cells + 2 * halo(); }
+  KIAI_HOST_DEVICE constexpr int weight_units(int channels) const {
+    return channels / 8 * slices() * kSliceUnits;
+  }
+  KIAI_HOST_DEVICE constexpr int first_input() const { return weight_units(tile_channels); }
+  // Where the cells that `slice` multiplies start.
+  KIAI_HOST_DEVICE constexpr int input_of(int slice) const {
+    return first_input() +
+           (kernel == 1 ? slice * 2 * rows() : slice / kernel * pitch + slice % kernel);
+  }
+  KIAI_HOST_DEVICE constexpr int units() const {
+    return (first_input() + planes() * rows() + 7) / 8 * 8;
+  }
+};
+
+// A lane's accumulators are two columns of every eight. Output channels are dealt to the columns
+// so that four such pairs make one whole unit, which it stores with no shuffle.
+KIAI_HOST_DEVICE constexpr int column_of(int channel) {
+  return channel / 32 * 32 + channel % 8 / 2 * 8 + channel % 32 / 8 * 2 + channel % 2;
+}
+
+// With x = activation(conv + bias + board_bias + skip) * gate, it writes those present of `output`
+// and `results`, which are x, and `normed`, which is norm_activation(x * norm_scale + norm_bias).
+struct ConvArgs {
+  Strip strip;
+  const Unit* input;
+  const Unit* weights;  // Each step's weights for all output channels, in turn.
+  int kernel;
+  int steps;     // Stages that make one tile.
+  int stages;    // In the ring.
+  int channels;  // Padded.
+
+  const float* bias;
+  Vector board_bias;
+  const Unit* skip;
+  const Unit* gate;
+  Unit* output;
+  const float* norm_scale;
+  const float* norm_bias;
+  Unit* normed;
+  Vector results;  // As [channel][point].
+  int result_channels;
+  DeviceActivation activation;
+  DeviceActivation norm_activation;
+};
+
+}  // namespace kiai::cuda::fused

@@ -1,0 +1,81 @@
+// Eight channels of one cell, in registers.
+#pragma once
+
+#include "backend/cuda/kernels/batch_io.h"
+#include "backend/cuda/kernels/lanes.cuh"
+#include "backend/cuda/kernels/strip.h"
+
+namespace kiai::cuda::fused {
+
+template <int N>
+__device__ void activate(DeviceActivation activation, float (&values)[N]) {
+  if (activation == DeviceActivation::kIdentity) return;
+  if (activation == DeviceActivation::kRelu) {
+#pragma unroll
+    for (float& x : values) x = x < 0 ? 0 : x;  // Keeps a NaN.
+    return;
+  }
+  // With e = exp(x), Mish's gate is e (e + 2) / (e (e + 2) + 2) and SiLU's is e / (e + 1). Both are
+  // 1 to within rounding long before that overflows.
+  const float square = activation == DeviceActivation::kMish ? 1 : 0;
+  const float constant = square + 1;
+#pragma unroll
+  for (float& x : values) {
+    const float e = __expf(fminf(x, 20));
+    const float top = e * fmaf(square, e, constant);
+    x *= __fdividef(top, top + constant);
+  }
+}
+
+struct Eight {
+  float values[kUnitChannels];
+
+  __device__ static Eight load(const Unit* from) {
+    const uint4 bits = *reinterpret_cast<const uint4*>(from);
+    const float2 a = ptx::unpack_halves(bits.x);
+    const float2 b = ptx::unpack_halves(bits.y);
+    const float2 c = ptx::unpack_halves(bits.z);
+    const float2 d = ptx::unpack_halves(bits.w);
+    return {{a.x, a.y, b.x, b.y, c.x, c.y, d.x, d.y}};
+  }
+
+  __device__ static Eight load(const float* from) {
+    const float4 low = reinterpret_cast<const float4*>(from)[0];
+    const float4 high = reinterpret_cast<const float4*>(from)[1];
+    return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
+  }
+
+  __device__ void store(Unit* to) const {
+    const auto pair = [&](int i) { return ptx::pack_halves(values[i], values[i + 1]); };
+    *reinterpret_cast<uint4*>(to) = {pair(0), pair(2), pair(4), pair(6)};
+  }
+
+  __device__ void add(const Eight& other) {
+#pragma unroll
+    for (int i = 0; i < kUnitChannels; ++i) values[i] += other.values[i];
+  }
+
+  __device__ void multiply(const Eight& other) {
+#pragma unroll
+    for (int i = 0; i < kUnitChannels; ++i) values[i] *= other.values[i];
+  }
+
+  __device__ void multiply(float factor) {
+#pragma unroll
+    for (float& value : values) value *= factor;
+  }
+
+  __device__ void scale(const float* factors, const float* bias) {
+    multiply(load(factors));
+    add(load(bias));
+  }
+
+  __device__ float dot(const Eight& other) const {
+    float sum = 0;
+#pragma unroll
+    for (int i = 0; i < kUnitChannels; ++i) sum += values[i] * other.values[i];
+    return sum;
+  }
+};
+
+}  // namespace kiai::cuda::fused

@@ -1,0 +1,56 @@
+// Helpers on top of the bare instructions.
+#pragma once
+
+#include <cuda_fp16.h>
+
+#include <cstdint>
+
+#include "backend/cuda/kernels/warp_ptx.cuh"
+
+namespace kiai::cuda::ptx {
+
+inline constexpr unsigned kAllLanes = 0xffffffff;
+
+__device__ inline std::uint32_t pack_halves(float low, float high) {
+  const __half2 pair = __floats2half2_rn(low, high);
+  return *reinterpret_cast<const std::uint32_t*>(&pair);
+}
+
+__device__ inline float2 unpack_halves(std::uint32_t pair) {
+  return __half22float2(*reinterpret_cast<const __half2*>(&pair));
+}
+
+// The low eight bits of `bits` as eight halves, each 0 or 1.
+__device__ inline uint4 expand_bits(std::uint32_t bits) {
+  constexpr std::uint32_t kOne = 0x3c00;
+  const auto pair = [&](int first) {
+    return ((bits >> first) & 1) * kOne + ((bits >> (first + 1)) & 1) * (kOne << 16);
+  };
+  return {pair(0), pair(2), pair(4), pair(6)};
+}
+
+// Over each run of `Lanes`; all of them get the result.
+template <int Lanes>
+__device__ float sum_of_lanes(float value) {
+#pragma unroll
+  for (int other = 1; other < Lanes; other *= 2) value += __shfl_xor_sync(kAllLanes, value, other);
+  return value;
+}
+
+template <int Lanes>
+__device__ float max_of_lanes(float value) {
+#pragma unroll
+  for (int other = 1; other < Lanes; other *= 2) {
+    value = fmaxf(value, __shfl_xor_sync(kAllLanes, value, other));
+  }
+  return value;
+}
+
+// Describes to wgmma an unswizzled operand, made of blocks of 8 rows of 16 bytes. The strides, from
+// one block to the next deeper one and to the next 8 rows, count units of 16 bytes.
+__device__ inline std::uint64_t matrix_descriptor(std::uint32_t address, int depth_stride,
+                                                  std::uint64_t row_stride = 8) {
+  return (address >> 4) | (depth_stride << 16) | (row_stride << 32);
+}
+
+}  // namespace kiai::cuda::ptx

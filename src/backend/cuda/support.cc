@@ -1,0 +1,33 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backend/cuda/cuda_backend.h"
+#include "backend/cuda/kernels/attention_args.h"
+
+namespace kiai {
+
+void require_cuda_support(const Graph& graph, const BackendConfig& config) {
+  for (const Op& op : graph.ops()) {
+    if (std::holds_alternative<Conv>(op) || std::holds_alternative<Affine>(op) ||
+        std::holds_alternative<Pool>(op)) {
+      continue;
+    }
+    if (!config.fuses()) {
+      throw Error(fmt::format(
+          "the CUDA back end has no kernel for this net's {} op, which --backend cpu runs, and so "
+          "does the untested --kernels mma",
+          name_of(op)));
+    }
+    const auto* attention = std::get_if<Attention>(&op);
+    if (attention != nullptr &&
+        std::max(attention->key_width, attention->value_width) > cuda::fused::kWidestHead) {
+      throw Error(fmt::format(
+          "the CUDA back end has no kernel for attention heads wider than {}, which --backend cpu "
+          "runs",
+          cuda::fused::kWidestHead));
+    }
+  }
+}
+
+}  // namespace kiai

@@ -1,0 +1,211 @@
+// Each fused kernel against the reference, and the plans that choose them.
+#include <gmock/gmock.h>
+
+#include "backend/cuda/fused/schedule.h"
+#include "backend/cuda/fused/tiles.h"
+#include "backend/random_graph.h"
+#include "backend/raw_io.h"
+#include "net/net_file.h"
+#include "support/foreign_nets.h"
+
+namespace kiai::test {
+namespace {
+
+namespace fused = cuda::fused;
+
+// Any op may follow any other, so fusions are tried in every order that they could meet.
+Graph arbitrary_graph(std::uint64_t seed) {
+  Random random(seed);
+  RandomGraph g(7, 7);
+  std::vector<TensorId> tensors[2] = {{kGlobalsTensor}, {kPlanesTensor}};
+  const auto recent = [&](bool spatial) {
+    const std::vector<TensorId>& made = tensors[spatial ? 1 : 0];
+    return made[made.size() - 1 - random.below(std::min<int>(std::ssize(made), 3))];
+  };
+  const auto perhaps = [&](bool spatial) {
+    return random.below(2) == 0 ? recent(spatial) : kNoTensor;
+  };
+  for (int i = 0; i < 24; ++i) {
+    const bool spatial = random.below(3) > 0;
+    const auto activation = static_cast<Activation>(random.below(4));
+    const TensorId input = recent(spatial);
+    const int choice = static_cast<int>(random.below(8));
+    TensorId made = kNoTensor;
+    if (choice < 4) {
+      made = g.conv(7, {.input = input,
+                        .kernel = spatial ? 1 + choice / 2 * 2 : 1,
+                        .board_bias = spatial ? perhaps(false) : kNoTensor,
+                        .skip = perhaps(spatial),
+                        .activation = activation});
+    } else if (choice < 6) {
+      made = g.affine(input, activation);
+    } else if (choice == 6) {
+      made = g.add(Multiply{input, recent(spatial)});
+    } else if (spatial) {
+      made = g.rms_norm(input, random.below(2) == 0, activation);
+    } else {
+      made = g.conv(7, {.input = g.pool(recent(true), static_cast<Pool::Third>(random.below(2)))});
+    }
+    tensors[spatial ? 1 : 0].push_back(made);
+  }
+  return g.with_outputs({g.conv(7, {.input = recent(true), .skip = recent(true)}),
+                         g.conv(7, {.input = recent(false), .skip = recent(false)})});
+}
+
+class FusedKernels : public testing::Test {
+ protected:
+  void open(fused::Family family, BackendConfig config = {}) {
+    config.kind = BackendKind::kCuda;
+    config.kernels = family == fused::Family::kMma ? CudaKernels::kMma : CudaKernels::kWgmma;
+    std::string why_not;
+    backend = open_if_present(config, why_not);
+    if (!backend) GTEST_SKIP() << why_not;
+  }
+
+  // A real card takes a batch that gives every multiprocessor several tiles, too.
+  void check(const Graph& graph, BoardSize size, int distinct) {
+    const std::vector<RawInput> inputs = random_inputs(graph, size, distinct);
+    const OutputRows expected =
+        run(*make_backend({.kind = BackendKind::kReference}), graph, size, inputs);
+    for (const int count : {distinct, 1001}) {
+      if (count > distinct && is_emulated(*backend)) break;
+      ASSERT_TRUE(rows_agree(run(*backend, graph, size, repeat_shuffled(inputs, count)),
+                             repeat_shuffled(expected, count), 1e-2))
+          << fmt::format("board {}x{}, batch {}", size.width, size.height, count);
+    }
+  }
+
+  std::unique_ptr<Backend> backend;
+};
+
+class FusedTile : public FusedKernels, public testing::WithParamInterface<int> {
+ protected:
+  void SetUp() override { open(tile.family, {.tile = tile.name}); }
+
+  const fused::Tile& tile = fused::all_tiles()[GetParam()];
+};
+
+// Two tiles wide and at least two long, with everything that a convolution can absorb.
+TEST_P(FusedTile, MatchesTheReference) {
+  using enum Activation;
+  const int wide = 2 * tile.channels - 3;
+  RandomGraph g;
+  const TensorId bias = g.conv(wide, {.input = kGlobalsTensor});
+  const TensorId stem = g.conv(wide, {.input = kPlanesTensor, .kernel = 3, .board_bias = bias});
+  const TensorId narrow = g.conv(40, {.input = g.affine(stem, kMish), .activation = kRelu});
+  const TensorId sum = g.conv(wide, {.input = narrow, .skip = stem, .activation = kSilu});
+  const TensorId gated = g.add(Multiply{sum, stem});
+  check(g.with_outputs({g.conv(3, {.input = g.affine(gated, kRelu)})}), {7, 6},
+        tile.cells() / 56 + 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(cuda, FusedTile, testing::Range<int>(0, std::ssize(fused::all_tiles())),
+                         [](const auto& info) { return fused::all_tiles()[info.param].name; });
+
+class FusedFamily : public FusedKernels, public testing::WithParamInterface<fused::Family> {
+ protected:
+  void SetUp() override { open(GetParam()); }
+};
+
+TEST_P(FusedFamily, AnyOpReadsThePlanes) { check(graph_of_ops_on_the_planes(), {9, 7}, 3); }
+
+TEST_P(FusedFamily, HeadsInLeelaZerosStyle) { check(leela_style_heads({6, 5}), {6, 5}, 5); }
+
+TEST_P(FusedFamily, HeadsOfAwkwardWidths) {
+  for (const BoardSize size : {BoardSize{2, 2}, {19, 2}, {8, 8}})
+    check(transformer_graph(), size, 2);
+}
+
+TEST_P(FusedFamily, HeadsOfEachKernelsWidth) {
+  for (const int width : {32, 64, 128}) {
+    RandomGraph g;
+    const TensorId mixed = g.attention({kPlanesTensor, 2, 1, width, width}, true);
+    check(g.with_outputs({g.conv(2, {.input = mixed})}), {19, 7}, 1);
+  }
+}
+
+TEST_P(FusedFamily, TheLargestBoardAndKernelFitTuringsMemory) {
+  open(GetParam(), {.shared_kilobytes = 64});
+  RandomGraph g;
+  const TensorId hidden = g.conv(33, {.input = kPlanesTensor, .kernel = 3});
+  check(g.with_outputs({g.conv(3, {.input = hidden, .kernel = 5})}), {19, 19}, 2);
+}
+
+TEST_P(FusedFamily, ArbitraryGraphsMatchTheReference) {
+  for (int seed = 0; seed < 25 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    check(arbitrary_graph(seed), {3, 2}, 4);
+  }
+}
+
+TEST_P(FusedFamily, OneBatchRunsAtEveryFillLevel) {
+  RandomGraph g;
+  const Graph graph = g.with_outputs({g.conv(2, {.input = kPlanesTensor, .kernel = 3})});
+  const BoardSize size{3, 3};
+  const std::vector<RawInput> inputs = random_inputs(graph, size, 35);
+  const OutputRows expected =
+      run(*make_backend({.kind = BackendKind::kReference}), graph, size, inputs);
+  const NetHandle net = backend->load(graph);
+  const auto batch = backend->make_batch({size, net->io(), 35});
+  for (const int count : {17, 1, 33, 18, 35, 16}) {
+    EXPECT_TRUE(rows_agree(run(*batch, net, {inputs.end() - count, inputs.end()}),
+                           {expected.end() - count, expected.end()}, 1e-2))
+        << count;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(cuda, FusedFamily,
+                         testing::Values(fused::Family::kMma, fused::Family::kWgmma),
+                         [](const auto& info) { return info.index == 0 ? "mma" : "wgmma"; });
+
+TEST(FusedSchedule, NoNormOfAResidualNetTakesALaunch) {
+  const Graph graph = decode_net(katago_net_file({.version = 15, .blocks = "o(og)g"})).graph;
+  const fused::Schedule schedule(graph);
+  const auto count = [&]<class Kind>(Kind /*kind*/) {
+    return std::ranges::count_if(schedule.stages, [](const fused::Stage& stage) {
+      return std::holds_alternative<Kind>(stage);
+    });
+  };
+  EXPECT_EQ(count(fused::LoneStage{}), 0);
+  // The inputs, two pooling blocks, the policy head's pooling and the outputs.
+  EXPECT_EQ(count(fused::BoardStage{}), 5);
+}
+
+TEST(FusedSchedule, MemoryDoesNotGrowWithDepth) {
+  const auto planes = [](const char* blocks) {
+    return fused::Schedule(decode_net(katago_net_file({.blocks = blocks})).graph).planes;
+  };
+  EXPECT_EQ(planes("ogogogogogog"), planes("ogog"));
+}
+
+TEST(FusedPlans, EveryProblemHasOneWithinTheCardsMemory) {
+  Random random(1);
+  const auto channels = [&] { return 32 * (1 + static_cast<int>(random.below(24))); };
+  for (int i = 0; i < 2000; ++i) {
+    const fused::ConvProblem problem{.kernel = 1 + 2 * (i % 3),
+                                     .inputs = channels(),
+                                     .outputs = channels(),
+                                     .pitch = 4 + static_cast<int>(random.below(18)),
+                                     .cells = 4 << random.below(20),
+                                     .writes_results = random.below(8) == 0};
+    const fused::TileLimits limits{static_cast<fused::Family>(i % 2), 132,
+                                   1024 * std::array{64, 99, 163, 227}[random.below(4)]};
+    const fused::ConvPlan plan = fused::plan_conv(problem, limits);
+    ASSERT_NE(plan.tile, nullptr);
+    ASSERT_EQ(plan.tile->family, limits.family);
+    ASSERT_GE(plan.stages, 2);
+    ASSERT_LE(plan.shared_bytes, limits.shared_bytes);
+  }
+}
+
+TEST(FusedPlans, OneBoardSpreadsOverManyMultiprocessorsAndManyTakeLargeTiles) {
+  for (const fused::Family family : {fused::Family::kMma, fused::Family::kWgmma}) {
+    const fused::TileLimits h100{family, 132, 227 * 1024};
+    EXPECT_GE(fused::plan_conv({3, 256, 256, 20, 400}, h100).blocks, 50);
+    const fused::Tile& large = *fused::plan_conv({3, 256, 256, 20, 400 * 1024}, h100).tile;
+    EXPECT_GE(large.cells() * large.channels, 256 * 64);
+  }
+}
+
+}  // namespace
+}  // namespace kiai::test

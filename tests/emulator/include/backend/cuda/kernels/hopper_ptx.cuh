@@ -1,0 +1,49 @@
+// Stands in for the file of this name in src/.
+#pragma once
+
+#include "backend/cuda/kernels/warp_ptx.cuh"
+
+namespace kiai::cuda::ptx {
+
+using emulator::PhaseBarrier;
+using emulator::store_transposed;
+using emulator::sync_threads;
+
+inline void init_barrier(std::uint32_t barrier, int arrivals) {
+  PhaseBarrier::create(barrier, arrivals);
+}
+inline void arrive(std::uint32_t barrier) { PhaseBarrier::at(barrier).arrive(0); }
+inline void expect_bytes(std::uint32_t barrier, int bytes) {
+  PhaseBarrier::at(barrier).arrive(bytes);
+}
+inline void wait_barrier(std::uint32_t barrier, std::uint32_t parity) {
+  PhaseBarrier::at(barrier).wait(parity);
+}
+inline void start_bulk_copy(std::uint32_t to, const void* from, int bytes, std::uint32_t barrier) {
+  PhaseBarrier::at(barrier).add_copy(emulator::prepare_copy(to, from, bytes), bytes);
+}
+
+// Fences and register limits are not modelled.
+inline void fence_async_proxy() {}
+template <int Registers>
+void raise_register_limit() {}
+template <int Registers>
+void lower_register_limit() {}
+template <int N>
+void pin_registers(float (& /*sums*/)[N]) {}
+
+inline void wgmma_begin() { __syncwarp(); }
+inline void wgmma_commit() { emulator::products().commit(); }
+
+template <int Pending>
+void wgmma_wait() {
+  emulator::products().wait(Pending);
+  __syncwarp();
+}
+
+template <int N>
+void wgmma(float (&sums)[N], std::uint64_t a, std::uint64_t b) {
+  emulator::start_wgmma(sums, a, b);
+}
+
+}  // namespace kiai::cuda::ptx

@@ -1,0 +1,36 @@
+// Stands in for the file of this name in src/.
+#pragma once
+
+#include <cuda_fp16.h>
+
+#include "emulator/tensor_cores.h"
+
+namespace kiai::cuda::ptx {
+
+using emulator::mma;
+using emulator::shared_address;
+using emulator::shared_memory;
+using emulator::wait_for_previous_kernel;
+
+inline void load_matrices(std::uint32_t (&fragment)[4], std::uint32_t row_address) {
+  emulator::load_matrices(fragment, row_address, /*transposes=*/false);
+}
+
+inline void load_transposed(std::uint32_t (&fragment)[2], std::uint32_t row_address) {
+  emulator::load_matrices(fragment, row_address, /*transposes=*/true);
+}
+
+inline void start_copy(std::uint32_t to, const void* from) {
+  emulator::copies().add(emulator::prepare_copy(to, from, 16));
+}
+
+inline void commit_copies() { emulator::copies().commit(); }
+
+template <int Pending>
+void wait_for_copies() {
+  emulator::copies().wait(Pending);
+}
+
+inline void let_next_kernel_start() {}
+
+}  // namespace kiai::cuda::ptx

@@ -1,0 +1,53 @@
+#include "emulator/kernels.h"
+
+#include <cstring>
+#include <map>
+
+#include "backend/cuda/kernels/warp_ptx.cuh"
+
+// After the line above, which defines the language.
+#include "backend/cuda/kernels/attention.cu"
+#include "backend/cuda/kernels/board_steps.cu"
+#include "backend/cuda/kernels/conv_mma.cu"
+#include "backend/cuda/kernels/conv_wgmma.cu"
+#include "backend/cuda/kernels/layered.cu"
+#include "backend/cuda/kernels/on_chip.cu"
+#include "backend/cuda/kernels/pointwise.cu"
+
+namespace kiai::emulator {
+namespace {
+
+template <class Args>
+Args args_of(void (*)(Args));
+
+template <auto Kernel>
+KernelCode code_of(bool needs_hopper) {
+  using Args = decltype(args_of(Kernel));
+  const auto run = [](const void* bytes) {
+    Args args;
+    std::memcpy(&args, bytes, sizeof args);
+    Kernel(args);
+  };
+  return {run, sizeof(Args), needs_hopper};
+}
+
+}  // namespace
+
+const KernelCode* find_code(std::string_view name) {
+  using namespace cuda::fused;
+  using namespace cuda::layered;
+  using namespace cuda::on_chip;
+  // clang-format off
+#define KIAI_PORTABLE(kernel, ...) {#kernel, code_of<kernel>(false)},
+#define KIAI_HOPPER(kernel, ...) {#kernel, code_of<kernel>(true)},
+  static const std::map<std::string_view, KernelCode> by_name{
+      KIAI_PORTABLE(layered_input) KIAI_PORTABLE(layered_conv) KIAI_PORTABLE(layered_affine)
+      KIAI_PORTABLE(layered_pool) KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise)
+      KIAI_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_MMA_TILES(KIAI_PORTABLE)
+      KIAI_HOPPER(on_chip_net) KIAI_WGMMA_TILES(KIAI_HOPPER)};
+  // clang-format on
+  const auto found = by_name.find(name);
+  return found == by_name.end() ? nullptr : &found->second;
+}
+
+}  // namespace kiai::emulator

@@ -1,0 +1,151 @@
+// Machines that cannot be had on demand: old, faulty, full, or with several cards.
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "backend/audit.h"
+#include "backend/random_graph.h"
+#include "backend/raw_io.h"
+#include "base/stopwatch.h"
+#include "emulator/settings.h"
+#include "net/lowering.h"
+
+namespace kiai::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class EmulatedMachine : public testing::Test {
+ protected:
+  void TearDown() override {
+    machine = {};
+    emulator::is_faulty() = false;
+  }
+
+  static std::unique_ptr<Backend> open(BackendConfig config = {}) {
+    config.kind = BackendKind::kCuda;
+    return make_backend(config);
+  }
+
+  static void expect_the_cpu_because(const std::string& cause) {
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(make_backend({})->info().name, "cpu");
+    EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr(cause));
+    EXPECT_THAT([] { open(); }, ThrowsMessage<Error>(HasSubstr(cause)));
+  }
+
+  emulator::Settings& machine = emulator::settings();
+  const BoardSize size{3, 3};
+  const Graph graph = random_net({1, 16}, 1);
+  const std::vector<RawInput> inputs = random_inputs(graph, size, 3);
+  const OutputRows expected =
+      run(*make_backend({.kind = BackendKind::kReference}), graph, size, inputs);
+};
+
+TEST_F(EmulatedMachine, AnOldCardIsNamed) {
+  machine.cards = {61};
+  expect_the_cpu_because("emulated sm_61 is too old; kiai needs a Turing card");
+}
+
+// A process opens the driver once.
+TEST_F(EmulatedMachine, AnOldDriverIsNamed) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  machine.driver_version = 11'080;
+  EXPECT_EXIT(std::exit(make_backend({})->info().name == "cpu" ? 0 : 1), testing::ExitedWithCode(0),
+              "supports CUDA 11.*update the driver");
+}
+
+TEST_F(EmulatedMachine, GeForceCardsRunThePortableKernelsAndRefuseHoppers) {
+  for (const int capability : {75, 86, 120}) {
+    machine.cards = {capability};
+    for (const CudaKernels kernels : {CudaKernels::kAuto, CudaKernels::kMma}) {
+      EXPECT_TRUE(
+          rows_agree(run(*open({.kernels = kernels}), graph, size, inputs), expected, 1e-2));
+    }
+    EXPECT_THAT([] { make_backend({.kernels = CudaKernels::kWgmma}); },
+                ThrowsMessage<Error>(HasSubstr("need a Hopper card")));
+  }
+}
+
+TEST_F(EmulatedMachine, ACardThatIsFaultyAtStartIsNamedAndNotUsed) {
+  emulator::is_faulty() = true;
+  expect_the_cpu_because("emulated sm_90 gives wrong answers");
+}
+
+TEST_F(EmulatedMachine, ACardThatFailsLaterIsNamedAndNeverTrustedAgain) {
+  const auto backend = open();
+  const NetHandle net = backend->load(graph);
+  const auto batch = backend->make_batch({size, net->io(), 3});
+  emulator::is_faulty() = true;
+  const auto run_for_a_minute = [&] {
+    for (const Stopwatch clock; clock.seconds() < 60;) run(*batch, net, inputs);
+  };
+  EXPECT_THAT(run_for_a_minute,
+              ThrowsMessage<Error>(HasSubstr("emulated sm_90 gives wrong answers")));
+  emulator::is_faulty() = false;
+  EXPECT_THROW(run(*backend, graph, size, inputs), Error);
+}
+
+TEST_F(EmulatedMachine, ASoundCardKeepsPassing) {
+  const auto backend = open();
+  const NetHandle net = backend->load(graph);
+  const auto batch = backend->make_batch({size, net->io(), 3});
+  const auto shared_graph = std::make_shared<Graph>(graph);
+  run(*batch, net, inputs);
+  Auditor auditor("card");
+  for (const Stopwatch clock; auditor.samples_passed() < 3 && clock.seconds() < 60;) {
+    auditor.observe(shared_graph, *batch);
+    std::this_thread::sleep_for(Seconds(0.01));
+  }
+  EXPECT_GE(auditor.samples_passed(), 3);
+}
+
+TEST_F(EmulatedMachine, ANetThatOverflowsIsNamedAtOnce) {
+  Graph loud(1, 0);
+  const TensorId large = loud.add(Conv{.input = kPlanesTensor, .weights = {0}, .bias = {1e6F}});
+  loud.add_output(loud.add(Conv{.input = large, .weights = {1e-3F}, .bias = {0}}));
+  for (const CudaKernels kernels : {CudaKernels::kLayered, CudaKernels::kMma}) {
+    EXPECT_THAT([&] { run(*open({.kernels = kernels}), loud, size, random_inputs(loud, size, 1)); },
+                ThrowsMessage<Error>(HasSubstr("overflows fp16")));
+  }
+}
+
+TEST_F(EmulatedMachine, ABatchTooLargeForTheCardRunsInRounds) {
+  const auto backend = open({.kernels = CudaKernels::kWgmma});
+  const NetHandle net = backend->load(graph);
+  const auto batch = backend->make_batch({size, net->io(), 45});
+  machine.memory_bytes = 200'000;
+  testing::internal::CaptureStderr();
+  const OutputRows rows = run(*batch, net, repeat_shuffled(inputs, 45));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("a batch of 45 runs 23 at a time"));
+  EXPECT_TRUE(rows_agree(rows, repeat_shuffled(expected, 45), 1e-2));
+
+  EXPECT_THAT([&] { backend->load(random_net({3, 96}, 1)); },
+              ThrowsMessage<Error>(HasSubstr("lacks 2 MB of memory")));
+}
+
+TEST_F(EmulatedMachine, CardsOfTwoKindsShareTheBatches) {
+  machine.cards = {90, 75, 86};
+  const auto backend = open({.kernels = CudaKernels::kMma, .gpus = {2, 0}});
+  EXPECT_EQ(backend->info().device, "emulated sm_86, emulated sm_90");
+  const NetHandle net = backend->load(graph);
+  std::vector<std::unique_ptr<Batch>> batches;
+  const auto card_of_a_new_batch = [&] {
+    const std::int64_t before = emulator::kernels_launched(0);
+    batches.push_back(backend->make_batch({size, net->io(), 5}));
+    EXPECT_TRUE(rows_agree(run(*batches.back(), net, inputs), expected, 1e-2));
+    return emulator::kernels_launched(0) > before ? 0 : 2;
+  };
+  for (const int card : {2, 0, 2, 0}) EXPECT_EQ(card_of_a_new_batch(), card);
+  batches.pop_back();
+  EXPECT_EQ(card_of_a_new_batch(), 0);
+  EXPECT_TRUE(rows_agree(run(*batches.front(), net, inputs), expected, 1e-2));
+}
+
+TEST_F(EmulatedMachine, ACardThatIsNotThereIsRefused) {
+  EXPECT_THAT([] { open({.gpus = {0, 2}}); }, ThrowsMessage<Error>(HasSubstr("there is no GPU 2")));
+}
+
+}  // namespace
+}  // namespace kiai::test
