@@ -57,8 +57,9 @@ Ownership area_ownership(const Board& board) {
         black |= board.at(neighbor) == Color::kBlack;
         white |= board.at(neighbor) == Color::kWhite;
       }
+      if (black && white) return;
     }
-    if (black == white) return;
+    if (!black && !white) return;
     for (const Point point : region) ownership[point] = black ? Color::kBlack : Color::kWhite;
   });
   return ownership;
