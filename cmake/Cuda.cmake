@@ -3,6 +3,7 @@
 
 set(KIAI_CUDA_ARCHITECTURES "75;80;86;89;90;120" CACHE STRING
     "Cards with ready machine code for the portable kernels; others compile PTX when kiai starts")
+set(KIAI_CUDA_PTX 80 CACHE STRING "The version of that PTX")
 
 function(kiai_kernels target name)
   set(source ${PROJECT_SOURCE_DIR}/src/backend/cuda/kernels/${name}.cu)
@@ -63,7 +64,7 @@ function(kiai_add_cuda target)
       list(APPEND targets -gencode=arch=compute_90,code=sm_${card})
     endif()
   endforeach()
-  list(APPEND targets -gencode=arch=compute_80,code=compute_80)
+  list(APPEND targets -gencode=arch=compute_${KIAI_CUDA_PTX},code=compute_${KIAI_CUDA_PTX})
   set(hopper -gencode=arch=compute_90a,code=sm_90a)
 
   kiai_kernels(${target} layered ${targets})

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "base/numeric.h"
 
@@ -48,7 +49,7 @@ OutputRows evaluate_positions(Backend& backend, const NetHandle& net,
 }
 
 bool Deviation::is_acceptable(const BackendInfo& backend) const {
-  return std::max(policy, win_rate) < (backend.is_fp16 ? 1e-2 : 1e-4);
+  return std::max(policy, win_rate) < (backend.wants_int8 ? 0.2 : backend.is_fp16 ? 1e-2 : 1e-4);
 }
 
 std::vector<float> policy_of(std::span<const float> row, const Position& position,
@@ -76,6 +77,18 @@ Deviation measure_deviation(std::span<const Position> positions, const OutputRow
           ownership_of(expected[i], position, codec));
   }
   return deviation;
+}
+
+ErrorSpread measure_spread(double Deviation::* kind, std::span<const Position> positions,
+                           const OutputRows& actual, const OutputRows& expected,
+                           const Codec& codec) {
+  std::vector<double> errors(positions.size());
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    errors[i] = measure_deviation(positions.subspan(i, 1), {actual[i]}, {expected[i]}, codec).*kind;
+  }
+  std::ranges::sort(errors);
+  return {std::reduce(errors.begin(), errors.end()) / static_cast<double>(errors.size()),
+          errors[ceil_div<std::size_t>(99 * errors.size(), 100) - 1]};
 }
 
 }  // namespace kiai

@@ -27,12 +27,22 @@ struct Deviation {
   double score = 0;     // In points.
   double ownership = 0;
 
-  // Policy and win rate within 1e-4 for fp32, or 1e-2 for fp16.
+  // Policy and win rate within 1e-4 for fp32, 1e-2 for fp16, or 0.2 for INT8.
   bool is_acceptable(const BackendInfo& backend) const;
 };
 
 Deviation measure_deviation(std::span<const Position> positions, const OutputRows& actual,
                             const OutputRows& expected, const Codec& codec = *native::codec());
+
+// Of one kind of deviation, taken position by position.
+struct ErrorSpread {
+  double mean = 0;
+  double percentile_99 = 0;
+};
+
+ErrorSpread measure_spread(double Deviation::* kind, std::span<const Position> positions,
+                           const OutputRows& actual, const OutputRows& expected,
+                           const Codec& codec);
 
 // A softmax of the policy logits over the legal moves.
 std::vector<float> policy_of(std::span<const float> row, const Position& position,

@@ -16,17 +16,27 @@
 namespace kiai {
 namespace {
 
-// Of the row's largest output. Rounding to fp16 costs a few thousandths.
-constexpr float kAuditTolerance = 0.05F;
 constexpr double kRestPerSecondOfWork = 50;
 constexpr double kShortestRest = 0.2;
 
+// On real nets fp16 is off by about 0.002 of the row's largest output.
 bool is_close(std::span<const float> actual, std::span<const float> expected) {
   float scale = 1;
   for (const float value : expected) scale = std::max(scale, std::fabs(value));
   return std::ranges::equal(actual, expected, [&](float ours, float theirs) {
-    return std::fabs(ours - theirs) <= kAuditTolerance * scale;
+    return std::fabs(ours - theirs) <= 0.05F * scale;
   });
+}
+
+// INT8 is off by up to a quarter of that at a few points, so only the row as a whole is judged.
+bool is_close_for_int8(std::span<const float> actual, std::span<const float> expected) {
+  double error = 0;
+  double size = 1;
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    error += std::pow(actual[i] - expected[i], 2);
+    size += std::pow(expected[i], 2);
+  }
+  return std::sqrt(error / size) < 0.5;
 }
 
 Error wrong_answers(std::string_view device) {
@@ -65,8 +75,17 @@ void audit_at_start(Backend& backend) {
 Auditor::Auditor(std::string device)
     : device_(std::move(device)), thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
-void Auditor::observe(const std::shared_ptr<const Graph>& graph, const Batch& batch) {
+void Auditor::observe(const std::shared_ptr<const Graph>& graph, const Batch& batch, bool is_int8) {
   if (has_failed_) throw wrong_answers(device_);
+  if (is_int8) {
+    const std::scoped_lock lock(mutex_);
+    if (std::ranges::count(failed_in_int8_, graph) > 0) {
+      throw Error(fmt::format(
+          "the {} gives wrong answers in INT8; either that does not suit this net or the card is "
+          "faulty. Leave out --precision int8",
+          device_));
+    }
+  }
   // A row ends with the value head, whose pooling spreads an overflow anywhere in the trunk.
   for (int i = 0; i < batch.size(); ++i) {
     if (std::isfinite(batch.output(i).back())) continue;
@@ -82,9 +101,31 @@ void Auditor::observe(const std::shared_ptr<const Graph>& graph, const Batch& ba
     return std::vector<std::remove_const_t<T>>(values.begin(), values.end());
   };
   const std::scoped_lock lock(mutex_);
-  sample_ = {graph, batch.shape().size, copy(batch.input(row).points),
-             copy(batch.input(row).globals), copy(batch.output(row))};
+  sample_ = {graph,
+             batch.shape().size,
+             copy(batch.input(row).points),
+             copy(batch.input(row).globals),
+             copy(batch.output(row)),
+             is_int8};
   has_sample_.notify_one();
+}
+
+void Auditor::check(Sample& sample, const std::stop_token& stop) {
+  std::optional<std::vector<float>> expected;
+  try {
+    expected = evaluate_plainly(*sample.graph, sample.size, {sample.points, sample.globals}, stop);
+  } catch (const std::bad_alloc&) {
+    return;  // No reason to end a game; a later sample may find room.
+  }
+  if (!expected) return;
+  if ((sample.is_int8 ? is_close_for_int8 : is_close)(sample.outputs, *expected)) {
+    ++samples_passed_;
+  } else if (sample.is_int8) {
+    const std::scoped_lock lock(mutex_);
+    failed_in_int8_.push_back(sample.graph);
+  } else {
+    has_failed_ = true;
+  }
 }
 
 void Auditor::work(const std::stop_token& stop) {
@@ -94,14 +135,7 @@ void Auditor::work(const std::stop_token& stop) {
     Sample sample = *std::exchange(sample_, std::nullopt);
     lock.unlock();
     const Stopwatch clock;
-    const auto expected =
-        evaluate_plainly(*sample.graph, sample.size, {sample.points, sample.globals}, stop);
-    if (!expected) return;
-    if (!is_close(sample.outputs, *expected)) {
-      has_failed_ = true;
-      return;
-    }
-    ++samples_passed_;
+    check(sample, stop);
     lock.lock();
     const Seconds rest(std::max(kShortestRest, kRestPerSecondOfWork * clock.seconds()));
     has_sample_.wait_for(lock, stop, rest, [] { return false; });

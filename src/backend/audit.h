@@ -25,7 +25,7 @@ class Auditor {
 
   // `batch` holds the device's answers from `graph`. Throws if one is not a number, or if any
   // earlier sample was wrong. Any thread may call it.
-  void observe(const std::shared_ptr<const Graph>& graph, const Batch& batch);
+  void observe(const std::shared_ptr<const Graph>& graph, const Batch& batch, bool is_int8 = false);
 
   std::int64_t samples_passed() const { return samples_passed_; }
 
@@ -36,8 +36,10 @@ class Auditor {
     std::vector<std::uint32_t> points;
     std::vector<float> globals;
     std::vector<float> outputs;
+    bool is_int8;
   };
 
+  void check(Sample& sample, const std::stop_token& stop);
   void work(const std::stop_token& stop);
 
   std::string device_;
@@ -47,6 +49,7 @@ class Auditor {
   std::mutex mutex_;
   std::condition_variable_any has_sample_;
   std::optional<Sample> sample_;
+  std::vector<std::shared_ptr<const Graph>> failed_in_int8_;  // The net may be to blame.
   std::jthread thread_;  // Last, so that it ends before the rest.
 };
 

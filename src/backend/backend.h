@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -107,8 +108,13 @@ struct BackendInfo {
   std::string device;  // For people.
   bool is_gpu = false;
   bool is_fp16 = false;
+  bool wants_int8 = false;
   int devices = 1;
 };
+
+// For the tensors that 3x3 convolutions may read in INT8: the size, in each channel, that becomes
+// 127. Larger values are cut off there.
+using Int8Ranges = std::map<TensorId, std::vector<float>>;
 
 class Backend {
  public:
@@ -116,6 +122,10 @@ class Backend {
 
   virtual BackendInfo info() const = 0;
   virtual NetHandle load(const Graph& graph) = 0;
+  // Only a back end that wants INT8 uses the ranges.
+  virtual NetHandle load_int8(const Graph& graph, const Int8Ranges& /*ranges*/) {
+    return load(graph);
+  }
   virtual std::unique_ptr<Batch> make_batch(const BatchShape& shape) = 0;
 };
 

@@ -30,6 +30,11 @@ void BackendConfig::declare(Options& options) {
                parse_gpus, [this] { return fmt::format("{}", fmt::join(gpus, ",")); }});
 }
 
+void BackendConfig::declare_precision(Options& options) {
+  options.add_choice("precision", precision, {"auto", "int8"},
+                     "auto is fp16 on a GPU; int8 needs --kernels mma or wgmma, and is less exact");
+}
+
 void BackendConfig::declare_limits(Options& options) {
   options.add("shared-kb", shared_kilobytes, {64, 1024},
               "Limit on a fused kernel's shared memory: 64 is Turing's, 99 later GeForce cards'");

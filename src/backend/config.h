@@ -19,11 +19,14 @@ enum class CudaKernels : std::uint8_t {
   kWgmma,
 };
 
+enum class Precision : std::uint8_t { kAuto, kInt8 };
+
 struct BackendConfig {
   BackendKind kind = BackendKind::kAuto;
   CudaKernels kernels = CudaKernels::kAuto;
   int cpu_threads = 1;  // That share one batch. With 1, each caller computes its own.
   std::vector<int> gpus{0};
+  Precision precision = Precision::kAuto;
   int shared_kilobytes = 1024;  // The most that a fused kernel's block may take.
   std::string tile;             // A fused convolution to use wherever it fits.
 
@@ -31,6 +34,8 @@ struct BackendConfig {
 
   // Declares `backend`, `kernels` and `gpus`.
   void declare(Options& options);
+  // For commands that load their nets as Models.
+  void declare_precision(Options& options);
   // Declares what only a benchmark needs: `shared-kb` and `tile`.
   void declare_limits(Options& options);
 };

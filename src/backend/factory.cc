@@ -11,17 +11,23 @@ namespace kiai {
 
 std::unique_ptr<Backend> make_backend(const BackendConfig& config,
                                       const std::vector<const Graph*>& graphs) {
+  if (config.precision == Precision::kInt8 &&
+      (!config.fuses() ||
+       (config.kind != BackendKind::kAuto && config.kind != BackendKind::kCuda))) {
+    throw UsageError("--precision int8 needs the CUDA back end, with --kernels mma or wgmma");
+  }
   if (config.kind == BackendKind::kReference) return make_reference_backend();
   if (config.kind == BackendKind::kCpu) return make_cpu_backend(config.cpu_threads);
+  const bool asks_for_cuda =
+      config.kind == BackendKind::kCuda || config.fuses() || config.gpus != BackendConfig().gpus;
   try {
     std::unique_ptr<Backend> cuda = make_cuda_backend(config);
     for (const Graph* graph : graphs) require_cuda_support(*graph, config);
     return cuda;
   } catch (const NoCudaDevice&) {
-    // Only worth a word to someone who asked for CUDA, or for some of its kernels.
-    if (config.kind == BackendKind::kCuda || config.fuses()) throw;
+    if (asks_for_cuda) throw;
   } catch (const Error& error) {
-    if (config.kind == BackendKind::kCuda) throw;
+    if (asks_for_cuda) throw;
     log_line(fmt::format("Using the CPU, because {}", error.what()));
   }
   return make_cpu_backend(config.cpu_threads);

@@ -5,13 +5,16 @@
 #include <numeric>
 #include <utility>
 
+#include "backend/calibration.h"
 #include "base/error.h"
 #include "base/numeric.h"
 
 namespace kiai {
 
 Model Model::load(Backend& backend, const Net& net, std::string name) {
-  return {&backend, backend.load(net.graph), net.codec, std::move(name)};
+  NetHandle loaded =
+      backend.info().wants_int8 ? load_calibrated(backend, net) : backend.load(net.graph);
+  return {&backend, std::move(loaded), net.codec, std::move(name)};
 }
 
 void Model::require_size(BoardSize size) const {

@@ -58,9 +58,12 @@ class Team final : public Backend {
     return info;
   }
 
-  NetHandle load(const Graph& graph) override {
+  NetHandle load(const Graph& graph) override { return load_int8(graph, {}); }
+
+  NetHandle load_int8(const Graph& graph, const Int8Ranges& ranges) override {
     auto net = std::make_shared<TeamNet>(graph.io_shape());
-    for (const TeamMember& member : members_) net->by_member.push_back(member.backend->load(graph));
+    for (const TeamMember& member : members_)
+      net->by_member.push_back(member.backend->load_int8(graph, ranges));
     return net;
   }
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "backend/accuracy.h"
 #include "backend/sample_positions.h"
 #include "base/error.h"
+#include "base/stopwatch.h"
 #include "base/system.h"
 #include "go/notation.h"
 
@@ -50,9 +52,32 @@ Net BenchCommand::open_net() {
   return net;
 }
 
-std::vector<Position> BenchCommand::sample(Backend& backend, int count) const {
-  return sample_positions(backend, backend.load(load_named_net(kBuiltInNet).graph), size_, count,
-                          1);
+std::vector<Position> BenchCommand::sample(int count) const {
+  const std::unique_ptr<Backend> cpu = make_backend({.kind = BackendKind::kCpu});
+  return sample_positions(*cpu, cpu->load(load_named_net(kBuiltInNet).graph), size_, count, 1);
+}
+
+double BenchCommand::evaluations_a_second(const Model& model, std::span<const Position> positions,
+                                          int batch_size, int in_flight) const {
+  std::vector<std::unique_ptr<Batch>> batches;
+  for (int i = 0; i < in_flight; ++i) {
+    Batch& batch = *batches.emplace_back(model.make_batch(size_, batch_size));
+    while (batch.room() > 0)
+      add_position(batch, positions[batch.size() % positions.size()], *model.codec);
+    batch.submit(model.net);
+    batch.wait();
+  }
+  const Stopwatch clock;
+  double evaluations = 0;
+  do {
+    for (const auto& batch : batches) {
+      batch->wait();
+      batch->submit(model.net);
+      evaluations += batch_size;
+    }
+  } while (clock.seconds() < seconds_);
+  for (const auto& batch : batches) batch->wait();
+  return evaluations / clock.seconds();
 }
 
 void BenchCommand::report(std::string name, Figure figure) {

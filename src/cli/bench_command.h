@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/factory.h"
+#include "backend/model.h"
 #include "cli/command.h"
 #include "cli/nets.h"
 
@@ -25,12 +26,17 @@ class BenchCommand : public Command {
 
   virtual void measure(const Invocation& invocation) = 0;
 
+  void declare_precision(Options& options) { backend_.declare_precision(options); }
+
   // Also reports the back end and its device.
   std::unique_ptr<Backend> open_backend(int cpu_threads);
   // Also reports the net, and throws if it is for another board.
   Net open_net();
-  // From games of the built-in net, which is quick, and plays on any board.
-  std::vector<Position> sample(Backend& backend, int count) const;
+  // From games of the built-in net on the CPU, so every back end gets the same ones.
+  std::vector<Position> sample(int count) const;
+  // From the host's memory to the host's memory.
+  double evaluations_a_second(const Model& model, std::span<const Position> positions,
+                              int batch_size, int in_flight) const;
   void report(std::string name, Figure figure);
   // Makes the command fail once its figures are printed.
   void fail(std::string reason) { failure_ = std::move(reason); }

@@ -4,7 +4,6 @@
 #include "backend/accuracy.h"
 #include "backend/model.h"
 #include "backend/reference/reference_backend.h"
-#include "base/stopwatch.h"
 #include "cli/bench_command.h"
 
 namespace kiai {
@@ -16,6 +15,7 @@ class BenchNetCommand final : public BenchCommand {
 
   void declare(Options& options) override {
     BenchCommand::declare(options);
+    declare_precision(options);
     options.add("batch", batch_, {0, 16'384}, "Positions in a batch; 0 suits the back end");
     options.add("in-flight", in_flight_, {1, 16}, "Batches submitted before the first is awaited");
     options.add("check", checked_, {0, 16'384},
@@ -34,7 +34,7 @@ class BenchNetCommand final : public BenchCommand {
     report("batch", batch_);
 
     // Whole batches of the size asked for, until every distinct position has been in one.
-    std::vector<Position> positions = sample(*backend, checked_);
+    std::vector<Position> positions = sample(checked_);
     const std::unique_ptr<Backend> reference = make_reference_backend();
     OutputRows expected =
         evaluate_positions(*reference, reference->load(net.graph), positions, *net.codec);
@@ -49,12 +49,19 @@ class BenchNetCommand final : public BenchCommand {
                         std::back_inserter(actual));
     }
 
-    const double rate = time(model, std::span(positions).first(batch_));
+    const double rate = evaluations_a_second(model, positions, batch_, in_flight_);
     report("evals_per_second", rate);
     report("tflops", rate * flops / 1e12);
     const Deviation deviation = measure_deviation(positions, actual, expected, *net.codec);
     report("policy_error", deviation.policy);
     report("win_rate_error", deviation.win_rate);
+    for (const auto& [name, kind] :
+         {std::pair{"policy", &Deviation::policy}, {"win_rate", &Deviation::win_rate}}) {
+      const ErrorSpread spread =
+          measure_spread(kind, std::span(positions).first(checked_), actual, expected, *net.codec);
+      report(std::string(name) + "_error_mean", spread.mean);
+      report(std::string(name) + "_error_p99", spread.percentile_99);
+    }
     report("score_error", deviation.score);
     report("ownership_error", deviation.ownership);
     if (!deviation.is_acceptable(backend->info())) {
@@ -65,29 +72,6 @@ class BenchNetCommand final : public BenchCommand {
   // As many evaluations, up to `most`, as take the reference back end a few seconds.
   static int affordable(double flops, int most) {
     return static_cast<int>(std::clamp<double>(1e10 / flops, 1, most));
-  }
-
-  // From the host's memory to the host's memory.
-  double time(const Model& model, std::span<const Position> positions) const {
-    const NetHandle& net = model.net;
-    std::vector<std::unique_ptr<Batch>> batches;
-    for (int i = 0; i < in_flight_; ++i) {
-      Batch& batch = *batches.emplace_back(model.make_batch(size(), batch_));
-      for (const Position& position : positions) add_position(batch, position, *model.codec);
-      batch.submit(net);
-      batch.wait();
-    }
-    const Stopwatch clock;
-    double evaluations = 0;
-    do {
-      for (const auto& batch : batches) {
-        batch->wait();
-        batch->submit(net);
-        evaluations += batch_;
-      }
-    } while (clock.seconds() < seconds());
-    for (const auto& batch : batches) batch->wait();
-    return evaluations / clock.seconds();
   }
 
   int batch_ = 0;

@@ -11,6 +11,7 @@ class BenchSearchCommand final : public BenchCommand {
 
   void declare(Options& options) override {
     BenchCommand::declare(options);
+    declare_precision(options);
     options.add("visits", visits_, {1, 1'000'000}, "Visits in each search");
     options.add("batch", batch_, {0, 4096}, "Positions in a thread's batch; 0 suits the device");
     settings_.declare(options);
@@ -21,7 +22,7 @@ class BenchSearchCommand final : public BenchCommand {
   void measure(const Invocation& /*invocation*/) override {
     const std::unique_ptr<Backend> backend = open_backend(1);
     AnalysisPool pool(Model::load(*backend, open_net()), {threads(), batch_});
-    const std::vector<Position> positions = sample(*backend, 32);
+    const std::vector<Position> positions = sample(32);
 
     Analysis analysis(pool);
     std::int64_t visits = 0;
@@ -33,8 +34,10 @@ class BenchSearchCommand final : public BenchCommand {
       analysis.wait();
       visits += analysis.report().root.visits;
     }
+    const double elapsed = clock.seconds();
     report("batch", pool.layout().batch);
-    report("visits_per_second", static_cast<double>(visits) / clock.seconds());
+    report("visits_per_second", static_cast<double>(visits) / elapsed);
+    report("evals_per_second", static_cast<double>(pool.evaluations()) / elapsed);
   }
 
   int visits_ = 1600;

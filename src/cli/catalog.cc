@@ -19,6 +19,7 @@ constexpr auto kCatalog = std::to_array<CommandEntry>({
     {"time", "fit", "Fit a time predictor to visit logs, and print it", make_time_fit_command},
     {"bench", "net", "Time a net, and measure its error against the reference back end",
      make_bench_net_command},
+    {"bench", "sweep", "Time a net at each batch size", make_bench_sweep_command},
     {"bench", "search", "Time one search", make_bench_search_command},
     {"bench", "selfplay", "Time self-play, from first move to disk", make_bench_selfplay_command},
     {"bench", "train", "Time training steps", make_bench_train_command},

@@ -34,6 +34,7 @@ std::unique_ptr<Command> make_genconfig_command();
 std::unique_ptr<Command> make_match_command();
 std::unique_ptr<Command> make_time_fit_command();
 std::unique_ptr<Command> make_bench_net_command();
+std::unique_ptr<Command> make_bench_sweep_command();
 std::unique_ptr<Command> make_bench_search_command();
 std::unique_ptr<Command> make_bench_selfplay_command();
 std::unique_ptr<Command> make_bench_train_command();

@@ -29,6 +29,7 @@ void EngineSetup::declare(Options& options) {
   options.add_list("override-config", config_overrides, "KEY=VALUE,...",
                    "Keys of a KataGo config, which win over the files");
   backend.declare(options);
+  backend.declare_precision(options);
   options.add("cache-mb", cache_megabytes, {0, 65'536},
               "Megabytes of evaluations to remember; 0 for none");
 }

@@ -45,6 +45,12 @@ bool convert_time_management(std::string_view text, Settings& ours) {
   return never || text == "fast" || text == "on" || text == "auto";
 }
 
+// The flag is ours too. Leela Zero's own values change nothing.
+bool convert_precision(std::string_view text, Settings& ours) {
+  if (text == "int8") ours["precision"] = text;
+  return text == "int8" || text == "auto" || text == "half" || text == "single";
+}
+
 // Leela Zero's have 64 bits; ours have 63.
 bool convert_seed(std::string_view text, Settings& ours) {
   const std::optional<std::uint64_t> seed = parse_number<std::uint64_t>(text);
@@ -84,7 +90,7 @@ constexpr auto kLeelaZeroFlags = std::to_array<ForeignFlag>({
     {"full-tuner"},
     {"gpu", 0, true},
     {"batchsize", 0, true},
-    {"precision", 0, true},
+    converted(convert_precision, "auto, half, single or int8", "precision"),
     {"logfile", 'l', true, Effect::kUnused},
     {"randomvisits", 0, true, Effect::kUnused},
     {"noise", 'n', false, Effect::kUnused},

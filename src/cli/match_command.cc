@@ -67,6 +67,7 @@ class MatchCommand : public Command {
                 "Seconds that a GTP engine may take over one reply");
     search_.declare(options);
     backend_config_.declare(options);
+    backend_config_.declare_precision(options);
   }
 
   void run(const Invocation& /*invocation*/) override {

@@ -31,6 +31,8 @@ const Model& AnalysisPool::model() const { return workers_->model(); }
 PoolLayout AnalysisPool::layout() const { return workers_->layout(); }
 void AnalysisPool::set_layout(PoolLayout layout) { workers_->set_layout(layout); }
 
+std::int64_t AnalysisPool::evaluations() const { return workers_->evaluations(); }
+
 int AnalysisPool::useful_concurrency() const {
   // A search of a few hundred visits has about this many leaves in flight.
   constexpr int kLeavesPerSearch = 4;

@@ -33,6 +33,8 @@ class AnalysisPool {
   void set_layout(PoolLayout layout);
   // How many short analyses at once keep the back end busy.
   int useful_concurrency() const;
+  // Positions given to the back end so far.
+  std::int64_t evaluations() const;
 
  private:
   friend class Analysis;

@@ -15,7 +15,7 @@ PoolLayout suited_to(const BackendInfo& backend, PoolLayout wanted) {
   constexpr int kGpuBatch = 64;
   const int cores = usable_cores();
   if (wanted.threads == 0)
-    wanted.threads = backend.is_gpu ? std::clamp(cores, 2, kGpuThreads) : cores;
+    wanted.threads = backend.is_gpu ? std::clamp(cores, 2, kGpuThreads) * backend.devices : cores;
   if (wanted.batch == 0) wanted.batch = backend.is_gpu ? kGpuBatch : 1;
   // Config files for engines that park a thread on each evaluation ask for hundreds.
   wanted.threads = std::min(wanted.threads, 2 * cores);
@@ -37,6 +37,7 @@ class AnalysisWorkers::Worker {
         gather(stop);
         batch_->submit(pool_.model_.net);
         batch_->wait();
+        pool_.evaluations_ += batch_->size();
         for (std::size_t i = 0; i < shares_.size(); ++i) {
           shares_[i].entry->job->apply(walkers_[i], *batch_, *pool_.model_.codec);
         }

@@ -1,6 +1,7 @@
 // The threads behind an AnalysisPool, and the queue of jobs that they take turns over.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <exception>
 #include <list>
@@ -19,6 +20,7 @@ class AnalysisWorkers {
   const Model& model() const { return model_; }
   PoolLayout layout() const;
   void set_layout(PoolLayout layout);
+  std::int64_t evaluations() const { return evaluations_; }
 
   // `job` has begun, and is not in the queue.
   void run(AnalysisJob& job, std::function<void()> on_done);
@@ -56,6 +58,7 @@ class AnalysisWorkers {
   void close_if_ended(Queue::iterator entry);
 
   Model model_;
+  std::atomic<std::int64_t> evaluations_ = 0;
   mutable std::mutex mutex_;
   std::condition_variable_any has_work_;
   std::condition_variable has_ended_;

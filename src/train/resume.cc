@@ -88,7 +88,7 @@ std::optional<Checkpoint> recover_checkpoint(RunDirectory& directory) {
 Settings merge_settings(const RunState& run, const Settings& given) {
   Settings stored = run.settings;
   // These describe one machine, and those one stretch of training.
-  for (const char* name : {"backend", "kernels", "threads"}) stored.erase(name);
+  for (const char* name : {"backend", "kernels", "gpus", "threads"}) stored.erase(name);
   for (const char* name : {"minutes", "steps"}) {
     if (!is_unfinished(run)) stored.erase(name);
   }

@@ -350,6 +350,10 @@ TEST_F(CpuAgreement, AForeignNetIsComparedThroughItsCodec) {
   const Deviation deviation = measure_deviation(positions, actual, expected, *codec);
   EXPECT_GT(deviation.win_rate, 1e-3);
   EXPECT_LT(deviation.policy, 1e-4);
+  const ErrorSpread spread =
+      measure_spread(&Deviation::win_rate, positions, actual, expected, *codec);
+  EXPECT_EQ(spread.percentile_99, deviation.win_rate);
+  EXPECT_NEAR(spread.mean, deviation.win_rate / 3, 1e-5);
 }
 
 // Searches are repeatable, and the cache is exact, only if this holds.

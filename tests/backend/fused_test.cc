@@ -1,6 +1,7 @@
 // Each fused kernel against the reference, and the plans that choose them.
 #include <gmock/gmock.h>
 
+#include "backend/calibration.h"
 #include "backend/cuda/fused/schedule.h"
 #include "backend/cuda/fused/tiles.h"
 #include "backend/random_graph.h"
@@ -62,15 +63,27 @@ class FusedKernels : public testing::Test {
     if (!backend) GTEST_SKIP() << why_not;
   }
 
+  NetHandle load_in_int8(const Graph& graph, BoardSize size, const std::vector<RawInput>& inputs) {
+    RangeFinder finder(*backend, graph);
+    const auto batch =
+        backend->make_batch({size, finder.probe()->io(), static_cast<int>(inputs.size())});
+    run(*batch, finder.probe(), inputs);
+    finder.include(*batch);
+    return backend->load_int8(graph, finder.ranges());
+  }
+
   // A real card takes a batch that gives every multiprocessor several tiles, too.
-  void check(const Graph& graph, BoardSize size, int distinct) {
+  void check(const Graph& graph, BoardSize size, int distinct, bool in_int8 = false) {
     const std::vector<RawInput> inputs = random_inputs(graph, size, distinct);
     const OutputRows expected =
         run(*make_backend({.kind = BackendKind::kReference}), graph, size, inputs);
+    const NetHandle net = in_int8 ? load_in_int8(graph, size, inputs) : backend->load(graph);
+    ASSERT_EQ(net->kernels(size).ends_with("int8"), in_int8);
     for (const int count : {distinct, 1001}) {
       if (count > distinct && is_emulated(*backend)) break;
-      ASSERT_TRUE(rows_agree(run(*backend, graph, size, repeat_shuffled(inputs, count)),
-                             repeat_shuffled(expected, count), 1e-2))
+      const auto batch = backend->make_batch({size, net->io(), count});
+      ASSERT_TRUE(rows_agree(run(*batch, net, repeat_shuffled(inputs, count)),
+                             repeat_shuffled(expected, count), in_int8 ? 3e-2 : 1e-2))
           << fmt::format("board {}x{}, batch {}", size.width, size.height, count);
     }
   }
@@ -92,11 +105,13 @@ TEST_P(FusedTile, MatchesTheReference) {
   RandomGraph g;
   const TensorId bias = g.conv(wide, {.input = kGlobalsTensor});
   const TensorId stem = g.conv(wide, {.input = kPlanesTensor, .kernel = 3, .board_bias = bias});
-  const TensorId narrow = g.conv(40, {.input = g.affine(stem, kMish), .activation = kRelu});
-  const TensorId sum = g.conv(wide, {.input = narrow, .skip = stem, .activation = kSilu});
+  const TensorId narrow =
+      g.conv(tile.is_int8 ? 70 : 40, {.input = g.affine(stem, kMish), .activation = kRelu});
+  const TensorId sum = g.conv(
+      wide, {.input = narrow, .kernel = tile.is_int8 ? 3 : 1, .skip = stem, .activation = kSilu});
   const TensorId gated = g.add(Multiply{sum, stem});
   check(g.with_outputs({g.conv(3, {.input = g.affine(gated, kRelu)})}), {7, 6},
-        tile.cells() / 56 + 1);
+        tile.cells() / 56 + 1, tile.is_int8);
 }
 
 INSTANTIATE_TEST_SUITE_P(cuda, FusedTile, testing::Range<int>(0, std::ssize(fused::all_tiles())),
@@ -138,6 +153,19 @@ TEST_P(FusedFamily, ArbitraryGraphsMatchTheReference) {
   }
 }
 
+// One tensor is read only in INT8, one also as a skip, and one also by a Pool.
+TEST_P(FusedFamily, Int8ServesBothKindsOfResidualBlock) {
+  using enum Activation;
+  RandomGraph g;
+  const TensorId stem = g.stem();
+  const TensorId inner = g.conv(64, {.input = stem, .kernel = 3, .activation = kRelu});
+  const TensorId sum = g.conv(64, {.input = inner, .kernel = 3, .skip = stem});
+  const TensorId active = g.affine(sum, kMish);
+  const TensorId bias = g.conv(2, {.input = g.pool(active, Pool::Third::kMax)});
+  check(g.with_outputs({g.conv(2, {.input = active, .kernel = 3, .board_bias = bias})}), {4, 3}, 3,
+        true);
+}
+
 TEST_P(FusedFamily, OneBatchRunsAtEveryFillLevel) {
   RandomGraph g;
   const Graph graph = g.with_outputs({g.conv(2, {.input = kPlanesTensor, .kernel = 3})});
@@ -161,7 +189,7 @@ INSTANTIATE_TEST_SUITE_P(cuda, FusedFamily,
 TEST(FusedSchedule, NoNormOfAResidualNetTakesALaunch) {
   const Graph graph = decode_net(katago_net_file({.version = 15, .blocks = "o(og)g"})).graph;
   const fused::Schedule schedule(graph);
-  const auto count = [&]<class Kind>(Kind /*kind*/) {
+  const auto count = [&]<class Kind>(const Kind& /*kind*/) {
     return std::ranges::count_if(schedule.stages, [](const fused::Stage& stage) {
       return std::holds_alternative<Kind>(stage);
     });
@@ -187,7 +215,8 @@ TEST(FusedPlans, EveryProblemHasOneWithinTheCardsMemory) {
                                      .outputs = channels(),
                                      .pitch = 4 + static_cast<int>(random.below(18)),
                                      .cells = 4 << random.below(20),
-                                     .writes_results = random.below(8) == 0};
+                                     .writes_results = random.below(8) == 0,
+                                     .is_int8 = i % 3 == 1 && random.below(2) == 0};
     const fused::TileLimits limits{static_cast<fused::Family>(i % 2), 132,
                                    1024 * std::array{64, 99, 163, 227}[random.below(4)]};
     const fused::ConvPlan plan = fused::plan_conv(problem, limits);

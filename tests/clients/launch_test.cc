@@ -56,6 +56,7 @@ TEST_F(Launch, GtpClientsFindTheEngineThatTheyExpect) {
       {"kiai --gtp -w net.bin.gz", leela_zero},                                    // Sabaki
       {"compat/leelaz --gtp --lagbuffer 0 --weights net.bin.gz", leela_zero},      // Lizzie
       {"./leelaz-0.17 -gq -t2 --noponder -p 1 -r 5 --gpu 0 --gpu 1", leela_zero},  // gtp2ogs
+      {"compat/leelaz -g --precision half --batchsize 8", leela_zero},
       {"kiai gtp -model net.bin.gz -config gtp.cfg", katago},  // Sabaki, LizzieYzy, kgsGtp
       {"./KataGo-opencl.EXE gtp -config gtp.cfg -model net.bin.gz", katago},
       {"compat/katago gtp --komi 3 -config gtp.cfg -override-version 9.9 --cache-mb 1",

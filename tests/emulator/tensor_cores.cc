@@ -1,6 +1,6 @@
 #include "emulator/tensor_cores.h"
 
-#include <numeric>
+#include <cstring>
 
 #include "base/numeric.h"
 #include "emulator/block.h"
@@ -10,7 +10,7 @@ namespace kiai::emulator {
 namespace {
 
 // One row of the left operand, or one column of the right.
-using Depth = std::array<float, 16>;
+using Depth = std::array<std::uint32_t, 8>;
 
 const std::vector<float> value_of_half = [] {
   std::vector<float> values(1 << 16);
@@ -22,37 +22,42 @@ int lane() { return static_cast<int>(place().thread.x % 32); }
 
 Half* halves_at(std::uint32_t address) { return reinterpret_cast<Half*>(shared_at(address)); }
 
-// Adds to a lane's four sums of one 16x8 fragment.
-void accumulate(float* sums, const std::array<Depth, 2>& rows,
-                const std::array<Depth, 2>& columns) {
-  const float error = is_faulty() ? 0.5F : 0;
-  for (int i = 0; i < 4; ++i) {
-    sums[i] +=
-        std::inner_product(rows[i / 2].begin(), rows[i / 2].end(), columns[i % 2].begin(), error);
+void add_products(float& sum, std::uint32_t left, std::uint32_t right) {
+  sum += value_of_half[left & 0xffff] * value_of_half[right & 0xffff] +
+         value_of_half[left >> 16] * value_of_half[right >> 16];
+}
+
+void add_products(int& sum, std::uint32_t left, std::uint32_t right) {
+  for (int shift = 0; shift < 32; shift += 8) {
+    sum += static_cast<std::int8_t>(left >> shift) * static_cast<std::int8_t>(right >> shift);
   }
 }
 
-// Four lanes from `4 * index` on hold two of each eight values.
-Depth from_registers(const std::array<LaneWords, 32>& lanes, int index, int near, int far) {
-  Depth values;
-  for (int k = 0; k < 16; k += 2) {
-    const std::uint32_t pair = lanes[4 * index + k % 8 / 2][k < 8 ? near : far];
-    values[k] = value_of_half[pair & 0xffff];
-    values[k + 1] = value_of_half[pair >> 16];
+// Adds to a lane's four sums of one 16x8 fragment.
+template <class Sum>
+void accumulate(Sum* sums, const std::array<Depth, 2>& rows, const std::array<Depth, 2>& columns) {
+  for (int i = 0; i < 4; ++i) {
+    Sum sum = is_faulty() ? 1 : 0;
+    for (int k = 0; k < 8; ++k) add_products(sum, rows[i / 2][k], columns[i % 2][k]);
+    sums[i] += sum;
   }
-  return values;
+}
+
+// Four lanes from `4 * index` on hold one word of each unit.
+Depth from_registers(const std::array<LaneWords, 32>& lanes, int index, int near, int far) {
+  Depth words;
+  for (int k = 0; k < 8; ++k) words[k] = lanes[4 * index + k % 4][k < 4 ? near : far];
+  return words;
 }
 
 Depth from_descriptor(std::uint64_t descriptor, int index) {
   constexpr std::uint64_t kField = 0x3fff;
   if ((descriptor & ~(kField | kField << 16 | kField << 32)) != 0) fail("a descriptor overflows");
   const std::uint64_t first = (descriptor & kField) + index / 8 * (descriptor >> 32) + index % 8;
-  Depth values;
-  for (int k = 0; k < 16; k += 8) {
-    const Half* halves = halves_at(16 * (first + k / 8 * (descriptor >> 16 & kField)));
-    for (int i = 0; i < 8; ++i) values[k + i] = value_of_half[halves[i]];
-  }
-  return values;
+  Depth words;
+  std::memcpy(words.data(), shared_at(16 * first), 16);
+  std::memcpy(&words[4], shared_at(16 * (first + (descriptor >> 16 & kField))), 16);
+  return words;
 }
 
 }  // namespace
@@ -79,7 +84,8 @@ void store_transposed(std::uint32_t row_address, std::uint32_t first, std::uint3
   }
 }
 
-void mma(float* sums, const std::uint32_t (&a)[4], std::uint32_t b_low, std::uint32_t b_high) {
+template <class Sum>
+void mma(Sum* sums, const std::uint32_t (&a)[4], std::uint32_t b_low, std::uint32_t b_high) {
   const auto& lanes = exchange({a[0], a[1], a[2], a[3], b_low, b_high});
   const int row = lane() / 4;
   const int column = lane() % 4 * 2;
@@ -87,7 +93,8 @@ void mma(float* sums, const std::uint32_t (&a)[4], std::uint32_t b_low, std::uin
              {from_registers(lanes, column, 4, 5), from_registers(lanes, column + 1, 4, 5)});
 }
 
-void start_wgmma(std::span<float> sums, std::uint64_t a, std::uint64_t b) {
+template <class Sum>
+void start_wgmma(std::span<Sum> sums, std::uint64_t a, std::uint64_t b) {
   products().add([sums, a, b] {
     const int row = static_cast<int>(place().thread.x / 32 % 4 * 16) + lane() / 4;
     const std::array rows{from_descriptor(a, row), from_descriptor(a, row + 8)};
@@ -97,5 +104,10 @@ void start_wgmma(std::span<float> sums, std::uint64_t a, std::uint64_t b) {
     }
   });
 }
+
+template void mma(float*, const std::uint32_t (&)[4], std::uint32_t, std::uint32_t);
+template void mma(int*, const std::uint32_t (&)[4], std::uint32_t, std::uint32_t);
+template void start_wgmma(std::span<float>, std::uint64_t, std::uint64_t);
+template void start_wgmma(std::span<int>, std::uint64_t, std::uint64_t);
 
 }  // namespace kiai::emulator

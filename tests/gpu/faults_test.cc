@@ -101,6 +101,25 @@ TEST_F(EmulatedMachine, ASoundCardKeepsPassing) {
   EXPECT_GE(auditor.samples_passed(), 3);
 }
 
+TEST_F(EmulatedMachine, WrongAnswersInInt8CondemnOnlyTheirNet) {
+  const auto backend = open();
+  const auto batch = backend->make_batch({size, graph.io_shape(), 3});
+  run(*batch, backend->load(graph), inputs);
+  const auto other = std::make_shared<Graph>(random_net({1, 16}, 2));
+  Auditor auditor("card");
+  const auto observe_for_a_minute = [&] {
+    for (const Stopwatch clock; clock.seconds() < 60;) auditor.observe(other, *batch, true);
+  };
+  EXPECT_THAT(observe_for_a_minute, ThrowsMessage<Error>(HasSubstr("wrong answers in INT8")));
+  EXPECT_NO_THROW(auditor.observe(std::make_shared<Graph>(graph), *batch));
+}
+
+TEST_F(EmulatedMachine, NamedKernelsNeverFallBackToTheCpu) {
+  EXPECT_THROW(make_backend({.kernels = CudaKernels::kMma, .tile = "wgmma_64x32"}), UsageError);
+  emulator::is_faulty() = true;
+  EXPECT_THROW(make_backend({.kernels = CudaKernels::kMma}), Error);
+}
+
 TEST_F(EmulatedMachine, ANetThatOverflowsIsNamedAtOnce) {
   Graph loud(1, 0);
   const TensorId large = loud.add(Conv{.input = kPlanesTensor, .weights = {0}, .bias = {1e6F}});
@@ -144,7 +163,8 @@ TEST_F(EmulatedMachine, CardsOfTwoKindsShareTheBatches) {
 }
 
 TEST_F(EmulatedMachine, ACardThatIsNotThereIsRefused) {
-  EXPECT_THAT([] { open({.gpus = {0, 2}}); }, ThrowsMessage<Error>(HasSubstr("there is no GPU 2")));
+  EXPECT_THAT([] { make_backend({.gpus = {0, 2}}); },
+              ThrowsMessage<Error>(HasSubstr("there is no GPU 2")));
 }
 
 }  // namespace

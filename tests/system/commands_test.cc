@@ -65,6 +65,7 @@ TEST(Program, DoctorReportsEveryDevice) {
 
 TEST(Program, EveryBenchmarkCountsWork) {
   const std::map<std::string, std::string> figures{{"net", "evals_per_second"},
+                                                   {"sweep", "evals_per_second_1"},
                                                    {"search", "visits_per_second"},
                                                    {"selfplay", "evals_per_second"},
                                                    {"train", "samples_per_second"}};

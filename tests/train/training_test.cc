@@ -288,10 +288,12 @@ TEST(Goal, TheSameCommandFinishesARunAndAnotherExtendsIt) {
 }
 
 TEST(Goal, OnlyAnUnfinishedRunRemembersItsMinutes) {
-  RunState run{
-      .settings = {{"minutes", "30"}, {"threads", "9"}}, .seconds = 9, .goal_seconds = 1800};
+  RunState run{.settings = {{"minutes", "30"}, {"threads", "9"}, {"gpus", "3"}},
+               .seconds = 9,
+               .goal_seconds = 1800};
   EXPECT_EQ(Recipe::from(merge_settings(run, {})).minutes, 30);
   EXPECT_EQ(Recipe::from(merge_settings(run, {})).threads, 0);
+  EXPECT_EQ(Recipe::from(merge_settings(run, {})).backend.gpus, std::vector{0});
   run.goal_seconds = 0;
   EXPECT_EQ(Recipe::from(merge_settings(run, {})).minutes, 5);
 }

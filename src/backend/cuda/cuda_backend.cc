@@ -42,20 +42,23 @@ struct Card {
 };
 
 struct CudaNet final : LoadedNet {
-  CudaNet(Card& card, const Graph& source)
-      : LoadedNet(source.io_shape()), graph(std::make_shared<Graph>(source)) {
-    if (card.fused) fused.emplace(card.device, *card.fused, *graph);
+  CudaNet(Card& card, const Graph& source, const Int8Ranges& ranges)
+      : LoadedNet(source.io_shape()),
+        graph(std::make_shared<Graph>(source)),
+        is_int8(card.fused && !ranges.empty()) {
+    if (card.fused) fused.emplace(card.device, *card.fused, *graph, ranges);
     if (card.layered) layered.emplace(card.device, *card.layered, *graph);
     if (card.on_chip != nullptr) on_chip = OnChipNet::compile(card.device, card.on_chip, *graph);
   }
 
   bool runs_on_chip(BoardSize size) const { return on_chip && OnChipNet::fits(size); }
   std::string_view kernels(BoardSize size) const override {
-    if (fused) return fused->family();
+    if (fused) return fused->description();
     return runs_on_chip(size) ? "on-chip" : "layered";
   }
 
   std::shared_ptr<const Graph> graph;  // The auditor may need it after the net is gone.
+  bool is_int8;
   std::optional<fused::Program> fused;
   std::optional<LayeredNet> layered;
   std::unique_ptr<OnChipNet> on_chip;
@@ -112,7 +115,7 @@ class CudaBatch final : public Batch {
 
   void finish() override {
     stream_.wait();
-    card_.auditor.observe(net_->graph, *this);
+    card_.auditor.observe(net_->graph, *this, net_->is_int8);
   }
 
   Card& card_;
@@ -131,13 +134,19 @@ class CudaBackend final : public Backend {
   CudaBackend(int number, const BackendConfig& config) : config_(config), card_(number, config) {}
 
   BackendInfo info() const override {
-    return {.name = "cuda", .device = card_.device.name(), .is_gpu = true, .is_fp16 = true};
+    return {.name = "cuda",
+            .device = card_.device.name(),
+            .is_gpu = true,
+            .is_fp16 = true,
+            .wants_int8 = config_.precision == Precision::kInt8};
   }
 
-  NetHandle load(const Graph& graph) override {
+  NetHandle load(const Graph& graph) override { return load_int8(graph, {}); }
+
+  NetHandle load_int8(const Graph& graph, const Int8Ranges& ranges) override {
     require_cuda_support(graph, config_);
     card_.device.bind();
-    return std::make_shared<CudaNet>(card_, graph);
+    return std::make_shared<CudaNet>(card_, graph, ranges);
   }
 
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {

@@ -22,14 +22,14 @@ namespace kiai::cuda {
   X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuStreamCreate) X(cuStreamDestroy)        \
   X(cuStreamSynchronize) X(cuLaunchKernel) X(cuDeviceGetCount) X(cuFuncGetAttribute)    \
   X(cuMemsetD8Async) X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode)         \
-  X(cuGraphAddDependencies) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)             \
-  X(cuGraphExecDestroy)
+  X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphExecDestroy)
 // clang-format on
 
 struct Driver {
   // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name.
 #define KIAI_CUDA_MEMBER(name) decltype(&::name) name = nullptr;
   KIAI_CUDA_FUNCTIONS(KIAI_CUDA_MEMBER)
+  KIAI_CUDA_MEMBER(cuGraphAddDependencies)  // Null in drivers before CUDA 12.3.
 #undef KIAI_CUDA_MEMBER
 };
 

@@ -33,6 +33,9 @@ using std::min;
 struct alignas(8) float2 {
   float x, y;
 };
+struct alignas(8) uint2 {
+  std::uint32_t x, y;
+};
 struct alignas(16) float4 {
   float x, y, z, w;
 };
@@ -57,6 +60,15 @@ inline __half2 __float2half2_rn(float value) { return {value, value}; }
 inline float2 __half22float2(__half2 pair) { return {pair.x, pair.y}; }
 inline __half2 __hmax2_nan(__half2 pair, __half2 floor) {
   return {pair.x < floor.x ? floor.x : pair.x, pair.y < floor.y ? floor.y : pair.y};
+}
+
+inline std::uint32_t __float_as_uint(float value) { return std::bit_cast<std::uint32_t>(value); }
+inline std::uint32_t __byte_perm(std::uint32_t low, std::uint64_t high, unsigned choices) {
+  std::uint32_t result = 0;
+  for (int i = 0; i < 4; ++i) {
+    result |= ((high << 32 | low) >> 8 * (choices >> 4 * i & 7) & 0xff) << 8 * i;
+  }
+  return result;
 }
 
 inline float __fdividef(float top, float bottom) { return top / bottom; }

@@ -1,5 +1,7 @@
 #include "backend/cuda/fused/constants.h"
 
+#include <limits>
+
 #include "backend/cuda/kernels/conv_args.h"
 #include "base/bytes.h"
 #include "base/numeric.h"
@@ -7,29 +9,57 @@
 namespace kiai::cuda::fused {
 namespace {
 
-// See StageShape.
-std::vector<Half> pack_spatial(const Conv& conv, int inputs) {
+constexpr float kLargestInt8 = 127;
+
+// See StageShape. `convert(weight, out, in)` gives what is stored.
+template <class T, class Convert>
+std::vector<T> pack_spatial(const Conv& conv, int inputs, Convert convert) {
+  constexpr int kInUnit = sizeof(Unit) / sizeof(T);
   const StageShape shape{.kernel = conv.kernel};
   const int outputs = static_cast<int>(conv.bias.size());
   const int taps = conv.kernel * conv.kernel;
   const std::size_t step_units = shape.weight_units(padded_channels(outputs));
-  std::vector<Half> packed(std::size_t{1} * padded_channels(outputs) * taps *
-                           padded_channels(inputs));
+  std::vector<T> packed(std::size_t{1} * padded_channels(outputs) * taps * padded_channels(inputs));
   auto weight = conv.weights.begin();
   for (int out = 0; out < outputs; ++out) {
     const int column = column_of(out);
     for (int tap = 0; tap < taps; ++tap) {
-      for (int plane = 0; plane * kUnitChannels < inputs; ++plane) {
+      for (int plane = 0; plane * kInUnit < inputs; ++plane) {
         const int slice = conv.kernel == 1 ? plane % shape.planes() / 2 : tap;
         const std::size_t unit = plane / shape.planes() * step_units + shape.weight_units(column) +
                                  slice * StageShape::kSliceUnits + plane % 2 * 8 + column % 8;
-        const int count = std::min(kUnitChannels, inputs - plane * kUnitChannels);
-        std::transform(weight, weight + count, &packed[unit * kUnitChannels], to_half);
-        weight += count;
+        for (int i = 0; i < std::min(kInUnit, inputs - plane * kInUnit); ++i) {
+          packed[unit * kInUnit + i] = convert(*weight++, out, plane * kInUnit + i);
+        }
       }
     }
   }
   return packed;
+}
+
+// Each input channel's step goes into its weights, and each output channel's largest weight then
+// becomes 127.
+std::vector<std::int8_t> pack_int8(const Conv& conv, std::span<const float> ranges,
+                                   std::vector<float>& sum_steps) {
+  const int inputs = static_cast<int>(ranges.size());
+  sum_steps.assign(conv.bias.size(), std::numeric_limits<float>::min());
+  auto next = conv.weights.begin();
+  for (float& step : sum_steps) {
+    for (int tap = 0; tap < conv.kernel * conv.kernel; ++tap) {
+      for (const float range : ranges) {
+        step = std::max(step, std::fabs(*next++) * range / (kLargestInt8 * kLargestInt8));
+      }
+    }
+  }
+  return pack_spatial<std::int8_t>(conv, inputs, [&](float weight, int out, int in) {
+    return static_cast<std::int8_t>(
+        std::lrint(weight * ranges[in] / (kLargestInt8 * sum_steps[out])));
+  });
+}
+
+std::vector<Half> pack_fp16(const Conv& conv, int inputs) {
+  return pack_spatial<Half>(conv, inputs,
+                            [](float weight, int /*out*/, int /*in*/) { return to_half(weight); });
 }
 
 std::vector<Half> pack_dense(const Conv& conv, int inputs) {
@@ -43,17 +73,30 @@ std::vector<Half> pack_dense(const Conv& conv, int inputs) {
 
 }  // namespace
 
-Constants::Constants(Device& device, const Graph& graph) : offsets_(Graph::result_of(0)) {
+Constants::Constants(Device& device, const Graph& graph, const Schedule& schedule,
+                     const Int8Ranges& ranges)
+    : offsets_(graph.tensor_count()) {
   std::string image;
   const auto append = [&](std::vector<float> values) {
     values.resize(padded_channels(static_cast<int>(values.size())));
     return append_aligned(image, bytes_of<float>(values));
   };
-  for (const Op& op : graph.ops()) {
-    Offsets& offsets = offsets_.emplace_back();
-    if (const auto* conv = std::get_if<Conv>(&op)) {
+  std::vector<bool> reads_int8(graph.tensor_count());
+  for (const Stage& stage : schedule.stages) {
+    if (const auto* conv = std::get_if<ConvStage>(&stage))
+      reads_int8[conv->conv] = conv->reads_int8;
+  }
+  for (TensorId tensor = Graph::result_of(0); tensor < graph.tensor_count(); ++tensor) {
+    const Op& op = *graph.maker_of(tensor);
+    Offsets& offsets = offsets_[tensor];
+    if (const auto* conv = std::get_if<Conv>(&op); reads_int8[tensor]) {
+      std::vector<float> sum_steps;
+      const std::vector<std::int8_t> weights = pack_int8(*conv, ranges.at(conv->input), sum_steps);
+      offsets = {append_aligned(image, bytes_of<std::int8_t>(weights)), append(conv->bias),
+                 append(sum_steps)};
+    } else if (conv != nullptr) {
       const Shape input = graph.shape(conv->input);
-      const auto pack = input.spatial ? pack_spatial : pack_dense;
+      const auto pack = input.spatial ? pack_fp16 : pack_dense;
       offsets = {append_aligned(image, bytes_of<Half>(pack(*conv, input.channels))),
                  append(conv->bias)};
     } else if (const auto* affine = std::get_if<Affine>(&op)) {
@@ -63,6 +106,10 @@ Constants::Constants(Device& device, const Graph& graph) : offsets_(Graph::resul
     } else if (const auto* attention = std::get_if<Attention>(&op)) {
       offsets.factors = append(attention->frequencies);
     }
+  }
+  for (auto [tensor, factors] : ranges) {
+    for (float& factor : factors) factor = kLargestInt8 / factor;
+    offsets_[tensor].int8_factors = append(factors);
   }
   memory_.emplace(device, image);
 }

@@ -5,25 +5,34 @@
 #include <vector>
 
 #include "backend/cuda/device.h"
+#include "backend/cuda/fused/schedule.h"
 #include "backend/cuda/kernels/strip.h"
-#include "net/graph.h"
 
 namespace kiai::cuda::fused {
 
 // Each accessor takes the tensor that an op makes. Channels are padded with zeros.
 class Constants {
  public:
-  Constants(Device& device, const Graph& graph);
+  Constants(Device& device, const Graph& graph, const Schedule& schedule, const Int8Ranges& ranges);
 
   const Unit* weights(TensorId conv) const { return memory_->at<Unit>(offsets_[conv].factors); }
   // A norm's scale, or the frequencies of an Attention.
   const float* factors(TensorId op) const { return memory_->at<float>(offsets_[op].factors); }
   const float* bias(TensorId op) const { return memory_->at<float>(offsets_[op].bias); }
+  // See ConvArgs.
+  const float* sum_steps(TensorId conv) const {
+    return memory_->at<float>(offsets_[conv].sum_steps);
+  }
+  const float* int8_factors(TensorId op) const {
+    return memory_->at<float>(offsets_[op].int8_factors);
+  }
 
  private:
   struct Offsets {
     std::size_t factors = 0;
     std::size_t bias = 0;
+    std::size_t sum_steps = 0;
+    std::size_t int8_factors = 0;
   };
 
   std::vector<Offsets> offsets_;

@@ -32,6 +32,10 @@ Kernels::Kernels(Device& device, Family family, const BackendConfig& config)
                     "--kernels mma",
                     device.name()));
   }
+  if (driver().cuGraphAddDependencies == nullptr) {
+    throw Error(
+        "the fused kernels need an NVIDIA driver for CUDA 12.3 or later; update the driver");
+  }
   std::vector<const char*> tiles;
   for (const Tile& tile : all_tiles()) {
     if (tile.family == family) tiles.push_back(tile.name);

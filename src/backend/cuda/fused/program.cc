@@ -21,11 +21,14 @@ DeviceActivation on_device(Activation activation) {
 
 }  // namespace
 
-Program::Program(Device& device, const Kernels& kernels, const Graph& graph)
-    : kernels_(kernels), graph_(graph), schedule_(graph), constants_(device, graph) {}
-
-std::string_view Program::family() const {
-  return kernels_.limits().family == Family::kWgmma ? "wgmma" : "mma";
+Program::Program(Device& device, const Kernels& kernels, const Graph& graph,
+                 const Int8Ranges& ranges)
+    : kernels_(kernels),
+      graph_(graph),
+      schedule_(graph, ranges),
+      constants_(device, graph, schedule_, ranges),
+      description_(kernels.limits().family == Family::kWgmma ? "wgmma" : "mma") {
+  if (std::ranges::max(schedule_.first_int8_plane) >= 0) description_ += " int8";
 }
 
 Layout Program::lay_out(BoardSize size, int boards) const {
@@ -80,29 +83,33 @@ class Program::Binder {
                                      .outputs = padded_channels(outputs),
                                      .pitch = strip_.pitch,
                                      .cells = strip_.cells(),
-                                     .writes_results = result_offset(stage.conv) != kNoVector},
+                                     .writes_results = result_offset(stage.conv) != kNoVector,
+                                     .is_int8 = stage.reads_int8},
                                     kernels_.limits());
     ConvArgs args{.strip = strip_,
-                  .input = spatial(conv.input),
+                  .input = stage.reads_int8 ? int8(conv.input) : spatial(conv.input),
                   .weights = constants_.weights(stage.conv),
                   .kernel = conv.kernel,
                   .steps = plan.steps,
                   .stages = plan.stages,
                   .channels = padded_channels(outputs),
+                  .sum_steps = constants_.sum_steps(stage.conv),
                   .bias = constants_.bias(stage.conv),
                   .board_bias = vector_at(offset(conv.board_bias)),
                   .skip = spatial(conv.skip),
                   .gate = spatial(stage.gate),
                   .output = spatial(stage.output),
                   .normed = spatial(stage.normed),
+                  .int8 = int8(stage.int8),
                   .results = vector_at(result_offset(stage.conv)),
                   .result_channels = outputs,
                   .activation = on_device(conv.activation)};
-    if (stage.normed != kNoTensor) {
-      args.norm_scale = constants_.factors(stage.normed);
-      args.norm_bias = constants_.bias(stage.normed);
-      args.norm_activation = on_device(std::get<Affine>(*graph_.maker_of(stage.normed)).activation);
+    if (stage.norm != kNoTensor) {
+      args.norm_scale = constants_.factors(stage.norm);
+      args.norm_bias = constants_.bias(stage.norm);
+      args.norm_activation = on_device(std::get<Affine>(*graph_.maker_of(stage.norm)).activation);
     }
+    if (stage.int8 != kNoTensor) args.int8_factors = constants_.int8_factors(stage.int8);
     return {kernels_.named(plan.tile->name),
             {.blocks_x = plan.blocks,
              .threads = plan.tile->threads(),
@@ -201,11 +208,13 @@ class Program::Binder {
 
   int channels(TensorId tensor) const { return graph_.shape(tensor).channels; }
 
-  Unit* spatial(TensorId tensor) const {
-    if (tensor == kNoTensor || schedule_.first_plane[tensor] < 0) return nullptr;
+  Unit* stored(TensorId tensor, const std::vector<int>& first_plane) const {
+    if (tensor == kNoTensor || first_plane[tensor] < 0) return nullptr;
     return scratch_.at<Unit>(layout_.first_plane +
-                             sizeof(Unit) * schedule_.first_plane[tensor] * strip_.plane);
+                             sizeof(Unit) * first_plane[tensor] * strip_.plane);
   }
+  Unit* spatial(TensorId tensor) const { return stored(tensor, schedule_.first_plane); }
+  Unit* int8(TensorId tensor) const { return stored(tensor, schedule_.first_int8_plane); }
   int offset(TensorId tensor) const {
     if (tensor == kNoTensor || schedule_.first_float[tensor] < 0) return kNoVector;
     return layout_.first_vector + schedule_.first_float[tensor];

@@ -22,10 +22,11 @@ struct Layout {
 // Immutable.
 class Program {
  public:
-  // All three outlive it.
-  Program(Device& device, const Kernels& kernels, const Graph& graph);
+  // The first three outlive it.
+  Program(Device& device, const Kernels& kernels, const Graph& graph, const Int8Ranges& ranges);
 
-  std::string_view family() const;
+  // "wgmma", "mma int8".
+  std::string_view description() const { return description_; }
 
   Layout lay_out(BoardSize size, int boards) const;
 
@@ -40,6 +41,7 @@ class Program {
   const Graph& graph_;
   Schedule schedule_;
   Constants constants_;
+  std::string description_;
 };
 
 }  // namespace kiai::cuda::fused

@@ -16,8 +16,12 @@ bool is_whole_board_norm(const Op* op) {
 
 class StageBuilder {
  public:
-  explicit StageBuilder(const Graph& graph)
-      : graph_(graph), readers_(graph.tensor_count()), is_absorbed_(graph.tensor_count()) {
+  StageBuilder(const Graph& graph, const Int8Ranges& ranges)
+      : graph_(graph),
+        ranges_(ranges),
+        reads_int8_(graph.tensor_count()),
+        readers_(graph.tensor_count()),
+        is_absorbed_(graph.tensor_count()) {
     for (TensorId tensor = Graph::result_of(0); tensor < graph.tensor_count(); ++tensor) {
       for (const TensorId operand : operands_of(*graph.maker_of(tensor))) {
         readers_[operand].push_back(tensor);
@@ -55,7 +59,7 @@ class StageBuilder {
   }
 
   ConvStage absorb_readers(TensorId conv) {
-    ConvStage stage{.conv = conv, .output = conv};
+    ConvStage stage{.conv = conv, .reads_int8 = reads_int8_[conv], .output = conv};
     if (readers_[conv].size() == 1 && std::ranges::count(graph_.outputs(), conv) == 0) {
       const TensorId reader = readers_[conv].front();
       const auto* product = std::get_if<Multiply>(graph_.maker_of(reader));
@@ -71,11 +75,31 @@ class StageBuilder {
       return std::holds_alternative<Affine>(*graph_.maker_of(reader));
     });
     if (norm != readers.end()) {
-      stage.normed = *norm;
+      stage.norm = stage.normed = *norm;
       is_absorbed_[*norm] = true;
     }
-    if (readers.size() == (norm == readers.end() ? 0U : 1U)) stage.output = kNoTensor;
+    choose_stores(stage);
     return stage;
+  }
+
+  void choose_stores(ConvStage& stage) {
+    const TensorId last = stage.norm != kNoTensor ? stage.norm : stage.output;
+    for (const TensorId reader : readers_[last]) {
+      const auto* conv = std::get_if<Conv>(graph_.maker_of(reader));
+      if (!ranges_.contains(last) || conv == nullptr || conv->kernel != 3 || conv->skip == last)
+        continue;
+      reads_int8_[reader] = true;
+      stage.int8 = last;
+    }
+    for (TensorId* stored : {&stage.output, &stage.normed}) {
+      const auto needs_no_copy = [&](TensorId reader) {
+        return reader == stage.norm ||
+               (reads_int8_[reader] && std::get<Conv>(*graph_.maker_of(reader)).input == *stored);
+      };
+      if (*stored != kNoTensor && std::ranges::all_of(readers_[*stored], needs_no_copy)) {
+        *stored = kNoTensor;
+      }
+    }
   }
 
   // Steps wait until a spatial op needs one, so that as many as possible share a launch.
@@ -87,55 +111,67 @@ class StageBuilder {
   void flush() { stages_.emplace_back(BoardStage{std::exchange(deferred_, {})}); }
 
   const Graph& graph_;
+  const Int8Ranges& ranges_;
+  std::vector<bool> reads_int8_;
   std::vector<std::vector<TensorId>> readers_;
   std::vector<bool> is_absorbed_;
   std::vector<TensorId> deferred_;
   std::vector<Stage> stages_;
 };
 
-// The spatial tensors that a stage reads or writes.
-std::vector<TensorId> spatial_tensors_of(const Graph& graph, const Stage& stage) {
-  std::vector<TensorId> tensors;
-  const auto add_operands = [&](TensorId op) {
-    std::ranges::copy(operands_of(*graph.maker_of(op)), std::back_inserter(tensors));
+// A spatial tensor as it is stored: its id, and whether in INT8.
+using Stored = std::pair<TensorId, bool>;
+
+// What a stage reads or writes.
+std::vector<Stored> stored_tensors_of(const Graph& graph, const Stage& stage) {
+  std::vector<Stored> tensors;
+  const auto add = [&](TensorId tensor, bool is_int8 = false) {
+    if (tensor != kNoTensor && graph.shape(tensor).spatial) tensors.emplace_back(tensor, is_int8);
   };
-  if (const auto* conv = std::get_if<ConvStage>(&stage)) {
-    tensors = {conv->gate, conv->output, conv->normed};
-    add_operands(conv->conv);
+  const auto add_operands = [&](TensorId op) {
+    for (const TensorId operand : operands_of(*graph.maker_of(op))) add(operand);
+  };
+  if (const auto* fused = std::get_if<ConvStage>(&stage)) {
+    const auto& conv = std::get<Conv>(*graph.maker_of(fused->conv));
+    for (const TensorId tensor : {conv.skip, fused->gate, fused->output, fused->normed})
+      add(tensor);
+    add(conv.input, fused->reads_int8);
+    add(fused->int8, true);
   } else if (const auto* lone = std::get_if<LoneStage>(&stage)) {
-    tensors = {lone->op};
+    add(lone->op);
     add_operands(lone->op);
   } else {
     for (const TensorId step : std::get<BoardStage>(stage).steps) {
-      if (step == BoardStage::kReceive) tensors.push_back(kPlanesTensor);
+      if (step == BoardStage::kReceive) add(kPlanesTensor);
       if (step >= Graph::result_of(0)) add_operands(step);
     }
   }
-  std::erase_if(tensors, [&](TensorId tensor) {
-    return tensor == kNoTensor || !graph.shape(tensor).spatial;
-  });
   return tensors;
 }
 
 void place_spatial_tensors(const Graph& graph, Schedule& schedule) {
-  std::vector<std::size_t> last_stage(graph.tensor_count());
+  const auto place_of = [&](Stored tensor) -> int& {
+    return (tensor.second ? schedule.first_int8_plane : schedule.first_plane)[tensor.first];
+  };
+  std::map<Stored, std::size_t> last_stage;
   for (std::size_t i = 0; i < schedule.stages.size(); ++i) {
-    for (const TensorId tensor : spatial_tensors_of(graph, schedule.stages[i]))
+    for (const Stored& tensor : stored_tensors_of(graph, schedule.stages[i]))
       last_stage[tensor] = i;
   }
-  std::map<int, std::vector<TensorId>> tenants_by_width;
+  std::map<int, std::vector<Stored>> tenants_by_width;
   for (std::size_t i = 0; i < schedule.stages.size(); ++i) {
-    for (const TensorId tensor : spatial_tensors_of(graph, schedule.stages[i])) {
-      if (schedule.first_plane[tensor] >= 0) continue;
-      const int width = padded_channels(graph.shape(tensor).channels) / kUnitChannels;
-      std::vector<TensorId>& tenants = tenants_by_width[width];
+    for (const Stored& tensor : stored_tensors_of(graph, schedule.stages[i])) {
+      if (place_of(tensor) >= 0) continue;
+      const int width = padded_channels(graph.shape(tensor.first).channels) / kUnitChannels /
+                        (tensor.second ? 2 : 1);
+      std::vector<Stored>& tenants = tenants_by_width[width];
       const auto gone =
-          std::ranges::find_if(tenants, [&](TensorId tenant) { return last_stage[tenant] < i; });
+          std::ranges::find_if(tenants, [&](Stored tenant) { return last_stage[tenant] < i; });
       if (gone == tenants.end()) {
-        schedule.first_plane[tensor] = std::exchange(schedule.planes, schedule.planes + width);
+        place_of(tensor) = std::exchange(schedule.planes, schedule.planes + width);
         tenants.push_back(tensor);
       } else {
-        schedule.first_plane[tensor] = schedule.first_plane[std::exchange(*gone, tensor)];
+        place_of(tensor) = place_of(std::exchange(*gone, tensor));
       }
     }
   }
@@ -143,9 +179,10 @@ void place_spatial_tensors(const Graph& graph, Schedule& schedule) {
 
 }  // namespace
 
-Schedule::Schedule(const Graph& graph)
-    : stages(StageBuilder(graph).build()),
+Schedule::Schedule(const Graph& graph, const Int8Ranges& ranges)
+    : stages(StageBuilder(graph, ranges).build()),
       first_plane(graph.tensor_count(), -1),
+      first_int8_plane(graph.tensor_count(), -1),
       first_float(graph.tensor_count(), -1) {
   place_spatial_tensors(graph, *this);
   for (TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {

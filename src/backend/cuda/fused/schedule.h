@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "net/graph.h"
+#include "backend/backend.h"
 
 namespace kiai::cuda::fused {
 
@@ -22,9 +22,14 @@ struct BoardStage {
 // A spatial Conv, with the Multiply and then the Affine that follow it, if there are any.
 struct ConvStage {
   TensorId conv = kNoTensor;
-  TensorId gate = kNoTensor;    // What the Multiply's other operand is.
-  TensorId output = kNoTensor;  // The Conv or the Multiply; none if only the Affine reads it.
+  TensorId gate = kNoTensor;  // The Multiply's other operand.
+  TensorId norm = kNoTensor;
+  bool reads_int8 = false;
+
+  // What it stores, which is only what some other stage reads.
+  TensorId output = kNoTensor;  // The Conv or the Multiply.
   TensorId normed = kNoTensor;
+  TensorId int8 = kNoTensor;  // The last tensor that it makes.
 };
 
 // Any other spatial op.
@@ -35,11 +40,12 @@ struct LoneStage {
 using Stage = std::variant<BoardStage, ConvStage, LoneStage>;
 
 struct Schedule {
-  explicit Schedule(const Graph& graph);
+  explicit Schedule(const Graph& graph, const Int8Ranges& ranges = {});
 
   std::vector<Stage> stages;
-  // By tensor. Spatial tensors share planes when their lives do not overlap.
+  // By tensor, or -1. Spatial tensors share planes when their lives do not overlap.
   std::vector<int> first_plane;
+  std::vector<int> first_int8_plane;
   std::vector<int> first_float;
   int planes = 0;
   int floats = 0;

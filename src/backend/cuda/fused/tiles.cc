@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
+#include <type_traits>
 
 #include "base/numeric.h"
 
 namespace kiai::cuda::fused {
 namespace {
 
-#define KIAI_WGMMA_TILE(name, ...) Tile{#name, Family::kWgmma, __VA_ARGS__},
-#define KIAI_MMA_TILE(name, ...) Tile{#name, Family::kMma, __VA_ARGS__},
+#define KIAI_WGMMA_TILE(name, sum, ...) \
+  Tile{#name, Family::kWgmma, std::is_integral_v<sum>, __VA_ARGS__},
+#define KIAI_MMA_TILE(name, sum, ...) \
+  Tile{#name, Family::kMma, std::is_integral_v<sum>, __VA_ARGS__},
 constexpr Tile kTiles[] = {KIAI_WGMMA_TILES(KIAI_WGMMA_TILE) KIAI_MMA_TILES(KIAI_MMA_TILE)};
 
 // For one multiprocessor of an H100 and one clock. These are estimates, not yet fitted to timings.
@@ -33,7 +36,8 @@ int tile_count(const ConvProblem& problem, const Tile& tile) {
 
 std::optional<ConvPlan> fit(const ConvProblem& problem, const Tile& tile,
                             const TileLimits& limits) {
-  if (tile.family != limits.family || problem.outputs % tile.channels != 0 ||
+  if (tile.family != limits.family || tile.is_int8 != problem.is_int8 ||
+      problem.outputs % tile.channels != 0 ||
       (problem.writes_results && tile.channels != kChannelGroup)) {
     return std::nullopt;
   }
@@ -47,13 +51,16 @@ std::optional<ConvPlan> fit(const ConvProblem& problem, const Tile& tile,
   // Half the memory leaves room for a second block, of this layer or of the next.
   const int tiles = tile_count(problem, tile);
   const int in_half = ((limits.shared_bytes - kReservedBytes) / 2 - header) / stage_bytes;
-  const bool shares = is_wgmma ? tiles <= limits.multiprocessors && in_half >= 4 : in_half >= 2;
+  const bool shares = is_wgmma ? tiles <= limits.multiprocessors && in_half >= 4 &&
+                                     wgmma_blocks(tile.fragments, tile.channels) > 1
+                               : in_half >= 2;
   const int stages = std::min(shares ? in_half : alone, is_wgmma ? kMaxWgmmaStages : kMaxMmaStages);
-  return ConvPlan{.tile = &tile,
-                  .steps = problem.inputs / (shape.planes() * kUnitChannels),
-                  .stages = stages,
-                  .blocks = is_wgmma ? std::min(tiles, limits.multiprocessors) : tiles,
-                  .shared_bytes = header + stages * stage_bytes};
+  return ConvPlan{
+      .tile = &tile,
+      .steps = problem.inputs / (shape.planes() * kUnitChannels * (tile.is_int8 ? 2 : 1)),
+      .stages = stages,
+      .blocks = is_wgmma ? std::min(tiles, limits.multiprocessors) : tiles,
+      .shared_bytes = header + stages * stage_bytes};
 }
 
 // A step takes as long as the slowest of its products, its reads of shared memory and its loads.
@@ -75,7 +82,7 @@ double clocks(const ConvProblem& problem, const ConvPlan& plan, const TileLimits
 
 std::span<const Tile> all_tiles() { return kTiles; }
 
-// Each family's smallest tile fits every problem.
+// Each family's smallest tile of each precision fits every problem.
 ConvPlan plan_conv(const ConvProblem& problem, const TileLimits& limits) {
   ConvPlan best;
   double least = std::numeric_limits<double>::infinity();

@@ -14,6 +14,7 @@ enum class Family : std::uint8_t { kMma, kWgmma };
 struct Tile {
   const char* name;  // Its kernel's.
   Family family;
+  bool is_int8;
   int warps;
   int fragments;
   int channels;
@@ -39,6 +40,7 @@ struct ConvProblem {
   int pitch = 0;
   int cells = 0;
   bool writes_results = false;
+  bool is_int8 = false;
 };
 
 struct ConvPlan {

@@ -2,21 +2,27 @@
 //
 // A block multiplies a tile of cells by a run of output channels. Its operands pass through a ring
 // of stages in shared memory. A stage holds a few input planes of the tile, halo included, and
-// their weights, as slices that are each 16 channels deep: one for each tap, or two for a 1x1.
+// their weights, as slices that are each two units deep: one for each tap, or two for a 1x1.
 #pragma once
 
 #include "backend/cuda/kernels/batch_io.h"
 #include "backend/cuda/kernels/strip.h"
 
-// X(name, warps, row fragments, channels). Each warp takes that many fragments of 16 cells.
+// X(name, sum, warps, row fragments, channels). Each warp takes that many fragments of 16 cells.
+// Sums are float for fp16 operands and int for INT8 ones, which only 3x3 convolutions have.
 // clang-format off
-#define KIAI_WGMMA_TILES(X)                                                                    \
-  X(wgmma_128x256, 8, 1, 256)  X(wgmma_192x192, 12, 1, 192) X(wgmma_384x128, 12, 2, 128)       \
-  X(wgmma_384x96, 12, 2, 96) X(wgmma_384x64, 12, 2, 64) X(wgmma_128x128, 8, 1, 128)            \
-  X(wgmma_128x96, 8, 1, 96) X(wgmma_128x64, 8, 1, 64) X(wgmma_128x32, 8, 1, 32)                \
-  X(wgmma_64x32, 4, 1, 32)
-#define KIAI_MMA_TILES(X)                                                                      \
-  X(mma_256x64, 4, 4, 64) X(mma_128x96, 4, 2, 96) X(mma_128x64, 4, 2, 64) X(mma_64x32, 4, 1, 32)
+#define KIAI_WGMMA_TILES(X)                                                          \
+  X(wgmma_128x256, float, 8, 1, 256)    X(wgmma_192x192, float, 12, 1, 192)          \
+  X(wgmma_384x128, float, 12, 2, 128)   X(wgmma_384x96, float, 12, 2, 96)            \
+  X(wgmma_384x64, float, 12, 2, 64)     X(wgmma_128x128, float, 8, 1, 128)           \
+  X(wgmma_128x96, float, 8, 1, 96)      X(wgmma_128x64, float, 8, 1, 64)             \
+  X(wgmma_128x32, float, 8, 1, 32)      X(wgmma_64x32, float, 4, 1, 32)              \
+  X(wgmma_int8_192x192, int, 12, 1, 192) X(wgmma_int8_384x128, int, 12, 2, 128)      \
+  X(wgmma_int8_128x64, int, 8, 1, 64)   X(wgmma_int8_64x32, int, 4, 1, 32)
+#define KIAI_MMA_TILES(X)                                                            \
+  X(mma_256x64, float, 4, 4, 64)        X(mma_128x96, float, 4, 2, 96)               \
+  X(mma_128x64, float, 4, 2, 64)        X(mma_64x32, float, 4, 1, 32)                \
+  X(mma_int8_256x64, int, 4, 4, 64)     X(mma_int8_64x32, int, 4, 1, 32)
 // clang-format on
 
 namespace kiai::cuda::fused {
@@ -28,6 +34,11 @@ inline constexpr int kBarrierBytes = 2 * kMaxWgmmaStages * 8;  // Before the sta
 // With three groups of warps that multiply, a fourth hands them its registers.
 KIAI_HOST_DEVICE constexpr int wgmma_threads(int warps) {
   return 32 * (warps == 12 ? 16 : warps + 1);
+}
+
+// Blocks that a multiprocessor's registers hold. A second lets the next layer load early.
+KIAI_HOST_DEVICE constexpr int wgmma_blocks(int fragments, int channels) {
+  return fragments * channels <= 64 ? 2 : 1;
 }
 
 // Offsets and sizes are in units. The weights come first, as [out / 8][slice][2][8 outs].
@@ -65,6 +76,7 @@ KIAI_HOST_DEVICE constexpr int column_of(int channel) {
 
 // With x = activation(conv + bias + board_bias + skip) * gate, it writes those present of `output`
 // and `results`, which are x, and `normed`, which is norm_activation(x * norm_scale + norm_bias).
+// `int8` gets the later of those two again, in whole steps. See Int8Ranges.
 struct ConvArgs {
   Strip strip;
   const Unit* input;
@@ -74,6 +86,7 @@ struct ConvArgs {
   int stages;    // In the ring.
   int channels;  // Padded.
 
+  const float* sum_steps;  // For INT8 operands: what one unit of each channel's sum is worth.
   const float* bias;
   Vector board_bias;
   const Unit* skip;
@@ -82,6 +95,8 @@ struct ConvArgs {
   const float* norm_scale;
   const float* norm_bias;
   Unit* normed;
+  const float* int8_factors;
+  Unit* int8;
   Vector results;  // As [channel][point].
   int result_channels;
   DeviceActivation activation;

@@ -19,8 +19,8 @@ __device__ void wait_for_all_but(int pending) {
   ptx::wait_for_copies<2>();
 }
 
-template <int Kernel, int Fragments, int N>
-__device__ void multiply_stage(float (&sums)[Fragments][N], StageShape shape, std::uint32_t stage) {
+template <int Kernel, class Sum, int Fragments, int N>
+__device__ void multiply_stage(Sum (&sums)[Fragments][N], StageShape shape, std::uint32_t stage) {
   shape.kernel = Kernel;
   const int lane = threadIdx.x % 32;
   const int first_row = threadIdx.x / 32 * 16 * Fragments;
@@ -50,7 +50,7 @@ __device__ void multiply_stage(float (&sums)[Fragments][N], StageShape shape, st
   }
 }
 
-template <int Warps, int Fragments, int Channels>
+template <class Sum, int Warps, int Fragments, int Channels>
 __device__ void convolve_with_mma(const ConvArgs& args) {
   const StageShape shape{args.kernel, args.strip.pitch, 16 * Warps * Fragments, Channels};
   const TileOrigin origin(args, shape, blockIdx.x);
@@ -78,33 +78,29 @@ __device__ void convolve_with_mma(const ConvArgs& args) {
 
   ConvSums<Fragments, Channels, 16> tile_sums(args, origin.cell + threadIdx.x / 32 * 16 * Fragments,
                                               origin.channel);
-  tile_sums.start();
-  int slot = 0;
-  int free_slot = ahead;
-  for (int step = 0; step < args.steps; ++step) {
-    wait_for_all_but(ahead - 1);
-    __syncthreads();
-    copy_weights(step + ahead, free_slot);
-    copy_input(step + ahead, free_slot);
-    if (args.kernel == 3) {
-      multiply_stage<3>(tile_sums.sums, shape, stage_at(slot));
-    } else if (args.kernel == 1) {
-      multiply_stage<1>(tile_sums.sums, shape, stage_at(slot));
-    } else {
-      multiply_stage<5>(tile_sums.sums, shape, stage_at(slot));
+  tile_sums.template compute<Sum>([&](auto& sums) {
+    int slot = 0;
+    int free_slot = ahead;
+    for (int step = 0; step < args.steps; ++step) {
+      wait_for_all_but(ahead - 1);
+      __syncthreads();
+      copy_weights(step + ahead, free_slot);
+      copy_input(step + ahead, free_slot);
+      with_kernel_side<Sum>(args.kernel, [&](auto side) {
+        multiply_stage<decltype(side)::value>(sums, shape, stage_at(slot));
+      });
+      free_slot = slot;
+      slot = slot == ahead ? 0 : slot + 1;
     }
-    free_slot = slot;
-    slot = slot == ahead ? 0 : slot + 1;
-  }
-  tile_sums.finish();
+  });
 }
 
 }  // namespace
 
-#define KIAI_MMA_KERNEL(name, warps, fragments, channels)       \
+#define KIAI_MMA_KERNEL(name, sum, warps, fragments, channels)  \
   extern "C" __global__ void __launch_bounds__(32 * (warps), 2) \
       name(const __grid_constant__ ConvArgs args) {             \
-    convolve_with_mma<warps, fragments, channels>(args);        \
+    convolve_with_mma<sum, warps, fragments, channels>(args);   \
   }
 KIAI_MMA_TILES(KIAI_MMA_KERNEL)
 

@@ -3,6 +3,8 @@
 // 8 (i / 4) + 2 (l % 4) + i % 2 of a fragment as its element i.
 #pragma once
 
+#include <type_traits>
+
 #include "backend/cuda/kernels/conv_args.h"
 #include "backend/cuda/kernels/eight.cuh"
 
@@ -13,17 +15,44 @@ namespace kiai::cuda::fused {
 template <int Fragments, int Channels, int FragmentStride>
 class ConvSums {
  public:
-  float sums[Fragments][Channels / 2] = {};
-
   __device__ ConvSums(const ConvArgs& args, int first_cell, int first_channel)
       : args_(args),
         cell_(first_cell + threadIdx.x % 32 / 4),
         channel_(first_channel + threadIdx.x % 4 * kUnitChannels) {}
 
-  // Starting from the terms that are added hides their loads behind the wait for the first stage.
-  __device__ void start() {
+  // `multiply` adds the products to the array of Sum that it is given.
+  template <class Sum, class Multiply>
+  __device__ void compute(Multiply multiply) {
+    if constexpr (std::is_same_v<Sum, float>) {
+      add_terms();  // First, which hides their loads behind the wait for the first stage.
+      multiply(sums_);
+    } else {
+      Sum whole[Fragments][Channels / 2] = {};
+      multiply(whole);
+#pragma unroll
+      for (int m = 0; m < Fragments; ++m) {
+#pragma unroll
+        for (int i = 0; i < Channels / 2; ++i) sums_[m][i] = static_cast<float>(whole[m][i]);
+      }
+      multiply_by(args_.sum_steps);
+      add_terms();
+    }
+    finish();
+  }
+
+ private:
+  static constexpr int kRows = 2 * Fragments;
+
+  struct At {
+    int row;
+    int group;
+    int cell;
+    int channel;
+  };
+
+  __device__ void add_terms() {
     if (args_.skip) {
-      for_each_unit([&](Eight& unit, At at) { unit = Eight::load(unit_of(args_.skip, at)); });
+      for_each_unit([&](Eight& unit, At at) { unit.add(Eight::load(unit_of(args_.skip, at))); });
     }
     for_each_unit([&](Eight& unit, At at) { unit.add(Eight::load(args_.bias + at.channel)); });
     if (!args_.board_bias.data) return;
@@ -48,23 +77,15 @@ class ConvSums {
     if constexpr (Channels == kChannelGroup) {
       if (args_.results.data) for_each_unit([&](Eight& unit, At at) { write_results(unit, at); });
     }
-    if (!args_.normed) return;
-    for_each_unit([&](Eight& unit, At at) {
-      unit.scale(args_.norm_scale + at.channel, args_.norm_bias + at.channel);
-    });
-    activate_all(args_.norm_activation);
-    store(args_.normed);
+    if (args_.norm_scale) {
+      for_each_unit([&](Eight& unit, At at) {
+        unit.scale(args_.norm_scale + at.channel, args_.norm_bias + at.channel);
+      });
+      activate_all(args_.norm_activation);
+      if (args_.normed) store(args_.normed);
+    }
+    if (args_.int8) store_int8();
   }
-
- private:
-  static constexpr int kRows = 2 * Fragments;
-
-  struct At {
-    int row;
-    int group;
-    int cell;
-    int channel;
-  };
 
   __device__ int cell_of(int row) const { return cell_ + row / 2 * FragmentStride + row % 2 * 8; }
 
@@ -81,7 +102,7 @@ class ConvSums {
     for (int group = 0; group < Channels / kChannelGroup; ++group) {
 #pragma unroll
       for (int row = 0; row < kRows; ++row) {
-        float* first = &sums[row / 2][16 * group + 2 * (row % 2)];
+        float* first = &sums_[row / 2][16 * group + 2 * (row % 2)];
         Eight unit;
 #pragma unroll
         for (int i = 0; i < kUnitChannels; ++i) unit.values[i] = first[4 * (i / 2) + i % 2];
@@ -92,14 +113,26 @@ class ConvSums {
     }
   }
 
+  __device__ void multiply_by(const float* factors) {
+    for_each_unit([&](Eight& unit, At at) { unit.multiply(Eight::load(factors + at.channel)); });
+  }
+
   __device__ void activate_all(DeviceActivation activation) {
 #pragma unroll
-    for (auto& fragment : sums) activate(activation, fragment);
+    for (auto& fragment : sums_) activate(activation, fragment);
   }
 
   __device__ void store(Unit* tensor) {
     for_each_unit([&](const Eight& unit, At at) {
       if (is_point_[at.row]) unit.store(unit_of(tensor, at));
+    });
+  }
+
+  __device__ void store_int8() {
+    multiply_by(args_.int8_factors);
+    for_each_unit([&](const Eight& unit, At at) {
+      Unit* to = args_.int8 + at.channel / (2 * kUnitChannels) * args_.strip.plane + at.cell;
+      if (is_point_[at.row]) unit.store_int8(reinterpret_cast<uint2*>(to) + threadIdx.x % 2);
     });
   }
 
@@ -116,8 +149,19 @@ class ConvSums {
   const ConvArgs& args_;
   int cell_;
   int channel_;
+  float sums_[Fragments][Channels / 2] = {};
   bool is_point_[kRows] = {};
 };
+
+// Calls `body` with the kernel's side as a compile-time constant.
+template <class Sum, class Body>
+__device__ void with_kernel_side(int kernel, Body body) {
+  if constexpr (std::is_same_v<Sum, float>) {
+    if (kernel == 1) return body(std::integral_constant<int, 1>());
+    if (kernel == 5) return body(std::integral_constant<int, 5>());
+  }
+  body(std::integral_constant<int, 3>());
+}
 
 // Tiles that share their cells are neighbours, so that those are read from memory once.
 struct TileOrigin {

@@ -88,8 +88,8 @@ __device__ void stream_stages(const ConvArgs& args, const StageShape& shape) {
 
 // Each stage is issued before the one before it ends. The compiler runs wgmma one at a time unless
 // a stage's instructions are free of branches, hence the template.
-template <int Kernel, int Fragments, int N>
-__device__ void multiply_stages(float (&sums)[Fragments][N], const ConvArgs& args, StageShape shape,
+template <int Kernel, class Sum, int Fragments, int N>
+__device__ void multiply_stages(Sum (&sums)[Fragments][N], const ConvArgs& args, StageShape shape,
                                 StageRing& ring, int first_row) {
   shape.kernel = Kernel;
   const auto release = [](std::uint32_t barrier) {
@@ -126,7 +126,7 @@ __device__ void multiply_stages(float (&sums)[Fragments][N], const ConvArgs& arg
   release(previous);
 }
 
-template <int Fragments, int Channels>
+template <class Sum, int Fragments, int Channels>
 __device__ void multiply_tiles(const ConvArgs& args, const StageShape& shape, int group) {
   StageRing ring(args.stages, shape.units());
   const int first_row = group * 64 * Fragments;
@@ -136,19 +136,15 @@ __device__ void multiply_tiles(const ConvArgs& args, const StageShape& shape, in
     const TileOrigin origin(args, shape, tile);
     ConvSums<Fragments, Channels, 64> tile_sums(
         args, origin.cell + first_row + threadIdx.x / 32 % 4 * 16, origin.channel);
-    tile_sums.start();
-    if (args.kernel == 3) {
-      multiply_stages<3>(tile_sums.sums, args, shape, ring, first_row);
-    } else if (args.kernel == 1) {
-      multiply_stages<1>(tile_sums.sums, args, shape, ring, first_row);
-    } else {
-      multiply_stages<5>(tile_sums.sums, args, shape, ring, first_row);
-    }
-    tile_sums.finish();
+    tile_sums.template compute<Sum>([&](auto& sums) {
+      with_kernel_side<Sum>(args.kernel, [&](auto side) {
+        multiply_stages<decltype(side)::value>(sums, args, shape, ring, first_row);
+      });
+    });
   }
 }
 
-template <int Warps, int Fragments, int Channels>
+template <class Sum, int Warps, int Fragments, int Channels>
 __device__ void convolve_with_wgmma(const ConvArgs& args) {
   constexpr bool kMovesRegisters = wgmma_threads(Warps) == 32 * (Warps + 4);
   const StageShape shape{args.kernel, args.strip.pitch, 16 * Warps * Fragments, Channels};
@@ -162,16 +158,17 @@ __device__ void convolve_with_wgmma(const ConvArgs& args) {
     if (threadIdx.x == 32 * Warps) stream_stages(args, shape);
   } else {
     if constexpr (kMovesRegisters) ptx::raise_register_limit<160>();
-    multiply_tiles<Fragments, Channels>(args, shape, group);
+    multiply_tiles<Sum, Fragments, Channels>(args, shape, group);
   }
 }
 
 }  // namespace
 
-#define KIAI_WGMMA_KERNEL(name, warps, fragments, channels)             \
-  extern "C" __global__ void __launch_bounds__(wgmma_threads(warps), 1) \
-      name(const __grid_constant__ ConvArgs args) {                     \
-    convolve_with_wgmma<warps, fragments, channels>(args);              \
+#define KIAI_WGMMA_KERNEL(name, sum, warps, fragments, channels)                  \
+  extern "C" __global__ void __launch_bounds__(wgmma_threads(warps),              \
+                                               wgmma_blocks(fragments, channels)) \
+      name(const __grid_constant__ ConvArgs args) {                               \
+    convolve_with_wgmma<sum, warps, fragments, channels>(args);                   \
   }
 KIAI_WGMMA_TILES(KIAI_WGMMA_KERNEL)
 

@@ -50,6 +50,21 @@ struct Eight {
     *reinterpret_cast<uint4*>(to) = {pair(0), pair(2), pair(4), pair(6)};
   }
 
+  // Rounds to whole numbers within +-127, and fills half a unit.
+  __device__ void store_int8(uint2* to) const {
+    // A float this large has no fraction, so its low byte is the rounded value. The conversion
+    // instruction is four times as slow.
+    constexpr float kRounder = 3 << 22;
+    const auto byte = [&](int i) {
+      return __float_as_uint(fminf(fmaxf(values[i] + kRounder, kRounder - 127), kRounder + 127));
+    };
+    const auto word = [&](int i) {
+      return __byte_perm(__byte_perm(byte(i), byte(i + 1), 0x40),
+                         __byte_perm(byte(i + 2), byte(i + 3), 0x40), 0x5410);
+    };
+    *to = {word(0), word(4)};
+  }
+
   __device__ void add(const Eight& other) {
 #pragma unroll
     for (int i = 0; i < kUnitChannels; ++i) values[i] += other.values[i];

@@ -87,6 +87,12 @@ __device__ void pin_registers(float (&sums)[N]) {
   for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");
 }
 
+template <int N>
+__device__ void pin_registers(int (&sums)[N]) {
+#pragma unroll
+  for (int& sum : sums) asm volatile("" : "+r"(sum)::"memory");
+}
+
 // clang-format off
 #define KIAI_NAMES_4 \
   "%0, %1, %2, %3"
@@ -117,12 +123,19 @@ __device__ void pin_registers(float (&sums)[N]) {
 #define KIAI_SUMS_128(c, i) KIAI_SUMS_64(c, i), KIAI_SUMS_64(c, (i) + 64)
 
 // sums (64 x N) += a (64 x 16) * b (16 x N). In warp w, lane l holds row
-// 16 w + l / 4 + 8 (i / 2 % 2) and column 8 (i / 4) + 2 (l % 4) + i % 2 as sums[i].
+// 16 w + l / 4 + 8 (i / 2 % 2) and column 8 (i / 4) + 2 (l % 4) + i % 2 as sums[i]. With int sums the
+// operands are INT8, and twice as deep.
 #define KIAI_WGMMA(columns, count, descriptors)                                          \
   __device__ inline void wgmma(float (&sums)[count], std::uint64_t a, std::uint64_t b) { \
     asm volatile("wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32.f16.f16 {"        \
                  KIAI_NAMES_##count "}, " descriptors ", 1, 1, 1, 0, 0;"                 \
                  : KIAI_SUMS_##count("+f", 0)                                            \
+                 : "l"(a), "l"(b));                                                      \
+  }                                                                                      \
+  __device__ inline void wgmma(int (&sums)[count], std::uint64_t a, std::uint64_t b) {   \
+    asm volatile("wgmma.mma_async.sync.aligned.m64n" #columns "k32.s32.s8.s8 {"          \
+                 KIAI_NAMES_##count "}, " descriptors ", 1;"                             \
+                 : KIAI_SUMS_##count("+r", 0)                                            \
                  : "l"(a), "l"(b));                                                      \
   }
 KIAI_WGMMA(8, 4, "%4, %5")

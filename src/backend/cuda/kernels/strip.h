@@ -8,6 +8,7 @@
 // A spatial tensor is [channel / 8][cell][8] in fp16, so each tap of a convolution is the same
 // matrix at another address, and a tile with its halo is one contiguous run in each plane. The
 // memory starts as zeros, and no kernel writes a cell that is not a point.
+// An INT8 tensor is the same with 16 channels in each unit.
 //
 // Vectors are fp32, and each board has one row that holds them all.
 #pragma once

@@ -52,6 +52,25 @@ __device__ inline void mma(float* sums, const std::uint32_t (&a)[4], std::uint32
 #endif
 }
 
+// The same for INT8, with four values in each register, so twice as deep.
+__device__ inline void mma(int* sums, const std::uint32_t (&a)[4], std::uint32_t b_low,
+                           std::uint32_t b_high) {
+#if __CUDA_ARCH__ >= 800
+  asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+      "{%8, %9}, {%0, %1, %2, %3};"
+      : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b_low), "r"(b_high));
+#else
+  // Turing multiplies half the rows by half the depth at a time.
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    asm("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+r"(sums[i % 2 * 2]), "+r"(sums[i % 2 * 2 + 1])
+        : "r"(a[i]), "r"(i < 2 ? b_low : b_high));
+  }
+#endif
+}
+
 // Starts a copy of 16 bytes from global memory. Turing cannot, and copies at once.
 __device__ inline void start_copy(std::uint32_t to, const void* from) {
 #if __CUDA_ARCH__ >= 800

@@ -29,8 +29,8 @@ template <int Registers>
 void raise_register_limit() {}
 template <int Registers>
 void lower_register_limit() {}
-template <int N>
-void pin_registers(float (& /*sums*/)[N]) {}
+template <class Sum, int N>
+void pin_registers(Sum (& /*sums*/)[N]) {}
 
 inline void wgmma_begin() { __syncwarp(); }
 inline void wgmma_commit() { emulator::products().commit(); }
@@ -41,9 +41,9 @@ void wgmma_wait() {
   __syncwarp();
 }
 
-template <int N>
-void wgmma(float (&sums)[N], std::uint64_t a, std::uint64_t b) {
-  emulator::start_wgmma(sums, a, b);
+template <class Sum, int N>
+void wgmma(Sum (&sums)[N], std::uint64_t a, std::uint64_t b) {
+  emulator::start_wgmma<Sum>(sums, a, b);
 }
 
 }  // namespace kiai::cuda::ptx
