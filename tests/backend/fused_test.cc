@@ -98,18 +98,18 @@ class FusedTile : public FusedKernels, public testing::WithParamInterface<int> {
   const fused::Tile& tile = fused::all_tiles()[GetParam()];
 };
 
-// Two tiles wide and at least two long, with everything that a convolution can absorb.
+// Two tiles wide and at least two long, deep enough to go round the ring of stages, and with
+// everything that a convolution can absorb.
 TEST_P(FusedTile, MatchesTheReference) {
   using enum Activation;
   const int wide = 2 * tile.channels - 3;
   RandomGraph g;
   const TensorId bias = g.conv(wide, {.input = kGlobalsTensor});
-  const TensorId stem = g.conv(wide, {.input = kPlanesTensor, .kernel = 3, .board_bias = bias});
-  const TensorId narrow =
-      g.conv(tile.is_int8 ? 70 : 40, {.input = g.affine(stem, kMish), .activation = kRelu});
-  const TensorId sum = g.conv(
-      wide, {.input = narrow, .kernel = tile.is_int8 ? 3 : 1, .skip = stem, .activation = kSilu});
-  const TensorId gated = g.add(Multiply{sum, stem});
+  const TensorId stem = g.conv(wide, {.input = kPlanesTensor, .board_bias = bias});
+  const TensorId narrow = g.conv(70, {.input = g.affine(stem, kMish), .activation = kRelu});
+  const TensorId sum =
+      g.conv(wide, {.input = narrow, .kernel = 3, .skip = stem, .activation = kSilu});
+  const TensorId gated = g.add(Multiply{sum, g.conv(wide, {.input = narrow})});
   check(g.with_outputs({g.conv(3, {.input = g.affine(gated, kRelu)})}), {7, 6},
         tile.cells() / 56 + 1, tile.is_int8);
 }
