@@ -3,7 +3,6 @@
 
 #include "backend/accuracy.h"
 #include "backend/model.h"
-#include "backend/reference/reference_backend.h"
 #include "cli/bench_command.h"
 
 namespace kiai {
@@ -20,6 +19,8 @@ class BenchNetCommand final : public BenchCommand {
     options.add("in-flight", in_flight_, {1, 16}, "Batches submitted before the first is awaited");
     options.add("check", checked_, {0, 16'384},
                 "Distinct positions to compare with the reference back end; 0 suits the net");
+    options.add_flag("against-cpu", against_cpu_,
+                     "Compare with the cpu back end instead, which is far quicker");
   }
 
  private:
@@ -35,7 +36,9 @@ class BenchNetCommand final : public BenchCommand {
 
     // Whole batches of the size asked for, until every distinct position has been in one.
     std::vector<Position> positions = sample(checked_);
-    const std::unique_ptr<Backend> reference = make_reference_backend();
+    const std::unique_ptr<Backend> reference =
+        make_backend({.kind = against_cpu_ ? BackendKind::kCpu : BackendKind::kReference,
+                      .cpu_threads = threads()});
     OutputRows expected =
         evaluate_positions(*reference, reference->load(net.graph), positions, *net.codec);
     for (int i = 0; std::ssize(positions) % batch_ != 0; ++i) {
@@ -77,6 +80,7 @@ class BenchNetCommand final : public BenchCommand {
   int batch_ = 0;
   int in_flight_ = 2;
   int checked_ = 0;
+  bool against_cpu_ = false;
 };
 
 }  // namespace

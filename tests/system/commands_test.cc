@@ -81,6 +81,15 @@ TEST(BuiltInNet, OpensNearTheCentreWithNoArguments) {
               MatchesRegex("= ?\n\n= [D-F][4-6]\n\n"));
 }
 
+TEST(Program, TheNetBenchmarkCanCompareWithTheCpu) {
+  const auto figures = run({"bench", "net", "--backend", "reference", "--against-cpu", "--size",
+                            "3", "--batch", "2", "--check", "3", "--seconds", "0.01", "--json"})
+                           .json();
+  const auto mean = figures.at("policy_error_mean").get<double>();
+  EXPECT_GT(mean, 0);
+  EXPECT_LE(mean, figures.at("policy_error_p99").get<double>());
+}
+
 TEST(BuiltInNet, AgreesWithTheReferenceOnItsOwnGames) {
   for (const char* size : {"5", "9", "7x12"}) {
     for (const char* batch : {"1", "7"}) {
