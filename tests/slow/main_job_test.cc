@@ -44,9 +44,11 @@ TEST(MainJob, MemoryIsFlatOnceTheWindowIsFull) {
     wait_until([&] { return totals_of(scratch.path()).rows >= rows; });
     return training.resident_bytes();
   };
-  const std::int64_t early = memory_at(15'000);
-  memory_at(40'000);
-  const std::int64_t late = memory_at(65'000);
+  // The heap keeps freed blocks, and can take 40,000 rows to reach its largest size.
+  memory_at(25'000);
+  const std::int64_t early = memory_at(50'000);
+  std::int64_t late = 0;
+  for (int rows = 75'000; rows <= 150'000; rows += 25'000) late = memory_at(rows);
   std::cout << "Resident bytes: " << early << ", then " << late << '\n';
   EXPECT_LT(late, early + early / 20);
 }
