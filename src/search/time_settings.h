@@ -15,7 +15,7 @@ enum class EarlyStop : std::uint8_t { kWhenBanked, kAlways, kNever };
 
 struct TimeSettings {
   double lag = 0.2;
-  TimePolicy policy = TimePolicy::kEven;
+  TimePolicy policy = TimePolicy::kPredictor;
   EarlyStop early_stop = EarlyStop::kWhenBanked;
   std::string predictor_file;  // Empty for the built-in predictor.
   std::string visit_log;       // Empty for none.

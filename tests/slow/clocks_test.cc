@@ -16,7 +16,7 @@ TEST(Clocks, NoGameOf200IsLostOnTime) {
                                     {"fischer 0.5 0.07", 26},
                                     {"fischer-capped 0.3 0.08 0.4 0.15", 24}}) {
     const auto result =
-        run({"match", engine, engine + " --time-policy predictor", "--time", time, "--lag", "0.03",
+        run({"match", engine, engine + " --time-policy even", "--time", time, "--lag", "0.03",
              "--games", std::to_string(games), "--size", "6", "--komi", "4", "--threads", "1",
              "--seed", std::to_string(++seed), "--json"})
             .json();
