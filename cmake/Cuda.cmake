@@ -67,7 +67,6 @@ function(kiai_add_cuda target)
   list(APPEND targets -gencode=arch=compute_${KIAI_CUDA_PTX},code=compute_${KIAI_CUDA_PTX})
   set(hopper -gencode=arch=compute_90a,code=sm_90a)
 
-  kiai_kernels(${target} layered ${targets})
   kiai_kernels(${target} on_chip ${hopper})
   # Care for denormals would double the cost of an activation.
   foreach(name attention board_steps conv_mma pointwise)

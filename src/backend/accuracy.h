@@ -28,7 +28,7 @@ struct Deviation {
   double ownership = 0;
 
   // Policy and win rate within 1e-4 for fp32, 1e-2 for fp16, or 0.2 for INT8.
-  bool is_acceptable(const BackendInfo& backend) const;
+  bool is_acceptable(const BackendInfo& backend, bool is_int8 = false) const;
 };
 
 Deviation measure_deviation(std::span<const Position> positions, const OutputRows& actual,

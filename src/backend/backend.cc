@@ -17,7 +17,8 @@ std::span<T> row_of(T* rows, int index, std::size_t width) {
 
 }  // namespace
 
-LoadedNet::LoadedNet(IoShape io) : io_(io), id_(++nets_loaded) {}
+LoadedNet::LoadedNet(IoShape io, std::optional<BoardSize> only_size)
+    : io_(io), only_size_(only_size), id_(++nets_loaded) {}
 
 NetInput Batch::add() {
   if (room() == 0 || in_flight_) throw std::logic_error("the batch cannot take another position");
@@ -34,11 +35,21 @@ std::span<float> Batch::output_row(int index) const {
 }
 
 void Batch::submit(NetHandle net) {
-  if (in_flight_ || net->io() != shape_.io)
+  if (in_flight_ || net->io() != shape_.io || !net->plays_on(shape_.size)) {
     throw std::logic_error("the batch cannot take this net");
+  }
   if (size_ == 0) return;
   start(net);
   in_flight_ = std::move(net);
+}
+
+void Batch::repeat() {
+  if (in_flight_) start_again(in_flight_);
+}
+
+void Batch::start_again(const NetHandle& net) {
+  finish();
+  start(net);
 }
 
 void Batch::wait() {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,7 +20,8 @@ namespace kiai {
 // A graph in the form that one back end runs. Immutable.
 class LoadedNet {
  public:
-  explicit LoadedNet(IoShape io);
+  explicit LoadedNet(IoShape io, std::optional<BoardSize> only_size = {});
+  explicit LoadedNet(const Graph& graph) : LoadedNet(graph.io_shape(), graph.only_size()) {}
   LoadedNet(const LoadedNet&) = delete;
   LoadedNet& operator=(const LoadedNet&) = delete;
   virtual ~LoadedNet() = default;
@@ -27,11 +29,14 @@ class LoadedNet {
   IoShape io() const { return io_; }
   // Never reused within a process.
   std::uint64_t id() const { return id_; }
-  // Which of its back end's ways to run a net this one takes on such a board.
-  virtual std::string_view kernels(BoardSize /*size*/) const { return "layered"; }
+  bool plays_on(BoardSize size) const { return only_size_.value_or(size) == size; }
+  // Which of its back end's ways to run a net this one takes in such a batch.
+  virtual std::string_view kernels(BoardSize /*size*/, int /*capacity*/) const { return "layered"; }
+  virtual bool is_int8() const { return false; }
 
  private:
   IoShape io_;
+  std::optional<BoardSize> only_size_;
   std::uint64_t id_;
 };
 
@@ -42,6 +47,8 @@ struct BatchShape {
   BoardSize size;
   IoShape io;
   int capacity = 1;
+  // How many such batches keep the back end busy together. A lone one is planned for a short wait.
+  int concurrency = 1;
 
   int output_floats() const { return io.output_floats(size); }
 };
@@ -64,6 +71,8 @@ class Batch {
 
   // `net` comes from the back end that made this batch.
   void submit(NetHandle net);
+  // Queues the work in flight once more, so that a benchmark can time a device without the host.
+  void repeat();
   // Returns at once if nothing is in flight.
   void wait();
 
@@ -85,6 +94,7 @@ class Batch {
  private:
   virtual void start(const NetHandle& net) = 0;
   virtual void finish() {}
+  virtual void start_again(const NetHandle& net);
 
   BatchShape shape_;
   Buffers buffers_;

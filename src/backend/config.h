@@ -12,9 +12,9 @@ class Options;
 enum class BackendKind : std::uint8_t { kAuto, kCuda, kCpu, kReference };
 
 enum class CudaKernels : std::uint8_t {
-  kAuto,     // The whole net on chip where the card and the net allow it, and otherwise layered.
-  kLayered,  // One plain mma.sync kernel for each op.
-  // The two fused families.
+  kAuto,    // The fastest for the card, the net and the batch.
+  kOnChip,  // The whole net in one kernel if it fits, and otherwise kWgmma.
+  // The two families that run any net, layer by layer.
   kMma,
   kWgmma,
 };
@@ -29,8 +29,6 @@ struct BackendConfig {
   Precision precision = Precision::kAuto;
   int shared_kilobytes = 1024;  // The most that a fused kernel's block may take.
   std::string tile;             // A fused convolution to use wherever it fits.
-
-  bool fuses() const { return kernels == CudaKernels::kMma || kernels == CudaKernels::kWgmma; }
 
   // Declares `backend`, `kernels` and `gpus`.
   void declare(Options& options);

@@ -11,18 +11,18 @@ namespace kiai {
 
 std::unique_ptr<Backend> make_backend(const BackendConfig& config,
                                       const std::vector<const Graph*>& graphs) {
-  if (config.precision == Precision::kInt8 &&
-      (!config.fuses() ||
-       (config.kind != BackendKind::kAuto && config.kind != BackendKind::kCuda))) {
-    throw UsageError("--precision int8 needs the CUDA back end, with --kernels mma or wgmma");
+  const bool wants_int8 = config.precision == Precision::kInt8;
+  if (wants_int8 && config.kind != BackendKind::kAuto && config.kind != BackendKind::kCuda) {
+    throw UsageError("--precision int8 needs the CUDA back end");
   }
   if (config.kind == BackendKind::kReference) return make_reference_backend();
   if (config.kind == BackendKind::kCpu) return make_cpu_backend(config.cpu_threads);
-  const bool asks_for_cuda =
-      config.kind == BackendKind::kCuda || config.fuses() || config.gpus != BackendConfig().gpus;
+  const bool asks_for_cuda = config.kind == BackendKind::kCuda ||
+                             config.kernels != CudaKernels::kAuto || wants_int8 ||
+                             config.gpus != BackendConfig().gpus;
   try {
     std::unique_ptr<Backend> cuda = make_cuda_backend(config);
-    for (const Graph* graph : graphs) require_cuda_support(*graph, config);
+    for (const Graph* graph : graphs) require_cuda_support(*graph);
     return cuda;
   } catch (const NoCudaDevice&) {
     if (asks_for_cuda) throw;

@@ -24,9 +24,9 @@ void Model::require_size(BoardSize size) const {
                           only->height, size.width, size.height));
 }
 
-std::unique_ptr<Batch> Model::make_batch(BoardSize size, int capacity) const {
+std::unique_ptr<Batch> Model::make_batch(BoardSize size, int capacity, int concurrency) const {
   require_size(size);
-  return backend->make_batch({size, net->io(), capacity});
+  return backend->make_batch({size, net->io(), capacity, concurrency});
 }
 
 RawOutput evaluate_raw(const Model& model, const Position& position, const RawRequest& request) {

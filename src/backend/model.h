@@ -20,7 +20,7 @@ struct Model {
 
   // Throws if the net cannot play on such a board.
   void require_size(BoardSize size) const;
-  std::unique_ptr<Batch> make_batch(BoardSize size, int capacity) const;
+  std::unique_ptr<Batch> make_batch(BoardSize size, int capacity, int concurrency = 1) const;
 };
 
 // The net's own opinion of one position, from the view of the player to move.

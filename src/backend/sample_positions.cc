@@ -1,9 +1,29 @@
 #include "backend/sample_positions.h"
 
+#include <fmt/core.h>
+
+#include <set>
+
 #include "backend/accuracy.h"
+#include "base/error.h"
 #include "base/random.h"
+#include "go/notation.h"
+#include "go/sgf_reader.h"
 
 namespace kiai {
+namespace {
+
+// 0 for a file that is no game on such a board.
+int moves_in(const Path& file, BoardSize size) {
+  try {
+    const Game game = read_sgf(read_file(file, kMaxSgfBytes), {});
+    return game.position().size() == size ? game.position().move_count() : 0;
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
+}  // namespace
 
 std::vector<Position> sample_positions(Backend& backend, const NetHandle& net, BoardSize size,
                                        int count, std::uint64_t seed, const Codec& codec) {
@@ -28,6 +48,28 @@ std::vector<Position> sample_positions(Backend& backend, const NetHandle& net, B
   }
   random.shuffle(std::span(positions));
   positions.erase(positions.begin() + count, positions.end());
+  return positions;
+}
+
+std::vector<Position> recorded_positions(const Path& folder, BoardSize size, int count,
+                                         std::uint64_t seed) {
+  std::error_code error;
+  const std::set<Path> files(std::filesystem::directory_iterator(folder, error), {});
+  if (error)
+    throw Error(fmt::format("cannot list the folder {}: {}", folder.string(), error.message()));
+  std::vector<std::pair<const Path*, int>> turns;
+  for (const Path& file : files) {
+    for (int move = moves_in(file, size); move > 0; --move) turns.emplace_back(&file, move);
+  }
+  if (std::ssize(turns) < count) {
+    throw Error(fmt::format("{} holds {} positions on {}, and {} are needed; add more SGF files",
+                            folder.string(), turns.size(), format_board_size(size), count));
+  }
+  Random(seed).shuffle(std::span(turns));
+  std::vector<Position> positions;
+  for (const auto& [file, move] : std::span(turns).first(count)) {
+    positions.push_back(read_sgf(read_file(*file, kMaxSgfBytes), {}, move).position());
+  }
   return positions;
 }
 

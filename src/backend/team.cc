@@ -4,13 +4,18 @@
 #include <mutex>
 #include <utility>
 
+#include "base/numeric.h"
+
 namespace kiai {
 namespace {
 
 struct TeamNet final : LoadedNet {
   using LoadedNet::LoadedNet;
 
-  std::string_view kernels(BoardSize size) const override { return by_member[0]->kernels(size); }
+  std::string_view kernels(BoardSize size, int capacity) const override {
+    return by_member[0]->kernels(size, capacity);
+  }
+  bool is_int8() const override { return by_member[0]->is_int8(); }
 
   std::vector<NetHandle> by_member;
 };
@@ -36,6 +41,7 @@ class TeamBatch final : public Batch {
   }
 
   void finish() override { inner_->wait(); }
+  void start_again(const NetHandle& /*net*/) override { inner_->repeat(); }
 
   std::shared_ptr<const std::size_t> member_;
   std::unique_ptr<Batch> inner_;
@@ -61,17 +67,19 @@ class Team final : public Backend {
   NetHandle load(const Graph& graph) override { return load_int8(graph, {}); }
 
   NetHandle load_int8(const Graph& graph, const Int8Ranges& ranges) override {
-    auto net = std::make_shared<TeamNet>(graph.io_shape());
+    auto net = std::make_shared<TeamNet>(graph);
     for (const TeamMember& member : members_)
       net->by_member.push_back(member.backend->load_int8(graph, ranges));
     return net;
   }
 
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
+    BatchShape on_one = shape;
+    on_one.concurrency = ceil_div(shape.concurrency, static_cast<int>(members_.size()));
     const std::scoped_lock lock(mutex_);
     const TeamMember& idlest = *std::ranges::min_element(
         members_, {}, [](const TeamMember& member) { return member.index.use_count(); });
-    return std::make_unique<TeamBatch>(idlest.index, idlest.backend->make_batch(shape));
+    return std::make_unique<TeamBatch>(idlest.index, idlest.backend->make_batch(on_one));
   }
 
  private:

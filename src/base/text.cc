@@ -33,6 +33,17 @@ std::vector<std::string_view> split_words(std::string_view text) {
   return words;
 }
 
+std::optional<std::vector<int>> parse_counts(std::string_view text) {
+  std::string spaced(text);
+  std::ranges::replace(spaced, ',', ' ');
+  std::vector<int> counts;
+  for (const std::string_view word : split_words(spaced)) {
+    counts.push_back(parse_number<int>(word).value_or(-1));
+  }
+  if (counts.empty() || std::ranges::min(counts) < 0) return std::nullopt;
+  return counts;
+}
+
 std::string format_count(double count) {
   if (count < 999.5) return fmt::format("{:.0f}", count);
   if (count < 999.5e3) return fmt::format("{:.3g}k", count / 1e3);

@@ -29,6 +29,9 @@ std::optional<T> parse_number(std::string_view text) {
   return value;
 }
 
+// One or more whole numbers from 0 up, as in "1,2,4".
+std::optional<std::vector<int>> parse_counts(std::string_view text);
+
 // 950, 12.3k, 4.56M.
 std::string format_count(double count);
 

@@ -24,6 +24,10 @@ void BenchCommand::declare(Options& options) {
   options.add_flag("json", json_, "Print JSON");
 }
 
+void BenchCommand::declare_games(Options& options) {
+  options.add_text("games", games_, "DIR", "Take the positions from the SGF files in this folder");
+}
+
 void BenchCommand::run(const Invocation& invocation) {
   if (threads_ == 0) threads_ = usable_cores();
   report("size", format_board_size(size_));
@@ -53,19 +57,28 @@ Net BenchCommand::open_net() {
 }
 
 std::vector<Position> BenchCommand::sample(int count) const {
+  if (!games_.empty()) return recorded_positions(games_, size_, count, 1);
   const std::unique_ptr<Backend> cpu = make_backend({.kind = BackendKind::kCpu});
   return sample_positions(*cpu, cpu->load(load_named_net(kBuiltInNet).graph), size_, count, 1);
+}
+
+std::unique_ptr<Batch> BenchCommand::warm_batch(const Model& model,
+                                                std::span<const Position> positions, int batch_size,
+                                                int in_flight) const {
+  std::unique_ptr<Batch> batch = model.make_batch(size_, batch_size, in_flight);
+  while (batch->room() > 0) {
+    add_position(*batch, positions[batch->size() % positions.size()], *model.codec);
+  }
+  batch->submit(model.net);
+  batch->wait();
+  return batch;
 }
 
 double BenchCommand::evaluations_a_second(const Model& model, std::span<const Position> positions,
                                           int batch_size, int in_flight) const {
   std::vector<std::unique_ptr<Batch>> batches;
-  for (int i = 0; i < in_flight; ++i) {
-    Batch& batch = *batches.emplace_back(model.make_batch(size_, batch_size));
-    while (batch.room() > 0)
-      add_position(batch, positions[batch.size() % positions.size()], *model.codec);
-    batch.submit(model.net);
-    batch.wait();
+  while (std::ssize(batches) < in_flight) {
+    batches.push_back(warm_batch(model, positions, batch_size, in_flight));
   }
   const Stopwatch clock;
   double evaluations = 0;
@@ -78,6 +91,21 @@ double BenchCommand::evaluations_a_second(const Model& model, std::span<const Po
   } while (clock.seconds() < seconds_);
   for (const auto& batch : batches) batch->wait();
   return evaluations / clock.seconds();
+}
+
+double BenchCommand::device_evaluations_a_second(const Model& model,
+                                                 std::span<const Position> positions,
+                                                 int batch_size) const {
+  const std::unique_ptr<Batch> batch = warm_batch(model, positions, batch_size, 1);
+  const auto seconds_each = [&](int runs) {
+    const Stopwatch clock;
+    batch->submit(model.net);
+    for (int run = 1; run < runs; ++run) batch->repeat();
+    batch->wait();
+    return clock.seconds() / runs;
+  };
+  return batch_size /
+         seconds_each(static_cast<int>(std::clamp(seconds_ / seconds_each(2), 2.0, 1e9)));
 }
 
 void BenchCommand::report(std::string name, Figure figure) {

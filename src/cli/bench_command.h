@@ -27,16 +27,20 @@ class BenchCommand : public Command {
   virtual void measure(const Invocation& invocation) = 0;
 
   void declare_precision(Options& options) { backend_.declare_precision(options); }
+  void declare_games(Options& options);
 
   // Also reports the back end and its device.
   std::unique_ptr<Backend> open_backend(int cpu_threads);
   // Also reports the net, and throws if it is for another board.
   Net open_net();
-  // From games of the built-in net on the CPU, so every back end gets the same ones.
+  // From `--games`, or games of the built-in net on the CPU, so every back end gets the same ones.
   std::vector<Position> sample(int count) const;
   // From the host's memory to the host's memory.
   double evaluations_a_second(const Model& model, std::span<const Position> positions,
                               int batch_size, int in_flight) const;
+  // The same with the device's queue kept full.
+  double device_evaluations_a_second(const Model& model, std::span<const Position> positions,
+                                     int batch_size) const;
   void report(std::string name, Figure figure);
   // Makes the command fail once its figures are printed.
   void fail(std::string reason) { failure_ = std::move(reason); }
@@ -46,9 +50,12 @@ class BenchCommand : public Command {
   int threads() const { return threads_; }
 
  private:
+  std::unique_ptr<Batch> warm_batch(const Model& model, std::span<const Position> positions,
+                                    int batch_size, int in_flight) const;
   void print() const;
 
   std::string net_ = kBuiltInNet;
+  std::string games_;
   BackendConfig backend_;
   BoardSize size_;
   double seconds_;

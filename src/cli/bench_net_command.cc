@@ -15,6 +15,7 @@ class BenchNetCommand final : public BenchCommand {
   void declare(Options& options) override {
     BenchCommand::declare(options);
     declare_precision(options);
+    declare_games(options);
     options.add("batch", batch_, {0, 16'384}, "Positions in a batch; 0 suits the back end");
     options.add("in-flight", in_flight_, {1, 16}, "Batches submitted before the first is awaited");
     options.add("check", checked_, {0, 16'384},
@@ -31,7 +32,7 @@ class BenchNetCommand final : public BenchCommand {
     const double flops = net.graph.flops(size());
     if (batch_ == 0) batch_ = backend->info().is_gpu ? 1584 : affordable(flops, 16) * threads();
     if (checked_ == 0) checked_ = affordable(flops, 32);
-    report("kernels", std::string(model.net->kernels(size())));
+    report("kernels", std::string(model.net->kernels(size(), batch_)));
     report("batch", batch_);
 
     // Whole batches of the size asked for, until every distinct position has been in one.
@@ -67,7 +68,7 @@ class BenchNetCommand final : public BenchCommand {
     }
     report("score_error", deviation.score);
     report("ownership_error", deviation.ownership);
-    if (!deviation.is_acceptable(backend->info())) {
+    if (!deviation.is_acceptable(backend->info(), model.net->is_int8())) {
       fail("this back end's answers are too far from the reference; do not trust this device");
     }
   }

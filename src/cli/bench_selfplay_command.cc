@@ -17,6 +17,7 @@ class BenchSelfPlayCommand final : public BenchCommand {
 
   void declare(Options& options) override {
     BenchCommand::declare(options);
+    declare_precision(options);
     options.add("simulations", simulations_, {1, 10'000}, "Simulations a move");
     options.add("batch", batch_, {0, 16'384}, "Most positions in a batch; 0 suits the back end");
     options.add("games-per-batch", games_per_batch_, {0, 16'384},
@@ -29,7 +30,8 @@ class BenchSelfPlayCommand final : public BenchCommand {
   void measure(const Invocation& /*invocation*/) override {
     const std::unique_ptr<Backend> backend = open_backend(1);
     const Net net = open_net();
-    const SelfPlayer player{backend->load(net.graph), sha256(encode_net(net)), simulations_};
+    const SelfPlayer player{Model::load(*backend, net).net, sha256(encode_net(net)), simulations_,
+                            net.codec};
     params_.size = size();
     SelfPlayLayout layout = SelfPlayLayout::suited_to(backend->info(), size(), threads());
     if (batch_ > 0) layout.batch = batch_;

@@ -14,22 +14,27 @@ class BenchSweepCommand final : public BenchCommand {
     declare_precision(options);
     options.add("largest-batch", largest_batch_, {1, 16'384}, "Batches are 1, 4, 16... up to this");
     options.add("in-flight", in_flight_, {1, 16}, "Batches submitted before the first is awaited");
+    options.add_flag(
+        "device-time", is_device_time_,
+        "Queue one batch many times over, so that the device never waits for the host");
   }
 
  private:
   void measure(const Invocation& /*invocation*/) override {
     const std::unique_ptr<Backend> backend = open_backend(threads());
     const Model model = Model::load(*backend, open_net());
-    report("kernels", std::string(model.net->kernels(size())));
+    report("kernels", std::string(model.net->kernels(size(), largest_batch_)));
     const std::vector<Position> positions = sample(32);
     for (int batch = 1; batch <= largest_batch_; batch *= 4) {
       report(fmt::format("evals_per_second_{}", batch),
-             evaluations_a_second(model, positions, batch, in_flight_));
+             is_device_time_ ? device_evaluations_a_second(model, positions, batch)
+                             : evaluations_a_second(model, positions, batch, in_flight_));
     }
   }
 
   int largest_batch_ = 1024;
   int in_flight_ = 1;
+  bool is_device_time_ = false;
 };
 
 }  // namespace

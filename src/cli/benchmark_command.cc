@@ -20,14 +20,9 @@ struct SearchTally {
   double speed() const { return static_cast<double>(visits) / seconds; }
 };
 
-std::vector<int> parse_thread_counts(std::string text) {
-  std::ranges::replace(text, ',', ' ');
-  std::vector<int> counts;
-  for (const std::string_view word : split_words(text)) {
-    counts.push_back(parse_number<int>(word).value_or(-1));
-  }
-  const auto is_valid = [](int count) { return count >= 0 && count <= 4096; };
-  if (!counts.empty() && std::ranges::all_of(counts, is_valid)) return counts;
+std::vector<int> parse_thread_counts(std::string_view text) {
+  const std::optional<std::vector<int>> counts = parse_counts(text);
+  if (counts && std::ranges::max(*counts) <= 4096) return *counts;
   throw UsageError("threads must be counts from 0 to 4096, as in 1,2,4");
 }
 

@@ -165,6 +165,17 @@ TEST_P(Agreement, PoolOfSixteenChannels) {
   check_random_inputs(g.with_outputs({g.conv(5, {.input = g.pool(stem, Pool::Third::kMax)})}));
 }
 
+// 80 channels make five tiles of each tap, and 128 make two.
+TEST_P(Agreement, WideLayersAndTheirPool) {
+  for (const int channels : {80, 128}) {
+    RandomGraph g;
+    const TensorId stem = g.conv(channels, {.input = kPlanesTensor, .activation = kRelu});
+    const TensorId bias = g.conv(channels, {.input = g.pool(stem, Pool::Third::kMax)});
+    const TensorId sum = g.conv(channels, {.input = stem, .board_bias = bias, .skip = stem});
+    check_random_inputs(g.with_outputs({g.conv(2, {.input = sum, .kernel = 3})}));
+  }
+}
+
 // From here on, not everything fits on chip.
 
 TEST_P(Agreement, MaxPoolOfNegativeValues) {
@@ -217,26 +228,11 @@ TEST_P(Agreement, SeveralThreadsShareOneNet) {
   threads.join();
 }
 
-TEST_P(Agreement, OnlyAHopperRunsSmallNetsOnChip) {
-  const std::string device = backend->info().device;
-  if (GetParam().config.fuses()) GTEST_SKIP() << "the fused kernels run everything themselves";
-  const bool is_hopper = device.find("H100") != std::string::npos ||
-                         device.find("H200") != std::string::npos || is_emulated(*backend);
-  if (backend->info().is_gpu && !is_hopper) GTEST_SKIP() << "no expectation for a " << device;
-  const char* small =
-      is_hopper && GetParam().config.kernels == CudaKernels::kAuto ? "on-chip" : "layered";
-  EXPECT_EQ(backend->load(random_net({6, 64}, 1))->kernels({9, 9}), small);
-  EXPECT_EQ(backend->load(random_net({3, 32}, 1))->kernels({13, 13}), small);
-  EXPECT_EQ(backend->load(random_net({3, 32}, 1))->kernels({19, 19}), "layered");
-  EXPECT_EQ(backend->load(random_net({1, 96}, 1))->kernels({9, 9}), "layered");
-}
-
 INSTANTIATE_TEST_SUITE_P(
     Backends, Agreement,
     testing::Values(Candidate{"cpu_1_thread", {.kind = BackendKind::kCpu}},
                     Candidate{"cpu_3_threads", {.kind = BackendKind::kCpu, .cpu_threads = 3}},
-                    Candidate{"cuda_auto", {.kind = BackendKind::kCuda}},
-                    Candidate{"cuda_layered", {BackendKind::kCuda, CudaKernels::kLayered}},
+                    Candidate{"cuda_on_chip", {BackendKind::kCuda, CudaKernels::kOnChip}},
                     Candidate{"cuda_mma", {BackendKind::kCuda, CudaKernels::kMma}},
                     Candidate{"cuda_wgmma", {BackendKind::kCuda, CudaKernels::kWgmma}}),
     testing::PrintToStringParamName());

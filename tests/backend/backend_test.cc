@@ -7,7 +7,9 @@
 #include "backend/cache.h"
 #include "backend/raw_io.h"
 #include "backend/reference/reference_backend.h"
+#include "backend/sample_positions.h"
 #include "base/numeric.h"
+#include "base/scratch_directory.h"
 #include "base/thread_group.h"
 #include "net/native_codec.h"
 #include "support/fake_backend.h"
@@ -109,6 +111,32 @@ TEST(Batch, RefusesWorkWhileInFlight) {
   batch->submit(fake_net());
   EXPECT_THROW(batch->add(), std::logic_error);
   EXPECT_THROW(batch->submit(fake_net()), std::logic_error);
+}
+
+TEST(Batch, RepeatsTheWorkInFlight) {
+  FakeBackend backend;
+  const auto batch = backend.make_batch({{2, 2}, native::kIoShape, 2});
+  batch->add();
+  batch->submit(fake_net());
+  batch->repeat();
+  batch->wait();
+  EXPECT_EQ(backend.evaluations(), 2);
+}
+
+TEST(RecordedPositions, ComeFromEveryTurnOfTheGamesOnThatBoard) {
+  const ScratchDirectory folder;
+  write_file_atomically(folder.path() / "a.sgf", "(;SZ[5];B[aa];W[bb];B[cc])");
+  write_file_atomically(folder.path() / "b.sgf", "(;SZ[9];B[aa])");
+  write_file_atomically(folder.path() / "notes.txt", "no game");
+  make_directory(folder.path() / "more");
+  std::vector<int> moves;
+  for (const Position& position : recorded_positions(folder.path(), {5, 5}, 3, 1)) {
+    moves.push_back(position.move_count());
+  }
+  EXPECT_THAT(moves, testing::UnorderedElementsAre(0, 1, 2));
+  EXPECT_THAT([&] { recorded_positions(folder.path(), {5, 5}, 4, 1); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("holds 3 positions")));
+  EXPECT_THROW(recorded_positions(folder.path() / "none", {5, 5}, 1, 1), Error);
 }
 
 TEST(Batch, RefusesANetOfAnotherShape) {

@@ -5,6 +5,7 @@
 
 #include "backend/cuda/cuda_backend.h"
 #include "backend/direct_nets.h"
+#include "backend/random_graph.h"
 #include "backend/reference/reference_backend.h"
 #include "net/net_file.h"
 
@@ -77,20 +78,15 @@ TEST(ForeignNets, TheVersion2SamplesGiveTheOutputsThatTheyAlwaysGave) {
   EXPECT_THAT(ends_of_row("net-v2-katago.safetensors", {4, 3}), is_near({0.430512F, 0.435451F}));
 }
 
-TEST(ForeignNets, CudaRefusesExactlyTheOpsThatItLacks) {
-  const auto check = [](const std::string& file, CudaKernels kernels = CudaKernels::kAuto) {
-    return [graph = decode_net(file).graph, kernels] {
-      require_cuda_support(graph, {.kernels = kernels});
-    };
-  };
-  EXPECT_NO_THROW(check(katago_net_file({.version = 15, .has_metadata = true}))());
-  EXPECT_THAT(
-      check(leela_net_file({.side = 3})),
-      testing::ThrowsMessage<Error>(testing::HasSubstr("no kernel for this net's flatten")));
-  EXPECT_THAT(check(katago_net_file({.version = 17, .blocks = "af"})),
-              testing::ThrowsMessage<Error>(testing::HasSubstr("rms-norm")));
-  EXPECT_NO_THROW(check(leela_net_file({.side = 3}), CudaKernels::kMma)());
-  EXPECT_NO_THROW(check(katago_net_file({.version = 17, .blocks = "af"}), CudaKernels::kMma)());
+TEST(ForeignNets, CudaRefusesOnlyAttentionHeadsThatAreTooWide) {
+  EXPECT_NO_THROW(require_cuda_support(decode_net(leela_net_file({.side = 3})).graph));
+  EXPECT_NO_THROW(
+      require_cuda_support(decode_net(katago_net_file({.version = 17, .blocks = "af"})).graph));
+  RandomGraph g;
+  const Graph wide =
+      g.with_outputs({g.conv(2, {.input = g.attention({kPlanesTensor, 1, 1, 130, 8}, false)})});
+  EXPECT_THAT([&] { require_cuda_support(wide); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("heads wider than 128")));
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ class FusedKernels : public testing::Test {
     const OutputRows expected =
         run(*make_backend({.kind = BackendKind::kReference}), graph, size, inputs);
     const NetHandle net = in_int8 ? load_in_int8(graph, size, inputs) : backend->load(graph);
-    ASSERT_EQ(net->kernels(size).ends_with("int8"), in_int8);
+    ASSERT_EQ(net->is_int8(), in_int8);
     for (const int count : {distinct, 1001}) {
       if (count > distinct && is_emulated(*backend)) break;
       const auto batch = backend->make_batch({size, net->io(), count});
@@ -146,6 +146,21 @@ TEST_P(FusedFamily, TheLargestBoardAndKernelFitTuringsMemory) {
   check(g.with_outputs({g.conv(3, {.input = hidden, .kernel = 5})}), {19, 19}, 2);
 }
 
+TEST_P(FusedFamily, AWideStemHasABorderOfItsOwn) {
+  RandomGraph g;
+  const TensorId bias = g.conv(9, {.input = kGlobalsTensor});
+  const TensorId stem = g.conv(9, {.input = kPlanesTensor, .kernel = 5, .board_bias = bias});
+  const Graph graph = g.with_outputs({g.conv(2, {.input = stem, .kernel = 3})});
+  EXPECT_EQ(fused::Schedule(graph).gap, 1);
+  for (const BoardSize size : {BoardSize{2, 2}, {5, 7}, {19, 19}}) check(graph, size, 3);
+}
+
+TEST_P(FusedFamily, LargePoolsAndDenseLayersSpreadOverBlocks) {
+  RandomGraph g;
+  const TensorId stem = g.conv(150, {.input = kPlanesTensor});
+  check(g.with_outputs({g.conv(121, {.input = g.pool(stem, Pool::Third::kMax)})}), {19, 19}, 1);
+}
+
 TEST_P(FusedFamily, ArbitraryGraphsMatchTheReference) {
   for (int seed = 0; seed < 25 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
@@ -206,17 +221,34 @@ TEST(FusedSchedule, MemoryDoesNotGrowWithDepth) {
   EXPECT_EQ(planes("ogogogogogog"), planes("ogog"));
 }
 
+fused::Strip strip_of(int side, int gap, int boards) {
+  return fused::Strip::of(side, side, gap, boards);
+}
+
+TEST(FusedStrip, FindsThePlaceOfEveryPointUpToTheLastBoard) {
+  for (int side = kMinSide; side <= kMaxSide; ++side) {
+    for (const int gap : {0, 1, 2}) {
+      const fused::Strip strip = strip_of(side, gap, fused::kMostStripBoards);
+      for (int point = 0; point < strip.area(); ++point) {
+        const auto [board, x, y] = strip.place_of(strip.cell_of(strip.boards - 1, point));
+        ASSERT_EQ(std::tuple(board, x, y),
+                  std::tuple(strip.boards - 1, point % side, point / side));
+      }
+    }
+  }
+}
+
 TEST(FusedPlans, EveryProblemHasOneWithinTheCardsMemory) {
   Random random(1);
   const auto channels = [&] { return 32 * (1 + static_cast<int>(random.below(24))); };
   for (int i = 0; i < 2000; ++i) {
-    const fused::ConvProblem problem{.kernel = 1 + 2 * (i % 3),
-                                     .inputs = channels(),
-                                     .outputs = channels(),
-                                     .pitch = 4 + static_cast<int>(random.below(18)),
-                                     .cells = 4 << random.below(20),
-                                     .writes_results = random.below(8) == 0,
-                                     .is_int8 = i % 3 == 1 && random.below(2) == 0};
+    const fused::ConvProblem problem{
+        .kernel = 1 + 2 * (i % 3),
+        .inputs = channels(),
+        .outputs = channels(),
+        .strip = strip_of(2 + static_cast<int>(random.below(18)), 2, 1 << random.below(13)),
+        .writes_results = random.below(8) == 0,
+        .is_int8 = i % 3 == 1 && random.below(2) == 0};
     const fused::TileLimits limits{static_cast<fused::Family>(i % 2), 132,
                                    1024 * std::array{64, 99, 163, 227}[random.below(4)]};
     const fused::ConvPlan plan = fused::plan_conv(problem, limits);
@@ -230,9 +262,9 @@ TEST(FusedPlans, EveryProblemHasOneWithinTheCardsMemory) {
 TEST(FusedPlans, OneBoardSpreadsOverManyMultiprocessorsAndManyTakeLargeTiles) {
   for (const fused::Family family : {fused::Family::kMma, fused::Family::kWgmma}) {
     const fused::TileLimits h100{family, 132, 227 * 1024};
-    EXPECT_GE(fused::plan_conv({3, 256, 256, 20, 400}, h100).blocks, 50);
-    const fused::Tile& large = *fused::plan_conv({3, 256, 256, 20, 400 * 1024}, h100).tile;
-    EXPECT_GE(large.cells() * large.channels, 256 * 64);
+    EXPECT_GE(fused::plan_conv({3, 256, 256, strip_of(19, 1, 1)}, h100).blocks, 48);
+    const fused::Tile& large = *fused::plan_conv({3, 256, 256, strip_of(19, 1, 1024)}, h100).tile;
+    EXPECT_GE(large.cells() * large.channels, 192 * 64);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "base/arena.h"
 #include "base/bytes.h"
 #include "base/compression.h"
 #include "base/numeric.h"
@@ -71,6 +72,17 @@ TEST(Compression, AFlippedBitNeverGivesOtherContent) {
   EXPECT_GT(refused, 7 * frame.size());
 }
 
+TEST(Arena, KeepsItsValuesWhileItGrowsAndMoves) {
+  constexpr std::uint64_t kCount = 1'100'000;  // Past two doublings of mapped memory.
+  Arena<std::uint64_t> first;
+  for (std::uint64_t i = 0; i < kCount; i += 2) first.append(std::array{i, i + 1});
+  Arena<std::uint64_t> second = std::move(first);
+  second.push_back(second[7]);
+  ASSERT_EQ(second.size(), kCount + 1);
+  for (std::uint64_t i = 0; i < kCount; i += 101) ASSERT_EQ(second[i], i);
+  EXPECT_EQ(second[kCount], 7);
+}
+
 TEST(Sha256, MatchesTheStandardsExample) {
   EXPECT_EQ(to_hex(sha256("abc")),
             "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
@@ -116,6 +128,11 @@ TEST(Text, ParsesOnlyCompleteFiniteNumbers) {
     EXPECT_EQ(parse_number<float>(text), std::nullopt) << text;
   }
   EXPECT_EQ(parse_number<int>("2147483648"), std::nullopt);
+}
+
+TEST(Text, ParsesListsOfCounts) {
+  EXPECT_EQ(parse_counts("1, 0,24"), (std::vector{1, 0, 24}));
+  for (const char* text : {"", ",", "1,-2", "1,x", "1.5"}) EXPECT_FALSE(parse_counts(text)) << text;
 }
 
 TEST(Text, CountsChangeUnitBeforeRoundingUpToAThousand) {

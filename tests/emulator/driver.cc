@@ -198,12 +198,6 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstr
   std::memcpy(pointer_to(to), from, bytes);
   return CUDA_SUCCESS;
 }
-CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream /*stream*/) {
-  const std::scoped_lock lock(driver_mutex);
-  allocation_of(pointer_to(from), bytes);
-  std::memcpy(to, pointer_to(from), bytes);
-  return CUDA_SUCCESS;
-}
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream /*stream*/) {
   const std::scoped_lock lock(driver_mutex);
   allocation_of(pointer_to(to), bytes).is_uploaded = false;

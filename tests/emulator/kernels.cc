@@ -10,7 +10,6 @@
 #include "backend/cuda/kernels/board_steps.cu"
 #include "backend/cuda/kernels/conv_mma.cu"
 #include "backend/cuda/kernels/conv_wgmma.cu"
-#include "backend/cuda/kernels/layered.cu"
 #include "backend/cuda/kernels/on_chip.cu"
 #include "backend/cuda/kernels/pointwise.cu"
 
@@ -35,16 +34,14 @@ KernelCode code_of(bool needs_hopper) {
 
 const KernelCode* find_code(std::string_view name) {
   using namespace cuda::fused;
-  using namespace cuda::layered;
   using namespace cuda::on_chip;
   // clang-format off
 #define KIAI_PORTABLE(kernel, ...) {#kernel, code_of<kernel>(false)},
 #define KIAI_HOPPER(kernel, ...) {#kernel, code_of<kernel>(true)},
   static const std::map<std::string_view, KernelCode> by_name{
-      KIAI_PORTABLE(layered_input) KIAI_PORTABLE(layered_conv) KIAI_PORTABLE(layered_affine)
-      KIAI_PORTABLE(layered_pool) KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise)
+      KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise)
       KIAI_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_MMA_TILES(KIAI_PORTABLE)
-      KIAI_HOPPER(on_chip_net) KIAI_WGMMA_TILES(KIAI_HOPPER)};
+      KIAI_ON_CHIP_KERNELS(KIAI_HOPPER) KIAI_WGMMA_TILES(KIAI_HOPPER)};
   // clang-format on
   const auto found = by_name.find(name);
   return found == by_name.end() ? nullptr : &found->second;

@@ -68,6 +68,19 @@ TEST_F(EmulatedMachine, GeForceCardsRunThePortableKernelsAndRefuseHoppers) {
   }
 }
 
+TEST_F(EmulatedMachine, OnlyAHopperRunsSmallNetsOnChip) {
+  machine.cards = {90, 89};
+  const auto hopper = open();
+  const NetHandle narrow = hopper->load(random_net({3, 64}, 1));
+  EXPECT_EQ(narrow->kernels({13, 13}, 384), "on-chip");
+  EXPECT_EQ(narrow->kernels({19, 19}, 384), "wgmma");
+  const NetHandle wide = hopper->load(random_net({1, 128}, 1));
+  EXPECT_EQ(wide->kernels({9, 9}, 384), "on-chip");
+  EXPECT_EQ(wide->kernels({9, 9}, 4), "wgmma");
+  EXPECT_EQ(hopper->load(random_net({1, 144}, 1))->kernels({9, 9}, 384), "wgmma");
+  EXPECT_EQ(open({.gpus = {1}})->load(graph)->kernels({9, 9}, 384), "mma");
+}
+
 TEST_F(EmulatedMachine, ACardThatIsFaultyAtStartIsNamedAndNotUsed) {
   emulator::is_faulty() = true;
   expect_the_cpu_because("emulated sm_90 gives wrong answers");
@@ -124,7 +137,7 @@ TEST_F(EmulatedMachine, ANetThatOverflowsIsNamedAtOnce) {
   Graph loud(1, 0);
   const TensorId large = loud.add(Conv{.input = kPlanesTensor, .weights = {0}, .bias = {1e6F}});
   loud.add_output(loud.add(Conv{.input = large, .weights = {1e-3F}, .bias = {0}}));
-  for (const CudaKernels kernels : {CudaKernels::kLayered, CudaKernels::kMma}) {
+  for (const CudaKernels kernels : {CudaKernels::kOnChip, CudaKernels::kMma}) {
     EXPECT_THAT([&] { run(*open({.kernels = kernels}), loud, size, random_inputs(loud, size, 1)); },
                 ThrowsMessage<Error>(HasSubstr("overflows fp16")));
   }
@@ -137,7 +150,7 @@ TEST_F(EmulatedMachine, ABatchTooLargeForTheCardRunsInRounds) {
   machine.memory_bytes = 200'000;
   testing::internal::CaptureStderr();
   const OutputRows rows = run(*batch, net, repeat_shuffled(inputs, 45));
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("a batch of 45 runs 23 at a time"));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("a batch of 45 runs 12 at a time"));
   EXPECT_TRUE(rows_agree(rows, repeat_shuffled(expected, 45), 1e-2));
 
   EXPECT_THAT([&] { backend->load(random_net({3, 96}, 1)); },

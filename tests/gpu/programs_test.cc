@@ -65,7 +65,7 @@ class EmulatedInt8 : public testing::Test {
 TEST_F(EmulatedInt8, ACalibratedNetStaysCloseOnOtherPositions) {
   const Net net = net_of(64);
   const NetHandle loaded = load(net);
-  EXPECT_EQ(loaded->kernels(size), "wgmma int8");
+  EXPECT_EQ(loaded->kernels(size, 1), "wgmma int8");
   EXPECT_EQ(notice, "");
   const auto reference = make_backend({.kind = BackendKind::kReference});
   const NetHandle plain = reference->load(net.graph);
@@ -77,17 +77,16 @@ TEST_F(EmulatedInt8, ACalibratedNetStaysCloseOnOtherPositions) {
 }
 
 TEST_F(EmulatedInt8, TooLargeAnErrorFallsBackWithANotice) {
-  EXPECT_EQ(load(net_of(64, 1000))->kernels(size), "wgmma");
+  EXPECT_FALSE(load(net_of(64, 1000))->is_int8());
   EXPECT_THAT(notice, testing::HasSubstr("Using fp16, because INT8 moves"));
 }
 
 TEST_F(EmulatedInt8, ANarrowNetStaysInFp16) {
-  EXPECT_EQ(load(net_of(32))->kernels(size), "wgmma");
+  EXPECT_EQ(load(net_of(32))->kernels(size, 1), "wgmma");
   EXPECT_THAT(notice, testing::HasSubstr("no layer of this net gains"));
 }
 
-TEST_F(EmulatedInt8, OtherKernelsAndBackEndsRefuseIt) {
-  EXPECT_THROW(make_backend({.precision = Precision::kInt8}), UsageError);
+TEST_F(EmulatedInt8, OtherBackEndsRefuseIt) {
   EXPECT_THROW(make_backend({BackendKind::kCpu, CudaKernels::kMma, 1, {0}, Precision::kInt8}),
                UsageError);
 }

@@ -20,9 +20,7 @@ class FakeBackend final : public Backend {
       : answer_(std::move(answer)) {}
 
   BackendInfo info() const override { return {.name = "fake", .device = "none"}; }
-  NetHandle load(const Graph& graph) override {
-    return std::make_shared<LoadedNet>(graph.io_shape());
-  }
+  NetHandle load(const Graph& graph) override { return std::make_shared<LoadedNet>(graph); }
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
     return std::make_unique<FakeBatch>(shape, *this);
   }

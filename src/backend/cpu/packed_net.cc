@@ -26,12 +26,11 @@ Op without_weights(Any op, [[maybe_unused]] int stride) {
 }  // namespace
 
 PackedNet::PackedNet(const Kernels& kernels, const Graph& graph)
-    : LoadedNet(graph.io_shape()),
+    : LoadedNet(graph),
       unit(kernels),
       outputs(graph.outputs()),
       buffer_of(assign_buffers(
-          graph, [](Shape shape) { return shape.spatial ? 1 : 0; }, /*in_place=*/false)),
-      only_size(graph.only_size()) {
+          graph, [](Shape shape) { return shape.spatial ? 1 : 0; }, /*in_place=*/false)) {
   for (TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
     shapes.push_back(graph.shape(tensor));
   }

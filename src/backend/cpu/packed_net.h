@@ -37,8 +37,7 @@ class PackedNet final : public LoadedNet {
   std::vector<Shape> shapes;  // By tensor.
   std::vector<TensorId> outputs;
   std::vector<int> buffer_of;  // By tensor. Spatial ones and vectors are numbered apart.
-  std::optional<BoardSize> only_size;
-  FloatArrays weights;  // By op; for an Attention, its rotations.
+  FloatArrays weights;         // By op; for an Attention, its rotations.
 
  private:
   std::size_t packed_floats(const Op& op) const;

@@ -63,9 +63,6 @@ Runner::Runner(const PackedNet& net, BoardSize size, int capacity)
       sparse_(kernels_),
       winograd_(kernels_, Tiling::fastest(size), capacity, widest_winograd(net)),
       attender_(kernels_, size, widest_head(net)) {
-  if (net.only_size.value_or(size) != size) {
-    throw std::logic_error("the net is for another board size");
-  }
   const auto buffer_of = [&](TensorId tensor) {
     return 2 * net.buffer_of[tensor] + (net.shapes[tensor].spatial ? 1 : 0);
   };

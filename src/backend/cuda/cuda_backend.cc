@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <optional>
-#include <stdexcept>
 #include <utility>
 
 #include "backend/audit.h"
 #include "backend/cuda/fused/workspace.h"
-#include "backend/cuda/layered_net.h"
 #include "backend/cuda/on_chip_net.h"
 #include "backend/team.h"
 
@@ -18,50 +16,63 @@ namespace {
 
 constexpr int kOldestCapability = 75;
 
-// A device with the kernels that were asked for: fused ones, or else layered and perhaps on-chip.
+fused::Family family_for(const Device& device, CudaKernels kernels) {
+  if (device.compute_capability() < kOldestCapability) {
+    throw Error(fmt::format("the {} is too old; kiai needs a Turing card (RTX 20, GTX 16) or later",
+                            device.name()));
+  }
+  const bool is_hopper = device.compute_capability() == 90;
+  if (kernels == CudaKernels::kMma || (kernels == CudaKernels::kAuto && !is_hopper)) {
+    return fused::Family::kMma;
+  }
+  if (is_hopper) return fused::Family::kWgmma;
+  throw NoCudaDevice(fmt::format(
+      "these kernels need a Hopper card, and the {} is none; use --kernels mma", device.name()));
+}
+
+// A device with the kernels that were asked for.
 struct Card {
-  Card(int number, const BackendConfig& config) : device(number), auditor(device.name()) {
-    if (device.compute_capability() < kOldestCapability) {
-      throw Error(fmt::format(
-          "the {} is too old; kiai needs a Turing card (RTX 20, GTX 16) or later", device.name()));
+  Card(int number, const BackendConfig& config)
+      : device(number),
+        auditor(device.name()),
+        fused(device, family_for(device, config.kernels), config),
+        prefers_on_chip(config.kernels == CudaKernels::kOnChip) {
+    if (fused.limits().family == fused::Family::kWgmma && config.kernels != CudaKernels::kWgmma) {
+      on_chip = load_on_chip_kernels(device);
     }
-    if (config.fuses()) {
-      const bool wants_wgmma = config.kernels == CudaKernels::kWgmma;
-      fused.emplace(device, wants_wgmma ? fused::Family::kWgmma : fused::Family::kMma, config);
-      return;
-    }
-    layered.emplace(device);
-    if (config.kernels == CudaKernels::kAuto) on_chip = load_on_chip_kernel(device);
   }
 
   Device device;
   Auditor auditor;
-  std::optional<fused::Kernels> fused;
-  std::optional<LayeredKernels> layered;
-  CUfunction on_chip = nullptr;
+  fused::Kernels fused;
+  CUmodule on_chip = nullptr;
+  bool prefers_on_chip;
 };
 
 struct CudaNet final : LoadedNet {
   CudaNet(Card& card, const Graph& source, const Int8Ranges& ranges)
-      : LoadedNet(source.io_shape()),
+      : LoadedNet(source),
         graph(std::make_shared<Graph>(source)),
-        is_int8(card.fused && !ranges.empty()) {
-    if (card.fused) fused.emplace(card.device, *card.fused, *graph, ranges);
-    if (card.layered) layered.emplace(card.device, *card.layered, *graph);
-    if (card.on_chip != nullptr) on_chip = OnChipNet::compile(card.device, card.on_chip, *graph);
+        fused(card.device, card.fused, *graph, ranges),
+        prefers_on_chip(card.prefers_on_chip) {
+    if (card.on_chip != nullptr && !fused.is_int8()) {
+      on_chip = OnChipNet::compile(card.device, card.on_chip, *graph);
+    }
   }
 
-  bool runs_on_chip(BoardSize size) const { return on_chip && OnChipNet::fits(size); }
-  std::string_view kernels(BoardSize size) const override {
-    if (fused) return fused->description();
-    return runs_on_chip(size) ? "on-chip" : "layered";
+  bool runs_on_chip(BoardSize size, int capacity) const {
+    return on_chip && OnChipNet::fits(size) &&
+           (prefers_on_chip || on_chip->is_fastest_for(capacity));
   }
+  std::string_view kernels(BoardSize size, int capacity) const override {
+    return runs_on_chip(size, capacity) ? "on-chip" : fused.description();
+  }
+  bool is_int8() const override { return fused.is_int8(); }
 
   std::shared_ptr<const Graph> graph;  // The auditor may need it after the net is gone.
-  bool is_int8;
-  std::optional<fused::Program> fused;
-  std::optional<LayeredNet> layered;
+  fused::Program fused;
   std::unique_ptr<OnChipNet> on_chip;
+  bool prefers_on_chip;
 };
 
 class CudaBatch final : public Batch {
@@ -94,28 +105,22 @@ class CudaBatch final : public Batch {
   void start(const NetHandle& handle) override {
     card_.device.bind();
     net_ = &dynamic_cast<const CudaNet&>(*handle);
-    if (net_->graph->only_size().value_or(shape().size) != shape().size) {
-      throw std::logic_error("the net is for another board size");
+    if (net_->runs_on_chip(shape().size, shape().capacity)) {
+      return net_->on_chip->enqueue(stream_, io_for(size()), shape().concurrency);
     }
-    if (net_->fused) return start_fused();
-    if (net_->runs_on_chip(shape().size)) return net_->on_chip->enqueue(stream_, io_for(size()));
-
-    const std::size_t needed = net_->layered->scratch_bytes(shape().size, shape().capacity);
-    if (!scratch_ || scratch_->bytes() < needed) scratch_.emplace(card_.device, needed);
-    net_->layered->enqueue(stream_, io_for(size()), *scratch_);
-  }
-
-  void start_fused() {
     if (!workspace_ || workspace_net_ != net_->id()) {
-      workspace_.emplace(card_.device, stream_, *net_->fused, io_for(shape().capacity));
+      workspace_.emplace(card_.device, stream_, net_->fused, io_for(shape().capacity),
+                         shape().concurrency);
       workspace_net_ = net_->id();
     }
     workspace_->enqueue(size());
   }
 
+  void start_again(const NetHandle& net) override { start(net); }
+
   void finish() override {
     stream_.wait();
-    card_.auditor.observe(net_->graph, *this, net_->is_int8);
+    card_.auditor.observe(net_->graph, *this, net_->is_int8());
   }
 
   Card& card_;
@@ -123,7 +128,6 @@ class CudaBatch final : public Batch {
   Pinned<std::uint32_t> points_;
   Pinned<float> globals_;
   Pinned<float> outputs_;
-  std::optional<DeviceMemory> scratch_;
   std::optional<fused::Workspace> workspace_;
   std::uint64_t workspace_net_ = 0;
   Stream stream_;  // Last, so that its work ends before the memory above is freed.
@@ -144,7 +148,7 @@ class CudaBackend final : public Backend {
   NetHandle load(const Graph& graph) override { return load_int8(graph, {}); }
 
   NetHandle load_int8(const Graph& graph, const Int8Ranges& ranges) override {
-    require_cuda_support(graph, config_);
+    require_cuda_support(graph);
     card_.device.bind();
     return std::make_shared<CudaNet>(card_, graph, ranges);
   }

@@ -15,8 +15,8 @@ class NoCudaDevice : public Error {
   using Error::Error;
 };
 
-// Throws, with the cause, if the chosen kernels lack one of the ops. It needs no card.
-void require_cuda_support(const Graph& graph, const BackendConfig& config);
+// Throws, with the cause, if the kernels lack one of the ops. It needs no card.
+void require_cuda_support(const Graph& graph);
 
 // Checks each card against the reference, now and while it runs. Throws NoCudaDevice, or Error if
 // there is a card that cannot be used.

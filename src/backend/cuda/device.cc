@@ -117,10 +117,6 @@ void Stream::upload(CUdeviceptr to, std::string_view bytes) {
   check(driver().cuMemcpyHtoDAsync(to, bytes.data(), bytes.size(), stream_), "receive data");
 }
 
-void Stream::download(void* to, CUdeviceptr from, std::size_t bytes) {
-  check(driver().cuMemcpyDtoHAsync(to, from, bytes, stream_), "return data");
-}
-
 void Stream::clear(const DeviceMemory& memory) {
   check(driver().cuMemsetD8Async(memory.address(), 0, memory.bytes(), stream_), "clear memory");
 }

@@ -118,7 +118,6 @@ class Stream {
     launch_untyped(kernel, shape, &args);
   }
   void upload(CUdeviceptr to, std::string_view bytes);
-  void download(void* to, CUdeviceptr from, std::size_t bytes);
   void clear(const DeviceMemory& memory);
   void wait();
 

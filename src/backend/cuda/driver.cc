@@ -30,8 +30,6 @@ Driver load_driver() {
 #define KIAI_QUOTE(symbol) #symbol
 #define KIAI_LOOK_UP(name) look_up(library, KIAI_QUOTE(name), api.name);
   KIAI_CUDA_FUNCTIONS(KIAI_LOOK_UP)
-  api.cuGraphAddDependencies = reinterpret_cast<decltype(api.cuGraphAddDependencies)>(
-      ::dlsym(library, "cuGraphAddDependencies_v2"));
 
   const CUresult started = api.cuInit(0);
   if (started == CUDA_ERROR_NO_DEVICE || started == CUDA_ERROR_STUB_LIBRARY) {

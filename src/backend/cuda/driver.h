@@ -19,7 +19,7 @@ namespace kiai::cuda {
   X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)      \
   X(cuCtxSetCurrent) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)       \
   X(cuFuncSetAttribute) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost)   \
-  X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuStreamCreate) X(cuStreamDestroy)        \
+  X(cuMemcpyHtoDAsync) X(cuGraphAddDependencies) X(cuStreamCreate) X(cuStreamDestroy)   \
   X(cuStreamSynchronize) X(cuLaunchKernel) X(cuDeviceGetCount) X(cuFuncGetAttribute)    \
   X(cuMemsetD8Async) X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode)         \
   X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphExecDestroy)
@@ -29,7 +29,6 @@ struct Driver {
   // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a member's name.
 #define KIAI_CUDA_MEMBER(name) decltype(&::name) name = nullptr;
   KIAI_CUDA_FUNCTIONS(KIAI_CUDA_MEMBER)
-  KIAI_CUDA_MEMBER(cuGraphAddDependencies)  // Null in drivers before CUDA 12.3.
 #undef KIAI_CUDA_MEMBER
 };
 

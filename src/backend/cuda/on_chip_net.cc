@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "backend/cuda/launch_graph.h"
 #include "base/bytes.h"
 #include "base/numeric.h"
 #include "net/buffers.h"
@@ -14,32 +15,40 @@ std::string_view on_chip_fatbin();
 namespace cuda {
 namespace {
 
-using on_chip::kChannels;
 using on_chip::kDepthStep;
 using on_chip::Step;
 
-constexpr std::size_t kBiasBytes = sizeof(float) * on_chip::kMaxSteps * kChannels;
+constexpr std::size_t kBiasBytes = sizeof(float) * on_chip::kMaxSteps * on_chip::kMaxChannels;
 constexpr int kMaxSpatialResults = 8;  // The channels that one warp's first fragment holds.
 
 enum SlotKind : std::uint8_t { kSpatial, kVector, kPooled };
 
-int slot_kind(Shape shape) {
-  return shape.spatial ? kSpatial : shape.channels <= kChannels ? kVector : kPooled;
+// The narrower one unless a Conv needs more.
+on_chip::Layout layout_for(const Graph& graph) {
+  const bool is_wide = std::ranges::any_of(graph.ops(), [](const Op& op) {
+    const auto* conv = std::get_if<Conv>(&op);
+    return conv != nullptr && std::ssize(conv->bias) > on_chip::kWarpgroupChannels;
+  });
+  return {is_wide ? on_chip::kMaxChannels : on_chip::kWarpgroupChannels};
 }
 
 // Each tensor's offset in a group's memory; empty if too many are alive at once.
-std::optional<std::vector<std::uint16_t>> place_tensors(const Graph& graph) {
+std::optional<std::vector<std::uint16_t>> place_tensors(const Graph& graph,
+                                                        const on_chip::Layout& layout) {
+  const auto slot_kind = [&](Shape shape) -> int {
+    return shape.spatial ? kSpatial : shape.channels <= layout.channels ? kVector : kPooled;
+  };
   const std::vector<int> slots = assign_buffers(graph, slot_kind, /*in_place=*/true);
   std::vector<std::uint16_t> offsets;
   for (TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
     const int slot = slots[tensor];
     const int kind = slot_kind(graph.shape(tensor));
     if (kind == kSpatial && slot < on_chip::kSpatialSlots) {
-      offsets.push_back(slot * on_chip::kSpatialUnits + on_chip::kGuardUnits);
+      offsets.push_back(slot * layout.spatial_units + on_chip::kGuardUnits);
     } else if (kind == kVector && slot < on_chip::kVectorSlots) {
-      offsets.push_back(on_chip::kVectorsStart + slot * on_chip::kVectorUnits);
+      offsets.push_back(layout.vectors_start + slot * layout.vector_units);
     } else if (kind == kPooled && slot == 0) {
-      offsets.push_back(on_chip::kPooledStart);
+      offsets.push_back(layout.pooled_start);
     } else {
       return std::nullopt;
     }
@@ -63,8 +72,8 @@ bool is_supported(const Graph& graph, TensorId result) {
            graph.shape(pool->input).channels % kDepthStep == 0;
   }
   const auto* conv = std::get_if<Conv>(&op);
-  if (conv == nullptr || conv->kernel > 3 || shape.channels > kChannels) return false;
-  // Every step computes all 64 channels, and only a Conv's result is defined in all of them.
+  if (conv == nullptr || conv->kernel > 3 || shape.channels > on_chip::kMaxChannels) return false;
+  // Every step computes all channels, and only a Conv's result is defined in all of them.
   for (const TensorId added : {conv->skip, conv->board_bias}) {
     if (added != kNoTensor && std::get_if<Conv>(graph.maker_of(added)) == nullptr) return false;
   }
@@ -80,13 +89,15 @@ Step make_step(const Graph& graph, TensorId result, const std::vector<std::uint1
     return tensor == kNoTensor ? on_chip::kAbsent : offsets[tensor];
   };
   Step step{};
-  const int runs = slot_kind(graph.shape(input)) == kPooled ? 3 : 1;
-  step.depth_steps = ceil_div(graph.shape(input).channels, runs * kDepthStep);
+  const int depth_steps = ceil_div(graph.shape(input).channels, kDepthStep);
+  step.depth_steps = on_chip::kTileDepthSteps;
+  while (depth_steps % step.depth_steps != 0) --step.depth_steps;
+  step.pieces = depth_steps / step.depth_steps;
   step.input = offsets[input];
   step.output = offsets[result];
   if (const auto* conv = std::get_if<Conv>(&op)) {
     step.kind = graph.shape(result).spatial ? Step::Kind::kConv : Step::Kind::kDense;
-    step.tiles = runs * conv->kernel * conv->kernel;
+    step.taps = conv->kernel * conv->kernel;
     step.relu = conv->activation == Activation::kRelu;
     step.skip = offset_of(conv->skip);
     step.board_bias = offset_of(conv->board_bias);
@@ -98,16 +109,16 @@ Step make_step(const Graph& graph, TensorId result, const std::vector<std::uint1
   return step;
 }
 
-// As [tap][in / 8][64 output channels][8].
-std::vector<Half> pack_tiles(const Conv& conv, int in_channels) {
+// As [tap][in / 8][output channel][8].
+std::vector<Half> pack_tiles(const Conv& conv, int in_channels, int channels) {
   const int taps = conv.kernel * conv.kernel;
   const int depth = round_up(in_channels, kDepthStep);
-  std::vector<Half> tiles(taps * depth * kChannels);
+  std::vector<Half> tiles(taps * depth * channels);
   auto weight = conv.weights.begin();
   for (int out = 0; out < std::ssize(conv.bias); ++out) {
     for (int tap = 0; tap < taps; ++tap) {
       for (int in = 0; in < in_channels; ++in) {
-        tiles[((tap * depth + in) / 8 * kChannels + out) * 8 + in % 8] = to_half(*weight++);
+        tiles[((tap * depth + in) / 8 * channels + out) * 8 + in % 8] = to_half(*weight++);
       }
     }
   }
@@ -115,13 +126,13 @@ std::vector<Half> pack_tiles(const Conv& conv, int in_channels) {
 }
 
 // All biases, then all tiles.
-std::string pack_numbers(const Graph& graph) {
+std::string pack_numbers(const Graph& graph, int channels) {
   std::vector<float> biases(kBiasBytes / sizeof(float));
   std::string tiles;
   for (std::size_t i = 0; i < graph.ops().size(); ++i) {
     if (const auto* conv = std::get_if<Conv>(&graph.ops()[i])) {
-      std::ranges::copy(conv->bias, &biases[i * kChannels]);
-      tiles += bytes_of<Half>(pack_tiles(*conv, graph.shape(conv->input).channels));
+      std::ranges::copy(conv->bias, &biases[i * channels]);
+      tiles += bytes_of<Half>(pack_tiles(*conv, graph.shape(conv->input).channels, channels));
     }
   }
   return std::string(bytes_of<float>(biases)) + tiles;
@@ -129,20 +140,14 @@ std::string pack_numbers(const Graph& graph) {
 
 }  // namespace
 
-CUfunction load_on_chip_kernel(Device& device) {
-  if (device.compute_capability() != 90) return nullptr;
-  CUfunction kernel = find_kernel(device.load_module(on_chip_fatbin()), "on_chip_net");
-  check(driver().cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                    sizeof(on_chip::SharedMemory)),
-        "reserve shared memory");
-  return kernel;
-}
+CUmodule load_on_chip_kernels(Device& device) { return device.load_module(on_chip_fatbin()); }
 
-std::unique_ptr<OnChipNet> OnChipNet::compile(Device& device, CUfunction kernel,
+std::unique_ptr<OnChipNet> OnChipNet::compile(Device& device, CUmodule kernels,
                                               const Graph& graph) {
-  const auto offsets = place_tensors(graph);
+  const on_chip::Layout layout = layout_for(graph);
+  const auto offsets = place_tensors(graph, layout);
   if (!offsets || std::ssize(graph.ops()) > on_chip::kMaxSteps ||
-      graph.io_shape().globals > kChannels) {
+      graph.io_shape().globals > layout.channels) {
     return nullptr;
   }
   on_chip::Args program{.planes = (*offsets)[kPlanesTensor], .globals = (*offsets)[kGlobalsTensor]};
@@ -151,12 +156,24 @@ std::unique_ptr<OnChipNet> OnChipNet::compile(Device& device, CUfunction kernel,
     if (!is_supported(graph, result)) return nullptr;
     program.steps[program.step_count] = make_step(graph, result, *offsets);
   }
-  return std::unique_ptr<OnChipNet>(new OnChipNet(device, kernel, graph, program));
+  return std::unique_ptr<OnChipNet>(new OnChipNet(device, kernels, graph, layout, program));
 }
 
-OnChipNet::OnChipNet(Device& device, CUfunction kernel, const Graph& graph,
-                     const on_chip::Args& program)
-    : kernel_(kernel), program_(program), numbers_(device, pack_numbers(graph)) {
+OnChipNet::OnChipNet(Device& device, CUmodule kernels, const Graph& graph,
+                     const on_chip::Layout& layout, const on_chip::Args& program)
+    : layout_(layout),
+      multiprocessors_(device.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)),
+      program_(program),
+      numbers_(device, pack_numbers(graph, layout.channels)) {
+  const auto offer = [&](const char* name, int channels, int cells, int shared_bytes) {
+    if (channels != layout.channels) return;
+    shared_bytes_ = shared_bytes;
+    kernels_[cells] = Kernel(kernels, name, shared_bytes).function;
+  };
+#define KIAI_OFFER(name, channels, cells) \
+  offer(#name, channels, cells, sizeof(on_chip::SharedMemory<channels>));
+  KIAI_ON_CHIP_KERNELS(KIAI_OFFER)
+
   program_.biases = numbers_.at<float>(0);
   program_.weights = numbers_.at<Half>(kBiasBytes);
   Result next{};
@@ -168,23 +185,35 @@ OnChipNet::OnChipNet(Device& device, CUfunction kernel, const Graph& graph,
   }
 }
 
-int OnChipNet::boards_per_group(BoardSize size) {
-  return std::min(on_chip::kCells / ((size.width + 1) * (size.height + 1)), on_chip::kMaxBoards);
+int OnChipNet::boards_on(int cells, BoardSize size) {
+  return std::min(cells / ((size.width + 1) * (size.height + 1)), on_chip::kMaxBoards);
 }
 
-void OnChipNet::enqueue(Stream& stream, const BatchIo& io) const {
+bool OnChipNet::is_fastest_for(int boards) const {
+  constexpr int kLeastWideBatch = 40;
+  return layout_.channels == on_chip::kWarpgroupChannels || boards >= kLeastWideBatch;
+}
+
+void OnChipNet::enqueue(Stream& stream, const BatchIo& io, int concurrency) const {
   const BoardSize size{io.width, io.height};
+  // Full multiprocessors do more, but while some are idle, less work for each is done sooner.
+  const bool is_short =
+      io.boards * concurrency <= multiprocessors_ * boards_on(on_chip::kShortStripCells, size);
+  const int cells = is_short ? on_chip::kShortStripCells : on_chip::kStripCells;
   on_chip::Args args = program_;
   args.io = io;
-  args.boards_per_group = boards_per_group(size);
+  args.boards_per_group = boards_on(cells, size);
+  const int groups = ceil_div(io.boards, args.boards_per_group);
+  args.groups_per_block =
+      std::min(ceil_div(groups * concurrency, multiprocessors_), layout_.groups);
   for (const Result& result : results_) {
     args.steps[result.step].result_offset =
         result.spatial_channels_before * size.area() + result.vector_channels_before;
   }
-  stream.launch(kernel_,
-                {.blocks_x = ceil_div(io.boards, on_chip::kGroups * args.boards_per_group),
-                 .threads = on_chip::kThreads,
-                 .shared_bytes = sizeof(on_chip::SharedMemory)},
+  stream.launch(kernels_.at(cells),
+                {.blocks_x = ceil_div(groups, args.groups_per_block),
+                 .threads = layout_.threads,
+                 .shared_bytes = shared_bytes_},
                 args);
 }
 

@@ -1,6 +1,7 @@
 // Compiles an op list into a program for the whole-net kernel, where it fits.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -10,19 +11,21 @@
 
 namespace kiai::cuda {
 
-// Null unless the card is a Hopper.
-CUfunction load_on_chip_kernel(Device& device);
+// For a Hopper.
+CUmodule load_on_chip_kernels(Device& device);
 
 class OnChipNet {
  public:
-  // Null unless the net fits: at most 64 channels and 64 ops; kernels of 1 or 3; ReLU; no Affine;
+  // Null unless the net fits: at most 128 channels and 64 ops; kernels of 1 or 3; ReLU; no Affine;
   // two spatial tensors alive at a time; and outputs that are linear and read by nothing else.
-  static std::unique_ptr<OnChipNet> compile(Device& device, CUfunction kernel, const Graph& graph);
+  static std::unique_ptr<OnChipNet> compile(Device& device, CUmodule kernels, const Graph& graph);
 
   // Up to 13x13.
-  static bool fits(BoardSize size) { return boards_per_group(size) > 0; }
+  static bool fits(BoardSize size) { return boards_on(on_chip::kStripCells, size) > 0; }
+  // A few boards of a wide net are done sooner layer by layer, spread over the whole card.
+  bool is_fastest_for(int boards) const;
 
-  void enqueue(Stream& stream, const BatchIo& io) const;
+  void enqueue(Stream& stream, const BatchIo& io, int concurrency) const;
 
  private:
   // An output's place in the row depends on the board.
@@ -32,11 +35,15 @@ class OnChipNet {
     int vector_channels_before;
   };
 
-  OnChipNet(Device& device, CUfunction kernel, const Graph& graph, const on_chip::Args& program);
+  OnChipNet(Device& device, CUmodule kernels, const Graph& graph, const on_chip::Layout& layout,
+            const on_chip::Args& program);
 
-  static int boards_per_group(BoardSize size);
+  static int boards_on(int cells, BoardSize size);
 
-  CUfunction kernel_;
+  on_chip::Layout layout_;
+  int shared_bytes_ = 0;
+  std::map<int, CUfunction> kernels_;  // By cells.
+  int multiprocessors_;
   on_chip::Args program_;
   std::vector<Result> results_;
   DeviceMemory numbers_;

@@ -7,18 +7,8 @@
 
 namespace kiai {
 
-void require_cuda_support(const Graph& graph, const BackendConfig& config) {
+void require_cuda_support(const Graph& graph) {
   for (const Op& op : graph.ops()) {
-    if (std::holds_alternative<Conv>(op) || std::holds_alternative<Affine>(op) ||
-        std::holds_alternative<Pool>(op)) {
-      continue;
-    }
-    if (!config.fuses()) {
-      throw Error(fmt::format(
-          "the CUDA back end has no kernel for this net's {} op, which --backend cpu runs, and so "
-          "does the untested --kernels mma",
-          name_of(op)));
-    }
     const auto* attention = std::get_if<Attention>(&op);
     if (attention != nullptr &&
         std::max(attention->key_width, attention->value_width) > cuda::fused::kWidestHead) {

@@ -213,7 +213,7 @@ class Interpreter {
 };
 
 struct ReferenceNet final : LoadedNet {
-  explicit ReferenceNet(Graph source) : LoadedNet(source.io_shape()), graph(std::move(source)) {}
+  explicit ReferenceNet(Graph source) : LoadedNet(source), graph(std::move(source)) {}
   Graph graph;
 };
 
@@ -224,9 +224,6 @@ class ReferenceBatch final : public HostBatch {
  private:
   void start(const NetHandle& net) override {
     const Graph& graph = dynamic_cast<const ReferenceNet&>(*net).graph;
-    if (graph.only_size().value_or(shape().size) != shape().size) {
-      throw std::logic_error("the net is for another board size");
-    }
     for (int i = 0; i < size(); ++i) {
       std::ranges::copy(*evaluate_plainly(graph, shape().size, input(i)), output_row(i).begin());
     }

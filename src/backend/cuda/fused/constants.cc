@@ -81,15 +81,10 @@ Constants::Constants(Device& device, const Graph& graph, const Schedule& schedul
     values.resize(padded_channels(static_cast<int>(values.size())));
     return append_aligned(image, bytes_of<float>(values));
   };
-  std::vector<bool> reads_int8(graph.tensor_count());
-  for (const Stage& stage : schedule.stages) {
-    if (const auto* conv = std::get_if<ConvStage>(&stage))
-      reads_int8[conv->conv] = conv->reads_int8;
-  }
   for (TensorId tensor = Graph::result_of(0); tensor < graph.tensor_count(); ++tensor) {
     const Op& op = *graph.maker_of(tensor);
     Offsets& offsets = offsets_[tensor];
-    if (const auto* conv = std::get_if<Conv>(&op); reads_int8[tensor]) {
+    if (const auto* conv = std::get_if<Conv>(&op); schedule.reads_int8[tensor]) {
       std::vector<float> sum_steps;
       const std::vector<std::int8_t> weights = pack_int8(*conv, ranges.at(conv->input), sum_steps);
       offsets = {append_aligned(image, bytes_of<std::int8_t>(weights)), append(conv->bias),

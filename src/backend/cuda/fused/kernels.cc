@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "backend/cuda/cuda_backend.h"
 #include "backend/cuda/kernels/attention_args.h"
 #include "base/error.h"
 
@@ -26,16 +25,6 @@ Kernels::Kernels(Device& device, Family family, const BackendConfig& config)
                   std::min(1024 * config.shared_kilobytes,
                            device.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)),
               .preferred = preferred_tile_} {
-  if (family == Family::kWgmma && device.compute_capability() != 90) {
-    throw NoCudaDevice(
-        fmt::format("the wgmma kernels need a Hopper card, and the {} is none; use "
-                    "--kernels mma",
-                    device.name()));
-  }
-  if (driver().cuGraphAddDependencies == nullptr) {
-    throw Error(
-        "the fused kernels need an NVIDIA driver for CUDA 12.3 or later; update the driver");
-  }
   std::vector<const char*> tiles;
   for (const Tile& tile : all_tiles()) {
     if (tile.family == family) tiles.push_back(tile.name);

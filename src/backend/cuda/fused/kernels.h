@@ -12,7 +12,7 @@ namespace kiai::cuda::fused {
 
 class Kernels {
  public:
-  // Throws if the card lacks the family, or the family the tile.
+  // Throws if the family lacks the tile.
   Kernels(Device& device, Family family, const BackendConfig& config);
   Kernels(const Kernels&) = delete;
   Kernels& operator=(const Kernels&) = delete;

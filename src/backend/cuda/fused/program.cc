@@ -13,7 +13,8 @@ namespace {
 
 // Zeros before each plane, for the taps above the first board.
 constexpr int kGuardCells = 48;
-static_assert(kGuardCells >= StageShape{.kernel = 5, .pitch = kMaxSide + 2}.halo());
+static_assert(kLargestPitch == kMaxSide + 2);
+static_assert(kGuardCells >= StageShape{.kernel = 5, .pitch = kLargestPitch}.halo());
 
 DeviceActivation on_device(Activation activation) {
   return static_cast<DeviceActivation>(activation);
@@ -32,18 +33,18 @@ Program::Program(Device& device, const Kernels& kernels, const Graph& graph,
 }
 
 Layout Program::lay_out(BoardSize size, int boards) const {
-  Layout layout;
-  Strip& strip = layout.strip;
-  strip = {.width = size.width, .height = size.height, .pitch = size.width + schedule_.gap};
-  strip.board_cells = strip.pitch * (size.height + schedule_.gap);
-  strip.boards = boards;
-  strip.plane = round_up(strip.cells(), 8) + kGuardCells;
+  Layout layout{Strip::of(size.width, size.height, schedule_.gap, boards, kGuardCells),
+                Strip::of(size.width, size.height, schedule_.input_gap, boards, kGuardCells)};
   layout.first_vector = padded_channels(graph_.io_shape().output_floats(size));
   layout.row_floats = layout.first_vector + schedule_.floats;
-  layout.first_plane = sizeof(float) * layout.row_floats * boards + sizeof(Unit) * kGuardCells;
+  layout.first_input_plane =
+      sizeof(float) * layout.row_floats * boards + sizeof(Unit) * kGuardCells;
+  layout.first_plane = layout.first_input_plane +
+                       sizeof(Unit) * kChannelGroup / kUnitChannels * layout.input_strip.plane;
   // A last tile reads on past its plane, for cells whose results it drops.
   const int overrun = std::ranges::max(all_tiles(), {}, &Tile::cells).cells();
-  layout.bytes = layout.first_plane + sizeof(Unit) * (schedule_.planes * strip.plane + overrun);
+  layout.bytes =
+      layout.first_plane + sizeof(Unit) * (schedule_.planes * layout.strip.plane + overrun);
   return layout;
 }
 
@@ -51,7 +52,7 @@ Layout Program::lay_out(BoardSize size, int boards) const {
 class Program::Binder {
  public:
   Binder(const Program& program, const BatchIo& io, const Layout& layout,
-         const DeviceMemory& scratch)
+         const DeviceMemory& scratch, int concurrency)
       : graph_(program.graph_),
         kernels_(program.kernels_),
         schedule_(program.schedule_),
@@ -59,40 +60,72 @@ class Program::Binder {
         io_(io),
         layout_(layout),
         scratch_(scratch),
-        strip_(layout.strip) {
-    strip_.boards = io.boards;
+        concurrency_(concurrency),
+        strip_(layout.strip),
+        input_strip_(layout.input_strip) {
+    strip_.boards = input_strip_.boards = io.boards;
   }
 
-  Launch operator()(const BoardStage& stage) const {
-    BoardArgs args{.io = io_, .strip = strip_, .rows = vector_at(0)};
-    for (const TensorId op : stage.steps) args.steps[args.step_count++] = board_step(op);
+  void append(const BoardStage& stage, std::vector<Launch>& launches) const {
+    // One block reads this much in the time of another launch.
+    constexpr int kBytesWorthALaunch = 100'000;
+    const int spare = kernels_.limits().multiprocessors / (io_.boards * concurrency_);
+    BoardArgs args{.io = io_, .strip = strip_, .input_strip = input_strip_, .rows = vector_at(0)};
+    const auto flush = [&](int blocks, int threads) {
+      if (args.step_count == 0) return;
+      launches.emplace_back(kernels_.named("board_steps"),
+                            LaunchShape{io_.boards, blocks, threads, kBoardSharedBytes}, args);
+      args.step_count = 0;
+    };
     // With few boards only more threads shorten the wait; with many, smaller blocks pack better.
-    const bool has_room = io_.boards <= kernels_.limits().multiprocessors;
-    return {kernels_.named("board_steps"),
-            {.blocks_x = io_.boards,
-             .threads = has_room ? kMaxBoardThreads : kMaxBoardThreads / 4,
-             .shared_bytes = kBoardSharedBytes},
-            args};
+    const int threads = spare > 0 ? kMaxBoardThreads : kMaxBoardThreads / 4;
+    for (const TensorId op : stage.steps) {
+      const BoardStep step = board_step(op);
+      const bool is_dense = step.kind == BoardStep::Kind::kDense;
+      const bool is_pool =
+          step.kind == BoardStep::Kind::kMaxPool || step.kind == BoardStep::Kind::kQuadraticPool;
+      const int bytes = 2 * step.channels * (is_dense ? step.outputs : strip_.area());
+      const bool spreads = (is_dense || is_pool) && spare >= 4 && bytes > kBytesWorthALaunch;
+      if (spreads) flush(1, threads);
+      args.steps[args.step_count++] = step;
+      // A pool has a warp for eight channels, and a dense layer for four outputs.
+      const int warps = is_dense ? ceil_div(step.outputs, 4) : ceil_div(step.channels, 8);
+      if (spreads) {
+        flush(std::min(spare, ceil_div(warps, 4)), 32 * std::clamp(ceil_div(warps, spare), 4, 32));
+      }
+    }
+    flush(1, threads);
   }
 
-  Launch operator()(const ConvStage& stage) const {
+  template <class OtherStage>
+  void append(const OtherStage& stage, std::vector<Launch>& launches) const {
+    launches.push_back(launch_of(stage));
+  }
+
+ private:
+  Launch launch_of(const ConvStage& stage) const {
     const auto& conv = std::get<Conv>(*graph_.maker_of(stage.conv));
     const int outputs = channels(stage.conv);
+    const Strip& input_strip = conv.input == kPlanesTensor ? input_strip_ : strip_;
     const ConvPlan plan = plan_conv({.kernel = conv.kernel,
                                      .inputs = padded_channels(channels(conv.input)),
                                      .outputs = padded_channels(outputs),
-                                     .pitch = strip_.pitch,
-                                     .cells = strip_.cells(),
+                                     .strip = input_strip,
                                      .writes_results = result_offset(stage.conv) != kNoVector,
-                                     .is_int8 = stage.reads_int8},
+                                     .is_int8 = stage.reads_int8,
+                                     .concurrency = concurrency_},
                                     kernels_.limits());
     ConvArgs args{.strip = strip_,
+                  .input_strip = input_strip,
+                  .tiling = plan.tiling,
                   .input = stage.reads_int8 ? int8(conv.input) : spatial(conv.input),
                   .weights = constants_.weights(stage.conv),
                   .kernel = conv.kernel,
                   .steps = plan.steps,
                   .stages = plan.stages,
                   .channels = padded_channels(outputs),
+                  .lead = plan.lead,
+                  .leaves_room = plan.leaves_room,
                   .sum_steps = constants_.sum_steps(stage.conv),
                   .bias = constants_.bias(stage.conv),
                   .board_bias = vector_at(offset(conv.board_bias)),
@@ -117,7 +150,7 @@ class Program::Binder {
             args};
   }
 
-  Launch operator()(const LoneStage& stage) const {
+  Launch launch_of(const LoneStage& stage) const {
     const Op* op = graph_.maker_of(stage.op);
     if (const auto* attention = std::get_if<Attention>(op)) return attend(*attention, stage.op);
 
@@ -144,7 +177,6 @@ class Program::Binder {
             args};
   }
 
- private:
   Launch attend(const Attention& attention, TensorId result) const {
 #define KIAI_WIDTH_AND_NAME(name, width) {width, #name},
     static const std::map<int, const char*> by_width{KIAI_ATTENTION_KERNELS(KIAI_WIDTH_AND_NAME)};
@@ -213,7 +245,10 @@ class Program::Binder {
     return scratch_.at<Unit>(layout_.first_plane +
                              sizeof(Unit) * first_plane[tensor] * strip_.plane);
   }
-  Unit* spatial(TensorId tensor) const { return stored(tensor, schedule_.first_plane); }
+  Unit* spatial(TensorId tensor) const {
+    if (tensor == kPlanesTensor) return scratch_.at<Unit>(layout_.first_input_plane);
+    return stored(tensor, schedule_.first_plane);
+  }
   Unit* int8(TensorId tensor) const { return stored(tensor, schedule_.first_int8_plane); }
   int offset(TensorId tensor) const {
     if (tensor == kNoTensor || schedule_.first_float[tensor] < 0) return kNoVector;
@@ -234,13 +269,18 @@ class Program::Binder {
   const BatchIo& io_;
   const Layout& layout_;
   const DeviceMemory& scratch_;
+  int concurrency_;
   Strip strip_;
+  Strip input_strip_;
 };
 
 void Program::append_launches(std::vector<Launch>& launches, const BatchIo& io,
-                              const Layout& layout, const DeviceMemory& scratch) const {
-  const Binder binder(*this, io, layout, scratch);
-  for (const Stage& stage : schedule_.stages) launches.push_back(std::visit(binder, stage));
+                              const Layout& layout, const DeviceMemory& scratch,
+                              int concurrency) const {
+  const Binder binder(*this, io, layout, scratch, concurrency);
+  for (const Stage& stage : schedule_.stages) {
+    std::visit([&](const auto& one) { binder.append(one, launches); }, stage);
+  }
 }
 
 }  // namespace kiai::cuda::fused

@@ -12,10 +12,14 @@ namespace kiai::cuda::fused {
 
 // Where the tensors of up to `boards` positions lie in a block of device memory.
 struct Layout {
-  Strip strip;  // For that many boards.
+  // For that many boards.
+  Strip strip;
+  Strip input_strip;
   int first_vector = 0;
   int row_floats = 0;
-  std::size_t first_plane = 0;  // In bytes, after the rows.
+  // In bytes, after the rows.
+  std::size_t first_input_plane = 0;
+  std::size_t first_plane = 0;
   std::size_t bytes = 0;
 };
 
@@ -27,12 +31,14 @@ class Program {
 
   // "wgmma", "mma int8".
   std::string_view description() const { return description_; }
+  bool is_int8() const { return description_.ends_with("int8"); }
 
   Layout lay_out(BoardSize size, int boards) const;
 
-  // `scratch` was all zeros when this program first ran on it with this layout.
+  // `scratch` was all zeros when this program first ran on it with this layout. `concurrency` such
+  // chains share the card.
   void append_launches(std::vector<Launch>& launches, const BatchIo& io, const Layout& layout,
-                       const DeviceMemory& scratch) const;
+                       const DeviceMemory& scratch, int concurrency) const;
 
  private:
   class Binder;

@@ -161,7 +161,7 @@ void place_spatial_tensors(const Graph& graph, Schedule& schedule) {
   std::map<int, std::vector<Stored>> tenants_by_width;
   for (std::size_t i = 0; i < schedule.stages.size(); ++i) {
     for (const Stored& tensor : stored_tensors_of(graph, schedule.stages[i])) {
-      if (place_of(tensor) >= 0) continue;
+      if (place_of(tensor) >= 0 || tensor.first == kPlanesTensor) continue;
       const int width = padded_channels(graph.shape(tensor.first).channels) / kUnitChannels /
                         (tensor.second ? 2 : 1);
       std::vector<Stored>& tenants = tenants_by_width[width];
@@ -177,17 +177,36 @@ void place_spatial_tensors(const Graph& graph, Schedule& schedule) {
   }
 }
 
+void choose_gaps(const Graph& graph, Schedule& schedule) {
+  bool planes_are_apart = true;
+  for (const Op& op : graph.ops()) {
+    const auto* conv = std::get_if<Conv>(&op);
+    const bool convolves_planes = conv != nullptr && conv->input == kPlanesTensor;
+    planes_are_apart &=
+        std::ranges::count(operands_of(op), kPlanesTensor) == (convolves_planes ? 1 : 0);
+    int& gap = convolves_planes ? schedule.input_gap : schedule.gap;
+    if (conv != nullptr) gap = std::max(gap, conv->kernel / 2);
+  }
+  schedule.input_gap = std::max(schedule.input_gap, schedule.gap);
+  if (!planes_are_apart) schedule.gap = schedule.input_gap;
+}
+
 }  // namespace
 
 Schedule::Schedule(const Graph& graph, const Int8Ranges& ranges)
     : stages(StageBuilder(graph, ranges).build()),
       first_plane(graph.tensor_count(), -1),
       first_int8_plane(graph.tensor_count(), -1),
-      first_float(graph.tensor_count(), -1) {
+      first_float(graph.tensor_count(), -1),
+      reads_int8(graph.tensor_count()) {
   place_spatial_tensors(graph, *this);
+  choose_gaps(graph, *this);
+  for (const Stage& stage : stages) {
+    if (const auto* conv = std::get_if<ConvStage>(&stage))
+      reads_int8[conv->conv] = conv->reads_int8;
+  }
   for (TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
     const Op* op = graph.maker_of(tensor);
-    if (const auto* conv = std::get_if<Conv>(op)) gap = std::max(gap, conv->kernel / 2);
     const Shape shape = graph.shape(tensor);
     if (shape.spatial && !is_whole_board_norm(op)) continue;
     first_float[tensor] = floats;

@@ -43,13 +43,17 @@ struct Schedule {
   explicit Schedule(const Graph& graph, const Int8Ranges& ranges = {});
 
   std::vector<Stage> stages;
-  // By tensor, or -1. Spatial tensors share planes when their lives do not overlap.
+  // By tensor, or -1. Spatial tensors but the input share planes when their lives do not overlap.
   std::vector<int> first_plane;
   std::vector<int> first_int8_plane;
   std::vector<int> first_float;
   int planes = 0;
   int floats = 0;
-  int gap = 0;  // The zero cells that the widest kernel needs between boards.
+  // The zero cells that the widest kernel needs between boards. The input planes have their own
+  // strip if only Convs read them, so that a 5x5 stem does not widen the border of every layer.
+  int gap = 0;
+  int input_gap = 0;
+  std::vector<bool> reads_int8;  // By Conv.
 };
 
 }  // namespace kiai::cuda::fused

@@ -37,16 +37,19 @@ struct ConvProblem {
   int kernel = 1;
   int inputs = 0;
   int outputs = 0;
-  int pitch = 0;
-  int cells = 0;
+  Strip strip{};  // The input's.
   bool writes_results = false;
   bool is_int8 = false;
+  int concurrency = 1;  // Such convolutions that share the card.
 };
 
 struct ConvPlan {
   const Tile* tile = nullptr;
+  Tiling tiling{};
   int steps = 0;
   int stages = 0;
+  int lead = 0;
+  bool leaves_room = false;
   int blocks = 0;
   int shared_bytes = 0;
 };

@@ -19,9 +19,11 @@ int graph_size(int boards) {
 
 }  // namespace
 
-Workspace::Workspace(Device& device, Stream& stream, const Program& program, const BatchIo& full)
-    : stream_(stream), program_(program), full_(full) {
-  for (int boards = full.boards; !scratch_; boards = ceil_div(boards, 2)) {
+Workspace::Workspace(Device& device, Stream& stream, const Program& program, const BatchIo& full,
+                     int concurrency)
+    : stream_(stream), program_(program), full_(full), concurrency_(concurrency) {
+  const int wanted = std::min(full.boards, kMostStripBoards);
+  for (int boards = wanted; !scratch_; boards = ceil_div(boards, 2)) {
     layout_ = program.lay_out({full.width, full.height}, boards);
     try {
       scratch_.emplace(device, layout_.bytes);
@@ -29,7 +31,7 @@ Workspace::Workspace(Device& device, Stream& stream, const Program& program, con
       if (boards == 1) throw;
     }
   }
-  if (layout_.strip.boards < full.boards) {
+  if (layout_.strip.boards < wanted) {
     static std::once_flag said;
     std::call_once(said, log_line,
                    fmt::format("The {} is short of memory, so a batch of {} runs {} at a time",
@@ -52,7 +54,7 @@ LaunchGraph Workspace::build_graph(int boards) const {
     round.globals += first * round.global_count;
     round.outputs += first * round.output_floats;
     round.boards = std::min<int>(boards - first, layout_.strip.boards);
-    program_.append_launches(launches, round, layout_, *scratch_);
+    program_.append_launches(launches, round, layout_, *scratch_, concurrency_);
   }
   return LaunchGraph(launches);
 }

@@ -12,7 +12,8 @@ class Workspace {
  public:
   // `full` describes the batch at its capacity. If the card lacks the memory for that, the batch
   // runs in several rounds.
-  Workspace(Device& device, Stream& stream, const Program& program, const BatchIo& full);
+  Workspace(Device& device, Stream& stream, const Program& program, const BatchIo& full,
+            int concurrency);
 
   void enqueue(int boards);
 
@@ -22,6 +23,7 @@ class Workspace {
   Stream& stream_;
   const Program& program_;
   BatchIo full_;
+  int concurrency_;
   Layout layout_;
   std::optional<DeviceMemory> scratch_;
   std::map<int, LaunchGraph> graphs_;  // By boards.

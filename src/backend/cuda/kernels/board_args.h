@@ -1,5 +1,6 @@
 // The program of the kernel that gives each board a block. It does everything that starts or ends
-// in a vector. Those steps are small, so one launch runs as many as follow each other.
+// in a vector. Most steps are small, so one launch runs as many as follow each other. A step
+// that is launched alone may spread each board over several blocks.
 #pragma once
 
 #include "backend/cuda/kernels/batch_io.h"
@@ -46,6 +47,7 @@ struct BoardStep {
 struct BoardArgs {
   BatchIo io;
   Strip strip;
+  Strip input_strip;
   Vector rows;
   int step_count;
   BoardStep steps[kMaxBoardSteps];

@@ -1,14 +1,47 @@
-// Inputs, outputs, pooling and the ops on vectors, with one block for each board.
+// Inputs, outputs, pooling and the ops on vectors, with a row of blocks for each board.
 #include "backend/cuda/kernels/board_args.h"
 #include "backend/cuda/kernels/eight.cuh"
 
 namespace kiai::cuda::fused {
 namespace {
 
+// Combines each of a unit's channels over the warp. Lane l gets channel l % 8.
+template <class Combine>
+__device__ float combine_lanes(Eight unit, Combine combine) {
+  // Each round hands half of the channels to a partner, so that few shuffles are needed.
+#pragma unroll
+  for (int half = kUnitChannels / 2; half > 0; half /= 2) {
+    const bool keeps_upper = (threadIdx.x & half) != 0;
+#pragma unroll
+    for (int i = 0; i < half; ++i) {
+      const float lower = unit.values[i];
+      const float upper = unit.values[i + half];
+      unit.values[i] = combine(keeps_upper ? upper : lower,
+                               __shfl_xor_sync(ptx::kAllLanes, keeps_upper ? lower : upper, half));
+    }
+  }
+  float value = unit.values[0];
+  value = combine(value, __shfl_xor_sync(ptx::kAllLanes, value, 8));
+  return combine(value, __shfl_xor_sync(ptx::kAllLanes, value, 16));
+}
+
 class BoardBlock {
  public:
   __device__ explicit BoardBlock(const BoardArgs& args)
-      : io_(args.io), strip_(args.strip), row_(args.rows.of(board())) {}
+      : io_(args.io),
+        strip_(args.strip),
+        input_strip_(args.input_strip),
+        row_(args.rows.of(board())) {}
+
+  // A large net's weights do not stay in the cache, and one block is slow to fetch them by reading.
+  __device__ static void prefetch(const BoardStep& step) {
+    constexpr int kLineUnits = 8;
+    if (step.kind != BoardStep::Kind::kDense || board() > 0) return;
+    const int units = step.outputs * padded_channels(step.channels) / kUnitChannels;
+    for (int i = thread() * kLineUnits; i < units; i += threads() * kLineUnits) {
+      ptx::prefetch(step.weights + i);
+    }
+  }
 
   __device__ void run(const BoardStep& step) const {
     using Kind = BoardStep::Kind;
@@ -34,8 +67,8 @@ class BoardBlock {
 
  private:
   __device__ static int board() { return blockIdx.x; }
-  __device__ static int thread() { return threadIdx.x; }
-  __device__ static int threads() { return blockDim.x; }
+  __device__ static int thread() { return blockIdx.y * blockDim.x + threadIdx.x; }
+  __device__ static int threads() { return gridDim.y * blockDim.x; }
 
   __device__ Unit* unit_at(const BoardStep& step, int plane, int point) const {
     return step.spatial + plane * strip_.plane + strip_.cell_of(board(), point);
@@ -46,9 +79,10 @@ class BoardBlock {
   __device__ void receive(const BoardStep& step) const {
     for (int point = thread(); point < strip_.area(); point += threads()) {
       const std::uint32_t planes = io_.points[board() * strip_.area() + point];
+      Unit* first = step.spatial + input_strip_.cell_of(board(), point);
 #pragma unroll
       for (int plane = 0; plane < kChannelGroup / kUnitChannels; ++plane) {
-        *reinterpret_cast<uint4*>(unit_at(step, plane, point)) =
+        *reinterpret_cast<uint4*>(first + plane * input_strip_.plane) =
             ptx::expand_bits(planes >> (kUnitChannels * plane));
       }
     }
@@ -63,34 +97,44 @@ class BoardBlock {
     for (int i = thread(); i < io_.output_floats; i += threads()) outputs[i] = row_[i];
   }
 
-  // Each warp takes a plane.
+  // Each warp takes a plane. The border adds nothing to a sum, but must stay out of a maximum.
   __device__ void pool(const BoardStep& step) const {
+    constexpr int kLoadsAtOnce = 6;
     const int lane = thread() % 32;
+    const int x_step = 32 - strip_.by_pitch.divide(32) * strip_.pitch;
+    const int cells = strip_.height * strip_.pitch;
     for (int plane = thread() / 32; plane * kUnitChannels < step.channels;
          plane += threads() / 32) {
+      const Unit* first = step.spatial + plane * strip_.plane + board() * strip_.board_cells;
       Eight sums{};
-      Eight maxima = Eight::load(unit_at(step, plane, 0));
-#pragma unroll 4
-      for (int point = lane; point < strip_.area(); point += 32) {
-        const Eight unit = Eight::load(unit_at(step, plane, point));
-        sums.add(unit);
+      Eight maxima = Eight::load(first);
+      int x = lane - strip_.by_pitch.divide(lane) * strip_.pitch;
+      for (int start = lane; start < cells; start += 32 * kLoadsAtOnce) {
+        Unit units[kLoadsAtOnce] = {};
 #pragma unroll
-        for (int i = 0; i < kUnitChannels; ++i) {
-          maxima.values[i] = fmaxf(maxima.values[i], unit.values[i]);
+        for (int i = 0; i < kLoadsAtOnce; ++i) {
+          if (start + 32 * i < cells) units[i] = first[start + 32 * i];
+        }
+#pragma unroll
+        for (int i = 0; i < kLoadsAtOnce; ++i) {
+          if (start + 32 * i >= cells) break;
+          const Eight unit = Eight::load(&units[i]);
+          sums.add(unit);
+          if (x < strip_.width) maxima.raise_to(unit);
+          x += x_step;
+          x -= x < strip_.pitch ? 0 : strip_.pitch;
         }
       }
-#pragma unroll
-      for (int i = 0; i < kUnitChannels; ++i) {
-        const float mean = __fdividef(ptx::sum_of_lanes<32>(sums.values[i]), strip_.area());
-        const float max = ptx::max_of_lanes<32>(maxima.values[i]);
-        const int channel = plane * kUnitChannels + i;
-        if (lane != i || channel >= step.channels) continue;
-        float* output = row_ + step.output + channel;
-        output[0] = mean;
-        output[step.channels] = mean * io_.pool_size_factor;
-        output[2 * step.channels] =
-            step.kind == BoardStep::Kind::kMaxPool ? max : mean * io_.pool_quadratic_factor;
-      }
+      const float sum = combine_lanes(sums, [](float a, float b) { return a + b; });
+      const float max = combine_lanes(maxima, [](float a, float b) { return fmaxf(a, b); });
+      const float mean = __fdividef(sum, strip_.area());
+      const int channel = plane * kUnitChannels + lane;
+      if (lane >= kUnitChannels || channel >= step.channels) continue;
+      float* output = row_ + step.output + channel;
+      output[0] = mean;
+      output[step.channels] = mean * io_.pool_size_factor;
+      output[2 * step.channels] =
+          step.kind == BoardStep::Kind::kMaxPool ? max : mean * io_.pool_quadratic_factor;
     }
   }
 
@@ -125,18 +169,18 @@ class BoardBlock {
     const int units = padded_channels(step.channels) / kUnitChannels;
     for (int first = thread() / 32 * (32 / kLanes); first < step.outputs;
          first += threads() / kLanes) {
-      const int out = first + thread() % 32 / kLanes;
-      const Unit* weights = step.weights + min(out, step.outputs - 1) * units;
+      const int out = min(first + thread() % 32 / kLanes, step.outputs - 1);
+      const Unit* weights = step.weights + out * units;
+      float terms = step.bias[out];
+      if (step.board_bias != kNoVector) terms += row_[step.board_bias + out];
+      if (step.skip != kNoVector) terms += row_[step.skip + out];
       float sum[1] = {};
 #pragma unroll 4
       for (int i = thread() % kLanes; i < units; i += kLanes) {
         sum[0] += Eight::load(weights + i).dot(Eight::load(row_ + step.input + i * kUnitChannels));
       }
-      sum[0] = ptx::sum_of_lanes<kLanes>(sum[0]);
-      if (thread() % kLanes != 0 || out >= step.outputs) continue;
-      sum[0] += step.bias[out];
-      if (step.board_bias != kNoVector) sum[0] += row_[step.board_bias + out];
-      if (step.skip != kNoVector) sum[0] += row_[step.skip + out];
+      sum[0] = ptx::sum_of_lanes<kLanes>(sum[0]) + terms;
+      if (thread() % kLanes != 0) continue;
       activate(step.activation, sum);
       row_[step.output + out] = sum[0];
       if (step.result != kNoVector) row_[step.result + out] = sum[0];
@@ -155,6 +199,7 @@ class BoardBlock {
 
   const BatchIo& io_;
   const Strip& strip_;
+  const Strip& input_strip_;
   float* row_;
 };
 
@@ -163,6 +208,7 @@ class BoardBlock {
 extern "C" __global__ void __launch_bounds__(kMaxBoardThreads)
     board_steps(const __grid_constant__ BoardArgs args) {
   const BoardBlock block(args);
+  for (int i = 0; i < args.step_count; ++i) BoardBlock::prefetch(args.steps[i]);
   ptx::wait_for_previous_kernel();
   ptx::let_next_kernel_start();
   for (int i = 0; i < args.step_count; ++i) {

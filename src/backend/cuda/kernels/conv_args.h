@@ -11,34 +11,38 @@
 // X(name, sum, warps, row fragments, channels). Each warp takes that many fragments of 16 cells.
 // Sums are float for fp16 operands and int for INT8 ones, which only 3x3 convolutions have.
 // clang-format off
-#define KIAI_WGMMA_TILES(X)                                                          \
-  X(wgmma_128x256, float, 8, 1, 256)    X(wgmma_192x192, float, 12, 1, 192)          \
-  X(wgmma_384x128, float, 12, 2, 128)   X(wgmma_384x96, float, 12, 2, 96)            \
-  X(wgmma_384x64, float, 12, 2, 64)     X(wgmma_128x128, float, 8, 1, 128)           \
-  X(wgmma_128x96, float, 8, 1, 96)      X(wgmma_128x64, float, 8, 1, 64)             \
-  X(wgmma_128x32, float, 8, 1, 32)      X(wgmma_64x32, float, 4, 1, 32)              \
-  X(wgmma_int8_192x192, int, 12, 1, 192) X(wgmma_int8_384x128, int, 12, 2, 128)      \
-  X(wgmma_int8_128x64, int, 8, 1, 64)   X(wgmma_int8_64x32, int, 4, 1, 32)
-#define KIAI_MMA_TILES(X)                                                            \
-  X(mma_256x64, float, 4, 4, 64)        X(mma_128x96, float, 4, 2, 96)               \
-  X(mma_128x64, float, 4, 2, 64)        X(mma_64x32, float, 4, 1, 32)                \
-  X(mma_int8_256x64, int, 4, 4, 64)     X(mma_int8_64x32, int, 4, 1, 32)
+#define KIAI_WGMMA_TILES(X)                                                              \
+  X(wgmma_384x128, float, 12, 2, 128)    X(wgmma_384x96, float, 12, 2, 96)               \
+  X(wgmma_192x192, float, 12, 1, 192)    X(wgmma_192x128, float, 12, 1, 128)             \
+  X(wgmma_192x96, float, 12, 1, 96)      X(wgmma_192x64, float, 12, 1, 64)               \
+  X(wgmma_128x64, float, 8, 1, 64)       X(wgmma_128x32, float, 8, 1, 32)                \
+  X(wgmma_64x96, float, 4, 1, 96)        X(wgmma_64x64, float, 4, 1, 64)                 \
+  X(wgmma_64x32, float, 4, 1, 32)                                                        \
+  X(wgmma_int8_384x64, int, 12, 2, 64)   X(wgmma_int8_192x128, int, 12, 1, 128)          \
+  X(wgmma_int8_128x64, int, 8, 1, 64)    X(wgmma_int8_64x32, int, 4, 1, 32)
+#define KIAI_MMA_TILES(X)                                                                \
+  X(mma_192x64, float, 4, 3, 64)         X(mma_384x32, float, 4, 6, 32)                  \
+  X(mma_192x32, float, 4, 3, 32)         X(mma_128x32, float, 4, 2, 32)                  \
+  X(mma_64x32, float, 4, 1, 32)                                                          \
+  X(mma_int8_192x64, int, 4, 3, 64)      X(mma_int8_64x32, int, 4, 1, 32)
 // clang-format on
 
 namespace kiai::cuda::fused {
 
 inline constexpr int kMaxWgmmaStages = 16;
 inline constexpr int kMaxMmaStages = 4;
-inline constexpr int kBarrierBytes = 2 * kMaxWgmmaStages * 8;  // Before the stages, for wgmma.
+inline constexpr int kBarrierBytes = 384;  // Before the stages, for wgmma.
 
-// With three groups of warps that multiply, a fourth hands them its registers.
+// One warp loads the weights and two the inputs. With three groups of warps that multiply, the
+// loaders are a whole group too, so that they can hand over their registers.
+inline constexpr int kLoadingWarps = 3;
 KIAI_HOST_DEVICE constexpr int wgmma_threads(int warps) {
-  return 32 * (warps == 12 ? 16 : warps + 1);
+  return 32 * (warps == 12 ? 16 : warps + kLoadingWarps);
 }
 
 // Blocks that a multiprocessor's registers hold. A second lets the next layer load early.
-KIAI_HOST_DEVICE constexpr int wgmma_blocks(int fragments, int channels) {
-  return fragments * channels <= 64 ? 2 : 1;
+KIAI_HOST_DEVICE constexpr int wgmma_blocks(int warps, int channels) {
+  return warps * channels <= 512 ? 2 : 1;
 }
 
 // Offsets and sizes are in units. The weights come first, as [out / 8][slice][2][8 outs].
@@ -52,7 +56,9 @@ struct StageShape {
 
   KIAI_HOST_DEVICE constexpr int planes() const { return kernel == 1 ? 4 : 2; }
   KIAI_HOST_DEVICE constexpr int slices() const { return kernel == 1 ? 2 : kernel * kernel; }
-  KIAI_HOST_DEVICE constexpr int halo() const { return kernel / 2 * (pitch + 1); }
+  KIAI_HOST_DEVICE constexpr int reach() const { return kernel / 2 * (pitch + 1); }
+  // Whole lines of 128 bytes: a misaligned bulk copy is three times as slow.
+  KIAI_HOST_DEVICE constexpr int halo() const { return (reach() + 7) / 8 * 8; }
   KIAI_HOST_DEVICE constexpr int rows() const { return tile_cells + 2 * halo(); }
   KIAI_HOST_DEVICE constexpr int weight_units(int channels) const {
     return channels / 8 * slices() * kSliceUnits;
@@ -60,12 +66,21 @@ struct StageShape {
   KIAI_HOST_DEVICE constexpr int first_input() const { return weight_units(tile_channels); }
   // Where the cells that `slice` multiplies start.
   KIAI_HOST_DEVICE constexpr int input_of(int slice) const {
-    return first_input() +
-           (kernel == 1 ? slice * 2 * rows() : slice / kernel * pitch + slice % kernel);
+    return first_input() + (kernel == 1
+                                ? slice * 2 * rows()
+                                : halo() - reach() + slice / kernel * pitch + slice % kernel);
   }
-  KIAI_HOST_DEVICE constexpr int units() const {
-    return (first_input() + planes() * rows() + 7) / 8 * 8;
-  }
+  KIAI_HOST_DEVICE constexpr int units() const { return first_input() + planes() * rows(); }
+};
+
+// Tiles cover the strip in runs of cells. Where that saves work a run is one board, and its tiles
+// stop short of the zeros below it. Tiles that share their cells are neighbours, so that those are
+// read from memory once.
+struct Tiling {
+  int run_cells;
+  int tiles_along_run;
+  int tiles_across;
+  int count;
 };
 
 // A lane's accumulators are two columns of every eight. Output channels are dealt to the columns
@@ -79,12 +94,16 @@ KIAI_HOST_DEVICE constexpr int column_of(int channel) {
 // `int8` gets the later of those two again, in whole steps. See Int8Ranges.
 struct ConvArgs {
   Strip strip;
+  Strip input_strip;  // Its border may be wider.
+  Tiling tiling;
   const Unit* input;
   const Unit* weights;  // Each step's weights for all output channels, in turn.
   int kernel;
-  int steps;     // Stages that make one tile.
-  int stages;    // In the ring.
-  int channels;  // Padded.
+  int steps;         // Stages that make one tile.
+  int stages;        // In the ring.
+  int channels;      // Padded.
+  int lead;          // Steps by which each wgmma group runs ahead of the next.
+  bool leaves_room;  // Multiprocessors are idle, so the next kernel may start its loads at once.
 
   const float* sum_steps;  // For INT8 operands: what one unit of each channel's sum is worth.
   const float* bias;

@@ -5,11 +5,51 @@
 namespace kiai::cuda::fused {
 namespace {
 
-template <int Threads>
-__device__ void copy_units(std::uint32_t to, const Unit* from, int count) {
-  for (int i = threadIdx.x; i < count; i += Threads)
-    ptx::start_copy(to + i * sizeof(Unit), from + i);
-}
+// One thread's share of the copies that fill the ring, step after step.
+template <int Threads, int Kernel, int Cells, int Channels>
+class StageLoader {
+ public:
+  __device__ StageLoader(const ConvArgs& args, const StageShape& shape, const TileOrigin& origin)
+      : weights_(origin.weights + threadIdx.x),
+        input_(origin.input + threadIdx.x),
+        weight_step_(shape.weight_units(args.channels)),
+        plane_(args.input_strip.plane),
+        rows_(shape.rows()) {}
+
+  __device__ void copy_weights(std::uint32_t stage) {
+    copy<kWeights, kWeights>(stage, weights_, kWeights);
+    weights_ += weight_step_;
+  }
+
+  __device__ void copy_input(std::uint32_t stage) {
+#pragma unroll
+    for (int plane = 0; plane < kPlanes; ++plane, input_ += plane_) {
+      copy<Cells, kMostRows>(stage + (kWeights + plane * rows_) * sizeof(Unit), input_, rows_);
+    }
+  }
+
+ private:
+  static constexpr StageShape kLargest{Kernel, kLargestPitch, Cells, Channels};
+  static constexpr int kWeights = kLargest.first_input();
+  static constexpr int kMostRows = kLargest.rows();
+  static constexpr int kPlanes = kLargest.planes();
+
+  // `count` is from Least to Most, so few of the copies need a test.
+  template <int Least, int Most>
+  __device__ static void copy(std::uint32_t to, const Unit* from, int count) {
+#pragma unroll
+    for (int i = 0; i < Most; i += Threads) {
+      if (i + Threads > Least && i + static_cast<int>(threadIdx.x) >= count) break;
+      ptx::start_copy(to + (i + threadIdx.x) * sizeof(Unit), from + i);
+    }
+  }
+
+  const Unit* weights_;
+  const Unit* input_;
+  int weight_step_;
+  std::ptrdiff_t plane_;
+  int rows_;
+};
 
 // Waits for all but the newest `pending` groups. The instruction takes only a constant.
 __device__ void wait_for_all_but(int pending) {
@@ -20,8 +60,8 @@ __device__ void wait_for_all_but(int pending) {
 }
 
 template <int Kernel, class Sum, int Fragments, int N>
-__device__ void multiply_stage(Sum (&sums)[Fragments][N], StageShape shape, std::uint32_t stage) {
-  shape.kernel = Kernel;
+__device__ void multiply_stage(Sum (&sums)[Fragments][N], const StageShape& shape,
+                               std::uint32_t stage) {
   const int lane = threadIdx.x % 32;
   const int first_row = threadIdx.x / 32 * 16 * Fragments;
   const std::uint32_t cells =
@@ -50,57 +90,57 @@ __device__ void multiply_stage(Sum (&sums)[Fragments][N], StageShape shape, std:
   }
 }
 
-template <class Sum, int Warps, int Fragments, int Channels>
+template <int Kernel, class Sum, int Warps, int Fragments, int Channels>
 __device__ void convolve_with_mma(const ConvArgs& args) {
-  const StageShape shape{args.kernel, args.strip.pitch, 16 * Warps * Fragments, Channels};
+  constexpr int kCells = 16 * Warps * Fragments;
+  const StageShape shape{Kernel, args.input_strip.pitch, kCells, Channels};
   const TileOrigin origin(args, shape, blockIdx.x);
+  StageLoader<32 * Warps, Kernel, kCells, Channels> loader(args, shape, origin);
   const std::uint32_t ring = ptx::shared_address(ptx::shared_memory());
   const auto stage_at = [&](int slot) { return ring + slot * shape.units() * sizeof(Unit); };
-  const auto copy_weights = [&](int step, int slot) {
-    if (step >= args.steps) return;
-    copy_units<32 * Warps>(stage_at(slot), origin.weights(step), shape.first_input());
-  };
-  const auto copy_input = [&](int step, int slot) {
-    for (int plane = 0; plane < shape.planes() && step < args.steps; ++plane) {
-      copy_units<32 * Warps>(
-          stage_at(slot) + (shape.first_input() + plane * shape.rows()) * sizeof(Unit),
-          origin.input(step, plane), shape.rows());
-    }
-    ptx::commit_copies();
-  };
 
   // Weights do not depend on the layer before, so they load while it still runs.
   const int ahead = args.stages - 1;
-  for (int step = 0; step < ahead; ++step) copy_weights(step, step);
+#pragma unroll 1
+  for (int step = 0; step < min(ahead, args.steps); ++step) loader.copy_weights(stage_at(step));
+  ConvSums<Sum, Fragments, Channels, 16> tile_sums(
+      args, origin.cell + threadIdx.x / 32 * 16 * Fragments, origin.channel);
   ptx::wait_for_previous_kernel();
-  ptx::let_next_kernel_start();
-  for (int step = 0; step < ahead; ++step) copy_input(step, step);
+  if (args.leaves_room) ptx::let_next_kernel_start();
+#pragma unroll 1
+  for (int step = 0; step < ahead; ++step) {
+    if (step < args.steps) loader.copy_input(stage_at(step));
+    ptx::commit_copies();
+  }
 
-  ConvSums<Fragments, Channels, 16> tile_sums(args, origin.cell + threadIdx.x / 32 * 16 * Fragments,
-                                              origin.channel);
-  tile_sums.template compute<Sum>([&](auto& sums) {
+  tile_sums.compute([&](auto& sums) {
     int slot = 0;
     int free_slot = ahead;
+#pragma unroll 1
     for (int step = 0; step < args.steps; ++step) {
       wait_for_all_but(ahead - 1);
       __syncthreads();
-      copy_weights(step + ahead, free_slot);
-      copy_input(step + ahead, free_slot);
-      with_kernel_side<Sum>(args.kernel, [&](auto side) {
-        multiply_stage<decltype(side)::value>(sums, shape, stage_at(slot));
-      });
+      if (step + ahead < args.steps) {
+        loader.copy_weights(stage_at(free_slot));
+        loader.copy_input(stage_at(free_slot));
+      }
+      ptx::commit_copies();
+      multiply_stage<Kernel>(sums, shape, stage_at(slot));
       free_slot = slot;
       slot = slot == ahead ? 0 : slot + 1;
     }
+    ptx::let_next_kernel_start();
   });
 }
 
 }  // namespace
 
-#define KIAI_MMA_KERNEL(name, sum, warps, fragments, channels)  \
-  extern "C" __global__ void __launch_bounds__(32 * (warps), 2) \
-      name(const __grid_constant__ ConvArgs args) {             \
-    convolve_with_mma<sum, warps, fragments, channels>(args);   \
+#define KIAI_MMA_KERNEL(name, sum, warps, fragments, channels)                         \
+  extern "C" __global__ void __launch_bounds__(32 * (warps), 2)                        \
+      name(const __grid_constant__ ConvArgs args) {                                    \
+    with_kernel_side<sum>(args.kernel, [&](auto side) {                                \
+      convolve_with_mma<decltype(side)::value, sum, warps, fragments, channels>(args); \
+    });                                                                                \
   }
 KIAI_MMA_TILES(KIAI_MMA_KERNEL)
 

@@ -12,18 +12,30 @@ namespace kiai::cuda::fused {
 
 // One warp's fragments, whose first cells are FragmentStride apart. Each optional part is one pass
 // over all of them, so that its loads are under way together.
-template <int Fragments, int Channels, int FragmentStride>
+template <class Sum, int Fragments, int Channels, int FragmentStride>
 class ConvSums {
  public:
+  // It reads only constants, so it may come before the wait for the previous kernel.
   __device__ ConvSums(const ConvArgs& args, int first_cell, int first_channel)
-      : args_(args),
-        cell_(first_cell + threadIdx.x % 32 / 4),
-        channel_(first_channel + threadIdx.x % 4 * kUnitChannels) {}
+      : args_(args), channel_(first_channel + threadIdx.x % 4 * kUnitChannels) {
+    if constexpr (kAddsBiasFirst) load_bias();
+    if (args.norm_scale) {
+      ptx::prefetch(args.norm_scale + first_channel + threadIdx.x % Channels);
+      ptx::prefetch(args.norm_bias + first_channel + threadIdx.x % Channels);
+    }
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      const Strip::Place place = args.input_strip.place_of(first_cell + threadIdx.x % 32 / 4 +
+                                                           row / 2 * FragmentStride + row % 2 * 8);
+      cells_[row] = args.strip.cell_at(place);
+      point_rows_ |= args.strip.is_point(place) ? 1 << row : 0;
+    }
+  }
 
   // `multiply` adds the products to the array of Sum that it is given.
-  template <class Sum, class Multiply>
+  template <class Multiply>
   __device__ void compute(Multiply multiply) {
-    if constexpr (std::is_same_v<Sum, float>) {
+    if constexpr (kIsFloat) {
       add_terms();  // First, which hides their loads behind the wait for the first stage.
       multiply(sums_);
     } else {
@@ -34,39 +46,51 @@ class ConvSums {
 #pragma unroll
         for (int i = 0; i < Channels / 2; ++i) sums_[m][i] = static_cast<float>(whole[m][i]);
       }
-      multiply_by(args_.sum_steps);
+      for_each_unit([&](Eight& unit, At at) {
+        unit.scale(args_.sum_steps + at.channel, args_.bias + at.channel);
+      });
       add_terms();
     }
     finish();
   }
 
  private:
+  static constexpr bool kIsFloat = std::is_same_v<Sum, float>;
+  // A large tile has no registers for its skips on top of that.
+  static constexpr bool kAddsBiasFirst = kIsFloat && Fragments * Channels <= 128;
   static constexpr int kRows = 2 * Fragments;
 
   struct At {
     int row;
     int group;
-    int cell;
     int channel;
   };
 
+  __device__ void load_bias() {
+    for_each_unit([&](Eight& unit, At at) { unit = Eight::load(args_.bias + at.channel); });
+  }
+
+  __device__ void multiply_by(const float* factors) {
+    for_each_unit([&](Eight& unit, At at) { unit.multiply(Eight::load(factors + at.channel)); });
+  }
+
   __device__ void add_terms() {
     if (args_.skip) {
-      for_each_unit([&](Eight& unit, At at) { unit.add(Eight::load(unit_of(args_.skip, at))); });
+      for_each_unit([&](Eight& unit, At at) {
+        if constexpr (kIsFloat && !kAddsBiasFirst) unit = Eight::load(args_.bias + at.channel);
+        unit.add(Eight::load(unit_of(args_.skip, at)));
+      });
+    } else if constexpr (kIsFloat && !kAddsBiasFirst) {
+      load_bias();
     }
-    for_each_unit([&](Eight& unit, At at) { unit.add(Eight::load(args_.bias + at.channel)); });
     if (!args_.board_bias.data) return;
     for_each_unit([&](Eight& unit, At at) {
-      const int board = min(at.cell / args_.strip.board_cells, args_.strip.boards - 1);
+      const int board = args_.strip.by_board_cells.divide(max(cells_[at.row], 0));
       unit.add(Eight::load(args_.board_bias.of(board) + at.channel));
     });
   }
 
   __device__ void finish() {
-#pragma unroll
-    for (int row = 0; row < kRows; ++row) {
-      is_point_[row] = args_.strip.place_of(cell_of(row)).point >= 0;
-    }
     activate_all(args_.activation);
     if (args_.gate) {
       for_each_unit(
@@ -87,13 +111,14 @@ class ConvSums {
     if (args_.int8) store_int8();
   }
 
-  __device__ int cell_of(int row) const { return cell_ + row / 2 * FragmentStride + row % 2 * 8; }
+  __device__ std::uint32_t point_mask(At at) const { return 0 - (point_rows_ >> at.row & 1); }
 
-  template <class T>
+  // A row that is off the strip takes the zeros before the plane. An int is enough, and is cheaper.
+  template <int InUnit = kUnitChannels, class T>
   __device__ T* unit_of(T* tensor, At at) const {
-    T* first = tensor + channel_ / kUnitChannels * args_.strip.plane + cell_;
-    return first + at.group * (kChannelGroup / kUnitChannels) * args_.strip.plane +
-           (at.cell - cell_);
+    const int plane = static_cast<int>(args_.strip.plane);
+    return tensor + (static_cast<int>(channel_ / InUnit) * plane +
+                     at.group * (kChannelGroup / InUnit) * plane + cells_[at.row]);
   }
 
   template <class Visit>
@@ -106,15 +131,11 @@ class ConvSums {
         Eight unit;
 #pragma unroll
         for (int i = 0; i < kUnitChannels; ++i) unit.values[i] = first[4 * (i / 2) + i % 2];
-        visit(unit, At{row, group, cell_of(row), channel_ + group * kChannelGroup});
+        visit(unit, At{row, group, static_cast<int>(channel_) + group * kChannelGroup});
 #pragma unroll
         for (int i = 0; i < kUnitChannels; ++i) first[4 * (i / 2) + i % 2] = unit.values[i];
       }
     }
-  }
-
-  __device__ void multiply_by(const float* factors) {
-    for_each_unit([&](Eight& unit, At at) { unit.multiply(Eight::load(factors + at.channel)); });
   }
 
   __device__ void activate_all(DeviceActivation activation) {
@@ -122,35 +143,37 @@ class ConvSums {
     for (auto& fragment : sums_) activate(activation, fragment);
   }
 
+  // The border is written too, as zeros, because the cache must fetch a sector to write half of it.
   __device__ void store(Unit* tensor) {
-    for_each_unit([&](const Eight& unit, At at) {
-      if (is_point_[at.row]) unit.store(unit_of(tensor, at));
-    });
+    for_each_unit(
+        [&](const Eight& unit, At at) { unit.store(unit_of(tensor, at), point_mask(at)); });
   }
 
   __device__ void store_int8() {
     multiply_by(args_.int8_factors);
     for_each_unit([&](const Eight& unit, At at) {
-      Unit* to = args_.int8 + at.channel / (2 * kUnitChannels) * args_.strip.plane + at.cell;
-      if (is_point_[at.row]) unit.store_int8(reinterpret_cast<uint2*>(to) + threadIdx.x % 2);
+      Unit* to = unit_of<2 * kUnitChannels>(args_.int8, at);
+      unit.store_int8(reinterpret_cast<uint2*>(to) + threadIdx.x % 2, point_mask(at));
     });
   }
 
   __device__ void write_results(const Eight& unit, At at) const {
-    const Strip::Place place = args_.strip.place_of(at.cell);
+    if (point_mask(at) == 0 || at.channel >= args_.result_channels) return;
+    const Strip& strip = args_.strip;
+    const Strip::Place place = strip.place_of(cells_[at.row]);
+    float* results = args_.results.of(place.board) + place.y * strip.width + place.x;
 #pragma unroll
     for (int i = 0; i < kUnitChannels; ++i) {
-      if (place.point < 0 || at.channel + i >= args_.result_channels) return;
-      args_.results.of(place.board)[(at.channel + i) * args_.strip.area() + place.point] =
-          unit.values[i];
+      if (at.channel + i >= args_.result_channels) return;
+      results[(at.channel + i) * strip.area()] = unit.values[i];
     }
   }
 
   const ConvArgs& args_;
-  int cell_;
-  int channel_;
+  unsigned channel_;
+  int cells_[kRows] = {};  // On the output's strip.
+  std::uint32_t point_rows_ = 0;
   float sums_[Fragments][Channels / 2] = {};
-  bool is_point_[kRows] = {};
 };
 
 // Calls `body` with the kernel's side as a compile-time constant.
@@ -163,29 +186,22 @@ __device__ void with_kernel_side(int kernel, Body body) {
   body(std::integral_constant<int, 3>());
 }
 
-// Tiles that share their cells are neighbours, so that those are read from memory once.
 struct TileOrigin {
-  __device__ TileOrigin(const ConvArgs& args, const StageShape& shape, int tile)
-      : cell(tile / (args.channels / shape.tile_channels) * shape.tile_cells),
-        channel(tile % (args.channels / shape.tile_channels) * shape.tile_channels),
-        args_(args),
-        shape_(shape) {}
-
-  __device__ const Unit* weights(int step) const {
-    return args_.weights + step * shape_.weight_units(args_.channels) +
-           shape_.weight_units(channel);
-  }
-  __device__ const Unit* input(int step, int plane) const {
-    return args_.input + (step * shape_.planes() + plane) * args_.strip.plane + cell -
-           shape_.halo();
+  __device__ TileOrigin(const ConvArgs& args, const StageShape& shape, unsigned tile) {
+    const Tiling& tiling = args.tiling;
+    const unsigned along = tile / tiling.tiles_across;
+    const unsigned run = along / tiling.tiles_along_run;
+    cell = run * tiling.run_cells + (along - run * tiling.tiles_along_run) * shape.tile_cells;
+    channel = (tile - along * tiling.tiles_across) * shape.tile_channels;
+    weights = args.weights + shape.weight_units(channel);
+    input = args.input + cell - shape.halo();
   }
 
   int cell;
   int channel;
-
- private:
-  const ConvArgs& args_;
-  const StageShape& shape_;
+  // Of its first step.
+  const Unit* weights;
+  const Unit* input;
 };
 
 }  // namespace kiai::cuda::fused

@@ -1,4 +1,4 @@
-// The fused convolution for Hopper. One thread streams stages with the copy engine, and groups of
+// The fused convolution for Hopper. Three threads stream stages with the copy engine, and groups of
 // four warps multiply them. The grid is persistent, so a tile loads while the one before it ends.
 #include "backend/cuda/kernels/conv_sums.cuh"
 #include "backend/cuda/kernels/hopper_ptx.cuh"
@@ -14,12 +14,20 @@ class StageRing {
         stages_(stages),
         stage_bytes_(stage_units * sizeof(Unit)) {}
 
+  // By one warp.
   __device__ void initialize(int reading_warps) const {
-    for (int slot = 0; slot < stages_; ++slot) {
-      ptx::init_barrier(arrived(slot), 1);
+    const int slot = threadIdx.x % 32;
+    if (slot < stages_) {
+      ptx::init_barrier(arrived(slot), kLoadingWarps);
       ptx::init_barrier(consumed(slot), reading_warps);
     }
+    if (slot < 3) ptx::init_barrier(under_way(slot), 4);
     ptx::fence_async_proxy();
+  }
+
+  // Completes once, when that group has its lead over the next.
+  __device__ std::uint32_t under_way(int group) const {
+    return arrived(kMaxWgmmaStages) + 8 * group;
   }
 
   __device__ std::uint32_t stage() const { return start_ + kBarrierBytes + slot_ * stage_bytes_; }
@@ -47,50 +55,64 @@ class StageRing {
   std::uint32_t lap_ = 0;
 };
 
-__device__ int tile_count(const ConvArgs& args, const StageShape& shape) {
-  return (args.strip.cells() + shape.tile_cells - 1) / shape.tile_cells *
-         (args.channels / shape.tile_channels);
+// Weights do not depend on the layer before, so they load while it still runs.
+__device__ void stream_weights(const ConvArgs& args, const StageShape& shape) {
+  const int bytes = shape.first_input() * sizeof(Unit);
+  const int step_units = shape.weight_units(args.channels);
+  StageRing ring(args.stages, shape.units());
+  for (int tile = blockIdx.x; tile < args.tiling.count; tile += gridDim.x) {
+    const Unit* from = TileOrigin(args, shape, tile).weights;
+#pragma unroll 1
+    for (int step = 0; step < args.steps; ++step, from += step_units, ring.advance()) {
+      ring.wait_until_free();
+      ptx::expect_bytes(ring.arrived(), bytes);
+      ptx::start_bulk_copy(ring.stage(), from, bytes, ring.arrived());
+    }
+  }
 }
 
-__device__ void stream_stages(const ConvArgs& args, const StageShape& shape) {
-  const int weight_bytes = shape.first_input() * sizeof(Unit);
-  const int plane_bytes = shape.rows() * sizeof(Unit);
-  const auto send_weights = [&](const StageRing& ring, const TileOrigin& origin, int step) {
-    ptx::expect_bytes(ring.arrived(), weight_bytes + shape.planes() * plane_bytes);
-    ptx::start_bulk_copy(ring.stage(), origin.weights(step), weight_bytes, ring.arrived());
-  };
-
-  // Weights do not depend on the layer before, so they load while it still runs.
-  StageRing ring(args.stages, shape.units());
-  int sent_early = min(args.stages, args.steps);
-  StageRing early = ring;
-  for (int step = 0; step < sent_early; ++step, early.advance()) {
-    send_weights(early, TileOrigin(args, shape, blockIdx.x), step);
+// The loaders are some stages ahead, which is time enough to fetch it from the card's memory.
+__device__ void prefetch_skip(const ConvArgs& args, const StageShape& shape,
+                              const TileOrigin& origin, int first_plane) {
+  if (!args.skip || args.strip.pitch != args.input_strip.pitch) return;
+  const Unit* first = args.skip + origin.channel / kUnitChannels * args.strip.plane + origin.cell;
+#pragma unroll 1
+  for (int plane = first_plane; plane < shape.tile_channels / kUnitChannels; plane += 2) {
+    ptx::start_bulk_prefetch(first + plane * args.strip.plane, shape.tile_cells * sizeof(Unit));
   }
-  ptx::wait_for_previous_kernel();
+}
 
-  const int tiles = tile_count(args, shape);
-  for (int tile = blockIdx.x; tile < tiles; tile += gridDim.x, sent_early = 0) {
+// Every other plane. Starting a copy takes a thread 60 clocks, and a small tile's step only 200.
+__device__ void stream_inputs(const ConvArgs& args, const StageShape& shape, int first_plane) {
+  const int bytes = shape.rows() * sizeof(Unit);
+  const int offset = shape.first_input() * sizeof(Unit) + first_plane * bytes;
+  const int copies = shape.planes() / 2;
+  StageRing ring(args.stages, shape.units());
+  for (int tile = blockIdx.x; tile < args.tiling.count; tile += gridDim.x) {
     const TileOrigin origin(args, shape, tile);
+    const Unit* from = origin.input + first_plane * args.input_strip.plane;
+    if (tile >= static_cast<int>(gridDim.x)) prefetch_skip(args, shape, origin, first_plane);
+    ptx::wait_for_previous_kernel();
+    if (args.leaves_room) ptx::let_next_kernel_start();
+#pragma unroll 1
     for (int step = 0; step < args.steps; ++step, ring.advance()) {
-      if (step >= sent_early) {
-        ring.wait_until_free();
-        send_weights(ring, origin, step);
-      }
-      for (int plane = 0; plane < shape.planes(); ++plane) {
-        ptx::start_bulk_copy(ring.stage() + weight_bytes + plane * plane_bytes,
-                             origin.input(step, plane), plane_bytes, ring.arrived());
+      ring.wait_until_free();
+      ptx::expect_bytes(ring.arrived(), copies * bytes);
+#pragma unroll 1
+      for (int copy = 0; copy < copies; ++copy, from += 2 * args.input_strip.plane) {
+        ptx::start_bulk_copy(ring.stage() + offset + 2 * copy * bytes, from, bytes, ring.arrived());
       }
     }
   }
   ptx::let_next_kernel_start();
 }
 
-// Each stage is issued before the one before it ends. The compiler runs wgmma one at a time unless
-// a stage's instructions are free of branches, hence the template.
-template <int Kernel, class Sum, int Fragments, int N>
+// A group that is alone issues each stage before the one before it ends. Several keep the tensor
+// cores busy between them, and so hand a stage back sooner. The compiler runs wgmma one at a time
+// unless a stage's instructions are free of branches, hence the template on the kernel.
+template <int Kernel, bool IsAlone, class Sum, int Fragments, int N>
 __device__ void multiply_stages(Sum (&sums)[Fragments][N], const ConvArgs& args, StageShape shape,
-                                StageRing& ring, int first_row) {
+                                StageRing& ring, int group, int lead) {
   shape.kernel = Kernel;
   const auto release = [](std::uint32_t barrier) {
     if (threadIdx.x % 32 == 0) ptx::arrive(barrier);
@@ -102,43 +124,50 @@ __device__ void multiply_stages(Sum (&sums)[Fragments][N], const ConvArgs& args,
 #pragma unroll 1
   do {
     ring.wait_until_full();
-    const std::uint64_t cells = ptx::matrix_descriptor(ring.stage(), shape.rows()) + first_row;
-    const std::uint64_t weights =
-        ptx::matrix_descriptor(ring.stage(), 8, shape.slices() * StageShape::kSliceUnits);
+    const std::uint32_t stage = ring.stage();
+    const ptx::Matrix cells = ptx::Matrix::at(stage, shape.rows()) + 64 * Fragments * group;
+    const ptx::Matrix weights = ptx::Matrix::at(stage, 8, shape.slices() * StageShape::kSliceUnits);
     ptx::wgmma_begin();
 #pragma unroll
     for (int slice = 0; slice < shape.slices(); ++slice) {
 #pragma unroll
       for (int m = 0; m < Fragments; ++m) {
-        ptx::wgmma(sums[m], cells + (shape.input_of(slice) + 64 * m),
-                   weights + slice * StageShape::kSliceUnits);
+        ptx::wgmma(sums[m], (cells + (shape.input_of(slice) + 64 * m)).descriptor(),
+                   (weights + slice * StageShape::kSliceUnits).descriptor());
       }
     }
     ptx::wgmma_commit();
-    ptx::wgmma_wait<1>();
-    if (step > 0) release(previous);
-    previous = ring.consumed();
+    if constexpr (IsAlone) {
+      ptx::wgmma_wait<1>();
+      if (step > 0) release(previous);
+      previous = ring.consumed();
+    } else {
+      ptx::wgmma_wait<0>();
+      release(ring.consumed());
+      if (step + 1 == lead) release(ring.under_way(group));
+    }
     ring.advance();
   } while (++step < args.steps);
   ptx::wgmma_wait<0>();
 #pragma unroll
   for (auto& fragment : sums) ptx::pin_registers(fragment);
-  release(previous);
+  if constexpr (IsAlone) release(previous);
 }
 
-template <class Sum, int Fragments, int Channels>
+// Groups start in turn and stay out of step, so that one stores its sums while the others multiply.
+template <class Sum, int Warps, int Fragments, int Channels>
 __device__ void multiply_tiles(const ConvArgs& args, const StageShape& shape, int group) {
   StageRing ring(args.stages, shape.units());
-  const int first_row = group * 64 * Fragments;
-  const int tiles = tile_count(args, shape);
-  ptx::wait_for_previous_kernel();
-  for (int tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+  int lead = args.lead;
+  for (int tile = blockIdx.x; tile < args.tiling.count; tile += gridDim.x, lead = 0) {
     const TileOrigin origin(args, shape, tile);
-    ConvSums<Fragments, Channels, 64> tile_sums(
-        args, origin.cell + first_row + threadIdx.x / 32 % 4 * 16, origin.channel);
-    tile_sums.template compute<Sum>([&](auto& sums) {
+    ConvSums<Sum, Fragments, Channels, 64> tile_sums(
+        args, origin.cell + 64 * Fragments * group + threadIdx.x / 32 % 4 * 16, origin.channel);
+    ptx::wait_for_previous_kernel();
+    tile_sums.compute([&](auto& sums) {
+      if (lead > 0 && group > 0) ptx::wait_barrier(ring.under_way(group - 1), 0);
       with_kernel_side<Sum>(args.kernel, [&](auto side) {
-        multiply_stages<decltype(side)::value>(sums, args, shape, ring, first_row);
+        multiply_stages<decltype(side)::value, Warps == 4>(sums, args, shape, ring, group, lead);
       });
     });
   }
@@ -147,28 +176,30 @@ __device__ void multiply_tiles(const ConvArgs& args, const StageShape& shape, in
 template <class Sum, int Warps, int Fragments, int Channels>
 __device__ void convolve_with_wgmma(const ConvArgs& args) {
   constexpr bool kMovesRegisters = wgmma_threads(Warps) == 32 * (Warps + 4);
-  const StageShape shape{args.kernel, args.strip.pitch, 16 * Warps * Fragments, Channels};
-  if (threadIdx.x == 32 * Warps) StageRing(args.stages, shape.units()).initialize(Warps);
+  const StageShape shape{args.kernel, args.input_strip.pitch, 16 * Warps * Fragments, Channels};
+  // The shuffle tells the compiler that the index is the same across a warp.
+  const int warp = __shfl_sync(ptx::kAllLanes, threadIdx.x / 32, 0);
+  if (warp == Warps) StageRing(args.stages, shape.units()).initialize(Warps);
   __syncthreads();
 
-  // The shuffle tells the compiler that the index is the same across a warp.
-  const int group = __shfl_sync(ptx::kAllLanes, threadIdx.x / 128, 0);
-  if (group == Warps / 4) {
-    if constexpr (kMovesRegisters) ptx::lower_register_limit<32>();
-    if (threadIdx.x == 32 * Warps) stream_stages(args, shape);
-  } else {
+  if (warp < Warps) {
     if constexpr (kMovesRegisters) ptx::raise_register_limit<160>();
-    multiply_tiles<Sum, Fragments, Channels>(args, shape, group);
+    multiply_tiles<Sum, Warps, Fragments, Channels>(args, shape, warp / 4);
+  } else {
+    if constexpr (kMovesRegisters) ptx::lower_register_limit<32>();
+    if (warp >= Warps + kLoadingWarps || !ptx::is_elected()) return;
+    if (warp == Warps) return stream_weights(args, shape);
+    stream_inputs(args, shape, warp - Warps - 1);
   }
 }
 
 }  // namespace
 
-#define KIAI_WGMMA_KERNEL(name, sum, warps, fragments, channels)                  \
-  extern "C" __global__ void __launch_bounds__(wgmma_threads(warps),              \
-                                               wgmma_blocks(fragments, channels)) \
-      name(const __grid_constant__ ConvArgs args) {                               \
-    convolve_with_wgmma<sum, warps, fragments, channels>(args);                   \
+#define KIAI_WGMMA_KERNEL(name, sum, warps, fragments, channels)              \
+  extern "C" __global__ void __launch_bounds__(wgmma_threads(warps),          \
+                                               wgmma_blocks(warps, channels)) \
+      name(const __grid_constant__ ConvArgs args) {                           \
+    convolve_with_wgmma<sum, warps, fragments, channels>(args);               \
   }
 KIAI_WGMMA_TILES(KIAI_WGMMA_KERNEL)
 

@@ -12,7 +12,7 @@ __device__ void activate(DeviceActivation activation, float (&values)[N]) {
   if (activation == DeviceActivation::kIdentity) return;
   if (activation == DeviceActivation::kRelu) {
 #pragma unroll
-    for (float& x : values) x = x < 0 ? 0 : x;  // Keeps a NaN.
+    for (float& x : values) x = ptx::relu(x);
     return;
   }
   // With e = exp(x), Mish's gate is e (e + 2) / (e (e + 2) + 2) and SiLU's is e / (e + 1). Both are
@@ -45,13 +45,14 @@ struct Eight {
     return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
   }
 
-  __device__ void store(Unit* to) const {
-    const auto pair = [&](int i) { return ptx::pack_halves(values[i], values[i + 1]); };
+  // Only the bits of `keep` survive in each word.
+  __device__ void store(Unit* to, std::uint32_t keep = ~0U) const {
+    const auto pair = [&](int i) { return keep & ptx::pack_halves(values[i], values[i + 1]); };
     *reinterpret_cast<uint4*>(to) = {pair(0), pair(2), pair(4), pair(6)};
   }
 
   // Rounds to whole numbers within +-127, and fills half a unit.
-  __device__ void store_int8(uint2* to) const {
+  __device__ void store_int8(uint2* to, std::uint32_t keep) const {
     // A float this large has no fraction, so its low byte is the rounded value. The conversion
     // instruction is four times as slow.
     constexpr float kRounder = 3 << 22;
@@ -62,7 +63,7 @@ struct Eight {
       return __byte_perm(__byte_perm(byte(i), byte(i + 1), 0x40),
                          __byte_perm(byte(i + 2), byte(i + 3), 0x40), 0x5410);
     };
-    *to = {word(0), word(4)};
+    *to = {keep & word(0), keep & word(4)};
   }
 
   __device__ void add(const Eight& other) {
@@ -78,6 +79,11 @@ struct Eight {
   __device__ void multiply(float factor) {
 #pragma unroll
     for (float& value : values) value *= factor;
+  }
+
+  __device__ void raise_to(const Eight& other) {
+#pragma unroll
+    for (int i = 0; i < kUnitChannels; ++i) values[i] = fmaxf(values[i], other.values[i]);
   }
 
   __device__ void scale(const float* factors, const float* bias) {

@@ -5,6 +5,14 @@
 
 namespace kiai::cuda::ptx {
 
+// True in one lane of the warp. The compiler then knows that it is alone, and starts copies faster.
+__device__ inline bool is_elected() {
+  std::uint32_t is_it = 0;
+  asm volatile("{\n.reg .pred it;\nelect.sync _|it, 0xffffffff;\nselp.u32 %0, 1, 0, it;\n}"
+               : "=r"(is_it));
+  return is_it != 0;
+}
+
 __device__ inline void init_barrier(std::uint32_t barrier, int arrivals) {
   asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
 }
@@ -40,6 +48,11 @@ __device__ inline void start_bulk_copy(std::uint32_t to, const void* from, int b
           "r"(to),
       "l"(from), "r"(bytes), "r"(barrier)
       : "memory");
+}
+
+// Into the second-level cache.
+__device__ inline void start_bulk_prefetch(const void* from, int bytes) {
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
 }
 
 // Makes this thread's ordinary stores visible to wgmma and the copy engine.
@@ -102,25 +115,24 @@ __device__ void pin_registers(int (&sums)[N]) {
   ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
 #define KIAI_NAMES_48 KIAI_NAMES_32 \
   ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-#define KIAI_NAMES_64 KIAI_NAMES_48 \
-  ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+#define KIAI_NAMES_52 KIAI_NAMES_48 \
+  ", %48, %49, %50, %51"
+#define KIAI_NAMES_64 KIAI_NAMES_52 \
+  ", %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
 #define KIAI_NAMES_96 KIAI_NAMES_64 \
   ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, " \
   "%81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
 #define KIAI_NAMES_100 KIAI_NAMES_96 \
   ", %96, %97, %98, %99"
-#define KIAI_NAMES_128 KIAI_NAMES_100 \
-  ", %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, " \
-  "%114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 #define KIAI_SUMS_4(c, i) c(sums[i]), c(sums[(i) + 1]), c(sums[(i) + 2]), c(sums[(i) + 3])
 #define KIAI_SUMS_16(c, i) \
   KIAI_SUMS_4(c, i), KIAI_SUMS_4(c, (i) + 4), KIAI_SUMS_4(c, (i) + 8), KIAI_SUMS_4(c, (i) + 12)
 #define KIAI_SUMS_32(c, i) KIAI_SUMS_16(c, i), KIAI_SUMS_16(c, (i) + 16)
 #define KIAI_SUMS_48(c, i) KIAI_SUMS_32(c, i), KIAI_SUMS_16(c, (i) + 32)
+#define KIAI_SUMS_52(c, i) KIAI_SUMS_48(c, i), KIAI_SUMS_4(c, (i) + 48)
 #define KIAI_SUMS_64(c, i) KIAI_SUMS_32(c, i), KIAI_SUMS_32(c, (i) + 32)
 #define KIAI_SUMS_96(c, i) KIAI_SUMS_64(c, i), KIAI_SUMS_32(c, (i) + 64)
 #define KIAI_SUMS_100(c, i) KIAI_SUMS_96(c, i), KIAI_SUMS_4(c, (i) + 96)
-#define KIAI_SUMS_128(c, i) KIAI_SUMS_64(c, i), KIAI_SUMS_64(c, (i) + 64)
 
 // sums (64 x N) += a (64 x 16) * b (16 x N). In warp w, lane l holds row
 // 16 w + l / 4 + 8 (i / 2 % 2) and column 8 (i / 4) + 2 (l % 4) + i % 2 as sums[i]. With int sums the
@@ -142,10 +154,10 @@ KIAI_WGMMA(8, 4, "%4, %5")
 KIAI_WGMMA(32, 16, "%16, %17")
 KIAI_WGMMA(64, 32, "%32, %33")
 KIAI_WGMMA(96, 48, "%48, %49")
+KIAI_WGMMA(104, 52, "%52, %53")
 KIAI_WGMMA(128, 64, "%64, %65")
 KIAI_WGMMA(192, 96, "%96, %97")
 KIAI_WGMMA(200, 100, "%100, %101")
-KIAI_WGMMA(256, 128, "%128, %129")
 // clang-format on
 
 }  // namespace kiai::cuda::ptx

@@ -46,11 +46,19 @@ __device__ float max_of_lanes(float value) {
   return value;
 }
 
-// Describes to wgmma an unswizzled operand, made of blocks of 8 rows of 16 bytes. The strides, from
-// one block to the next deeper one and to the next 8 rows, count units of 16 bytes.
-__device__ inline std::uint64_t matrix_descriptor(std::uint32_t address, int depth_stride,
-                                                  std::uint64_t row_stride = 8) {
-  return (address >> 4) | (depth_stride << 16) | (row_stride << 32);
-}
+// An unswizzled operand of wgmma, made of blocks of 8 rows of 16 bytes. Strides and offsets count
+// units of 16 bytes. The halves stay apart because a sum in 64 bits delays each product.
+struct Matrix {
+  // The strides lead from one block to the next deeper one, and to the next 8 rows.
+  __device__ static Matrix at(std::uint32_t address, int depth_stride, int row_stride = 8) {
+    return {(address >> 4) + (depth_stride << 16), static_cast<std::uint32_t>(row_stride)};
+  }
+
+  __device__ Matrix operator+(int units) const { return {low + units, high}; }
+  __device__ std::uint64_t descriptor() const { return std::uint64_t{high} << 32 | low; }
+
+  std::uint32_t low;
+  std::uint32_t high;
+};
 
 }  // namespace kiai::cuda::ptx

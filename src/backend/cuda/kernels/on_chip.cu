@@ -6,8 +6,6 @@
 namespace kiai::cuda::on_chip {
 namespace {
 
-using Unit = SharedMemory::Unit;
-
 // Where the boards lie on a strip.
 struct Strip {
   __device__ explicit Strip(const BatchIo& io)
@@ -27,26 +25,30 @@ struct Strip {
   int board_cells;
 };
 
-// 128 threads that take a few boards through every step.
+// The threads that take a few boards through every step. Each warp has 16 channels.
+template <int Channels, int Cells>
 class Group {
  public:
-  __device__ Group(const Args& args, SharedMemory& shared, int index, int first_board)
+  __device__ Group(const Args& args, SharedMemory<Channels>& shared, int warpgroup, int first_board)
       : args_(args),
         shared_(shared),
         ring_(shared),
-        memory_(shared.groups[index]),
+        memory_(shared.groups[warpgroup * kWarpgroupChannels / Channels]),
         strip_(args.io),
-        index_(index),
+        index_(warpgroup * kWarpgroupChannels / Channels),
+        first_channel_(warpgroup * kWarpgroupChannels % Channels),
         first_board_(first_board),
         boards_(min(args.boards_per_group, args.io.boards - first_board)) {}
 
   __device__ void run() {
+    float2 next_bias = bias_of(0);
     load_inputs();
     for (int i = 0; i < args_.step_count; ++i) {
       ptx::fence_async_proxy();
       sync();
       const Step& step = args_.steps[i];
-      const float* bias = args_.biases + i * kChannels;
+      const float bias[2] = {next_bias.x, next_bias.y};
+      next_bias = bias_of(min(i + 1, args_.step_count - 1));
       if (step.kind == Step::Kind::kConv) {
         convolve(step, bias);
       } else if (step.kind == Step::Kind::kDense) {
@@ -58,6 +60,8 @@ class Group {
   }
 
  private:
+  static constexpr int kGroupThreads = Layout{Channels}.group_threads;
+
   __device__ static int thread() { return threadIdx.x % kGroupThreads; }
   __device__ static int warp() { return thread() / 32; }
   __device__ static int lane() { return threadIdx.x % 32; }
@@ -66,6 +70,11 @@ class Group {
   __device__ static int cell_of(int i) { return 8 * (i / 4) + 2 * (lane() % 4) + i % 2; }
 
   __device__ void sync() const { ptx::sync_threads(1 + index_, kGroupThreads); }
+
+  __device__ float2 bias_of(int step) const {
+    const float* bias = args_.biases + step * Channels;
+    return {bias[channel_of(0)], bias[channel_of(2)]};
+  }
 
   __device__ __half& vector_at(int vector, int channel, int board) const {
     return reinterpret_cast<__half*>(
@@ -76,11 +85,21 @@ class Group {
     return args_.io.outputs + std::size_t(first_board_ + board) * args_.io.output_floats;
   }
 
-  __device__ void load_inputs() const {
-    if (thread() < kSpatialSlots * kGuardUnits) {
-      memory_[thread() / kGuardUnits * kSpatialUnits + thread() % kGuardUnits] = {};
+  // The taps above a plane's first row read the end of the plane before it. Layers zero that
+  // themselves, unless they stop short of it.
+  __device__ void clear_guards() const {
+    constexpr int kSpatialUnits = Layout{Channels}.spatial_units;
+    constexpr int kPlanes = Cells < kStripCells ? Channels / 8 : 1;
+    for (int i = thread(); i < kSpatialSlots * kPlanes * kGuardUnits; i += kGroupThreads) {
+      const int guard = i / kGuardUnits;
+      memory_[guard / kPlanes * kSpatialUnits + guard % kPlanes * kStripCells + i % kGuardUnits] =
+          {};
     }
-    for (int cell = thread(); cell < kCells; cell += kGroupThreads) {
+  }
+
+  __device__ void load_inputs() const {
+    clear_guards();
+    for (int cell = thread(); cell < Cells; cell += kGroupThreads) {
       const int board = cell / strip_.board_cells;
       const int point = strip_.point_in(cell);
       const bool is_point = board < boards_ && point >= 0;
@@ -88,48 +107,56 @@ class Group {
           is_point ? args_.io.points[(first_board_ + board) * strip_.area + point] : 0;
 #pragma unroll
       for (int chunk = 0; chunk < 4; ++chunk) {
-        reinterpret_cast<uint4&>(memory_[args_.planes + chunk * kCells + cell]) =
+        reinterpret_cast<uint4&>(memory_[args_.planes + chunk * kStripCells + cell]) =
             ptx::expand_bits(planes >> (8 * chunk));
       }
     }
     const int count = args_.io.global_count;
-    for (int i = thread(); i < kMaxBoards * kChannels; i += kGroupThreads) {
-      const int board = i / kChannels;
-      const int channel = i % kChannels;
+    for (int i = thread(); i < kMaxBoards * Channels; i += kGroupThreads) {
+      const int board = i / Channels;
+      const int channel = i % Channels;
       const bool is_given = board < boards_ && channel < count;
       vector_at(args_.globals, channel, board) =
           is_given ? args_.io.globals[(first_board_ + board) * count + channel] : 0.0F;
     }
   }
 
-  // The offset of the columns that tile number `tile` multiplies.
-  __device__ int tile_offset(const Step& step, int tile) const {
-    if (step.tiles == 9) return (tile / 3 - 1) * (strip_.width + 1) + tile % 3 - 1;
-    return tile * step.depth_steps * 2 * kMaxBoards;
+  // The offset of the columns that a tap multiplies.
+  __device__ int tap_offset(const Step& step, int tap) const {
+    return step.taps == 9 ? (tap / 3 - 1) * (strip_.width + 1) + tap % 3 - 1 : 0;
   }
+
+  // From one plane of a tensor to the next, for a step with that many sums.
+  template <int N>
+  static constexpr int kStride = 2 * N == kMaxBoards ? kMaxBoards : kStripCells;
 
   // sums += weights * input, with each tile issued before the one before it ends. The compiler
   // runs wgmma one at a time unless each tile's instructions are free of branches.
   template <int DepthSteps, int N>
   __device__ void multiply_tiles(float (&sums)[N], const Step& step) {
-    constexpr int kColumns = 2 * N;
-    const std::uint64_t input =
-        ptx::matrix_descriptor(ptx::shared_address(&memory_[step.input]), kColumns);
-    int tile = 0;
+    constexpr int kDepthStepUnits = Layout{Channels}.depth_step_units;
+    const ptx::Matrix input =
+        ptx::Matrix::at(ptx::shared_address(&memory_[step.input]), kStride<N>);
+    int tap = 0;
+    int piece = 0;
     ptx::pin_registers(sums);
 #pragma unroll 1
     do {
-      const std::uint64_t columns = input + tile_offset(step, tile);
-      const std::uint64_t weights = ptx::matrix_descriptor(ring_.receive(), kChannels);
+      const ptx::Matrix columns =
+          input + (tap_offset(step, tap) + piece * DepthSteps * 2 * kStride<N>);
+      const ptx::Matrix weights = ptx::Matrix::at(ring_.receive(), Channels) + first_channel_;
       ptx::wgmma_begin();
 #pragma unroll
       for (int k = 0; k < DepthSteps; ++k) {
-        ptx::wgmma(sums, weights + k * kDepthStepUnits, columns + k * 2 * kColumns);
+        ptx::wgmma(sums, (weights + k * kDepthStepUnits).descriptor(),
+                   (columns + k * 2 * kStride<N>).descriptor());
       }
       ptx::wgmma_commit();
       ptx::wgmma_wait<1>();
-      if (tile > 0) ring_.release(2);
-    } while (++tile < step.tiles);
+      if (tap + piece > 0) ring_.release(2);
+      piece = piece + 1 < step.pieces ? piece + 1 : 0;
+      tap += piece == 0 ? 1 : 0;
+    } while (tap < step.taps);
     ptx::wgmma_wait<0>();
     ptx::pin_registers(sums);
     ring_.release(1);
@@ -146,9 +173,9 @@ class Group {
   // Adds the skip, activates and stores. The result may overwrite the step's own input.
   template <bool Spatial, int N>
   __device__ void store(float (&sums)[N], const Step& step) const {
-    const int row = (2 * warp() + lane() / 8 % 2) * 2 * N + lane() % 8;
+    const int row = (2 * warp() + lane() / 8 % 2) * kStride<N> + lane() % 8;
     const auto address = [&](int tensor, int fragment) {
-      return ptx::shared_address(&memory_[tensor + row]) + fragment * 8 * kUnitBytes;
+      return ptx::shared_address(&memory_[tensor + row]) + fragment * 8 * sizeof(Unit);
     };
     if (step.skip != kAbsent) {
 #pragma unroll
@@ -177,20 +204,18 @@ class Group {
     }
   }
 
-  __device__ void convolve(const Step& step, const float* bias) {
-    float sums[kCells / 2];
-    const float own_bias[2] = {bias[channel_of(0)], bias[channel_of(2)]};
+  __device__ void convolve(const Step& step, const float (&bias)[2]) {
+    float sums[Cells / 2];
 #pragma unroll
-    for (int i = 0; i < kCells / 2; ++i) sums[i] = own_bias[i / 2 % 2];
+    for (int i = 0; i < Cells / 2; ++i) sums[i] = bias[i / 2 % 2];
     if (step.board_bias != kAbsent) {
       // Each board's bias runs to the end of the strip, until the next board's replaces it.
       for (int board = 0; board < boards_; ++board) {
-        const float start[2] = {
-            own_bias[0] + float(vector_at(step.board_bias, channel_of(0), board)),
-            own_bias[1] + float(vector_at(step.board_bias, channel_of(2), board))};
+        const float start[2] = {bias[0] + float(vector_at(step.board_bias, channel_of(0), board)),
+                                bias[1] + float(vector_at(step.board_bias, channel_of(2), board))};
         const int first = board * strip_.board_cells - cell_of(0);
 #pragma unroll
-        for (int i = 0; i < kCells / 2; ++i) {
+        for (int i = 0; i < Cells / 2; ++i) {
           if (8 * (i / 4) + i % 2 >= first) sums[i] = start[i / 2 % 2];
         }
       }
@@ -204,12 +229,13 @@ class Group {
   }
 
   // Goes through shared memory because scattered writes to the host would each be a bus packet.
-  __device__ void write_spatial_results(const float (&sums)[kCells / 2], const Step& step) const {
+  __device__ void write_spatial_results(const float (&sums)[Cells / 2], const Step& step) const {
+    constexpr int kOutputStart = Layout{Channels}.output_start;
     auto* cells = reinterpret_cast<float*>(&memory_[kOutputStart]);
     for (int channel = 0; channel < step.result_channels; ++channel) {
       if (lane() / 4 == channel) {
 #pragma unroll
-        for (int i = 0; i < kCells / 2; i += 4) {
+        for (int i = 0; i < Cells / 2; i += 4) {
           *reinterpret_cast<float2*>(&cells[cell_of(i)]) = {sums[i], sums[i + 1]};
         }
       }
@@ -224,10 +250,10 @@ class Group {
     }
   }
 
-  __device__ void dense(const Step& step, const float* bias) {
+  __device__ void dense(const Step& step, const float (&bias)[2]) {
     float sums[kMaxBoards / 2];
 #pragma unroll
-    for (int i = 0; i < kMaxBoards / 2; ++i) sums[i] = bias[channel_of(i)];
+    for (int i = 0; i < kMaxBoards / 2; ++i) sums[i] = bias[i / 2 % 2];
     multiply(sums, step);
     if (step.result_channels == 0) return store<false>(sums, step);
 #pragma unroll
@@ -241,10 +267,10 @@ class Group {
   // The input comes from a ReLU, so the zeros of the padding change neither sum nor maximum.
   // Each warp takes 16 channels; its lanes take 4 cells at a time, 2 channels each.
   __device__ void pool(const Step& step) const {
-    const int channels = kDepthStep * step.depth_steps;
+    const int channels = kDepthStep * step.pieces * step.depth_steps;
     const int channel = 16 * warp() + 8 * (lane() / 16) + 2 * (lane() % 4);
     if (16 * warp() >= channels) return;
-    const Unit* input = &memory_[step.input + channel / 8 * kCells];
+    const Unit* input = &memory_[step.input + channel / 8 * kStripCells];
     for (int board = 0; board < boards_; ++board) {
       float sum[2] = {};
       float max[2] = {};
@@ -275,40 +301,46 @@ class Group {
   }
 
   const Args& args_;
-  SharedMemory& shared_;
-  WeightRing ring_;
+  SharedMemory<Channels>& shared_;
+  WeightRing<Channels> ring_;
   Unit* memory_;
   Strip strip_;
   int index_;
+  int first_channel_;  // Of this warpgroup.
   int first_board_;
   int boards_;
 };
 
-__device__ void stream_weights(const Args& args, SharedMemory& shared) {
+template <int Channels>
+__device__ void stream_weights(const Args& args, SharedMemory<Channels>& shared) {
+  constexpr int kDepthStepUnits = Layout{Channels}.depth_step_units;
   WeightRing ring(shared);
   const auto* tile = static_cast<const Unit*>(args.weights);
   for (int i = 0; i < args.step_count; ++i) {
     const Step& step = args.steps[i];
     const int units = step.depth_steps * kDepthStepUnits;
-    for (int sent = 0; sent < step.tiles; ++sent, tile += units)
-      ring.send(tile, units * kUnitBytes);
+    for (int sent = 0; sent < step.taps * step.pieces; ++sent, tile += units) {
+      ring.send(tile, units * sizeof(Unit));
+    }
   }
 }
 
-}  // namespace
-
-extern "C" __global__ void __launch_bounds__(kThreads, 1)
-    on_chip_net(const __grid_constant__ Args args) {
-  auto& shared = *reinterpret_cast<SharedMemory*>(ptx::shared_memory());
+template <int Channels, int Cells>
+__device__ void run_net(const Args& args) {
+  constexpr Layout kLayout{Channels};
+  constexpr bool kMovesRegisters = kLayout.threads == 512;
+  static_assert(sizeof(SharedMemory<Channels>) <= 227 * 1024, "Hopper's limit for one block");
+  auto& shared = *reinterpret_cast<SharedMemory<Channels>*>(ptx::shared_memory());
 
   const int per_group = args.boards_per_group;
-  const int first_board = blockIdx.x * kGroups * per_group;
-  const int busy_groups = min(kGroups, (args.io.boards - first_board + per_group - 1) / per_group);
-  if (threadIdx.x == kGroups * kGroupThreads) {
-    WeightRing(shared).initialize(busy_groups * kGroupThreads / 32);
+  const int first_board = blockIdx.x * args.groups_per_block * per_group;
+  const int busy_groups =
+      min(args.groups_per_block, (args.io.boards - first_board + per_group - 1) / per_group);
+  if (threadIdx.x == kLayout.groups * kLayout.group_threads) {
+    WeightRing(shared).initialize(busy_groups * kLayout.group_threads / 32);
     ptx::fence_async_proxy();
   }
-  if (threadIdx.x < kCells) {
+  if (threadIdx.x < Cells) {
     const Strip strip(args.io);
     const int cell = threadIdx.x;
     const bool is_point = cell < per_group * strip.board_cells && strip.point_in(cell) >= 0;
@@ -317,14 +349,25 @@ extern "C" __global__ void __launch_bounds__(kThreads, 1)
   __syncthreads();
 
   // The shuffle tells the compiler that the index is the same across a warp.
-  const int group = __shfl_sync(ptx::kAllLanes, threadIdx.x / kGroupThreads, 0);
-  if (group == kGroups) {
-    ptx::lower_register_limit<32>();
-    if (threadIdx.x % kGroupThreads == 0) stream_weights(args, shared);
-  } else {
-    ptx::raise_register_limit<160>();
-    if (group < busy_groups) Group(args, shared, group, first_board + group * per_group).run();
+  const int warpgroup = __shfl_sync(ptx::kAllLanes, threadIdx.x / 128, 0);
+  const int group = warpgroup * kWarpgroupChannels / Channels;
+  if (group == kLayout.groups) {
+    if constexpr (kMovesRegisters) ptx::lower_register_limit<32>();
+    if (threadIdx.x % 128 == 0) stream_weights(args, shared);
+    return;
   }
+  if constexpr (kMovesRegisters) ptx::raise_register_limit<160>();
+  if (group >= busy_groups) return;
+  Group<Channels, Cells>(args, shared, warpgroup, first_board + group * per_group).run();
 }
+
+}  // namespace
+
+#define KIAI_ON_CHIP_KERNEL(name, channels, cells)                          \
+  extern "C" __global__ void __launch_bounds__(Layout{channels}.threads, 1) \
+      name(const __grid_constant__ Args args) {                             \
+    run_net<channels, cells>(args);                                         \
+  }
+KIAI_ON_CHIP_KERNELS(KIAI_ON_CHIP_KERNEL)
 
 }  // namespace kiai::cuda::on_chip

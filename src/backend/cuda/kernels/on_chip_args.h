@@ -1,8 +1,8 @@
 // The program and memory layout of the kernel that runs a whole net in shared memory (Hopper).
 //
-// A block has three groups of 128 threads that compute, and one that streams weights to them. Each
-// computing group takes a strip of 200 cells, on which boards lie flattened, with a zero cell after
-// each row and a zero row after each board:
+// A block has groups of threads that compute, and one thread that streams weights to them. Each
+// group takes a strip of 200 cells, on which boards lie flattened, with a zero cell after each row
+// and a zero row after each board:
 //
 //   a a a 0 a a a 0 a a a 0 0 0 0 0 b b b 0 b b b 0 ...
 //
@@ -15,51 +15,63 @@
 
 #include "backend/cuda/kernels/batch_io.h"
 
+// X(name, channels, cells). Every layer computes that many channels, for that much of the strip.
+// clang-format off
+#define KIAI_ON_CHIP_KERNELS(X)                                \
+  X(on_chip_64x200, 64, 200)    X(on_chip_64x104, 64, 104)     \
+  X(on_chip_128x200, 128, 200)  X(on_chip_128x104, 128, 104)
+// clang-format on
+
 namespace kiai::cuda::on_chip {
 
-inline constexpr int kGroups = 3;
-inline constexpr int kGroupThreads = 128;
-inline constexpr int kThreads = (kGroups + 1) * kGroupThreads;
-
-inline constexpr int kChannels = 64;   // wgmma's M: every layer computes this many.
-inline constexpr int kCells = 200;     // wgmma's N for a spatial tensor: two 9x9 boards.
+inline constexpr int kWarpgroupChannels = 64;  // wgmma's M.
+inline constexpr int kMaxChannels = 128;
+inline constexpr int kStripCells = 200;  // wgmma's N for a spatial tensor: two 9x9 boards.
+inline constexpr int kShortStripCells = 104;
 inline constexpr int kMaxBoards = 8;   // Its N for a vector.
 inline constexpr int kDepthStep = 16;  // Its K.
 inline constexpr int kMaxSteps = 64;
 
-// Offsets and sizes below are in units of one cell of 8 channels.
-inline constexpr int kUnitBytes = 16;
-
-// One group's memory: two spatial tensors, each behind zeros for the taps above its first row,
-// then three vectors, one vector of pooled features, and one channel of outputs in fp32.
 inline constexpr int kSpatialSlots = 2;
 inline constexpr int kVectorSlots = 3;
-inline constexpr int kGuardUnits = 24;
-inline constexpr int kSpatialUnits = kGuardUnits + kChannels / 8 * kCells;
-inline constexpr int kVectorUnits = kChannels / 8 * kMaxBoards;
-inline constexpr int kVectorsStart = kSpatialSlots * kSpatialUnits;
-inline constexpr int kPooledStart = kVectorsStart + kVectorSlots * kVectorUnits;
-inline constexpr int kOutputStart = kPooledStart + 3 * kVectorUnits;
-inline constexpr int kGroupUnits = kOutputStart + 56;
-static_assert((kGroupUnits - kOutputStart) * kUnitBytes >= kCells * sizeof(float));
-
-// Weights arrive as tiles of [depth / 8][64 output channels][8], at most 64 deep.
-inline constexpr int kDepthStepUnits = kDepthStep / 8 * kChannels;
 inline constexpr int kTileDepthSteps = 4;
 inline constexpr int kRingTiles = 6;
 
-struct SharedMemory {
-  struct alignas(kUnitBytes) Unit {
-    std::uint32_t pairs[4];
-  };
+// Offsets and sizes below are in units of one cell of 8 channels.
+struct alignas(16) Unit {
+  std::uint32_t pairs[4];
+};
+inline constexpr int kGuardUnits = 24;
+inline constexpr int kOutputUnits = 56;
+static_assert(kOutputUnits * sizeof(Unit) >= kStripCells * sizeof(float));
 
-  Unit ring[kRingTiles][kTileDepthSteps * kDepthStepUnits];
-  Unit groups[kGroups][kGroupUnits];
+struct Layout {
+  int channels;
+  int groups = channels == kWarpgroupChannels ? 3 : 1;
+  int group_threads = 2 * channels;
+  int threads = groups * group_threads + 128;
+
+  // One group's memory: two spatial tensors, each behind zeros for the taps above its first row,
+  // then three vectors, one vector of pooled features, and one channel of outputs in fp32.
+  int spatial_units = kGuardUnits + channels / 8 * kStripCells;
+  int vector_units = channels / 8 * kMaxBoards;
+  int vectors_start = kSpatialSlots * spatial_units;
+  int pooled_start = vectors_start + kVectorSlots * vector_units;
+  int output_start = pooled_start + 3 * vector_units;
+  int group_units = output_start + kOutputUnits;
+
+  // Weights arrive as tiles of [depth / 8][output channel][8].
+  int depth_step_units = kDepthStep / 8 * channels;
+};
+
+template <int Channels>
+struct SharedMemory {
+  Unit ring[kRingTiles][kTileDepthSteps * Layout{Channels}.depth_step_units];
+  Unit groups[Layout{Channels}.groups][Layout{Channels}.group_units];
   std::uint64_t tile_arrived[kRingTiles];
   std::uint64_t tile_consumed[kRingTiles];
-  std::uint32_t on_board[kCells / 2];  // 0xffff in each half whose cell is a point.
+  std::uint32_t on_board[kStripCells / 2];  // 0xffff in each half whose cell is a point.
 };
-static_assert(sizeof(SharedMemory) <= 227 * 1024, "Hopper's limit for one block");
 
 inline constexpr std::uint16_t kAbsent = 0xffff;
 
@@ -67,7 +79,8 @@ struct Step {
   enum class Kind : std::uint8_t { kConv, kDense, kMaxPool, kQuadraticPool };
 
   Kind kind;
-  std::uint8_t tiles;  // One for each tap, or for each third of pooled features; 0 for a pool.
+  std::uint8_t taps;         // 0 for a pool.
+  std::uint8_t pieces;       // The tiles of each tap.
   std::uint8_t depth_steps;  // The input channels of one tile, over 16.
   bool relu;
   std::uint16_t input;
@@ -81,8 +94,9 @@ struct Step {
 struct Args {
   BatchIo io;
   const void* weights;  // Every step's tiles, in order of use.
-  const float* biases;  // [step][kChannels]
+  const float* biases;  // [step][channel]
   int boards_per_group;
+  int groups_per_block;
   int step_count;
   std::uint16_t planes;
   std::uint16_t globals;

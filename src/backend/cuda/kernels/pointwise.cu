@@ -11,7 +11,8 @@ extern "C" __global__ void __launch_bounds__(kPointwiseThreads)
   const int lane = threadIdx.x % kPointwiseCells;
   const int cell = blockIdx.x * kPointwiseCells + lane;
   const Strip::Place place = args.strip.place_of(cell);
-  const int planes = place.point < 0 ? 0 : padded_channels(args.channels) / kUnitChannels;
+  const int planes =
+      args.strip.is_point(place) ? padded_channels(args.channels) / kUnitChannels : 0;
   ptx::wait_for_previous_kernel();
   ptx::let_next_kernel_start();
 
@@ -30,7 +31,7 @@ extern "C" __global__ void __launch_bounds__(kPointwiseThreads)
     for (int other = 0; other < kWarps; ++other)
       squares += by_thread[other * kPointwiseCells + lane];
     factor = rsqrtf(__fdividef(squares, args.channels) + args.epsilon);
-  } else if (args.board_factor.data && place.point >= 0) {
+  } else if (args.board_factor.data && planes > 0) {
     factor = *args.board_factor.of(place.board);
   }
 

@@ -95,6 +95,21 @@ __device__ void wait_for_copies() {
 #endif
 }
 
+// max(x, 0), but it keeps a NaN.
+__device__ inline float relu(float x) {
+#if __CUDA_ARCH__ >= 800
+  asm("max.NaN.f32 %0, %0, 0f00000000;" : "+f"(x));
+  return x;
+#else
+  return x < 0 ? 0 : x;
+#endif
+}
+
+// Into the second-level cache.
+__device__ inline void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 // From Hopper on, a kernel may start before the one before it ends. Until this call it may read
 // only the net's constants, and write only shared memory.
 __device__ inline void wait_for_previous_kernel() {

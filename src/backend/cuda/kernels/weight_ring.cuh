@@ -7,9 +7,10 @@
 
 namespace kiai::cuda::on_chip {
 
+template <int Channels>
 class WeightRing {
  public:
-  __device__ explicit WeightRing(SharedMemory& shared) : shared_(shared) {}
+  __device__ explicit WeightRing(SharedMemory<Channels>& shared) : shared_(shared) {}
 
   // By one thread, before the block synchronises.
   __device__ void initialize(int reading_warps) const {
@@ -54,7 +55,7 @@ class WeightRing {
     lap_ ^= 1;
   }
 
-  SharedMemory& shared_;
+  SharedMemory<Channels>& shared_;
   int slot_ = 0;
   std::uint32_t lap_ = 0;
 };

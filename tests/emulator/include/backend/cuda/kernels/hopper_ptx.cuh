@@ -9,6 +9,8 @@ using emulator::PhaseBarrier;
 using emulator::store_transposed;
 using emulator::sync_threads;
 
+inline bool is_elected() { return threadIdx.x % 32 == 0; }
+
 inline void init_barrier(std::uint32_t barrier, int arrivals) {
   PhaseBarrier::create(barrier, arrivals);
 }
@@ -23,7 +25,8 @@ inline void start_bulk_copy(std::uint32_t to, const void* from, int bytes, std::
   PhaseBarrier::at(barrier).add_copy(emulator::prepare_copy(to, from, bytes), bytes);
 }
 
-// Fences and register limits are not modelled.
+// Caches, fences and register limits are not modelled.
+inline void start_bulk_prefetch(const void* /*from*/, int /*bytes*/) {}
 inline void fence_async_proxy() {}
 template <int Registers>
 void raise_register_limit() {}

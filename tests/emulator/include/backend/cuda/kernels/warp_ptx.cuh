@@ -31,6 +31,9 @@ void wait_for_copies() {
   emulator::copies().wait(Pending);
 }
 
+inline float relu(float x) { return x < 0 ? 0 : x; }
+
+inline void prefetch(const void* /*address*/) {}
 inline void let_next_kernel_start() {}
 
 }  // namespace kiai::cuda::ptx
