@@ -115,6 +115,10 @@ std::string gtp_benchmark(const GtpCall& call) {
                      report.seconds, report.root.visits / std::max(report.seconds, 1e-6));
 }
 
+std::string gtp_evaluations(const GtpCall& call) {
+  return std::to_string(call.session.pool().evaluations());
+}
+
 std::string gtp_explain_last_move(const GtpCall& call) {
   const std::optional<Decision>& decision = call.session.last_decision();
   return decision ? format_outlook(call.session, *decision) : "";
@@ -150,6 +154,7 @@ constexpr auto kSearchCommands = std::to_array<GtpCommand>({
     {"kgs-game_over", "[WORD]...", gtp_stop},
     {"clear_cache", "", gtp_clear_cache},
     {"kata-benchmark", "VISITS", gtp_benchmark},
+    {"kiai-evaluations", "", gtp_evaluations},
     {"gomill-explain_last_move", "", gtp_explain_last_move},
     {"kgs-chat", "KIND NAME [MESSAGE]...", gtp_chat},
 });

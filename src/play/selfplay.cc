@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/system.h"
-#include "net/native_codec.h"
 
 namespace kiai {
 namespace {
@@ -12,9 +11,9 @@ namespace {
 // One batch and the games that fill it.
 class Lane {
  public:
-  Lane(Backend& backend, const SelfPlayParams& params, const SelfPlayLayout& layout,
+  Lane(Backend& backend, IoShape io, const SelfPlayParams& params, const SelfPlayLayout& layout,
        std::uint64_t seed)
-      : batch_(backend.make_batch({params.size, native::kIoShape, layout.batch})) {
+      : batch_(backend.make_batch({params.size, io, layout.batch, layout.threads})) {
     games_.reserve(layout.games_per_lane);
     for (int i = 0; i < layout.games_per_lane; ++i)
       games_.emplace_back(params, derive_seed(seed, i));
@@ -88,7 +87,7 @@ void SelfPlay::work(std::uint64_t seed, const std::stop_token& stop) {
   lower_thread_priority();
   std::deque<Lane> lanes;
   for (int i = 0; i < layout_.lanes; ++i) {
-    lanes.emplace_back(backend_, params_, layout_, derive_seed(seed, i));
+    lanes.emplace_back(backend_, player().net->io(), params_, layout_, derive_seed(seed, i));
   }
   std::vector<GameRecord> finished;
   while (!stop.stop_requested()) {

@@ -60,7 +60,7 @@ void SelfPlayGame::start_game() {
 
 void SelfPlayGame::advance(Batch& batch, const SelfPlayer& player,
                            std::vector<GameRecord>& finished) {
-  BatchEvaluator evaluator(batch);
+  BatchEvaluator evaluator(batch, *player.codec);
   if (search_.has_pending()) search_.apply(evaluator);
   while (batch.room() > 0 && !search_.has_pending()) {
     if (!is_searching_ && !begin_turn(player)) {

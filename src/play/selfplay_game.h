@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "data/game_record.h"
+#include "net/native_codec.h"
 #include "search/go_search.h"
 
 namespace kiai {
@@ -28,6 +29,7 @@ struct SelfPlayer {
   NetHandle net;
   Digest digest{};
   int simulations = 16;
+  std::shared_ptr<const Codec> codec = native::codec();  // The same for all players of a run.
 };
 
 class SelfPlayGame {

@@ -10,9 +10,8 @@ namespace {
 class Mixture {
  public:
   // Adds `part` as if it weighed `weight`.
-  void add(const Tally& part, float weight, const Utility& utility) {
+  void add(const Tally& part, float part_utility, float weight) {
     const Evaluation& mean = part.mean;
-    const float part_utility = utility(mean);
     const float share = weight / part.weight;
     weight_ += weight;
     weight_square_ += share * share * part.weight_square;
@@ -54,25 +53,33 @@ class Mixture {
   float utility_square_ = 0;
 };
 
-// Mixes the node's children, from its own player's view. `reweigh(tally, weight)` has the last word
-// on each one's weight.
-template <class Reweigh>
-Mixture mix_children(const Tree& tree, NodeId id, const Utility& utility, Reweigh reweigh) {
-  Mixture mixture;
-  tree.for_each_link(id, [&](LinkId, const Link& link) {
-    if (link.visits == 0) return;
-    Tally tally = tree.node(link.child).tally;
-    tally.mean = -tally.mean;
-    mixture.add(tally, reweigh(tally, tree.weight_of(link)), utility);
-  });
-  return mixture;
-}
-
 // The chance that a move is really above the average, by Student's t with two degrees of freedom.
 // Neighbouring evaluations share their errors, so the error falls only as the fourth root.
 float chance_above(float margin, float weight) {
   const float t = margin * std::sqrt(1.5F * std::sqrt(weight));
   return 0.5F + 0.5F * t / std::sqrt(2 + t * t) + 1e-4F;
+}
+
+// Roots are several times as fast, and serve the usual setting.
+float power_of(float base, float exponent) {
+  return exponent == 0.25F ? std::sqrt(std::sqrt(base)) : std::pow(base, exponent);
+}
+
+// Mixes the node's children, from its own player's view. Those below the average count for less.
+Mixture mix_children(const Tree& tree, NodeId id, float average, float value_weighting) {
+  Mixture mixture;
+  tree.for_each_link(id, [&](LinkId, const Link& link) {
+    if (link.visits == 0) return;
+    const Node& child = tree.node(link.child);
+    float weight = tree.weight_of(link);
+    if (value_weighting > 0) {
+      weight *= power_of(chance_above(-child.utility - average, weight), value_weighting);
+    }
+    Tally tally = child.tally;
+    tally.mean = -tally.mean;
+    mixture.add(tally, -child.utility, weight);
+  });
+  return mixture;
 }
 
 // Files how wrong the net was here, and returns its mean error in like positions.
@@ -84,6 +91,40 @@ float learn_bias(Tree& tree, Detail& detail, float error, float children_weight)
   detail.bias_error = weight * error;
   detail.bias_weight = weight;
   return shared.weight > 1e-3 ? static_cast<float>(shared.error / shared.weight) : 0;
+}
+
+Tally fresh_tally(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility) {
+  Detail& detail = tree.detail(id);
+  Tally own = detail.own;
+  if (tree.node(id).state == Node::State::kTerminal) {
+    const auto visits = static_cast<float>(tree.node(id).visits);
+    return {own.mean, visits * own.weight, visits * own.weight_square};
+  }
+
+  float children_weight = 0;
+  float utility_sum = 0;
+  tree.for_each_link(id, [&](LinkId, const Link& link) {
+    if (link.visits == 0) return;
+    children_weight += tree.weight_of(link);
+    utility_sum -= tree.weight_of(link) * tree.node(link.child).utility;
+  });
+  const bool has_children = children_weight > 0;
+  Mixture children =
+      has_children ? mix_children(tree, id, utility_sum / children_weight, params.value_weighting)
+                   : Mixture();
+
+  if (detail.bias_key != 0) {
+    const float error = has_children ? children.mean_utility() - utility(own.mean) : 0;
+    own.mean.bias += params.subtree_bias * learn_bias(tree, detail, error, children_weight);
+  }
+  if (!has_children) return own;
+  // Value weighting shifts weight among the children, and leaves their total alone.
+  const float shrinkage = children.weight() / children_weight;
+  children.add(own, utility(own.mean), shrinkage * own.weight);
+  Tally tally = children.tally();
+  tally.weight = children_weight + own.weight;
+  tally.weight_square /= shrinkage * shrinkage;
+  return tally;
 }
 
 }  // namespace
@@ -102,40 +143,9 @@ float weight_of_opinion(const Opinion& opinion, const SearchParams& params,
 
 void update_tally(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility) {
   Node& node = tree.node(id);
-  Detail& detail = tree.detail(id);
+  node.tally = fresh_tally(tree, id, params, utility);
+  node.utility = utility(node.tally.mean);
   node.is_stale = false;
-  if (node.state == Node::State::kTerminal) {
-    const auto visits = static_cast<float>(node.visits);
-    node.tally = {detail.own.mean, visits * detail.own.weight, visits * detail.own.weight_square};
-    return;
-  }
-
-  Mixture children =
-      mix_children(tree, id, utility, [](const Tally&, float weight) { return weight; });
-  const float children_weight = children.weight();
-  if (params.value_weighting > 0 && children_weight > 0) {
-    const float average = children.mean_utility();
-    children = mix_children(tree, id, utility, [&](const Tally& child, float weight) {
-      const float chance = chance_above(utility(child.mean) - average, weight);
-      return weight * std::pow(chance, params.value_weighting);
-    });
-  }
-
-  Tally own = detail.own;
-  if (detail.bias_key != 0) {
-    const float error = children_weight > 0 ? children.mean_utility() - utility(own.mean) : 0;
-    own.mean.bias += params.subtree_bias * learn_bias(tree, detail, error, children_weight);
-  }
-  if (children_weight == 0) {
-    node.tally = own;
-    return;
-  }
-  // Value weighting shifts weight among the children, and leaves their total alone.
-  const float shrinkage = children.weight() / children_weight;
-  children.add(own, shrinkage * own.weight, utility);
-  node.tally = children.tally();
-  node.tally.weight = children_weight + own.weight;
-  node.tally.weight_square /= shrinkage * shrinkage;
 }
 
 }  // namespace kiai

@@ -1,6 +1,7 @@
 // The simulations that one thread has sent down a tree and not yet brought back.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,15 +15,20 @@ struct Flight {
     std::size_t begin = 0;
     std::size_t end = 0;
 
+    std::size_t size() const { return end - begin; }
+
     template <class Buffer>
     auto of(Buffer& buffer) const {
-      return std::span(buffer.data() + begin, end - begin);
+      return std::span(buffer.data() + begin, size());
     }
   };
 
   struct Leaf {
-    Range path;   // Of `links`; empty for the root.
-    Range moves;  // Of `actions` and `logits`.
+    Range path;   // Of `links` and `lines`; empty for the root.
+    Range moves;  // Of `actions` and `edges`.
+    std::optional<Evaluation> outcome;
+    std::size_t game = 0;   // Where its walker holds the position, until it is enqueued.
+    float total_share = 0;  // Of its edges, once they are ranked.
     std::uint64_t key = 0;
     std::uint64_t bias_key = 0;
     int ticket = 0;
@@ -36,6 +42,7 @@ struct Flight {
     leaves.clear();
     collisions.clear();
     links.clear();
+    lines.clear();
     actions.clear();
   }
 
@@ -44,10 +51,10 @@ struct Flight {
   std::vector<Range> collisions;
   int finished = 0;  // Simulations of the last gather that needed no evaluation.
 
-  std::vector<Action> line;  // From the root to the newest leaf.
   std::vector<LinkId> links;
+  std::vector<Action> lines;  // Each link's action.
   std::vector<Action> actions;
-  std::vector<float> logits;
+  std::vector<Edge> edges;
 };
 
 }  // namespace kiai

@@ -31,12 +31,16 @@ void AnalysisJob::begin(const Position& position, const NetTraits& net,
   const bool keeps_notes = moves_on == 0 && earlier.settings.tracks_ownership;
   const bool lacks_ownership = settings.tracks_ownership && !keeps_notes;
   if (!keeps_notes) notes_.clear();
-  if (moves_on && !(lacks_ownership && visits_so_far() + kPlayoutsForOwnership > visits)) {
+  if (moves_on && !(lacks_ownership && progress().visits + kPlayoutsForOwnership > visits)) {
     search_->restate(root, params);
   } else {
     search_.emplace(root, params);
   }
   search_->begin(visits, settings.seed, {}, as_visit_count(limits.playouts));
+  const SearchProgress start = progress();
+  visits_ = start.visits;
+  has_root_ = start.is_root_ready;
+  is_done_ = start.is_done;
 }
 
 // Moves the tree on to `root`, if what it found under `earlier` holds there, and says how far.
@@ -51,8 +55,8 @@ std::optional<int> AnalysisJob::follow(AnalysisGame& root, const AnalysisBrief& 
   return static_cast<int>(moves->size());
 }
 
-int AnalysisJob::visits_so_far() const {
-  return search_->inspect([](const SearchState& state) { return state.visits(); });
+SearchProgress AnalysisJob::progress() const {
+  return search_->inspect([](const SearchState& state) { return state.progress(); });
 }
 
 void AnalysisJob::clear() {
@@ -72,12 +76,8 @@ AnalysisReport AnalysisJob::report(const ReportOptions& options) const {
   return report;
 }
 
-bool AnalysisJob::has_root() const {
-  return search_->inspect([](const SearchState& state) { return state.is_root_ready(); });
-}
-
 bool AnalysisJob::has_met_limits() const {
-  return search_->is_done() || (clock_.seconds() >= most_seconds_ && has_root());
+  return is_done_ || (clock_.seconds() >= most_seconds_ && has_root());
 }
 
 AnalysisEvaluator AnalysisJob::evaluator_for(Batch& batch, const Codec& codec) {
@@ -85,15 +85,18 @@ AnalysisEvaluator AnalysisJob::evaluator_for(Batch& batch, const Codec& codec) {
 }
 
 void AnalysisJob::gather(Walker& walker, Batch& batch, const Codec& codec, int threads) {
-  const int room =
-      std::clamp(visits_so_far() / (kVisitsPerLeafInFlight * threads), 1, batch.room());
+  const int room = std::clamp(visits_ / (kVisitsPerLeafInFlight * threads), 1, batch.room());
   AnalysisEvaluator evaluator = evaluator_for(batch, codec);
   search_->gather(walker, evaluator, room);
 }
 
 void AnalysisJob::apply(Walker& walker, Batch& batch, const Codec& codec) {
   AnalysisEvaluator evaluator = evaluator_for(batch, codec);
-  search_->apply(walker, evaluator);
+  const SearchProgress now = search_->apply(walker, evaluator);
+  visits_ = now.visits;
+  // Another thread may have newer news, which these must not take back.
+  if (now.is_root_ready) has_root_ = true;
+  if (now.is_done) is_done_ = true;
 }
 
 }  // namespace kiai

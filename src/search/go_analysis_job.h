@@ -5,6 +5,7 @@
 #include <atomic>
 #include <optional>
 
+#include "base/spin_lock.h"
 #include "base/stopwatch.h"
 #include "search/go_analysis_evaluator.h"
 
@@ -21,7 +22,7 @@ class AnalysisJob {
 
   // The rest need a search that has begun.
   const AnalysisGame& root() const { return search_->game(); }
-  bool has_root() const;
+  bool has_root() const { return has_root_; }
   bool has_met_limits() const;
   // Stops the clock that reports show.
   void mark_end() { seconds_taken_ = clock_.seconds(); }
@@ -34,11 +35,15 @@ class AnalysisJob {
   static constexpr double kRunning = -1;
 
   std::optional<int> follow(AnalysisGame& root, const AnalysisBrief& earlier);
-  int visits_so_far() const;
+  SearchProgress progress() const;
   AnalysisEvaluator evaluator_for(Batch& batch, const Codec& codec);
 
   AnalysisBrief brief_;
-  std::optional<Search<AnalysisGame, std::mutex>> search_;
+  std::optional<Search<AnalysisGame, SpinLock>> search_;
+  // As of the last batch, so that asking takes no turn at the tree's lock.
+  std::atomic<int> visits_ = 0;
+  std::atomic<bool> has_root_ = false;
+  std::atomic<bool> is_done_ = false;
   AnalysisNotes notes_;
   Stopwatch clock_;
   double most_seconds_ = 0;

@@ -8,17 +8,23 @@
 namespace kiai {
 namespace {
 
-// On a GPU a few threads keep several batches in flight. On a CPU each core evaluates on its own,
-// one position at a time, so that every simulation sees as many results as it can.
+// On a GPU most cores prepare positions, and share out as many as keep it busy. On a CPU each core
+// evaluates on its own, one position at a time, so that every simulation sees as many results as it
+// can.
 PoolLayout suited_to(const BackendInfo& backend, PoolLayout wanted) {
-  constexpr int kGpuThreads = 4;
-  constexpr int kGpuBatch = 64;
+  constexpr int kMostGpuThreads = 12;
+  constexpr int kGpuLeaves = 256;
   const int cores = usable_cores();
-  if (wanted.threads == 0)
-    wanted.threads = backend.is_gpu ? std::clamp(cores, 2, kGpuThreads) * backend.devices : cores;
-  if (wanted.batch == 0) wanted.batch = backend.is_gpu ? kGpuBatch : 1;
+  if (wanted.threads == 0) {
+    wanted.threads = backend.is_gpu
+                         ? std::max(std::min(cores * 3 / 4, kMostGpuThreads), 2 * backend.devices)
+                         : cores;
+  }
   // Config files for engines that park a thread on each evaluation ask for hundreds.
   wanted.threads = std::min(wanted.threads, 2 * cores);
+  if (wanted.batch == 0) {
+    wanted.batch = backend.is_gpu ? std::max(kGpuLeaves * backend.devices / wanted.threads, 1) : 1;
+  }
   return wanted;
 }
 
@@ -54,12 +60,12 @@ class AnalysisWorkers::Worker {
   void gather(const std::stop_token& stop) {
     const BoardSize size = shares_.front().entry->job->root().position().size();
     if (!batch_ || batch_->shape().size != size) {
-      batch_ = pool_.model_.make_batch(size, layout_.batch);
+      batch_ = pool_.model_.make_batch(size, layout_.batch, layout_.threads);
     }
     batch_->clear();
     for (std::size_t i = 0;; ++i) {
       AnalysisJob& job = *shares_[i].entry->job;
-      if (i == walkers_.size()) walkers_.push_back({job.root()});
+      if (i == walkers_.size()) walkers_.emplace_back();
       job.gather(walkers_[i], *batch_, *pool_.model_.codec, layout_.threads);
       shares_[i].has_advanced = walkers_[i].flight.has_advanced();
       const std::optional<Share> next =

@@ -15,7 +15,7 @@ float exploration_rate(const Tally& tally, float weight, const SearchParams& par
   constexpr float kUsualSpreadWeight = 2;
 
   float cpuct = params.cpuct;
-  if (params.cpuct_growth > 0) cpuct += params.cpuct_growth * std::log1p(weight / kGrowthBase);
+  if (params.cpuct_growth > 0) cpuct += params.cpuct_growth * std::log(1 + weight / kGrowthBase);
   if (params.cpuct_spread > 0) {
     const float variance =
         (kUsualSpreadWeight * kUsualSpread * kUsualSpread + tally.weight * tally.utility_variance) /
@@ -28,7 +28,7 @@ float exploration_rate(const Tally& tally, float weight, const SearchParams& par
 // "First-play urgency": what a move is taken to be worth before its first visit.
 float untried_utility(const Tree& tree, NodeId id, float tried_prior, const SearchParams& params,
                       const Utility& utility) {
-  float base = utility(tree.node(id).tally.mean);
+  float base = tree.node(id).utility;
   if (params.fpu_from_raw) {
     base = std::lerp(utility(tree.detail(id).own.mean), base, tried_prior * tried_prior);
   }
@@ -36,49 +36,116 @@ float untried_utility(const Tree& tree, NodeId id, float tried_prior, const Sear
   return base - reduction * std::sqrt(tried_prior);
 }
 
+float puct_score(float mean, float pull, float weight) { return mean + pull / (1 + weight); }
+
+// What the scores of a prepared node's moves are made of.
+class Outlook {
+ public:
+  Outlook(const Tree& tree, NodeId id, const SearchParams& params, const Utility& utility)
+      : tree_(tree),
+        id_(id),
+        usual_weight_(tree.node(id).tally.weight / static_cast<float>(tree.node(id).visits)) {
+    float total_weight = 0;
+    float tried_prior = 0;
+    tree.for_each_link(id, [&](LinkId, const Link& link) {
+      total_weight += weight_of(link);
+      tried_prior += link.prior;
+    });
+    untried_ = untried_utility(tree, id, tried_prior, params, utility);
+    exploration_ = exploration_rate(tree.node(id).tally, total_weight, params);
+  }
+
+  float usual_weight() const { return usual_weight_; }
+  float exploration() const { return exploration_; }
+
+  // Calls `visit(link, mean, prior, weight)`, first with kNone for the best untried move, if any.
+  template <class Visit>
+  void for_each_move(Visit visit) const {
+    if (const Node& node = tree_.node(id_); node.edge_count > 0) {
+      visit(kNone, untried_, tree_.untried(id_)[0].share() * node.prior_scale, 0.0F);
+    }
+    tree_.for_each_link(id_, [&](LinkId at, const Link& link) {
+      visit(at, link.visits > 0 ? -tree_.node(link.child).utility : untried_, link.prior,
+            weight_of(link));
+    });
+  }
+
+ private:
+  float weight_of(const Link& link) const {
+    return (link.visits > 0 ? tree_.weight_of(link) : 0) +
+           usual_weight_ * static_cast<float>(link.in_flight);
+  }
+
+  const Tree& tree_;
+  NodeId id_;
+  float usual_weight_;
+  float untried_ = 0;
+  float exploration_ = 0;
+};
+
+float noise_at(NodeId id, const SearchParams& params) {
+  return id == Tree::kRoot ? params.wide_root_noise : 0;
+}
+
 }  // namespace
 
 LinkId select_by_puct(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility,
                       Random& random) {
   tree.prepare(id);
-  const Node& node = tree.node(id);
-  const float usual_weight = node.tally.weight / static_cast<float>(node.visits);
-  const auto weight_of = [&](const Link& link) {
-    return (link.visits > 0 ? tree.weight_of(link) : 0) +
-           usual_weight * static_cast<float>(link.in_flight);
-  };
-  float total_weight = 0;
-  float tried_prior = 0;
-  tree.for_each_link(id, [&](LinkId, const Link& link) {
-    total_weight += weight_of(link);
-    tried_prior += link.prior;
-  });
-
-  const float untried = untried_utility(tree, id, tried_prior, params, utility);
-  const float exploration = exploration_rate(node.tally, total_weight, params);
-  const float noise = id == Tree::kRoot ? params.wide_root_noise : 0;
-  const auto score_of = [&](float mean, float prior, float weight) {
+  const Outlook outlook(tree, id, params, utility);
+  const float noise = noise_at(id, params);
+  LinkId best = kNone;
+  float best_score = -std::numeric_limits<float>::infinity();
+  outlook.for_each_move([&](LinkId link, float mean, float prior, float weight) {
     if (noise > 0) {
       prior = std::pow(prior, 1 / (1 + 4 * noise));
       mean += noise * std::max(random.normal(), 0.0F);
     }
-    return mean + exploration * prior / (1 + weight);
-  };
-
-  LinkId best = kNone;
-  float best_score = -std::numeric_limits<float>::infinity();
-  if (node.edge_count > 0) {
-    best_score = score_of(untried, std::exp(tree.untried(id)[0].logit()) * node.prior_scale, 0);
-  }
-  tree.for_each_link(id, [&](LinkId at, const Link& link) {
-    const float mean = link.visits > 0 ? utility(-tree.node(link.child).tally.mean) : untried;
-    const float score = score_of(mean, link.prior, weight_of(link));
-    if (score >= best_score) {
-      best = at;
+    if (const float score = puct_score(mean, outlook.exploration() * prior, weight);
+        score >= best_score) {
+      best = link;
       best_score = score;
     }
   });
   return best != kNone ? best : tree.try_next_move(id);
+}
+
+LinkId BatchSelector::select(Tree& tree, NodeId id, const SearchParams& params,
+                             const Utility& utility, Random& random) {
+  // With fewer, a batch would change the rate of exploration, and there are few moves to read.
+  constexpr std::uint32_t kLeastVisits = 128;
+  if (tree.node(id).visits < kLeastVisits || noise_at(id, params) > 0) {
+    return select_by_puct(tree, id, params, utility, random);
+  }
+  auto menu = std::ranges::find(menus_, id, &Menu::node);
+  if (menu == menus_.end()) menu = menus_.insert(menu, read_menu(tree, id, params, utility));
+
+  Option& best = *std::ranges::max_element(
+      std::span(options_).subspan(menu->begin, menu->end - menu->begin), {}, &Option::score);
+  if (best.link == kNone) {
+    menus_.erase(menu);
+    return tree.try_next_move(id);
+  }
+  best.weight += menu->usual_weight;
+  best.score = puct_score(best.mean, best.pull, best.weight);
+  return best.link;
+}
+
+void BatchSelector::forget() {
+  menus_.clear();
+  options_.clear();
+}
+
+BatchSelector::Menu BatchSelector::read_menu(Tree& tree, NodeId id, const SearchParams& params,
+                                             const Utility& utility) {
+  tree.prepare(id);
+  const Outlook outlook(tree, id, params, utility);
+  const std::size_t begin = options_.size();
+  outlook.for_each_move([&](LinkId link, float mean, float prior, float weight) {
+    const float pull = outlook.exploration() * prior;
+    options_.push_back({puct_score(mean, pull, weight), mean, pull, weight, link});
+  });
+  return {id, outlook.usual_weight(), begin, options_.size()};
 }
 
 }  // namespace kiai

@@ -1,6 +1,8 @@
 // Which move a simulation tries next.
 #pragma once
 
+#include <vector>
+
 #include "base/random.h"
 #include "search/tree.h"
 
@@ -10,5 +12,35 @@ namespace kiai {
 // visits that left the value unchanged. `utility` is for the node's player; `random` widens a root.
 LinkId select_by_puct(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility,
                       Random& random);
+
+// The same for the simulations of one batch, most of which cross the same few nodes with many
+// moves. It reads such a node once, and from then on changes only the score of the move it took.
+class BatchSelector {
+ public:
+  LinkId select(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility,
+                Random& random);
+  // Call it whenever the tree may have news.
+  void forget();
+
+ private:
+  struct Option {
+    float score;
+    float mean;
+    float pull;  // The prior times the rate of exploration.
+    float weight;
+    LinkId link;  // kNone for the best untried move.
+  };
+  struct Menu {
+    NodeId node;
+    float usual_weight;
+    std::size_t begin;  // In `options_`.
+    std::size_t end;
+  };
+
+  Menu read_menu(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility);
+
+  std::vector<Menu> menus_;
+  std::vector<Option> options_;
+};
 
 }  // namespace kiai

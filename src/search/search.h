@@ -14,6 +14,8 @@
 
 #include <array>
 #include <mutex>
+#include <type_traits>
+#include <vector>
 
 #include "search/search_state.h"
 
@@ -26,15 +28,14 @@ struct NoMutex {
 
 template <SearchGame Game>
 struct Walker {
-  Game game;
+  std::vector<Game> games;  // At the leaves that were claimed together.
   Flight flight;
 };
 
 template <SearchGame Game, class Mutex = NoMutex>
 class Search {
  public:
-  Search(const Game& game, const SearchParams& params)
-      : game_(game), state_(params), walker_{game} {}
+  Search(const Game& game, const SearchParams& params) : game_(game), state_(params) {}
 
   const Game& game() const { return game_; }
   // Not while other threads search.
@@ -80,23 +81,36 @@ class Search {
   // must follow even then.
   template <Evaluator<Game> E>
   void gather(Walker<Game>& walker, E& evaluator, int room) {
-    walker.flight.finished = 0;
-    while (locked([&] { return state_.descend(walker.flight, room); })) {
-      walker.game = game_;
-      for (const Action action : walker.flight.line) walker.game.play(action);
-      if (!settle(walker)) enqueue(walker, evaluator);
+    Flight& flight = walker.flight;
+    flight.finished = 0;
+    // Each turn at the lock settles the leaves that the last one claimed, and claims more: all that
+    // fit if other threads want the lock, and otherwise one.
+    for (std::size_t first = flight.leaves.size();;) {
+      std::size_t kept = first;
+      locked([&] {
+        state_.settle(flight, first);
+        kept = flight.leaves.size();
+        while ((kIsShared || flight.leaves.size() == kept) && state_.descend(flight, room)) {
+        }
+      });
+      for (std::size_t i = first; i < kept; ++i) {
+        enqueue(flight, flight.leaves[i], walker.games[flight.leaves[i].game], evaluator);
+      }
+      first = kept;
+      if (first == flight.leaves.size()) return;
+      replay(walker, first);
     }
   }
 
   template <Evaluator<Game> E>
-  void apply(Walker<Game>& walker, E& evaluator) {
+  SearchProgress apply(Walker<Game>& walker, E& evaluator) {
     Flight& flight = walker.flight;
-    if (flight.logits.size() < flight.actions.size()) flight.logits.resize(flight.actions.size());
-    for (Flight::Leaf& leaf : flight.leaves) {
-      leaf.opinion =
-          evaluator.read(leaf.ticket, leaf.moves.of(flight.actions), leaf.moves.of(flight.logits));
-    }
-    locked([&] { state_.land(flight); });
+    if (flight.edges.size() < flight.actions.size()) flight.edges.resize(flight.actions.size());
+    for (Flight::Leaf& leaf : flight.leaves) read(flight, leaf, evaluator);
+    return locked([&] {
+      state_.land(flight);
+      return state_.progress();
+    });
   }
 
   // The same for a search that has one thread.
@@ -119,31 +133,52 @@ class Search {
   }
 
  private:
+  static constexpr bool kIsShared = !std::is_same_v<Mutex, NoMutex>;
+
   template <class Work>
   auto locked(Work work) const {
     const std::scoped_lock lock(mutex_);
     return work();
   }
 
-  bool settle(Walker<Game>& walker) {
-    Flight& flight = walker.flight;
-    if (flight.line.empty()) return false;
-    const std::optional<Evaluation> outcome = walker.game.outcome();
-    const std::uint64_t key = state_.key_of_leaf(flight, walker.game.key());
-    flight.leaves.back().key = key;
-    return (outcome || key != 0) && locked([&] { return state_.settle(flight, outcome); });
+  void replay(Walker<Game>& walker, std::size_t first) const {
+    for (std::size_t i = 0; first + i < walker.flight.leaves.size(); ++i) {
+      Flight::Leaf& leaf = walker.flight.leaves[first + i];
+      if (i == walker.games.size()) walker.games.push_back(game_);
+      Game& game = walker.games[i] = game_;
+      leaf.game = i;
+      if (leaf.path.size() == 0) continue;
+      for (const Action action : leaf.path.of(walker.flight.lines)) game.play(action);
+      leaf.outcome = game.outcome();
+      leaf.key = state_.key_of_leaf(leaf, game.key());
+    }
   }
 
   template <class E>
-  void enqueue(Walker<Game>& walker, E& evaluator) {
+  void enqueue(Flight& flight, Flight::Leaf& leaf, const Game& game, E& evaluator) const {
     std::array<Action, Game::kMaxActions> buffer;
-    const std::span<const Action> actions = walker.game.legal_actions(buffer);
-    Flight& flight = walker.flight;
-    Flight::Leaf& leaf = flight.leaves.back();
+    const std::span<const Action> actions = game.legal_actions(buffer);
     leaf.moves = {flight.actions.size(), flight.actions.size() + actions.size()};
     flight.actions.insert(flight.actions.end(), actions.begin(), actions.end());
-    if (state_.params().subtree_bias > 0) leaf.bias_key = walker.game.bias_key();
-    leaf.ticket = evaluator.enqueue(walker.game, actions, seed_);
+    if (state_.params().subtree_bias > 0) leaf.bias_key = game.bias_key();
+    leaf.ticket = evaluator.enqueue(game, actions, seed_);
+  }
+
+  template <class E>
+  void read(Flight& flight, Flight::Leaf& leaf, E& evaluator) const {
+    std::array<float, Game::kMaxActions> buffer;
+    const std::span<float> logits(buffer.data(), leaf.moves.size());
+    const std::span<Edge> edges = leaf.moves.of(flight.edges);
+    leaf.opinion = evaluator.read(leaf.ticket, leaf.moves.of(flight.actions), logits);
+    if (const float temperature = state_.temperature_of(leaf); temperature != 1) {
+      for (float& logit : logits) logit /= temperature;
+    }
+    make_edges(leaf.moves.of(flight.actions), logits, edges);
+    // Half of this is never needed, but here it keeps no other thread waiting.
+    if constexpr (kIsShared) {
+      rank_edges(edges);
+      leaf.total_share = total_share(edges);
+    }
   }
 
   Game game_;

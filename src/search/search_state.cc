@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "search/back_up.h"
-#include "search/puct.h"
 #include "search/ranking.h"
 
 namespace kiai {
@@ -71,6 +70,10 @@ void SearchState::begin(int visits, int playouts, std::uint64_t seed,
 void SearchState::prepare_root() {
   for (const Action action : excluded_) tree_.remove_root_action(action);
   utility_ = Utility::of(params_, tree_.node(Tree::kRoot).tally.mean.score);
+  for (NodeId id = 0; id < tree_.node_count(); ++id) {
+    Node& node = tree_.node(id);
+    node.utility = utility_at(ply_ + (node.is_odd_ply ? 1 : 0))(node.tally.mean);
+  }
   update_tally(tree_, Tree::kRoot, params_, utility_);
   if (is_gumbel()) {
     tree_.list_root_moves(root_moves_);
@@ -103,14 +106,19 @@ void SearchState::report(SearchResult& result) const {
   if (!ranked.empty()) result.choice = ranked.front().link.edge.action;
 }
 
-LinkId SearchState::next_root_link() {
+LinkId SearchState::select(NodeId id, std::size_t depth, int room) {
+  return room > 1 ? selector_.select(tree_, id, params_, utility_at(depth), random_)
+                  : select_by_puct(tree_, id, params_, utility_at(depth), random_);
+}
+
+LinkId SearchState::next_root_link(int room) {
   if (is_gumbel()) return halving_.next(tree_, utility_, leaves_out_ > 0);
   if (visits() + leaves_out_ >= most_visits_ || playouts_ + leaves_out_ >= most_playouts_) {
     return kNone;
   }
   // Pruning waits until nothing is out.
   if (leaves_out_ + collisions_out_ > 0 && is_full()) return kNone;
-  return select_by_puct(tree_, Tree::kRoot, params_, utility_, random_);
+  return select(Tree::kRoot, 0, room);
 }
 
 bool SearchState::descend(Flight& flight, int room) {
@@ -121,21 +129,19 @@ bool SearchState::descend(Flight& flight, int room) {
   };
   if (root_ == Root::kWanted && room > 0) {
     root_ = Root::kAwaited;
-    flight.line.clear();
     return claim_leaf({});
   }
   while (is_root_ready() && std::ssize(flight.leaves) < room &&
          std::ssize(flight.collisions) < std::max(room, kLeastCollisions) &&
          flight.finished < kMostFinishedAtOnce) {
-    LinkId at = next_root_link();
+    LinkId at = next_root_link(room);
     if (at == kNone) break;
     const std::size_t begin = flight.links.size();
-    flight.line.clear();
     for (;;) {
       Link& link = tree_.link(at);
       const std::uint32_t others = link.in_flight++;
       flight.links.push_back(at);
-      flight.line.push_back(link.edge.action);
+      flight.lines.push_back(link.edge.action);
       const Flight::Range path{begin, flight.links.size()};
       const Node* child = link.child == kNone ? nullptr : &tree_.node(link.child);
       // A child that other moves have searched further has results to pass up already.
@@ -149,37 +155,45 @@ bool SearchState::descend(Flight& flight, int room) {
         ++collisions_out_;
         break;
       }
-      at = select_by_puct(tree_, link.child, params_, utility_at(flight.line.size()), random_);
+      at = select(link.child, path.size(), room);
     }
   }
   return false;
 }
 
-std::uint64_t SearchState::key_of_leaf(const Flight& flight, std::uint64_t game_key) const {
-  if (!params_.transpositions || flight.line.empty()) return 0;
-  return derive_seed(game_key, ply_ + flight.line.size());
+std::uint64_t SearchState::key_of_leaf(const Flight::Leaf& leaf, std::uint64_t game_key) const {
+  return params_.transpositions ? derive_seed(game_key, ply_ + leaf.path.size()) : 0;
 }
 
-bool SearchState::settle(Flight& flight, const std::optional<Evaluation>& outcome) {
-  const Flight::Leaf& leaf = flight.leaves.back();
-  const Flight::Range path = leaf.path;
-  Link& link = tree_.link(path.of(flight.links).back());
+// If so, it gives the leaf's link its child.
+bool SearchState::needs_no_evaluation(const Flight& flight, const Flight::Leaf& leaf) {
+  if (!leaf.outcome && leaf.key == 0) return false;
+  Link& link = tree_.link(leaf.path.of(flight.links).back());
   if (link.child != kNone) return false;
-  link.child = outcome ? tree_.add(Node::State::kTerminal, {Tally::of(*outcome, certain_weight_)})
-                       : tree_.find(leaf.key);
-  if (link.child == kNone) return false;
-  flight.leaves.pop_back();
-  --leaves_out_;
-  finish_at_once(flight, path);
-  return true;
+  link.child = leaf.outcome
+                   ? tree_.add(Node::State::kTerminal, {Tally::of(*leaf.outcome, certain_weight_)})
+                   : tree_.find(leaf.key);
+  return link.child != kNone;
 }
 
-// `path` is the flight's newest.
+void SearchState::settle(Flight& flight, std::size_t first) {
+  selector_.forget();
+  std::size_t kept = first;
+  for (const Flight::Leaf& leaf : std::span(flight.leaves).subspan(first)) {
+    if (needs_no_evaluation(flight, leaf)) {
+      --leaves_out_;
+      finish_at_once(flight, leaf.path);
+    } else {
+      flight.leaves[kept++] = leaf;
+    }
+  }
+  flight.leaves.resize(kept);
+}
+
 void SearchState::finish_at_once(Flight& flight, Flight::Range path) {
   const Flight::Leaf leaf{.path = path};
   count_visit(path.of(flight.links));
   update_tallies(flight, {&leaf, 1});
-  flight.links.resize(path.begin);
   ++flight.finished;
 }
 
@@ -190,7 +204,6 @@ void SearchState::attach(Flight& flight, const Flight::Leaf& leaf) {
     throw Error("the net gave a value that is not a number; check it with `kiai bench net`");
   }
   const std::span<const LinkId> path = leaf.path.of(flight.links);
-  const std::span<float> logits = leaf.moves.of(flight.logits);
   const Utility utility =
       path.empty() ? Utility::of(params_, evaluation.score) : utility_at(path.size());
   const Tally own = Tally::of(evaluation, weight_of_opinion(leaf.opinion, params_, utility));
@@ -204,8 +217,7 @@ void SearchState::attach(Flight& flight, const Flight::Leaf& leaf) {
     if (Tally& old = tree_.detail(Tree::kRoot).own; old.utility_variance == 0) old = own;
     const bool knows_errors = leaf.opinion.value_error >= 0;
     certain_weight_ = knows_errors ? weight_of_opinion({{}, 0, 0}, params_, utility) : 1;
-    for (float& logit : logits) logit /= is_gumbel() ? 1 : params_.root_temperature;
-    tree_.set_moves(Tree::kRoot, leaf.moves.of(flight.actions), logits);
+    tree_.set_moves(Tree::kRoot, leaf.moves.of(flight.edges));
     return prepare_root();
   }
 
@@ -217,7 +229,7 @@ void SearchState::attach(Flight& flight, const Flight::Leaf& leaf) {
         tree_.add(Node::State::kFolded, {.own = own, .bias_key = leaf.bias_key, .key = leaf.key});
   }
   if (tree_.node(child).state == Node::State::kFolded) {
-    tree_.set_moves(child, leaf.moves.of(flight.actions), logits);
+    tree_.set_moves(child, leaf.moves.of(flight.edges), leaf.total_share);
   }
   count_visit(path);
 }
@@ -234,6 +246,7 @@ void SearchState::count_visit(std::span<const LinkId> path) {
     if (depth + 1 == path.size() && link.visits <= child.visits) break;
     ++child.visits;
     child.is_stale = true;
+    child.is_odd_ply = (ply_ + depth) % 2 == 0;
   }
 }
 
@@ -241,7 +254,7 @@ void SearchState::count_visit(std::span<const LinkId> path) {
 void SearchState::update_tallies(const Flight& flight, std::span<const Flight::Leaf> leaves) {
   std::size_t deepest = 0;
   for (const Flight::Leaf& leaf : leaves) {
-    deepest = std::max(deepest, leaf.path.end - leaf.path.begin);
+    deepest = std::max(deepest, leaf.path.size());
   }
   if (deepest == 0) return;
   for (std::size_t depth = deepest; depth > 0; --depth) {

@@ -8,9 +8,16 @@
 
 #include "search/flight.h"
 #include "search/gumbel.h"
+#include "search/puct.h"
 #include "search/search_result.h"
 
 namespace kiai {
+
+struct SearchProgress {
+  int visits = 0;
+  bool is_root_ready = false;
+  bool is_done = false;
+};
 
 class SearchState {
  public:
@@ -21,6 +28,9 @@ class SearchState {
 
   const SearchParams& params() const { return params_; }
   const Tree& tree() const { return tree_; }
+  float temperature_of(const Flight::Leaf& leaf) const {
+    return leaf.path.size() > 0 || is_gumbel() ? 1 : params_.root_temperature;
+  }
   // These two need is_root_ready().
   const Utility& utility() const { return utility_; }
   void report(SearchResult& result) const;
@@ -32,6 +42,7 @@ class SearchState {
   // Visits since begin().
   int playouts() const { return playouts_; }
   bool is_done() const;
+  SearchProgress progress() const { return {visits(), is_root_ready(), is_done()}; }
 
   // Between searches.
   void set_params(const SearchParams& params) { params_ = params; }
@@ -43,13 +54,14 @@ class SearchState {
   void begin(int visits, int playouts, std::uint64_t seed, std::span<const Action> excluded);
 
   // Runs simulations until one reaches a position that the tree lacks. If so, it returns true, with
-  // that leaf last in `flight.leaves` and the way to it in `flight.line`.
+  // that leaf last in `flight.leaves`.
   bool descend(Flight& flight, int room);
   // What the tree files the leaf under. It covers the ply, so that no line leads back to itself.
-  std::uint64_t key_of_leaf(const Flight& flight, std::uint64_t game_key) const;
-  // Backs the newest leaf up at once, and returns true, if it ends the game or is a transposition.
-  bool settle(Flight& flight, const std::optional<Evaluation>& outcome);
-  // Backs up the flight's leaves, whose opinions and logits are set.
+  std::uint64_t key_of_leaf(const Flight::Leaf& leaf, std::uint64_t game_key) const;
+  // Of the leaves from `first` on, backs up and removes those that end the game or are
+  // transpositions. A thread's turn at the tree starts with this.
+  void settle(Flight& flight, std::size_t first);
+  // Backs up the flight's leaves, whose opinions and edges are set.
   void land(Flight& flight);
 
  private:
@@ -60,7 +72,9 @@ class SearchState {
   Utility utility_at(std::size_t depth) const { return depth % 2 == 0 ? utility_ : -utility_; }
 
   void prepare_root();
-  LinkId next_root_link();
+  LinkId select(NodeId id, std::size_t depth, int room);
+  LinkId next_root_link(int room);
+  bool needs_no_evaluation(const Flight& flight, const Flight::Leaf& leaf);
   void finish_at_once(Flight& flight, Flight::Range path);
   void attach(Flight& flight, const Flight::Leaf& leaf);
   void count_visit(std::span<const LinkId> path);
@@ -83,6 +97,7 @@ class SearchState {
   Random random_{0};
   std::vector<Action> excluded_;
   Utility utility_;
+  BatchSelector selector_;
   SequentialHalving halving_;
   std::vector<RootMove> root_moves_;
 };

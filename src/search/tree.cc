@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 
 namespace kiai {
 
@@ -34,21 +33,15 @@ NodeId Tree::find(std::uint64_t key) const {
   return id != nullptr ? *id : kNone;
 }
 
-void Tree::set_moves(NodeId id, std::span<const Action> actions, std::span<const float> logits) {
+void Tree::set_moves(NodeId id, std::span<const Edge> moves, float total) {
   Node& node = nodes_[id];
+  const bool is_prepared = total > 0 && node.first_link == kNone;
   node.state = Node::State::kOpen;
-  node.prior_scale = 0;
+  node.prior_scale = is_prepared ? 1 / total : 0;
+  node.ranked_edges = is_prepared ? kRankedEdges : 0;
   node.first_edge = static_cast<std::uint32_t>(edges_.size());
-  node.edge_count = static_cast<std::uint16_t>(actions.size());
-  edges_.resize(edges_.size() + actions.size());
-
-  float best = logits.front();
-  for (const float logit : logits) best = std::max(best, logit);
-  const std::span<Edge> edges = edges_of(node);
-  for (std::size_t i = 0; i < edges.size(); ++i) {
-    const float steps = std::min(65535.0F, (best - logits[i]) * Edge::kStepsPerLogit + 0.5F);
-    edges[i] = {actions[i], static_cast<std::uint16_t>(steps)};
-  }
+  node.edge_count = static_cast<std::uint16_t>(moves.size());
+  edges_.append(moves);
 
   for (LinkId* incoming = &node.first_link; *incoming != kNone;) {
     Link& link = links_[*incoming];
@@ -68,31 +61,35 @@ void Tree::set_moves(NodeId id, std::span<const Action> actions, std::span<const
 void Tree::prepare(NodeId id) {
   Node& node = nodes_[id];
   if (node.prior_scale != 0) return;
-  float total = 0;
-  for (const Edge edge : edges_of(node)) total += std::exp(edge.logit());
-  for_each_link(id, [&](LinkId, const Link& link) { total += std::exp(link.edge.logit()); });
+  float total = total_share(edges_of(node));
+  for_each_link(id, [&](LinkId, const Link& link) { total += link.edge.share(); });
   node.prior_scale = 1 / total;
   for_each_link(id, [&](LinkId at, const Link& link) {
-    links_[at].prior = std::exp(link.edge.logit()) * node.prior_scale;
+    links_[at].prior = link.edge.share() * node.prior_scale;
   });
-  move_best_edge_first(node);
+  rank(node);
 }
 
-void Tree::move_best_edge_first(Node& node) {
-  const std::span<Edge> edges = edges_of(node);
-  if (edges.empty()) return;
-  std::iter_swap(edges.begin(), std::ranges::min_element(edges, {}, &Edge::shortfall));
+void Tree::rank(Node& node) {
+  rank_edges(edges_of(node));
+  node.ranked_edges = kRankedEdges;
 }
 
 void Tree::drop_edge(Node& node, Edge& edge) {
-  edge = edges_of(node).back();
+  if (node.ranked_edges > 0 && &edge == &edges_of(node).front()) {
+    ++node.first_edge;
+    --node.ranked_edges;
+  } else {
+    edge = edges_of(node).back();
+    node.ranked_edges = 0;
+  }
   --node.edge_count;
-  if (node.prior_scale != 0) move_best_edge_first(node);
+  if (node.prior_scale != 0 && node.ranked_edges == 0) rank(node);
 }
 
 LinkId Tree::promote(Node& node, Edge& edge) {
   links_.push_back(
-      {.edge = edge, .prior = std::exp(edge.logit()) * node.prior_scale, .next = node.first_link});
+      {.edge = edge, .prior = edge.share() * node.prior_scale, .next = node.first_link});
   node.first_link = static_cast<LinkId>(links_.size() - 1);
   drop_edge(node, edge);
   return node.first_link;
@@ -138,7 +135,11 @@ NodeId Tree::copy_node(const Tree& source, NodeId id, bool fold) {
   Node node = source.nodes_[id];
   Detail detail = source.details_[id];
   if (fold && node.state == Node::State::kOpen) {
-    node = {.tally = node.tally, .visits = node.visits, .state = Node::State::kFolded};
+    node = {.tally = node.tally,
+            .utility = node.utility,
+            .visits = node.visits,
+            .state = Node::State::kFolded,
+            .is_odd_ply = node.is_odd_ply};
     detail = {.own = node.tally, .key = detail.key};
   }
   if (detail.bias_weight > 0) {
@@ -154,11 +155,10 @@ NodeId Tree::copy_node(const Tree& source, NodeId id, bool fold) {
 void Tree::copy(const Tree& source, NodeId top, std::uint32_t least_visits) {
   clear();
   copy_node(source, top, false);
-  for (NodeId id = 0; id < nodes_.size(); ++id) {  // NOLINT(modernize-loop-convert): it grows.
+  for (NodeId id = 0; id < nodes_.size(); ++id) {
     const Node old = nodes_[id];
-    const auto old_edges = source.edges_.begin() + old.first_edge;
     nodes_[id].first_edge = static_cast<std::uint32_t>(edges_.size());
-    edges_.insert(edges_.end(), old_edges, old_edges + old.edge_count);
+    edges_.append({source.edges_.data() + old.first_edge, old.edge_count});
     if (old.first_link != kNone) nodes_[id].first_link = static_cast<LinkId>(links_.size());
     for (LinkId at = old.first_link; at != kNone; at = source.links_[at].next) {
       Link link = source.links_[at];

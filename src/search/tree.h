@@ -5,8 +5,8 @@
 //        --first_link--> Link -> Link -> ...     moves tried: their visits, and the child
 //   Detail                                       beside each Node: what a descent does not read
 //
-// Most nodes are never visited twice, so a new node only stores its logits. The softmax waits for
-// a second visit, and moves are never sorted: the best untried one is found when it is needed.
+// Most nodes are never visited twice, so a new node need only store its logits. The softmax can
+// wait for a second visit, and only the best few untried moves are kept in order.
 // A tree belongs to one thread at a time.
 #pragma once
 
@@ -14,6 +14,8 @@
 #include <span>
 #include <vector>
 
+#include "base/arena.h"
+#include "search/edges.h"
 #include "search/key_table.h"
 #include "search/params.h"
 
@@ -22,16 +24,6 @@ namespace kiai {
 using NodeId = std::uint32_t;
 using LinkId = std::uint32_t;
 inline constexpr std::uint32_t kNone = ~0U;
-
-struct Edge {
-  static constexpr float kStepsPerLogit = 1024;
-
-  Action action;
-  std::uint16_t shortfall;  // Of its logit from the node's best, in steps.
-
-  float logit() const { return static_cast<float>(shortfall) / -kStepsPerLogit; }
-};
-static_assert(sizeof(Edge) == 4);
 
 struct Link {
   Edge edge;
@@ -63,15 +55,18 @@ struct Node {
   };
 
   Tally tally;
+  float utility = 0;  // Of its mean. Descents read it for every child, so it is kept.
   std::uint32_t visits = 0;
   std::uint32_t first_edge = 0;
   LinkId first_link = kNone;
-  float prior_scale = 0;  // exp(logit) times this is a prior; 0 until the second visit.
+  float prior_scale = 0;  // A share times this is a prior; 0 until the node is prepared.
   std::uint16_t edge_count = 0;
+  std::uint8_t ranked_edges = 0;  // The first so many are the best, in order.
   State state = State::kOpen;
   bool is_stale = false;  // Its tally lags behind its visits.
+  bool is_odd_ply = false;
 };
-static_assert(sizeof(Node) <= 64);
+static_assert(sizeof(Node) == 64, "a cache line");
 
 // The net's error in like positions: the weighted sum of what searching them changed.
 struct Bias {
@@ -133,8 +128,9 @@ class Tree {
   NodeId add(Node::State state, const Detail& detail);
   // kNone if no node has this key.
   NodeId find(std::uint64_t key) const;
-  // Makes these the node's moves. Those that it had tried already keep their visits.
-  void set_moves(NodeId id, std::span<const Action> actions, std::span<const float> logits);
+  // Makes these the node's moves. Those that it had tried already keep their visits. A caller
+  // that has ranked them gives their total share, which spares `prepare` that work.
+  void set_moves(NodeId id, std::span<const Edge> moves, float total = 0);
 
   // Sets the priors of the node's links, and puts its best untried move first.
   void prepare(NodeId id);
@@ -160,13 +156,13 @@ class Tree {
   }
   LinkId promote(Node& node, Edge& edge);
   void drop_edge(Node& node, Edge& edge);
-  void move_best_edge_first(Node& node);
+  void rank(Node& node);
   NodeId copy_node(const Tree& source, NodeId id, bool fold);
 
-  std::vector<Node> nodes_;
-  std::vector<Detail> details_;
-  std::vector<Link> links_;
-  std::vector<Edge> edges_;
+  Arena<Node> nodes_;
+  Arena<Detail> details_;
+  Arena<Link> links_;
+  Arena<Edge> edges_;
   KeyTable<NodeId> ids_;
   KeyTable<Bias> biases_;
 };

@@ -5,6 +5,7 @@
 
 #include "base/channel.h"
 #include "base/error.h"
+#include "base/spin_lock.h"
 #include "base/thread_group.h"
 
 namespace kiai::test {
@@ -12,6 +13,24 @@ namespace {
 
 void wait_for_stop(const std::stop_token& stop) {
   while (!stop.stop_requested()) std::this_thread::yield();
+}
+
+TEST(SpinLock, AdmitsOneThreadAtATimeHoweverLongItIsHeld) {
+  SpinLock lock;
+  int count = 0;
+  ThreadGroup threads;
+  for (int thread = 0; thread < 4; ++thread) {
+    threads.start([&](const std::stop_token& /*stop*/) {
+      for (int i = 0; i < 1000; ++i) {
+        const std::scoped_lock held(lock);
+        const int before = count;
+        if (i == 500) std::this_thread::sleep_for(Seconds(0.015));
+        count = before + 1;
+      }
+    });
+  }
+  threads.join();
+  EXPECT_EQ(count, 4000);
 }
 
 TEST(Channel, DrainsInOrderAfterClosing) {

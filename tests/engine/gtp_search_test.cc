@@ -25,6 +25,12 @@ TEST_F(GtpSearch, OnlyGenmovePlaysItsMove) {
   EXPECT_EQ(session().position().to_move(), Color::kBlack);
 }
 
+TEST_F(GtpSearch, CountsItsEvaluations) {
+  EXPECT_EQ(ask("kiai-evaluations"), "= 0");
+  send("kata-benchmark 1");
+  EXPECT_EQ(ask("kiai-evaluations"), "= 1");
+}
+
 TEST_F(GtpSearch, KeepsTheTreeUntilKomiChangesOrTheCacheIsCleared) {
   settings.engine.visits = 30;
   const auto playouts_after = [&](const std::string& line) {

@@ -10,9 +10,12 @@
 #include "data/rows.h"
 #include "go/life.h"
 #include "go/scoring.h"
+#include "net/katago_inputs.h"
 #include "net/native_codec.h"
+#include "net/net_file.h"
 #include "play/recorder.h"
 #include "support/fake_backend.h"
+#include "support/foreign_nets.h"
 
 namespace kiai::test {
 namespace {
@@ -40,7 +43,7 @@ class SelfPlayTest : public testing::Test {
   // `between_batches` is told how many there have been.
   std::vector<GameRecord> play(Backend& on, int count, std::uint64_t seed, int capacity = 8,
                                const std::function<void(int)>& between_batches = {}) {
-    const auto batch = on.make_batch({params.size, native::kIoShape, capacity});
+    const auto batch = on.make_batch({params.size, player.net->io(), capacity});
     SelfPlayGame game(params, seed);
     std::vector<GameRecord> finished;
     for (int batches = 1; std::ssize(finished) < count; ++batches) {
@@ -121,6 +124,16 @@ TEST_F(SelfPlayTest, ADecidedGameGoesOnWithLessSearchAndFewerRows) {
   EXPECT_LT(game.turns[4].value, -32000);
   EXPECT_GT(game.turns[5].value, 32000);
   EXPECT_LT(game.row_count(), std::ssize(game.turns) / 2);
+}
+
+TEST_F(SelfPlayTest, AForeignNetGetsItsOwnInputs) {
+  const Net net = decode_net(katago_net_file());
+  FakeBackend watcher([](NetInput input, std::span<float> /*row*/) {
+    for (const std::uint32_t planes : input.points) ASSERT_EQ(planes & 1 << katago::kOnBoard, 1);
+  });
+  player = {watcher.load(net.graph), Digest{1}, 4, net.codec};
+  EXPECT_FALSE(play(watcher, 1, 1).front().turns.empty());
+  EXPECT_GT(watcher.evaluations(), 0);
 }
 
 TEST_F(SelfPlayTest, RecordsANetChangeInMidGame) {

@@ -3,9 +3,11 @@
 
 #include <numbers>
 
+#include "base/numeric.h"
 #include "base/thread_group.h"
 #include "search/back_up.h"
 #include "search/nim.h"
+#include "search/puct.h"
 #include "search/ranking.h"
 
 namespace kiai {
@@ -41,7 +43,9 @@ struct Family {
     tree.add(Node::State::kOpen, {Tally::of({}, 1)});
     std::vector<Action> actions(children.size());
     std::iota(actions.begin(), actions.end(), 0);
-    tree.set_moves(Tree::kRoot, actions, std::vector<float>(actions.size()));
+    std::vector<Edge> edges(actions.size());
+    make_edges(actions, std::vector<float>(actions.size()), edges);
+    tree.set_moves(Tree::kRoot, edges);
     for (const Action action : actions) {
       const Child& child = children[action];
       const auto weight = static_cast<float>(child.visits);
@@ -49,6 +53,7 @@ struct Family {
           tree.add(Node::State::kOpen, {{{-child.value}, weight, weight, child.variance}});
       Link& link = tree.link(tree.link_for(Tree::kRoot, action));
       link.child = id;
+      tree.node(id).utility = -child.value;
       link.visits = tree.node(id).visits = child.visits;
     }
   }
@@ -190,6 +195,72 @@ TEST(Strength, ValueWeightingDiscountsABlunderButKeepsTheWeight) {
   EXPECT_GT(weighted.mean.value, plain.mean.value + 0.1);
   EXPECT_LT(weighted.mean.value, 0.5);
   EXPECT_FLOAT_EQ(weighted.weight, plain.weight);
+}
+
+// The plain selector's rate of exploration grows a little on the way.
+TEST(Strength, ABatchSharesOutItsSimulationsAsSingleChoicesWould) {
+  const auto share_out = [](auto select) {
+    Family family({{0.30F, 400}, {0.29F, 250}, {0.25F, 90}, {0.1F, 30}, {-0.5F, 9}});
+    family.tree.node(Tree::kRoot).visits = 780;
+    family.tally({});
+    std::vector<float> counts(5);
+    Random random(1);
+    for (int i = 0; i < 20; ++i) {
+      Link& link = family.tree.link(select(family.tree, Tree::kRoot, {}, {}, random));
+      ++link.in_flight;
+      ++counts[link.edge.action];
+    }
+    return counts;
+  };
+  BatchSelector selector;
+  const std::vector<float> batched =
+      share_out([&](Tree& tree, NodeId id, const SearchParams& params, const Utility& utility,
+                    Random& random) { return selector.select(tree, id, params, utility, random); });
+  EXPECT_THAT(batched, testing::Pointwise(testing::FloatNear(2), share_out(select_by_puct)));
+  EXPECT_LT(std::ranges::max(batched), 19);
+}
+
+TEST(Strength, AKeptTreeIsValuedAroundTheNewExpectedScore) {
+  FakeEvaluator evaluator{.noise = 1};
+  Search search(Nim{40}, {.transpositions = true});
+  for (int turn = 0; turn < 3; ++turn) {
+    search.begin(200, 1);
+    search.advance(finish(search, evaluator).choice);
+    search.begin(200, 1);
+    const Tree& tree = search.tree();
+    const std::function<void(NodeId, Utility, int)> check = [&](NodeId id, Utility utility,
+                                                                int depth) {
+      EXPECT_FLOAT_EQ(tree.node(id).utility, utility(tree.node(id).tally.mean));
+      tree.for_each_link(id, [&](LinkId, const Link& link) {
+        if (depth > 0 && link.visits > 0) check(link.child, -utility, depth - 1);
+      });
+    };
+    const Utility utility =
+        search.inspect([](const SearchState& state) { return state.utility(); });
+    ASSERT_NE(utility.expected_score, 0);
+    check(Tree::kRoot, utility, 3);
+  }
+}
+
+TEST(Edges, KeepTheSoftmaxAndRankTheBest) {
+  Random random(1);
+  for (int count = 1; count < 40; ++count) {
+    std::vector<Action> actions(count);
+    std::iota(actions.begin(), actions.end(), 0);
+    std::vector<float> logits(count);
+    for (float& logit : logits) logit = 3 * random.normal();
+    std::vector<Edge> edges(count);
+    make_edges(actions, logits, edges);
+    rank_edges(edges);
+    softmax(logits);
+    for (const Edge edge : edges) {
+      EXPECT_NEAR(edge.share() / total_share(edges), logits[edge.action],
+                  1e-3 * logits[edge.action]);
+    }
+    for (auto edge = edges.begin(); edge < edges.begin() + std::min(count, kRankedEdges); ++edge) {
+      EXPECT_EQ(edge, std::ranges::min_element(edge, edges.end(), {}, &Edge::shortfall));
+    }
+  }
 }
 
 TEST(Strength, ALikePositionInheritsPartOfTheNetsError) {
