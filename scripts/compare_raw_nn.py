@@ -217,9 +217,13 @@ def read_game(path: Path) -> Game:
     return game
 
 
-def compare_games(comparison: Comparison, folder: Path, count: int, rng: random.Random) -> None:
+def read_games(folder: Path) -> list[Game]:
     paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in (".sgf", ".mgt"))
-    games = [game for game in map(read_game, paths) if game.moves]
+    return [game for game in map(read_game, paths) if game.moves]
+
+
+def compare_games(comparison: Comparison, folder: Path, count: int, rng: random.Random) -> None:
+    games = read_games(folder)
     if comparison.command == "heatmap":
         games = [game for game in games if game.side == 19]
     if not games:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time two GTP engines that have the same net, threads and limit on visits.
+"""Time two GTP engines that have the same net and limit on visits.
 
 They take turns, so both meet the same machine. Run it with nothing else going on.
 """
@@ -8,13 +8,16 @@ from __future__ import annotations
 
 import argparse
 import random
+import re
 import statistics
 import sys
 import time
+from dataclasses import dataclass
+from pathlib import Path
 
-from compare_raw_nn import COLUMNS, Engine, Failure, start
+from compare_raw_nn import COLUMNS, Engine, Failure, read_games, start
 
-LAUNCHES = 3
+Opening = list[str]  # Such as "B Q16".
 
 
 def seconds_to_first_move(command_line: str, size: int) -> float:
@@ -25,27 +28,72 @@ def seconds_to_first_move(command_line: str, size: int) -> float:
         return time.perf_counter() - began
 
 
-def seconds_to_answer(engine: Engine, opening: list[str]) -> float:
-    engine.send("clear_board")
-    for turn, vertex in enumerate(opening):
-        engine.send(f"play {'bw'[turn % 2]} {vertex}")
-    began = time.perf_counter()
-    engine.send(f"genmove {'bw'[len(opening) % 2]}")
-    return time.perf_counter() - began
-
-
-def visits_a_second(command_lines: list[str], size: int, visits: int, searches: int) -> list[float]:
+def random_openings(size: int, count: int) -> list[Opening]:
     inner = [f"{COLUMNS[x]}{y + 1}" for x in range(2, size - 2) for y in range(2, size - 2)]
     draw = random.Random(1)
-    seconds = [0.0, 0.0]
-    with start(command_lines[0]) as ours, start(command_lines[1]) as theirs:
-        for engine in (ours, theirs):
+    return [
+        [f"{color} {vertex}" for color, vertex in zip("BWBW", draw.sample(inner, 4))]
+        for _ in range(count)
+    ]
+
+
+def recorded_openings(folder: Path, size: int, count: int) -> list[Opening]:
+    """One from each of `count` games, spread evenly from the first move to the last."""
+    games = [game for game in read_games(folder) if game.side == size and not game.handicap]
+    if len(games) < count:
+        raise Failure(f"{folder} holds {len(games)} even games on that board; {count} are needed")
+    chosen = enumerate(random.Random(1).sample(games, count))
+    return [game.moves[: len(game.moves) * i // count] for i, game in chosen]
+
+
+@dataclass
+class Timing:
+    engine: Engine
+    seconds: float = 0
+    evaluations: int = 0  # Stays 0 for an engine that does not tell.
+
+    def evaluations_so_far(self) -> int:
+        if self.engine.send("known_command kiai-evaluations").strip() == "true":
+            return int(self.engine.send("kiai-evaluations"))
+        # KataGo logs those of each search, given logSearchInfo and logToStderr.
+        self.engine.log.seek(0)
+        return sum(map(int, re.findall(r"NN rows: (\d+)", self.engine.log.read())))
+
+    def search(self, opening: Opening) -> None:
+        for command in ["clear_board", "clear_cache", *(f"play {move}" for move in opening)]:
+            self.engine.send(command)
+        before = self.evaluations_so_far()
+        began = time.perf_counter()
+        self.engine.send(f"genmove {'BW'[len(opening) % 2]}")
+        self.seconds += time.perf_counter() - began
+        self.evaluations += self.evaluations_so_far() - before
+
+
+def compare_searches(both: list[str], size: int, visits: int, openings: list[Opening]) -> None:
+    with start(both[0]) as our_engine, start(both[1]) as their_engine:
+        for engine in (our_engine, their_engine):
             engine.send(f"boardsize {size}")
-        for _ in range(searches):
-            opening = draw.sample(inner, 4)
-            seconds[0] += seconds_to_answer(ours, opening)
-            seconds[1] += seconds_to_answer(theirs, opening)
-    return [visits * searches / total for total in seconds]
+            Timing(engine).search(["B C3"])  # Either may prepare kernels on first use.
+        ours, theirs = Timing(our_engine), Timing(their_engine)
+        for opening in openings:
+            ours.search(opening)
+            theirs.search(opening)
+    total = visits * len(openings)
+    print(
+        f"visits a second: {total / ours.seconds:.0f} against {total / theirs.seconds:.0f}, "
+        f"{theirs.seconds / ours.seconds:.2f}x"
+    )
+    if ours.evaluations and theirs.evaluations:
+        print(
+            f"evaluations a second: {ours.evaluations / ours.seconds:.0f} against "
+            f"{theirs.evaluations / theirs.seconds:.0f}"
+        )
+
+
+def compare_launches(both: list[str], size: int, count: int) -> None:
+    launches = [[seconds_to_first_move(line, size) for line in both] for _ in range(count)]
+    ours, theirs = (statistics.median(times) for times in zip(*launches))
+    print(f"launch to first move: {ours:.2f} s against {theirs:.2f} s")
 
 
 def main() -> int:
@@ -55,19 +103,23 @@ def main() -> int:
     parser.add_argument("--visits", type=int, required=True, help="the limit that both were given")
     parser.add_argument("--size", type=int, default=19, choices=range(7, 20), metavar="7..19")
     parser.add_argument("--searches", type=int, default=3)
+    parser.add_argument("--games", type=Path, help="a folder of SGF files to take positions from")
+    parser.add_argument("--launches", type=int, default=3)
     options = parser.parse_args()
     both = [options.engine, options.reference]
     try:
-        speeds = visits_a_second(both, options.size, options.visits, options.searches)
-        launches = [
-            [seconds_to_first_move(line, options.size) for line in both] for _ in range(LAUNCHES)
-        ]
+        if options.searches > 0:
+            openings = (
+                recorded_openings(options.games, options.size, options.searches)
+                if options.games
+                else random_openings(options.size, options.searches)
+            )
+            compare_searches(both, options.size, options.visits, openings)
+        if options.launches > 0:
+            compare_launches(both, options.size, options.launches)
     except (Failure, OSError) as failure:
         print(failure, file=sys.stderr)
         return 1
-    ours, theirs = (statistics.median(times) for times in zip(*launches))
-    print(f"visits a second: {speeds[0]:.0f} against {speeds[1]:.0f}, {speeds[0] / speeds[1]:.2f}x")
-    print(f"launch to first move: {ours:.2f} s against {theirs:.2f} s")
     return 0
 
 
