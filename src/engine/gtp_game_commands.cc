@@ -46,7 +46,7 @@ std::string gtp_clear_board(const GtpCall& call) {
 
 std::string gtp_set_position(const GtpCall& call) {
   std::vector<Game::Stone> stones;
-  std::bitset<kMaxArea> taken;
+  PointSet taken;
   for (int i = 0; i < call.size(); i += 2) {
     const Game::Stone stone{call.color(i), call.move(i + 1)};
     if (stone.point == kPass || taken[stone.point]) call.reject(i + 1, "each point once");

@@ -126,7 +126,7 @@ class Ending {
 
   const Turn& turn_;
   Judgement judgement_;
-  std::bitset<kMaxArea> doubtful_;
+  PointSet doubtful_;
   std::array<MoveGain, kMaxArea> gains_{};
 };
 

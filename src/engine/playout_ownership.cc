@@ -1,7 +1,6 @@
 #include "engine/playout_ownership.h"
 
 #include <algorithm>
-#include <bitset>
 #include <utility>
 
 #include "base/stopwatch.h"
@@ -17,9 +16,9 @@ constexpr int kFewestPlayouts = 16;
 
 // Empty regions inside one colour that are large enough to live. Random play would invade them far
 // more often than any player could, so it stays out.
-std::bitset<kMaxArea> roomy_territory(const Board& board) {
+PointSet roomy_territory(const Board& board) {
   const Ownership owners = area_ownership(board);
-  std::bitset<kMaxArea> territory;
+  PointSet territory;
   const auto is_enclosed = [&](Point point) {
     return board.at(point) == Color::kEmpty && owners[point] != Color::kEmpty;
   };
@@ -32,7 +31,7 @@ std::bitset<kMaxArea> roomy_territory(const Board& board) {
 
 class RandomGame {
  public:
-  RandomGame(const Position& start, const std::bitset<kMaxArea>& closed, Random& random)
+  RandomGame(const Position& start, const PointSet& closed, Random& random)
       : position_(start.board(), {.ko = KoRule::kSimple}, start.to_move()),
         closed_(closed),
         random_(random) {}
@@ -118,7 +117,7 @@ class RandomGame {
   }
 
   Position position_;
-  const std::bitset<kMaxArea>& closed_;
+  const PointSet& closed_;
   Random& random_;
 };
 
@@ -126,7 +125,7 @@ class RandomGame {
 
 std::vector<float> playout_ownership(const Position& position, int playouts, double seconds,
                                      Random& random) {
-  const std::bitset<kMaxArea> closed = roomy_territory(position.board());
+  const PointSet closed = roomy_territory(position.board());
   std::vector<float> ownership(position.board().area());
   const Stopwatch stopwatch;
   int played = 0;

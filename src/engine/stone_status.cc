@@ -15,9 +15,9 @@ constexpr float kDeadBelow = -0.3F;
 
 // The count takes any two groups without eyes for a seki, even in the opening. A true one also has
 // a liberty that neither side dares fill.
-std::bitset<kMaxArea> stones_in_seki(const Position& position, const std::bitset<kMaxArea>& dead) {
+PointSet stones_in_seki(const Position& position, const PointSet& dead) {
   const Board& board = position.board();
-  const std::bitset<kMaxArea> eyeless = count_without(position, dead).seki;
+  const PointSet eyeless = count_without(position, dead).seki;
   const auto belongs = [&](Point point) {
     if (board.at(point) != Color::kEmpty) return eyeless[point];
     return std::ranges::any_of(board.neighbors(point), [&](Point stone) { return eyeless[stone]; });
@@ -26,7 +26,7 @@ std::bitset<kMaxArea> stones_in_seki(const Position& position, const std::bitset
     return board.at(point) == Color::kEmpty && is_self_atari(board, point, Color::kBlack) &&
            is_self_atari(board, point, Color::kWhite);
   };
-  std::bitset<kMaxArea> seki;
+  PointSet seki;
   for_each_region(board, belongs, [&](std::span<const Point> region) {
     if (std::ranges::none_of(region, is_standoff)) return;
     for (const Point point : region) seki.set(point);
@@ -60,7 +60,7 @@ Judgement judge_stones(const Position& position, std::vector<float> ownership) {
     for (const Point stone : chain.stones) judgement.dead.set(stone);
   }
 
-  const std::bitset<kMaxArea> seki = stones_in_seki(position, judgement.dead);
+  const PointSet seki = stones_in_seki(position, judgement.dead);
   for (JudgedChain& chain : judgement.chains) {
     if (seki[chain.stones[0]]) chain.status = StoneStatus::kSeki;
   }

@@ -1,7 +1,6 @@
 // Judges a game that the players have left without capturing the dead stones.
 #pragma once
 
-#include <bitset>
 #include <span>
 #include <vector>
 
@@ -19,7 +18,7 @@ struct JudgedChain {
 struct Judgement {
   std::vector<float> ownership;  // By point, from -1 for White's to 1 for Black's.
   std::vector<JudgedChain> chains;
-  std::bitset<kMaxArea> dead;
+  PointSet dead;
 
   // From -1 to 1, in `color`'s view.
   float mean_ownership(std::span<const Point> points, Color color) const;

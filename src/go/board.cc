@@ -24,6 +24,7 @@ std::uint64_t stone_key(Point point, Color color) {
 
 Board::Board(BoardSize size) : geometry_(&Geometry::of(size)), cells_(size.area()) {
   for (Point point = 0; point < area(); ++point) cells_[point].chain = point;
+  points_[static_cast<int>(Color::kEmpty)] = geometry_->all_points();
 }
 
 // Visits each distinct chain once. They are listed first, so `visit` may change the board.
@@ -101,7 +102,14 @@ Board::Removed Board::place(Point point, Color color) {
 }
 
 void Board::put(Point point, Color color) {
-  cells_[point] = {.color = color, .ever_occupied = true, .chain = point, .next = point};
+  cells_[point] = {.color = color, .chain = point, .next = point};
+  ever_occupied_.set(point);
+  toggle(point, color);
+}
+
+// Notes that a stone has come or gone.
+void Board::toggle(Point point, Color color) {
+  for (const Color changed : {Color::kEmpty, color}) points_[static_cast<int>(changed)].flip(point);
   hash_ ^= stone_key(point, color);
 }
 
@@ -136,8 +144,8 @@ int Board::remove_chain(Point chain) {
   const Color color = at(chain);
   int stones = 0;
   for_each_stone(chain, [&](Point stone) {
-    cells_[stone] = {.ever_occupied = true, .chain = stone};
-    hash_ ^= stone_key(stone, color);
+    cells_[stone] = {.chain = stone};
+    toggle(stone, color);
     ++stones;
     for_each_adjacent_chain(stone, [&](Point other) {
       if (at(other) == opponent(color)) ++cells_[other].liberties;

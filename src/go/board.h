@@ -2,6 +2,7 @@
 // Assigning one board to another of the same size does not allocate.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -32,7 +33,9 @@ class Board {
 
   Color at(Point point) const { return cells_[point].color; }
   Ownership stones() const;
-  bool was_ever_occupied(Point point) const { return cells_[point].ever_occupied; }
+  // Of any colour, kEmpty included.
+  const PointSet& points_of(Color color) const { return points_[static_cast<int>(color)]; }
+  const PointSet& ever_occupied() const { return ever_occupied_; }
 
   // The stone that stands for the whole chain.
   Point chain_of(Point stone) const { return cells_[stone].chain; }
@@ -70,7 +73,6 @@ class Board {
  private:
   struct Cell {
     Color color = Color::kEmpty;
-    bool ever_occupied = false;
     Point chain = 0;              // An empty point is its own chain.
     Point next = 0;               // The stones of a chain form a ring.
     std::uint16_t liberties = 0;  // Kept only where chain == the point itself.
@@ -80,6 +82,7 @@ class Board {
   template <class Visit>
   void for_each_adjacent_chain(Point point, Visit visit) const;
   void put(Point point, Color color);
+  void toggle(Point point, Color color);
   std::uint8_t sides_touching(Point point, Point chain) const;
   void merge(Point kept, Point absorbed);
   int count_liberties(Point chain) const;
@@ -87,6 +90,8 @@ class Board {
 
   const Geometry* geometry_;
   std::vector<Cell> cells_;
+  std::array<PointSet, 3> points_;
+  PointSet ever_occupied_;
   std::uint64_t hash_ = 0;
 };
 

@@ -9,8 +9,6 @@
 namespace kiai {
 namespace {
 
-using PointSet = std::bitset<kMaxArea>;
-
 // One player's stones and territory, joined through the dame that the player could still fill.
 struct CountedGroup {
   Color player;
@@ -88,7 +86,7 @@ bool is_in_seki(const CountedGroup& group, std::span<const CountedGroup> groups)
 
 }  // namespace
 
-Count count_without(const Position& position, const std::bitset<kMaxArea>& dead_stones) {
+Count count_without(const Position& position, const PointSet& dead_stones) {
   Ownership living = position.board().stones();
   for (Point point = 0; point < kMaxArea; ++point) {
     if (dead_stones[point]) living[point] = Color::kEmpty;

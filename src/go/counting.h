@@ -1,8 +1,6 @@
 // The count as people make it, once they have agreed which stones are dead.
 #pragma once
 
-#include <bitset>
-
 #include "go/game.h"
 
 namespace kiai {
@@ -11,14 +9,14 @@ struct Count {
   // Living stones and the points that they score, those of dead stones included. Dame are
   // nobody's, and nor are the eyes of a seki where the rules tax them.
   Ownership owners{};
-  std::bitset<kMaxArea> seki;  // Stones that live in seki, under any rules.
+  PointSet seki;  // Stones that live in seki, under any rules.
   float black_lead = 0;
 };
 
 // Dame need not be filled.
-Count count_without(const Position& position, const std::bitset<kMaxArea>& dead_stones);
+Count count_without(const Position& position, const PointSet& dead_stones);
 
-inline float black_lead_without(const Game& game, const std::bitset<kMaxArea>& dead_stones) {
+inline float black_lead_without(const Game& game, const PointSet& dead_stones) {
   return count_without(game.position(), dead_stones).black_lead;
 }
 

@@ -6,14 +6,12 @@ namespace kiai {
 
 void Encore::begin_next_phase(const Board& board) {
   ++phase_;
-  marks_.reset();
+  marks_ = {};
   marks_key_ = 0;
   phase_key_ = derive_seed(phase_ == kLastPhase ? board.hash() : 0, phase_);
   if (phase_ < kLastPhase) return;
-  for (Point point = 0; point < board.area(); ++point) {
-    black_[point] = board.at(point) == Color::kBlack;
-    white_[point] = board.at(point) == Color::kWhite;
-  }
+  black_ = board.points_of(Color::kBlack);
+  white_ = board.points_of(Color::kWhite);
 }
 
 Point Encore::mark_cleared_by(const Board& board, Point point, Color color) const {

@@ -3,7 +3,6 @@
 // clearing the mark before retaking.
 #pragma once
 
-#include <bitset>
 #include <cstdint>
 
 #include "go/board.h"
@@ -35,9 +34,9 @@ class Encore {
   int phase_ = 0;
   std::uint64_t phase_key_ = 0;
   std::uint64_t marks_key_ = 0;
-  std::bitset<kMaxArea> marks_;
-  std::bitset<kMaxArea> black_;
-  std::bitset<kMaxArea> white_;
+  PointSet marks_;
+  PointSet black_;
+  PointSet white_;
 };
 
 }  // namespace kiai

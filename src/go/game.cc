@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bitset>
 #include <utility>
 
 #include "base/error.h"
@@ -91,13 +90,13 @@ void Game::place_handicap(std::span<const Point> points) {
   const Board& board = position_.board();
   if (board.hash() != 0) throw Error("handicap stones need an empty board; clear it first");
   std::vector<Stone> stones;
-  std::bitset<kMaxArea> taken;
+  PointSet taken;
   for (const Point point : points) {
     require_point(point, board);
     taken.set(point);
     stones.push_back({Color::kBlack, point});
   }
-  if (points.size() < 2 || taken.count() != points.size()) {
+  if (points.size() < 2 || taken.count() != std::ssize(points)) {
     throw Error("a handicap needs at least two points, all different");
   }
   set_up(stones, Color::kWhite);

@@ -27,7 +27,9 @@ const Geometry& Geometry::of(BoardSize size) {
 Geometry::Geometry(BoardSize size)
     : size_(size), neighbors_(size.area()), symmetries_(size.width == size.height ? 8 : 4) {
   for (int y = 0; y < size.height; ++y) {
+    first_column_.set(size.point(0, y));
     for (int x = 0; x < size.width; ++x) {
+      all_points_.set(size.point(x, y));
       Neighbors& around = neighbors_[size.point(x, y)];
       if (y > 0) around.points[around.count++] = size.point(x, y - 1);
       if (x > 0) around.points[around.count++] = size.point(x - 1, y);
@@ -40,6 +42,14 @@ Geometry::Geometry(BoardSize size)
         symmetries_[s].push_back((s & 4) != 0 ? size.point(row, column) : size.point(column, row));
       }
     }
+  }
+}
+
+PointSet Geometry::flood(const PointSet& seeds, const PointSet& within) const {
+  for (PointSet reached = seeds;;) {
+    const PointSet fresh = (around(reached) & within) - reached;
+    if (fresh.none()) return reached;
+    reached |= fresh;
   }
 }
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "go/types.h"
+#include "go/point_set.h"
 
 namespace kiai {
 
@@ -19,6 +19,15 @@ class Geometry {
   std::span<const Point> neighbors(Point point) const {
     return {neighbors_[point].points.data(), neighbors_[point].count};
   }
+
+  const PointSet& all_points() const { return all_points_; }
+  // The points that have a neighbour among `points`.
+  PointSet around(const PointSet& points) const {
+    const PointSet sideways = ((points << 1) - first_column_) | ((points - first_column_) >> 1);
+    return (sideways | points << size_.width | points >> size_.width) & all_points_;
+  }
+  // `seeds`, and what they reach by steps onto `within`.
+  PointSet flood(const PointSet& seeds, const PointSet& within) const;
 
   // 8 for a square; 4 for a rectangle, which cannot be transposed.
   int symmetry_count() const { return static_cast<int>(symmetries_.size()); }
@@ -36,6 +45,8 @@ class Geometry {
   explicit Geometry(BoardSize size);
 
   BoardSize size_;
+  PointSet all_points_;
+  PointSet first_column_;
   std::vector<Neighbors> neighbors_;
   std::vector<std::vector<Point>> symmetries_;
 };

@@ -4,10 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <functional>
-#include <string_view>
 
-#include "base/bytes.h"
 #include "base/random.h"
 #include "go/ladder_reader.h"
 
@@ -56,19 +53,13 @@ class LadderTable {
   std::array<Slot, 1 << 14> slots_;
 };
 
-std::uint64_t ladder_key(const Ownership& stones, BoardSize size, Point ko_point) {
-  const std::string_view bytes = bytes_of<Color>(std::span(stones).first(size.area()));
-  return derive_seed(std::hash<std::string_view>()(bytes), ko_point << 8 | size.width);
-}
-
 // Calls visit(stone) once for each chain with at most `limit` liberties.
 template <class Visit>
-void for_each_weak_chain(const Board& board, unsigned limit, Visit visit) {
-  // Few points pass the first test, so it is well predicted.
-  for (Point point = 0, end = board.area(); point < end; ++point) {
-    const bool is_weak = board.liberties(point) - 1U < limit;
-    if (is_weak && board.chain_of(point) == point) visit(point);
-  }
+void for_each_weak_chain(const Board& board, int limit, Visit visit) {
+  // Few stones pass the first test, so it is well predicted.
+  (board.points_of(Color::kBlack) | board.points_of(Color::kWhite)).for_each([&](Point stone) {
+    if (board.liberties(stone) <= limit && board.chain_of(stone) == stone) visit(stone);
+  });
 }
 
 Point only_liberty(const Board& board, Point chain) {
@@ -96,7 +87,7 @@ bool is_ladder_step(const Board& board, Point point) {
   return std::ranges::count_if(board.neighbors(point), is_empty) == 2;
 }
 
-void add_lost_runs(const Position& position, std::bitset<kMaxArea>& futile) {
+void add_lost_runs(const Position& position, PointSet& futile) {
   const Board& board = position.board();
   for_each_weak_chain(board, 1, [&](Point chain) {
     if (board.at(chain) != position.to_move()) return;
@@ -109,7 +100,7 @@ void add_lost_runs(const Position& position, std::bitset<kMaxArea>& futile) {
   });
 }
 
-void add_broken_chases(const Position& position, std::bitset<kMaxArea>& futile) {
+void add_broken_chases(const Position& position, PointSet& futile) {
   const Board& board = position.board();
   const Move last = position.recent_move(0);
   if (last >= kPass || board.at(last) != opponent(position.to_move())) return;
@@ -153,8 +144,9 @@ Ladders read_ladders(const Board& board, Point ko_point) {
 Ladders recall_ladders(const Position& position, int turns_ago) {
   static constinit LadderTable table;
   const Point ko_point = position.ko_point_before(turns_ago);
+  const auto [width, height] = position.size();
   const std::uint64_t key =
-      ladder_key(position.stones_before(turns_ago).value(), position.size(), ko_point);
+      derive_seed(position.board_hash_before(turns_ago), ko_point << 16 | width << 8 | height);
   Ladders ladders;
   if (table.find(key, ladders)) return ladders;
   ladders = turns_ago == 0 ? read_ladders(position.board(), ko_point)
@@ -163,8 +155,8 @@ Ladders recall_ladders(const Position& position, int turns_ago) {
   return ladders;
 }
 
-std::bitset<kMaxArea> futile_ladder_moves(const Position& position) {
-  std::bitset<kMaxArea> futile;
+PointSet futile_ladder_moves(const Position& position) {
+  PointSet futile;
   // Every step of a ladder is a ko threat.
   if (position.ko_point() != kNoMove) return futile;
   add_lost_runs(position, futile);

@@ -2,19 +2,17 @@
 // allocate, and any thread may call these.
 #pragma once
 
-#include <bitset>
-
 #include "go/position.h"
 
 namespace kiai {
 
 // Every chain with one or two liberties is read, whoever is to move.
 struct Ladders {
-  std::bitset<kMaxArea> stones;        // Caught, of either colour.
-  std::bitset<kMaxArea> black_starts;  // Ataris that catch a chain with two liberties.
-  std::bitset<kMaxArea> white_starts;
+  PointSet stones;        // Caught, of either colour.
+  PointSet black_starts;  // Ataris that catch a chain with two liberties.
+  PointSet white_starts;
 
-  const std::bitset<kMaxArea>& starts(Color attacker) const {
+  const PointSet& starts(Color attacker) const {
     return attacker == Color::kBlack ? black_starts : white_starts;
   }
   bool operator==(const Ladders&) const = default;
@@ -29,6 +27,6 @@ Ladders recall_ladders(const Position& position, int turns_ago);
 
 // What a net that cannot see ladders should be kept from: running a long way in a lost ladder, and
 // going on with a long chase in a broken one. Never a capture, a short sacrifice or a ko threat.
-std::bitset<kMaxArea> futile_ladder_moves(const Position& position);
+PointSet futile_ladder_moves(const Position& position);
 
 }  // namespace kiai

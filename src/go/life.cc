@@ -8,120 +8,118 @@
 namespace kiai {
 namespace {
 
-// A maximal connected set of points that are not the player's.
-struct Region {
-  // The chains for which this region is an eye. They all touch one point, so there are at most 4.
-  std::array<Point, 4> vital_to;
-  int vital_count;
-  bool is_small;  // At most one point lacks a neighbour of the player's: no room for two eyes.
-  bool enclosed;  // Every chain around it still counts as alive.
-};
-
+// Benson's algorithm for one player. A region is a maximal connected set of points that are not the
+// player's.
 class Benson {
  public:
-  Benson(const Board& board, Color player, bool suicide) : board_(board), player_(player) {
-    const auto is_open = [&](Point point) { return board.at(point) != player; };
-    for_each_region(board, is_open, [&](std::span<const Point> points) {
-      for (const Point point : points)
-        region_of_[point] = static_cast<std::uint16_t>(region_count_);
-      regions_[region_count_++] = describe(points, suicide);
-    });
+  Benson(const Board& board, Color player, bool suicide)
+      : board_(board),
+        geometry_(board.geometry()),
+        player_(player),
+        open_(geometry_.all_points() - board.points_of(player)),
+        interior_(open_ - geometry_.around(board.points_of(player))) {
+    // Where suicide is legal the opponent can empty the points of its own stones.
+    const PointSet& fillable = suicide ? open_ : board.points_of(Color::kEmpty);
+    const PointSet roomy = geometry_.flood(interior_ & fillable, open_);
+    for_each_region(geometry_, open_ - roomy,
+                    [&](const PointSet& region) { add_eye(region & fillable); });
   }
 
-  void mark_pass_alive(Ownership& area) {
-    while (drop_chains_short_of_eyes()) {
-    }
-    if (!any_alive_) return;
-    for (Point point = 0; point < board_.area(); ++point) {
-      const bool kept = board_.at(point) == player_ ? !dropped_[board_.chain_of(point)]
-                                                    : is_territory(regions_[region_of_[point]]);
-      if (kept) area[point] = player_;
+  PointSet pass_alive_points() {
+    for (;;) {
+      const PointSet alive = chains_with_two_eyes();
+      if (alive.none()) return {};
+      const PointSet dropped = board_.points_of(player_) - alive;
+      const PointSet exposed = geometry_.flood(dropped, open_);
+      const auto is_exposed = [&](const Eye& eye) { return exposed[eye.point]; };
+      const std::size_t lost = std::ranges::remove_if(eyes(), is_exposed).size();
+      if (lost == 0) return alive | territory_in(open_ - exposed);
+      eye_count_ -= lost;
     }
   }
 
  private:
-  static bool is_territory(const Region& region) { return region.enclosed && region.is_small; }
+  using Chains = std::array<Point, 4>;  // Distinct, or kNoMove.
 
-  Region describe(std::span<const Point> points, bool suicide) const {
-    Region region{.vital_to = {}, .vital_count = 0, .is_small = false, .enclosed = true};
-    int interior = 0;
-    bool first = true;
-    for (const Point point : points) {
-      std::array<Point, 4> chains{};
-      auto* end = chains.begin();
-      for (const Point neighbor : board_.neighbors(point)) {
-        const Point chain = board_.chain_of(neighbor);
-        if (board_.at(neighbor) == player_ && std::find(chains.begin(), end, chain) == end) {
-          *end++ = chain;
-        }
+  struct Eye {
+    Point point;
+    Chains vital_to;
+  };
+
+  std::span<Eye> eyes() { return {eyes_.data(), eye_count_}; }
+
+  Chains chains_beside(Point point) const {
+    Chains chains{kNoMove, kNoMove, kNoMove, kNoMove};
+    std::size_t count = 0;
+    for (const Point neighbor : board_.neighbors(point)) {
+      const Point chain = board_.chain_of(neighbor);
+      if (board_.at(neighbor) == player_ && std::ranges::count(chains, chain) == 0) {
+        chains[count++] = chain;
       }
-      if (end == chains.begin() && ++interior > 1 && !first && region.vital_count == 0) break;
-      // Where suicide is legal the opponent can empty the points of its own stones.
-      if (board_.at(point) != Color::kEmpty && !suicide) continue;
-      if (first) {
-        region.vital_to = chains;
-        region.vital_count = static_cast<int>(end - chains.begin());
-        first = false;
-      }
-      const auto is_apart = [&](Point chain) {
-        return std::find(chains.begin(), end, chain) == end;
-      };
-      auto* vital = region.vital_to.begin();
-      region.vital_count =
-          static_cast<int>(std::remove_if(vital, vital + region.vital_count, is_apart) - vital);
     }
-    region.is_small = interior <= 1;
-    return region;
+    return chains;
   }
 
-  // Returns whether another pass is needed.
-  bool drop_chains_short_of_eyes() {
-    std::array<std::uint8_t, kMaxArea> eyes{};
-    for (const Region& region : std::span(regions_.data(), region_count_)) {
-      for (int i = 0; region.enclosed && i < region.vital_count; ++i) ++eyes[region.vital_to[i]];
-    }
-    any_alive_ = std::ranges::any_of(eyes, [](int count) { return count >= 2; });
-    if (!any_alive_) return false;
+  // A region is vital to the chains that touch all of its fillable points.
+  void add_eye(const PointSet& fillable) {
+    if (fillable.none()) return;
+    Eye& eye = eyes_[eye_count_++] = {fillable.lowest(), chains_beside(fillable.lowest())};
+    fillable.for_each([&](Point point) {
+      if (point == eye.point) return;
+      const Chains beside = chains_beside(point);
+      for (Point& chain : eye.vital_to) {
+        if (std::ranges::count(beside, chain) == 0) chain = kNoMove;
+      }
+    });
+  }
 
-    bool changed = false;
-    for (Point chain = 0; chain < board_.area(); ++chain) {
-      if (board_.at(chain) != player_ || board_.chain_of(chain) != chain) continue;
-      if (dropped_[chain] || eyes[chain] >= 2) continue;
-      dropped_[chain] = changed = true;
-      board_.for_each_stone(chain, [&](Point stone) {
-        for (const Point neighbor : board_.neighbors(stone)) {
-          if (board_.at(neighbor) != player_) regions_[region_of_[neighbor]].enclosed = false;
-        }
-      });
+  PointSet chains_with_two_eyes() {
+    PointSet with_one;
+    PointSet stones;
+    for (const Eye& eye : eyes()) {
+      for (const Point chain : eye.vital_to) {
+        if (chain == kNoMove || stones[chain]) continue;
+        if (with_one[chain]) board_.for_each_stone(chain, [&](Point stone) { stones.set(stone); });
+        with_one.set(chain);
+      }
     }
-    return changed;
+    return stones;
+  }
+
+  // With at most one point that lacks a neighbour of the player's, there is no room for two eyes.
+  PointSet territory_in(const PointSet& enclosed) const {
+    PointSet territory;
+    for_each_region(geometry_, enclosed, [&](const PointSet& region) {
+      if ((region & interior_).count() <= 1) territory |= region;
+    });
+    return territory;
   }
 
   const Board& board_;
+  const Geometry& geometry_;
   Color player_;
-  std::array<Region, kMaxArea / 2 + 1> regions_;
-  std::size_t region_count_ = 0;
-  std::array<std::uint16_t, kMaxArea> region_of_{};
-  std::array<bool, kMaxArea> dropped_{};
-  bool any_alive_ = false;
+  PointSet open_;
+  PointSet interior_;
+  std::array<Eye, kMaxArea / 2 + 1> eyes_;
+  std::size_t eye_count_ = 0;
 };
 
-}  // namespace
-
-Ownership pass_alive_area(const Board& board, bool suicide) {
-  Ownership area{};
+Ownership with_pass_alive(Ownership area, const Board& board, bool suicide) {
   for (const Color player : {Color::kBlack, Color::kWhite}) {
-    Benson(board, player, suicide).mark_pass_alive(area);
+    const PointSet points = Benson(board, player, suicide).pass_alive_points();
+    points.for_each([&](Point point) { area[point] = player; });
   }
   return area;
 }
 
+}  // namespace
+
+Ownership pass_alive_area(const Board& board, bool suicide) {
+  return with_pass_alive({}, board, suicide);
+}
+
 Ownership basic_area(const Board& board, bool as_if_suicide) {
-  Ownership area = area_ownership(board);
-  for (const Color player : {Color::kBlack, Color::kWhite}) {
-    Benson(board, player, as_if_suicide).mark_pass_alive(area);
-  }
-  return area;
+  return with_pass_alive(area_ownership(board), board, as_if_suicide);
 }
 
 bool is_settled(const Board& board, const Ownership& pass_alive) {
@@ -134,7 +132,7 @@ Ownership final_ownership(const Position& position) {
                             : basic_area(position.board(), position.rules().suicide);
 }
 
-std::bitset<kMaxArea> pointless_moves(const Position& position, const Ownership& pass_alive) {
+PointSet pointless_moves(const Position& position, const Ownership& pass_alive) {
   const Board& board = position.board();
   const Color player = position.to_move();
   const auto is_territory = [&](Point point) {
@@ -143,7 +141,7 @@ std::bitset<kMaxArea> pointless_moves(const Position& position, const Ownership&
   const auto is_prisoner = [&](Point point) {
     return pass_alive[point] == player && board.at(point) != Color::kEmpty;
   };
-  std::bitset<kMaxArea> pointless;
+  PointSet pointless;
   for_each_region(board, is_territory, [&](std::span<const Point> region) {
     if (std::ranges::any_of(region, is_prisoner)) return;
     for (const Point point : region) pointless.set(point);

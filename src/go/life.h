@@ -1,8 +1,6 @@
 // Pass-alive areas (Benson's algorithm): what a player keeps even by passing for ever.
 #pragma once
 
-#include <bitset>
-
 #include "go/position.h"
 
 namespace kiai {
@@ -27,6 +25,6 @@ Ownership final_ownership(const Position& position);
 
 // Points where `position`'s player gains nothing by playing: all pass-alive territory, except the
 // player's own while it holds enemy stones, which area scoring counts until they are captured.
-std::bitset<kMaxArea> pointless_moves(const Position& position, const Ownership& pass_alive);
+PointSet pointless_moves(const Position& position, const Ownership& pass_alive);
 
 }  // namespace kiai

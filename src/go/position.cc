@@ -39,23 +39,28 @@ std::uint64_t Position::key() const {
 
 std::span<const Move> Position::legal_moves(MoveBuffer& buffer) const {
   std::size_t count = 0;
-  if (phase() > 0) {
-    for (Point point = 0; point < board_.area(); ++point) {
-      if (is_legal_in_encore(point)) buffer[count++] = point;
-    }
-  } else {
-    // Listing the empty points first, without branches, avoids a misprediction at every other one.
-    int empty = 0;
-    for (Point point = 0; point < board_.area(); ++point) {
-      buffer[empty] = point;
-      empty += static_cast<int>(board_.at(point) == Color::kEmpty);
-    }
-    for (int i = 0; i < empty; ++i) {
-      if (may_fill(buffer[i])) buffer[count++] = buffer[i];
-    }
-  }
+  const PointSet doubtful = doubtful_points();
+  PointSet legal = board_.points_of(Color::kEmpty) - doubtful;
+  doubtful.for_each([&](Point point) {
+    if (is_legal(point)) legal.set(point);
+  });
+  legal.for_each([&](Point point) { buffer[count++] = point; });
   buffer[count++] = kPass;
   return {buffer.data(), count};
+}
+
+PointSet Position::doubtful_points() const {
+  if (phase() > 0) return board_.geometry().all_points();
+  const PointSet& empty = board_.points_of(Color::kEmpty);
+  return empty - (board_.geometry().around(empty) - board_.ever_occupied());
+}
+
+PointSet Position::ko_banned_points() const {
+  PointSet banned;
+  doubtful_points().for_each([&](Point point) {
+    if (is_ko_banned(point)) banned.set(point);
+  });
+  return banned;
 }
 
 bool Position::may_fill(Point point) const {
@@ -64,7 +69,7 @@ bool Position::may_fill(Point point) const {
     return !is_banned_suicide(point) && !repeats_history(point);
   }
   // A board with a stone here can only recur if a stone stood here before.
-  return !board_.was_ever_occupied(point) || !repeats_history(point);
+  return !board_.ever_occupied()[point] || !repeats_history(point);
 }
 
 bool Position::is_banned_suicide(Point point) const {
@@ -111,7 +116,8 @@ void Position::play(Move move) {
 }
 
 void Position::play_without_encore(Move move) {
-  RecentTurns::Turn turn{.move = move, .ko_point = ko_point_, .mover = to_move_};
+  RecentTurns::Turn turn{
+      .board_hash = board_.hash(), .move = move, .ko_point = ko_point_, .mover = to_move_};
   ko_point_ = kNoMove;
   ending_ = Ending::kNone;
   if (move == kPass) {
@@ -223,6 +229,11 @@ std::optional<Ownership> Position::stones_before(int turns_ago) const {
 
 Board Position::board_before(int turns_ago) const {
   return {size(), recent_.take_back(board_, turns_ago)};
+}
+
+std::uint64_t Position::board_hash_before(int turns_ago) const {
+  const int ago = std::min(turns_ago, move_count_);
+  return ago == 0 ? board_.hash() : recent_[ago - 1].board_hash;
 }
 
 Point Position::ko_point_before(int turns_ago) const {

@@ -68,6 +68,7 @@ class Position {
   Point ko_point() const { return ko_point_; }
   // By simple ko or superko, or as a ko capture that is repeated within a phase of the encore.
   bool is_ko_banned(Point point) const;
+  PointSet ko_banned_points() const;
   bool is_recapture_blocked(Point point) const { return encore_.is_marked(point); }
 
   // Phases and the end.
@@ -109,13 +110,16 @@ class Position {
   int history_length() const;
   // Up to RecentTurns::kLength turns ago; 0 is now. Nothing if that is before the start.
   std::optional<Ownership> stones_before(int turns_ago) const;
-  // These two stop at the start.
+  // These three stop at the start.
   Board board_before(int turns_ago) const;
+  std::uint64_t board_hash_before(int turns_ago) const;
   Point ko_point_before(int turns_ago) const;
 
  private:
   enum class Ending : std::uint8_t { kNone, kPasses, kCycle };
 
+  // Elsewhere, a move is legal just if its point is empty.
+  PointSet doubtful_points() const;
   bool may_fill(Point point) const;
   bool is_banned_suicide(Point point) const;
   bool is_legal_in_encore(Point point) const;

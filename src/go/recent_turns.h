@@ -15,8 +15,9 @@ class RecentTurns {
   static constexpr int kLength = 7;
 
   struct Turn {
+    std::uint64_t board_hash = 0;  // As it was before the move.
     Move move = kNoMove;
-    Point ko_point = kNoMove;  // As it was before the move.
+    Point ko_point = kNoMove;  // Likewise.
     Color mover = Color::kEmpty;
     bool placed = false;
     bool suicided = false;

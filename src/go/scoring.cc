@@ -47,21 +47,14 @@ Color dependent_owner(const Position& position, Point point, Color basic) {
 }  // namespace
 
 Ownership area_ownership(const Board& board) {
-  Ownership ownership = board.stones();
-  const auto is_empty = [&](Point point) { return board.at(point) == Color::kEmpty; };
-  for_each_region(board, is_empty, [&](std::span<const Point> region) {
-    bool black = false;
-    bool white = false;
-    for (const Point point : region) {
-      for (const Point neighbor : board.neighbors(point)) {
-        black |= board.at(neighbor) == Color::kBlack;
-        white |= board.at(neighbor) == Color::kWhite;
-      }
-      if (black && white) return;
-    }
-    if (!black && !white) return;
-    for (const Point point : region) ownership[point] = black ? Color::kBlack : Color::kWhite;
-  });
+  const auto reach_of = [&](Color player) {
+    return board.geometry().flood(board.points_of(player), board.points_of(Color::kEmpty));
+  };
+  const PointSet black = reach_of(Color::kBlack);
+  const PointSet white = reach_of(Color::kWhite);
+  Ownership ownership{};
+  (black - white).for_each([&](Point point) { ownership[point] = Color::kBlack; });
+  (white - black).for_each([&](Point point) { ownership[point] = Color::kWhite; });
   return ownership;
 }
 

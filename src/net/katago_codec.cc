@@ -50,9 +50,9 @@ class KataGoCodec final : public Codec {
     return has_io(graph, katago::kPlanes, format_.io_shape());
   }
 
-  void encode(const Position& position, std::span<const Move> legal, int symmetry,
+  void encode(const Position& position, std::span<const Move> /*legal*/, int symmetry,
               const NetHints& hints, NetInput input) const override {
-    katago::encode(position, legal, symmetry, hints, format_.pass_alive_as_if_suicide, input);
+    katago::encode(position, symmetry, hints, format_.pass_alive_as_if_suicide, input);
     if (!format_.has_metadata) return;
     encode_metadata(hints.profile.value_or(HumanProfile{}), position.to_move(), position.size(),
                     input.globals.subspan<katago::kGlobals, kMetadataInputs>());

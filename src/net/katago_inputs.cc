@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "go/ladder.h"
 #include "go/scoring.h"
@@ -36,34 +35,16 @@ void set_board(const Position& position, const Ownership& owners, Words& words) 
   }
 }
 
-// Before the encore, only a point that is not among the legal moves can be banned.
-void add_ko_bans(const Position& position, std::span<const Move> legal, Words& words) {
-  std::array<bool, kMaxArea + 1> is_legal{};
-  for (const Move move : legal) is_legal[move] = true;
-  const Board& board = position.board();
-  for (Point point = 0, end = board.area(); point < end; ++point) {
-    const bool is_suspect = is_legal[point] != (board.at(point) == Color::kEmpty);
-    if (is_suspect && position.is_ko_banned(point)) words[point] |= plane_bit(kKoBanned);
-  }
-}
-
 void add_encore(const Position& position, Words& words) {
   const auto by_stone = planes_by_color(kOwnStoneAtPhaseTwo, position.to_move());
   for (Point point = 0; point < position.board().area(); ++point) {
-    if (position.is_ko_banned(point)) words[point] |= plane_bit(kKoBanned);
     if (position.is_recapture_blocked(point)) words[point] |= plane_bit(kRecaptureBlocked);
     words[point] |= by_stone[static_cast<int>(position.stone_at_phase_two(point))];
   }
 }
 
-// Few points are set, so they are found 64 at a time.
-void add_plane(std::bitset<kMaxArea> points, int plane, Words& words) {
-  constexpr std::bitset<kMaxArea> kLowest(~0ULL);
-  for (int first = 0; points.any(); first += 64, points >>= 64) {
-    for (std::uint64_t bits = (points & kLowest).to_ullong(); bits != 0; bits &= bits - 1) {
-      words[first + std::countr_zero(bits)] |= plane_bit(plane);
-    }
-  }
+void add_plane(const PointSet& points, int plane, Words& words) {
+  points.for_each([&](Point point) { words[point] |= plane_bit(plane); });
 }
 
 // Where the history runs out, the oldest board that is shown stands in.
@@ -121,8 +102,8 @@ void add_rules(const Position& position, std::span<float> globals) {
 
 }  // namespace
 
-void encode(const Position& position, std::span<const Move> legal, int symmetry,
-            const NetHints& hints, bool pass_alive_as_if_suicide, NetInput input) {
+void encode(const Position& position, int symmetry, const NetHints& hints,
+            bool pass_alive_as_if_suicide, NetInput input) {
   const ScoredArea area = scored_area(position, pass_alive_as_if_suicide);
   const bool is_hidden = hides_history(position, area, hints);
   const int history = is_hidden ? 0 : std::min(position.history_length(), hints.history_limit);
@@ -137,11 +118,8 @@ void encode(const Position& position, std::span<const Move> legal, int symmetry,
 
   Words words{};
   set_board(position, area.owners, words);
-  if (position.phase() == 0) {
-    add_ko_bans(position, legal, words);
-  } else {
-    add_encore(position, words);
-  }
+  add_plane(position.ko_banned_points(), kKoBanned, words);
+  if (position.phase() > 0) add_encore(position, words);
   add_moves(position, history, words, input.globals);
   add_ladders(position, history, words);
 

@@ -49,8 +49,8 @@ enum Global : std::uint8_t {
   kGlobals
 };
 
-// Fills every point and the first kGlobals globals. `legal` is position.legal_moves().
-void encode(const Position& position, std::span<const Move> legal, int symmetry,
-            const NetHints& hints, bool pass_alive_as_if_suicide, NetInput input);
+// Fills every point and the first kGlobals globals.
+void encode(const Position& position, int symmetry, const NetHints& hints,
+            bool pass_alive_as_if_suicide, NetInput input);
 
 }  // namespace kiai::katago

@@ -76,8 +76,8 @@ class GtpSeat : public Seat {
     to_move_ = opponent(to_move_);
   }
 
-  std::bitset<kMaxArea> dead_stones(const Position& /*position*/) override {
-    std::bitset<kMaxArea> dead;
+  PointSet dead_stones(const Position& /*position*/) override {
+    PointSet dead;
     if (!lists("final_status_list")) return dead;
     const std::string reply = engine_.ask("final_status_list dead");
     for (const std::string_view word : split_words(reply)) {

@@ -100,7 +100,7 @@ bool Referee::is_cut_short() const {
 }
 
 std::optional<MatchGame> Referee::score_by_agreement() {
-  const std::bitset<kMaxArea> dead = seats_[0]->dead_stones(game_.position());
+  const PointSet dead = seats_[0]->dead_stones(game_.position());
   if (dead == seats_[1]->dead_stones(game_.position())) return score(game_.position(), dead);
   disputed_ = game_.position();
   Rules strict = config_.rules;
@@ -120,7 +120,7 @@ MatchGame Referee::score_as_it_stands() const {
   return score(position, stones_lost(position.board(), owners));
 }
 
-MatchGame Referee::score(const Position& position, const std::bitset<kMaxArea>& dead) const {
+MatchGame Referee::score(const Position& position, const PointSet& dead) const {
   const float lead = count_without(position, dead).black_lead;
   return finish(format_result(lead), outcome_of(lead));
 }

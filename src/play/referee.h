@@ -38,7 +38,7 @@ class Referee {
   // Empty if the seats disagree about dead stones, and have to play on.
   std::optional<MatchGame> score_by_agreement();
   MatchGame score_as_it_stands() const;
-  MatchGame score(const Position& position, const std::bitset<kMaxArea>& dead) const;
+  MatchGame score(const Position& position, const PointSet& dead) const;
   MatchGame forfeit(Move illegal) const;
   MatchGame mover_loses(char reason) const;
   MatchGame finish(std::string result, float black_outcome) const;

@@ -43,7 +43,7 @@ class NetSeat : public Seat {
 
   void observe(Move move) override { search_.advance(move); }
 
-  std::bitset<kMaxArea> dead_stones(const Position& position) override {
+  PointSet dead_stones(const Position& position) override {
     // A net that is not told the rules has learnt to capture what is dead before it passes.
     if (!reads_rules()) return {};
     Ownership owners = basic_area(position.board(), position.rules().suicide);
@@ -75,10 +75,11 @@ class NetSeat : public Seat {
 
 }  // namespace
 
-std::bitset<kMaxArea> stones_lost(const Board& board, const Ownership& owners) {
-  std::bitset<kMaxArea> lost;
+PointSet stones_lost(const Board& board, const Ownership& owners) {
+  PointSet lost;
   for (Point point = 0; point < board.area(); ++point) {
-    lost[point] = board.at(point) != Color::kEmpty && owners[point] == opponent(board.at(point));
+    if (board.at(point) != Color::kEmpty && owners[point] == opponent(board.at(point)))
+      lost.set(point);
   }
   return lost;
 }

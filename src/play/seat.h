@@ -1,7 +1,6 @@
 // One player at one game of a match.
 #pragma once
 
-#include <bitset>
 #include <memory>
 #include <optional>
 
@@ -28,13 +27,13 @@ class Seat {
   virtual void observe(Move move) = 0;
 
   // After two passes.
-  virtual std::bitset<kMaxArea> dead_stones(const Position& position) = 0;
+  virtual PointSet dead_stones(const Position& position) = 0;
   // The seats disagree, so the game goes on from `position`, under rules that make them capture.
   virtual void begin_play_out(const Position& position) = 0;
 };
 
 // The stones that stand on the opponent's points.
-std::bitset<kMaxArea> stones_lost(const Board& board, const Ownership& owners);
+PointSet stones_lost(const Board& board, const Ownership& owners);
 
 // Each `think` that is empty has added at most `leaves` positions to `batch`, which the caller
 // runs before the next.

@@ -51,15 +51,21 @@ float total_share(std::span<const Edge> edges) {
 }
 
 void rank_edges(std::span<Edge> edges) {
-  for (std::size_t i = 1; i < edges.size(); ++i) {
-    std::size_t place = std::min<std::size_t>(i, kRankedEdges - 1);
-    if (i > place) {
-      if (edges[i].shortfall >= edges[place].shortfall) continue;
-      std::swap(edges[i], edges[place]);
-    }
+  const std::size_t last = std::min<std::size_t>(edges.size(), kRankedEdges) - 1;
+  const auto lift = [&](std::size_t place) {
     for (; place > 0 && edges[place].shortfall < edges[place - 1].shortfall; --place) {
       std::swap(edges[place], edges[place - 1]);
     }
+    return edges[last].shortfall;
+  };
+  if (edges.empty()) return;
+  std::uint16_t bar = 0;
+  for (std::size_t i = 0; i <= last; ++i) bar = lift(i);
+  for (Edge& edge : edges.subspan(last + 1)) {
+    if (edge.shortfall >= bar) [[likely]]
+      continue;
+    std::swap(edge, edges[last]);
+    bar = lift(last);
   }
 }
 

@@ -124,8 +124,8 @@ AnalysisGame::MoveSet AnalysisGame::filtered_moves() const {
   return allows_all ? avoided : avoided | ~allowed;
 }
 
-std::bitset<kMaxArea> AnalysisGame::unwise_moves() const {
-  std::bitset<kMaxArea> unwise;
+PointSet AnalysisGame::unwise_moves() const {
+  PointSet unwise;
   if (depth_ == 0) unwise = pointless_moves(position(), pass_alive_area(position()));
   if (brief_->settings.ladder_guard) unwise |= futile_ladder_moves(position());
   return unwise;
@@ -140,7 +140,7 @@ std::span<const Action> AnalysisGame::legal_actions(MoveBuffer& buffer) const {
     drop([&](Move move) { return filtered[move]; });
     if (count == 0) buffer[count++] = kPass;
   }
-  if (const std::bitset<kMaxArea> unwise = unwise_moves(); unwise.any()) {
+  if (const PointSet unwise = unwise_moves(); unwise.any()) {
     // If the user leaves only unwise moves, they stay.
     const auto is_unwise = [&](Move move) { return move != kPass && unwise[move]; };
     if (!std::ranges::all_of(std::span(buffer).first(count), is_unwise)) drop(is_unwise);

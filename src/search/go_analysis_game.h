@@ -47,7 +47,7 @@ class AnalysisGame {
   using MoveSet = std::bitset<kMaxActions>;
 
   MoveSet filtered_moves() const;
-  std::bitset<kMaxArea> unwise_moves() const;
+  PointSet unwise_moves() const;
 
   GoGame go_;
   const AnalysisBrief* brief_;

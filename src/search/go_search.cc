@@ -109,7 +109,7 @@ GoSearch::GoSearch(const Position& position, const SearchParams& params)
     : Search(GoGame{position}, scaled_to(position.size(), params)) {}
 
 void GoSearch::begin_turn(int visits, std::uint64_t seed, const Ownership& pass_alive) {
-  const std::bitset<kMaxArea> pointless = pointless_moves(position(), pass_alive);
+  const PointSet pointless = pointless_moves(position(), pass_alive);
   MoveBuffer excluded;
   std::size_t count = 0;
   for (Point point = 0; point < position().board().area(); ++point) {

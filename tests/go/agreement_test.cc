@@ -62,13 +62,16 @@ class AgreesWithNaiveRules : public testing::Test {
     ASSERT_EQ(marks_of(*position.stones_before(ago), expected.area()), expected.marks);
     const auto probe = static_cast<Point>(random.below(expected.area()));
     ASSERT_EQ(position.board_before(ago).liberties(probe), expected.liberties(probe));
+    ASSERT_EQ(position.board_hash_before(ago), position.board_before(ago).hash());
   }
 
   void expect_same_moves(const Position& position, const NaiveGo& naive) {
     std::vector<Move> expected;
+    const PointSet banned_points = position.ko_banned_points();
     for (Point point = 0; point < position.size().area(); ++point) {
       const bool banned = naive.is_ko_banned(point);
       ASSERT_EQ(position.is_ko_banned(point), banned) << draw(position.board()) << point;
+      ASSERT_EQ(banned_points[point], banned);
       ASSERT_EQ(position.is_recapture_blocked(point), naive.now.marked.contains(point));
       if (naive.is_legal(point)) expected.push_back(point);
       met[naive.phase > 0 ? "encore ban" : "ko ban"] += static_cast<int>(banned);

@@ -9,7 +9,7 @@
 namespace kiai::test {
 namespace {
 
-std::string vertices_of(const std::bitset<kMaxArea>& points, BoardSize size) {
+std::string vertices_of(const PointSet& points, BoardSize size) {
   std::string text;
   for (Point point = 0; point < size.area(); ++point) {
     if (points[point]) text += (text.empty() ? "" : " ") + format_move(point, size);

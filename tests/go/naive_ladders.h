@@ -28,7 +28,9 @@ class NaiveLadders {
           caught = true;
         }
       }
-      board.for_each_stone(chain, [&](Point stone) { ladders.stones[stone] = caught; });
+      board.for_each_stone(chain, [&](Point stone) {
+        if (caught) ladders.stones.set(stone);
+      });
     }
     return ladders;
   }

@@ -27,8 +27,10 @@ Count count_of(std::string_view diagram, std::string_view ruleset) {
   std::ranges::replace(stones, 'o', 'O');
   std::string marks;
   for (const std::string_view row : split_words(diagram)) marks += row;
-  std::bitset<kMaxArea> dead;
-  for (std::size_t i = 0; i < marks.size(); ++i) dead[i] = marks[i] == 'x' || marks[i] == 'o';
+  PointSet dead;
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    if (marks[i] == 'x' || marks[i] == 'o') dead.set(i);
+  }
   return count_without(position_from(stones, kBlack, without_komi(ruleset)), dead);
 }
 

@@ -75,12 +75,12 @@ TEST(GoSearch, UndoesEverySymmetry) {
     play(position, "B1 C2");
     const Point wanted = move_at("B1", position.size());
     const auto batch_shape = BatchShape{position.size(), native::kIoShape, 1};
-    std::bitset<kMaxArea> seen;
+    PointSet seen;
     FakeBackend backend([&](NetInput input, std::span<float> row) {
       for (std::size_t point = 0; point < input.points.size(); ++point) {
         if (((input.points[point] >> native::kSecondLastMove) & 1) == 0) continue;
         row[point] = 9;
-        seen[point] = true;
+        seen.set(point);
       }
     });
     const int symmetries = position.board().geometry().symmetry_count();
