@@ -2,8 +2,6 @@
 
 #include <thread>
 
-#include "base/stopwatch.h"
-
 namespace kiai {
 namespace {
 
@@ -16,20 +14,21 @@ void spare_the_core() {
 
 }  // namespace
 
-void SpinLock::wait_and_lock() {
+void SpinWait::pause() {
   constexpr double kLongestSpin = 300e-6;
   constexpr double kLongestYield = 10e-3;
-  const Stopwatch clock;
-  while (is_held_.load(std::memory_order_relaxed) || !try_lock()) {
-    const double waited = clock.seconds();
-    if (waited > kLongestYield) {
-      std::this_thread::sleep_for(Seconds(kLongestSpin));
-    } else if (waited > kLongestSpin) {
-      std::this_thread::yield();
-    } else {
-      spare_the_core();
-    }
+  seconds_ = clock_.seconds();
+  if (seconds_ > kLongestYield) {
+    std::this_thread::sleep_for(Seconds(kLongestSpin));
+  } else if (seconds_ > kLongestSpin) {
+    std::this_thread::yield();
+  } else {
+    spare_the_core();
   }
+}
+
+void SpinLock::wait_and_lock() {
+  for (SpinWait wait; is_held_.load(std::memory_order_relaxed) || !try_lock();) wait.pause();
 }
 
 }  // namespace kiai

@@ -4,7 +4,21 @@
 
 #include <atomic>
 
+#include "base/stopwatch.h"
+
 namespace kiai {
+
+// A wait that should be short. If it is not, it yields the core, and then naps.
+class SpinWait {
+ public:
+  void pause();
+  // As of the last pause.
+  double seconds() const { return seconds_; }
+
+ private:
+  Stopwatch clock_;
+  double seconds_ = 0;
+};
 
 class SpinLock {
  public:
@@ -15,7 +29,6 @@ class SpinLock {
 
  private:
   bool try_lock() { return !is_held_.exchange(true, std::memory_order_acquire); }
-  // Falls back on naps if the holder takes long.
   void wait_and_lock();
 
   alignas(64) std::atomic<bool> is_held_ = false;

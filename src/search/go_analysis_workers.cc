@@ -28,48 +28,62 @@ PoolLayout suited_to(const BackendInfo& backend, PoolLayout wanted) {
   return wanted;
 }
 
+// A tree is the limit only if many threads share it and the net is fast.
+bool wants_steward(const BackendInfo& backend, int threads) {
+  constexpr int kLeastThreads = 6;
+  return backend.is_gpu && threads >= kLeastThreads && threads < usable_cores();
+}
+
 }  // namespace
 
 // One thread's buffers and its round: gather from as many jobs as fit, evaluate, apply.
 class AnalysisWorkers::Worker {
  public:
-  Worker(AnalysisWorkers& pool, PoolLayout layout) : pool_(pool), layout_(layout) {}
+  Worker(AnalysisWorkers& pool, PoolLayout layout, Steward::Desk* desk)
+      : pool_(pool), layout_(layout), desk_(desk) {}
 
   void work(const std::stop_token& stop) {
     while (const std::optional<Share> first = pool_.take(stop, {})) {
       shares_.assign(1, *first);
       std::exception_ptr failure;
       try {
-        gather(stop);
-        batch_->submit(pool_.model_.net);
-        batch_->wait();
-        pool_.evaluations_ += batch_->size();
+        Batch& batch = batch_for(first->entry->job->root().position().size());
+        gather(stop, batch);
+        batch.submit(pool_.model_.net);
+        batch.wait();
+        pool_.evaluations_ += batch.size();
         for (std::size_t i = 0; i < shares_.size(); ++i) {
-          shares_[i].entry->job->apply(walkers_[i], *batch_, *pool_.model_.codec);
+          shares_[i].entry->job->apply(walkers_[i], batch, *pool_.model_.codec);
         }
       } catch (...) {
         failure = std::current_exception();
         walkers_.clear();
-        batch_.reset();
+        batches_.clear();
       }
       pool_.give_back(shares_, failure);
     }
   }
 
  private:
-  void gather(const std::stop_token& stop) {
-    const BoardSize size = shares_.front().entry->job->root().position().size();
-    if (!batch_ || batch_->shape().size != size) {
-      batch_ = pool_.model_.make_batch(size, layout_.batch, layout_.threads);
-    }
-    batch_->clear();
+  // A new batch costs a GPU some milliseconds, so those of the latest few boards are kept.
+  Batch& batch_for(BoardSize size) {
+    constexpr std::size_t kMostBatches = 4;
+    const auto kept =
+        std::ranges::find(batches_, size, [](const auto& batch) { return batch->shape().size; });
+    if (kept != batches_.end()) return **kept;
+    if (batches_.size() == kMostBatches) batches_.erase(batches_.begin());
+    return *batches_.emplace_back(pool_.model_.make_batch(size, layout_.batch, layout_.threads));
+  }
+
+  void gather(const std::stop_token& stop, Batch& batch) {
+    batch.clear();
     for (std::size_t i = 0;; ++i) {
       AnalysisJob& job = *shares_[i].entry->job;
       if (i == walkers_.size()) walkers_.emplace_back();
-      job.gather(walkers_[i], *batch_, *pool_.model_.codec, layout_.threads);
+      walkers_[i].desk = shares_[i].is_only_job ? desk_ : nullptr;
+      job.gather(walkers_[i], batch, *pool_.model_.codec, layout_.threads);
       shares_[i].has_advanced = walkers_[i].flight.has_advanced();
-      const std::optional<Share> next =
-          batch_->room() > 0 ? pool_.take(stop, shares_) : std::nullopt;
+      const std::optional<Share> next = batch.room() > 0 ? pool_.take(stop, shares_) : std::nullopt;
       if (!next) return;
       shares_.push_back(*next);
     }
@@ -77,7 +91,8 @@ class AnalysisWorkers::Worker {
 
   AnalysisWorkers& pool_;
   PoolLayout layout_;
-  std::unique_ptr<Batch> batch_;
+  Steward::Desk* desk_;
+  std::vector<std::unique_ptr<Batch>> batches_;
   std::vector<Share> shares_;
   std::vector<AnalysisJob::Walker> walkers_;  // One for each share.
 };
@@ -99,9 +114,13 @@ void AnalysisWorkers::set_layout(PoolLayout layout) {
   if (layout.threads == layout_.threads && layout.batch == layout_.batch) return;
   layout_ = layout;
   threads_.clear();
+  steward_.reset();
+  if (wants_steward(model_.backend->info(), layout.threads)) steward_.emplace(layout.threads);
   for (int i = 0; i < layout.threads; ++i) {
-    threads_.emplace_back(
-        [this, layout](const std::stop_token& stop) { Worker(*this, layout).work(stop); });
+    Steward::Desk* desk = steward_ ? &steward_->desk(i) : nullptr;
+    threads_.emplace_back([this, layout, desk](const std::stop_token& stop) {
+      Worker(*this, layout, desk).work(stop);
+    });
   }
 }
 
@@ -158,7 +177,7 @@ std::optional<AnalysisWorkers::Share> AnalysisWorkers::take(const std::stop_toke
   }
   ++entry->workers;
   queue_.splice(queue_.end(), queue_, entry);
-  return Share{entry, entry->rounds};
+  return Share{entry, entry->rounds, queue_.size() == 1};
 }
 
 void AnalysisWorkers::give_back(std::span<const Share> shares, const std::exception_ptr& failure) {

@@ -46,6 +46,7 @@ class AnalysisWorkers {
   struct Share {
     Queue::iterator entry;
     std::uint64_t rounds_before = 0;
+    bool is_only_job = false;
     bool has_advanced = false;
   };
   class Worker;
@@ -67,6 +68,7 @@ class AnalysisWorkers {
 
   mutable std::mutex layout_mutex_;
   PoolLayout layout_;
+  std::optional<Steward> steward_;
   std::vector<std::jthread> threads_;
 };
 

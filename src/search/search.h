@@ -17,6 +17,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/steward.h"
 #include "search/search_state.h"
 
 namespace kiai {
@@ -30,6 +31,7 @@ template <SearchGame Game>
 struct Walker {
   std::vector<Game> games;  // At the leaves that were claimed together.
   Flight flight;
+  Steward::Desk* desk = nullptr;  // If set, its turns at the tree are taken there.
 };
 
 template <SearchGame Game, class Mutex = NoMutex>
@@ -87,7 +89,7 @@ class Search {
     // fit if other threads want the lock, and otherwise one.
     for (std::size_t first = flight.leaves.size();;) {
       std::size_t kept = first;
-      locked([&] {
+      take_turn(walker, [&] {
         state_.settle(flight, first);
         kept = flight.leaves.size();
         while ((kIsShared || flight.leaves.size() == kept) && state_.descend(flight, room)) {
@@ -107,10 +109,12 @@ class Search {
     Flight& flight = walker.flight;
     if (flight.edges.size() < flight.actions.size()) flight.edges.resize(flight.actions.size());
     for (Flight::Leaf& leaf : flight.leaves) read(flight, leaf, evaluator);
-    return locked([&] {
+    SearchProgress progress;
+    take_turn(walker, [&] {
       state_.land(flight);
-      return state_.progress();
+      progress = state_.progress();
     });
+    return progress;
   }
 
   // The same for a search that has one thread.
@@ -139,6 +143,12 @@ class Search {
   auto locked(Work work) const {
     const std::scoped_lock lock(mutex_);
     return work();
+  }
+
+  template <class Work>
+  void take_turn(Walker<Game>& walker, Work work) {
+    if (kIsShared && walker.desk != nullptr) return walker.desk->run([&] { locked(work); });
+    locked(work);
   }
 
   void replay(Walker<Game>& walker, std::size_t first) const {

@@ -81,10 +81,12 @@ class SearchState {
   void update_tallies(const Flight& flight, std::span<const Flight::Leaf> leaves);
   void keep_only(NodeId top, std::uint32_t least_visits);
 
+  // Threads read these two without the lock, so they share no cache line with the rest.
   SearchParams params_;
-  Tree tree_;
-  Tree spare_;
   std::uint64_t ply_ = 0;
+
+  alignas(64) Tree tree_;
+  Tree spare_;
   bool is_root_doubted_ = false;
   float certain_weight_ = 1;  // Of a finished game.
 

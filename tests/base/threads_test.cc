@@ -6,6 +6,7 @@
 #include "base/channel.h"
 #include "base/error.h"
 #include "base/spin_lock.h"
+#include "base/steward.h"
 #include "base/thread_group.h"
 
 namespace kiai::test {
@@ -31,6 +32,38 @@ TEST(SpinLock, AdmitsOneThreadAtATimeHoweverLongItIsHeld) {
   }
   threads.join();
   EXPECT_EQ(count, 4000);
+}
+
+TEST(Steward, EachTaskRunsOnceThroughNapsAndDelays) {
+  Steward steward(3);
+  ThreadGroup threads;
+  for (int thread = 0; thread < 3; ++thread) {
+    threads.start([&, thread](const std::stop_token& /*stop*/) {
+      for (int i = 0, runs = 0; i < 300; ++i) {
+        if (i % 100 == 0) std::this_thread::sleep_for(Seconds(0.005));
+        steward.desk(thread).run([&] {
+          if (i % 100 == 50) std::this_thread::sleep_for(Seconds(0.005));
+          ++runs;
+        });
+        ASSERT_EQ(runs, i + 1);
+      }
+    });
+  }
+  threads.join();
+}
+
+TEST(Steward, TakesTasksOnceAwakeAndHandsBackTheirFailures) {
+  Steward steward(1);
+  std::thread::id runner = std::this_thread::get_id();
+  const auto fail = [&] {
+    runner = std::this_thread::get_id();
+    throw Error("failed");
+  };
+  for (const Stopwatch clock; runner == std::this_thread::get_id() && clock.seconds() < 60;) {
+    ASSERT_THROW(steward.desk(0).run(fail), Error);
+  }
+  EXPECT_NE(runner, std::this_thread::get_id());
+  EXPECT_NO_THROW(steward.desk(0).run([] {}));
 }
 
 TEST(Channel, DrainsInOrderAfterClosing) {
