@@ -48,8 +48,8 @@ OutputRows evaluate_positions(Backend& backend, const NetHandle& net,
   return rows;
 }
 
-bool Deviation::is_acceptable(const BackendInfo& backend, bool is_int8) const {
-  return std::max(policy, win_rate) < (is_int8 ? 0.2 : backend.is_fp16 ? 1e-2 : 1e-4);
+bool Deviation::is_acceptable(const BackendInfo& backend) const {
+  return std::max(policy, win_rate) < (backend.is_fp16 ? 1e-2 : 1e-4);
 }
 
 std::vector<float> policy_of(std::span<const float> row, const Position& position,

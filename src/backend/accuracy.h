@@ -27,8 +27,8 @@ struct Deviation {
   double score = 0;     // In points.
   double ownership = 0;
 
-  // Policy and win rate within 1e-4 for fp32, 1e-2 for fp16, or 0.2 for INT8.
-  bool is_acceptable(const BackendInfo& backend, bool is_int8 = false) const;
+  // Policy and win rate within 1e-4 for fp32, or 1e-2 for fp16.
+  bool is_acceptable(const BackendInfo& backend) const;
 };
 
 Deviation measure_deviation(std::span<const Position> positions, const OutputRows& actual,

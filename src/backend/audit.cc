@@ -77,23 +77,6 @@ Auditor::Auditor(std::string device)
 
 void Auditor::observe(const std::shared_ptr<const Graph>& graph, const Batch& batch, bool is_int8) {
   if (has_failed_) throw wrong_answers(device_);
-  if (is_int8) {
-    const std::scoped_lock lock(mutex_);
-    if (std::ranges::count(failed_in_int8_, graph) > 0) {
-      throw Error(fmt::format(
-          "the {} gives wrong answers in INT8; either that does not suit this net or the card is "
-          "faulty. Leave out --precision int8",
-          device_));
-    }
-  }
-  // A row ends with the value head, whose pooling spreads an overflow anywhere in the trunk.
-  for (int i = 0; i < batch.size(); ++i) {
-    if (std::isfinite(batch.output(i).back())) continue;
-    throw Error(fmt::format(
-        "the {} gave an answer that is no number; either this net overflows fp16 or the card is "
-        "faulty. --backend cpu runs it in fp32",
-        device_));
-  }
   if (!wants_sample_ || !wants_sample_.exchange(false)) return;
 
   const int row = static_cast<int>(derive_seed(1, samples_passed_) % batch.size());
@@ -108,6 +91,11 @@ void Auditor::observe(const std::shared_ptr<const Graph>& graph, const Batch& ba
              copy(batch.output(row)),
              is_int8};
   has_sample_.notify_one();
+}
+
+bool Auditor::has_failed_in_int8(const std::shared_ptr<const Graph>& graph) {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::count(failed_in_int8_, graph) > 0;
 }
 
 void Auditor::check(Sample& sample, const std::stop_token& stop) {

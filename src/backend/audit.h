@@ -23,9 +23,11 @@ class Auditor {
  public:
   explicit Auditor(std::string device);
 
-  // `batch` holds the device's answers from `graph`. Throws if one is not a number, or if any
-  // earlier sample was wrong. Any thread may call it.
+  // `batch` holds the device's answers from `graph`. Throws if any earlier sample in fp16 was
+  // wrong. Any thread may call it.
   void observe(const std::shared_ptr<const Graph>& graph, const Batch& batch, bool is_int8 = false);
+  // For that the net may be to blame, so it does not count against the card.
+  bool has_failed_in_int8(const std::shared_ptr<const Graph>& graph);
 
   std::int64_t samples_passed() const { return samples_passed_; }
 
@@ -49,7 +51,7 @@ class Auditor {
   std::mutex mutex_;
   std::condition_variable_any has_sample_;
   std::optional<Sample> sample_;
-  std::vector<std::shared_ptr<const Graph>> failed_in_int8_;  // The net may be to blame.
+  std::vector<std::shared_ptr<const Graph>> failed_in_int8_;
   std::jthread thread_;  // Last, so that it ends before the rest.
 };
 

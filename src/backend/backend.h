@@ -31,7 +31,7 @@ class LoadedNet {
   std::uint64_t id() const { return id_; }
   bool plays_on(BoardSize size) const { return only_size_.value_or(size) == size; }
   // Which of its back end's ways to run a net this one takes in such a batch.
-  virtual std::string_view kernels(BoardSize /*size*/, int /*capacity*/) const { return "layered"; }
+  virtual std::string_view kernels(BoardSize /*size*/, int /*boards*/) const { return "plain"; }
   virtual bool is_int8() const { return false; }
 
  private:

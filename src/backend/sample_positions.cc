@@ -13,14 +13,10 @@
 namespace kiai {
 namespace {
 
-// 0 for a file that is no game on such a board.
+// 0 for a game on another board.
 int moves_in(const Path& file, BoardSize size) {
-  try {
-    const Game game = read_sgf(read_file(file, kMaxSgfBytes), {});
-    return game.position().size() == size ? game.position().move_count() : 0;
-  } catch (const Error&) {
-    return 0;
-  }
+  const Game game = read_sgf(read_file(file, kMaxSgfBytes), {});
+  return game.position().size() == size ? game.position().move_count() : 0;
 }
 
 }  // namespace
@@ -58,12 +54,20 @@ std::vector<Position> recorded_positions(const Path& folder, BoardSize size, int
   if (error)
     throw Error(fmt::format("cannot list the folder {}: {}", folder.string(), error.message()));
   std::vector<std::pair<const Path*, int>> turns;
+  std::string refusal;
   for (const Path& file : files) {
-    for (int move = moves_in(file, size); move > 0; --move) turns.emplace_back(&file, move);
+    if (!std::filesystem::is_regular_file(file, error)) continue;
+    try {
+      for (int move = moves_in(file, size); move > 0; --move) turns.emplace_back(&file, move);
+    } catch (const Error& failure) {
+      refusal =
+          fmt::format(". Files were passed over, such as {}: {}", file.string(), failure.what());
+    }
   }
   if (std::ssize(turns) < count) {
-    throw Error(fmt::format("{} holds {} positions on {}, and {} are needed; add more SGF files",
-                            folder.string(), turns.size(), format_board_size(size), count));
+    throw Error(fmt::format("{} holds {} positions on {}, and {} are needed; add more SGF files{}",
+                            folder.string(), turns.size(), format_board_size(size), count,
+                            refusal));
   }
   Random(seed).shuffle(std::span(turns));
   std::vector<Position> positions;

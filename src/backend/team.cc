@@ -12,8 +12,8 @@ namespace {
 struct TeamNet final : LoadedNet {
   using LoadedNet::LoadedNet;
 
-  std::string_view kernels(BoardSize size, int capacity) const override {
-    return by_member[0]->kernels(size, capacity);
+  std::string_view kernels(BoardSize size, int boards) const override {
+    return by_member[0]->kernels(size, boards);
   }
   bool is_int8() const override { return by_member[0]->is_int8(); }
 

@@ -9,7 +9,6 @@
 #include "backend/sample_positions.h"
 #include "base/error.h"
 #include "base/stopwatch.h"
-#include "base/system.h"
 #include "go/notation.h"
 
 namespace kiai {
@@ -20,7 +19,7 @@ void BenchCommand::declare(Options& options) {
   backend_.declare_limits(options);
   declare_board_size(options, size_);
   options.add("seconds", seconds_, {0.001, 86'400}, "How long to measure");
-  options.add("threads", threads_, {0, 1024}, "CPU threads; 0 for all cores");
+  options.add("threads", threads_, {0, 1024}, "CPU threads; 0 suits the machine");
   options.add_flag("json", json_, "Print JSON");
 }
 
@@ -29,9 +28,8 @@ void BenchCommand::declare_games(Options& options) {
 }
 
 void BenchCommand::run(const Invocation& invocation) {
-  if (threads_ == 0) threads_ = usable_cores();
   report("size", format_board_size(size_));
-  report("threads", threads_);
+  report("threads", threads());
   measure(invocation);
   print();
   if (!failure_.empty()) throw Error(failure_);
@@ -109,6 +107,7 @@ double BenchCommand::device_evaluations_a_second(const Model& model,
 }
 
 void BenchCommand::report(std::string name, Figure figure) {
+  std::erase_if(figures_, [&](const auto& earlier) { return earlier.first == name; });
   figures_.emplace_back(std::move(name), std::move(figure));
 }
 

@@ -9,6 +9,7 @@
 
 #include "backend/factory.h"
 #include "backend/model.h"
+#include "base/system.h"
 #include "cli/command.h"
 #include "cli/nets.h"
 
@@ -47,7 +48,9 @@ class BenchCommand : public Command {
 
   BoardSize size() const { return size_; }
   double seconds() const { return seconds_; }
-  int threads() const { return threads_; }
+  int threads() const { return threads_ > 0 ? threads_ : usable_cores(); }
+  // 0 if the user left it open.
+  int threads_asked_for() const { return threads_; }
 
  private:
   std::unique_ptr<Batch> warm_batch(const Model& model, std::span<const Position> positions,

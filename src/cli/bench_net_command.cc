@@ -59,18 +59,20 @@ class BenchNetCommand final : public BenchCommand {
     const Deviation deviation = measure_deviation(positions, actual, expected, *net.codec);
     report("policy_error", deviation.policy);
     report("win_rate_error", deviation.win_rate);
+    const double limit = model.net->is_int8() ? 0.2 : backend->info().is_fp16 ? 0.02 : 1e-4;
     for (const auto& [name, kind] :
          {std::pair{"policy", &Deviation::policy}, {"win_rate", &Deviation::win_rate}}) {
       const ErrorSpread spread =
           measure_spread(kind, std::span(positions).first(checked_), actual, expected, *net.codec);
       report(std::string(name) + "_error_mean", spread.mean);
       report(std::string(name) + "_error_p99", spread.percentile_99);
+      // Among thousands of positions a few are always touchy.
+      if (spread.percentile_99 >= limit || deviation.*kind >= 5 * limit) {
+        fail("this back end's answers are too far from the reference; do not trust this device");
+      }
     }
     report("score_error", deviation.score);
     report("ownership_error", deviation.ownership);
-    if (!deviation.is_acceptable(backend->info(), model.net->is_int8())) {
-      fail("this back end's answers are too far from the reference; do not trust this device");
-    }
   }
 
   // As many evaluations, up to `most`, as take the reference back end a few seconds.

@@ -22,7 +22,7 @@ class BenchSearchCommand final : public BenchCommand {
   // Each search starts from an empty tree, and there is no cache.
   void measure(const Invocation& /*invocation*/) override {
     const std::unique_ptr<Backend> backend = open_backend(1);
-    AnalysisPool pool(Model::load(*backend, open_net()), {threads(), batch_});
+    AnalysisPool pool(Model::load(*backend, open_net()), {threads_asked_for(), batch_});
     const std::vector<Position> positions = sample(32);
 
     Analysis analysis(pool);
@@ -36,6 +36,7 @@ class BenchSearchCommand final : public BenchCommand {
       visits += analysis.report().root.visits;
     }
     const double elapsed = clock.seconds();
+    report("threads", pool.layout().threads);
     report("batch", pool.layout().batch);
     report("visits_per_second", static_cast<double>(visits) / elapsed);
     report("evals_per_second", static_cast<double>(pool.evaluations()) / elapsed);

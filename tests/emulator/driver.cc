@@ -181,6 +181,11 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
   *address = reinterpret_cast<CUdeviceptr>(allocate(bytes, /*is_on_card=*/true));
   return *address == 0 ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;
 }
+CUresult cuMemGetInfo(size_t* available, size_t* total) {
+  const std::scoped_lock lock(driver_mutex);
+  *total = settings().memory_bytes;
+  return answer(available, free_bytes_on_card());
+}
 CUresult cuMemHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/) {
   const std::scoped_lock lock(driver_mutex);
   return answer(pointer, allocate(bytes, /*is_on_card=*/false));

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -42,6 +43,10 @@ void release(void* start) {
   const std::size_t usable = round_up(bytes, page_bytes());
   ::munmap(static_cast<char*>(start) + aligned(bytes) - usable, usable + page_bytes());
   bytes_on_card -= node.mapped().is_on_card ? bytes : 0;
+}
+
+std::size_t free_bytes_on_card() {
+  return settings().memory_bytes - std::min(bytes_on_card, settings().memory_bytes);
 }
 
 Allocation& allocation_of(const void* start, std::size_t bytes) {

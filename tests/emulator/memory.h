@@ -14,6 +14,7 @@ struct Allocation {
 // Null if the card is full.
 void* allocate(std::size_t bytes, bool is_on_card);
 void release(void* start);
+std::size_t free_bytes_on_card();
 
 // Aborts unless one allocation holds the whole range.
 Allocation& allocation_of(const void* start, std::size_t bytes);

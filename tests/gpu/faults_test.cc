@@ -53,7 +53,7 @@ TEST_F(EmulatedMachine, AnOldDriverIsNamed) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   machine.driver_version = 11'080;
   EXPECT_EXIT(std::exit(make_backend({})->info().name == "cpu" ? 0 : 1), testing::ExitedWithCode(0),
-              "supports CUDA 11.*update the driver");
+              "supports CUDA 11.8.*update the driver to 5");
 }
 
 TEST_F(EmulatedMachine, GeForceCardsRunThePortableKernelsAndRefuseHoppers) {
@@ -120,26 +120,67 @@ TEST_F(EmulatedMachine, WrongAnswersInInt8CondemnOnlyTheirNet) {
   run(*batch, backend->load(graph), inputs);
   const auto other = std::make_shared<Graph>(random_net({1, 16}, 2));
   Auditor auditor("card");
-  const auto observe_for_a_minute = [&] {
-    for (const Stopwatch clock; clock.seconds() < 60;) auditor.observe(other, *batch, true);
-  };
-  EXPECT_THAT(observe_for_a_minute, ThrowsMessage<Error>(HasSubstr("wrong answers in INT8")));
+  for (const Stopwatch clock; !auditor.has_failed_in_int8(other) && clock.seconds() < 60;) {
+    auditor.observe(other, *batch, true);
+  }
+  EXPECT_TRUE(auditor.has_failed_in_int8(other));
   EXPECT_NO_THROW(auditor.observe(std::make_shared<Graph>(graph), *batch));
 }
 
+TEST_F(EmulatedMachine, Int8ThatGoesWrongLaterGivesWayToFp16) {
+  // The large activations in the middle are far beyond the range that INT8 is given.
+  Graph loud(1, 0);
+  const TensorId middle = loud.add(Conv{.input = kPlanesTensor,
+                                        .weights = std::vector<float>(64),
+                                        .bias = std::vector<float>(64, 100),
+                                        .activation = Activation::kRelu});
+  const TensorId last =
+      loud.add(Conv{middle, 3, std::vector<float>(9 * 64 * 64, 1e-3F), std::vector<float>(64)});
+  loud.add_output(loud.add(Conv{last, 1, std::vector<float>(64, 0.1F), {0}}));
+  const std::vector<RawInput> input = random_inputs(loud, size, 1);
+  const auto backend = open({.precision = Precision::kInt8});
+  const NetHandle net = backend->load_int8(loud, {{middle, std::vector<float>(64, 1)}});
+  const auto batch = backend->make_batch({size, net->io(), 1});
+  ASSERT_TRUE(net->is_int8());
+  testing::internal::CaptureStderr();
+  OutputRows rows;
+  for (const Stopwatch clock; net->is_int8() && clock.seconds() < 60;)
+    rows = run(*batch, net, input);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("Using fp16 from now on"));
+  EXPECT_TRUE(rows_agree(rows, run(*open(), loud, size, input), 1e-3));
+}
+
 TEST_F(EmulatedMachine, NamedKernelsNeverFallBackToTheCpu) {
+  EXPECT_THROW(make_backend({.tile = "none"}), UsageError);
+  EXPECT_THROW(make_backend({.kind = BackendKind::kCpu, .gpus = {1}}), UsageError);
   EXPECT_THROW(make_backend({.kernels = CudaKernels::kMma, .tile = "wgmma_64x32"}), UsageError);
   emulator::is_faulty() = true;
   EXPECT_THROW(make_backend({.kernels = CudaKernels::kMma}), Error);
 }
 
-TEST_F(EmulatedMachine, ANetThatOverflowsIsNamedAtOnce) {
+TEST_F(EmulatedMachine, ANetThatOverflowsInAnyOutputFallsBackToFp32) {
   Graph loud(1, 0);
   const TensorId large = loud.add(Conv{.input = kPlanesTensor, .weights = {0}, .bias = {1e6F}});
   loud.add_output(loud.add(Conv{.input = large, .weights = {1e-3F}, .bias = {0}}));
+  loud.add_output(loud.add(Conv{.input = kPlanesTensor, .weights = {0}, .bias = {1}}));
   for (const CudaKernels kernels : {CudaKernels::kOnChip, CudaKernels::kMma}) {
-    EXPECT_THAT([&] { run(*open({.kernels = kernels}), loud, size, random_inputs(loud, size, 1)); },
-                ThrowsMessage<Error>(HasSubstr("overflows fp16")));
+    testing::internal::CaptureStderr();
+    const OutputRows rows =
+        run(*open({.kernels = kernels}), loud, size, random_inputs(loud, size, 2));
+    EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("overflows fp16"));
+    EXPECT_NEAR(rows.back().front(), 1000, 0.01);
+  }
+}
+
+TEST_F(EmulatedMachine, ManyBatchesShareScarceMemory) {
+  constexpr int kBatches = 12;
+  const auto backend = open({.kernels = CudaKernels::kWgmma});
+  const NetHandle net = backend->load(graph);
+  machine.memory_bytes = 500'000;
+  std::vector<std::unique_ptr<Batch>> batches;
+  while (batches.size() < kBatches) {
+    batches.push_back(backend->make_batch({size, net->io(), 45, kBatches}));
+    EXPECT_TRUE(rows_agree(run(*batches.back(), net, inputs), expected, 1e-2));
   }
 }
 
@@ -147,10 +188,10 @@ TEST_F(EmulatedMachine, ABatchTooLargeForTheCardRunsInRounds) {
   const auto backend = open({.kernels = CudaKernels::kWgmma});
   const NetHandle net = backend->load(graph);
   const auto batch = backend->make_batch({size, net->io(), 45});
-  machine.memory_bytes = 200'000;
+  machine.memory_bytes = 300'000;
   testing::internal::CaptureStderr();
   const OutputRows rows = run(*batch, net, repeat_shuffled(inputs, 45));
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("a batch of 45 runs 12 at a time"));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("is short of memory"));
   EXPECT_TRUE(rows_agree(rows, repeat_shuffled(expected, 45), 1e-2));
 
   EXPECT_THAT([&] { backend->load(random_net({3, 96}, 1)); },

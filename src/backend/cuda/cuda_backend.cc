@@ -2,13 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <optional>
 #include <utility>
 
 #include "backend/audit.h"
 #include "backend/cuda/fused/workspace.h"
 #include "backend/cuda/on_chip_net.h"
+#include "backend/fp32_fallback.h"
 #include "backend/team.h"
+#include "base/log.h"
 
 namespace kiai {
 namespace cuda {
@@ -53,26 +56,34 @@ struct CudaNet final : LoadedNet {
   CudaNet(Card& card, const Graph& source, const Int8Ranges& ranges)
       : LoadedNet(source),
         graph(std::make_shared<Graph>(source)),
-        fused(card.device, card.fused, *graph, ranges),
+        fp16(card.device, card.fused, *graph, {}),
+        fp32(*graph, card.device.name()),
         prefers_on_chip(card.prefers_on_chip) {
-    if (card.on_chip != nullptr && !fused.is_int8()) {
-      on_chip = OnChipNet::compile(card.device, card.on_chip, *graph);
-    }
+    if (!ranges.empty())
+      trusts_int8 = int8.emplace(card.device, card.fused, *graph, ranges).is_int8();
+    if (card.on_chip != nullptr) on_chip = OnChipNet::compile(card.device, card.on_chip, *graph);
   }
 
-  bool runs_on_chip(BoardSize size, int capacity) const {
-    return on_chip && OnChipNet::fits(size) &&
-           (prefers_on_chip || on_chip->is_fastest_for(capacity));
+  // Null for the on-chip kernel.
+  const fused::Program* program_for(BoardSize size, int boards) const {
+    if (int8 && trusts_int8) return &*int8;
+    const bool is_on_chip =
+        on_chip && OnChipNet::fits(size) && (prefers_on_chip || on_chip->is_fastest_for(boards));
+    return is_on_chip ? nullptr : &fp16;
   }
-  std::string_view kernels(BoardSize size, int capacity) const override {
-    return runs_on_chip(size, capacity) ? "on-chip" : fused.description();
+  std::string_view kernels(BoardSize size, int boards) const override {
+    const fused::Program* program = program_for(size, boards);
+    return program != nullptr ? program->description() : std::string_view("on-chip");
   }
-  bool is_int8() const override { return fused.is_int8(); }
+  bool is_int8() const override { return trusts_int8; }
 
   std::shared_ptr<const Graph> graph;  // The auditor may need it after the net is gone.
-  fused::Program fused;
+  std::optional<fused::Program> int8;
+  fused::Program fp16;
+  mutable Fp32Fallback fp32;
   std::unique_ptr<OnChipNet> on_chip;
   bool prefers_on_chip;
+  mutable std::atomic<bool> trusts_int8 = false;
 };
 
 class CudaBatch final : public Batch {
@@ -103,33 +114,57 @@ class CudaBatch final : public Batch {
   }
 
   void start(const NetHandle& handle) override {
-    card_.device.bind();
     net_ = &dynamic_cast<const CudaNet&>(*handle);
-    if (net_->runs_on_chip(shape().size, shape().capacity)) {
+    enqueue();
+  }
+  void start_again(const NetHandle& /*net*/) override { enqueue(); }
+
+  void enqueue() {
+    card_.device.bind();
+    const fused::Program* program = net_->program_for(shape().size, size());
+    is_int8_ = program != nullptr && program != &net_->fp16;
+    if (program == nullptr) {
       return net_->on_chip->enqueue(stream_, io_for(size()), shape().concurrency);
     }
-    if (!workspace_ || workspace_net_ != net_->id()) {
-      workspace_.emplace(card_.device, stream_, net_->fused, io_for(shape().capacity),
+    if (const std::pair purpose(net_->id(), is_int8_);
+        !workspace_ || workspace_purpose_ != purpose) {
+      stream_.wait();
+      workspace_.emplace(card_.device, stream_, *program, io_for(shape().capacity),
                          shape().concurrency);
-      workspace_net_ = net_->id();
+      workspace_purpose_ = purpose;
     }
     workspace_->enqueue(size());
   }
 
-  void start_again(const NetHandle& net) override { start(net); }
-
   void finish() override {
     stream_.wait();
-    card_.auditor.observe(net_->graph, *this, net_->is_int8());
+    if (is_int8_ && (has_overflowed() || card_.auditor.has_failed_in_int8(net_->graph))) {
+      if (net_->trusts_int8.exchange(false)) {
+        log_line(fmt::format("Using fp16 from now on, because the {} gave a wrong answer in INT8",
+                             card_.device.name()));
+      }
+      enqueue();
+      stream_.wait();
+    }
+    for (int row = 0; row < size(); ++row) {
+      if (!is_all_finite(output(row)))
+        net_->fp32.evaluate(shape().size, input(row), output_row(row));
+    }
+    card_.auditor.observe(net_->graph, *this, is_int8_);
+  }
+
+  bool has_overflowed() const {
+    return !is_all_finite({outputs_.get(), size() * output(0).size()});
   }
 
   Card& card_;
   const CudaNet* net_ = nullptr;  // Valid while it is in flight.
+  bool is_int8_ = false;
   Pinned<std::uint32_t> points_;
   Pinned<float> globals_;
   Pinned<float> outputs_;
   std::optional<fused::Workspace> workspace_;
-  std::uint64_t workspace_net_ = 0;
+  std::pair<std::uint64_t, bool> workspace_purpose_;  // A net, and whether in INT8.
   Stream stream_;  // Last, so that its work ends before the memory above is freed.
 };
 

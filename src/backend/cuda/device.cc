@@ -48,6 +48,15 @@ CUmodule Device::load_module(std::string_view fatbin) {
   return modules_.emplace_back(module);
 }
 
+std::size_t Device::free_bytes() {
+  std::size_t available = 0;
+  std::size_t total = 0;
+  check(driver().cuMemGetInfo(&available, &total), "tell its free memory");
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [bytes, block] : spare_blocks_) available += bytes;
+  return available;
+}
+
 CUdeviceptr Device::acquire(std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   if (const auto spare = spare_blocks_.extract(bytes)) return spare.mapped();

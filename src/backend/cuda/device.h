@@ -39,6 +39,7 @@ class Device {
   // The module stays loaded as long as the device.
   CUmodule load_module(std::string_view fatbin);
 
+  std::size_t free_bytes();
   // Freeing device memory waits for all work on the card, and self-play drops a net every few
   // seconds, so blocks are kept for the next request of the same size.
   CUdeviceptr acquire(std::size_t bytes);

@@ -22,6 +22,20 @@ std::string describe(const Driver& api, CUresult result) {
   return text != nullptr ? text : fmt::format("CUDA status {}", static_cast<int>(result));
 }
 
+void require_recent(const Driver& api) {
+  // Graphs whose kernels overlap came with CUDA 12.3.
+  constexpr int kLeastVersion = CUDA_VERSION >= 13'000 ? CUDA_VERSION / 1000 * 1000 : 12'030;
+  constexpr int kLeastDriver = CUDA_VERSION >= 13'000 ? 580 : 545;
+  int version = 0;
+  if (api.cuDriverGetVersion(&version) != CUDA_SUCCESS || version >= kLeastVersion) return;
+  throw Error(
+      fmt::format("the NVIDIA driver supports CUDA {}.{}, and this kiai needs {}.{}; update the "
+                  "driver to {} or "
+                  "later",
+                  version / 1000, version % 1000 / 10, kLeastVersion / 1000,
+                  kLeastVersion % 1000 / 10, kLeastDriver));
+}
+
 Driver load_driver() {
   void* library = ::dlopen("libcuda.so.1", RTLD_NOW);
   if (library == nullptr) throw NoCudaDevice("no NVIDIA driver is installed (libcuda.so.1)");
@@ -29,6 +43,8 @@ Driver load_driver() {
   Driver api;
 #define KIAI_QUOTE(symbol) #symbol
 #define KIAI_LOOK_UP(name) look_up(library, KIAI_QUOTE(name), api.name);
+  KIAI_LOOK_UP(cuDriverGetVersion)
+  require_recent(api);
   KIAI_CUDA_FUNCTIONS(KIAI_LOOK_UP)
 
   const CUresult started = api.cuInit(0);
@@ -37,14 +53,6 @@ Driver load_driver() {
   }
   if (started != CUDA_SUCCESS) {
     throw Error(fmt::format("the NVIDIA driver does not start: {}", describe(api, started)));
-  }
-  int version = 0;
-  api.cuDriverGetVersion(&version);
-  if (version / 1000 < CUDA_VERSION / 1000) {
-    throw Error(fmt::format(
-        "the NVIDIA driver supports CUDA {}, and this kiai was built with CUDA {}; update the "
-        "driver, or build with the older nvcc",
-        version / 1000, CUDA_VERSION / 1000));
   }
   return api;
 }

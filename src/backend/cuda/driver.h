@@ -22,7 +22,7 @@ namespace kiai::cuda {
   X(cuMemcpyHtoDAsync) X(cuGraphAddDependencies) X(cuStreamCreate) X(cuStreamDestroy)   \
   X(cuStreamSynchronize) X(cuLaunchKernel) X(cuDeviceGetCount) X(cuFuncGetAttribute)    \
   X(cuMemsetD8Async) X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode)         \
-  X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphExecDestroy)
+  X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphExecDestroy) X(cuMemGetInfo)
 // clang-format on
 
 struct Driver {

@@ -23,8 +23,11 @@ Workspace::Workspace(Device& device, Stream& stream, const Program& program, con
                      int concurrency)
     : stream_(stream), program_(program), full_(full), concurrency_(concurrency) {
   const int wanted = std::min(full.boards, kMostStripBoards);
+  // The other batches and the graphs need room too.
+  const std::size_t share = device.free_bytes() / 2 / concurrency;
   for (int boards = wanted; !scratch_; boards = ceil_div(boards, 2)) {
     layout_ = program.lay_out({full.width, full.height}, boards);
+    if (layout_.bytes > share && boards > 1) continue;
     try {
       scratch_.emplace(device, layout_.bytes);
     } catch (const OutOfDeviceMemory&) {

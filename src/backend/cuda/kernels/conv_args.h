@@ -10,6 +10,7 @@
 
 // X(name, sum, warps, row fragments, channels). Each warp takes that many fragments of 16 cells.
 // Sums are float for fp16 operands and int for INT8 ones, which only 3x3 convolutions have.
+// Of two tiles that the planner rates alike, it takes the earlier.
 // clang-format off
 #define KIAI_WGMMA_TILES(X)                                                              \
   X(wgmma_384x128, float, 12, 2, 128)    X(wgmma_384x96, float, 12, 2, 96)               \
@@ -21,7 +22,7 @@
   X(wgmma_int8_384x64, int, 12, 2, 64)   X(wgmma_int8_192x128, int, 12, 1, 128)          \
   X(wgmma_int8_128x64, int, 8, 1, 64)    X(wgmma_int8_64x32, int, 4, 1, 32)
 #define KIAI_MMA_TILES(X)                                                                \
-  X(mma_192x64, float, 4, 3, 64)         X(mma_384x32, float, 4, 6, 32)                  \
+  X(mma_384x32, float, 4, 6, 32)         X(mma_192x64, float, 4, 3, 64)                  \
   X(mma_192x32, float, 4, 3, 32)         X(mma_128x32, float, 4, 2, 32)                  \
   X(mma_64x32, float, 4, 1, 32)                                                          \
   X(mma_int8_192x64, int, 4, 3, 64)      X(mma_int8_64x32, int, 4, 1, 32)

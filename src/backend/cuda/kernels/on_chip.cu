@@ -97,27 +97,44 @@ class Group {
     }
   }
 
+  // A read of host memory takes over a microsecond, so all are under way before the first is used.
   __device__ void load_inputs() const {
-    clear_guards();
-    for (int cell = thread(); cell < Cells; cell += kGroupThreads) {
+    constexpr int kCellRounds = (Cells + kGroupThreads - 1) / kGroupThreads;
+    constexpr int kGlobalRounds = kMaxBoards * Channels / kGroupThreads;
+    const int channel = thread() % Channels;
+    const auto board_in = [](int round) { return (round * kGroupThreads + thread()) / Channels; };
+    const int count = args_.io.global_count;
+    float globals[kGlobalRounds];
+    std::uint32_t planes[kCellRounds];
+#pragma unroll
+    for (int round = 0; round < kGlobalRounds; ++round) {
+      const int board = board_in(round);
+      const bool is_given = board < boards_ && channel < count;
+      globals[round] = is_given ? args_.io.globals[(first_board_ + board) * count + channel] : 0.0F;
+    }
+#pragma unroll
+    for (int round = 0; round < kCellRounds; ++round) {
+      const int cell = round * kGroupThreads + thread();
       const int board = cell / strip_.board_cells;
       const int point = strip_.point_in(cell);
       const bool is_point = board < boards_ && point >= 0;
-      const std::uint32_t planes =
-          is_point ? args_.io.points[(first_board_ + board) * strip_.area + point] : 0;
+      planes[round] = is_point ? args_.io.points[(first_board_ + board) * strip_.area + point] : 0;
+    }
+
+    clear_guards();
+#pragma unroll
+    for (int round = 0; round < kGlobalRounds; ++round) {
+      vector_at(args_.globals, channel, board_in(round)) = globals[round];
+    }
+#pragma unroll
+    for (int round = 0; round < kCellRounds; ++round) {
+      const int cell = round * kGroupThreads + thread();
+      if (cell >= Cells) break;
 #pragma unroll
       for (int chunk = 0; chunk < 4; ++chunk) {
         reinterpret_cast<uint4&>(memory_[args_.planes + chunk * kStripCells + cell]) =
-            ptx::expand_bits(planes >> (8 * chunk));
+            ptx::expand_bits(planes[round] >> (8 * chunk));
       }
-    }
-    const int count = args_.io.global_count;
-    for (int i = thread(); i < kMaxBoards * Channels; i += kGroupThreads) {
-      const int board = i / Channels;
-      const int channel = i % Channels;
-      const bool is_given = board < boards_ && channel < count;
-      vector_at(args_.globals, channel, board) =
-          is_given ? args_.io.globals[(first_board_ + board) * count + channel] : 0.0F;
     }
   }
 
