@@ -20,6 +20,10 @@ std::span<T> row_of(T* rows, int index, std::size_t width) {
 LoadedNet::LoadedNet(IoShape io, std::optional<BoardSize> only_size)
     : io_(io), only_size_(only_size), id_(++nets_loaded) {}
 
+LoadedNet::LoadedNet(const Graph& graph) : LoadedNet(graph.io_shape(), graph.only_size()) {
+  flops_ = graph.flops(only_size_.value_or(BoardSize{kMaxSide, kMaxSide}));
+}
+
 NetInput Batch::add() {
   if (room() == 0 || in_flight_) throw std::logic_error("the batch cannot take another position");
   return input(size_++);

@@ -21,7 +21,7 @@ namespace kiai {
 class LoadedNet {
  public:
   explicit LoadedNet(IoShape io, std::optional<BoardSize> only_size = {});
-  explicit LoadedNet(const Graph& graph) : LoadedNet(graph.io_shape(), graph.only_size()) {}
+  explicit LoadedNet(const Graph& graph);
   LoadedNet(const LoadedNet&) = delete;
   LoadedNet& operator=(const LoadedNet&) = delete;
   virtual ~LoadedNet() = default;
@@ -29,6 +29,8 @@ class LoadedNet {
   IoShape io() const { return io_; }
   // Never reused within a process.
   std::uint64_t id() const { return id_; }
+  // Of one position on the largest board that it plays on.
+  double flops() const { return flops_; }
   bool plays_on(BoardSize size) const { return only_size_.value_or(size) == size; }
   // Which of its back end's ways to run a net this one takes in such a batch.
   virtual std::string_view kernels(BoardSize /*size*/, int /*boards*/) const { return "plain"; }
@@ -38,6 +40,7 @@ class LoadedNet {
   IoShape io_;
   std::optional<BoardSize> only_size_;
   std::uint64_t id_;
+  double flops_ = 0;
 };
 
 using NetHandle = std::shared_ptr<const LoadedNet>;

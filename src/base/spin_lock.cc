@@ -8,7 +8,7 @@ namespace {
 // The holder may be the other thread of this core.
 void spare_the_core() {
 #ifdef __x86_64__
-  for (int i = 0; i < 4; ++i) __builtin_ia32_pause();
+  for (int i = 0; i < 8; ++i) __builtin_ia32_pause();
 #endif
 }
 
@@ -17,13 +17,14 @@ void spare_the_core() {
 void SpinWait::pause() {
   constexpr double kLongestSpin = 300e-6;
   constexpr double kLongestYield = 10e-3;
+  constexpr int kPausesPerLook = 16;  // The clock and the scheduler slow that other thread too.
+  spare_the_core();
+  if (++pauses_ % kPausesPerLook != 0) return;
   seconds_ = clock_.seconds();
   if (seconds_ > kLongestYield) {
     std::this_thread::sleep_for(Seconds(kLongestSpin));
   } else if (seconds_ > kLongestSpin) {
     std::this_thread::yield();
-  } else {
-    spare_the_core();
   }
 }
 

@@ -12,12 +12,13 @@ namespace kiai {
 class SpinWait {
  public:
   void pause();
-  // As of the last pause.
+  // As of a recent pause.
   double seconds() const { return seconds_; }
 
  private:
   Stopwatch clock_;
   double seconds_ = 0;
+  unsigned pauses_ = 0;
 };
 
 class SpinLock {

@@ -8,7 +8,7 @@ namespace kiai {
 namespace {
 
 // Any longer, and the steward has probably lost its core.
-constexpr double kLongestQueue = 1e-3;
+constexpr double kLongestQueue = 3e-3;
 constexpr double kLongestIdle = 1e-3;
 
 }  // namespace

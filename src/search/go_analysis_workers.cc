@@ -8,18 +8,24 @@
 namespace kiai {
 namespace {
 
-// On a GPU most cores prepare positions, and share out as many as keep it busy. On a CPU each core
-// evaluates on its own, one position at a time, so that every simulation sees as many results as it
-// can.
-PoolLayout suited_to(const BackendInfo& backend, PoolLayout wanted) {
-  constexpr int kMostGpuThreads = 12;
+// A heavy net keeps a few threads waiting, and runs best in few, large batches.
+int threads_for_gpu(const Model& model, int cores) {
+  constexpr double kHeavyFlops = 8e9;
+  constexpr int kThreadsForHeavyNet = 4;
+  constexpr int kMostThreads = 14;
+  const int devices = model.backend->info().devices;
+  const int useful =
+      model.net->flops() > kHeavyFlops ? kThreadsForHeavyNet * devices : kMostThreads;
+  return std::max(std::min({cores * 7 / 8, useful, kMostThreads}), 2 * devices);
+}
+
+// On a GPU the threads share out as many positions as keep it busy. On a CPU each core evaluates on
+// its own, one position at a time, so that every simulation sees as many results as it can.
+PoolLayout suited_to(const Model& model, PoolLayout wanted) {
   constexpr int kGpuLeaves = 256;
+  const BackendInfo backend = model.backend->info();
   const int cores = usable_cores();
-  if (wanted.threads == 0) {
-    wanted.threads = backend.is_gpu
-                         ? std::max(std::min(cores * 3 / 4, kMostGpuThreads), 2 * backend.devices)
-                         : cores;
-  }
+  if (wanted.threads == 0) wanted.threads = backend.is_gpu ? threads_for_gpu(model, cores) : cores;
   // Config files for engines that park a thread on each evaluation ask for hundreds.
   wanted.threads = std::min(wanted.threads, 2 * cores);
   if (wanted.batch == 0) {
@@ -109,7 +115,7 @@ PoolLayout AnalysisWorkers::layout() const {
 }
 
 void AnalysisWorkers::set_layout(PoolLayout layout) {
-  layout = suited_to(model_.backend->info(), layout);
+  layout = suited_to(model_, layout);
   const std::scoped_lock lock(layout_mutex_);
   if (layout.threads == layout_.threads && layout.batch == layout_.batch) return;
   layout_ = layout;

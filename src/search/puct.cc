@@ -117,22 +117,29 @@ LinkId BatchSelector::select(Tree& tree, NodeId id, const SearchParams& params,
   if (tree.node(id).visits < kLeastVisits || noise_at(id, params) > 0) {
     return select_by_puct(tree, id, params, utility, random);
   }
-  auto menu = std::ranges::find(menus_, id, &Menu::node);
-  if (menu == menus_.end()) menu = menus_.insert(menu, read_menu(tree, id, params, utility));
+  constexpr std::size_t kMenus = 512;
+  menus_.resize(kMenus);
+  Menu& menu = menus_[id % kMenus];
+  if (menu.node != id) menu = read_menu(tree, id, params, utility);
 
-  Option& best = *std::ranges::max_element(
-      std::span(options_).subspan(menu->begin, menu->end - menu->begin), {}, &Option::score);
+  std::uint32_t choice = menu.begin;
+  float best_score = options_[choice].score;
+  for (std::uint32_t i = menu.begin + 1; i < menu.end; ++i) {
+    choice = options_[i].score > best_score ? i : choice;
+    best_score = std::max(best_score, options_[i].score);
+  }
+  Option& best = options_[choice];
   if (best.link == kNone) {
-    menus_.erase(menu);
+    menu = {};
     return tree.try_next_move(id);
   }
-  best.weight += menu->usual_weight;
+  best.weight += menu.usual_weight;
   best.score = puct_score(best.mean, best.pull, best.weight);
   return best.link;
 }
 
 void BatchSelector::forget() {
-  menus_.clear();
+  if (!options_.empty()) menus_.clear();
   options_.clear();
 }
 
@@ -140,12 +147,12 @@ BatchSelector::Menu BatchSelector::read_menu(Tree& tree, NodeId id, const Search
                                              const Utility& utility) {
   tree.prepare(id);
   const Outlook outlook(tree, id, params, utility);
-  const std::size_t begin = options_.size();
+  const auto begin = static_cast<std::uint32_t>(options_.size());
   outlook.for_each_move([&](LinkId link, float mean, float prior, float weight) {
     const float pull = outlook.exploration() * prior;
     options_.push_back({puct_score(mean, pull, weight), mean, pull, weight, link});
   });
-  return {id, outlook.usual_weight(), begin, options_.size()};
+  return {id, outlook.usual_weight(), begin, static_cast<std::uint32_t>(options_.size())};
 }
 
 }  // namespace kiai

@@ -31,15 +31,15 @@ class BatchSelector {
     LinkId link;  // kNone for the best untried move.
   };
   struct Menu {
-    NodeId node;
-    float usual_weight;
-    std::size_t begin;  // In `options_`.
-    std::size_t end;
+    NodeId node = kNone;
+    float usual_weight = 0;
+    std::uint32_t begin = 0;  // In `options_`.
+    std::uint32_t end = 0;
   };
 
   Menu read_menu(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility);
 
-  std::vector<Menu> menus_;
+  std::vector<Menu> menus_;  // By node, modulo the size. A clash costs only another reading.
   std::vector<Option> options_;
 };
 

@@ -92,6 +92,8 @@ class Search {
       take_turn(walker, [&] {
         state_.settle(flight, first);
         kept = flight.leaves.size();
+        // A few more leaves are not worth two more turns.
+        if (kIsShared && 4 * std::ssize(flight.leaves) > 3 * room) return;
         while ((kIsShared || flight.leaves.size() == kept) && state_.descend(flight, room)) {
         }
       });

@@ -16,6 +16,12 @@ constexpr int kMostFinishedAtOnce = 256;
 // Lets a thread with a small batch get past the leaves that other threads hold.
 constexpr int kLeastCollisions = 16;
 
+// Another core may have written them.
+void prefetch(std::span<const Edge> edges) {
+  constexpr std::size_t kEdgesPerLine = 64 / sizeof(Edge);
+  for (std::size_t i = 0; i < edges.size(); i += kEdgesPerLine) __builtin_prefetch(&edges[i]);
+}
+
 }  // namespace
 
 void SearchState::clear() {
@@ -179,14 +185,16 @@ bool SearchState::needs_no_evaluation(const Flight& flight, const Flight::Leaf& 
 void SearchState::settle(Flight& flight, std::size_t first) {
   selector_.forget();
   std::size_t kept = first;
-  for (const Flight::Leaf& leaf : std::span(flight.leaves).subspan(first)) {
+  for (Flight::Leaf& leaf : std::span(flight.leaves).subspan(first)) {
     if (needs_no_evaluation(flight, leaf)) {
       --leaves_out_;
-      finish_at_once(flight, leaf.path);
-    } else {
-      flight.leaves[kept++] = leaf;
+      ++flight.finished;
+      count_visit(leaf.path.of(flight.links));
+    } else if (Flight::Leaf& place = flight.leaves[kept++]; &place != &leaf) {
+      std::swap(place, leaf);
     }
   }
+  update_tallies(flight, std::span(flight.leaves).subspan(kept));
   flight.leaves.resize(kept);
 }
 
@@ -269,7 +277,10 @@ void SearchState::update_tallies(const Flight& flight, std::span<const Flight::L
 }
 
 void SearchState::land(Flight& flight) {
-  for (const Flight::Leaf& leaf : flight.leaves) attach(flight, leaf);
+  for (const Flight::Leaf& leaf : flight.leaves) {
+    if (&leaf != &flight.leaves.back()) prefetch((&leaf + 1)->moves.of(flight.edges));
+    attach(flight, leaf);
+  }
   update_tallies(flight, flight.leaves);
   for (const Flight::Range collision : flight.collisions) {
     for (const LinkId id : collision.of(flight.links)) --tree_.link(id).in_flight;

@@ -188,7 +188,7 @@ TEST_F(EmulatedMachine, ABatchTooLargeForTheCardRunsInRounds) {
   const auto backend = open({.kernels = CudaKernels::kWgmma});
   const NetHandle net = backend->load(graph);
   const auto batch = backend->make_batch({size, net->io(), 45});
-  machine.memory_bytes = 300'000;
+  machine.memory_bytes = 200'000;
   testing::internal::CaptureStderr();
   const OutputRows rows = run(*batch, net, repeat_shuffled(inputs, 45));
   EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("is short of memory"));

@@ -97,13 +97,16 @@ class Program::Binder {
     flush(1, threads);
   }
 
-  template <class OtherStage>
-  void append(const OtherStage& stage, std::vector<Launch>& launches) const {
+  void append(const ConvStage& stage, std::vector<Launch>& launches) {
+    launches.push_back(launch_of(stage, convolutions_++ % 2 == 1));
+  }
+
+  void append(const LoneStage& stage, std::vector<Launch>& launches) const {
     launches.push_back(launch_of(stage));
   }
 
  private:
-  Launch launch_of(const ConvStage& stage) const {
+  Launch launch_of(const ConvStage& stage, bool is_reversed) const {
     const auto& conv = std::get<Conv>(*graph_.maker_of(stage.conv));
     const int outputs = channels(stage.conv);
     const Strip& input_strip = conv.input == kPlanesTensor ? input_strip_ : strip_;
@@ -137,6 +140,7 @@ class Program::Binder {
                   .results = vector_at(result_offset(stage.conv)),
                   .result_channels = outputs,
                   .activation = on_device(conv.activation)};
+    args.tiling.is_reversed = is_reversed;
     if (stage.norm != kNoTensor) {
       args.norm_scale = constants_.factors(stage.norm);
       args.norm_bias = constants_.bias(stage.norm);
@@ -272,12 +276,13 @@ class Program::Binder {
   int concurrency_;
   Strip strip_;
   Strip input_strip_;
+  int convolutions_ = 0;
 };
 
 void Program::append_launches(std::vector<Launch>& launches, const BatchIo& io,
                               const Layout& layout, const DeviceMemory& scratch,
                               int concurrency) const {
-  const Binder binder(*this, io, layout, scratch, concurrency);
+  Binder binder(*this, io, layout, scratch, concurrency);
   for (const Stage& stage : schedule_.stages) {
     std::visit([&](const auto& one) { binder.append(one, launches); }, stage);
   }

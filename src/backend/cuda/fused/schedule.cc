@@ -149,6 +149,14 @@ std::vector<Stored> stored_tensors_of(const Graph& graph, const Stage& stage) {
   return tensors;
 }
 
+// A convolution's threads each read the skip where they then write, so a result may replace it.
+Stored skip_of(const Graph& graph, const Stage& stage) {
+  const auto* fused = std::get_if<ConvStage>(&stage);
+  if (fused == nullptr) return {kNoTensor, false};
+  const auto& conv = std::get<Conv>(*graph.maker_of(fused->conv));
+  return {conv.skip == conv.input ? kNoTensor : conv.skip, false};
+}
+
 void place_spatial_tensors(const Graph& graph, Schedule& schedule) {
   const auto place_of = [&](Stored tensor) -> int& {
     return (tensor.second ? schedule.first_int8_plane : schedule.first_plane)[tensor.first];
@@ -165,8 +173,10 @@ void place_spatial_tensors(const Graph& graph, Schedule& schedule) {
       const int width = padded_channels(graph.shape(tensor.first).channels) / kUnitChannels /
                         (tensor.second ? 2 : 1);
       std::vector<Stored>& tenants = tenants_by_width[width];
-      const auto gone =
-          std::ranges::find_if(tenants, [&](Stored tenant) { return last_stage[tenant] < i; });
+      auto gone = std::ranges::find(tenants, skip_of(graph, schedule.stages[i]));
+      if (gone == tenants.end() || last_stage[*gone] > i || tensor.second) {
+        gone = std::ranges::find_if(tenants, [&](Stored tenant) { return last_stage[tenant] < i; });
+      }
       if (gone == tenants.end()) {
         place_of(tensor) = std::exchange(schedule.planes, schedule.planes + width);
         tenants.push_back(tensor);

@@ -82,6 +82,8 @@ struct Tiling {
   int tiles_along_run;
   int tiles_across;
   int count;
+  // Every other layer is, so that it starts with what is still in the cache.
+  bool is_reversed = false;
 };
 
 // A lane's accumulators are two columns of every eight. Output channels are dealt to the columns

@@ -189,6 +189,7 @@ __device__ void with_kernel_side(int kernel, Body body) {
 struct TileOrigin {
   __device__ TileOrigin(const ConvArgs& args, const StageShape& shape, unsigned tile) {
     const Tiling& tiling = args.tiling;
+    if (tiling.is_reversed) tile = tiling.count - 1 - tile;
     const unsigned along = tile / tiling.tiles_across;
     const unsigned run = along / tiling.tiles_along_run;
     cell = run * tiling.run_cells + (along - run * tiling.tiles_along_run) * shape.tile_cells;
