@@ -50,7 +50,8 @@ class LadderTable {
     slot.in_use.clear(std::memory_order_release);
   }
 
-  std::array<Slot, 1 << 14> slots_;
+  // Enough for one move's search in each of the thousand games that a GPU plays at once.
+  std::array<Slot, 1 << 17> slots_;
 };
 
 // Calls visit(stone) once for each chain with at most `limit` liberties.

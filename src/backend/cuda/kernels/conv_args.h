@@ -24,7 +24,7 @@
 #define KIAI_MMA_TILES(X)                                                                \
   X(mma_384x32, float, 4, 6, 32)         X(mma_192x64, float, 4, 3, 64)                  \
   X(mma_192x32, float, 4, 3, 32)         X(mma_128x32, float, 4, 2, 32)                  \
-  X(mma_64x32, float, 4, 1, 32)                                                          \
+  X(mma_64x32, float, 4, 1, 32)          X(mma_32x32, float, 2, 1, 32)                   \
   X(mma_int8_192x64, int, 4, 3, 64)      X(mma_int8_64x32, int, 4, 1, 32)
 // clang-format on
 
