@@ -46,7 +46,7 @@ GrowingBlock::~GrowingBlock() {
 }
 
 void GrowingBlock::grow(std::size_t least_bytes) {
-  const std::size_t bytes = std::bit_ceil(least_bytes);
+  const std::size_t bytes = std::bit_ceil(std::max(least_bytes, kCacheLine));
 #ifdef MREMAP_MAYMOVE
   if (bytes_ >= kHugePage) {
     data_ = checked_mapping(::mremap(data_, bytes_, bytes, MREMAP_MAYMOVE));
