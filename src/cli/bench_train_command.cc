@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "base/stopwatch.h"
 #include "cli/bench_command.h"
 #include "cli/trainer_process.h"
@@ -64,7 +66,9 @@ class BenchTrainCommand final : public BenchCommand {
     config.window_rows = rows.count();
     config.cpu_threads = threads();
     const auto learner = learners.make(config, initial_state(recipe_.shape, 1));
-    learner->store(rows);
+    std::vector<std::int64_t> slots(rows.count());
+    std::iota(slots.begin(), slots.end(), 0);
+    learner->store(rows, slots);
 
     RowDeck deck({0, rows.count()}, 1);
     std::vector<std::int64_t> batch(recipe_.batch);
@@ -72,7 +76,7 @@ class BenchTrainCommand final : public BenchCommand {
     const auto train_for = [&](int count) {
       for (int i = 0; i < count; ++i) {
         for (std::int64_t& row : batch) row = deck.draw();
-        learner->train(batch, steps++, 1);
+        learner->train({{{size(), batch}}}, steps++, 1);
       }
       return learner->take_losses().total;
     };

@@ -8,7 +8,7 @@ namespace kiai {
 namespace {
 
 constexpr std::string_view kMagic = "kiaigame";
-constexpr std::uint32_t kChunkVersion = 1;
+constexpr std::uint32_t kChunkVersion = GameRecord::kVersion;
 
 }  // namespace
 
@@ -34,7 +34,8 @@ Chunk decode_chunk(std::string_view bytes) {
   const std::string plain = decompress(bytes, kMaxChunkBytes);
   ByteReader reader(plain);
   if (reader.take(kMagic.size()) != kMagic) throw Error("it is not a chunk of kiai games");
-  if (const auto version = reader.read<std::uint32_t>(); version > kChunkVersion) {
+  const auto version = reader.read<std::uint32_t>();
+  if (version > kChunkVersion) {
     throw Error(fmt::format("it has format version {}, and this kiai reads up to {}; upgrade kiai",
                             version, kChunkVersion));
   }
@@ -42,7 +43,8 @@ Chunk decode_chunk(std::string_view bytes) {
   chunk.first_game = reader.read<std::int64_t>();
   chunk.first_row = reader.read<std::int64_t>();
   chunk.settings = reader.take(reader.read<std::uint32_t>());
-  while (!reader.rest().empty()) chunk.games.push_back(read_record(reader));
+  while (!reader.rest().empty())
+    chunk.games.push_back(read_record(reader, static_cast<int>(version)));
   return chunk;
 }
 

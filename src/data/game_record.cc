@@ -29,11 +29,21 @@ void GameRecord::add_policy_entry(Move move, float probability) {
   if (probability < kSmallestProbability) return;
   policies.push_back({move, static_cast<std::uint8_t>(std::lrint(255 * std::sqrt(probability)))});
   ++turns.back().policy_size;
+  turns.back().rows = 1;
 }
 
 int GameRecord::row_count() const {
-  return static_cast<int>(
-      std::ranges::count_if(turns, [](const Turn& turn) { return turn.policy_size > 0; }));
+  int rows = 0;
+  for (const Turn& turn : turns) rows += turn.rows;
+  return rows;
+}
+
+Position GameRecord::start() const {
+  Board board(size);
+  for (const Point point : handicap) {
+    if (board.at(point) == Color::kEmpty) board.place(point, Color::kBlack);
+  }
+  return {board, rules, handicap.empty() ? Color::kBlack : Color::kWhite};
 }
 
 // Field by field, so that like bytes lie together and compress well.
@@ -48,9 +58,13 @@ void append_record(std::string& out, const GameRecord& record) {
   append_bytes(out, record.rules.komi);
   append_bytes(out, record.seed);
   append_bytes(out, record.black_lead);
+  append_bytes(out, static_cast<std::uint8_t>(record.is_counted));
+  append_bytes(out, static_cast<std::uint8_t>(record.has_values));
+  append_bytes(out, static_cast<std::uint16_t>(record.handicap.size()));
+  out += bytes_of<Point>(record.handicap);
   append_bytes(out, static_cast<std::uint16_t>(record.nets.size()));
   append_bytes(out, static_cast<std::uint16_t>(record.turns.size()));
-  static_assert(sizeof(GameRecord::NetUse) == 34 && sizeof(GameRecord::Turn) == 10);
+  static_assert(sizeof(GameRecord::NetUse) == 34 && sizeof(GameRecord::Turn) == 12);
   out += bytes_of<GameRecord::NetUse>(record.nets);
   out += bytes_of<GameRecord::Turn>(record.turns);
 
@@ -64,7 +78,7 @@ void append_record(std::string& out, const GameRecord& record) {
   }
 }
 
-GameRecord read_record(ByteReader& reader) {
+GameRecord read_record(ByteReader& reader, int version) {
   GameRecord record;
   record.size.width = reader.read<std::uint8_t>();
   record.size.height = reader.read<std::uint8_t>();
@@ -76,14 +90,26 @@ GameRecord read_record(ByteReader& reader) {
   require(record.size.is_valid() && record.rules.ko <= KoRule::kSituational &&
           std::isfinite(record.rules.komi));
   const auto is_on_board = [&](Move move) { return move < record.size.area() || move == kPass; };
+  if (version >= 2) {
+    record.is_counted = reader.read<std::uint8_t>() != 0;
+    record.has_values = reader.read<std::uint8_t>() != 0;
+    record.handicap.resize(reader.read<std::uint16_t>());
+    for (Point& point : record.handicap) {
+      point = reader.read<Point>();
+      require(point < record.size.area());
+    }
+  }
 
   record.nets.resize(reader.read<std::uint16_t>());
   record.turns.resize(reader.read<std::uint16_t>());
   for (GameRecord::NetUse& use : record.nets) use = reader.read<GameRecord::NetUse>();
   std::size_t count = 0;
   for (GameRecord::Turn& turn : record.turns) {
-    turn = reader.read<GameRecord::Turn>();
-    require(is_on_board(turn.move));
+    turn = {reader.read<Move>(), reader.read<std::uint16_t>(), reader.read<std::int16_t>(),
+            reader.read<std::int16_t>(), reader.read<std::uint16_t>()};
+    const int most_rows = turn.policy_size > 0 ? GameRecord::kMostRowsATurn : 0;
+    turn.rows = version >= 2 ? reader.read<std::uint16_t>() : std::min(most_rows, 1);
+    require(is_on_board(turn.move) && turn.rows <= most_rows);
     count += turn.policy_size;
   }
 

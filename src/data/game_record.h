@@ -10,7 +10,7 @@
 
 #include "base/bytes.h"
 #include "base/sha256.h"
-#include "go/rules.h"
+#include "go/position.h"
 
 namespace kiai {
 
@@ -27,9 +27,10 @@ struct GameRecord {
   struct Turn {
     Move move;
     std::uint16_t visits;
-    std::int16_t value;         // The search's.
-    std::int16_t raw_value;     // The net's.
-    std::uint16_t policy_size;  // 0 if the turn is not a training row.
+    std::int16_t value;      // The search's.
+    std::int16_t raw_value;  // The net's.
+    std::uint16_t policy_size;
+    std::uint16_t rows = 0;  // Training rows that it makes. It needs a policy for any.
 
     bool operator==(const Turn&) const = default;
   };
@@ -41,21 +42,28 @@ struct GameRecord {
     bool operator==(const NetUse&) const = default;
   };
 
+  static constexpr int kVersion = 2;
+  static constexpr int kMostRowsATurn = 16;
   static constexpr float kValueScale = 32767;
 
   BoardSize size;
   Rules rules;
   std::uint64_t seed = 0;
+  std::vector<Point> handicap;  // Black's stones at the start. With any, White moves first.
   float black_lead = 0;
+  // Otherwise only the sign of `black_lead` holds, and the last position shows no ownership.
+  bool is_counted = true;
+  bool has_values = true;  // Otherwise the turns' values mean nothing, as in a game of people.
   std::vector<NetUse> nets;
   std::vector<Turn> turns;
   std::vector<PolicyEntry> policies;  // Of all turns, one after another.
 
   void add_turn(Move move, int visits, float value, float raw_value);
-  // Adds to the last turn's policy, unless the probability is negligible.
+  // Adds to the last turn's policy, unless the probability is negligible, and makes it one row.
   void add_policy_entry(Move move, float probability);
 
   int row_count() const;
+  Position start() const;
 
   bool operator==(const GameRecord&) const = default;
 };
@@ -64,6 +72,6 @@ struct GameRecord {
 void append_record(std::string& out, const GameRecord& record);
 
 // Throws unless the bytes describe a consistent record whose moves are on its board.
-GameRecord read_record(ByteReader& reader);
+GameRecord read_record(ByteReader& reader, int version = GameRecord::kVersion);
 
 }  // namespace kiai

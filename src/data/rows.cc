@@ -27,9 +27,10 @@ std::vector<Values> value_targets(const GameRecord& game) {
 
   std::vector<Values> targets(game.turns.size());
   for (std::size_t turn = game.turns.size(); turn-- > 0;) {
-    const float sign = turn % 2 == 0 ? 1 : -1;
-    const float black_value =
-        sign * static_cast<float>(game.turns[turn].value) / GameRecord::kValueScale;
+    const float sign = (turn % 2 == 0) == game.handicap.empty() ? 1 : -1;
+    const float black_value = game.has_values ? sign * static_cast<float>(game.turns[turn].value) /
+                                                    GameRecord::kValueScale
+                                              : black_outcome;
     for (int i = 0; i < Rows::kValueTargets; ++i) {
       black_returns[i] = std::lerp(black_value, black_returns[i], lambdas[i]);
       targets[turn][i] = sign * black_returns[i];
@@ -47,11 +48,11 @@ struct RowWriter {
 
   std::uint8_t* grid(Rows::Grid which) const { return grids + which * (area + 1); }
 
-  void write_inputs(const Position& position) const {
+  void write_inputs(const Position& position, const Codec& codec) const {
     MoveBuffer buffer;
     std::array<std::uint32_t, kMaxArea> planes;
-    native::encode(position, position.legal_moves(buffer), 0,
-                   {planes, {scalars + Rows::kGlobals, native::kGlobals}});
+    codec.encode(position, position.legal_moves(buffer), 0, {},
+                 {planes, {scalars + Rows::kGlobals, native::kGlobals}});
     std::transform(planes.begin(), planes.begin() + area, grid(Rows::kPlanesLow),
                    [](std::uint32_t word) { return word & 0xff; });
     std::transform(planes.begin(), planes.begin() + area, grid(Rows::kPlanesHigh),
@@ -78,6 +79,7 @@ struct RowWriter {
   void write_ending(const Ownership& ownership, float black_lead, int sign) const {
     std::transform(ownership.begin(), ownership.begin() + area, grid(Rows::kOwnership),
                    [sign](Color owner) { return 1 + sign * sign_of(owner); });
+    scalars[Rows::kIsCounted] = 1;
     scalars[Rows::kScore] = static_cast<float>(sign) * black_lead;
   }
 };
@@ -93,16 +95,16 @@ void Rows::append(const GameRecord& game) {
   const std::vector<Values> values = value_targets(game);
   std::vector<std::pair<RowWriter, int>> written;
   written.reserve(game.turns.size());
-  Position position(size, game.rules);
+  Position position = game.start();
   Policy rest = game.policies;
   for (std::size_t i = 0; i < game.turns.size(); ++i) {
     const GameRecord::Turn& turn = game.turns[i];
     const Policy policy = rest.first(turn.policy_size);
     rest = rest.subspan(turn.policy_size);
-    if (!policy.empty()) {
+    for (int copy = 0; copy < turn.rows; ++copy) {
       const std::int64_t row = first_row + std::ssize(written);
       const RowWriter writer{size.area(), &grids[row * grid_bytes(size)], &scalars[row * kScalars]};
-      writer.write_inputs(position);
+      writer.write_inputs(position, *codec);
       writer.write_policy(kPolicy, policy);
       if (i + 1 < game.turns.size()) {
         writer.write_policy(kNextPolicy, rest.first(game.turns[i + 1].policy_size));
@@ -114,6 +116,7 @@ void Rows::append(const GameRecord& game) {
     position.play(turn.move);
   }
 
+  if (!game.is_counted) return;
   const Ownership ownership = final_ownership(position);
   for (const auto& [writer, sign] : written) writer.write_ending(ownership, game.black_lead, sign);
 }

@@ -29,6 +29,7 @@ struct Rows {
     kGlobals = 0,
     kValues = native::kGlobals,  // [kValueTargets][win, loss, draw]
     kScore = kValues + 3 * kValueTargets,
+    kIsCounted,  // 0 if the score, which is then 0, and the ownership are not known.
     kScalars
   };
 
@@ -48,8 +49,9 @@ struct Rows {
   void append(const GameRecord& game);
 
   BoardSize size;
-  std::vector<std::uint8_t> grids;  // [row][Grid][point, then pass]
-  std::vector<float> scalars;       // [row][Scalar]
+  std::shared_ptr<const Codec> codec = native::codec();  // With 16 planes and 3 globals at most.
+  std::vector<std::uint8_t> grids;                       // [row][Grid][point, then pass]
+  std::vector<float> scalars;                            // [row][Scalar]
 };
 
 }  // namespace kiai

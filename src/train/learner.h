@@ -12,20 +12,15 @@
 #include "data/rows.h"
 #include "net/architecture.h"
 #include "net/safetensors.h"
+#include "train/optimizer_params.h"
 
 namespace kiai {
 
-struct OptimizerParams {
-  float learning_rate = 0;
-  float weight_decay = 0.1F;
-  float average_decay = 0;
-};
-
 struct LearnerConfig {
   NetShape shape;
-  BoardSize size;
+  BoardSize size;  // No row's board has a larger area.
   OptimizerParams optimizer;
-  std::int64_t window_rows = 0;
+  std::int64_t window_rows = 0;  // Slots for rows.
   bool on_gpu = false;
   int cpu_threads = 1;
   std::uint64_t seed = 0;
@@ -39,16 +34,22 @@ struct Losses {
   std::int64_t steps = 0;
 };
 
+// The rows of a batch that are on one board.
+struct BatchPart {
+  BoardSize size;
+  std::vector<std::int64_t> slots;
+};
+
 class Learner {
  public:
   virtual ~Learner() = default;
 
-  // Rows are numbered in the order stored. Only the newest `window_rows` are kept.
-  virtual void store(const Rows& rows) = 0;
+  // Puts each row into its slot, in place of what was there.
+  virtual void store(const Rows& rows, std::span<const std::int64_t> slots) = 0;
 
   // Optimiser step number `step`, counted from 0 over the whole run, on these rows, each under a
   // random symmetry. May return before the device has finished.
-  virtual void train(std::span<const std::int64_t> rows, std::int64_t step, float rate_scale) = 0;
+  virtual void train(std::span<const BatchPart> batch, std::int64_t step, float rate_scale) = 0;
 
   // Since the last call. Waits for the device.
   virtual Losses take_losses() = 0;

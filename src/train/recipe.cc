@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "train/net_options.h"
 
 namespace kiai {
 namespace {
@@ -66,9 +67,7 @@ void Recipe::declare(Options& options) {
               "Seeds the first weights and the games; 0 draws one");
   backend.declare(options);
   options.add("threads", threads, {0, 1024}, automatic("Self-play threads"));
-  options.add("blocks", shape.blocks, {0, NetShape::kMaxBlocks}, automatic("Residual blocks"));
-  options.add("channels", shape.channels, {0, NetShape::kMaxChannels},
-              automatic("Width of the net"));
+  declare_net_shape(options, shape);
   options.add("simulations", simulations, {0, 10'000},
               automatic("Simulations a move in the last 40% of the run"));
   options.add(
@@ -85,13 +84,9 @@ void Recipe::declare(Options& options) {
   options.add("window-start", window_start, {0, 1'000'000'000},
               automatic("Rows after which the window grows more slowly than the data"));
   options.add("window-rows", window_rows, {0, 1'000'000'000}, automatic("Most rows in the window"));
-  options.add("learning-rate", optimizer.learning_rate, {0, 1},
-              automatic("Muon's peak rate, and three times AdamW's"));
-  options.add("weight-decay", optimizer.weight_decay, {0, 10}, "Muon's, and ten times AdamW's");
+  optimizer.declare(options);
   options.add("warmup-steps", warmup_steps, {0, 1'000'000},
               automatic("Steps to reach the peak rate"));
-  options.add("average-decay", optimizer.average_decay, {0, 0.99999F},
-              automatic("Decay a step of the moving average that is published"));
   options.add("publish-seconds", publish_seconds, {0, 86'400},
               "Least time between checkpoints, each with a new net for self-play");
   options.add("rating-games", rating_games, {0, 100'000}, automatic("Games in a rating match"));
@@ -131,13 +126,8 @@ void Recipe::complete_for(const Hardware& hardware) {
   default_to(rating_games, games_on_9x9 * 81 / std::max(selfplay.size.area(), 81));
   default_to(rating_visits, hardware.plays_on_gpu ? 17 : 1);
 
-  if (shape.channels < NetShape::kMinChannels) {
-    throw UsageError(fmt::format("channels must be at least {}", NetShape::kMinChannels));
-  }
-  if (optimizer.learning_rate * optimizer.weight_decay > 0.5F) {
-    throw UsageError(
-        "learning-rate times weight-decay must be at most 0.5, or the weights explode");
-  }
+  check_net_shape(shape);
+  optimizer.check();
   if (batch < 2) throw UsageError("batch must be at least 2, for batch normalisation");
   if (reuse < 1) throw UsageError("reuse must be at least 1: every new row is trained on");
   if (fresh_per_batch > batch) {

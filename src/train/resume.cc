@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "go/notation.h"
 #include "net/net_file.h"
+#include "train/net_options.h"
 #include "train/parameters.h"
 
 namespace kiai {
@@ -33,9 +34,9 @@ bool is_unfinished(const RunState& run) { return run.goal_seconds > run.seconds;
 
 // The settings that a run's weights and games depend on.
 Settings fixed_settings(const Recipe& recipe) {
-  return {{"size", format_board_size(recipe.selfplay.size)},
-          {"blocks", std::to_string(recipe.shape.blocks)},
-          {"channels", std::to_string(recipe.shape.channels)}};
+  Settings fixed = settings_of(recipe.shape);
+  fixed["size"] = format_board_size(recipe.selfplay.size);
+  return fixed;
 }
 
 }  // namespace

@@ -101,7 +101,10 @@ void TrainingLoop::load_window() {
 }
 
 void TrainingLoop::store(const Rows& rows) {
-  if (rows.count() > 0) learner_.store(rows);
+  std::vector<std::int64_t> slots(rows.count());
+  for (std::int64_t i = 0; i < rows.count(); ++i)
+    slots[i] = (stored_rows_ + i) % recipe_.window_rows;
+  if (rows.count() > 0) learner_.store(rows, slots);
   stored_rows_ += rows.count();
 }
 
@@ -122,7 +125,8 @@ void TrainingLoop::train_round(RowRange fresh, std::int64_t total_rows) {
                     derive_seed(recipe_.seed + 1, run_.steps));
   while (round.steps_left() > 0) {
     round.next_batch(batch_);
-    learner_.train(batch_, run_.steps,
+    for (std::int64_t& row : batch_) row %= recipe_.window_rows;
+    learner_.train({{{recipe_.selfplay.size, batch_}}}, run_.steps,
                    recipe_.learning_rate_scale(progress(), run_.steps - cold_start_step_));
     ++run_.steps;
     run_.samples += recipe_.batch;

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "backend/accuracy.h"
 #include "data/replay.h"
@@ -36,19 +37,25 @@ Rows random_rows(int count) {
   return rows;
 }
 
+void store(Learner& learner, const Rows& rows, std::int64_t first_slot = 0) {
+  std::vector<std::int64_t> slots(rows.count());
+  std::iota(slots.begin(), slots.end(), first_slot);
+  learner.store(rows, slots);
+}
+
 Losses train_on(Learner& learner, RowRange rows, RowRange steps) {
   RowDeck deck(rows, 1);
   std::vector<std::int64_t> batch(32);
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
     for (std::int64_t& row : batch) row = deck.draw();
-    learner.train(batch, step, 1);
+    learner.train({{{kSize, batch}}}, step, 1);
   }
   return learner.take_losses();
 }
 
 TEST(TorchLearner, StartsWithUniformGuesses) {
   const auto learner = make_learner(initial_state(kShape, 1));
-  learner->store(random_rows(40));
+  store(*learner, random_rows(40));
   const Losses losses = train_on(*learner, {0, 40}, {0, 1});
   EXPECT_NEAR(losses.policy, std::log(kSize.area() + 1), 1e-4);
   EXPECT_NEAR(losses.value, std::log(3), 1e-4);
@@ -63,7 +70,7 @@ TEST(TorchLearner, LearnsAMoveUnderEverySymmetry) {
   Rows rows{kSize};
   rows.append(game);
   const auto learner = make_learner(initial_state(kShape, 1));
-  learner->store(rows);
+  store(*learner, rows);
   train_on(*learner, {0, 1}, {0, 100});
 
   test::FakeBackend backend;
@@ -78,7 +85,7 @@ TEST(TorchLearner, LearnsAMoveUnderEverySymmetry) {
 
 TEST(TorchLearner, ExportsWhatItComputesAndTheCheckNoticesAWrongFold) {
   const auto learner = make_learner(initial_state(kShape, 1));
-  learner->store(random_rows(200));
+  store(*learner, random_rows(200));
   train_on(*learner, {0, 200}, {0, 30});
   TensorMap state = learner->state();
   EXPECT_NO_THROW(check_export(export_graph(kShape, state), *learner, kSize));
@@ -89,7 +96,7 @@ TEST(TorchLearner, ExportsWhatItComputesAndTheCheckNoticesAWrongFold) {
 
 TEST(TorchLearner, SavesAndRestoresItsWholeState) {
   const auto learner = make_learner(initial_state(kShape, 1));
-  learner->store(random_rows(40));
+  store(*learner, random_rows(40));
   train_on(*learner, {0, 40}, {0, 3});
   const TensorMap state = learner->state();
   EXPECT_NO_THROW(validate_state(kShape, state));
@@ -98,16 +105,18 @@ TEST(TorchLearner, SavesAndRestoresItsWholeState) {
   EXPECT_TRUE(make_learner(state)->state() == state);
 }
 
-TEST(TorchLearner, CountsAHundredOptimiserStepsForAThousandFreshRows) {
+TEST(TorchLearner, AStepOnTwoBoardsWeighsEachByItsRows) {
+  constexpr BoardSize kSmall{3, 3};
+  Random random(1);
+  Rows small{kSmall};
+  small.append(test::random_game(kSmall, 5, random));
   const auto learner = make_learner(initial_state(kShape, 1));
-  learner->store(random_rows(1100));
-  ReplayRound round({100, 1100}, {0, 100}, 10, 1);
-  std::vector<std::int64_t> batch(12);
-  for (std::int64_t step = 0; round.steps_left() > 0; ++step) {
-    round.next_batch(batch);
-    learner->train(batch, step, 1);
-  }
-  EXPECT_EQ(learner->take_losses().steps, 100);
+  store(*learner, random_rows(10));
+  store(*learner, small, 20);
+  learner->train({{{kSize, {0, 1, 2}}, {kSmall, {20}}}}, 0, 1);
+  const Losses losses = learner->take_losses();
+  EXPECT_EQ(losses.steps, 1);
+  EXPECT_NEAR(losses.policy, 0.75 * std::log(21) + 0.25 * std::log(10), 1e-4);
 }
 
 TEST(TorchLearner, NamesTheSettingWhenItsWindowDoesNotFit) {
@@ -115,14 +124,14 @@ TEST(TorchLearner, NamesTheSettingWhenItsWindowDoesNotFit) {
               testing::ThrowsMessage<Error>(testing::EndsWith("lower window-rows")));
 }
 
-TEST(TorchLearner, WrapsItsWindowAndShowsANanInTheLoss) {
+TEST(TorchLearner, OverwritesSlotsAndShowsANanInTheLoss) {
   const auto learner = make_learner(initial_state(kShape, 1), /*window_rows=*/50);
   Rows rows = random_rows(40);
-  learner->store(rows);
+  store(*learner, rows);
   rows.scalars[39 * Rows::kScalars + Rows::kScore] = std::nanf("");
-  learner->store(rows);
-  EXPECT_TRUE(std::isfinite(train_on(*learner, {30, 79}, {0, 2}).total));
-  EXPECT_TRUE(std::isnan(train_on(*learner, {79, 80}, {2, 3}).total));
+  store(*learner, rows, 10);
+  EXPECT_TRUE(std::isfinite(train_on(*learner, {0, 49}, {0, 2}).total));
+  EXPECT_TRUE(std::isnan(train_on(*learner, {49, 50}, {2, 3}).total));
 }
 
 }  // namespace

@@ -23,11 +23,15 @@ struct Spy final : LearnerFactory {
    public:
     IdleLearner(Spy& spy, TensorMap state) : spy_(spy), state_(std::move(state)) {}
 
-    void store(const Rows& rows) override { spy_.stored += rows.count(); }
-    void train(std::span<const std::int64_t> rows, std::int64_t step, float /*rate*/) override {
+    void store(const Rows& rows, std::span<const std::int64_t> /*slots*/) override {
+      spy_.stored += rows.count();
+    }
+    void train(std::span<const BatchPart> batch, std::int64_t step, float /*rate*/) override {
       if (spy_.steps.empty()) spy_.stored_at_first_step = spy_.stored;
       spy_.steps.push_back(step);
-      for (const std::int64_t row : rows) ++spy_.times_seen[row];
+      for (const BatchPart& part : batch) {
+        for (const std::int64_t slot : part.slots) ++spy_.times_seen[slot];
+      }
     }
     Losses take_losses() override { return {.total = spy_.loss}; }
     TensorMap state() const override {

@@ -1,11 +1,12 @@
-// The sampling window: a ring of packed rows on the training device, where batches are drawn,
+// The sampling window: slots for packed rows on the training device, where batches are drawn,
 // turned and unpacked. All its memory is reserved at the start.
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "base/random.h"
-#include "data/rows.h"
+#include "train/learner.h"
 #include "train/torch/aten.h"
 
 namespace kiai {
@@ -19,17 +20,17 @@ struct TrainingBatch {
 class DeviceWindow {
  public:
   // `compute` names the device, and the type of the planes.
-  DeviceWindow(BoardSize size, std::int64_t capacity, const at::TensorOptions& compute);
+  DeviceWindow(BoardSize largest, std::int64_t capacity, const at::TensorOptions& compute);
 
-  void store(const Rows& rows);
-  TrainingBatch draw(std::span<const std::int64_t> rows, Random& random) const;
+  void store(const Rows& rows, std::span<const std::int64_t> slots);
+  TrainingBatch draw(const BatchPart& part, Random& random);
 
  private:
-  BoardSize size_;
-  std::int64_t stored_ = 0;
-  at::Tensor grids_;
+  const at::Tensor& symmetries_of(BoardSize size);
+
+  at::Tensor grids_;  // A smaller board takes the start of each grid.
   at::Tensor scalars_;
-  at::Tensor symmetries_;  // [symmetry][point, then pass]
+  std::map<std::pair<int, int>, at::Tensor> symmetries_;  // [symmetry][point, then pass]
   at::Tensor plane_table_;
 };
 

@@ -50,10 +50,12 @@ LossTerms compute_losses(const ModelOutputs& outputs, const TrainingBatch& batch
   const std::vector<at::Tensor> policy = policy_losses(outputs, batch.grids).unbind();
   const at::Tensor value = value_losses(outputs.vector, batch.scalars);
   const at::Tensor owners = batch.grids.select(1, Rows::kOwnership).slice(1, 0, -1);
-  const at::Tensor ownership = at::binary_cross_entropy_with_logits(
-      outputs.spatial.select(1, native::kOwnershipLogit), owners.to(at::kFloat) / 2);
+  const at::Tensor is_counted = batch.scalars.select(1, Rows::kIsCounted);
+  const at::Tensor ownership =
+      at::binary_cross_entropy_with_logits(outputs.spatial.select(1, native::kOwnershipLogit),
+                                           owners.to(at::kFloat) / 2, is_counted.unsqueeze(1));
   const at::Tensor score =
-      at::huber_loss(outputs.vector.select(1, native::kScore) * native::kScoreScale,
+      at::huber_loss(outputs.vector.select(1, native::kScore) * native::kScoreScale * is_counted,
                      batch.scalars.select(1, Rows::kScore), at::Reduction::Mean, kScoreHuberPoints);
   return {.total = (policy[0] + value[0])
                        .add(policy[1], kNextPolicyWeight)

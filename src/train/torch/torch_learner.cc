@@ -47,10 +47,12 @@ class TorchLearner final : public Learner {
     for (int group = 0; group < Parameter::kStatistics; ++group) current_[group].requires_grad_();
   }
 
-  void store(const Rows& rows) override { window_.store(rows); }
+  void store(const Rows& rows, std::span<const std::int64_t> slots) override {
+    window_.store(rows, slots);
+  }
 
-  void train(std::span<const std::int64_t> rows, std::int64_t step, float rate_scale) override {
-    explained("take a training step", "batch", [&] { take_step(rows, step, rate_scale); });
+  void train(std::span<const BatchPart> batch, std::int64_t step, float rate_scale) override {
+    explained("take a training step", "batch", [&] { take_step(batch, step, rate_scale); });
   }
 
   Losses take_losses() override {
@@ -95,15 +97,25 @@ class TorchLearner final : public Learner {
   }
 
  private:
-  void take_step(std::span<const std::int64_t> rows, std::int64_t step, float rate_scale) {
-    Random random(derive_seed(config_.seed + 2, step));
-    const TrainingBatch batch = window_.draw(rows, random);
+  // Adds this share of a step's gradients and losses.
+  void accumulate(const TrainingBatch& batch, double share) {
     const at::Tensor globals = batch.scalars.narrow(1, Rows::kGlobals, native::kGlobals);
     const LossTerms losses =
         compute_losses(run_model(config_.shape, layout_.split(current_, compute_type_),
                                  batch.planes, globals.to(compute_type_), /*training=*/true),
                        batch);
-    losses.total.backward();
+    (share == 1 ? losses.total : losses.total * share).backward();
+    const c10::NoGradGuard no_grad;
+    loss_sums_.add_(at::stack({losses.total, losses.policy, losses.value}), share);
+  }
+
+  void take_step(std::span<const BatchPart> batch, std::int64_t step, float rate_scale) {
+    Random random(derive_seed(config_.seed + 2, step));
+    double rows = 0;
+    for (const BatchPart& part : batch) rows += static_cast<double>(part.slots.size());
+    for (const BatchPart& part : batch) {
+      accumulate(window_.draw(part, random), static_cast<double>(part.slots.size()) / rows);
+    }
     optimizer_.update(current_, step, rate_scale);
 
     const c10::NoGradGuard no_grad;
@@ -113,7 +125,6 @@ class TorchLearner final : public Learner {
     for (int group = 0; group < Parameter::kGroups; ++group) {
       average_[group].lerp_(current_[group], 1 - decay);
     }
-    loss_sums_.add_(at::stack({losses.total, losses.policy, losses.value}));
     ++loss_steps_;
   }
 
