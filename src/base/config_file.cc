@@ -37,6 +37,17 @@ void flatten(const toml::table& table, const std::string& prefix, const Path& pa
   }
 }
 
+// Old Windows editors write comments in a code page, which TOML forbids. A path with such
+// characters must be saved as UTF-8.
+toml::table parse_any_encoding(std::string text) {
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error&) {
+    std::ranges::replace_if(text, [](char c) { return (c & 0x80) != 0; }, '?');
+    return toml::parse(text);
+  }
+}
+
 }  // namespace
 
 std::string read_config_text(const Path& path) {
@@ -56,14 +67,20 @@ std::string read_config_text(const Path& path) {
   return text;
 }
 
-Settings read_config_file(const Path& path) {
-  // Old Windows editors write comments in a code page, which TOML forbids. Names and values are
-  // ASCII, so other characters only need to stay out of the way.
-  std::string text = read_config_text(path);
-  std::ranges::replace_if(text, [](char c) { return (c & 0x80) != 0; }, '?');
+Settings parse_config(std::string_view toml) {
   Settings settings;
   try {
-    flatten(toml::parse(text), "", path, settings);
+    flatten(toml::parse(toml), "", {}, settings);
+  } catch (const toml::parse_error& error) {
+    throw Error(fmt::format("stored settings are malformed: {}", error.description()));
+  }
+  return settings;
+}
+
+Settings read_config_file(const Path& path) {
+  Settings settings;
+  try {
+    flatten(parse_any_encoding(read_config_text(path)), "", path, settings);
   } catch (const toml::parse_error& error) {
     throw UsageError(fmt::format("{}, line {}: {}; write TOML, such as: minutes = 2.5",
                                  path.string(), error.source().begin.line, error.description()));

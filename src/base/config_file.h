@@ -13,4 +13,7 @@ std::string read_config_text(const Path& path);
 // line, if it is not valid.
 Settings read_config_file(const Path& path);
 
+// The same for TOML that kiai wrote.
+Settings parse_config(std::string_view toml);
+
 }  // namespace kiai

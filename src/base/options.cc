@@ -77,6 +77,15 @@ void Options::add_text(std::string name, std::string& field, std::string accepts
        [&field] { return field; }});
 }
 
+void Options::add_optional_text(std::string name, std::string& field, std::string accepts,
+                                std::string help) {
+  add_text(std::move(name), field, std::move(accepts), std::move(help));
+  all_.back().parse = [&field](std::string_view text) {
+    field = text;
+    return true;
+  };
+}
+
 void Options::add_list(std::string name, std::vector<std::string>& field, std::string accepts,
                        std::string help) {
   const auto parse = [&field](std::string_view text) { return !field.emplace_back(text).empty(); };

@@ -43,6 +43,9 @@ class Options {
   void add(std::string name, double& field, Range<double> range, std::string help);
   void add_flag(std::string name, bool& field, std::string help);
   void add_text(std::string name, std::string& field, std::string accepts, std::string help);
+  // The same, but empty text turns it off again.
+  void add_optional_text(std::string name, std::string& field, std::string accepts,
+                         std::string help);
   // May be given many times.
   void add_list(std::string name, std::vector<std::string>& field, std::string accepts,
                 std::string help);

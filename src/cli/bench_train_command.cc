@@ -2,10 +2,9 @@
 
 #include "base/stopwatch.h"
 #include "cli/bench_command.h"
+#include "cli/sample_rows.h"
 #include "cli/trainer_process.h"
-#include "data/replay.h"
-#include "net/lowering.h"
-#include "play/selfplay.h"
+#include "data/row_deck.h"
 #include "train/parameters.h"
 #include "train/training.h"
 
@@ -28,20 +27,6 @@ NetShape shape_of(const Graph& graph) {
   return {layers / 2, channels};
 }
 
-// Real rows, from quick games of a tiny net.
-Rows play_rows(Backend& backend, BoardSize size, std::int64_t count) {
-  Channel<GameRecord> games(16);
-  const SelfPlay selfplay(backend, {.size = size}, {},
-                          {.net = backend.load(random_net({1, 16}, 1)), .simulations = 2}, 1,
-                          games);
-  Rows rows{size};
-  while (rows.count() < count) {
-    selfplay.check();
-    if (const auto game = games.pop_within(Seconds(1))) rows.append(*game);
-  }
-  return rows;
-}
-
 class BenchTrainCommand final : public BenchCommand {
  public:
   BenchTrainCommand() : BenchCommand(5) {}
@@ -61,7 +46,7 @@ class BenchTrainCommand final : public BenchCommand {
     recipe_.selfplay.size = size();
     recipe_.complete_for(hardware);
 
-    const Rows rows = play_rows(*backend, size(), 4 * recipe_.batch);
+    const Rows rows = sample_rows(*backend, size(), 4 * recipe_.batch);
     LearnerConfig config = recipe_.learner_config(hardware);
     config.window_rows = rows.count();
     config.cpu_threads = threads();

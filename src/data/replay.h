@@ -1,62 +1,52 @@
-// Which rows each training step sees. It deals in row numbers only, so it works for any sample
-// and wherever the samples live.
+// Which samples each training step sees.
 //
-// The rule: fresh rows alone set the amount of work. With F fresh rows and f of them in each
-// batch, a round takes exactly ceil(F / f) steps and sees each fresh row once. The rest of each
+// The rule: fresh samples alone set the amount of work. With F fresh samples and f of them in each
+// batch, a round takes exactly ceil(F / f) steps and sees each fresh sample once. The rest of each
 // batch comes from the memory, which is cycled if it is small. Nothing here costs more as the
 // memory grows.
 #pragma once
 
-#include <cstdint>
 #include <span>
+
+#include "base/numeric.h"
+#include "data/memory.h"
 
 namespace kiai {
 
-struct RowRange {
-  std::int64_t begin = 0;
-  std::int64_t end = 0;
-
-  std::int64_t size() const { return end - begin; }
-  bool operator==(const RowRange&) const = default;
-};
-
-// Deals a range in random order, reshuffling whenever it runs out. It stores no list: the order
-// is a keyed permutation.
-class RowDeck {
- public:
-  RowDeck(RowRange rows, std::uint64_t seed);
-
-  // The range must not be empty.
-  std::int64_t draw();
-
- private:
-  std::uint64_t permute(std::uint64_t index) const;
-
-  RowRange rows_;
-  std::uint64_t key_;
-  int half_bits_;
-  std::int64_t dealt_ = 0;
-};
-
+template <class Sample>
 class ReplayRound {
  public:
-  // While there is no memory yet, the fresh rows stand in for it.
-  ReplayRound(RowRange fresh, RowRange memory, int fresh_per_batch, std::uint64_t seed);
+  // Both outlive it, unchanged. While the memory is empty, the fresh samples stand in for it.
+  ReplayRound(std::span<const Sample> fresh, Memory<Sample>& memory, int fresh_per_batch,
+              std::uint64_t seed)
+      : fresh_(fresh),
+        memory_(memory),
+        first_deck_({0, std::ssize(fresh)}, derive_seed(seed, 0)),
+        stand_in_deck_({0, std::ssize(fresh)}, derive_seed(seed, 1)),
+        fresh_left_(std::ssize(fresh)),
+        fresh_per_batch_(fresh_per_batch) {
+    memory.shuffle(derive_seed(seed, 2));
+  }
 
-  std::int64_t steps_left() const;
+  std::int64_t steps_left() const { return ceil_div(fresh_left_, fresh_per_batch_); }
 
   // Fills the next step's batch, which has room for at least `fresh_per_batch`.
-  void next_batch(std::span<std::int64_t> batch);
+  void next_batch(std::span<Sample> batch) {
+    const std::int64_t fresh_count = std::min(fresh_left_, fresh_per_batch_);
+    fresh_left_ -= fresh_count;
+    for (Sample& sample : batch.first(fresh_count)) sample = fresh_[first_deck_.draw()];
+    for (Sample& sample : batch.subspan(fresh_count)) {
+      sample = memory_.size() > 0 ? memory_.draw() : fresh_[stand_in_deck_.draw()];
+    }
+  }
 
  private:
-  RowDeck fresh_;
-  RowDeck memory_;
+  std::span<const Sample> fresh_;
+  Memory<Sample>& memory_;
+  RowDeck first_deck_;
+  RowDeck stand_in_deck_;
   std::int64_t fresh_left_;
   std::int64_t fresh_per_batch_;
 };
-
-// How many of the newest rows to train on once a run has made `total`: all of the first `start`,
-// then a share that grows ever more slowly.
-std::int64_t window_size(std::int64_t total, std::int64_t start);
 
 }  // namespace kiai

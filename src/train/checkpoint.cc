@@ -13,8 +13,10 @@
 namespace kiai {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rating, elo, error)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, settings, recipe, net_number, net, previous_net, games,
-                                   rows, steps, samples, evaluations, seconds, goal_seconds, rating)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, settings, recipe, net_number, net,
+                                                previous_net, games, rows, steps, samples,
+                                                evaluations, seconds, goal_seconds, rating,
+                                                champion, is_zero)
 
 namespace {
 
@@ -57,6 +59,7 @@ void export_net(Checkpoint& checkpoint) {
   const RunState& run = checkpoint.run;
   checkpoint.net_file = encode_net({export_graph(net_shape_of(run), checkpoint.tensors),
                                     {{"recipe", run.recipe},
+                                     {"zero", run.is_zero ? "true" : "false"},
                                      {"games", std::to_string(run.games)},
                                      {"rows", std::to_string(run.rows)},
                                      {"steps", std::to_string(run.steps)},

@@ -32,6 +32,9 @@ struct RunState {
   double seconds = 0;
   double goal_seconds = 0;  // When the training that was last asked for ends; 0 once it has.
   Rating rating;            // The newest known.
+
+  std::int64_t champion = 0;  // The net that plays the games.
+  bool is_zero = true;        // It has learnt nothing from outside games or weights.
 };
 
 struct Checkpoint {

@@ -1,6 +1,5 @@
 #include "train/game_supply.h"
 
-#include <limits>
 #include <utility>
 
 namespace kiai {
@@ -9,9 +8,9 @@ GameSupply::GameSupply(RunDirectory& directory, Backend& backend, const Recipe& 
                        SelfPlayer player)
     : games_(recipe.round_rows / recipe.selfplay.size.area() + 1),
       recorder_(directory, games_, recipe.round_rows, recipe.to_toml(),
-                [this, size = recipe.selfplay.size, rows = recipe.round_rows](const Chunk& chunk) {
-                  expand_chunk(chunk, {0, std::numeric_limits<std::int64_t>::max()}, size, rows,
-                               [&](Intake piece) { return intake_.push(std::move(piece)); });
+                [this, expander = recipe.expander()](const Chunk& chunk) {
+                  expander.expand(chunk,
+                                  [&](Intake piece) { return intake_.push(std::move(piece)); });
                 }),
       selfplay_(backend, recipe.selfplay,
                 SelfPlayLayout::suited_to(backend.info(), recipe.selfplay.size, recipe.threads),

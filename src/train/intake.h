@@ -1,35 +1,50 @@
-// How committed games reach the trainer.
+// How games become the rows that the trainer takes in.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 
-#include "data/replay.h"
+#include "data/memory.h"
 #include "data/rows.h"
 #include "data/run_directory.h"
+#include "train/replay_params.h"
 
 namespace kiai {
 
 // The rows of consecutive games.
 struct Intake {
-  Rows rows;
+  // Those on one board.
+  struct Part {
+    Rows rows;
+    std::vector<GroupId> groups;  // Of each row.
+  };
+
+  std::vector<Part> parts;
   std::int64_t games_after = 0;  // The run's totals up to and including these games.
   std::int64_t rows_after = 0;
+
+  std::int64_t count() const;
 };
 
 // Returns false to stop.
 using IntakeSink = std::function<bool(Intake)>;
 
-// Hands over those of `chunk`'s games whose numbers lie in `games`, in pieces that end with the
-// game that reaches `piece_rows`. False if the sink said stop.
-bool expand_chunk(const Chunk& chunk, RowRange games, BoardSize size, std::int64_t piece_rows,
-                  const IntakeSink& sink);
+struct Expander {
+  std::shared_ptr<const Codec> codec = native::codec();
+  std::int64_t piece_rows = 1;
+  Grouping grouping = Grouping::kSize;
+  int source = 0;  // 0 is the run itself.
 
-// The same for every stored chunk.
-void expand_stored_games(const RunDirectory& directory, RowRange games, BoardSize size,
-                         std::int64_t piece_rows, const IntakeSink& sink);
+  // Hands over those of `chunk`'s games whose numbers lie in `games`, in pieces that end with the
+  // game that reaches `piece_rows`. False if the sink said stop.
+  bool expand(const Chunk& chunk, RowRange games, const IntakeSink& sink) const;
+  bool expand(const Chunk& chunk, const IntakeSink& sink) const;
+  // The same for every stored chunk.
+  void expand(const RunDirectory& directory, RowRange games, const IntakeSink& sink) const;
+};
 
-// The first game of the oldest chunk needed for `rows` stored rows before game number `end`.
-std::int64_t first_game_for(const RunDirectory& directory, std::int64_t end, std::int64_t rows);
+// The oldest chunk needed for `rows` stored rows before game number `end`, if there is any.
+std::optional<ChunkEntry> first_chunk_for(const RunDirectory& directory, std::int64_t end,
+                                          std::int64_t rows);
 
 }  // namespace kiai

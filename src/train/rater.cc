@@ -3,9 +3,10 @@
 #include <cmath>
 #include <utility>
 
+#include "base/log.h"
 #include "base/system.h"
 #include "net/net_file.h"
-#include "play/match.h"
+#include "train/advice.h"
 
 namespace kiai {
 
@@ -52,23 +53,22 @@ Rating Rater::newest() const {
 }
 
 void Rater::rate(const Entrant& entrant, const std::stop_token& stop) {
-  const auto player = [&](const Entrant& side) {
-    return NetPlayer{
-        {&backend_, side.net, native::codec(), {}}, recipe_.selfplay.search, recipe_.rating_visits};
-  };
   const auto abandoned = [&] { return stop.stop_requested() || interrupted(); };
-  const MatchConfig config{.size = recipe_.selfplay.size,
-                           .rules = recipe_.selfplay.rules,
-                           .games = recipe_.rating_games,
-                           .threads = entrant.threads,
-                           .seed = derive_seed(~recipe_.seed, entrant.number),
-                           .should_stop = abandoned};
-  const GameTally tally = play_match(player(entrant), player(opponent_), config, {});
+  MatchConfig config = recipe_.match_config(recipe_.rating_games);
+  config.threads = entrant.threads;
+  config.seed = derive_seed(~recipe_.seed, entrant.number);
+  config.should_stop = abandoned;
+  const GameTally tally = play_match(recipe_.match_player(backend_, entrant.net),
+                                     recipe_.match_player(backend_, opponent_.net), config, {});
   if (abandoned()) return;
 
   const EloEstimate gain = estimate_elo(tally);
   const Rating rating{rating_.elo + gain.elo, std::hypot(rating_.error, gain.error)};
   directory_.set_rating(entrant.number, rating);
+  if (const std::string warning = warning_about_stalling(directory_.nets());
+      !warning.empty() && !std::exchange(has_warned_, true)) {
+    log_line(warning);
+  }
   opponent_ = entrant;
   const std::scoped_lock lock(mutex_);
   rating_ = rating;

@@ -43,6 +43,7 @@ class Rater {
   Backend& backend_;
   const Recipe& recipe_;
   Entrant opponent_;
+  bool has_warned_ = false;
   mutable std::mutex mutex_;
   Rating rating_;  // The opponent's.
   std::atomic<int> unfinished_ = 0;

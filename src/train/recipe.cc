@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "base/error.h"
+#include "train/feed.h"
 #include "train/net_options.h"
 
 namespace kiai {
@@ -14,7 +16,21 @@ namespace {
 // Search deepens in three stages, and the learning rate falls during the last.
 constexpr double kEarlyEnd = 0.2;
 constexpr double kMiddleEnd = 0.6;
-constexpr double kFinalRateScale = 0.05;
+constexpr double kLastStep = 0.85;
+
+double scheduled_share(Schedule schedule, double progress, double last) {
+  switch (schedule) {
+    case Schedule::kLinear:
+      return std::lerp(1.0, last, std::max(progress - kMiddleEnd, 0.0) / (1 - kMiddleEnd));
+    case Schedule::kCosine:
+      return std::lerp(last, 1.0, (1 + std::cos(std::numbers::pi * progress)) / 2);
+    case Schedule::kSteps:
+      return progress < kMiddleEnd ? 1 : progress < kLastStep ? std::sqrt(last) : last;
+    case Schedule::kConstant:
+      break;
+  }
+  return 1;
+}
 
 // What each kind of trainer can digest in minutes.
 struct Tier {
@@ -81,17 +97,20 @@ void Recipe::declare(Options& options) {
               "New rows in each batch; 0 for the batch size over reuse");
   options.add("round-rows", round_rows, {0, 1'000'000},
               automatic("New rows in a round and a chunk"));
-  options.add("window-start", window_start, {0, 1'000'000'000},
-              automatic("Rows after which the window grows more slowly than the data"));
-  options.add("window-rows", window_rows, {0, 1'000'000'000}, automatic("Most rows in the window"));
+  replay.declare(options);
   optimizer.declare(options);
   options.add("warmup-steps", warmup_steps, {0, 1'000'000},
               automatic("Steps to reach the peak rate"));
+  options.add_choice("schedule", schedule, {"linear", "constant", "cosine", "steps"},
+                     "How the learning rate falls: from 60% of the run, not at all, throughout, "
+                     "or at 60% and 85%");
+  options.add("final-rate-share", final_rate_share, {0, 1}, "The last learning rate over its peak");
+  gate.declare(options);
   options.add("publish-seconds", publish_seconds, {0, 86'400},
               "Least time between checkpoints, each with a new net for self-play");
   options.add("rating-games", rating_games, {0, 100'000}, automatic("Games in a rating match"));
   options.add("rating-visits", rating_visits, {0, 10'000},
-              automatic("Visits a move in a rating match"));
+              automatic("Visits a move in a rating or gating match"));
   options.add("disk-mb", disk_mb, {1, 1'000'000'000},
               "Limit on the run directory, in MB; the oldest games and unrated nets go first");
 }
@@ -112,8 +131,8 @@ void Recipe::complete_for(const Hardware& hardware) {
   default_to(optimizer.average_decay, tier.average_decay);
   default_to(warmup_steps, tier.warmup_steps);
   default_to(round_rows, tier.round_rows);
-  default_to(window_start, tier.window_start);
-  default_to(window_rows, tier.window_bytes / Rows::row_bytes(selfplay.size));
+  default_to(replay.window_start, tier.window_start);
+  default_to(replay.window_rows, tier.window_bytes / Rows::row_bytes(selfplay.size));
 
   // A GPU makes rows faster than a CPU can train on them, so each is searched deeply and used once.
   const bool rows_are_cheap = hardware.plays_on_gpu && !hardware.learns_on_gpu;
@@ -128,16 +147,11 @@ void Recipe::complete_for(const Hardware& hardware) {
 
   check_net_shape(shape);
   optimizer.check();
+  replay.check();
   if (batch < 2) throw UsageError("batch must be at least 2, for batch normalisation");
   if (reuse < 1) throw UsageError("reuse must be at least 1: every new row is trained on");
   if (fresh_per_batch > batch) {
     throw UsageError(fmt::format("fresh-per-batch cannot exceed the batch size, {}", batch));
-  }
-  // A round may run over by one game.
-  const std::int64_t largest_round = round_rows + 2 * selfplay.size.area();
-  if (window_rows < largest_round) {
-    throw UsageError(fmt::format(
-        "window-rows must hold a round: raise it to {}, or lower round-rows", largest_round));
   }
 }
 
@@ -157,15 +171,31 @@ int Recipe::fresh_per_batch_at(double progress) const {
 float Recipe::learning_rate_scale(double progress, std::int64_t steps_since_cold_start) const {
   const double warmth =
       std::min(1.0, static_cast<double>(steps_since_cold_start + 1) / warmup_steps);
-  const double decline = std::clamp((progress - kMiddleEnd) / (1 - kMiddleEnd), 0.0, 1.0);
-  return static_cast<float>(warmth * std::lerp(1.0, kFinalRateScale, decline));
+  return static_cast<float>(warmth *
+                            scheduled_share(schedule, std::min(progress, 1.0), final_rate_share));
+}
+
+std::int64_t Recipe::largest_round() const {
+  return round_rows + 2 * kMaxArea * GameRecord::kMostRowsATurn;
+}
+
+std::shared_ptr<const Codec> Recipe::codec() const { return native::codec(); }
+
+Expander Recipe::expander() const { return {codec(), round_rows, replay.balance_by}; }
+
+MatchConfig Recipe::match_config(int games) const {
+  return {.size = selfplay.size, .rules = selfplay.rules, .games = games};
+}
+
+NetPlayer Recipe::match_player(Backend& device, const NetHandle& net) const {
+  return {{&device, net, codec(), {}}, selfplay.search, rating_visits};
 }
 
 LearnerConfig Recipe::learner_config(const Hardware& hardware) const {
   return {.shape = shape,
           .size = selfplay.size,
           .optimizer = optimizer,
-          .window_rows = window_rows,
+          .window_rows = Feed::slots_for(replay, largest_round()),
           .on_gpu = hardware.learns_on_gpu,
           .cpu_threads = hardware.learns_on_gpu ? 1 : std::max(1, hardware.cores / 2),
           .seed = static_cast<std::uint64_t>(seed)};

@@ -7,6 +7,8 @@
 #include "backend/factory.h"
 #include "base/options.h"
 #include "play/selfplay_game.h"
+#include "train/gate.h"
+#include "train/intake.h"
 #include "train/learner.h"
 
 namespace kiai {
@@ -16,6 +18,8 @@ struct Hardware {
   bool learns_on_gpu = false;
   int cores = 1;
 };
+
+enum class Schedule : std::uint8_t { kLinear, kConstant, kCosine, kSteps };
 
 // A zero stands for "whatever suits the hardware" until `complete_for` has run.
 struct Recipe {
@@ -35,9 +39,11 @@ struct Recipe {
   float reuse = 0;
   int fresh_per_batch = 0;  // Zero stays: follow `reuse`.
   int warmup_steps = 0;
+  Schedule schedule = Schedule::kLinear;
+  float final_rate_share = 0.05F;
   int round_rows = 0;
-  int window_start = 0;
-  std::int64_t window_rows = 0;
+  ReplayParams replay;
+  GateParams gate;
 
   double publish_seconds = 2;
   int rating_games = 0;
@@ -56,6 +62,13 @@ struct Recipe {
   int fresh_per_batch_at(double progress) const;
   float learning_rate_scale(double progress, std::int64_t steps_since_cold_start) const;
 
+  // What a round holds at most: it may run over by one game.
+  std::int64_t largest_round() const;
+  std::shared_ptr<const Codec> codec() const;
+  Expander expander() const;
+  // A match at the run's own board and komi.
+  MatchConfig match_config(int games) const;
+  NetPlayer match_player(Backend& device, const NetHandle& net) const;
   LearnerConfig learner_config(const Hardware& hardware) const;
 };
 

@@ -6,6 +6,8 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "go/notation.h"
+#include "train/advice.h"
+#include "train/outside_games.h"
 #include "train/resume.h"
 #include "train/training_loop.h"
 
@@ -14,11 +16,12 @@ namespace {
 
 void announce(const RunState& run, const Recipe& recipe, const BackendInfo& backend,
               const Hardware& hardware, const LearnerFactory& learners) {
-  log_line(fmt::format(
-      "{} {} with a {}x{} net, for {}.",
-      run.steps == 0 ? "Learning from zero on" : fmt::format("Resuming at step {} on", run.steps),
-      format_board_size(recipe.selfplay.size), recipe.shape.blocks, recipe.shape.channels,
-      format_duration(run.goal_seconds - run.seconds)));
+  log_line(fmt::format("{} {} with a {}x{} net, for {}.",
+                       run.steps > 0 ? fmt::format("Resuming at step {} on", run.steps)
+                       : run.is_zero && recipe.replay.outside.empty() ? "Learning from zero on"
+                                                                      : "Learning on",
+                       format_board_size(recipe.selfplay.size), recipe.shape.blocks,
+                       recipe.shape.channels, format_duration(run.goal_seconds - run.seconds)));
   log_line(fmt::format("Self-play: {} ({}), {} threads. Training: {} on the {}, batch {}.",
                        backend.name, backend.device, recipe.threads, learners.library(),
                        hardware.learns_on_gpu ? "GPU" : "CPU", recipe.batch));
@@ -39,6 +42,7 @@ TrainingReport train(const Path& path, const Settings& given, LearnerFactory& le
   if (!std::filesystem::exists(path / RunDirectory::kCheckpointName)) {
     Recipe::from(given).complete_for(hardware);
   }
+  for (const Path& folder : Recipe::from(given).replay.outside_folders()) outside_chunks(folder);
 
   RunDirectory directory(path);
   std::optional<Checkpoint> checkpoint = recover_checkpoint(directory);
@@ -49,6 +53,8 @@ TrainingReport train(const Path& path, const Settings& given, LearnerFactory& le
   if (checkpoint) {
     checkpoint->run.goal_seconds = goal_seconds(checkpoint->run, recipe);
     checkpoint->run.settings = settings;
+    const std::string warning = warning_about_resuming(checkpoint->run, recipe);
+    if (!warning.empty()) log_line(warning);
   } else {
     checkpoint = first_checkpoint(recipe, settings);
   }

@@ -6,9 +6,11 @@
 #include <cmath>
 
 #include "base/log.h"
+#include "base/numeric.h"
 #include "base/system.h"
 #include "net/net_file.h"
 #include "train/export_check.h"
+#include "train/outside_games.h"
 #include "train/parameters.h"
 #include "train/resume.h"
 
@@ -17,6 +19,17 @@ namespace {
 
 constexpr Seconds kPollInterval{0.05};
 constexpr std::int64_t kBytesPerRow = 100;  // In a chunk, at most about.
+
+Gate::Match gating_match(const Recipe& recipe, Backend& backend) {
+  return [&](const Contender& first, const Contender& second, int games,
+             const GameObserver& observer, const std::stop_token& stop) {
+    MatchConfig config = recipe.match_config(games);
+    config.seed = derive_seed(recipe.seed + 3, first.number);
+    config.should_stop = [&] { return stop.stop_requested() || interrupted(); };
+    return play_match(recipe.match_player(backend, first.player.net),
+                      recipe.match_player(backend, second.player.net), config, observer);
+  };
+}
 
 }  // namespace
 
@@ -30,34 +43,32 @@ TrainingLoop::TrainingLoop(RunDirectory& directory, Backend& backend, Learner& l
       start_(start.run),
       run_(start.run),
       published_(start),
-      player_{backend.load(decode_net(start.net_file).graph), sha256(start.net_file)},
-      batch_(recipe.batch),
+      newest_(contender_of(start.run.net_number, start.net_file)),
       rated_at_seconds_(start.run.seconds),
       progress_line_(start.run),
-      rater_(directory, backend, recipe, {start.run.net_number, player_.net}, start.run.rating) {}
+      rater_(directory, backend, recipe, {newest_.number, newest_.player.net}, start.run.rating),
+      gate_(recipe.gate, stored_champion(), gating_match(recipe, backend)) {}
 
 RunState TrainingLoop::run() {
   run_.recipe = recipe_.to_toml();
-  load_window();
-  expand_stored_games(directory_, {run_.games, directory_.totals().games}, recipe_.selfplay.size,
-                      recipe_.round_rows, [&](const Intake& intake) {
-                        if (!should_stop()) take_in(intake);
-                        return !should_stop();
-                      });
-
-  player_.simulations = recipe_.simulations_at(progress());
-  supply_.emplace(directory_, backend_, recipe_, player_);
-  for (tick(); !should_stop(); tick()) {
-    if (const std::optional<Intake> intake = supply_->next(kPollInterval)) take_in(*intake);
+  load_memory();
+  if (recipe_.replay.outside_share < 1) {
+    play_and_train();
+  } else {
+    for (tick(); !should_stop(); publish_if_due()) {
+      train_round([&](std::uint64_t seed, const Feed::Step& step) {
+        feed_->train_on_outside(ceil_div(recipe_.round_rows, recipe_.fresh_per_batch_at(1)), seed,
+                                step);
+      });
+    }
   }
-  supply_->stop();
   tick();
   end_progress();
 
   if (run_.steps > published_.run.steps) publish();
   if (!interrupted()) {
     log_line("Rating the last net; Ctrl-C skips that.");
-    rater_.submit({run_.net_number, player_.net, recipe_.threads});
+    rater_.submit({newest_.number, newest_.player.net, recipe_.threads});
   }
   rater_.finish();
   // Once more, for the rating. Whatever the net file records must stay as it was.
@@ -83,57 +94,98 @@ void TrainingLoop::tick() {
   progress_line_.update(run_, losses_);
 }
 
-void TrainingLoop::load_window() {
-  const std::int64_t wanted =
-      std::min(window_size(run_.rows, recipe_.window_start), recipe_.window_rows);
-  expand_stored_games(directory_, {first_game_for(directory_, run_.games, wanted), run_.games},
-                      recipe_.selfplay.size, recipe_.round_rows, [&](const Intake& intake) {
-                        store(intake.rows);
-                        return !interrupted();
-                      });
-  // Training on a nearly empty window would overfit it and undo what the net knows.
-  const std::int64_t enough = std::min(wanted, 2 * std::int64_t{recipe_.window_start});
-  if (2 * stored_rows_ >= enough || interrupted()) return;
+void TrainingLoop::load_memory() {
+  const ReplayParams& replay = recipe_.replay;
+  const bool plays = replay.outside_share < 1;
+  const std::int64_t wanted = plays ? replay.rows_kept_of(run_.rows) : 0;
+  const std::optional<ChunkEntry> first =
+      first_chunk_for(directory_, run_.games, replay.is_window() || !plays ? wanted : run_.rows);
+  feed_.emplace(learner_, replay, recipe_.largest_round(), recipe_.batch,
+                derive_seed(recipe_.seed + 4, run_.steps), first ? first->first_row : run_.rows);
+  if (!replay.outside_folders().empty()) {
+    run_.is_zero = false;
+    expand_outside_games(replay, {{recipe_.selfplay.size}}, recipe_.expander(),
+                         [&](const Intake& intake) {
+                           feed_->remember_outside(intake);
+                           return !interrupted();
+                         });
+  }
+  recipe_.expander().expand(directory_, {first ? first->first_game : run_.games, run_.games},
+                            [&](const Intake& intake) {
+                              feed_->remember(intake);
+                              return !interrupted();
+                            });
+  // Training on a nearly empty memory would overfit it and undo what the net knows.
+  const std::int64_t enough = std::min(wanted, 2 * std::int64_t{replay.window_start});
+  if (2 * feed_->remembered() >= enough || interrupted()) return;
   refill_rows_ = enough;
   log_line(fmt::format("The window's games are not here; playing {} rows to refill it first.",
-                       refill_rows_ - stored_rows_));
+                       refill_rows_ - feed_->remembered()));
   cold_start_step_ = run_.steps;
 }
 
-void TrainingLoop::store(const Rows& rows) {
-  std::vector<std::int64_t> slots(rows.count());
-  for (std::int64_t i = 0; i < rows.count(); ++i)
-    slots[i] = (stored_rows_ + i) % recipe_.window_rows;
-  if (rows.count() > 0) learner_.store(rows, slots);
-  stored_rows_ += rows.count();
+void TrainingLoop::play_and_train() {
+  recipe_.expander().expand(directory_, {run_.games, directory_.totals().games},
+                            [&](const Intake& intake) {
+                              if (!should_stop()) take_in(intake);
+                              return !should_stop();
+                            });
+  supply_.emplace(directory_, backend_, recipe_, player());
+  for (tick(); !should_stop(); tick()) {
+    if (const std::optional<Intake> intake = supply_->next(kPollInterval)) take_in(*intake);
+    if (gate_.champion().number != run_.champion) supply_->selfplay().set_player(player());
+  }
+  supply_->stop();
 }
 
 void TrainingLoop::take_in(const Intake& intake) {
-  const std::int64_t first_fresh = stored_rows_;
-  store(intake.rows);
-  if (first_fresh >= refill_rows_) train_round({first_fresh, stored_rows_}, intake.rows_after);
+  if (feed_->remembered() < refill_rows_) {
+    feed_->remember(intake);
+  } else {
+    train_round([&](std::uint64_t seed, const Feed::Step& step) {
+      feed_->train_on(intake, recipe_.fresh_per_batch_at(progress()), seed, step);
+    });
+  }
   run_.games = intake.games_after;
   run_.rows = intake.rows_after;
   publish_if_due();
 }
 
-void TrainingLoop::train_round(RowRange fresh, std::int64_t total_rows) {
-  const std::int64_t window =
-      std::min({window_size(total_rows, recipe_.window_start), recipe_.window_rows, fresh.end});
-  const RowRange memory{std::min(fresh.end - window, fresh.begin), fresh.begin};
-  ReplayRound round(fresh, memory, recipe_.fresh_per_batch_at(progress()),
-                    derive_seed(recipe_.seed + 1, run_.steps));
-  while (round.steps_left() > 0) {
-    round.next_batch(batch_);
-    for (std::int64_t& row : batch_) row %= recipe_.window_rows;
-    learner_.train({{{recipe_.selfplay.size, batch_}}}, run_.steps,
+void TrainingLoop::train_round(const std::function<void(std::uint64_t, const Feed::Step&)>& round) {
+  round(derive_seed(recipe_.seed + 1, run_.steps), [&](std::span<const BatchPart> batch) {
+    learner_.train(batch, run_.steps,
                    recipe_.learning_rate_scale(progress(), run_.steps - cold_start_step_));
     ++run_.steps;
     run_.samples += recipe_.batch;
     tick();
-  }
+  });
   losses_ = learner_.take_losses();
   if (!std::isfinite(losses_.total)) throw diverged("the loss became NaN");
+}
+
+Contender TrainingLoop::contender_of(std::int64_t number, const std::string& net_file) const {
+  return {number,
+          {.net = backend_.load(decode_net(net_file).graph),
+           .digest = sha256(net_file),
+           .codec = recipe_.codec()}};
+}
+
+// The newest net stands in if the disk limit took the champion's file.
+Contender TrainingLoop::stored_champion() const {
+  if (recipe_.gate.rule == GateParams::Rule::kNone) return newest_;
+  for (const NetEntry& net : directory_.nets()) {
+    const Path file = directory_.path() / net.file();
+    if (net.number != run_.champion || !std::filesystem::exists(file)) continue;
+    return contender_of(net.number, read_file(file, kMaxNetBytes));
+  }
+  return newest_;
+}
+
+SelfPlayer TrainingLoop::player() {
+  Contender champion = gate_.champion();
+  run_.champion = champion.number;
+  champion.player.simulations = recipe_.simulations_at(progress());
+  return champion.player;
 }
 
 void TrainingLoop::publish_if_due() {
@@ -151,7 +203,7 @@ void TrainingLoop::publish_if_due() {
       std::min(std::max(std::min(goal / 40, 60.0), run_.seconds / 3), goal / 10);
   if (rater_.is_idle() && run_.seconds >= rated_at_seconds_ + rating_interval &&
       goal - run_.seconds > rating_interval / 2) {
-    rater_.submit({run_.net_number, player_.net});
+    rater_.submit({newest_.number, newest_.player.net});
     rated_at_seconds_ = run_.seconds;
   }
 }
@@ -159,6 +211,8 @@ void TrainingLoop::publish_if_due() {
 void TrainingLoop::publish() {
   Checkpoint checkpoint{run_, learner_.state()};
   ++checkpoint.run.net_number;
+  if (recipe_.gate.rule == GateParams::Rule::kNone)
+    checkpoint.run.champion = checkpoint.run.net_number;
   checkpoint.run.previous_net = published_.run.net;
   try {
     validate_state(recipe_.shape, checkpoint.tensors);
@@ -167,14 +221,14 @@ void TrainingLoop::publish() {
     throw diverged(error.what());
   }
   // Checks and plays the very bytes that go to disk, so that a game's net hash is true.
-  const Graph graph = decode_net(checkpoint.net_file).graph;
-  check_export(graph, learner_, recipe_.selfplay.size);
+  check_export(decode_net(checkpoint.net_file).graph, learner_, recipe_.selfplay.size);
   commit(directory_, checkpoint);
   published_ = std::move(checkpoint);
   run_.net_number = published_.run.net_number;
 
-  player_ = {backend_.load(graph), sha256(published_.net_file), recipe_.simulations_at(progress())};
-  if (supply_) supply_->selfplay().set_player(player_);
+  newest_ = contender_of(run_.net_number, published_.net_file);
+  gate_.offer(newest_);
+  if (supply_) supply_->selfplay().set_player(player());
   directory_.limit_disk_use(disk_bytes());
 }
 

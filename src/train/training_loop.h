@@ -1,11 +1,12 @@
 // The trainer's side of a run: take in a round of rows, train on it, and now and then publish a
-// net. It runs on the calling thread, beside a GameSupply and a Rater.
+// net. It runs on the calling thread, beside a GameSupply, a Rater and a Gate.
 #pragma once
 
 #include <optional>
 
 #include "base/stopwatch.h"
 #include "train/checkpoint.h"
+#include "train/feed.h"
 #include "train/game_supply.h"
 #include "train/progress_line.h"
 #include "train/rater.h"
@@ -27,10 +28,15 @@ class TrainingLoop {
   bool should_stop() const;
   void tick();
 
-  void load_window();
-  void store(const Rows& rows);
+  void load_memory();
+  void play_and_train();
   void take_in(const Intake& intake);
-  void train_round(RowRange fresh, std::int64_t total_rows);
+  // `round` takes each of its steps through the function that it is given.
+  void train_round(const std::function<void(std::uint64_t seed, const Feed::Step&)>& round);
+
+  Contender contender_of(std::int64_t number, const std::string& net_file) const;
+  Contender stored_champion() const;
+  SelfPlayer player();
 
   std::int64_t disk_bytes() const { return recipe_.disk_mb * 1'000'000; }
   void publish_if_due();
@@ -45,17 +51,17 @@ class TrainingLoop {
   const RunState start_;
   RunState run_;
   Checkpoint published_;
-  SelfPlayer player_;
+  Contender newest_;
 
-  std::int64_t stored_rows_ = 0;
+  std::optional<Feed> feed_;
   std::int64_t refill_rows_ = 0;  // Below this many, new rows only fill the window.
   std::int64_t cold_start_step_ = 0;
-  std::vector<std::int64_t> batch_;
   Losses losses_;
   double rated_at_seconds_;
   ProgressLine progress_line_;
 
   Rater rater_;
+  Gate gate_;
   std::optional<GameSupply> supply_;
 };
 

@@ -1,13 +1,11 @@
-// Records, chunks, the rows made from them, and the order in which rows are replayed.
+// Records, chunks and the rows made from them.
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "base/compression.h"
 #include "base/files.h"
-#include "data/replay.h"
 #include "data/rows.h"
 #include "data/sample_games.h"
 #include "net/native_codec.h"
@@ -18,7 +16,6 @@ namespace {
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::Pair;
 using testing::ThrowsMessage;
 
 GameRecord round_trip(const GameRecord& game) {
@@ -179,6 +176,28 @@ TEST(Rows, ADrawnGameHasADrawTarget) {
   EXPECT_THAT(value_target(rows, 1, 1), is_near({0, 0.5F, 0.5F}));
 }
 
+TEST(Rows, AHandicapGameStartsWithWhite) {
+  GameRecord game{.size = {3, 3}, .handicap = {0, 8}, .black_lead = 3};
+  game.add_turn(4, 1, -1, 0);
+  game.add_policy_entry(4, 1);
+  const Rows rows = rows_of(round_trip(game));
+  EXPECT_NE(grid(rows, 0, Rows::kPlanesLow)[8] & 1 << native::kEnemyStone, 0);
+  EXPECT_THAT(value_target(rows, 0, 0), ElementsAre(0, 1, 0));
+  EXPECT_EQ(scalar(rows, 0, Rows::kScore), -3);
+}
+
+TEST(Rows, AGameWithoutCountOrValuesTeachesOnlyItsResult) {
+  GameRecord game = sample_game();
+  EXPECT_EQ(scalar(rows_of(game), 0, Rows::kIsCounted), 1);
+  game.is_counted = game.has_values = false;
+  game.turns[0].rows = 3;
+  const Rows rows = rows_of(round_trip(game));
+  EXPECT_EQ(rows.count(), kSampleRows + 2);
+  EXPECT_EQ(grid(rows, 2, Rows::kPolicy), grid(rows, 0, Rows::kPolicy));
+  EXPECT_EQ(scalar(rows, 0, Rows::kIsCounted), 0);
+  EXPECT_THAT(value_target(rows, 0, 1), ElementsAre(1, 0, 0));
+}
+
 TEST(Rows, RefuseAnIllegalMove) {
   GameRecord game = sample_game();
   game.turns[1].move = game.turns[0].move;
@@ -187,78 +206,6 @@ TEST(Rows, RefuseAnIllegalMove) {
 
 TEST(Rows, RefuseAnotherBoard) {
   EXPECT_THROW((Rows{.size = {4, 3}}.append(sample_game())), Error);
-}
-
-struct Tally {
-  int steps = 0;
-  std::map<std::int64_t, int> fresh;  // How often each row came in a batch's first ten places.
-  std::map<std::int64_t, int> rest;
-};
-
-// Batches of 32 with 10 fresh rows. The memory starts at row 500, and the fresh rows follow it.
-Tally replay(std::int64_t fresh, std::int64_t memory, std::uint64_t seed = 1) {
-  ReplayRound round({500 + memory, 500 + memory + fresh}, {500, 500 + memory}, 10, seed);
-  Tally tally;
-  for (; round.steps_left() > 0; ++tally.steps) {
-    std::array<std::int64_t, 32> batch{};
-    round.next_batch(batch);
-    for (int i = 0; i < 32; ++i) ++(i < 10 ? tally.fresh : tally.rest)[batch[i] - 500];
-  }
-  return tally;
-}
-
-auto each_within(std::int64_t begin, std::int64_t end, const testing::Matcher<int>& count) {
-  return Each(Pair(testing::AllOf(testing::Ge(begin), testing::Lt(end)), count));
-}
-
-TEST(Replay, ThousandFreshRowsAtTenABatchTakeAHundredStepsWithAnyMemory) {
-  for (const std::int64_t memory : {0, 1, 100, 100'000'000}) {
-    const Tally tally = replay(1000, memory);
-    EXPECT_EQ(tally.steps, 100) << memory;
-    EXPECT_EQ(tally.fresh.size(), 1000U) << memory;
-    EXPECT_THAT(tally.fresh, each_within(memory, memory + 1000, 1));
-    EXPECT_THAT(tally.rest, each_within(0, memory > 0 ? memory : 1000, testing::_));
-  }
-}
-
-TEST(Replay, ARaggedLastStepIsFilledFromTheMemory) {
-  Tally tally = replay(23, 1000);
-  EXPECT_EQ(tally.steps, 3);
-  EXPECT_EQ(std::erase_if(tally.fresh, [](const auto& row) { return row.first < 1000; }), 7U);
-  EXPECT_THAT(tally.fresh, each_within(1000, 1023, 1));
-}
-
-TEST(Replay, NoFreshRowsMeanNoSteps) { EXPECT_EQ(replay(0, 1000).steps, 0); }
-
-TEST(Replay, ASmallMemoryIsCycledEvenly) {
-  EXPECT_THAT(replay(1000, 100).rest, each_within(0, 100, 22));
-}
-
-TEST(Replay, ALargeMemoryIsSampledAllOver) {
-  std::array<int, 10> tenths{};
-  for (const auto& [row, count] : replay(1000, 100'000'000).rest) tenths[row / 10'000'000] += count;
-  EXPECT_THAT(tenths, Each(testing::AllOf(testing::Gt(160), testing::Lt(280))));
-}
-
-TEST(Replay, TheSeedDecidesTheRows) {
-  EXPECT_EQ(replay(50, 10'000, 1).rest, replay(50, 10'000, 1).rest);
-  EXPECT_NE(replay(50, 10'000, 1).rest, replay(50, 10'000, 2).rest);
-}
-
-TEST(RowDeck, ReshufflesWhenItRunsOut) {
-  RowDeck deck({0, 50}, 1);
-  std::array<std::vector<std::int64_t>, 2> deals;
-  for (auto& deal : deals)
-    std::generate_n(std::back_inserter(deal), 50, [&] { return deck.draw(); });
-  EXPECT_NE(deals[0], deals[1]);
-  EXPECT_TRUE(std::ranges::is_permutation(deals[0], deals[1]));
-}
-
-TEST(WindowSize, TakesEverythingAtFirstAndThenGrowsEverMoreSlowly) {
-  EXPECT_EQ(window_size(700, 10'000), 700);
-  EXPECT_EQ(window_size(10'000, 10'000), 10'000);
-  EXPECT_EQ(window_size(10'100, 10'000), 10'040);
-  EXPECT_NEAR(window_size(1'000'000, 10'000), 126'632, 2);
 }
 
 }  // namespace

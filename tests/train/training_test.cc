@@ -175,6 +175,59 @@ TEST_F(Training, GoesOnFromItsCheckpointAloneAfterRefillingTheWindow) {
   EXPECT_EQ(report.size, (BoardSize{3, 3}));
 }
 
+TEST_F(Training, EveryMemoryResumesAndKeepsWithinItsSlots) {
+  for (const char* memory : {"sliding", "reservoir", "balanced"}) {
+    path = scratch.path() / memory;
+    train_with({{"memory", memory}, {"balance-by", "generation"}, {"window-rows", "30"}});
+    train_with({{"steps", "100"}});
+    EXPECT_GT(spy.stored_at_first_step, 60) << memory;
+    EXPECT_LT(spy.times_seen.rbegin()->first, 30 + 40 + 18) << memory;
+  }
+}
+
+TEST_F(Training, OutsideGamesTakeTheirShareAndCostTheNetItsZero) {
+  store_rows(50, 0);
+  const std::string teacher = path;
+  path = scratch.path() / "pupil";
+  EXPECT_EQ(read_net(train_with().latest_net).provenance.at("zero"), "true");
+  train_with({{"outside", teacher}, {"outside-share", "0.25"}, {"steps", "50"}});
+  int outside = 0;
+  for (int slot = 0; slot < 50; ++slot) outside += spy.times_seen[slot];
+  EXPECT_EQ(outside, 4 * std::ssize(spy.steps));
+  const TrainingReport later =
+      train_with({{"outside", ""}, {"outside-share", "0"}, {"steps", "80"}});
+  EXPECT_EQ(read_net(later.latest_net).provenance.at("zero"), "false");
+
+  path = scratch.path() / "supervised";
+  EXPECT_EQ(train_with({{"outside", teacher}, {"outside-share", "1"}}).totals.games, 0);
+  EXPECT_EQ(spy.times_seen.size(), 50U);
+}
+
+TEST_F(Training, RefusesOutsideGamesThatAreMissingDamagedOrOnAnotherBoard) {
+  store_rows(50, 0);
+  const Path teacher = std::exchange(path, scratch.path() / "pupil");
+  const auto expect_error = [&](const Settings& settings, const char* message) {
+    EXPECT_THAT([&] { train_with(settings); }, ThrowsMessage<Error>(HasSubstr(message)));
+  };
+  expect_error({{"outside", teacher / "nowhere"}}, "is no folder with chunks");
+  expect_error({{"outside-share", "0.5"}}, "name their folder");
+  EXPECT_FALSE(std::filesystem::exists(path));
+  expect_error({{"outside", teacher}, {"size", "4"}}, "no training row on 4x4");
+  write_file_atomically(teacher / "chunks" / "0.zst", "junk");
+  expect_error({{"outside", teacher}, {"size", "4"}}, "0.zst");
+}
+
+TEST_F(Training, AGateKeepsTheChampionPlayingAcrossAResume) {
+  train_with({{"gate", "share"}, {"gate-share", "1"}, {"gate-games", "50"}});
+  EXPECT_GT(train_with({{"steps", "60"}}).after.net_number, 2);
+  const RunDirectory directory(path);
+  for (const ChunkEntry& entry : directory.chunks()) {
+    for (const GameRecord& game : directory.read_chunk(entry).games) {
+      ASSERT_EQ(to_hex(game.nets.back().net), directory.nets().front().sha256);
+    }
+  }
+}
+
 TEST_F(Training, CompletesACommitThatACrashCutShort) {
   train_with();
   const std::string latest = file("latest.safetensors");

@@ -1,8 +1,7 @@
-#include "data/replay.h"
+#include "data/row_deck.h"
 
-#include <algorithm>
 #include <bit>
-#include <cmath>
+#include <utility>
 
 #include "base/numeric.h"
 #include "base/random.h"
@@ -38,30 +37,6 @@ std::int64_t RowDeck::draw() {
     index = permute(index);
   } while (index >= static_cast<std::uint64_t>(rows_.size()));
   return rows_.begin + static_cast<std::int64_t>(index);
-}
-
-ReplayRound::ReplayRound(RowRange fresh, RowRange memory, int fresh_per_batch, std::uint64_t seed)
-    : fresh_(fresh, derive_seed(seed, 0)),
-      memory_(memory.size() > 0 ? memory : fresh, derive_seed(seed, 1)),
-      fresh_left_(fresh.size()),
-      fresh_per_batch_(fresh_per_batch) {}
-
-std::int64_t ReplayRound::steps_left() const { return ceil_div(fresh_left_, fresh_per_batch_); }
-
-void ReplayRound::next_batch(std::span<std::int64_t> batch) {
-  const std::int64_t fresh_count = std::min(fresh_left_, fresh_per_batch_);
-  fresh_left_ -= fresh_count;
-  for (std::int64_t& row : batch.first(fresh_count)) row = fresh_.draw();
-  for (std::int64_t& row : batch.subspan(fresh_count)) row = memory_.draw();
-}
-
-std::int64_t window_size(std::int64_t total, std::int64_t start) {
-  if (total <= start) return total;
-  constexpr double kExponent = 0.65;
-  constexpr double kSlopeAtStart = 0.4;
-  const double growth =
-      std::pow(static_cast<double>(total) / static_cast<double>(start), kExponent);
-  return std::llround(static_cast<double>(start) * (1 + kSlopeAtStart * (growth - 1) / kExponent));
 }
 
 }  // namespace kiai

@@ -1,0 +1,41 @@
+#include "train/advice.h"
+
+#include <fmt/core.h>
+
+#include "base/config_file.h"
+
+namespace kiai {
+
+std::string warning_about_resuming(const RunState& run, const Recipe& recipe) {
+  if (run.steps == 0) return "";
+  const Settings earlier = parse_config(run.recipe);
+  const Recipe before = Recipe::from(
+      {{"simulations", earlier.at("simulations")}, {"learning-rate", earlier.at("learning-rate")}});
+  const float rate =
+      recipe.optimizer.learning_rate *
+      recipe.learning_rate_scale(run.seconds / run.goal_seconds, recipe.warmup_steps);
+  if (recipe.simulations == before.simulations || 2 * rate >= before.optimizer.learning_rate) {
+    return "";
+  }
+  return fmt::format(
+      "Warning: the simulations change from {} to {} while the learning rate is down to {:.2g}, so "
+      "the net may never adapt. Add more minutes, or raise learning-rate.",
+      before.simulations, recipe.simulations, rate);
+}
+
+std::string warning_about_stalling(std::span<const NetEntry> nets) {
+  constexpr std::size_t kMatches = 4;
+  std::vector<const NetEntry*> rated;
+  for (const NetEntry& net : nets) {
+    if (net.rating) rated.push_back(&net);
+  }
+  if (rated.size() <= kMatches) return "";
+  const NetEntry& earlier = *rated.rbegin()[kMatches];
+  if (rated.back()->rating->elo > earlier.rating->elo) return "";
+  return fmt::format(
+      "Warning: the run has stalled; its rating has not risen since step {}. Try a lower "
+      "learning-rate, more simulations, or a larger net with --grow.",
+      earlier.steps);
+}
+
+}  // namespace kiai

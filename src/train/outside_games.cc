@@ -1,0 +1,56 @@
+#include "train/outside_games.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "go/notation.h"
+
+namespace kiai {
+
+std::vector<Path> outside_chunks(const Path& folder) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const Path chunks = fs::is_directory(folder / "chunks", error) ? folder / "chunks" : folder;
+  std::vector<Path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(chunks, error)) {
+    if (entry.is_regular_file() && entry.path().extension() == ".zst") files.push_back(entry);
+  }
+  if (files.empty()) {
+    throw UsageError(fmt::format(
+        "{} is no folder with chunks of games; `kiai data import` makes one", folder.string()));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+void expand_outside_games(const ReplayParams& params, std::span<const BoardSize> sizes,
+                          Expander expander, const IntakeSink& sink) {
+  std::int64_t rows = 0;
+  std::size_t left_out = 0;
+  for (const Path& folder : params.outside_folders()) {
+    ++expander.source;
+    for (const Path& file : outside_chunks(folder)) {
+      try {
+        Chunk chunk = decode_chunk(read_file(file, kMaxChunkBytes));
+        left_out += std::erase_if(chunk.games, [&](const GameRecord& game) {
+          return std::ranges::count(sizes, game.size) == 0;
+        });
+        rows += chunk.row_count();
+        if (!expander.expand(chunk, sink)) return;
+      } catch (const Error& error) {
+        throw Error(fmt::format("cannot train on {}: {}. Make it again, or move it away",
+                                file.string(), error.what()));
+      }
+    }
+  }
+  if (rows == 0) {
+    throw UsageError(fmt::format("{} holds no training row on {}; set --size to its games' board",
+                                 params.outside, format_board_size(sizes.front())));
+  }
+  log_line(fmt::format("Read {} outside rows, and left out {} games on other boards.{}", rows,
+                       left_out,
+                       rows > params.window_rows ? " Only window-rows of them are kept." : ""));
+}
+
+}  // namespace kiai

@@ -1,0 +1,101 @@
+// Gating, schedules and warnings.
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "base/config_file.h"
+#include "base/scratch_directory.h"
+#include "base/stopwatch.h"
+#include "train/advice.h"
+#include "train/gate.h"
+
+namespace kiai {
+namespace {
+
+TEST(Gate, AShareIsSettledAsSoonAsTheRestCannotChangeIt) {
+  const GateParams params{GateParams::Rule::kShare, 400, 0.55F};
+  EXPECT_EQ(params.verdict({219, 180, 0}), std::nullopt);
+  EXPECT_EQ(params.verdict({219, 0, 2}), true);
+  EXPECT_EQ(params.verdict({0, 181, 0}), false);
+}
+
+// A win adds 0.0957 and a loss takes 0.1058, until 2.944.
+TEST(Gate, AnSprtStopsEarlyEitherWayAndOtherwiseGoesByTheShare) {
+  const GateParams params{GateParams::Rule::kSprt, 400, 0.55F};
+  EXPECT_EQ(params.verdict({30, 0, 0}), std::nullopt);
+  EXPECT_EQ(params.verdict({31, 0, 0}), true);
+  EXPECT_EQ(params.verdict({0, 27, 0}), std::nullopt);
+  EXPECT_EQ(params.verdict({0, 28, 0}), false);
+  EXPECT_EQ(params.verdict({212, 188, 0}), false);
+}
+
+TEST(Gate, OnlyAWinnerBecomesChampion) {
+  std::atomic<int> losers = 0;
+  Gate gate({GateParams::Rule::kShare, 10}, {0},
+            [&](const Contender& first, const Contender& /*second*/, int games,
+                const GameObserver& /*observer*/, const std::stop_token& /*stop*/) {
+              losers += static_cast<int>(first.number == 1);
+              return first.number == 1 ? GameTally{0, games} : GameTally{games};
+            });
+  const Stopwatch clock;
+  for (; losers < 2 && clock.seconds() < 60; std::this_thread::yield()) gate.offer({1});
+  EXPECT_EQ(gate.champion().number, 0);
+  for (; gate.champion().number == 0 && clock.seconds() < 60; std::this_thread::yield()) {
+    gate.offer({2});
+  }
+  EXPECT_EQ(gate.champion().number, 2);
+}
+
+TEST(Schedule, EachFollowsItsFormula) {
+  struct Row {
+    const char* name;
+    std::array<float, 4> scales;  // At 0, 50%, 80% and the end.
+  };
+  for (const Row& row :
+       {Row{"linear", {1, 1, 0.525F, 0.05F}}, Row{"constant", {1, 1, 1, 1}},
+        Row{"cosine", {1, 0.525F, 0.1407F, 0.05F}}, Row{"steps", {1, 1, 0.2236F, 0.05F}}}) {
+    const Recipe recipe = Recipe::from({{"schedule", row.name}, {"warmup-steps", "1"}});
+    const std::array progress{0.0, 0.5, 0.8, 1.0};
+    for (std::size_t i = 0; i < progress.size(); ++i) {
+      EXPECT_NEAR(recipe.learning_rate_scale(progress[i], 9), row.scales[i], 1e-4) << row.name;
+    }
+  }
+}
+
+TEST(Recipe, ReadsBackWhatItWritesEvenWithAPathBeyondAscii) {
+  const ScratchDirectory scratch;
+  for (const char* folder : {"", "棋譜/Köln"}) {
+    Recipe recipe{.replay = {.outside = folder}};
+    recipe.complete_for({});
+    write_file_atomically(scratch.path() / "recipe.toml", recipe.to_toml());
+    EXPECT_EQ(Recipe::from(read_config_file(scratch.path() / "recipe.toml")).to_toml(),
+              recipe.to_toml());
+  }
+}
+
+TEST(Advice, WarnsOfNewSimulationsOnlyAtALowRate) {
+  Recipe recipe;
+  recipe.complete_for({});
+  RunState run{.recipe = recipe.to_toml(), .steps = 1, .seconds = 95, .goal_seconds = 100};
+  EXPECT_EQ(warning_about_resuming(run, recipe), "");
+  recipe.simulations = 64;
+  EXPECT_THAT(warning_about_resuming(run, recipe), testing::HasSubstr("from 16 to 64"));
+  run.goal_seconds = 1000;
+  EXPECT_EQ(warning_about_resuming(run, recipe), "");
+  recipe.optimizer.learning_rate /= 10;
+  EXPECT_NE(warning_about_resuming(run, recipe), "");
+}
+
+TEST(Advice, WarnsOnceFourRatingsBringNoGain) {
+  std::vector<NetEntry> nets;
+  for (const double elo : {0, 500, 520, 480, 510}) {
+    nets.push_back({.steps = std::ssize(nets), .rating = Rating{elo}});
+    nets.emplace_back();
+    EXPECT_EQ(warning_about_stalling(nets), "");
+  }
+  nets.push_back({.rating = Rating{495}});
+  EXPECT_THAT(warning_about_stalling(nets), testing::HasSubstr("since step 2"));
+}
+
+}  // namespace
+}  // namespace kiai
