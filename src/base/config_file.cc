@@ -7,6 +7,8 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cctype>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/utf16.h"
@@ -65,6 +67,22 @@ std::string read_config_text(const Path& path) {
     previous = next;
   }
   return text;
+}
+
+std::string toml_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char next : text) {
+    const bool is_plain =
+        std::iscntrl(static_cast<unsigned char>(next)) == 0 && next != '"' && next != '\\';
+    quoted += is_plain ? std::string(1, next) : fmt::format("\\u{:04x}", static_cast<int>(next));
+  }
+  quoted += '"';
+  try {
+    std::ignore = toml::parse("text = " + quoted);
+  } catch (const toml::parse_error&) {
+    throw UsageError(fmt::format("{:?} is not UTF-8, so it cannot be stored; rename it", text));
+  }
+  return quoted;
 }
 
 Settings parse_config(std::string_view toml) {

@@ -13,7 +13,10 @@ std::string read_config_text(const Path& path);
 // line, if it is not valid.
 Settings read_config_file(const Path& path);
 
-// The same for TOML that kiai wrote.
+// Quoted. Throws UsageError unless it is UTF-8.
+std::string toml_string(std::string_view text);
+
+// As read_config_file, for TOML that kiai wrote.
 Settings parse_config(std::string_view toml);
 
 }  // namespace kiai

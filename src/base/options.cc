@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "base/config_file.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -125,7 +126,7 @@ std::string Options::to_toml() const {
   for (const Option& option : all_) {
     const bool bare = option.kind == Option::Kind::kNumber || option.kind == Option::Kind::kFlag;
     toml += bare ? fmt::format("{} = {}\n", option.name, option.show())
-                 : fmt::format("{} = {:?}\n", option.name, option.show());
+                 : fmt::format("{} = {}\n", option.name, toml_string(option.show()));
   }
   return toml;
 }

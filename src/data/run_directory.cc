@@ -195,7 +195,7 @@ std::int64_t RunDirectory::overhead_bytes() const {
          size_or_zero(path_ / RunIndex::kFileName) + kIndexLogBytes;
 }
 
-void RunDirectory::limit_disk_use(std::int64_t max_bytes) {
+void RunDirectory::limit_disk_use(std::int64_t max_bytes, std::int64_t spared_net) {
   const std::scoped_lock lock(mutex_);
   std::int64_t excess = index_.stored_bytes() + overhead_bytes() - max_bytes;
   if (excess <= 0) return;
@@ -206,8 +206,9 @@ void RunDirectory::limit_disk_use(std::int64_t max_bytes) {
   std::erase_if(chunks, [&](const ChunkEntry& chunk) {
     return chunk.first_game + chunk.games > newest.games;
   });
-  std::erase_if(nets,
-                [&](const NetEntry& net) { return net.rating || net.number == newest.number; });
+  std::erase_if(nets, [&](const NetEntry& net) {
+    return net.rating || net.number == newest.number || net.number == spared_net;
+  });
 
   // A limit that cannot be met, perhaps mistyped, must not cost any files.
   std::int64_t needed = max_bytes + excess;

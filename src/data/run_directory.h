@@ -47,8 +47,9 @@ class RunDirectory {
   void set_rating(std::int64_t net_number, Rating rating);
 
   // Deletes the oldest chunks and nets until the run takes at most `max_bytes`. Rated nets, the
-  // newest net and games that it has not been trained on stay; throws if they alone are too large.
-  void limit_disk_use(std::int64_t max_bytes);
+  // newest net, `spared_net` and games that it has not been trained on stay; throws if they alone
+  // are too large.
+  void limit_disk_use(std::int64_t max_bytes, std::int64_t spared_net = -1);
 
  private:
   void remove_unfinished_files() const;

@@ -45,12 +45,15 @@ void expand_outside_games(const ReplayParams& params, std::span<const BoardSize>
     }
   }
   if (rows == 0) {
-    throw UsageError(fmt::format("{} holds no training row on {}; set --size to its games' board",
-                                 params.outside, format_board_size(sizes.front())));
+    throw UsageError(
+        fmt::format("{} holds no training row on {}; train on its games' board, in a new directory",
+                    params.outside, format_board_size(sizes.front())));
   }
-  log_line(fmt::format("Read {} outside rows, and left out {} games on other boards.{}", rows,
-                       left_out,
-                       rows > params.window_rows ? " Only window-rows of them are kept." : ""));
+  const std::int64_t room =
+      params.outside_share > 0 ? params.window_rows : params.rows_kept_of(rows);
+  log_line(
+      fmt::format("Read {} outside rows, and left out {} games on other boards.{}", rows, left_out,
+                  rows > room ? fmt::format(" The memory may keep only {} of them.", room) : ""));
 }
 
 }  // namespace kiai

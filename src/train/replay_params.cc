@@ -46,4 +46,12 @@ std::vector<Path> ReplayParams::outside_folders() const {
   return folders;
 }
 
+std::string ReplayParams::absolute_outside() const {
+  std::string list;
+  for (const Path& folder : outside_folders()) {
+    list += (list.empty() ? "" : ":") + std::filesystem::absolute(folder).string();
+  }
+  return list;
+}
+
 }  // namespace kiai

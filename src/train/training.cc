@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/config_file.h"
 #include "base/log.h"
 #include "base/system.h"
 #include "base/text.h"
@@ -13,6 +14,15 @@
 
 namespace kiai {
 namespace {
+
+// Throws for what a run could not store or find.
+Settings checked(Settings settings) {
+  if (settings.contains("outside"))
+    settings["outside"] = Recipe::from(settings).replay.absolute_outside();
+  for (const auto& [name, value] : settings) toml_string(value);
+  for (const Path& folder : Recipe::from(settings).replay.outside_folders()) outside_chunks(folder);
+  return settings;
+}
 
 void announce(const RunState& run, const Recipe& recipe, const BackendInfo& backend,
               const Hardware& hardware, const LearnerFactory& learners) {
@@ -34,15 +44,15 @@ Hardware describe_hardware(const Backend& backend, const LearnerFactory& learner
   return {.plays_on_gpu = gpu, .learns_on_gpu = gpu && learners.has_gpu(), .cores = usable_cores()};
 }
 
-TrainingReport train(const Path& path, const Settings& given, LearnerFactory& learners) {
+TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& learners) {
   const Stopwatch clock;
+  const Settings given = checked(typed);
   const std::unique_ptr<Backend> backend = make_backend(Recipe::from(given).backend);
   const Hardware hardware = describe_hardware(*backend, learners);
   // A wrong call should fail before it creates anything.
   if (!std::filesystem::exists(path / RunDirectory::kCheckpointName)) {
     Recipe::from(given).complete_for(hardware);
   }
-  for (const Path& folder : Recipe::from(given).replay.outside_folders()) outside_chunks(folder);
 
   RunDirectory directory(path);
   std::optional<Checkpoint> checkpoint = recover_checkpoint(directory);

@@ -19,7 +19,7 @@ struct TrainingReport {
 
 Hardware describe_hardware(const Backend& backend, const LearnerFactory& learners);
 
-// Starts the run in `path`, or resumes it with `given` on top of its own settings.
-TrainingReport train(const Path& path, const Settings& given, LearnerFactory& learners);
+// Starts the run in `path`, or resumes it with `typed` on top of its own settings.
+TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& learners);
 
 }  // namespace kiai

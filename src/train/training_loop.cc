@@ -75,7 +75,7 @@ RunState TrainingLoop::run() {
   published_.run.rating = run_.rating = rater_.newest();
   published_.run.goal_seconds = run_.goal_seconds = progress() < 1 ? run_.goal_seconds : 0;
   commit(directory_, published_);
-  directory_.limit_disk_use(disk_bytes());
+  directory_.limit_disk_use(disk_bytes(), published_.run.champion);
   return run_;
 }
 
@@ -102,6 +102,12 @@ void TrainingLoop::load_memory() {
       first_chunk_for(directory_, run_.games, replay.is_window() || !plays ? wanted : run_.rows);
   feed_.emplace(learner_, replay, recipe_.largest_round(), recipe_.batch,
                 derive_seed(recipe_.seed + 4, run_.steps), first ? first->first_row : run_.rows);
+  recipe_.expander().expand(directory_, {first ? first->first_game : run_.games, run_.games},
+                            [&](const Intake& intake) {
+                              feed_->remember(intake);
+                              return !interrupted();
+                            });
+  // Last, or a window would push them out at once.
   if (!replay.outside_folders().empty()) {
     run_.is_zero = false;
     expand_outside_games(replay, {{recipe_.selfplay.size}}, recipe_.expander(),
@@ -110,11 +116,6 @@ void TrainingLoop::load_memory() {
                            return !interrupted();
                          });
   }
-  recipe_.expander().expand(directory_, {first ? first->first_game : run_.games, run_.games},
-                            [&](const Intake& intake) {
-                              feed_->remember(intake);
-                              return !interrupted();
-                            });
   // Training on a nearly empty memory would overfit it and undo what the net knows.
   const std::int64_t enough = std::min(wanted, 2 * std::int64_t{replay.window_start});
   if (2 * feed_->remembered() >= enough || interrupted()) return;
@@ -170,7 +171,6 @@ Contender TrainingLoop::contender_of(std::int64_t number, const std::string& net
            .codec = recipe_.codec()}};
 }
 
-// The newest net stands in if the disk limit took the champion's file.
 Contender TrainingLoop::stored_champion() const {
   if (recipe_.gate.rule == GateParams::Rule::kNone) return newest_;
   for (const NetEntry& net : directory_.nets()) {
@@ -178,6 +178,7 @@ Contender TrainingLoop::stored_champion() const {
     if (net.number != run_.champion || !std::filesystem::exists(file)) continue;
     return contender_of(net.number, read_file(file, kMaxNetBytes));
   }
+  log_line("The net that last passed the gate is not here, so the newest takes its place.");
   return newest_;
 }
 
@@ -229,7 +230,7 @@ void TrainingLoop::publish() {
   newest_ = contender_of(run_.net_number, published_.net_file);
   gate_.offer(newest_);
   if (supply_) supply_->selfplay().set_player(player());
-  directory_.limit_disk_use(disk_bytes());
+  directory_.limit_disk_use(disk_bytes(), published_.run.champion);
 }
 
 Error TrainingLoop::diverged(std::string_view symptom) const {

@@ -64,13 +64,19 @@ TEST(Schedule, EachFollowsItsFormula) {
 
 TEST(Recipe, ReadsBackWhatItWritesEvenWithAPathBeyondAscii) {
   const ScratchDirectory scratch;
-  for (const char* folder : {"", "棋譜/Köln"}) {
+  for (const char* folder : {"", "棋譜/Köln", "a \"b\"\\c\t"}) {
     Recipe recipe{.replay = {.outside = folder}};
     recipe.complete_for({});
     write_file_atomically(scratch.path() / "recipe.toml", recipe.to_toml());
     EXPECT_EQ(Recipe::from(read_config_file(scratch.path() / "recipe.toml")).to_toml(),
               recipe.to_toml());
   }
+  EXPECT_EQ(parse_config("a = " + toml_string("no\u00a0"
+                                              "break"))
+                .at("a"),
+            "no\u00a0"
+            "break");
+  EXPECT_THROW(toml_string("K\xf6ln"), UsageError);
 }
 
 TEST(Advice, WarnsOfNewSimulationsOnlyAtALowRate) {

@@ -189,10 +189,11 @@ TEST_F(Training, OutsideGamesTakeTheirShareAndCostTheNetItsZero) {
   store_rows(50, 0);
   const std::string teacher = path;
   path = scratch.path() / "pupil";
-  EXPECT_EQ(read_net(train_with().latest_net).provenance.at("zero"), "true");
+  const TrainingReport first = train_with();
+  EXPECT_EQ(read_net(first.latest_net).provenance.at("zero"), "true");
   train_with({{"outside", teacher}, {"outside-share", "0.25"}, {"steps", "50"}});
   int outside = 0;
-  for (int slot = 0; slot < 50; ++slot) outside += spy.times_seen[slot];
+  for (int slot = 0; slot < 50; ++slot) outside += spy.times_seen[first.after.rows + slot];
   EXPECT_EQ(outside, 4 * std::ssize(spy.steps));
   const TrainingReport later =
       train_with({{"outside", ""}, {"outside-share", "0"}, {"steps", "80"}});
