@@ -14,6 +14,13 @@ std::int16_t quantize(float value) {
       std::lrint(std::clamp(value, -1.0F, 1.0F) * GameRecord::kValueScale));
 }
 
+void append_policy_entry(GameRecord& record, Move move, float probability) {
+  record.policies.push_back(
+      {move, static_cast<std::uint8_t>(std::lrint(255 * std::sqrt(probability)))});
+  ++record.turns.back().policy_size;
+  record.turns.back().rows = 1;
+}
+
 void require(bool holds) {
   if (!holds) throw Error("a game in it is malformed");
 }
@@ -26,10 +33,12 @@ void GameRecord::add_turn(Move move, int visits, float value, float raw_value) {
 }
 
 void GameRecord::add_policy_entry(Move move, float probability) {
-  if (probability < kSmallestProbability) return;
-  policies.push_back({move, static_cast<std::uint8_t>(std::lrint(255 * std::sqrt(probability)))});
-  ++turns.back().policy_size;
-  turns.back().rows = 1;
+  if (probability >= kSmallestProbability) append_policy_entry(*this, move, probability);
+}
+
+void GameRecord::add_exact_policy_entry(Move move, float probability) {
+  append_policy_entry(*this, move, probability);
+  exact_probabilities.push_back(probability);
 }
 
 int GameRecord::row_count() const {
@@ -60,6 +69,8 @@ void append_record(std::string& out, const GameRecord& record) {
   append_bytes(out, record.black_lead);
   append_bytes(out, static_cast<std::uint8_t>(record.is_counted));
   append_bytes(out, static_cast<std::uint8_t>(record.has_values));
+  append_bytes(out, static_cast<std::uint8_t>(record.has_last_move));
+  append_bytes(out, static_cast<std::uint8_t>(!record.exact_probabilities.empty()));
   append_bytes(out, static_cast<std::uint16_t>(record.handicap.size()));
   out += bytes_of<Point>(record.handicap);
   append_bytes(out, static_cast<std::uint16_t>(record.nets.size()));
@@ -76,6 +87,7 @@ void append_record(std::string& out, const GameRecord& record) {
     columns[count + i] = static_cast<char>(record.policies[i].move >> 8);
     columns[2 * count + i] = static_cast<char>(record.policies[i].root_probability);
   }
+  out += bytes_of<float>(record.exact_probabilities);
 }
 
 GameRecord read_record(ByteReader& reader, int version) {
@@ -90,9 +102,12 @@ GameRecord read_record(ByteReader& reader, int version) {
   require(record.size.is_valid() && record.rules.ko <= KoRule::kSituational &&
           std::isfinite(record.rules.komi));
   const auto is_on_board = [&](Move move) { return move < record.size.area() || move == kPass; };
+  bool is_exact = false;
   if (version >= 2) {
     record.is_counted = reader.read<std::uint8_t>() != 0;
     record.has_values = reader.read<std::uint8_t>() != 0;
+    record.has_last_move = reader.read<std::uint8_t>() != 0;
+    is_exact = reader.read<std::uint8_t>() != 0;
     record.handicap.resize(reader.read<std::uint16_t>());
     for (Point& point : record.handicap) {
       point = reader.read<Point>();
@@ -119,6 +134,11 @@ GameRecord read_record(ByteReader& reader, int version) {
   for (std::size_t i = 0; i < count; ++i) {
     record.policies[i] = {static_cast<Move>(byte(i) | byte(count + i) << 8), byte(2 * count + i)};
     require(is_on_board(record.policies[i].move));
+  }
+  record.exact_probabilities.resize(is_exact ? count : 0);
+  for (float& probability : record.exact_probabilities) {
+    probability = reader.read<float>();
+    require(probability >= 0 && probability <= 1);
   }
   return record;
 }

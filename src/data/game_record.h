@@ -53,14 +53,19 @@ struct GameRecord {
   float black_lead = 0;
   // Otherwise only the sign of `black_lead` holds, and the last position shows no ownership.
   bool is_counted = true;
-  bool has_values = true;  // Otherwise the turns' values mean nothing, as in a game of people.
+  bool has_values = true;     // Otherwise the turns' values mean nothing, as in a game of people.
+  bool has_last_move = true;  // Otherwise the last turn's move is not known, and reads as a pass.
   std::vector<NetUse> nets;
   std::vector<Turn> turns;
   std::vector<PolicyEntry> policies;  // Of all turns, one after another.
+  // Empty, or one for each of `policies`: kept so that an imported game exports without loss.
+  std::vector<float> exact_probabilities;
 
   void add_turn(Move move, int visits, float value, float raw_value);
   // Adds to the last turn's policy, unless the probability is negligible, and makes it one row.
   void add_policy_entry(Move move, float probability);
+  // The same, but keeps any probability, and all of its digits. A game uses only one of the two.
+  void add_exact_policy_entry(Move move, float probability);
 
   int row_count() const;
   Position start() const;

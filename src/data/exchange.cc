@@ -1,0 +1,218 @@
+#include "data/exchange.h"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <new>
+#include <optional>
+#include <utility>
+
+#include "base/log.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "base/utf16.h"
+#include "data/chunk_folder.h"
+#include "data/leela_games.h"
+#include "net/byte_stream.h"
+
+namespace kiai {
+namespace {
+
+// As Leela Zero itself writes them.
+constexpr int kGamesInLeelaFile = 32;
+
+// A failure to write, which ends the work, where a failure to read only skips a file.
+class WriteError : public Error {
+ public:
+  using Error::Error;
+};
+
+std::string gzip_bytes(std::string_view text) {
+  constexpr int kGzipWrapper = 16;
+  constexpr int kMemoryLevel = 8;
+  z_stream state{};
+  if (deflateInit2(&state, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + kGzipWrapper,
+                   kMemoryLevel, Z_DEFAULT_STRATEGY) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  std::string packed(deflateBound(&state, text.size()), '\0');
+  state.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(text.data()));
+  state.avail_in = text.size();
+  state.next_out = reinterpret_cast<Bytef*>(packed.data());
+  state.avail_out = packed.size();
+  deflate(&state, Z_FINISH);
+  packed.resize(state.total_out);
+  deflateEnd(&state);
+  return packed;
+}
+
+std::string read_inflated(const Path& file) {
+  const std::string bytes = read_file(file, kMaxImportBytes);
+  ByteStream packed(bytes);
+  if (!is_gzip(packed)) return narrow_utf16(bytes);
+  ByteStream plain(gzip_source(packed), kMaxImportBytes);
+  std::string text;
+  for (std::string_view block = plain.peek(); !block.empty(); block = plain.peek()) {
+    text += block;
+    plain.skip(block.size());
+  }
+  return text;
+}
+
+std::vector<Path> list_game_files(const Path& source) {
+  namespace fs = std::filesystem;
+  if (!fs::exists(source)) throw Error(fmt::format("{} does not exist", source.string()));
+  if (!fs::is_directory(source)) return {source};
+  std::vector<Path> files;
+  int others = 0;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source)) {
+    if (entry.is_directory() || entry.path().filename().string().starts_with('.')) continue;
+    const std::string ending = to_lower(entry.path().extension().string());
+    if (ending == ".sgf" || ending == ".sgfs" || ending == ".gz") {
+      files.push_back(entry);
+    } else {
+      ++others;
+    }
+  }
+  if (others > 0) {
+    log_line(fmt::format("Files in {} that do not end in .sgf, .sgfs or .gz, and are not read: {}",
+                         source.string(), others));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+// Counts and logs what becomes of one file's games.
+class FileAccount {
+ public:
+  FileAccount(const Path& file, ExchangeTotals& totals) : name_(file.string()), totals_(totals) {}
+
+  void count(const GameRecord& game) {
+    ++games_;
+    ++totals_.games;
+    totals_.positions += std::ssize(game.turns);
+    show_progress(fmt::format("{} games, up to {}", totals_.games, name_));
+  }
+
+  void skip_game(std::string_view cause) {
+    ++totals_.skipped_games;
+    log_line(fmt::format("Skipped game {} of {}: {}", ++games_, name_, cause));
+  }
+
+  void skip_rest(std::string_view cause) {
+    ++totals_.damaged_files;
+    const std::string from = games_ > 0 ? fmt::format(" from game {} on", games_ + 1) : "";
+    log_line(fmt::format("Skipped {}{}: {}", name_, from, cause));
+  }
+
+ private:
+  std::string name_;
+  ExchangeTotals& totals_;
+  std::int64_t games_ = 0;
+};
+
+void import_file(const Path& file, const AssumedRules& assumed, ChunkWriter& writer,
+                 FileAccount account) {
+  const auto take = [&](GameRecord game) {
+    account.count(game);
+    try {
+      writer.add(std::move(game));
+    } catch (const Error& error) {
+      throw WriteError(error.what());
+    }
+  };
+  const GameSink sink{take, [&](std::string_view cause) { account.skip_game(cause); }};
+  try {
+    const std::string text = read_inflated(file);
+    if (!is_leela_data(text)) return read_sgf_games(text, assumed, sink);
+    Rules rules = assumed.rules;
+    if (!assumed.has_komi) rules.komi = kLeelaKomi;
+    read_leela_games(text, rules, sink);
+  } catch (const WriteError&) {
+    throw;
+  } catch (const Error& error) {
+    account.skip_rest(error.what());
+  }
+}
+
+// SGF has a file for each game. Leela Zero's trainer needs one board size in a file.
+class ExportWriter {
+ public:
+  ExportWriter(const Path& folder, GameFormat format)
+      : is_sgf_(format == GameFormat::kSgf), files_(folder, is_sgf_ ? ".sgf" : ".gz") {}
+
+  std::string encode(const GameRecord& game) const {
+    if (game.turns.empty()) throw Error("it has no moves");
+    return is_sgf_ ? write_sgf_game(game) + '\n' : write_leela_game(game);
+  }
+
+  void add(const std::string& text, BoardSize size) {
+    if (is_sgf_) return files_.add(text);
+    if (size != size_ || games_ == kGamesInLeelaFile) flush();
+    size_ = size;
+    pending_ += text;
+    ++games_;
+  }
+
+  void flush() {
+    if (games_ > 0) files_.add(gzip_bytes(std::exchange(pending_, {})));
+    games_ = 0;
+  }
+
+ private:
+  bool is_sgf_;
+  NumberedFiles files_;
+  std::string pending_;
+  BoardSize size_;
+  int games_ = 0;
+};
+
+void export_file(const Path& file, ExportWriter& writer, FileAccount account) {
+  Chunk chunk;
+  try {
+    chunk = decode_chunk(read_file(file, kMaxChunkBytes));
+  } catch (const Error& error) {
+    return account.skip_rest(error.what());
+  }
+  for (const GameRecord& game : chunk.games) {
+    std::string text;
+    try {
+      text = writer.encode(game);
+    } catch (const Error& error) {
+      account.skip_game(error.what());
+      continue;
+    }
+    writer.add(text, game.size);
+    account.count(game);
+  }
+}
+
+}  // namespace
+
+ExchangeTotals import_games(std::span<const Path> sources, const Path& folder,
+                            const AssumedRules& assumed) {
+  ChunkWriter writer(folder, "source = \"import\"\n");
+  std::vector<Path> files;
+  for (const Path& source : sources) {
+    std::ranges::move(list_game_files(source), std::back_inserter(files));
+  }
+  ExchangeTotals totals;
+  for (const Path& file : files) {
+    if (!interrupted()) import_file(file, assumed, writer, {file, totals});
+  }
+  writer.flush();
+  return totals;
+}
+
+ExchangeTotals export_games(const Path& source, const Path& folder, GameFormat format) {
+  ExportWriter writer(folder, format);
+  ExchangeTotals totals;
+  for (const Path& file : list_chunk_files(source)) {
+    if (!interrupted()) export_file(file, writer, {file, totals});
+  }
+  writer.flush();
+  return totals;
+}
+
+}  // namespace kiai

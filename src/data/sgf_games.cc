@@ -1,0 +1,151 @@
+#include "data/sgf_games.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "base/text.h"
+#include "base/utf16.h"
+#include "data/sgf_collection.h"
+#include "go/life.h"
+#include "go/notation.h"
+#include "go/scoring.h"
+#include "go/sgf_parser.h"
+#include "go/sgf_reader.h"
+#include "go/sgf_writer.h"
+
+namespace kiai {
+namespace {
+
+struct SgfResult {
+  float black_lead = 0;
+  bool has_margin = true;
+};
+
+SgfResult read_sgf_result(std::string_view text) {
+  const std::vector<SgfProperty> properties = parse_sgf_main_line(text);
+  const auto found = std::ranges::find(properties, "RE", &SgfProperty::name);
+  if (found == properties.end()) throw Error("it has no result; add one, such as RE[B+R]");
+  std::string result = to_lower(found->value);
+  std::ranges::replace(result, ',', '.');
+  if (result == "0" || result == "draw" || result == "jigo") return {};
+
+  const std::size_t plus = std::min(result.find('+'), result.size());
+  const std::optional<Color> winner = parse_color(trim(std::string_view(result).substr(0, plus)));
+  const std::string stated = fmt::format("its result, {:?},", found->value.substr(0, 20));
+  if (!winner) throw Error(stated + " names no winner as B+ or W+ do");
+  const std::string_view how =
+      trim(std::string_view(result).substr(std::min(plus + 1, result.size())));
+  if (how.starts_with('t') || how.starts_with('f')) {
+    throw Error(stated + " is a loss on time or by forfeit, which says nothing about the board");
+  }
+  const float margin = parse_number<float>(how).value_or(0);
+  return {static_cast<float>(sign_of(*winner)) * (margin > 0 ? margin : 1), margin > 0};
+}
+
+// Stored games are counted by plain area, so what White gets for a handicap goes into the komi.
+Rules as_plain_area(const Rules& rules, int handicap) {
+  int bonus = 0;
+  if (handicap >= 2 && rules.handicap_bonus == HandicapBonus::kN) {
+    bonus = handicap;
+  } else if (handicap >= 2 && (rules.handicap_bonus == HandicapBonus::kNMinusOne ||
+                               rules.scoring == Scoring::kTerritory)) {
+    bonus = handicap - 1;
+  }
+  return {rules.ko, rules.suicide, rules.komi + static_cast<float>(bonus)};
+}
+
+// Takes the set-up off the front of `steps`.
+std::vector<Point> take_handicap(std::span<const Game::Step>& steps) {
+  std::vector<Point> handicap;
+  for (; !steps.empty() && std::holds_alternative<Game::SetUp>(steps[0]);
+       steps = steps.subspan(1)) {
+    for (const Game::Stone& stone : std::get<Game::SetUp>(steps[0]).stones) {
+      if (stone.color != Color::kBlack) throw Error("it sets up more than Black's handicap");
+      handicap.push_back(stone.point);
+    }
+  }
+  return handicap;
+}
+
+// Returns the last position.
+Position add_sgf_moves(GameRecord& record, std::span<const Game::Step> steps) {
+  Position position = record.start();
+  int number = 0;
+  for (const Game::Step& step : steps) {
+    const auto* play = std::get_if<Game::Play>(&step);
+    if (play == nullptr && std::get<Game::SetUp>(step).stones.empty()) continue;
+    if (play == nullptr) throw Error("it sets up stones in mid-game");
+    ++number;
+    // Many records leave passes out. One that is put back is not trained on.
+    if (play->color != position.to_move()) {
+      position.play(kPass);
+      record.add_turn(kPass, 0, 0, 0);
+    }
+    if (!position.is_legal(play->move)) {
+      throw Error(
+          fmt::format("move {} breaks the ko or suicide rule; check RU, or without it --ko "
+                      "and --suicide",
+                      number));
+    }
+    position.play(play->move);
+    record.add_turn(play->move, 0, 0, 0);
+    record.add_policy_entry(play->move, 1);
+  }
+  return position;
+}
+
+GameRecord record_of_sgf(std::string_view text, const AssumedRules& assumed) {
+  Rules defaults = assumed.rules;
+  if (!assumed.has_komi) defaults.komi = NAN;
+  const Game game = read_sgf(text, defaults);
+  const Rules& rules = game.position().rules();
+  const SgfResult result = read_sgf_result(text);
+  if (std::isnan(rules.komi)) throw Error("it states no komi; give --komi for such games");
+
+  std::span<const Game::Step> steps = game.steps();
+  GameRecord record{.size = game.position().size(),
+                    .handicap = take_handicap(steps),
+                    .black_lead = result.black_lead,
+                    .has_values = false};
+  record.rules = as_plain_area(rules, static_cast<int>(record.handicap.size()));
+  const Position end = add_sgf_moves(record, steps);
+  if (record.turns.empty()) throw Error("it has no moves");
+  // People leave dead stones on the board, and then the last position does not show the owners.
+  record.is_counted = result.has_margin && rules.scoring == Scoring::kArea &&
+                      black_lead(final_ownership(end), record.rules) == result.black_lead;
+  return record;
+}
+
+}  // namespace
+
+void read_sgf_games(std::string_view text, const AssumedRules& assumed, const GameSink& sink) {
+  for_each_sgf_game(narrow_utf16(text), [&](std::string_view game) {
+    GameRecord record;
+    try {
+      record = record_of_sgf(game, assumed);
+    } catch (const Error& error) {
+      return sink.skip(error.what());
+    }
+    sink.take(std::move(record));
+  });
+}
+
+std::string write_sgf_game(const GameRecord& record) {
+  Game game(record.size, record.rules);
+  std::vector<Game::Stone> stones;
+  stones.reserve(record.handicap.size());
+  for (const Point point : record.handicap) stones.push_back({Color::kBlack, point});
+  if (!stones.empty()) game.set_up(stones, Color::kWhite);
+  for (const GameRecord::Turn& turn : record.turns) game.play(game.position().to_move(), turn.move);
+  if (!record.has_last_move) game.undo();
+
+  std::string result = format_result(record.black_lead);
+  if (!record.is_counted && record.black_lead != 0) result = record.black_lead > 0 ? "B+" : "W+";
+  return write_sgf(game, {.result = result});
+}
+
+}  // namespace kiai

@@ -1,0 +1,25 @@
+// SGF as training data: each move is its position's whole policy, and RE is the result.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "data/game_sink.h"
+
+namespace kiai {
+
+// What a file leaves unsaid.
+struct AssumedRules {
+  Rules rules;
+  // A wrong komi would teach wrong values, so an SGF game without one is skipped unless this is
+  // set.
+  bool has_komi = false;
+};
+
+// The main line of each game in `text`.
+void read_sgf_games(std::string_view text, const AssumedRules& assumed, const GameSink& sink);
+
+// The moves, the rules and the result. Throws if a move is on an occupied point.
+std::string write_sgf_game(const GameRecord& record);
+
+}  // namespace kiai
