@@ -1,0 +1,141 @@
+#include "train/experiment_trial.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/sha256.h"
+#include "train/resume.h"
+
+namespace kiai {
+namespace {
+
+constexpr const char* kTrialFormat = "kiai-trial";
+constexpr int kTrialVersion = 1;
+constexpr std::uintmax_t kMaxTrialBytes = 4 << 20;
+
+// Safe on any file system. The hash keeps apart names that differ only in case or punctuation.
+std::string variant_folder(std::string_view name) {
+  constexpr std::size_t kMostLetters = 40;
+  std::string letters;
+  for (const char c : to_lower(name.substr(0, kMostLetters)) + ' ') {
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) {
+      letters += c;
+    } else if (!letters.empty() && letters.back() != '-') {
+      letters += '-';
+    }
+  }
+  return letters + to_hex(sha256(name)).substr(0, 8);
+}
+
+// A run that was stopped during its last rating match still has a goal. Training it again would
+// give it all its minutes anew.
+bool has_had_its_due(const RunState& run, std::int64_t steps) {
+  return run.seconds >= run.goal_seconds || (steps > 0 && run.steps >= steps);
+}
+
+}  // namespace
+
+Trial::Trial(const Path& directory, const ExperimentPlan& plan, int variant, std::int64_t seed)
+    : variant_(variant),
+      name_(plan.variants[variant].name),
+      seed_(seed),
+      settings_(plan.settings_for(plan.variants[variant], seed)),
+      run_path_(directory / "variants" / variant_folder(name_) / fmt::format("seed-{}", seed)) {
+  if (std::filesystem::exists(record_path())) {
+    load();
+  } else if (std::filesystem::exists(run_path_)) {
+    throw Error(fmt::format("{} is missing; restore it, or remove {} to train that run again",
+                            record_path().string(), run_path_.string()));
+  }
+}
+
+std::string Trial::title() const { return fmt::format("{}, seed {}", name_, seed_); }
+
+void Trial::load() {
+  const std::string file = record_path();
+  try {
+    const auto record = nlohmann::json::parse(read_file(file, kMaxTrialBytes));
+    if (record.at("format") != kTrialFormat || record.at("version") != kTrialVersion) {
+      throw Error(fmt::format("{} is no record of a trial in version {}; upgrade kiai", file,
+                              kTrialVersion));
+    }
+    if (record.contains("result")) {
+      const nlohmann::json& result = record.at("result");
+      result_ = {result.at("net_sha256"), result.at("seconds"), result.at("games"),
+                 result.at("steps")};
+    }
+    // Settings that the trainer refused have left nothing behind, and may be corrected.
+    if (!result_ && !std::filesystem::exists(run_path_ / RunDirectory::kCheckpointName)) return;
+    jobs_ = record.at("jobs");
+    require_settings(record.at("settings").get<Settings>());
+  } catch (const nlohmann::json::exception& error) {
+    throw Error(fmt::format("{} is damaged: {}. Restore it, or remove it and {} to train again",
+                            file, error.what(), run_path_.string()));
+  }
+}
+
+void Trial::require_settings(const Settings& stored) const {
+  const auto describe = [](const Settings& settings, const std::string& name) {
+    return settings.contains(name) ? fmt::format("{} = {}", name, settings.at(name))
+                                   : fmt::format("the default {}", name);
+  };
+  for (const Settings* settings : {&stored, &settings_}) {
+    for (const auto& [name, value] : *settings) {
+      if (describe(stored, name) == describe(settings_, name)) continue;
+      throw UsageError(fmt::format(
+          "the variant '{}' was trained with {}, and the file now asks for {}; undo that, give the "
+          "variant a new name, or choose another --out",
+          name_, describe(stored, name), describe(settings_, name)));
+    }
+  }
+}
+
+void Trial::save() const {
+  nlohmann::ordered_json record{{"format", kTrialFormat},
+                                {"version", kTrialVersion},
+                                {"variant", name_},
+                                {"settings", settings_},
+                                {"jobs", jobs_}};
+  if (result_) {
+    record["result"] = {{"net_sha256", result_->net_sha256},
+                        {"seconds", result_->seconds},
+                        {"games", result_->games},
+                        {"steps", result_->steps}};
+  }
+  write_file_atomically(record_path(), record.dump(2) + '\n');
+}
+
+void Trial::begin(int jobs) {
+  jobs_ = jobs;
+  make_directory(run_path_.parent_path());
+  save();
+}
+
+bool Trial::collect() {
+  if (result_) return true;
+  const Path checkpoint_path = run_path_ / RunDirectory::kCheckpointName;
+  if (!std::filesystem::exists(checkpoint_path) ||
+      !has_had_its_due(read_checkpoint(checkpoint_path).run, Recipe::from(settings_).steps)) {
+    return false;
+  }
+  RunDirectory directory(run_path_);
+  const Checkpoint last = recover_checkpoint(directory).value();
+  write_file_atomically(net_path(), last.net_file);
+  result_ = {to_hex(sha256(last.net_file)), last.run.seconds, last.run.games, last.run.steps};
+  save();
+  return true;
+}
+
+std::vector<Trial> open_trials(const Path& directory, const ExperimentPlan& plan) {
+  std::vector<Trial> trials;
+  for (const std::int64_t seed : plan.seeds) {
+    for (int variant = 0; variant < std::ssize(plan.variants); ++variant) {
+      trials.emplace_back(directory, plan, variant, seed);
+    }
+  }
+  return trials;
+}
+
+}  // namespace kiai
