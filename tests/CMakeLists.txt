@@ -38,7 +38,7 @@ kiai_tests(train kiai_train unit-threaded)
 kiai_tests(clients kiai_cli system)
 add_dependencies(clients_tests kiai)
 
-kiai_tests(fuzz kiai_engine unit)
+kiai_tests(fuzz kiai_train unit)
 
 if(KIAI_CUDA AND KIAI_CUDA_INCLUDE_DIR)
   # A libcuda.so.1 that runs the kernels' own source on the CPU.
@@ -67,7 +67,7 @@ if(KIAI_FUZZER)
   add_executable(fuzzer fuzz/main/libfuzzer.cc fuzz/targets.cc)
   set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_include_directories(fuzzer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(fuzzer PRIVATE kiai_engine -fsanitize=fuzzer)
+  target_link_libraries(fuzzer PRIVATE kiai_train -fsanitize=fuzzer)
 endif()
 
 # kiai_script_test(NAME NEEDED COMMAND...) runs the command, or skips without the path NEEDED.

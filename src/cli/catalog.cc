@@ -16,6 +16,8 @@ constexpr auto kCatalog = std::to_array<CommandEntry>({
      make_benchmark_command},
     {"", "genconfig", "Write a config file in KataGo's format", make_genconfig_command},
     {"", "match", "Play two nets or GTP engines against each other", make_match_command},
+    {"", "experiment", "Train variants of a recipe at equal cost, and rate them in one pool",
+     make_experiment_command},
     {"time", "fit", "Fit a time predictor to visit logs, and print it", make_time_fit_command},
     {"bench", "net", "Time a net, and measure its error against the reference back end",
      make_bench_net_command},
@@ -25,6 +27,11 @@ constexpr auto kCatalog = std::to_array<CommandEntry>({
     {"bench", "train", "Time training steps", make_bench_train_command},
     {"net", "info", "Describe a net of any format", make_net_info_command},
     {"net", "convert", "Write any net in the format of kiai", make_net_convert_command},
+    {"data", "import", "Turn SGF games and Leela Zero training data into chunks",
+     make_data_import_command},
+    {"data", "export", "Write chunks as SGF or as Leela Zero training data",
+     make_data_export_command},
+    {"data", "play", "Write the self-play games of any net as chunks", make_data_play_command},
     {"", "doctor", "Show which devices work, and why the others do not", make_doctor_command},
 });
 
@@ -56,6 +63,7 @@ std::span<const CommandEntry> command_catalog() { return kCatalog; }
 
 std::string_view group_summary(std::string_view group) {
   if (group == "net") return "Describe and convert nets";
+  if (group == "data") return "Import, export and make games to train on";
   return group == "time" ? "Fit the time predictor" : "Measure speed and accuracy";
 }
 

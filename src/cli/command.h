@@ -32,6 +32,7 @@ std::unique_ptr<Command> make_analysis_command();
 std::unique_ptr<Command> make_benchmark_command();
 std::unique_ptr<Command> make_genconfig_command();
 std::unique_ptr<Command> make_match_command();
+std::unique_ptr<Command> make_experiment_command();
 std::unique_ptr<Command> make_time_fit_command();
 std::unique_ptr<Command> make_bench_net_command();
 std::unique_ptr<Command> make_bench_sweep_command();
@@ -40,6 +41,9 @@ std::unique_ptr<Command> make_bench_selfplay_command();
 std::unique_ptr<Command> make_bench_train_command();
 std::unique_ptr<Command> make_net_info_command();
 std::unique_ptr<Command> make_net_convert_command();
+std::unique_ptr<Command> make_data_import_command();
+std::unique_ptr<Command> make_data_export_command();
+std::unique_ptr<Command> make_data_play_command();
 std::unique_ptr<Command> make_doctor_command();
 
 }  // namespace kiai

@@ -7,12 +7,17 @@
 #include "backend/reference/reference_backend.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "data/leela_games.h"
+#include "data/rows.h"
+#include "data/sample_games.h"
+#include "data/sgf_games.h"
 #include "engine/gtp_server.h"
 #include "engine/json_request.h"
 #include "go/sgf_reader.h"
 #include "go/sgf_writer.h"
 #include "support/fake_backend.h"
 #include "support/foreign_nets.h"
+#include "train/experiment_plan.h"
 
 namespace kiai::test {
 namespace {
@@ -117,13 +122,62 @@ std::vector<std::string> net_seeds() {
           encode_net(decode_net(transformer))};
 }
 
+// A game that is imported must survive being stored, and be fit to train on.
+void require_trainable(const GameRecord& game) {
+  try {
+    if (decode_chunk(encode_chunk({.games = {game}})).games.at(0) != game) throw Error("changed");
+    Rows{.size = game.size}.append(game);
+  } catch (const Error& error) {
+    throw std::logic_error(error.what());
+  }
+}
+
+bool feed_games(std::string_view bytes) {
+  bool has_skipped = false;
+  const GameSink sink{require_trainable, [&](std::string_view /*cause*/) { has_skipped = true; }};
+  try {
+    if (is_leela_data(bytes)) {
+      read_leela_games(bytes, {}, sink);
+    } else {
+      read_sgf_games(bytes, {}, sink);
+    }
+  } catch (const Error&) {
+    return false;
+  }
+  return !has_skipped;
+}
+
+std::vector<std::string> games_seeds() {
+  return {write_leela_game(sample_game()) + write_leela_game(sample_game(9)),
+          "(;SZ[5]KM[0.5]RU[Chinese]RE[W+R]AB[aa][bb];W[cc](;B[]C[a\\]b])(;B[dd]))\n"
+          "(;CA[Shift_JIS]SZ[3]KM[7]RE[B+2]PB[\x83\x5C];B[bb];W[];B[])"};
+}
+
+bool feed_experiment(std::string_view bytes) {
+  try {
+    ExperimentPlan::parse(bytes);
+  } catch (const UsageError&) {
+    return false;
+  }
+  return true;
+}
+
+std::vector<std::string> experiment_seeds() {
+  return {
+      "version = 1\nseeds = [1, 2]\n[base]\nsize = '5x7'\nsteps = 1e3\n[variants.plain]\n"
+      "[variants.'no decay']\nweight_decay = 0\n[rating]\ngames = 8\nanchors = ['builtin']\n"};
+}
+
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 4> kTargets{{{"sgf", feed_sgf, sgf_seeds},
-                                                       {"gtp", feed_gtp, gtp_seeds},
-                                                       {"json", feed_json, json_seeds},
-                                                       {"net", feed_net, net_seeds}}};
+  static constexpr std::array<FuzzTarget, 6> kTargets{
+      {{"sgf", feed_sgf, sgf_seeds},
+       {"gtp", feed_gtp, gtp_seeds},
+       {"json", feed_json, json_seeds},
+       {"net", feed_net, net_seeds},
+       {"games", feed_games, games_seeds},
+       {"experiment", feed_experiment, experiment_seeds}}};
   return kTargets;
 }
 

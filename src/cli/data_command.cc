@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include "base/log.h"
+#include "base/system.h"
+#include "cli/command.h"
+#include "data/exchange.h"
+#include "data/leela_games.h"
+
+namespace kiai {
+namespace {
+
+void report_exchange(const ExchangeTotals& totals, const std::string& folder, bool as_json) {
+  end_progress();
+  if (as_json) {
+    fmt::print(R"({{"games":{},"positions":{},"skipped_games":{},"damaged_files":{}}})"
+               "\n",
+               totals.games, totals.positions, totals.skipped_games, totals.damaged_files);
+  } else {
+    fmt::print("Wrote {} games with {} positions to {}. Skipped games: {}. Damaged files: {}.\n",
+               totals.games, totals.positions, folder, totals.skipped_games, totals.damaged_files);
+  }
+  if (interrupted()) throw Error("interrupted before the last file");
+  if (totals.games == 0) throw Error("there was no game that could be used");
+}
+
+class DataImportCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    const auto add_path = [this](std::string_view text) {
+      return !paths_.emplace_back(text).empty();
+    };
+    options.add({"PATHS...", Option::Kind::kArgument, "a file or a folder",
+                 "The files and folders to read, and last the folder to write chunks to", add_path,
+                 [] { return std::string(); }});
+    declare_rules(options, rules_);
+    options.add_flag("json", json_, "Print the counts as JSON");
+  }
+
+  void run(const Invocation& invocation) override {
+    if (paths_.size() < 2) {
+      throw UsageError("name the folder to write to as well, as in: kiai data import games/ data/");
+    }
+    const Path folder = paths_.back();
+    paths_.pop_back();
+    catch_interrupts();
+    report_exchange(import_games(paths_, folder, {rules_, invocation.given.contains("komi")}),
+                    folder, json_);
+  }
+
+ private:
+  std::vector<Path> paths_;
+  Rules rules_{.komi = kLeelaKomi};
+  bool json_ = false;
+};
+
+class DataExportCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.add_argument("SOURCE", source_, "A run directory, a folder of chunks, or one chunk");
+    options.add_argument("DIR", folder_, "The folder to write to, beside what is there");
+    options.add_choice("format", format_, {"sgf", "leela"},
+                       "SGF games, or Leela Zero's training data");
+    options.add_flag("json", json_, "Print the counts as JSON");
+  }
+
+  void run(const Invocation& /*invocation*/) override {
+    catch_interrupts();
+    report_exchange(export_games(source_, folder_, format_), folder_, json_);
+  }
+
+ private:
+  std::string source_;
+  std::string folder_;
+  GameFormat format_ = GameFormat::kSgf;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_data_import_command() {
+  return std::make_unique<DataImportCommand>();
+}
+
+std::unique_ptr<Command> make_data_export_command() {
+  return std::make_unique<DataExportCommand>();
+}
+
+}  // namespace kiai
