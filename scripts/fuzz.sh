@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: fuzz.sh SECONDS [TARGET...]. Runs each libFuzzer target (sgf, gtp, json, net) that long
+# Usage: fuzz.sh SECONDS [TARGET...]. Runs each libFuzzer target (by default all of them) that long
 # under ASan and UBSan. Corpora, logs and failing inputs stay in build-fuzz/.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
@@ -7,7 +7,7 @@ source "$(dirname "$0")/setup.sh"
 
 seconds=${1:?usage: fuzz.sh SECONDS [TARGET...]}
 shift
-(($# > 0)) || set -- sgf gtp json net
+(($# > 0)) || set -- sgf gtp json net games experiment
 
 install_packages clang-19 libclang-rt-19-dev
 require_programs clang++-19

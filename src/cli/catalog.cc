@@ -25,6 +25,8 @@ constexpr auto kCatalog = std::to_array<CommandEntry>({
     {"bench", "search", "Time one search", make_bench_search_command},
     {"bench", "selfplay", "Time self-play, from first move to disk", make_bench_selfplay_command},
     {"bench", "train", "Time training steps", make_bench_train_command},
+    {"bench", "replay", "Time a step with 5 and 5,000 groups, and with a small and a large memory",
+     make_bench_replay_command},
     {"net", "info", "Describe a net of any format", make_net_info_command},
     {"net", "convert", "Write any net in the format of kiai", make_net_convert_command},
     {"data", "import", "Turn SGF games and Leela Zero training data into chunks",

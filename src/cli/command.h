@@ -39,6 +39,7 @@ std::unique_ptr<Command> make_bench_sweep_command();
 std::unique_ptr<Command> make_bench_search_command();
 std::unique_ptr<Command> make_bench_selfplay_command();
 std::unique_ptr<Command> make_bench_train_command();
+std::unique_ptr<Command> make_bench_replay_command();
 std::unique_ptr<Command> make_net_info_command();
 std::unique_ptr<Command> make_net_convert_command();
 std::unique_ptr<Command> make_data_import_command();

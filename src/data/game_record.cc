@@ -100,7 +100,7 @@ GameRecord read_record(ByteReader& reader, int version) {
   record.seed = reader.read<std::uint64_t>();
   record.black_lead = reader.read<float>();
   require(record.size.is_valid() && record.rules.ko <= KoRule::kSituational &&
-          std::isfinite(record.rules.komi));
+          std::isfinite(record.rules.komi) && std::isfinite(record.black_lead));
   const auto is_on_board = [&](Move move) { return move < record.size.area() || move == kPass; };
   bool is_exact = false;
   if (version >= 2) {

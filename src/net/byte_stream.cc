@@ -30,8 +30,8 @@ class Inflater {
     const std::size_t count = buffer.size() - state_.avail_out;
     inflated_ += count;
     if (inflated_ > kFreeBytes + kMaxExpansion * packed_.position()) {
-      throw Error(
-          fmt::format("its gzip data expands over {} times, which no net does", kMaxExpansion));
+      throw Error(fmt::format("its gzip data expands over {} times, which real data never does",
+                              kMaxExpansion));
     }
     return count;
   }

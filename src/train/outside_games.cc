@@ -4,25 +4,10 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "data/chunk_folder.h"
 #include "go/notation.h"
 
 namespace kiai {
-
-std::vector<Path> outside_chunks(const Path& folder) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  const Path chunks = fs::is_directory(folder / "chunks", error) ? folder / "chunks" : folder;
-  std::vector<Path> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(chunks, error)) {
-    if (entry.is_regular_file() && entry.path().extension() == ".zst") files.push_back(entry);
-  }
-  if (files.empty()) {
-    throw UsageError(fmt::format(
-        "{} is no folder with chunks of games; `kiai data import` makes one", folder.string()));
-  }
-  std::ranges::sort(files);
-  return files;
-}
 
 void expand_outside_games(const ReplayParams& params, std::span<const BoardSize> sizes,
                           Expander expander, const IntakeSink& sink) {
@@ -30,7 +15,7 @@ void expand_outside_games(const ReplayParams& params, std::span<const BoardSize>
   std::size_t left_out = 0;
   for (const Path& folder : params.outside_folders()) {
     ++expander.source;
-    for (const Path& file : outside_chunks(folder)) {
+    for (const Path& file : list_chunk_files(folder)) {
       try {
         Chunk chunk = decode_chunk(read_file(file, kMaxChunkBytes));
         left_out += std::erase_if(chunk.games, [&](const GameRecord& game) {

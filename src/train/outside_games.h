@@ -5,9 +5,6 @@
 
 namespace kiai {
 
-// The chunk files of a folder, or of a run. Throws if there are none.
-std::vector<Path> outside_chunks(const Path& folder);
-
 // Hands over the rows of the games on these boards, and says how many there were. Throws with the
 // file's name if one is damaged, and if no game is of use.
 void expand_outside_games(const ReplayParams& params, std::span<const BoardSize> sizes,

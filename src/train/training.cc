@@ -6,9 +6,9 @@
 #include "base/log.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "data/chunk_folder.h"
 #include "go/notation.h"
 #include "train/advice.h"
-#include "train/outside_games.h"
 #include "train/resume.h"
 #include "train/training_loop.h"
 
@@ -20,7 +20,8 @@ Settings checked(Settings settings) {
   if (settings.contains("outside"))
     settings["outside"] = Recipe::from(settings).replay.absolute_outside();
   for (const auto& [name, value] : settings) toml_string(value);
-  for (const Path& folder : Recipe::from(settings).replay.outside_folders()) outside_chunks(folder);
+  for (const Path& folder : Recipe::from(settings).replay.outside_folders())
+    list_chunk_files(folder);
   return settings;
 }
 

@@ -45,6 +45,12 @@ TEST(GameRecord, RefusesPointsOffItsBoard) {
   EXPECT_THROW(round_trip(game), Error);
 }
 
+TEST(GameRecord, RefusesAResultThatIsNoNumber) {
+  GameRecord game = sample_game();
+  game.black_lead = std::nanf("");
+  EXPECT_THROW(round_trip(game), Error);
+}
+
 TEST(GameRecord, RefusesRulesThatItCannotHold) {
   GameRecord game = sample_game();
   game.rules.scoring = Scoring::kTerritory;

@@ -210,7 +210,7 @@ TEST_F(Training, RefusesOutsideGamesThatAreMissingDamagedOrOnAnotherBoard) {
   const auto expect_error = [&](const Settings& settings, const char* message) {
     EXPECT_THAT([&] { train_with(settings); }, ThrowsMessage<Error>(HasSubstr(message)));
   };
-  expect_error({{"outside", teacher / "nowhere"}}, "is no folder with chunks");
+  expect_error({{"outside", teacher / "nowhere"}}, "name a run, or a folder");
   expect_error({{"outside-share", "0.5"}}, "name their folder");
   EXPECT_FALSE(std::filesystem::exists(path));
   expect_error({{"outside", teacher}, {"size", "4"}}, "no training row on 4x4");
