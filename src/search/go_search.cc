@@ -108,6 +108,10 @@ void BatchEvaluator::ownership(int ticket, std::span<float> by_point) const {
 GoSearch::GoSearch(const Position& position, const SearchParams& params)
     : Search(GoGame{position}, scaled_to(position.size(), params)) {}
 
+void GoSearch::set_params(const SearchParams& params) {
+  Search::set_params(scaled_to(position().size(), params));
+}
+
 void GoSearch::begin_turn(int visits, std::uint64_t seed, const Ownership& pass_alive) {
   const PointSet pointless = pointless_moves(position(), pass_alive);
   MoveBuffer excluded;

@@ -59,6 +59,8 @@ class GoSearch : public Search<GoGame> {
 
   const Position& position() const { return game().position; }
 
+  void set_params(const SearchParams& params);
+
   // Begins a search that leaves out moves inside settled territory. `pass_alive` is
   // pass_alive_area(position()).
   void begin_turn(int visits, std::uint64_t seed, const Ownership& pass_alive);

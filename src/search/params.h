@@ -19,6 +19,7 @@ enum class RootRule : std::uint8_t {
 struct SearchParams {
   RootRule root = RootRule::kPuct;
   float cpuct = 1.1F;
+  float root_cpuct = 0;  // 0 for the same as `cpuct`.
   float cpuct_growth = 0;
   float cpuct_spread = 0;
   float fpu_reduction = 0.2F;
@@ -34,6 +35,11 @@ struct SearchParams {
   int gumbel_candidates = 16;
   float gumbel_value_scale = 1;
   float gumbel_temperature = 1;
+  float root_noise = 0;
+  float noise_concentration = 10.83F;
+  bool shaped_noise = false;
+  float forced_playouts = 0;
+  bool target_pruning = true;
 
   // Not options: the caller knows these.
   float score_scale = 9;      // A lead this far from the expected one earns about half the weight.
@@ -46,9 +52,21 @@ struct SearchParams {
   // For play and analysis.
   static SearchParams for_strength();
 
+  // What divides the policy logits at the kind of root in use.
+  float& policy_temperature() {
+    return root == RootRule::kGumbel ? gumbel_temperature : root_temperature;
+  }
+  float policy_temperature() const {
+    return root == RootRule::kGumbel ? gumbel_temperature : root_temperature;
+  }
+  // The same search with none of the exploring that is only good for training.
+  SearchParams without_exploration() const;
+
   void declare(Options& options);
-  // All but the choice of root and what belongs to a Gumbel one.
+  // All but the choice of root, what belongs to a Gumbel one, and exploring for training.
   void declare_puct(Options& options);
+  // Throws for a setting that the chosen root would ignore.
+  void check() const;
 };
 
 // What the search maximises: the value, plus bounded rewards for beating the expected score and for

@@ -9,12 +9,12 @@ namespace {
 
 // Multiplies a move's prior over its weight. It grows slowly with the search, and where results
 // differ widely.
-float exploration_rate(const Tally& tally, float weight, const SearchParams& params) {
+float exploration_rate(NodeId id, const Tally& tally, float weight, const SearchParams& params) {
   constexpr float kGrowthBase = 500;
   constexpr float kUsualSpread = 0.4F;
   constexpr float kUsualSpreadWeight = 2;
 
-  float cpuct = params.cpuct;
+  float cpuct = params.root_cpuct > 0 && id == Tree::kRoot ? params.root_cpuct : params.cpuct;
   if (params.cpuct_growth > 0) cpuct += params.cpuct_growth * std::log(1 + weight / kGrowthBase);
   if (params.cpuct_spread > 0) {
     const float variance =
@@ -52,7 +52,7 @@ class Outlook {
       tried_prior += link.prior;
     });
     untried_ = untried_utility(tree, id, tried_prior, params, utility);
-    exploration_ = exploration_rate(tree.node(id).tally, total_weight, params);
+    exploration_ = exploration_rate(id, tree.node(id).tally, total_weight, params);
   }
 
   float usual_weight() const { return usual_weight_; }
@@ -108,6 +108,11 @@ LinkId select_by_puct(Tree& tree, NodeId id, const SearchParams& params, const U
     }
   });
   return best != kNone ? best : tree.try_next_move(id);
+}
+
+float root_exploration(const Tree& tree, const SearchParams& params, const Utility& utility) {
+  const Outlook outlook(tree, Tree::kRoot, params, utility);
+  return outlook.exploration() / outlook.usual_weight();
 }
 
 LinkId BatchSelector::select(Tree& tree, NodeId id, const SearchParams& params,

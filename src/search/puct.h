@@ -13,7 +13,10 @@ namespace kiai {
 LinkId select_by_puct(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility,
                       Random& random);
 
-// The same for the simulations of one batch, most of which cross the same few nodes with many
+// What multiplies prior / (1 + visits) in the scores of a prepared root's moves.
+float root_exploration(const Tree& tree, const SearchParams& params, const Utility& utility);
+
+// Selects for the simulations of one batch, most of which cross the same few nodes with many
 // moves. It reads such a node once, and from then on changes only the score of the move it took.
 class BatchSelector {
  public:

@@ -50,7 +50,7 @@ class Search {
     return look(state_);
   }
 
-  // These five are for between searches.
+  // These are for between searches.
   void reset(const Game& game) {
     game_ = game;
     walker_.flight.clear();
@@ -63,6 +63,8 @@ class Search {
   }
   // Makes the root's moves that ended the game unvisited again.
   void forget_outcomes() { state_.forget_outcomes(); }
+  // Keeps the tree, so `params` should differ only in how the root explores.
+  void set_params(const SearchParams& params) { state_.set_params(params); }
   // Keeps the tree for `game`, which is the same position but for what holds at the root alone.
   void restate(const Game& game, const SearchParams& params) {
     game_ = game;

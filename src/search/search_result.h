@@ -8,8 +8,8 @@ namespace kiai {
 
 // From the view of the root's player. Reuse one to avoid allocating.
 struct SearchResult {
-  std::vector<RootMove> moves;
-  std::vector<float> policy;  // By move: the improved policy, or for PUCT the share of visits.
+  std::vector<RootMove> moves;  // With the priors as searched, and visits after any pruning.
+  std::vector<float> policy;    // By move: the improved policy, or for PUCT the share of visits.
   Action choice = 0;
   float value = 0;  // Expected under `policy`.
   Evaluation raw;   // The net's own opinion of the root.

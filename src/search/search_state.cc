@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "search/back_up.h"
+#include "search/forced_playouts.h"
 #include "search/ranking.h"
 
 namespace kiai {
@@ -38,7 +39,8 @@ void SearchState::advance(Action action) {
   if (child == kNone || tree_.node(child).state != Node::State::kOpen) return clear();
   keep_only(child, 0);
   root_ = Root::kWanted;
-  if (!is_gumbel() && params_.root_temperature != 1) doubt_root();
+  is_root_noised_ = false;
+  root_tempered_by_ = 1;
 }
 
 void SearchState::forget_outcomes() {
@@ -70,6 +72,7 @@ void SearchState::begin(int visits, int playouts, std::uint64_t seed,
   random_ = Random(seed);
   excluded_.assign(excluded.begin(), excluded.end());
   root_ = Root::kWanted;
+  if (is_root_noised_ || root_tempered_by_ != root_temperature()) doubt_root();
   if (!tree_.empty() && !is_root_doubted_) prepare_root();
 }
 
@@ -86,6 +89,8 @@ void SearchState::prepare_root() {
     const int simulations = std::min(most_visits_ - 1, most_playouts_ - playouts_);
     halving_.start(tree_, root_moves_, std::max(simulations, 0), params_, random_);
   }
+  is_root_noised_ = !is_gumbel() && params_.root_noise > 0;
+  if (is_root_noised_) noise_.add_to(tree_, params_, random_);
   tree_.prepare(Tree::kRoot);
   is_root_doubted_ = false;
   root_ = Root::kReady;
@@ -106,6 +111,10 @@ void SearchState::report(SearchResult& result) const {
     result.choice = halving_.choice(tree_, utility_);
     return;
   }
+  if (params_.forced_playouts > 0 && params_.target_pruning) {
+    prune_forced_visits(result.moves, params_.forced_playouts,
+                        root_exploration(tree_, params_, utility_), utility_);
+  }
   choose_by_visits(result, utility_);
   if (params_.lcb_stdevs == 0) return;
   const std::vector<RankedMove> ranked = rank_moves(tree_, params_, utility_);
@@ -124,6 +133,11 @@ LinkId SearchState::next_root_link(int room) {
   }
   // Pruning waits until nothing is out.
   if (leaves_out_ + collisions_out_ > 0 && is_full()) return kNone;
+  if (params_.forced_playouts > 0) [[unlikely]] {
+    if (const LinkId owed = link_owed_a_playout(tree_, params_.forced_playouts); owed != kNone) {
+      return owed;
+    }
+  }
   return select(Tree::kRoot, 0, room);
 }
 
@@ -226,6 +240,7 @@ void SearchState::attach(Flight& flight, const Flight::Leaf& leaf) {
     const bool knows_errors = leaf.opinion.value_error >= 0;
     certain_weight_ = knows_errors ? weight_of_opinion({{}, 0, 0}, params_, utility) : 1;
     tree_.set_moves(Tree::kRoot, leaf.moves.of(flight.edges));
+    root_tempered_by_ = root_temperature();
     return prepare_root();
   }
 

@@ -9,6 +9,7 @@
 #include "search/flight.h"
 #include "search/gumbel.h"
 #include "search/puct.h"
+#include "search/root_noise.h"
 #include "search/search_result.h"
 
 namespace kiai {
@@ -29,7 +30,7 @@ class SearchState {
   const SearchParams& params() const { return params_; }
   const Tree& tree() const { return tree_; }
   float temperature_of(const Flight::Leaf& leaf) const {
-    return leaf.path.size() > 0 || is_gumbel() ? 1 : params_.root_temperature;
+    return leaf.path.size() > 0 ? 1 : root_temperature();
   }
   // These two need is_root_ready().
   const Utility& utility() const { return utility_; }
@@ -68,6 +69,7 @@ class SearchState {
   enum class Root : std::uint8_t { kWanted, kAwaited, kReady };
 
   bool is_gumbel() const { return params_.root == RootRule::kGumbel; }
+  float root_temperature() const { return is_gumbel() ? 1 : params_.root_temperature; }
   bool is_full() const;
   Utility utility_at(std::size_t depth) const { return depth % 2 == 0 ? utility_ : -utility_; }
 
@@ -88,6 +90,9 @@ class SearchState {
   alignas(64) Tree tree_;
   Tree spare_;
   bool is_root_doubted_ = false;
+  // What has been done to the root's priors. Only evaluating it again undoes that.
+  bool is_root_noised_ = false;
+  float root_tempered_by_ = 1;
   float certain_weight_ = 1;  // Of a finished game.
 
   Root root_ = Root::kWanted;
@@ -102,6 +107,7 @@ class SearchState {
   BatchSelector selector_;
   SequentialHalving halving_;
   std::vector<RootMove> root_moves_;
+  RootNoise noise_;
 };
 
 }  // namespace kiai
