@@ -33,7 +33,8 @@ class BenchSelfPlayCommand final : public BenchCommand {
     const SelfPlayer player{Model::load(*backend, net).net, sha256(encode_net(net)), simulations_,
                             net.codec};
     params_.size = size();
-    SelfPlayLayout layout = SelfPlayLayout::suited_to(backend->info(), size(), threads());
+    SelfPlayLayout layout =
+        SelfPlayLayout::suited_to(backend->info(), params_.largest_size(), threads());
     if (batch_ > 0) layout.batch = batch_;
     if (games_per_batch_ > 0) layout.games_per_lane = games_per_batch_;
 
@@ -59,7 +60,7 @@ class BenchSelfPlayCommand final : public BenchCommand {
     std::int64_t bytes = 0;
     for (const ChunkEntry& chunk : directory.chunks()) bytes += chunk.bytes;
     report("simulations", simulations_);
-    report("games_in_flight", layout.games_in_flight());
+    report("games_in_flight", layout.games_in_flight() * std::ssize(params_.sizes()));
     report("seconds", elapsed);
     report("games", directory.totals().games);
     report("moves", moves);

@@ -50,6 +50,25 @@ void declare_time_control(Options& options, TimeControl& control) {
        [&control] { return format_time_control(control); }});
 }
 
+void declare_style(Options& options, NetPlayer& player) {
+  player.search.declare(options);
+  player.temperature.declare(options);
+}
+
+// `changes` is words of the form NAME=VALUE.
+NetPlayer restyled(NetPlayer player, std::string_view changes) {
+  Options options;
+  declare_style(options, player);
+  for (const std::string_view change : split_words(changes)) {
+    const std::size_t equals = change.find('=');
+    if (equals == std::string_view::npos) {
+      throw UsageError(fmt::format("set-b cannot hold '{}'; give NAME=VALUE", change));
+    }
+    options.set(change.substr(0, equals), change.substr(equals + 1));
+  }
+  return player;
+}
+
 bool is_engine_name(const std::string& name) { return name.starts_with(kGtpPrefix); }
 
 class MatchCommand : public Command {
@@ -65,7 +84,7 @@ class MatchCommand : public Command {
     options.add("threads", threads_, {0, 1024}, "Threads that play games; 0 for one a core");
     options.add("timeout", timeout_seconds_, {0.1, 86'400},
                 "Seconds that a GTP engine may take over one reply");
-    search_.declare(options);
+    declare_style(options, style_);
     backend_config_.declare(options);
     backend_config_.declare_precision(options);
   }
@@ -73,9 +92,12 @@ class MatchCommand : public Command {
   void run(const Invocation& /*invocation*/) override {
     require_consistent(config_.rules);
     load_nets();
-    const Player first = make_player(report_.first_name, visits_);
-    const Player second =
-        make_player(report_.second_name, second_visits_ > 0 ? second_visits_ : visits_);
+    if (!second_changes_.empty() && is_engine_name(report_.second_name)) {
+      throw UsageError("set-b changes only a net; give an engine its settings in its command");
+    }
+    const Player first = make_player(report_.first_name, style_, visits_);
+    const Player second = make_player(report_.second_name, restyled(style_, second_changes_),
+                                      second_visits_ > 0 ? second_visits_ : visits_);
     if (!results_path_.empty()) results_.emplace(results_path_);
     choose_seed();
     choose_openings();
@@ -106,11 +128,13 @@ class MatchCommand : public Command {
     declare_ruleset(options, config_.rules);
     options.add("visits", visits_, {1, kMaxVisits}, "A net's visits a move");
     options.add("visits-b", second_visits_, {0, kMaxVisits}, "B's visits; 0 for the same as A's");
+    options.add_text("set-b", second_changes_, "'NAME=VALUE ...'",
+                     "Options of the search and of move temperature in which B differs from A");
     options.add_text(
         "openings", openings_, "a net or a folder of SGF files",
         "Start each pair of games from an opening that the net finds even, or from a file");
     options.add("opening-moves", opening_moves_, {0, kMaxArea},
-                "Moves in an opening; 0 for half the board's side");
+                "Moves in an opening; 0 for half the board's side, or all of a short file");
     options.add("opening-margin", opening_margin_, {0.01F, 0.5F},
                 "How far from one half the net's win rate may be after an opening");
     declare_time_control(options, config_.time_control);
@@ -134,13 +158,14 @@ class MatchCommand : public Command {
     }
   }
 
-  Player make_player(const std::string& name, int visits) const {
+  Player make_player(const std::string& name, const NetPlayer& style, int visits) const {
     if (is_engine_name(name)) return GtpPlayer{name.substr(kGtpPrefix.size()), timeout_seconds_};
     if (config_.time_control.kind != TimeControl::Kind::kNone) {
       throw UsageError(fmt::format(
           "a net plays by visits; for a clock, give it as 'gtp:kiai gtp --net {}'", name));
     }
-    return NetPlayer{models_.at(name), search_, visits};
+    style.search.check();
+    return NetPlayer{models_.at(name), style.search, visits, style.temperature};
   }
 
   void choose_seed() {
@@ -154,14 +179,13 @@ class MatchCommand : public Command {
 
   void choose_openings() {
     if (openings_.empty()) return;
-    const int moves =
-        opening_moves_ > 0 ? opening_moves_ : (config_.size.width + config_.size.height) / 4;
     if (models_.contains(openings_)) {
+      const int moves = opening_moves_ > 0 ? opening_moves_ : usual_opening(config_.size);
       sampled_.emplace(models_.at(openings_), config_, moves, opening_margin_);
       config_.opening = [this](int pair) { return sampled_->at(pair); };
       return;
     }
-    const std::vector<Opening> openings = read_openings(openings_, config_, moves);
+    const std::vector<Opening> openings = read_openings(openings_, config_, opening_moves_);
     terms_["the openings' SHA-256"] = to_hex(sha256(fmt::format("{}", openings)));
     config_.opening = [openings](int pair) { return openings[pair % openings.size()]; };
   }
@@ -170,7 +194,7 @@ class MatchCommand : public Command {
     Options terms;
     declare_terms(terms);
     if (!is_engine_name(report_.first_name) || !is_engine_name(report_.second_name)) {
-      search_.declare(terms);
+      declare_style(terms, style_);
     }
     for (const Option& term : terms.all()) terms_[term.name] = term.show();
     // A training run replaces the net behind a name such as latest.safetensors.
@@ -200,7 +224,8 @@ class MatchCommand : public Command {
   }
 
   MatchConfig config_;
-  SearchParams search_;
+  NetPlayer style_;  // How nets search and choose; it has no net itself.
+  std::string second_changes_;
   BackendConfig backend_config_;
   int visits_ = NetPlayer().visits;
   int second_visits_ = 0;

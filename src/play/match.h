@@ -11,6 +11,7 @@
 #include "backend/model.h"
 #include "go/game.h"
 #include "play/elo.h"
+#include "play/move_temperature.h"
 #include "search/params.h"
 #include "search/time_control.h"
 
@@ -20,6 +21,7 @@ struct NetPlayer {
   Model model;
   SearchParams search;
   int visits = 200;
+  MoveTemperature temperature;
 };
 
 struct GtpPlayer {

@@ -19,6 +19,15 @@ namespace {
 constexpr int kTriesPerLength = 16;
 constexpr int kMaxOpeningTries = 512;
 
+Game read_first_moves(std::string_view sgf, const MatchConfig& config, int moves) {
+  if (moves > 0) return read_sgf(sgf, config.rules, moves + 1);
+  // A book's openings are even only at their own lengths.
+  const int longest = longest_opening(config.size);
+  Game game = read_sgf(sgf, config.rules, longest + 2);
+  if (std::ssize(game.steps()) <= longest) return game;
+  return read_sgf(sgf, config.rules, usual_opening(config.size) + 1);
+}
+
 Opening opening_of(const Game& game, const MatchConfig& config) {
   if (game.position().size() != config.size) {
     throw Error(fmt::format("it is for {}, and the match is on {}",
@@ -35,8 +44,18 @@ Opening opening_of(const Game& game, const MatchConfig& config) {
     }
     position.play(opening.emplace_back(play->move));
   }
+  if (position.is_over()) throw Error("it ends the game");
   return opening;
 }
+
+// Never a pass, unless nothing else has any weight.
+Move draw_policy_move(std::vector<float> policy, Random& random) {
+  policy.pop_back();
+  for (float& share : policy) share = std::max(share, 0.0F);
+  return std::ranges::max(policy) > 0 ? static_cast<Move>(random.weighted(policy)) : kPass;
+}
+
+}  // namespace
 
 std::uint64_t key_under_symmetry(const Board& board) {
   std::uint64_t lowest = UINT64_MAX;
@@ -51,16 +70,8 @@ std::uint64_t key_under_symmetry(const Board& board) {
   return lowest;
 }
 
-// Never a pass, unless nothing else has any weight.
-Move draw_policy_move(std::vector<float> policy, Random& random) {
-  policy.pop_back();
-  for (float& share : policy) share = std::max(share, 0.0F);
-  return std::ranges::max(policy) > 0 ? static_cast<Move>(random.weighted(policy)) : kPass;
-}
-
-}  // namespace
-
-std::vector<Opening> read_openings(const Path& folder, const MatchConfig& config, int moves) {
+std::vector<Opening> read_openings(const Path& folder, const MatchConfig& config, int moves,
+                                   OtherSizes other_sizes) {
   std::vector<Path> files;
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
@@ -75,11 +86,18 @@ std::vector<Opening> read_openings(const Path& folder, const MatchConfig& config
   for (const Path& file : files) {
     const std::string text = read_file(file, kMaxSgfBytes);
     try {
-      openings.push_back(opening_of(read_sgf(text, config.rules, moves + 1), config));
+      const Game game = read_first_moves(text, config, moves);
+      if (other_sizes == OtherSizes::kSkip && game.position().size() != config.size) continue;
+      openings.push_back(opening_of(game, config));
     } catch (const Error& error) {
       throw Error(
           fmt::format("{} is no opening: {}; correct or remove it", file.string(), error.what()));
     }
+  }
+  if (openings.empty()) {
+    throw Error(
+        fmt::format("{0} holds no opening for {1}; add some with `kiai book {0} --size {1}`",
+                    folder.string(), format_board_size(config.size)));
   }
   Random(config.seed).shuffle(std::span(openings));
   return openings;

@@ -1,4 +1,4 @@
-// Where the games of a match start.
+// Openings from files, and those that a net finds for a match as it goes.
 #pragma once
 
 #include <mutex>
@@ -9,9 +9,19 @@
 
 namespace kiai {
 
-// The first `moves` moves of each SGF file in `folder`, in an order that the seed decides. Throws,
-// naming the file, unless they are legal moves in turn on an empty board of the right size.
-std::vector<Opening> read_openings(const Path& folder, const MatchConfig& config, int moves);
+constexpr int usual_opening(BoardSize size) { return (size.width + size.height) / 4; }
+constexpr int longest_opening(BoardSize size) { return size.area() / 4; }
+
+// Equal for boards with the same stones, as they are or turned or mirrored.
+std::uint64_t key_under_symmetry(const Board& board);
+
+enum class OtherSizes : std::uint8_t { kRefuse, kSkip };
+
+// The first `moves` moves of each SGF file in `folder`, in an order that the seed decides. With 0,
+// a file of up to longest_opening() moves is taken whole, and of others the usual_opening().
+// Throws, naming the file, unless they are legal moves in turn on an empty board.
+std::vector<Opening> read_openings(const Path& folder, const MatchConfig& config, int moves,
+                                   OtherSizes other_sizes = OtherSizes::kRefuse);
 
 // Openings drawn from a net's policy, and kept if the net finds them about even and no earlier one
 // reaches the same stones, even turned or mirrored. Safe from any thread.

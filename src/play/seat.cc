@@ -12,6 +12,7 @@ class NetSeat : public Seat {
       : model_(player.model),
         evaluator_(batch, *model_.codec),
         search_(Position(batch.shape().size, {}), player.search),
+        temperature_(player.temperature),
         visits_(player.visits),
         leaves_(leaves),
         sampled_moves_(config.opening ? 0 : std::max(2, config.size.area() / 40)) {}
@@ -19,7 +20,7 @@ class NetSeat : public Seat {
   void start_game(const Position& empty, std::uint64_t seed) override {
     restart(empty);
     random_ = Random(seed);
-    moves_to_sample_ = sampled_moves_;
+    own_moves_ = 0;
   }
 
   std::optional<Move> think(const Ownership& pass_alive) override {
@@ -34,9 +35,9 @@ class NetSeat : public Seat {
     }
     search_.report(result_);
     // Sampling from the search's policy varies the opening among moves that the net likes.
-    const Move move = moves_to_sample_-- > 0
-                          ? result_.moves[random_.weighted(result_.policy)].action
-                          : result_.choice;
+    const float now =
+        temperature_.at(2 * (own_moves_++ - sampled_moves_), search_.position().size());
+    const Move move = temperature_.choose(result_, now, random_);
     search_.advance(move);
     return move;
   }
@@ -66,11 +67,12 @@ class NetSeat : public Seat {
   BatchEvaluator evaluator_;
   GoSearch search_;
   SearchResult result_;
+  MoveTemperature temperature_;
   int visits_;
   int leaves_;
   int sampled_moves_;
   Random random_{0};
-  int moves_to_sample_ = 0;
+  int own_moves_ = 0;
 };
 
 }  // namespace

@@ -4,44 +4,9 @@
 #include <utility>
 
 #include "base/system.h"
+#include "play/lane.h"
 
 namespace kiai {
-namespace {
-
-// One batch and the games that fill it.
-class Lane {
- public:
-  Lane(Backend& backend, IoShape io, const SelfPlayParams& params, const SelfPlayLayout& layout,
-       std::uint64_t seed)
-      : batch_(backend.make_batch({params.size, io, layout.batch, layout.threads})) {
-    games_.reserve(layout.games_per_lane);
-    for (int i = 0; i < layout.games_per_lane; ++i)
-      games_.emplace_back(params, derive_seed(seed, i));
-  }
-
-  // Collects the batch in flight and submits the next. Returns the size of the one collected.
-  int cycle(const SelfPlayer& player, std::vector<GameRecord>& finished) {
-    batch_->wait();
-    const int evaluated = batch_->size();
-    batch_->clear();
-    // The first game that finds no room goes first next time.
-    const std::size_t first = next_first_;
-    for (std::size_t i = 0; i < games_.size(); ++i) {
-      const std::size_t game = (first + i) % games_.size();
-      if (batch_->room() > 0) next_first_ = game + 1;
-      games_[game].advance(*batch_, player, finished);
-    }
-    batch_->submit(player.net);
-    return evaluated;
-  }
-
- private:
-  std::unique_ptr<Batch> batch_;
-  std::vector<SelfPlayGame> games_;
-  std::size_t next_first_ = 0;
-};
-
-}  // namespace
 
 SelfPlayLayout SelfPlayLayout::suited_to(const BackendInfo& backend, BoardSize size, int threads) {
   // The CPU gains nothing from a batch, and few games in flight keep the data fresh.
@@ -57,7 +22,17 @@ SelfPlay::SelfPlay(Backend& backend, const SelfPlayParams& params, const SelfPla
       params_(params),
       layout_(layout),
       games_(games),
-      player_(std::move(player)) {
+      player_(std::move(player)),
+      resign_threshold_(params.resign) {
+  params.check();
+  const Model model{&backend, player_.net, player_.codec};
+  for (const BoardSize size : params.sizes()) {
+    model.require_size(size);
+    Venue& venue = venues_.emplace_back(Venue{size, &resign_threshold_});
+    if (!params.start.book.is_used()) continue;
+    venue.book = &books_.emplace_back(params.start.book, model, size, params.rules,
+                                      derive_seed(~seed, books_.size()));
+  }
   for (int thread = 0; thread < layout.threads; ++thread) {
     threads_.start([this, seed = derive_seed(seed, thread)](const std::stop_token& stop) {
       work(seed, stop);
@@ -86,12 +61,16 @@ void SelfPlay::stop() {
 void SelfPlay::work(std::uint64_t seed, const std::stop_token& stop) {
   lower_thread_priority();
   std::deque<Lane> lanes;
+  const BatchShape shape{params_.size, player().net->io(), layout_.batch, layout_.threads};
   for (int i = 0; i < layout_.lanes; ++i) {
-    lanes.emplace_back(backend_, player().net->io(), params_, layout_, derive_seed(seed, i));
+    lanes.emplace_back(backend_, params_, venues_, shape, layout_.games_per_lane,
+                       derive_seed(seed, i));
   }
   std::vector<GameRecord> finished;
   while (!stop.stop_requested()) {
     for (Lane& lane : lanes) evaluations_ += lane.cycle(player(), finished);
+    if (finished.empty()) continue;
+    for (OpeningBook& book : books_) book.refresh(player().net);
     for (GameRecord& game : finished) {
       if (!games_.push(std::move(game))) return;
     }

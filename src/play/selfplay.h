@@ -1,9 +1,10 @@
 // Self-play on many threads. Each thread owns its games and drives them in lanes: while one
 // lane's batch is on the device, it walks the trees of the other. Threads share nothing else but
-// the current player and the channel of finished games.
+// the current player, the threshold for resigning, the books and the channel of finished games.
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <mutex>
 
 #include "base/channel.h"
@@ -14,8 +15,8 @@ namespace kiai {
 
 struct SelfPlayLayout {
   int threads = 1;
-  int lanes = 1;  // For each thread.
-  int games_per_lane = 4;
+  int lanes = 1;           // For each thread.
+  int games_per_lane = 4;  // Of each board size.
   int batch = 32;
 
   // With `threads` threads, and the rest to suit the back end.
@@ -27,6 +28,7 @@ struct SelfPlayLayout {
 class SelfPlay {
  public:
   // Starts at once. While `games` is full, play waits. Its threads yield to all others.
+  // Throws for contradictory settings, a book that cannot be read, or a size that the net lacks.
   SelfPlay(Backend& backend, const SelfPlayParams& params, const SelfPlayLayout& layout,
            SelfPlayer player, std::uint64_t seed, Channel<GameRecord>& games);
   // Closes the channel.
@@ -38,6 +40,9 @@ class SelfPlay {
   // Positions that the back end has evaluated. There is no cache in between: the searches of
   // different games rarely meet, and a lookup costs about as much as an evaluation on a GPU.
   std::int64_t evaluations() const { return evaluations_; }
+
+  // Safe from any thread.
+  ResignSummary resignations() const { return resign_threshold_.summary(); }
 
   // Throws if a thread has failed.
   void check() const { threads_.check(); }
@@ -56,6 +61,9 @@ class SelfPlay {
   Channel<GameRecord>& games_;
   mutable std::mutex mutex_;
   SelfPlayer player_;
+  ResignThreshold resign_threshold_;
+  std::deque<OpeningBook> books_;
+  std::vector<Venue> venues_;
   std::atomic<std::int64_t> evaluations_ = 0;
   ThreadGroup threads_;
 };

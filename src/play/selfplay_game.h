@@ -1,28 +1,14 @@
-// One self-play game at a time, as a machine that a worker drives along with many others.
+// One self-play game at a time, as a machine that a worker drives along with many others. It only
+// joins the steps: GameStart, TurnPlanner, the search, MoveTemperature and ResignWatch decide.
 #pragma once
 
 #include <optional>
 
-#include "data/game_record.h"
 #include "net/native_codec.h"
+#include "play/selfplay_params.h"
 #include "search/go_search.h"
 
 namespace kiai {
-
-class Options;
-
-struct SelfPlayParams {
-  BoardSize size;
-  Rules rules;
-  SearchParams search{.root = RootRule::kGumbel, .gumbel_temperature = 1.1F, .gumbel_noise = true};
-  float komi_spread = 1;
-  float opening_share = 0.04F;
-  float sampling_share = 0.1F;
-  int decided_simulations = 8;
-
-  // All but the size.
-  void declare(Options& options);
-};
 
 // The weights and the effort that games are played with. Both may change in mid-game.
 struct SelfPlayer {
@@ -32,34 +18,53 @@ struct SelfPlayer {
   std::shared_ptr<const Codec> codec = native::codec();  // The same for all players of a run.
 };
 
+// What the games on one board size share, across threads. Its parts outlive them.
+struct Venue {
+  BoardSize size;
+  ResignThreshold* resign_threshold = nullptr;
+  OpeningBook* book = nullptr;  // Null for none.
+};
+
 class SelfPlayGame {
  public:
   // Plays game after game, each with a seed drawn from `seed`.
-  SelfPlayGame(const SelfPlayParams& params, std::uint64_t seed);
+  SelfPlayGame(const SelfPlayParams& params, const Venue& venue, std::uint64_t seed);
 
   // Takes the results of the last batch, then plays on until it has put new leaves into `batch` or
   // the batch is full. Games that end are added to `finished`.
   void advance(Batch& batch, const SelfPlayer& player, std::vector<GameRecord>& finished);
 
+  // The games played, with a guess at the part of the one under way. It never falls.
+  double progress() const;
+
  private:
-  void start_game();
-  float draw_komi();
+  void draw_start(const GameRecord& previous);
+  // Puts the start's next question to the net or, if it has none, begins the game.
+  void settle_start(BatchEvaluator& evaluator);
   // False if the game is over.
   bool begin_turn(const SelfPlayer& player);
   void finish_turn();
+  Move choose_move();
+  void score_game();
+  void finish_game(std::vector<GameRecord>& finished);
 
   const SelfPlayParams& params_;
+  Venue venue_;
   Random seeds_;
-  Random random_{0};
+  std::int64_t games_ = 0;
   GoSearch search_;
   SearchResult result_;
+
+  // Of the game under way.
+  Random random_{0};
+  std::optional<GameStart> start_;  // Until it is settled.
+  std::optional<int> question_ticket_;
   GameRecord record_;
-  bool is_searching_ = false;
-  int visits_ = 0;
-  bool is_recorded_ = false;
-  int opening_turns_ = 0;
-  int decided_turns_ = 0;  // In a row, with the same side far ahead.
-  float black_value_ = 0;
+  std::optional<TurnPlanner> planner_;
+  std::optional<ResignWatch> resign_watch_;
+  bool is_from_book_ = false;
+  std::vector<float> surprises_;
+  std::optional<TurnPlan> turn_;  // While it is searched.
 };
 
 }  // namespace kiai

@@ -272,6 +272,27 @@ TEST_F(Match, SampledOpeningsAreEvenDistinctAndSeeded) {
               ThrowsMessage<Error>(HasSubstr("only 0 even openings")));
 }
 
+TEST_F(Match, AShortFileIsAWholeOpeningAndALongOneIsAGame) {
+  const auto length_of = [&](std::string_view sgf) {
+    write_file_atomically(folder.path() / "a.sgf", sgf);
+    return read_openings(folder.path(), config, 0).at(0).size();
+  };
+  EXPECT_EQ(length_of("(;SZ[4];B[aa];W[bb];B[cc];W[dd])"), 4);
+  EXPECT_EQ(length_of("(;SZ[4];B[aa];W[bb];B[cc];W[dd];B[ad])"), 2);
+  EXPECT_THAT([&] { length_of("(;SZ[4];B[];W[])"); },
+              ThrowsMessage<Error>(HasSubstr("it ends the game")));
+}
+
+TEST_F(Match, MoveTemperatureVariesGamesAfterAnOpening) {
+  open_with("B2");
+  net.visits = 1;
+  const Game cold = play(net, net)[0].game;
+  net.temperature.late = 1;
+  EXPECT_NE(play(net, net)[0].game.steps(), cold.steps());
+  net.temperature.loss_limit = 0;
+  EXPECT_EQ(play(net, net)[0].game.steps(), cold.steps());
+}
+
 TEST_F(Match, OpeningsComeFromSgfFiles) {
   const auto read = [&](const char* sgf) {
     write_file_atomically(folder.path() / "Game.SGF", sgf);

@@ -32,8 +32,25 @@ void opinionated(NetInput input, std::span<float> row) {
   row[native::kSpatialOutputs * input.points.size() + native::kPassLogit] = -3;
 }
 
+void believes_in_komi(NetInput input, std::span<float> row) {
+  opinionated(input, row);
+  const auto verdict = input.globals[native::kKomi] > 0 ? native::kWinLogit : native::kLossLogit;
+  row[native::kSpatialOutputs * input.points.size() + verdict] = 20;
+}
+
+std::vector<Move> first_moves(const GameRecord& game, std::size_t count) {
+  std::vector<Move> moves(std::min(count, game.turns.size()));
+  for (std::size_t i = 0; i < moves.size(); ++i) moves[i] = game.turns[i].move;
+  return moves;
+}
+
+// Those that came with the game's start.
+std::vector<Move> given_moves(const GameRecord& game) {
+  return first_moves(game, std::ranges::count(game.turns, 0, &GameRecord::Turn::visits));
+}
+
 Position final_position(const GameRecord& game) {
-  Position position(game.size, game.rules);
+  Position position = game.start();
   for (const GameRecord::Turn& turn : game.turns) position.play(turn.move);
   return position;
 }
@@ -44,7 +61,8 @@ class SelfPlayTest : public testing::Test {
   std::vector<GameRecord> play(Backend& on, int count, std::uint64_t seed, int capacity = 8,
                                const std::function<void(int)>& between_batches = {}) {
     const auto batch = on.make_batch({params.size, player.net->io(), capacity});
-    SelfPlayGame game(params, seed);
+    ResignThreshold threshold(params.resign);
+    SelfPlayGame game(params, {params.size, &threshold}, seed);
     std::vector<GameRecord> finished;
     for (int batches = 1; std::ssize(finished) < count; ++batches) {
       batch->clear();
@@ -54,6 +72,23 @@ class SelfPlayTest : public testing::Test {
       if (between_batches) between_batches(batches);
     }
     return finished;
+  }
+
+  void set(const Settings& settings) {
+    Options options;
+    params.declare(options);
+    options.set(settings);
+  }
+
+  std::vector<GameRecord> play_on_a_thread(Backend& on, int count) const {
+    Channel<GameRecord> channel(1);
+    const SelfPlay selfplay(on, params, {.games_per_lane = 2}, player, 1, channel);
+    std::vector<GameRecord> games;
+    while (std::ssize(games) < count) {
+      selfplay.check();
+      if (auto game = channel.pop_within(Seconds(0.1))) games.push_back(std::move(*game));
+    }
+    return games;
   }
 
   FakeBackend backend{opinionated};
@@ -100,7 +135,7 @@ TEST_F(SelfPlayTest, TheSeedAloneDecidesTheGamesWhateverTheBatchSize) {
 }
 
 TEST_F(SelfPlayTest, OpeningMovesAreNeitherSearchedNorTrainedOn) {
-  params.opening_share = 0.3F;
+  params.start.opening_share = 0.3F;
   int opening_turns = 0;
   for (const GameRecord& game : play(backend, 10, 1)) {
     for (const GameRecord::Turn& turn : game.turns) {
@@ -112,18 +147,195 @@ TEST_F(SelfPlayTest, OpeningMovesAreNeitherSearchedNorTrainedOn) {
 }
 
 TEST_F(SelfPlayTest, ADecidedGameGoesOnWithLessSearchAndFewerRows) {
-  FakeBackend sure_of_white([](NetInput input, std::span<float> row) {
-    opinionated(input, row);
-    const auto verdict = input.globals[native::kKomi] > 0 ? native::kWinLogit : native::kLossLogit;
-    row[native::kSpatialOutputs * input.points.size() + verdict] = 20;
-  });
-  params = {.size = {7, 7}, .komi_spread = 0, .opening_share = 0, .decided_simulations = 2};
+  FakeBackend sure_of_white(believes_in_komi);
+  params.size = {7, 7};
+  params.start = {.komi = {.spread = 0}, .opening_share = 0};
+  params.effort.decided_simulations = 2;
   const GameRecord game = play(sure_of_white, 1, 1)[0];
   EXPECT_EQ(game.turns.at(4).visits, 9);
   EXPECT_EQ(game.turns.at(5).visits, 3);
   EXPECT_LT(game.turns[4].value, -32000);
   EXPECT_GT(game.turns[5].value, 32000);
   EXPECT_LT(game.row_count(), std::ssize(game.turns) / 2);
+}
+
+TEST_F(SelfPlayTest, OnlyFullSearchesMakeRows) {
+  set({{"full-search-share", "0.25"}, {"opening-share", "0"}, {"decided-win-rate", "0"}});
+  double turns = 0;
+  double rows = 0;
+  for (const GameRecord& game : play(backend, 30, 1)) {
+    for (const GameRecord::Turn& turn : game.turns) ASSERT_EQ(turn.visits, turn.rows > 0 ? 9 : 3);
+    turns += std::ssize(game.turns);
+    rows += game.row_count();
+  }
+  EXPECT_NEAR(rows / turns, 0.25, 0.05);
+}
+
+TEST_F(SelfPlayTest, WithoutTreeReuseAPuctRootEvaluatesMore) {
+  const auto evaluations_a_turn = [&](const std::string& reuse) {
+    set({{"root", "puct"}, {"tree-reuse", reuse}, {"opening-share", "0"}});
+    const int before = backend.evaluations();
+    const auto turns = static_cast<double>(play(backend, 1, 1)[0].turns.size());
+    return (backend.evaluations() - before) / turns;
+  };
+  EXPECT_GT(evaluations_a_turn("never"), evaluations_a_turn("always") + 1);
+}
+
+TEST_F(SelfPlayTest, WithoutPassAliveOnlyPassesOrTheMoveLimitEndAGame) {
+  const auto is_cut_short = [](const GameRecord& game) {
+    return !final_position(game).is_over() && std::ssize(game.turns) < 2 * game.size.area();
+  };
+  EXPECT_TRUE(std::ranges::any_of(play(backend, 20, 1), is_cut_short));
+  set({{"pass-alive", "false"}});
+  for (const GameRecord& game : play(backend, 20, 1)) {
+    EXPECT_FALSE(is_cut_short(game));
+    EXPECT_EQ(game.black_lead, black_lead(final_position(game)));
+  }
+}
+
+TEST_F(SelfPlayTest, AResignedGameHasAWinnerButNoCount) {
+  FakeBackend sure_of_white(believes_in_komi);
+  set({{"resign-below", "0.1"}, {"false-resign-share", "1"}, {"no-resign-share", "0"}});
+  set({{"komi-spread", "0"}, {"opening-share", "0"}});
+  const GameRecord game = play(sure_of_white, 1, 1)[0];
+  EXPECT_FALSE(game.is_counted);
+  EXPECT_LT(game.black_lead, 0);
+  EXPECT_EQ(game.turns.size(), 7U) << "Black's first turn after a quarter of the board";
+}
+
+TEST_F(SelfPlayTest, GamesThatArePlayedOutReportFalseResignations) {
+  FakeBackend sure_of_white(believes_in_komi);
+  set({{"resign-below", "0.1"}, {"false-resign-share", "1"}, {"no-resign-share", "1"}});
+  set({{"komi", "0.5"}, {"komi-spread", "0"}});
+  Channel<GameRecord> games(1);
+  const SelfPlay selfplay(sure_of_white, params, layout, player, 1, games);
+  for (int i = 0; i < 40; ++i) ASSERT_TRUE(games.pop()->is_counted);
+  const ResignSummary summary = selfplay.resignations();
+  EXPECT_FLOAT_EQ(summary.threshold, 0.1F);
+  EXPECT_GE(summary.games_checked, 40);
+  EXPECT_GT(summary.false_share, 0.1) << "Black wins many of these games";
+}
+
+TEST_F(SelfPlayTest, AForkFollowsTheGameBeforeUpToItsOwnMove) {
+  set({{"fork-share", "0.9"}, {"fork-depth", "0.3"}});
+  const std::vector<GameRecord> games = play(backend, 12, 1);
+  std::size_t shared_moves = 0;
+  for (std::size_t i = 1; i < games.size(); ++i) {
+    std::vector<Move> given = given_moves(games[i]);
+    if (given.empty()) continue;
+    given.pop_back();
+    EXPECT_EQ(given, first_moves(games[i - 1], given.size()));
+    shared_moves += given.size();
+  }
+  EXPECT_GT(shared_moves, 20U);
+}
+
+TEST_F(SelfPlayTest, ARunDealsItsOwnBookAndThenRebuildsIt) {
+  set({{"book", "self"}, {"book-openings", "4"}, {"book-uses", "3"}, {"book-margin", "0.5"}});
+  std::set<std::vector<Move>> all;
+  for (const GameRecord& game : play_on_a_thread(backend, 30)) {
+    const std::vector<Move> opening = given_moves(game);
+    ASSERT_GE(opening.size(), 2U);
+    ASSERT_EQ(game.turns.at(opening.size()).visits, 9) << "no move comes from the raw policy";
+    all.insert(opening);
+  }
+  EXPECT_GT(all.size(), 4U);
+  EXPECT_LE(all.size(), 12U);
+}
+
+TEST_F(SelfPlayTest, AFolderGivesEachSizeItsOwnOpenings) {
+  const ScratchDirectory folder;
+  write_file_atomically(folder.path() / "a.sgf", "(;SZ[5:4];B[ba];W[ab];B[cc])");
+  set({{"book", folder.path().string()}, {"other-sizes", "3:0.5"}});
+  EXPECT_THAT([&] { play_on_a_thread(backend, 1); },
+              ThrowsMessage<Error>(HasSubstr("holds no opening for 3")));
+  write_file_atomically(folder.path() / "b.sgf", "(;SZ[3];B[bb])");
+  for (const GameRecord& game : play_on_a_thread(backend, 8)) {
+    EXPECT_EQ(given_moves(game),
+              (game.size == params.size ? std::vector<Move>{1, 5, 12} : std::vector<Move>{4}));
+  }
+}
+
+TEST_F(SelfPlayTest, EachSizeGetsItsShareOfTheGamesHoweverLongTheyAre) {
+  set({{"other-sizes", "3:0.3,7:0.1"}});
+  EXPECT_EQ(params.sizes(), (std::vector<BoardSize>{{5, 4}, {3, 3}, {7, 7}}));
+  EXPECT_EQ(params.largest_size(), (BoardSize{7, 7}));
+  player.simulations = 2;
+  const std::vector<GameRecord> games = play_on_a_thread(backend, 100);
+  EXPECT_NEAR(std::ranges::count(games, BoardSize{3, 3}, &GameRecord::size), 30, 3);
+  EXPECT_NEAR(std::ranges::count(games, BoardSize{7, 7}, &GameRecord::size), 10, 3);
+}
+
+TEST_F(SelfPlayTest, AllMethodsTogetherMakeGamesThatCanBeStoredAndTrainedOn) {
+  params.size = {7, 7};
+  set({{"root", "puct"},
+       {"root-noise", "0.25"},
+       {"shaped-noise", "true"},
+       {"root-cpuct", "2"},
+       {"forced-playouts", "2"},
+       {"root-temperature", "1.1"},
+       {"early-root-temperature", "1.25"},
+       {"full-search-share", "0.5"},
+       {"tree-reuse", "fast"},
+       {"move-temperature", "0.2"},
+       {"move-loss-limit", "0.1"},
+       {"surprise-weight", "0.5"},
+       {"fork-share", "0.3"},
+       {"handicap-share", "0.3"},
+       {"book", "self"},
+       {"book-openings", "8"},
+       {"komi-range", "5,9"},
+       {"resign-below", "0.4"},
+       {"false-resign-share", "1"},
+       {"no-resign-share", "0.5"}});
+  Rows rows{.size = params.size};
+  bool has_repeated_rows = false;
+  bool has_handicap = false;
+  for (const GameRecord& game : play_on_a_thread(backend, 20)) {
+    std::string bytes;
+    append_record(bytes, game);
+    ByteReader reader(bytes);
+    ASSERT_EQ(read_record(reader), game);
+    rows.append(game);
+    has_repeated_rows |= std::ranges::max(game.turns, {}, &GameRecord::Turn::rows).rows > 1;
+    has_handicap |= !game.handicap.empty();
+  }
+  EXPECT_GT(rows.count(), 100);
+  EXPECT_TRUE(has_repeated_rows);
+  EXPECT_TRUE(has_handicap);
+}
+
+TEST_F(SelfPlayTest, ContradictorySettingsAreRefusedWithTheFix) {
+  const auto refuses = [&](const Settings& settings, const std::string& advice) {
+    params = {.size = {5, 5}};
+    const auto start = [&] {
+      set(settings);
+      play_on_a_thread(backend, 1);
+    };
+    EXPECT_THAT(start, ThrowsMessage<UsageError>(HasSubstr(advice)));
+  };
+  refuses({{"root-noise", "0.25"}}, "add --root puct");
+  refuses({{"root-temperature", "1.2"}}, "use gumbel-temperature");
+  refuses({{"root", "puct"}, {"shaped-noise", "true"}}, "add --root-noise");
+  refuses({{"other-sizes", "5:0.5"}}, "is the main size");
+  for (const char* sizes : {"7:0.7,9:0.3", "7:0.1,7:0.1", "20:0.1", "7", "7:0", "7:0.1,", ""}) {
+    refuses({{"other-sizes", sizes}}, "as in 13:0.3,19:0.1");
+  }
+  for (const char* range : {"8,5", "5.2,8", "7"}) refuses({{"komi-range", range}}, "LOW,HIGH");
+  refuses({{"handicap-share", "0.1"}}, "7x7 or more");
+  refuses({{"resign-below", "0.1"}, {"no-resign-share", "0"}}, "--false-resign-share 1");
+}
+
+TEST_F(SelfPlayTest, EverySettingReadsBackAsItIsShown) {
+  for (const Settings& settings :
+       {Settings{}, Settings{{"other-sizes", "13:0.3,9x7:0.1"}, {"komi-range", "5.5,8.5"}}}) {
+    set(settings);
+    Options options;
+    params.declare(options);
+    const std::string shown = options.to_toml();
+    for (const Option& option : options.all()) options.set(option.name, option.show());
+    EXPECT_EQ(options.to_toml(), shown);
+  }
 }
 
 TEST_F(SelfPlayTest, AForeignNetGetsItsOwnInputs) {
@@ -168,9 +380,7 @@ TEST_F(SelfPlayTest, ThreadsAndLanesCommitDistinctGamesThatMakeRows) {
     EXPECT_EQ(directory.read_chunk(directory.chunks()[i]), chunks[i]);
     for (const GameRecord& game : chunks[i].games) {
       rows.append(game);
-      std::vector<Move> moves(game.turns.size());
-      std::ranges::transform(game.turns, moves.begin(), &GameRecord::Turn::move);
-      distinct.insert(moves);
+      distinct.insert(first_moves(game, game.turns.size()));
     }
   }
   EXPECT_EQ(std::ssize(distinct), directory.totals().games);

@@ -1,0 +1,55 @@
+#include "play/move_temperature.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/options.h"
+
+namespace kiai {
+
+float fade(float early, float late, float half_life, int moves, BoardSize size) {
+  const float width = std::sqrt(static_cast<float>(size.area()));
+  return std::lerp(late, early, std::exp2(-static_cast<float>(moves) / (half_life * width)));
+}
+
+float MoveTemperature::at(int moves, BoardSize size) const {
+  if (moves < 0) return early;
+  return half_life > 0 ? fade(early, late, half_life, moves, size) : late;
+}
+
+Move MoveTemperature::choose(const SearchResult& result, float temperature, Random& random) const {
+  constexpr float kColdest = 1e-3F;
+  if (temperature < kColdest) return result.choice;
+
+  std::array<float, kMaxArea + 1> buffer;
+  const std::span<float> weights(buffer.data(), result.policy.size());
+  std::ranges::copy(result.policy, weights.begin());
+  if (loss_limit < 1) {
+    const RootMove& best = *std::ranges::find(result.moves, result.choice, &RootMove::action);
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      const RootMove& move = result.moves[i];
+      const float loss = (best.mean.value - move.mean.value) / 2;
+      if (move.visits == 0 || loss > loss_limit) weights[i] = 0;
+    }
+  }
+  const float most = std::ranges::max(weights);
+  if (most == 0) return result.choice;
+  if (temperature != 1) {
+    for (float& weight : weights) weight = std::pow(weight / most, 1 / temperature);
+  }
+  return result.moves[random.weighted(weights)].action;
+}
+
+void MoveTemperature::declare(Options& options) {
+  options.add("early-move-temperature", early, {0, 10},
+              "The first moves are drawn from the search's policy to the power of 1 over this");
+  options.add("move-temperature", late, {0, 10},
+              "The same for the rest of the game; 0 plays the best move");
+  options.add("move-temperature-half-life", half_life, {0, 100},
+              "Moves, in board widths, that take it halfway from the one to the other; 0 for none");
+  options.add("move-loss-limit", loss_limit, {0, 1},
+              "The most win rate that a drawn move may give up");
+}
+
+}  // namespace kiai

@@ -1,0 +1,39 @@
+// Every setting of self-play. Each method declares its own in its own file; docs/self-play.md has
+// the formulas.
+#pragma once
+
+#include <vector>
+
+#include "play/board_mix.h"
+#include "play/game_start.h"
+#include "play/move_temperature.h"
+#include "play/resignation.h"
+#include "play/turn_plan.h"
+
+namespace kiai {
+
+struct SelfPlayParams {
+  BoardSize size;
+  Rules rules;
+  SearchParams search{.root = RootRule::kGumbel, .gumbel_temperature = 1.1F, .gumbel_noise = true};
+  BoardMix mix;
+  StartParams start;
+  EffortParams effort;
+  float sampling_share = 0.1F;
+  MoveTemperature temperature;
+  ResignParams resign;
+  float surprise_weight = 0;
+  bool uses_pass_alive = true;
+
+  // `size` first.
+  std::vector<BoardSize> sizes() const;
+  // By area.
+  BoardSize largest_size() const;
+
+  // All but the size.
+  void declare(Options& options);
+  // Throws for settings that contradict each other.
+  void check() const;
+};
+
+}  // namespace kiai
