@@ -16,6 +16,7 @@ constexpr auto kCatalog = std::to_array<CommandEntry>({
      make_benchmark_command},
     {"", "genconfig", "Write a config file in KataGo's format", make_genconfig_command},
     {"", "match", "Play two nets or GTP engines against each other", make_match_command},
+    {"", "book", "Write a folder of openings that a net finds even", make_book_command},
     {"", "experiment", "Train variants of a recipe at equal cost, and rate them in one pool",
      make_experiment_command},
     {"time", "fit", "Fit a time predictor to visit logs, and print it", make_time_fit_command},

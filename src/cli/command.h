@@ -30,6 +30,7 @@ std::unique_ptr<Command> make_status_command();
 std::unique_ptr<Command> make_gtp_command();
 std::unique_ptr<Command> make_analysis_command();
 std::unique_ptr<Command> make_benchmark_command();
+std::unique_ptr<Command> make_book_command();
 std::unique_ptr<Command> make_genconfig_command();
 std::unique_ptr<Command> make_match_command();
 std::unique_ptr<Command> make_experiment_command();

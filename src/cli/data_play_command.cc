@@ -54,7 +54,7 @@ class DataPlayCommand final : public Command {
   void choose_defaults(const NetTraits& traits, const Settings& given) {
     if (traits.only_size && !given.contains("size")) params_.size = *traits.only_size;
     if (traits.only_komi && !given.contains("komi")) params_.rules.komi = *traits.only_komi;
-    if (traits.only_komi && !given.contains("komi-spread")) params_.komi_spread = 0;
+    if (traits.only_komi && !given.contains("komi-spread")) params_.start.komi.spread = 0;
     if (simulations_ == 0 && !given.contains("gumbel-temperature")) {
       params_.search.gumbel_temperature = 1;
     }

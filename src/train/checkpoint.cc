@@ -12,11 +12,12 @@
 
 namespace kiai {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BoardSize, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rating, elo, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, settings, recipe, net_number, net,
                                                 previous_net, games, rows, steps, samples,
                                                 evaluations, seconds, goal_seconds, rating,
-                                                champion, is_zero)
+                                                champion, largest_board, is_zero)
 
 namespace {
 

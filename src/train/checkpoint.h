@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/options.h"
 #include "data/run_index.h"
+#include "go/types.h"
 #include "net/architecture.h"
 #include "net/safetensors.h"
 
@@ -33,8 +34,9 @@ struct RunState {
   double goal_seconds = 0;  // When the training that was last asked for ends; 0 once it has.
   Rating rating;            // The newest known.
 
-  std::int64_t champion = 0;  // The net that plays the games.
-  bool is_zero = true;        // It has learnt nothing from outside games or weights.
+  std::int64_t champion = 0;      // The net that plays the games.
+  BoardSize largest_board{0, 0};  // That it has ever played on.
+  bool is_zero = true;            // It has learnt nothing from outside games or weights.
 };
 
 struct Checkpoint {

@@ -12,9 +12,10 @@ GameSupply::GameSupply(RunDirectory& directory, Backend& backend, const Recipe& 
                   expander.expand(chunk,
                                   [&](Intake piece) { return intake_.push(std::move(piece)); });
                 }),
-      selfplay_(backend, recipe.selfplay,
-                SelfPlayLayout::suited_to(backend.info(), recipe.selfplay.size, recipe.threads),
-                std::move(player), derive_seed(recipe.seed, directory.totals().games), games_) {}
+      selfplay_(
+          backend, recipe.selfplay,
+          SelfPlayLayout::suited_to(backend.info(), recipe.selfplay.largest_size(), recipe.threads),
+          std::move(player), derive_seed(recipe.seed, directory.totals().games), games_) {}
 
 std::optional<Intake> GameSupply::next(Seconds timeout) {
   recorder_.check();

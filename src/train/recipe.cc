@@ -123,7 +123,9 @@ std::string Recipe::to_toml() const {
 }
 
 void Recipe::complete_for(const Hardware& hardware) {
-  const Tier& tier = tier_for(hardware, selfplay.size);
+  selfplay.check();
+  largest_board = selfplay.largest_size();
+  const Tier& tier = tier_for(hardware, largest_board);
   default_to(shape.blocks, tier.shape.blocks);
   default_to(shape.channels, tier.shape.channels);
   default_to(batch, std::max(tier.batch, fresh_per_batch));
@@ -132,7 +134,7 @@ void Recipe::complete_for(const Hardware& hardware) {
   default_to(warmup_steps, tier.warmup_steps);
   default_to(round_rows, tier.round_rows);
   default_to(replay.window_start, tier.window_start);
-  default_to(replay.window_rows, tier.window_bytes / Rows::row_bytes(selfplay.size));
+  default_to(replay.window_rows, tier.window_bytes / Rows::row_bytes(largest_board));
 
   // A GPU makes rows faster than a CPU can train on them, so each is searched deeply and used once.
   const bool rows_are_cheap = hardware.plays_on_gpu && !hardware.learns_on_gpu;
@@ -188,12 +190,15 @@ MatchConfig Recipe::match_config(int games) const {
 }
 
 NetPlayer Recipe::match_player(Backend& device, const NetHandle& net) const {
-  return {{&device, net, codec(), {}}, selfplay.search, rating_visits};
+  NetPlayer player{{&device, net, codec(), {}}, selfplay.search, rating_visits};
+  player.search.root_noise = 0;
+  player.search.forced_playouts = 0;
+  return player;
 }
 
 LearnerConfig Recipe::learner_config(const Hardware& hardware) const {
   return {.shape = shape,
-          .size = selfplay.size,
+          .size = largest_board,
           .optimizer = optimizer,
           .window_rows = Feed::slots_for(replay, largest_round()),
           .on_gpu = hardware.learns_on_gpu,

@@ -30,6 +30,7 @@ struct Recipe {
   BackendConfig backend;
   int threads = 0;
   SelfPlayParams selfplay;
+  BoardSize largest_board;  // Not an option: of all whose games the run may hold.
   int simulations = 0;
   int early_simulations = 0;
 

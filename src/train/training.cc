@@ -69,6 +69,9 @@ TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& le
   } else {
     checkpoint = first_checkpoint(recipe, settings);
   }
+  BoardSize& largest = checkpoint->run.largest_board;
+  recipe.largest_board = largest =
+      std::ranges::max(recipe.largest_board, largest, {}, &BoardSize::area);
   // Before the commit, so that settings which do not fit this machine are not remembered.
   const std::unique_ptr<Learner> learner =
       learners.make(recipe.learner_config(hardware), checkpoint->tensors);

@@ -110,7 +110,7 @@ void TrainingLoop::load_memory() {
   // Last, or a window would push them out at once.
   if (!replay.outside_folders().empty()) {
     run_.is_zero = false;
-    expand_outside_games(replay, {{recipe_.selfplay.size}}, recipe_.expander(),
+    expand_outside_games(replay, recipe_.selfplay.sizes(), recipe_.expander(),
                          [&](const Intake& intake) {
                            feed_->remember_outside(intake);
                            return !interrupted();
@@ -137,6 +137,13 @@ void TrainingLoop::play_and_train() {
     if (gate_.champion().number != run_.champion) supply_->selfplay().set_player(player());
   }
   supply_->stop();
+  if (const ResignSummary resigned = supply_->selfplay().resignations();
+      resigned.games_checked > 0) {
+    log_line(
+        fmt::format("Players resign below a win rate of {:.1f}%. Of the latest games that were "
+                    "played out, {:.1f}% would have been resigned wrongly.",
+                    100 * resigned.threshold, 100 * resigned.false_share));
+  }
 }
 
 void TrainingLoop::take_in(const Intake& intake) {

@@ -30,6 +30,7 @@ struct Spy final : LearnerFactory {
       if (spy_.steps.empty()) spy_.stored_at_first_step = spy_.stored;
       spy_.steps.push_back(step);
       for (const BatchPart& part : batch) {
+        spy_.widths_seen.insert(part.size.width);
         for (const std::int64_t slot : part.slots) ++spy_.times_seen[slot];
       }
     }
@@ -51,7 +52,9 @@ struct Spy final : LearnerFactory {
 
   std::string library() const override { return "a spy"; }
   bool has_gpu() const override { return false; }
-  std::unique_ptr<Learner> make(const LearnerConfig& /*config*/, const TensorMap& state) override {
+  std::unique_ptr<Learner> make(const LearnerConfig& config, const TensorMap& state) override {
+    largest_board = config.size;
+    widths_seen.clear();
     stored = 0;
     steps.clear();
     times_seen.clear();
@@ -64,6 +67,8 @@ struct Spy final : LearnerFactory {
 
   std::int64_t stored = 0;
   std::int64_t stored_at_first_step = 0;
+  BoardSize largest_board;
+  std::set<int> widths_seen;
   std::vector<std::int64_t> steps;
   std::map<std::int64_t, int> times_seen;
 };
@@ -216,6 +221,14 @@ TEST_F(Training, RefusesOutsideGamesThatAreMissingDamagedOrOnAnotherBoard) {
   expect_error({{"outside", teacher}, {"size", "4"}}, "no training row on 4x4");
   write_file_atomically(teacher / "chunks" / "0.zst", "junk");
   expect_error({{"outside", teacher}, {"size", "4"}}, "0.zst");
+}
+
+TEST_F(Training, KeepsRoomForTheGamesOfABoardThatItHasLeft) {
+  train_with({{"other-sizes", "4:0.5"}, {"steps", "60"}});
+  EXPECT_EQ(spy.widths_seen, (std::set{3, 4}));
+  train_with({{"other-sizes", "none"}, {"steps", "90"}});
+  EXPECT_EQ(spy.largest_board, (BoardSize{4, 4}));
+  EXPECT_EQ(spy.widths_seen, (std::set{3, 4}));
 }
 
 TEST_F(Training, AGateKeepsTheChampionPlayingAcrossAResume) {
