@@ -7,6 +7,7 @@
 #include "base/sha256.h"
 #include "cli/command.h"
 #include "cli/nets.h"
+#include "net/leela_writer.h"
 
 namespace kiai {
 namespace {
@@ -15,7 +16,8 @@ class NetConvertCommand final : public Command {
  public:
   void declare(Options& options) override {
     options.add_argument("IN", input_, "A net of kiai, Leela Zero or KataGo, or builtin");
-    options.add_argument("OUT", output_, "The kiai net to write, such as net.safetensors");
+    options.add_argument("OUT", output_, "The net to write, such as net.safetensors");
+    options.add_choice("format", format_, {"kiai", "leela-zero"}, "The format of OUT");
     options.add_flag("force", force_, "Replace OUT if it exists");
   }
 
@@ -26,11 +28,14 @@ class NetConvertCommand final : public Command {
         std::filesystem::is_regular_file(input_)) {
       net.provenance["source_sha256"] = to_hex(sha256(read_file(input_, kMaxNetBytes)));
     }
-    write_file_atomically(output_, encode_net(net));
+    write_file_atomically(output_,
+                          format_ == Format::kKiai ? encode_net(net) : encode_leela_net(net));
     log_line(fmt::format("Wrote {}", output_));
   }
 
  private:
+  enum class Format : std::uint8_t { kKiai, kLeelaZero };
+
   void require_free_output() const {
     std::error_code missing;
     for (const std::string& written : {output_, output_ + std::string(kUnfinishedSuffix)}) {
@@ -49,6 +54,7 @@ class NetConvertCommand final : public Command {
 
   std::string input_;
   std::string output_;
+  Format format_ = Format::kKiai;
   bool force_ = false;
 };
 

@@ -110,7 +110,9 @@ void Rows::append(const GameRecord& game) {
         writer.write_policy(kNextPolicy, rest.first(game.turns[i + 1].policy_size));
       }
       writer.write_values(values[i], game.black_lead == 0);
-      written.emplace_back(writer, sign_of(position.to_move()));
+      const int sign = sign_of(position.to_move());
+      writer.scalars[kResult] = static_cast<float>(sign) * outcome_of(game.black_lead);
+      written.emplace_back(writer, sign);
     }
     if (!position.is_legal(turn.move)) throw Error("a stored game holds an illegal move");
     position.play(turn.move);

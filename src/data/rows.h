@@ -30,6 +30,7 @@ struct Rows {
     kValues = native::kGlobals,  // [kValueTargets][win, loss, draw]
     kScore = kValues + 3 * kValueTargets,
     kIsCounted,  // 0 if the score, which is then 0, and the ownership are not known.
+    kResult,     // 1 for a win, -1 for a loss, 0 for a draw.
     kScalars
   };
 

@@ -39,6 +39,8 @@ struct Conv {
   TensorId board_bias = kNoTensor;  // A vector, added at every point.
   TensorId skip = kNoTensor;        // Of the result's shape.
   Activation activation = Activation::kIdentity;
+
+  bool operator==(const Conv&) const = default;
 };
 
 // activation(input * scale + bias) by channel: a normalisation that no Conv could absorb.
@@ -47,6 +49,8 @@ struct Affine {
   std::vector<float> scale;
   std::vector<float> bias;
   Activation activation = Activation::kIdentity;
+
+  bool operator==(const Affine&) const = default;
 };
 
 // Turns C spatial channels into a vector of three runs of C: the mean, mean * k, and either the
@@ -56,6 +60,8 @@ struct Pool {
 
   TensorId input = kNoTensor;
   Third third = Third::kMax;
+
+  bool operator==(const Pool&) const = default;
 };
 
 float pool_size_factor(BoardSize size);
@@ -65,6 +71,8 @@ inline float pool_quadratic_factor(float size_factor) { return size_factor * siz
 struct Flatten {
   TensorId input = kNoTensor;
   BoardSize size;
+
+  bool operator==(const Flatten&) const = default;
 };
 
 // activation(input / sqrt(mean(input^2) + epsilon) * scale + bias) on a spatial tensor. The mean is
@@ -76,6 +84,8 @@ struct RmsNorm {
   float epsilon = 0;
   bool whole_board = false;
   Activation activation = Activation::kIdentity;
+
+  bool operator==(const RmsNorm&) const = default;
 };
 
 // softmax(q . k / sqrt(key_width)) v, from every point to every point, in each head. A point's
@@ -94,12 +104,16 @@ struct Attention {
   int key_head_of(int head) const { return head / (heads / key_heads); }
   int first_key() const { return heads * key_width; }
   int first_value() const { return (heads + key_heads) * key_width; }
+
+  bool operator==(const Attention&) const = default;
 };
 
 // Element by element, of two tensors of one shape.
 struct Multiply {
   TensorId input = kNoTensor;
   TensorId other = kNoTensor;
+
+  bool operator==(const Multiply&) const = default;
 };
 
 using Op = std::variant<Conv, Affine, Pool, Flatten, RmsNorm, Attention, Multiply>;
@@ -151,6 +165,8 @@ class Graph {
   std::int64_t parameter_count() const;
   // Two for each multiply-add of the convolutions and of attention.
   double flops(BoardSize size) const;
+
+  bool operator==(const Graph&) const = default;
 
  private:
   Shape result_shape(const Conv& conv) const;

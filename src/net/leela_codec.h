@@ -23,6 +23,7 @@ inline constexpr int kPlanes = 2 * kHistory;
 enum Global : std::uint8_t { kBlackToMove, kWhiteToMove, kGlobals };
 
 inline constexpr float kKomi = 7.5F;
+inline constexpr double kNormEpsilon = 1e-5;
 
 // An output row is vectors only: a logit for each point, one for the pass, and the value before
 // its tanh.

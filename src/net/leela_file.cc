@@ -9,6 +9,7 @@
 #include "net/folding.h"
 #include "net/leela_codec.h"
 #include "net/readers.h"
+#include "net/wiring.h"
 #include "net/word_reader.h"
 
 namespace kiai {
@@ -32,7 +33,6 @@ class LeelaReader {
  private:
   static constexpr int kInputs = leela::kPlanes + leela::kGlobals;
   static constexpr int kPolicyChannels = 2;
-  static constexpr double kEpsilon = 1e-5;
 
   int read_format() {
     constexpr int kSaiFlags = 16 | 32 | 64 | 128 | 256;
@@ -42,26 +42,12 @@ class LeelaReader {
                             format, (format & kSaiFlags) != 0 ? ", which is SAI's" : ""));
   }
 
-  // Spreads the two globals over the board, as planes after the stones. A board bias on the first
-  // 3x3 convolution would be wrong along the edge, where that sees the planes' zero padding.
-  TensorId add_colour_planes() {
-    const auto copy = [](TensorId input, int count, int first) {
-      Conv conv{.input = input,
-                .weights = std::vector<float>(kInputs * count),
-                .bias = std::vector<float>(kInputs)};
-      for (int i = 0; i < count; ++i) conv.weights[(first + i) * count + i] = 1;
-      return conv;
-    };
-    Conv planes = copy(kPlanesTensor, leela::kPlanes, 0);
-    planes.board_bias = graph_.add(copy(kGlobalsTensor, leela::kGlobals, leela::kPlanes));
-    return graph_.add(std::move(planes));
-  }
-
   // Leaves the policy head's first weights in line_.
   TensorId read_tower() {
     next_line();
     const int channels = rows_in_line(9 * kInputs);
-    TensorId trunk = read_unit(add_colour_planes(), 3, channels);
+    const TensorId inputs = append_globals_as_planes(graph_, kPlanesTensor, kGlobalsTensor);
+    TensorId trunk = read_unit(inputs, 3, channels);
     for (next_line(); std::ssize(line_) != kPolicyChannels * channels; next_line()) {
       const TensorId inner = read_unit(trunk, 3, channels);
       next_line();
@@ -106,7 +92,7 @@ class LeelaReader {
     conv.weights = to_channels_last({kernel, kernel}, in_channels);
     conv.bias = read_values(out_channels);
     const std::vector<float> mean = read_values(out_channels);
-    Affine norm = batch_norm(mean, read_values(out_channels), kEpsilon);
+    Affine norm = batch_norm(mean, read_values(out_channels), leela::kNormEpsilon);
     norm.activation = Activation::kRelu;
     return graph_.add(fold(std::move(conv), norm));
   }

@@ -1,4 +1,4 @@
-// Turns kiai's architecture into an op list.
+// Turns an architecture into an op list.
 #pragma once
 
 #include <cstdint>
@@ -12,16 +12,19 @@ namespace kiai {
 
 // One layer's numbers, with any normalisation folded in.
 struct LayerWeights {
-  std::vector<float> weights;  // [out][ky][kx][in]
+  std::vector<float> weights;  // [out][ky][kx][visible input]
   std::vector<float> bias;
 };
 
-using WeightSource = std::function<LayerWeights(const Layer& layer, int in_channels)>;
+// `in_channels` counts the visible inputs, and the layer's Conv will make the tensor `result`.
+using WeightSource =
+    std::function<LayerWeights(const Layer& layer, int in_channels, TensorId result)>;
 
-// Rounds the weights to fp16, which halves the file and makes every back end run the same numbers.
-Graph lower_architecture(NetShape shape, const WeightSource& source);
+// Rounds the weights of kiai's family to fp16, which halves the file and makes every back end run
+// the same numbers. Leela Zero's stay, so that a run can start from exactly one of its nets.
+Graph lower_architecture(const NetShape& shape, BoardSize size, const WeightSource& source);
 
 // Random weights that keep activations near unit size, for benchmarks and tests.
-Graph random_net(NetShape shape, std::uint64_t seed);
+Graph random_net(const NetShape& shape, std::uint64_t seed, BoardSize size = kFullBoard);
 
 }  // namespace kiai

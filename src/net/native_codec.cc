@@ -71,7 +71,7 @@ void encode(const Position& position, std::span<const Move> legal, int symmetry,
   const auto reach = static_cast<float>(board.area() + 1);
   const float komi = std::clamp(
       position.rules().komi * static_cast<float>(-sign_of(position.to_move())), -reach, reach);
-  input.globals[kKomi] = komi / 15;
+  input.globals[kKomi] = komi / kKomiScale;
   input.globals[kKomiParity] = komi_parity(komi, board.area());
   input.globals[kAfterPass] = position.recent_move(0) == kPass ? 1 : 0;
 }

@@ -28,7 +28,7 @@ enum Plane : std::uint8_t {
 };
 
 enum Global : std::uint8_t {
-  kKomi,        // For the mover, over 15.
+  kKomi,        // For the mover, over kKomiScale.
   kKomiParity,  // A triangle wave of komi, zero where a draw is likely or just missed.
   kAfterPass,
   kGlobals
@@ -45,6 +45,7 @@ enum VectorOutput : std::uint8_t {
   kVectorOutputs
 };
 
+inline constexpr float kKomiScale = 15;
 inline constexpr float kScoreScale = 20;
 inline constexpr IoShape kIoShape{kGlobals, kSpatialOutputs, kVectorOutputs};
 

@@ -17,7 +17,8 @@ constexpr double kMaxRelativeError = 0.01;
 
 }  // namespace
 
-void check_export(const Graph& exported, const Learner& learner, BoardSize size) {
+void check_export(const Graph& exported, const Learner& learner, BoardSize size,
+                  const Codec& codec) {
   const std::unique_ptr<Backend> backend = make_cpu_backend(1);
   const NetHandle net = backend->load(exported);
   const auto batch = backend->make_batch({size, net->io(), kPositions});
@@ -29,7 +30,7 @@ void check_export(const Graph& exported, const Learner& learner, BoardSize size)
       const std::span<const Move> legal = position.legal_moves(buffer);
       position.play(legal[random.below(static_cast<int>(legal.size()))]);
     }
-    add_position(*batch, position);
+    add_position(*batch, position, codec);
   }
   batch->submit(net);
   batch->wait();

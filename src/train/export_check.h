@@ -8,6 +8,7 @@ namespace kiai {
 
 // Throws unless `exported`, on the CPU back end, gives `learner`'s outputs to within the rounding
 // of its weights to fp16.
-void check_export(const Graph& exported, const Learner& learner, BoardSize size);
+void check_export(const Graph& exported, const Learner& learner, BoardSize size,
+                  const Codec& codec = *native::codec());
 
 }  // namespace kiai

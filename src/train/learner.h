@@ -10,7 +10,7 @@
 
 #include "backend/backend.h"
 #include "data/rows.h"
-#include "net/architecture.h"
+#include "net/net_shape.h"
 #include "net/safetensors.h"
 #include "train/optimizer_params.h"
 
@@ -18,7 +18,7 @@ namespace kiai {
 
 struct LearnerConfig {
   NetShape shape;
-  BoardSize size;  // No row's board has a larger area.
+  BoardSize size;  // No row's board has a larger area, or under Leela Zero's family another size.
   OptimizerParams optimizer;
   std::int64_t window_rows = 0;  // Slots for rows.
   bool on_gpu = false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/options.h"
-#include "net/architecture.h"
+#include "net/net_shape.h"
 
 namespace kiai {
 

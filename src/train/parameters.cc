@@ -21,36 +21,75 @@ constexpr float kExplodedWeight = 1000;
 
 // Walks the architecture with channel counts for tensors.
 struct ParameterLister {
+  struct Channels {
+    int count;
+    int runs = 1;
+  };
+
+  NetShape shape;
+  BoardSize size;
   std::vector<Parameter> parameters;
 
-  int apply(const Layer& layer, int in_channels, std::optional<int> /*board_bias*/,
-            std::optional<int> /*skip*/) {
+  bool is_fixup() const { return shape.norm == NetShape::Norm::kFixup; }
+
+  // The first weights' variance, times their number of inputs.
+  float initial_power(const Layer& layer) const {
+    if (layer.role == Layer::Role::kOutput) return 0;
+    if (is_fixup() && layer.place == Layer::Place::kCloses) return 0;
+    if (is_fixup() && layer.place == Layer::Place::kOpens) {
+      return 2.0F / static_cast<float>(shape.blocks);
+    }
+    return layer.role == Layer::Role::kBoardBias ? 0.1F : 2.0F;
+  }
+
+  Channels apply(const Layer& layer, Channels input, std::optional<Channels> /*board_bias*/,
+                 std::optional<Channels> /*skip*/) {
     const std::int64_t out = layer.out_channels;
-    const auto fan_in = static_cast<float>(layer.kernel * layer.kernel * in_channels);
-    const float gain = layer.has_relu() ? 2.0F : layer.role == Layer::Role::kOutput ? 0.0F : 0.1F;
+    const int in = layer.visible ? layer.visible->count : input.count;
+    const auto fan_in = static_cast<float>(layer.kernel * layer.kernel * in);
+    const bool has_statistics = layer.is_normalized() && !is_fixup();
+    const bool closes = layer.place == Layer::Place::kCloses;
     parameters.push_back(
-        {layer.name + ".weight",
-         layer.role == Layer::Role::kTower ? Parameter::kTower : Parameter::kWeights,
-         {out, layer.kernel, layer.kernel, in_channels},
-         0,
-         std::sqrt(gain / fan_in)});
+        {.name = layer.name + ".weight",
+         .group = layer.role == Layer::Role::kTower ? Parameter::kTower : Parameter::kWeights,
+         .shape = {out, layer.kernel, layer.kernel, in},
+         .initial_spread = std::sqrt(initial_power(layer) / fan_in),
+         .input_runs = input.runs,
+         .silences_block = closes && !has_statistics});
     parameters.push_back({layer.name + ".bias", Parameter::kOffsets, {out}});
-    if (layer.is_normalized()) {
-      parameters.push_back({layer.name + ".gain", Parameter::kOffsets, {out}, 1});
+    if (has_statistics || layer.place == Layer::Place::kOpens) {
+      parameters.push_back({.name = layer.name + ".gain",
+                            .group = Parameter::kOffsets,
+                            .shape = {out},
+                            .initial_mean = 1,
+                            .silences_block = closes});
+    }
+    if (has_statistics) {
       parameters.push_back({layer.name + ".mean", Parameter::kStatistics, {out}});
       parameters.push_back({layer.name + ".variance", Parameter::kStatistics, {out}, 1});
     }
-    return layer.out_channels;
+    return {layer.out_channels};
   }
 
-  static int pool(int channels) { return 3 * channels; }
+  static Channels pool(Channels input) { return {3 * input.count, 3}; }
+  Channels flatten(Channels input) const { return {size.area() * input.count, size.area()}; }
+  static Channels append_as_planes(Channels planes, Channels globals) {
+    return {planes.count + globals.count};
+  }
+  static Channels excite(Channels input, Channels /*gate*/, Channels /*shift*/, Channels /*skip*/) {
+    return input;
+  }
+  static Channels apply_komi(Channels vector, Channels /*globals*/) { return vector; }
 };
 
-std::vector<std::string> tensor_names(const Parameter& parameter) {
+std::vector<std::string> tensor_names(const Parameter& parameter, bool with_swag = false) {
   std::vector<std::string> names{"current/" + parameter.name, "average/" + parameter.name};
   if (parameter.group == Parameter::kStatistics) return names;
   names.push_back("momentum/" + parameter.name);
   if (parameter.group != Parameter::kTower) names.push_back("variance/" + parameter.name);
+  if (with_swag) {
+    names.insert(names.end(), {"swag-mean/" + parameter.name, "swag-variance/" + parameter.name});
+  }
   return names;
 }
 
@@ -60,17 +99,18 @@ std::int64_t Parameter::size() const {
   return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
 }
 
-std::vector<Parameter> list_parameters(NetShape shape) {
-  ParameterLister lister;
-  build_architecture<ParameterLister, int>(lister, shape, native::kPlanes, native::kGlobals,
-                                           kTrainedSpatialOutputs, kTrainedVectorOutputs);
+std::vector<Parameter> list_parameters(const NetShape& shape, BoardSize size) {
+  ParameterLister lister{shape, size};
+  build_architecture<ParameterLister, ParameterLister::Channels>(
+      lister, shape, size, {input_planes(shape)}, {input_globals(shape)}, kTrainedSpatialOutputs,
+      kTrainedVectorOutputs);
   return lister.parameters;
 }
 
-TensorMap initial_state(NetShape shape, std::uint64_t seed) {
+TensorMap initial_state(const NetShape& shape, std::uint64_t seed, BoardSize size) {
   Random random(seed);
   TensorMap state;
-  for (const Parameter& parameter : list_parameters(shape)) {
+  for (const Parameter& parameter : list_parameters(shape, size)) {
     StoredTensor tensor{parameter.shape, std::vector<float>(parameter.size())};
     for (const std::string& name : tensor_names(parameter)) state[name] = tensor;
     for (float& value : tensor.values) {
@@ -81,10 +121,11 @@ TensorMap initial_state(NetShape shape, std::uint64_t seed) {
   return state;
 }
 
-void validate_state(NetShape shape, const TensorMap& state) {
-  std::size_t expected = 0;
-  for (const Parameter& parameter : list_parameters(shape)) {
-    for (const std::string& name : tensor_names(parameter)) {
+void validate_state(const NetShape& shape, const TensorMap& state, BoardSize size) {
+  const bool with_swag = state.contains("swag-mean/stem.weight");
+  std::size_t expected = state.count(kUnfittedNorms);
+  for (const Parameter& parameter : list_parameters(shape, size)) {
+    for (const std::string& name : tensor_names(parameter, with_swag)) {
       const auto found = state.find(name);
       if (found == state.end() || found->second.shape != parameter.shape) {
         throw Error(fmt::format("the tensor {} is missing or has the wrong shape", name));
@@ -102,20 +143,24 @@ void validate_state(NetShape shape, const TensorMap& state) {
   if (state.size() != expected) throw Error("it has tensors that its net does not use");
 }
 
-Graph export_graph(NetShape shape, const TensorMap& state) {
-  return lower_architecture(shape, [&](const Layer& layer, int in_channels) {
-    const auto part = [&](std::string_view name) -> const std::vector<float>& {
-      return state.at(fmt::format("average/{}.{}", layer.name, name)).values;
+Graph export_graph(const NetShape& shape, const TensorMap& state, BoardSize size) {
+  return lower_architecture(shape, size, [&](const Layer& layer, int in_channels, TensorId) {
+    const std::string prefix = "average/" + layer.name + ".";
+    const auto part = [&](const char* name) -> const std::vector<float>& {
+      return state.at(prefix + name).values;
     };
     const std::size_t fan_in = layer.kernel * layer.kernel * in_channels;
     LayerWeights folded{part("weight"), part("bias")};
     folded.weights.resize(layer.out_channels * fan_in);
     folded.bias.resize(layer.out_channels);
-    for (int out = 0; layer.is_normalized() && out < layer.out_channels; ++out) {
-      const auto scale =
-          static_cast<float>(part("gain")[out] / std::sqrt(part("variance")[out] + kNormEpsilon));
+    if (!state.contains(prefix + "gain")) return folded;
+
+    const bool has_statistics = state.contains(prefix + "mean");
+    for (int out = 0; out < layer.out_channels; ++out) {
+      const double spread = has_statistics ? std::sqrt(part("variance")[out] + kNormEpsilon) : 1;
+      const auto scale = static_cast<float>(part("gain")[out] / spread);
       for (float& weight : std::span(folded.weights).subspan(out * fan_in, fan_in)) weight *= scale;
-      folded.bias[out] -= scale * part("mean")[out];
+      if (has_statistics) folded.bias[out] -= scale * part("mean")[out];
     }
     return folded;
   });

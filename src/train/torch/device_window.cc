@@ -25,11 +25,11 @@ at::Tensor upload(std::span<const T> values, at::Device device) {
 
 }  // namespace
 
-DeviceWindow::DeviceWindow(BoardSize largest, std::int64_t capacity,
+DeviceWindow::DeviceWindow(BoardSize largest, int planes, std::int64_t capacity,
                            const at::TensorOptions& compute)
     : grids_(at::empty({capacity, Rows::kGrids, largest.area() + 1}, compute.dtype(at::kByte))),
       scalars_(at::empty({capacity, Rows::kScalars}, compute.dtype(at::kFloat))),
-      plane_table_(plane_table(compute)) {}
+      plane_table_(plane_table(planes, compute)) {}
 
 const at::Tensor& DeviceWindow::symmetries_of(BoardSize size) {
   at::Tensor& table = symmetries_[{size.width, size.height}];

@@ -15,12 +15,18 @@ struct TrainingBatch {
   at::Tensor planes;   // [batch][height][width][plane], in the compute type
   at::Tensor grids;    // [batch][Rows::Grid][point, then pass], as bytes
   at::Tensor scalars;  // [batch][Rows::Scalar]
+
+  std::int64_t rows() const { return scalars.size(0); }
+  TrainingBatch slice(std::int64_t begin, std::int64_t end) const {
+    return {planes.slice(0, begin, end), grids.slice(0, begin, end), scalars.slice(0, begin, end)};
+  }
 };
 
 class DeviceWindow {
  public:
   // `compute` names the device, and the type of the planes.
-  DeviceWindow(BoardSize largest, std::int64_t capacity, const at::TensorOptions& compute);
+  DeviceWindow(BoardSize largest, int planes, std::int64_t capacity,
+               const at::TensorOptions& compute);
 
   void store(const Rows& rows, std::span<const std::int64_t> slots);
   TrainingBatch draw(const BatchPart& part, Random& random);

@@ -1,11 +1,27 @@
 #include "train/torch/flat_parameters.h"
 
+#include <algorithm>
+
 namespace kiai {
 
-ParameterLayout::ParameterLayout(NetShape shape) {
-  for (const Parameter& parameter : list_parameters(shape)) {
+ParameterLayout::ParameterLayout(const NetShape& shape, BoardSize size) {
+  for (const Parameter& parameter : list_parameters(shape, size)) {
     groups_[parameter.group].push_back(parameter);
   }
+  std::ranges::stable_sort(groups_[Parameter::kTower], {}, &Parameter::shape);
+}
+
+std::vector<MatrixStack> ParameterLayout::tower_stacks() const {
+  std::vector<MatrixStack> stacks;
+  for (const Parameter& parameter : groups_[Parameter::kTower]) {
+    const std::int64_t rows = parameter.shape.front();
+    const std::int64_t columns = parameter.size() / rows;
+    if (stacks.empty() || stacks.back().rows != rows || stacks.back().columns != columns) {
+      stacks.push_back({0, rows, columns});
+    }
+    ++stacks.back().count;
+  }
+  return stacks;
 }
 
 FlatTensors ParameterLayout::load(const TensorMap& state, const std::string& prefix,
@@ -39,6 +55,7 @@ void ParameterLayout::save(const FlatTensors& flat, const std::string& prefix,
 NamedTensors ParameterLayout::split(const FlatTensors& flat, at::ScalarType compute_type) const {
   NamedTensors named;
   for (int group = 0; group < Parameter::kGroups; ++group) {
+    if (groups_[group].empty()) continue;
     std::vector<std::int64_t> sizes;
     sizes.reserve(groups_[group].size());
     for (const Parameter& parameter : groups_[group]) sizes.push_back(parameter.size());

@@ -14,9 +14,22 @@ namespace kiai {
 using FlatTensors = std::array<at::Tensor, Parameter::kGroups>;
 using NamedTensors = std::map<std::string, at::Tensor>;
 
+inline constexpr std::array kTrainedGroups{Parameter::kTower, Parameter::kWeights,
+                                           Parameter::kOffsets};
+
+// Adjacent weights of one shape, as matrices with a row for each output channel.
+struct MatrixStack {
+  std::int64_t count;
+  std::int64_t rows;
+  std::int64_t columns;
+};
+
 class ParameterLayout {
  public:
-  explicit ParameterLayout(NetShape shape);
+  ParameterLayout(const NetShape& shape, BoardSize size);
+
+  // What the tower's flat tensor holds, in order.
+  std::vector<MatrixStack> tower_stacks() const;
 
   // Gathers the tensors named "PREFIX/...". A group that has none stays undefined.
   FlatTensors load(const TensorMap& state, const std::string& prefix, at::Device device) const;

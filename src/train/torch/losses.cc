@@ -4,16 +4,16 @@
 namespace kiai {
 namespace {
 
-constexpr double kNextPolicyWeight = 0.15;
-constexpr double kSoftPolicyWeight = 1;
-constexpr double kShortTermValueWeight = 0.5;
-constexpr double kOwnershipWeight = 1.5;
-constexpr double kScoreWeight = 0.0015;
 constexpr double kScoreHuberPoints = 12;
 
 // [batch][head][class] to [head].
 at::Tensor cross_entropies(const at::Tensor& logits, const at::Tensor& targets) {
   return -(logits.log_softmax(2) * targets).sum(2).mean(0);
+}
+
+// A policy that was not recorded has no weight, and so no loss.
+at::Tensor as_shares(const at::Tensor& weights) {
+  return weights / weights.sum(2, /*keepdim=*/true).clamp_min(1);
 }
 
 // Of the policy, the opponent's next policy, and the policy's fourth root, which teaches the net
@@ -30,25 +30,31 @@ at::Tensor policy_losses(const ModelOutputs& outputs, const at::Tensor& grids) {
   static_assert(Rows::kNextPolicy == Rows::kPolicy + 1);
   const at::Tensor roots = grids.narrow(1, Rows::kPolicy, 2).to(at::kFloat);
   const at::Tensor weights = at::cat({roots.square(), roots.narrow(1, 0, 1).sqrt()}, 1);
-  // An unrecorded reply has no weight, and so no loss.
-  const at::Tensor targets = weights / weights.sum(2, /*keepdim=*/true).clamp_min(1);
-  return cross_entropies(at::cat({points, passes.unsqueeze(2)}, 2), targets);
+  return cross_entropies(at::cat({points, passes.unsqueeze(2)}, 2), as_shares(weights));
+}
+
+// A row's main value target is half the result. It is linear in that share, so any other follows.
+at::Tensor with_search_share(const at::Tensor& targets, const at::Tensor& result, double share) {
+  if (share == 0.5) return targets;
+  const at::Tensor outcome = at::stack({result > 0, result < 0, result == 0}, 1).to(at::kFloat);
+  return at::cat({outcome.lerp(targets.narrow(1, 0, 3), 2 * share), targets.slice(1, 3)}, 1);
 }
 
 // Of the main value, then the short-term ones.
-at::Tensor value_losses(const at::Tensor& vector, const at::Tensor& scalars) {
+at::Tensor value_losses(const at::Tensor& vector, const at::Tensor& scalars, double search_share) {
   const at::Tensor logits =
       at::cat({vector.narrow(1, native::kWinLogit, 3), vector.slice(1, kShortTermValueLogits)}, 1);
-  const at::Tensor targets = scalars.narrow(1, Rows::kValues, 3 * Rows::kValueTargets);
+  const at::Tensor targets =
+      with_search_share(scalars.narrow(1, Rows::kValues, 3 * Rows::kValueTargets),
+                        scalars.select(1, Rows::kResult), search_share);
   return cross_entropies(logits.view({-1, Rows::kValueTargets, 3}),
                          targets.view({-1, Rows::kValueTargets, 3}));
 }
 
-}  // namespace
-
-LossTerms compute_losses(const ModelOutputs& outputs, const TrainingBatch& batch) {
+LossTerms kiai_losses(const ModelOutputs& outputs, const TrainingBatch& batch,
+                      const TargetParams& targets) {
   const std::vector<at::Tensor> policy = policy_losses(outputs, batch.grids).unbind();
-  const at::Tensor value = value_losses(outputs.vector, batch.scalars);
+  const at::Tensor value = value_losses(outputs.vector, batch.scalars, targets.search_value_share);
   const at::Tensor owners = batch.grids.select(1, Rows::kOwnership).slice(1, 0, -1);
   const at::Tensor is_counted = batch.scalars.select(1, Rows::kIsCounted);
   const at::Tensor ownership =
@@ -58,13 +64,32 @@ LossTerms compute_losses(const ModelOutputs& outputs, const TrainingBatch& batch
       at::huber_loss(outputs.vector.select(1, native::kScore) * native::kScoreScale * is_counted,
                      batch.scalars.select(1, Rows::kScore), at::Reduction::Mean, kScoreHuberPoints);
   return {.total = (policy[0] + value[0])
-                       .add(policy[1], kNextPolicyWeight)
-                       .add(policy[2], kSoftPolicyWeight)
-                       .add(value.slice(0, 1).sum(), kShortTermValueWeight)
-                       .add(ownership, kOwnershipWeight)
-                       .add(score, kScoreWeight),
+                       .add(policy[1], targets.next_policy_weight)
+                       .add(policy[2], targets.soft_policy_weight)
+                       .add(value.slice(0, 1).sum(), targets.short_value_weight)
+                       .add(ownership, targets.ownership_weight)
+                       .add(score, targets.score_weight),
           .policy = policy[0],
           .value = value[0]};
+}
+
+// The policy's cross-entropy, and the squared error of tanh(value) against the result.
+LossTerms leela_losses(const ModelOutputs& outputs, const TrainingBatch& batch) {
+  const at::Tensor logits =
+      at::cat({outputs.spatial, outputs.vector.narrow(1, 0, 1).unsqueeze(1)}, 2);
+  const at::Tensor weights = batch.grids.narrow(1, Rows::kPolicy, 1).to(at::kFloat).square();
+  const at::Tensor policy = cross_entropies(logits, as_shares(weights))[0];
+  const at::Tensor value =
+      at::mse_loss(outputs.vector.select(1, 1).tanh(), batch.scalars.select(1, Rows::kResult));
+  return {policy + value, policy, value};
+}
+
+}  // namespace
+
+LossTerms compute_losses(const ModelOutputs& outputs, const TrainingBatch& batch,
+                         NetShape::Family family, const TargetParams& targets) {
+  return family == NetShape::Family::kKiai ? kiai_losses(outputs, batch, targets)
+                                           : leela_losses(outputs, batch);
 }
 
 }  // namespace kiai

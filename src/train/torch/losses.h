@@ -12,6 +12,7 @@ struct LossTerms {
   at::Tensor value;
 };
 
-LossTerms compute_losses(const ModelOutputs& outputs, const TrainingBatch& batch);
+LossTerms compute_losses(const ModelOutputs& outputs, const TrainingBatch& batch,
+                         NetShape::Family family, const TargetParams& targets);
 
 }  // namespace kiai

@@ -1,21 +1,22 @@
 #pragma once
 
 #include "train/torch/flat_parameters.h"
+#include "train/torch/norms.h"
 
 namespace kiai {
 
-// In fp32, with the auxiliary outputs of train/parameters.h.
+// In fp32, with the auxiliary outputs of train/parameters.h. Leela Zero's family has the policy
+// for its one spatial output, and the pass and the value in its vector.
 struct ModelOutputs {
   at::Tensor spatial;  // [batch][output][point]
   at::Tensor vector;   // [batch][output]
 };
 
-// `planes` is [batch][height][width][plane] and `globals` [batch][global], both of the weights'
-// type. In training, batch norm uses the batch's statistics and updates the running ones.
-ModelOutputs run_model(NetShape shape, const NamedTensors& parameters, const at::Tensor& planes,
-                       const at::Tensor& globals, bool training);
+// `planes` is [batch][height][width][plane], of the weights' type, and `globals` [batch][global].
+ModelOutputs run_model(const NetShape& shape, const NamedTensors& parameters,
+                       const at::Tensor& planes, const at::Tensor& globals, Pass pass);
 
 // Row w holds the planes of input word w.
-at::Tensor plane_table(const at::TensorOptions& options);
+at::Tensor plane_table(int planes, const at::TensorOptions& options);
 
 }  // namespace kiai

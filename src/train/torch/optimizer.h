@@ -1,14 +1,15 @@
-// Muon for the tower's convolutions, AdamW for everything else.
+// Muon for the tower's convolutions and AdamW for everything else, or SGD for all. Both keep their
+// momentum as a moving average of gradients, so a run may change from one to the other.
 #pragma once
 
-#include "train/learner.h"
+#include "train/optimizer_params.h"
 #include "train/torch/flat_parameters.h"
 
 namespace kiai {
 
 struct Optimizer {
   OptimizerParams params;
-  int channels;
+  std::vector<MatrixStack> tower;
   at::ScalarType compute_type;
   FlatTensors momentum;
   FlatTensors variance;

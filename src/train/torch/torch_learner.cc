@@ -1,14 +1,20 @@
 #include "train/torch/torch_learner.h"
 
 #include <algorithm>
+#include <deque>
 
+#include "base/numeric.h"
 #include "base/system.h"
 #include "net/native_codec.h"
+#include "train/torch/averager.h"
 #include "train/torch/losses.h"
 #include "train/torch/optimizer.h"
 
 namespace kiai {
 namespace {
+
+// Recent batches on which the statistics of averaged weights are measured.
+constexpr std::size_t kMeasuredBatches = 8;
 
 // Weights stay in fp32 whatever they are computed in.
 at::TensorOptions compute_options(bool on_gpu) {
@@ -34,17 +40,18 @@ class TorchLearner final : public Learner {
                const at::TensorOptions& compute)
       : config_(config),
         compute_type_(compute.dtype().toScalarType()),
-        layout_(config.shape),
+        layout_(config.shape, config.size),
         current_(layout_.load(state, "current", compute.device())),
-        average_(layout_.load(state, "average", compute.device())),
+        averager_(config.optimizer, layout_, state, compute.device()),
         optimizer_{.params = config.optimizer,
-                   .channels = config.shape.channels,
+                   .tower = layout_.tower_stacks(),
                    .compute_type = compute_type_,
                    .momentum = layout_.load(state, "momentum", compute.device()),
                    .variance = layout_.load(state, "variance", compute.device())},
-        window_(config.size, config.window_rows, compute),
-        loss_sums_(at::zeros({3}, compute.dtype(at::kFloat))) {
-    for (int group = 0; group < Parameter::kStatistics; ++group) current_[group].requires_grad_();
+        window_(config.size, input_planes(config.shape), config.window_rows, compute),
+        loss_sums_(at::zeros({3}, compute.dtype(at::kFloat))),
+        has_unfitted_norms_(state.contains(kUnfittedNorms)) {
+    for (const auto group : kTrainedGroups) current_[group].requires_grad_();
   }
 
   void store(const Rows& rows, std::span<const std::int64_t> slots) override {
@@ -65,9 +72,10 @@ class TorchLearner final : public Learner {
   TensorMap state() const override {
     TensorMap state;
     layout_.save(current_, "current", state);
-    layout_.save(average_, "average", state);
+    averager_.save(layout_, state);
     layout_.save(optimizer_.momentum, "momentum", state);
     layout_.save(optimizer_.variance, "variance", state);
+    if (has_unfitted_norms_) state[kUnfittedNorms] = {{1}, {1}};
     return state;
   }
 
@@ -80,51 +88,84 @@ class TorchLearner final : public Learner {
       std::ranges::copy(batch.input(i).globals, std::back_inserter(globals));
     }
     const BoardSize size = batch.shape().size;
-    const at::Tensor planes = plane_table(at::kFloat)
+    const at::Tensor planes = plane_table(input_planes(config_.shape), at::kFloat)
                                   .index_select(0, at::tensor(words))
                                   .view({batch.size(), size.height, size.width, -1});
     FlatTensors weights;
-    std::ranges::transform(average_, weights.begin(), &at::Tensor::cpu);
+    std::ranges::transform(averager_.published(), weights.begin(), [](const at::Tensor& flat) {
+      return flat.defined() ? flat.cpu() : flat;
+    });
     const ModelOutputs outputs =
         run_model(config_.shape, layout_.split(weights, at::kFloat), planes,
-                  at::tensor(globals).view({batch.size(), -1}), /*training=*/false);
+                  at::tensor(globals).view({batch.size(), -1}), {Pass::Kind::kPlay});
+    // Without the auxiliary outputs, which only kiai's family has.
     const at::Tensor rows =
-        at::cat({outputs.spatial.narrow(1, 0, native::kSpatialOutputs).flatten(1),
-                 outputs.vector.narrow(1, 0, native::kVectorOutputs)},
+        at::cat({outputs.spatial.slice(1, 0, native::kSpatialOutputs).flatten(1),
+                 outputs.vector.slice(1, 0, native::kVectorOutputs)},
                 1)
             .contiguous();
     return {rows.data_ptr<float>(), rows.data_ptr<float>() + rows.numel()};
   }
 
  private:
-  // Adds this share of a step's gradients and losses.
-  void accumulate(const TrainingBatch& batch, double share) {
-    const at::Tensor globals = batch.scalars.narrow(1, Rows::kGlobals, native::kGlobals);
-    const LossTerms losses =
-        compute_losses(run_model(config_.shape, layout_.split(current_, compute_type_),
-                                 batch.planes, globals.to(compute_type_), /*training=*/true),
-                       batch);
+  ModelOutputs run(const FlatTensors& weights, const TrainingBatch& batch, Pass pass) const {
+    return run_model(config_.shape, layout_.split(weights, compute_type_), batch.planes,
+                     batch.scalars.narrow(1, Rows::kGlobals, input_globals(config_.shape)), pass);
+  }
+
+  // Adds the gradients and losses of some of a step's rows.
+  void accumulate(const TrainingBatch& batch, std::int64_t step_rows) {
+    const double share = static_cast<double>(batch.rows()) / static_cast<double>(step_rows);
+    const LossTerms losses = compute_losses(run(current_, batch, {Pass::Kind::kTrain}), batch,
+                                            config_.shape.family, config_.optimizer.targets);
     (share == 1 ? losses.total : losses.total * share).backward();
     const c10::NoGradGuard no_grad;
     loss_sums_.add_(at::stack({losses.total, losses.policy, losses.value}), share);
   }
 
+  void accumulate_in_pieces(const TrainingBatch& batch, std::int64_t step_rows) {
+    const std::int64_t most = ceil_div<std::int64_t>(step_rows, config_.optimizer.accumulation);
+    const std::int64_t pieces = ceil_div(batch.rows(), most);
+    for (std::int64_t i = 0; i < pieces; ++i) {
+      const TrainingBatch piece =
+          batch.slice(batch.rows() * i / pieces, batch.rows() * (i + 1) / pieces);
+      accumulate(piece, step_rows);
+      if (config_.optimizer.averaging == OptimizerParams::Averaging::kEma) continue;
+      if (recent_.size() == kMeasuredBatches) recent_.pop_front();
+      recent_.push_back(piece);
+    }
+  }
+
+  // Otherwise the first step, with its batch's statistics, would compute another function.
+  void fit_norms(const TrainingBatch& batch) {
+    const c10::NoGradGuard no_grad;
+    FlatTensors weights;
+    std::ranges::transform(current_, weights.begin(), &at::Tensor::detach);
+    run(weights, batch, {Pass::Kind::kFit});
+    averager_.restart(current_);
+    has_unfitted_norms_ = false;
+  }
+
+  void measure_published_statistics() {
+    const c10::NoGradGuard no_grad;
+    double rows = 0;
+    for (const TrainingBatch& batch : recent_) {
+      rows += static_cast<double>(batch.rows());
+      run(averager_.published(), batch,
+          {Pass::Kind::kMeasure, static_cast<double>(batch.rows()) / rows});
+    }
+  }
+
   void take_step(std::span<const BatchPart> batch, std::int64_t step, float rate_scale) {
     Random random(derive_seed(config_.seed + 2, step));
-    double rows = 0;
-    for (const BatchPart& part : batch) rows += static_cast<double>(part.slots.size());
-    for (const BatchPart& part : batch) {
-      accumulate(window_.draw(part, random), static_cast<double>(part.slots.size()) / rows);
-    }
+    std::vector<TrainingBatch> parts;
+    std::int64_t rows = 0;
+    for (const BatchPart& part : batch)
+      rows += parts.emplace_back(window_.draw(part, random)).rows();
+    if (has_unfitted_norms_) fit_norms(std::ranges::max(parts, {}, &TrainingBatch::rows));
+    for (const TrainingBatch& part : parts) accumulate_in_pieces(part, rows);
     optimizer_.update(current_, step, rate_scale);
-
-    const c10::NoGradGuard no_grad;
-    // Early on, a long memory would mostly remember the random start.
-    const auto age = static_cast<double>(step);
-    const double decay = std::min<double>(config_.optimizer.average_decay, age / (age + 9));
-    for (int group = 0; group < Parameter::kGroups; ++group) {
-      average_[group].lerp_(current_[group], 1 - decay);
-    }
+    if (averager_.follow(current_, step, random)) measure_published_statistics();
     ++loss_steps_;
   }
 
@@ -132,11 +173,13 @@ class TorchLearner final : public Learner {
   at::ScalarType compute_type_;
   ParameterLayout layout_;
   FlatTensors current_;
-  FlatTensors average_;
+  Averager averager_;
   Optimizer optimizer_;
   DeviceWindow window_;
+  std::deque<TrainingBatch> recent_;
   at::Tensor loss_sums_;
   std::int64_t loss_steps_ = 0;
+  bool has_unfitted_norms_;
 };
 
 class TorchLearnerFactory final : public LearnerFactory {

@@ -1,0 +1,81 @@
+// A small learner with its rows, for tests that change one thing about it.
+#pragma once
+
+#include <numeric>
+
+#include "backend/accuracy.h"
+#include "support/fake_backend.h"
+#include "support/games.h"
+#include "train/parameters.h"
+#include "train/torch/torch_learner.h"
+
+namespace kiai::test {
+
+struct Trial {
+  NetShape shape{1, 8};
+  OptimizerParams optimizer{.learning_rate = 0.01F};  // The average is the current net.
+  BoardSize size{4, 4};
+
+  TensorMap initial() const { return initial_state(shape, 1, size); }
+
+  // With opinions, so that every layer shows in the loss and has a gradient.
+  TensorMap opinionated() const {
+    TensorMap state = initial();
+    Random random(1);
+    for (const Parameter& parameter : list_parameters(shape, size)) {
+      if (parameter.group == Parameter::kStatistics) continue;
+      StoredTensor& tensor = state.at("current/" + parameter.name);
+      for (float& value : tensor.values) value += 0.1F * random.normal();
+      state.at("average/" + parameter.name) = tensor;
+    }
+    return state;
+  }
+
+  // At least `count`.
+  Rows rows(int count) const {
+    Random random(1);
+    Rows made{size, codec_of(shape, size)};
+    while (made.count() < count) made.append(random_game(size, 8, random));
+    return made;
+  }
+
+  // On the CPU, whose fp32 lets tests be exact.
+  std::unique_ptr<Learner> learner(const TensorMap& state, const Rows& stored) const {
+    auto made = make_torch_learner_factory()->make(
+        {.shape = shape, .size = size, .optimizer = optimizer, .window_rows = stored.count()},
+        state);
+    made->store(stored, first_slots(stored.count()));
+    return made;
+  }
+
+  // Steps `first` to `first + count - 1`, each on the first `batch` rows.
+  Losses train(Learner& trained, int batch, int first = 0, int count = 1, float rate = 1) const {
+    for (int step = first; step < first + count; ++step) {
+      trained.train({{{size, first_slots(batch)}}}, step, rate);
+    }
+    return trained.take_losses();
+  }
+
+  // The output row in play.
+  std::vector<float> play(const Learner& player, const Rows& stored, int row) const {
+    FakeBackend backend;
+    const auto batch = backend.make_batch({size, {.globals = input_globals(shape)}, 1});
+    const NetInput input = batch->add();
+    const int length = size.area() + 1;
+    const std::uint8_t* grids = &stored.grids[row * Rows::grid_bytes(size)];
+    for (int point = 0; point < size.area(); ++point) {
+      input.points[point] = grids[Rows::kPlanesLow * length + point] +
+                            256 * grids[Rows::kPlanesHigh * length + point];
+    }
+    std::copy_n(&stored.scalars[row * Rows::kScalars], input.globals.size(), input.globals.begin());
+    return player.evaluate(*batch);
+  }
+
+  static std::vector<std::int64_t> first_slots(std::int64_t count) {
+    std::vector<std::int64_t> slots(count);
+    std::iota(slots.begin(), slots.end(), 0);
+    return slots;
+  }
+};
+
+}  // namespace kiai::test
