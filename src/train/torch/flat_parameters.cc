@@ -1,6 +1,7 @@
 #include "train/torch/flat_parameters.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace kiai {
 
@@ -8,7 +9,9 @@ ParameterLayout::ParameterLayout(const NetShape& shape, BoardSize size) {
   for (const Parameter& parameter : list_parameters(shape, size)) {
     groups_[parameter.group].push_back(parameter);
   }
-  std::ranges::stable_sort(groups_[Parameter::kTower], {}, &Parameter::shape);
+  std::ranges::sort(groups_[Parameter::kTower], {}, [](const Parameter& parameter) {
+    return std::tie(parameter.shape, parameter.name);
+  });
 }
 
 std::vector<MatrixStack> ParameterLayout::tower_stacks() const {

@@ -53,7 +53,7 @@ at::Tensor train_in_groups(const at::Tensor& x, const NormTensors& norm, const N
     const GroupStatistics groups(rows, count);
     results.push_back(normalize_groups(groups, norm, shape.norm == NetShape::Norm::kRenorm)
                           .to(x.dtype())
-                          .view({-1, x.size(2), x.size(3), x.size(1)}));
+                          .reshape({-1, x.size(2), x.size(3), x.size(1)}));
     means.push_back(groups.mean.detach());
     variances.push_back(groups.variance.detach());
   };
