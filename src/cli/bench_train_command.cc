@@ -5,6 +5,7 @@
 #include "cli/sample_rows.h"
 #include "cli/trainer_process.h"
 #include "data/row_deck.h"
+#include "net/recognition.h"
 #include "train/parameters.h"
 #include "train/training.h"
 
@@ -13,19 +14,6 @@ namespace {
 
 constexpr int kWarmupSteps = 5;
 constexpr int kStepsBetweenWaits = 10;
-
-// The trunk's width, and the number of its 3x3 layers after the stem.
-NetShape shape_of(const Graph& graph) {
-  int layers = -1;
-  int channels = 0;
-  for (const Op& op : graph.ops()) {
-    const auto* conv = std::get_if<Conv>(&op);
-    if (conv == nullptr || conv->kernel == 1) continue;
-    ++layers;
-    channels = static_cast<int>(conv->bias.size());
-  }
-  return {layers / 2, channels};
-}
 
 class BenchTrainCommand final : public BenchCommand {
  public:
@@ -42,15 +30,15 @@ class BenchTrainCommand final : public BenchCommand {
     LearnerFactory& learners = learners_or_hand_over(invocation);
     const std::unique_ptr<Backend> backend = open_backend(1);
     const Hardware hardware = describe_hardware(*backend, learners);
-    recipe_.shape = shape_of(open_net().graph);
+    recipe_.shape = recognize_architecture(open_net()).shape;
     recipe_.selfplay.size = size();
     recipe_.complete_for(hardware);
 
-    const Rows rows = sample_rows(*backend, size(), 4 * recipe_.batch);
+    const Rows rows = sample_rows(*backend, size(), 4 * recipe_.batch, recipe_.codec());
     LearnerConfig config = recipe_.learner_config(hardware);
     config.window_rows = rows.count();
     config.cpu_threads = threads();
-    const auto learner = learners.make(config, initial_state(recipe_.shape, 1));
+    const auto learner = learners.make(config, initial_state(recipe_.shape, 1, size()));
     std::vector<std::int64_t> slots(rows.count());
     std::iota(slots.begin(), slots.end(), 0);
     learner->store(rows, slots);

@@ -17,11 +17,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rating, elo, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, settings, recipe, net_number, net,
                                                 previous_net, games, rows, steps, samples,
                                                 evaluations, seconds, goal_seconds, rating,
-                                                champion, largest_board, is_zero)
+                                                champion, largest_board, cold_start_step, is_zero)
 
 namespace {
 
-constexpr FileFormat kFormat{"kiai-checkpoint", 1};
+constexpr FileFormat kFormat{"kiai-checkpoint", 2};
 constexpr std::uintmax_t kMaxFileBytes = std::uintmax_t{8} << 30;
 
 Checkpoint decode_checkpoint(std::string_view bytes) {
@@ -32,7 +32,8 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
   } catch (const nlohmann::json::exception&) {
     throw Error("its description of the run is malformed");
   }
-  validate_state(net_shape_of(checkpoint.run), checkpoint.tensors);
+  const Recipe recipe = Recipe::from(checkpoint.run.settings);
+  validate_state(recipe.shape, checkpoint.tensors, recipe.selfplay.size);
   return checkpoint;
 }
 
@@ -58,14 +59,17 @@ Checkpoint read_checkpoint(const Path& path) {
 
 void export_net(Checkpoint& checkpoint) {
   const RunState& run = checkpoint.run;
-  checkpoint.net_file = encode_net({export_graph(net_shape_of(run), checkpoint.tensors),
-                                    {{"recipe", run.recipe},
-                                     {"zero", run.is_zero ? "true" : "false"},
-                                     {"games", std::to_string(run.games)},
-                                     {"rows", std::to_string(run.rows)},
-                                     {"steps", std::to_string(run.steps)},
-                                     {"samples", std::to_string(run.samples)},
-                                     {"seconds", fmt::format("{:.1f}", run.seconds)}}});
+  const Recipe recipe = Recipe::from(run.settings);
+  checkpoint.net_file =
+      encode_net({export_graph(recipe.shape, checkpoint.tensors, recipe.selfplay.size),
+                  {{"recipe", run.recipe},
+                   {"zero", run.is_zero ? "true" : "false"},
+                   {"games", std::to_string(run.games)},
+                   {"rows", std::to_string(run.rows)},
+                   {"steps", std::to_string(run.steps)},
+                   {"samples", std::to_string(run.samples)},
+                   {"seconds", fmt::format("{:.1f}", run.seconds)}},
+                  recipe.codec()});
   checkpoint.run.net = to_hex(sha256(checkpoint.net_file));
 }
 

@@ -14,8 +14,8 @@
 namespace kiai {
 
 struct RunState {
-  // What the user chose, and the seed, board and net shape. The rest follows the hardware, so a
-  // run can move between machines.
+  // What the user chose, and the seed, board, preset and net shape. The rest follows the hardware,
+  // so a run can move between machines.
   Settings settings;
   std::string recipe;  // Every setting in force when this was written, as TOML.
 
@@ -34,9 +34,10 @@ struct RunState {
   double goal_seconds = 0;  // When the training that was last asked for ends; 0 once it has.
   Rating rating;            // The newest known.
 
-  std::int64_t champion = 0;      // The net that plays the games.
-  BoardSize largest_board{0, 0};  // That it has ever played on.
-  bool is_zero = true;            // It has learnt nothing from outside games or weights.
+  std::int64_t champion = 0;         // The net that plays the games.
+  BoardSize largest_board{0, 0};     // That it has ever played on.
+  std::int64_t cold_start_step = 0;  // From which the learning rate warms up.
+  bool is_zero = true;               // It has learnt nothing from outside games or weights.
 };
 
 struct Checkpoint {

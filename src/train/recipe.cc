@@ -69,7 +69,7 @@ Recipe Recipe::from(const Settings& settings) {
   Recipe recipe;
   Options options;
   recipe.declare(options);
-  options.set(settings);
+  options.set(with_presets(settings));
   return recipe;
 }
 
@@ -81,6 +81,9 @@ void Recipe::declare(Options& options) {
               "Also stop after the round that reaches this many steps; 0 for no limit");
   options.add("seed", seed, {0, std::numeric_limits<std::int64_t>::max()},
               "Seeds the first weights and the games; 0 draws one");
+  declare_preset(options, preset);
+  options.add_optional_text("from", first_net, "FILE", "Start from this net of kiai or Leela Zero");
+  options.add_flag("grow", may_grow, "Let a run go on with more blocks or channels");
   backend.declare(options);
   options.add("threads", threads, {0, 1024}, automatic("Self-play threads"));
   declare_net_shape(options, shape);
@@ -148,6 +151,9 @@ void Recipe::complete_for(const Hardware& hardware) {
   default_to(rating_visits, hardware.plays_on_gpu ? 17 : 1);
 
   check_net_shape(shape);
+  if (codec()->traits().only_size && selfplay.sizes().size() > 1) {
+    throw UsageError("a leela-zero net plays on one board only; leave out other-sizes");
+  }
   optimizer.check();
   replay.check();
   if (batch < 2) throw UsageError("batch must be at least 2, for batch normalisation");
@@ -181,7 +187,7 @@ std::int64_t Recipe::largest_round() const {
   return round_rows + 2 * kMaxArea * GameRecord::kMostRowsATurn;
 }
 
-std::shared_ptr<const Codec> Recipe::codec() const { return native::codec(); }
+std::shared_ptr<const Codec> Recipe::codec() const { return codec_of(shape, selfplay.size); }
 
 Expander Recipe::expander() const { return {codec(), round_rows, replay.balance_by}; }
 

@@ -10,6 +10,7 @@
 #include "train/gate.h"
 #include "train/intake.h"
 #include "train/learner.h"
+#include "train/presets.h"
 
 namespace kiai {
 
@@ -26,6 +27,9 @@ struct Recipe {
   double minutes = 5;
   std::int64_t steps = 0;  // Zero stays: no limit.
   std::int64_t seed = 0;
+  Preset preset = Preset::kDefault;
+  std::string first_net;  // Empty for random weights.
+  bool may_grow = false;
 
   BackendConfig backend;
   int threads = 0;

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "base/config_file.h"
 #include "base/error.h"
 #include "base/random.h"
 #include "go/notation.h"
 #include "net/net_file.h"
 #include "train/net_options.h"
 #include "train/parameters.h"
+#include "train/warm_start.h"
 
 namespace kiai {
 namespace {
@@ -35,7 +37,8 @@ bool is_unfinished(const RunState& run) { return run.goal_seconds > run.seconds;
 // The settings that a run's weights and games depend on.
 Settings fixed_settings(const Recipe& recipe) {
   Settings fixed = settings_of(recipe.shape);
-  fixed["size"] = format_board_size(recipe.selfplay.size);
+  const Settings all = parse_config(recipe.to_toml());
+  for (const char* name : {"size", "preset", "from"}) fixed[name] = all.at(name);
   return fixed;
 }
 
@@ -89,23 +92,48 @@ std::optional<Checkpoint> recover_checkpoint(RunDirectory& directory) {
 Settings merge_settings(const RunState& run, const Settings& given) {
   Settings stored = run.settings;
   // These describe one machine, and those one stretch of training.
-  for (const char* name : {"backend", "kernels", "gpus", "threads"}) stored.erase(name);
+  for (const char* name : {"backend", "kernels", "gpus", "threads", "grow"}) stored.erase(name);
   for (const char* name : {"minutes", "steps"}) {
     if (!is_unfinished(run)) stored.erase(name);
   }
   Settings merged = given;
   merged.insert(stored.begin(), stored.end());
 
-  const Settings asked = fixed_settings(Recipe::from(merged));
+  const Recipe recipe = Recipe::from(merged);
+  const Settings asked = fixed_settings(recipe);
   for (const auto& [name, value] : fixed_settings(Recipe::from(stored))) {
     if (asked.at(name) != value && asked.at(name) != "0") {
+      const bool is_extent = name == "blocks" || name == "channels";
+      if (is_extent && recipe.may_grow) continue;
       throw UsageError(
-          fmt::format("this run has {} = {}, which cannot change; use another directory for {}",
-                      name, value, asked.at(name)));
+          fmt::format("this run has {} = {}, which cannot change; {}use another directory for {}",
+                      name, value.empty() ? "nothing" : value,
+                      is_extent ? "add --grow for a larger net, or " : "", asked.at(name)));
     }
     merged[name] = value;
   }
   return merged;
+}
+
+Settings with_shape_of_first_net(Settings given) {
+  const std::string file = Recipe::from(given).first_net;
+  if (file.empty()) return given;
+  const RecognizedNet net = recognize_architecture(read_net(file));
+  given.merge(settings_of(net.shape));
+  if (net.shape.family == NetShape::Family::kLeelaZero)
+    given.emplace("size", format_board_size(net.size));
+  return given;
+}
+
+void grow(Checkpoint& checkpoint, const NetShape& from, const Recipe& recipe) {
+  RunState& run = checkpoint.run;
+  checkpoint.tensors = grow_state(checkpoint.tensors, from, recipe.shape,
+                                  derive_seed(recipe.seed, run.net_number), recipe.selfplay.size);
+  run.recipe = recipe.to_toml();
+  run.cold_start_step = run.steps;
+  run.previous_net = run.net;
+  ++run.net_number;
+  export_net(checkpoint);
 }
 
 Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings) {
@@ -113,7 +141,15 @@ Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings) {
   Checkpoint checkpoint{.run = {.settings = fixed_settings(recipe),
                                 .recipe = recipe.to_toml(),
                                 .goal_seconds = goal_seconds({}, recipe)},
-                        .tensors = initial_state(recipe.shape, recipe.seed)};
+                        .tensors = initial_state(recipe.shape, recipe.seed, recipe.selfplay.size)};
+  if (!recipe.first_net.empty()) {
+    const Net net = read_net(recipe.first_net);
+    checkpoint.tensors = state_from_net(recognize_architecture(net), recipe.shape, recipe.seed,
+                                        recipe.selfplay.size);
+    // The first nets of kiai did not say, and could be nothing else.
+    checkpoint.run.is_zero = net.provenance.contains("zero") ? net.provenance.at("zero") == "true"
+                                                             : net.provenance.contains("recipe");
+  }
   checkpoint.run.settings["seed"] = std::to_string(recipe.seed);
   checkpoint.run.settings.insert(settings.begin(), settings.end());
   export_net(checkpoint);

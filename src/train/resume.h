@@ -21,6 +21,13 @@ std::optional<Checkpoint> recover_checkpoint(RunDirectory& directory);
 // board or the net.
 Settings merge_settings(const RunState& run, const Settings& given);
 
+// For a new run. Whatever `given` leaves open of the net's shape follows the net that it starts
+// from.
+Settings with_shape_of_first_net(Settings given);
+
+// Makes the run's next net, which has the recipe's shape and computes what the last one did.
+void grow(Checkpoint& checkpoint, const NetShape& from, const Recipe& recipe);
+
 // A checkpoint of random weights. Draws the seed if `recipe`, which is complete, has none.
 Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings);
 

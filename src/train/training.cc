@@ -19,6 +19,12 @@ namespace {
 Settings checked(Settings settings) {
   if (settings.contains("outside"))
     settings["outside"] = Recipe::from(settings).replay.absolute_outside();
+  for (const char* name : {"from", "book"}) {
+    const auto path = settings.find(name);
+    if (path == settings.end() || path->second.empty()) continue;
+    if (path->first == "book" && (path->second == "none" || path->second == "self")) continue;
+    path->second = std::filesystem::absolute(path->second).lexically_normal().string();
+  }
   for (const auto& [name, value] : settings) toml_string(value);
   for (const Path& folder : Recipe::from(settings).replay.outside_folders())
     list_chunk_files(folder);
@@ -29,8 +35,9 @@ void announce(const RunState& run, const Recipe& recipe, const BackendInfo& back
               const Hardware& hardware, const LearnerFactory& learners) {
   log_line(fmt::format("{} {} with a {}x{} net, for {}.",
                        run.steps > 0 ? fmt::format("Resuming at step {} on", run.steps)
-                       : run.is_zero && recipe.replay.outside.empty() ? "Learning from zero on"
-                                                                      : "Learning on",
+                       : recipe.first_net.empty() && recipe.replay.outside.empty()
+                           ? "Learning from zero on"
+                           : "Learning on",
                        format_board_size(recipe.selfplay.size), recipe.shape.blocks,
                        recipe.shape.channels, format_duration(run.goal_seconds - run.seconds)));
   log_line(fmt::format("Self-play: {} ({}), {} threads. Training: {} on the {}, batch {}.",
@@ -47,12 +54,15 @@ Hardware describe_hardware(const Backend& backend, const LearnerFactory& learner
 
 TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& learners) {
   const Stopwatch clock;
-  const Settings given = checked(typed);
+  Settings given = checked(typed);
   const std::unique_ptr<Backend> backend = make_backend(Recipe::from(given).backend);
   const Hardware hardware = describe_hardware(*backend, learners);
   // A wrong call should fail before it creates anything.
   if (!std::filesystem::exists(path / RunDirectory::kCheckpointName)) {
-    Recipe::from(given).complete_for(hardware);
+    given = with_shape_of_first_net(given);
+    Recipe trial = Recipe::from(given);
+    trial.complete_for(hardware);
+    if (!trial.first_net.empty()) first_checkpoint(trial, given);
   }
 
   RunDirectory directory(path);
@@ -63,9 +73,11 @@ TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& le
 
   if (checkpoint) {
     checkpoint->run.goal_seconds = goal_seconds(checkpoint->run, recipe);
+    const NetShape earlier_shape = net_shape_of(checkpoint->run);
     checkpoint->run.settings = settings;
     const std::string warning = warning_about_resuming(checkpoint->run, recipe);
     if (!warning.empty()) log_line(warning);
+    if (recipe.shape != earlier_shape) grow(*checkpoint, earlier_shape, recipe);
   } else {
     checkpoint = first_checkpoint(recipe, settings);
   }

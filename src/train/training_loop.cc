@@ -117,12 +117,15 @@ void TrainingLoop::load_memory() {
                          });
   }
   // Training on a nearly empty memory would overfit it and undo what the net knows.
-  const std::int64_t enough = std::min(wanted, 2 * std::int64_t{replay.window_start});
+  const bool starts_trained = plays && run_.steps == 0 && !recipe_.first_net.empty();
+  const std::int64_t enough = starts_trained
+                                  ? replay.rows_kept_of(replay.window_start)
+                                  : std::min(wanted, 2 * std::int64_t{replay.window_start});
   if (2 * feed_->remembered() >= enough || interrupted()) return;
   refill_rows_ = enough;
-  log_line(fmt::format("The window's games are not here; playing {} rows to refill it first.",
+  log_line(fmt::format("The memory has too few games; playing {} rows to fill it first.",
                        refill_rows_ - feed_->remembered()));
-  cold_start_step_ = run_.steps;
+  run_.cold_start_step = run_.steps;
 }
 
 void TrainingLoop::play_and_train() {
@@ -162,7 +165,7 @@ void TrainingLoop::take_in(const Intake& intake) {
 void TrainingLoop::train_round(const std::function<void(std::uint64_t, const Feed::Step&)>& round) {
   round(derive_seed(recipe_.seed + 1, run_.steps), [&](std::span<const BatchPart> batch) {
     learner_.train(batch, run_.steps,
-                   recipe_.learning_rate_scale(progress(), run_.steps - cold_start_step_));
+                   recipe_.learning_rate_scale(progress(), run_.steps - run_.cold_start_step));
     ++run_.steps;
     run_.samples += recipe_.batch;
     tick();
@@ -223,13 +226,14 @@ void TrainingLoop::publish() {
     checkpoint.run.champion = checkpoint.run.net_number;
   checkpoint.run.previous_net = published_.run.net;
   try {
-    validate_state(recipe_.shape, checkpoint.tensors);
+    validate_state(recipe_.shape, checkpoint.tensors, recipe_.selfplay.size);
     export_net(checkpoint);
   } catch (const Error& error) {
     throw diverged(error.what());
   }
   // Checks and plays the very bytes that go to disk, so that a game's net hash is true.
-  check_export(decode_net(checkpoint.net_file).graph, learner_, recipe_.selfplay.size);
+  check_export(decode_net(checkpoint.net_file).graph, learner_, recipe_.selfplay.size,
+               *recipe_.codec());
   commit(directory_, checkpoint);
   published_ = std::move(checkpoint);
   run_.net_number = published_.run.net_number;

@@ -55,7 +55,6 @@ class TrainingLoop {
 
   std::optional<Feed> feed_;
   std::int64_t refill_rows_ = 0;  // Below this many, new rows only fill the window.
-  std::int64_t cold_start_step_ = 0;
   Losses losses_;
   double rated_at_seconds_;
   ProgressLine progress_line_;

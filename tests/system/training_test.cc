@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 
+#include "backend/cpu/cpu_backend.h"
+#include "backend/model.h"
 #include "base/random.h"
+#include "data/run_index.h"
 #include "support/whole_run.h"
 
 namespace kiai::test {
@@ -43,6 +46,61 @@ TEST_F(Run, FindsTheSolutionOfThreeByThreeFromZero) {
                         commands + "komi 0\nfinal_score\n");
   EXPECT_THAT(game.out, testing::StartsWith("= B2\n"));
   EXPECT_THAT(game.out, testing::EndsWith("= B+9\n\n"));
+}
+
+// Settings that make a run take a second.
+std::vector<std::string> quick_run(const Path& directory, std::vector<std::string> more) {
+  more.insert(more.begin(), {"train", directory});
+  for (const char* setting :
+       {"size=4", "batch=16", "accumulation=1", "simulations=4", "round-rows=40", "window-start=50",
+        "steps=12", "rating-games=2", "publish-seconds=0", "snapshot-steps=2", "backend=cpu"}) {
+    more.insert(more.end(), {"--set", setting});
+  }
+  return more;
+}
+
+TEST_F(Run, EachPresetTrainsAndResumesANetThatPlays) {
+  for (const char* preset : {"leela-zero", "pure-zero"}) {
+    const Path own = scratch.path() / preset;
+    Exit exit = run(quick_run(own, {"--preset", preset, "--blocks", "1", "--channels", "8"}));
+    ASSERT_EQ(exit.status, 0) << exit.err;
+    exit = run({"train", own, "--steps", "30"});
+    ASSERT_EQ(exit.status, 0) << exit.err;
+    const Net net = read_net(own / "latest.safetensors");
+    EXPECT_EQ(net.codec->traits().family == NetTraits::Family::kLeelaZero, preset[0] == 'l');
+    EXPECT_THAT(run({"gtp", "--net", own / "latest.safetensors", "--size", "4", "--visits", "4"},
+                    "genmove b\n")
+                    .out,
+                testing::StartsWith("= "));
+    EXPECT_THAT(run({"train", own, "--preset", "default"}).err,
+                testing::HasSubstr("cannot change"));
+  }
+}
+
+TEST_F(Run, StartsFromANetAndGrowsWithoutChangingItsAnswers) {
+  const std::unique_ptr<Backend> cpu = make_cpu_backend(1);
+  const auto opinion_of = [&](const Path& net) {
+    const Model model = Model::load(*cpu, read_net(net));
+    return evaluate_raw(model, Position({4, 4}, {})).policy;
+  };
+  const auto net_number = [&](std::int64_t number) {
+    return directory / RunIndex(directory, false).nets().at(number).file();
+  };
+  const Path teacher = Path(KIAI_SOURCE_DIR) / "nets/9x9.safetensors";
+  Exit exit = run(quick_run(directory, {"--from", teacher}));
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  EXPECT_EQ(opinion_of(net_number(0)), opinion_of(teacher));
+
+  const std::int64_t last = RunIndex(directory, false).nets().back().number;
+  EXPECT_THAT(run({"train", directory, "--blocks", "7"}).err, testing::HasSubstr("--grow"));
+  EXPECT_THAT(run({"train", directory, "--blocks", "5", "--grow"}).err,
+              testing::HasSubstr("cannot shrink"));
+  exit = run({"train", directory, "--blocks", "7", "--channels", "72", "--grow", "--steps", "30"});
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  EXPECT_THAT(opinion_of(net_number(last + 1)),
+              testing::Pointwise(testing::FloatNear(1e-4), opinion_of(net_number(last))));
+  EXPECT_GT(read_net(directory / "latest.safetensors").graph.parameter_count(),
+            read_net(teacher).graph.parameter_count());
 }
 
 TEST_F(Run, ResumesWholeAfterEachOfTwentyKills) {

@@ -351,6 +351,14 @@ TEST_F(Training, GoesOnFromACheckpointOfFormatVersionOne) {
   EXPECT_EQ(read_net(directory.latest_path()).graph.ops().size(), 11);
 }
 
+TEST(Checkpoint, FormatVersionTwoOpens) {
+  const Checkpoint sample =
+      read_checkpoint(KIAI_SOURCE_DIR "/tests/samples/checkpoint-v2.safetensors");
+  EXPECT_EQ(net_shape_of(sample.run).norm, NetShape::Norm::kFixup);
+  EXPECT_EQ(sample.run.largest_board, (BoardSize{4, 4}));
+  EXPECT_TRUE(sample.run.is_zero);
+}
+
 TEST(Goal, TheSameCommandFinishesARunAndAnotherExtendsIt) {
   const RunState interrupted{.settings = {{"minutes", "5"}}, .seconds = 100, .goal_seconds = 300};
   EXPECT_EQ(goal_seconds(interrupted, {.minutes = 5}), 300);
