@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 scripts/check_layers.sh src
 find src tests -regex '.*\.\(h\|cc\|cu\|cuh\)' -print0 | xargs -0 clang-format-19 --dry-run -Werror
-shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh
+shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh experiments/*.sh
 flake8 --max-line-length 100 --extend-ignore E203 scripts
 mypy --strict --cache-dir build/mypy scripts/*.py
 npm run --prefix tests/clients --silent lint

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.h"
 #include "base/options.h"
@@ -25,13 +26,13 @@ bool has_board(const std::vector<BoardShare>& boards, BoardSize size) {
 }
 
 double share_left_by(const std::vector<BoardShare>& boards) {
+  constexpr double kRoundingError = 1e-9;
   double left = 1;
   for (const BoardShare& board : boards) left -= board.share;
-  return left;
+  return std::abs(left) < kRoundingError ? 0 : left;
 }
 
 std::optional<std::vector<BoardShare>> parse_board_shares(std::string_view text) {
-  constexpr double kRoundingError = 1e-9;
   std::vector<BoardShare> boards;
   if (to_lower(text) == "none") return boards;
   for (std::size_t begin = 0; begin <= text.size();) {
@@ -41,7 +42,7 @@ std::optional<std::vector<BoardShare>> parse_board_shares(std::string_view text)
     boards.push_back(*board);
     begin = end + 1;
   }
-  if (share_left_by(boards) < kRoundingError) return std::nullopt;
+  if (share_left_by(boards) < 0) return std::nullopt;
   return boards;
 }
 
@@ -68,7 +69,7 @@ void BoardMix::declare(Options& options) {
     return parsed.has_value();
   };
   options.add({"other-sizes", Option::Kind::kText,
-               "none, or different sizes with shares that sum to under 1, as in 13:0.3,19:0.1",
+               "none, or different sizes with shares that sum to at most 1, as in 13:0.3,19:0.1",
                "Boards for some of the games; `size` gets the rest", parse,
                [this] { return format_board_shares(others); }});
 }

@@ -17,7 +17,7 @@ struct BoardShare {
 struct BoardMix {
   std::vector<BoardShare> others;
 
-  // `main` first, with the share that the others leave.
+  // `main` first, with the share that the others leave, which may be 0.
   std::vector<BoardShare> with(BoardSize main) const;
 
   void declare(Options& options);

@@ -5,12 +5,12 @@
 namespace kiai {
 
 Lane::Lane(Backend& backend, const SelfPlayParams& params, std::span<const Venue> venues,
-           BatchShape shape, int games, std::uint64_t seed)
-    : groups_(venues.size()) {
+           BatchShape shape, int games, std::uint64_t seed) {
   const std::vector<BoardShare> boards = params.mix.with(params.size);
   std::uint64_t stream = 0;
-  for (std::size_t i = 0; i < groups_.size(); ++i) {
-    Group& group = groups_[i];
+  for (std::size_t i = 0; i < venues.size(); ++i) {
+    if (boards[i].share == 0) continue;
+    Group& group = groups_.emplace_back();
     shape.size = venues[i].size;
     group.share = boards[i].share;
     group.batch = backend.make_batch(shape);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/config_file.h"
 
 namespace kiai {
@@ -25,13 +27,17 @@ std::string warning_about_resuming(const RunState& run, const Recipe& recipe) {
 
 std::string warning_about_stalling(std::span<const NetEntry> nets) {
   constexpr std::size_t kMatches = 4;
+  constexpr double kMostError = 120;  // Matches of a few games show nothing.
   std::vector<const NetEntry*> rated;
   for (const NetEntry& net : nets) {
     if (net.rating) rated.push_back(&net);
   }
   if (rated.size() <= kMatches) return "";
   const NetEntry& earlier = *rated.rbegin()[kMatches];
-  if (rated.back()->rating->elo > earlier.rating->elo) return "";
+  const Rating now = *rated.back()->rating;
+  if (now.elo > earlier.rating->elo || now.error > std::hypot(earlier.rating->error, kMostError)) {
+    return "";
+  }
   return fmt::format(
       "Warning: the run has stalled; its rating has not risen since step {}. Try a lower "
       "learning-rate, more simulations, or a larger net with --grow.",

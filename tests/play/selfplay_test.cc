@@ -266,6 +266,12 @@ TEST_F(SelfPlayTest, EachSizeGetsItsShareOfTheGamesHoweverLongTheyAre) {
   EXPECT_NEAR(std::ranges::count(games, BoardSize{7, 7}, &GameRecord::size), 10, 3);
 }
 
+TEST_F(SelfPlayTest, OtherSizesMayTakeAllTheGames) {
+  set({{"other-sizes", "3:0.7,2:0.1,4:0.2"}});
+  player.simulations = 2;
+  EXPECT_EQ(std::ranges::count(play_on_a_thread(backend, 30), params.size, &GameRecord::size), 0);
+}
+
 TEST_F(SelfPlayTest, AllMethodsTogetherMakeGamesThatCanBeStoredAndTrainedOn) {
   params.size = {7, 7};
   set({{"root", "puct"},
@@ -318,7 +324,7 @@ TEST_F(SelfPlayTest, ContradictorySettingsAreRefusedWithTheFix) {
   refuses({{"root-temperature", "1.2"}}, "use gumbel-temperature");
   refuses({{"root", "puct"}, {"shaped-noise", "true"}}, "add --root-noise");
   refuses({{"other-sizes", "5:0.5"}}, "is the main size");
-  for (const char* sizes : {"7:0.7,9:0.3", "7:0.1,7:0.1", "20:0.1", "7", "7:0", "7:0.1,", ""}) {
+  for (const char* sizes : {"7:0.7,9:0.31", "7:0.1,7:0.1", "20:0.1", "7", "7:0", "7:0.1,", ""}) {
     refuses({{"other-sizes", sizes}}, "as in 13:0.3,19:0.1");
   }
   for (const char* range : {"8,5", "5.2,8", "7"}) refuses({{"komi-range", range}}, "LOW,HIGH");

@@ -101,6 +101,8 @@ TEST(Advice, WarnsOnceFourRatingsBringNoGain) {
   }
   nets.push_back({.rating = Rating{495}});
   EXPECT_THAT(warning_about_stalling(nets), testing::HasSubstr("since step 2"));
+  nets.back().rating->error = 400;
+  EXPECT_EQ(warning_about_stalling(nets), "");
 }
 
 }  // namespace
