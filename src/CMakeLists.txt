@@ -9,7 +9,7 @@ endfunction()
 
 kiai_layer(base deps::crypto deps::fmt deps::toml deps::zstd Threads::Threads)
 kiai_layer(go kiai_base)
-kiai_layer(net kiai_go deps::json deps::zlib)
+kiai_layer(net kiai_go deps::json deps::protozero deps::zlib)
 kiai_layer(backend kiai_net deps::highway)
 kiai_layer(search kiai_backend)
 kiai_layer(data kiai_search deps::sqlite)

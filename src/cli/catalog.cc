@@ -29,7 +29,7 @@ constexpr auto kCatalog = std::to_array<CommandEntry>({
     {"bench", "replay", "Time a step with 5 and 5,000 groups, and with a small and a large memory",
      make_bench_replay_command},
     {"net", "info", "Describe a net of any format", make_net_info_command},
-    {"net", "convert", "Write any net in the format of kiai", make_net_convert_command},
+    {"net", "convert", "Write any net in the format of kiai, or as ONNX", make_net_convert_command},
     {"data", "import", "Turn SGF games and Leela Zero training data into chunks",
      make_data_import_command},
     {"data", "export", "Write chunks as SGF or as Leela Zero training data",

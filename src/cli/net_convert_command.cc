@@ -7,7 +7,9 @@
 #include "base/sha256.h"
 #include "cli/command.h"
 #include "cli/nets.h"
+#include "go/notation.h"
 #include "net/leela_writer.h"
+#include "net/onnx_writer.h"
 
 namespace kiai {
 namespace {
@@ -17,24 +19,41 @@ class NetConvertCommand final : public Command {
   void declare(Options& options) override {
     options.add_argument("IN", input_, "A net of kiai, Leela Zero or KataGo, or builtin");
     options.add_argument("OUT", output_, "The net to write, such as net.safetensors");
-    options.add_choice("format", format_, {"kiai", "leela-zero"}, "The format of OUT");
+    options.add_choice("format", format_, {"auto", "kiai", "leela-zero", "onnx"},
+                       "The format of OUT; auto is onnx for a name that ends so, and else kiai");
+    options.add({"size", Option::Kind::kText, "2 to 19, or WIDTHxHEIGHT",
+                 "The board of an ONNX model; by default the net's only size, or 19",
+                 [this](std::string_view text) {
+                   size_ = parse_board_size(text);
+                   return size_ && size_->is_valid();
+                 },
+                 [this] { return size_ ? format_board_size(*size_) : ""; }});
     options.add_flag("force", force_, "Replace OUT if it exists");
   }
 
   void run(const Invocation& /*invocation*/) override {
+    if (format_ == Format::kAuto && to_lower(output_).ends_with(".onnx")) format_ = Format::kOnnx;
+    if (size_ && format_ != Format::kOnnx) {
+      throw UsageError("only an ONNX model is tied to a size; add --format onnx, or drop --size");
+    }
     require_free_output();
     Net net = load_named_net(input_);
     if (net.provenance.contains("source") && !net.provenance.contains("source_sha256") &&
         std::filesystem::is_regular_file(input_)) {
       net.provenance["source_sha256"] = to_hex(sha256(read_file(input_, kMaxNetBytes)));
     }
-    write_file_atomically(output_,
-                          format_ == Format::kKiai ? encode_net(net) : encode_leela_net(net));
+    write_file_atomically(output_, encode(net));
     log_line(fmt::format("Wrote {}", output_));
   }
 
  private:
-  enum class Format : std::uint8_t { kKiai, kLeelaZero };
+  enum class Format : std::uint8_t { kAuto, kKiai, kLeelaZero, kOnnx };
+
+  std::string encode(const Net& net) const {
+    if (format_ == Format::kLeelaZero) return encode_leela_net(net);
+    if (format_ != Format::kOnnx) return encode_net(net);
+    return encode_onnx_net(net, size_.value_or(net.graph.only_size().value_or(BoardSize{19, 19})));
+  }
 
   void require_free_output() const {
     std::error_code missing;
@@ -54,7 +73,8 @@ class NetConvertCommand final : public Command {
 
   std::string input_;
   std::string output_;
-  Format format_ = Format::kKiai;
+  Format format_ = Format::kAuto;
+  std::optional<BoardSize> size_;
   bool force_ = false;
 };
 
