@@ -18,7 +18,7 @@ stage() { say "== $1 (${SECONDS} s)"; }
 
 install_for_build
 install_packages libgtest-dev libgmock-dev clang-format-19 clang-tidy-19 shellcheck gnugo \
-  goban-original-games libboost-context-dev flake8 mypy
+  goban-original-games libboost-context-dev flake8 mypy libclang-19-dev llvm-19-dev
 # Node from elsewhere comes with its own npm, which Debian's would conflict with.
 command -v npm >/dev/null || install_packages nodejs npm ca-certificates
 require_programs clang-format-19 clang-tidy-19 shellcheck flake8 mypy npm

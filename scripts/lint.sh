@@ -3,16 +3,27 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+without_counts() { grep -Ev '^[0-9]+ warnings? generated\.$' || true; }
+
 scripts/check_layers.sh src
-find src tests -regex '.*\.\(h\|cc\|cu\|cuh\)' -print0 | xargs -0 clang-format-19 --dry-run -Werror
+find src tests scripts -regex '.*\.\(h\|cc\|cu\|cuh\)' -print0 | xargs -0 clang-format-19 --dry-run -Werror
 shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh experiments/*.sh
 flake8 --max-line-length 100 --extend-ignore E203 scripts
 mypy --strict --cache-dir build/mypy scripts/*.py
 npm run --prefix tests/clients --silent lint
 
+plug_in_flags=(-std=c++20 -isystem /usr/lib/llvm-19/include)
+c++ "${plug_in_flags[@]}" -shared -fPIC scripts/tidy_scope.cc -o build/tidy_scope.so
+tidy=(clang-tidy-19 --load build/tidy_scope.so --quiet)
+"${tidy[@]}" scripts/tidy_scope.cc -- "${plug_in_flags[@]}" 2>&1 | without_counts
+echo 'int BadName();' >build/planted.cc
+if "${tidy[@]}" build/planted.cc -- >/dev/null 2>&1; then
+  echo "clang-tidy missed a planted fault" >&2
+  exit 1
+fi
+
 # Everything that the build compiles, the slowest first: the Torch files, then the tests.
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/compile_commands.json |
   grep -Ev '/build/src/[^/]*\.cc$' | sort -r | awk '/Unity/ { print; next } { rest = rest $0 "\n" }
     END { printf "%s", rest }' |
-  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-19 -p build --quiet 2>&1 |
-  { grep -Ev '^[0-9]+ warnings? generated\.$' || true; }
+  xargs -d '\n' -n 1 -P "$(nproc)" "${tidy[@]}" -p build 2>&1 | without_counts
