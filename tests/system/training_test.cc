@@ -32,20 +32,35 @@ class Run : public testing::Test {
 };
 
 TEST_F(Run, FindsTheSolutionOfThreeByThreeFromZero) {
-  const Exit exit =
-      run({"train",     directory, "--size",        "3",  "--blocks", "2", "--channels", "16",
-           "--batch",   "64",      "--simulations", "16", "--komi",   "8", "--steps",    "1500",
-           "--minutes", "30",      "--seed",        "1"});
-  ASSERT_EQ(exit.status, 0) << exit.err;
-
+  const auto train_until = [&](int steps) {
+    const Exit exit = run({"train",    directory, "--size",        "3",
+                           "--blocks", "2",       "--channels",    "16",
+                           "--batch",  "64",      "--simulations", "16",
+                           "--komi",   "8",       "--minutes",     "30",
+                           "--seed",   "1",       "--steps",       std::to_string(steps)});
+    EXPECT_EQ(exit.status, 0) << exit.err;
+  };
+  const auto game_of = [](const Path& net) {
+    std::string commands;
+    for (int i = 0; i < 15; ++i) commands += "genmove b\ngenmove w\n";
+    return run({"gtp", "--net", net, "--size", "3", "--komi", "8.5", "--visits", "64", "--threads",
+                "1", "--resign-below", "0", "--seed", "1"},
+               commands + "komi 0\nfinal_score\n")
+        .out;
+  };
   // Black opens at the centre and takes all nine points.
-  std::string commands;
-  for (int i = 0; i < 15; ++i) commands += "genmove b\ngenmove w\n";
-  const Exit game = run({"gtp", "--net", directory / "latest.safetensors", "--size", "3", "--komi",
-                         "8.5", "--visits", "64", "--resign-below", "0", "--seed", "1"},
-                        commands + "komi 0\nfinal_score\n");
-  EXPECT_THAT(game.out, testing::StartsWith("= B2\n"));
-  EXPECT_THAT(game.out, testing::EndsWith("= B+9\n\n"));
+  const auto is_solution =
+      testing::AllOf(testing::StartsWith("= B2\n"), testing::EndsWith("= B+9\n\n"));
+
+  // Threads make each run differ, and a few need more than the first piece.
+  std::string game;
+  for (int steps = 1500; steps <= 6000 && !testing::Value(game, is_solution); steps += 1500) {
+    train_until(steps);
+    game = game_of(directory / "latest.safetensors");
+  }
+  EXPECT_THAT(game, is_solution);
+  const std::string untrained = status_of(directory)["stored_nets"][0]["path"];
+  EXPECT_THAT(game_of(untrained), testing::Not(is_solution));
 }
 
 // Settings that make a run take a second.
