@@ -3,6 +3,7 @@ project(kiai VERSION 0.1.0 LANGUAGES CXX)
 
 option(KIAI_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(KIAI_TRAINER "Build kiai-train if LibTorch is found" ON)
+option(KIAI_HTTP "Build what speaks HTTP if cpp-httplib is found" ON)
 option(KIAI_TESTS "Build the tests" OFF)
 option(KIAI_WERROR "Treat warnings as errors" OFF)
 option(KIAI_FUZZER "Build the libFuzzer entry, which needs Clang" OFF)
@@ -38,6 +39,7 @@ include(Dependencies)
 include(Embed)
 include(Cuda)
 include(Torch)
+include(Web)
 
 add_subdirectory(src)
 

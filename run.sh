@@ -6,6 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/scripts/setup.sh"
 
 install_for_build
+install_for_web_app
 build_preset release
 advise_on_gpu
 

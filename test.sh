@@ -19,10 +19,10 @@ stage() { say "== $1 (${SECONDS} s)"; }
 install_for_build
 install_packages libgtest-dev libgmock-dev clang-format-19 clang-tidy-19 shellcheck gnugo \
   goban-original-games libboost-context-dev flake8 mypy libclang-19-dev llvm-19-dev
-# Node from elsewhere comes with its own npm, which Debian's would conflict with.
-command -v npm >/dev/null || install_packages nodejs npm ca-certificates
+command -v chromium >/dev/null || install_packages chromium
 require_programs clang-format-19 clang-tidy-19 shellcheck flake8 mypy npm
 npm ci --prefix tests/clients --ignore-scripts --no-audit --no-fund --loglevel error
+install_web_packages
 
 stage "Build"
 build_preset check

@@ -30,3 +30,15 @@ kiai_dependency(sqlite sqlite3.h libsqlite3-dev sqlite3)
 kiai_dependency(toml toml++/toml.h libtomlplusplus-dev)
 kiai_dependency(zlib zlib.h zlib1g-dev z)
 kiai_dependency(zstd zstd.h libzstd-dev zstd)
+
+# The engine needs no HTTP, so deps::httplib exists only if the library does.
+if(KIAI_HTTP)
+  find_path(httplib_INCLUDE_DIR httplib.h)
+  find_library(httplib_LIBRARY cpp-httplib)
+  if(httplib_INCLUDE_DIR AND httplib_LIBRARY)
+    kiai_dependency(httplib httplib.h libcpp-httplib-dev cpp-httplib)
+    # They change its classes' layout, so they must be those that the library was built with.
+    target_compile_definitions(deps::httplib INTERFACE
+        CPPHTTPLIB_OPENSSL_SUPPORT CPPHTTPLIB_ZLIB_SUPPORT CPPHTTPLIB_BROTLI_SUPPORT)
+  endif()
+endif()

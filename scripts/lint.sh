@@ -11,6 +11,7 @@ shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh experiments/*.
 flake8 --max-line-length 100 --extend-ignore E203 scripts
 mypy --strict --cache-dir build/mypy scripts/*.py
 npm run --prefix tests/clients --silent lint
+npm run --prefix web --silent lint
 
 plug_in_flags=(-std=c++20 -isystem /usr/lib/llvm-19/include)
 c++ "${plug_in_flags[@]}" -shared -fPIC scripts/tidy_scope.cc -o build/tidy_scope.so

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
   g++ cmake ninja-build libcli11-dev libfmt-dev libhwy-dev libsqlite3-dev libssl-dev
-  libtomlplusplus-dev libzstd-dev nlohmann-json3-dev libprotozero-dev zlib1g-dev
+  libtomlplusplus-dev libzstd-dev nlohmann-json3-dev libprotozero-dev zlib1g-dev libcpp-httplib-dev
 )
 # Without OpenBLAS, Debian's LibTorch multiplies matrices with the slow reference BLAS.
 torch_packages=(libtorch-dev libopenblas0-pthread)
@@ -65,13 +65,27 @@ install_for_build() {
   has_cuda_pytorch || packages+=("${torch_packages[@]}")
   install_packages "${packages[@]}"
   require_programs cmake ninja c++
+  # Node from elsewhere comes with its own npm, which Debian's would conflict with.
+  command -v npm >/dev/null || install_packages nodejs npm ca-certificates
+}
+
+# install_web_packages [NPM OPTION]...
+install_web_packages() {
+  npm ci --prefix "$root/web" --ignore-scripts --no-audit --no-fund --loglevel error "$@" </dev/null >&2
+}
+
+# All but the web app builds without them, so a failure is not the end.
+install_for_web_app() {
+  command -v npm >/dev/null || return 0
+  [[ $root/web/node_modules/.package-lock.json -nt $root/web/package-lock.json ]] ||
+    install_web_packages --omit dev || say "npm failed, so kiai will have no web app."
 }
 
 # Configures every time, so that a newly installed nvcc or PyTorch is picked up.
 build_preset() {
   (
     cd "$root" || exit
-    cmake --preset "$1" | { grep -E '^-- (CUDA back end|Trainer):' || true; } &&
+    cmake --preset "$1" | { grep -E '^-- (CUDA back end|Trainer|Web app):' || true; } &&
       cmake --build --preset "$1" --parallel "$(nproc)"
   ) </dev/null >&2
 }

@@ -15,11 +15,12 @@ kiai_layer(search kiai_backend)
 kiai_layer(data kiai_search deps::sqlite)
 kiai_layer(play kiai_data)
 kiai_layer(engine kiai_play)
+kiai_layer(server kiai_engine)
 kiai_layer(train kiai_engine)
-kiai_layer(cli kiai_train deps::cli11)
+kiai_layer(cli kiai_server kiai_train deps::cli11)
 
 # No inner loop lives in these, and optimising them fully takes a quarter of the build.
-foreach(layer engine train cli)
+foreach(layer engine server train cli)
   target_compile_options(kiai_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
@@ -30,7 +31,9 @@ set_source_files_properties(backend/cpu/kernels.cc PROPERTIES SKIP_UNITY_BUILD_I
 kiai_add_cuda(kiai_backend)
 
 target_compile_definitions(kiai_engine PUBLIC KIAI_VERSION="${PROJECT_VERSION}")
+kiai_embed(kiai_engine review_report_css ${CMAKE_CURRENT_SOURCE_DIR}/engine/review_report.css)
 kiai_embed(kiai_cli built_in_net ${PROJECT_SOURCE_DIR}/nets/9x9.safetensors)
+kiai_add_web(kiai_server)
 
 add_executable(kiai cli/main/kiai.cc)
 target_link_libraries(kiai PRIVATE kiai_cli)

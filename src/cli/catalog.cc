@@ -10,8 +10,11 @@ namespace {
 constexpr auto kCatalog = std::to_array<CommandEntry>({
     {"", "train", "Start or resume a self-play training run", make_train_command},
     {"", "status", "Show a run's games, steps and ratings", make_status_command},
+    {"", "ui", "Open the web app: watch a run, play, and review games", make_ui_command},
     {"", "gtp", "Play as a GTP engine; KataGo's and Leela Zero's flags work too", make_gtp_command},
     {"", "analysis", "Answer KataGo's JSON analysis protocol", make_analysis_command},
+    {"", "review", "Find the mistakes in games, and write an annotated SGF and a report of each",
+     make_review_command},
     {"", "benchmark", "Time the engine's search, as KataGo's benchmark does",
      make_benchmark_command},
     {"", "genconfig", "Write a config file in KataGo's format", make_genconfig_command},
@@ -49,7 +52,8 @@ std::string reference_section(const CommandEntry& entry) {
   for (const Option& option : options.all()) {
     if (option.kind == Option::Kind::kArgument) {
       usage += " " + option.name;
-      rows += fmt::format("| `{}` | required | | {} |\n", option.name, option.help);
+      rows += fmt::format("| `{}` | {} | | {} |\n", option.name,
+                          option.name.starts_with('[') ? "none" : "required", option.help);
     } else {
       rows += fmt::format("| `--{}` | {} | {} | {} |\n", option.name, option.show(), option.accepts,
                           option.help);

@@ -27,8 +27,10 @@ class Command {
 
 std::unique_ptr<Command> make_train_command();
 std::unique_ptr<Command> make_status_command();
+std::unique_ptr<Command> make_ui_command();
 std::unique_ptr<Command> make_gtp_command();
 std::unique_ptr<Command> make_analysis_command();
+std::unique_ptr<Command> make_review_command();
 std::unique_ptr<Command> make_benchmark_command();
 std::unique_ptr<Command> make_book_command();
 std::unique_ptr<Command> make_genconfig_command();

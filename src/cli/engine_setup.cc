@@ -23,11 +23,15 @@ std::string short_net_name(const Path& net) {
 }  // namespace
 
 void EngineSetup::declare(Options& options) {
-  declare_net(options, net);
+  declare_net_and_device(options);
   options.add_text("human-net", human_net, "FILE", "A human-style KataGo net, beside the main one");
   options.add_list("config", config_files, "FILE", "A KataGo config; a later one wins");
   options.add_list("override-config", config_overrides, "KEY=VALUE,...",
                    "Keys of a KataGo config, which win over the files");
+}
+
+void EngineSetup::declare_net_and_device(Options& options) {
+  declare_net(options, net);
   backend.declare(options);
   backend.declare_precision(options);
   options.add("cache-mb", cache_megabytes, {0, 65'536},

@@ -1,5 +1,5 @@
-// What `gtp`, `analysis` and `benchmark` do before their work: read KataGo's config, load the nets
-// and start the search threads.
+// What the engine's commands do before their work: read KataGo's config, load the nets and start
+// the search threads.
 #pragma once
 
 #include <memory>
@@ -23,6 +23,8 @@ struct EngineSetup {
   int cache_megabytes = 256;
 
   void declare(Options& options);
+  // The part of `declare` for a command that takes no config and no second net.
+  void declare_net_and_device(Options& options);
 
   // Sets `options` from the config, and then from the command line, which wins.
   void configure(const Options& options, const Invocation& invocation) const;

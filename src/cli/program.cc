@@ -31,12 +31,13 @@ void bind_option(CLI::App& parser, const Options& options, const Option& option,
   };
   const std::string flag = "--" + option.name;
   if (option.kind == Option::Kind::kArgument) {
-    parser.add_option(option.name)
+    const bool is_optional = option.name.starts_with('[');  // As in "[DIR]".
+    parser.add_option(is_optional ? option.name.substr(1, option.name.size() - 2) : option.name)
         ->description(option.help)
         ->expected(1, option.name.ends_with("...") ? -1 : 1)
         ->allow_extra_args(option.name.ends_with("..."))
         ->each(set)
-        ->required();
+        ->required(!is_optional);
   } else if (option.kind == Option::Kind::kFlag) {
     const auto set_flag = [set](std::int64_t count) { set(count > 0 ? "true" : "false"); };
     parser.add_flag_function(flag, set_flag, option.help);

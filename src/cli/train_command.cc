@@ -2,10 +2,12 @@
 
 #include <cmath>
 
+#include "base/log.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "cli/recipe_options.h"
 #include "cli/trainer_process.h"
+#include "cli/web_setup.h"
 #include "go/notation.h"
 #include "train/training.h"
 
@@ -16,6 +18,8 @@ class TrainCommand final : public Command {
  public:
   void declare(Options& options) override {
     options.add_argument("DIR", directory_, "The run's directory, which is created if need be");
+    options.add_flag("no-ui", is_without_ui_, "Do not serve the run's dashboard");
+    declare_ui_port(options, "ui-port", ui_port_);
     recipe_.declare(options);
   }
 
@@ -23,10 +27,23 @@ class TrainCommand final : public Command {
     const Settings settings = recipe_.settings(invocation);
     LearnerFactory& learners = learners_or_hand_over(invocation);
     catch_interrupts();
+    const std::unique_ptr<WebApp> dashboard = is_without_ui_ ? nullptr : serve_dashboard();
     print(train(directory_, settings, learners), shell_quote(invocation.argv[0]));
   }
 
  private:
+  // Null if it cannot be served, which is no reason not to train.
+  std::unique_ptr<WebApp> serve_dashboard() const {
+    try {
+      std::unique_ptr<WebApp> app = serve_to_owner(directory_, ui_port_);
+      log_line("Watch it learn: " + app->url());
+      return app;
+    } catch (const Error& error) {
+      log_line(fmt::format("There is no dashboard: {}.", error.what()));
+      return nullptr;
+    }
+  }
+
   void print(const TrainingReport& report, const std::string& program) const {
     const RunState& before = report.before;
     const RunState& after = report.after;
@@ -54,6 +71,8 @@ class TrainCommand final : public Command {
   }
 
   std::string directory_;
+  bool is_without_ui_ = false;
+  std::optional<int> ui_port_;
   RecipeOptions recipe_;
 };
 

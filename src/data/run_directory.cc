@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "data/run_history.h"
 #include "net/net_file.h"
 
 namespace kiai {
@@ -192,7 +193,8 @@ void RunDirectory::set_rating(std::int64_t net_number, Rating rating) {
 // The checkpoint and the newest net exist twice while they are being replaced.
 std::int64_t RunDirectory::overhead_bytes() const {
   return 2 * (size_or_zero(checkpoint_path()) + size_or_zero(latest_path())) +
-         size_or_zero(path_ / RunIndex::kFileName) + kIndexLogBytes;
+         size_or_zero(path_ / RunIndex::kFileName) + kIndexLogBytes +
+         size_or_zero(path_ / kHistoryName);
 }
 
 void RunDirectory::limit_disk_use(std::int64_t max_bytes, std::int64_t spared_net) {

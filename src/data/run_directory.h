@@ -4,6 +4,7 @@
 //   latest.safetensors       the newest net
 //   nets/, chunks/           immutable files
 //   run.sqlite               their index
+//   history.csv              losses and speeds over time; see run_history.h
 //
 // Every file is written whole and synced before the index names it, and leaves the index before
 // it is deleted. So after a crash the index names only whole files, and opening the directory

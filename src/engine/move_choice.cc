@@ -58,7 +58,10 @@ bool is_hopeless(const Turn& turn, const PlaySettings& settings, std::optional<f
     return false;
 
   if (turn.traits.has_score) {
-    return outlook.lead < -settings.resign_margin - (is_white ? head_start_left(turn.game) : 0);
+    // The net expects good play, but a weak level's opponent may give away as much as it does.
+    const float luck = settings.level.oversight * turn.position.board().area() / 2;
+    const float head_start = is_white ? head_start_left(turn.game) : 0;
+    return outlook.lead < -settings.resign_margin - head_start - luck;
   }
   // The net may despair only because it has the komi wrong.
   const float unseen_points =

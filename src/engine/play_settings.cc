@@ -43,6 +43,7 @@ PlaySettings PlaySettings::of(Dialect dialect) {
 }
 
 void PlaySettings::declare(Options& options) {
+  declare_level(options, level);
   engine.declare(options);
   declare_board_size(options, size);
   declare_ruleset(options, rules);

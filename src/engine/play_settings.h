@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "engine/levels.h"
 #include "engine/settings.h"
 #include "search/time_settings.h"
 
@@ -15,6 +16,7 @@ struct PlaySettings {
   std::optional<float> forced_komi;
   TimeSettings time;
   std::string name;  // Empty for the dialect's.
+  Level level = numbered_levels().back();
 
   bool ponder = false;
   std::int64_t ponder_visits = 0;

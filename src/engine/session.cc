@@ -64,10 +64,16 @@ const Model* Session::human_model() const {
 }
 
 std::optional<HumanProfile> Session::human_profile() const {
+  if (settings_.level.profile) return settings_.level.profile;
   return parse_human_profile(settings_.engine.human_profile);
 }
 
 void Session::check_profile(const PlaySettings& settings) const {
+  if (settings.level.profile && human_model() == nullptr) {
+    throw UsageError(fmt::format(
+        "level {} needs a human-style net; name one with --human-net, or give a level from 1 to {}",
+        settings.level.name, numbered_levels().size()));
+  }
   const std::string& name = settings.engine.human_profile;
   if (name.empty()) return;
   if (!parse_human_profile(name)) {

@@ -5,6 +5,7 @@
 
 #include "engine/handicap_play.h"
 #include "engine/move_choice.h"
+#include "engine/oversight.h"
 #include "engine/passing.h"
 #include "engine/policy_ownership.h"
 #include "engine/session.h"
@@ -78,6 +79,7 @@ SearchLimits Session::limits_for_move(Color color) {
   if (!settings_.engine.is_limited() && clock(color).control().kind == TimeControl::Kind::kNone) {
     limits = model().backend->info().is_gpu ? kGpuMoveLimits : kCpuMoveLimits;
   }
+  if (settings_.level.visits > 0) limits.visits = std::min(limits.visits, settings_.level.visits);
   float effort = player(color).is_winning ? settings_.effort_when_winning : 1;
   if (position().recent_move(0) == kPass) {
     // The rest is for judging the end of the game.
@@ -94,6 +96,10 @@ const Decision& Session::decide(const SearchRequest& request) {
   warn_of_komi();
   // Some controllers replay the game before every move, and the cache only hits with the same seed.
   if (game_.steps().size() < decided_at_step_) game_seed_ = random_.next();
+
+  // A tree left by analysis would lend a weak level its reading.
+  const bool is_held_back = settings_.level.visits > 0;
+  if (is_held_back) analysis_.clear();
 
   Position position = position_for(request.color);
   if (request.is_cleanup) position.set_rules(with_every_stone_alive(position.rules()));
@@ -115,7 +121,7 @@ const Decision& Session::decide(const SearchRequest& request) {
 
   decided_at_step_ = game_.steps().size();
   search.filters.clear();
-  if (!decision.resigns) ponder_settings_ = std::move(search);
+  if (!decision.resigns && !is_held_back) ponder_settings_ = std::move(search);
   return decision_.emplace(std::move(decision));
 }
 
@@ -130,6 +136,9 @@ Move Session::choose(const Turn& turn, const SearchRequest& request) {
   };
   if (request.is_cleanup) return mind_cleanup(turn, move, glance(kJudgeLimits.visits));
 
+  if (move != kPass && settings_.level.oversight > 0) {
+    move = choose_noticed_move(turn, settings_.level.oversight, random_);
+  }
   if (move != kPass && human_profile() && random_.chance(settings_.human_share)) {
     RawRequest raw;
     raw.hints.profile = human_profile();

@@ -23,6 +23,12 @@ void declare_dialect(Options& options, Dialect& dialect) {
                      "Which engine's name and habits to answer with");
 }
 
+void declare_layout(Options& options, PoolLayout& layout) {
+  options.add("threads", layout.threads, {0, 4096}, "Search threads; 0 suits the machine");
+  options.add("batch", layout.batch, {0, 4096},
+              "Positions in a thread's batch; 0 suits the device");
+}
+
 void EngineSettings::declare(Options& options) {
   declare_dialect(options, dialect);
   options.add_text("engine-version", version, "TEXT",
@@ -31,9 +37,7 @@ void EngineSettings::declare(Options& options) {
   options.add("playouts", playouts, {0, INT64_MAX},
               "The most new visits a search; 0 for no such limit");
   options.add("seconds", seconds, {0, 1e30}, "The most time a search; 0 for no such limit");
-  options.add("threads", layout.threads, {0, 4096}, "Search threads; 0 suits the machine");
-  options.add("batch", layout.batch, {0, 4096},
-              "Positions in a thread's batch; 0 suits the device");
+  declare_layout(options, layout);
   options.add_choice("perspective", perspective, {"sidetomove", "black", "white"},
                      "Whose win rates and scores are reported");
   options.add("pv-length", variation_length, {1, 1001}, "The most moves in a reported variation");

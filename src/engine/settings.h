@@ -16,6 +16,9 @@ enum class Dialect : std::uint8_t { kKiai, kKataGo, kLeelaZero };
 // Declares `dialect`.
 void declare_dialect(Options& options, Dialect& dialect);
 
+// Declares `threads` and `batch`.
+void declare_layout(Options& options, PoolLayout& layout);
+
 enum class Perspective : std::uint8_t { kSideToMove, kBlack, kWhite };
 
 // What both GTP and JSON analysis take.

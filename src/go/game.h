@@ -61,9 +61,10 @@ class Game {
   // As if the whole game had been played under them.
   void set_rules(const Rules& rules);
 
- private:
+  // Its first steps, played under `rules`.
   Game replayed(const Rules& rules, std::size_t step_count) const;
 
+ private:
   Position position_;
   std::vector<Step> steps_;
   HandicapCounter handicap_;

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "go/sgf_tree.h"
+
 namespace kiai {
 
 // A property with several values appears once for each.
@@ -17,5 +19,21 @@ struct SgfProperty {
 
 // The main line of the first game in `text`. Throws with the line and the cause.
 std::vector<SgfProperty> parse_sgf_main_line(std::string_view text);
+
+// A larger tree is refused. Its nodes and its values count.
+inline constexpr std::size_t kMaxSgfTreeSize = 1'000'000;
+
+struct ParsedSgf {
+  SgfTree tree;
+  bool has_more_games = false;
+};
+
+// All of the first game in `text`, which is UTF-8. Throws with the line and the cause.
+ParsedSgf parse_sgf_tree(std::string_view text);
+
+bool holds_sgf_game(std::string_view text);
+
+// The value of CA, or nothing.
+std::string_view declared_sgf_charset(std::string_view text);
 
 }  // namespace kiai

@@ -193,11 +193,14 @@ class Replay {
 
 }  // namespace
 
+void require_record_size(std::string_view bytes) {
+  if (bytes.size() <= kMaxSgfBytes) return;
+  throw Error(fmt::format("it is larger than {} MiB; save the game in a file of its own",
+                          kMaxSgfBytes >> 20));
+}
+
 Game read_sgf(std::string_view text, const Rules& defaults, int stop_before_move) {
-  if (text.size() > kMaxSgfBytes) {
-    throw Error(fmt::format("it is larger than {} MiB; save the game in a file of its own",
-                            kMaxSgfBytes >> 20));
-  }
+  require_record_size(text);
   const std::string narrow = narrow_utf16(text);
   const std::vector<SgfProperty> record = parse_sgf_main_line(narrow);
   if (const SgfProperty* kind = find(record, "GM"); kind != nullptr && kind->value != "1") {

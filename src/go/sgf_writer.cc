@@ -7,6 +7,7 @@
 
 #include "go/sgf_encoding.h"
 #include "go/sgf_rules.h"
+#include "go/sgf_tree.h"
 
 namespace kiai {
 namespace {
@@ -14,11 +15,6 @@ namespace {
 constexpr std::size_t kNodesPerLine = 12;
 
 char color_letter(Color color) { return "EBW"[static_cast<int>(color)]; }
-
-std::string coordinates(Move move, BoardSize size) {
-  if (move == kPass) return "";
-  return {static_cast<char>('a' + size.x_of(move)), static_cast<char>('a' + size.y_of(move))};
-}
 
 // Control characters become spaces, and bytes that are not UTF-8 become question marks.
 std::string text_property(std::string_view name, std::string_view text) {
@@ -36,14 +32,14 @@ std::string text_property(std::string_view name, std::string_view text) {
 
 std::string properties(const Game::Step& step, BoardSize size) {
   if (const auto* play = std::get_if<Game::Play>(&step)) {
-    return fmt::format("{}[{}]", color_letter(play->color), coordinates(play->move, size));
+    return fmt::format("{}[{}]", color_letter(play->color), sgf_coordinates(play->move, size));
   }
   const auto& set_up = std::get<Game::SetUp>(step);
   std::string text;
   for (const Color color : {Color::kBlack, Color::kWhite, Color::kEmpty}) {
     std::string values;
     for (const Game::Stone& stone : set_up.stones) {
-      if (stone.color == color) values += fmt::format("[{}]", coordinates(stone.point, size));
+      if (stone.color == color) values += fmt::format("[{}]", sgf_coordinates(stone.point, size));
     }
     if (!values.empty()) text += fmt::format("A{}{}", color_letter(color), values);
   }

@@ -5,16 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/markup.h"
+
 namespace kiai {
 namespace {
-
-std::string xml_text(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : std::string(1, c);
-  }
-  return escaped;
-}
 
 // 1, 2 or 5 times a power of ten.
 double round_step(double at_least) {
@@ -68,7 +62,7 @@ class GainChart {
 
   static std::string label(double x, double y, std::string_view anchor, std::string_view text) {
     return fmt::format("<text x='{:.1f}' y='{:.1f}' text-anchor='{}' fill='#222'>{}</text>\n", x,
-                       y + 4, anchor, xml_text(text));
+                       y + 4, anchor, markup_text(text));
   }
 
   static std::string_view color_of(Finding finding) {

@@ -92,6 +92,8 @@ void TrainingLoop::tick() {
   run_.rating = rater_.newest();
   if (supply_) run_.evaluations = start_.evaluations + supply_->selfplay().evaluations();
   progress_line_.update(run_, losses_);
+  history_.offer({run_.seconds, run_.goal_seconds, run_.games, run_.steps, run_.samples,
+                  run_.evaluations, losses_.policy, losses_.value});
 }
 
 void TrainingLoop::load_memory() {

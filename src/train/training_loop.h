@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/stopwatch.h"
+#include "data/run_history.h"
 #include "train/checkpoint.h"
 #include "train/feed.h"
 #include "train/game_supply.h"
@@ -58,6 +59,7 @@ class TrainingLoop {
   Losses losses_;
   double rated_at_seconds_;
   ProgressLine progress_line_;
+  HistoryWriter history_{directory_.path()};
 
   Rater rater_;
   Gate gate_;

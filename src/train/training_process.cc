@@ -16,7 +16,7 @@ namespace kiai {
 
 TrainingProcess::TrainingProcess(const Path& program, const Path& run, const Settings& settings,
                                  const Path& log) {
-  std::vector<std::string> words{program, "train", std::filesystem::absolute(run)};
+  std::vector<std::string> words{program, "train", std::filesystem::absolute(run), "--no-ui"};
   for (const auto& [name, value] : settings) {
     words.insert(words.end(), {"--set", fmt::format("{}={}", name, value)});
   }

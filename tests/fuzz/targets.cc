@@ -13,10 +13,12 @@
 #include "data/sgf_games.h"
 #include "engine/gtp_server.h"
 #include "engine/json_request.h"
+#include "go/game_file.h"
 #include "go/sgf_reader.h"
 #include "go/sgf_writer.h"
 #include "support/fake_backend.h"
 #include "support/foreign_nets.h"
+#include "support/server_records.h"
 #include "train/experiment_plan.h"
 
 namespace kiai::test {
@@ -41,6 +43,31 @@ std::vector<std::string> sgf_seeds() {
           "\xEF\xBB\xBF(;SZ[7:5]HA[2]AB[aa:bb][cc]AW[dd]PL[W];W[ee];AE[aa];B[aa])(;SZ[19])",
           "(;CA[Shift_JIS]AP[foxwq]KM[375]PB[\x83\x5C]RU[Chinese];B[pd];W[dp])"};
 }
+
+// A review relies on the tree and the game having the same moves, and writes the tree out.
+bool feed_game_file(std::string_view bytes) {
+  std::optional<GameFile> file;
+  try {
+    file = read_game_file(bytes);
+  } catch (const Error&) {
+    return false;
+  }
+  const auto is_move = [](const Game::Step& step) {
+    return std::holds_alternative<Game::Play>(step);
+  };
+  if (std::ranges::count_if(file->game.steps(), is_move) != std::ssize(file->tree.move_nodes())) {
+    throw std::logic_error("the tree and the game have different moves");
+  }
+  const std::string sgf = file->tree.to_sgf();
+  if (read_game_file(sgf).tree.to_sgf() != sgf) {
+    throw std::logic_error("the tree changed when it was written");
+  }
+  return true;
+}
+
+std::vector<std::string> gib_seeds() { return {gib_file(), gib_file("\xc0\xcc (9\xb4\xdc)", 3)}; }
+
+std::vector<std::string> ngf_seeds() { return {ngf_file(), ngf_file("흑 1.5집 승", 2)}; }
 
 // Those that reach files, or that could make a search long, are left to the unit tests.
 bool is_safe_gtp(std::string_view commands) {
@@ -171,8 +198,11 @@ std::vector<std::string> experiment_seeds() {
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 6> kTargets{
+  static constexpr std::array<FuzzTarget, 9> kTargets{
       {{"sgf", feed_sgf, sgf_seeds},
+       {"tree", feed_game_file, sgf_seeds},
+       {"gib", feed_game_file, gib_seeds},
+       {"ngf", feed_game_file, ngf_seeds},
        {"gtp", feed_gtp, gtp_seeds},
        {"json", feed_json, json_seeds},
        {"net", feed_net, net_seeds},

@@ -1,0 +1,32 @@
+#include "cli/progress_bar.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/text.h"
+
+namespace kiai {
+namespace {
+
+bool has_terminal() { return ::isatty(STDERR_FILENO) != 0; }
+
+}  // namespace
+
+void ProgressBar::update(double share, std::string_view label) {
+  constexpr double kSecondsBetweenDraws = 0.1;
+  constexpr int kBarWidth = 30;
+  const double now = clock_.seconds();
+  if (now - drawn_at_ < kSecondsBetweenDraws) return;
+  drawn_at_ = now;
+  const std::string filled(static_cast<std::size_t>(share * kBarWidth), '#');
+  const std::string bar = has_terminal() ? fmt::format("[{:.<{}}] ", filled, kBarWidth) : "";
+  const std::string time = share > 0 ? format_duration(now * (1 - share) / share) : "?";
+  show_progress(fmt::format("{}{:.0f}% | {} left | {}", bar, 100 * share, time, label));
+}
+
+void ProgressBar::erase() {
+  if (has_terminal()) show_progress("");
+}
+
+}  // namespace kiai

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/stopwatch.h"
+
+namespace kiai {
+
+// Work of a known size, on stderr. Only a terminal gets the bar itself.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { erase(); }
+
+  // Cheap to call often. `share` runs from 0 to 1.
+  void update(double share, std::string_view label);
+  // Makes room for a result on stdout, until the next update.
+  static void erase();
+
+ private:
+  Stopwatch clock_;
+  double drawn_at_ = 0;
+};
+
+}  // namespace kiai

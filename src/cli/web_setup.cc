@@ -1,0 +1,60 @@
+#include "cli/web_setup.h"
+
+#include <algorithm>
+
+#include "train/advice.h"
+
+namespace kiai {
+namespace {
+
+WebEngine load_web_engine(EngineSetup setup, const std::string& net) {
+  setup.net = net;
+  const auto engine = std::make_shared<LoadedEngine>(setup, PoolLayout());
+  return {.pool = std::shared_ptr<AnalysisPool>(engine, &engine->pool()),
+          .human = engine->human(),
+          .built_in_net_size = net == kBuiltInNet ? std::optional(kBuiltInNetSize) : std::nullopt};
+}
+
+}  // namespace
+
+void declare_ui_port(Options& options, const std::string& name, std::optional<int>& port) {
+  const auto parse = [&port](std::string_view text) {
+    port = parse_number<std::uint16_t>(text);
+    return port.has_value();
+  };
+  options.add(
+      {name, Option::Kind::kNumber, "1 to 65535, or 0 for any",
+       "The web app's port. Without it, " + std::to_string(kUsualUiPort) + " if that is free",
+       parse, [&port] { return port ? std::to_string(*port) : ""; }});
+}
+
+std::unique_ptr<WebApp> serve_to_owner(const std::optional<Path>& directory,
+                                       std::optional<int> port, const EngineSetup& setup,
+                                       const std::vector<std::string>& more_nets) {
+  require_web_pages();
+  WebAppConfig config{
+      .endpoint = {.port = port.value_or(kUsualUiPort)},
+      .directory = directory,
+      .advisor = warning_about_stalling,
+      .nets = {setup.net},
+      .load_engine = [setup](const std::string& net) { return load_web_engine(setup, net); }};
+  config.nets.insert(config.nets.end(), more_nets.begin(), more_nets.end());
+  if (std::ranges::count(config.nets, kBuiltInNet) == 0) config.nets.emplace_back(kBuiltInNet);
+  try {
+    return std::make_unique<WebApp>(config);
+  } catch (const Error&) {
+    if (port) throw;
+  }
+  config.endpoint.port = 0;
+  return std::make_unique<WebApp>(config);
+}
+
+std::unique_ptr<WebApp> serve_to_public(const Path& directory, const Endpoint& endpoint) {
+  require_web_pages();
+  return std::make_unique<WebApp>(WebAppConfig{.endpoint = endpoint,
+                                               .audience = Audience::kPublic,
+                                               .directory = directory,
+                                               .advisor = warning_about_stalling});
+}
+
+}  // namespace kiai

@@ -1,0 +1,26 @@
+// How commands start the web app.
+#pragma once
+
+#include <memory>
+
+#include "cli/engine_setup.h"
+#include "server/web_app.h"
+
+namespace kiai {
+
+// A browser keeps a game in progress for each port, so there is a usual one.
+inline constexpr int kUsualUiPort = 8361;
+
+// Declares `name`, a port that may be left to `serve_to_owner`.
+void declare_ui_port(Options& options, const std::string& name, std::optional<int>& port);
+
+// All the pages, on loopback. Without a port, it takes the usual one or else any that is free.
+// `setup.net` is offered first. Throws if it cannot listen.
+std::unique_ptr<WebApp> serve_to_owner(const std::optional<Path>& directory,
+                                       std::optional<int> port, const EngineSetup& setup = {},
+                                       const std::vector<std::string>& more_nets = {});
+
+// The dashboard alone, read-only, for anyone who can reach `endpoint`. Throws if it cannot listen.
+std::unique_ptr<WebApp> serve_to_public(const Path& directory, const Endpoint& endpoint);
+
+}  // namespace kiai

@@ -1,0 +1,100 @@
+#include "data/run_history.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/lines.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
+
+namespace kiai {
+namespace {
+
+constexpr std::string_view kHistoryVersion = "# kiai-history 1";
+constexpr std::string_view kHistoryColumns =
+    "seconds,goal_seconds,games,steps,samples,evaluations,policy_loss,value_loss";
+constexpr std::uintmax_t kMaxHistoryBytes = 256 << 20;
+
+std::optional<HistoryPoint> parse_history_line(std::string_view line) {
+  const auto read = [&line]<class T>(T& field) {
+    const std::string_view cell = line.substr(0, line.find(','));
+    line.remove_prefix(std::min(cell.size() + 1, line.size()));
+    const std::optional<T> value = parse_number<T>(trim(cell));
+    field = value.value_or(0);
+    return value.has_value();
+  };
+  HistoryPoint point;
+  const bool is_whole = read(point.seconds) && read(point.goal_seconds) && read(point.games) &&
+                        read(point.steps) && read(point.samples) && read(point.evaluations) &&
+                        read(point.policy_loss) && read(point.value_loss);
+  return is_whole ? std::optional(point) : std::nullopt;
+}
+
+// Unlike the run's own lock, this kind can be tested without being taken, so a reader never makes a
+// starting trainer fail.
+bool is_being_written(const Path& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct flock lock{.l_type = F_RDLCK};
+  return ::fcntl(file.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+}  // namespace
+
+double history_interval(double seconds) { return std::clamp(seconds / 200, 1.0, 300.0); }
+
+HistoryWriter::HistoryWriter(const Path& directory)
+    : file_(::open((directory / kHistoryName).c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC,
+                   0666)) {
+  struct flock lock{.l_type = F_WRLCK};
+  ::fcntl(file_.get(), F_OFD_SETLK, &lock);
+  const off_t size = ::lseek(file_.get(), 0, SEEK_END);
+  char last = '\n';
+  if (size == 0) {
+    file_.write_all(fmt::format("{}\n{}\n", kHistoryVersion, kHistoryColumns));
+  } else if (::pread(file_.get(), &last, 1, size - 1) == 1 && last != '\n') {
+    file_.write_all(" (cut off)\n");  // So that half a number is not read as a whole one.
+  }
+}
+
+void HistoryWriter::offer(const HistoryPoint& point) {
+  const bool ends = point.seconds >= point.goal_seconds && !std::exchange(has_reached_goal_, true);
+  if (point.seconds < due_seconds_ && !ends) return;
+  due_seconds_ = point.seconds + history_interval(point.seconds);
+  const bool is_written = file_.write_all(fmt::format(
+      "{:.3f},{:.3f},{},{},{},{},{:.4f},{:.4f}\n", point.seconds, point.goal_seconds, point.games,
+      point.steps, point.samples, point.evaluations, point.policy_loss, point.value_loss));
+  // Or the next line would continue a torn one.
+  if (!is_written) file_ = Descriptor();
+}
+
+History read_history(const Path& file) {
+  std::error_code missing;
+  const auto written = std::filesystem::last_write_time(file, missing);
+  if (missing) return {};
+  History history{
+      .is_training = is_being_written(file),
+      .silent_seconds = Seconds(std::filesystem::file_time_type::clock::now() - written).count()};
+
+  std::string text = read_file(file, kMaxHistoryBytes);
+  text.resize(text.rfind('\n') + 1);  // The last line may be under way.
+  const std::vector<std::string_view> lines = split_lines(text);
+  if (!lines.empty() && lines[0].starts_with("# kiai-") && trim(lines[0]) != kHistoryVersion) {
+    throw Error(fmt::format("{} is of a newer format; upgrade kiai", file.string()));
+  }
+  for (const std::string_view line : lines) {
+    const std::optional<HistoryPoint> point = parse_history_line(line);
+    if (!point) continue;
+    while (!history.points.empty() && history.points.back().seconds >= point->seconds) {
+      history.points.pop_back();
+    }
+    history.points.push_back(*point);
+  }
+  return history;
+}
+
+}  // namespace kiai

@@ -1,0 +1,173 @@
+// What a review knows and how it judges. Its searches are in reviewer.cc, and each form has a file.
+#include "engine/review.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/options.h"
+#include "go/notation.h"
+
+namespace kiai {
+namespace {
+
+// The least loss of an inaccuracy, a mistake and a blunder.
+constexpr std::array kPointsByGrade{1.5F, 3.0F, 6.0F};
+constexpr std::array kWinRateByGrade{0.05F, 0.1F, 0.2F};
+
+// A later mistake is a new one after this many moves, or if it costs this many times as much.
+constexpr int kMovesToForget = 10;
+constexpr float kGrowthToRetell = 1.5F;
+
+std::vector<std::string> caveats_of(const Position& game, const NetTraits& net,
+                                    std::optional<BoardSize> built_in_size) {
+  std::vector<std::string> caveats;
+  if (built_in_size) {
+    const std::string learnt = format_board_size(*built_in_size);
+    caveats.push_back(
+        *built_in_size == game.size()
+            ? "The built-in net is small. Trust the blunders that it finds, but not losses of a "
+              "few points, and check its reading of life and death."
+            : fmt::format("The built-in net is small and learnt only {}. On {} its moves, scores "
+                          "and win rates are guesses: do not rely on this review.",
+                          learnt, format_board_size(game.size())));
+    caveats.emplace_back(
+        "For a stronger review, download a net from katagotraining.org and add --net FILE.");
+  }
+  if (net.only_komi && *net.only_komi != game.rules().komi) {
+    caveats.push_back(fmt::format("This net knows only komi {}, so its win rates are off at {}.",
+                                  *net.only_komi, game.rules().komi));
+  }
+  if (!net.has_score) {
+    caveats.emplace_back(
+        "This net gives no score, so it cannot see mistakes once the game is decided.");
+  }
+  return caveats;
+}
+
+}  // namespace
+
+void ReviewSettings::declare(Options& options) {
+  options.add("visits", visits, {0, 100'000'000}, "Visits for each position; 0 suits the device");
+  options.add("second-looks", second_looks, {0, 1000},
+              "How many of a game's worst mistakes are searched again, and deeper");
+  options.add("candidates", candidates, {1, kMaxArea + 1}, "The most moves kept for a position");
+  options.add("line-length", line_length, {1, 99}, "The most moves in a better line");
+  options.add("seed", seed, {0, INT64_MAX}, "Seed of the searches; 0 for a random one");
+}
+
+PositionReview position_review_of(const AnalysisReport& report, int most_candidates) {
+  const auto sign = static_cast<float>(sign_of(report.to_move));
+  const auto for_black = [&](float win_rate) { return 0.5F + sign * (win_rate - 0.5F); };
+  PositionReview found{.visits = report.root.visits,
+                       .win_rate = for_black(report.root.win_rate),
+                       .lead = sign * report.root.lead,
+                       .ownership = report.root.ownership};
+  for (float& share : found.ownership) share *= sign;
+  for (const MoveReport& move : report.moves) {
+    if (std::ssize(found.candidates) == most_candidates) break;
+    Candidate& candidate = found.candidates.emplace_back(
+        Candidate{move.move, move.edge_visits, for_black(move.estimate.win_rate),
+                  sign * move.estimate.lead, move.prior});
+    for (const VariationStep& step : move.variation) candidate.line.push_back(step.move);
+  }
+  if (found.candidates.empty()) {
+    const Move move = report.best_move;
+    const float prior = move == kPass ? report.policy.back() : report.policy[move];
+    found.candidates.push_back({move, 0, found.win_rate, found.lead, prior, {move}});
+  }
+  return found;
+}
+
+std::string_view grade_name(Grade grade) {
+  constexpr std::array kNames{"best", "good", "inaccuracy", "mistake", "blunder"};
+  return kNames[static_cast<std::size_t>(grade)];
+}
+
+Review::Review(Game game, const Model& model, const ReviewSettings& settings)
+    : game_(std::move(game)),
+      net_name_(model.name),
+      has_score_(model.codec->traits().has_score),
+      caveats_(caveats_of(game_.position(), model.codec->traits(), settings.built_in_net_size)) {
+  for (std::size_t step = 0; step < game_.steps().size(); ++step) {
+    if (std::holds_alternative<Game::Play>(game_.steps()[step])) move_steps_.push_back(step);
+  }
+  turns_.resize(move_steps_.size() + 1);
+}
+
+Game::Play Review::move(int number) const {
+  return std::get<Game::Play>(game_.steps()[move_steps_[number - 1]]);
+}
+
+Position Review::position(int turn) const {
+  if (turn == move_count()) return game_.position();
+  Position before = game_.replayed(game_.position().rules(), move_steps_[turn]).position();
+  before.set_to_move(move(turn + 1).color);
+  return before;
+}
+
+bool Review::is_answered(int number) const {
+  const bool is_last = number == move_count();
+  const std::size_t next_step = is_last ? game_.steps().size() : move_steps_[number];
+  return next_step == move_steps_[number - 1] + 1 &&
+         (is_last || move(number + 1).color != move(number).color);
+}
+
+float Review::cost(const Verdict& verdict) const {
+  return has_score_ ? verdict.points_lost : verdict.win_rate_lost;
+}
+
+std::optional<Verdict> Review::verdict(int number) const {
+  const std::optional<PositionReview>& before = turns_[number - 1];
+  const std::optional<PositionReview>& after = turns_[number];
+  if (!before || !after || !is_answered(number)) return std::nullopt;
+
+  Verdict verdict{.number = number, .played = move(number), .better = before->candidates.front()};
+  // A fall after the engine's own choice is its late insight, not the player's fault.
+  if (verdict.played.move == verdict.better.move) return verdict;
+  const auto sign = static_cast<float>(sign_of(verdict.played.color));
+  verdict.points_lost = std::max(0.0F, sign * (before->lead - after->lead));
+  verdict.win_rate_lost = std::max(0.0F, sign * (before->win_rate - after->win_rate));
+  const auto reached = std::ranges::count_if(has_score_ ? kPointsByGrade : kWinRateByGrade,
+                                             [&](float least) { return cost(verdict) >= least; });
+  verdict.grade = static_cast<Grade>(static_cast<int>(Grade::kGood) + reached);
+  return verdict;
+}
+
+std::vector<Verdict> Review::mistakes() const {
+  std::vector<Verdict> found;
+  for (int number = 1; number <= move_count(); ++number) {
+    std::optional<Verdict> next = verdict(number);
+    if (!next || next->grade < Grade::kInaccuracy) continue;
+    const auto told = std::find_if(found.rbegin(), found.rend(), [&](const Verdict& earlier) {
+      const int last_seen = earlier.repeats.empty() ? earlier.number : earlier.repeats.back();
+      return earlier.played.color == next->played.color &&
+             earlier.better.move == next->better.move && number - last_seen <= kMovesToForget &&
+             cost(*next) < kGrowthToRetell * cost(earlier);
+    });
+    if (told == found.rend()) {
+      found.push_back(std::move(*next));
+    } else {
+      told->repeats.push_back(number);
+    }
+  }
+  std::ranges::stable_sort(found,
+                           [&](const Verdict& a, const Verdict& b) { return cost(a) > cost(b); });
+  return found;
+}
+
+MoveTally Review::tally(Color color) const {
+  MoveTally tally;
+  for (int number = 1; number <= move_count(); ++number) {
+    const std::optional<Verdict> judged = verdict(number);
+    if (!judged || judged->played.color != color) continue;
+    ++tally.moves;
+    tally.points_lost += judged->points_lost;
+    ++tally.by_grade[static_cast<int>(judged->grade)];
+  }
+  return tally;
+}
+
+}  // namespace kiai

@@ -1,0 +1,140 @@
+// A review as one page that has no script and loads nothing. Whatever comes from the record or a
+// file's name goes through markup_text.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/markup.h"
+#include "base/text.h"
+#include "engine/review.h"
+#include "engine/review_figures.h"
+#include "engine/review_words.h"
+#include "go/notation.h"
+#include "go/sgf_rules.h"
+
+namespace kiai {
+
+std::string_view review_report_css();
+
+namespace {
+
+constexpr std::size_t kMistakesInReport = 10;
+
+std::string header_html(const Review& review, const SgfTree& record) {
+  const Rules& rules = review.game().position().rules();
+  std::string facts;
+  for (const char* property : {"EV", "DT", "RE"}) {
+    const std::string fact = one_line(record.root().text(property));
+    if (!fact.empty()) facts += fact + " · ";
+  }
+  facts += fmt::format("{} · {} rules · komi {}", format_board_size(review.size()),
+                       format_sgf_rules(rules), rules.komi);
+  if (review.game().handicap() > 0)
+    facts += fmt::format(" · handicap {}", review.game().handicap());
+
+  std::string caveats;
+  for (const std::string& caveat : review.caveats()) {
+    caveats += fmt::format("<p>{}</p>", markup_text(caveat));
+  }
+  return fmt::format(
+      "<header><h1><bdi>{}</bdi> <small>vs</small> <bdi>{}</bdi></h1><p>{}</p></header>\n{}",
+      markup_text(player_name(record, Color::kBlack)),
+      markup_text(player_name(record, Color::kWhite)), markup_text(facts),
+      caveats.empty() ? "" : fmt::format("<aside>{}</aside>\n", caveats));
+}
+
+std::string players_html(const Review& review) {
+  const std::array sides{review.tally(Color::kBlack), review.tally(Color::kWhite)};
+  std::string rows;
+  const auto add_row = [&](std::string_view name, auto figure) {
+    rows += fmt::format("<tr><th>{}<td>{}<td>{}\n", name, figure(sides[0]), figure(sides[1]));
+  };
+  add_row("Moves judged", [](const MoveTally& side) { return side.moves; });
+  if (review.has_score()) {
+    add_row("Points lost a move", [](const MoveTally& side) {
+      return fmt::format("{:.2f}", side.points_lost / std::max(side.moves, 1));
+    });
+  }
+  for (const auto& row : {std::pair{"The engine's choice", Grade::kBest},
+                          {"Inaccuracies", Grade::kInaccuracy},
+                          {"Mistakes", Grade::kMistake},
+                          {"Blunders", Grade::kBlunder}}) {
+    add_row(row.first, [&](const MoveTally& side) { return side.count(row.second); });
+  }
+  return fmt::format(
+      "<h2>The players</h2><table><thead><tr><td><th>Black<th>White<tbody>\n{}</table>\n", rows);
+}
+
+std::string mistake_html(const Review& review, const Verdict& mistake, int place,
+                         std::string_view comment) {
+  const Position before = review.position(mistake.number - 1);
+  const auto figure = [&](std::span<const Move> line, std::string_view title) {
+    const std::string caption = fmt::format("{}: {}", title, line_words(line, review.size()));
+    return fmt::format("<figure>{}<figcaption>{}</figcaption></figure>",
+                       diagram_svg(before, line, caption), caption);
+  };
+  return fmt::format(
+      "<article id='move-{1}'><h3>{0}. Move {1}, {2} {3}: {4}</h3>"
+      "<p>Loses {5}. Before: {6}. After: {7}. {8}</p>{9}<div "
+      "class='pair'>{10}{11}</div></article>\n",
+      place, mistake.number, side_name(mistake.played.color),
+      format_move(mistake.played.move, review.size()), grade_name(mistake.grade),
+      loss_words(review, mistake), outlook_words(review, *review.at(mistake.number - 1)),
+      outlook_words(review, *review.at(mistake.number)), repeat_words(mistake),
+      comment.empty() ? "" : fmt::format("<blockquote>{}</blockquote>", markup_text(comment)),
+      figure({&mistake.played.move, 1}, "Played"), figure(mistake.better.line, "Better"));
+}
+
+// Also the charts' figures, for those who cannot see them.
+std::string moves_html(const Review& review) {
+  std::string rows;
+  for (int number = 1; number <= review.move_count(); ++number) {
+    const Game::Play play = review.move(number);
+    const std::optional<PositionReview>& after = review.at(number);
+    rows += fmt::format("<tr><th>{}. {} {}<td>{}", number, side_name(play.color),
+                        format_move(play.move, review.size()),
+                        after ? outlook_words(review, *after) : "");
+    const std::optional<Verdict> verdict = review.verdict(number);
+    rows += verdict ? fmt::format("<td>{}<td>{}\n", grade_name(verdict->grade),
+                                  format_move(verdict->better.move, review.size()))
+                    : "<td><td>\n";
+  }
+  return fmt::format(
+      "<details><summary>Every move</summary><div class='wide'><table><thead>"
+      "<tr><th>Move<th>After it<th>Grade<th>Best<tbody>\n{}</table></div></details>\n",
+      rows);
+}
+
+}  // namespace
+
+std::string review_html(const Review& review, const SgfTree& record) {
+  std::vector<Verdict> worst = review.mistakes();
+  worst.resize(std::min(worst.size(), kMistakesInReport));
+
+  std::string body = header_html(review, record);
+  body += "<h2>Black's win rate</h2>" + chart_svg(review, Measure::kWinRate, worst);
+  if (review.has_score()) body += "\n<h2>Lead</h2>" + chart_svg(review, Measure::kLead, worst);
+  body += players_html(review) + "<h2>Worst mistakes</h2>\n";
+  if (worst.empty()) body += "<p>The net found none.</p>\n";
+  const std::vector<int> nodes = record.move_nodes();
+  int place = 0;
+  for (const Verdict& mistake : worst) {
+    const std::string comment = record.nodes[nodes.at(mistake.number - 1)].text("C");
+    body += mistake_html(review, mistake, ++place, trim(comment));
+  }
+  body += moves_html(review);
+
+  return fmt::format(
+      "<!DOCTYPE html>\n<html lang='en'><meta charset='utf-8'>\n"
+      "<meta http-equiv='Content-Security-Policy' "
+      "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+      "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
+      "<title>{} vs {}: review</title>\n<style>\n{}</style>\n<body>\n{}"
+      "<footer>Reviewed by kiai " KIAI_VERSION " with the net {}.</footer>\n</html>\n",
+      markup_text(player_name(record, Color::kBlack)),
+      markup_text(player_name(record, Color::kWhite)), review_report_css(), body,
+      markup_text(one_line(review.net_name())));
+}
+
+}  // namespace kiai

@@ -1,0 +1,94 @@
+// A review written into its game's record. Nothing that the record had is changed or moved.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/review.h"
+#include "engine/review_words.h"
+#include "go/sgf_rules.h"
+
+namespace kiai {
+namespace {
+
+constexpr std::size_t kMistakesInSummary = 5;
+
+struct MoveNode {
+  int node = 0;
+  // Where a variation in its place starts. Nothing if the node has more to it than this move.
+  std::optional<int> fork;
+};
+
+// One for each move of the main line.
+std::vector<MoveNode> places_of_moves(const SgfTree& record) {
+  const std::vector<int> line = record.main_line();  // Ascending: a child comes after its parent.
+  const std::vector<int> nodes = record.move_nodes();
+  std::vector<MoveNode> moves;
+  for (const int index : nodes) {
+    const SgfNode& node = record.nodes[index];
+    const bool is_plain = index > 0 && std::ranges::equal_range(nodes, index).size() == 1 &&
+                          !node.has("AB") && !node.has("AW") && !node.has("AE");
+    moves.push_back({index});
+    if (is_plain) moves.back().fork = *std::prev(std::ranges::lower_bound(line, index));
+  }
+  return moves;
+}
+
+std::string summary_comment(const Review& review) {
+  const Rules& rules = review.game().position().rules();
+  std::string text = fmt::format("Reviewed by kiai with the net {}, under {} rules with komi {}.",
+                                 one_line(review.net_name()), format_sgf_rules(rules), rules.komi);
+  for (const std::string& caveat : review.caveats()) text += '\n' + caveat;
+  const std::vector<Verdict> mistakes = review.mistakes();
+  if (!mistakes.empty()) text += "\n\nWorst mistakes:";
+  for (std::size_t i = 0; i < std::min(mistakes.size(), kMistakesInSummary); ++i) {
+    text += '\n' + mistake_words(review, mistakes[i]);
+  }
+  return text;
+}
+
+// SGF allows one of these four in a node.
+void mark_as_bad(SgfNode& node, Grade grade) {
+  if (node.has("BM") || node.has("DO") || node.has("IT") || node.has("TE")) return;
+  if (grade == Grade::kInaccuracy) return node.add("DO", "");
+  node.add("BM", grade == Grade::kBlunder ? "2" : "1");
+}
+
+void add_better_line(SgfTree& record, int fork, const Review& review, const Verdict& verdict) {
+  const auto first = static_cast<int>(record.nodes.size());
+  Color color = verdict.played.color;
+  int node = fork;
+  for (const Move move : verdict.better.line) {
+    node = record.add_move(node, color, move, review.size());
+    color = opponent(color);
+  }
+  record.nodes[first].add_comment(
+      fmt::format("kiai: better than the game's move, by {}.", loss_words(review, verdict)));
+}
+
+void annotate_move(SgfTree& record, MoveNode where, const Review& review, int number) {
+  const std::optional<PositionReview>& after = review.at(number);
+  if (!after) return;
+  const std::optional<Verdict> verdict = review.verdict(number);
+  const bool is_bad = verdict && verdict->grade >= Grade::kInaccuracy;
+  SgfNode& node = record.nodes[where.node];
+  node.add_comment(fmt::format("kiai: {}.{}", outlook_words(review, *after),
+                               is_bad ? '\n' + mistake_words(review, *verdict) : ""));
+  // Sabaki draws its graph from this.
+  if (!node.has("SBKV")) node.add("SBKV", fmt::format("{:.2f}", 100 * after->win_rate));
+  if (!is_bad) return;
+  mark_as_bad(node, verdict->grade);
+  if (where.fork) add_better_line(record, *where.fork, review, *verdict);
+}
+
+}  // namespace
+
+std::string annotated_sgf(const Review& review, SgfTree record) {
+  const std::vector<MoveNode> moves = places_of_moves(record);
+  record.root().add_comment(summary_comment(review));
+  for (int number = 1; number <= review.move_count(); ++number) {
+    annotate_move(record, moves.at(number - 1), review, number);
+  }
+  return record.to_sgf();
+}
+
+}  // namespace kiai

@@ -1,0 +1,82 @@
+#include "engine/review_words.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "go/notation.h"
+#include "go/sgf_encoding.h"
+
+namespace kiai {
+
+std::string_view side_name(Color color) { return color == Color::kBlack ? "Black" : "White"; }
+
+std::string printable(std::string_view text) {
+  std::string line;
+  while (!text.empty()) {
+    const int length = utf8_character_bytes(text);
+    const std::string_view character = text.substr(0, std::max(length, 1));
+    const bool is_control = character < " " || (character >= "\x7f" && character < "\u00a0");
+    line += length == 0 ? "\uFFFD" : is_control ? " " : character;
+    text.remove_prefix(character.size());
+  }
+  return line;
+}
+
+std::string one_line(std::string_view text) {
+  constexpr std::size_t kMostBytes = 200;
+  std::string line = printable(trim(text));
+  if (line.size() <= kMostBytes) return line;
+  std::size_t end = kMostBytes;
+  while (utf8_character_bytes(std::string_view(line).substr(end)) == 0) --end;
+  return line.substr(0, end) + "…";
+}
+
+std::string player_name(const SgfTree& record, Color color) {
+  const bool is_black = color == Color::kBlack;
+  std::string name = one_line(record.root().text(is_black ? "PB" : "PW"));
+  const std::string rank = one_line(record.root().text(is_black ? "BR" : "WR"));
+  if (name.empty()) name = side_name(color);
+  return rank.empty() ? name : fmt::format("{} ({})", name, rank);
+}
+
+std::string lead_words(float black_lead) {
+  return fmt::format("{}+{:.1f}", black_lead >= 0 ? 'B' : 'W', std::fabs(black_lead));
+}
+
+std::string outlook_words(const Review& review, const PositionReview& position) {
+  const std::string chance = fmt::format("Black {:.0f}%", 100 * position.win_rate);
+  return review.has_score() ? fmt::format("{}, {}", chance, lead_words(position.lead)) : chance;
+}
+
+std::string loss_words(const Review& review, const Verdict& verdict) {
+  std::string chance = fmt::format("{:.0f}% win rate", 100 * verdict.win_rate_lost);
+  if (!review.has_score()) return chance;
+  const std::string points = fmt::format("{:.1f} points", verdict.points_lost);
+  return verdict.win_rate_lost < 0.005F ? points : fmt::format("{} and {}", points, chance);
+}
+
+std::string line_words(std::span<const Move> line, BoardSize size) {
+  std::string words;
+  for (const Move move : line)
+    words.append(words.empty() ? "" : " ").append(format_move(move, size));
+  return words;
+}
+
+std::string repeat_words(const Verdict& verdict) {
+  if (verdict.repeats.empty()) return "";
+  return fmt::format("Missed again at move{} {}.", verdict.repeats.size() > 1 ? "s" : "",
+                     fmt::join(verdict.repeats, ", "));
+}
+
+std::string mistake_words(const Review& review, const Verdict& verdict) {
+  return fmt::format("Move {}, {} {}: {}, loses {}. Better: {}.{}{}", verdict.number,
+                     side_name(verdict.played.color),
+                     format_move(verdict.played.move, review.size()), grade_name(verdict.grade),
+                     loss_words(review, verdict), line_words(verdict.better.line, review.size()),
+                     verdict.repeats.empty() ? "" : " ", repeat_words(verdict));
+}
+
+}  // namespace kiai

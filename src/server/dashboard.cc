@@ -1,0 +1,90 @@
+#include "server/dashboard.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/json_text.h"
+
+namespace kiai {
+namespace {
+
+constexpr std::uintmax_t kMaxResultsBytes = 4 << 20;
+constexpr Range<std::int64_t> kAnyCount{0, std::numeric_limits<std::int64_t>::max()};
+
+// Null for another program's file of that name.
+WebJson experiment_variants(const Path& file) {
+  const std::string text = read_file(file, kMaxResultsBytes);
+  if (is_nested_too_deeply(text)) return nullptr;
+  WebJson results = WebJson::parse(text, nullptr, /*allow_exceptions=*/false);
+  const bool is_ours = results.is_object() && results["format"] == "kiai-experiment" &&
+                       results["version"] == 1 && results["variants"].is_array();
+  return is_ours ? results["variants"] : nullptr;
+}
+
+}  // namespace
+
+Dashboard::Dashboard(const Path& root, RunAdvisor advisor)
+    : root_(std::filesystem::absolute(root) / "."), advisor_(std::move(advisor)) {}
+
+std::shared_ptr<const RunListing> Dashboard::listing() {
+  return listing_.get([&] { return list_runs(root_); });
+}
+
+RunView& Dashboard::run(const std::string& name) {
+  if (!std::ranges::binary_search(listing()->runs, name)) throw NotFound("there is no such run");
+  const std::scoped_lock lock(mutex_);
+  return runs_.try_emplace(name, root_ / name, advisor_).first->second;
+}
+
+WebJson Dashboard::describe_all() {
+  const std::shared_ptr<const RunListing> found = listing();
+  WebJson runs = WebJson::array();
+  for (const std::string& name : found->runs) {
+    try {
+      runs.push_back({{"name", name}, {"summary", run(name).summary()}});
+    } catch (const Error&) {
+      runs.push_back({{"name", name}, {"summary", nullptr}});  // Its own page says why.
+    }
+  }
+  WebJson experiments = WebJson::array();
+  for (const std::string& name : found->experiments) {
+    try {
+      WebJson variants = experiment_variants(file_within(root_, Path(name) / "results.json"));
+      if (!variants.is_null())
+        experiments.push_back({{"name", name}, {"variants", std::move(variants)}});
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return {{"title", root_.lexically_normal().parent_path().filename().string()},
+          {"runs", std::move(runs)},
+          {"experiments", std::move(experiments)}};
+}
+
+Routes Dashboard::routes() {
+  Routes routes;
+  routes["GET /api/runs"] = [this](const WebRequest& /*request*/) {
+    return WebReply{*all_text_.get([&] { return to_text(describe_all()); })};
+  };
+  routes["GET /api/run"] = [this](const WebRequest& request) {
+    return WebReply{run(request.text("run")).overview()};
+  };
+  routes["GET /api/run/games"] = [this](const WebRequest& request) {
+    return WebReply{run(request.text("run")).games()};
+  };
+  routes["GET /api/run/openings"] = [this](const WebRequest& request) {
+    return WebReply{run(request.text("run")).openings()};
+  };
+  routes["GET /api/run/nets"] = [this](const WebRequest& request) {
+    return json_reply(
+        run(request.text("run"))
+            .nets(request.integer("page", kAnyCount), request.text("rated") == "true"));
+  };
+  routes["GET /api/run/net"] = [this](const WebRequest& request) {
+    return WebReply{.download =
+                        run(request.text("run")).net_file(request.integer("number", kAnyCount))};
+  };
+  return routes;
+}
+
+}  // namespace kiai

@@ -1,0 +1,86 @@
+// A small HTTP server: a table of routes behind the checks that every route needs. Handlers run on
+// the server's threads, several at once.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/options.h"
+
+namespace kiai {
+
+inline constexpr std::size_t kMaxUploadBytes = 8 << 20;
+
+class NotFound : public Error {
+ public:
+  using Error::Error;
+};
+
+// Runs `work`, whose every Error is the request's fault.
+template <class Work>
+auto blame_user(Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+struct WebRequest {
+  Settings query;
+  std::string body;
+
+  // Empty if the query lacks it.
+  std::string text(const std::string& name) const;
+  // Throws UsageError unless it is given and within `range`.
+  std::int64_t integer(const std::string& name, Range<std::int64_t> range) const;
+};
+
+struct WebReply {
+  std::string body;
+  const char* type = "application/json";
+  Path download;  // Sent in place of the body, to be saved.
+};
+
+// By method and exact path, as in "GET /api/run". A handler fails by throwing: NotFound gives 404,
+// UsageError 400 and all else 500, each with {"error": MESSAGE}.
+using Routes = std::map<std::string, std::function<WebReply(const WebRequest&)>>;
+
+enum class Audience : std::uint8_t {
+  // Only this server's own pages, reached under a loopback name. Another site can make a browser
+  // send requests here, or point its own name at this address.
+  kOwner,
+  // Anyone, who is not told the causes of failures: they name the host's files.
+  kPublic,
+};
+
+struct Endpoint {
+  std::string host = "127.0.0.1";
+  int port = 0;  // 0 for any that is free.
+
+  std::string url() const;
+};
+
+class HttpServer {
+ public:
+  // Is serving on return. Throws if it cannot listen there.
+  HttpServer(Routes routes, Audience audience, const Endpoint& endpoint);
+  // Waits for the requests in progress.
+  ~HttpServer();
+
+  // With the port that it took.
+  const Endpoint& endpoint() const { return endpoint_; }
+
+ private:
+  class Listener;
+
+  std::unique_ptr<Listener> listener_;
+  Endpoint endpoint_;
+};
+
+}  // namespace kiai

@@ -1,0 +1,107 @@
+#include "server/run_games.h"
+
+#include <bit>
+#include <ranges>
+
+#include "data/chunk.h"
+#include "data/sgf_games.h"
+#include "go/notation.h"
+#include "go/sgf_reader.h"
+#include "server/run_files.h"
+
+namespace kiai {
+namespace {
+
+constexpr std::int64_t kTrendPoints = 48;
+constexpr std::int64_t kFewestGamesAPoint = 64;
+constexpr std::int64_t kEnoughGamesAPoint = 256;
+constexpr std::size_t kRecentGames = 10;
+
+// None if the disk limit has just removed it, or it is damaged: the trainer reports that.
+std::vector<GameRecord> games_in(const Path& directory, const ChunkEntry& entry) {
+  try {
+    return decode_chunk(read_file(file_within(directory, entry.file()), kMaxChunkBytes)).games;
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+WebJson record_json(const GameRecord& record, std::int64_t number) {
+  WebJson win_rates = WebJson::array();
+  Color mover = record.start().to_move();
+  for (const GameRecord::Turn& turn : record.turns) {
+    const float value = sign_of(mover) * turn.value / GameRecord::kValueScale;
+    const bool was_searched = record.has_values && turn.visits > 0;
+    win_rates.push_back(was_searched ? WebJson(rounded((1 + value) / 2, 3)) : WebJson());
+    mover = opponent(mover);
+  }
+  std::string result = format_result(record.black_lead);
+  if (!record.is_counted && record.black_lead != 0) result.replace(2, result.size(), "R");
+  const std::string sgf = write_sgf_game(record);
+  return {{"number", number + 1},
+          {"result", result},
+          {"sgf", sgf},
+          {"game", game_json(read_sgf(sgf, record.rules))},
+          {"winRates", std::move(win_rates)}};
+}
+
+}  // namespace
+
+RunGames::Tally RunGames::tally_of(const ChunkEntry& entry) const {
+  if (const auto known = tallies_.find(entry.sha256); known != tallies_.end()) return known->second;
+  Tally tally;
+  for (const GameRecord& game : games_in(directory_, entry)) {
+    ++tally.games;
+    tally.moves += std::ssize(game.turns);
+    tally.black_wins += static_cast<int>(game.black_lead > 0);
+    tally.white_wins += static_cast<int>(game.black_lead < 0);
+  }
+  return tally;
+}
+
+WebJson RunGames::trend(std::span<const ChunkEntry> chunks) {
+  WebJson json = WebJson::array();
+  if (chunks.empty()) return json;
+  const std::int64_t stored = chunks.back().first_game - chunks.front().first_game;
+  const auto stride = static_cast<std::int64_t>(
+      std::bit_ceil<std::uint64_t>(std::max(stored / kTrendPoints, kFewestGamesAPoint)));
+
+  std::map<std::string, Tally> used;
+  for (auto chunk = chunks.begin(); chunk != chunks.end();) {
+    const std::int64_t stretch = chunk->first_game / stride;
+    Tally sum;
+    std::int64_t games_after = 0;
+    for (; chunk != chunks.end() && chunk->first_game / stride == stretch; ++chunk) {
+      if (sum.games >= kEnoughGamesAPoint) continue;
+      const Tally tally = used[chunk->sha256] = tally_of(*chunk);
+      sum = {sum.games + tally.games, sum.moves + tally.moves, sum.black_wins + tally.black_wins,
+             sum.white_wins + tally.white_wins};
+      games_after = chunk->first_game + chunk->games;
+    }
+    if (sum.games == 0) continue;
+    const auto mean = [&](std::int64_t total) {
+      return rounded(static_cast<double>(total) / static_cast<double>(sum.games), 3);
+    };
+    json.push_back({{"games", games_after},
+                    {"length", mean(sum.moves)},
+                    {"black", mean(sum.black_wins)},
+                    {"white", mean(sum.white_wins)}});
+  }
+  tallies_ = std::move(used);
+  return json;
+}
+
+WebJson RunGames::recent(std::span<const ChunkEntry> chunks) const {
+  WebJson json = WebJson::array();
+  for (const ChunkEntry& entry :
+       std::views::reverse(chunks.last(std::min(chunks.size(), kRecentGames)))) {
+    const std::vector<GameRecord> games = games_in(directory_, entry);
+    for (auto i = std::ssize(games) - 1; i >= 0; --i) {
+      json.push_back(record_json(games[i], entry.first_game + i));
+      if (json.size() == kRecentGames) return json;
+    }
+  }
+  return json;
+}
+
+}  // namespace kiai

@@ -1,0 +1,69 @@
+#include "server/run_openings.h"
+
+#include <algorithm>
+
+#include "backend/factory.h"
+#include "backend/model.h"
+#include "base/config_file.h"
+#include "go/notation.h"
+#include "server/run_files.h"
+
+namespace kiai {
+namespace {
+
+constexpr std::size_t kGenerationsShown = 6;
+
+// The first, the last, and between them those at or after powers of two: openings change most at
+// the start of a run, and this choice seldom changes.
+std::vector<const NetEntry*> generations_among(std::span<const NetEntry> nets) {
+  std::vector<const NetEntry*> chosen;
+  std::int64_t next = 0;
+  for (const NetEntry& net : nets) {
+    if (net.number < next && &net != &nets.back()) continue;
+    chosen.push_back(&net);
+    while (next <= net.number) next = std::max<std::int64_t>(2 * next, 1);
+  }
+  if (chosen.size() > kGenerationsShown) {
+    chosen.erase(chosen.begin() + 1, chosen.end() - (kGenerationsShown - 1));
+  }
+  return chosen;
+}
+
+// On the board and with the komi that the net was trained for.
+WebJson opening_of(const Path& file, const NetEntry& entry) {
+  Net net = read_net(file);
+  Settings recipe = parse_config(net.provenance["recipe"]);
+  const BoardSize size = parse_board_size(recipe["size"]).value_or(BoardSize());
+  Rules rules;
+  rules.komi = parse_number<float>(recipe["komi"]).value_or(rules.komi);
+  const std::unique_ptr<Backend> backend = make_backend({.kind = BackendKind::kCpu});
+  const RawOutput output = evaluate_raw(Model::load(*backend, net), Position(size, rules));
+  return {{"net", entry.number},
+          {"games", entry.games},
+          {"width", size.width},
+          {"height", size.height},
+          {"policy", rounded_json(std::span(output.policy).first(size.area()), 4)}};
+}
+
+}  // namespace
+
+WebJson RunOpenings::of(std::span<const NetEntry> nets) {
+  WebJson json = WebJson::array();
+  std::map<std::string, WebJson> used;
+  for (const NetEntry* net : generations_among(nets)) {
+    const auto known = openings_.find(net->sha256);
+    try {
+      WebJson opening = known != openings_.end()
+                            ? known->second
+                            : opening_of(file_within(directory_, net->file()), *net);
+      json.push_back(opening);
+      used[net->sha256] = std::move(opening);
+    } catch (const Error&) {
+      continue;  // The disk limit has removed it.
+    }
+  }
+  openings_ = std::move(used);
+  return json;
+}
+
+}  // namespace kiai

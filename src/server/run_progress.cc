@@ -1,0 +1,123 @@
+#include "server/run_progress.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/numeric.h"
+
+namespace kiai {
+namespace {
+
+constexpr double kErrorsIn95Percent = 1.96;
+// A round of large games on a slow machine takes minutes.
+constexpr double kPatienceSeconds = 300;
+
+std::vector<const NetEntry*> rated_among(std::span<const NetEntry> nets) {
+  std::vector<const NetEntry*> rated;
+  for (const NetEntry& net : nets) {
+    if (net.rating) rated.push_back(&net);
+  }
+  return rated;
+}
+
+WebJson stretch_json(std::span<const HistoryPoint> points) {
+  const HistoryPoint& before = points.front();
+  const HistoryPoint& after = points.back();
+  const auto rate = [&](std::int64_t HistoryPoint::* counter) {
+    const auto made =
+        static_cast<double>(std::max<std::int64_t>(after.*counter - before.*counter, 0));
+    return rounded(made / (after.seconds - before.seconds), 1);
+  };
+  const auto loss = [&](double HistoryPoint::* field) {
+    double sum = 0;
+    int count = 0;
+    for (const HistoryPoint& point : points.subspan(1)) {
+      sum += point.*field;
+      count += static_cast<int>(point.policy_loss > 0);
+    }
+    return count > 0 ? WebJson(rounded(sum / count, 4)) : WebJson();
+  };
+  return {{"seconds", rounded(after.seconds, 1)},
+          {"games", after.games},
+          {"policyLoss", loss(&HistoryPoint::policy_loss)},
+          {"valueLoss", loss(&HistoryPoint::value_loss)},
+          {"evaluationRate", rate(&HistoryPoint::evaluations)},
+          {"sampleRate", rate(&HistoryPoint::samples)}};
+}
+
+}  // namespace
+
+WebJson net_json(const NetEntry& net) {
+  const auto if_rated = [&](double value) {
+    return net.rating ? WebJson(rounded(value, 1)) : WebJson();
+  };
+  const Rating rating = net.rating.value_or(Rating());
+  return {{"number", net.number},
+          {"games", net.games},
+          {"steps", net.steps},
+          {"seconds", rounded(net.seconds, 1)},
+          {"bytes", net.bytes},
+          {"elo", if_rated(rating.elo)},
+          {"margin", if_rated(kErrorsIn95Percent * rating.error)}};
+}
+
+WebJson ratings_json(std::span<const NetEntry> nets, std::size_t most) {
+  const std::vector<const NetEntry*> rated = rated_among(nets);
+  const std::size_t count = std::min(rated.size(), most);
+  WebJson json = WebJson::array();
+  for (std::size_t i = 0; i < count; ++i) {
+    json.push_back(net_json(*rated[count > 1 ? i * (rated.size() - 1) / (count - 1) : 0]));
+  }
+  return json;
+}
+
+WebJson history_json(std::span<const HistoryPoint> points, std::size_t most) {
+  WebJson json = WebJson::array();
+  const std::size_t stride = ceil_div(points.size(), most);
+  for (std::size_t first = 0; first + 1 < points.size(); first += stride) {
+    json.push_back(
+        stretch_json(points.subspan(first, std::min(stride + 1, points.size() - first))));
+  }
+  return json;
+}
+
+WebJson rating_matches_json(std::span<const NetEntry> nets, std::size_t most) {
+  const std::vector<const NetEntry*> rated = rated_among(nets);
+  WebJson json = WebJson::array();
+  for (std::size_t i = rated.size(); i > 1 && json.size() < most; --i) {
+    const NetEntry& net = *rated[i - 1];
+    const NetEntry& opponent = *rated[i - 2];
+    // Along the chain of matches, variances add.
+    const double variance = std::pow(net.rating->error, 2) - std::pow(opponent.rating->error, 2);
+    json.push_back(
+        {{"net", net.number},
+         {"opponent", opponent.number},
+         {"gain", rounded(net.rating->elo - opponent.rating->elo, 1)},
+         {"margin", rounded(kErrorsIn95Percent * std::sqrt(std::max(variance, 0.0)), 1)}});
+  }
+  return json;
+}
+
+std::string describe_standstill(const History& history) {
+  if (!history.is_training || history.points.empty()) return "";
+  const HistoryPoint& last = history.points.back();
+  if (last.seconds >= last.goal_seconds) return "";  // It is rating its last net.
+  const double patience = std::max(kPatienceSeconds, 3 * history_interval(last.seconds));
+  if (history.silent_seconds > patience) {
+    return fmt::format(
+        "The trainer is running, but has reported nothing for {:.0f} minutes. It may be suspended, "
+        "or its disk may hang.",
+        history.silent_seconds / 60);
+  }
+  double since = last.seconds;
+  for (auto point = history.points.rbegin(); point != history.points.rend(); ++point) {
+    if (point->games != last.games || point->steps != last.steps) break;
+    since = point->seconds;
+  }
+  if (last.seconds - since <= patience) return "";
+  return fmt::format("The run has stalled: the trainer has had no new games for {:.0f} minutes.",
+                     (last.seconds - since) / 60);
+}
+
+}  // namespace kiai

@@ -1,0 +1,26 @@
+// How far a run has come, as series short enough to draw, and what is wrong with it.
+#pragma once
+
+#include <span>
+
+#include "data/run_history.h"
+#include "data/run_index.h"
+#include "server/json.h"
+
+namespace kiai {
+
+// At most `most` of the rated nets, evenly spread, with the first and the last.
+WebJson ratings_json(std::span<const NetEntry> nets, std::size_t most);
+
+// Mean losses and speeds over at most `most` stretches.
+WebJson history_json(std::span<const HistoryPoint> points, std::size_t most);
+
+// The newest matches, as the ratings imply them: each rated net played the one before.
+WebJson rating_matches_json(std::span<const NetEntry> nets, std::size_t most);
+
+WebJson net_json(const NetEntry& net);
+
+// A sentence if the trainer is running but getting nowhere. Otherwise empty.
+std::string describe_standstill(const History& history);
+
+}  // namespace kiai

@@ -1,0 +1,49 @@
+// One run as the dashboard shows it. It only reads, and may be used from any thread.
+#pragma once
+
+#include "server/run_games.h"
+#include "server/run_openings.h"
+#include "server/throttled.h"
+#include "server/web_sources.h"
+
+namespace kiai {
+
+class RunView {
+ public:
+  static constexpr std::size_t kNetsAPage = 10;
+
+  RunView(const Path& directory, RunAdvisor advisor);
+
+  // As JSON text, which many requests share.
+  std::string overview();
+  std::string games();
+  std::string openings();
+
+  // Little enough to draw beside many other runs.
+  WebJson summary();
+  // Newest first.
+  WebJson nets(std::size_t page, bool rated_only);
+  // Throws NotFound. Without a number, the newest.
+  Path net_file(std::optional<std::int64_t> number);
+
+ private:
+  struct Index {
+    RunTotals totals;
+    std::vector<NetEntry> nets;
+  };
+
+  RunIndex open_index() const;
+  std::shared_ptr<const Index> index();
+  WebJson describe(const Index& index) const;
+
+  const Path directory_;
+  const RunAdvisor advisor_;
+  RunGames games_;
+  RunOpenings openings_;
+  Throttled<Index> index_;
+  Throttled<std::string> overview_text_;
+  Throttled<std::string> games_text_;
+  Throttled<std::string> openings_text_;
+};
+
+}  // namespace kiai

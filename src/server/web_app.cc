@@ -1,0 +1,65 @@
+#include "server/web_app.h"
+
+#include "server/play_routes.h"
+#include "server/review_desk.h"
+
+namespace kiai {
+
+// From cmake/Web.cmake.
+std::string_view web_page();
+std::string_view web_script();
+std::string_view web_style();
+
+namespace {
+
+Routes::mapped_type embedded_route(std::string_view content, const char* type) {
+  return [=](const WebRequest& /*request*/) { return WebReply{std::string(content), type}; };
+}
+
+}  // namespace
+
+struct WebApp::Parts {
+  explicit Parts(WebAppConfig config) {
+    Routes routes{{"GET /", embedded_route(web_page(), "text/html; charset=utf-8")},
+                  {"GET /app.js", embedded_route(web_script(), "text/javascript; charset=utf-8")},
+                  {"GET /app.css", embedded_route(web_style(), "text/css; charset=utf-8")},
+                  {"GET /api/app", [this](const WebRequest& /*request*/) { return describe(); }}};
+    if (config.directory) {
+      routes.merge(dashboard.emplace(*config.directory, std::move(config.advisor)).routes());
+    }
+    if (config.audience == Audience::kOwner) {
+      shelf.emplace(std::move(config.nets), std::move(config.load_engine),
+                    dashboard ? &*dashboard : nullptr);
+      routes.merge(play_routes(*shelf));
+      routes.merge(desk.emplace(*shelf).routes());
+    }
+    server.emplace(std::move(routes), config.audience, config.endpoint);
+  }
+
+  WebReply describe() const {
+    return json_reply({{"hasDirectory", dashboard.has_value()},
+                       {"canSearch", shelf.has_value()},
+                       {"maxUploadBytes", kMaxUploadBytes},
+                       {"nets", shelf ? shelf->choices() : WebJson::array()}});
+  }
+
+  std::optional<Dashboard> dashboard;
+  std::optional<EngineShelf> shelf;
+  std::optional<ReviewDesk> desk;
+  std::optional<HttpServer> server;  // Last, so that it stops first.
+};
+
+void require_web_pages() {
+  if (!web_script().empty()) return;
+  throw Error(
+      "this kiai was built without its web app, which needs Node 18 or later and npm; install "
+      "them, then build again with ./run.sh");
+}
+
+WebApp::WebApp(WebAppConfig config) : parts_(std::make_unique<Parts>(std::move(config))) {}
+
+WebApp::~WebApp() = default;
+
+std::string WebApp::url() const { return parts_->server->endpoint().url(); }
+
+}  // namespace kiai

@@ -1,0 +1,39 @@
+// The web app: the pages of web/, and the routes behind them. docs/web.md describes it.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "server/http.h"
+#include "server/web_sources.h"
+
+namespace kiai {
+
+struct WebAppConfig {
+  Endpoint endpoint;
+  // The public gets the dashboard alone, and no route that searches.
+  Audience audience = Audience::kOwner;
+  std::optional<Path> directory;  // A run, an experiment, or a folder of them.
+  RunAdvisor advisor;
+  std::vector<std::string> nets;  // Offered beside those of the runs.
+  EngineLoader load_engine;
+};
+
+// Throws, and says what to install, if this program was built without the pages.
+void require_web_pages();
+
+class WebApp {
+ public:
+  // Serves, on threads of its own, until it is destroyed. Throws if it cannot listen.
+  explicit WebApp(WebAppConfig config);
+  ~WebApp();
+
+  std::string url() const;
+
+ private:
+  struct Parts;
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace kiai

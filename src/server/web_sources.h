@@ -1,0 +1,26 @@
+// What the web app is given by the layers above it.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "data/run_index.h"
+#include "search/go_analysis.h"
+
+namespace kiai {
+
+// A warning about a run with these nets, or nothing.
+using RunAdvisor = std::function<std::string(std::span<const NetEntry>)>;
+
+// Copies share it, and keep it alive.
+struct WebEngine {
+  std::shared_ptr<AnalysisPool> pool;
+  std::optional<Model> human;
+  std::optional<BoardSize> built_in_net_size;  // As in ReviewSettings.
+};
+
+// Takes a net as the command line names it. Throws if it cannot be loaded.
+using EngineLoader = std::function<WebEngine(const std::string& net)>;
+
+}  // namespace kiai

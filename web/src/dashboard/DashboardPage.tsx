@@ -1,0 +1,50 @@
+// One run, or all that the directory holds.
+import {type AppInfo, address} from '../api';
+import {usePolled} from '../hooks';
+import {Comparison} from './Comparison';
+import {RunPage} from './RunPage';
+import type {Listing} from './types';
+
+const NoRun = ({hasDirectory}: AppInfo) => (
+  <section class="card welcome">
+    <h1>{hasDirectory ? 'No run here yet' : 'No run is open'}</h1>
+    <p>
+      {hasDirectory
+        ? 'This page fills in as soon as a run starts in this directory.'
+        : 'The dashboard shows a net as it learns: its rating, its openings and its games.'}
+    </p>
+    <dl>
+      <dt>Start a run</dt>
+      <dd>
+        <code>kiai train runs/9x9 --size 9</code>
+      </dd>
+      <dt>Open a run, an experiment or a folder of them</dt>
+      <dd>
+        <code>kiai ui runs/9x9</code>
+      </dd>
+    </dl>
+  </section>
+);
+
+function Directory({app, run}: {app: AppInfo; run: string | null}) {
+  const {data: listing} = usePolled<Listing>(address('runs'), 3);
+  if (!listing) return null;
+  const {title, runs, experiments} = listing;
+  const isOneRun = runs.length === 1 && experiments.length === 0;
+  const name = run ?? (isOneRun ? runs[0]?.name : undefined);
+  if (name !== undefined) {
+    return (
+      <RunPage
+        key={name}
+        run={name}
+        title={name || title}
+        hasOthers={!isOneRun}
+        canPlay={app.canSearch}
+      />
+    );
+  }
+  return runs.length + experiments.length > 0 ? <Comparison {...listing} /> : <NoRun {...app} />;
+}
+
+export const DashboardPage = (props: {app: AppInfo; run: string | null}) =>
+  props.app.hasDirectory ? <Directory {...props} /> : <NoRun {...props.app} />;

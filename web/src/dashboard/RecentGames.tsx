@@ -1,0 +1,60 @@
+import {useMemo, useState} from 'preact/hooks';
+import {Board} from '../components/Board';
+import {Card, Pending, saveText} from '../components/layout';
+import {LastMove} from '../components/marks';
+import {Stepper} from '../components/Stepper';
+import {WinRateGraph} from '../components/GameGraph';
+import {whole} from '../format';
+import {replay} from '../game';
+import type {RecentGame} from './types';
+
+function Viewer({recent, shown}: {recent: RecentGame[]; shown: RecentGame}) {
+  // Once someone picks a game or a move, new games no longer replace it.
+  const [held, setHeld] = useState<{record: RecentGame; turn: number}>();
+  const record = held?.record ?? shown;
+  const {positions, end} = useMemo(() => replay(record.game), [record]);
+  const last = positions.length - 1;
+  const turn = Math.min(held?.turn ?? last, last);
+  const position = positions[turn] ?? end;
+  const goTo = (next: number) => setHeld({record, turn: next});
+  return (
+    <div class="recent">
+      <div>
+        <Board label={`Game ${record.number}`} position={position}>
+          <LastMove position={position} />
+        </Board>
+        <Stepper index={turn} last={last} onChange={goTo} />
+      </div>
+      <div>
+        <ul class="choices">
+          {recent.map((each) => (
+            <li key={each.number}>
+              <button
+                type="button"
+                aria-pressed={each.number === record.number}
+                onClick={() => setHeld({record: each, turn: Infinity})}
+              >
+                <span>Game {whole(each.number)}</span>
+                <span class="note">{each.winRates.length} moves</span>
+                <b>{each.result === '0' ? 'Draw' : each.result}</b>
+              </button>
+            </li>
+          ))}
+        </ul>
+        <header>
+          <h3>Black's win rate in game {whole(record.number)}</h3>
+          <button type="button" onClick={() => saveText(`game-${record.number}.sgf`, record.sgf)}>
+            Save SGF
+          </button>
+        </header>
+        <WinRateGraph values={record.winRates} last={last} turn={turn} onSelect={goTo} />
+      </div>
+    </div>
+  );
+}
+
+export const RecentGames = ({recent}: {recent: RecentGame[]}) => (
+  <Card title="Recent games" note="From self-play, newest first" class="full">
+    {recent[0] ? <Viewer recent={recent} shown={recent[0]} /> : <Pending>No games yet</Pending>}
+  </Card>
+);

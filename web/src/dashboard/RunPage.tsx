@@ -1,0 +1,103 @@
+import {address} from '../api';
+import {Chart} from '../components/Chart';
+import {Card, Notice, Pending} from '../components/layout';
+import {count, duration, signed} from '../format';
+import {usePolled, useStored} from '../hooks';
+import {AXES, ELO_AXIS, type Measure, MeasureChoice} from './axes';
+import {Openings} from './Openings';
+import {RecentGames} from './RecentGames';
+import {Matches, Nets} from './tables';
+import {GameCharts, TrainingCharts} from './trends';
+import type {Games, Overview} from './types';
+
+function Status({isTraining, seconds, goalSeconds}: Overview) {
+  if (!isTraining) return <span class="status">Not training</span>;
+  const left = goalSeconds - seconds;
+  const state = left > 0 ? `Training · ${duration(left)} left` : 'Rating the last net';
+  return <span class="status live">{goalSeconds > 0 ? state : 'Starting'}</span>;
+}
+
+function Figures({ratings, games, rows, steps, nets, seconds, history, isTraining}: Overview) {
+  const rating = ratings.at(-1);
+  const speed = isTraining ? history.at(-1)?.evaluationRate : undefined;
+  const figures = [
+    [
+      'Elo',
+      rating ? signed(rating.elo) : '–',
+      rating ? `± ${Math.round(rating.margin)}, net ${rating.number}` : 'not rated yet',
+    ],
+    ['Games', count(games), `${count(rows)} training rows`],
+    ['Steps', count(steps), `${count(nets)} ${nets === 1 ? 'net' : 'nets'}`],
+    ['Time', duration(seconds), speed ? `${count(speed)} evaluations/s` : 'of training'],
+  ];
+  return (
+    <dl class="figures">
+      {figures.map(([name, value, detail]) => (
+        <div key={name} class="card">
+          <dt>{name}</dt>
+          <dd>
+            <b>{value}</b>
+            <span class="note">{detail}</span>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+interface RunPageProps {
+  run: string;
+  title: string;
+  hasOthers: boolean;
+  canPlay: boolean;
+}
+
+export function RunPage({run, title, hasOthers, canPlay}: RunPageProps) {
+  const {data: overview, error} = usePolled<Overview>(address('run', {run}), 2);
+  const {data: games} = usePolled<Games>(address('run/games', {run}), 5);
+  const [measure, setMeasure] = useStored<Measure>('kiai.measure.1', 'games');
+  const samples =
+    overview?.ratings.map((net) => ({x: net[measure], y: net.elo, margin: net.margin})) ?? [];
+  return (
+    <>
+      <div class="heading">
+        {hasOthers && <a href="#dashboard">All runs</a>}
+        <h1>{title}</h1>
+        {overview && !error && <Status {...overview} />}
+      </div>
+      {!!error?.status && <Notice>{error.message}</Notice>}
+      {overview?.notices.map((notice) => (
+        <Notice key={notice}>{notice}</Notice>
+      ))}
+      {overview && (
+        <div class="tiles">
+          <Figures {...overview} />
+          <Card
+            title="Strength"
+            note="Elo above the first net, with its 95% interval"
+            tools={<MeasureChoice value={measure} onChange={setMeasure} />}
+            class="full"
+          >
+            {samples.length > 1 ? (
+              <Chart
+                label="Elo"
+                series={[{name: 'Elo', samples}]}
+                x={AXES[measure]}
+                y={ELO_AXIS}
+                height={260}
+              />
+            ) : (
+              <Pending>The chart starts after the first rating match.</Pending>
+            )}
+          </Card>
+          <Openings run={run} />
+          <TrainingCharts history={overview.history} measure={measure} />
+          <GameCharts trend={games?.trend ?? []} />
+          <RecentGames recent={games?.recent ?? []} />
+          <Nets run={run} canPlay={canPlay} />
+          <Matches matches={overview.matches} />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,93 @@
+// Runs the real kiai, and makes runs for it to show. `context` is a test's, or anything else with
+// an `after`.
+import {execFileSync, spawn} from 'node:child_process';
+import {once} from 'node:events';
+import {copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import {dirname, join} from 'node:path';
+import {env} from 'node:process';
+import {URL, fileURLToPath} from 'node:url';
+
+export const root = fileURLToPath(new URL('../..', import.meta.url));
+export const program = env.KIAI_PROGRAM ?? join(root, 'build/kiai');
+export const canTrain = existsSync(join(dirname(program), 'kiai-train'));
+export const sample = (name) => join(root, 'tests/samples', name);
+
+/** Would run a script, close a tag or an attribute, and add an element, if it were not text. */
+export const MARKUP = `"'><img id=planted src=x onerror="document.title='planted'">&amp;`;
+
+export function scratch(context) {
+  const directory = mkdtempSync(join(tmpdir(), 'kiai-web-'));
+  context.after(() => rmSync(directory, {recursive: true, force: true, maxRetries: 5}));
+  return directory;
+}
+
+/** `ended` gives the exit status and all that it printed. */
+export function launch(context, words) {
+  const child = spawn(program, words, {stdio: ['ignore', 'pipe', 'pipe']});
+  let output = '';
+  let announce;
+  const announced = new Promise((resolve) => (announce = resolve));
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on('data', (text) => {
+      output += text;
+      const found = /(http:\S+)\n/.exec(output);
+      if (found) announce(found[1]);
+    });
+  }
+  const ended = once(child, 'close').then(([status]) => ({status, output}));
+  context.after(() => (child.kill('SIGKILL'), ended));
+  return {child, announced, ended};
+}
+
+/** Waits for the address that it prints. */
+export async function serve(context, words) {
+  const {child, announced, ended} = launch(context, words);
+  const url = await Promise.race([announced, ended.then(() => undefined)]);
+  if (!url) throw new Error(`kiai ended early: ${(await ended).output}`);
+  return {url, child, ended};
+}
+
+export const ui = (context, ...words) =>
+  serve(context, ['ui', '--port', '0', '--backend', 'cpu', ...words]);
+
+/** Node 18 has no SQLite. */
+export function sql(database, statement, values = []) {
+  const script = `import json, sqlite3, sys
+with sqlite3.connect(sys.argv[1], timeout=60) as database:
+    database.execute(sys.argv[2], json.loads(sys.argv[3]))`;
+  execFileSync('python3', ['-c', script, database, statement, JSON.stringify(values)]);
+}
+
+export const SAMPLE_NET = 'nets/000001-1b16b1df538b.safetensors';
+export const SAMPLE_CHUNK = 'chunks/000000000000.zst';
+
+/** Two 3x3 games, and net 1 at 120 Elo. */
+export function makeRun(directory) {
+  const files = {
+    'run.sqlite': 'run-v1.sqlite',
+    'history.csv': 'history-v1.csv',
+    [SAMPLE_CHUNK]: 'chunk-v1.zst',
+    [SAMPLE_NET]: 'net-v1.safetensors',
+  };
+  for (const [name, source] of Object.entries(files)) {
+    mkdirSync(dirname(join(directory, name)), {recursive: true});
+    copyFileSync(sample(source), join(directory, name));
+  }
+  return directory;
+}
+
+/** Lists rated nets in the index until it has `count`. They have no files. */
+export function listNets(directory, count) {
+  const index = join(directory, 'run.sqlite');
+  sql(
+    index,
+    `INSERT INTO nets WITH RECURSIVE numbers(n) AS
+       (SELECT max(number) + 1 FROM nets UNION ALL SELECT n + 1 FROM numbers
+        LIMIT ? - (SELECT count(*) FROM nets))
+     SELECT n, 500 * n, 30000 * n, 20 * n, 60.0 * n, 1000, printf('%064d', n),
+            4000.0 * n / (n + 2000), 30 + n / 100.0 FROM numbers`,
+    [count],
+  );
+  sql(index, 'UPDATE totals SET nets = (SELECT max(number) + 1 FROM nets)');
+}
