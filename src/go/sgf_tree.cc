@@ -1,6 +1,7 @@
 #include "go/sgf_tree.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace kiai {
 namespace {
@@ -113,8 +114,8 @@ std::string SgfTree::to_sgf() const {
       pending.push_back(children.front());
       continue;
     }
-    for (auto child = children.rbegin(); child != children.rend(); ++child) {
-      pending.insert(pending.end(), {kClose, *child, kOpen});
+    for (const int child : std::views::reverse(children)) {
+      pending.insert(pending.end(), {kClose, child, kOpen});
     }
   }
   return sgf + '\n';

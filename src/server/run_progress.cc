@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <ranges>
 
 #include "base/numeric.h"
 
@@ -111,9 +112,9 @@ std::string describe_standstill(const History& history) {
         history.silent_seconds / 60);
   }
   double since = last.seconds;
-  for (auto point = history.points.rbegin(); point != history.points.rend(); ++point) {
-    if (point->games != last.games || point->steps != last.steps) break;
-    since = point->seconds;
+  for (const HistoryPoint& point : std::views::reverse(history.points)) {
+    if (point.games != last.games || point.steps != last.steps) break;
+    since = point.seconds;
   }
   if (last.seconds - since <= patience) return "";
   return fmt::format("The run has stalled: the trainer has had no new games for {:.0f} minutes.",
