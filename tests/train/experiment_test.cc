@@ -149,7 +149,7 @@ TEST(ExperimentResults, NamesStayText) {
   const ExperimentResults results =
       results_with(ExperimentPlan::parse("[variants.'<b>|*é*&\"{}']"), {0, 0, 0});
   EXPECT_THAT(experiment_table(results), HasSubstr(R"(| \<b\>\|\*é\*\&"{} |)"));
-  EXPECT_THAT(experiment_chart(results), HasSubstr(">&lt;b&gt;|*é*&amp;\"{}</text>"));
+  EXPECT_THAT(experiment_chart(results), HasSubstr(">&lt;b&gt;|*é*&amp;&quot;{}</text>"));
   EXPECT_THAT(experiment_chart(results), Not(HasSubstr("nan")));
   EXPECT_EQ(nlohmann::json::parse(experiment_json(results))["variants"][0]["name"], "<b>|*é*&\"{}");
 }
