@@ -7,6 +7,8 @@ source "$(dirname "$0")/scripts/setup.sh"
 
 install_for_build
 install_for_web_app
+# Debian's package also starts a service of its own, which is for no one else to get.
+if [[ ${1:-} == serve ]]; then install_packages nats-server; fi
 build_preset release
 advise_on_gpu
 

@@ -18,7 +18,7 @@ stage() { say "== $1 (${SECONDS} s)"; }
 
 install_for_build
 install_packages libgtest-dev libgmock-dev clang-format-19 clang-tidy-19 shellcheck gnugo \
-  goban-original-games libboost-context-dev flake8 mypy libclang-19-dev llvm-19-dev
+  goban-original-games libboost-context-dev flake8 mypy libclang-19-dev llvm-19-dev nats-server
 command -v chromium >/dev/null || install_packages chromium
 require_programs clang-format-19 clang-tidy-19 shellcheck flake8 mypy npm
 npm ci --prefix tests/clients --ignore-scripts --no-audit --no-fund --loglevel error

@@ -37,8 +37,16 @@ if(KIAI_HTTP)
   find_library(httplib_LIBRARY cpp-httplib)
   if(httplib_INCLUDE_DIR AND httplib_LIBRARY)
     kiai_dependency(httplib httplib.h libcpp-httplib-dev cpp-httplib)
+    kiai_dependency(ssl openssl/ssl.h libssl-dev ssl)
     # They change its classes' layout, so they must be those that the library was built with.
     target_compile_definitions(deps::httplib INTERFACE
         CPPHTTPLIB_OPENSSL_SUPPORT CPPHTTPLIB_ZLIB_SUPPORT CPPHTTPLIB_BROTLI_SUPPORT)
   endif()
+endif()
+
+# Only a host needs NATS.
+find_path(nats_INCLUDE_DIR nats/nats.h)
+find_library(nats_LIBRARY nats)
+if(TARGET deps::httplib AND nats_INCLUDE_DIR AND nats_LIBRARY)
+  kiai_dependency(nats nats/nats.h libnats-dev nats)
 endif()

@@ -1,14 +1,7 @@
-# kiai_add_web(TARGET) adds the HTTP listener, bundles web/, and embeds that as web_page(),
+# kiai_add_web(TARGET) bundles web/, and embeds that as web_page(),
 # web_script() and web_style(). The build never touches the network. Without cpp-httplib, Node or
 # its packages the rest still builds, and `kiai ui` says what is missing.
 function(kiai_add_web target)
-  if(TARGET deps::httplib)
-    target_sources(${target} PRIVATE server/listener/httplib.cc)
-    target_link_libraries(${target} PRIVATE deps::httplib)
-  else()
-    target_sources(${target} PRIVATE server/listener/absent.cc)
-  endif()
-
   set(web ${PROJECT_SOURCE_DIR}/web)
   find_program(KIAI_NODE NAMES node nodejs)
   if(KIAI_NODE AND EXISTS ${web}/node_modules/esbuild)

@@ -4,13 +4,13 @@
 
 #define TOML_HEADER_ONLY 1
 #define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cctype>
 #include <tuple>
 
 #include "base/error.h"
+#include "base/toml.h"
 #include "base/utf16.h"
 
 namespace kiai {

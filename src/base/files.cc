@@ -21,8 +21,11 @@ Error failure(std::string_view action, const Path& path) {
                            out_of_room ? "; free some disk space and run the command again" : ""));
 }
 
-Descriptor open_file(const Path& path, int flags) {
-  return Descriptor(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+constexpr mode_t kAnyonesMode = 0666;
+constexpr mode_t kOwnersMode = 0600;
+
+Descriptor open_file(const Path& path, int flags, mode_t mode = kAnyonesMode) {
+  return Descriptor(::open(path.c_str(), flags | O_CLOEXEC, mode));
 }
 
 // A new name survives a power cut only once its directory is synced.
@@ -32,6 +35,20 @@ void sync_parent(const Path& path) {
   if (!directory || (::fsync(directory.get()) != 0 && errno != EINVAL)) {
     throw failure("sync", parent);
   }
+}
+
+void replace_file(const Path& path, std::string_view bytes, mode_t mode) {
+  const Path unfinished = Path(path) += kUnfinishedSuffix;
+  ::unlink(unfinished.c_str());  // It would keep its mode.
+  const Descriptor file = open_file(unfinished, O_WRONLY | O_CREAT | O_TRUNC, mode);
+  if (!file || !file.write_all(bytes) || ::fsync(file.get()) != 0 ||
+      ::rename(unfinished.c_str(), path.c_str()) != 0) {
+    const int cause = errno;
+    ::unlink(unfinished.c_str());
+    errno = cause;
+    throw failure("write", path);
+  }
+  sync_parent(path);
 }
 
 }  // namespace
@@ -78,16 +95,11 @@ std::string read_file(const Path& path, std::uintmax_t max_bytes) {
 }
 
 void write_file_atomically(const Path& path, std::string_view bytes) {
-  const Path unfinished = Path(path) += kUnfinishedSuffix;
-  const Descriptor file = open_file(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
-  if (!file || !file.write_all(bytes) || ::fsync(file.get()) != 0 ||
-      ::rename(unfinished.c_str(), path.c_str()) != 0) {
-    const int cause = errno;
-    ::unlink(unfinished.c_str());
-    errno = cause;
-    throw failure("write", path);
-  }
-  sync_parent(path);
+  replace_file(path, bytes, kAnyonesMode);
+}
+
+void write_secret_file(const Path& path, std::string_view bytes) {
+  replace_file(path, bytes, kOwnersMode);
 }
 
 void make_directory(const Path& path) {

@@ -41,6 +41,8 @@ inline constexpr std::string_view kUnfinishedSuffix = ".unfinished";
 // After a crash or a failure, `path` holds either its old content or all of `bytes`. On return
 // the new content is on the disk.
 void write_file_atomically(const Path& path, std::string_view bytes);
+// The same, for its owner alone to read.
+void write_secret_file(const Path& path, std::string_view bytes);
 
 // Creates `path` and its parents if they are missing.
 void make_directory(const Path& path);

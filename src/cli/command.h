@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/options.h"
+#include "cluster/bus.h"
 
 namespace kiai {
 
@@ -14,6 +15,7 @@ struct Invocation {
   Settings given;  // The options that the user named, except lists.
   char** argv = nullptr;
   LearnerFactory* learners = nullptr;  // Null in `kiai`, which has no LibTorch.
+  BusConnector connect_bus = nullptr;  // Likewise, and without libnats.
 };
 
 class Command {
@@ -28,6 +30,12 @@ class Command {
 std::unique_ptr<Command> make_train_command();
 std::unique_ptr<Command> make_status_command();
 std::unique_ptr<Command> make_ui_command();
+std::unique_ptr<Command> make_serve_command();
+std::unique_ptr<Command> make_invite_command();
+std::unique_ptr<Command> make_contribute_command();
+std::unique_ptr<Command> make_purge_command();
+std::unique_ptr<Command> make_rollback_command();
+std::unique_ptr<Command> make_archive_command();
 std::unique_ptr<Command> make_gtp_command();
 std::unique_ptr<Command> make_analysis_command();
 std::unique_ptr<Command> make_review_command();
@@ -43,6 +51,7 @@ std::unique_ptr<Command> make_bench_search_command();
 std::unique_ptr<Command> make_bench_selfplay_command();
 std::unique_ptr<Command> make_bench_train_command();
 std::unique_ptr<Command> make_bench_replay_command();
+std::unique_ptr<Command> make_bench_serve_command();
 std::unique_ptr<Command> make_net_info_command();
 std::unique_ptr<Command> make_net_convert_command();
 std::unique_ptr<Command> make_data_import_command();

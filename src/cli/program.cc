@@ -105,7 +105,7 @@ std::string_view failure_prefix(const CommandLine& line) {
 
 }  // namespace
 
-int run_program(int argc, char** argv, LearnerFactory* learners) {
+int run_program(int argc, char** argv, LearnerFactory* learners, BusConnector connect_bus) {
   // A closed pipe or a file-size limit should fail the write, which is reported, and not kill us.
   (void)std::signal(SIGPIPE, SIG_IGN);
   (void)std::signal(SIGXFSZ, SIG_IGN);
@@ -114,7 +114,9 @@ int run_program(int argc, char** argv, LearnerFactory* learners) {
     if (argc > 0) line = translate_command_line(argv[0], {argv + 1, argv + argc});
     for (const std::string& flag : line.unused_flags) log_line("Warning: unused flag " + flag);
     fmt::print("{}", line.answer);
-    if (line.answer.empty()) parse_and_run(line.arguments, {.argv = argv, .learners = learners});
+    if (line.answer.empty())
+      parse_and_run(line.arguments,
+                    {.argv = argv, .learners = learners, .connect_bus = connect_bus});
     if (std::fflush(stdout) != 0) throw Error("cannot write the result: " + last_system_error());
     return 0;
   } catch (const std::exception& error) {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "data/run_index.h"
+#include "cluster/host_status.h"
 
 namespace kiai {
 namespace {
@@ -20,6 +20,8 @@ class StatusCommand final : public Command {
 
   void run(const Invocation& /*invocation*/) override {
     const RunIndex index(directory_, /*create=*/false);
+    if (std::filesystem::exists(Ledger::file_in(directory_)))
+      host_ = host_status(Ledger(directory_, /*create=*/false), index);
     json_ ? print_json(index) : print_text(index);
   }
 
@@ -45,7 +47,8 @@ class StatusCommand final : public Command {
                       {"steps", totals.steps},
                       {"nets", totals.nets},
                       {"stored_bytes", index.stored_bytes()},
-                      {"stored_nets", stored}};
+                      {"stored_nets", stored},
+                      {"host", host_ ? Json::parse(to_message(*host_)) : Json()}};
     fmt::print("{}\n", status.dump(2, ' ', false, Json::error_handler_t::replace));
   }
 
@@ -60,8 +63,18 @@ class StatusCommand final : public Command {
       fmt::print("{:>8} {:>8} {:>8} {:>6.0f} ± {:>3.0f}  {}\n", format_duration(net.seconds),
                  net.games, net.steps, net.rating->elo, 1.96 * net.rating->error, path_of(net));
     }
+    if (host_) print_workers(*host_);
   }
 
+  static void print_workers(const HostStatus& host) {
+    fmt::print("\n{} of {} workers are active.\n", host.active_workers, host.workers);
+    for (const std::string& notice : host.notices) fmt::print("{}\n", notice);
+    fmt::print("\n{:>12}  {:<12} {}\n", "Games", "Standing", "Worker");
+    for (const Contributor& worker : host.contributors)
+      fmt::print("{:>12}  {:<12} {}\n", worker.games, worker.standing, worker.name);
+  }
+
+  std::optional<HostStatus> host_;
   std::string directory_;
   bool json_ = false;
 };

@@ -21,4 +21,12 @@ LearnerFactory& learners_or_hand_over(const Invocation& invocation) {
       trainer.string(), last_system_error()));
 }
 
+BusConnector connector_of(const Invocation& invocation) {
+  learners_or_hand_over(invocation);
+  if (invocation.connect_bus != nullptr) return invocation.connect_bus;
+  throw Error(
+      "hosting needs libnats; install it (on Debian: apt-get install libnats-dev), then build "
+      "again with ./run.sh");
+}
+
 }  // namespace kiai

@@ -13,4 +13,7 @@ Path trainer_path();
 // with the same arguments.
 LearnerFactory& learners_or_hand_over(const Invocation& invocation);
 
+// Hands over likewise. Throws if kiai-train was built without libnats.
+BusConnector connector_of(const Invocation& invocation);
+
 }  // namespace kiai

@@ -20,14 +20,25 @@ namespace fs = std::filesystem;
 // Room for SQLite's log and shared memory.
 constexpr std::int64_t kIndexLogBytes = 512 << 10;
 
-Descriptor create_and_lock(const Path& path) {
-  make_directory(path);
-  std::optional<Descriptor> lock = try_lock_file(path / "lock");
-  if (!lock) {
-    throw Error(fmt::format(
-        "another kiai process is using {}; stop it, or choose another directory", path.string()));
+// Empty if another process holds one of them.
+std::vector<Descriptor> try_locks(const Path& path, RunDirectory::Part part) {
+  using enum RunDirectory::Part;
+  std::vector<Descriptor> locks;
+  for (const auto& [needless_for, name] : {std::pair{kGames, "lock"}, {kNets, "games.lock"}}) {
+    if (part == needless_for) continue;
+    std::optional<Descriptor> lock = try_lock_file(path / name);
+    if (!lock) return {};
+    locks.push_back(std::move(*lock));
   }
-  return std::move(*lock);
+  return locks;
+}
+
+std::vector<Descriptor> create_and_lock(const Path& path, RunDirectory::Part part) {
+  make_directory(path);
+  std::vector<Descriptor> locks = try_locks(path, part);
+  if (!locks.empty()) return locks;
+  throw Error(fmt::format("another kiai process is using {}; stop it, or choose another directory",
+                          path.string()));
 }
 
 Error damaged_chunk(const Path& file, std::string_view cause) {
@@ -77,17 +88,27 @@ std::int64_t size_or_zero(const Path& file) {
   return missing ? 0 : static_cast<std::int64_t>(size);
 }
 
+std::int64_t size_of_folder(const Path& folder) {
+  std::error_code missing;
+  std::int64_t size = 0;
+  for (const Path& file : fs::directory_iterator(folder, missing)) size += size_or_zero(file);
+  return size;
+}
+
 }  // namespace
 
-RunDirectory::RunDirectory(const Path& path)
-    : path_(path), lock_(create_and_lock(path)), index_(path, /*create=*/true) {
+RunDirectory::RunDirectory(const Path& path, Part part)
+    : path_(path), locks_(create_and_lock(path, part)), index_(path, /*create=*/true) {
   make_directory(path_ / "chunks");
   make_directory(path_ / "nets");
-  verify_chunks();
-  adopt_unlisted_chunks();
-  adopt_unlisted_nets();
-  remove_unfinished_files();
+  if (part == Part::kWhole) verify_chunks();
+  // An older chunk that is not listed may be one that the other process is deleting.
+  if (part != Part::kNets) adopt_unlisted_chunks(part == Part::kWhole ? 0 : index_.totals().games);
+  if (part != Part::kGames) adopt_unlisted_nets();
+  remove_unfinished_files(part);
 }
+
+bool RunDirectory::is_free(const Path& path, Part part) { return !try_locks(path, part).empty(); }
 
 void RunDirectory::verify_chunks() const {
   std::vector<ChunkEntry> missing;
@@ -106,13 +127,14 @@ void RunDirectory::verify_chunks() const {
   }
 }
 
-void RunDirectory::adopt_unlisted_chunks() const {
+void RunDirectory::adopt_unlisted_chunks(std::int64_t first_game) const {
   std::set<Path> unlisted;
   for (const fs::directory_entry& file : fs::directory_iterator(path_ / "chunks")) {
     // Copies that file managers leave, such as "._NAME" or "NAME (1)", are not ours.
     const std::string stem = file.path().stem();
     const bool numbered = stem.find_first_not_of("0123456789") == std::string::npos;
-    if (numbered && file.path().extension() == ".zst") unlisted.insert(file.path());
+    const bool is_wanted = numbered && parse_number<std::int64_t>(stem).value_or(0) >= first_game;
+    if (is_wanted && file.path().extension() == ".zst") unlisted.insert(file.path());
   }
   for (const ChunkEntry& entry : index_.chunks()) unlisted.erase(path_ / entry.file());
   for (const Path& file : unlisted) {
@@ -132,8 +154,9 @@ void RunDirectory::adopt_unlisted_nets() const {
   }
 }
 
-void RunDirectory::remove_unfinished_files() const {
+void RunDirectory::remove_unfinished_files(Part part) const {
   for (const Path& folder : {path_, path_ / "chunks", path_ / "nets"}) {
+    if (part == (folder == path_ / "chunks" ? Part::kNets : Part::kGames)) continue;
     for (const fs::directory_entry& file : fs::directory_iterator(folder)) {
       if (file.path().extension() == kUnfinishedSuffix) fs::remove(file.path());
     }
@@ -159,13 +182,16 @@ Chunk RunDirectory::commit_games(std::vector<GameRecord> games, const std::strin
   const std::scoped_lock in_order(commit_mutex_);
   const RunTotals before = totals();
   Chunk chunk{before.games, before.rows, settings, std::move(games)};
-  if (chunk.games.empty()) return chunk;
+  if (!chunk.games.empty()) replace_chunk(chunk);
+  return chunk;
+}
+
+void RunDirectory::replace_chunk(const Chunk& chunk) {
   const std::string bytes = encode_chunk(chunk);
   const ChunkEntry entry = describe(chunk, bytes);
   write_file_atomically(path_ / entry.file(), bytes);
   const std::scoped_lock lock(mutex_);
   index_.add(entry);
-  return chunk;
 }
 
 Chunk RunDirectory::read_chunk(const ChunkEntry& entry) const {
@@ -194,7 +220,7 @@ void RunDirectory::set_rating(std::int64_t net_number, Rating rating) {
 std::int64_t RunDirectory::overhead_bytes() const {
   return 2 * (size_or_zero(checkpoint_path()) + size_or_zero(latest_path())) +
          size_or_zero(path_ / RunIndex::kFileName) + kIndexLogBytes +
-         size_or_zero(path_ / kHistoryName);
+         size_or_zero(path_ / kHistoryName) + size_of_folder(path_ / kOldCheckpointsName);
 }
 
 void RunDirectory::limit_disk_use(std::int64_t max_bytes, std::int64_t spared_net) {

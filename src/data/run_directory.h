@@ -4,6 +4,7 @@
 //   latest.safetensors       the newest net
 //   nets/, chunks/           immutable files
 //   run.sqlite               their index
+//   checkpoints/             earlier checkpoints of a hosted run
 //   history.csv              losses and speeds over time; see run_history.h
 //
 // Every file is written whole and synced before the index names it, and leaves the index before
@@ -25,9 +26,17 @@ class RunDirectory {
  public:
   static constexpr const char* kCheckpointName = "checkpoint.safetensors";
 
-  // Creates the directory if need be. Throws, having overwritten nothing, if another process has it
-  // open or one of its chunks is damaged.
-  explicit RunDirectory(const Path& path);
+  static constexpr const char* kOldCheckpointsName = "checkpoints";
+
+  // In a hosted run one process writes the games, and another the nets and the checkpoint. Each
+  // trusts that the whole was opened, and so checked, before they started.
+  enum class Part : std::uint8_t { kWhole, kGames, kNets };
+
+  // Creates the directory if need be. Throws, having overwritten nothing, if another process has
+  // that part open or one of its chunks is damaged.
+  explicit RunDirectory(const Path& path, Part part = Part::kWhole);
+
+  static bool is_free(const Path& path, Part part);
 
   const Path& path() const { return path_; }
   Path checkpoint_path() const { return path_ / kCheckpointName; }
@@ -40,6 +49,8 @@ class RunDirectory {
   // Numbers the games after all earlier ones. On return they survive any crash.
   Chunk commit_games(std::vector<GameRecord> games, const std::string& settings);
   Chunk read_chunk(const ChunkEntry& entry) const;
+  // In place of the stored chunk with the same first game. After a crash it must be called again.
+  void replace_chunk(const Chunk& chunk);
 
   // Stores the checkpoint and then the net that was exported from it. After a crash in between,
   // calling it again with the same arguments completes the job. Fills in `entry`'s size and hash.
@@ -53,14 +64,14 @@ class RunDirectory {
   void limit_disk_use(std::int64_t max_bytes, std::int64_t spared_net = -1);
 
  private:
-  void remove_unfinished_files() const;
+  void remove_unfinished_files(Part part) const;
   void verify_chunks() const;
-  void adopt_unlisted_chunks() const;
+  void adopt_unlisted_chunks(std::int64_t first_game) const;
   void adopt_unlisted_nets() const;
   std::int64_t overhead_bytes() const;
 
   Path path_;
-  Descriptor lock_;
+  std::vector<Descriptor> locks_;
   mutable std::mutex mutex_;  // Guards the index.
   std::mutex commit_mutex_;   // Keeps chunks in order.
   RunIndex index_;

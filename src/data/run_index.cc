@@ -2,13 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
 
 namespace kiai {
 namespace {
 
-constexpr std::int64_t kIndexVersion = 1;
+constexpr std::int64_t kIndexVersion = 2;
 
 Error no_run(const Path& directory) {
   return Error(fmt::format("{} holds no run yet; start or resume one with: kiai train {}",
@@ -19,6 +21,14 @@ Path index_path(const Path& directory, bool create) {
   Path path = directory / RunIndex::kFileName;
   if (!create && !std::filesystem::exists(path)) throw no_run(directory);
   return path;
+}
+
+const char* name_of(RunIndex::Mark mark) {
+  return mark == RunIndex::Mark::kPurges ? "purges" : "restored_net";
+}
+
+std::optional<NetEntry> only(std::vector<NetEntry> nets) {
+  return nets.empty() ? std::nullopt : std::optional(std::move(nets.front()));
 }
 
 }  // namespace
@@ -39,12 +49,20 @@ RunIndex::RunIndex(const Path& directory, bool create)
                     directory.string(), version, kIndexVersion));
   }
   if (version == 0 && !create) throw no_run(directory);
+  has_marks_ = create || version >= 2;
   if (!create) return;
   database_.run("PRAGMA journal_mode = WAL");
   database_.run("PRAGMA synchronous = FULL");
   // Keeps the log, which counts against the disk limit, near 256 KB.
   database_.run("PRAGMA wal_autocheckpoint = 64");
-  if (version == 0) database_.transaction([&] { create_tables(); });
+  if (version < kIndexVersion) database_.transaction([&] { upgrade(); });
+}
+
+void RunIndex::upgrade() const {
+  const std::int64_t version = database_.integer("PRAGMA user_version");
+  if (version < 1) create_tables();
+  if (version < 2) add_marks();
+  database_.run(fmt::format("PRAGMA user_version = {}", kIndexVersion).c_str());
 }
 
 void RunIndex::create_tables() const {
@@ -56,7 +74,19 @@ void RunIndex::create_tables() const {
   database_.run(
       "CREATE TABLE nets (number INTEGER PRIMARY KEY, games INTEGER, rows INTEGER, steps INTEGER, "
       "seconds REAL, bytes INTEGER, sha256 TEXT, elo REAL, elo_error REAL)");
-  database_.run(fmt::format("PRAGMA user_version = {}", kIndexVersion).c_str());
+}
+
+void RunIndex::add_marks() const {
+  database_.run("CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER)");
+  database_.run("INSERT INTO marks SELECT 'chunk_bytes', total(bytes) FROM chunks");
+  database_.run(
+      "CREATE TRIGGER chunk_added AFTER INSERT ON chunks BEGIN "
+      "UPDATE marks SET value = value + new.bytes WHERE name = 'chunk_bytes'; END");
+  database_.run(
+      "CREATE TRIGGER chunk_removed AFTER DELETE ON chunks BEGIN "
+      "UPDATE marks SET value = value - old.bytes WHERE name = 'chunk_bytes'; END");
+  database_.run("CREATE INDEX nets_by_hash ON nets (sha256)");
+  database_.run("CREATE INDEX rated_nets ON nets (number) WHERE elo IS NOT NULL");
 }
 
 RunTotals RunIndex::totals() const {
@@ -67,33 +97,79 @@ RunTotals RunIndex::totals() const {
   return totals;
 }
 
-std::vector<ChunkEntry> RunIndex::chunks() const {
+std::vector<ChunkEntry> RunIndex::select_chunks(
+    const char* clause, std::initializer_list<Database::Value> values) const {
+  const std::string sql = fmt::format(
+      "SELECT first_game, games, first_row, rows, bytes, sha256 FROM chunks {}", clause);
   std::vector<ChunkEntry> chunks;
-  database_.run(
-      "SELECT first_game, games, first_row, rows, bytes, sha256 FROM chunks ORDER BY first_game",
-      {}, [&](const Database::Row& row) {
-        chunks.push_back({row.integer(0), row.integer(1), row.integer(2), row.integer(3),
-                          row.integer(4), row.text(5)});
-      });
+  database_.run(sql.c_str(), values, [&](const Database::Row& row) {
+    chunks.push_back({row.integer(0), row.integer(1), row.integer(2), row.integer(3),
+                      row.integer(4), row.text(5)});
+  });
   return chunks;
 }
 
-std::vector<NetEntry> RunIndex::nets() const {
-  std::vector<NetEntry> nets;
-  database_.run(
+std::vector<NetEntry> RunIndex::select_nets(const char* clause,
+                                            std::initializer_list<Database::Value> values) const {
+  const std::string sql = fmt::format(
       "SELECT number, games, rows, steps, seconds, bytes, sha256, elo IS NOT NULL, elo, elo_error "
-      "FROM nets ORDER BY number",
-      {}, [&](const Database::Row& row) {
-        nets.push_back({row.integer(0), row.integer(1), row.integer(2), row.integer(3), row.real(4),
-                        row.integer(5), row.text(6)});
-        if (row.integer(7) != 0) nets.back().rating = Rating{row.real(8), row.real(9)};
-      });
+      "FROM nets {}",
+      clause);
+  std::vector<NetEntry> nets;
+  database_.run(sql.c_str(), values, [&](const Database::Row& row) {
+    nets.push_back({row.integer(0), row.integer(1), row.integer(2), row.integer(3), row.real(4),
+                    row.integer(5), row.text(6)});
+    if (row.integer(7) != 0) nets.back().rating = Rating{row.real(8), row.real(9)};
+  });
   return nets;
 }
 
+std::vector<ChunkEntry> RunIndex::chunks() const { return select_chunks("ORDER BY first_game"); }
+
+std::vector<NetEntry> RunIndex::nets() const { return select_nets("ORDER BY number"); }
+
+std::vector<ChunkEntry> RunIndex::chunks_from(std::int64_t game, std::int64_t most) const {
+  return select_chunks(
+      "WHERE first_game >= (SELECT ifnull(max(first_game), 0) FROM chunks WHERE first_game <= ?1) "
+      "AND first_game + games > ?1 ORDER BY first_game LIMIT ?2",
+      {game, most});
+}
+
+std::vector<ChunkEntry> RunIndex::newest_chunks(std::int64_t most) const {
+  std::vector<ChunkEntry> chunks = select_chunks("ORDER BY first_game DESC LIMIT ?", {most});
+  std::ranges::reverse(chunks);
+  return chunks;
+}
+
+std::optional<NetEntry> RunIndex::net(std::int64_t number) const {
+  return only(select_nets("WHERE number = ?", {number}));
+}
+
+std::optional<NetEntry> RunIndex::net_with_hash(const std::string& sha256) const {
+  return only(select_nets("WHERE sha256 = ?", {sha256}));
+}
+
+std::optional<NetEntry> RunIndex::newest_net() const {
+  return only(select_nets("ORDER BY number DESC LIMIT 1"));
+}
+
+std::optional<NetEntry> RunIndex::newest_rated_net() const {
+  return only(select_nets("WHERE elo IS NOT NULL ORDER BY number DESC LIMIT 1"));
+}
+
 std::int64_t RunIndex::stored_bytes() const {
-  return database_.integer(
-      "SELECT (SELECT total(bytes) FROM chunks) + (SELECT total(bytes) FROM nets)");
+  return database_.integer("SELECT total(bytes) FROM nets") +
+         database_.integer(has_marks_ ? "SELECT value FROM marks WHERE name = 'chunk_bytes'"
+                                      : "SELECT total(bytes) FROM chunks");
+}
+
+std::int64_t RunIndex::mark(Mark mark) const {
+  return has_marks_ ? database_.integer("SELECT value FROM marks WHERE name = ?", {name_of(mark)})
+                    : 0;
+}
+
+void RunIndex::set_mark(Mark mark, std::int64_t value) const {
+  database_.run("REPLACE INTO marks VALUES (?, ?)", {name_of(mark), value});
 }
 
 void RunIndex::raise_totals(const RunTotals& totals) const {
@@ -105,6 +181,7 @@ void RunIndex::raise_totals(const RunTotals& totals) const {
 
 void RunIndex::add(const ChunkEntry& chunk) const {
   database_.transaction([&] {
+    remove(chunk);
     database_.run(
         "INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)",
         {chunk.first_game, chunk.games, chunk.first_row, chunk.rows, chunk.bytes, chunk.sha256});

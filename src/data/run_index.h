@@ -61,21 +61,46 @@ class RunIndex {
   // Oldest first.
   std::vector<ChunkEntry> chunks() const;
   std::vector<NetEntry> nets() const;
+  // These take the same time however large the run is. The first starts with the chunk that holds
+  // game number `game`, or else the next.
+  std::vector<ChunkEntry> chunks_from(std::int64_t game, std::int64_t most) const;
+  std::vector<ChunkEntry> newest_chunks(std::int64_t most) const;
+  std::optional<NetEntry> net(std::int64_t number) const;
+  std::optional<NetEntry> net_with_hash(const std::string& sha256) const;
+  std::optional<NetEntry> newest_net() const;
+  std::optional<NetEntry> newest_rated_net() const;
   // Of the chunks and nets.
   std::int64_t stored_bytes() const;
 
-  // These raise the totals to cover the entry. A net that is added again keeps its rating.
+  // These raise the totals to cover the entry. A net that is added again keeps its rating,
+  // and a chunk replaces the one that was there.
   void add(const ChunkEntry& chunk) const;
   void add(const NetEntry& net) const;
   void remove(const ChunkEntry& chunk) const;
   void remove(const NetEntry& net) const;
   void set_rating(std::int64_t net_number, Rating rating) const;
 
+  // How a hosted run's processes tell each other of a break. Each starts at 0.
+  enum class Mark : std::uint8_t {
+    kPurges,       // How often games have been taken out of the chunks.
+    kRestoredNet,  // The number of the net that the last rollback made.
+  };
+  std::int64_t mark(Mark mark) const;
+  void set_mark(Mark mark, std::int64_t value) const;
+
  private:
+  void upgrade() const;
   void create_tables() const;
+  void add_marks() const;
+  // `clause` follows the table's name in a SELECT.
+  std::vector<ChunkEntry> select_chunks(const char* clause,
+                                        std::initializer_list<Database::Value> values = {}) const;
+  std::vector<NetEntry> select_nets(const char* clause,
+                                    std::initializer_list<Database::Value> values = {}) const;
   void raise_totals(const RunTotals& totals) const;
 
   Database database_;
+  bool has_marks_ = true;  // A reader leaves an index of version 1 as it is.
 };
 
 }  // namespace kiai

@@ -91,14 +91,20 @@ void Database::run(const char* sql, std::initializer_list<Value> values,
   check(status);
 }
 
-std::int64_t Database::integer(const char* sql) const {
+std::int64_t Database::integer(const char* sql, std::initializer_list<Value> values) const {
   std::int64_t value = 0;
-  run(sql, {}, [&](const Row& row) { value = row.integer(0); });
+  run(sql, values, [&](const Row& row) { value = row.integer(0); });
+  return value;
+}
+
+std::string Database::text(const char* sql, std::initializer_list<Value> values) const {
+  std::string value;
+  run(sql, values, [&](const Row& row) { value = row.text(0); });
   return value;
 }
 
 void Database::transaction(const std::function<void()>& work) const {
-  run("BEGIN");
+  run("BEGIN IMMEDIATE");
   try {
     work();
     run("COMMIT");

@@ -37,10 +37,11 @@ class Database {
   void run(const char* sql, std::initializer_list<Value> values = {},
            const std::function<void(const Row&)>& on_row = {}) const;
 
-  // The first column of the last row.
-  std::int64_t integer(const char* sql) const;
+  // The first column of the last row; 0 or empty without one.
+  std::int64_t integer(const char* sql, std::initializer_list<Value> values = {}) const;
+  std::string text(const char* sql, std::initializer_list<Value> values = {}) const;
 
-  // All of `work` takes effect, or none; and all its reads see one state.
+  // All of `work` takes effect, or none; and no other writer comes in between.
   void transaction(const std::function<void()>& work) const;
 
  private:

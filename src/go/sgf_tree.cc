@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 namespace kiai {
 namespace {
@@ -29,8 +30,9 @@ std::string unescaped_value(std::string_view value) {
 
 void write_node(const SgfNode& node, std::string& sgf) {
   sgf += ';';
+  std::string_view last_name;
   for (const SgfNode::Property& property : node.properties) {
-    sgf += property.name;
+    if (std::exchange(last_name, property.name) != property.name) sgf += property.name;
     for (const std::string& value : property.values) sgf.append("[").append(value).append("]");
   }
 }

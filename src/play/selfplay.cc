@@ -3,6 +3,7 @@
 #include <deque>
 #include <utility>
 
+#include "base/pacing.h"
 #include "base/system.h"
 #include "play/lane.h"
 
@@ -23,12 +24,14 @@ SelfPlay::SelfPlay(Backend& backend, const SelfPlayParams& params, const SelfPla
       layout_(layout),
       games_(games),
       player_(std::move(player)),
-      resign_threshold_(params.resign) {
+      resign_threshold_(params.resign),
+      next_seed_(seed) {
   params.check();
   const Model model{&backend, player_.net, player_.codec};
   for (const BoardSize size : params.sizes()) {
     model.require_size(size);
     Venue& venue = venues_.emplace_back(Venue{size, &resign_threshold_});
+    if (params.is_audited) venue.next_seed = &next_seed_;
     if (!params.start.book.is_used()) continue;
     venue.book = &books_.emplace_back(params.start.book, model, size, params.rules,
                                       derive_seed(~seed, books_.size()));
@@ -67,7 +70,7 @@ void SelfPlay::work(std::uint64_t seed, const std::stop_token& stop) {
                        derive_seed(seed, i));
   }
   std::vector<GameRecord> finished;
-  while (!stop.stop_requested()) {
+  for (DutyCycle duty(layout_.duty); !stop.stop_requested(); duty.rest_if_due(stop)) {
     for (Lane& lane : lanes) evaluations_ += lane.cycle(player(), finished);
     if (finished.empty()) continue;
     for (OpeningBook& book : books_) book.refresh(player().net);

@@ -18,6 +18,7 @@ struct SelfPlayLayout {
   int lanes = 1;           // For each thread.
   int games_per_lane = 4;  // Of each board size.
   int batch = 32;
+  double duty = 1;  // The share of the time that each thread works.
 
   // With `threads` threads, and the rest to suit the back end.
   static SelfPlayLayout suited_to(const BackendInfo& backend, BoardSize size, int threads);
@@ -64,6 +65,7 @@ class SelfPlay {
   ResignThreshold resign_threshold_;
   std::deque<OpeningBook> books_;
   std::vector<Venue> venues_;
+  std::atomic<std::uint64_t> next_seed_;
   std::atomic<std::int64_t> evaluations_ = 0;
   ThreadGroup threads_;
 };

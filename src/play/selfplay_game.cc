@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "go/life.h"
-#include "go/scoring.h"
+#include "play/game_end.h"
+#include "play/repeatable_search.h"
 #include "play/surprise.h"
 
 namespace kiai {
@@ -24,7 +24,10 @@ void SelfPlayGame::advance(Batch& batch, const SelfPlayer& player,
   if (search_.has_pending()) search_.apply(evaluator);
   if (question_ticket_) start_->answer(evaluator.prediction(*question_ticket_));
   question_ticket_.reset();
-  while (batch.room() > 0 && !search_.has_pending() && !question_ticket_) {
+  // A PUCT search depends on how many leaves it has in flight.
+  const bool has_fixed_flight = params_.is_audited && params_.search.root == RootRule::kPuct;
+  const int least_room = has_fixed_flight ? kRepeatableLeaves : 1;
+  while (batch.room() >= least_room && !search_.has_pending() && !question_ticket_) {
     if (start_) {
       settle_start(evaluator);
     } else if (!turn_ && !begin_turn(player)) {
@@ -32,12 +35,18 @@ void SelfPlayGame::advance(Batch& batch, const SelfPlayer& player,
     } else if (search_.is_done()) {
       finish_turn();
     } else {
-      if (record_.nets.empty() || record_.nets.back().net != player.digest) {
-        record_.nets.push_back({static_cast<std::uint16_t>(record_.turns.size()), player.digest});
-      }
-      search_.gather(evaluator, batch.room());
+      note_net(player.digest);
+      search_.gather(evaluator, has_fixed_flight ? kRepeatableLeaves : batch.room());
     }
   }
+}
+
+void SelfPlayGame::note_net(const Digest& net) {
+  if (!record_.nets.empty() && record_.nets.back().net == net) return;
+  record_.nets.push_back({static_cast<std::uint16_t>(record_.turns.size()), net});
+  if (!params_.is_audited) return;
+  turn_->keeps_tree = false;
+  begin_search(*pass_alive_unless_over(search_.position(), params_.uses_pass_alive));
 }
 
 double SelfPlayGame::progress() const {
@@ -46,7 +55,8 @@ double SelfPlayGame::progress() const {
 }
 
 void SelfPlayGame::draw_start(const GameRecord& previous) {
-  GameRecord blank{.size = venue_.size, .rules = params_.rules, .seed = seeds_.next()};
+  const std::uint64_t seed = venue_.next_seed != nullptr ? (*venue_.next_seed)++ : seeds_.next();
+  GameRecord blank{.size = venue_.size, .rules = params_.rules, .seed = seed};
   random_ = Random(blank.seed);
   start_.emplace(params_.start, std::move(blank), previous, venue_.book, random_);
 }
@@ -68,17 +78,22 @@ void SelfPlayGame::settle_start(BatchEvaluator& evaluator) {
 
 bool SelfPlayGame::begin_turn(const SelfPlayer& player) {
   const Position& position = search_.position();
-  if (position.is_over() || resign_watch_->resigner()) return false;
-  if (position.move_count() >= 2 * venue_.size.area()) return false;
-  const Ownership pass_alive = params_.uses_pass_alive ? pass_alive_area(position) : Ownership{};
-  if (is_settled(position.board(), pass_alive)) return false;
+  if (resign_watch_->resigner()) return false;
+  const std::optional<Ownership> pass_alive =
+      pass_alive_unless_over(position, params_.uses_pass_alive);
+  if (!pass_alive) return false;
 
   turn_ = planner_->plan(position.move_count(), player.simulations, random_);
+  if (params_.is_audited && turn_->is_recorded) turn_->keeps_tree = false;
+  begin_search(*pass_alive);
+  return true;
+}
+
+void SelfPlayGame::begin_search(const Ownership& pass_alive) {
   if (!turn_->keeps_tree) search_.reset(search_.game());
   search_.set_params(turn_->search);
-  search_.begin_turn(turn_->simulations + 1, derive_seed(record_.seed, position.move_count()),
+  search_.begin_turn(turn_->simulations + 1, turn_seed(record_.seed, search_.position()),
                      pass_alive);
-  return true;
 }
 
 void SelfPlayGame::finish_turn() {
@@ -117,9 +132,7 @@ void SelfPlayGame::score_game() {
     record_.black_lead = static_cast<float>(-sign_of(*loser));
     return;
   }
-  const Ownership owners =
-      params_.uses_pass_alive ? final_ownership(position) : area_ownership(position.board());
-  record_.black_lead = black_lead(owners, record_.rules);
+  record_.black_lead = final_black_lead(position, params_.uses_pass_alive);
   resign_watch_->finish(record_.black_lead);
 }
 

@@ -2,6 +2,7 @@
 // joins the steps: GameStart, TurnPlanner, the search, MoveTemperature and ResignWatch decide.
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "net/native_codec.h"
@@ -22,7 +23,8 @@ struct SelfPlayer {
 struct Venue {
   BoardSize size;
   ResignThreshold* resign_threshold = nullptr;
-  OpeningBook* book = nullptr;  // Null for none.
+  OpeningBook* book = nullptr;                      // Null for none.
+  std::atomic<std::uint64_t>* next_seed = nullptr;  // If set, games take their seeds from it.
 };
 
 class SelfPlayGame {
@@ -43,6 +45,8 @@ class SelfPlayGame {
   void settle_start(BatchEvaluator& evaluator);
   // False if the game is over.
   bool begin_turn(const SelfPlayer& player);
+  void begin_search(const Ownership& pass_alive);
+  void note_net(const Digest& net);
   void finish_turn();
   Move choose_move();
   void score_game();

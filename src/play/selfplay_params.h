@@ -24,6 +24,9 @@ struct SelfPlayParams {
   ResignParams resign;
   float surprise_weight = 0;
   bool uses_pass_alive = true;
+  // Not an option. The games' seeds count up from self-play's own, and each search that is trained
+  // on can be repeated from its record: see repeatable_search.h.
+  bool is_audited = false;
 
   // `size` first.
   std::vector<BoardSize> sizes() const;

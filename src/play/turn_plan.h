@@ -45,11 +45,11 @@ class TurnPlanner {
 
   // `simulations` are those of a full search.
   TurnPlan plan(int move_count, int simulations, Random& random) const;
+  TurnPlan full_turn(int move_count, int simulations) const;
   // Takes each search's value.
   void observe(float black_value);
 
  private:
-  TurnPlan full_turn(int move_count, int simulations) const;
   TurnPlan fast_turn(int simulations) const;
   void shorten_if_decided(TurnPlan& plan, Random& random) const;
 

@@ -84,6 +84,22 @@ Routes Dashboard::routes() {
     return WebReply{.download =
                         run(request.text("run")).net_file(request.integer("number", kAnyCount))};
   };
+  routes["GET /api/run/chunks"] = [this](const WebRequest& request) {
+    return json_reply(run(request.text("run")).chunks(request.integer("number", kAnyCount)));
+  };
+  routes["GET /api/run/chunk"] = [this](const WebRequest& request) {
+    return WebReply{.download =
+                        run(request.text("run")).chunk_file(request.integer("number", kAnyCount))};
+  };
+  routes["GET /api/run/sgf"] = [this](const WebRequest& request) {
+    const Path file = run(request.text("run")).chunk_file(request.integer("number", kAnyCount));
+    // Anyone may ask, and this must not take all the host's cores.
+    const std::scoped_lock lock(converting_);
+    return WebReply{.body = sgf_collection_of(decode_chunk(read_file(file, kMaxChunkBytes)).games),
+                    .type = "application/x-go-sgf",
+                    .headers = {{"Content-Disposition",
+                                 "attachment; filename=" + file.stem().string() + ".sgf"}}};
+  };
   return routes;
 }
 

@@ -26,6 +26,7 @@ class Dashboard {
   const RunAdvisor advisor_;
   Throttled<RunListing> listing_;
   Throttled<std::string> all_text_;
+  std::mutex converting_;
   std::mutex mutex_;
   std::map<std::string, RunView> runs_;
 };

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "go/game.h"
-#include "server/http.h"
+#include "http/server.h"
 
 namespace kiai {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "data/run_index.h"
-#include "server/http.h"
+#include "http/server.h"
 
 namespace kiai {
 namespace {

@@ -15,6 +15,7 @@ namespace {
 constexpr std::int64_t kTrendPoints = 48;
 constexpr std::int64_t kFewestGamesAPoint = 64;
 constexpr std::int64_t kEnoughGamesAPoint = 256;
+constexpr std::int64_t kMostChunksAPoint = 32;
 constexpr std::size_t kRecentGames = 10;
 
 // None if the disk limit has just removed it, or it is damaged: the trainer reports that.
@@ -51,6 +52,7 @@ RunGames::Tally RunGames::tally_of(const ChunkEntry& entry) const {
   if (const auto known = tallies_.find(entry.sha256); known != tallies_.end()) return known->second;
   Tally tally;
   for (const GameRecord& game : games_in(directory_, entry)) {
+    if (!is_played(game)) continue;
     ++tally.games;
     tally.moves += std::ssize(game.turns);
     tally.black_wins += static_cast<int>(game.black_lead > 0);
@@ -59,24 +61,35 @@ RunGames::Tally RunGames::tally_of(const ChunkEntry& entry) const {
   return tally;
 }
 
-WebJson RunGames::trend(std::span<const ChunkEntry> chunks) {
+std::string sgf_collection_of(std::span<const GameRecord> games) {
+  std::string text;
+  for (const GameRecord& game : games) {
+    if (is_played(game)) text += write_sgf_game(game) + '\n';
+  }
+  return text;
+}
+
+WebJson RunGames::trend(const RunIndex& index) {
   WebJson json = WebJson::array();
-  if (chunks.empty()) return json;
-  const std::int64_t stored = chunks.back().first_game - chunks.front().first_game;
+  const std::vector<ChunkEntry> oldest = index.chunks_from(0, 1);
+  if (oldest.empty()) return json;
+  const std::int64_t end = index.totals().games;
+  const std::int64_t stored = end - oldest.front().first_game;
   const auto stride = static_cast<std::int64_t>(
       std::bit_ceil<std::uint64_t>(std::max(stored / kTrendPoints, kFewestGamesAPoint)));
 
   std::map<std::string, Tally> used;
-  for (auto chunk = chunks.begin(); chunk != chunks.end();) {
-    const std::int64_t stretch = chunk->first_game / stride;
+  for (std::int64_t game = oldest.front().first_game / stride * stride; game < end;
+       game += stride) {
     Tally sum;
     std::int64_t games_after = 0;
-    for (; chunk != chunks.end() && chunk->first_game / stride == stretch; ++chunk) {
-      if (sum.games >= kEnoughGamesAPoint) continue;
-      const Tally tally = used[chunk->sha256] = tally_of(*chunk);
+    for (const ChunkEntry& chunk : index.chunks_from(game, kMostChunksAPoint)) {
+      if (chunk.first_game >= game + stride || sum.games >= kEnoughGamesAPoint) break;
+      if (used.contains(chunk.sha256)) continue;
+      const Tally tally = used[chunk.sha256] = tally_of(chunk);
       sum = {sum.games + tally.games, sum.moves + tally.moves, sum.black_wins + tally.black_wins,
              sum.white_wins + tally.white_wins};
-      games_after = chunk->first_game + chunk->games;
+      games_after = chunk.first_game + chunk.games;
     }
     if (sum.games == 0) continue;
     const auto mean = [&](std::int64_t total) {
@@ -91,12 +104,13 @@ WebJson RunGames::trend(std::span<const ChunkEntry> chunks) {
   return json;
 }
 
-WebJson RunGames::recent(std::span<const ChunkEntry> chunks) const {
+WebJson RunGames::recent(const RunIndex& index) const {
   WebJson json = WebJson::array();
-  for (const ChunkEntry& entry :
-       std::views::reverse(chunks.last(std::min(chunks.size(), kRecentGames)))) {
+  const std::vector<ChunkEntry> chunks = index.newest_chunks(kRecentGames);
+  for (const ChunkEntry& entry : std::views::reverse(chunks)) {
     const std::vector<GameRecord> games = games_in(directory_, entry);
     for (auto i = std::ssize(games) - 1; i >= 0; --i) {
+      if (!is_played(games[i])) continue;
       json.push_back(record_json(games[i], entry.first_game + i));
       if (json.size() == kRecentGames) return json;
     }

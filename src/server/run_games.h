@@ -4,10 +4,16 @@
 #include <map>
 #include <span>
 
+#include "data/chunk.h"
 #include "data/run_index.h"
 #include "server/json.h"
 
 namespace kiai {
+
+// A purge leaves games without moves.
+inline bool is_played(const GameRecord& game) { return !game.turns.empty(); }
+
+std::string sgf_collection_of(std::span<const GameRecord> games);
 
 class RunGames {
  public:
@@ -15,10 +21,10 @@ class RunGames {
 
   // Game length and wins by colour along the run, from a sample that changes little as the run
   // grows, so that few chunks are ever read.
-  WebJson trend(std::span<const ChunkEntry> chunks);
+  WebJson trend(const RunIndex& index);
 
   // Newest first.
-  WebJson recent(std::span<const ChunkEntry> chunks) const;
+  WebJson recent(const RunIndex& index) const;
 
  private:
   struct Tally {

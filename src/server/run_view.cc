@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "cluster/host_status.h"
 #include "server/run_files.h"
 #include "server/run_progress.h"
 
@@ -10,6 +11,7 @@ namespace {
 
 constexpr std::size_t kPointsAChart = 200;
 constexpr std::size_t kPointsASummary = 40;
+constexpr std::int64_t kChunksAPage = 1000;
 constexpr std::size_t kMatchesShown = 10;
 
 }  // namespace
@@ -40,6 +42,12 @@ WebJson RunView::describe(const Index& index) const {
        {describe_standstill(history), advisor_ ? advisor_(index.nets) : ""}) {
     if (!notice.empty()) notices.push_back(notice);
   }
+  WebJson host;
+  if (std::filesystem::exists(file_within(directory_, Ledger::file_in("")))) {
+    host =
+        WebJson::parse(to_message(host_status(Ledger(directory_, /*create=*/false), open_index())));
+    notices.insert(notices.end(), host["notices"].begin(), host["notices"].end());
+  }
   return {{"isTraining", history.is_training},
           {"seconds", std::max(now.seconds, index.nets.empty() ? 0 : index.nets.back().seconds)},
           {"goalSeconds", now.goal_seconds},
@@ -50,6 +58,7 @@ WebJson RunView::describe(const Index& index) const {
           {"ratings", ratings_json(index.nets, kPointsAChart)},
           {"history", history_json(history.points, kPointsAChart)},
           {"matches", rating_matches_json(index.nets, kMatchesShown)},
+          {"host", std::move(host)},
           {"notices", std::move(notices)}};
 }
 
@@ -60,8 +69,8 @@ std::string RunView::overview() {
 
 std::string RunView::games() {
   return *games_text_.get([&] {
-    const std::vector<ChunkEntry> chunks = open_index().chunks();
-    return to_text({{"trend", games_.trend(chunks)}, {"recent", games_.recent(chunks)}});
+    const RunIndex stored = open_index();
+    return to_text({{"trend", games_.trend(stored)}, {"recent", games_.recent(stored)}});
   });
 }
 
@@ -87,6 +96,24 @@ WebJson RunView::nets(std::size_t page, bool rated_only) {
     if (count++ / kNetsAPage == page) listed.push_back(net_json(net));
   }
   return {{"pages", (count + kNetsAPage - 1) / kNetsAPage}, {"nets", std::move(listed)}};
+}
+
+WebJson RunView::chunks(std::int64_t game) const {
+  WebJson listed = WebJson::array();
+  for (const ChunkEntry& chunk : open_index().chunks_from(game, kChunksAPage)) {
+    listed.push_back({{"firstGame", chunk.first_game},
+                      {"games", chunk.games},
+                      {"bytes", chunk.bytes},
+                      {"sha256", chunk.sha256}});
+  }
+  return listed;
+}
+
+Path RunView::chunk_file(std::int64_t game) const {
+  const std::vector<ChunkEntry> found = open_index().chunks_from(game, 1);
+  if (found.empty() || found.front().first_game > game)
+    throw NotFound("the run does not store that game");
+  return file_within(directory_, found.front().file());
 }
 
 Path RunView::net_file(std::optional<std::int64_t> number) {

@@ -23,6 +23,10 @@ class RunView {
   WebJson summary();
   // Newest first.
   WebJson nets(std::size_t page, bool rated_only);
+  // From the chunk that holds that game, which counts from 0.
+  WebJson chunks(std::int64_t game) const;
+  // Throws NotFound.
+  Path chunk_file(std::int64_t game) const;
   // Throws NotFound. Without a number, the newest.
   Path net_file(std::optional<std::int64_t> number);
 

@@ -33,7 +33,8 @@ struct WebApp::Parts {
       routes.merge(play_routes(*shelf));
       routes.merge(desk.emplace(*shelf).routes());
     }
-    server.emplace(std::move(routes), config.audience, config.endpoint);
+    routes.merge(config.more_routes);
+    server.emplace(std::move(routes), config.audience, config.endpoint, config.max_upload_bytes);
   }
 
   WebReply describe() const {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "server/http.h"
+#include "http/server.h"
 #include "server/web_sources.h"
 
 namespace kiai {
@@ -17,6 +17,8 @@ struct WebAppConfig {
   RunAdvisor advisor;
   std::vector<std::string> nets;  // Offered beside those of the runs.
   EngineLoader load_engine;
+  Routes more_routes;
+  std::size_t max_upload_bytes = kMaxUploadBytes;
 };
 
 // Throws, and says what to install, if this program was built without the pages.

@@ -10,6 +10,8 @@
 
 namespace kiai {
 
+inline constexpr std::size_t kMaxUploadBytes = 8 << 20;
+
 // A warning about a run with these nets, or nothing.
 using RunAdvisor = std::function<std::string(std::span<const NetEntry>)>;
 

@@ -4,13 +4,13 @@
 
 #define TOML_HEADER_ONLY 1
 #define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "base/config_file.h"
 #include "base/error.h"
+#include "base/toml.h"
 #include "go/sgf_encoding.h"
 #include "train/recipe.h"
 

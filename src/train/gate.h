@@ -7,23 +7,11 @@
 
 #include "base/channel.h"
 #include "base/thread_group.h"
+#include "play/gate_params.h"
 #include "play/match.h"
 #include "play/selfplay_game.h"
 
 namespace kiai {
-
-struct GateParams {
-  enum class Rule : std::uint8_t { kNone, kShare, kSprt };
-
-  Rule rule = Rule::kNone;
-  int games = 400;
-  float share = 0.55F;
-
-  void declare(Options& options);
-
-  // Empty while the match must go on.
-  std::optional<bool> verdict(const GameTally& tally) const;
-};
 
 struct Contender {
   std::int64_t number = 0;

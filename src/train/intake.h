@@ -22,6 +22,7 @@ struct Intake {
   std::vector<Part> parts;
   std::int64_t games_after = 0;  // The run's totals up to and including these games.
   std::int64_t rows_after = 0;
+  bool is_overdue = false;  // Too many games wait behind these to train on them now.
 
   std::int64_t count() const;
 };

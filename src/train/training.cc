@@ -9,8 +9,11 @@
 #include "data/chunk_folder.h"
 #include "go/notation.h"
 #include "train/advice.h"
+#include "train/local_players.h"
 #include "train/resume.h"
+#include "train/rollback.h"
 #include "train/training_loop.h"
+#include "train/volunteers.h"
 
 namespace kiai {
 namespace {
@@ -31,19 +34,109 @@ Settings checked(Settings settings) {
   return settings;
 }
 
-void announce(const RunState& run, const Recipe& recipe, const BackendInfo& backend,
-              const Hardware& hardware, const LearnerFactory& learners) {
-  log_line(fmt::format("{} {} with a {}x{} net, for {}.",
-                       run.steps > 0 ? fmt::format("Resuming at step {} on", run.steps)
-                       : recipe.first_net.empty() && recipe.replay.outside.empty()
-                           ? "Learning from zero on"
-                           : "Learning on",
-                       format_board_size(recipe.selfplay.size), recipe.shape.blocks,
-                       recipe.shape.channels, format_duration(run.goal_seconds - run.seconds)));
-  log_line(fmt::format("Self-play: {} ({}), {} threads. Training: {} on the {}, batch {}.",
-                       backend.name, backend.device, recipe.threads, learners.library(),
-                       hardware.learns_on_gpu ? "GPU" : "CPU", recipe.batch));
-}
+constexpr const char* kHostedMinutes = "10080";  // A week.
+
+// A run, opened and brought in line with the settings, but not yet committed.
+class Sitting {
+ public:
+  Sitting(const Path& path, const Settings& typed, LearnerFactory& learners, bool is_hosted,
+          RunDirectory::Part part)
+      : learners_(learners),
+        is_hosted_(is_hosted),
+        given_(checked(typed)),
+        backend_(make_backend(Recipe::from(given_).backend)),
+        hardware_(describe_hardware(*backend_, learners)) {
+    // A wrong call should fail before it creates anything.
+    if (!std::filesystem::exists(path / RunDirectory::kCheckpointName)) {
+      given_ = with_shape_of_first_net(given_);
+      settle_recipe(given_);
+      if (!recipe_.first_net.empty()) first_checkpoint(recipe_, given_);
+    }
+    directory_.emplace(path, part);
+    resume();
+  }
+
+  TrainingReport run() {
+    // Before the commit, so that settings which do not fit this machine are not remembered.
+    const std::unique_ptr<Learner> learner =
+        learners_.make(recipe_.learner_config(hardware_), checkpoint_.tensors);
+    commit(*directory_, checkpoint_);
+    announce();
+    std::unique_ptr<Players> players;
+    if (is_hosted_) {
+      players = std::make_unique<Volunteers>(*directory_, recipe_, checkpoint_);
+    } else {
+      players = std::make_unique<LocalPlayers>(*directory_, *backend_, recipe_, checkpoint_);
+    }
+    const RunState after =
+        TrainingLoop(*directory_, *players, *learner, recipe_, checkpoint_, clock_).run();
+    return {.before = checkpoint_.run,
+            .after = after,
+            .totals = directory_->totals(),
+            .size = recipe_.selfplay.size,
+            .latest_net = directory_->latest_path(),
+            .finished = after.goal_seconds == 0,
+            .is_rated = directory_->nets().back().rating.has_value()};
+  }
+
+ private:
+  void settle_recipe(const Settings& settings) {
+    recipe_ = Recipe::from(settings);
+    recipe_.complete_for(hardware_);
+    if (is_hosted_) plan_for(recipe_, 0, 0);
+  }
+
+  void resume() {
+    std::optional<Checkpoint> stored = recover_checkpoint(*directory_);
+    if (stored && is_rollback_ordered(directory_->path())) carry_out_rollback(*directory_, *stored);
+    Settings settings = stored ? merge_settings(stored->run, given_) : given_;
+    if (is_hosted_) settings.emplace("minutes", kHostedMinutes);
+    settle_recipe(settings);
+    if (stored) {
+      checkpoint_ = std::move(*stored);
+      RunState& run = checkpoint_.run;
+      run.goal_seconds = goal_seconds(run, recipe_);
+      const NetShape earlier_shape = net_shape_of(run);
+      run.settings = settings;
+      const std::string warning = warning_about_resuming(run, recipe_);
+      if (!warning.empty()) log_line(warning);
+      if (recipe_.shape != earlier_shape) grow(checkpoint_, earlier_shape, recipe_);
+    } else {
+      checkpoint_ = first_checkpoint(recipe_, settings);
+    }
+    BoardSize& largest = checkpoint_.run.largest_board;
+    recipe_.largest_board = largest =
+        std::ranges::max(recipe_.largest_board, largest, {}, &BoardSize::area);
+  }
+
+  void announce() const {
+    const RunState& run = checkpoint_.run;
+    const bool is_zero = recipe_.first_net.empty() && recipe_.replay.outside.empty();
+    const std::string opening = run.steps > 0 ? fmt::format("Resuming at step {} on", run.steps)
+                                : is_zero     ? "Learning from zero on"
+                                              : "Learning on";
+    log_line(fmt::format("{} {} with a {}x{} net, for {}.", opening,
+                         format_board_size(recipe_.selfplay.size), recipe_.shape.blocks,
+                         recipe_.shape.channels, format_duration(run.goal_seconds - run.seconds)));
+    const BackendInfo backend = backend_->info();
+    const std::string players = is_hosted_ ? "the workers"
+                                           : fmt::format("{} ({}), {} threads", backend.name,
+                                                         backend.device, recipe_.threads);
+    log_line(fmt::format("Self-play: {}. Training: {} on the {}, batch {}.", players,
+                         learners_.library(), hardware_.learns_on_gpu ? "GPU" : "CPU",
+                         recipe_.batch));
+  }
+
+  const Stopwatch clock_;
+  LearnerFactory& learners_;
+  const bool is_hosted_;
+  Settings given_;
+  const std::unique_ptr<Backend> backend_;
+  const Hardware hardware_;
+  Recipe recipe_;
+  std::optional<RunDirectory> directory_;
+  Checkpoint checkpoint_;
+};
 
 }  // namespace
 
@@ -53,52 +146,20 @@ Hardware describe_hardware(const Backend& backend, const LearnerFactory& learner
 }
 
 TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& learners) {
-  const Stopwatch clock;
-  Settings given = checked(typed);
-  const std::unique_ptr<Backend> backend = make_backend(Recipe::from(given).backend);
-  const Hardware hardware = describe_hardware(*backend, learners);
-  // A wrong call should fail before it creates anything.
-  if (!std::filesystem::exists(path / RunDirectory::kCheckpointName)) {
-    given = with_shape_of_first_net(given);
-    Recipe trial = Recipe::from(given);
-    trial.complete_for(hardware);
-    if (!trial.first_net.empty()) first_checkpoint(trial, given);
+  return Sitting(path, typed, learners, /*is_hosted=*/false, RunDirectory::Part::kWhole).run();
+}
+
+void prepare_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners) {
+  const Sitting trial(path, typed, learners, /*is_hosted=*/true, RunDirectory::Part::kWhole);
+}
+
+void train_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners) {
+  // A purge or a rollback ends a sitting early.
+  for (bool is_finished = false; !is_finished && !interrupted();) {
+    is_finished = Sitting(path, typed, learners, /*is_hosted=*/true, RunDirectory::Part::kNets)
+                      .run()
+                      .finished;
   }
-
-  RunDirectory directory(path);
-  std::optional<Checkpoint> checkpoint = recover_checkpoint(directory);
-  const Settings settings = checkpoint ? merge_settings(checkpoint->run, given) : given;
-  Recipe recipe = Recipe::from(settings);
-  recipe.complete_for(hardware);
-
-  if (checkpoint) {
-    checkpoint->run.goal_seconds = goal_seconds(checkpoint->run, recipe);
-    const NetShape earlier_shape = net_shape_of(checkpoint->run);
-    checkpoint->run.settings = settings;
-    const std::string warning = warning_about_resuming(checkpoint->run, recipe);
-    if (!warning.empty()) log_line(warning);
-    if (recipe.shape != earlier_shape) grow(*checkpoint, earlier_shape, recipe);
-  } else {
-    checkpoint = first_checkpoint(recipe, settings);
-  }
-  BoardSize& largest = checkpoint->run.largest_board;
-  recipe.largest_board = largest =
-      std::ranges::max(recipe.largest_board, largest, {}, &BoardSize::area);
-  // Before the commit, so that settings which do not fit this machine are not remembered.
-  const std::unique_ptr<Learner> learner =
-      learners.make(recipe.learner_config(hardware), checkpoint->tensors);
-  commit(directory, *checkpoint);
-  announce(checkpoint->run, recipe, backend->info(), hardware, learners);
-
-  const RunState after =
-      TrainingLoop(directory, *backend, *learner, recipe, *checkpoint, clock).run();
-  return {.before = checkpoint->run,
-          .after = after,
-          .totals = directory.totals(),
-          .size = recipe.selfplay.size,
-          .latest_net = directory.latest_path(),
-          .finished = after.goal_seconds == 0,
-          .is_rated = directory.nets().back().rating.has_value()};
 }
 
 }  // namespace kiai

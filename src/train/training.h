@@ -22,4 +22,9 @@ Hardware describe_hardware(const Backend& backend, const LearnerFactory& learner
 // Starts the run in `path`, or resumes it with `typed` on top of its own settings.
 TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& learners);
 
+// For a hosted run. The first checks the whole directory and the settings, before any of the host's
+// processes start; the second is its trainer, which plays no games.
+void prepare_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners);
+void train_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners);
+
 }  // namespace kiai

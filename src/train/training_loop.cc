@@ -20,34 +20,19 @@ namespace {
 constexpr Seconds kPollInterval{0.05};
 constexpr std::int64_t kBytesPerRow = 100;  // In a chunk, at most about.
 
-Gate::Match gating_match(const Recipe& recipe, Backend& backend) {
-  return [&](const Contender& first, const Contender& second, int games,
-             const GameObserver& observer, const std::stop_token& stop) {
-    MatchConfig config = recipe.match_config(games);
-    config.seed = derive_seed(recipe.seed + 3, first.number);
-    config.should_stop = [&] { return stop.stop_requested() || interrupted(); };
-    return play_match(recipe.match_player(backend, first.player.net),
-                      recipe.match_player(backend, second.player.net), config, observer);
-  };
-}
-
 }  // namespace
 
-TrainingLoop::TrainingLoop(RunDirectory& directory, Backend& backend, Learner& learner,
+TrainingLoop::TrainingLoop(RunDirectory& directory, Players& players, Learner& learner,
                            const Recipe& recipe, const Checkpoint& start, const Stopwatch& clock)
     : directory_(directory),
-      backend_(backend),
+      players_(players),
       learner_(learner),
       recipe_(recipe),
       clock_(clock),
       start_(start.run),
       run_(start.run),
       published_(start),
-      newest_(contender_of(start.run.net_number, start.net_file)),
-      rated_at_seconds_(start.run.seconds),
-      progress_line_(start.run),
-      rater_(directory, backend, recipe, {newest_.number, newest_.player.net}, start.run.rating),
-      gate_(recipe.gate, stored_champion(), gating_match(recipe, backend)) {}
+      progress_line_(start.run) {}
 
 RunState TrainingLoop::run() {
   run_.recipe = recipe_.to_toml();
@@ -66,13 +51,11 @@ RunState TrainingLoop::run() {
   end_progress();
 
   if (run_.steps > published_.run.steps) publish();
-  if (!interrupted()) {
-    log_line("Rating the last net; Ctrl-C skips that.");
-    rater_.submit({newest_.number, newest_.player.net, recipe_.threads});
-  }
-  rater_.finish();
+  players_.finish();
+  players_.report(run_);
+
   // Once more, for the rating. Whatever the net file records must stay as it was.
-  published_.run.rating = run_.rating = rater_.newest();
+  published_.run.rating = run_.rating;
   published_.run.goal_seconds = run_.goal_seconds = progress() < 1 ? run_.goal_seconds : 0;
   commit(directory_, published_);
   directory_.limit_disk_use(disk_bytes(), published_.run.champion);
@@ -85,12 +68,13 @@ double TrainingLoop::progress() const {
   return std::max(run_.seconds / run_.goal_seconds, by_steps);
 }
 
-bool TrainingLoop::should_stop() const { return progress() >= 1 || interrupted(); }
+bool TrainingLoop::should_stop() const {
+  return progress() >= 1 || interrupted() || players_.needs_restart();
+}
 
 void TrainingLoop::tick() {
   run_.seconds = start_.seconds + clock_.seconds();
-  run_.rating = rater_.newest();
-  if (supply_) run_.evaluations = start_.evaluations + supply_->selfplay().evaluations();
+  players_.report(run_);
   progress_line_.update(run_, losses_);
   history_.offer({run_.seconds, run_.goal_seconds, run_.games, run_.steps, run_.samples,
                   run_.evaluations, losses_.policy, losses_.value});
@@ -136,23 +120,16 @@ void TrainingLoop::play_and_train() {
                               if (!should_stop()) take_in(intake);
                               return !should_stop();
                             });
-  supply_.emplace(directory_, backend_, recipe_, player());
+  players_.start(run_, progress());
   for (tick(); !should_stop(); tick()) {
-    if (const std::optional<Intake> intake = supply_->next(kPollInterval)) take_in(*intake);
-    if (gate_.champion().number != run_.champion) supply_->selfplay().set_player(player());
+    if (const std::optional<Intake> intake = players_.next(kPollInterval, progress()))
+      take_in(*intake);
   }
-  supply_->stop();
-  if (const ResignSummary resigned = supply_->selfplay().resignations();
-      resigned.games_checked > 0) {
-    log_line(
-        fmt::format("Players resign below a win rate of {:.1f}%. Of the latest games that were "
-                    "played out, {:.1f}% would have been resigned wrongly.",
-                    100 * resigned.threshold, 100 * resigned.false_share));
-  }
+  players_.stop();
 }
 
 void TrainingLoop::take_in(const Intake& intake) {
-  if (feed_->remembered() < refill_rows_) {
+  if (feed_->remembered() < refill_rows_ || intake.is_overdue) {
     feed_->remember(intake);
   } else {
     train_round([&](std::uint64_t seed, const Feed::Step& step) {
@@ -176,31 +153,6 @@ void TrainingLoop::train_round(const std::function<void(std::uint64_t, const Fee
   if (!std::isfinite(losses_.total)) throw diverged("the loss became NaN");
 }
 
-Contender TrainingLoop::contender_of(std::int64_t number, const std::string& net_file) const {
-  return {number,
-          {.net = backend_.load(decode_net(net_file).graph),
-           .digest = sha256(net_file),
-           .codec = recipe_.codec()}};
-}
-
-Contender TrainingLoop::stored_champion() const {
-  if (recipe_.gate.rule == GateParams::Rule::kNone) return newest_;
-  for (const NetEntry& net : directory_.nets()) {
-    const Path file = directory_.path() / net.file();
-    if (net.number != run_.champion || !std::filesystem::exists(file)) continue;
-    return contender_of(net.number, read_file(file, kMaxNetBytes));
-  }
-  log_line("The net that last passed the gate is not here, so the newest takes its place.");
-  return newest_;
-}
-
-SelfPlayer TrainingLoop::player() {
-  Contender champion = gate_.champion();
-  run_.champion = champion.number;
-  champion.player.simulations = recipe_.simulations_at(progress());
-  return champion.player;
-}
-
 void TrainingLoop::publish_if_due() {
   // A net that has trained for hours changes little in a minute, and disks wear.
   const double interval = std::max(recipe_.publish_seconds, std::min(run_.seconds / 1000, 60.0));
@@ -209,16 +161,6 @@ void TrainingLoop::publish_if_due() {
   const bool disk_fills = (run_.rows - published_.run.rows) * kBytesPerRow > disk_bytes() / 20;
   if (run_.steps == published_.run.steps || !(is_time || disk_fills)) return;
   publish();
-
-  // Ten matches a run, and more at its start, where a net soon wins every game against an old one.
-  const double goal = run_.goal_seconds;
-  const double rating_interval =
-      std::min(std::max(std::min(goal / 40, 60.0), run_.seconds / 3), goal / 10);
-  if (rater_.is_idle() && run_.seconds >= rated_at_seconds_ + rating_interval &&
-      goal - run_.seconds > rating_interval / 2) {
-    rater_.submit({newest_.number, newest_.player.net});
-    rated_at_seconds_ = run_.seconds;
-  }
 }
 
 void TrainingLoop::publish() {
@@ -240,9 +182,7 @@ void TrainingLoop::publish() {
   published_ = std::move(checkpoint);
   run_.net_number = published_.run.net_number;
 
-  newest_ = contender_of(run_.net_number, published_.net_file);
-  gate_.offer(newest_);
-  if (supply_) supply_->selfplay().set_player(player());
+  players_.adopt(published_, progress());
   directory_.limit_disk_use(disk_bytes(), published_.run.champion);
 }
 

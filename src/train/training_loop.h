@@ -1,5 +1,5 @@
 // The trainer's side of a run: take in a round of rows, train on it, and now and then publish a
-// net. It runs on the calling thread, beside a GameSupply, a Rater and a Gate.
+// net. It runs on the calling thread, beside its Players.
 #pragma once
 
 #include <optional>
@@ -8,9 +8,9 @@
 #include "data/run_history.h"
 #include "train/checkpoint.h"
 #include "train/feed.h"
-#include "train/game_supply.h"
+#include "train/players.h"
 #include "train/progress_line.h"
-#include "train/rater.h"
+#include "train/recipe.h"
 
 namespace kiai {
 
@@ -18,7 +18,7 @@ class TrainingLoop {
  public:
   // `learner` holds the state of `start`, which is committed in `directory`. `clock` began when
   // the run's clock stood at start.run.seconds.
-  TrainingLoop(RunDirectory& directory, Backend& backend, Learner& learner, const Recipe& recipe,
+  TrainingLoop(RunDirectory& directory, Players& players, Learner& learner, const Recipe& recipe,
                const Checkpoint& start, const Stopwatch& clock);
 
   // Returns when the goal is reached or the user interrupts, with everything committed.
@@ -35,35 +35,25 @@ class TrainingLoop {
   // `round` takes each of its steps through the function that it is given.
   void train_round(const std::function<void(std::uint64_t seed, const Feed::Step&)>& round);
 
-  Contender contender_of(std::int64_t number, const std::string& net_file) const;
-  Contender stored_champion() const;
-  SelfPlayer player();
-
   std::int64_t disk_bytes() const { return recipe_.disk_mb * 1'000'000; }
   void publish_if_due();
   void publish();
   Error diverged(std::string_view symptom) const;
 
   RunDirectory& directory_;
-  Backend& backend_;
+  Players& players_;
   Learner& learner_;
   const Recipe& recipe_;
   const Stopwatch& clock_;
   const RunState start_;
   RunState run_;
   Checkpoint published_;
-  Contender newest_;
 
   std::optional<Feed> feed_;
   std::int64_t refill_rows_ = 0;  // Below this many, new rows only fill the window.
   Losses losses_;
-  double rated_at_seconds_;
   ProgressLine progress_line_;
   HistoryWriter history_{directory_.path()};
-
-  Rater rater_;
-  Gate gate_;
-  std::optional<GameSupply> supply_;
 };
 
 }  // namespace kiai

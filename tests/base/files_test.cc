@@ -165,6 +165,7 @@ TEST_F(ConfigFile, ReadsWhatEditorsSave) {
 
 TEST_F(ConfigFile, AMistakeIsGivenWithItsLine) {
   EXPECT_THAT(refusal_of("a = 1\r\nb = \r\n"), HasSubstr("line 2"));
+  EXPECT_THAT(refusal_of("a = 1\n[ = 0\n"), HasSubstr("line 2"));
   EXPECT_THAT(refusal_of("a = 1\n\nb = [1]"), HasSubstr("line 3: b must be one"));
 }
 

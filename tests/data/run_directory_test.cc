@@ -215,7 +215,7 @@ TEST_F(RunDirectoryTest, ADiskLimitThatCannotBeMetDeletesNothing) {
 
 TEST_F(RunDirectoryTest, RefusesANewerIndex) {
   run.reset();
-  Database(path / RunIndex::kFileName, /*create=*/false).run("PRAGMA user_version = 2");
+  Database(path / RunIndex::kFileName, /*create=*/false).run("PRAGMA user_version = 3");
   EXPECT_THAT([&] { reopen(); }, throws_with("upgrade kiai"));
 }
 

@@ -5,8 +5,11 @@
 #include <stdexcept>
 
 #include "backend/reference/reference_backend.h"
+#include "base/compression.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "cluster/game_check.h"
+#include "cluster/spot_check.h"
 #include "data/leela_games.h"
 #include "data/rows.h"
 #include "data/sample_games.h"
@@ -18,6 +21,7 @@
 #include "go/sgf_writer.h"
 #include "support/fake_backend.h"
 #include "support/foreign_nets.h"
+#include "support/hosted_games.h"
 #include "support/server_records.h"
 #include "train/experiment_plan.h"
 
@@ -68,6 +72,28 @@ bool feed_game_file(std::string_view bytes) {
 std::vector<std::string> gib_seeds() { return {gib_file(), gib_file("\xc0\xcc (9\xb4\xdc)", 3)}; }
 
 std::vector<std::string> ngf_seeds() { return {ngf_file(), ngf_file("흑 1.5집 승", 2)}; }
+
+Job fuzzed_job() { return {.id = 1, .games = 10, .terms = hosted_plan().terms}; }
+
+// A validator's work, on bytes that are already inflated.
+bool feed_upload(std::string_view bytes) {
+  static const HostedNet net = HostedNet::random(1);
+  static const Job job = fuzzed_job();
+  static const SelfPlayParams params = params_of(job.terms);
+  Random random(1);
+  const Upload upload = salvage_upload(bytes);
+  for (const GameRecord& game : upload.games) {
+    if (!find_forgery(game, job, params).empty()) return false;
+    spot_check(game, job, params, [](const std::string& /*hash*/) { return &net.model; }, random);
+    write_sgf_game(game);
+  }
+  return !upload.games.empty();
+}
+
+std::vector<std::string> upload_seeds() {
+  const Upload upload{{"ann", "1", 1}, play_job(fuzzed_job(), HostedNet::random(1), 1)};
+  return {decompress(pack_upload(upload), kMaxUnpackedUploadBytes)};
+}
 
 // Those that reach files, or that could make a search long, are left to the unit tests.
 bool is_safe_gtp(std::string_view commands) {
@@ -198,11 +224,12 @@ std::vector<std::string> experiment_seeds() {
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 9> kTargets{
+  static constexpr std::array<FuzzTarget, 10> kTargets{
       {{"sgf", feed_sgf, sgf_seeds},
        {"tree", feed_game_file, sgf_seeds},
        {"gib", feed_game_file, gib_seeds},
        {"ngf", feed_game_file, ngf_seeds},
+       {"upload", feed_upload, upload_seeds},
        {"gtp", feed_gtp, gtp_seeds},
        {"json", feed_json, json_seeds},
        {"net", feed_net, net_seeds},

@@ -76,6 +76,10 @@ TEST(GameFile, TheTreeAndTheGameAgreeInAMalformedRecord) {
   EXPECT_EQ(file.game.steps().size(), 3);
 }
 
+TEST(GameFile, APropertyThatOnlyTheCharsetSplitIsWrittenOnce) {
+  EXPECT_EQ(read_game_file("(;AB[aa]CA[x]AB[bb])").tree.to_sgf(), "(;CA[UTF-8]AB[aa][bb])\n");
+}
+
 TEST(GameFile, AssumesJapaneseRulesAndAHandicapGamesKomi) {
   EXPECT_EQ(read_game_file("(;)").game.position().rules(), *named_rules("japanese"));
   EXPECT_EQ(read_game_file("(;HA[2]AB[dd][pp])").game.position().rules().komi, 0.5F);

@@ -46,6 +46,7 @@ class Process {
   explicit Process(Words words, const std::string& input = "",
                    rlim_t max_file_bytes = RLIM_INFINITY) {
     std::ofstream(files_.path() / "0") << input;
+    std::ofstream(files_.path() / "2").close();
     std::vector<char*> argv;
     for (std::string& word : words) argv.push_back(word.data());
     argv.push_back(nullptr);
@@ -67,6 +68,9 @@ class Process {
   }
 
   void send(int signal) const { ::kill(id_, signal); }
+
+  // What it has written to stderr so far.
+  std::string errors() const { return content_of(files_.path() / "2"); }
 
   std::int64_t resident_bytes() const {
     std::int64_t mapped_pages = 0;

@@ -297,6 +297,30 @@ describe('the pages', {skip: !hasBrowser && 'they need Chromium'}, () => {
     );
   });
 
+  it('list a hosted run’s contributors and quarantines, with markup as text', async (t) => {
+    const run = makeRun(scratch(t));
+    for (const words of [
+      ['invite', run, 'ann'],
+      ['invite', run, MARKUP],
+      ['purge', run, '--worker', MARKUP],
+    ]) {
+      const {status, output} = await launch(t, words).ended;
+      assert.equal(status, 0, output);
+    }
+    await visit(
+      (await ui(t, run, '--public', '127.0.0.1')).url,
+      async (page) => {
+        await shows(card(page, 'Contributors'), MARKUP);
+        await shows(page.getByRole('alert'), `${MARKUP} is quarantined`);
+        await expectOnlyText(page);
+        await expectNoSidewaysScroll(page);
+        const sgf = await saved(page, page.getByRole('link', {name: 'SGF', exact: true}));
+        assert.equal(String(sgf).match(/SZ\[3\]/g).length, 2);
+      },
+      PHONE,
+    );
+  });
+
   const needsTrainer = {skip: !canTrain && 'it needs kiai-train'};
 
   it('watch a live run’s charts grow, at the address that it prints', needsTrainer, async (t) => {

@@ -1,4 +1,5 @@
 import {useMemo, useState} from 'preact/hooks';
+import {address} from '../api';
 import {Board} from '../components/Board';
 import {Card, Pending, saveText} from '../components/layout';
 import {LastMove} from '../components/marks';
@@ -53,8 +54,25 @@ function Viewer({recent, shown}: {recent: RecentGame[]; shown: RecentGame}) {
   );
 }
 
-export const RecentGames = ({recent}: {recent: RecentGame[]}) => (
-  <Card title="Recent games" note="From self-play, newest first" class="full">
+/** Of the stored batch that holds that game. */
+const Downloads = ({run, number}: {run: string; number: number}) => (
+  <span class="links">
+    <a href={address('run/sgf', {run, number})} download>
+      SGF
+    </a>
+    <a href={address('run/chunk', {run, number})} download>
+      Training data
+    </a>
+  </span>
+);
+
+export const RecentGames = ({run, recent}: {run: string; recent: RecentGame[]}) => (
+  <Card
+    title="Recent games"
+    note="From self-play, newest first"
+    class="full"
+    tools={recent[0] && <Downloads run={run} number={recent[0].number - 1} />}
+  >
     {recent[0] ? <Viewer recent={recent} shown={recent[0]} /> : <Pending>No games yet</Pending>}
   </Card>
 );

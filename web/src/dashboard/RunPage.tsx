@@ -4,6 +4,7 @@ import {Card, Notice, Pending} from '../components/layout';
 import {count, duration, signed} from '../format';
 import {usePolled, useStored} from '../hooks';
 import {AXES, ELO_AXIS, type Measure, MeasureChoice} from './axes';
+import {Contributors, HostedMatches} from './hosted';
 import {Openings} from './Openings';
 import {RecentGames} from './RecentGames';
 import {Matches, Nets} from './tables';
@@ -93,9 +94,14 @@ export function RunPage({run, title, hasOthers, canPlay}: RunPageProps) {
           <Openings run={run} />
           <TrainingCharts history={overview.history} measure={measure} />
           <GameCharts trend={games?.trend ?? []} />
-          <RecentGames recent={games?.recent ?? []} />
+          <RecentGames run={run} recent={games?.recent ?? []} />
           <Nets run={run} canPlay={canPlay} />
-          <Matches matches={overview.matches} />
+          {overview.host ? (
+            <HostedMatches {...overview.host} />
+          ) : (
+            <Matches matches={overview.matches} />
+          )}
+          {overview.host && <Contributors {...overview.host} />}
         </div>
       )}
     </>

@@ -39,6 +39,29 @@ export interface Summary {
   ratings: RatedNet[];
 }
 
+export interface Contributor {
+  name: string;
+  standing: 'new' | 'good' | 'quarantined' | 'revoked';
+  cause: string;
+  games: number;
+  is_active: boolean;
+}
+
+export interface HostedMatch {
+  net: number;
+  opponent: number;
+  tally: {wins: number; losses: number; draws: number};
+  state: 'open' | 'rated' | 'promoted' | 'rejected' | 'abandoned';
+}
+
+export interface Host {
+  games: number;
+  workers: number;
+  active_workers: number;
+  contributors: Contributor[];
+  matches: HostedMatch[];
+}
+
 export interface Overview extends Summary {
   isTraining: boolean;
   goalSeconds: number;
@@ -47,6 +70,8 @@ export interface Overview extends Summary {
   history: Stretch[];
   matches: Match[];
   notices: string[];
+  /** Null unless the run has been hosted. */
+  host: Host | null;
 }
 
 export interface Trend {

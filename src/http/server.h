@@ -14,11 +14,20 @@
 
 namespace kiai {
 
-inline constexpr std::size_t kMaxUploadBytes = 8 << 20;
-
-class NotFound : public Error {
+// A refusal with its status. Anyone may read its message.
+class HttpError : public Error {
  public:
-  using Error::Error;
+  HttpError(int status, const std::string& message) : Error(message), status_(status) {}
+
+  int status() const { return status_; }
+
+ private:
+  int status_;
+};
+
+class NotFound : public HttpError {
+ public:
+  explicit NotFound(const std::string& message) : HttpError(404, message) {}
 };
 
 // Runs `work`, whose every Error is the request's fault.
@@ -34,6 +43,9 @@ auto blame_user(Work work) {
 struct WebRequest {
   Settings query;
   std::string body;
+  std::string path;
+  std::string authorization;
+  std::string range;
 
   // Empty if the query lacks it.
   std::string text(const std::string& name) const;
@@ -45,10 +57,15 @@ struct WebReply {
   std::string body;
   const char* type = "application/json";
   Path download;  // Sent in place of the body, to be saved.
+  // Likewise, for large bytes that many replies share.
+  std::shared_ptr<const char> shared_body;
+  std::size_t shared_bytes = 0;
+  int status = 200;
+  std::map<std::string, std::string> headers;
 };
 
-// By method and exact path, as in "GET /api/run". A handler fails by throwing: NotFound gives 404,
-// UsageError 400 and all else 500, each with {"error": MESSAGE}.
+// By method and path, as in "GET /api/run"; a last `*` stands for any name. A handler fails by
+// throwing: UsageError gives 400, and all but HttpError 500, each with {"error": MESSAGE}.
 using Routes = std::map<std::string, std::function<WebReply(const WebRequest&)>>;
 
 enum class Audience : std::uint8_t {
@@ -63,13 +80,24 @@ struct Endpoint {
   std::string host = "127.0.0.1";
   int port = 0;  // 0 for any that is free.
 
+  // PEM files. Without them it speaks plain HTTP.
+  Path certificate;
+  Path key;
+
   std::string url() const;
 };
+
+// On any port.
+bool is_loopback_name(std::string_view host);
+
+// One that nothing listens on just now.
+int free_port();
 
 class HttpServer {
  public:
   // Is serving on return. Throws if it cannot listen there.
-  HttpServer(Routes routes, Audience audience, const Endpoint& endpoint);
+  HttpServer(Routes routes, Audience audience, const Endpoint& endpoint,
+             std::size_t max_upload_bytes);
   // Waits for the requests in progress.
   ~HttpServer();
 

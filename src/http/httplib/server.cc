@@ -7,13 +7,13 @@
 #include <thread>
 
 #include "engine/json_text.h"
-#include "server/http.h"
+#include "http/server.h"
 
 namespace kiai {
 namespace {
 
-constexpr int kHttpThreads = 16;
-constexpr int kHttpBacklog = 128;
+constexpr int kHttpThreads = 64;
+constexpr int kHttpBacklog = 1024;
 constexpr int kIdleConnectionSeconds = 2;
 
 // Nothing loads from elsewhere, and markup that slipped into a page could run no script.
@@ -25,14 +25,6 @@ struct Refusal {
   int status;
   std::string reason;
 };
-
-// On any port, since a tunnel may change that.
-bool is_loopback_name(const std::string& host) {
-  const std::size_t colon = host.rfind(':');
-  const bool has_port = colon != std::string::npos && parse_number<int>(host.substr(colon + 1));
-  const std::string name = to_lower(has_port ? host.substr(0, colon) : host);
-  return name == "127.0.0.1" || name == "localhost" || name == "[::1]";
-}
 
 std::optional<Refusal> refuse_stranger(const httplib::Request& request) {
   const std::string host = request.get_header_value("Host");
@@ -48,13 +40,13 @@ std::optional<Refusal> refuse_stranger(const httplib::Request& request) {
 }
 
 // From the headers alone: the library would first read, and inflate, a body of any size.
-std::optional<Refusal> refuse_upload(const httplib::Request& request) {
+std::optional<Refusal> refuse_upload(const httplib::Request& request, std::size_t max_bytes) {
   const auto length = parse_number<std::uint64_t>(request.get_header_value("Content-Length"));
   if (!length || request.has_header("Transfer-Encoding")) {
     return Refusal{411, "state the upload's length"};
   }
-  if (*length > kMaxUploadBytes) {
-    return Refusal{413, fmt::format("an upload may have at most {} MiB", kMaxUploadBytes >> 20)};
+  if (*length > max_bytes) {
+    return Refusal{413, fmt::format("an upload may have at most {} KiB", max_bytes >> 10)};
   }
   // No form can send these types, and no other site's script without asking first.
   const std::string type = request.get_header_value("Content-Type");
@@ -89,21 +81,42 @@ void send_download(const Path& path, httplib::Response& response) {
       });
 }
 
+void send_shared(const WebReply& reply, httplib::Response& response) {
+  response.set_content_provider(
+      reply.shared_bytes, reply.type,
+      [bytes = reply.shared_body](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
+        return sink.write(bytes.get() + offset, std::min<std::size_t>(length, 1 << 16));
+      });
+}
+
+std::unique_ptr<httplib::Server> make_server(const Endpoint& endpoint) {
+  if (endpoint.certificate.empty()) return std::make_unique<httplib::Server>();
+  auto server =
+      std::make_unique<httplib::SSLServer>(endpoint.certificate.c_str(), endpoint.key.c_str());
+  if (server->is_valid()) return server;
+  throw Error(fmt::format(
+      "cannot use the certificate {} with the key {}; give a matching pair of PEM files",
+      endpoint.certificate.string(), endpoint.key.string()));
+}
+
 }  // namespace
 
 class HttpServer::Listener {
  public:
-  Listener(Routes routes, Audience audience, Endpoint endpoint)
-      : routes_(std::move(routes)), audience_(audience), endpoint_(std::move(endpoint)) {
+  Listener(Routes routes, Audience audience, Endpoint endpoint, std::size_t max_upload_bytes)
+      : routes_(std::move(routes)),
+        audience_(audience),
+        endpoint_(std::move(endpoint)),
+        max_upload_bytes_(max_upload_bytes) {
     configure();
     bind();
-    thread_ = std::thread([this] { server_.listen_after_bind(); });
+    thread_ = std::thread([this] { server_->listen_after_bind(); });
     // Until then `stop` would do nothing.
-    while (!server_.is_running()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    while (!server_->is_running()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 
   ~Listener() {
-    server_.stop();
+    server_->stop();
     thread_.join();
   }
 
@@ -111,17 +124,17 @@ class HttpServer::Listener {
 
  private:
   void configure() {
-    server_.new_task_queue = [] { return new httplib::ThreadPool(kHttpThreads); };
+    server_->new_task_queue = [] { return new httplib::ThreadPool(kHttpThreads); };
     // The unread body of a refused request must not be taken for the next request. Nor does an idle
     // page hold a thread.
-    server_.set_keep_alive_max_count(1);
+    server_->set_keep_alive_max_count(1);
     // Stopping waits this long for a connection that a browser opened ahead of need.
-    server_.set_keep_alive_timeout(kIdleConnectionSeconds);
-    server_.set_tcp_nodelay(true);
-    server_.set_default_headers({{"Content-Security-Policy", kContentPolicy},
-                                 {"X-Content-Type-Options", "nosniff"},
-                                 {"Cache-Control", "no-store"}});
-    server_.set_pre_routing_handler([this](const auto& request, auto& response) {
+    server_->set_keep_alive_timeout(kIdleConnectionSeconds);
+    server_->set_tcp_nodelay(true);
+    server_->set_default_headers({{"Content-Security-Policy", kContentPolicy},
+                                  {"X-Content-Type-Options", "nosniff"},
+                                  {"Cache-Control", "no-store"}});
+    server_->set_pre_routing_handler([this](const auto& request, auto& response) {
       using Outcome = httplib::Server::HandlerResponse;
       simplify(const_cast<httplib::Request&>(request));
       if (const std::optional<Refusal> refusal = screen(request)) {
@@ -133,7 +146,7 @@ class HttpServer::Listener {
       }
       return Outcome::Handled;
     });
-    server_.Post(".*", [this](const httplib::Request& request, httplib::Response& response) {
+    server_->Post(".*", [this](const httplib::Request& request, httplib::Response& response) {
       answer(request, response);
     });
   }
@@ -141,18 +154,18 @@ class HttpServer::Listener {
   void bind() {
     socket_t listening = INVALID_SOCKET;
     // The library's default, SO_REUSEPORT, would let two servers share a port unnoticed.
-    server_.set_socket_options([&listening](socket_t socket) {
+    server_->set_socket_options([&listening](socket_t socket) {
       const int yes = 1;
       ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
       listening = socket;
     });
     const int wanted = endpoint_.port;
-    if (wanted == 0) endpoint_.port = server_.bind_to_any_port(endpoint_.host);
-    if (wanted == 0 ? endpoint_.port < 0 : !server_.bind_to_port(endpoint_.host, wanted)) {
+    if (wanted == 0) endpoint_.port = server_->bind_to_any_port(endpoint_.host);
+    if (wanted == 0 ? endpoint_.port < 0 : !server_->bind_to_port(endpoint_.host, wanted)) {
       throw Error(fmt::format("cannot listen on port {} of {}: {}; choose another port", wanted,
                               endpoint_.host, last_system_error()));
     }
-    server_.set_socket_options(nullptr);
+    server_->set_socket_options(nullptr);
     ::listen(listening, kHttpBacklog);  // The library's 5 are fewer than one page opens.
   }
 
@@ -166,8 +179,10 @@ class HttpServer::Listener {
     if (takes_gzip && audience_ == Audience::kPublic) request.set_header("Accept-Encoding", "gzip");
   }
 
-  static std::string route_of(const httplib::Request& request) {
-    return (request.method == "HEAD" ? "GET" : request.method) + " " + request.path;
+  std::string route_of(const httplib::Request& request) const {
+    const std::string exact =
+        (request.method == "HEAD" ? "GET" : request.method) + " " + request.path;
+    return routes_.contains(exact) ? exact : exact.substr(0, exact.rfind('/') + 1) + '*';
   }
 
   std::optional<Refusal> screen(const httplib::Request& request) const {
@@ -175,17 +190,28 @@ class HttpServer::Listener {
       if (std::optional<Refusal> refusal = refuse_stranger(request)) return refusal;
     }
     if (!routes_.contains(route_of(request))) return Refusal{404, "there is no such page"};
-    return request.method == "POST" ? refuse_upload(request) : std::nullopt;
+    return request.method == "POST" ? refuse_upload(request, max_upload_bytes_) : std::nullopt;
   }
 
   void answer(const httplib::Request& request, httplib::Response& response) const {
     try {
-      const WebReply reply = routes_.at(route_of(request))(
-          {{request.params.begin(), request.params.end()}, request.body});
+      WebReply reply =
+          routes_.at(route_of(request))({{request.params.begin(), request.params.end()},
+                                         request.body,
+                                         request.path,
+                                         request.get_header_value("Authorization"),
+                                         request.get_header_value("Range")});
       if (!reply.download.empty()) return send_download(reply.download, response);
-      response.set_content(reply.body, reply.type);
-    } catch (const NotFound& error) {
-      send_refusal({404, error.what()}, response);
+      response.status = reply.status;
+      response.body = std::move(reply.body);
+      reply.headers["Content-Type"] = reply.type;
+      if (reply.shared_body) send_shared(reply, response);
+      for (const auto& [name, value] : reply.headers) {
+        response.headers.erase(name);
+        response.set_header(name, value);
+      }
+    } catch (const HttpError& error) {
+      send_refusal({error.status(), error.what()}, response);
     } catch (const UsageError& error) {
       send_refusal({400, error.what()}, response);
     } catch (const std::exception& error) {
@@ -197,12 +223,15 @@ class HttpServer::Listener {
   const Routes routes_;
   const Audience audience_;
   Endpoint endpoint_;
-  httplib::Server server_;
+  const std::size_t max_upload_bytes_;
+  std::unique_ptr<httplib::Server> server_ = make_server(endpoint_);
   std::thread thread_;
 };
 
-HttpServer::HttpServer(Routes routes, Audience audience, const Endpoint& endpoint)
-    : listener_(std::make_unique<Listener>(std::move(routes), audience, endpoint)),
+HttpServer::HttpServer(Routes routes, Audience audience, const Endpoint& endpoint,
+                       std::size_t max_upload_bytes)
+    : listener_(
+          std::make_unique<Listener>(std::move(routes), audience, endpoint, max_upload_bytes)),
       endpoint_(listener_->endpoint()) {}
 
 HttpServer::~HttpServer() = default;

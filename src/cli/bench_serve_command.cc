@@ -1,0 +1,196 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "backend/factory.h"
+#include "base/log.h"
+#include "cli/bench_command.h"
+#include "cli/trainer_process.h"
+#include "cluster/host_link.h"
+#include "cluster/host_status.h"
+#include "cluster/rehearsal.h"
+#include "cluster/terms.h"
+#include "play/selfplay.h"
+#include "server/throttled.h"
+
+namespace kiai {
+namespace {
+
+constexpr int kLoadThreads = 8;
+
+// Sends the same real games again and again, under fresh seeds. Its audits therefore fail, at the
+// usual cost; spread over many workers they are too few to quarantine one.
+class SimulatedWorker {
+ public:
+  SimulatedWorker(Invite invite, std::string name)
+      : host_(std::move(invite)), label_{std::move(name), "bench"} {}
+
+  // A call and an upload, as a real worker makes in each interval. False if it has too much out.
+  bool exchange(const std::vector<GameRecord>& games) {
+    const Offer offer = host_.call({.build = label_.build, .job = label_.job, .pending = pending_});
+    for (const Receipt& receipt : offer.receipts) std::erase(pending_, receipt.upload);
+    if (offer.job.id != 0) {
+      label_.job = offer.job.id;
+      seed_ = offer.job.seed;
+    }
+    if (pending_.size() >= 2) return false;
+    Upload upload{label_, games};
+    for (GameRecord& game : upload.games) game.seed = seed_++;
+    const std::string packed = pack_upload(upload);
+    host_.upload(packed);
+    pending_.push_back(upload_id(packed));
+    return true;
+  }
+
+ private:
+  HostLink host_;
+  UploadLabel label_;
+  std::uint64_t seed_ = 0;
+  std::vector<std::string> pending_;
+};
+
+struct ProcessUse {
+  double cpu_seconds = 0;
+  std::int64_t resident_bytes = 0;
+};
+
+ProcessUse use_of_process(int id) {
+  std::ifstream stat(fmt::format("/proc/{}/stat", id));
+  std::string line;
+  std::getline(stat, line);
+  const std::vector<std::string_view> fields =
+      split_words(std::string_view(line).substr(line.rfind(')') + 1));
+  const auto field = [&](int number) {
+    return parse_number<std::int64_t>(fields.at(number - 3)).value_or(0);
+  };
+  return {static_cast<double>(field(14) + field(15)) / static_cast<double>(::sysconf(_SC_CLK_TCK)),
+          field(24) * ::sysconf(_SC_PAGESIZE)};
+}
+
+class BenchServeCommand final : public BenchCommand {
+ public:
+  BenchServeCommand() : BenchCommand(/*default_seconds=*/30) {}
+
+  void declare(Options& options) override {
+    BenchCommand::declare(options);
+    options.add("workers", workers_, {kLoadThreads, 100'000}, "Simulated workers");
+    options.add("upload-games", upload_games_, {1, 100}, "Games in each upload");
+    options.add("simulations", simulations_, {1, 10'000},
+                "Simulations a move, in the games and so in the audits");
+    options.add("audit-every", rules_.audit_every, {1, 1'000'000},
+                "Repeat one search in this many games");
+    options.add_flag("no-tls", is_plain_, "Speak plain HTTP, as behind a proxy");
+  }
+
+ private:
+  struct Reading {
+    double seconds, host_cpu_seconds;
+    std::int64_t games, resident_bytes, ledger_bytes;
+  };
+
+  void measure(const Invocation& invocation) override {
+    const BusConnector connect = connector_of(invocation);
+    const Net net = open_net();
+    const std::string net_file = encode_net(net);
+    SelfPlayParams params{.size = size(), .is_audited = true};
+    params.start.komi = {.spread = 0, .wide_share = 0};  // So that a game fits any seed.
+    const std::vector<GameRecord> games = play_samples(net, sha256(net_file), params);
+
+    const Plan plan{
+        terms_for(params, simulations_, simulations_, 1), simulations_, {}, 0, 40'000, 1'000'000};
+    const Rehearsal host(connect, rules_, plan, net_file, !is_plain_);
+    std::vector<SimulatedWorker> workers;
+    workers.reserve(workers_);
+    for (int i = 0; i < workers_; ++i)
+      workers.emplace_back(host.invite(std::to_string(i), /*is_trusted=*/true), std::to_string(i));
+
+    ThreadGroup load;
+    for (int first = 0; first < kLoadThreads; ++first) {
+      load.start([&, first](const std::stop_token& stop) {
+        for (std::size_t i = first; !stop.stop_requested();
+             i = i + kLoadThreads < workers.size() ? i + kLoadThreads : first) {
+          const double before = thread_seconds();
+          const bool has_sent = workers[i].exchange(games);
+          load_cpu_seconds_ += thread_seconds() - before;
+          if (!has_sent) pause_for(0.02, stop);
+        }
+      });
+    }
+    // The first quarter fills the queues and the caches.
+    std::vector<Reading> readings;
+    for (int quarter = 0; quarter < 4; ++quarter) {
+      pause_for(seconds() / 4, {});
+      load.check();
+      host.check();
+      readings.push_back(read(host));
+    }
+    report_on(host, games, readings);
+  }
+
+  std::vector<GameRecord> play_samples(const Net& net, const Digest& digest,
+                                       const SelfPlayParams& params) {
+    log_line(fmt::format("Playing {} games to send.", upload_games_));
+    const std::unique_ptr<Backend> backend = open_backend(1);
+    Channel<GameRecord> finished(upload_games_);
+    const SelfPlay selfplay(
+        *backend, params, {.threads = threads(), .games_per_lane = 1, .batch = 16},
+        {backend->load(net.graph), digest, simulations_, net.codec}, 1, finished);
+    std::vector<GameRecord> games;
+    while (std::ssize(games) < upload_games_) {
+      selfplay.check();
+      if (std::optional<GameRecord> game = finished.pop_within(Seconds(1)))
+        games.push_back(std::move(*game));
+    }
+    return games;
+  }
+
+  Reading read(const Rehearsal& host) const {
+    const ProcessUse own = use_of_process(::getpid());
+    const ProcessUse nats = use_of_process(host.nats_process());
+    return {clock_.seconds(), own.cpu_seconds + nats.cpu_seconds - load_cpu_seconds_,
+            RunIndex(host.run(), /*create=*/false).totals().games,
+            own.resident_bytes + nats.resident_bytes,
+            host.ledger().integer(
+                "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")};
+  }
+
+  void report_on(const Rehearsal& host, const std::vector<GameRecord>& games,
+                 const std::vector<Reading>& readings) {
+    const Reading& first = readings.front();
+    const Reading& last = readings.back();
+    const auto committed = static_cast<double>(last.games - first.games);
+    HostStatus status = host_status(host.ledger(), RunIndex(host.run(), /*create=*/false));
+    report("workers", workers_);
+    report("games_per_second", committed / (last.seconds - first.seconds));
+    report("host_cpu_microseconds_per_game",
+           1e6 * (last.host_cpu_seconds - first.host_cpu_seconds) / committed);
+    report("upload_bytes_per_game",
+           std::ssize(pack_upload({{"", "bench"}, games})) / upload_games_);
+    report("ledger_bytes_per_game",
+           static_cast<double>(last.ledger_bytes - first.ledger_bytes) / committed);
+    report("audits", status.counters["audits"]);
+    for (std::size_t i = 0; i < readings.size(); ++i) {
+      report(fmt::format("resident_megabytes_quarter_{}", i + 1),
+             readings[i].resident_bytes / 1'000'000);
+    }
+    if (committed == 0 || status.counters["uploads_refused"] > 0)
+      fail("the host refused games; add workers, or measure for another time");
+  }
+
+  int workers_ = 1000;
+  int upload_games_ = 10;
+  int simulations_ = 32;
+  bool is_plain_ = false;
+  HostRules rules_{.spare_audit_share = 0};
+  Stopwatch clock_;
+  std::atomic<double> load_cpu_seconds_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_bench_serve_command() {
+  return std::make_unique<BenchServeCommand>();
+}
+
+}  // namespace kiai

@@ -1,0 +1,71 @@
+#include "cli/host_address.h"
+
+#include "http/certificate.h"
+
+namespace kiai {
+
+void HostAddress::declare(Options& options) {
+  options.add_text("listen", host_, "an address of this machine",
+                   "Where the gateway listens; beyond loopback it needs TLS");
+  options.add("port", port_, {0, 65'535}, "The gateway's port; 0 for any that is free");
+  options.add_text("url", url_, "URL",
+                   "The address that invites name, if workers know this machine by another");
+  options.add_text("tls-cert", certificate_, "FILE",
+                   "A certificate chain that workers' systems trust, as PEM");
+  options.add_text("tls-key", key_, "FILE", "Its key");
+  options.add_flag("self-signed", is_self_signed_,
+                   "Make a certificate, and put its hash into invites");
+  options.add_flag("no-tls", allows_plain_,
+                   "Speak plain HTTP beyond loopback, as behind a proxy that has the TLS");
+}
+
+void HostAddress::check(const Path& run) const {
+  if (certificate_.empty() != key_.empty())
+    throw UsageError("--tls-cert and --tls-key go together");
+  const int choices = int{!certificate_.empty()} + int{is_self_signed_} + int{allows_plain_};
+  if (choices > 1) throw UsageError("give only one of --tls-cert, --self-signed and --no-tls");
+  if (choices == 0 && !is_loopback_name(host_)) {
+    throw UsageError(
+        "beyond loopback, invites would travel in the clear; add --self-signed, or --tls-cert and "
+        "--tls-key, or --no-tls");
+  }
+  if (is_self_signed_ && run.empty())
+    throw UsageError("--self-signed keeps its key in the run's directory; name that");
+  if (!url_.empty()) ServerAddress::parse(url_);
+  if (url_.empty() && !run.empty() && (host_ == "0.0.0.0" || host_ == "::")) {
+    throw UsageError(
+        "invites must name this machine; add --url, as in --url https://go.example.org:8362");
+  }
+}
+
+Endpoint HostAddress::endpoint(const Path& run) const {
+  Endpoint endpoint{host_, port_ == 0 ? free_port() : port_, certificate_, key_};
+  if (!is_self_signed_) return endpoint;
+  const Path folder = make_host_folder(run);
+  endpoint.certificate = folder / "certificate.pem";
+  endpoint.key = folder / "key.pem";
+  ensure_self_signed(endpoint.certificate, endpoint.key);
+  return endpoint;
+}
+
+std::string HostAddress::public_url(const Endpoint& endpoint) const {
+  return url_.empty() ? endpoint.url() : ServerAddress::parse(url_).url();
+}
+
+void HostAddress::record(const Path& run, const Endpoint& endpoint) const {
+  const Ledger ledger(run, /*create=*/true);
+  ledger.transaction([&] {
+    ledger.set_note("url", public_url(endpoint));
+    ledger.set_note("pin",
+                    is_self_signed_ ? ensure_self_signed(endpoint.certificate, endpoint.key) : "");
+  });
+}
+
+ServerAddress recorded_address(const Ledger& ledger) {
+  const std::string url = ledger.note("url");
+  const HostAddress usual;
+  return ServerAddress::parse(url.empty() ? usual.public_url(usual.endpoint({})) : url,
+                              ledger.note("pin"));
+}
+
+}  // namespace kiai

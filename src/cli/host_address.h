@@ -1,0 +1,36 @@
+// Where a gateway listens, and what invites say of that.
+#pragma once
+
+#include "cluster/ledger.h"
+#include "http/client.h"
+#include "http/server.h"
+
+namespace kiai {
+
+class HostAddress {
+ public:
+  void declare(Options& options);
+
+  // Throws UsageError for options that contradict each other, or expose plain HTTP by accident.
+  void check(const Path& run) const;
+
+  // Settles the port, and makes a self-signed certificate if one is due.
+  Endpoint endpoint(const Path& run) const;
+  std::string public_url(const Endpoint& endpoint) const;
+  // For `recorded_address`.
+  void record(const Path& run, const Endpoint& endpoint) const;
+
+ private:
+  std::string host_ = "127.0.0.1";
+  int port_ = 8362;
+  std::string url_;
+  std::string certificate_;
+  std::string key_;
+  bool is_self_signed_ = false;
+  bool allows_plain_ = false;
+};
+
+// That `kiai serve` last had, or else the one that it has by default.
+ServerAddress recorded_address(const Ledger& ledger);
+
+}  // namespace kiai

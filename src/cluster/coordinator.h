@@ -1,0 +1,43 @@
+// The one process that adds games to a hosted run. It takes checked uploads off the second queue,
+// commits them, keeps the matches going, and answers the other processes' questions.
+#pragma once
+
+#include "base/stopwatch.h"
+#include "cluster/admissions.h"
+#include "cluster/bus.h"
+#include "data/run_directory.h"
+
+namespace kiai {
+
+class Coordinator {
+ public:
+  // Throws if another process adds games to the run.
+  Coordinator(const Path& run, Bus& bus, const HostRules& rules);
+
+  // Commits what it holds before it returns.
+  void run(const std::stop_token& stop);
+
+ private:
+  void collect(const std::stop_token& stop);
+  bool is_commit_due(const Plan& plan) const;
+  void commit(const Plan& plan);
+  void keep_house(const Plan& plan);
+
+  Bus& bus_;
+  const HostRules rules_;
+  RunDirectory directory_;
+  RunIndex index_;
+  Ledger ledger_;
+  Admissions admissions_{ledger_, rules_};
+
+  // Not yet committed.
+  std::vector<CheckedUpload> uploads_;
+  std::vector<std::function<void()>> acknowledgements_;
+  std::int64_t turns_ = 0;
+  Stopwatch oldest_;
+
+  Stopwatch since_matches_;
+  Stopwatch since_pruning_;
+};
+
+}  // namespace kiai

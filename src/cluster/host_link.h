@@ -1,0 +1,31 @@
+// A worker's requests to its host. They throw Unavailable for what may pass, and Error with the
+// host's words if it turns the worker away.
+#pragma once
+
+#include "base/files.h"
+#include "cluster/invite.h"
+#include "cluster/messages.h"
+
+namespace kiai {
+
+class HostLink {
+ public:
+  explicit HostLink(Invite invite, std::optional<ServerAddress> mirror = {})
+      : invite_(std::move(invite)), mirror_(std::move(mirror)) {}
+
+  // Its numbers and hashes are within bounds.
+  Offer call(const Call& call) const;
+  void upload(std::string packed) const;
+
+  // The bytes with that hash. `folder` keeps the last few nets, and a download that broke off.
+  // Nothing if the run no longer has it.
+  std::optional<std::string> net(const std::string& hash, const Path& folder) const;
+
+ private:
+  std::string post(const char* route, std::string body) const;
+
+  Invite invite_;
+  std::optional<ServerAddress> mirror_;  // Asked for nets first. It never sees the token.
+};
+
+}  // namespace kiai

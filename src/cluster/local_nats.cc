@@ -1,0 +1,45 @@
+#include "cluster/local_nats.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "cluster/invite.h"
+#include "http/server.h"
+
+namespace kiai {
+
+Path find_nats_server() {
+  const char* path = std::getenv("PATH");
+  // Debian's is in a folder that is only on root's PATH.
+  std::istringstream folders(std::string(path != nullptr ? path : "") + ":/usr/sbin");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    Path program = Path(folder) / "nats-server";
+    if (!folder.empty() && ::access(program.c_str(), X_OK) == 0) return program;
+  }
+  throw Error(
+      "nats-server is missing; install it (on Debian: apt-get install nats-server), or name a "
+      "cluster with --nats");
+}
+
+LocalNats::LocalNats(const Path& folder) {
+  const Path program = find_nats_server();
+  const std::string password = fresh_secret();
+  const int port = free_port();
+  const Path config = folder / "nats.conf";
+  write_secret_file(
+      config,
+      fmt::format("listen: 127.0.0.1:{}\nauthorization {{ user: kiai, password: \"{}\" }}\n", port,
+                  password));
+  // Workers keep whatever was still queued, and a power cut may have left the queues damaged.
+  const Path store = folder / "queues";
+  std::filesystem::remove_all(store);
+  service = {"the NATS server",
+             {program, "--config", config, "--jetstream", "--store_dir", store},
+             folder / "nats.log"};
+  url = fmt::format("nats://kiai:{}@127.0.0.1:{}", password, port);
+}
+
+}  // namespace kiai

@@ -1,0 +1,19 @@
+// The NATS server that a host starts for itself.
+#pragma once
+
+#include "cluster/supervisor.h"
+
+namespace kiai {
+
+// It listens on loopback, keeps its files in `folder`, and admits only those who know `url`.
+struct LocalNats {
+  explicit LocalNats(const Path& folder);
+
+  Supervisor::Service service;
+  std::string url;
+};
+
+// Throws, and says how to get it, if it is not installed.
+Path find_nats_server();
+
+}  // namespace kiai

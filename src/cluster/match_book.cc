@@ -1,0 +1,198 @@
+#include "cluster/match_book.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/numeric.h"
+
+namespace kiai {
+namespace {
+
+constexpr int kGatePanels = 3;
+// Rated nets are never deleted, so matches must thin out as the run ages.
+constexpr double kRatingSpacing = 1.0 / 20;
+constexpr double kGateSpacing = 1.0 / 200;
+constexpr int kSelfPlayGamesARatingGame = 4;
+
+}  // namespace
+
+Champion MatchBook::champion() const {
+  Champion champion;
+  ledger_.run("SELECT number, sha256 FROM champions ORDER BY number DESC LIMIT 1", {},
+              [&](const Database::Row& row) { champion = {row.integer(0), row.text(1)}; });
+  return champion;
+}
+
+std::optional<double> MatchBook::seconds_out_of_play(const std::string& sha256) const {
+  std::optional<double> seconds;
+  ledger_.run("SELECT ifnull(? - ended, 0) FROM champions WHERE sha256 = ? ORDER BY number",
+              {wall_seconds(), sha256}, [&](const Database::Row& row) { seconds = row.real(0); });
+  return seconds;
+}
+
+void MatchBook::crown(const NetEntry& net) const {
+  const std::int64_t reigning = champion().number;
+  if (net.number <= reigning) return;
+  ledger_.run("UPDATE champions SET ended = ? WHERE number = ?", {wall_seconds(), reigning});
+  ledger_.run("INSERT INTO champions VALUES (?, ?, NULL)", {net.number, net.sha256});
+}
+
+std::vector<MatchBook::Match> MatchBook::select(const char* clause) const {
+  std::vector<Match> matches;
+  const std::string sql = fmt::format(
+      "SELECT id, net, opponent, panels, panel_games, opened, state FROM matches {}", clause);
+  ledger_.run(sql.c_str(), {}, [&](const Database::Row& row) {
+    matches.push_back({row.integer(0), row.integer(1), row.integer(2),
+                       static_cast<int>(row.integer(3)), static_cast<int>(row.integer(4)),
+                       row.real(5), row.text(6)});
+  });
+  return matches;
+}
+
+std::optional<MatchBook::Match> MatchBook::open_match() const {
+  const std::vector<Match> last = select("ORDER BY id DESC LIMIT 1");
+  return !last.empty() && last[0].state == "open" ? std::optional(last[0]) : std::nullopt;
+}
+
+bool MatchBook::is_gating() const {
+  const std::optional<Match> match = open_match();
+  return match && match->panels > 1;
+}
+
+GameTally MatchBook::tally(std::int64_t match, int panel) const {
+  GameTally sum;
+  ledger_.run(
+      "SELECT total(wins), total(losses), total(draws) FROM jobs WHERE match = ?1 AND state = "
+      "'done' AND (?2 < 0 OR panel = ?2)",
+      {match, panel}, [&](const Database::Row& row) {
+        sum = {static_cast<int>(row.integer(0)), static_cast<int>(row.integer(1)),
+               static_cast<int>(row.integer(2))};
+      });
+  return sum;
+}
+
+std::optional<bool> MatchBook::verdict(const Match& match, int panel, GateParams gate) const {
+  const GameTally played = tally(match.id, panel);
+  // A job that came back late, after another took its place, makes a panel overfull.
+  gate.games = std::max(match.panel_games, played.games());
+  if (match.panels > 1) return gate.verdict(played);
+  return played.games() == gate.games ? std::optional(true) : std::nullopt;
+}
+
+Job MatchBook::issue(const std::string& worker, int most_games, const Plan& plan,
+                     const Lease& lease) const {
+  const std::optional<Match> match = open_match();
+  if (!match) return {};
+  const std::int64_t own_panel =
+      ledger_.integer("SELECT panel + 1 FROM jobs WHERE match = ? AND worker = ?",
+                      {match->id, worker}) -
+      1;
+
+  int neediest = 0;
+  std::int64_t need = 0;
+  for (int panel = 0; panel < match->panels; ++panel) {
+    if (own_panel >= 0 && panel != own_panel) continue;
+    const std::int64_t unassigned =
+        match->panel_games - ledger_.integer(
+                                 "SELECT total(games) FROM jobs WHERE match = ? AND panel = ? AND "
+                                 "(state = 'done' OR (state = 'out' AND issued > ?))",
+                                 {match->id, panel, wall_seconds() - lease.rating_job_seconds()});
+    if (unassigned <= need || verdict(*match, panel, plan.gate)) continue;
+    neediest = panel;
+    need = unassigned;
+  }
+  // In pairs, so that each net has Black as often.
+  const int games =
+      static_cast<int>(std::min<std::int64_t>({need, most_games, Call::kMostRatingGames})) / 2 * 2;
+  return games > 0 ? JobBook(ledger_).issue_rating(worker, plan.terms, match->id, neediest, games)
+                   : Job();
+}
+
+bool MatchBook::record(std::int64_t job, const std::string& build, const GameTally& tally) const {
+  return ledger_.integer(
+             "UPDATE jobs SET state = 'done', build = ?, wins = ?, losses = ?, draws = ? WHERE id "
+             "= ? AND state = 'out' RETURNING 1",
+             {build, tally.wins, tally.losses, tally.draws, job}) != 0;
+}
+
+std::string MatchBook::conclusion(const Match& match, const RunIndex& index, const Plan& plan,
+                                  const HostRules& rules) const {
+  int passes = 0;
+  int failures = 0;
+  for (int panel = 0; panel < match.panels; ++panel) {
+    if (const std::optional<bool> passed = verdict(match, panel, plan.gate))
+      ++(*passed ? passes : failures);
+  }
+  const double patience = std::max(60 * rules.stale_minutes, 3 * rules.lease.rating_job_seconds());
+  const bool is_overtaken = match.net < index.mark(RunIndex::Mark::kRestoredNet);
+  if (is_overtaken || !index.net(match.net) || !index.net(match.opponent)) return "abandoned";
+  if (2 * passes > match.panels) return match.panels > 1 ? "promoted" : "rated";
+  if (2 * failures > match.panels) return "rejected";
+  return wall_seconds() - match.opened > patience ? "abandoned" : "";
+}
+
+// Matches form a tree, on which the most likely ratings are sums of differences.
+void MatchBook::rate(const Match& match, const RunIndex& index) const {
+  const Rating base = index.net(match.opponent).value_or(NetEntry()).rating.value_or(Rating());
+  const EloEstimate gain = estimate_elo(tally(match.id));
+  index.set_rating(match.net, {base.elo + gain.elo, std::hypot(base.error, gain.error)});
+}
+
+void MatchBook::rate_all(const RunIndex& index) const {
+  for (const Match& match : select("WHERE state NOT IN ('open', 'abandoned') ORDER BY id"))
+    rate(match, index);
+}
+
+void MatchBook::open_if_due(const NetEntry& newest, const RunIndex& index, const Plan& plan) const {
+  const bool is_gate = plan.gate.rule != GateParams::Rule::kNone;
+  const NetEntry rated = *index.newest_rated_net();
+  const std::optional<NetEntry> opponent = is_gate ? index.net(champion().number) : rated;
+  const int panels = is_gate ? kGatePanels : 1;
+  const int panel_games =
+      2 * ceil_div(std::max(is_gate ? plan.gate.games : plan.rating_games, 1), 2 * panels);
+  const bool is_due =
+      newest.seconds - rated.seconds >=
+          newest.seconds * (is_gate ? kGateSpacing : kRatingSpacing) &&
+      newest.games - rated.games >= (is_gate ? 0 : kSelfPlayGamesARatingGame * panel_games);
+  if (!is_due || newest.rating || !opponent || opponent->number == newest.number) return;
+  ledger_.run(
+      "INSERT INTO matches (net, opponent, net_sha256, opponent_sha256, panels, panel_games, "
+      "opened) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      {newest.number, opponent->number, newest.sha256, opponent->sha256, panels, panel_games,
+       wall_seconds()});
+}
+
+void MatchBook::advance(const RunIndex& index, const Plan& plan, const HostRules& rules) const {
+  const std::optional<NetEntry> newest = index.newest_net();
+  if (!newest) return;
+  if (plan.gate.rule == GateParams::Rule::kNone || !index.net(champion().number)) crown(*newest);
+  if (const std::optional<NetEntry> restored = index.net(index.mark(RunIndex::Mark::kRestoredNet)))
+    crown(*restored);
+  // A gate's opponent needs a rating. One that did not earn its place inherits the last.
+  const std::optional<NetEntry> rated = index.newest_rated_net();
+  const NetEntry reigning = index.net(champion().number).value_or(*newest);
+  if (!rated || (!reigning.rating && plan.gate.rule != GateParams::Rule::kNone)) {
+    index.set_rating(reigning.number, rated ? *rated->rating : Rating());
+  }
+
+  const std::optional<Match> match = open_match();
+  if (!match) return open_if_due(*newest, index, plan);
+  const std::string state = conclusion(*match, index, plan, rules);
+  if (state.empty()) return;
+  if (state != "abandoned") rate(*match, index);
+  if (const std::optional<NetEntry> winner = index.net(match->net); winner && state == "promoted")
+    crown(*winner);
+  ledger_.run("UPDATE matches SET state = ? WHERE id = ?", {state, match->id});
+}
+
+std::vector<MatchStatus> MatchBook::newest(int count) const {
+  std::vector<MatchStatus> listed;
+  for (const Match& match : select(fmt::format("ORDER BY id DESC LIMIT {}", count).c_str())) {
+    listed.push_back({match.net, match.opponent, tally(match.id), match.state});
+  }
+  return listed;
+}
+
+}  // namespace kiai

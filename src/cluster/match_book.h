@@ -1,0 +1,64 @@
+// Rating matches that workers play, one match at a time, and which net plays the run's games.
+//
+// A gate's match has three panels. Each worker sits in one, each reaches its own verdict, and two
+// must agree. So no single worker can promote a net, or keep it out.
+#pragma once
+
+#include "cluster/host_rules.h"
+#include "cluster/job_book.h"
+#include "data/run_index.h"
+
+namespace kiai {
+
+struct Champion {
+  std::int64_t number = -1;
+  std::string sha256;  // Empty until there is one.
+};
+
+class MatchBook {
+ public:
+  explicit MatchBook(const Ledger& ledger) : ledger_(ledger) {}
+
+  Champion champion() const;
+  // Seconds since the net last played; nothing if it never did.
+  std::optional<double> seconds_out_of_play(const std::string& sha256) const;
+
+  // A share of the open match, if it needs this worker.
+  Job issue(const std::string& worker, int most_games, const Plan& plan, const Lease& lease) const;
+  // False if the job is no longer out.
+  bool record(std::int64_t job, const std::string& build, const GameTally& tally) const;
+
+  // Closes a match that is decided, opens the next if one is due, and crowns whoever has earned it.
+  void advance(const RunIndex& index, const Plan& plan, const HostRules& rules) const;
+  // Works every rating out again from the games that still count.
+  void rate_all(const RunIndex& index) const;
+
+  std::vector<MatchStatus> newest(int count) const;
+  // Whether the open match is a gate's.
+  bool is_gating() const;
+
+ private:
+  struct Match {
+    std::int64_t id, net, opponent;
+    int panels, panel_games;
+    double opened;
+    std::string state;
+  };
+
+  std::vector<Match> select(const char* clause) const;
+  // The newest, if it is open.
+  std::optional<Match> open_match() const;
+  // Of all panels if `panel` is negative.
+  GameTally tally(std::int64_t match, int panel = -1) const;
+  std::optional<bool> verdict(const Match& match, int panel, GateParams gate) const;
+  // The state in which it ends, or nothing.
+  std::string conclusion(const Match& match, const RunIndex& index, const Plan& plan,
+                         const HostRules& rules) const;
+  void rate(const Match& match, const RunIndex& index) const;
+  void open_if_due(const NetEntry& newest, const RunIndex& index, const Plan& plan) const;
+  void crown(const NetEntry& net) const;
+
+  const Ledger& ledger_;
+};
+
+}  // namespace kiai

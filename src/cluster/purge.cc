@@ -1,0 +1,122 @@
+#include "cluster/purge.h"
+
+#include <fmt/core.h>
+
+#include "cluster/match_book.h"
+#include "cluster/roster.h"
+#include "cluster/upload.h"
+#include "data/chunk_folder.h"
+#include "data/row_deck.h"
+
+namespace kiai {
+namespace {
+
+// `column` is "worker" or "build", which uploads and jobs both have.
+std::int64_t mark_for_purge(const Ledger& ledger, const char* column, const std::string& value) {
+  const auto sql = [&](const char* pattern) { return fmt::format(fmt::runtime(pattern), column); };
+  const std::int64_t games = ledger.integer(
+      sql("SELECT total(games) FROM uploads WHERE {} = ? AND purge = 0").c_str(), {value});
+  ledger.run(sql("UPDATE workers SET games = workers.games - gone.games, rows = workers.rows - "
+                 "gone.rows FROM "
+                 "(SELECT worker, sum(games) AS games, sum(rows) AS rows FROM uploads WHERE {} = ? "
+                 "AND purge = 0 "
+                 "GROUP BY worker) AS gone WHERE name = gone.worker")
+                 .c_str(),
+             {value});
+  ledger.run(sql("UPDATE uploads SET purge = 1 WHERE {} = ? AND purge = 0").c_str(), {value});
+  ledger.run(sql("UPDATE jobs SET state = 'void' WHERE {} = ? AND match > 0").c_str(), {value});
+  ledger.count("purges_ordered", 1);
+  return games;
+}
+
+std::vector<RowRange> games_to_purge(const Ledger& ledger) {
+  std::vector<RowRange> ranges;
+  ledger.run(
+      "SELECT first_game, first_game + games FROM uploads WHERE purge = 1 AND games > 0 ORDER BY "
+      "first_game",
+      {}, [&](const Database::Row& row) { ranges.push_back({row.integer(0), row.integer(1)}); });
+  return ranges;
+}
+
+// An upload's games all lie in one chunk.
+void empty_games(RunDirectory& directory, std::span<const RowRange> ranges) {
+  const std::vector<ChunkEntry> chunks = directory.chunks();
+  ChunkWriter evidence(directory.path() / "purged", "");
+  for (const ChunkEntry& entry : chunks) {
+    const auto first = std::ranges::lower_bound(ranges, entry.first_game, {}, &RowRange::begin);
+    const auto last =
+        std::ranges::lower_bound(ranges, entry.first_game + entry.games, {}, &RowRange::begin);
+    // The disk limit may just have taken it.
+    if (first == last || !std::filesystem::exists(directory.path() / entry.file())) continue;
+    Chunk chunk = directory.read_chunk(entry);
+    for (const RowRange& range : std::span(first, last)) {
+      for (GameRecord& game :
+           std::span(chunk.games)
+               .subspan(range.begin - entry.first_game, range.end - range.begin)) {
+        if (!game.turns.empty()) evidence.add(std::exchange(game, {.size = game.size}));
+      }
+    }
+    evidence.flush();
+    directory.replace_chunk(chunk);
+  }
+}
+
+}  // namespace
+
+std::int64_t order_purge_of_worker(const Ledger& ledger, const std::string& name) {
+  Roster(ledger).require_known(name);
+  std::int64_t games = 0;
+  ledger.transaction([&] {
+    Roster(ledger).quarantine(name, "the host has removed its games");
+    games = mark_for_purge(ledger, "worker", name);
+  });
+  return games;
+}
+
+std::int64_t order_purge_of_build(const Ledger& ledger, const std::string& build) {
+  if (!is_build_name(build) ||
+      ledger.integer("SELECT 1 FROM uploads WHERE build = ? LIMIT 1", {build}) == 0) {
+    throw UsageError("that build has sent nothing; `kiai purge DIR` lists those that have");
+  }
+  std::int64_t games = 0;
+  ledger.transaction([&] {
+    ledger.run("REPLACE INTO banned_builds VALUES (?)", {build});
+    games = mark_for_purge(ledger, "build", build);
+  });
+  return games;
+}
+
+std::vector<BuildTotals> builds_in(const Ledger& ledger) {
+  std::vector<BuildTotals> builds;
+  ledger.run(
+      "SELECT build, sum(games), count(DISTINCT worker) FROM uploads WHERE build != '' AND purge = "
+      "0 GROUP BY build",
+      {}, [&](const Database::Row& row) {
+        builds.push_back({row.text(0), row.integer(1), row.integer(2)});
+      });
+  return builds;
+}
+
+bool is_purge_ordered(const Ledger& ledger) {
+  std::map<std::string, std::int64_t> counters = ledger.counters();
+  return counters["purges_ordered"] > counters["purges_done"];
+}
+
+void carry_out_purge(const Ledger& ledger, RunDirectory& directory) {
+  // An order that comes from here on is left for the next time.
+  std::map<std::string, std::int64_t> counters = ledger.counters();
+  const std::vector<RowRange> ranges = games_to_purge(ledger);
+  empty_games(directory, ranges);
+
+  const RunIndex index(directory.path(), /*create=*/true);
+  MatchBook(ledger).rate_all(index);
+  index.set_mark(RunIndex::Mark::kPurges, index.mark(RunIndex::Mark::kPurges) + 1);
+  ledger.transaction([&] {
+    for (const RowRange& range : ranges)
+      ledger.run("UPDATE uploads SET purge = 2 WHERE first_game = ? AND games > 0", {range.begin});
+    ledger.run("UPDATE uploads SET purge = 2 WHERE purge = 1 AND games = 0");
+    ledger.count("purges_done", counters["purges_ordered"] - counters["purges_done"]);
+  });
+}
+
+}  // namespace kiai

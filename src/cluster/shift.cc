@@ -1,0 +1,47 @@
+#include "cluster/shift.h"
+
+#include "base/pacing.h"
+#include "cluster/terms.h"
+
+namespace kiai {
+
+Shift::Shift(Backend& backend, const Job& job, const UploadLabel& label, const SelfPlayer& player,
+             const WorkLimits& limits, Spool& spool)
+    : job_(job.id), io_(player.net->io()) {
+  const SelfPlayParams params = params_of(job.terms);
+  SelfPlayLayout layout =
+      SelfPlayLayout::suited_to(backend.info(), params.largest_size(), limits.threads);
+  layout.duty = limits.duty;
+  selfplay_.emplace(backend, params, layout, player, job.seed, games_);
+  spooler_.start([this, label, limits, &spool](const std::stop_token& stop) {
+    try {
+      while (const std::optional<GameRecord> game = games_.pop()) {
+        spool.add(label, *game);
+        ++games_spooled_;
+        while (spool.bytes() > limits.spool_bytes && !is_ending_) pause_for(0.05, stop);
+      }
+    } catch (...) {
+      games_.close();  // Or self-play would wait for room for ever.
+      throw;
+    }
+  });
+}
+
+void Shift::end() {
+  is_ending_ = true;
+  selfplay_->stop();
+  spooler_.join();
+}
+
+void Shift::set_player(const SelfPlayer& player) {
+  if (player.net->io() != io_)
+    throw Error("the host changed to a net of another kind; start again");
+  selfplay_->set_player(player);
+}
+
+void Shift::check() const {
+  selfplay_->check();
+  spooler_.check();
+}
+
+}  // namespace kiai

@@ -1,0 +1,45 @@
+// A worker's games for one self-play job, on their way into the spool.
+#pragma once
+
+#include "cluster/spool.h"
+#include "play/selfplay.h"
+
+namespace kiai {
+
+// How much of the machine a worker may take.
+struct WorkLimits {
+  int threads = 1;
+  double duty = 1;
+  std::int64_t spool_bytes = 0;  // Play waits while the spool holds more.
+};
+
+class Shift {
+ public:
+  // Starts at once. Throws if the job's terms are out of bounds.
+  Shift(Backend& backend, const Job& job, const UploadLabel& label, const SelfPlayer& player,
+        const WorkLimits& limits, Spool& spool);
+  ~Shift() { is_ending_ = true; }
+
+  // Drops the games that are under way, and spools those that have ended.
+  void end();
+
+  // Throws for a net with other inputs or outputs than the first.
+  void set_player(const SelfPlayer& player);
+
+  std::int64_t job() const { return job_; }
+  std::int64_t evaluations() const { return selfplay_->evaluations(); }
+  std::int64_t games() const { return games_spooled_; }
+  // Throws if a thread has failed.
+  void check() const;
+
+ private:
+  std::int64_t job_;
+  IoShape io_;
+  Channel<GameRecord> games_{64};
+  std::atomic<std::int64_t> games_spooled_ = 0;
+  std::atomic<bool> is_ending_ = false;
+  ThreadGroup spooler_;
+  std::optional<SelfPlay> selfplay_;  // Last: its end closes the channel, and so ends the spooler.
+};
+
+}  // namespace kiai

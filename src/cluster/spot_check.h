@@ -1,0 +1,33 @@
+// Audits: one search of a game that passed game_check.h is run again here, and compared. Rounding
+// can turn an honest search another way, so one disagreement proves nothing; Suspicion weighs them.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "backend/model.h"
+#include "cluster/messages.h"
+#include "play/selfplay_params.h"
+
+namespace kiai {
+
+// By its hash. Null if the run no longer has the net.
+using ModelSource = std::function<const Model*(const std::string& sha256)>;
+
+// Whether a search drawn at random agrees. Of self-play it takes one that is trained on, and of a
+// rating game one of the loser's. Empty if there is none, or its net is gone.
+std::optional<bool> spot_check(const GameRecord& game, const Job& job, const SelfPlayParams& params,
+                               const ModelSource& models, Random& random);
+
+// Page's cumulative sum, for one disagreement in two against one in ten. A worker at the lower rate
+// reaches the limit less than once in e^18 = 66 million audits, and one that always fails in 12.
+struct Suspicion {
+  static constexpr double kLimit = 18;
+
+  double level = 0;
+
+  void add(bool has_agreed);
+  bool is_damning() const { return level >= kLimit; }
+};
+
+}  // namespace kiai

@@ -1,0 +1,210 @@
+#include "cluster/worker.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backend/accuracy.h"
+#include "backend/factory.h"
+#include "backend/sample_positions.h"
+#include "base/log.h"
+#include "base/pacing.h"
+#include "base/system.h"
+#include "cluster/terms.h"
+#include "engine/review_words.h"
+#include "play/rating_games.h"
+
+namespace kiai {
+namespace {
+
+constexpr Seconds kWorkerNap{0.02};
+constexpr double kLongestBackOff = 60;  // In call intervals.
+constexpr int kCpuRatingGames = 8;
+constexpr int kGpuRatingGames = 64;
+
+void require_sound_device(const Model& model, const Graph& graph, BoardSize size) {
+  constexpr int kPositions = 3;
+  const std::unique_ptr<Backend> reference = make_backend({.kind = BackendKind::kReference});
+  const Codec& codec = *model.codec;
+  const std::vector<Position> positions =
+      sample_positions(*model.backend, model.net, size, kPositions, fresh_seed(), codec);
+  const Deviation deviation = measure_deviation(
+      positions, evaluate_positions(*model.backend, model.net, positions, codec),
+      evaluate_positions(*reference, reference->load(graph), positions, codec), codec);
+  // A fault is far off. Three positions say little about rounding, which the host's audits judge.
+  constexpr double kFault = 0.05;
+  if (std::max(deviation.policy, deviation.win_rate) <= kFault) return;
+  throw Error(fmt::format(
+      "{} gives wrong answers with the run's net; see `kiai doctor`, or use --backend cpu",
+      model.backend->info().device));
+}
+
+Digest digest_of_hex(std::string_view hex) {
+  Digest digest{};
+  for (std::size_t i = 0; i < digest.size(); ++i)
+    std::from_chars(&hex[2 * i], &hex[2 * i] + 2, digest[i], 16);
+  return digest;
+}
+
+}  // namespace
+
+std::string this_build() {
+  return KIAI_VERSION "+" + to_hex(sha256(read_file(executable_path(), 1 << 30))).substr(0, 12);
+}
+
+Worker::Worker(HostLink host, Backend& backend, const WorkLimits& limits, const Path& folder,
+               std::string build)
+    : host_(std::move(host)),
+      backend_(backend),
+      limits_(limits),
+      folder_(folder),
+      build_(std::move(build)),
+      spool_(folder / "spool") {}
+
+WorkTotals Worker::run(const std::function<bool(const WorkTotals&)>& goes_on) {
+  Random random(fresh_seed());
+  double intervals = 1;
+  double due = 0;
+  for (const Stopwatch clock; goes_on(totals()); std::this_thread::sleep_for(kWorkerNap)) {
+    if (shift_) shift_->check();
+    if (rating_.valid() && rating_.wait_for(Seconds(0)) == std::future_status::ready)
+      totals_.rating_games += rating_.get();
+    if (clock.seconds() < due) continue;
+    intervals = try_exchange() ? 1 : std::min(2 * intervals, kLongestBackOff);
+    // With jitter, or all workers would come back at once after an outage.
+    due = clock.seconds() + intervals * lease_.call_interval() * (0.5 + random.uniform());
+  }
+  wind_up();
+  return totals();
+}
+
+void Worker::wind_up() {
+  is_stopping_ = true;
+  end_shift();
+  if (rating_.valid()) totals_.rating_games += rating_.get();
+  const double patience = 2 * lease_.longest_commit_wait() + 2;
+  for (const Stopwatch clock; try_exchange() && spool_.bytes() > 0 && clock.seconds() < patience;) {
+    std::this_thread::sleep_for(Seconds(std::min(lease_.call_interval(), 1.0)));
+  }
+}
+
+bool Worker::try_exchange() {
+  spool_.seal();
+  try {
+    const Offer offer = host_.call(next_call());
+    lease_.seconds = offer.lease_seconds;
+    totals_.name = one_line(offer.identity.name);
+    totals_.all_time = offer.games;
+    take_receipts(offer);
+    if (!is_stopping_) follow(offer);
+    send_uploads();
+  } catch (const Unavailable& error) {
+    if (std::exchange(totals_.is_online, false) && !interrupted()) {
+      log_line(
+          fmt::format("Waiting for the host: {}. Games are kept on disk meanwhile.", error.what()));
+    }
+    return false;
+  }
+  if (!std::exchange(totals_.is_online, true)) log_line("The host answers again.");
+  return true;
+}
+
+Call Worker::next_call() const {
+  Call call{.build = build_, .job = is_stopping_ ? -1 : job_.id};
+  if (!is_stopping_ && !rating_.valid())
+    call.rating_games = backend_.info().is_gpu ? kGpuRatingGames : kCpuRatingGames;
+  for (const Spool::Entry& entry : spool_.entries()) {
+    if (call.pending.size() < Call::kMostPending) call.pending.push_back(entry.id);
+  }
+  return call;
+}
+
+void Worker::take_receipts(const Offer& offer) {
+  for (const Receipt& receipt : offer.receipts) {
+    if (!spool_.remove(receipt.upload)) continue;
+    totals_.confirmed += receipt.games;
+    if (!receipt.cause.empty() && std::exchange(last_complaint_, receipt.cause) != receipt.cause) {
+      log_line(fmt::format("The run did not take some games: {}.", one_line(receipt.cause)));
+    }
+  }
+}
+
+// Until it is time to call again, and no more than a call can ask about.
+void Worker::send_uploads() {
+  const Stopwatch clock;
+  std::size_t count = 0;
+  for (const Spool::Entry& entry : spool_.entries()) {
+    if (++count > Call::kMostPending || clock.seconds() > 4 * lease_.call_interval()) return;
+    if (entry.since_sent && entry.since_sent->seconds() < lease_.resend_after()) continue;
+    host_.upload(spool_.read(entry.id));
+    spool_.mark_sent(entry.id);
+  }
+}
+
+void Worker::follow(const Offer& offer) {
+  if (offer.job.id != 0) job_ = offer.job;
+  if (job_.id == 0 || offer.net.empty()) return;
+  const std::optional<Model> model = model_of(offer.net, params_of(job_.terms).size);
+  if (!model) return;
+
+  const SelfPlayer player{model->net, digest_of_hex(offer.net), offer.simulations, model->codec};
+  if (shift_ && shift_->job() == job_.id) {
+    shift_->set_player(player);
+  } else {
+    end_shift();
+    shift_.emplace(backend_, job_, UploadLabel{offer.identity.name, build_, job_.id}, player,
+                   limits_, spool_);
+  }
+  if (offer.rating.id != 0)
+    start_rating(offer.rating, {offer.identity.name, build_, offer.rating.id});
+}
+
+void Worker::start_rating(const Job& job, const UploadLabel& label) {
+  const SelfPlayParams params = params_of(job.terms);
+  const std::optional<Model> first = model_of(job.nets[0], params.size);
+  const std::optional<Model> second = model_of(job.nets[1], params.size);
+  if (!first || !second) return;
+  rating_ = std::async(std::launch::async, [=, this] {
+    lower_thread_priority();
+    DutyCycle duty(limits_.duty);
+    const Upload upload{
+        label, play_rating_games({params, job.terms.rating_visits}, {*first, *second}, job.seed,
+                                 static_cast<int>(job.games), [&] {
+                                   duty.rest_if_due({});
+                                   return !is_stopping_;
+                                 })};
+    if (!upload.games.empty()) spool_.add(upload);
+    return std::ssize(upload.games);
+  });
+}
+
+void Worker::end_shift() {
+  if (!shift_) return;
+  shift_->end();
+  totals_ = totals();
+  shift_.reset();
+}
+
+std::optional<Model> Worker::model_of(const std::string& hash, BoardSize size) {
+  if (const auto known = std::ranges::find(models_, hash, &Model::name); known != models_.end())
+    return *known;
+  const std::optional<std::string> bytes = host_.net(hash, folder_ / "nets");
+  if (!bytes) return std::nullopt;
+  const Net net = decode_net(*bytes);
+  const Model model = Model::load(backend_, net, hash);
+  model.require_size(size);
+  if (!std::exchange(has_checked_device_, true)) require_sound_device(model, net.graph, size);
+  if (models_.size() == 3) models_.pop_back();
+  return models_.emplace_front(model);
+}
+
+WorkTotals Worker::totals() const {
+  WorkTotals now = totals_;
+  now.waiting_bytes = spool_.bytes();
+  if (!shift_) return now;
+  now.played += shift_->games();
+  now.evaluations += shift_->evaluations();
+  return now;
+}
+
+}  // namespace kiai

@@ -1,0 +1,26 @@
+// How a net earns its place in self-play.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "play/elo.h"
+
+namespace kiai {
+
+class Options;
+
+struct GateParams {
+  enum class Rule : std::uint8_t { kNone, kShare, kSprt };
+
+  Rule rule = Rule::kNone;
+  int games = 400;
+  float share = 0.55F;
+
+  void declare(Options& options);
+
+  // Empty while the match must go on.
+  std::optional<bool> verdict(const GameTally& tally) const;
+};
+
+}  // namespace kiai

@@ -1,0 +1,114 @@
+#include "play/rating_games.h"
+
+#include <deque>
+
+#include "play/game_end.h"
+#include "play/repeatable_search.h"
+
+namespace kiai {
+namespace {
+
+class RatingGame {
+ public:
+  RatingGame(const RatingRules& rules, std::uint64_t first_seed, int number)
+      : rules_(rules),
+        number_(number),
+        record_{
+            .size = rules.params.size, .rules = rules.params.rules, .seed = first_seed + number},
+        search_(record_.start(), rules.search()) {
+    begin_turn();
+  }
+
+  bool is_over() const { return is_over_; }
+  const GameRecord& record() const { return record_; }
+
+  // Takes in the last batch, and plays on until it has put leaves into the next.
+  void advance(std::span<BatchEvaluator> seats) {
+    const auto mover = [&]() -> BatchEvaluator& {
+      return seats[rating_seat(number_, search_.position().to_move())];
+    };
+    if (search_.has_pending()) search_.apply(mover());
+    while (!is_over_ && !search_.has_pending()) {
+      search_.is_done() ? finish_turn() : search_.gather(mover(), kRepeatableLeaves);
+    }
+  }
+
+ private:
+  void begin_turn() {
+    const Position& position = search_.position();
+    const bool uses_pass_alive = rules_.params.uses_pass_alive;
+    if (const auto pass_alive = pass_alive_unless_over(position, uses_pass_alive)) {
+      search_.begin_turn(rules_.visits_at(position), turn_seed(record_.seed, position),
+                         *pass_alive);
+    } else {
+      record_.black_lead = final_black_lead(position, uses_pass_alive);
+      is_over_ = true;
+    }
+  }
+
+  void finish_turn() {
+    search_.report(result_);
+    GoGame next = search_.game();
+    const Move move = rules_.choose(result_, next.position, record_.seed);
+    record_.add_turn(move, rules_.visits_at(next.position), result_.value, result_.raw.value);
+    next.play(move);
+    search_.reset(next);
+    begin_turn();
+  }
+
+  const RatingRules& rules_;
+  int number_;
+  GameRecord record_;
+  GoSearch search_;
+  SearchResult result_;
+  bool is_over_ = false;
+};
+
+}  // namespace
+
+bool RatingRules::is_opening(const Position& position) const {
+  return position.move_count() < 2 * std::max(2, position.size().area() / 40);
+}
+
+Move RatingRules::choose(const SearchResult& result, const Position& position,
+                         std::uint64_t game_seed) const {
+  if (!is_opening(position)) return result.choice;
+  // Unlike a draw along the list, this does not depend on the order of moves that nearly tie.
+  const auto merit = [&](std::size_t i) {
+    Random random(derive_seed(~turn_seed(game_seed, position), result.moves[i].action));
+    return result.policy[i] / random.exponential();
+  };
+  std::size_t best = 0;
+  for (std::size_t i = 1; i < result.moves.size(); ++i) {
+    if (merit(i) > merit(best)) best = i;
+  }
+  return result.moves[best].action;
+}
+
+std::vector<GameRecord> play_rating_games(const RatingRules& rules,
+                                          const std::array<Model, 2>& nets, std::uint64_t seed,
+                                          int count, const std::function<bool()>& goes_on) {
+  std::vector<std::unique_ptr<Batch>> batches;
+  std::vector<BatchEvaluator> seats;
+  for (const Model& net : nets) {
+    batches.push_back(net.make_batch(rules.params.size, count * kRepeatableLeaves));
+    seats.emplace_back(*batches.back(), *net.codec);
+  }
+  std::deque<RatingGame> games;
+  for (int number = 0; number < count; ++number) games.emplace_back(rules, seed, number);
+
+  while (!std::ranges::all_of(games, &RatingGame::is_over)) {
+    if (!goes_on()) return {};
+    for (RatingGame& game : games) game.advance(seats);
+    for (const int seat : {0, 1}) batches[seat]->submit(nets[seat].net);
+    for (const std::unique_ptr<Batch>& batch : batches) {
+      batch->wait();
+      batch->clear();
+    }
+  }
+  std::vector<GameRecord> records(count);
+  std::ranges::transform(games, records.begin(), &RatingGame::record);
+  return records;
+}
+
+}  // namespace kiai

@@ -1,0 +1,34 @@
+// Games between two of a run's nets in which every move follows from the game's seed, so that a
+// machine that did not play them can check any one. The first moves are drawn from the policy.
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "play/selfplay_params.h"
+#include "search/go_search.h"
+
+namespace kiai {
+
+struct RatingRules {
+  const SelfPlayParams& params;
+  int visits;
+
+  SearchParams search() const { return params.search.without_exploration(); }
+  bool is_opening(const Position& position) const;
+  int visits_at(const Position& position) const { return is_opening(position) ? 1 : visits; }
+  Move choose(const SearchResult& result, const Position& position, std::uint64_t game_seed) const;
+};
+
+// 0 or 1. The first net has Black in the even games, which count from 0.
+inline int rating_seat(std::uint64_t game, Color color) {
+  return static_cast<int>(game + (color == Color::kBlack ? 0 : 1)) & 1;
+}
+
+// The games' seeds count up from `seed`. They have no policies. `goes_on` is asked between batches;
+// if it says no, there are no games.
+std::vector<GameRecord> play_rating_games(const RatingRules& rules,
+                                          const std::array<Model, 2>& nets, std::uint64_t seed,
+                                          int count, const std::function<bool()>& goes_on);
+
+}  // namespace kiai

@@ -1,0 +1,146 @@
+#include "server/archive.h"
+
+#include <fmt/core.h>
+
+#include "base/markup.h"
+#include "cluster/host_status.h"
+#include "net/net_file.h"
+#include "server/run_games.h"
+#include "server/run_progress.h"
+
+namespace kiai {
+namespace {
+
+constexpr int kArchiveVersion = 1;
+
+// `run` tells runs apart. It is the hash of the oldest net, which is rated and so never deleted.
+WebJson open_archive(const Path& out, const RunIndex& index, const std::vector<NetEntry>& nets) {
+  const Path file = out / "index.json";
+  if (!std::filesystem::exists(out) || std::filesystem::is_empty(out)) {
+    make_directory(out);
+    WebJson empty{{"format", "kiai-archive"},
+                  {"version", kArchiveVersion},
+                  {"run", nets.front().sha256},
+                  {"nets", WebJson::object()},
+                  {"chunks", WebJson::object()}};
+    write_file_atomically(file, to_text(empty));
+    return empty;
+  }
+  WebJson stored = std::filesystem::exists(file)
+                       ? WebJson::parse(read_file(file, 1 << 30), nullptr, false)
+                       : WebJson();
+  if (!stored.is_object() || stored["format"] != "kiai-archive") {
+    throw UsageError(fmt::format("{} holds other files; name a new folder", out.string()));
+  }
+  if (stored["version"] != kArchiveVersion)
+    throw Error(fmt::format("{} is of a newer format; upgrade kiai", file.string()));
+  if (!stored["run"].is_string() || !index.net_with_hash(stored["run"])) {
+    throw UsageError(
+        fmt::format("{} is the archive of another run; name a new folder", out.string()));
+  }
+  return stored;
+}
+
+// Nothing if the disk limit has just taken it.
+std::optional<std::string> read_if_stored(const Path& file) {
+  return std::filesystem::exists(file) ? std::optional(read_file(file, kMaxNetBytes))
+                                       : std::nullopt;
+}
+
+void archive_net(const Path& run, const NetEntry& net, const Path& out, WebJson& listed) {
+  const std::string name = "nets/" + net.sha256;
+  if (!std::filesystem::exists(out / name)) {
+    const std::optional<std::string> bytes = read_if_stored(run / net.file());
+    if (!bytes) return;
+    write_file_atomically(out / name, *bytes);
+  }
+  WebJson& entry = listed[fmt::format("{:09}", net.number)] = net_json(net);
+  entry["file"] = name;
+}
+
+void archive_chunk(const Path& run, const ChunkEntry& chunk, const Path& out, WebJson& listed) {
+  const std::string key = chunk.file().stem();
+  if (listed.contains(key) && listed[key]["sha256"] == chunk.sha256) return;
+  const std::optional<std::string> bytes = read_if_stored(run / chunk.file());
+  if (!bytes) return;
+  const std::vector<GameRecord> games = decode_chunk(*bytes).games;
+  const std::string sgf = fmt::format("sgf/{}.sgf", key);
+  write_file_atomically(out / chunk.file(), *bytes);
+  write_file_atomically(out / sgf, sgf_collection_of(games));
+  listed[key] = {{"first_game", chunk.first_game},
+                 {"games", std::ranges::count_if(games, is_played)},
+                 {"sha256", chunk.sha256},
+                 {"file", chunk.file().generic_string()},
+                 {"sgf", sgf}};
+}
+
+std::string archive_cell(const WebJson& value) {
+  return "<td>" + markup_text(value.is_string() ? value.get<std::string>()
+                              : value.is_null() ? ""
+                                                : to_text(value));
+}
+
+std::string archive_link(const WebJson& file, const std::string& saved_as, std::string_view text) {
+  return fmt::format("<td><a href='{}' download='{}'>{}</a>", markup_text(file.get<std::string>()),
+                     markup_text(saved_as), text);
+}
+
+std::string archive_html(const std::string& title, WebJson& archive) {
+  std::string body = "<h2>Nets</h2><table><tr><th>Net<th>Games<th>Steps<th>Elo<th>± (95%)<th>\n";
+  for (WebJson& net : archive["nets"]) {
+    body += "<tr>";
+    for (const char* key : {"number", "games", "steps", "elo", "margin"})
+      body += archive_cell(net[key]);
+    body += archive_link(net["file"], fmt::format("net-{}.safetensors", to_text(net["number"])),
+                         "Download") +
+            '\n';
+  }
+  if (!archive["contributors"].empty())
+    body += "</table><h2>Contributors</h2><table><tr><th>Name<th>Games\n";
+  for (WebJson& worker : archive["contributors"])
+    body += "<tr>" + archive_cell(worker["name"]) + archive_cell(worker["games"]) + '\n';
+  body += "</table><h2>Games</h2><table><tr><th>From<th>Games<th><th>\n";
+  for (WebJson& chunk : archive["chunks"]) {
+    body += "<tr>" + archive_cell(chunk["first_game"]) + archive_cell(chunk["games"]) +
+            archive_link(chunk["sgf"], "", "SGF") +
+            archive_link(chunk["file"], "", "Training data") + '\n';
+  }
+  return fmt::format(
+      "<!DOCTYPE html>\n<html lang='en'><meta charset='utf-8'>\n"
+      "<meta name='viewport' content='width=device-width, initial-scale=1'><title>{0}</title>\n"
+      "<style>:root {{ color-scheme: light dark }} body {{ font: 1rem/1.5 system-ui; max-width: "
+      "48rem; margin: auto; padding: 1rem }}\n"
+      "td, th {{ padding: 0 1.5rem 0 0; text-align: left }}</style>\n"
+      "<h1>{0}</h1><p>A training run of kiai. <a href='index.json'>index.json</a> lists the same "
+      "files.</p>\n{1}</table></html>\n",
+      markup_text(title), body);
+}
+
+}  // namespace
+
+ArchiveTotals write_archive(const Path& run, const Path& out) {
+  const RunIndex index(run, /*create=*/false);
+  std::vector<NetEntry> nets = index.nets();
+  if (nets.empty()) throw Error(fmt::format("{} has no net yet", run.string()));
+  WebJson archive = open_archive(out, index, nets);
+  for (const char* folder : {"nets", "chunks", "sgf"}) make_directory(out / folder);
+
+  for (const NetEntry& net : nets) archive_net(run, net, out, archive["nets"]);
+  for (const ChunkEntry& chunk : index.chunks()) archive_chunk(run, chunk, out, archive["chunks"]);
+  WebJson& contributors = archive["contributors"] = WebJson::array();
+  if (std::filesystem::exists(Ledger::file_in(run))) {
+    for (const Contributor& worker : contributors_of(Ledger(run, /*create=*/false), INT_MAX)) {
+      if (worker.games > 0)
+        contributors.push_back({{"name", worker.name}, {"games", worker.games}});
+    }
+  }
+  write_file_atomically(out / "index.json", to_text(archive));
+  write_file_atomically(out / "index.html",
+                        archive_html(std::filesystem::canonical(run).filename(), archive));
+
+  ArchiveTotals totals{.nets = static_cast<std::int64_t>(archive["nets"].size())};
+  for (const WebJson& chunk : archive["chunks"]) totals.games += chunk.value("games", 0);
+  return totals;
+}
+
+}  // namespace kiai

@@ -1,0 +1,44 @@
+// A hosted run's workers, as its trainer sees them: it leaves its wishes in the ledger, and follows
+// the chunks that the coordinator commits.
+#pragma once
+
+#include "base/channel.h"
+#include "base/thread_group.h"
+#include "cluster/ledger.h"
+#include "train/players.h"
+#include "train/recipe.h"
+
+namespace kiai {
+
+class Volunteers final : public Players {
+ public:
+  Volunteers(RunDirectory& directory, const Recipe& recipe, const Checkpoint& start);
+  ~Volunteers() override { intake_.close(); }
+
+  void start(const RunState& run, double progress) override;
+  std::optional<Intake> next(Seconds timeout, double progress) override;
+  void stop() override;
+  void adopt(const Checkpoint& published, double progress) override;
+  void report(RunState& run) override;
+  bool needs_restart() const override { return needs_restart_; }
+
+ private:
+  void follow(std::int64_t game, const std::stop_token& stop);
+  void publish_plan(const RunState& run, double progress) const;
+
+  RunDirectory& directory_;
+  const Recipe& recipe_;
+  const RunIndex index_;
+  const Ledger ledger_;
+  const std::int64_t purges_;
+  bool needs_restart_ = false;
+  Stopwatch since_report_;
+
+  Channel<Intake> intake_{1};
+  ThreadGroup follower_;
+};
+
+// Throws UsageError if workers cannot be given that recipe.
+Plan plan_for(const Recipe& recipe, std::int64_t rows, double progress);
+
+}  // namespace kiai

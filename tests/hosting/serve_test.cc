@@ -1,0 +1,120 @@
+// The commands of a hosted run, as a host and its volunteers use them.
+#include <gmock/gmock.h>
+
+#include <list>
+
+#include "net/net_file.h"
+#include "support/hosted_run.h"
+
+namespace kiai::test {
+namespace {
+
+class Serve : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!has_nats_server()) GTEST_SKIP() << "nats-server is missing";
+  }
+};
+
+TEST_F(Serve, ThreeWorkersImproveANetFromZero) {
+  HostedRun hosted({"--size", "5", "--blocks", "2", "--rating-games", "20"});
+  std::list<Process> workers;
+  for (const char* name : {"ann", "bob", "cy"})
+    workers.emplace_back(hosted.worker(name, {"--share", "0.3"}));
+  wait_until([&] {
+    const std::optional<NetEntry> rated =
+        RunIndex(hosted.path, /*create=*/false).newest_rated_net();
+    return rated && rated->steps > 800;
+  });
+
+  std::int64_t played = 0;
+  for (Process& worker : workers) worker.send(SIGINT);
+  for (Process& worker : workers) {
+    const nlohmann::json totals = worker.wait().json();
+    EXPECT_GT(totals["played"], 0);
+    played += totals["confirmed"].get<std::int64_t>();
+  }
+  EXPECT_GE(hosted.totals().games, played);
+  EXPECT_THAT(hosted.get("metrics").body,
+              testing::HasSubstr("\nkiai_active_workers 3\n# TYPE kiai_quarantined_workers "
+                                 "gauge\nkiai_quarantined_workers 0\n"));
+  EXPECT_EQ(nlohmann::json::parse(hosted.get("api/run").body)["host"]["contributors"].size(), 3);
+  EXPECT_EQ(hosted.get("api/review/progress").status, 404);
+  const Exit host = stop(*hosted.host);
+  EXPECT_EQ(host.status, 0) << host.err;
+
+  const std::string first = status_of(hosted.path)["stored_nets"][0]["path"];
+  const nlohmann::json match = run({"match", hosted.path / "latest.safetensors", first, "--size",
+                                    "5", "--games", "40", "--visits", "8", "--json"})
+                                   .json();
+  EXPECT_GT(match["elo_low"], 0) << match;
+}
+
+TEST_F(Serve, PurgeRollbackArchiveAndRevokeWorkOnALiveRun) {
+  HostedRun hosted;
+  const Words command = hosted.worker("ann", {"--share", "0.2"});
+  Process ann(command);
+  Process bad(hosted.worker("<b>bad</b>", {"--share", "0.2"}));
+  wait_until([&] {
+    return status_of(hosted.path)["host"]["contributors"][1]["games"] > 0 &&
+           hosted.totals().nets > 2;
+  });
+  const Path archive = hosted.scratch.path() / "archive";
+  EXPECT_EQ(run({"archive", hosted.path, archive}).status, 0);
+  EXPECT_THAT(content_of(archive / "index.html"), testing::HasSubstr("&lt;b&gt;bad"));
+
+  EXPECT_EQ(run({"purge", hosted.path, "--worker", "<b>bad</b>"}).status, 0);
+  EXPECT_THAT(bad.wait().err, testing::HasSubstr("quarantined"));
+  wait_until([&] { return hosted.host->errors().find("Resuming at") != std::string::npos; });
+
+  EXPECT_EQ(run({"rollback", hosted.path, "0"}).status, 0);
+  const RunIndex index(hosted.path, /*create=*/false);
+  wait_until([&] { return index.mark(RunIndex::Mark::kRestoredNet) > 0; });
+  const auto graph_of = [&](std::int64_t number) {
+    return read_net(hosted.path / index.net(number)->file()).graph.ops();
+  };
+  EXPECT_EQ(graph_of(index.mark(RunIndex::Mark::kRestoredNet)), graph_of(0));
+  hosted.wait_for_progress(10);
+
+  EXPECT_EQ(run({"invite", hosted.path, "ann", "--revoke"}).status, 0);
+  EXPECT_THAT(ann.wait().err, testing::HasSubstr("revoked"));
+  const Exit host = stop(*hosted.host);
+  const auto kept = std::ssize(hosted.seeds());
+  EXPECT_EQ(status_of(hosted.path)["host"]["contributors"][0]["games"], kept);
+  EXPECT_THAT(run({"archive", hosted.path, archive}).out,
+              testing::HasSubstr(" " + std::to_string(kept) + " games"));
+  EXPECT_EQ(run({"archive", hosted.path, hosted.path}).status, 2);
+
+  // No secret is in a log, or in a file that others can reach.
+  const std::string token = command[2].substr(command[2].find('#') + 1);
+  EXPECT_THAT(host.err + host.out, testing::Not(testing::AnyOf(testing::HasSubstr(token),
+                                                               testing::HasSubstr("nats://"))));
+  for (const auto& file : std::filesystem::recursive_directory_iterator(hosted.scratch.path())) {
+    if (!file.is_regular_file()) continue;
+    EXPECT_EQ(content_of(file).find(token), std::string::npos) << file;
+  }
+  EXPECT_EQ(std::filesystem::status(hosted.path / "host").permissions(),
+            std::filesystem::perms::owner_all);
+  EXPECT_EQ(run({"train", hosted.path, "--no-ui", "--minutes", "0.01"}).status, 0);
+}
+
+TEST_F(Serve, AWrongCallCreatesNothing) {
+  const ScratchDirectory scratch;
+  const Path path = scratch.path() / "run";
+  for (const auto& [words, cause] : std::vector<std::pair<Words, std::string>>{
+           {{"serve", path, "--listen", "0.0.0.0"}, "--self-signed"},
+           {{"serve", path, "--listen", "0.0.0.0", "--self-signed"}, "--url"},
+           {{"serve", path, "--book", scratch.path()}, "--book self"},
+           {{"serve", path, "--role", "validator"}, "--nats"},
+           {{"serve"}, "directory"},
+           {{"contribute", "https://127.0.0.1/"}, "no whole invite"},
+           {{"contribute", "http://host.invalid/#" + std::string(32, 'a')}, "--no-tls"}}) {
+    const Exit exit = run(words);
+    EXPECT_EQ(exit.status, 2) << exit.err;
+    EXPECT_THAT(exit.err, testing::HasSubstr(cause));
+  }
+  EXPECT_FALSE(std::filesystem::exists(path));
+}
+
+}  // namespace
+}  // namespace kiai::test
