@@ -26,20 +26,21 @@ class SimulatedWorker {
   SimulatedWorker(Invite invite, std::string name)
       : host_(std::move(invite)), label_{std::move(name), "bench"} {}
 
-  // A call and an upload, as a real worker makes in each interval. False if it has too much out.
+  // A call with an upload, as a real worker makes in each interval. False if it has too much out.
   bool exchange(const std::vector<GameRecord>& games) {
-    const Offer offer = host_.call({.build = label_.build, .job = label_.job, .pending = pending_});
-    for (const Receipt& receipt : offer.receipts) std::erase(pending_, receipt.upload);
-    if (offer.job.id != 0) {
-      label_.job = offer.job.id;
-      seed_ = offer.job.seed;
+    std::string packed;
+    if (label_.job != 0 && pending_.size() < 3) {
+      Upload upload{label_, games};
+      for (GameRecord& game : upload.games) game.seed = seed_++;
+      packed = pack_upload(upload);
+      pending_.push_back(upload_id(packed));
     }
-    if (pending_.size() >= 2) return false;
-    Upload upload{label_, games};
-    for (GameRecord& game : upload.games) game.seed = seed_++;
-    const std::string packed = pack_upload(upload);
-    host_.upload(packed);
-    pending_.push_back(upload_id(packed));
+    const Offer offer =
+        host_.call({.build = label_.build, .job = label_.job, .pending = pending_}, packed);
+    for (const Receipt& receipt : offer.receipts) std::erase(pending_, receipt.upload);
+    if (offer.job.id == 0) return !packed.empty();
+    label_.job = offer.job.id;
+    seed_ = offer.job.seed;
     return true;
   }
 
@@ -113,11 +114,13 @@ class BenchServeCommand final : public BenchCommand {
           const double before = thread_seconds();
           const bool has_sent = workers[i].exchange(games);
           load_cpu_seconds_ += thread_seconds() - before;
-          if (!has_sent) pause_for(0.02, stop);
+          if (!has_sent) pause_for(0.2, stop);  // A real worker would wait seconds.
         }
       });
     }
-    // The first quarter fills the queues and the caches.
+    // Workers first fetch their jobs. The first quarter then fills the queues and the caches.
+    while (host.ledger().integer("SELECT count(*) FROM jobs") < workers_ && pause_for(0.1, {}))
+      load.check();
     std::vector<Reading> readings;
     for (int quarter = 0; quarter < 4; ++quarter) {
       pause_for(seconds() / 4, {});
@@ -163,7 +166,7 @@ class BenchServeCommand final : public BenchCommand {
     HostStatus status = host_status(host.ledger(), RunIndex(host.run(), /*create=*/false));
     report("workers", workers_);
     report("games_per_second", committed / (last.seconds - first.seconds));
-    report("host_cpu_microseconds_per_game",
+    report("host_cpu_us_per_game",
            1e6 * (last.host_cpu_seconds - first.host_cpu_seconds) / committed);
     report("upload_bytes_per_game",
            std::ssize(pack_upload({{"", "bench"}, games})) / upload_games_);
@@ -171,8 +174,7 @@ class BenchServeCommand final : public BenchCommand {
            static_cast<double>(last.ledger_bytes - first.ledger_bytes) / committed);
     report("audits", status.counters["audits"]);
     for (std::size_t i = 0; i < readings.size(); ++i) {
-      report(fmt::format("resident_megabytes_quarter_{}", i + 1),
-             readings[i].resident_bytes / 1'000'000);
+      report(fmt::format("resident_mb_quarter_{}", i + 1), readings[i].resident_bytes / 1'000'000);
     }
     if (committed == 0 || status.counters["uploads_refused"] > 0)
       fail("the host refused games; add workers, or measure for another time");

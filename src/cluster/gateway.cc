@@ -74,13 +74,16 @@ Identity Gateway::remember(const std::string& token_hash, const Identity& identi
 
 WebReply Gateway::take_call(const WebRequest& request) {
   const std::string token_hash = token_hash_of(request);
-  admit(token_hash);
-  auto call = from_message<Call>(request.body);
+  const Identity sender = admit(token_hash);
+  const Parcel parcel = blame_user([&] { return Parcel::open(request.body); });
+  auto call = from_message<Call>(parcel.label);
   const auto is_id = [](const std::string& id) { return is_hex(id, upload_id("").size()); };
   if (!is_build_name(call.build) || call.pending.size() > Call::kMostPending ||
       !std::ranges::all_of(call.pending, is_id)) {
     throw UsageError("the call is malformed");
   }
+  // First, so that a full queue costs the worker no job that it never hears of.
+  if (!parcel.content.empty()) enqueue(sender, parcel.content);
   call.token_hash = token_hash;
   std::string offer = bus_.ask(Topic::kCall, to_message(call));
   remember(token_hash, from_message<Offer>(offer).identity);
@@ -88,12 +91,14 @@ WebReply Gateway::take_call(const WebRequest& request) {
 }
 
 WebReply Gateway::take_upload(const WebRequest& request) {
-  const Identity sender = admit(token_hash_of(request));
-  const Docket docket{upload_id(request.body), sender.name, sender.is_new};
-  bus_.enqueue(Queue::kUploads, docket.message_id(),
-               Parcel{to_message(docket), request.body}.wrapped());
-  upload_bytes_ += std::ssize(request.body);
+  enqueue(admit(token_hash_of(request)), request.body);
   return {.body = "{}", .status = 202};
+}
+
+void Gateway::enqueue(const Identity& sender, std::string_view packed) {
+  const Docket docket{upload_id(packed), sender.name, sender.is_new};
+  bus_.enqueue(Queue::kUploads, docket.message_id(), Parcel{to_message(docket), packed}.wrapped());
+  upload_bytes_ += std::ssize(packed);
 }
 
 WebReply Gateway::send_net(const WebRequest& request) {

@@ -31,6 +31,7 @@ class Gateway {
 
   WebReply take_call(const WebRequest& request);
   WebReply take_upload(const WebRequest& request);
+  void enqueue(const Identity& sender, std::string_view packed);
   WebReply send_net(const WebRequest& request);
   std::string status();
   WebReply metrics();

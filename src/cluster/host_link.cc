@@ -89,10 +89,10 @@ std::string HostLink::post(const char* route, std::string body) const {
   return std::move(answer.body);
 }
 
-Offer HostLink::call(const Call& call) const {
+Offer HostLink::call(const Call& call, std::string_view packed) const {
   Offer offer;
   try {
-    offer = from_message<Offer>(post("call", to_message(call)));
+    offer = from_message<Offer>(post("call", Parcel{to_message(call), packed}.wrapped()));
   } catch (const UsageError&) {
     throw Unavailable("something other than a kiai host answers at that address");
   }

@@ -13,8 +13,9 @@ class HostLink {
   explicit HostLink(Invite invite, std::optional<ServerAddress> mirror = {})
       : invite_(std::move(invite)), mirror_(std::move(mirror)) {}
 
-  // Its numbers and hashes are within bounds.
-  Offer call(const Call& call) const;
+  // The offer's numbers and hashes are within bounds. An upload may come along, which spares the
+  // host a TLS handshake: that costs more than checking ten games.
+  Offer call(const Call& call, std::string_view packed = {}) const;
   void upload(std::string packed) const;
 
   // The bytes with that hash. `folder` keeps the last few nets, and a download that broke off.

@@ -91,7 +91,9 @@ void Worker::wind_up() {
 bool Worker::try_exchange() {
   spool_.seal();
   try {
-    const Offer offer = host_.call(next_call());
+    const std::vector<std::string> unsent = unsent_uploads();
+    const Offer offer = host_.call(next_call(), unsent.empty() ? "" : spool_.read(unsent.front()));
+    if (!unsent.empty()) spool_.mark_sent(unsent.front());
     lease_.seconds = offer.lease_seconds;
     totals_.name = one_line(offer.identity.name);
     totals_.all_time = offer.games;
@@ -129,15 +131,25 @@ void Worker::take_receipts(const Offer& offer) {
   }
 }
 
-// Until it is time to call again, and no more than a call can ask about.
+// Of those that a call asks about.
+std::vector<std::string> Worker::unsent_uploads() const {
+  std::vector<Spool::Entry> entries = spool_.entries();
+  entries.resize(std::min(entries.size(), Call::kMostPending));
+  std::vector<std::string> unsent;
+  for (const Spool::Entry& entry : entries) {
+    if (!entry.since_sent || entry.since_sent->seconds() >= lease_.resend_after())
+      unsent.push_back(entry.id);
+  }
+  return unsent;
+}
+
+// Until it is high time to call again.
 void Worker::send_uploads() {
   const Stopwatch clock;
-  std::size_t count = 0;
-  for (const Spool::Entry& entry : spool_.entries()) {
-    if (++count > Call::kMostPending || clock.seconds() > 4 * lease_.call_interval()) return;
-    if (entry.since_sent && entry.since_sent->seconds() < lease_.resend_after()) continue;
-    host_.upload(spool_.read(entry.id));
-    spool_.mark_sent(entry.id);
+  for (const std::string& id : unsent_uploads()) {
+    if (clock.seconds() > 4 * lease_.call_interval()) return;
+    host_.upload(spool_.read(id));
+    spool_.mark_sent(id);
   }
 }
 

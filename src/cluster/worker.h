@@ -35,6 +35,7 @@ class Worker {
  private:
   // False if the host could not be reached.
   bool try_exchange();
+  std::vector<std::string> unsent_uploads() const;
   void send_uploads();
   Call next_call() const;
   void take_receipts(const Offer& offer);
