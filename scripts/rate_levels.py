@@ -32,7 +32,7 @@ class Elo:
 
 def player_of(options: argparse.Namespace, level: int) -> str:
     words = [options.kiai, "gtp", "--net", options.net, "--threads", "1", "--level", str(level)]
-    return "gtp:" + shlex.join(words)
+    return "gtp:" + shlex.join([*words, "--visits", str(options.top_visits)])
 
 
 def play(options: argparse.Namespace, player: str, level: int, games: int) -> tuple[Elo, str]:
@@ -69,6 +69,7 @@ def main() -> int:
     parser.add_argument("--size", type=int, default=9, help="default: %(default)s")
     parser.add_argument("--komi", type=float, default=7, help="default: %(default)s")
     parser.add_argument("--top", type=int, default=10, choices=range(2, 11), metavar="LEVEL")
+    parser.add_argument("--top-visits", type=int, default=800, help="of level 10, as on a CPU")
     parser.add_argument(
         "--games", type=int, nargs="+", default=[100], help="for each match; the last one repeats"
     )

@@ -166,6 +166,9 @@ TEST_F(ConfigFile, ReadsWhatEditorsSave) {
 TEST_F(ConfigFile, AMistakeIsGivenWithItsLine) {
   EXPECT_THAT(refusal_of("a = 1\r\nb = \r\n"), HasSubstr("line 2"));
   EXPECT_THAT(refusal_of("a = 1\n[ = 0\n"), HasSubstr("line 2"));
+  for (const char* letter : {"é", "Ⴀ", "ⴰ", "黑", "\uFE7F"}) {
+    EXPECT_THAT(refusal_of(std::string("a = 1\nb") + letter + " = 1"), HasSubstr("line 2"));
+  }
   EXPECT_THAT(refusal_of("a = 1\n\nb = [1]"), HasSubstr("line 3: b must be one"));
 }
 
