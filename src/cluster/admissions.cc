@@ -59,19 +59,36 @@ std::vector<GameRecord> Admissions::admit(std::span<CheckedUpload> uploads, std:
 
 std::optional<Receipt> Admissions::judge(CheckedUpload& checked, std::int64_t first_game,
                                          const Plan& plan) const {
-  const auto& [docket, upload] = checked;
+  auto& [docket, upload] = checked;
   const Roster roster(ledger_);
   if (docket.is_forged) roster.quarantine(docket.worker, "an upload was false: " + docket.fault);
   if (!docket.fault.empty()) return refusal_for(docket.fault);
+  const Job job = JobBook(ledger_).find(upload.label.job);
+  if (job.id == 0) return refusal_for("its job is over a week old");
 
-  const bool is_rating =
-      ledger_.integer("SELECT match FROM jobs WHERE id = ?", {upload.label.job}) != 0;
-  roster.weigh_audits(docket.worker, docket.audits, is_rating);
-  for (const std::string& refusal :
-       {roster.identity_of(docket.worker).refusal, roster.refusal_of_build(upload.label.build)}) {
+  const std::size_t sent = upload.games.size();
+  const std::optional<Receipt> dismissal = job.is_rating() ? std::nullopt : sift(upload);
+  // Or a cheat could hide its failures among honest games that it sends again and again.
+  const bool is_all_new =
+      job.is_rating() ? MatchBook(ledger_).is_out(job.id) : upload.games.size() == sent;
+  std::vector<bool> audits = docket.audits;
+  if (!is_all_new) std::erase(audits, true);
+  roster.weigh_audits(docket.worker, audits, job.is_rating());
+
+  const Identity sender = roster.identity_of(docket.worker);
+  for (const std::string& refusal : {sender.refusal, roster.refusal_of_build(upload.label.build)}) {
     if (!refusal.empty()) return refusal_for(refusal);
   }
-  return is_rating ? judge_rating(upload) : judge_selfplay(checked.upload, first_game, plan);
+  if (job.is_rating()) return judge_rating(upload);
+  if (dismissal) return dismissal;
+
+  const std::int64_t rows =
+      ledger_.integer("SELECT rows FROM workers WHERE name = ?", {sender.name}) + rows_in(upload);
+  if (sender.is_new &&
+      static_cast<double>(rows) > rules_.newcomer_share * static_cast<double>(plan.window_rows))
+    return std::nullopt;
+  for (const GameRecord& game : upload.games) JobBook(ledger_).spend_seed(game.seed, first_game++);
+  return Receipt{.outcome = Receipt::kAccepted, .games = std::ssize(upload.games)};
 }
 
 Receipt Admissions::judge_rating(const Upload& upload) const {
@@ -85,9 +102,7 @@ Receipt Admissions::judge_rating(const Upload& upload) const {
   return {.outcome = counts ? Receipt::kAccepted : Receipt::kDuplicate};
 }
 
-std::optional<Receipt> Admissions::judge_selfplay(Upload& upload, std::int64_t first_game,
-                                                  const Plan& plan) const {
-  const std::string& worker = upload.label.worker;
+std::optional<Receipt> Admissions::sift(Upload& upload) const {
   std::map<Digest, bool> is_stale;
   for (const GameRecord& game : upload.games) {
     for (const GameRecord::NetUse& use : game.nets) {
@@ -95,7 +110,7 @@ std::optional<Receipt> Admissions::judge_selfplay(Upload& upload, std::int64_t f
       const std::optional<double> seconds = MatchBook(ledger_).seconds_out_of_play(to_hex(use.net));
       if (!seconds) {
         constexpr const char* kCause = "it played with a net that the run never gave out";
-        Roster(ledger_).quarantine(worker, kCause);
+        Roster(ledger_).quarantine(upload.label.worker, kCause);
         return refusal_for(kCause);
       }
       is_stale[use.net] = *seconds > 60 * rules_.stale_minutes;
@@ -107,21 +122,15 @@ std::optional<Receipt> Admissions::judge_selfplay(Upload& upload, std::int64_t f
   if (upload.games.empty())
     return Receipt{.outcome = Receipt::kStale, .cause = "their net is too old"};
 
-  if (Roster(ledger_).identity_of(worker).is_new) {
-    const std::int64_t rows =
-        ledger_.integer("SELECT rows FROM workers WHERE name = ?", {worker}) + rows_in(upload);
-    if (static_cast<double>(rows) > rules_.newcomer_share * static_cast<double>(plan.window_rows))
-      return std::nullopt;
-  }
+  std::erase_if(upload.games, [](const GameRecord& game) { return game.row_count() == 0; });
+  if (upload.games.empty()) return refusal_for("they have nothing to train on");
 
-  std::vector<GameRecord> fresh;
-  for (GameRecord& game : upload.games) {
-    if (JobBook(ledger_).spend_seed(game.seed, first_game + std::ssize(fresh)))
-      fresh.push_back(std::move(game));
-  }
-  upload.games = std::move(fresh);
-  return Receipt{.outcome = upload.games.empty() ? Receipt::kDuplicate : Receipt::kAccepted,
-                 .games = std::ssize(upload.games)};
+  std::set<std::uint64_t> seen;
+  std::erase_if(upload.games, [&](const GameRecord& game) {
+    return !seen.insert(game.seed).second || JobBook(ledger_).is_spent(game.seed);
+  });
+  return upload.games.empty() ? std::optional(Receipt{.outcome = Receipt::kDuplicate})
+                              : std::nullopt;
 }
 
 void Admissions::enter(const CheckedUpload& checked, const Receipt& receipt,

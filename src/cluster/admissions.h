@@ -39,8 +39,8 @@ class Admissions {
   // Leaves in the upload only the games that enter the run. Nothing if it must come again later.
   std::optional<Receipt> judge(CheckedUpload& checked, std::int64_t first_game,
                                const Plan& plan) const;
-  std::optional<Receipt> judge_selfplay(Upload& upload, std::int64_t first_game,
-                                        const Plan& plan) const;
+  // Drops self-play games that are stale, spent or without rows. A receipt if none may enter.
+  std::optional<Receipt> sift(Upload& upload) const;
   Receipt judge_rating(const Upload& upload) const;
   void enter(const CheckedUpload& checked, const Receipt& receipt, std::int64_t first_game) const;
 

@@ -15,7 +15,7 @@ constexpr int kLeasedAtOnce = 32;
 // Each commit waits for the disk three times.
 constexpr double kShortestCommitWait = 0.5;
 // These bound its memory.
-constexpr std::int64_t kMostTurnsHeld = 300'000;
+constexpr std::size_t kMostBytesHeld = 16 << 20;
 constexpr std::size_t kMostUploadsHeld = 5000;
 
 constexpr double kMatchSeconds = 0.25;
@@ -65,7 +65,11 @@ void Coordinator::collect(const std::stop_token& stop) {
       CheckedUpload& checked =
           uploads_.emplace_back(CheckedUpload{from_message<Docket>(parcel.label)});
       if (checked.docket.fault.empty()) checked.upload = unpack_upload(parcel.content);
-      for (const GameRecord& game : checked.upload.games) turns_ += std::ssize(game.turns) + 1;
+      for (const GameRecord& game : checked.upload.games) {
+        rows_ += game.row_count();
+        bytes_ += sizeof game + std::span(game.turns).size_bytes() +
+                  std::span(game.policies).size_bytes() + std::span(game.nets).size_bytes();
+      }
       acknowledgements_.push_back(std::move(delivery.finish));
     }
   } catch (const Unavailable&) {
@@ -75,8 +79,8 @@ void Coordinator::collect(const std::stop_token& stop) {
 
 bool Coordinator::is_commit_due(const Plan& plan) const {
   return oldest_.seconds() >= rules_.lease.longest_commit_wait() ||
-         (oldest_.seconds() >= kShortestCommitWait && turns_ >= plan.round_rows) ||
-         turns_ >= kMostTurnsHeld || uploads_.size() >= kMostUploadsHeld;
+         (oldest_.seconds() >= kShortestCommitWait && rows_ >= plan.round_rows) ||
+         bytes_ >= kMostBytesHeld || uploads_.size() >= kMostUploadsHeld;
 }
 
 void Coordinator::commit(const Plan& plan) {
@@ -85,7 +89,8 @@ void Coordinator::commit(const Plan& plan) {
   for (const std::function<void()>& acknowledge : acknowledgements_) acknowledge();
   uploads_.clear();
   acknowledgements_.clear();
-  turns_ = 0;
+  rows_ = 0;
+  bytes_ = 0;
 }
 
 void Coordinator::keep_house(const Plan& plan) {

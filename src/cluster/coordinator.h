@@ -33,7 +33,8 @@ class Coordinator {
   // Not yet committed.
   std::vector<CheckedUpload> uploads_;
   std::vector<std::function<void()>> acknowledgements_;
-  std::int64_t turns_ = 0;
+  std::int64_t rows_ = 0;
+  std::size_t bytes_ = 0;
   Stopwatch oldest_;
 
   Stopwatch since_matches_;

@@ -28,7 +28,9 @@ std::string FrontDesk::answer(Topic topic, std::string_view question) const {
 
 Offer FrontDesk::offer_for(const Call& call) const {
   const Roster roster(ledger_);
-  Offer offer{.identity = roster.holder_of(call.token_hash), .lease_seconds = rules_.lease.seconds};
+  Offer offer{.identity = roster.holder_of(call.token_hash),
+              .run = ledger_.note("first_seed"),
+              .lease_seconds = rules_.lease.seconds};
   const std::string& worker = offer.identity.name;
   if (offer.identity.refusal.empty()) offer.identity.refusal = roster.refusal_of_build(call.build);
   if (worker.empty() || !offer.identity.refusal.empty()) return offer;

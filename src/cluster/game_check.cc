@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "play/game_end.h"
 
@@ -31,6 +32,7 @@ bool has_its_start(const GameRecord& game, const Job& job, const SelfPlayParams&
 
 bool has_sound_counts(const GameRecord& game, const Job& job, const SelfPlayParams& params) {
   if (!game.has_values || !game.has_last_move || !game.exact_probabilities.empty()) return false;
+  if (game.nets.size() > game.turns.size() + 1) return false;
   if (!std::ranges::is_sorted(game.nets, {}, &GameRecord::NetUse::first_turn)) return false;
   const int first_with_net = game.nets.empty() ? INT_MAX : game.nets.front().first_turn;
   int searches = 0;
@@ -48,8 +50,10 @@ bool has_sound_counts(const GameRecord& game, const Job& job, const SelfPlayPara
 // Entries are rounded, and the smallest are left out.
 bool is_policy(std::span<const GameRecord::PolicyEntry> entries, const Position& position) {
   int squares = 0;
+  // Training would take a repeated move's last entry, and an audit their sum.
+  std::array<bool, kMaxArea + 1> is_listed{};
   for (const GameRecord::PolicyEntry& entry : entries) {
-    if (!position.is_legal(entry.move)) return false;
+    if (std::exchange(is_listed[entry.move], true) || !position.is_legal(entry.move)) return false;
     squares += entry.root_probability * entry.root_probability;
   }
   const double total = squares / (255.0 * 255.0);

@@ -47,9 +47,14 @@ bool JobBook::is_current(std::int64_t id, const std::string& worker, const Terms
              {id, worker, wall_seconds() - kDaySeconds}) == to_message(terms);
 }
 
-bool JobBook::spend_seed(std::uint64_t seed, std::int64_t game_number) const {
-  return ledger_.integer("INSERT OR IGNORE INTO used_seeds VALUES (?, ?) RETURNING 1",
-                         {static_cast<std::int64_t>(seed), game_number}) != 0;
+bool JobBook::is_spent(std::uint64_t seed) const {
+  return ledger_.integer("SELECT 1 FROM used_seeds WHERE seed = ?",
+                         {static_cast<std::int64_t>(seed)}) != 0;
+}
+
+void JobBook::spend_seed(std::uint64_t seed, std::int64_t game_number) const {
+  ledger_.run("INSERT INTO used_seeds VALUES (?, ?)",
+              {static_cast<std::int64_t>(seed), game_number});
 }
 
 void JobBook::prune() const {

@@ -18,8 +18,8 @@ class JobBook {
   // Whether the worker should go on with that self-play job.
   bool is_current(std::int64_t id, const std::string& worker, const Terms& terms) const;
 
-  // False if it was spent before.
-  bool spend_seed(std::uint64_t seed, std::int64_t game_number) const;
+  bool is_spent(std::uint64_t seed) const;
+  void spend_seed(std::uint64_t seed, std::int64_t game_number) const;
 
   // Forgets self-play jobs from over a week ago, with their seeds.
   void prune() const;

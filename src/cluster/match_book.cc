@@ -13,7 +13,7 @@ namespace {
 constexpr int kGatePanels = 3;
 // Rated nets are never deleted, so matches must thin out as the run ages.
 constexpr double kRatingSpacing = 1.0 / 20;
-constexpr double kGateSpacing = 1.0 / 200;
+constexpr double kGateSpacing = 1.0 / 50;
 constexpr int kSelfPlayGamesARatingGame = 4;
 
 }  // namespace
@@ -110,6 +110,10 @@ Job MatchBook::issue(const std::string& worker, int most_games, const Plan& plan
                    : Job();
 }
 
+bool MatchBook::is_out(std::int64_t job) const {
+  return ledger_.text("SELECT state FROM jobs WHERE id = ?", {job}) == "out";
+}
+
 bool MatchBook::record(std::int64_t job, const std::string& build, const GameTally& tally) const {
   return ledger_.integer(
              "UPDATE jobs SET state = 'done', build = ?, wins = ?, losses = ?, draws = ? WHERE id "
@@ -130,7 +134,10 @@ std::string MatchBook::conclusion(const Match& match, const RunIndex& index, con
   if (is_overtaken || !index.net(match.net) || !index.net(match.opponent)) return "abandoned";
   if (2 * passes > match.panels) return match.panels > 1 ? "promoted" : "rated";
   if (2 * failures > match.panels) return "rejected";
-  return wall_seconds() - match.opened > patience ? "abandoned" : "";
+  // A slow fleet may take as long as it likes, while it gets on.
+  const auto last_done = static_cast<double>(ledger_.integer(
+      "SELECT max(issued) FROM jobs WHERE match = ? AND state = 'done'", {match.id}));
+  return wall_seconds() - std::max(match.opened, last_done) > patience ? "abandoned" : "";
 }
 
 // Matches form a tree, on which the most likely ratings are sums of differences.

@@ -25,6 +25,7 @@ class MatchBook {
 
   // A share of the open match, if it needs this worker.
   Job issue(const std::string& worker, int most_games, const Plan& plan, const Lease& lease) const;
+  bool is_out(std::int64_t job) const;
   // False if the job is no longer out.
   bool record(std::int64_t job, const std::string& build, const GameTally& tally) const;
 

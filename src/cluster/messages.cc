@@ -18,8 +18,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, id, worker, seed, games, terms, nets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Receipt, upload, outcome, cause, games)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, token_hash, build, job, rating_games, pending)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Identity, name, refusal, is_new)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offer, identity, job, rating, net, simulations, lease_seconds,
-                                   receipts, games)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offer, identity, run, job, rating, net, simulations,
+                                   lease_seconds, receipts, games)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Docket, upload, worker, is_new, fault, is_forged, audits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileRequest, sha256, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contributor, name, standing, cause, games, is_active)

@@ -80,6 +80,7 @@ struct Identity {
 // The answer to a call.
 struct Offer {
   Identity identity;
+  std::string run;  // Tells runs at one address apart.
   Job job;          // Only if the worker is to change to it.
   Job rating;       // Perhaps.
   std::string net;  // Empty until the run has one.

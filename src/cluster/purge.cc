@@ -46,8 +46,9 @@ void empty_games(RunDirectory& directory, std::span<const RowRange> ranges) {
     const auto first = std::ranges::lower_bound(ranges, entry.first_game, {}, &RowRange::begin);
     const auto last =
         std::ranges::lower_bound(ranges, entry.first_game + entry.games, {}, &RowRange::begin);
-    // The disk limit may just have taken it.
-    if (first == last || !std::filesystem::exists(directory.path() / entry.file())) continue;
+    // The disk limit may take it at any time. If that makes this fail, the purge is repeated.
+    const auto is_stored = [&] { return std::filesystem::exists(directory.path() / entry.file()); };
+    if (first == last || !is_stored()) continue;
     Chunk chunk = directory.read_chunk(entry);
     for (const RowRange& range : std::span(first, last)) {
       for (GameRecord& game :
@@ -57,7 +58,7 @@ void empty_games(RunDirectory& directory, std::span<const RowRange> ranges) {
       }
     }
     evidence.flush();
-    directory.replace_chunk(chunk);
+    if (is_stored()) directory.replace_chunk(entry, chunk);
   }
 }
 

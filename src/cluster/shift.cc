@@ -7,15 +7,17 @@ namespace kiai {
 
 Shift::Shift(Backend& backend, const Job& job, const UploadLabel& label, const SelfPlayer& player,
              const WorkLimits& limits, Spool& spool)
-    : job_(job.id), io_(player.net->io()) {
+    : job_(job.id), io_(player.net->io()), net_(player.digest) {
   const SelfPlayParams params = params_of(job.terms);
   SelfPlayLayout layout =
       SelfPlayLayout::suited_to(backend.info(), params.largest_size(), limits.threads);
   layout.duty = limits.duty;
+  games_in_flight_ = layout.games_in_flight() * static_cast<int>(params.sizes().size());
   selfplay_.emplace(backend, params, layout, player, job.seed, games_);
   spooler_.start([this, label, limits, &spool](const std::stop_token& stop) {
     try {
       while (const std::optional<GameRecord> game = games_.pop()) {
+        if (game->row_count() == 0) continue;  // It ended in its opening.
         spool.add(label, *game);
         ++games_spooled_;
         while (spool.bytes() > limits.spool_bytes && !is_ending_) pause_for(0.05, stop);
@@ -36,6 +38,12 @@ void Shift::end() {
 void Shift::set_player(const SelfPlayer& player) {
   if (player.net->io() != io_)
     throw Error("the host changed to a net of another kind; start again");
+  // A new net restarts every search, so a slow machine that took each would finish none.
+  constexpr int kTurnsANet = 10;
+  if (evaluations() - switched_at_ <
+      std::int64_t{kTurnsANet} * games_in_flight_ * player.simulations)
+    return;
+  if (std::exchange(net_, player.digest) != player.digest) switched_at_ = evaluations();
   selfplay_->set_player(player);
 }
 

@@ -23,7 +23,7 @@ class Shift {
   // Drops the games that are under way, and spools those that have ended.
   void end();
 
-  // Throws for a net with other inputs or outputs than the first.
+  // May pass it over for now. Throws for a net with other inputs or outputs than the first.
   void set_player(const SelfPlayer& player);
 
   std::int64_t job() const { return job_; }
@@ -35,6 +35,9 @@ class Shift {
  private:
   std::int64_t job_;
   IoShape io_;
+  Digest net_;
+  std::int64_t switched_at_ = 0;  // In evaluations.
+  int games_in_flight_ = 0;
   Channel<GameRecord> games_{64};
   std::atomic<std::int64_t> games_spooled_ = 0;
   std::atomic<bool> is_ending_ = false;

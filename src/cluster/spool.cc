@@ -13,6 +13,23 @@ namespace {
 // With one more game it is still within the limits.
 constexpr std::size_t kFullJournalBytes = 512 << 10;
 
+// A journal is the pieces of an upload, each compressed for the checksum: after a power cut its end
+// may be anything.
+std::string journal_entry(std::string_view piece) { return Parcel{compress(piece), ""}.wrapped(); }
+
+std::string whole_entries(std::string_view journal) {
+  std::string plain;
+  try {
+    for (Parcel entry{"", journal}; !entry.content.empty();) {
+      entry = Parcel::open(entry.content);
+      plain += decompress(entry.label, kMaxUnpackedUploadBytes);
+    }
+  } catch (const Error&) {
+    return plain;
+  }
+  return plain;
+}
+
 }  // namespace
 
 Spool::Spool(const Path& folder) : folder_(folder), journal_path_(folder / "journal") {
@@ -35,9 +52,8 @@ Spool::Spool(const Path& folder) : folder_(folder), journal_path_(folder / "jour
   }
   if (!fs::exists(journal_path_)) return;
   // If it was sealed just before a crash, this makes the same upload again.
-  const Upload unsealed = salvage_upload(read_file(journal_path_, kMaxUnpackedUploadBytes));
-  if (!unsealed.games.empty()) store(pack_upload(unsealed));
-  fs::remove(journal_path_);
+  plain_ = whole_entries(read_file(journal_path_, kMaxUnpackedUploadBytes));
+  seal_journal();
 }
 
 void Spool::add(const UploadLabel& label, const GameRecord& game) {
@@ -50,7 +66,7 @@ void Spool::add(const UploadLabel& label, const GameRecord& game) {
     plain_ = upload_heading(label_ = label);
   }
   append_record(plain_, game);
-  if (!journal_.write_all(std::string_view(plain_).substr(written))) {
+  if (!journal_.write_all(journal_entry(std::string_view(plain_).substr(written)))) {
     throw Error(fmt::format("cannot write {}: {}; free some space, or name another --dir",
                             journal_path_.string(), last_system_error()));
   }
@@ -60,6 +76,14 @@ void Spool::add(const UploadLabel& label, const GameRecord& game) {
 void Spool::add(const Upload& upload) {
   const std::scoped_lock lock(mutex_);
   store(pack_upload(upload));
+}
+
+void Spool::take_over(Spool& other) {
+  for (const Entry& entry : other.entries()) {
+    const std::scoped_lock lock(mutex_);
+    store(other.read(entry.id));
+    other.remove(entry.id);
+  }
 }
 
 void Spool::seal() {

@@ -27,6 +27,8 @@ class Spool {
   // As one upload.
   void add(const Upload& upload);
   void seal();
+  // Moves its sealed uploads here.
+  void take_over(Spool& other);
 
   // The sealed uploads, oldest first.
   std::vector<Entry> entries() const;

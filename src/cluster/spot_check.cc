@@ -101,8 +101,7 @@ class Repetition {
 std::vector<float> audit_weights(const GameRecord& game, const Job& job) {
   std::vector<float> weights;
   for (const GameRecord::Turn& turn : game.turns) {
-    const float movers_lead = weights.size() % 2 == 0 ? game.black_lead : -game.black_lead;
-    weights.push_back(job.is_rating() ? static_cast<float>(movers_lead <= 0) : turn.rows);
+    weights.push_back(job.is_rating() ? 1 : turn.rows);
   }
   return weights;
 }

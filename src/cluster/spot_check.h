@@ -14,8 +14,8 @@ namespace kiai {
 // By its hash. Null if the run no longer has the net.
 using ModelSource = std::function<const Model*(const std::string& sha256)>;
 
-// Whether a search drawn at random agrees. Of self-play it takes one that is trained on, and of a
-// rating game one of the loser's. Empty if there is none, or its net is gone.
+// Whether a search drawn at random agrees. Of self-play it takes one that is trained on. Empty if
+// there is none, or its net is gone.
 std::optional<bool> spot_check(const GameRecord& game, const Job& job, const SelfPlayParams& params,
                                const ModelSource& models, Random& random);
 

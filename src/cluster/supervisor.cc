@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
 #include <thread>
 
 #include "base/error.h"
@@ -52,8 +53,9 @@ bool Supervisor::watch() {
     if (*status == 0 && service.may_finish) return false;
 
     ward.process.reset();
+    const bool has_failed = *status != 0 && *status != -SIGKILL && *status != -SIGTERM;
     ward.quick_failures =
-        *status > 0 && ward.age.seconds() < kQuickSeconds ? ward.quick_failures + 1 : 0;
+        has_failed && ward.age.seconds() < kQuickSeconds ? ward.quick_failures + 1 : 0;
     if (*status == kWrongCallStatus || ward.quick_failures == kMostQuickFailures) {
       throw Error(fmt::format("{} cannot run; {} says why", service.name,
                               service.log.empty() ? "the message above" : service.log.string()));

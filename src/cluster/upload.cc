@@ -14,8 +14,7 @@ constexpr std::uint32_t kUploadVersion = 1;
 constexpr int kRecordVersionInUpload = 2;
 static_assert(GameRecord::kVersion == kRecordVersionInUpload, "raise kUploadVersion too");
 
-// `upload` keeps what was read before a failure.
-void read_upload(std::string_view plain, Upload& upload) {
+Upload read_upload(std::string_view plain) {
   ByteReader heading(plain);
   if (heading.take(kUploadMagic.size()) != kUploadMagic)
     throw Error("it is not an upload of kiai games");
@@ -24,11 +23,12 @@ void read_upload(std::string_view plain, Upload& upload) {
         fmt::format("it has format version {}, and this kiai reads {}", version, kUploadVersion));
   }
   const Parcel parcel = Parcel::open(heading.rest());
-  upload.label = from_message<UploadLabel>(parcel.label);
+  Upload upload{from_message<UploadLabel>(parcel.label)};
   if (!is_build_name(upload.label.build)) throw Error("it does not name its build");
   for (ByteReader records(parcel.content); !records.rest().empty();) {
     upload.games.push_back(read_record(records, kRecordVersionInUpload));
   }
+  return upload;
 }
 
 }  // namespace
@@ -46,19 +46,8 @@ std::string pack_upload(const Upload& upload) {
 }
 
 Upload unpack_upload(std::string_view packed) {
-  Upload upload;
-  read_upload(decompress(packed, kMaxUnpackedUploadBytes), upload);
+  Upload upload = read_upload(decompress(packed, kMaxUnpackedUploadBytes));
   if (upload.games.empty()) throw Error("it holds no game");
-  return upload;
-}
-
-Upload salvage_upload(std::string_view plain) {
-  Upload upload;
-  try {
-    read_upload(plain, upload);
-  } catch (const Error&) {
-    return upload;
-  }
   return upload;
 }
 

@@ -23,8 +23,6 @@ std::string pack_upload(const Upload& upload);
 
 // Throws with the cause alone.
 Upload unpack_upload(std::string_view packed);
-// Of bytes that are not compressed and may be cut off: the games that are whole.
-Upload salvage_upload(std::string_view plain);
 
 std::string upload_id(std::string_view packed);
 

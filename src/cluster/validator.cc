@@ -12,6 +12,7 @@ namespace {
 constexpr int kUploadsAtOnce = 8;
 // Of each upload of a new worker, and of rating games.
 constexpr int kCloseAudits = 4;
+constexpr int kMostRatingUploads = 3;  // Of one job, since each costs those audits.
 constexpr std::size_t kJobsKept = 50'000;
 constexpr std::size_t kModelsKept = 6;
 constexpr double kRetrySeconds = 0.2;
@@ -70,31 +71,42 @@ void Validator::inspect(std::string_view packed, Docket& docket) {
     docket.fault = error.what();  // An honest worker's disk could be to blame.
     return;
   }
-  const KnownJob* known = find_job(upload.label.job);
+  KnownJob* known = find_job(upload.label.job);
   if (known == nullptr) {
     docket.fault = "the run does not know its job";
     return;
   }
   docket.fault = find_any_forgery(upload, docket.worker, known->job, *known->params);
   docket.is_forged = !docket.fault.empty();
-  if (!docket.is_forged) audit(upload, *known, docket);
+  if (docket.is_forged) return;
+  if (known->job.is_rating() && known->uploads >= kMostRatingUploads) {
+    docket.fault = "its job's games have come too often";
+    return;
+  }
+  audit(upload, *known, docket);
+  ++known->uploads;
 }
 
 void Validator::audit(const Upload& upload, const KnownJob& known, Docket& docket) {
   const auto games = static_cast<int>(upload.games.size());
   const int by_rate = (games + random_.below(rules_.audit_every)) / rules_.audit_every;
   const int due = std::max(by_rate, docket.is_new || known.job.is_rating() ? kCloseAudits : 0);
+  // By rows, or many short honest games would hide a few long false ones.
+  std::vector<float> weights(games);
+  std::ranges::transform(upload.games, weights.begin(), [&](const GameRecord& game) {
+    return known.job.is_rating() ? 1 : game.row_count();
+  });
   const ModelSource models = [this](const std::string& sha256) { return find_model(sha256); };
   for (int count = 0; count < due || (count < games && spare_seconds_.credit() > 0); ++count) {
     const Stopwatch clock;
-    const GameRecord& game = upload.games[random_.below(games)];
+    const GameRecord& game = upload.games[random_.weighted(weights)];
     if (const auto agrees = spot_check(game, known.job, *known.params, models, random_))
       docket.audits.push_back(*agrees);
     if (count >= due) spare_seconds_.spend(clock.seconds());
   }
 }
 
-const Validator::KnownJob* Validator::find_job(std::int64_t id) {
+Validator::KnownJob* Validator::find_job(std::int64_t id) {
   if (const auto known = jobs_.find(id); known != jobs_.end()) return &known->second;
   auto job = from_message<Job>(bus_.ask(Topic::kJob, std::to_string(id)));
   if (job.id == 0) return nullptr;

@@ -22,13 +22,14 @@ class Validator {
   struct KnownJob {
     Job job;  // Without the text of its settings.
     std::shared_ptr<const SelfPlayParams> params;
+    int uploads = 0;
   };
 
   void pass_on(const Delivery& delivery);
   void inspect(std::string_view packed, Docket& docket);
   void audit(const Upload& upload, const KnownJob& known, Docket& docket);
   // Null if the run never gave it out.
-  const KnownJob* find_job(std::int64_t id);
+  KnownJob* find_job(std::int64_t id);
   const Model* find_model(const std::string& sha256);
 
   Bus& bus_;

@@ -95,6 +95,7 @@ bool Worker::try_exchange() {
     const Offer offer = host_.call(next_call(), unsent.empty() ? "" : spool_.read(unsent.front()));
     if (!unsent.empty()) spool_.mark_sent(unsent.front());
     lease_.seconds = offer.lease_seconds;
+    if (totals_.name.empty()) collect_strays(offer);
     totals_.name = one_line(offer.identity.name);
     totals_.all_time = offer.games;
     take_receipts(offer);
@@ -109,6 +110,21 @@ bool Worker::try_exchange() {
   }
   if (!std::exchange(totals_.is_online, true)) log_line("The host answers again.");
   return true;
+}
+
+// Games that this worker left in other folders: under an earlier invite, or as one of several.
+void Worker::collect_strays(const Offer& offer) {
+  const std::string owner = to_hex(sha256(offer.run + '\n' + offer.identity.name));
+  write_file_atomically(folder_ / "owner", owner);
+  for (const Path& other : std::filesystem::directory_iterator(folder_.parent_path())) {
+    std::error_code unreadable;
+    if (std::filesystem::file_size(other / "owner", unreadable) != owner.size()) continue;
+    if (read_file(other / "owner", owner.size()) != owner) continue;
+    if (const std::optional<Descriptor> lock = try_lock_file(other / "lock")) {
+      Spool strays(other / "spool");
+      spool_.take_over(strays);
+    }
+  }
 }
 
 Call Worker::next_call() const {

@@ -23,7 +23,7 @@ struct WorkTotals {
 
 class Worker {
  public:
-  // `folder` keeps its games and nets, and is this worker's alone.
+  // `folder` keeps its games and nets. The caller holds the file `lock` in it.
   Worker(HostLink host, Backend& backend, const WorkLimits& limits, const Path& folder,
          std::string build);
   ~Worker() { is_stopping_ = true; }
@@ -37,6 +37,7 @@ class Worker {
   bool try_exchange();
   std::vector<std::string> unsent_uploads() const;
   void send_uploads();
+  void collect_strays(const Offer& offer);
   Call next_call() const;
   void take_receipts(const Offer& offer);
   void follow(const Offer& offer);

@@ -116,6 +116,9 @@ void RunDirectory::verify_chunks() const {
     const Path file = path_ / entry.file();
     if (!fs::exists(file)) {
       missing.push_back(entry);
+    } else if (entry.sha256.empty()) {
+      const std::string bytes = read_file(file, kMaxChunkBytes);
+      index_.add(describe(decode_chunk_file(file, bytes), bytes));
     } else if (to_hex(sha256(read_file(file, kMaxChunkBytes))) != entry.sha256) {
       throw damaged_chunk(file, "its checksum is not the one recorded");
     }
@@ -182,11 +185,21 @@ Chunk RunDirectory::commit_games(std::vector<GameRecord> games, const std::strin
   const std::scoped_lock in_order(commit_mutex_);
   const RunTotals before = totals();
   Chunk chunk{before.games, before.rows, settings, std::move(games)};
-  if (!chunk.games.empty()) replace_chunk(chunk);
+  if (!chunk.games.empty()) store_chunk(chunk);
   return chunk;
 }
 
-void RunDirectory::replace_chunk(const Chunk& chunk) {
+void RunDirectory::replace_chunk(ChunkEntry entry, const Chunk& chunk) {
+  // Until the new hash is listed, either file is the right one.
+  entry.sha256.clear();
+  {
+    const std::scoped_lock lock(mutex_);
+    index_.add(entry);
+  }
+  store_chunk(chunk);
+}
+
+void RunDirectory::store_chunk(const Chunk& chunk) {
   const std::string bytes = encode_chunk(chunk);
   const ChunkEntry entry = describe(chunk, bytes);
   write_file_atomically(path_ / entry.file(), bytes);

@@ -49,8 +49,8 @@ class RunDirectory {
   // Numbers the games after all earlier ones. On return they survive any crash.
   Chunk commit_games(std::vector<GameRecord> games, const std::string& settings);
   Chunk read_chunk(const ChunkEntry& entry) const;
-  // In place of the stored chunk with the same first game. After a crash it must be called again.
-  void replace_chunk(const Chunk& chunk);
+  // After a crash the run holds either chunk.
+  void replace_chunk(ChunkEntry entry, const Chunk& chunk);
 
   // Stores the checkpoint and then the net that was exported from it. After a crash in between,
   // calling it again with the same arguments completes the job. Fills in `entry`'s size and hash.
@@ -64,6 +64,7 @@ class RunDirectory {
   void limit_disk_use(std::int64_t max_bytes, std::int64_t spared_net = -1);
 
  private:
+  void store_chunk(const Chunk& chunk);
   void remove_unfinished_files(Part part) const;
   void verify_chunks() const;
   void adopt_unlisted_chunks(std::int64_t first_game) const;

@@ -43,7 +43,10 @@ void SelfPlayGame::advance(Batch& batch, const SelfPlayer& player,
 
 void SelfPlayGame::note_net(const Digest& net) {
   if (!record_.nets.empty() && record_.nets.back().net == net) return;
-  record_.nets.push_back({static_cast<std::uint16_t>(record_.turns.size()), net});
+  const auto turn = static_cast<std::uint16_t>(record_.turns.size());
+  if (params_.is_audited)
+    std::erase_if(record_.nets, [&](const auto& use) { return use.first_turn == turn; });
+  record_.nets.push_back({turn, net});
   if (!params_.is_audited) return;
   turn_->keeps_tree = false;
   begin_search(*pass_alive_unless_over(search_.position(), params_.uses_pass_alive));

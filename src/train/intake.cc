@@ -52,6 +52,7 @@ bool Expander::expand(const Chunk& chunk, const IntakeSink& sink) const {
 }
 
 void Expander::expand(const RunDirectory& directory, RowRange games, const IntakeSink& sink) const {
+  if (games.size() <= 0) return;
   for (const ChunkEntry& entry : directory.chunks()) {
     if (entry.first_game + entry.games <= games.begin || entry.first_game >= games.end) continue;
     if (!expand(directory.read_chunk(entry), games, sink)) return;

@@ -14,6 +14,8 @@ class Players {
  public:
   virtual ~Players() = default;
 
+  // Whether it also supplies the stored games that the trainer has not yet taken in.
+  virtual bool supplies_backlog() const { return false; }
   // From here on there are games, which follow those that `run` has taken in.
   virtual void start(const RunState& run, double progress) = 0;
   // Empty after `timeout`. Throws if a thread has failed.

@@ -34,7 +34,8 @@ Settings checked(Settings settings) {
   return settings;
 }
 
-constexpr const char* kHostedMinutes = "10080";  // A week.
+// A week, and room for its rated nets.
+Settings hosted_defaults() { return {{"minutes", "10080"}, {"disk-mb", "50000"}}; }
 
 // A run, opened and brought in line with the settings, but not yet committed.
 class Sitting {
@@ -90,7 +91,7 @@ class Sitting {
     std::optional<Checkpoint> stored = recover_checkpoint(*directory_);
     if (stored && is_rollback_ordered(directory_->path())) carry_out_rollback(*directory_, *stored);
     Settings settings = stored ? merge_settings(stored->run, given_) : given_;
-    if (is_hosted_) settings.emplace("minutes", kHostedMinutes);
+    if (is_hosted_) settings.merge(hosted_defaults());
     settle_recipe(settings);
     if (stored) {
       checkpoint_ = std::move(*stored);

@@ -115,11 +115,12 @@ void TrainingLoop::load_memory() {
 }
 
 void TrainingLoop::play_and_train() {
-  recipe_.expander().expand(directory_, {run_.games, directory_.totals().games},
-                            [&](const Intake& intake) {
-                              if (!should_stop()) take_in(intake);
-                              return !should_stop();
-                            });
+  const std::int64_t backlog_end =
+      players_.supplies_backlog() ? run_.games : directory_.totals().games;
+  recipe_.expander().expand(directory_, {run_.games, backlog_end}, [&](const Intake& intake) {
+    if (!should_stop()) take_in(intake);
+    return !should_stop();
+  });
   players_.start(run_, progress());
   for (tick(); !should_stop(); tick()) {
     if (const std::optional<Intake> intake = players_.next(kPollInterval, progress()))

@@ -15,6 +15,7 @@ class Volunteers final : public Players {
   Volunteers(RunDirectory& directory, const Recipe& recipe, const Checkpoint& start);
   ~Volunteers() override { intake_.close(); }
 
+  bool supplies_backlog() const override { return true; }
   void start(const RunState& run, double progress) override;
   std::optional<Intake> next(Seconds timeout, double progress) override;
   void stop() override;

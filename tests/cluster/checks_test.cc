@@ -76,6 +76,12 @@ TEST_F(WorkersGames, EachKindOfForgeryIsNamed) {
       {"wrong result", [](GameRecord& game) { game.black_lead += 1; }},
       {"wrong result", [](GameRecord& game) { game.is_counted = false; }},
       {"wrong result", [](GameRecord& game) { game.turns.resize(3); }},
+      {"policy",
+       [&](GameRecord& game) {
+         game.policies.insert(game.policies.begin() + 1, {game.policies[0].move, 0});
+         ++searched(game).policy_size;
+       }},
+      {"rows", [](GameRecord& game) { game.nets.resize(1000, game.nets.back()); }},
       {"rows", [&](GameRecord& game) { searched(game).rows = 2; }},
       {"visits", [&](GameRecord& game) { searched(game).visits = 2; }},
       {"visits", [](GameRecord& game) { game.nets.clear(); }},

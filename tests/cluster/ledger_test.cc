@@ -150,6 +150,37 @@ TEST_F(Books, FailedAuditsQuarantineUntilAPardon) {
   EXPECT_EQ(send(upload("ann", {2})), "accepted");
 }
 
+TEST_F(Books, GamesThatDoNotEnterEarnNoTrust) {
+  roster.invite("eve");
+  send(upload("eve", {0}));
+  CheckedUpload empty = upload("eve", {1});
+  empty.upload.games[0].turns.clear();
+  for (CheckedUpload checked : {upload("eve", {0}), upload("eve", {2, 2}), empty}) {
+    checked.docket.audits.assign(Roster::kAuditsToTrust, true);
+    send(checked);
+    EXPECT_TRUE(roster.identity_of("eve").is_new);
+  }
+  EXPECT_EQ(directory.totals().games, 2);
+}
+
+TEST_F(Books, AForgottenJobsGamesDoNotEnterAgain) {
+  send(upload("ann", {0}));
+  ledger.run("UPDATE jobs SET issued = 0");
+  JobBook(ledger).prune();
+  EXPECT_EQ(send(upload("ann", {0})), "refused");
+}
+
+TEST_F(Books, AMatchIsAbandonedOnlyOnceNobodyPlaysIt) {
+  plan.gate = {GateParams::Rule::kShare, 24};
+  publish();
+  ledger.run("UPDATE matches SET opened = 0");
+  play_match("ann", /*wins=*/true);
+  EXPECT_EQ(matches.newest(1)[0].state, "open");
+  ledger.run("UPDATE jobs SET issued = 0");
+  advance();
+  EXPECT_EQ(matches.newest(1)[0].state, "abandoned");
+}
+
 TEST_F(Books, ANewInviteEndsTheOldOneAndNamesAreOneLine) {
   const std::string old = roster.invite("ann");
   const std::string fresh = roster.invite("ann");

@@ -65,11 +65,16 @@ TEST(Spools, KeepEveryWholeGameWhereverTheJournalIsCut) {
   std::size_t most = 0;
   for (std::size_t length = journal.size() % 23; length <= journal.size(); length += 23) {
     const ScratchDirectory crashed;
-    std::ofstream(crashed.path() / "journal") << journal.substr(0, length);
+    std::ofstream(crashed.path() / "journal")
+        << journal.substr(0, length) << std::string(journal.size() - length, 0);
     const Spool next(crashed.path());
     const std::size_t games =
         next.entries().empty() ? 0 : unpack_upload(next.read(next.entries()[0].id)).games.size();
     EXPECT_GE(games, std::exchange(most, games));
+    if (games > 0) {
+      EXPECT_EQ(unpack_upload(next.read(next.entries()[0].id)).games.back(),
+                upload.games[games - 1]);
+    }
   }
   EXPECT_EQ(most, 2);
 }

@@ -213,6 +213,18 @@ TEST_F(RunDirectoryTest, ADiskLimitThatCannotBeMetDeletesNothing) {
   EXPECT_THAT(first_games(), ElementsAre(0, 2, 4));
 }
 
+TEST(RunDirectory, OpensAfterACrashWhileAChunkWasReplaced) {
+  const ScratchDirectory temp;
+  Chunk chunk = RunDirectory(temp.path()).commit_games(sample_chunk().games, "");
+  const RunIndex index(temp.path(), /*create=*/true);
+  ChunkEntry entry = index.chunks().at(0);
+  entry.sha256.clear();
+  index.add(entry);
+  chunk.games[0] = {};
+  write_file_atomically(temp.path() / entry.file(), encode_chunk(chunk));
+  EXPECT_EQ(RunDirectory(temp.path()).chunks().at(0).rows, chunk.row_count());
+}
+
 TEST_F(RunDirectoryTest, RefusesANewerIndex) {
   run.reset();
   Database(path / RunIndex::kFileName, /*create=*/false).run("PRAGMA user_version = 3");

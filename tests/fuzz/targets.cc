@@ -81,13 +81,18 @@ bool feed_upload(std::string_view bytes) {
   static const Job job = fuzzed_job();
   static const SelfPlayParams params = params_of(job.terms);
   Random random(1);
-  const Upload upload = salvage_upload(bytes);
+  Upload upload;
+  try {
+    upload = unpack_upload(compress(bytes));
+  } catch (const Error&) {
+    return false;
+  }
   for (const GameRecord& game : upload.games) {
     if (!find_forgery(game, job, params).empty()) return false;
     spot_check(game, job, params, [](const std::string& /*hash*/) { return &net.model; }, random);
     write_sgf_game(game);
   }
-  return !upload.games.empty();
+  return true;
 }
 
 std::vector<std::string> upload_seeds() {

@@ -98,6 +98,36 @@ TEST_F(Serve, PurgeRollbackArchiveAndRevokeWorkOnALiveRun) {
   EXPECT_EQ(run({"train", hosted.path, "--no-ui", "--minutes", "0.01"}).status, 0);
 }
 
+TEST_F(Serve, GamesLeftUnderAnOldInviteAreSentUnderTheNewOne) {
+  HostedRun hosted({"--validators", "0", "--lease-seconds", "1"});
+  Process first(hosted.worker("ann", {"--share", "0.05"}));
+  wait_until([&] {
+    return hosted.get("metrics").body.find("kiai_gateway_upload_bytes_total 0") ==
+           std::string::npos;
+  });
+  const nlohmann::json left = stop(first).json();
+  std::vector<Path> uploads;
+  for (const Path& file :
+       std::filesystem::recursive_directory_iterator(hosted.scratch.path() / "workers")) {
+    if (file.extension() == ".upload") uploads.push_back(file);
+  }
+  ASSERT_FALSE(uploads.empty());
+
+  // A validator that is started by hand, as on another machine.
+  const std::string config = content_of(hosted.path / "host/nats.conf");
+  const std::string url = "nats://kiai:" + config.substr(config.find('"') + 1, 32) + "@" +
+                          std::string(split_words(config)[1]);
+  const Process validator(
+      kiai({"serve", "--role", "validator", "--lease-seconds", "1", "--nats", url}));
+  Process second(hosted.worker("ann", {"--share", "0.05"}));
+  wait_until([&] {
+    return std::ranges::none_of(uploads,
+                                [](const Path& file) { return std::filesystem::exists(file); });
+  });
+  wait_until([&] { return hosted.totals().games > left["played"]; });
+  EXPECT_EQ(stop(second).status, 0);
+}
+
 TEST_F(Serve, AWrongCallCreatesNothing) {
   const ScratchDirectory scratch;
   const Path path = scratch.path() / "run";

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/random.h"
-#include "cluster/upload.h"
+#include "cluster/spool.h"
 #include "support/hosted_run.h"
 
 namespace kiai::test {
@@ -43,13 +43,14 @@ class NatsCluster {
 // Of the games that workers have finished and still hold. No worker may be running.
 std::set<std::uint64_t> spooled_seeds(const Path& folder) {
   std::set<std::uint64_t> seeds;
-  for (const Path& file : std::filesystem::recursive_directory_iterator(folder)) {
-    const bool is_journal = file.filename() == "journal";
-    if (!is_journal && file.extension() != ".upload") continue;
-    const std::string bytes = content_of(file);
-    for (const GameRecord& game :
-         (is_journal ? salvage_upload(bytes) : unpack_upload(bytes)).games) {
-      if (game.row_count() > 0) seeds.insert(game.seed);  // Rating games have none.
+  for (const Path& own : std::filesystem::directory_iterator(folder)) {
+    const ScratchDirectory copy;
+    if (std::filesystem::exists(own / "spool")) std::filesystem::copy(own / "spool", copy.path());
+    const Spool spool(copy.path());
+    for (const Spool::Entry& entry : spool.entries()) {
+      for (const GameRecord& game : unpack_upload(spool.read(entry.id)).games) {
+        if (game.row_count() > 0) seeds.insert(game.seed);  // Rating games have none.
+      }
     }
   }
   return seeds;
