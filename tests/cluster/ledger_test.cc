@@ -216,6 +216,19 @@ TEST_F(Books, APurgeTakesOutGamesAndRatings) {
   EXPECT_THROW(order_purge_of_worker(ledger, "nobody"), UsageError);
 }
 
+TEST_F(Books, AStrongerNetIsRatedHigher) {
+  plan = hosted_plan({.size = {9, 9}});
+  plan.terms.rating_visits = 3;
+  publish();
+  const Job job = matches.issue("ann", 4, plan, rules.lease);
+  ASSERT_EQ(job.nets.at(0), index.net(1)->sha256);
+  const HostedNet strong(read_file(KIAI_SOURCE_DIR "/nets/9x9.safetensors", kMaxNetBytes));
+  send({{"id", "ann"}, {{"ann", "1", job.id}, play_rating_job(job, strong, HostedNet::random(1))}});
+  advance();
+  EXPECT_EQ(matches.newest(1)[0].tally, (GameTally{.wins = 4}));
+  EXPECT_GT(index.net(1)->rating->elo, 100);
+}
+
 TEST_F(Books, NoSingleWorkerDecidesAPromotion) {
   plan.gate = {GateParams::Rule::kShare, 24};
   for (const bool is_better : {false, true}) {

@@ -1,25 +1,25 @@
 // Usage: node web/bench/dashboard.js [SECONDS]
-// What an open dashboard of a run with 10,000 nets costs. The page and the trainer take turns at
-// being watched and not, so that a machine's drift falls on both alike.
+// What an open dashboard of a run with 10,000 nets costs. Training's speed varies by more than that
+// from one minute to the next, so this counts the processor time that the server and the browser take
+// from it.
 import {log} from 'node:console';
 import {readFileSync} from 'node:fs';
+import {availableParallelism} from 'node:os';
 import {join} from 'node:path';
 import {argv} from 'node:process';
 import {setTimeout as pause} from 'node:timers/promises';
 
 import {launchBrowser} from '../test/browser.js';
-import {launch, listNets, scratch, serve, sql} from '../test/kiai.js';
+import {launch, listNets, scratch, sql, ui} from '../test/kiai.js';
 
-const TURN_SECONDS = 10;
-const turns = Math.ceil(Number(argv[2] ?? 240) / TURN_SECONDS / 2);
+const seconds = Number(argv[2] ?? 60);
 const cleanUps = [];
 const context = {after: (cleanUp) => cleanUps.unshift(cleanUp)};
-const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
 async function startRun() {
   const run = scratch(context);
   await launch(context, ['train', run, '--no-ui', '--steps', '1', '--rating-games', '1']).ended;
-  const trainer = await serve(context, ['train', run, '--ui-port', '0', '--minutes', '600']);
+  launch(context, ['train', run, '--no-ui', '--minutes', '600']);
   await pause(5000);
   // Far ahead of the trainer's own numbers. It does not read them until it rates a net.
   const index = join(run, 'run.sqlite');
@@ -28,17 +28,17 @@ async function startRun() {
     "INSERT INTO nets (number, games, rows, steps, seconds, bytes, sha256) VALUES (1e5, 0, 0, 0, 0, 0, '')",
   );
   listNets(run, 10_000);
-  return {run, trainer};
+  return ui(context, run);
 }
 
-/** Evaluations a second over one turn. */
-async function speedOf(run) {
-  const newest = () =>
-    readFileSync(join(run, 'history.csv'), 'utf8').trim().split('\n').at(-1).split(',').map(Number);
-  const before = newest();
-  await pause(1000 * TURN_SECONDS);
-  const after = newest();
-  return (after[5] - before[5]) / (after[0] - before[0]);
+/** So far: the server's, and that of all the browser's processes. */
+async function cpuSeconds(server, session) {
+  const fields = readFileSync(`/proc/${server.child.pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  const {processInfo} = await session.send('SystemInfo.getProcessInfo');
+  return [
+    (Number(fields[11]) + Number(fields[12])) / 100,
+    processInfo.reduce((sum, {cpuTime}) => sum + cpuTime, 0),
+  ];
 }
 
 async function timed(action) {
@@ -47,11 +47,11 @@ async function timed(action) {
   return Date.now() - start;
 }
 
-const {run, trainer} = await startRun();
+const server = await startRun();
 const browser = await launchBrowser();
 const page = await browser.newPage();
 const chart = page.getByRole('slider', {name: 'Elo'});
-const load = await timed(async () => (await page.goto(trainer.url), chart.waitFor()));
+const load = await timed(async () => (await page.goto(server.url), chart.waitFor()));
 await page.evaluate(() => {
   document.slowest = 0;
   const note = (list) =>
@@ -68,20 +68,15 @@ log(
   `First chart after ${load} ms; slowest of 20 inputs ${await page.evaluate(() => document.slowest)} ms`,
 );
 
-const speeds = {closed: [], open: []};
-for (let turn = 0; turn < turns; ++turn) {
-  for (const state of turn % 2 ? ['open', 'closed'] : ['closed', 'open']) {
-    await page.goto(state === 'open' ? trainer.url : 'about:blank');
-    await pause(2000);
-    speeds[state].push(await speedOf(run));
-  }
-}
-const losses = speeds.open.map((speed, turn) => 100 * (1 - speed / speeds.closed[turn]));
-const error = Math.sqrt(mean(losses.map((loss) => (loss - mean(losses)) ** 2)) / (turns - 1));
+await pause(40_000); // Until the page counts as left alone.
+const session = await browser.newBrowserCDPSession();
+const before = await cpuSeconds(server, session);
+await pause(1000 * seconds);
+const after = await cpuSeconds(server, session);
+const share = (i) => ((100 * (after[i] - before[i])) / seconds / availableParallelism()).toFixed(2);
 log(
-  `Evaluations a second: ${mean(speeds.closed).toFixed(0)} closed, ${mean(speeds.open).toFixed(0)} open`,
+  `Of ${availableParallelism()} cores, the server takes ${share(0)}% and the browser ${share(1)}%`,
 );
-log(`An open page costs ${mean(losses).toFixed(1)}% ± ${(2 * error).toFixed(1)}%`);
 
 await browser.close();
 for (const cleanUp of cleanUps) await cleanUp();

@@ -1,6 +1,13 @@
 import {useEffect, useLayoutEffect, useRef, useState} from 'preact/hooks';
 import {ApiError, fetchText} from './api';
 
+let touchedAt = Date.now();
+for (const type of ['pointerdown', 'keydown', 'focus'])
+  addEventListener(type, () => (touchedAt = Date.now()), true);
+
+/** A page that is left alone asks up to five times less often: it may share its cores with a run. */
+const patience = () => Math.min(1 + (Date.now() - touchedAt) / 10_000, 5);
+
 /**
  * Asks for `url` now and then, but not while the tab is hidden or an answer is outstanding. The
  * last answer stays through a failure.
@@ -21,7 +28,7 @@ export function usePolled<T>(url: string, seconds: number): {data?: T; error?: A
         if (isWanted) setState(({data}) => ({data, error}));
         lastText = undefined;
       }
-      if (isWanted) timer = setTimeout(() => void poll(), 1000 * seconds);
+      if (isWanted) timer = setTimeout(() => void poll(), 1000 * seconds * patience());
     }
     void poll();
     return () => {

@@ -105,7 +105,7 @@ export function Board({
   return (
     <div ref={element} class="board-frame">
       <div
-        class="board"
+        class={width === height && side < 15 ? 'board small' : 'board'}
         role="application"
         aria-label={`${label}. Arrow keys move the cursor${onPick ? ', and Enter picks a point' : ''}.`}
         tabIndex={0}

@@ -17,6 +17,10 @@ function HeatMap(opening: Opening) {
     [width, height],
   );
   const top = Math.max(...policy);
+  const isFlat = top * policy.length < 1.5;
+  const favourite = isFlat
+    ? 'anywhere'
+    : `${moveName(policy.indexOf(top), opening)} ${percent(top)}`;
   return (
     <figure>
       <Board
@@ -42,7 +46,7 @@ function HeatMap(opening: Opening) {
       <figcaption>
         <b>Net {net}</b>
         <span class="note">
-          {count(games)} games · {moveName(policy.indexOf(top), opening)} {percent(top)}
+          {count(games)} games · {favourite}
         </span>
       </figcaption>
     </figure>

@@ -19,7 +19,8 @@ function Status({isTraining, seconds, goalSeconds}: Overview) {
 }
 
 function Figures({ratings, games, rows, steps, nets, seconds, history, isTraining}: Overview) {
-  const rating = ratings.at(-1);
+  // The first net's rating is 0 by definition.
+  const rating = ratings.findLast(({number}) => number > 0);
   const speed = isTraining ? history.at(-1)?.evaluationRate : undefined;
   const figures = [
     [

@@ -21,7 +21,7 @@ const STATES: Record<HostedMatch['state'], string> = {
 const standingOf = ({standing, is_active: isActive}: Contributor) =>
   standing === 'good' && !isActive ? 'Away' : STANDINGS[standing];
 
-export const Contributors = ({contributors, workers, active_workers: active, games}: Host) => (
+export const Contributors = ({contributors, workers, active_workers: active}: Host) => (
   <Card title="Contributors" note={`${whole(active)} of ${whole(workers)} active`} class="full">
     {contributors.length === 0 ? (
       <Pending>
@@ -30,14 +30,14 @@ export const Contributors = ({contributors, workers, active_workers: active, gam
         </span>
       </Pending>
     ) : (
-      <Table columns={['Name', 'Games', 'Share', 'Standing']}>
+      <Table columns={['Name', 'Games', 'Standing']}>
         {contributors.map((worker) => (
           <tr key={worker.name}>
             <td class="name">
               <bdi>{worker.name}</bdi>
             </td>
             <td>{count(worker.games)}</td>
-            <td>{((100 * worker.games) / Math.max(games, 1)).toFixed(1)}%</td>
+
             <td title={worker.cause}>{standingOf(worker)}</td>
           </tr>
         ))}

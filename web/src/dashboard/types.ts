@@ -55,7 +55,6 @@ export interface HostedMatch {
 }
 
 export interface Host {
-  games: number;
   workers: number;
   active_workers: number;
   contributors: Contributor[];
