@@ -17,7 +17,8 @@
 namespace kiai {
 namespace {
 
-constexpr int kLoadThreads = 8;
+constexpr int kLoadThreads = 4;
+constexpr std::size_t kMostUploadsOut = 2;
 
 // Sends the same real games again and again, under fresh seeds. Its audits therefore fail, at the
 // usual cost; spread over many workers they are too few to quarantine one.
@@ -29,7 +30,7 @@ class SimulatedWorker {
   // A call with an upload, as a real worker makes in each interval. False if it has too much out.
   bool exchange(const std::vector<GameRecord>& games) {
     std::string packed;
-    if (label_.job != 0 && pending_.size() < 3) {
+    if (label_.job != 0 && pending_.size() < kMostUploadsOut) {
       Upload upload{label_, games};
       for (GameRecord& game : upload.games) game.seed = seed_++;
       packed = pack_upload(upload);
@@ -38,7 +39,7 @@ class SimulatedWorker {
     const Offer offer =
         host_.call({.build = label_.build, .job = label_.job, .pending = pending_}, packed);
     for (const Receipt& receipt : offer.receipts) std::erase(pending_, receipt.upload);
-    if (offer.job.id == 0) return !packed.empty();
+    if (offer.job.id == 0) return pending_.size() < kMostUploadsOut;
     label_.job = offer.job.id;
     seed_ = offer.job.seed;
     return true;
@@ -112,9 +113,9 @@ class BenchServeCommand final : public BenchCommand {
         for (std::size_t i = first; !stop.stop_requested();
              i = i + kLoadThreads < workers.size() ? i + kLoadThreads : first) {
           const double before = thread_seconds();
-          const bool has_sent = workers[i].exchange(games);
+          const bool may_send = workers[i].exchange(games);
           load_cpu_seconds_ += thread_seconds() - before;
-          if (!has_sent) pause_for(0.2, stop);  // A real worker would wait seconds.
+          if (!may_send) pause_for(0.05, stop);  // A real worker would wait seconds.
         }
       });
     }
