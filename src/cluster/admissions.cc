@@ -67,7 +67,7 @@ std::optional<Receipt> Admissions::judge(CheckedUpload& checked, std::int64_t fi
   if (job.id == 0) return refusal_for("its job is over a week old");
 
   const std::size_t sent = upload.games.size();
-  const std::optional<Receipt> dismissal = job.is_rating() ? std::nullopt : sift(upload);
+  std::optional<Receipt> dismissal = job.is_rating() ? std::nullopt : sift(upload);
   // Or a cheat could hide its failures among honest games that it sends again and again.
   const bool is_all_new =
       job.is_rating() ? MatchBook(ledger_).is_out(job.id) : upload.games.size() == sent;

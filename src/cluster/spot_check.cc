@@ -100,6 +100,7 @@ class Repetition {
 // Each row is as likely as any other.
 std::vector<float> audit_weights(const GameRecord& game, const Job& job) {
   std::vector<float> weights;
+  weights.reserve(game.turns.size());
   for (const GameRecord::Turn& turn : game.turns) {
     weights.push_back(job.is_rating() ? 1 : turn.rows);
   }
