@@ -28,7 +28,6 @@ endfunction()
 
 function(kiai_add_cuda target)
   set(folder ${PROJECT_SOURCE_DIR}/src/backend/cuda)
-  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   if(KIAI_CUDA)
     find_program(KIAI_NVCC nvcc HINTS ${PROJECT_SOURCE_DIR}/.cuda ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
                  PATH_SUFFIXES bin VALIDATOR kiai_nvcc_is_recent)
@@ -36,8 +35,8 @@ function(kiai_add_cuda target)
   if(KIAI_CUDA AND KIAI_NVCC)
     file(REAL_PATH ${KIAI_NVCC} nvcc)
     cmake_path(GET nvcc PARENT_PATH bin)
-    find_path(KIAI_CUDA_INCLUDE_DIR cuda.h NO_DEFAULT_PATH PATHS ${bin}/../include
-              ${bin}/../targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+    find_path(KIAI_CUDA_INCLUDE_DIR cuda.h NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
+              PATHS ${bin}/../include ${bin}/../targets/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux/include)
     execute_process(COMMAND ${KIAI_NVCC} --list-gpu-code OUTPUT_VARIABLE known_cards)
   endif()
   if(NOT KIAI_CUDA OR NOT KIAI_CUDA_INCLUDE_DIR)

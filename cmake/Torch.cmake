@@ -71,7 +71,7 @@ function(kiai_try_torch root)
   endif()
 endfunction()
 
-if(KIAI_TRAINER)
+if(KIAI_TRAINER AND NOT KIAI_ENGINE_ONLY AND NOT CMAKE_CROSSCOMPILING)
   if(KIAI_TORCH_DIR)
     kiai_try_torch(${KIAI_TORCH_DIR})
     if(NOT TARGET deps::torch)

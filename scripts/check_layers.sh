@@ -22,6 +22,9 @@ grep -rE --include='*.h' --include='*.cc' --include='*.cu' --include='*.cuh' '^ 
       else if (to[1] in rank && rank[to[1]] > rank[from[1]]) refuse("that layer comes later")
       else if (to[1] ~ /^(ATen|c10|torch)$/ && file !~ /^train\/torch\//)
         refuse("only train/torch may see LibTorch")
+      else if (header ~ /^(sys\/|arpa\/|netinet\/|(unistd|fcntl|dlfcn|iconv|poll|spawn|sched|pthread|windows|winsock2|io)\.h)/ &&
+               file !~ /^base\/(posix|windows)\//)
+        refuse("only base/posix and base/windows may call the system")
       else if (from[1] == "search" && from[2] !~ /^go_/ && to[1] ~ /^(go|net|backend)$/)
         refuse("the search knows Go only through its game concept")
     }

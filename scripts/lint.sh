@@ -6,10 +6,11 @@ cd "$(dirname "$0")/.."
 without_counts() { grep -Ev '^[0-9]+ warnings? generated\.$' || true; }
 
 scripts/check_layers.sh src
-find src tests scripts -regex '.*\.\(h\|cc\|cu\|cuh\)' -print0 | xargs -0 clang-format-19 --dry-run -Werror
-shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh experiments/*.sh
-flake8 --max-line-length 100 --extend-ignore E203 scripts
-mypy --strict --cache-dir build/mypy scripts/*.py
+find src tests scripts examples -regex '.*\.\(h\|c\|cc\|cu\|cuh\)' -print0 |
+  xargs -0 clang-format-19 --dry-run -Werror
+shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh experiments/*.sh tests/install/*.sh
+flake8 --max-line-length 100 --extend-ignore E203 scripts examples
+mypy --strict --cache-dir build/mypy scripts/*.py examples/*.py
 npm run --prefix tests/clients --silent lint
 npm run --prefix web --silent lint
 

@@ -34,12 +34,20 @@ kiai_tests(search kiai_search unit-threaded)
 kiai_tests(data kiai_data unit)
 kiai_tests(play kiai_play unit-threaded)
 kiai_tests(engine kiai_engine unit-threaded)
+kiai_tests(api kiai_api unit-threaded)
 kiai_tests(cluster kiai_cluster unit-threaded)
 kiai_tests(train kiai_train unit-threaded)
 kiai_tests(clients kiai_cli system)
 add_dependencies(clients_tests kiai)
 
 kiai_tests(fuzz kiai_train unit)
+
+if(TARGET deps::opencl)
+  kiai_tests(opencl kiai_backend opencl)
+else()
+  add_test(NAME OpenCl.NeedsHeaders COMMAND ${CMAKE_COMMAND} -E echo "OpenCL was not built")
+  set_tests_properties(OpenCl.NeedsHeaders PROPERTIES SKIP_REGULAR_EXPRESSION "not built")
+endif()
 
 if(KIAI_CUDA AND KIAI_CUDA_INCLUDE_DIR)
   # A libcuda.so.1 that runs the kernels' own source on the CPU.
@@ -91,6 +99,8 @@ else()
   add_test(NAME Web.NeedsHttplib COMMAND ${CMAKE_COMMAND} -E echo "the web app was not built")
   set_tests_properties(Web.NeedsHttplib PROPERTIES SKIP_REGULAR_EXPRESSION "not built")
 endif()
+kiai_script_test(Install.ServesProgramsAndShells ${PROJECT_BINARY_DIR}/installed/kiai.1
+                 ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR})
 set(shared ${PROJECT_SOURCE_DIR}/../shared)
 kiai_script_test(Gtp.PassesTheSharedCases ${shared}/cases python3 ${shared}/tools/run_gtp_cases.py
                  --engine "'$<TARGET_FILE:kiai>' gtp --visits 16" ${shared}/cases)

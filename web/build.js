@@ -1,5 +1,5 @@
-// Usage: node build.js OUT. Writes OUT/app.js and OUT/app.css, which CMake embeds in kiai.
-import {readFileSync} from 'node:fs';
+// Usage: node build.js OUT. Writes app.js and app.css, which CMake embeds, and licences.txt.
+import {readFileSync, writeFileSync} from 'node:fs';
 import {resolve} from 'node:path';
 import {argv} from 'node:process';
 import {URL, fileURLToPath} from 'node:url';
@@ -27,3 +27,4 @@ await build({
   footer: {js: `/*\n${notices}*/`},
   logLevel: 'warning',
 });
+writeFileSync(resolve(argv[2], 'licences.txt'), notices);

@@ -12,10 +12,17 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "net/codec.h"
 #include "net/graph.h"
 
 namespace kiai {
+
+// The machine has no driver or no device of the kind asked for, which is no fault.
+class NoDevice : public Error {
+ public:
+  using Error::Error;
+};
 
 // A graph in the form that one back end runs. Immutable.
 class LoadedNet {

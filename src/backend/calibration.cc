@@ -91,9 +91,10 @@ Int8Ranges RangeFinder::ranges() const {
 
 NetHandle load_calibrated(Backend& backend, const Net& net, std::vector<BoardSize> sizes) {
   NetHandle wide = backend.load(net.graph);
+  const char* usual = backend.info().is_fp16 ? "fp16" : "fp32";
   RangeFinder finder(backend, net.graph);
   if (!finder.probe()) {
-    log_line("Using fp16, because no layer of this net gains from INT8");
+    log_line(fmt::format("Using {}, because no layer of this net gains from INT8", usual));
     return wide;
   }
   if (const auto only = net.codec->traits().only_size) sizes = {*only};
@@ -114,8 +115,8 @@ NetHandle load_calibrated(Backend& backend, const Net& net, std::vector<BoardSiz
   for (const std::vector<Position>& positions : held_out) {
     const double error = mean_error(backend, wide, narrow, positions, *net.codec);
     if (error < kMostMeanError) continue;
-    log_line(fmt::format("Using fp16, because INT8 moves this net's answers by {:.3f} on average",
-                         error));
+    log_line(fmt::format("Using {}, because INT8 moves this net's answers by {:.3f} on average",
+                         usual, error));
     return wide;
   }
   return narrow;

@@ -7,14 +7,20 @@
 namespace kiai {
 
 void BackendConfig::declare(Options& options) {
-  options.add_choice("backend", kind, {"auto", "cuda", "cpu", "reference"}, "What runs the net");
+  options.add_choice("backend", kind, {"auto", "cuda", "opencl", "cpu", "reference"},
+                     "What runs the net");
   options.add_choice("kernels", kernels, {"auto", "on-chip", "mma", "wgmma"},
                      "CUDA kernels; mma suits every card, and the other two need a Hopper");
+  declare_gpus(options);
+}
+
+void BackendConfig::declare_gpus(Options& options) {
   const auto parse_gpus = [this](std::string_view text) {
     constexpr std::size_t kMostGpus = 64;
     const std::optional<std::vector<int>> numbers = parse_counts(text);
     if (!numbers || numbers->size() > kMostGpus) return false;
     gpus = *numbers;
+    names_gpus = true;
     return true;
   };
   options.add({"gpus", Option::Kind::kText, "N,N,...", "The cards to use, numbered from 0",
@@ -22,14 +28,17 @@ void BackendConfig::declare(Options& options) {
 }
 
 void BackendConfig::declare_precision(Options& options) {
-  options.add_choice("precision", precision, {"auto", "int8"},
-                     "auto is fp16 on a GPU; int8 needs CUDA, and is faster but less exact");
+  options.add_choice(
+      "precision", precision, {"auto", "fp32", "fp16", "int8"},
+      "auto is fp16 on a GPU and fp32 on a CPU; int8, for CUDA and recent CPUs, is less exact");
 }
 
 void BackendConfig::declare_limits(Options& options) {
   options.add("shared-kb", shared_kilobytes, {64, 1024},
               "Limit on a fused kernel's shared memory: 64 is Turing's, 99 later GeForce cards'");
-  options.add_text("tile", tile, "NAME", "A fused convolution kernel to use wherever it fits");
+  options.add_text("tile", tile, "NAME", "A GPU's convolution kernel to use wherever it fits");
+  options.add_text("instructions", instructions, "NAME",
+                   "The CPU's instruction set, as `kiai doctor` lists them");
 }
 
 }  // namespace kiai

@@ -23,7 +23,7 @@ void Fp32Fallback::evaluate(BoardSize size, NetInput input, std::span<float> out
         "The {} gave an answer that is no number: either this net overflows fp16 or the card is "
         "faulty. The CPU redoes such positions in fp32, which is slow",
         device_));
-    cpu_ = make_cpu_backend(1);
+    cpu_ = make_cpu_backend();
     net_ = cpu_->load(graph_);
   });
   const std::unique_ptr<Batch> batch = cpu_->make_batch({size, net_->io(), 1});

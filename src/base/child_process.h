@@ -26,6 +26,8 @@ class ChildProcess {
   void interrupt();
   // Once it has ended: its exit status, or minus the signal that ended it.
   std::optional<int> status();
+  // Whether that status means that somebody else ended it.
+  static bool was_stopped(int status);
 
  private:
   int id_ = 0;

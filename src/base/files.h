@@ -2,32 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/descriptor.h"
+
 namespace kiai {
-
-using Path = std::filesystem::path;
-
-// Owns a POSIX file descriptor.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept;
-  Descriptor& operator=(Descriptor&& other) noexcept;
-  ~Descriptor();
-
-  int get() const { return number_; }
-  explicit operator bool() const { return number_ >= 0; }
-
-  // False, with errno set, if not everything could be written.
-  bool write_all(std::string_view bytes) const;
-
- private:
-  int number_;
-};
 
 // The text of errno.
 std::string last_system_error();

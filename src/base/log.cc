@@ -1,13 +1,11 @@
 #include "base/log.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <cstdio>
 #include <mutex>
 #include <string>
 
 #include "base/stopwatch.h"
+#include "base/system.h"
 
 namespace kiai {
 namespace {
@@ -17,7 +15,7 @@ constexpr std::string_view kEraseLine = "\r\033[K";
 
 struct Console {
   std::mutex mutex;
-  const bool is_terminal = ::isatty(STDERR_FILENO) != 0;
+  const bool is_terminal = terminal_columns().has_value();
   std::string progress;  // On a terminal, what is showing; elsewhere, what is not yet printed.
   Stopwatch since_plain_progress;
 };
@@ -28,13 +26,15 @@ Console& console() {
 }
 
 // A log that cannot be written must not stop the work it describes.
-void write(const std::string& text) { (void)std::fwrite(text.data(), 1, text.size(), stderr); }
+void write(const std::string& text) {
+  (void)std::fwrite(text.data(), 1, text.size(), stderr);
+  (void)std::fflush(stderr);  // Windows buffers it in a pipe, and clients wait for certain lines.
+}
 
 // A line that wraps could not be erased.
 std::string fit_to_terminal(const std::string& line) {
-  winsize window{};
-  const bool known = ::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
-  return known ? line.substr(0, window.ws_col - 1) : line;
+  const int columns = terminal_columns().value_or(0);
+  return columns > 0 ? line.substr(0, columns - 1) : line;
 }
 
 }  // namespace

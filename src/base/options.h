@@ -33,6 +33,7 @@ struct Option {
   std::string help;
   std::function<bool(std::string_view)> parse;  // False if the text is not acceptable.
   std::function<std::string()> show;
+  std::vector<std::string> choices;  // All that it accepts, if that is a few words.
 };
 
 class Options {
@@ -62,7 +63,7 @@ class Options {
       return found != names.end();
     };
     add({std::move(name), Option::Kind::kText, list_choices(names), std::move(help), parse,
-         [&field, names] { return names[static_cast<std::size_t>(field)]; }});
+         [&field, names] { return names[static_cast<std::size_t>(field)]; }, names});
   }
 
   void add(Option option) { all_.push_back(std::move(option)); }

@@ -1,20 +1,22 @@
 #include "base/scratch_directory.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <cstdlib>
+#include <array>
 
 #include "base/error.h"
+#include "base/system.h"
 
 namespace kiai {
 
 ScratchDirectory::ScratchDirectory() {
-  std::string name = std::filesystem::temp_directory_path() / "kiai-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) {
-    throw Error(fmt::format("cannot create {}: {}; set TMPDIR to a writable directory", name,
-                            last_system_error()));
+  std::array<std::uint8_t, 8> name{};
+  fill_with_entropy(name);
+  path_ = std::filesystem::temp_directory_path() / fmt::format("kiai-{:02x}", fmt::join(name, ""));
+  if (!make_private_folder(path_)) {
+    throw Error(fmt::format("cannot create {}: {}; set TMPDIR to a writable directory",
+                            path_.string(), last_system_error()));
   }
-  path_ = name;
 }
 
 ScratchDirectory::~ScratchDirectory() {

@@ -9,6 +9,8 @@ namespace {
 void spare_the_core() {
 #ifdef __x86_64__
   for (int i = 0; i < 8; ++i) __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("isb");
 #endif
 }
 

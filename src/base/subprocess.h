@@ -1,18 +1,21 @@
 // A child process that is spoken to in lines.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "base/files.h"
 #include "base/stopwatch.h"
 
 namespace kiai {
 
 // Splits at spaces, and reads quotes and backslashes as a POSIX shell does. Nothing is expanded.
-// Throws UsageError if there is no word or a quote is left open.
+// On Windows a backslash is a plain letter. Throws UsageError if there is no word or a quote is
+// left open.
 std::vector<std::string> split_command(std::string_view command);
 
 // The child shares our stderr and no other descriptor. It has a process group of its own, so
@@ -34,11 +37,14 @@ class Subprocess {
   std::optional<std::string> read_line(Seconds timeout);
 
  private:
-  void receive(Seconds timeout);
-  bool has_exited() const;
+  struct Child;
 
-  int process_ = 0;
-  Descriptor socket_;  // Unlike a pipe, it can be written to without risking SIGPIPE.
+  static constexpr double kSecondsToLeave = 1;
+  static Error cannot_run(const std::string& program);
+
+  void receive(Seconds timeout);
+
+  std::unique_ptr<Child> child_;
   std::string unread_;
 };
 

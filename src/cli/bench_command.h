@@ -11,7 +11,7 @@
 #include "backend/model.h"
 #include "base/system.h"
 #include "cli/command.h"
-#include "cli/nets.h"
+#include "engine/named_nets.h"
 
 namespace kiai {
 
@@ -48,6 +48,7 @@ class BenchCommand : public Command {
 
   BoardSize size() const { return size_; }
   double seconds() const { return seconds_; }
+  const BackendConfig& backend_config() const { return backend_; }
   int threads() const { return threads_ > 0 ? threads_ : usable_cores(); }
   // 0 if the user left it open.
   int threads_asked_for() const { return threads_; }

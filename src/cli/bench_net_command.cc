@@ -2,6 +2,7 @@
 #include <iterator>
 
 #include "backend/accuracy.h"
+#include "backend/cpu/cpu_backend.h"
 #include "backend/model.h"
 #include "cli/bench_command.h"
 
@@ -56,6 +57,9 @@ class BenchNetCommand final : public BenchCommand {
     const double rate = evaluations_a_second(model, positions, batch_, in_flight_);
     report("evals_per_second", rate);
     report("tflops", rate * flops / 1e12);
+    if (backend->info().name == "cpu") {
+      report("fp32_peak_tflops", threads() * measure_cpu_peak(backend_config()) / 1e12);
+    }
     const Deviation deviation = measure_deviation(positions, actual, expected, *net.codec);
     report("policy_error", deviation.policy);
     report("win_rate_error", deviation.win_rate);

@@ -1,10 +1,8 @@
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <fstream>
 
 #include "backend/factory.h"
 #include "base/log.h"
+#include "base/system.h"
 #include "cli/bench_command.h"
 #include "cli/trainer_process.h"
 #include "cluster/host_link.h"
@@ -51,24 +49,6 @@ class SimulatedWorker {
   std::uint64_t seed_ = 0;
   std::vector<std::string> pending_;
 };
-
-struct ProcessUse {
-  double cpu_seconds = 0;
-  std::int64_t resident_bytes = 0;
-};
-
-ProcessUse use_of_process(int id) {
-  std::ifstream stat(fmt::format("/proc/{}/stat", id));
-  std::string line;
-  std::getline(stat, line);
-  const std::vector<std::string_view> fields =
-      split_words(std::string_view(line).substr(line.rfind(')') + 1));
-  const auto field = [&](int number) {
-    return parse_number<std::int64_t>(fields.at(number - 3)).value_or(0);
-  };
-  return {static_cast<double>(field(14) + field(15)) / static_cast<double>(::sysconf(_SC_CLK_TCK)),
-          field(24) * ::sysconf(_SC_PAGESIZE)};
-}
 
 class BenchServeCommand final : public BenchCommand {
  public:
@@ -150,7 +130,7 @@ class BenchServeCommand final : public BenchCommand {
   }
 
   Reading read(const Rehearsal& host) const {
-    const ProcessUse own = use_of_process(::getpid());
+    const ProcessUse own = use_of_process();
     const ProcessUse nats = use_of_process(host.nats_process());
     return {clock_.seconds(), own.cpu_seconds + nats.cpu_seconds - load_cpu_seconds_,
             RunIndex(host.run(), /*create=*/false).totals().games,

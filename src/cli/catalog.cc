@@ -1,7 +1,5 @@
 #include "cli/catalog.h"
 
-#include <fmt/core.h>
-
 #include <array>
 
 namespace kiai {
@@ -47,31 +45,11 @@ constexpr auto kCatalog = std::to_array<CommandEntry>({
     {"data", "export", "Write chunks as SGF or as Leela Zero training data",
      make_data_export_command},
     {"data", "play", "Write the self-play games of any net as chunks", make_data_play_command},
+    {"", "tune", "Find and keep the fastest OpenCL kernels for a GPU; kiai plays well without",
+     make_tune_command},
     {"", "doctor", "Show which devices work, and why the others do not", make_doctor_command},
+    {"", "reference", "Print every command and option", make_reference_command},
 });
-
-std::string reference_section(const CommandEntry& entry) {
-  const std::unique_ptr<Command> command = entry.make();
-  Options options;
-  command->declare(options);
-
-  std::string usage =
-      fmt::format("kiai {}{}{}", entry.group, entry.group.empty() ? "" : " ", entry.name);
-  std::string rows;
-  for (const Option& option : options.all()) {
-    if (option.kind == Option::Kind::kArgument) {
-      usage += " " + option.name;
-      rows += fmt::format("| `{}` | {} | | {} |\n", option.name,
-                          option.name.starts_with('[') ? "none" : "required", option.help);
-    } else {
-      rows += fmt::format("| `--{}` | {} | {} | {} |\n", option.name, option.show(), option.accepts,
-                          option.help);
-    }
-  }
-  const char* header = "\n| Option | Default | Accepts | Meaning |\n|---|---|---|---|\n";
-  return fmt::format("\n## `{}`\n\n{}.\n{}{}", usage, entry.summary, rows.empty() ? "" : header,
-                     rows);
-}
 
 }  // namespace
 
@@ -81,16 +59,6 @@ std::string_view group_summary(std::string_view group) {
   if (group == "net") return "Describe and convert nets";
   if (group == "data") return "Import, export and make games to train on";
   return group == "time" ? "Fit the time predictor" : "Measure speed and accuracy";
-}
-
-std::string reference_page() {
-  std::string page =
-      "# Command reference\n\n"
-      "Generated from the option declarations: `build/kiai reference > docs/reference.md`.\n\n"
-      "Results go to stdout; progress and logs go to stderr. The exit status is 0, 1 for a failure "
-      "or 2\nfor a wrong call.\n";
-  for (const CommandEntry& entry : kCatalog) page += reference_section(entry);
-  return page;
 }
 
 }  // namespace kiai

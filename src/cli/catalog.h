@@ -1,8 +1,7 @@
-// The list of commands, and the reference page that is generated from their declarations.
+// The list of commands.
 #pragma once
 
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "cli/command.h"
@@ -19,8 +18,5 @@ struct CommandEntry {
 std::span<const CommandEntry> command_catalog();
 
 std::string_view group_summary(std::string_view group);
-
-// docs/reference.md
-std::string reference_page();
 
 }  // namespace kiai

@@ -57,6 +57,8 @@ std::unique_ptr<Command> make_net_convert_command();
 std::unique_ptr<Command> make_data_import_command();
 std::unique_ptr<Command> make_data_export_command();
 std::unique_ptr<Command> make_data_play_command();
+std::unique_ptr<Command> make_tune_command();
 std::unique_ptr<Command> make_doctor_command();
+std::unique_ptr<Command> make_reference_command();
 
 }  // namespace kiai

@@ -15,10 +15,7 @@ namespace kiai {
 namespace {
 
 Path usual_state_folder() {
-  if (const char* state = std::getenv("XDG_STATE_HOME"); state != nullptr && *state == '/')
-    return Path(state) / "kiai";
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/')
-    return Path(home) / ".local/state/kiai";
+  if (const std::optional<Path> folder = state_folder()) return *folder;
   throw UsageError("there is no home directory to keep games in; name a folder with --dir");
 }
 

@@ -5,8 +5,8 @@
 #include "base/log.h"
 #include "base/system.h"
 #include "cli/command.h"
-#include "cli/nets.h"
 #include "data/chunk_folder.h"
+#include "engine/named_nets.h"
 #include "play/selfplay.h"
 
 namespace kiai {

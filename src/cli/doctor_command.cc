@@ -1,13 +1,14 @@
-#include <fmt/core.h>
-#include <unistd.h>
+#include <fmt/format.h>
 
 #include "backend/accuracy.h"
+#include "backend/cpu/cpu_backend.h"
 #include "backend/factory.h"
+#include "backend/opencl/opencl_backend.h"
 #include "backend/sample_positions.h"
 #include "base/error.h"
 #include "base/system.h"
-#include "cli/nets.h"
 #include "cli/trainer_process.h"
+#include "engine/named_nets.h"
 #include "train/learner.h"
 
 namespace kiai {
@@ -16,9 +17,9 @@ namespace {
 constexpr int kPositions = 7;
 
 // Runs the built-in net. False if the back end starts but gives wrong answers.
-bool examine(std::string_view label, BackendKind kind) {
+bool examine(std::string_view label, const BackendConfig& config) {
   try {
-    const std::unique_ptr<Backend> backend = make_backend({.kind = kind});
+    const std::unique_ptr<Backend> backend = make_backend(config);
     const std::unique_ptr<Backend> reference = make_backend({.kind = BackendKind::kReference});
     const Graph graph = load_named_net(kBuiltInNet).graph;
     const NetHandle net = backend->load(graph);
@@ -37,6 +38,20 @@ bool examine(std::string_view label, BackendKind kind) {
   }
 }
 
+bool examine_opencl() {
+  try {
+    bool all_are_sound = true;
+    for (int number = 0; number < std::ssize(opencl_devices()); ++number) {
+      all_are_sound &= examine(fmt::format("opencl {}", number),
+                               {.kind = BackendKind::kOpenCl, .gpus = {number}});
+    }
+    return all_are_sound;
+  } catch (const Error& error) {
+    fmt::print("{:<9}not available: {}\n", "opencl", error.what());
+    return true;
+  }
+}
+
 class DoctorCommand final : public Command {
  public:
   void declare(Options& options) override {
@@ -45,18 +60,25 @@ class DoctorCommand final : public Command {
 
   void run(const Invocation& invocation) override {
     if (!trainer_only_) {
-      fmt::print("kiai {} on {} cores\n", KIAI_VERSION, usable_cores());
-      const bool cpu_is_sound = examine("cpu", BackendKind::kCpu);
-      if (!examine("cuda", BackendKind::kCuda) || !cpu_is_sound) {
+      fmt::print("kiai {} on {} cores with {}\n", KIAI_VERSION, usable_cores(),
+                 fmt::join(cpu_instruction_sets(), ", "));
+      bool all_are_sound = examine("cpu", {.kind = BackendKind::kCpu});
+      all_are_sound &= examine("cuda", {.kind = BackendKind::kCuda});
+      all_are_sound &= examine_opencl();
+      const BackendInfo chosen = make_backend({})->info();
+      fmt::print("{:<9}takes {}: {}\n", "auto", chosen.name, chosen.device);
+      if (!all_are_sound) {
         throw Error("a back end gives wrong answers; choose another with --backend");
       }
     }
     if (invocation.learners != nullptr) {
       fmt::print("{:<9}works: {}, on the {}\n", "trainer", invocation.learners->library(),
                  invocation.learners->has_gpu() ? "GPU and the CPU" : "CPU only");
-    } else if (::access(trainer_path().c_str(), X_OK) != 0) {
-      fmt::print("{:<9}not available: {} is missing; it needs LibTorch, and ./run.sh builds it\n",
-                 "trainer", trainer_path().string());
+    } else if (!may_run(trainer_path())) {
+      fmt::print(
+          "{:<9}not available: {} is missing; it needs Linux and LibTorch, and ./run.sh builds "
+          "it\n",
+          "trainer", trainer_path().string());
     } else {
       // Last, so that a trainer which cannot load its libraries hides nothing above.
       (void)std::fflush(stdout);

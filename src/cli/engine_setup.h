@@ -9,7 +9,7 @@
 
 #include "backend/factory.h"
 #include "cli/command.h"
-#include "cli/nets.h"
+#include "engine/named_nets.h"
 #include "engine/settings.h"
 
 namespace kiai {

@@ -10,7 +10,7 @@
 #include "base/subprocess.h"
 #include "base/system.h"
 #include "cli/command.h"
-#include "cli/nets.h"
+#include "engine/named_nets.h"
 #include "play/round_robin.h"
 #include "train/experiment_chart.h"
 #include "train/experiment_report.h"

@@ -14,7 +14,8 @@ namespace kiai {
 namespace {
 
 constexpr std::string_view kNothingToTune =
-    "kiai needs no tuning: it suits its threads and batches to the machine at each start.\n";
+    "kiai needs no tuning: it suits its threads and batches to the machine at each start.\n"
+    "On a GPU without CUDA, `kiai tune` may find faster kernels.\n";
 
 std::string katago_version_text() {
   return fmt::format("KataGo v{}\nAnswered by kiai " KIAI_VERSION "\n",

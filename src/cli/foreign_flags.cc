@@ -47,8 +47,9 @@ bool convert_time_management(std::string_view text, Settings& ours) {
 
 // The flag is ours too. Leela Zero's own values change nothing.
 bool convert_precision(std::string_view text, Settings& ours) {
-  if (text == "int8") ours["precision"] = text;
-  return text == "int8" || text == "auto" || text == "half" || text == "single";
+  const bool is_ours = text == "fp32" || text == "fp16" || text == "int8";
+  if (is_ours) ours["precision"] = text;
+  return is_ours || text == "auto" || text == "half" || text == "single";
 }
 
 // Leela Zero's have 64 bits; ours have 63.
@@ -90,7 +91,7 @@ constexpr auto kLeelaZeroFlags = std::to_array<ForeignFlag>({
     {"full-tuner"},
     {"gpu", 0, true},
     {"batchsize", 0, true},
-    converted(convert_precision, "auto, half, single or int8", "precision"),
+    converted(convert_precision, "auto, half, single, fp32, fp16 or int8", "precision"),
     {"logfile", 'l', true, Effect::kUnused},
     {"randomvisits", 0, true, Effect::kUnused},
     {"noise", 'n', false, Effect::kUnused},
@@ -121,11 +122,6 @@ constexpr auto kKataGoFlags = std::to_array<ForeignFlag>({
     {"half-batch-size"},
 });
 
-Path folder_in_environment(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value != nullptr ? value : "";
-}
-
 void add_first_file(Settings& files, const std::string& option, const Path& path) {
   if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
     files.emplace(option, path.string());
@@ -141,10 +137,10 @@ std::span<const ForeignFlag> foreign_flags(Dialect dialect, std::string_view com
 }
 
 Settings default_files(Dialect dialect, std::string_view command, const Path& program) {
-  const Path home = folder_in_environment("HOME");
+  const Path home = path_in_environment("HOME");
   Settings files;
   if (dialect == Dialect::kLeelaZero) {
-    const Path data = folder_in_environment("XDG_DATA_HOME");
+    const Path data = path_in_environment("XDG_DATA_HOME");
     add_first_file(files, "net",
                    (data.empty() ? home / ".local/share" : data) / "leela-zero/best-network");
     return files;

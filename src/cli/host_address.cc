@@ -1,5 +1,6 @@
 #include "cli/host_address.h"
 
+#include "base/system.h"
 #include "http/certificate.h"
 
 namespace kiai {

@@ -8,7 +8,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/nets.h"
+#include "engine/named_nets.h"
 #include "go/katago_rules.h"
 #include "go/sgf_writer.h"
 #include "play/match_file.h"

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/sha256.h"
 #include "cli/command.h"
-#include "cli/nets.h"
+#include "engine/named_nets.h"
 #include "go/notation.h"
 #include "net/leela_writer.h"
 #include "net/onnx_writer.h"

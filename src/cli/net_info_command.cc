@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
-#include "cli/nets.h"
+#include "engine/named_nets.h"
 
 namespace kiai {
 namespace {

@@ -6,12 +6,12 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <csignal>
 #include <deque>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "base/system.h"
 #include "cli/catalog.h"
 #include "cli/foreign_command_line.h"
 
@@ -77,7 +77,6 @@ void parse_and_run(std::vector<std::string> arguments, Invocation invocation) {
       bind_option(*bound.parser, bound.options, option, invocation.given);
     }
   }
-  const CLI::App* reference = app.add_subcommand("reference", "Print every option, as Markdown");
 
   try {
     std::ranges::reverse(arguments);  // As CLI11 takes them.
@@ -90,7 +89,6 @@ void parse_and_run(std::vector<std::string> arguments, Invocation invocation) {
   }
   if (app.get_subcommands().empty()) throw UsageError("name a command\n\n" + app.help());
 
-  if (reference->parsed()) fmt::print("{}", reference_page());
   for (const BoundCommand& bound : commands) {
     if (bound.parser->parsed()) bound.command->run(invocation);
   }
@@ -106,12 +104,10 @@ std::string_view failure_prefix(const CommandLine& line) {
 }  // namespace
 
 int run_program(int argc, char** argv, LearnerFactory* learners, BusConnector connect_bus) {
-  // A closed pipe or a file-size limit should fail the write, which is reported, and not kill us.
-  (void)std::signal(SIGPIPE, SIG_IGN);
-  (void)std::signal(SIGXFSZ, SIG_IGN);
+  const std::vector<std::string> words = start_program(argc, argv);
   CommandLine line;
   try {
-    if (argc > 0) line = translate_command_line(argv[0], {argv + 1, argv + argc});
+    if (!words.empty()) line = translate_command_line(words[0], {words.begin() + 1, words.end()});
     for (const std::string& flag : line.unused_flags) log_line("Warning: unused flag " + flag);
     fmt::print("{}", line.answer);
     if (line.answer.empty())

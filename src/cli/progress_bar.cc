@@ -1,17 +1,12 @@
 #include "cli/progress_bar.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "base/log.h"
+#include "base/system.h"
 #include "base/text.h"
 
 namespace kiai {
-namespace {
-
-bool has_terminal() { return ::isatty(STDERR_FILENO) != 0; }
-
-}  // namespace
 
 void ProgressBar::update(double share, std::string_view label) {
   constexpr double kSecondsBetweenDraws = 0.1;
@@ -20,13 +15,13 @@ void ProgressBar::update(double share, std::string_view label) {
   if (now - drawn_at_ < kSecondsBetweenDraws) return;
   drawn_at_ = now;
   const std::string filled(static_cast<std::size_t>(share * kBarWidth), '#');
-  const std::string bar = has_terminal() ? fmt::format("[{:.<{}}] ", filled, kBarWidth) : "";
+  const std::string bar = terminal_columns() ? fmt::format("[{:.<{}}] ", filled, kBarWidth) : "";
   const std::string time = share > 0 ? format_duration(now * (1 - share) / share) : "?";
   show_progress(fmt::format("{}{:.0f}% | {} left | {}", bar, 100 * share, time, label));
 }
 
 void ProgressBar::erase() {
-  if (has_terminal()) show_progress("");
+  if (terminal_columns()) show_progress("");
 }
 
 }  // namespace kiai

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -48,9 +47,9 @@ std::string shown_path(const Path& path) { return printable(path.string()); }
 
 // Before the searches, which may take minutes.
 void prepare_folder_of(const Path& result) {
-  const Path folder = std::filesystem::absolute(result).parent_path();
+  const Path folder = absolute_path(result).parent_path();
   make_directory(folder);
-  if (::access(folder.c_str(), W_OK) == 0) return;
+  if (may_write_to(folder)) return;
   throw Error(fmt::format("cannot write to {}: {}; name another folder with --out", folder.string(),
                           last_system_error()));
 }

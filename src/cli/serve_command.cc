@@ -103,7 +103,7 @@ class ServeCommand final : public Command {
       bus_.urls = nats.url;
       supervisor.start(std::move(nats.service));
     }
-    ::setenv(kNatsVariable, bus_.urls.c_str(), /*replace=*/1);
+    set_environment(kNatsVariable, bus_.urls);
     const auto start = [&](const std::string& role) {
       std::vector<std::string> command{executable_path()};
       for (char** word = invocation.argv + 1; *word != nullptr; ++word) command.emplace_back(*word);

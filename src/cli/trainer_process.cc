@@ -1,7 +1,8 @@
 #include "cli/trainer_process.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
+
+#include <cstdlib>
 
 #include "base/error.h"
 #include "base/system.h"
@@ -14,10 +15,11 @@ LearnerFactory& learners_or_hand_over(const Invocation& invocation) {
   if (invocation.learners != nullptr) return *invocation.learners;
   const Path trainer = trainer_path();
   // OpenBLAS reads this as it loads. Its idle threads spin, on cores that self-play needs.
-  ::setenv("OPENBLAS_NUM_THREADS", "1", /*replace=*/0);
-  ::execv(trainer.c_str(), invocation.argv);
+  if (std::getenv("OPENBLAS_NUM_THREADS") == nullptr) set_environment("OPENBLAS_NUM_THREADS", "1");
+  become_program(trainer, invocation.argv);
   throw Error(fmt::format(
-      "cannot start {}: {}. Training needs that program, which needs LibTorch; ./run.sh builds it",
+      "cannot start {}: {}. Training needs that program, which needs Linux and LibTorch; "
+      "the Debian package has it, and ./run.sh builds it",
       trainer.string(), last_system_error()));
 }
 

@@ -1,9 +1,9 @@
 #include "cluster/invite.h"
 
 #include <fmt/core.h>
-#include <openssl/rand.h>
 
 #include "base/sha256.h"
+#include "base/system.h"
 #include "base/text.h"
 
 namespace kiai {
@@ -33,8 +33,7 @@ std::string Invite::text() const {
 
 std::string fresh_secret() {
   Digest bytes{};
-  if (RAND_bytes(bytes.data(), bytes.size()) != 1)
-    throw Error("the system has no randomness to give");
+  fill_with_entropy(bytes);
   return to_hex(bytes).substr(0, kSecretDigits);
 }
 

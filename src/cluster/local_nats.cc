@@ -1,13 +1,13 @@
 #include "cluster/local_nats.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <sstream>
 
+#include "base/error.h"
+#include "base/system.h"
 #include "cluster/invite.h"
-#include "http/server.h"
 
 namespace kiai {
 
@@ -17,7 +17,7 @@ Path find_nats_server() {
   std::istringstream folders(std::string(path != nullptr ? path : "") + ":/usr/sbin");
   for (std::string folder; std::getline(folders, folder, ':');) {
     Path program = Path(folder) / "nats-server";
-    if (!folder.empty() && ::access(program.c_str(), X_OK) == 0) return program;
+    if (!folder.empty() && may_run(program)) return program;
   }
   throw Error(
       "nats-server is missing; install it (on Debian: apt-get install nats-server), or name a "
@@ -36,9 +36,10 @@ LocalNats::LocalNats(const Path& folder) {
   // Workers keep whatever was still queued, and a power cut may have left the queues damaged.
   const Path store = folder / "queues";
   std::filesystem::remove_all(store);
-  service = {"the NATS server",
-             {program, "--config", config, "--jetstream", "--store_dir", store},
-             folder / "nats.log"};
+  service = {
+      "the NATS server",
+      {program.string(), "--config", config.string(), "--jetstream", "--store_dir", store.string()},
+      folder / "nats.log"};
   url = fmt::format("nats://kiai:{}@127.0.0.1:{}", password, port);
 }
 

@@ -1,6 +1,5 @@
 #include "cluster/spool.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -61,8 +60,7 @@ void Spool::add(const UploadLabel& label, const GameRecord& game) {
   if (label != label_) seal_journal();
   const std::size_t written = plain_.size();
   if (written == 0) {
-    journal_ =
-        Descriptor(::open(journal_path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    journal_ = Descriptor(journal_path_, Access::kReplace);
     plain_ = upload_heading(label_ = label);
   }
   append_record(plain_, game);
@@ -95,6 +93,7 @@ void Spool::seal_journal() {
   if (plain_.empty()) return;
   store(compress(plain_));
   plain_.clear();
+  journal_ = Descriptor();  // Windows may keep the name of an open file.
   std::filesystem::remove(journal_path_);
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
 #include <thread>
 
 #include "base/error.h"
@@ -53,7 +52,7 @@ bool Supervisor::watch() {
     if (*status == 0 && service.may_finish) return false;
 
     ward.process.reset();
-    const bool has_failed = *status != 0 && *status != -SIGKILL && *status != -SIGTERM;
+    const bool has_failed = *status != 0 && !ChildProcess::was_stopped(*status);
     ward.quick_failures =
         has_failed && ward.age.seconds() < kQuickSeconds ? ward.quick_failures + 1 : 0;
     if (*status == kWrongCallStatus || ward.quick_failures == kMostQuickFailures) {

@@ -1,8 +1,6 @@
 #include "data/numbered_files.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 
 #include <utility>
 
@@ -19,8 +17,8 @@ NumberedFiles::NumberedFiles(Path folder, std::string extension)
 
 void NumberedFiles::add(std::string_view bytes) {
   make_directory(folder_);
-  const Descriptor lock(::open(folder_.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!lock || ::flock(lock.get(), LOCK_EX) != 0) {
+  const Descriptor lock = lock_folder(folder_);
+  if (!lock) {
     throw Error(fmt::format("cannot lock {}: {}; write to another folder", folder_.string(),
                             last_system_error()));
   }

@@ -1,8 +1,6 @@
 #include "data/run_history.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -35,28 +33,19 @@ std::optional<HistoryPoint> parse_history_line(std::string_view line) {
   return is_whole ? std::optional(point) : std::nullopt;
 }
 
-// Unlike the run's own lock, this kind can be tested without being taken, so a reader never makes a
-// starting trainer fail.
-bool is_being_written(const Path& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct flock lock{.l_type = F_RDLCK};
-  return ::fcntl(file.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-}
-
 }  // namespace
 
 double history_interval(double seconds) { return std::clamp(seconds / 200, 1.0, 300.0); }
 
 HistoryWriter::HistoryWriter(const Path& directory)
-    : file_(::open((directory / kHistoryName).c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC,
-                   0666)) {
-  struct flock lock{.l_type = F_WRLCK};
-  ::fcntl(file_.get(), F_OFD_SETLK, &lock);
-  const off_t size = ::lseek(file_.get(), 0, SEEK_END);
+    : file_(directory / kHistoryName, Access::kAppend) {
+  // A reader that tested the run's own lock could make a starting trainer fail.
+  file_.mark_as_writer();
+  const std::int64_t size = file_.size();
   char last = '\n';
   if (size == 0) {
     file_.write_all(fmt::format("{}\n{}\n", kHistoryVersion, kHistoryColumns));
-  } else if (::pread(file_.get(), &last, 1, size - 1) == 1 && last != '\n') {
+  } else if (file_.read_at(size - 1, {&last, 1}) == 1 && last != '\n') {
     file_.write_all(" (cut off)\n");  // So that half a number is not read as a whole one.
   }
 }
@@ -77,7 +66,7 @@ History read_history(const Path& file) {
   const auto written = std::filesystem::last_write_time(file, missing);
   if (missing) return {};
   History history{
-      .is_training = is_being_written(file),
+      .is_training = Descriptor(file, Access::kRead).has_writer(),
       .silent_seconds = Seconds(std::filesystem::file_time_type::clock::now() - written).count()};
 
   std::string text = read_file(file, kMaxHistoryBytes);

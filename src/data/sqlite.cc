@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <sqlite3.h>
-#include <unistd.h>
 
 #include "base/error.h"
 
@@ -24,13 +23,15 @@ struct Bind {
 };
 
 std::string uri_of(const Path& path, bool create) {
-  const Path file = std::filesystem::absolute(path);
-  std::string uri = "file://";
+  const Path file = absolute_path(path);
+  std::string uri = file.has_root_name() ? "file:///" : "file://";
   for (const char c : file.string()) {
-    uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02x}", int{c}) : std::string(1, c);
+    uri += c == Path::preferred_separator     ? "/"
+           : c == '%' || c == '?' || c == '#' ? fmt::format("%{:02x}", int{c})
+                                              : std::string(1, c);
   }
   // Even a reader creates a log beside the database, unless told that nobody can be writing.
-  const bool is_frozen = !create && ::access(file.parent_path().c_str(), W_OK) != 0 &&
+  const bool is_frozen = !create && !may_write_to(file.parent_path()) &&
                          !std::filesystem::exists(Path(file) += "-wal");
   return is_frozen ? uri + "?immutable=1" : uri;
 }

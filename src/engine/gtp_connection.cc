@@ -1,13 +1,8 @@
 #include "engine/gtp_connection.h"
 
 #include <fmt/core.h>
-#include <poll.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cmath>
 #include <utility>
 
 #include "base/error.h"
@@ -19,33 +14,8 @@
 namespace kiai {
 namespace {
 
-bool wait_for_descriptor(int descriptor, short event, double seconds) {
-  pollfd request{descriptor, event, 0};
-  const int milliseconds = static_cast<int>(std::ceil(std::clamp(seconds, 0.0, 3600.0) * 1000));
-  return ::poll(&request, 1, milliseconds) > 0;
-}
-
-std::optional<std::string> receive_from(int descriptor, double seconds) {
-  if (!wait_for_descriptor(descriptor, POLLIN, seconds)) return "";
-  std::array<char, 4096> bytes;
-  const ssize_t count = ::read(descriptor, bytes.data(), bytes.size());
-  if (count > 0) return std::string(bytes.data(), count);
-  if (count < 0 && (errno == EINTR || errno == EAGAIN)) return "";
-  return std::nullopt;
-}
-
-// Some controllers hand over a descriptor that does not block.
-void send_to(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
-    if (count >= 0) {
-      bytes.remove_prefix(count);
-    } else if (errno == EINTR || errno == EAGAIN) {
-      wait_for_descriptor(descriptor, POLLOUT, kForever);
-    } else {
-      throw Error(fmt::format("cannot write a reply: {}", last_system_error()));
-    }
-  }
+void send_reply(std::string_view bytes) {
+  if (!send_output(bytes)) throw Error("cannot write a reply: " + last_system_error());
 }
 
 bool is_control_character(unsigned char letter) { return letter < ' ' || letter == 0x7f; }
@@ -55,9 +25,7 @@ bool is_control_character(unsigned char letter) { return letter < ' ' || letter 
 GtpConnection::GtpConnection(Receive receive, Send send)
     : receive_(std::move(receive)), send_(std::move(send)) {}
 
-GtpConnection GtpConnection::on_descriptors(int input, int output) {
-  return {std::bind_front(receive_from, input), std::bind_front(send_to, output)};
-}
+GtpConnection GtpConnection::on_stdio() { return {receive_input, send_reply}; }
 
 std::optional<std::string> GtpConnection::next_command() {
   for (;;) {

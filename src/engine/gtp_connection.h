@@ -22,7 +22,7 @@ class GtpConnection {
   using Send = std::function<void(std::string_view lines)>;
 
   GtpConnection(Receive receive, Send send);
-  static GtpConnection on_descriptors(int input, int output);
+  static GtpConnection on_stdio();
 
   // Waits for a line that holds a command, and strips its comment and control characters. A line
   // that is too long keeps one byte more than the limit. Empty at the end of the input.

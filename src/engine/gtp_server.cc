@@ -1,7 +1,6 @@
 #include "engine/gtp_server.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -64,7 +63,7 @@ void serve_gtp(Session& session, GtpConnection& connection) {
 }
 
 void serve_gtp_on_stdio(Session& session) {
-  GtpConnection connection = GtpConnection::on_descriptors(STDIN_FILENO, STDOUT_FILENO);
+  GtpConnection connection = GtpConnection::on_stdio();
   serve_gtp(session, connection);
 }
 

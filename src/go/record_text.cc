@@ -1,24 +1,19 @@
 #include "go/record_text.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdint>
-#include <memory>
 #include <optional>
 #include <utility>
 
+#include "base/charset.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "go/sgf_encoding.h"
 
 namespace kiai {
 namespace {
-
-constexpr std::string_view kUndecodable = "\uFFFD";
 
 // Black, white, dan, kyu, win, game and board, in Chinese, Japanese and Korean.
 constexpr auto kWordsOfGo = std::to_array<std::string_view>(
@@ -45,30 +40,6 @@ std::string iconv_name(std::string_view name) {
   const bool is_plain =
       lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
   return is_plain ? lower : "";
-}
-
-// Nothing if the system does not know the encoding.
-std::optional<std::string> decode_text(std::string_view bytes, const std::string& encoding) {
-  iconv_t opened = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(opened) == -1) return std::nullopt;
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
-
-  std::string text;
-  char* in = const_cast<char*>(bytes.data());
-  for (std::size_t in_left = bytes.size(); in_left > 0;) {
-    std::array<char, 4096> buffer;
-    char* out = buffer.data();
-    std::size_t out_left = buffer.size();
-    const bool is_stuck =
-        iconv(opened, &in, &in_left, &out, &out_left) == SIZE_MAX && errno != E2BIG;
-    text.append(buffer.data(), out);
-    if (!is_stuck) continue;
-    text += kUndecodable;
-    if (in_left == 0) break;
-    ++in;
-    --in_left;
-  }
-  return text;
 }
 
 int count_in(std::string_view text, std::string_view word) {

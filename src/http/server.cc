@@ -1,8 +1,6 @@
 #include "http/server.h"
 
 #include <fmt/core.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 
 namespace kiai {
 
@@ -29,18 +27,6 @@ bool is_loopback_name(std::string_view host) {
   const bool has_port = colon != std::string::npos && parse_number<int>(host.substr(colon + 1));
   const std::string name = to_lower(has_port ? host.substr(0, colon) : host);
   return name == "127.0.0.1" || name == "localhost" || name == "[::1]" || host == "::1";
-}
-
-int free_port() {
-  const Descriptor probe(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t length = sizeof address;
-  auto* general = reinterpret_cast<sockaddr*>(&address);
-  if (::bind(probe.get(), general, length) != 0 ||
-      ::getsockname(probe.get(), general, &length) != 0) {
-    throw Error("cannot find a free port: " + last_system_error());
-  }
-  return ntohs(address.sin_port);
 }
 
 }  // namespace kiai

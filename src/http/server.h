@@ -90,9 +90,6 @@ struct Endpoint {
 // On any port.
 bool is_loopback_name(std::string_view host);
 
-// One that nothing listens on just now.
-int free_port();
-
 class HttpServer {
  public:
   // Is serving on return. Throws if it cannot listen there.

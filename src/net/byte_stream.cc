@@ -1,11 +1,8 @@
 #include "net/byte_stream.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
-#include <cerrno>
 #include <memory>
 #include <new>
 #include <utility>
@@ -66,11 +63,9 @@ class Inflater {
 
 ByteSource file_source(const Descriptor& file) {
   return [&file](std::span<char> buffer) -> std::size_t {
-    for (;;) {
-      const ssize_t count = ::read(file.get(), buffer.data(), buffer.size());
-      if (count >= 0) return count;
-      if (errno != EINTR) throw Error(last_system_error());
-    }
+    const std::int64_t count = file.read(buffer);
+    if (count < 0) throw Error(last_system_error());
+    return count;
   };
 }
 
@@ -85,8 +80,7 @@ ByteStream::ByteStream(ByteSource source, std::uint64_t max_bytes)
 
 ByteStream::ByteStream(const Descriptor& file, std::uint64_t max_bytes)
     : ByteStream(file_source(file), max_bytes) {
-  struct stat status{};
-  if (::fstat(file.get(), &status) == 0) require_within(status.st_size, max_bytes);
+  if (const std::int64_t size = file.size(); size > 0) require_within(size, max_bytes);
 }
 
 void ByteStream::refill(std::size_t count) {

@@ -167,6 +167,16 @@ int Graph::output_offset(TensorId tensor, BoardSize size) const {
   return -1;
 }
 
+int Graph::widest_head() const {
+  int widest = 0;
+  for (const Op& op : ops_) {
+    if (const auto* attention = std::get_if<Attention>(&op)) {
+      widest = std::max({widest, attention->key_width, attention->value_width});
+    }
+  }
+  return widest;
+}
+
 std::int64_t Graph::parameter_count() const {
   std::int64_t count = 0;
   for (const Op& op : ops_) {

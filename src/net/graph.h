@@ -162,6 +162,8 @@ class Graph {
   // Where `tensor` starts in an output row; -1 if it is not an output.
   int output_offset(TensorId tensor, BoardSize size) const;
 
+  // Of all attention heads, in keys or values.
+  int widest_head() const;
   std::int64_t parameter_count() const;
   // Two for each multiply-add of the convolutions and of attention.
   double flops(BoardSize size) const;

@@ -1,6 +1,5 @@
 #include "net/net_file.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -88,7 +87,7 @@ Net read_net(const Path& path) {
   if (std::filesystem::is_directory(path, unreadable)) {
     throw failure("it is a directory", "Name a file, such as a run's latest.safetensors");
   }
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor file(path, Access::kRead);
   if (!file) throw failure(last_system_error(), "Check the path");
   try {
     ByteStream stream(file, kMaxNetBytes);

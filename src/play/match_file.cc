@@ -1,7 +1,6 @@
 #include "play/match_file.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -130,14 +129,13 @@ void MatchFile::require_terms(const Settings& terms) const {
 
 void MatchFile::append(const std::string& line) {
   const std::string bytes = (size_ > 0 ? "\n" : "") + line;
-  const auto end = static_cast<off_t>(size_);
-  if (::ftruncate(lock_.get(), end) == 0 && ::lseek(lock_.get(), end, SEEK_SET) == end &&
-      lock_.write_all(bytes + '\n') && ::fsync(lock_.get()) == 0) {
+  const auto end = static_cast<std::int64_t>(size_);
+  if (lock_.truncate(end) && lock_.write_all(bytes + '\n') && lock_.sync()) {
     size_ += bytes.size();
     return;
   }
   const std::string cause = last_system_error();
-  std::ignore = ::ftruncate(lock_.get(), end);
+  lock_.truncate(end);
   throw Error(fmt::format("cannot write {}: {}; make room and run the command again",
                           path_.string(), cause));
 }

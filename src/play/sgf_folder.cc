@@ -1,6 +1,5 @@
 #include "play/sgf_folder.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <cerrno>
@@ -15,7 +14,7 @@ SgfFolder::SgfFolder(Path path) : path_(std::move(path)) { make_directory(path_)
 void SgfFolder::add(std::string_view sgf) {
   while (true) {
     const Path path = path_ / fmt::format("game-{:04}.sgf", ++last_number_);
-    const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    const Descriptor file(path, Access::kCreate);
     if (!file && errno == EEXIST) continue;
     if (file && file.write_all(sgf) && file.write_all("\n")) return;
     throw Error(fmt::format("cannot write {}: {}; save the games in another folder", path.string(),

@@ -1,6 +1,5 @@
 #include "search/time_log.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -64,9 +63,7 @@ std::int64_t RootSample::visits() const {
   return total;
 }
 
-VisitLog::VisitLog(Path path)
-    : path_(std::move(path)),
-      file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+VisitLog::VisitLog(Path path) : path_(std::move(path)), file_(path_, Access::kAppend) {
   if (!file_) throw Error(fmt::format("cannot open {}: {}", path_.string(), last_system_error()));
 }
 

@@ -24,7 +24,7 @@ WebJson experiment_variants(const Path& file) {
 }  // namespace
 
 Dashboard::Dashboard(const Path& root, RunAdvisor advisor)
-    : root_(std::filesystem::absolute(root) / "."), advisor_(std::move(advisor)) {}
+    : root_(absolute_path(root) / "."), advisor_(std::move(advisor)) {}
 
 std::shared_ptr<const RunListing> Dashboard::listing() {
   return listing_.get([&] { return list_runs(root_); });

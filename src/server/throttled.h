@@ -4,20 +4,13 @@
 #pragma once
 
 #include <algorithm>
-#include <ctime>
 #include <memory>
 #include <mutex>
 
 #include "base/stopwatch.h"
+#include "base/system.h"
 
 namespace kiai {
-
-// The processor time that the calling thread has used.
-inline double thread_seconds() {
-  timespec used{};
-  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
-}
 
 template <class T>
 class Throttled {

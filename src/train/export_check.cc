@@ -19,7 +19,7 @@ constexpr double kMaxRelativeError = 0.01;
 
 void check_export(const Graph& exported, const Learner& learner, BoardSize size,
                   const Codec& codec) {
-  const std::unique_ptr<Backend> backend = make_cpu_backend(1);
+  const std::unique_ptr<Backend> backend = make_cpu_backend();
   const NetHandle net = backend->load(exported);
   const auto batch = backend->make_batch({size, net->io(), kPositions});
   Random random(1);

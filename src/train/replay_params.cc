@@ -49,7 +49,7 @@ std::vector<Path> ReplayParams::outside_folders() const {
 std::string ReplayParams::absolute_outside() const {
   std::string list;
   for (const Path& folder : outside_folders()) {
-    list += (list.empty() ? "" : ":") + std::filesystem::absolute(folder).string();
+    list += (list.empty() ? "" : ":") + absolute_path(folder).string();
   }
   return list;
 }

@@ -26,7 +26,7 @@ Settings checked(Settings settings) {
     const auto path = settings.find(name);
     if (path == settings.end() || path->second.empty()) continue;
     if (path->first == "book" && (path->second == "none" || path->second == "self")) continue;
-    path->second = std::filesystem::absolute(path->second).lexically_normal().string();
+    path->second = absolute_path(path->second).lexically_normal().string();
   }
   for (const auto& [name, value] : settings) toml_string(value);
   for (const Path& folder : Recipe::from(settings).replay.outside_folders())

@@ -7,7 +7,7 @@ namespace {
 
 std::vector<std::string> training_command(const Path& program, const Path& run,
                                           const Settings& settings) {
-  std::vector<std::string> words{program, "train", std::filesystem::absolute(run), "--no-ui"};
+  std::vector<std::string> words{program, "train", absolute_path(run), "--no-ui"};
   for (const auto& [name, value] : settings) {
     words.insert(words.end(), {"--set", fmt::format("{}={}", name, value)});
   }

@@ -1,11 +1,12 @@
 // Every fast back end against the reference, from single ops up to whole nets.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "backend/cpu/cpu_backend.h"
+#include "backend/cpu/kernels.h"
 #include "backend/factory.h"
 #include "backend/random_graph.h"
 #include "backend/raw_io.h"
@@ -232,6 +233,7 @@ INSTANTIATE_TEST_SUITE_P(
     Backends, Agreement,
     testing::Values(Candidate{"cpu_1_thread", {.kind = BackendKind::kCpu}},
                     Candidate{"cpu_3_threads", {.kind = BackendKind::kCpu, .cpu_threads = 3}},
+                    Candidate{"opencl", {.kind = BackendKind::kOpenCl}},
                     Candidate{"cuda_on_chip", {BackendKind::kCuda, CudaKernels::kOnChip}},
                     Candidate{"cuda_mma", {BackendKind::kCuda, CudaKernels::kMma}},
                     Candidate{"cuda_wgmma", {BackendKind::kCuda, CudaKernels::kWgmma}}),
@@ -240,18 +242,10 @@ INSTANTIATE_TEST_SUITE_P(
 // The CPU's own paths, and the ops that only it has, on each instruction set of this processor.
 class CpuAgreement : public testing::Test {
  protected:
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-
   static std::vector<std::unique_ptr<Backend>> every_instruction_set() {
     std::vector<std::unique_ptr<Backend>> backends;
-    hwy::SetSupportedTargetsForTest(0);
-    const std::int64_t all = hwy::SupportedTargets();
-    for (const std::int64_t best : hwy::SupportedAndGeneratedTargets()) {
-      hwy::SetSupportedTargetsForTest(all & -best);  // Better targets have lower bits.
-      auto cpu = make_backend({.kind = BackendKind::kCpu});
-      if (backends.empty() || backends.back()->info().device != cpu->info().device) {
-        backends.push_back(std::move(cpu));
-      }
+    for (const cpu::Kernels* kernels : cpu::usable_kernels()) {
+      backends.push_back(make_cpu_backend({.instructions = kernels->name}));
     }
     return backends;
   }

@@ -19,7 +19,7 @@ namespace kiai::test {
 inline std::unique_ptr<Backend> open_if_present(const BackendConfig& config, std::string& why_not) {
   try {
     return make_backend(config);
-  } catch (const NoCudaDevice& error) {
+  } catch (const NoDevice& error) {
     why_not = error.what();
     return nullptr;
   }

@@ -83,6 +83,12 @@ TEST(Arena, KeepsItsValuesWhileItGrowsAndMoves) {
   EXPECT_EQ(second[kCount], 7);
 }
 
+TEST(Sha256, ThePlainOneAgreesAtEveryLength) {
+  for (std::string bytes; bytes.size() < 300; bytes += static_cast<char>(bytes.size() * 37)) {
+    ASSERT_EQ(plain_sha256(bytes), sha256(bytes)) << bytes.size();
+  }
+}
+
 TEST(Sha256, MatchesTheStandardsExample) {
   EXPECT_EQ(to_hex(sha256("abc")),
             "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");

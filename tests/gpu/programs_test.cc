@@ -86,8 +86,8 @@ TEST_F(EmulatedInt8, ANarrowNetStaysInFp16) {
   EXPECT_THAT(notice, testing::HasSubstr("no layer of this net gains"));
 }
 
-TEST_F(EmulatedInt8, OtherBackEndsRefuseIt) {
-  EXPECT_THROW(make_backend({BackendKind::kCpu, CudaKernels::kMma, 1, {0}, Precision::kInt8}),
+TEST_F(EmulatedInt8, TheReferenceRefusesIt) {
+  EXPECT_THROW(make_backend({.kind = BackendKind::kReference, .precision = Precision::kInt8}),
                UsageError);
 }
 

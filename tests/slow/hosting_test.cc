@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/random.h"
+#include "base/system.h"
 #include "cluster/spool.h"
 #include "support/hosted_run.h"
 

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "base/system.h"
 #include "cluster/local_nats.h"
 #include "data/chunk.h"
 #include "data/run_index.h"

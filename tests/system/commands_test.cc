@@ -18,7 +18,7 @@ TEST(Program, AWrongCallExitsWithTwoAndNamesTheCause) {
       {{"train", "x", "--minutes", "nan"}, "minutes cannot be 'nan'"},
       {{"train", "x", "--set", "bogus=1"}, "no option 'bogus'"},
       {{"train", "x", "--set", "komi"}, "KEY=VALUE"},
-      {{"gtp", "--backend", "tpu"}, "auto, cuda, cpu or reference"},
+      {{"gtp", "--backend", "tpu"}, "auto, cuda, opencl, cpu or reference"},
       {{"bench", "net", "--net", "random:6"}, "no net shape"}};
   for (const auto& [call, cause] : calls) {
     const Exit exit = run(call);
@@ -149,6 +149,8 @@ TEST(LayerCheck, RefusesEachKindOfWrongInclude) {
   EXPECT_EQ(status_with("go/a.h", "\"net/graph.h\""), 1);
   EXPECT_EQ(status_with("go/a.h", "\"go/../net/graph.h\""), 1);
   EXPECT_EQ(status_with("train/a.cc", "<ATen/ATen.h>"), 1);
+  EXPECT_EQ(status_with("base/posix/a.cc", "<unistd.h>"), 0);
+  EXPECT_EQ(status_with("base/a.cc", "<sys/mman.h>"), 1);
   EXPECT_EQ(status_with("search/tree.cc", "\"go/board.h\""), 1);
 }
 

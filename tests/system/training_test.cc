@@ -93,7 +93,7 @@ TEST_F(Run, EachPresetTrainsAndResumesANetThatPlays) {
 }
 
 TEST_F(Run, StartsFromANetAndGrowsWithoutChangingItsAnswers) {
-  const std::unique_ptr<Backend> cpu = make_cpu_backend(1);
+  const std::unique_ptr<Backend> cpu = make_cpu_backend();
   const auto opinion_of = [&](const Path& net) {
     const Model model = Model::load(*cpu, read_net(net));
     return evaluate_raw(model, Position({4, 4}, {})).policy;

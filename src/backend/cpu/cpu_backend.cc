@@ -1,5 +1,7 @@
 #include "backend/cpu/cpu_backend.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -7,8 +9,12 @@
 #include <mutex>
 #include <optional>
 
+#include "backend/audit.h"
 #include "backend/cpu/runner.h"
 #include "base/channel.h"
+#include "base/log.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
 #include "base/thread_group.h"
 
 namespace kiai {
@@ -32,6 +38,23 @@ class WorkerPool {
   ThreadGroup threads_;
 };
 
+struct CpuNet final : LoadedNet {
+  CpuNet(const cpu::Kernels& kernels, const Graph& source)
+      : LoadedNet(source), fp32(kernels, source) {}
+
+  std::string_view kernels(BoardSize /*size*/, int /*boards*/) const override {
+    return trusts_int8 ? int8->int8_unit->name : fp32.unit.name;
+  }
+  bool is_int8() const override { return trusts_int8; }
+
+  cpu::PackedNet fp32;
+  // Only with INT8.
+  std::optional<cpu::PackedNet> int8;
+  std::shared_ptr<const Graph> graph;
+  Auditor* auditor = nullptr;
+  mutable std::atomic<bool> trusts_int8 = false;
+};
+
 class CpuBatch final : public HostBatch {
  public:
   CpuBatch(const BatchShape& shape, int threads, WorkerPool* pool)
@@ -43,12 +66,14 @@ class CpuBatch final : public HostBatch {
 
  private:
   void start(const NetHandle& net) override {
-    if (net != net_) {
+    auto own = std::dynamic_pointer_cast<const CpuNet>(net);
+    if (const bool is_int8 = own->is_int8(); own != net_ || is_int8 != is_int8_) {
       net_ = nullptr;  // In case a runner cannot be made.
       for (auto& runner : runners_) {
-        runner.emplace(dynamic_cast<const cpu::PackedNet&>(*net), shape().size, largest_group_);
+        runner.emplace(is_int8 ? *own->int8 : own->fp32, shape().size, largest_group_);
       }
-      net_ = net;
+      net_ = std::move(own);
+      is_int8_ = is_int8;
     }
     const int threads = static_cast<int>(runners_.size());
     next_position_ = 0;
@@ -66,7 +91,18 @@ class CpuBatch final : public HostBatch {
     }
   }
 
-  void finish() override { wait_for_workers(); }
+  void finish() override {
+    wait_for_workers();
+    if (!is_int8_) return;
+    if (!net_->auditor->has_failed_in_int8(net_->graph)) {
+      return net_->auditor->observe(net_->graph, *this, /*is_int8=*/true);
+    }
+    if (net_->trusts_int8.exchange(false)) {
+      log_line("Using fp32 from now on, because the CPU gave a wrong answer in INT8");
+    }
+    start(net_);
+    wait_for_workers();
+  }
 
   void drain(cpu::Runner& runner) {
     for (int first = 0; (first = next_position_.fetch_add(group_)) < size();) {
@@ -83,7 +119,8 @@ class CpuBatch final : public HostBatch {
   }
 
   WorkerPool* pool_;
-  NetHandle net_;  // The net that the runners refer to.
+  std::shared_ptr<const CpuNet> net_;  // The net that the runners refer to.
+  bool is_int8_ = false;
   std::vector<std::optional<cpu::Runner>> runners_;
   int largest_group_;
   int group_ = 1;  // Positions that a thread takes at a time.
@@ -95,27 +132,84 @@ class CpuBatch final : public HostBatch {
 
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(int threads)
-      : threads_(threads), pool_(threads > 1 ? std::make_unique<WorkerPool>(threads) : nullptr) {}
-
-  BackendInfo info() const override { return {.name = "cpu", .device = kernels_.name}; }
-  NetHandle load(const Graph& graph) override {
-    return std::make_shared<cpu::PackedNet>(kernels_, graph);
+  CpuBackend(const cpu::Kernels& kernels, const cpu::Int8Kernels* int8, int threads)
+      : kernels_(kernels),
+        int8_(int8),
+        threads_(threads),
+        pool_(threads > 1 ? std::make_unique<WorkerPool>(threads) : nullptr) {
+    if (int8 != nullptr) auditor_.emplace("CPU");
   }
+
+  BackendInfo info() const override {
+    return {.name = "cpu", .device = kernels_.name, .wants_int8 = int8_ != nullptr};
+  }
+
+  NetHandle load(const Graph& graph) override { return load_int8(graph, {}); }
+
+  NetHandle load_int8(const Graph& graph, const Int8Ranges& ranges) override {
+    const auto net = std::make_shared<CpuNet>(kernels_, graph);
+    if (int8_ == nullptr || ranges.empty()) return net;
+    net->trusts_int8 = !net->int8.emplace(kernels_, graph, int8_, ranges).int8_weights.empty();
+    net->graph = std::make_shared<Graph>(graph);
+    net->auditor = &*auditor_;
+    return net;
+  }
+
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
     return std::make_unique<CpuBatch>(shape, threads_, pool_.get());
   }
 
  private:
-  const cpu::Kernels& kernels_ = cpu::best_kernels();
+  const cpu::Kernels& kernels_;
+  const cpu::Int8Kernels* int8_;
   int threads_;
   std::unique_ptr<WorkerPool> pool_;
+  std::optional<Auditor> auditor_;
 };
+
+// Those that the config names, or else the best, if any.
+template <class Set>
+const Set* choose_among(const std::vector<const Set*>& usable, const BackendConfig& config) {
+  for (const Set* set : usable) {
+    if (to_lower(set->name) == to_lower(config.instructions)) return set;
+  }
+  return usable.empty() ? nullptr : usable.front();
+}
 
 }  // namespace
 
-std::unique_ptr<Backend> make_cpu_backend(int threads) {
-  return std::make_unique<CpuBackend>(std::max(threads, 1));
+std::vector<std::string> cpu_instruction_sets() {
+  std::vector<std::string> names;
+  for (const cpu::Kernels* set : cpu::usable_kernels()) names.emplace_back(set->name);
+  for (const cpu::Int8Kernels* set : cpu::usable_int8_kernels()) names.emplace_back(set->name);
+  return names;
+}
+
+std::unique_ptr<Backend> make_cpu_backend(const BackendConfig& config,
+                                          const cpu::Int8Kernels* int8) {
+  if (!config.instructions.empty() &&
+      std::ranges::count(cpu_instruction_sets(), to_lower(config.instructions), to_lower) == 0) {
+    throw UsageError(fmt::format("this processor has no instruction set '{}'; it has {}",
+                                 config.instructions, fmt::join(cpu_instruction_sets(), ", ")));
+  }
+  if (config.precision == Precision::kInt8 && int8 == nullptr) {
+    int8 = choose_among(cpu::usable_int8_kernels(), config);
+    if (int8 == nullptr) log_line("Using fp32, because this processor has no 8-bit dot product");
+  }
+  return std::make_unique<CpuBackend>(*choose_among(cpu::usable_kernels(), config), int8,
+                                      std::max(config.cpu_threads, 1));
+}
+
+double measure_cpu_peak(const BackendConfig& config) {
+  constexpr int kTrials = 20;
+  const cpu::Kernels& kernels = *choose_among(cpu::usable_kernels(), config);
+  double best = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    const Stopwatch clock;
+    const double operations = kernels.exercise();
+    best = std::max(best, operations / clock.seconds());
+  }
+  return best;
 }
 
 }  // namespace kiai

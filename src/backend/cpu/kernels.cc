@@ -54,7 +54,9 @@ HWY_INLINE Vec add_scaled(Vec sum, float factor, Vec value) {
 namespace kiai::cpu::HWY_NAMESPACE {
 
 const Kernels& target_kernels() {
-  static const Kernels kernels{.name = hwy::TargetName(HWY_TARGET),
+  static const Kernels kernels{.name = HWY_TARGET == HWY_AVX3     ? "AVX-512"
+                                       : HWY_TARGET >= HWY_EMU128 ? "scalar"
+                                                                  : hwy::TargetName(HWY_TARGET),
                                .panel = kPanel,
                                .multiply = multiply,
                                .combine = combine,
@@ -63,7 +65,9 @@ const Kernels& target_kernels() {
                                .finish = finish,
                                .sum_and_max = sum_and_max,
                                .sum_of_squares = sum_of_squares,
-                               .softmax = softmax};
+                               .softmax = softmax,
+                               .quantize = quantize,
+                               .exercise = exercise};
   return kernels;
 }
 
@@ -73,9 +77,26 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiai::cpu {
 
-HWY_EXPORT(target_kernels);
-
-const Kernels& best_kernels() { return HWY_DYNAMIC_DISPATCH(target_kernels)(); }
+// The compiler's own test of the processor spares us Highway's library: its headers are enough.
+std::vector<const Kernels*> usable_kernels() {
+  std::vector<const Kernels*> usable;
+  const auto offer = [&](const Kernels& (*kernels)(), bool is_supported) {
+    if (kernels == nullptr || !is_supported) return;
+    if (std::ranges::count(usable, &kernels()) == 0) usable.push_back(&kernels());
+  };
+#if HWY_ARCH_X86
+#define KIAI_HAS(feature) (__builtin_cpu_supports(feature) != 0)
+  const bool has_avx2 = KIAI_HAS("avx2") && KIAI_HAS("fma") && KIAI_HAS("bmi2");
+  offer(HWY_CHOOSE_AVX3(target_kernels),
+        has_avx2 && KIAI_HAS("avx512vl") && KIAI_HAS("avx512dq") && KIAI_HAS("avx512bw"));
+  offer(HWY_CHOOSE_AVX2(target_kernels), has_avx2);
+  offer(HWY_CHOOSE_SSE4(target_kernels), KIAI_HAS("sse4.2"));
+#else
+  offer(HWY_CHOOSE_NEON(target_kernels), HWY_ARCH_ARM_A64 != 0);
+#endif
+  offer(&HWY_STATIC_DISPATCH(target_kernels), true);
+  return usable;
+}
 
 }  // namespace kiai::cpu
 #endif

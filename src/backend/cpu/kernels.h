@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
+#include <vector>
 
 #include "base/numeric.h"
 #include "net/graph.h"
@@ -43,6 +45,7 @@ struct Finish {
   const float* bias = nullptr;
   Rows skip;  // May be absent.
   Activation activation = Activation::kIdentity;
+  bool reads_integers = false;  // x holds the bits of an int32.
 };
 
 struct Kernels {
@@ -58,12 +61,18 @@ struct Kernels {
   void (*transform_patch)(int side, const float* const* patch, Rows spectrum, int width);
   void (*restore_tile)(int side, Rows spectrum, Rows tile);
 
-  // `from` and `to` have one stride, and may be the same.
+  // Fills whole rows of `to`, which may be `from`.
   void (*finish)(Rows from, Rows to, int rows, const Finish& finish);
   void (*sum_and_max)(Rows input, int rows, float* sums, float* maxima);
   float (*sum_of_squares)(const float* values, int count);
   // Of the first `count` values. It may overwrite the rest of their last panel.
   void (*softmax)(float* values, int count);
+
+  // Whole rows to round(x * factor) + zero_point, with the first term cut off at 127 either way.
+  void (*quantize)(Rows from, int rows, const float* factors, int zero_point, std::int8_t* to,
+                   std::ptrdiff_t to_stride);
+  // Nothing but multiply-adds. Returns how many operations they were.
+  double (*exercise)();
 
   int padded(int channels) const { return round_up(channels, panel); }
   // Where an element of Product::right lies.
@@ -72,7 +81,7 @@ struct Kernels {
   }
 };
 
-// Those for the widest vector unit of this processor.
-const Kernels& best_kernels();
+// Those that this processor can run, the fastest first.
+std::vector<const Kernels*> usable_kernels();
 
 }  // namespace kiai::cpu

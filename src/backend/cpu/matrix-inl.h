@@ -55,6 +55,20 @@ inline void multiply(const Product& product) {
   kByHeight[ceil_div(product.rows, tiles) - 1](product, tiles);
 }
 
+inline double exercise() {
+  constexpr int kRounds = 1 << 20;
+  constexpr int kSums = kTileRows * kTileVectors;
+  volatile float opaque = 0.5F;
+  const Vec half = splat(opaque);
+  Vec sums[kSums];
+  KIAI_UNROLL for (Vec& sum : sums) sum = splat(opaque);
+  for (int round = 0; round < kRounds; ++round) {
+    KIAI_UNROLL for (Vec& sum : sums) sum = hn::MulAdd(sum, half, half);
+  }
+  KIAI_UNROLL for (const Vec& sum : sums) opaque = hn::GetLane(hn::SumOfLanes(kTag, sum));
+  return 2.0 * kRounds * kSums * kLanes;
+}
+
 // Takes `Vectors` at a time while they fit, and leaves the rest to narrower instances.
 template <int Vectors>
 HWY_INLINE void combine_columns(const float* rows, std::span<const Term> terms, float* result,

@@ -25,12 +25,15 @@ Op without_weights(Any op, [[maybe_unused]] int stride) {
 
 }  // namespace
 
-PackedNet::PackedNet(const Kernels& kernels, const Graph& graph)
-    : LoadedNet(graph),
-      unit(kernels),
+PackedNet::PackedNet(const Kernels& kernels, const Graph& graph, const Int8Kernels* int8_kernels,
+                     Int8Ranges ranges)
+    : unit(kernels),
+      int8_unit(int8_kernels),
+      widest_head(graph.widest_head()),
       outputs(graph.outputs()),
       buffer_of(assign_buffers(
-          graph, [](Shape shape) { return shape.spatial ? 1 : 0; }, /*in_place=*/false)) {
+          graph, [](Shape shape) { return shape.spatial ? 1 : 0; }, /*in_place=*/false)),
+      ranges_(std::move(ranges)) {
   for (TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
     shapes.push_back(graph.shape(tensor));
   }
@@ -42,7 +45,13 @@ PackedNet::PackedNet(const Kernels& kernels, const Graph& graph)
     const Op& op = graph.ops()[i];
     const int width = stride(Graph::result_of(i));
     ops.push_back(std::visit([&](const auto& any) { return without_weights(any, width); }, op));
-    if (const auto* conv = std::get_if<Conv>(&op)) pack(*conv, weights[i]);
+    if (const auto* conv = std::get_if<Conv>(&op)) {
+      if (method_of(*conv) == ConvMethod::kInt8) {
+        int8_weights.try_emplace(i, *conv, ranges_.at(conv->input), int8_unit->zero_point);
+      } else {
+        pack(*conv, weights[i]);
+      }
+    }
     if (const auto* attention = std::get_if<Attention>(&op)) {
       tabulate_rotations(*attention, weights[i]);
     }
@@ -53,13 +62,14 @@ ConvMethod PackedNet::method_of(const Conv& conv) const {
   if (conv.input == kPlanesTensor || !shapes[conv.input].spatial || conv.kernel > 3) {
     return ConvMethod::kSparse;
   }
-  return conv.kernel == 1 ? ConvMethod::kProduct : ConvMethod::kWinograd;
+  if (conv.kernel == 1) return ConvMethod::kProduct;
+  return ranges_.contains(conv.input) ? ConvMethod::kInt8 : ConvMethod::kWinograd;
 }
 
 std::size_t PackedNet::packed_floats(const Op& op) const {
   if (const auto* attention = std::get_if<Attention>(&op)) return rotation_floats(*attention);
   const auto* conv = std::get_if<Conv>(&op);
-  if (conv == nullptr) return 0;
+  if (conv == nullptr || method_of(*conv) == ConvMethod::kInt8) return 0;
   return conv->weights.size() / conv->bias.size() * unit.padded(std::ssize(conv->bias));
 }
 

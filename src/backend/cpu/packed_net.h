@@ -9,6 +9,7 @@
 
 #include "backend/backend.h"
 #include "backend/cpu/floats.h"
+#include "backend/cpu/int8_conv.h"
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/winograd.h"
 
@@ -18,11 +19,13 @@ enum class ConvMethod : std::uint8_t {
   kSparse,    // On the input planes and on vectors; also 5x5, which no real net has elsewhere.
   kProduct,   // 1x1
   kWinograd,  // 3x3
+  kInt8,      // 3x3, of a tensor that has ranges
 };
 
-class PackedNet final : public LoadedNet {
+class PackedNet {
  public:
-  PackedNet(const Kernels& kernels, const Graph& graph);
+  PackedNet(const Kernels& kernels, const Graph& graph, const Int8Kernels* int8_kernels = nullptr,
+            Int8Ranges ranges = {});
 
   ConvMethod method_of(const Conv& conv) const;
   int channels(TensorId tensor) const { return shapes[tensor].channels; }
@@ -32,17 +35,21 @@ class PackedNet final : public LoadedNet {
   // differ by tile side, so they are made when first asked for.
   const FloatArrays& spectra(Tiling tiling) const;
 
-  const Kernels& unit;        // The vector unit that it is packed for.
+  const Kernels& unit;  // The vector unit that it is packed for.
+  const Int8Kernels* int8_unit;
   std::vector<Op> ops;        // Without weights, and with scales and biases padded.
   std::vector<Shape> shapes;  // By tensor.
+  int widest_head;
   std::vector<TensorId> outputs;
   std::vector<int> buffer_of;  // By tensor. Spatial ones and vectors are numbered apart.
   FloatArrays weights;         // By op; for an Attention, its rotations.
+  std::map<int, Int8Weights> int8_weights;  // By op.
 
  private:
   std::size_t packed_floats(const Op& op) const;
   void pack(const Conv& conv, float* packed) const;
 
+  Int8Ranges ranges_;
   mutable std::mutex mutex_;
   mutable std::map<int, FloatArrays> spectra_by_side_;
 };

@@ -39,6 +39,7 @@ void finish_with(Rows from, Rows to, int rows, Finish finish) {
   for (int row = 0; row < rows; ++row) {
     for (std::ptrdiff_t i = 0; i < to.stride; i += kLanes) {
       Vec x = load(from[row] + i);
+      if (finish.reads_integers) x = hn::ConvertTo(kTag, hn::BitCast(hn::RebindToSigned<Tag>(), x));
       if (finish.scale != nullptr) x *= splat(finish.gain) * load(finish.scale + i);
       x += load(finish.bias + i);
       if (finish.skip.data != nullptr) x += load(finish.skip[row] + i);
@@ -57,6 +58,19 @@ inline void finish(Rows from, Rows to, int rows, const Finish& finish) {
       return finish_with<Activation::kMish>(from, to, rows, finish);
     case Activation::kSilu:
       return finish_with<Activation::kSilu>(from, to, rows, finish);
+  }
+}
+
+inline void quantize(Rows from, int rows, const float* factors, int zero_point, std::int8_t* to,
+                     std::ptrdiff_t to_stride) {
+  const hn::Rebind<std::int8_t, Tag> bytes;
+  const auto flip = hn::Set(bytes, static_cast<std::int8_t>(zero_point));
+  for (int row = 0; row < rows; ++row, to += to_stride) {
+    for (std::ptrdiff_t i = 0; i < from.stride; i += kLanes) {
+      const Vec x =
+          hn::Min(hn::Max(load(from[row] + i) * load(factors + i), splat(-127)), splat(127));
+      hn::StoreU(hn::Xor(hn::DemoteTo(bytes, hn::NearestInt(x)), flip), bytes, to + i);
+    }
   }
 }
 

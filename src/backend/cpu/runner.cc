@@ -37,16 +37,6 @@ int widest_winograd(const PackedNet& net) {
   return widest;
 }
 
-int widest_head(const PackedNet& net) {
-  int widest = 0;
-  for (const Op& op : net.ops) {
-    if (const auto* attention = std::get_if<Attention>(&op)) {
-      widest = std::max({widest, attention->key_width, attention->value_width});
-    }
-  }
-  return widest;
-}
-
 }  // namespace
 
 int Runner::best_group(BoardSize size) {
@@ -62,7 +52,13 @@ Runner::Runner(const PackedNet& net, BoardSize size, int capacity)
       by_channel_(2 * Graph::kMaxChannels),
       sparse_(kernels_),
       winograd_(kernels_, Tiling::fastest(size), capacity, widest_winograd(net)),
-      attender_(kernels_, size, widest_head(net)) {
+      attender_(kernels_, size, net.widest_head) {
+  int widest_int8 = 0;
+  for (const auto& [op, weights] : net.int8_weights) {
+    widest_int8 = std::max({widest_int8, weights.depth(), weights.columns()});
+  }
+  if (widest_int8 > 0) int8_.emplace(kernels_, *net.int8_unit, size, widest_int8);
+
   const auto buffer_of = [&](TensorId tensor) {
     return 2 * net.buffer_of[tensor] + (net.shapes[tensor].spatial ? 1 : 0);
   };
@@ -135,6 +131,9 @@ void Runner::run(const Conv& conv, int op) {
     const Rows output = rows_of(result, position);
     if (method == ConvMethod::kWinograd) {
       winograd_.finish(position, output, finish_of(conv, position));
+    } else if (method == ConvMethod::kInt8) {
+      int8_->run(net_.int8_weights.at(op), rows_of(conv.input, position), output,
+                 finish_of(conv, position));
     } else if (method == ConvMethod::kProduct) {
       run_product(conv, op, position);
     } else {

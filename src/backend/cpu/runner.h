@@ -1,6 +1,7 @@
 // Runs an op list on a group of positions, which share each fetch of the weights.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -48,6 +49,7 @@ class Runner {
   std::vector<float> by_channel_;  // Scratch.
   SparseConv sparse_;
   Winograd winograd_;
+  std::optional<Int8Conv> int8_;
   Attender attender_;
   int positions_ = 0;
 };

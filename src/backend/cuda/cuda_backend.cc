@@ -29,7 +29,7 @@ fused::Family family_for(const Device& device, CudaKernels kernels) {
     return fused::Family::kMma;
   }
   if (is_hopper) return fused::Family::kWgmma;
-  throw NoCudaDevice(fmt::format(
+  throw NoDevice(fmt::format(
       "these kernels need a Hopper card, and the {} is none; use --kernels mma", device.name()));
 }
 

@@ -5,20 +5,16 @@
 
 #include "backend/backend.h"
 #include "backend/config.h"
-#include "base/error.h"
+#include "base/shared_library.h"
 
 namespace kiai {
 
-// The machine has no NVIDIA driver, or no card of the kind asked for.
-class NoCudaDevice : public Error {
- public:
-  using Error::Error;
-};
+inline constexpr SharedLibrary::Names kNvidiaDriver{"libcuda.so.1", "libcuda.so", "nvcuda.dll"};
 
 // Throws, with the cause, if the kernels lack one of the ops. It needs no card.
 void require_cuda_support(const Graph& graph);
 
-// Checks each card against the reference, now and while it runs. Throws NoCudaDevice, or Error if
+// Checks each card against the reference, now and while it runs. Throws NoDevice, or Error if
 // there is a card that cannot be used.
 std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& config);
 

@@ -1,6 +1,5 @@
 #include "backend/cuda/driver.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include "backend/cuda/cuda_backend.h"
@@ -9,9 +8,8 @@ namespace kiai::cuda {
 namespace {
 
 template <class Function>
-void look_up(void* library, const char* symbol, Function& function) {
-  function = reinterpret_cast<Function>(::dlsym(library, symbol));
-  if (function == nullptr) {
+void look_up(const SharedLibrary& library, const char* symbol, Function& function) {
+  if (!library.look_up(symbol, function)) {
     throw Error(fmt::format("the NVIDIA driver lacks {}; update the driver", symbol));
   }
 }
@@ -37,8 +35,8 @@ void require_recent(const Driver& api) {
 }
 
 Driver load_driver() {
-  void* library = ::dlopen("libcuda.so.1", RTLD_NOW);
-  if (library == nullptr) throw NoCudaDevice("no NVIDIA driver is installed (libcuda.so.1)");
+  const SharedLibrary library(kNvidiaDriver);
+  if (!library) throw NoDevice(fmt::format("no NVIDIA driver is installed ({})", library.name()));
 
   Driver api;
 #define KIAI_QUOTE(symbol) #symbol
@@ -49,7 +47,7 @@ Driver load_driver() {
 
   const CUresult started = api.cuInit(0);
   if (started == CUDA_ERROR_NO_DEVICE || started == CUDA_ERROR_STUB_LIBRARY) {
-    throw NoCudaDevice("the NVIDIA driver finds no card");
+    throw NoDevice("the NVIDIA driver finds no card");
   }
   if (started != CUDA_SUCCESS) {
     throw Error(fmt::format("the NVIDIA driver does not start: {}", describe(api, started)));

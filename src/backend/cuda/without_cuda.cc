@@ -1,5 +1,4 @@
 // Built in place of the back end when there is no nvcc.
-#include <dlfcn.h>
 
 #include "backend/cuda/cuda_backend.h"
 
@@ -7,7 +6,7 @@ namespace kiai {
 
 std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& /*config*/) {
   const char* reason = "this kiai was built without CUDA; install nvcc and run ./run.sh again";
-  if (::dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) throw NoCudaDevice(reason);
+  if (!SharedLibrary(kNvidiaDriver)) throw NoDevice(reason);
   throw Error(reason);
 }
 

@@ -1,4 +1,5 @@
 // HTTP in a build without cpp-httplib.
+#include "http/certificate.h"
 #include "http/client.h"
 #include "http/server.h"
 
@@ -22,6 +23,10 @@ HttpServer::HttpServer(Routes /*routes*/, Audience /*audience*/, const Endpoint&
 }
 
 HttpServer::~HttpServer() = default;
+
+std::string ensure_self_signed(const Path& /*certificate_file*/, const Path& /*key_file*/) {
+  lack_httplib();
+}
 
 HttpAnswer call_server(const ServerAddress& /*server*/, const HttpCall& /*call*/) {
   lack_httplib();

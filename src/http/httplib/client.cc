@@ -19,7 +19,19 @@ int matches_pin(X509_STORE_CTX* chain, void* pin) {
   return 0;
 }
 
-void configure(httplib::Client& client, const ServerAddress& server) {
+// The client's type is left open because the library's versions differ.
+SSL_CTX* tls_context_of(const auto& client) {
+  if constexpr (requires { client.tls_context(); }) {
+    return static_cast<SSL_CTX*>(client.tls_context());
+  } else {
+    return client.ssl_context();
+  }
+}
+
+void configure(auto& client, const ServerAddress& server) {
+  if constexpr (requires { client.set_payload_max_length(0); }) {
+    client.set_payload_max_length(SIZE_MAX);  // Each call has a limit of its own.
+  }
   client.set_connection_timeout(kConnectSeconds);
   client.set_read_timeout(kSilenceSeconds);
   client.set_write_timeout(kSilenceSeconds);
@@ -28,8 +40,8 @@ void configure(httplib::Client& client, const ServerAddress& server) {
   if (!server.has_tls || server.pin.empty()) return;
   // The handshake itself then fails for any other certificate.
   client.enable_server_certificate_verification(false);
-  SSL_CTX_set_verify(client.ssl_context(), SSL_VERIFY_PEER, nullptr);
-  SSL_CTX_set_cert_verify_callback(client.ssl_context(), matches_pin,
+  SSL_CTX_set_verify(tls_context_of(client), SSL_VERIFY_PEER, nullptr);
+  SSL_CTX_set_cert_verify_callback(tls_context_of(client), matches_pin,
                                    const_cast<std::string*>(&server.pin));
 }
 

@@ -1,5 +1,4 @@
 // HttpServer on cpp-httplib.
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <httplib.h>
 
@@ -65,8 +64,8 @@ void send_refusal(const Refusal& refusal, httplib::Response& response) {
 
 void send_download(const Path& path, httplib::Response& response) {
   // Once open, it outlasts the run's disk limit.
-  const auto file = std::make_shared<Descriptor>(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  const off_t size = ::lseek(file->get(), 0, SEEK_END);
+  const auto file = std::make_shared<Descriptor>(path, Access::kRead);
+  const std::int64_t size = file->size();
   if (size <= 0) throw NotFound("that file is no longer stored");
   std::string name = path.filename().string();
   std::erase_if(name, [](unsigned char c) { return !std::isalnum(c) && c != '-' && c != '.'; });
@@ -75,8 +74,8 @@ void send_download(const Path& path, httplib::Response& response) {
       size, "application/octet-stream",
       [file](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
         std::array<char, 1 << 16> block{};
-        const ssize_t count = ::pread(file->get(), block.data(), std::min(length, block.size()),
-                                      static_cast<off_t>(offset));
+        const std::int64_t count = file->read_at(static_cast<std::int64_t>(offset),
+                                                 {block.data(), std::min(length, block.size())});
         return count > 0 && sink.write(block.data(), count);
       });
 }
@@ -91,8 +90,8 @@ void send_shared(const WebReply& reply, httplib::Response& response) {
 
 std::unique_ptr<httplib::Server> make_server(const Endpoint& endpoint) {
   if (endpoint.certificate.empty()) return std::make_unique<httplib::Server>();
-  auto server =
-      std::make_unique<httplib::SSLServer>(endpoint.certificate.c_str(), endpoint.key.c_str());
+  auto server = std::make_unique<httplib::SSLServer>(endpoint.certificate.string().c_str(),
+                                                     endpoint.key.string().c_str());
   if (server->is_valid()) return server;
   throw Error(fmt::format(
       "cannot use the certificate {} with the key {}; give a matching pair of PEM files",
@@ -155,8 +154,10 @@ class HttpServer::Listener {
     socket_t listening = INVALID_SOCKET;
     // The library's default, SO_REUSEPORT, would let two servers share a port unnoticed.
     server_->set_socket_options([&listening](socket_t socket) {
+#ifndef _WIN32  // There this option does the same.
       const int yes = 1;
       ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+#endif
       listening = socket;
     });
     const int wanted = endpoint_.port;

@@ -64,7 +64,7 @@ std::string pin_of(const X509& certificate) {
 
 std::string ensure_self_signed(const Path& certificate_file, const Path& key_file) {
   if (!std::filesystem::exists(certificate_file)) create_self_signed(certificate_file, key_file);
-  const OwnedBio file(BIO_new_file(certificate_file.c_str(), "r"), BIO_free);
+  const OwnedBio file(BIO_new_file(certificate_file.string().c_str(), "r"), BIO_free);
   const OwnedCertificate certificate(
       file ? PEM_read_bio_X509(file.get(), nullptr, nullptr, nullptr) : nullptr, X509_free);
   if (certificate) return pin_of(*certificate);

@@ -1,4 +1,4 @@
-// Nets as the command line names them.
+// Nets as users name them.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-#include "cli/nets.h"
+#include "engine/named_nets.h"
 
 #include <fmt/core.h>
 

@@ -56,4 +56,6 @@ std::optional<int> ChildProcess::status() {
   return status_;
 }
 
+bool ChildProcess::was_stopped(int status) { return status == -SIGKILL || status == -SIGTERM; }
+
 }  // namespace kiai

@@ -1,0 +1,87 @@
+# What `cmake --install` copies, in the components that cmake/Package.cmake packs.
+
+include(CMakePackageConfigHelpers)
+set(docs ${CMAKE_INSTALL_DOCDIR})
+set(private_libraries ${CMAKE_INSTALL_LIBDIR}/kiai)
+if(WIN32)
+  set(private_libraries ${CMAKE_INSTALL_BINDIR})
+endif()
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME engine)
+install(TARGETS kiai libkiai EXPORT kiai_targets RUNTIME_DEPENDENCY_SET linked_libraries
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES src/api/kiai.h TYPE INCLUDE)
+install(FILES README.md LICENSE DESTINATION ${docs})
+install(DIRECTORY docs examples DESTINATION ${docs} PATTERN __pycache__ EXCLUDE)
+
+if(TARGET kiai-train)
+  set_target_properties(kiai-train PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS kiai-train COMPONENT trainer)
+  install(DIRECTORY packaging/systemd DESTINATION ${docs} COMPONENT trainer)
+endif()
+
+# For the portable archive: every library that a bare system may lack.
+install(RUNTIME_DEPENDENCY_SET linked_libraries
+        DIRECTORIES ${KIAI_RUNTIME_FOLDERS}
+        PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so)" "^api-ms-"
+            "^(advapi32|bcrypt|crypt32|kernel32|msvcrt|psapi|shell32|user32|winmm|ws2_32)\\.dll"
+        LIBRARY DESTINATION ${private_libraries} COMPONENT bundled EXCLUDE_FROM_ALL
+        RUNTIME DESTINATION ${private_libraries} COMPONENT bundled EXCLUDE_FROM_ALL)
+
+install(EXPORT kiai_targets NAMESPACE kiai:: FILE kiaiConfig.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/kiai)
+write_basic_package_version_file(kiaiConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/kiaiConfigVersion.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/kiai)
+
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(packaging/kiai.pc.in kiai.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/kiai.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# The notices of the libraries as they were found, which only Debian keeps in a known place.
+get_property(packages GLOBAL PROPERTY kiai_debian_packages)
+foreach(package IN LISTS packages)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${docs}/third-party
+          RENAME ${package}.txt OPTIONAL)
+endforeach()
+install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION ${docs}/third-party OPTIONAL)
+install(FILES ${PROJECT_BINARY_DIR}/src/web/licences.txt DESTINATION ${docs}/third-party
+        RENAME web-app.txt OPTIONAL)
+
+if(WIN32 OR ANDROID)
+  return()
+endif()
+
+# A path that is searched for the libraries' own libraries too, which a RUNPATH is not.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(kiai PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib}/kiai)
+set_target_properties(libkiai PROPERTIES INSTALL_RPATH $ORIGIN/kiai)
+foreach(target kiai libkiai)
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+endforeach()
+
+# Off the PATH, where they would hide the real ones.
+set(compat ${CMAKE_INSTALL_LIBEXECDIR}/kiai)
+file(RELATIVE_PATH compat_to_bin ${CMAKE_INSTALL_FULL_LIBEXECDIR}/kiai ${CMAKE_INSTALL_FULL_BINDIR})
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/installed)
+foreach(name katago leelaz)
+  file(CREATE_LINK ${compat_to_bin}/kiai ${PROJECT_BINARY_DIR}/installed/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/installed/${name} DESTINATION ${compat})
+endforeach()
+
+# kiai writes these itself, from its options' declarations.
+function(kiai_install_reference format name folder)
+  set(file ${PROJECT_BINARY_DIR}/installed/${name})
+  add_custom_command(TARGET reference POST_BUILD VERBATIM
+                     COMMAND kiai reference --format ${format} > ${file})
+  install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder})
+endfunction()
+
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_custom_target(reference ALL)
+  add_dependencies(programs reference)
+  kiai_install_reference(man kiai.1 man/man1)
+  kiai_install_reference(bash kiai bash-completion/completions)
+  kiai_install_reference(zsh _kiai zsh/vendor-completions)
+  kiai_install_reference(fish kiai.fish fish/vendor_completions.d)
+endif()

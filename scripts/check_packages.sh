@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Builds a clone of HEAD, installs and packs it, and deletes it. Then it tries the installation, and
+# both packages in a minimal Debian root. That needs root's rights.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+scratch=$(mktemp -d)
+trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf --one-file-system "$scratch"' EXIT
+tiny_run=(--size 5 --blocks 1 --channels 16 --steps 20 --round-rows 200 --window-start 200)
+
+install_packages git dpkg-dev file curl
+git clone --quiet "file://$root" "$scratch/clone"
+(
+  cd "$scratch/clone"
+  ./run.sh --version
+  cmake --install build --prefix "$scratch/installed" >/dev/null
+  cpack --config build/CPackConfig.cmake -G 'TGZ;DEB' -B "$scratch/packages"
+)
+rm -rf "$scratch/clone"
+
+cd "$scratch"
+installed/bin/kiai train run "${tiny_run[@]}"
+installed/bin/kiai ui run >ui.log 2>&1 &
+until address=$(grep -om1 'http://[0-9.:]*' ui.log); do kill -0 $! && sleep 0.1; done
+curl --silent --fail --noproxy '*' "$address/app.js" "$address/api/run" >served
+grep -q Shudan served || grep -q shudan served
+
+if ((EUID != 0)) || ! unshare --mount true; then
+  say "Skipped: the minimal Debian root needs root's rights."
+  exit
+fi
+install_packages debootstrap
+# shellcheck source=/dev/null
+suite=$(source /etc/os-release && echo "$VERSION_CODENAME")
+# shellcheck disable=SC2016  # For apt to expand.
+mirror=$(apt-get indextargets --format '$(REPO_URI)' "Release: $suite" 'Origin: Debian' | sed -n 1p)
+debootstrap --variant=minbase "$suite" debian "$mirror" >/dev/null
+inside() { unshare --mount sh -c 'mount -t proc proc debian/proc && chroot debian "$@"' - "$@"; }
+
+tar -xf packages/kiai-*.tar.gz -C debian/opt --strip-components 1
+printf 'boardsize 9\ngenmove b\n' | inside /opt/bin/kiai gtp --visits 8 | grep -E '^= [A-J][1-9]'
+echo '(;SZ[9];B[ee];W[aa];B[cc])' >debian/game.sgf
+inside /opt/bin/kiai review /game.sgf --visits 8 --out /review
+ls debian/review/*.html
+
+cp packages/kiai_*.deb debian/kiai.deb
+inside apt-get update -qq
+inside env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends /kiai.deb \
+  >/dev/null
+inside kiai train /run/kiai "${tiny_run[@]}"
+ls debian/run/kiai/latest.safetensors

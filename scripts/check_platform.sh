@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Usage: check_platform.sh engine|arm64|windows. Builds that preset, and runs what it gives. The
+# `check` preset must be built, as the opponent.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+cd "$root"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# A whole game against the native build, and a review of a file whose name and text are not ASCII.
+plays_and_reviews() {
+  build/kiai match "gtp:$* gtp --visits 2 --threads 2" builtin --visits 2 --games 1 --json |
+    python3 -c 'import json, sys; sys.exit(json.load(sys.stdin)["games"] != 1)'
+  printf '(;CA[GB2312]SZ[9]PB[\xba\xda\xc6\xe5];B[ee];W[aa];B[cc])' >"$scratch/対局.sgf"
+  (cd "$scratch" && "$@" review 対局.sgf --visits 2 --out 検討)
+  grep -q 黑棋 "$scratch"/検討/*.html
+  "$@" doctor
+}
+
+check_engine() {
+  build_preset engine
+  local extra
+  extra=$(objdump -p build-engine/kiai | awk '/NEEDED/ && $2 !~ /^(lib(z|c|m|gcc_s|stdc..)\.|ld-)/')
+  [[ -z $extra ]] || { say "The engine links more than zlib: $extra" && return 1; }
+  plays_and_reviews "$root/build-engine/kiai"
+}
+
+check_arm64() {
+  scripts/cross.sh arm64
+  ctest --preset arm64 --parallel "$(nproc)"
+  tar -xf build-arm64/kiai-*.tar.gz -C "$scratch" --strip-components 1
+  # The oldest cores have no dot product.
+  plays_and_reviews qemu-aarch64 -cpu cortex-a53 -L /usr/aarch64-linux-gnu "$scratch/bin/kiai"
+}
+
+check_windows() {
+  if ! command -v micromamba >/dev/null; then
+    say "Skipped: the Windows libraries come from conda-forge, which needs micromamba."
+    return
+  fi
+  scripts/cross.sh windows
+  install_packages wine wine64
+  (cd "$scratch" && cmake -E tar xf "$root"/build-windows/kiai-*.zip && mv kiai-* kiai)
+  export WINEPREFIX=$root/build-windows/wine WINEDEBUG=-all LC_ALL=C.UTF-8
+  plays_and_reviews wine "$scratch/kiai/bin/kiai.exe"
+  KIAI_WINDOWS_PROGRAM=$scratch/kiai/bin/kiai.exe build/tests/slow_tests --gtest_filter='Wine.*'
+}
+
+"check_$1"

@@ -1,0 +1,198 @@
+#include "api/embedded_engine.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/cache.h"
+#include "backend/factory.h"
+#include "base/options.h"
+#include "base/random.h"
+#include "base/stopwatch.h"
+#include "engine/settings.h"
+#include "go/game_file.h"
+#include "go/notation.h"
+
+namespace kiai {
+namespace {
+
+static_assert(KIAI_MAX_POINTS == kMaxArea && KIAI_PASS == kPass);
+static_assert(KIAI_BLACK == static_cast<int>(Color::kBlack) &&
+              KIAI_WHITE == static_cast<int>(Color::kWhite));
+
+constexpr double kSecondsBetweenReports = 0.1;
+constexpr double kSecondsToCancel = 0.005;
+
+Color player_of(int color) {
+  if (color == KIAI_BLACK || color == KIAI_WHITE) return static_cast<Color>(color);
+  throw UsageError(fmt::format("{} is no player; give KIAI_BLACK or KIAI_WHITE", color));
+}
+
+// `policy` is by point, and then the pass.
+kiai_evaluation evaluation_of(float win_rate, float lead, std::span<const float> policy,
+                              std::span<const float> ownership) {
+  kiai_evaluation result{win_rate, lead, {}, {}};
+  std::ranges::fill(result.policy, RawOutput::kIllegal);
+  std::ranges::copy(ownership, result.ownership);
+  if (policy.empty()) return result;
+  std::ranges::copy(policy.first(policy.size() - 1), result.policy);
+  result.policy[KIAI_PASS] = policy.back();
+  return result;
+}
+
+kiai_candidate candidate_of(const MoveReport& move) {
+  kiai_candidate result{move.edge_visits, move.estimate.win_rate, move.estimate.lead, 0, {}};
+  for (const VariationStep& step : move.variation) {
+    if (result.length < KIAI_MAX_VARIATION) result.variation[result.length++] = step.move;
+  }
+  return result;
+}
+
+}  // namespace
+
+EmbeddedSetup::EmbeddedSetup(const std::vector<std::string>& assignments) {
+  Options options;
+  backend.declare(options);
+  backend.declare_precision(options);
+  options.add("cache-mb", cache_megabytes, {0, 65'536}, "Megabytes of evaluations to remember");
+  declare_layout(options, layout);
+  analysis.declare(options);
+  std::int64_t seed = 0;
+  options.add("seed", seed, {0, std::numeric_limits<std::int64_t>::max()}, "0 draws one");
+  for (const std::string_view assignment : assignments) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos) {
+      throw UsageError(fmt::format("write the option '{}' as NAME=VALUE", assignment));
+    }
+    options.set(trim(assignment.substr(0, equals)), trim(assignment.substr(equals + 1)));
+  }
+  analysis.seed = seed != 0 ? seed : fresh_seed();
+  analysis.tracks_ownership = true;
+}
+
+EmbeddedEngine::EmbeddedEngine(const EmbeddedSetup& setup, const Net& net)
+    : settings_(setup.analysis),
+      backend_(with_cache(make_backend(setup.backend, {&net.graph}),
+                          static_cast<std::size_t>(setup.cache_megabytes) << 20)),
+      pool_(Model::load(*backend_, net), setup.layout),
+      game_(net.codec->traits().only_size.value_or(BoardSize{kMaxSide, kMaxSide}),
+            *named_rules("chinese")) {}
+
+void EmbeddedEngine::take(Game game) {
+  pool_.model().require_size(game.position().size());
+  game_ = std::move(game);
+}
+
+void EmbeddedEngine::new_game(BoardSize size, std::string_view rules, float komi) {
+  if (!size.is_valid()) {
+    throw UsageError(fmt::format("a board has {} to {} lines each way, not {}x{}", kMinSide,
+                                 kMaxSide, size.width, size.height));
+  }
+  std::optional<Rules> parsed = parse_rules(rules);
+  if (!parsed) {
+    throw UsageError(fmt::format("'{}' names no rules; try chinese or japanese", rules));
+  }
+  if (!(std::fabs(komi) <= kMaxKomi)) {
+    throw UsageError(fmt::format("the komi must be from -{0} to {0}", kMaxKomi));
+  }
+  parsed->komi = komi;
+  take({size, *parsed});
+}
+
+void EmbeddedEngine::load_game(std::string_view bytes) { take(read_game_file(bytes).game); }
+
+void EmbeddedEngine::set_stones(std::span<const std::int8_t> stones, int to_move) {
+  const Position& now = game_.position();
+  if (std::ssize(stones) != now.size().area()) {
+    throw UsageError(
+        fmt::format("the board has {} points, not {}", now.size().area(), stones.size()));
+  }
+  std::vector<Game::Stone> placed;
+  for (Point point = 0; point < now.size().area(); ++point) {
+    if (stones[point] != KIAI_EMPTY) placed.push_back({player_of(stones[point]), point});
+  }
+  Game game(now.size(), now.rules());
+  game.set_up(placed, player_of(to_move));
+  game_ = std::move(game);
+}
+
+void EmbeddedEngine::play(int color, int move) {
+  Position position = game_.position();
+  if (move != KIAI_PASS && (move < 0 || move >= position.size().area())) {
+    throw UsageError(fmt::format("move {} is off the board; give 0 to {}, or KIAI_PASS", move,
+                                 position.size().area() - 1));
+  }
+  position.set_to_move(player_of(color));
+  if (!position.is_legal(move)) {
+    throw UsageError(fmt::format("{} is illegal for {}", format_move(move, position.size()),
+                                 color_name(player_of(color))));
+  }
+  game_.play(player_of(color), move);
+}
+
+void EmbeddedEngine::undo() {
+  if (!game_.undo()) throw UsageError("there is no move to take back");
+}
+
+kiai_position EmbeddedEngine::position() const {
+  const Position& now = game_.position();
+  kiai_position result{now.size().width,   now.size().height, static_cast<int>(now.to_move()),
+                       int{now.is_over()}, now.rules().komi,  {}};
+  for (Point point = 0; point < now.size().area(); ++point) {
+    result.stones[point] = static_cast<std::int8_t>(now.board().at(point));
+  }
+  return result;
+}
+
+void EmbeddedEngine::warn_of_komi() {
+  komi_warning_.check(pool_.model().codec->traits(), game_.position().rules().komi);
+}
+
+kiai_evaluation EmbeddedEngine::evaluate() {
+  warn_of_komi();
+  const RawOutput raw = evaluate_raw(pool_.model(), game_.position());
+  return evaluation_of((1 + raw.prediction.value()) / 2, raw.prediction.lead, raw.policy,
+                       raw.ownership);
+}
+
+kiai_report EmbeddedEngine::report() const {
+  const AnalysisReport found =
+      analysis_.report({.variation_length = KIAI_MAX_VARIATION, .ownership = true});
+  kiai_report result{.visits = found.root.visits,
+                     .seconds = found.seconds,
+                     .best_move = found.best_move,
+                     .root = evaluation_of(found.root.win_rate, found.root.lead, found.policy,
+                                           found.root.ownership)};
+  for (const MoveReport& move : found.moves) {
+    if (result.candidate_count == KIAI_MAX_CANDIDATES) break;
+    result.candidates[result.candidate_count++] = candidate_of(move);
+  }
+  return result;
+}
+
+kiai_report EmbeddedEngine::search(std::int64_t visits, double seconds,
+                                   const std::function<bool(const kiai_report&)>& should_stop) {
+  is_cancelled_ = false;
+  if (visits < 0 || !(seconds >= 0)) throw UsageError("a limit must be 0, for none, or more");
+  warn_of_komi();
+  SearchLimits limits;
+  if (visits > 0) limits.visits = visits;
+  if (seconds > 0) limits.seconds = seconds;
+  analysis_.start(game_.position(), settings_, limits);
+  try {
+    for (Stopwatch since_report; !is_cancelled_ && !analysis_.wait_for(kSecondsToCancel);) {
+      if (!should_stop || since_report.seconds() < kSecondsBetweenReports) continue;
+      const kiai_report so_far = report();
+      if (so_far.visits > 0 && should_stop(so_far)) break;
+      since_report = {};
+    }
+  } catch (...) {
+    analysis_.clear();
+    throw;
+  }
+  analysis_.stop();
+  return report();
+}
+
+}  // namespace kiai

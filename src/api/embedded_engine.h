@@ -1,0 +1,61 @@
+// What stands behind a kiai_engine. Its methods throw, and kiai.cc turns that into a status.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "api/kiai.h"
+#include "backend/config.h"
+#include "engine/komi_warning.h"
+#include "go/game.h"
+#include "net/net_file.h"
+#include "search/go_analysis.h"
+
+namespace kiai {
+
+struct EmbeddedSetup {
+  // Each is NAME=VALUE.
+  explicit EmbeddedSetup(const std::vector<std::string>& assignments);
+
+  BackendConfig backend;
+  int cache_megabytes = 256;
+  PoolLayout layout;
+  AnalysisSettings analysis;
+};
+
+class EmbeddedEngine {
+ public:
+  EmbeddedEngine(const EmbeddedSetup& setup, const Net& net);
+
+  void new_game(BoardSize size, std::string_view rules, float komi);
+  void load_game(std::string_view bytes);
+  void set_stones(std::span<const std::int8_t> stones, int to_move);
+  void play(int color, int move);
+  void undo();
+  kiai_position position() const;
+
+  kiai_evaluation evaluate();
+  // `should_stop` is shown what there is so far.
+  kiai_report search(std::int64_t visits, double seconds,
+                     const std::function<bool(const kiai_report&)>& should_stop);
+  void cancel() { is_cancelled_ = true; }
+
+ private:
+  void take(Game game);
+  void warn_of_komi();
+  kiai_report report() const;
+
+  AnalysisSettings settings_;
+  std::unique_ptr<Backend> backend_;
+  AnalysisPool pool_;
+  Analysis analysis_{pool_};
+  Game game_;
+  KomiWarning komi_warning_;
+  std::atomic<bool> is_cancelled_ = false;
+};
+
+}  // namespace kiai

@@ -1,0 +1,44 @@
+// A graph with its numbers on a device, laid out for the kernels. Any thread may use it.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "backend/backend.h"
+#include "backend/fp32_fallback.h"
+#include "backend/opencl/device.h"
+#include "base/numeric.h"
+
+namespace kiai::opencl {
+
+inline constexpr int kChannelStep = 16;  // Every row is padded to a multiple.
+inline constexpr int kFrequencies = 36;  // Of a Winograd tile,
+inline constexpr int kTileSide = 4;      // which has this many outputs each way.
+
+// What one op has of these; the rest are null.
+struct Constants {
+  Buffer weights;  // For an Attention, its frequencies.
+  Buffer scale;
+  Buffer bias;
+};
+
+struct DeviceNet final : LoadedNet {
+  DeviceNet(const Device& device, const Graph& source);
+
+  std::string_view kernels(BoardSize /*size*/, int /*boards*/) const override { return "tiled"; }
+
+  int channels(TensorId tensor) const { return graph->shape(tensor).channels; }
+  int stride(TensorId tensor) const { return round_up(channels(tensor), kChannelStep); }
+  bool is_spatial(TensorId tensor) const { return graph->shape(tensor).spatial; }
+  // Narrower layers would spend more on the transforms than they save.
+  bool takes_winograd(const Conv& conv) const {
+    return conv.kernel == 3 && channels(conv.input) > 24 && conv.bias.size() > kChannelStep;
+  }
+
+  std::shared_ptr<const Graph> graph;  // The auditor may need it after the net is gone.
+  std::vector<Constants> constants;    // By op.
+  std::vector<int> buffer_of;          // By tensor.
+  mutable Fp32Fallback fp32;
+};
+
+}  // namespace kiai::opencl

@@ -1,0 +1,42 @@
+// What every program starts with. It keeps to OpenCL 1.1 and needs no extension.
+//
+// A tensor is a matrix with a row for each point of each board, or for each board if it is a
+// vector. Rows are padded with zeros to a multiple of 16 channels. Spatial tensors and weights are
+// `real`, which is half under IS_FP16; vectors and all arithmetic are always float.
+
+#if IS_FP16
+typedef half real;
+#define load(from, i) vload_half(i, from)
+#define load4(from, i) vload_half4(0, (from) + (i))
+#define store(value, to, i) vstore_half(value, i, to)
+#define store4(value, to, i) vstore_half4(value, 0, (to) + (i))
+#else
+typedef float real;
+#define load(from, i) (from)[i]
+#define load4(from, i) (*(global const float4*)((from) + (i)))
+#define store(value, to, i) ((to)[i] = (value))
+#define store4(value, to, i) (*(global float4*)((to) + (i)) = (value))
+#endif
+
+// As kiai::Activation.
+enum { kIdentity, kRelu, kMish, kSilu };
+
+// A NaN stays one, so that an overflow reaches the outputs and is noticed.
+float4 activate(int activation, float4 x) {
+  if (activation == kIdentity) return x;
+  if (activation == kRelu) return x < 0.0f ? (float4)(0.0f) : x;
+  const float4 e = exp(clamp(x, -80.0f, 20.0f));
+  const float4 top = e * (e + 2.0f);  // tanh(log(1 + e)) = top / (top + 2)
+  const float4 gate = activation == kSilu ? e / (e + 1.0f) : top / (top + 2.0f);
+  return (x < -80.0f ? (float4)(-80.0f) : x) * gate;
+}
+
+// Ends a convolution for four channels of one point. `board_bias` and `skip` may be null.
+void finish_conv(float4 sum, int board, int row, int channel, int stride, global const float* bias,
+                 global const float* board_bias, global const real* skip, int activation,
+                 global real* result) {
+  sum += vload4(0, bias + channel);
+  if (board_bias) sum += vload4(0, board_bias + board * stride + channel);
+  if (skip) sum += load4(skip, row * stride + channel);
+  store4(activate(activation, sum), result, row * stride + channel);
+}

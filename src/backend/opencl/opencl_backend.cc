@@ -1,0 +1,151 @@
+#include "backend/opencl/opencl_backend.h"
+
+#include <fmt/core.h>
+
+#include <optional>
+#include <utility>
+
+#include "backend/audit.h"
+#include "backend/opencl/runner.h"
+#include "backend/team.h"
+#include "base/log.h"
+
+namespace kiai {
+namespace opencl {
+namespace {
+
+class OpenClBatch final : public Batch {
+ public:
+  OpenClBatch(const Device& device, const TileChoice& tiles, Auditor& auditor,
+              const BatchShape& shape)
+      : Batch(shape),
+        device_(device),
+        tiles_(tiles),
+        auditor_(auditor),
+        queue_(device),
+        points_(device, queue_, bytes_of(shape.capacity, shape.size.area())),
+        globals_(device, queue_, bytes_of(shape.capacity, shape.io.globals)),
+        outputs_(device, queue_, bytes_of(shape.capacity, shape.output_floats())) {
+    use_buffers(
+        {points_.on_host<std::uint32_t>(), globals_.on_host<float>(), outputs_.on_host<float>()});
+  }
+
+ private:
+  static std::size_t bytes_of(int boards, int words) { return sizeof(float) * boards * words; }
+
+  void start(const NetHandle& handle) override {
+    if (handle != net_) {
+      net_ = nullptr;  // In case the runner cannot be made.
+      auto net = std::dynamic_pointer_cast<const DeviceNet>(handle);
+      runner_.emplace(device_, queue_, *net, tiles_, shape());
+      net_ = std::move(net);
+    }
+    points_.send(bytes_of(size(), shape().size.area()));
+    globals_.send(bytes_of(size(), shape().io.globals));
+    runner_->enqueue({points_.on_device(), globals_.on_device(), outputs_.on_device()}, size());
+    outputs_.fetch(bytes_of(size(), shape().output_floats()));
+    queue_.flush();
+  }
+
+  void start_again(const NetHandle& net) override { start(net); }
+
+  void finish() override {
+    queue_.wait();
+    for (int row = 0; row < size(); ++row) {
+      if (is_all_finite(output(row))) continue;
+      net_->fp32.evaluate(shape().size, input(row), output_row(row));
+    }
+    auditor_.observe(net_->graph, *this);
+  }
+
+  const Device& device_;
+  const TileChoice& tiles_;
+  Auditor& auditor_;
+  Queue queue_;
+  std::shared_ptr<const DeviceNet> net_;  // That the runner refers to.
+  std::optional<Runner> runner_;
+  Mirrored points_;
+  Mirrored globals_;
+  Mirrored outputs_;
+};
+
+TileChoice tiles_in(const BackendConfig& config, const Device& device) {
+  if (config.tile.empty()) return tiles_for(device);
+  return {tile_named(config.tile), tile_named(config.tile)};
+}
+
+class OpenClBackend final : public Backend {
+ public:
+  OpenClBackend(int number, const BackendConfig& config)
+      : device_(open_device(number, config.precision)),
+        tiles_(tiles_in(config, device_)),
+        auditor_(device_.facts().name) {
+    const TileChoice wanted = tiles_;
+    audit_tile(wanted.small);
+    try {
+      if (wanted.large.name() != wanted.small.name()) audit_tile(wanted.large);
+      tiles_ = wanted;
+    } catch (const Error& error) {
+      log_line(fmt::format("Using only small tiles, because with large ones {}", error.what()));
+      tiles_ = {wanted.small, wanted.small};
+    }
+  }
+
+  BackendInfo info() const override {
+    return {.name = "opencl",
+            .device = device_.facts().name,
+            .is_gpu = device_.facts().is_gpu,
+            .is_fp16 = device_.is_fp16()};
+  }
+
+  NetHandle load(const Graph& graph) override {
+    require_opencl_support(graph);
+    return std::make_shared<DeviceNet>(device_, graph);
+  }
+
+  std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
+    return std::make_unique<OpenClBatch>(device_, tiles_, auditor_, shape);
+  }
+
+ private:
+  // The audit's batch is too small to take the large tile of its own accord.
+  void audit_tile(const Tile& tile) {
+    tiles_ = {tile, tile};
+    audit_at_start(*this);
+  }
+
+  Device device_;
+  TileChoice tiles_;
+  Auditor auditor_;
+};
+
+}  // namespace
+}  // namespace opencl
+
+std::vector<OpenClDeviceInfo> opencl_devices() {
+  std::vector<OpenClDeviceInfo> devices;
+  for (const opencl::DeviceFacts& facts : opencl::list_devices()) {
+    devices.push_back({facts.name, facts.is_gpu});
+  }
+  return devices;
+}
+
+void require_opencl_support(const Graph& graph) {
+  constexpr int kWidestHead = 256;  // Each item holds a query and its result.
+  if (graph.widest_head() <= kWidestHead) return;
+  throw Error(fmt::format(
+      "the OpenCL back end has no kernel for attention heads wider than {}, which --backend cpu "
+      "runs",
+      kWidestHead));
+}
+
+std::unique_ptr<Backend> make_opencl_backend(const BackendConfig& config) {
+  std::vector<std::unique_ptr<Backend>> devices;
+  devices.reserve(config.gpus.size());
+  for (const int number : config.gpus) {
+    devices.push_back(std::make_unique<opencl::OpenClBackend>(number, config));
+  }
+  return make_team(std::move(devices));
+}
+
+}  // namespace kiai

@@ -1,0 +1,187 @@
+#include "backend/opencl/runner.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace kiai::opencl {
+namespace {
+
+// Far more than fills any device, and it keeps every index within an int.
+constexpr std::int64_t kMostBytes = 512 << 20;
+
+}  // namespace
+
+// The arguments of the kernel of that name.
+struct Runner::Product {
+  cl_mem input;
+  cl_mem weights;
+  cl_mem result;
+  int rows;
+  int in_stride;
+  int out_stride;
+  int side = 1;
+  int count = 1;
+  cl_mem bias = nullptr;
+  cl_mem board_bias = nullptr;
+  cl_mem skip = nullptr;
+  Activation activation = Activation::kIdentity;
+};
+
+Runner::Runner(const Device& device, Queue& queue, const DeviceNet& net, const TileChoice& tiles,
+               const BatchShape& shape)
+    : device_(device),
+      queue_(queue),
+      net_(net),
+      tiles_(tiles),
+      size_(shape.size),
+      general_(device.general_program()) {
+  std::vector<std::int64_t> board_bytes(std::ranges::max(net.buffer_of) + 3);
+  const auto widen = [](std::int64_t& bytes, std::int64_t least) {
+    bytes = std::max(bytes, least);
+  };
+  const int spectrum_bytes = kFrequencies * tiles_per_board() * device.real_bytes();
+  for (TensorId tensor = 0; tensor < net.graph->tensor_count(); ++tensor) {
+    widen(board_bytes[net.buffer_of[tensor]],
+          points(tensor) * net.stride(tensor) * (net.is_spatial(tensor) ? device.real_bytes() : 4));
+    const auto* conv = std::get_if<Conv>(net.graph->maker_of(tensor));
+    if (conv == nullptr || !net.takes_winograd(*conv)) continue;
+    widen(board_bytes.end()[-2], spectrum_bytes * net.stride(conv->input));
+    widen(board_bytes.back(), spectrum_bytes * net.stride(tensor));
+  }
+
+  const DeviceFacts& facts = device.facts();
+  const std::int64_t room =
+      std::min({kMostBytes, facts.largest_buffer, facts.memory_bytes / (4 * shape.concurrency)});
+  const std::int64_t fitting = room / std::reduce(board_bytes.begin(), board_bytes.end());
+  round_boards_ = static_cast<int>(std::clamp<std::int64_t>(fitting, 1, shape.capacity));
+  for (const std::int64_t bytes : board_bytes) {
+    buffers_.push_back(device.allocate(bytes * round_boards_));
+  }
+}
+
+int Runner::tiles_per_board() const {
+  return ceil_div(size_.width, kTileSide) * ceil_div(size_.height, kTileSide);
+}
+
+cl_mem Runner::buffer(TensorId tensor) const {
+  return tensor == kNoTensor ? nullptr : buffers_[net_.buffer_of[tensor]].get();
+}
+
+void Runner::enqueue(const BatchBuffers& batch, int boards) {
+  const Graph& graph = *net_.graph;
+  const int row_floats = net_.io().output_floats(size_);
+  const int even_round = ceil_div(boards, ceil_div(boards, round_boards_));
+  for (int first = 0; first < boards; first += boards_) {
+    boards_ = std::min(even_round, boards - first);
+    queue_.launch_items("unpack_planes", elements(kPlanesTensor), batch.points,
+                        first * size_.area(), buffer(kPlanesTensor), net_.channels(kPlanesTensor),
+                        net_.stride(kPlanesTensor));
+    queue_.launch_items("pad_globals", elements(kGlobalsTensor), batch.globals, first,
+                        buffer(kGlobalsTensor), net_.channels(kGlobalsTensor),
+                        net_.stride(kGlobalsTensor));
+    for (int i = 0; i < std::ssize(graph.ops()); ++i) {
+      std::visit([&](const auto& op) { run(op, net_.constants[i], Graph::result_of(i)); },
+                 graph.ops()[i]);
+    }
+    int offset = first * row_floats;
+    for (const TensorId output : graph.outputs()) {
+      const int floats = net_.channels(output) * points(output);
+      queue_.launch_items("copy_output", boards_ * floats, buffer(output),
+                          int{net_.is_spatial(output)}, batch.outputs, offset, row_floats,
+                          net_.channels(output), net_.stride(output), points(output));
+      offset += floats;
+    }
+  }
+}
+
+void Runner::run(const Conv& conv, const Constants& constants, TensorId result) {
+  if (net_.takes_winograd(conv)) return run_winograd(conv, constants, result);
+  if (net_.is_spatial(result)) {
+    return run_product({buffer(conv.input), constants.weights.get(), buffer(result),
+                        boards_ * size_.area(), net_.stride(conv.input), net_.stride(result),
+                        conv.kernel, 1, constants.bias.get(), buffer(conv.board_bias),
+                        buffer(conv.skip), conv.activation});
+  }
+  queue_.launch(general_, "dense", {{elements(result) / kChannelStep, 1, 1}}, buffer(conv.input),
+                constants.weights.get(), buffer(result), net_.stride(conv.input),
+                net_.stride(result), constants.bias.get(), buffer(conv.board_bias),
+                buffer(conv.skip), static_cast<int>(conv.activation));
+}
+
+void Runner::run_winograd(const Conv& conv, const Constants& constants, TensorId result) {
+  const int rows = boards_ * tiles_per_board();
+  const int in_stride = net_.stride(conv.input);
+  const int out_stride = net_.stride(result);
+  cl_mem before = buffers_.end()[-2].get();
+  cl_mem after = buffers_.back().get();
+  queue_.launch_items("transform_patches", rows * in_stride / 4, buffer(conv.input), before,
+                      in_stride, size_.width, size_.height);
+  run_product(
+      {before, constants.weights.get(), after, rows, in_stride, out_stride, 1, kFrequencies});
+  queue_.launch_items("restore_tiles", rows * out_stride / 4, after, buffer(result), out_stride,
+                      size_.width, size_.height, constants.bias.get(), buffer(conv.board_bias),
+                      buffer(conv.skip), static_cast<int>(conv.activation));
+}
+
+void Runner::run_product(const Product& product) {
+  constexpr int kGroupsPerUnit = 2;
+  const auto grid_of = [&](const Tile& tile) -> Grid {
+    return {{ceil_div(product.out_stride, tile.columns), ceil_div(product.rows, tile.rows),
+             product.count},
+            tile.items()};
+  };
+  const auto [across, down, deep] = grid_of(tiles_.large).groups;
+  const bool is_large = across * down * deep >= kGroupsPerUnit * device_.facts().compute_units &&
+                        2 * product.out_stride > tiles_.large.columns &&
+                        2 * product.rows > tiles_.large.rows;
+  const Tile& tile = is_large ? tiles_.large : tiles_.small;
+  cl_program& program = is_large ? large_product_ : small_product_;
+  if (program == nullptr) program = device_.product_program(tile.defines());
+  queue_.launch(program, "product", grid_of(tile), product.input, product.weights, product.result,
+                product.rows, product.in_stride, product.out_stride, product.side, size_.width,
+                size_.height, product.bias, product.board_bias, product.skip,
+                static_cast<int>(product.activation));
+}
+
+void Runner::run(const Affine& affine, const Constants& constants, TensorId result) {
+  queue_.launch_items("affine", elements(result) / 4, buffer(affine.input), buffer(result),
+                      int{net_.is_spatial(result)}, net_.stride(result), constants.scale.get(),
+                      constants.bias.get(), static_cast<int>(affine.activation));
+}
+
+void Runner::run(const Pool& pool, const Constants& /*constants*/, TensorId result) {
+  const int stride = net_.stride(pool.input);
+  const float factor = pool_size_factor(size_);
+  queue_.launch(general_, "pool", {{boards_ * stride / kChannelStep, 1, 1}}, buffer(pool.input),
+                buffer(result), net_.channels(pool.input), stride, net_.stride(result),
+                size_.area(), factor, int{pool.third == Pool::Third::kMax},
+                pool_quadratic_factor(factor));
+}
+
+void Runner::run(const Flatten& flatten, const Constants& /*constants*/, TensorId result) {
+  queue_.launch_items("flatten", elements(result), buffer(flatten.input), buffer(result),
+                      net_.channels(flatten.input), net_.stride(flatten.input), size_.area(),
+                      net_.stride(result));
+}
+
+void Runner::run(const RmsNorm& norm, const Constants& constants, TensorId result) {
+  const int rows = norm.whole_board ? size_.area() : 1;
+  queue_.launch(general_, "rms_norm", {{boards_ * size_.area() / rows, 1, 1}}, buffer(norm.input),
+                buffer(result), net_.channels(result), net_.stride(result), rows, norm.epsilon,
+                constants.scale.get(), constants.bias.get(), static_cast<int>(norm.activation));
+}
+
+void Runner::run(const Attention& attention, const Constants& constants, TensorId result) {
+  queue_.launch(device_.attention_program(attention.key_width, attention.value_width), "attention",
+                {{ceil_div(size_.area(), kGroupItems), attention.heads, boards_}},
+                buffer(attention.input), buffer(result), net_.stride(attention.input),
+                net_.stride(result), attention.heads, attention.key_heads, constants.weights.get(),
+                size_.width, size_.area());
+}
+
+void Runner::run(const Multiply& multiply, const Constants& /*constants*/, TensorId result) {
+  queue_.launch_items("multiply", elements(result) / 4, buffer(multiply.input),
+                      buffer(multiply.other), buffer(result), int{net_.is_spatial(result)});
+}
+
+}  // namespace kiai::opencl

@@ -1,0 +1,60 @@
+// Queues an op list for a batch of positions.
+#pragma once
+
+#include <vector>
+
+#include "backend/opencl/device_net.h"
+#include "backend/opencl/tiles.h"
+
+namespace kiai::opencl {
+
+// A batch's inputs and outputs, on the device.
+struct BatchBuffers {
+  cl_mem points;
+  cl_mem globals;
+  cl_mem outputs;
+};
+
+// The activations of one batch, for one net. A batch that would take too much memory runs in
+// rounds.
+class Runner {
+ public:
+  // The first three outlive it.
+  Runner(const Device& device, Queue& queue, const DeviceNet& net, const TileChoice& tiles,
+         const BatchShape& shape);
+
+  void enqueue(const BatchBuffers& batch, int boards);
+
+ private:
+  struct Product;
+
+  int points(TensorId tensor) const { return net_.graph->shape(tensor).points(size_); }
+  int elements(TensorId tensor) const { return boards_ * points(tensor) * net_.stride(tensor); }
+  int tiles_per_board() const;
+  // Null for kNoTensor.
+  cl_mem buffer(TensorId tensor) const;
+
+  void run(const Conv& conv, const Constants& constants, TensorId result);
+  void run_winograd(const Conv& conv, const Constants& constants, TensorId result);
+  void run_product(const Product& product);
+  void run(const Affine& affine, const Constants& constants, TensorId result);
+  void run(const Pool& pool, const Constants& constants, TensorId result);
+  void run(const Flatten& flatten, const Constants& constants, TensorId result);
+  void run(const RmsNorm& norm, const Constants& constants, TensorId result);
+  void run(const Attention& attention, const Constants& constants, TensorId result);
+  void run(const Multiply& multiply, const Constants& constants, TensorId result);
+
+  const Device& device_;
+  Queue& queue_;
+  const DeviceNet& net_;
+  TileChoice tiles_;
+  BoardSize size_;
+  cl_program general_;
+  cl_program small_product_ = nullptr;  // Each is built only if it is needed.
+  cl_program large_product_ = nullptr;
+  int round_boards_ = 0;
+  std::vector<Buffer> buffers_;  // The last two hold the spectra before and after a product.
+  int boards_ = 0;               // In the round that is being queued.
+};
+
+}  // namespace kiai::opencl
