@@ -10,11 +10,11 @@ trap 'rm -rf "$scratch"' EXIT
 
 # A whole game against the native build, and a review of a file whose name and text are not ASCII.
 plays_and_reviews() {
-  build/kiai match "gtp:$* gtp --visits 2 --threads 2" builtin --visits 2 --games 1 --json |
-    python3 -c 'import json, sys; sys.exit(json.load(sys.stdin)["games"] != 1)'
-  printf '(;CA[GB2312]SZ[9]PB[\xba\xda\xc6\xe5];B[ee];W[aa];B[cc])' >"$scratch/対局.sgf"
-  (cd "$scratch" && "$@" review 対局.sgf --visits 2 --out 検討)
-  grep -q 黑棋 "$scratch"/検討/*.html
+  timeout 300 build/kiai match "gtp:$* gtp --visits 2 --threads 2" builtin --visits 2 --games 1 --json |
+    python3 -c 'import json, sys; sys.exit(json.load(sys.stdin)["forfeits"]["a"])'
+  printf '(;CA[GB2312]SZ[9]PB[\xba\xda\xc6\xe5];B[ee];W[aa];B[cc])' >"$scratch/対局𠮷.sgf"
+  (cd "$scratch" && "$@" review 対局𠮷.sgf --visits 2 --out 検討)
+  grep -q 黑棋 "$scratch"/検討/対局𠮷*.html
   "$@" doctor
 }
 
@@ -28,9 +28,11 @@ check_engine() {
 
 check_arm64() {
   scripts/cross.sh arm64
-  ctest --preset arm64 --parallel "$(nproc)"
+  say "Skipped: Subprocess.NamesAMissingProgram, as under QEMU posix_spawn cannot report a failure."
+  ctest --preset arm64 --parallel "$(nproc)" --exclude-regex Subprocess.NamesAMissingProgram
   tar -xf build-arm64/kiai-*.tar.gz -C "$scratch" --strip-components 1
   # The oldest cores have no dot product.
+  export GCONV_PATH=$root/build-arm64/libraries/usr/lib/aarch64-linux-gnu/gconv
   plays_and_reviews qemu-aarch64 -cpu cortex-a53 -L /usr/aarch64-linux-gnu "$scratch/bin/kiai"
 }
 
@@ -43,6 +45,7 @@ check_windows() {
   install_packages wine wine64
   (cd "$scratch" && cmake -E tar xf "$root"/build-windows/kiai-*.zip && mv kiai-* kiai)
   export WINEPREFIX=$root/build-windows/wine WINEDEBUG=-all LC_ALL=C.UTF-8
+  wineboot >/dev/null 2>&1
   plays_and_reviews wine "$scratch/kiai/bin/kiai.exe"
   KIAI_WINDOWS_PROGRAM=$scratch/kiai/bin/kiai.exe build/tests/slow_tests --gtest_filter='Wine.*'
 }

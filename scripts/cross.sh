@@ -15,7 +15,7 @@ fetch_for_arm64() {
     -o "APT::Sandbox::User=$(id -un)")
   mkdir -p "$state/partial"
   "${apt[@]}" update
-  (cd "$state" && "${apt[@]}" download zlib1g{,-dev} libzstd{1,-dev} libsqlite3-{0,dev} \
+  (cd "$state" && "${apt[@]}" download libc6 zlib1g{,-dev} libzstd{1,-dev} libsqlite3-{0,dev} \
     libssl{3,-dev} libcpp-httplib{0.11,-dev} libbrotli1 libgtest-dev libgmock-dev)
   for package in "$state"/*.deb; do dpkg-deb --extract "$package" "$libraries"; done
   # This link is absolute.

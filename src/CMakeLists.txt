@@ -44,6 +44,7 @@ if(WIN32)
   # The macros of windows.h must reach no other file.
   set_source_files_properties(${platform} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(kiai_base PUBLIC bcrypt psapi shell32 winmm ws2_32)
+  target_link_options(kiai_base PUBLIC LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
 else()
   file(GLOB platform CONFIGURE_DEPENDS base/posix/*.cc)
   target_link_libraries(kiai_base PUBLIC ${CMAKE_DL_LIBS})

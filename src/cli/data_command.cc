@@ -44,7 +44,7 @@ class DataImportCommand final : public Command {
     paths_.pop_back();
     catch_interrupts();
     report_exchange(import_games(paths_, folder, {rules_, invocation.given.contains("komi")}),
-                    folder, json_);
+                    folder.string(), json_);
   }
 
  private:

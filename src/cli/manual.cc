@@ -170,7 +170,7 @@ std::string zsh_completion() {
 
 std::string fish_completion() {
   std::string text = R"sh(function __kiai_line
-    string match -q -- $argv[1] (string join '' (commandline -opc)' ' | string replace -r '^\S+ ' '>')
+    string match -q -- $argv[1] (string join -- '' (commandline -opc)' ' | string replace -r '^\S+ ' '>')
 end
 )sh";
   for (const auto& [group, words] : command_words()) {

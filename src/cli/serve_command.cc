@@ -105,7 +105,7 @@ class ServeCommand final : public Command {
     }
     set_environment(kNatsVariable, bus_.urls);
     const auto start = [&](const std::string& role) {
-      std::vector<std::string> command{executable_path()};
+      std::vector<std::string> command{executable_path().string()};
       for (char** word = invocation.argv + 1; *word != nullptr; ++word) command.emplace_back(*word);
       command.insert(command.end(), {"--role", role, "--port", std::to_string(endpoint.port)});
       supervisor.start(

@@ -26,7 +26,7 @@ class StatusCommand final : public Command {
   }
 
  private:
-  std::string path_of(const NetEntry& net) const { return directory_ / net.file(); }
+  std::string path_of(const NetEntry& net) const { return (directory_ / net.file()).string(); }
 
   void print_json(const RunIndex& index) const {
     Json stored = Json::array();

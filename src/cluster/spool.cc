@@ -45,9 +45,10 @@ Spool::Spool(const Path& folder) : folder_(folder), journal_path_(folder / "jour
       fs::rename(file, Path(file).replace_extension(".damaged"));
       continue;
     }
-    bytes_ +=
-        entries_.emplace_back(Entry{file.stem(), static_cast<std::int64_t>(fs::file_size(file))})
-            .bytes;
+    bytes_ += entries_
+                  .emplace_back(
+                      Entry{file.stem().string(), static_cast<std::int64_t>(fs::file_size(file))})
+                  .bytes;
   }
   if (!fs::exists(journal_path_)) return;
   // If it was sealed just before a crash, this makes the same upload again.

@@ -69,7 +69,7 @@ std::optional<NetEntry> describe_net(const Path& file) {
     const auto count = [](std::string_view text) {
       return parse_number<std::int64_t>(text).value_or(0);
     };
-    const std::string name = file.filename();
+    const std::string name = file.filename().string();
     return NetEntry{.number = count(name.substr(0, name.find('-'))),
                     .games = count(provenance["games"]),
                     .rows = count(provenance["rows"]),
@@ -134,7 +134,7 @@ void RunDirectory::adopt_unlisted_chunks(std::int64_t first_game) const {
   std::set<Path> unlisted;
   for (const fs::directory_entry& file : fs::directory_iterator(path_ / "chunks")) {
     // Copies that file managers leave, such as "._NAME" or "NAME (1)", are not ours.
-    const std::string stem = file.path().stem();
+    const std::string stem = file.path().stem().string();
     const bool numbered = stem.find_first_not_of("0123456789") == std::string::npos;
     const bool is_wanted = numbered && parse_number<std::int64_t>(stem).value_or(0) >= first_game;
     if (is_wanted && file.path().extension() == ".zst") unlisted.insert(file.path());

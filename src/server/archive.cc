@@ -59,7 +59,7 @@ void archive_net(const Path& run, const NetEntry& net, const Path& out, WebJson&
 }
 
 void archive_chunk(const Path& run, const ChunkEntry& chunk, const Path& out, WebJson& listed) {
-  const std::string key = chunk.file().stem();
+  const std::string key = chunk.file().stem().string();
   if (listed.contains(key) && listed[key]["sha256"] == chunk.sha256) return;
   const std::optional<std::string> bytes = read_if_stored(run / chunk.file());
   if (!bytes) return;
@@ -136,7 +136,7 @@ ArchiveTotals write_archive(const Path& run, const Path& out) {
   }
   write_file_atomically(out / "index.json", to_text(archive));
   write_file_atomically(out / "index.html",
-                        archive_html(std::filesystem::canonical(run).filename(), archive));
+                        archive_html(std::filesystem::canonical(run).filename().string(), archive));
 
   ArchiveTotals totals{.nets = static_cast<std::int64_t>(archive["nets"].size())};
   for (const WebJson& chunk : archive["chunks"]) totals.games += chunk.value("games", 0);

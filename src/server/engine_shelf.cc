@@ -40,7 +40,9 @@ std::string EngineShelf::net_of(const std::string& id) const {
   if (id.starts_with(kRunNetPrefix) && colon != std::string::npos && dashboard_ != nullptr) {
     const std::string which = id.substr(kRunNetPrefix.size(), colon - kRunNetPrefix.size());
     const auto number = parse_number<std::int64_t>(which);
-    if (number || which == "newest") return dashboard_->run(id.substr(colon + 1)).net_file(number);
+    if (number || which == "newest") {
+      return dashboard_->run(id.substr(colon + 1)).net_file(number).string();
+    }
   }
   throw NotFound("that net is not on offer; choose another");
 }

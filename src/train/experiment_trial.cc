@@ -54,7 +54,7 @@ Trial::Trial(const Path& directory, const ExperimentPlan& plan, int variant, std
 std::string Trial::title() const { return fmt::format("{}, seed {}", name_, seed_); }
 
 void Trial::load() {
-  const std::string file = record_path();
+  const std::string file = record_path().string();
   try {
     const auto record = nlohmann::json::parse(read_file(file, kMaxTrialBytes));
     if (record.at("format") != kTrialFormat || record.at("version") != kTrialVersion) {

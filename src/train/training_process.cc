@@ -7,7 +7,7 @@ namespace {
 
 std::vector<std::string> training_command(const Path& program, const Path& run,
                                           const Settings& settings) {
-  std::vector<std::string> words{program, "train", absolute_path(run), "--no-ui"};
+  std::vector<std::string> words{program.string(), "train", absolute_path(run).string(), "--no-ui"};
   for (const auto& [name, value] : settings) {
     words.insert(words.end(), {"--set", fmt::format("{}={}", name, value)});
   }

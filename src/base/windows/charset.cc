@@ -15,6 +15,7 @@ std::optional<UINT> code_page_of(std::string_view name) {
   static const std::map<std::string_view, UINT> named{
       {"utf8", CP_UTF8}, {"gb18030", 54936}, {"big5", 950},     {"eucjp", 20932},
       {"koi8r", 20866},  {"koi8u", 21866},   {"latin1", 28591}, {"latin2", 28592}};
+  if (name == "gb18030" && IsValidCodePage(named.at(name)) == FALSE) return 936;  // Its core, GBK.
   if (named.contains(name)) return named.at(name);
   for (const auto& [prefix, first] :
        {std::pair<std::string_view, UINT>{"cp", 0}, {"windows", 0}, {"iso8859", 28590}}) {

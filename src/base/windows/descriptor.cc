@@ -2,6 +2,7 @@
 
 #include <conio.h>
 #include <fcntl.h>
+#include <winsock2.h>
 
 #include <algorithm>
 #include <array>
@@ -54,7 +55,10 @@ bool write_all_to(int number, std::string_view bytes) {
 bool is_readable(HANDLE stream) {
   DWORD count = 0;
   if (GetConsoleMode(stream, &count) != FALSE) return _kbhit() != 0;
-  return PeekNamedPipe(stream, nullptr, 0, nullptr, &count, nullptr) == FALSE || count > 0;
+  if (PeekNamedPipe(stream, nullptr, 0, nullptr, &count, nullptr) != FALSE) return count > 0;
+  // A socket, and under Wine a Unix pipe. A file or a broken pipe is read at once.
+  return GetLastError() == ERROR_BROKEN_PIPE || GetFileType(stream) != FILE_TYPE_PIPE ||
+         ioctlsocket(reinterpret_cast<SOCKET>(stream), FIONREAD, &count) != 0 || count > 0;
 }
 
 // Virus scanners and indexers hold a file for moments.

@@ -58,6 +58,8 @@ std::vector<std::string> start_program(int /*argc*/, char** /*argv*/) {
   for (const int stream : {0, 1, 2}) _setmode(stream, _O_BINARY);
   SetConsoleOutputCP(CP_UTF8);
   timeBeginPeriod(1);  // Or the shortest sleep takes 16 ms.
+  WSADATA sockets{};
+  WSAStartup(MAKEWORD(2, 2), &sockets);
 
   int count = 0;
   wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
@@ -130,8 +132,6 @@ void fill_with_entropy(std::span<std::uint8_t> bytes) {
 }
 
 int free_port() {
-  WSADATA sockets{};
-  WSAStartup(MAKEWORD(2, 2), &sockets);
   const SOCKET probe = socket(AF_INET, SOCK_STREAM, 0);
   sockaddr_in address{.sin_family = AF_INET};
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
@@ -140,7 +140,6 @@ int free_port() {
   const bool is_bound =
       bind(probe, general, length) == 0 && getsockname(probe, general, &length) == 0;
   closesocket(probe);
-  WSACleanup();
   if (!is_bound) throw Error("cannot find a free port");
   return ntohs(address.sin_port);
 }
