@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 scratch=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf --one-file-system "$scratch"' EXIT
-tiny_run=(--size 5 --blocks 1 --channels 16 --steps 20 --round-rows 200 --window-start 200)
+tiny_run=(--no-ui --size 5 --blocks 1 --channels 16 --steps 20 --round-rows 200 --window-start 200)
 
 install_packages git dpkg-dev file curl
 git clone --quiet "file://$root" "$scratch/clone"
@@ -23,7 +23,7 @@ installed/bin/kiai train run "${tiny_run[@]}"
 installed/bin/kiai ui run >ui.log 2>&1 &
 until address=$(grep -om1 'http://[0-9.:]*' ui.log); do kill -0 $! && sleep 0.1; done
 curl --silent --fail --noproxy '*' "$address/app.js" "$address/api/run" >served
-grep -q Shudan served || grep -q shudan served
+grep -q shudan served
 
 if ((EUID != 0)) || ! unshare --mount true; then
   say "Skipped: the minimal Debian root needs root's rights."
@@ -45,7 +45,7 @@ ls debian/review/*.html
 
 cp packages/kiai_*.deb debian/kiai.deb
 inside apt-get update -qq
-inside env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends /kiai.deb \
-  >/dev/null
+inside env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq -o Dpkg::Use-Pty=0 \
+  --no-install-recommends /kiai.deb >/dev/null
 inside kiai train /run/kiai "${tiny_run[@]}"
 ls debian/run/kiai/latest.safetensors

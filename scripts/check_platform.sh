@@ -42,6 +42,11 @@ check_windows() {
     return
   fi
   scripts/cross.sh windows
+  local cxx
+  cxx=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
+  clang-tidy-19 --quiet src/base/windows/*.cc -- --target=x86_64-w64-mingw32 -std=c++20 -Isrc \
+    -DNOMINMAX -D_WIN32_WINNT=0x0A00 -isystem build-windows/headers \
+    -isystem "$cxx" -isystem "$cxx/x86_64-w64-mingw32"
   install_packages wine wine64
   (cd "$scratch" && cmake -E tar xf "$root"/build-windows/kiai-*.zip && mv kiai-* kiai)
   export WINEPREFIX=$root/build-windows/wine WINEDEBUG=-all LC_ALL=C.UTF-8

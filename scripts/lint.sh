@@ -24,6 +24,11 @@ if "${tidy[@]}" build/planted.cc -- >/dev/null 2>&1; then
   exit 1
 fi
 
+# What stands in for absent libraries is in no compile command.
+for file in src/*/engine_only/*.cc src/http/absent/*.cc src/backend/*/without_*.cc; do
+  "${tidy[@]}" "$file" -- -std=c++20 -Isrc 2>&1 | without_counts
+done
+
 # Everything that the build compiles, the slowest first: the Torch files, then the tests.
 sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/compile_commands.json |
   grep -Ev '/build/src/[^/]*\.cc$' | sort -r | awk '/Unity/ { print; next } { rest = rest $0 "\n" }

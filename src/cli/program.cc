@@ -64,6 +64,7 @@ CLI::App& parser_of_group(CLI::App& app, std::string_view group) {
 
 void parse_and_run(std::vector<std::string> arguments, Invocation invocation) {
   CLI::App app("kiai learns Go from nothing by self-play, and plays it.", "kiai");
+  app.allow_windows_style_options(false);  // A path may start with a slash there too.
   app.set_version_flag("--version", "kiai " KIAI_VERSION);
   app.require_subcommand(0, 1);
   std::deque<BoundCommand> commands;

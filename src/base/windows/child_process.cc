@@ -12,7 +12,7 @@ ChildProcess::ChildProcess(std::vector<std::string> words, const Path& /*log*/) 
   throw Error(fmt::format("cannot start {}: this command needs Linux, or WSL", words[0]));
 }
 
-ChildProcess::~ChildProcess() = default;
+ChildProcess::~ChildProcess() {}  // None is ever started.
 
 void ChildProcess::interrupt() { is_interrupted_ = true; }
 
