@@ -103,7 +103,10 @@ TEST_F(Guards, AForgedUploadQuarantinesItsSender) {
     Member cheat = join(std::to_string(++number));
     Upload upload = played(cheat, 2);
     forge(upload);
-    EXPECT_THAT(deliver(cheat, upload), testing::AllOf(HasSubstr("quarantined"), HasSubstr(cause)));
+    // A call that was already under way may still bring back the refusal's receipt.
+    EXPECT_THAT(deliver(cheat, upload), HasSubstr(cause));
+    EXPECT_THAT([&] { cheat.link.call({.build = "test"}); },
+                ThrowsMessage<Error>(HasSubstr("quarantined")));
   }
   EXPECT_EQ(status().games, 0);
   victim.seeds_used = 0;

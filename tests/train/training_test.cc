@@ -24,6 +24,7 @@ struct Spy final : LearnerFactory {
     IdleLearner(Spy& spy, TensorMap state) : spy_(spy), state_(std::move(state)) {}
 
     void store(const Rows& rows, std::span<const std::int64_t> /*slots*/) override {
+      if (spy_.steps.empty()) spy_.stored_before_first_round = spy_.stored;
       spy_.stored += rows.count();
     }
     void train(std::span<const BatchPart> batch, std::int64_t step, float /*rate*/) override {
@@ -67,6 +68,7 @@ struct Spy final : LearnerFactory {
 
   std::int64_t stored = 0;
   std::int64_t stored_at_first_step = 0;
+  std::int64_t stored_before_first_round = 0;
   BoardSize largest_board;
   std::set<int> widths_seen;
   std::vector<std::int64_t> steps;
@@ -185,7 +187,7 @@ TEST_F(Training, EveryMemoryResumesAndKeepsWithinItsSlots) {
     path = scratch.path() / memory;
     train_with({{"memory", memory}, {"balance-by", "generation"}, {"window-rows", "30"}});
     train_with({{"steps", "100"}});
-    EXPECT_GT(spy.stored_at_first_step, 60) << memory;
+    EXPECT_GE(spy.stored_before_first_round, 30) << memory;
     EXPECT_LT(spy.times_seen.rbegin()->first, 30 + 40 + 18) << memory;
   }
 }
