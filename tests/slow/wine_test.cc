@@ -53,7 +53,9 @@ TEST_F(Wine, TheWebAppShowsARunFromLinux) {
 }
 
 TEST_F(Wine, KataGosCommandLineWorksInAnyHome) {
-  const Exit exit = Process(Words{"env", "HOME=José", "XDG_DATA_HOME=José"} + windows_kiai +
+  const ScratchDirectory scratch;
+  const std::string home = scratch.path() / "José";
+  const Exit exit = Process(Words{"env", "HOME=" + home, "XDG_DATA_HOME=" + home} + windows_kiai +
                                 Words{"gtp", "-model", "builtin"},
                             "name\r\n")
                         .wait();
