@@ -15,7 +15,10 @@ install(TARGETS kiai libkiai EXPORT kiai_targets RUNTIME_DEPENDENCY_SET linked_l
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES src/api/kiai.h TYPE INCLUDE)
 install(FILES README.md LICENSE DESTINATION ${docs})
-install(DIRECTORY docs examples DESTINATION ${docs} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs examples DESTINATION ${docs}
+        PATTERN __pycache__ EXCLUDE
+        PATTERN *.py PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+                                 WORLD_READ WORLD_EXECUTE)
 
 if(TARGET kiai-train)
   set_target_properties(kiai-train PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
