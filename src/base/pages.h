@@ -13,7 +13,4 @@ void* map_pages(std::size_t bytes);
 void* grow_pages(void* pages, std::size_t bytes, std::size_t new_bytes);
 void unmap_pages(void* pages, std::size_t bytes);
 
-// For memory from elsewhere. Only advice: it may be refused.
-void advise_huge_pages(void* memory, std::size_t bytes);
-
 }  // namespace kiai

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <new>
 #include <span>
 #include <vector>
 
@@ -18,16 +17,17 @@ class FloatArrays {
   FloatArrays() = default;
   explicit FloatArrays(std::span<const std::size_t> sizes);
 
-  float* operator[](std::size_t index) const { return memory_.get() + starts_[index]; }
+  float* operator[](std::size_t index) const { return first_ + starts_[index]; }
 
  private:
   struct Release {
-    std::align_val_t alignment;
-    void operator()(float* memory) const { ::operator delete(memory, alignment); }
+    std::size_t mapped_bytes;  // 0 for memory from the heap.
+    void operator()(void* memory) const;
   };
 
   std::vector<std::size_t> starts_;
-  std::unique_ptr<float, Release> memory_{nullptr, Release{}};
+  std::unique_ptr<void, Release> memory_{nullptr, Release{}};
+  float* first_ = nullptr;
 };
 
 }  // namespace kiai::cpu

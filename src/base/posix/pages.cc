@@ -17,7 +17,7 @@ void* checked_mapping(void* pages) {
 void* map_pages(std::size_t bytes) {
   void* pages = checked_mapping(
       ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  advise_huge_pages(pages, bytes);
+  ::madvise(pages, bytes, MADV_HUGEPAGE);  // Only advice: it may be refused.
   return pages;
 }
 
@@ -26,7 +26,5 @@ void* grow_pages(void* pages, std::size_t bytes, std::size_t new_bytes) {
 }
 
 void unmap_pages(void* pages, std::size_t bytes) { ::munmap(pages, bytes); }
-
-void advise_huge_pages(void* memory, std::size_t bytes) { ::madvise(memory, bytes, MADV_HUGEPAGE); }
 
 }  // namespace kiai

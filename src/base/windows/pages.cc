@@ -7,6 +7,7 @@
 
 namespace kiai {
 
+// Small pages: huge ones take a privilege that users do not have.
 void* map_pages(std::size_t bytes) {
   void* pages = VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
   if (pages == nullptr) throw std::bad_alloc();
@@ -20,8 +21,5 @@ void* grow_pages(void* pages, std::size_t bytes, std::size_t new_bytes) {
 }
 
 void unmap_pages(void* pages, std::size_t /*bytes*/) { VirtualFree(pages, 0, MEM_RELEASE); }
-
-// They take a privilege that users do not have.
-void advise_huge_pages(void* /*memory*/, std::size_t /*bytes*/) {}
 
 }  // namespace kiai
