@@ -11,10 +11,11 @@
 
 namespace kiai {
 
-// Aligned to a cache line.
+// Aligned to a cache line. From the size of a huge page on, it comes straight from the system.
 class GrowingBlock {
  public:
   GrowingBlock() = default;
+  explicit GrowingBlock(std::size_t bytes);
   GrowingBlock(GrowingBlock&& other) noexcept { *this = std::move(other); }
   GrowingBlock& operator=(GrowingBlock&& other) noexcept;
   ~GrowingBlock();
@@ -25,8 +26,6 @@ class GrowingBlock {
   void grow(std::size_t least_bytes);
 
  private:
-  explicit GrowingBlock(std::size_t bytes);
-
   void* data_ = nullptr;
   std::size_t bytes_ = 0;
 };

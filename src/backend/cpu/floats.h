@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <vector>
+
+#include "base/arena.h"
 
 namespace kiai::cpu {
 
@@ -20,13 +21,8 @@ class FloatArrays {
   float* operator[](std::size_t index) const { return first_ + starts_[index]; }
 
  private:
-  struct Release {
-    std::size_t mapped_bytes;  // 0 for memory from the heap.
-    void operator()(void* memory) const;
-  };
-
   std::vector<std::size_t> starts_;
-  std::unique_ptr<void, Release> memory_{nullptr, Release{}};
+  GrowingBlock memory_;
   float* first_ = nullptr;
 };
 
