@@ -44,7 +44,7 @@ TEST(MainJob, MemoryIsFlatOnceTheWindowIsFull) {
     wait_until([&] { return totals_of(scratch.path()).rows >= rows; });
     return training.resident_bytes();
   };
-  // The heap keeps freed blocks, and can take 40,000 rows to reach its largest size.
+  // In stages, because each wait has a time limit.
   memory_at(25'000);
   const std::int64_t early = memory_at(50'000);
   std::int64_t late = 0;
