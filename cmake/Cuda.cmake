@@ -5,8 +5,8 @@ set(KIAI_CUDA_ARCHITECTURES "75;80;86;89;90;120" CACHE STRING
     "Cards with ready machine code for the portable kernels; others compile PTX when kiai starts")
 set(KIAI_CUDA_PTX 80 CACHE STRING "The version of that PTX")
 
-function(kiai_kernels target name)
-  set(source ${PROJECT_SOURCE_DIR}/src/backend/cuda/kernels/${name}.cu)
+function(kiai_kernels target source)
+  cmake_path(GET source STEM name)
   set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
   add_custom_command(
     OUTPUT ${fatbin}
@@ -66,10 +66,29 @@ function(kiai_add_cuda target)
   list(APPEND targets -gencode=arch=compute_${KIAI_CUDA_PTX},code=compute_${KIAI_CUDA_PTX})
   set(hopper -gencode=arch=compute_90a,code=sm_90a)
 
-  kiai_kernels(${target} on_chip ${hopper})
+  kiai_kernels(${target} ${folder}/kernels/on_chip.cu ${hopper})
   # Care for denormals would double the cost of an activation.
   foreach(name attention board_steps conv_mma pointwise)
-    kiai_kernels(${target} ${name} ${targets} --ftz=true)
+    kiai_kernels(${target} ${folder}/kernels/${name}.cu ${targets} --ftz=true)
   endforeach()
-  kiai_kernels(${target} conv_wgmma ${hopper} --ftz=true)
+  kiai_kernels(${target} ${folder}/kernels/conv_wgmma.cu ${hopper} --ftz=true)
+  set(KIAI_CUDA_TARGETS ${targets} PARENT_SCOPE)
+endfunction()
+
+# The trainer's kernels, if kiai_add_cuda found nvcc, and its graphs, if LibTorch has CUDA too.
+function(kiai_add_cuda_training target)
+  set(folder ${PROJECT_SOURCE_DIR}/src/train)
+  if(KIAI_CUDA_TARGETS)
+    target_sources(${target} PRIVATE ${folder}/cuda/step_kernels.cc)
+    target_include_directories(${target} SYSTEM PRIVATE ${KIAI_CUDA_INCLUDE_DIR})
+    kiai_kernels(${target} ${folder}/cuda/step.cu ${KIAI_CUDA_TARGETS} --ftz=true)
+  else()
+    target_sources(${target} PRIVATE ${folder}/cuda/without_cuda.cc)
+  endif()
+  if(KIAI_CUDA_TARGETS AND TARGET deps::torch_cuda)
+    target_sources(${target} PRIVATE ${folder}/torch/cuda/gpu_stream.cc)
+    target_link_libraries(${target} PRIVATE deps::torch_cuda)
+  else()
+    target_sources(${target} PRIVATE ${folder}/torch/cuda/without_cuda.cc)
+  endif()
 endfunction()

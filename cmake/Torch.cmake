@@ -2,7 +2,7 @@
 # PyTorch that has CUDA; the system's; that of any installed PyTorch.
 #
 # Torch's own CMake package is not used: it insists on a CUDA toolkit that matches Torch's, though
-# the trainer calls only device-neutral functions.
+# the trainer needs only any toolkit's headers, for deps::torch_cuda.
 
 set(KIAI_TORCH_DIR "" CACHE PATH "A folder that holds LibTorch's include/ and lib/")
 set(KIAI_PYTHON "" CACHE FILEPATH "The Python whose PyTorch to use; by default python3")
@@ -44,7 +44,7 @@ function(kiai_try_torch root)
     set(in_libraries PATHS ${root}/lib NO_DEFAULT_PATH)
   endif()
   find_path(headers ATen/ATen.h ${in_headers} NO_CACHE)
-  foreach(name c10 torch_cpu torch_cuda)
+  foreach(name c10 c10_cuda torch_cpu torch_cuda)
     find_library(lib_${name} ${name} ${in_libraries} NO_CACHE)
   endforeach()
   if(NOT headers OR NOT lib_c10 OR NOT lib_torch_cpu)
@@ -62,9 +62,11 @@ function(kiai_try_torch root)
   # Its own dependencies are found at run time, through its own search path.
   target_link_options(deps::torch INTERFACE LINKER:--allow-shlib-undefined)
   if(lib_torch_cuda)
-    # Nothing calls into this library: loading it registers the CUDA operators.
+    # Even if nothing calls into this library, loading it registers the CUDA operators.
     target_link_libraries(deps::torch INTERFACE -Wl,--push-state,--no-as-needed ${lib_torch_cuda}
                           -Wl,--pop-state)
+    add_library(deps::torch_cuda INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(deps::torch_cuda INTERFACE ${lib_c10_cuda})
     message(STATUS "Trainer: built with ${lib_torch_cuda}, for the GPU and the CPU")
   else()
     message(STATUS "Trainer: built with ${lib_torch_cpu}, for the CPU only")

@@ -99,6 +99,7 @@ if(TARGET deps::torch)
   file(GLOB torch_sources CONFIGURE_DEPENDS train/torch/*.cc)
   add_library(kiai_torch STATIC ${torch_sources})
   target_link_libraries(kiai_torch PUBLIC kiai_train PRIVATE deps::torch)
+  kiai_add_cuda_training(kiai_torch)
   # Torch's headers take longer to compile than all this code, so they are always read once.
   set_target_properties(kiai_torch PROPERTIES UNITY_BUILD ON)
 

@@ -63,9 +63,13 @@ if(KIAI_CUDA AND KIAI_CUDA_INCLUDE_DIR)
   target_compile_options(emulator PRIVATE -fno-strict-aliasing -fno-semantic-interposition)
   target_link_libraries(emulator PRIVATE Boost::context)
 
-  gtest_discover_tests(backend_tests TEST_PREFIX Emulated. TEST_FILTER *cuda*
-      DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-      PROPERTIES LABELS emulated ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/emulator)
+  # Runs a target's GPU tests once more, on that.
+  function(kiai_emulate target)
+    gtest_discover_tests(${target} TEST_PREFIX Emulated. TEST_FILTER *cuda*
+        DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+        PROPERTIES LABELS emulated ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/emulator)
+  endfunction()
+  kiai_emulate(backend_tests)
   kiai_tests(gpu "kiai_search;emulator" emulated)
 else()
   add_test(NAME Emulator.NeedsNvcc COMMAND ${CMAKE_COMMAND} -E echo "CUDA was not built")
@@ -106,7 +110,10 @@ kiai_script_test(Gtp.PassesTheSharedCases ${shared}/cases python3 ${shared}/tool
                  --engine "'$<TARGET_FILE:kiai>' gtp --visits 16" ${shared}/cases)
 
 if(TARGET kiai-train)
-  kiai_tests(torch kiai_torch torch)
+  kiai_tests(torch "kiai_torch;deps::torch" torch)
+  if(TARGET emulator)
+    kiai_emulate(torch_tests)
+  endif()
   kiai_tests(system kiai_train system)
   kiai_tests(slow kiai_train slow RUN_SERIAL TRUE TIMEOUT 1200)
   add_dependencies(system_tests programs)

@@ -35,7 +35,7 @@ class TimedFeed {
 
   void run_round() {
     const Stopwatch clock;
-    feed_->train_on(next_intake(), fresh_per_batch_, steps_, [&](std::span<const BatchPart> batch) {
+    feed_->train_on(next_intake(), fresh_per_batch_, steps_, [&](std::span<const Slot> batch) {
       learner_->train(batch, steps_++, 1);
       ++timed_steps_;
     });

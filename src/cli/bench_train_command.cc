@@ -15,6 +15,12 @@ namespace {
 constexpr int kWarmupSteps = 5;
 constexpr int kStepsBetweenWaits = 10;
 
+struct Timing {
+  double first_loss = 0;
+  double last_loss = 0;
+  double steps_per_second = 0;
+};
+
 class BenchTrainCommand final : public BenchCommand {
  public:
   BenchTrainCommand() : BenchCommand(5) {}
@@ -22,6 +28,8 @@ class BenchTrainCommand final : public BenchCommand {
   void declare(Options& options) override {
     BenchCommand::declare(options);
     options.add("batch", recipe_.batch, {0, 65'536}, "Rows in a step; 0 suits the hardware");
+    options.add_flag("against-plain", is_compared_,
+                     "On a GPU, also time LibTorch alone, without kiai's kernels and graphs");
   }
 
  private:
@@ -38,37 +46,49 @@ class BenchTrainCommand final : public BenchCommand {
     LearnerConfig config = recipe_.learner_config(hardware);
     config.window_rows = rows.count();
     config.cpu_threads = threads();
-    const auto learner = learners.make(config, initial_state(recipe_.shape, 1, size()));
+    const Timing timing = time_steps(learners, config, rows);
+    report("first_loss", timing.first_loss);
+    report("last_loss", timing.last_loss);
+    report("trainer",
+           learners.library() + (hardware.learns_on_gpu ? " on the GPU" : " on the CPU"));
+    report("batch", recipe_.batch);
+    report("steps_per_second", timing.steps_per_second);
+    report("samples_per_second", timing.steps_per_second * recipe_.batch);
+    if (!is_compared_ || !config.is_fused) return;
+
+    config.is_fused = false;
+    const Timing plain = time_steps(learners, config, rows);
+    report("plain_first_loss", plain.first_loss);
+    report("plain_samples_per_second", plain.steps_per_second * recipe_.batch);
+    report("times_plain", timing.steps_per_second / plain.steps_per_second);
+  }
+
+  Timing time_steps(LearnerFactory& learners, const LearnerConfig& config, const Rows& rows) const {
+    const auto learner = learners.make(config, initial_state(config.shape, 1, size()));
     std::vector<std::int64_t> slots(rows.count());
     std::iota(slots.begin(), slots.end(), 0);
     learner->store(rows, slots);
 
     RowDeck deck({0, rows.count()}, 1);
-    std::vector<std::int64_t> batch(recipe_.batch);
+    std::vector<Slot> batch(recipe_.batch);
     std::int64_t steps = 0;
     const auto train_for = [&](int count) {
       for (int i = 0; i < count; ++i) {
-        for (std::int64_t& row : batch) row = deck.draw();
-        learner->train({{{size(), batch}}}, steps++, 1);
+        for (Slot& slot : batch) slot = {deck.draw(), size()};
+        learner->train(batch, steps++, 1);
       }
       return learner->take_losses().total;
     };
-    report("first_loss", train_for(kWarmupSteps));
+    Timing timing{.first_loss = train_for(kWarmupSteps)};
     const Stopwatch clock;
-    double loss = 0;
     do {
-      loss = train_for(kStepsBetweenWaits);
+      timing.last_loss = train_for(kStepsBetweenWaits);
     } while (clock.seconds() < seconds());
-    const double steps_per_second = static_cast<double>(steps - kWarmupSteps) / clock.seconds();
-
-    report("last_loss", loss);
-    report("trainer",
-           learners.library() + (hardware.learns_on_gpu ? " on the GPU" : " on the CPU"));
-    report("batch", recipe_.batch);
-    report("steps_per_second", steps_per_second);
-    report("samples_per_second", steps_per_second * recipe_.batch);
+    timing.steps_per_second = static_cast<double>(steps - kWarmupSteps) / clock.seconds();
+    return timing;
   }
 
+  bool is_compared_ = false;
   Recipe recipe_;
 };
 

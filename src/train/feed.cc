@@ -45,7 +45,7 @@ void Feed::remember_outside(const Intake& intake) {
   keep(intake, store(intake), outside_share_ > 0 ? outside_ : *memory_);
 }
 
-std::vector<Feed::Slot> Feed::store(const Intake& intake) {
+std::vector<Slot> Feed::store(const Intake& intake) {
   std::vector<Slot> slots;
   for (const Intake::Part& part : intake.parts) {
     std::vector<std::int64_t> numbers(part.groups.size());
@@ -53,9 +53,7 @@ std::vector<Feed::Slot> Feed::store(const Intake& intake) {
       if (free_slots_.empty()) free_slots_.push_back(slots_used_++);
       number = free_slots_.back();
       free_slots_.pop_back();
-      slots.push_back({static_cast<std::uint32_t>(number),
-                       static_cast<std::uint8_t>(part.rows.size.width),
-                       static_cast<std::uint8_t>(part.rows.size.height)});
+      slots.emplace_back(number, part.rows.size);
     }
     if (slots_used_ > slot_count_) throw Error("a game has too many rows; raise round-rows");
     learner_.store(part.rows, numbers);
@@ -68,7 +66,7 @@ void Feed::keep(const Intake& intake, std::span<const Slot> slots, Memory<Slot>&
   for (const Intake::Part& part : intake.parts) {
     for (const GroupId group : part.groups) {
       if (const auto forgotten = memory.add(*slot++, group))
-        free_slots_.push_back(forgotten->number);
+        free_slots_.push_back(forgotten->number());
     }
   }
 }
@@ -95,14 +93,7 @@ void Feed::train_on_outside(std::int64_t steps, std::uint64_t seed, const Step& 
 
 void Feed::finish_batch(int outside_rows, const Step& step) {
   for (Slot& slot : std::span(batch_).last(outside_rows)) slot = outside_.draw();
-  std::vector<BatchPart> parts;
-  for (const Slot slot : batch_) {
-    const BoardSize size{slot.width, slot.height};
-    auto part = std::ranges::find(parts, size, &BatchPart::size);
-    if (part == parts.end()) part = parts.insert(part, {size});
-    part->slots.push_back(slot.number);
-  }
-  step(parts);
+  step(batch_);
 }
 
 }  // namespace kiai

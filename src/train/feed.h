@@ -12,7 +12,7 @@ namespace kiai {
 
 class Feed {
  public:
-  using Step = std::function<void(std::span<const BatchPart>)>;
+  using Step = std::function<void(std::span<const Slot>)>;
 
   // What the learner needs. An intake may have at most `round_rows`.
   static std::int64_t slots_for(const ReplayParams& params, std::int64_t round_rows);
@@ -31,13 +31,6 @@ class Feed {
   void train_on_outside(std::int64_t steps, std::uint64_t seed, const Step& step);
 
  private:
-  // The board rides along, to spare a lookup in a table of millions.
-  struct Slot {
-    std::uint32_t number = 0;
-    std::uint8_t width = 0;
-    std::uint8_t height = 0;
-  };
-
   std::vector<Slot> store(const Intake& intake);
   void keep(const Intake& intake, std::span<const Slot> slots, Memory<Slot>& memory);
   // Draws the batch's last `outside_rows`, and takes the step.

@@ -22,6 +22,9 @@ struct LearnerConfig {
   OptimizerParams optimizer;
   std::int64_t window_rows = 0;  // Slots for rows.
   bool on_gpu = false;
+  // Our kernels between the convolutions, and on a GPU each step as a recorded graph. Without a GPU
+  // only the tests' emulator can run them.
+  bool is_fused = false;
   int cpu_threads = 1;
   std::uint64_t seed = 0;
 };
@@ -34,10 +37,22 @@ struct Losses {
   std::int64_t steps = 0;
 };
 
-// The rows of a batch that are on one board.
-struct BatchPart {
-  BoardSize size;
-  std::vector<std::int64_t> slots;
+// Where a row is stored. Its board rides along, to spare a lookup in a table of millions.
+class Slot {
+ public:
+  Slot() = default;
+  Slot(std::int64_t number, BoardSize size)
+      : number_(static_cast<std::uint32_t>(number)),
+        width_(static_cast<std::uint8_t>(size.width)),
+        height_(static_cast<std::uint8_t>(size.height)) {}
+
+  std::int64_t number() const { return number_; }
+  BoardSize size() const { return {width_, height_}; }
+
+ private:
+  std::uint32_t number_ = 0;
+  std::uint8_t width_ = 0;
+  std::uint8_t height_ = 0;
 };
 
 class Learner {
@@ -49,7 +64,7 @@ class Learner {
 
   // Optimiser step number `step`, counted from 0 over the whole run, on these rows, each under a
   // random symmetry. May return before the device has finished.
-  virtual void train(std::span<const BatchPart> batch, std::int64_t step, float rate_scale) = 0;
+  virtual void train(std::span<const Slot> batch, std::int64_t step, float rate_scale) = 0;
 
   // Since the last call. Waits for the device.
   virtual Losses take_losses() = 0;

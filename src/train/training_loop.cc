@@ -143,7 +143,7 @@ void TrainingLoop::take_in(const Intake& intake) {
 }
 
 void TrainingLoop::train_round(const std::function<void(std::uint64_t, const Feed::Step&)>& round) {
-  round(derive_seed(recipe_.seed + 1, run_.steps), [&](std::span<const BatchPart> batch) {
+  round(derive_seed(recipe_.seed + 1, run_.steps), [&](std::span<const Slot> batch) {
     learner_.train(batch, run_.steps,
                    recipe_.learning_rate_scale(progress(), run_.steps - run_.cold_start_step));
     ++run_.steps;

@@ -67,7 +67,8 @@ void* pointer_to(CUdeviceptr address) {
 
 CUresult launch(const CUgraphNode_st& node, CUstream stream) {
   const CUDA_KERNEL_NODE_PARAMS& params = node.params;
-  if (params.func->context != bound || stream->context != bound) return CUDA_ERROR_INVALID_HANDLE;
+  if (params.func->context != bound || (stream != nullptr && stream->context != bound))
+    return CUDA_ERROR_INVALID_HANDLE;
   const int shared_bytes = static_cast<int>(params.sharedMemBytes);
   if (params.gridDimX == 0 || params.gridDimY == 0 || params.gridDimY > 65'535 ||
       params.blockDimX > 1024 || params.blockDimX % 32 != 0 ||

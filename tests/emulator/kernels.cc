@@ -12,6 +12,7 @@
 #include "backend/cuda/kernels/conv_wgmma.cu"
 #include "backend/cuda/kernels/on_chip.cu"
 #include "backend/cuda/kernels/pointwise.cu"
+#include "train/cuda/step.cu"
 
 namespace kiai::emulator {
 namespace {
@@ -35,11 +36,12 @@ KernelCode code_of(bool needs_hopper) {
 const KernelCode* find_code(std::string_view name) {
   using namespace cuda::fused;
   using namespace cuda::on_chip;
+  using namespace cuda::step;
   // clang-format off
 #define KIAI_PORTABLE(kernel, ...) {#kernel, code_of<kernel>(false)},
 #define KIAI_HOPPER(kernel, ...) {#kernel, code_of<kernel>(true)},
   static const std::map<std::string_view, KernelCode> by_name{
-      KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise)
+      KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise) KIAI_STEP_KERNELS(KIAI_PORTABLE)
       KIAI_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_MMA_TILES(KIAI_PORTABLE)
       KIAI_ON_CHIP_KERNELS(KIAI_HOPPER) KIAI_WGMMA_TILES(KIAI_HOPPER)};
   // clang-format on

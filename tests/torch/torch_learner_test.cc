@@ -3,18 +3,20 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <numeric>
 
 #include "backend/accuracy.h"
 #include "data/replay.h"
 #include "net/native_codec.h"
 #include "support/fake_backend.h"
 #include "support/games.h"
+#include "torch/trial.h"
 #include "train/export_check.h"
 #include "train/parameters.h"
 
 namespace kiai {
 namespace {
+
+using test::store;
 
 // Three blocks, so that the tower has pooling; a rectangle, so that rows and columns differ.
 constexpr NetShape kShape{3, 16};
@@ -26,7 +28,8 @@ std::unique_ptr<Learner> make_learner(const TensorMap& state, std::int64_t windo
                         .size = kSize,
                         .optimizer = {.learning_rate = 0.01F, .average_decay = 0.5F},
                         .window_rows = window_rows,
-                        .on_gpu = factory->has_gpu()},
+                        .on_gpu = factory->has_gpu(),
+                        .is_fused = factory->has_gpu()},
                        state);
 }
 
@@ -37,18 +40,12 @@ Rows random_rows(int count) {
   return rows;
 }
 
-void store(Learner& learner, const Rows& rows, std::int64_t first_slot = 0) {
-  std::vector<std::int64_t> slots(rows.count());
-  std::iota(slots.begin(), slots.end(), first_slot);
-  learner.store(rows, slots);
-}
-
 Losses train_on(Learner& learner, RowRange rows, RowRange steps) {
   RowDeck deck(rows, 1);
-  std::vector<std::int64_t> batch(32);
+  std::vector<Slot> batch(32);
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    for (std::int64_t& row : batch) row = deck.draw();
-    learner.train({{{kSize, batch}}}, step, 1);
+    for (Slot& slot : batch) slot = {deck.draw(), kSize};
+    learner.train(batch, step, 1);
   }
   return learner.take_losses();
 }
@@ -113,10 +110,53 @@ TEST(TorchLearner, AStepOnTwoBoardsWeighsEachByItsRows) {
   const auto learner = make_learner(initial_state(kShape, 1));
   store(*learner, random_rows(10));
   store(*learner, small, 20);
-  learner->train({{{kSize, {0, 1, 2}}, {kSmall, {20}}}}, 0, 1);
+  learner->train({{{0, kSize}, {20, kSmall}, {1, kSize}, {2, kSize}}}, 0, 1);
   const Losses losses = learner->take_losses();
   EXPECT_EQ(losses.steps, 1);
   EXPECT_NEAR(losses.policy, 0.75 * std::log(21) + 0.25 * std::log(10), 1e-4);
+}
+
+// Each half of these batches is normalised alone, and two have a small board on a large canvas.
+TEST(TorchLearner, ASmallBoardAmongLargeOnesHasTheGradientsThatItHasAlone) {
+  using enum NetShape::Norm;
+  for (const NetShape::Norm norm : {kBatch, kGhost, kFixup}) {
+    test::Trial trial{.shape = {3, 8}, .size = {3, 4}};
+    trial.shape.norm = norm;
+    trial.shape.ghost_rows = 2;
+    trial.shape.squeeze_excitation = true;
+    trial.optimizer = {
+        .method = OptimizerParams::Method::kSgd, .weight_decay = 0, .accumulation = 2};
+    const Rows small = trial.rows(5);
+    trial.size = {5, 5};
+    const Rows large = trial.rows(30);
+    const auto state_after = [&](BoardSize first, BoardSize second) {
+      const auto learner = trial.learner(trial.opinionated(), large);
+      store(*learner, small, 10);
+      std::vector<Slot> batch;
+      for (const BoardSize size : {first, second}) {
+        for (int row = 0; row < 5; ++row)
+          batch.emplace_back(row + (size == small.size ? 10 : 0), size);
+      }
+      learner->train(batch, 0, 1);
+      return learner->state();
+    };
+    const auto sum = [](TensorMap total, const TensorMap& other) {
+      for (auto& [name, tensor] : total) {
+        std::ranges::transform(tensor.values, other.at(name).values, tensor.values.begin(),
+                               std::plus());
+      }
+      return total;
+    };
+    const TensorMap mixed =
+        sum(state_after(small.size, large.size), state_after(large.size, small.size));
+    const TensorMap alone =
+        sum(state_after(small.size, small.size), state_after(large.size, large.size));
+    for (const auto& [name, tensor] : alone) {
+      if (name.starts_with("momentum/")) {
+        EXPECT_LT(test::relative_distance(mixed.at(name), tensor), 1e-3) << name;
+      }
+    }
+  }
 }
 
 TEST(TorchLearner, NamesTheSettingWhenItsWindowDoesNotFit) {

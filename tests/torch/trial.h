@@ -1,6 +1,7 @@
 // A small learner with its rows, for tests that change one thing about it.
 #pragma once
 
+#include <cmath>
 #include <numeric>
 
 #include "backend/accuracy.h"
@@ -10,6 +11,28 @@
 #include "train/torch/torch_learner.h"
 
 namespace kiai::test {
+
+// Into adjacent slots, which it returns.
+inline std::vector<Slot> store(Learner& learner, const Rows& rows, std::int64_t first_slot = 0) {
+  std::vector<std::int64_t> numbers(rows.count());
+  std::iota(numbers.begin(), numbers.end(), first_slot);
+  learner.store(rows, numbers);
+  std::vector<Slot> slots;
+  slots.reserve(numbers.size());
+  for (const std::int64_t number : numbers) slots.emplace_back(number, rows.size);
+  return slots;
+}
+
+// The length of the difference over that of `expected`.
+inline double relative_distance(const StoredTensor& actual, const StoredTensor& expected) {
+  double difference = 0;
+  double length = 1e-12;
+  for (std::size_t i = 0; i < expected.values.size(); ++i) {
+    difference += std::pow(actual.values[i] - expected.values[i], 2);
+    length += std::pow(expected.values[i], 2);
+  }
+  return std::sqrt(difference / length);
+}
 
 struct Trial {
   NetShape shape{1, 8};
@@ -44,15 +67,15 @@ struct Trial {
     auto made = make_torch_learner_factory()->make(
         {.shape = shape, .size = size, .optimizer = optimizer, .window_rows = stored.count()},
         state);
-    made->store(stored, first_slots(stored.count()));
+    store(*made, stored);
     return made;
   }
 
   // Steps `first` to `first + count - 1`, each on the first `batch` rows.
   Losses train(Learner& trained, int batch, int first = 0, int count = 1, float rate = 1) const {
-    for (int step = first; step < first + count; ++step) {
-      trained.train({{{size, first_slots(batch)}}}, step, rate);
-    }
+    std::vector<Slot> slots(batch);
+    for (int row = 0; row < batch; ++row) slots[row] = {row, size};
+    for (int step = first; step < first + count; ++step) trained.train(slots, step, rate);
     return trained.take_losses();
   }
 
@@ -69,12 +92,6 @@ struct Trial {
     }
     std::copy_n(&stored.scalars[row * Rows::kScalars], input.globals.size(), input.globals.begin());
     return player.evaluate(*batch);
-  }
-
-  static std::vector<std::int64_t> first_slots(std::int64_t count) {
-    std::vector<std::int64_t> slots(count);
-    std::iota(slots.begin(), slots.end(), 0);
-    return slots;
   }
 };
 

@@ -27,12 +27,12 @@ struct Spy final : LearnerFactory {
       if (spy_.steps.empty()) spy_.stored_before_first_round = spy_.stored;
       spy_.stored += rows.count();
     }
-    void train(std::span<const BatchPart> batch, std::int64_t step, float /*rate*/) override {
+    void train(std::span<const Slot> batch, std::int64_t step, float /*rate*/) override {
       if (spy_.steps.empty()) spy_.stored_at_first_step = spy_.stored;
       spy_.steps.push_back(step);
-      for (const BatchPart& part : batch) {
-        spy_.widths_seen.insert(part.size.width);
-        for (const std::int64_t slot : part.slots) ++spy_.times_seen[slot];
+      for (const Slot slot : batch) {
+        spy_.widths_seen.insert(slot.size().width);
+        ++spy_.times_seen[slot.number()];
       }
     }
     Losses take_losses() override { return {.total = spy_.loss}; }

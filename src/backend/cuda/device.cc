@@ -107,6 +107,12 @@ CUfunction find_kernel(CUmodule module, const char* name) {
   return kernel;
 }
 
+void launch(CUfunction kernel, LaunchShape shape, void* args, CUstream stream) {
+  check(driver().cuLaunchKernel(kernel, shape.blocks_x, shape.blocks_y, 1, shape.threads, 1, 1,
+                                shape.shared_bytes, stream, &args, nullptr),
+        "launch a kernel");
+}
+
 Stream::Stream() {
   check(driver().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "create a stream");
 }
@@ -114,12 +120,6 @@ Stream::Stream() {
 Stream::~Stream() {
   driver().cuStreamSynchronize(stream_);
   driver().cuStreamDestroy(stream_);
-}
-
-void Stream::launch_untyped(CUfunction kernel, LaunchShape shape, void* args) {
-  check(driver().cuLaunchKernel(kernel, shape.blocks_x, shape.blocks_y, 1, shape.threads, 1, 1,
-                                shape.shared_bytes, stream_, &args, nullptr),
-        "launch a kernel");
 }
 
 void Stream::upload(CUdeviceptr to, std::string_view bytes) {

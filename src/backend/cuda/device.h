@@ -104,6 +104,9 @@ struct LaunchShape {
   int shared_bytes = 0;
 };
 
+// Every kernel takes one struct, and `args` points to it.
+void launch(CUfunction kernel, LaunchShape shape, void* args, CUstream stream);
+
 // Independent of every other stream, LibTorch's default one included.
 class Stream {
  public:
@@ -113,10 +116,9 @@ class Stream {
   // Waits for its work.
   ~Stream();
 
-  // Every kernel takes one struct.
   template <class Args>
   void launch(CUfunction kernel, LaunchShape shape, Args args) {
-    launch_untyped(kernel, shape, &args);
+    cuda::launch(kernel, shape, &args, stream_);
   }
   void upload(CUdeviceptr to, std::string_view bytes);
   void clear(const DeviceMemory& memory);
@@ -125,8 +127,6 @@ class Stream {
   CUstream handle() const { return stream_; }
 
  private:
-  void launch_untyped(CUfunction kernel, LaunchShape shape, void* args);
-
   CUstream stream_ = nullptr;
 };
 

@@ -83,7 +83,7 @@ std::vector<DeviceFacts> list_devices() {
   if (!devices.empty()) return devices;
   throw NoDevice(
       "OpenCL finds no device; install your GPU's OpenCL driver, or name its library in "
-      "OCL_ICD_FILENAMES");
+      "OCL_ICD_VENDORS or, with Khronos's loader, OCL_ICD_FILENAMES");
 }
 
 Device::Device(DeviceFacts facts, bool is_fp16)

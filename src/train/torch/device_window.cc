@@ -5,15 +5,17 @@
 namespace kiai {
 namespace {
 
-at::Tensor symmetry_table(BoardSize size) {
-  const Geometry& geometry = Geometry::of(size);
-  std::vector<std::int64_t> table;
-  for (int symmetry = 0; symmetry < geometry.symmetry_count(); ++symmetry) {
-    const std::span<const Point> turned = geometry.symmetry(symmetry);
-    table.insert(table.end(), turned.begin(), turned.end());
-    table.push_back(size.area());
+BoardSize canvas_for(std::span<const Slot> slots) {
+  BoardSize canvas = slots.front().size();
+  for (const Slot slot : slots) {
+    canvas = {std::max(canvas.width, slot.size().width),
+              std::max(canvas.height, slot.size().height)};
   }
-  return at::tensor(table).view({geometry.symmetry_count(), -1});
+  return canvas;
+}
+
+void append(at::Tensor& table, const at::Tensor& rows) {
+  table = table.defined() ? at::cat({table, rows}) : rows;
 }
 
 template <class T>
@@ -31,10 +33,25 @@ DeviceWindow::DeviceWindow(BoardSize largest, int planes, std::int64_t capacity,
       scalars_(at::empty({capacity, Rows::kScalars}, compute.dtype(at::kFloat))),
       plane_table_(plane_table(planes, compute)) {}
 
-const at::Tensor& DeviceWindow::symmetries_of(BoardSize size) {
-  at::Tensor& table = symmetries_[{size.width, size.height}];
-  if (!table.defined()) table = symmetry_table(size).to(grids_.device());
-  return table;
+DeviceWindow::Placements::Range DeviceWindow::Placements::of(BoardSize board, BoardSize canvas,
+                                                             at::Device device) {
+  Range& range = by_size_[board.width][board.height];
+  if (range.count > 0) return range;
+  const Geometry& geometry = Geometry::of(board);
+  range = {sources_.defined() ? static_cast<int>(sources_.size(0)) : 0, geometry.symmetry_count()};
+  std::vector<std::int64_t> sources;
+  for (int symmetry = 0; symmetry < range.count; ++symmetry) {
+    for (int y = 0; y < canvas.height; ++y) {
+      for (int x = 0; x < canvas.width; ++x) {
+        const bool is_on_board = x < board.width && y < board.height;
+        sources.push_back(is_on_board ? geometry.symmetry(symmetry)[board.point(x, y)] : -1);
+      }
+    }
+    sources.push_back(board.area());
+  }
+  append(sources_, at::tensor(sources).view({range.count, -1}).to(device));
+  append(facts_, Boards::alike(range.count, board).facts.to(device));
+  return range;
 }
 
 void DeviceWindow::store(const Rows& rows, std::span<const std::int64_t> slots) {
@@ -47,28 +64,40 @@ void DeviceWindow::store(const Rows& rows, std::span<const std::int64_t> slots) 
   scalars_.index_copy_(0, places, upload<float>(rows.scalars, device).view({-1, Rows::kScalars}));
 }
 
-TrainingBatch DeviceWindow::draw(const BatchPart& part, Random& random) {
-  const std::int64_t count = std::ssize(part.slots);
-  const at::Tensor& symmetries = symmetries_of(part.size);
+TrainingBatch DeviceWindow::draw(std::span<const Slot> slots, Random& random) {
+  const std::int64_t count = std::ssize(slots);
+  const BoardSize canvas = canvas_for(slots);
+  Placements& placements = by_canvas_[{canvas.width, canvas.height}];
   // Pinned, so that the upload does not wait for the previous step.
   const at::Tensor host =
       at::empty({2, count}, at::TensorOptions(at::kLong).pinned_memory(grids_.is_cuda()));
   auto* picks = host.data_ptr<std::int64_t>();
+  bool is_mixed = false;
   for (std::int64_t i = 0; i < count; ++i) {
-    picks[i] = part.slots[i];
-    picks[count + i] = random.below(static_cast<int>(symmetries.size(0)));
+    const Placements::Range range = placements.of(slots[i].size(), canvas, grids_.device());
+    picks[i] = slots[i].number();
+    picks[count + i] = range.first + random.below(range.count);
+    is_mixed |= slots[i].size() != canvas;
   }
   const at::Tensor picked = host.to(grids_.device(), at::kLong, /*non_blocking=*/true);
 
-  const at::Tensor turns = symmetries.index_select(0, picked[1]).unsqueeze(1);
+  Boards boards{placements.facts().index_select(0, picked[1])};
+  const at::Tensor sources = placements.sources().index_select(0, picked[1]).unsqueeze(1);
   const at::Tensor grids =
-      grids_.index_select(0, picked[0]).gather(2, turns.expand({-1, Rows::kGrids, -1}));
-  const at::Tensor points = grids.narrow(2, 0, part.size.area());
+      grids_.index_select(0, picked[0])
+          .gather(2, (is_mixed ? sources.clamp_min(0) : sources).expand({-1, Rows::kGrids, -1}));
+  if (is_mixed) {
+    const at::Tensor is_real = sources >= 0;
+    grids.mul_(is_real);
+    boards.on_board =
+        is_real.slice(2, 0, -1).contiguous().view({count, 1, canvas.height, canvas.width});
+  }
+  const at::Tensor points = grids.slice(2, 0, -1);
   const at::Tensor words = at::add(points.select(1, Rows::kPlanesLow).to(at::kInt),
                                    points.select(1, Rows::kPlanesHigh), 256);
-  return {plane_table_.index_select(0, words.flatten())
-              .view({count, part.size.height, part.size.width, -1}),
-          grids, scalars_.index_select(0, picked[0])};
+  return {
+      plane_table_.index_select(0, words.flatten()).view({count, canvas.height, canvas.width, -1}),
+      grids, scalars_.index_select(0, picked[0]), boards};
 }
 
 }  // namespace kiai

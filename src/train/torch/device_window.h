@@ -7,18 +7,28 @@
 
 #include "base/random.h"
 #include "train/learner.h"
-#include "train/torch/aten.h"
+#include "train/torch/boards.h"
 
 namespace kiai {
 
+// On the canvas of boards.h, with zeros off the board.
 struct TrainingBatch {
   at::Tensor planes;   // [batch][height][width][plane], in the compute type
   at::Tensor grids;    // [batch][Rows::Grid][point, then pass], as bytes
   at::Tensor scalars;  // [batch][Rows::Scalar]
+  Boards boards;
 
   std::int64_t rows() const { return scalars.size(0); }
   TrainingBatch slice(std::int64_t begin, std::int64_t end) const {
-    return {planes.slice(0, begin, end), grids.slice(0, begin, end), scalars.slice(0, begin, end)};
+    return {planes.slice(0, begin, end), grids.slice(0, begin, end), scalars.slice(0, begin, end),
+            boards.slice(begin, end)};
+  }
+
+  std::vector<at::Tensor> tensors() const {
+    return {planes, grids, scalars, boards.facts, boards.on_board};
+  }
+  static TrainingBatch of(std::span<const at::Tensor> tensors) {
+    return {tensors[0], tensors[1], tensors[2], {tensors[3], tensors[4]}};
   }
 };
 
@@ -29,14 +39,34 @@ class DeviceWindow {
                const at::TensorOptions& compute);
 
   void store(const Rows& rows, std::span<const std::int64_t> slots);
-  TrainingBatch draw(const BatchPart& part, Random& random);
+  TrainingBatch draw(std::span<const Slot> slots, Random& random);
 
  private:
-  const at::Tensor& symmetries_of(BoardSize size);
+  // Each way in which a board can lie on one canvas.
+  class Placements {
+   public:
+    struct Range {
+      int first = 0;
+      int count = 0;
+    };
+
+    // One for each of the board's symmetries.
+    Range of(BoardSize board, BoardSize canvas, at::Device device);
+
+    // [placement][point, then pass]: the place in a stored grid, or -1 off the board.
+    const at::Tensor& sources() const { return sources_; }
+    // [placement][BoardFact]
+    const at::Tensor& facts() const { return facts_; }
+
+   private:
+    std::array<std::array<Range, kMaxSide + 1>, kMaxSide + 1> by_size_;
+    at::Tensor sources_;
+    at::Tensor facts_;
+  };
 
   at::Tensor grids_;  // A smaller board takes the start of each grid.
   at::Tensor scalars_;
-  std::map<std::pair<int, int>, at::Tensor> symmetries_;  // [symmetry][point, then pass]
+  std::map<std::pair<int, int>, Placements> by_canvas_;
   at::Tensor plane_table_;
 };
 

@@ -5,6 +5,7 @@ namespace kiai {
 namespace {
 
 constexpr double kScoreHuberPoints = 12;
+constexpr double kOffBoardLogit = -1e4;  // Finite, as it is multiplied by a target of zero.
 
 // [batch][head][class] to [head].
 at::Tensor cross_entropies(const at::Tensor& logits, const at::Tensor& targets) {
@@ -18,17 +19,19 @@ at::Tensor as_shares(const at::Tensor& weights) {
 
 // Of the policy, the opponent's next policy, and the policy's fourth root, which teaches the net
 // to rank the moves that it will not play.
-at::Tensor policy_losses(const ModelOutputs& outputs, const at::Tensor& grids) {
+at::Tensor policy_losses(const ModelOutputs& outputs, const TrainingBatch& batch) {
   static_assert(kSoftPolicyLogit == kNextPolicyLogit + 1 && kSoftPassLogit == kNextPassLogit + 1);
   const at::Tensor points = at::cat({outputs.spatial.narrow(1, native::kPolicyLogit, 1),
                                      outputs.spatial.narrow(1, kNextPolicyLogit, 2)},
                                     1);
+  if (batch.boards.are_mixed())
+    points.masked_fill_(~batch.boards.on_board.flatten(2), kOffBoardLogit);
   const at::Tensor passes = at::cat({outputs.vector.narrow(1, native::kPassLogit, 1),
                                      outputs.vector.narrow(1, kNextPassLogit, 2)},
                                     1);
 
   static_assert(Rows::kNextPolicy == Rows::kPolicy + 1);
-  const at::Tensor roots = grids.narrow(1, Rows::kPolicy, 2).to(at::kFloat);
+  const at::Tensor roots = batch.grids.narrow(1, Rows::kPolicy, 2).to(at::kFloat);
   const at::Tensor weights = at::cat({roots.square(), roots.narrow(1, 0, 1).sqrt()}, 1);
   return cross_entropies(at::cat({points, passes.unsqueeze(2)}, 2), as_shares(weights));
 }
@@ -51,15 +54,22 @@ at::Tensor value_losses(const at::Tensor& vector, const at::Tensor& scalars, dou
                          targets.view({-1, Rows::kValueTargets, 3}));
 }
 
+// The mean over each row's own points.
+at::Tensor ownership_loss(const ModelOutputs& outputs, const TrainingBatch& batch) {
+  const at::Tensor owners = batch.grids.select(1, Rows::kOwnership).slice(1, 0, -1);
+  at::Tensor weights = batch.scalars.narrow(1, Rows::kIsCounted, 1);
+  if (batch.boards.are_mixed()) {
+    weights = weights * owners.size(1) / batch.boards.areas() * batch.boards.on_board.flatten(1);
+  }
+  return at::binary_cross_entropy_with_logits(outputs.spatial.select(1, native::kOwnershipLogit),
+                                              owners.to(at::kFloat) / 2, weights);
+}
+
 LossTerms kiai_losses(const ModelOutputs& outputs, const TrainingBatch& batch,
                       const TargetParams& targets) {
-  const std::vector<at::Tensor> policy = policy_losses(outputs, batch.grids).unbind();
+  const std::vector<at::Tensor> policy = policy_losses(outputs, batch).unbind();
   const at::Tensor value = value_losses(outputs.vector, batch.scalars, targets.search_value_share);
-  const at::Tensor owners = batch.grids.select(1, Rows::kOwnership).slice(1, 0, -1);
   const at::Tensor is_counted = batch.scalars.select(1, Rows::kIsCounted);
-  const at::Tensor ownership =
-      at::binary_cross_entropy_with_logits(outputs.spatial.select(1, native::kOwnershipLogit),
-                                           owners.to(at::kFloat) / 2, is_counted.unsqueeze(1));
   const at::Tensor score =
       at::huber_loss(outputs.vector.select(1, native::kScore) * native::kScoreScale * is_counted,
                      batch.scalars.select(1, Rows::kScore), at::Reduction::Mean, kScoreHuberPoints);
@@ -67,7 +77,7 @@ LossTerms kiai_losses(const ModelOutputs& outputs, const TrainingBatch& batch,
                        .add(policy[1], targets.next_policy_weight)
                        .add(policy[2], targets.soft_policy_weight)
                        .add(value.slice(0, 1).sum(), targets.short_value_weight)
-                       .add(ownership, targets.ownership_weight)
+                       .add(ownership_loss(outputs, batch), targets.ownership_weight)
                        .add(score, targets.score_weight),
           .policy = policy[0],
           .value = value[0]};

@@ -1,5 +1,7 @@
 #include "train/torch/model.h"
+
 #include "net/native_codec.h"
+#include "train/torch/fused_ops.h"
 
 namespace kiai {
 namespace {
@@ -8,45 +10,52 @@ BoardSize board_of(const at::Tensor& spatial) {
   return {static_cast<int>(spatial.size(3)), static_cast<int>(spatial.size(2))};
 }
 
-at::Tensor at_every_point(const at::Tensor& vector) { return vector.unsqueeze(2).unsqueeze(3); }
+// `weight` is [out][ky][kx][in].
+at::Tensor convolve(const at::Tensor& input, const at::Tensor& weight) {
+  const std::int64_t padding = weight.size(1) / 2;
+  return at::convolution(input, weight.permute({0, 3, 1, 2}), {}, {1, 1}, {padding, padding},
+                         {1, 1}, false, {0, 0}, 1);
+}
 
-// Spatial tensors are [batch][channel][height][width], with the channels adjacent in memory.
 struct ModelBuilder {
   const NetShape& shape;
   const NamedTensors& parameters;
+  const Boards& boards;
   Pass pass;
 
   at::Tensor apply(const Layer& layer, at::Tensor input,
                    const std::optional<at::Tensor>& board_bias,
                    const std::optional<at::Tensor>& skip) const {
-    const auto has = [&](const char* name) { return parameters.contains(layer.name + "." + name); };
-    const auto part = [&](const char* name) { return parameters.at(layer.name + "." + name); };
+    const auto part = [&](const char* name) {
+      const auto found = parameters.find(layer.name + "." + name);
+      return found == parameters.end() ? at::Tensor() : found->second;
+    };
+    LayerEnd end{.norm = {part("gain"), part("bias"), part("mean"), part("variance")},
+                 .board_bias = board_bias.value_or(at::Tensor()),
+                 .skip = skip.value_or(at::Tensor()),
+                 .has_relu = layer.has_relu()};
     at::Tensor weight = part("weight");
     const at::ScalarType type = weight.scalar_type();
-    const bool has_norm = has("mean");
     // Fixup's gain costs less on the weights than on the result.
-    if (!has_norm && has("gain")) weight = (weight * part("gain").view({-1, 1, 1, 1})).to(type);
-    const at::Tensor bias = has_norm ? at::Tensor() : part("bias").to(type);
+    if (!end.norm.mean.defined() && end.norm.gain.defined()) {
+      weight = (weight * std::exchange(end.norm.gain, at::Tensor()).view({-1, 1, 1, 1})).to(type);
+    }
 
     if (layer.visible) input = input.narrow(1, layer.visible->first, layer.visible->count);
-    const std::int64_t padding = layer.kernel / 2;
-    at::Tensor x = input.dim() == 2
-                       ? at::linear(input.to(type), weight.flatten(1), bias)
-                       : at::convolution(input, weight.permute({0, 3, 1, 2}), bias, {1, 1},
-                                         {padding, padding}, {1, 1}, false, {0, 0}, 1);
-    if (has_norm) {
-      x = normalize(x, {part("gain"), part("bias"), part("mean"), part("variance")}, shape, pass);
+    if (input.dim() == 2) {
+      at::Tensor x = at::linear(input.to(type), weight.flatten(1), end.norm.bias.to(type));
+      return end.has_relu ? x.relu_() : x;
     }
-    if (board_bias) x.add_(at_every_point(*board_bias));
-    if (skip) x.add_(*skip);
-    return layer.has_relu() ? x.relu_() : x;
+    const at::Tensor x = convolve(input, weight);
+    const bool has_fused_norm = shape.norm == NetShape::Norm::kBatch || !end.norm.mean.defined();
+    return fuses(x) && has_fused_norm ? fused_layer_end(x, end, boards, pass.momentum)
+                                      : plain_layer_end(x, end, boards, shape, pass);
   }
 
-  static at::Tensor pool(const at::Tensor& input) {
-    // Reducing in memory order keeps the gradient in that order too.
-    const at::Tensor points = input.permute({0, 2, 3, 1}).flatten(1, 2);
-    const at::Tensor mean = points.mean(1);
-    return at::cat({mean, mean * pool_size_factor(board_of(input)), std::get<0>(points.max(1))}, 1);
+  bool fuses(const at::Tensor& x) const { return pass.is_fused && can_fuse(x); }
+
+  at::Tensor pool(const at::Tensor& input) const {
+    return fuses(input) ? fused_pool(input, boards) : plain_pool(input, boards);
   }
 
   static at::Tensor flatten(const at::Tensor& input) {
@@ -59,11 +68,11 @@ struct ModelBuilder {
     return at::cat({planes, spread}, 1).contiguous(at::MemoryFormat::ChannelsLast);
   }
 
-  static at::Tensor excite(const at::Tensor& input, const at::Tensor& gate, const at::Tensor& shift,
-                           const at::Tensor& skip) {
-    return at::addcmul(skip, input, at_every_point(at::hardsigmoid(gate)))
-        .add_(at_every_point(shift))
-        .relu_();
+  at::Tensor excite(const at::Tensor& input, const at::Tensor& gate, const at::Tensor& shift,
+                    const at::Tensor& skip) const {
+    return boards.masked(at::addcmul(skip, input, at_every_point(at::hardsigmoid(gate)))
+                             .add_(at_every_point(shift))
+                             .relu_());
   }
 
   static at::Tensor apply_komi(const at::Tensor& vector, const at::Tensor& globals) {
@@ -83,8 +92,9 @@ struct ModelBuilder {
 }  // namespace
 
 ModelOutputs run_model(const NetShape& shape, const NamedTensors& parameters,
-                       const at::Tensor& planes, const at::Tensor& globals, Pass pass) {
-  ModelBuilder builder{shape, parameters, pass};
+                       const at::Tensor& planes, const at::Tensor& globals, const Boards& boards,
+                       Pass pass) {
+  ModelBuilder builder{shape, parameters, boards, pass};
   const at::Tensor input = planes.permute({0, 3, 1, 2});
   const auto [first, second] = build_architecture(builder, shape, board_of(input), input, globals,
                                                   kTrainedSpatialOutputs, kTrainedVectorOutputs);

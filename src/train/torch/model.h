@@ -14,7 +14,8 @@ struct ModelOutputs {
 
 // `planes` is [batch][height][width][plane], of the weights' type, and `globals` [batch][global].
 ModelOutputs run_model(const NetShape& shape, const NamedTensors& parameters,
-                       const at::Tensor& planes, const at::Tensor& globals, Pass pass);
+                       const at::Tensor& planes, const at::Tensor& globals, const Boards& boards,
+                       Pass pass);
 
 // Row w holds the planes of input word w.
 at::Tensor plane_table(int planes, const at::TensorOptions& options);

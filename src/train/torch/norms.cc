@@ -12,13 +12,19 @@ constexpr double kRenormMostShift = 4;
 
 at::Tensor spread_of(const at::Tensor& variance) { return (variance + kNormEpsilon).sqrt(); }
 
-// Of equal groups of rows.
+// Of equal groups of rows, over the points of their boards.
 struct GroupStatistics {
-  GroupStatistics(const at::Tensor& x, std::int64_t groups) {
+  GroupStatistics(const at::Tensor& x, const Boards& boards, std::int64_t groups) {
+    const auto mean_of = [&](const at::Tensor& values) {
+      if (!boards.are_mixed()) return values.mean({1}, /*keepdim=*/true, at::kFloat);
+      const at::Tensor counts = boards.on_board.view({groups, -1, 1});
+      return (values * counts).sum({1}, /*keepdim=*/true, at::kFloat) /
+             counts.sum({1}, /*keepdim=*/true);
+    };
     const at::Tensor values = x.permute({0, 2, 3, 1}).reshape({groups, -1, x.size(1)});
-    mean = values.mean({1}, /*keepdim=*/true, at::kFloat);
+    mean = mean_of(values);
     centred = values - mean;
-    variance = centred.square().mean({1}, /*keepdim=*/true);
+    variance = mean_of(centred.square());
   }
 
   at::Tensor mean;      // [group][1][channel]
@@ -44,35 +50,35 @@ at::Tensor normalize_groups(const GroupStatistics& groups, const NormTensors& no
   return at::addcmul(bias, groups.centred, gain / spread);
 }
 
-at::Tensor train_in_groups(const at::Tensor& x, const NormTensors& norm, const NetShape& shape,
-                           double momentum) {
+at::Tensor train_in_groups(const at::Tensor& x, const Boards& boards, const NormTensors& norm,
+                           std::int64_t group_rows, bool renormalizes, double momentum) {
   std::vector<at::Tensor> results;
   std::vector<at::Tensor> means;
   std::vector<at::Tensor> variances;
-  const auto add = [&](const at::Tensor& rows, std::int64_t count) {
-    const GroupStatistics groups(rows, count);
-    results.push_back(normalize_groups(groups, norm, shape.norm == NetShape::Norm::kRenorm)
+  const auto add = [&](std::int64_t begin, std::int64_t end, std::int64_t count) {
+    const GroupStatistics groups(x.slice(0, begin, end), boards.slice(begin, end), count);
+    results.push_back(normalize_groups(groups, norm, renormalizes)
                           .to(x.dtype())
                           .reshape({-1, x.size(2), x.size(3), x.size(1)}));
     means.push_back(groups.mean.detach());
     variances.push_back(groups.variance.detach());
   };
-  const std::int64_t count = x.size(0) / shape.ghost_rows;
-  if (count <= 1 || x.size(0) % shape.ghost_rows == 0) {
-    add(x, std::max<std::int64_t>(count, 1));
+  const std::int64_t count = x.size(0) / group_rows;
+  if (count <= 1 || x.size(0) % group_rows == 0) {
+    add(0, x.size(0), std::max<std::int64_t>(count, 1));
   } else {
     // Rows left over join the last group, as a few alone would have wild statistics.
-    const std::int64_t last = (count - 1) * shape.ghost_rows;
-    add(x.slice(0, 0, last), count - 1);
-    add(x.slice(0, last), 1);
+    const std::int64_t last = (count - 1) * group_rows;
+    add(0, last, count - 1);
+    add(last, x.size(0), 1);
   }
   norm.mean.lerp_(at::cat(means).flatten(0, 1).mean(0), momentum);
   norm.variance.lerp_(at::cat(variances).flatten(0, 1).mean(0), momentum);
   return (results.size() == 1 ? results.front() : at::cat(results)).permute({0, 3, 1, 2});
 }
 
-void fit(const at::Tensor& x, const NormTensors& norm) {
-  const GroupStatistics batch(x, 1);
+void fit(const at::Tensor& x, const Boards& boards, const NormTensors& norm) {
+  const GroupStatistics batch(x, boards, 1);
   const at::Tensor scale = norm.gain / spread_of(norm.variance);
   norm.bias.add_(scale * (batch.mean.flatten() - norm.mean));
   norm.mean.copy_(batch.mean.flatten());
@@ -82,16 +88,20 @@ void fit(const at::Tensor& x, const NormTensors& norm) {
 
 }  // namespace
 
-at::Tensor normalize(const at::Tensor& x, const NormTensors& norm, const NetShape& shape,
-                     Pass pass) {
+at::Tensor normalize(const at::Tensor& x, const Boards& boards, const NormTensors& norm,
+                     const NetShape& shape, Pass pass) {
   using enum Pass::Kind;
   if (pass.kind == kTrain && shape.norm != NetShape::Norm::kBatch) {
-    return train_in_groups(x, norm, shape, pass.momentum);
+    return train_in_groups(x, boards, norm, shape.ghost_rows, shape.norm == NetShape::Norm::kRenorm,
+                           pass.momentum);
   }
-  if (pass.kind == kFit) fit(x, norm);
-  return at::batch_norm(x, norm.gain, norm.bias, norm.mean, norm.variance,
-                        /*training=*/pass.kind == kTrain || pass.kind == kMeasure, pass.momentum,
-                        kNormEpsilon, /*cudnn_enabled=*/true);
+  const bool uses_batch = pass.kind == kTrain || pass.kind == kMeasure;
+  if (uses_batch && boards.are_mixed()) {
+    return train_in_groups(x, boards, norm, x.size(0), /*renormalizes=*/false, pass.momentum);
+  }
+  if (pass.kind == kFit) fit(x, boards, norm);
+  return at::batch_norm(x, norm.gain, norm.bias, norm.mean, norm.variance, uses_batch,
+                        pass.momentum, kNormEpsilon, /*cudnn_enabled=*/true);
 }
 
 }  // namespace kiai

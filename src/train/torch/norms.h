@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "net/net_shape.h"
-#include "train/torch/aten.h"
+#include "train/torch/boards.h"
 
 namespace kiai {
 
@@ -20,6 +20,7 @@ struct Pass {
 
   Kind kind;
   double momentum = 0.1;  // The batch's share in the new statistics.
+  bool is_fused = false;  // Training takes fused_ops.h where it can.
 };
 
 // By channel, in fp32.
@@ -31,7 +32,7 @@ struct NormTensors {
 };
 
 // `x` is [batch][channel][height][width].
-at::Tensor normalize(const at::Tensor& x, const NormTensors& norm, const NetShape& shape,
-                     Pass pass);
+at::Tensor normalize(const at::Tensor& x, const Boards& boards, const NormTensors& norm,
+                     const NetShape& shape, Pass pass);
 
 }  // namespace kiai

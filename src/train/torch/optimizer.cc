@@ -17,16 +17,16 @@ constexpr double kSgdDecayShare = 1e-3;
 constexpr double kClipFactor = 3;
 
 // Stays on the device, so that a step never waits for it.
-void clip_gradients(FlatTensors& parameters, at::Tensor& typical_norm) {
+void clip_gradients(const FlatTensors& gradients, at::Tensor& typical_norm) {
   std::vector<at::Tensor> norms;
   norms.reserve(kTrainedGroups.size());
-  for (const auto group : kTrainedGroups) norms.push_back(parameters[group].grad().norm());
+  for (const auto group : kTrainedGroups) norms.push_back(gradients[group].norm());
   const at::Tensor norm = at::stack(norms).norm().clamp_min(1e-3);
   if (!typical_norm.defined()) typical_norm = norm.clone();
   const at::Tensor clipped = at::minimum(norm, typical_norm * kClipFactor);
   typical_norm.lerp_(clipped, 0.05);
   const at::Tensor scale = clipped / norm;
-  for (const auto group : kTrainedGroups) parameters[group].mutable_grad().mul_(scale);
+  for (const auto group : kTrainedGroups) gradients[group].mul_(scale);
 }
 
 // Pushes the singular values of each of a stack of matrices towards 1 (Newton-Schulz).
@@ -43,7 +43,7 @@ at::Tensor orthogonalize(const at::Tensor& matrices, at::ScalarType compute_type
 // One group's share of a step.
 struct GroupUpdate {
   const at::Tensor& values;
-  at::Tensor gradient;
+  const at::Tensor& gradient;
   const at::Tensor& momentum;
   double rate;
   double weight_decay;
@@ -85,13 +85,14 @@ struct GroupUpdate {
 
 }  // namespace
 
-void Optimizer::update(FlatTensors& parameters, std::int64_t step, float rate_scale) {
+void Optimizer::update(const FlatTensors& parameters, const FlatTensors& gradients,
+                       std::int64_t step, float rate_scale) {
   const c10::NoGradGuard no_grad;
-  clip_gradients(parameters, typical_norm);
+  clip_gradients(gradients, typical_norm);
   for (const auto group : kTrainedGroups) {
     const GroupUpdate update{
         .values = parameters[group],
-        .gradient = std::exchange(parameters[group].mutable_grad(), at::Tensor()),
+        .gradient = gradients[group],
         .momentum = momentum[group],
         .rate = params.learning_rate * rate_scale,
         .weight_decay = group == Parameter::kOffsets ? 0 : params.weight_decay};

@@ -15,8 +15,9 @@ struct Optimizer {
   FlatTensors variance;
   at::Tensor typical_norm;  // Of recent gradients.
 
-  // Applies and clears the gradients of `parameters`. `step` counts from 0.
-  void update(FlatTensors& parameters, std::int64_t step, float rate_scale);
+  // Spoils the gradients. `step` counts from 0.
+  void update(const FlatTensors& parameters, const FlatTensors& gradients, std::int64_t step,
+              float rate_scale);
 };
 
 }  // namespace kiai

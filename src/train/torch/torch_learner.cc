@@ -6,9 +6,12 @@
 #include "base/numeric.h"
 #include "base/system.h"
 #include "net/native_codec.h"
+#include "train/cuda/step_kernels.h"
 #include "train/torch/averager.h"
+#include "train/torch/gpu_stream.h"
 #include "train/torch/losses.h"
 #include "train/torch/optimizer.h"
+#include "train/torch/recordings.h"
 
 namespace kiai {
 namespace {
@@ -58,7 +61,7 @@ class TorchLearner final : public Learner {
     window_.store(rows, slots);
   }
 
-  void train(std::span<const BatchPart> batch, std::int64_t step, float rate_scale) override {
+  void train(std::span<const Slot> batch, std::int64_t step, float rate_scale) override {
     explained("take a training step", "batch", [&] { take_step(batch, step, rate_scale); });
   }
 
@@ -95,9 +98,9 @@ class TorchLearner final : public Learner {
     std::ranges::transform(averager_.published(), weights.begin(), [](const at::Tensor& flat) {
       return flat.defined() ? flat.cpu() : flat;
     });
-    const ModelOutputs outputs =
-        run_model(config_.shape, layout_.split(weights, at::kFloat), planes,
-                  at::tensor(globals).view({batch.size(), -1}), {Pass::Kind::kPlay});
+    const ModelOutputs outputs = run_model(config_.shape, layout_.split(weights, at::kFloat),
+                                           planes, at::tensor(globals).view({batch.size(), -1}),
+                                           Boards::alike(batch.size(), size), {Pass::Kind::kPlay});
     // Without the auxiliary outputs, which only kiai's family has.
     const at::Tensor rows =
         at::cat({outputs.spatial.slice(1, 0, native::kSpatialOutputs).flatten(1),
@@ -110,30 +113,52 @@ class TorchLearner final : public Learner {
  private:
   ModelOutputs run(const FlatTensors& weights, const TrainingBatch& batch, Pass pass) const {
     return run_model(config_.shape, layout_.split(weights, compute_type_), batch.planes,
-                     batch.scalars.narrow(1, Rows::kGlobals, input_globals(config_.shape)), pass);
+                     batch.scalars.narrow(1, Rows::kGlobals, input_globals(config_.shape)),
+                     batch.boards, pass);
   }
 
-  // Adds the gradients and losses of some of a step's rows.
-  void accumulate(const TrainingBatch& batch, std::int64_t step_rows) {
-    const double share = static_cast<double>(batch.rows()) / static_cast<double>(step_rows);
-    const LossTerms losses = compute_losses(run(current_, batch, {Pass::Kind::kTrain}), batch,
-                                            config_.shape.family, config_.optimizer.targets);
-    (share == 1 ? losses.total : losses.total * share).backward();
+  // The gradient of each trained group, and then the losses.
+  std::vector<at::Tensor> differentiate(const TrainingBatch& batch) {
+    // A card without bf16 would spend more on converting than the kernels save.
+    const bool is_fused = config_.is_fused && cuda::step::has_kernels() &&
+                          (compute_type_ == at::kBFloat16 || !config_.on_gpu);
+    const LossTerms losses =
+        compute_losses(run(current_, batch, {.kind = Pass::Kind::kTrain, .is_fused = is_fused}),
+                       batch, config_.shape.family, config_.optimizer.targets);
+    losses.total.backward();
     const c10::NoGradGuard no_grad;
-    loss_sums_.add_(at::stack({losses.total, losses.policy, losses.value}), share);
+    std::vector<at::Tensor> results(kTrainedGroups.size());
+    for (const auto group : kTrainedGroups)
+      std::swap(results[group], current_[group].mutable_grad());
+    results.push_back(at::stack({losses.total, losses.policy, losses.value}));
+    return results;
   }
 
-  void accumulate_in_pieces(const TrainingBatch& batch, std::int64_t step_rows) {
-    const std::int64_t most = ceil_div<std::int64_t>(step_rows, config_.optimizer.accumulation);
-    const std::int64_t pieces = ceil_div(batch.rows(), most);
+  // Adds the gradients and losses of this share of a step's rows.
+  void accumulate(const TrainingBatch& piece, double share, FlatTensors& gradients) {
+    const std::vector<at::Tensor> results = config_.is_fused && config_.on_gpu
+                                                ? recordings_.run(piece.tensors())
+                                                : differentiate(piece);
+    for (const auto group : kTrainedGroups) {
+      at::Tensor& sum = gradients[group];
+      sum = sum.defined() ? sum.add_(results[group], share) : results[group] * share;
+    }
+    loss_sums_.add_(results.back(), share);
+  }
+
+  FlatTensors gradients_of(const TrainingBatch& batch) {
+    const std::int64_t rows = batch.rows();
+    const std::int64_t pieces =
+        ceil_div(rows, ceil_div<std::int64_t>(rows, config_.optimizer.accumulation));
+    FlatTensors gradients;
     for (std::int64_t i = 0; i < pieces; ++i) {
-      const TrainingBatch piece =
-          batch.slice(batch.rows() * i / pieces, batch.rows() * (i + 1) / pieces);
-      accumulate(piece, step_rows);
+      const TrainingBatch piece = batch.slice(rows * i / pieces, rows * (i + 1) / pieces);
+      accumulate(piece, static_cast<double>(piece.rows()) / static_cast<double>(rows), gradients);
       if (config_.optimizer.averaging == OptimizerParams::Averaging::kEma) continue;
       if (recent_.size() == kMeasuredBatches) recent_.pop_front();
       recent_.push_back(piece);
     }
+    return gradients;
   }
 
   // Otherwise the first step, with its batch's statistics, would compute another function.
@@ -156,15 +181,11 @@ class TorchLearner final : public Learner {
     }
   }
 
-  void take_step(std::span<const BatchPart> batch, std::int64_t step, float rate_scale) {
+  void take_step(std::span<const Slot> slots, std::int64_t step, float rate_scale) {
     Random random(derive_seed(config_.seed + 2, step));
-    std::vector<TrainingBatch> parts;
-    std::int64_t rows = 0;
-    for (const BatchPart& part : batch)
-      rows += parts.emplace_back(window_.draw(part, random)).rows();
-    if (has_unfitted_norms_) fit_norms(std::ranges::max(parts, {}, &TrainingBatch::rows));
-    for (const TrainingBatch& part : parts) accumulate_in_pieces(part, rows);
-    optimizer_.update(current_, step, rate_scale);
+    const TrainingBatch batch = window_.draw(slots, random);
+    if (has_unfitted_norms_) fit_norms(batch);
+    optimizer_.update(current_, gradients_of(batch), step, rate_scale);
     if (averager_.follow(current_, step, random)) measure_published_statistics();
     ++loss_steps_;
   }
@@ -176,6 +197,8 @@ class TorchLearner final : public Learner {
   Averager averager_;
   Optimizer optimizer_;
   DeviceWindow window_;
+  Recordings recordings_{
+      [this](const auto& tensors) { return differentiate(TrainingBatch::of(tensors)); }};
   std::deque<TrainingBatch> recent_;
   at::Tensor loss_sums_;
   std::int64_t loss_steps_ = 0;
@@ -199,6 +222,7 @@ class TorchLearnerFactory final : public LearnerFactory {
     const std::int64_t window_mb = config.window_rows * Rows::row_bytes(config.size) / 1'000'000;
     return explained(
         "reserve " + std::to_string(window_mb) + " MB for the window", "window-rows", [&] {
+          if (config.on_gpu) use_urgent_stream();
           return std::make_unique<TorchLearner>(config, state, compute_options(config.on_gpu));
         });
   }

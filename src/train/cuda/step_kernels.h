@@ -1,0 +1,21 @@
+// Launches the kernels of step.cu, from any thread, on the first card.
+#pragma once
+
+#include <cstdint>
+
+#include "train/cuda/step_args.h"
+
+namespace kiai::cuda::step {
+
+#define KIAI_ENUMERATOR(name) name,
+// NOLINTNEXTLINE(readability-identifier-naming): they are the kernels' names.
+enum class Kernel : std::uint8_t { KIAI_STEP_KERNELS(KIAI_ENUMERATOR) };
+#undef KIAI_ENUMERATOR
+
+// False if this kiai was built without nvcc.
+bool has_kernels();
+
+// `args` is the kernel's one struct, and `stream` a CUstream.
+void launch(Kernel kernel, int blocks, void* args, void* stream);
+
+}  // namespace kiai::cuda::step

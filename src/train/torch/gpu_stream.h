@@ -1,0 +1,20 @@
+// What the trainer needs from the CUDA side of LibTorch. cuda/ has it, and a stand-in for builds
+// without that side or without a toolkit's headers.
+#pragma once
+
+#include <functional>
+
+namespace kiai {
+
+// Puts this thread's LibTorch work on a stream that goes before self-play's. Self-play then fills
+// whatever the trainer's many short kernels leave of the card.
+void use_urgent_stream();
+
+// The CUstream of this thread's LibTorch work.
+void* current_stream();
+
+// Records the launches of `work` without running them. Each call of the result repeats them, on
+// the very same tensors. Empty if this build cannot record.
+std::function<void()> record_launches(const std::function<void()>& work);
+
+}  // namespace kiai
