@@ -7,7 +7,7 @@ namespace kiai {
 GameSupply::GameSupply(RunDirectory& directory, Backend& backend, const Recipe& recipe,
                        SelfPlayer player)
     : games_(recipe.round_rows / recipe.selfplay.size.area() + 1),
-      recorder_(directory, games_, recipe.round_rows, recipe.to_toml(),
+      recorder_(directory, games_, recipe.round_rows, recipe.to_public_toml(),
                 [this, expander = recipe.expander()](const Chunk& chunk) {
                   expander.expand(chunk,
                                   [&](Intake piece) { return intake_.push(std::move(piece)); });

@@ -125,6 +125,20 @@ std::string Recipe::to_toml() const {
   return options.to_toml();
 }
 
+std::string Recipe::to_public_toml() const {
+  const auto last_name = [](const Path& path) {
+    return (path.has_filename() ? path : path.parent_path()).filename().string();
+  };
+  Recipe shown = *this;
+  shown.first_net = last_name(first_net);
+  shown.selfplay.start.book.source = last_name(selfplay.start.book.source);
+  shown.replay.outside.clear();
+  for (const Path& folder : replay.outside_folders()) {
+    shown.replay.outside += (shown.replay.outside.empty() ? "" : ":") + last_name(folder);
+  }
+  return shown.to_toml();
+}
+
 void Recipe::complete_for(const Hardware& hardware) {
   selfplay.check();
   largest_board = selfplay.largest_size();

@@ -129,7 +129,7 @@ void grow(Checkpoint& checkpoint, const NetShape& from, const Recipe& recipe) {
   RunState& run = checkpoint.run;
   checkpoint.tensors = grow_state(checkpoint.tensors, from, recipe.shape,
                                   derive_seed(recipe.seed, run.net_number), recipe.selfplay.size);
-  run.recipe = recipe.to_toml();
+  run.recipe = recipe.to_public_toml();
   run.cold_start_step = run.steps;
   run.previous_net = run.net;
   ++run.net_number;
@@ -139,7 +139,7 @@ void grow(Checkpoint& checkpoint, const NetShape& from, const Recipe& recipe) {
 Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings) {
   if (recipe.seed == 0) recipe.seed = static_cast<std::int64_t>(fresh_seed());
   Checkpoint checkpoint{.run = {.settings = fixed_settings(recipe),
-                                .recipe = recipe.to_toml(),
+                                .recipe = recipe.to_public_toml(),
                                 .goal_seconds = goal_seconds({}, recipe)},
                         .tensors = initial_state(recipe.shape, recipe.seed, recipe.selfplay.size)};
   if (!recipe.first_net.empty()) {

@@ -35,7 +35,7 @@ TrainingLoop::TrainingLoop(RunDirectory& directory, Players& players, Learner& l
       progress_line_(start.run) {}
 
 RunState TrainingLoop::run() {
-  run_.recipe = recipe_.to_toml();
+  run_.recipe = recipe_.to_public_toml();
   load_memory();
   if (recipe_.replay.outside_share < 1) {
     play_and_train();

@@ -105,6 +105,7 @@ TEST_F(Run, StartsFromANetAndGrowsWithoutChangingItsAnswers) {
   Exit exit = run(quick_run(directory, {"--from", teacher}));
   ASSERT_EQ(exit.status, 0) << exit.err;
   EXPECT_EQ(opinion_of(net_number(0)), opinion_of(teacher));
+  EXPECT_EQ(content_of(directory / "latest.safetensors").find(KIAI_SOURCE_DIR), std::string::npos);
 
   const std::int64_t last = RunIndex(directory, false).nets().back().number;
   EXPECT_THAT(run({"train", directory, "--blocks", "7"}).err, testing::HasSubstr("--grow"));

@@ -79,6 +79,16 @@ TEST(Recipe, ReadsBackWhatItWritesEvenWithAPathBeyondAscii) {
   EXPECT_THROW(toml_string("K\xf6ln"), UsageError);
 }
 
+TEST(Recipe, AsPublishedNamesFilesButNotTheirFolders) {
+  const Recipe recipe = Recipe::from(
+      {{"from", "/home/ann/best.gz"}, {"book", "/home/ann/even/"}, {"outside", "/home/a:/home/b"}});
+  const Settings shown = parse_config(recipe.to_public_toml());
+  EXPECT_EQ(shown.at("from"), "best.gz");
+  EXPECT_EQ(shown.at("book"), "even");
+  EXPECT_EQ(shown.at("outside"), "a:b");
+  EXPECT_EQ(Recipe().to_public_toml(), Recipe().to_toml());
+}
+
 TEST(Advice, WarnsOfNewSimulationsOnlyAtALowRate) {
   Recipe recipe;
   recipe.complete_for({});
