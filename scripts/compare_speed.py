@@ -52,16 +52,22 @@ class Timing:
     seconds: float = 0
     evaluations: int = 0  # Stays 0 for an engine that does not tell.
 
+    def knows(self, command: str) -> bool:
+        return self.engine.send(f"known_command {command}").strip() == "true"
+
     def evaluations_so_far(self) -> int:
-        if self.engine.send("known_command kiai-evaluations").strip() == "true":
+        if self.knows("kiai-evaluations"):
             return int(self.engine.send("kiai-evaluations"))
         # KataGo logs those of each search, given logSearchInfo and logToStderr.
         self.engine.log.seek(0)
         return sum(map(int, re.findall(r"NN rows: (\d+)", self.engine.log.read())))
 
     def search(self, opening: Opening) -> None:
-        for command in ["clear_board", "clear_cache", *(f"play {move}" for move in opening)]:
-            self.engine.send(command)
+        self.engine.send("clear_board")
+        if self.knows("clear_cache"):
+            self.engine.send("clear_cache")
+        for move in opening:
+            self.engine.send(f"play {move}")
         before = self.evaluations_so_far()
         began = time.perf_counter()
         self.engine.send(f"genmove {'BW'[len(opening) % 2]}")

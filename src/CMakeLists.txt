@@ -59,7 +59,8 @@ kiai_add_opencl(kiai_backend)
 
 target_compile_definitions(kiai_engine PUBLIC KIAI_VERSION="${PROJECT_VERSION}")
 kiai_embed(kiai_engine review_report_css ${CMAKE_CURRENT_SOURCE_DIR}/engine/review_report.css)
-kiai_embed(kiai_engine built_in_net ${PROJECT_SOURCE_DIR}/nets/9x9.safetensors)
+kiai_embed(kiai_engine net_for_9x9 ${PROJECT_SOURCE_DIR}/nets/9x9.safetensors)
+kiai_embed(kiai_engine net_for_all_boards ${PROJECT_SOURCE_DIR}/nets/all.safetensors)
 kiai_add_web(kiai_server)
 
 if(TARGET deps::httplib)

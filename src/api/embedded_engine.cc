@@ -10,6 +10,7 @@
 #include "base/options.h"
 #include "base/random.h"
 #include "base/stopwatch.h"
+#include "engine/named_nets.h"
 #include "engine/settings.h"
 #include "go/game_file.h"
 #include "go/notation.h"
@@ -71,11 +72,15 @@ EmbeddedSetup::EmbeddedSetup(const std::vector<std::string>& assignments) {
   analysis.tracks_ownership = true;
 }
 
-EmbeddedEngine::EmbeddedEngine(const EmbeddedSetup& setup, const Net& net)
+EmbeddedEngine::EmbeddedEngine(const EmbeddedSetup& setup, const std::string& net_name)
+    : EmbeddedEngine(setup, net_name, load_named_net(net_name)) {}
+
+EmbeddedEngine::EmbeddedEngine(const EmbeddedSetup& setup, const std::string& net_name,
+                               const Net& net)
     : settings_(setup.analysis),
       backend_(with_cache(make_backend(setup.backend, {&net.graph}),
                           static_cast<std::size_t>(setup.cache_megabytes) << 20)),
-      pool_(Model::load(*backend_, net), setup.layout),
+      pool_(load_for_any_board(*backend_, net, net_name), setup.layout),
       game_(net.codec->traits().only_size.value_or(BoardSize{kMaxSide, kMaxSide}),
             *named_rules("chinese")) {}
 

@@ -29,7 +29,7 @@ struct EmbeddedSetup {
 
 class EmbeddedEngine {
  public:
-  EmbeddedEngine(const EmbeddedSetup& setup, const Net& net);
+  EmbeddedEngine(const EmbeddedSetup& setup, const std::string& net_name);
 
   void new_game(BoardSize size, std::string_view rules, float komi);
   void load_game(std::string_view bytes);
@@ -45,6 +45,8 @@ class EmbeddedEngine {
   void cancel() { is_cancelled_ = true; }
 
  private:
+  EmbeddedEngine(const EmbeddedSetup& setup, const std::string& net_name, const Net& net);
+
   void take(Game game);
   void warn_of_komi();
   kiai_report report() const;

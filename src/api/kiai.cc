@@ -78,8 +78,7 @@ kiai_status kiai_create(const char* net, const char* const* options, kiai_engine
     std::vector<std::string> assignments;
     for (; options != nullptr && *options != nullptr; ++options) assignments.emplace_back(*options);
     const kiai::EmbeddedSetup setup(assignments);
-    *engine =
-        new kiai_engine{{setup, kiai::load_named_net(net != nullptr ? net : kiai::kBuiltInNet)}};
+    *engine = new kiai_engine{{setup, net != nullptr ? net : kiai::kBuiltInNet}};
   });
 }
 

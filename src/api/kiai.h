@@ -77,7 +77,8 @@ KIAI_API const char* kiai_version(void);
 // Why the calling thread's last call failed. Valid until its next failure.
 KIAI_API const char* kiai_last_error(void);
 
-// `net` is a file of any format, or NULL for the built-in net. `options` is NULL, or a list such as
+// `net` is a file of any format, or NULL for the built-in nets. `options` is NULL, or a list such
+// as
 // {"threads=2", "backend=cpu", NULL}. The engine starts with an empty board under Chinese rules.
 KIAI_API enum kiai_status kiai_create(const char* net, const char* const* options,
                                       struct kiai_engine** engine);

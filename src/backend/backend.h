@@ -130,6 +130,7 @@ struct BackendInfo {
   bool is_fp16 = false;
   bool wants_int8 = false;
   int devices = 1;
+  int search_threads = 0;  // For each device, if its driver suffers from more; else 0.
 };
 
 // For the tensors that 3x3 convolutions may read in INT8: the size, in each channel, that becomes

@@ -36,7 +36,7 @@ RawOutput evaluate_raw(const Model& model, const Position& position, const RawRe
   std::span<const Move> moves = position.legal_moves(buffer);
   const std::unique_ptr<Batch> batch = model.make_batch(position.size(), 1);
   model.codec->encode(position, moves, symmetry, request.hints, batch->add());
-  batch->submit(model.net);
+  batch->submit(model.net_for(position.size()));
   batch->wait();
 
   if (!request.legal_moves_only) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,12 +12,23 @@
 namespace kiai {
 
 struct Model {
+  // A net of the same codec that takes over on one board.
+  struct Specialist {
+    BoardSize board;
+    NetHandle net;
+  };
+
   Backend* backend = nullptr;  // Outlives the model.
   NetHandle net;
   std::shared_ptr<const Codec> codec;
   std::string name;
+  std::optional<Specialist> specialist;
 
   static Model load(Backend& backend, const Net& net, std::string name = {});
+
+  const NetHandle& net_for(BoardSize board) const {
+    return specialist && specialist->board == board ? specialist->net : net;
+  }
 
   // Throws if the net cannot play on such a board.
   void require_size(BoardSize size) const;

@@ -44,7 +44,7 @@ std::unique_ptr<Backend> BenchCommand::open_backend(int cpu_threads) {
 }
 
 Net BenchCommand::open_net() {
-  Net net = load_named_net(net_);
+  Net net = load_named_net(net_, size_);
   if (const BoardSize only = net.codec->traits().only_size.value_or(size_); only != size_) {
     throw UsageError(
         fmt::format("this net plays only on {0}; add --size {0}", format_board_size(only)));
@@ -57,7 +57,8 @@ Net BenchCommand::open_net() {
 std::vector<Position> BenchCommand::sample(int count) const {
   if (!games_.empty()) return recorded_positions(games_, size_, count, 1);
   const std::unique_ptr<Backend> cpu = make_backend({.kind = BackendKind::kCpu});
-  return sample_positions(*cpu, cpu->load(load_named_net(kBuiltInNet).graph), size_, count, 1);
+  return sample_positions(*cpu, cpu->load(load_named_net(kBuiltInNet, size_).graph), size_, count,
+                          1);
 }
 
 std::unique_ptr<Batch> BenchCommand::warm_batch(const Model& model,

@@ -144,6 +144,7 @@ class BenchServeCommand final : public BenchCommand {
     const Reading& first = readings.front();
     const Reading& last = readings.back();
     const auto committed = static_cast<double>(last.games - first.games);
+    if (committed == 0) throw Error("no game was stored in that time; raise --seconds");
     HostStatus status = host_status(host.ledger(), RunIndex(host.run(), /*create=*/false));
     report("workers", workers_);
     report("games_per_second", committed / (last.seconds - first.seconds));
@@ -157,7 +158,7 @@ class BenchServeCommand final : public BenchCommand {
     for (std::size_t i = 0; i < readings.size(); ++i) {
       report(fmt::format("resident_mb_quarter_{}", i + 1), readings[i].resident_bytes / 1'000'000);
     }
-    if (committed == 0 || status.counters["uploads_refused"] > 0)
+    if (status.counters["uploads_refused"] > 0)
       fail("the host refused games; add workers, or measure for another time");
   }
 

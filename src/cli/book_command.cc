@@ -43,7 +43,7 @@ class BookCommand final : public Command {
 
  private:
   std::vector<JudgedOpening> find_openings() const {
-    const Net net = load_named_net(net_);
+    const Net net = load_named_net(net_, size_);
     const std::unique_ptr<Backend> backend = make_backend(backend_config_, {&net.graph});
     const Model model = Model::load(*backend, net);
     Random random(seed_ != 0 ? seed_ : fresh_seed());

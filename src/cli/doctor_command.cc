@@ -21,7 +21,7 @@ bool examine(std::string_view label, const BackendConfig& config) {
   try {
     const std::unique_ptr<Backend> backend = make_backend(config);
     const std::unique_ptr<Backend> reference = make_backend({.kind = BackendKind::kReference});
-    const Graph graph = load_named_net(kBuiltInNet).graph;
+    const Graph graph = load_named_net(kBuiltInNet, BoardSize()).graph;
     const NetHandle net = backend->load(graph);
     const std::vector<Position> positions = sample_positions(*backend, net, {}, kPositions, 1);
     const Deviation deviation =

@@ -64,7 +64,9 @@ LoadedEngine::LoadedEngine(const EngineSetup& setup, PoolLayout layout) {
   backend_ = with_cache(make_backend(setup.backend, {&net.graph, &(human ? *human : net).graph}),
                         static_cast<std::size_t>(setup.cache_megabytes) << 20);
   if (human) human_ = Model::load(*backend_, *human, short_net_name(setup.human_net));
-  pool_.emplace(Model::load(*backend_, net, short_net_name(setup.net)), layout);
+  Model model = load_for_any_board(*backend_, net, setup.net);
+  model.name = short_net_name(setup.net);
+  pool_.emplace(std::move(model), layout);
 }
 
 std::string LoadedEngine::description() const {

@@ -35,7 +35,7 @@ Contender anchor_contender(const std::string& name, BoardSize size) {
     const Subprocess trial_start(engine.command);
     return {name, name, engine, true};
   }
-  Net net = load_named_net(name);
+  Net net = load_named_net(name, size);
   Model{.codec = net.codec}.require_size(size);
   const std::string identity = fmt::format("{} {}", name, to_hex(sha256(encode_net(net))));
   return {name, identity, std::move(net), true};

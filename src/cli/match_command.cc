@@ -150,7 +150,7 @@ class MatchCommand : public Command {
     const std::string opener = std::filesystem::is_directory(openings_) ? "" : openings_;
     for (const std::string& name : {report_.first_name, report_.second_name, opener}) {
       if (name.empty() || is_engine_name(name) || nets.contains(name)) continue;
-      graphs.push_back(&nets.emplace(name, load_named_net(name)).first->second.graph);
+      graphs.push_back(&nets.emplace(name, load_named_net(name, config_.size)).first->second.graph);
     }
     if (!nets.empty()) backend_ = make_backend(backend_config_, graphs);
     for (const auto& [name, net] : nets) {

@@ -17,7 +17,8 @@ namespace {
 class NetConvertCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.add_argument("IN", input_, "A net of kiai, Leela Zero or KataGo, or builtin");
+    options.add_argument("IN", input_,
+                         "A net of kiai, Leela Zero or KataGo; or builtin:9x9 or builtin:all");
     options.add_argument("OUT", output_, "The net to write, such as net.safetensors");
     options.add_choice("format", format_, {"auto", "kiai", "leela-zero", "onnx"},
                        "The format of OUT; auto is onnx for a name that ends so, and else kiai");
@@ -37,7 +38,7 @@ class NetConvertCommand final : public Command {
       throw UsageError("only an ONNX model is tied to a size; add --format onnx, or drop --size");
     }
     require_free_output();
-    Net net = load_named_net(input_);
+    Net net = load_named_net(input_, size_.value_or(kFullBoard));
     if (net.provenance.contains("source") && !net.provenance.contains("source_sha256") &&
         std::filesystem::is_regular_file(input_)) {
       net.provenance["source_sha256"] = to_hex(sha256(read_file(input_, kMaxNetBytes)));

@@ -59,7 +59,8 @@ void print_net_facts(const nlohmann::ordered_json& facts) {
 class NetInfoCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.add_argument("FILE", name_, "A net of kiai, Leela Zero or KataGo, or builtin");
+    options.add_argument("FILE", name_,
+                         "A net of kiai, Leela Zero or KataGo; or builtin:9x9 or builtin:all");
     options.add_flag("json", json_, "Print JSON");
   }
 

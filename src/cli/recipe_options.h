@@ -8,6 +8,9 @@ namespace kiai {
 
 class RecipeOptions {
  public:
+  // The defaults are only for the help.
+  explicit RecipeOptions(const Settings& defaults = {}) : flags_(Recipe::from(defaults)) {}
+
   void declare(Options& options);
 
   // Validated, under their declared names. Flags beat `--set`, which beats the config file.

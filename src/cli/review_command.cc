@@ -74,7 +74,7 @@ class ReviewCommand final : public Command {
     const std::vector<ReviewFile> files =
         plan_review_files(sources_, out_.empty() ? std::nullopt : std::optional<Path>(out_));
     if (files.empty()) throw Error("there is no game to review");
-    if (setup_.net == kBuiltInNet) settings_.built_in_net_size = kBuiltInNetSize;
+    settings_.has_built_in_net = is_built_in_net(setup_.net);
     LoadedEngine engine(setup_, layout_);
     Reviewer reviewer(engine.pool(), settings_);
     log_line(fmt::format("{}; {} visits a position", engine.description(), reviewer.visits()));

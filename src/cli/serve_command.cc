@@ -148,7 +148,7 @@ class ServeCommand final : public Command {
   int validators_ = 1;
   BusConfig bus_;
   HostRules rules_;
-  RecipeOptions recipe_;
+  RecipeOptions recipe_{hosted_defaults()};
 };
 
 }  // namespace

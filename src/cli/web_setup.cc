@@ -12,7 +12,7 @@ WebEngine load_web_engine(EngineSetup setup, const std::string& net) {
   const auto engine = std::make_shared<LoadedEngine>(setup, PoolLayout());
   return {.pool = std::shared_ptr<AnalysisPool>(engine, &engine->pool()),
           .human = engine->human(),
-          .built_in_net_size = net == kBuiltInNet ? std::optional(kBuiltInNetSize) : std::nullopt};
+          .has_built_in_net = is_built_in_net(net)};
 }
 
 }  // namespace

@@ -9,10 +9,14 @@
 
 namespace kiai {
 
-std::string_view built_in_net();
+std::string_view net_for_9x9();
+std::string_view net_for_all_boards();
 
 namespace {
 
+constexpr BoardSize kSpecialBoard{9, 9};
+constexpr const char* kNetFor9x9 = "builtin:9x9";
+constexpr const char* kNetForAllBoards = "builtin:all";
 constexpr std::string_view kRandomPrefix = "random:";
 
 NetShape parse_shape(std::string_view text) {
@@ -31,16 +35,33 @@ NetShape parse_shape(std::string_view text) {
 
 }  // namespace
 
-Net load_named_net(const std::string& name) {
-  if (name == kBuiltInNet) return decode_net(built_in_net());
+bool is_built_in_net(std::string_view name) {
+  return name == kBuiltInNet || name == kNetFor9x9 || name == kNetForAllBoards;
+}
+
+Net load_named_net(const std::string& name, BoardSize board) {
+  if (is_built_in_net(name)) {
+    const bool is_special = name == kBuiltInNet ? board == kSpecialBoard : name == kNetFor9x9;
+    return decode_net(is_special ? net_for_9x9() : net_for_all_boards());
+  }
   if (name.starts_with(kRandomPrefix)) {
     return {random_net(parse_shape(name.substr(kRandomPrefix.size())), 1), {}};
   }
   return read_net(name);
 }
 
+Model load_for_any_board(Backend& backend, const Net& net, const std::string& name) {
+  Model model = Model::load(backend, net);
+  if (name == kBuiltInNet) {
+    model.specialist = {kSpecialBoard, Model::load(backend, load_named_net(kNetFor9x9)).net};
+  }
+  return model;
+}
+
 void declare_net(Options& options, std::string& name) {
-  options.add_text("net", name, "a file, builtin or random:BLOCKSxCHANNELS", "The net");
+  options.add_text("net", name,
+                   "a file, builtin, builtin:9x9, builtin:all or random:BLOCKSxCHANNELS",
+                   "The net");
 }
 
 }  // namespace kiai

@@ -21,18 +21,12 @@ constexpr std::array kWinRateByGrade{0.05F, 0.1F, 0.2F};
 constexpr int kMovesToForget = 10;
 constexpr float kGrowthToRetell = 1.5F;
 
-std::vector<std::string> caveats_of(const Position& game, const NetTraits& net,
-                                    std::optional<BoardSize> built_in_size) {
+std::vector<std::string> caveats_of(const Position& game, const NetTraits& net, bool is_built_in) {
   std::vector<std::string> caveats;
-  if (built_in_size) {
-    const std::string learnt = format_board_size(*built_in_size);
-    caveats.push_back(
-        *built_in_size == game.size()
-            ? "The built-in net is small. Trust the blunders that it finds, but not losses of a "
-              "few points, and check its reading of life and death."
-            : fmt::format("The built-in net is small and learnt only {}. On {} its moves, scores "
-                          "and win rates are guesses: do not rely on this review.",
-                          learnt, format_board_size(game.size())));
+  if (is_built_in) {
+    caveats.emplace_back(
+        "The built-in net is small. Trust the blunders that it finds, but not losses of a few "
+        "points, and check its reading of ladders and of life and death.");
     caveats.emplace_back(
         "For a stronger review, download a net from katagotraining.org and add --net FILE.");
   }
@@ -90,7 +84,7 @@ Review::Review(Game game, const Model& model, const ReviewSettings& settings)
     : game_(std::move(game)),
       net_name_(model.name),
       has_score_(model.codec->traits().has_score),
-      caveats_(caveats_of(game_.position(), model.codec->traits(), settings.built_in_net_size)) {
+      caveats_(caveats_of(game_.position(), model.codec->traits(), settings.has_built_in_net)) {
   for (std::size_t step = 0; step < game_.steps().size(); ++step) {
     if (std::holds_alternative<Game::Play>(game_.steps()[step])) move_steps_.push_back(step);
   }

@@ -23,8 +23,7 @@ struct ReviewSettings {
   int candidates = 5;
   int line_length = 10;
   std::int64_t seed = 0;
-  // Not an option: for the built-in net, the board that it learnt on. Reviews then warn of it.
-  std::optional<BoardSize> built_in_net_size;
+  bool has_built_in_net = false;  // Not an option. Reviews then say how far to trust it.
 
   void declare(Options& options);
 };

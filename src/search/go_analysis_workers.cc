@@ -13,7 +13,9 @@ int threads_for_gpu(const Model& model, int cores) {
   constexpr double kHeavyFlops = 8e9;
   constexpr int kThreadsForHeavyNet = 4;
   constexpr int kMostThreads = 14;
-  const int devices = model.backend->info().devices;
+  const BackendInfo backend = model.backend->info();
+  const int devices = backend.devices;
+  if (backend.search_threads > 0) return backend.search_threads * devices;
   const int useful =
       model.net->flops() > kHeavyFlops ? kThreadsForHeavyNet * devices : kMostThreads;
   return std::max(std::min({cores * 7 / 8, useful, kMostThreads}), 2 * devices);
@@ -55,7 +57,7 @@ class AnalysisWorkers::Worker {
       try {
         Batch& batch = batch_for(first->entry->job->root().position().size());
         gather(stop, batch);
-        batch.submit(pool_.model_.net);
+        batch.submit(pool_.model_.net_for(batch.shape().size));
         batch.wait();
         pool_.evaluations_ += batch.size();
         for (std::size_t i = 0; i < shares_.size(); ++i) {

@@ -127,7 +127,7 @@ std::shared_ptr<ReviewDesk::Job> ReviewDesk::open(const WebRequest& request) {
   WebEngine engine = shelf_.engine(request.text("net"));
   blame_user([&] { engine.pool->model().require_size(file.game.position().size()); });
   const ReviewSettings settings{.visits = request.integer("visits", kReviewVisits),
-                                .built_in_net_size = engine.built_in_net_size};
+                                .has_built_in_net = engine.has_built_in_net};
   std::string key = fmt::format("{} {} {} {}", to_hex(sha256(request.body)), settings.visits,
                                 request.text("net"), engine.pool->model().name);
 

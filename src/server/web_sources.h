@@ -19,7 +19,7 @@ using RunAdvisor = std::function<std::string(std::span<const NetEntry>)>;
 struct WebEngine {
   std::shared_ptr<AnalysisPool> pool;
   std::optional<Model> human;
-  std::optional<BoardSize> built_in_net_size;  // As in ReviewSettings.
+  bool has_built_in_net = false;  // As in ReviewSettings.
 };
 
 // Takes a net as the command line names it. Throws if it cannot be loaded.

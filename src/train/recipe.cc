@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "base/error.h"
+#include "data/chunk_folder.h"
 #include "train/feed.h"
 #include "train/net_options.h"
 
@@ -82,7 +83,8 @@ void Recipe::declare(Options& options) {
   options.add("seed", seed, {0, std::numeric_limits<std::int64_t>::max()},
               "Seeds the first weights and the games; 0 draws one");
   declare_preset(options, preset);
-  options.add_optional_text("from", first_net, "FILE", "Start from this net of kiai or Leela Zero");
+  options.add_optional_text("from", first_net, "a file or builtin",
+                            "Start from this net of kiai or Leela Zero");
   options.add_flag("grow", may_grow, "Let a run go on with more blocks or channels");
   backend.declare(options);
   options.add("threads", threads, {0, 1024}, automatic("Self-play threads"));
@@ -126,15 +128,12 @@ std::string Recipe::to_toml() const {
 }
 
 std::string Recipe::to_public_toml() const {
-  const auto last_name = [](const Path& path) {
-    return (path.has_filename() ? path : path.parent_path()).filename().string();
-  };
   Recipe shown = *this;
-  shown.first_net = last_name(first_net);
-  shown.selfplay.start.book.source = last_name(selfplay.start.book.source);
+  shown.first_net = public_name(first_net);
+  shown.selfplay.start.book.source = public_name(selfplay.start.book.source);
   shown.replay.outside.clear();
   for (const Path& folder : replay.outside_folders()) {
-    shown.replay.outside += (shown.replay.outside.empty() ? "" : ":") + last_name(folder);
+    shown.replay.outside += (shown.replay.outside.empty() ? "" : ":") + public_name(folder);
   }
   return shown.to_toml();
 }

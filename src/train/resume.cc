@@ -5,6 +5,7 @@
 #include "base/config_file.h"
 #include "base/error.h"
 #include "base/random.h"
+#include "engine/named_nets.h"
 #include "go/notation.h"
 #include "net/net_file.h"
 #include "train/net_options.h"
@@ -33,6 +34,10 @@ bool descends_from(const RunState& run, const std::string& net_sha256) {
 }
 
 bool is_unfinished(const RunState& run) { return run.goal_seconds > run.seconds; }
+
+Net read_first_net(const Recipe& recipe) {
+  return load_named_net(recipe.first_net, recipe.selfplay.size);
+}
 
 // The settings that a run's weights and games depend on.
 Settings fixed_settings(const Recipe& recipe) {
@@ -116,9 +121,9 @@ Settings merge_settings(const RunState& run, const Settings& given) {
 }
 
 Settings with_shape_of_first_net(Settings given) {
-  const std::string file = Recipe::from(given).first_net;
-  if (file.empty()) return given;
-  const RecognizedNet net = recognize_architecture(read_net(file));
+  const Recipe recipe = Recipe::from(given);
+  if (recipe.first_net.empty()) return given;
+  const RecognizedNet net = recognize_architecture(read_first_net(recipe));
   given.merge(settings_of(net.shape));
   if (net.shape.family == NetShape::Family::kLeelaZero)
     given.emplace("size", format_board_size(net.size));
@@ -143,7 +148,7 @@ Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings) {
                                 .goal_seconds = goal_seconds({}, recipe)},
                         .tensors = initial_state(recipe.shape, recipe.seed, recipe.selfplay.size)};
   if (!recipe.first_net.empty()) {
-    const Net net = read_net(recipe.first_net);
+    const Net net = read_first_net(recipe);
     checkpoint.tensors = state_from_net(recognize_architecture(net), recipe.shape, recipe.seed,
                                         recipe.selfplay.size);
     // The first nets of kiai did not say, and could be nothing else.

@@ -7,6 +7,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "data/chunk_folder.h"
+#include "engine/named_nets.h"
 #include "go/notation.h"
 #include "train/advice.h"
 #include "train/local_players.h"
@@ -26,6 +27,7 @@ Settings checked(Settings settings) {
     const auto path = settings.find(name);
     if (path == settings.end() || path->second.empty()) continue;
     if (path->first == "book" && (path->second == "none" || path->second == "self")) continue;
+    if (path->first == "from" && is_built_in_net(path->second)) continue;
     path->second = absolute_path(path->second).lexically_normal().string();
   }
   for (const auto& [name, value] : settings) toml_string(value);
@@ -33,9 +35,6 @@ Settings checked(Settings settings) {
     list_chunk_files(folder);
   return settings;
 }
-
-// A week, and room for its rated nets.
-Settings hosted_defaults() { return {{"minutes", "10080"}, {"disk-mb", "50000"}}; }
 
 // A run, opened and brought in line with the settings, but not yet committed.
 class Sitting {
@@ -140,6 +139,9 @@ class Sitting {
 };
 
 }  // namespace
+
+// A week, and room for its rated nets.
+Settings hosted_defaults() { return {{"minutes", "10080"}, {"disk-mb", "50000"}}; }
 
 Hardware describe_hardware(const Backend& backend, const LearnerFactory& learners) {
   const bool gpu = backend.info().is_gpu;

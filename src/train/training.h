@@ -17,6 +17,9 @@ struct TrainingReport {
   bool is_rated = false;  // Or else `after.rating` is an earlier net's.
 };
 
+// Where a hosted run differs from a local one.
+Settings hosted_defaults();
+
 Hardware describe_hardware(const Backend& backend, const LearnerFactory& learners);
 
 // Starts the run in `path`, or resumes it with `typed` on top of its own settings.

@@ -87,10 +87,9 @@ TEST_F(Reviews, ANetWithoutAScoreJudgesByWinRate) {
 }
 
 TEST_F(Reviews, TheBuiltInNetSaysHowFarToTrustIt) {
-  options.built_in_net_size = {9, 9};
+  options.has_built_in_net = true;
   EXPECT_THAT(dictate("(;SZ[9])", {}).caveats(),
               ElementsAre(HasSubstr("Trust"), HasSubstr("--net")));
-  EXPECT_THAT(dictate("(;)", {}).caveats()[0], HasSubstr("learnt only 9x9"));
 }
 
 TEST_F(Reviews, AnnotationsComeAfterWhatTheRecordHad) {

@@ -60,6 +60,12 @@ TEST(MainJob, TheBuiltInNetBeatsGnuGo) {
       9);
 }
 
+TEST(MainJob, TheBuiltInNetForAllBoardsBeatsGnuGoOn13x13) {
+  EXPECT_GE(wins_of({"builtin", "gtp:gnugo --mode gtp --level 1 --chinese-rules --capture-all-dead",
+                     "--size", "13", "--games", "6", "--visits", "16"}),
+            5);
+}
+
 // Unmounted on destruction.
 class SmallDisk {
  public:

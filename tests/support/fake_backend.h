@@ -19,13 +19,15 @@ class FakeBackend final : public Backend {
   explicit FakeBackend(Answer answer = [](NetInput /*input*/, std::span<float> /*row*/) {})
       : answer_(std::move(answer)) {}
 
-  BackendInfo info() const override { return {.name = "fake", .device = "none"}; }
+  BackendInfo info() const override { return facts; }
   NetHandle load(const Graph& graph) override { return std::make_shared<LoadedNet>(graph); }
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
     return std::make_unique<FakeBatch>(shape, *this);
   }
 
   int evaluations() const { return evaluations_; }
+
+  BackendInfo facts{.name = "fake", .device = "none"};
 
  private:
   class FakeBatch final : public HostBatch {

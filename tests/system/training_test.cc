@@ -119,6 +119,15 @@ TEST_F(Run, StartsFromANetAndGrowsWithoutChangingItsAnswers) {
             read_net(teacher).graph.parameter_count());
 }
 
+TEST_F(Run, StartsFromABuiltInNetAndIsStillZero) {
+  const Exit exit = run(quick_run(directory, {"--from", "builtin", "--steps", "1"}));
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  const Net net = read_net(directory / "latest.safetensors");
+  EXPECT_EQ(net.graph.parameter_count(),
+            read_net(KIAI_SOURCE_DIR "/nets/all.safetensors").graph.parameter_count());
+  EXPECT_EQ(net.provenance.at("zero"), "true");
+}
+
 TEST_F(Run, ResumesWholeAfterEachOfTwentyKills) {
   Random random(1);
   for (int kill = 0; kill < 20; ++kill) {

@@ -48,7 +48,7 @@ class FusedSteps : public test::FusedTest<FusedCase> {
 TEST_P(FusedSteps, GiveThePlainGradientsAndStatistics) {
   const TensorMap plain = state_after_training(/*is_fused=*/false, /*on_gpu=*/false);
   const TensorMap fused = state_after_training(/*is_fused=*/true, on_gpu());
-  EXPECT_FALSE(fused == plain) << "bf16 has left no trace, so the kernels did not run";
+  EXPECT_FALSE(fused == plain) << "bf16 has left no trace";
   for (const auto& [name, tensor] : plain) {
     // Rounding flips a few ReLUs and maxima, and each flip changes a gradient outright, so only
     // fused_ops_test.cc can be exact.

@@ -14,6 +14,9 @@ namespace kiai {
 namespace opencl {
 namespace {
 
+// A batch is dozens of calls into the driver. With NVIDIA's, four threads searched half as fast.
+constexpr int kSearchThreads = 2;
+
 class OpenClBatch final : public Batch {
  public:
   OpenClBatch(const Device& device, const TileChoice& tiles, Auditor& auditor,
@@ -95,7 +98,8 @@ class OpenClBackend final : public Backend {
     return {.name = "opencl",
             .device = device_.facts().name,
             .is_gpu = device_.facts().is_gpu,
-            .is_fp16 = device_.is_fp16()};
+            .is_fp16 = device_.is_fp16(),
+            .search_threads = kSearchThreads};
   }
 
   NetHandle load(const Graph& graph) override {

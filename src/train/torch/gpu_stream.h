@@ -14,7 +14,8 @@ void use_urgent_stream();
 void* current_stream();
 
 // Records the launches of `work` without running them. Each call of the result repeats them, on
-// the very same tensors. Empty if this build cannot record.
+// the very same tensors. All recordings share their working memory, so one may overwrite another's
+// results. Empty if this build cannot record.
 std::function<void()> record_launches(const std::function<void()>& work);
 
 }  // namespace kiai

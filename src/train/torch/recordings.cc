@@ -7,8 +7,8 @@ namespace {
 
 // The first runs load kernels and time cuDNN's, which a recording cannot do.
 constexpr int kRunsBeforeRecording = 2;
-// Each holds a whole step's memory. Further shapes are launched kernel by kernel.
-constexpr int kMostRecordings = 4;
+// Each keeps its inputs and results. Further shapes are launched kernel by kernel.
+constexpr int kMostRecordings = 32;
 
 std::vector<std::int64_t> shapes_of(const Recordings::Tensors& tensors) {
   std::vector<std::int64_t> shapes;

@@ -4,7 +4,7 @@ import {Select} from './layout';
 /** A net that the dashboard linked to is not among the app's own, but its id says what it is. */
 export function netName(id: string, {nets}: AppInfo): string {
   const name = nets.find((net) => net.id === id)?.name ?? `Net ${id.split(':')[1]} of the run`;
-  return name === 'builtin' ? 'Built-in (learnt on 9×9)' : name;
+  return name === 'builtin' ? 'Built-in' : name;
 }
 
 /** `id` if this server can have it, and otherwise the first net. */

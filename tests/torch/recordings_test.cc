@@ -1,0 +1,29 @@
+#include "train/torch/recordings.h"
+
+#include <gtest/gtest.h>
+
+#include "train/cuda/step_kernels.h"
+#include "train/torch/gpu_stream.h"
+
+namespace kiai {
+namespace {
+
+TEST(Recordings, ReplayEachShapeOnNewInputsWithoutCallingTheFunction) {
+  if (!at::hasCUDA() || !cuda::step::has_kernels()) GTEST_SKIP() << "needs LibTorch on a GPU";
+  use_urgent_stream();
+  int calls = 0;
+  Recordings recordings([&](const Recordings::Tensors& inputs) -> Recordings::Tensors {
+    ++calls;
+    return {(inputs[0] * 2).sum()};
+  });
+  for (int round = 0; round < 6; ++round) {
+    for (const int length : {3, 5}) {
+      const at::Tensor input = at::full({length}, round, at::device(at::kCUDA).dtype(at::kFloat));
+      EXPECT_EQ(recordings.run({input})[0].item<float>(), 2 * round * length);
+    }
+  }
+  EXPECT_EQ(calls, 2 * 3) << "two runs and the recording, for each shape";
+}
+
+}  // namespace
+}  // namespace kiai
