@@ -179,7 +179,7 @@ describe('the pages', {skip: !hasBrowser && 'they need Chromium'}, () => {
         await page.getByLabel('Visits a move').selectOption('1');
         await page.locator('input[type=file]').setInputFiles(REAL_GAME);
         await shows(counter, `Move 0 of ${moves}`);
-        await shows(page, 'do not rely on this review');
+        await shows(page, 'The built-in net is small');
         await page.getByRole('progressbar').waitFor({state: 'detached'});
         for (const name of ["Black's win rate", 'Score']) {
           assert.equal(await pointsOn(page.getByRole('slider', {name})), moves + 1);
