@@ -14,7 +14,8 @@ namespace kiai {
 namespace opencl {
 namespace {
 
-// A batch is dozens of calls into the driver. With NVIDIA's, four threads searched half as fast.
+// A batch is dozens of calls into the driver, which takes them one at a time. More threads only
+// make the batches smaller.
 constexpr int kSearchThreads = 2;
 
 class OpenClBatch final : public Batch {
