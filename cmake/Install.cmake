@@ -23,7 +23,7 @@ install(DIRECTORY docs examples DESTINATION ${docs}
 if(TARGET kiai-train)
   set_target_properties(kiai-train PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS kiai-train COMPONENT trainer)
-  install(DIRECTORY packaging/systemd DESTINATION ${docs} COMPONENT trainer)
+  install(FILES packaging/systemd/kiai-serve.service DESTINATION ${docs}/systemd COMPONENT trainer)
 endif()
 
 # For the portable archive: every library that a bare system may lack.
@@ -57,6 +57,8 @@ install(FILES ${PROJECT_BINARY_DIR}/src/web/licences.txt DESTINATION ${docs}/thi
 if(WIN32 OR ANDROID)
   return()
 endif()
+
+install(FILES packaging/systemd/kiai-contribute.service DESTINATION ${docs}/systemd)
 
 # A path that is searched for the libraries' own libraries too, which a RUNPATH is not.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -2,7 +2,7 @@
 # PyTorch that has CUDA; the system's; that of any installed PyTorch.
 #
 # Torch's own CMake package is not used: it insists on a CUDA toolkit that matches Torch's, though
-# the trainer needs only any toolkit's headers, for deps::torch_cuda.
+# the trainer needs only the headers of any toolkit from 12.4 on, for deps::torch_cuda.
 
 set(KIAI_TORCH_DIR "" CACHE PATH "A folder that holds LibTorch's include/ and lib/")
 set(KIAI_PYTHON "" CACHE FILEPATH "The Python whose PyTorch to use; by default python3")

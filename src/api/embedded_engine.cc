@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backend/cache.h"
-#include "backend/factory.h"
 #include "base/options.h"
 #include "base/random.h"
 #include "base/stopwatch.h"
-#include "engine/named_nets.h"
 #include "engine/settings.h"
 #include "go/game_file.h"
 #include "go/notation.h"
+#include "net/net_shape.h"
 
 namespace kiai {
 namespace {
@@ -73,16 +71,10 @@ EmbeddedSetup::EmbeddedSetup(const std::vector<std::string>& assignments) {
 }
 
 EmbeddedEngine::EmbeddedEngine(const EmbeddedSetup& setup, const std::string& net_name)
-    : EmbeddedEngine(setup, net_name, load_named_net(net_name)) {}
-
-EmbeddedEngine::EmbeddedEngine(const EmbeddedSetup& setup, const std::string& net_name,
-                               const Net& net)
     : settings_(setup.analysis),
-      backend_(with_cache(make_backend(setup.backend, {&net.graph}),
-                          static_cast<std::size_t>(setup.cache_megabytes) << 20)),
-      pool_(load_for_any_board(*backend_, net, net_name), setup.layout),
-      game_(net.codec->traits().only_size.value_or(BoardSize{kMaxSide, kMaxSide}),
-            *named_rules("chinese")) {}
+      nets_(setup.backend, setup.cache_megabytes, net_name),
+      pool_(nets_.main, setup.layout),
+      game_(nets_.main.codec->traits().only_size.value_or(kFullBoard), *named_rules("chinese")) {}
 
 void EmbeddedEngine::take(Game game) {
   pool_.model().require_size(game.position().size());

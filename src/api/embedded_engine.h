@@ -3,16 +3,15 @@
 
 #include <atomic>
 #include <functional>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "api/kiai.h"
 #include "backend/config.h"
+#include "engine/engine_nets.h"
 #include "engine/komi_warning.h"
 #include "go/game.h"
-#include "net/net_file.h"
 #include "search/go_analysis.h"
 
 namespace kiai {
@@ -45,14 +44,12 @@ class EmbeddedEngine {
   void cancel() { is_cancelled_ = true; }
 
  private:
-  EmbeddedEngine(const EmbeddedSetup& setup, const std::string& net_name, const Net& net);
-
   void take(Game game);
   void warn_of_komi();
   kiai_report report() const;
 
   AnalysisSettings settings_;
-  std::unique_ptr<Backend> backend_;
+  EngineNets nets_;
   AnalysisPool pool_;
   Analysis analysis_{pool_};
   Game game_;

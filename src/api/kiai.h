@@ -78,8 +78,7 @@ KIAI_API const char* kiai_version(void);
 KIAI_API const char* kiai_last_error(void);
 
 // `net` is a file of any format, or NULL for the built-in nets. `options` is NULL, or a list such
-// as
-// {"threads=2", "backend=cpu", NULL}. The engine starts with an empty board under Chinese rules.
+// as `{"threads=2", "backend=cpu", NULL}`. The board starts empty, under Chinese rules.
 KIAI_API enum kiai_status kiai_create(const char* net, const char* const* options,
                                       struct kiai_engine** engine);
 // Takes NULL too. No other call on the engine may be running.

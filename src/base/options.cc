@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <span>
+#include <sstream>
 
 #include "base/config_file.h"
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -39,6 +41,37 @@ Option number_option(std::string name, T& field, Range<T> range, std::string hel
           std::move(help),
           parse,
           [&field] { return fmt::format("{}", field); }};
+}
+
+using PathChange = Path (*)(const Path&);
+
+Path last_part(const Path& path) {
+  return (path.has_filename() ? path : path.parent_path()).filename();
+}
+
+Path from_root(const Path& path) { return absolute_path(path).lexically_normal(); }
+
+std::string with_changed_paths(const Option& option, const std::string& value, PathChange change) {
+  if (!option.paths || std::ranges::count(option.paths->words, value) > 0) return value;
+  const char separator = option.paths->separator;
+  std::string changed;
+  std::istringstream list(value);
+  for (std::string path; std::getline(list, path, separator);) {
+    if (path.empty()) continue;
+    path = change(path).string();
+    if (path.find(separator) != std::string::npos) {
+      throw UsageError(fmt::format("{} cannot name {}, since '{}' parts its paths; rename it",
+                                   option.name, path, separator));
+    }
+    if (!changed.empty()) changed += separator;
+    changed += path;
+  }
+  return changed;
+}
+
+std::string toml_line(const Option& option, const std::string& value) {
+  const bool bare = option.kind == Option::Kind::kNumber || option.kind == Option::Kind::kFlag;
+  return fmt::format("{} = {}\n", option.name, bare ? value : toml_string(value));
 }
 
 }  // namespace
@@ -123,12 +156,21 @@ void Options::set(const Settings& settings) const {
 
 std::string Options::to_toml() const {
   std::string toml;
+  for (const Option& option : all_) toml += toml_line(option, option.show());
+  return toml;
+}
+
+std::string Options::to_public_toml() const {
+  std::string toml;
   for (const Option& option : all_) {
-    const bool bare = option.kind == Option::Kind::kNumber || option.kind == Option::Kind::kFlag;
-    toml += bare ? fmt::format("{} = {}\n", option.name, option.show())
-                 : fmt::format("{} = {}\n", option.name, toml_string(option.show()));
+    toml += toml_line(option, with_changed_paths(option, option.show(), last_part));
   }
   return toml;
+}
+
+Settings Options::with_absolute_paths(Settings settings) const {
+  for (auto& [name, value] : settings) value = with_changed_paths(find(name), value, from_root);
+  return settings;
 }
 
 std::string Options::list_choices(const std::vector<std::string>& names) {

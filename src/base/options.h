@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,12 @@ struct Range {
   T max;
 };
 
+// How an option's value names files or folders.
+struct PathSyntax {
+  std::vector<std::string> words;  // Values that name none.
+  char separator = '\0';           // If it may name several.
+};
+
 struct Option {
   enum class Kind : std::uint8_t { kNumber, kText, kFlag, kList, kArgument };
 
@@ -34,6 +41,7 @@ struct Option {
   std::function<bool(std::string_view)> parse;  // False if the text is not acceptable.
   std::function<std::string()> show;
   std::vector<std::string> choices;  // All that it accepts, if that is a few words.
+  std::optional<PathSyntax> paths;
 };
 
 class Options {
@@ -67,6 +75,8 @@ class Options {
   }
 
   void add(Option option) { all_.push_back(std::move(option)); }
+  // Says so of the option that was added last.
+  void holds_paths(PathSyntax syntax) { all_.back().paths = std::move(syntax); }
 
   // Throws UsageError for an unknown name or an unacceptable value. `_` in a name reads as `-`.
   void set(std::string_view name, std::string_view value) const;
@@ -77,6 +87,10 @@ class Options {
 
   // The current values as a config file.
   std::string to_toml() const;
+  // For nets and games, which get published: it names files, but not where this machine has them.
+  std::string to_public_toml() const;
+  // So that they mean the same in any working directory.
+  Settings with_absolute_paths(Settings settings) const;
 
  private:
   static std::string list_choices(const std::vector<std::string>& names);

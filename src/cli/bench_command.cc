@@ -15,10 +15,14 @@ namespace kiai {
 
 void BenchCommand::declare(Options& options) {
   declare_net(options, net_);
+  declare_all_but_net(options);
+}
+
+void BenchCommand::declare_all_but_net(Options& options) {
   backend_.declare(options);
   backend_.declare_limits(options);
   declare_board_size(options, size_);
-  options.add("seconds", seconds_, {0.001, 86'400}, "How long to measure");
+  options.add("seconds", seconds_, {0.001, 86'400}, "How long to measure, after setting up");
   options.add("threads", threads_, {0, 1024}, "CPU threads; 0 suits the machine");
   options.add_flag("json", json_, "Print JSON");
 }

@@ -27,6 +27,7 @@ class BenchCommand : public Command {
 
   virtual void measure(const Invocation& invocation) = 0;
 
+  void declare_all_but_net(Options& options);
   void declare_precision(Options& options) { backend_.declare_precision(options); }
   void declare_games(Options& options);
 

@@ -67,7 +67,7 @@ class BenchReplayCommand final : public BenchCommand {
   BenchReplayCommand() : BenchCommand(20) {}
 
   void declare(Options& options) override {
-    BenchCommand::declare(options);
+    declare_all_but_net(options);
     options.add("rows", most_rows_, {1000, 1'000'000'000}, "Rows in the largest memory");
   }
 

@@ -1,4 +1,4 @@
-#include <numeric>
+#include <vector>
 
 #include "base/stopwatch.h"
 #include "cli/bench_command.h"
@@ -65,8 +65,8 @@ class BenchTrainCommand final : public BenchCommand {
 
   Timing time_steps(LearnerFactory& learners, const LearnerConfig& config, const Rows& rows) const {
     const auto learner = learners.make(config, initial_state(config.shape, 1, size()));
-    std::vector<std::int64_t> slots(rows.count());
-    std::iota(slots.begin(), slots.end(), 0);
+    std::vector<Slot> slots(rows.count());
+    for (std::int64_t row = 0; row < rows.count(); ++row) slots[row] = {row, size()};
     learner->store(rows, slots);
 
     RowDeck deck({0, rows.count()}, 1);
@@ -74,7 +74,7 @@ class BenchTrainCommand final : public BenchCommand {
     std::int64_t steps = 0;
     const auto train_for = [&](int count) {
       for (int i = 0; i < count; ++i) {
-        for (Slot& slot : batch) slot = {deck.draw(), size()};
+        for (Slot& slot : batch) slot = slots[deck.draw()];
         learner->train(batch, steps++, 1);
       }
       return learner->take_losses().total;

@@ -74,6 +74,7 @@ class ContributeCommand final : public Command {
           return !interrupted() && (minutes_ == 0 || played_seconds < 60 * minutes_);
         });
     end_progress();
+    if (totals.resignations.games_checked > 0) log_line(totals.resignations.sentence());
     print(totals, played_seconds);
     if (totals.name.empty())
       throw Error("the host never answered; check the invite's address and your network");
@@ -83,6 +84,10 @@ class ContributeCommand final : public Command {
   Invite read_invite() const {
     std::error_code no_file;
     const bool is_file = std::filesystem::exists(invite_, no_file);
+    if (!is_file && invite_.find("://") == std::string::npos) {
+      // It may be part of a secret, so it is not quoted.
+      throw UsageError("that is neither a file nor an invite, which starts with https://");
+    }
     Invite invite = Invite::parse(is_file ? read_config_text(invite_) : invite_);
     if (invite.server.has_tls || allows_plain_ || is_loopback_name(invite.server.authority))
       return invite;

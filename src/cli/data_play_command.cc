@@ -25,8 +25,7 @@ class DataPlayCommand final : public Command {
   }
 
   void run(const Invocation& invocation) override {
-    const Net net = load_named_net(
-        net_name_, params_.sizes().size() == 1 ? params_.sizes().front() : kFullBoard);
+    const Net net = load_named_net(net_name_, params_.sizes());
     choose_defaults(net.codec->traits(), invocation.given);
     const std::unique_ptr<Backend> backend = make_backend(backend_config_, {&net.graph});
     const Model model = Model::load(*backend, net);
@@ -34,10 +33,7 @@ class DataPlayCommand final : public Command {
 
     Options settings;
     declare_play(settings);
-    std::string& book = params_.start.book.source;
-    const std::string book_folder = std::exchange(book, public_name(book));
-    ChunkWriter writer(folder_, settings.to_toml());
-    book = book_folder;
+    ChunkWriter writer(folder_, settings.to_public_toml());
     catch_interrupts();
     play(*backend, {model.net, digest_of(net), simulations_, net.codec}, writer);
     writer.flush();

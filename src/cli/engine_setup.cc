@@ -2,25 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "backend/cache.h"
-#include "base/error.h"
 #include "base/log.h"
 #include "engine/katago_config.h"
 
 namespace kiai {
-namespace {
-
-// One word, as GTP's `version` shows it.
-std::string short_net_name(const Path& net) {
-  std::string name = net.filename().string();
-  name = name.substr(0, name.find('.', 1));
-  std::ranges::replace(name, ' ', '_');
-  return name;
-}
-
-}  // namespace
 
 void EngineSetup::declare(Options& options) {
   declare_net_and_device(options);
@@ -52,27 +37,14 @@ void EngineSetup::configure(const Options& options, const Invocation& invocation
   }
 }
 
-LoadedEngine::LoadedEngine(const EngineSetup& setup, PoolLayout layout) {
-  const Net net = load_named_net(setup.net);
-  std::optional<Net> human;
-  if (!setup.human_net.empty()) human = load_named_net(setup.human_net);
-  if (human && !human->codec->traits().takes_profile) {
-    throw UsageError(
-        fmt::format("{} is no human-style net; give it as the main one", setup.human_net));
-  }
-
-  backend_ = with_cache(make_backend(setup.backend, {&net.graph, &(human ? *human : net).graph}),
-                        static_cast<std::size_t>(setup.cache_megabytes) << 20);
-  if (human) human_ = Model::load(*backend_, *human, short_net_name(setup.human_net));
-  Model model = load_for_any_board(*backend_, net, setup.net);
-  model.name = short_net_name(setup.net);
-  pool_.emplace(std::move(model), layout);
-}
+LoadedEngine::LoadedEngine(const EngineSetup& setup, PoolLayout layout)
+    : nets_(setup.backend, setup.cache_megabytes, setup.net, setup.human_net),
+      pool_(nets_.main, layout) {}
 
 std::string LoadedEngine::description() const {
-  const PoolLayout layout = pool_->layout();
-  return fmt::format("Net {} on {}; threads {}, batch {}", pool_->model().name,
-                     backend_->info().name, layout.threads, layout.batch);
+  const PoolLayout layout = pool_.layout();
+  return fmt::format("Net {} on {}; threads {}, batch {}", nets_.main.name,
+                     nets_.backend->info().name, layout.threads, layout.batch);
 }
 
 void announce_start(const EngineSettings& settings) {

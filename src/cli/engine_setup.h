@@ -2,13 +2,13 @@
 // the search threads.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "backend/factory.h"
 #include "cli/command.h"
+#include "engine/engine_nets.h"
 #include "engine/named_nets.h"
 #include "engine/settings.h"
 
@@ -35,16 +35,15 @@ class LoadedEngine {
   // Throws if a net cannot be loaded.
   LoadedEngine(const EngineSetup& setup, PoolLayout layout);
 
-  AnalysisPool& pool() { return *pool_; }
-  const std::optional<Model>& human() const { return human_; }
+  AnalysisPool& pool() { return pool_; }
+  const std::optional<Model>& human() const { return nets_.human; }
 
   // For stderr.
   std::string description() const;
 
  private:
-  std::unique_ptr<Backend> backend_;
-  std::optional<Model> human_;
-  std::optional<AnalysisPool> pool_;
+  EngineNets nets_;
+  AnalysisPool pool_;
 };
 
 // The first line on stderr, by which clients know the engine.

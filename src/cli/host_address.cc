@@ -1,5 +1,6 @@
 #include "cli/host_address.h"
 
+#include "base/log.h"
 #include "base/system.h"
 #include "http/certificate.h"
 
@@ -32,7 +33,10 @@ void HostAddress::check(const Path& run) const {
   }
   if (is_self_signed_ && run.empty())
     throw UsageError("--self-signed keeps its key in the run's directory; name that");
-  if (!url_.empty()) ServerAddress::parse(url_);
+  if (!url_.empty() && !ServerAddress::parse(url_).has_tls &&
+      (is_self_signed_ || !certificate_.empty())) {
+    throw UsageError("this gateway speaks TLS, so --url must start with https");
+  }
   if (url_.empty() && !run.empty() && (host_ == "0.0.0.0" || host_ == "::")) {
     throw UsageError(
         "invites must name this machine; add --url, as in --url https://go.example.org:8362");
@@ -64,6 +68,11 @@ void HostAddress::record(const Path& run, const Endpoint& endpoint) const {
 
 ServerAddress recorded_address(const Ledger& ledger) {
   const std::string url = ledger.note("url");
+  if (url.empty()) {
+    log_line(
+        "Warning: this run has not been served yet, so the invite names the default address. If "
+        "you serve it at another or with TLS, invite again.");
+  }
   const HostAddress usual;
   return ServerAddress::parse(url.empty() ? usual.public_url(usual.endpoint({})) : url,
                               ledger.note("pin"));

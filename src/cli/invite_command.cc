@@ -5,6 +5,7 @@
 #include "cli/host_address.h"
 #include "cluster/invite.h"
 #include "cluster/roster.h"
+#include "data/run_directory.h"
 
 namespace kiai {
 namespace {
@@ -21,8 +22,9 @@ class InviteCommand final : public Command {
 
   void run(const Invocation& /*invocation*/) override {
     if (revokes_ && pardons_) throw UsageError("give --revoke or --pardon, not both");
-    if (!std::filesystem::is_directory(directory_)) {
-      throw Error(fmt::format("{0} is no directory; start the run first, with: kiai serve {0}",
+    if (!std::filesystem::exists(Path(directory_) / RunDirectory::kCheckpointName) &&
+        !std::filesystem::exists(Ledger::file_in(directory_))) {
+      throw Error(fmt::format("{0} holds no run; start it first, with: kiai serve {0}",
                               shell_quote(directory_)));
     }
     const Ledger ledger(directory_, /*create=*/!revokes_ && !pardons_);

@@ -59,8 +59,9 @@ class TrainCommand final : public Command {
     fmt::print("The run has {} games, {} rows and {} steps.\n", count(report.totals.games),
                count(report.totals.rows), report.totals.steps);
     if (report.is_rated) {
-      fmt::print("The net gained {:.0f} Elo, and stands {:.0f} ± {:.0f} above the untrained one.\n",
-                 after.rating.elo - before.rating.elo, after.rating.elo, 1.96 * after.rating.error);
+      fmt::print(
+          "Its rating changed by {:+.0f} Elo, to {:+.0f} ± {:.0f} against the run's first net.\n",
+          after.rating.elo - before.rating.elo, after.rating.elo, 1.96 * after.rating.error);
     } else {
       fmt::print("The last net is not rated; the newest rating is {:.0f} Elo.\n", after.rating.elo);
     }

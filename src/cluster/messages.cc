@@ -8,6 +8,7 @@
 
 namespace kiai {
 
+// Every name here is required. One that is added within a protocol version must be optional.
 // NOLINTBEGIN(readability-identifier-naming)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GateParams, rule, games, share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GameTally, wins, losses, draws)

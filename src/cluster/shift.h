@@ -29,6 +29,7 @@ class Shift {
   std::int64_t job() const { return job_; }
   std::int64_t evaluations() const { return selfplay_->evaluations(); }
   std::int64_t games() const { return games_spooled_; }
+  ResignSummary resignations() const { return selfplay_->resignations(); }
   // Throws if a thread has failed.
   void check() const;
 

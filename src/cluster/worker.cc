@@ -102,12 +102,14 @@ bool Worker::try_exchange() {
     if (!is_stopping_) follow(offer);
     send_uploads();
   } catch (const Unavailable& error) {
-    if (std::exchange(totals_.is_online, false) && !interrupted()) {
+    totals_.is_online = false;
+    if (std::exchange(why_offline_, error.what()) != error.what() && !interrupted()) {
       log_line(
           fmt::format("Waiting for the host: {}. Games are kept on disk meanwhile.", error.what()));
     }
     return false;
   }
+  why_offline_.clear();
   if (!std::exchange(totals_.is_online, true)) log_line("The host answers again.");
   return true;
 }
@@ -232,6 +234,7 @@ WorkTotals Worker::totals() const {
   if (!shift_) return now;
   now.played += shift_->games();
   now.evaluations += shift_->evaluations();
+  now.resignations = shift_->resignations();
   return now;
 }
 

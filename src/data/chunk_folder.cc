@@ -43,8 +43,4 @@ void ChunkWriter::flush() {
   chunk_.games.clear();
 }
 
-std::string public_name(const Path& path) {
-  return (path.has_filename() ? path : path.parent_path()).filename().string();
-}
-
 }  // namespace kiai

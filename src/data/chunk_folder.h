@@ -32,7 +32,4 @@ class ChunkWriter {
   std::int64_t pending_rows_ = 0;
 };
 
-// How the settings in games and nets, which get published, name a file or a folder.
-std::string public_name(const Path& path);
-
 }  // namespace kiai

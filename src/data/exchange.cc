@@ -143,7 +143,6 @@ class ExportWriter {
       : is_sgf_(format == GameFormat::kSgf), files_(folder, is_sgf_ ? ".sgf" : ".gz") {}
 
   std::string encode(const GameRecord& game) const {
-    if (game.turns.empty()) throw Error("it has no moves");
     return is_sgf_ ? write_sgf_game(game) + '\n' : write_leela_game(game);
   }
 
@@ -176,6 +175,7 @@ void export_file(const Path& file, ExportWriter& writer, FileAccount account) {
     return account.skip_rest(error.what());
   }
   for (const GameRecord& game : chunk.games) {
+    if (game.turns.empty()) continue;  // It was purged.
     std::string text;
     try {
       text = writer.encode(game);

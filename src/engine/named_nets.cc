@@ -14,8 +14,6 @@ std::string_view net_for_all_boards();
 
 namespace {
 
-constexpr BoardSize kSpecialBoard{9, 9};
-constexpr const char* kNetFor9x9 = "builtin:9x9";
 constexpr const char* kNetForAllBoards = "builtin:all";
 constexpr std::string_view kRandomPrefix = "random:";
 
@@ -35,13 +33,17 @@ NetShape parse_shape(std::string_view text) {
 
 }  // namespace
 
+std::vector<std::string> built_in_net_names() {
+  return {kBuiltInNet, kSpecialNet, kNetForAllBoards};
+}
+
 bool is_built_in_net(std::string_view name) {
-  return name == kBuiltInNet || name == kNetFor9x9 || name == kNetForAllBoards;
+  return std::ranges::count(built_in_net_names(), name) > 0;
 }
 
 Net load_named_net(const std::string& name, BoardSize board) {
   if (is_built_in_net(name)) {
-    const bool is_special = name == kBuiltInNet ? board == kSpecialBoard : name == kNetFor9x9;
+    const bool is_special = name == kBuiltInNet ? board == kSpecialBoard : name == kSpecialNet;
     return decode_net(is_special ? net_for_9x9() : net_for_all_boards());
   }
   if (name.starts_with(kRandomPrefix)) {
@@ -50,12 +52,8 @@ Net load_named_net(const std::string& name, BoardSize board) {
   return read_net(name);
 }
 
-Model load_for_any_board(Backend& backend, const Net& net, const std::string& name) {
-  Model model = Model::load(backend, net);
-  if (name == kBuiltInNet) {
-    model.specialist = {kSpecialBoard, Model::load(backend, load_named_net(kNetFor9x9)).net};
-  }
-  return model;
+Net load_named_net(const std::string& name, std::span<const BoardSize> boards) {
+  return load_named_net(name, boards.size() == 1 ? boards.front() : kFullBoard);
 }
 
 void declare_net(Options& options, std::string& name) {

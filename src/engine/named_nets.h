@@ -1,7 +1,9 @@
 // Nets as users name them.
 #pragma once
 
+#include <span>
 #include <string>
+#include <vector>
 
 #include "backend/model.h"
 #include "net/net_shape.h"
@@ -11,14 +13,17 @@ namespace kiai {
 class Options;
 
 inline constexpr const char* kBuiltInNet = "builtin";
+inline constexpr const char* kSpecialNet = "builtin:9x9";
+inline constexpr BoardSize kSpecialBoard{9, 9};  // The only one that it has learnt.
 
 // A file; `builtin:9x9`; `builtin:all`, for all boards; `builtin`, whichever of those two suits
 // `board`; or `random:BLOCKSxCHANNELS`, random weights of that shape.
 Net load_named_net(const std::string& name, BoardSize board = kFullBoard);
 
-// For an engine whose board may change. `net` is load_named_net(name).
-Model load_for_any_board(Backend& backend, const Net& net, const std::string& name);
+// For several boards at once.
+Net load_named_net(const std::string& name, std::span<const BoardSize> boards);
 
+std::vector<std::string> built_in_net_names();
 bool is_built_in_net(std::string_view name);
 
 // Declares `net`.

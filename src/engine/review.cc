@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/options.h"
+#include "engine/named_nets.h"
 #include "go/notation.h"
 
 namespace kiai {
@@ -21,7 +22,8 @@ constexpr std::array kWinRateByGrade{0.05F, 0.1F, 0.2F};
 constexpr int kMovesToForget = 10;
 constexpr float kGrowthToRetell = 1.5F;
 
-std::vector<std::string> caveats_of(const Position& game, const NetTraits& net, bool is_built_in) {
+std::vector<std::string> caveats_of(const Position& game, const Model& model, bool is_built_in) {
+  const NetTraits& net = model.codec->traits();
   std::vector<std::string> caveats;
   if (is_built_in) {
     caveats.emplace_back(
@@ -29,6 +31,9 @@ std::vector<std::string> caveats_of(const Position& game, const NetTraits& net, 
         "points, and check its reading of ladders and of life and death.");
     caveats.emplace_back(
         "For a stronger review, download a net from katagotraining.org and add --net FILE.");
+  }
+  if (model.name == kSpecialNet && game.size() != kSpecialBoard) {
+    caveats.emplace_back("This net has learnt only 9x9; leave out --net for one that fits.");
   }
   if (net.only_komi && *net.only_komi != game.rules().komi) {
     caveats.push_back(fmt::format("This net knows only komi {}, so its win rates are off at {}.",
@@ -84,7 +89,7 @@ Review::Review(Game game, const Model& model, const ReviewSettings& settings)
     : game_(std::move(game)),
       net_name_(model.name),
       has_score_(model.codec->traits().has_score),
-      caveats_(caveats_of(game_.position(), model.codec->traits(), settings.has_built_in_net)) {
+      caveats_(caveats_of(game_.position(), model, settings.has_built_in_net)) {
   for (std::size_t step = 0; step < game_.steps().size(); ++step) {
     if (std::holds_alternative<Game::Play>(game_.steps()[step])) move_steps_.push_back(step);
   }

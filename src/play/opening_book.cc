@@ -11,10 +11,16 @@ namespace kiai {
 void BookParams::declare(Options& options) {
   options.add_text("book", source, "none, self or a folder of SGF files",
                    "Start games from even openings, in place of drawing their first moves");
+  options.holds_paths({.words = {kNoBook, kOwnBook}});
   options.add("book-share", share, {0, 1}, "Share of games that do so");
   options.add("book-uses", uses, {1, 1'000'000},
               "Games from each opening before the newest net rebuilds the run's own book");
   own.declare(options, "book-");
+}
+
+std::vector<Opening> BookParams::read_folder(BoardSize size, const Rules& rules,
+                                             std::uint64_t seed) const {
+  return read_openings(source, {.size = size, .rules = rules, .seed = seed}, 0, OtherSizes::kSkip);
 }
 
 OpeningBook::OpeningBook(const BookParams& params, const Model& model, BoardSize size,
@@ -24,8 +30,7 @@ OpeningBook::OpeningBook(const BookParams& params, const Model& model, BoardSize
     finder_.emplace(model, size, rules, params.own);
     openings_ = build(model.net);
   } else {
-    openings_ = read_openings(params.source, {.size = size, .rules = rules, .seed = seed}, 0,
-                              OtherSizes::kSkip);
+    openings_ = params.read_folder(size, rules, seed);
   }
 }
 

@@ -21,6 +21,9 @@ struct BookParams {
   EvenOpeningParams own;
 
   bool is_used() const { return source != kNoBook; }
+  bool is_folder() const { return is_used() && source != kOwnBook; }
+  // Throws if it has no opening for that board.
+  std::vector<Opening> read_folder(BoardSize size, const Rules& rules, std::uint64_t seed) const;
 
   void declare(Options& options);
 };

@@ -1,5 +1,7 @@
 #include "play/resignation.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -7,6 +9,13 @@
 #include "base/options.h"
 
 namespace kiai {
+
+std::string ResignSummary::sentence() const {
+  return fmt::format(
+      "Players resign below a win rate of {:.1f}%. Of the latest games that were played out, "
+      "{:.1f}% would have been resigned wrongly.",
+      100 * threshold, 100 * false_share);
+}
 
 void ResignParams::declare(Options& options) {
   options.add("resign-below", below, {0, 0.5F},

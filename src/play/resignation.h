@@ -7,6 +7,7 @@
 #include <deque>
 #include <mutex>
 #include <optional>
+#include <string>
 
 #include "base/random.h"
 #include "go/position.h"
@@ -30,6 +31,8 @@ struct ResignSummary {
   // Of the recent checked games that began under a threshold, those that it would have given up
   // wrongly.
   float false_share = 0;
+
+  std::string sentence() const;
 };
 
 // Shared by all games, from any thread. A game calls it at its start and at its end.

@@ -19,9 +19,10 @@ class Dashboard {
   // By its name in the listing. Throws NotFound for any other.
   RunView& run(const std::string& name);
 
- private:
+  // Its runs and experiments.
   WebJson describe_all();
 
+ private:
   const Path root_;
   const RunAdvisor advisor_;
   Throttled<RunListing> listing_;

@@ -33,7 +33,12 @@ std::string warning_about_stalling(std::span<const NetEntry> nets) {
     if (net.rating) rated.push_back(&net);
   }
   if (rated.size() <= kMatches) return "";
-  const NetEntry& earlier = *rated.rbegin()[kMatches];
+  // Nets that are seconds apart differ by less than their matches' noise.
+  const auto found =
+      std::find_if(rated.rbegin() + kMatches, rated.rend(),
+                   [&](const NetEntry* net) { return 4 * net->steps <= 3 * rated.back()->steps; });
+  if (found == rated.rend()) return "";
+  const NetEntry& earlier = **found;
   const Rating now = *rated.back()->rating;
   if (now.elo > earlier.rating->elo || now.error > std::hypot(earlier.rating->error, kMostError)) {
     return "";

@@ -48,15 +48,13 @@ void Feed::remember_outside(const Intake& intake) {
 std::vector<Slot> Feed::store(const Intake& intake) {
   std::vector<Slot> slots;
   for (const Intake::Part& part : intake.parts) {
-    std::vector<std::int64_t> numbers(part.groups.size());
-    for (std::int64_t& number : numbers) {
+    for (std::size_t row = 0; row < part.groups.size(); ++row) {
       if (free_slots_.empty()) free_slots_.push_back(slots_used_++);
-      number = free_slots_.back();
+      slots.emplace_back(free_slots_.back(), part.rows.size);
       free_slots_.pop_back();
-      slots.emplace_back(number, part.rows.size);
     }
     if (slots_used_ > slot_count_) throw Error("a game has too many rows; raise round-rows");
-    learner_.store(part.rows, numbers);
+    learner_.store(part.rows, std::span(slots).last(part.groups.size()));
   }
   return slots;
 }

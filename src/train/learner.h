@@ -60,7 +60,7 @@ class Learner {
   virtual ~Learner() = default;
 
   // Puts each row into its slot, in place of what was there.
-  virtual void store(const Rows& rows, std::span<const std::int64_t> slots) = 0;
+  virtual void store(const Rows& rows, std::span<const Slot> slots) = 0;
 
   // Optimiser step number `step`, counted from 0 over the whole run, on these rows, each under a
   // random symmetry. May return before the device has finished.

@@ -46,13 +46,8 @@ std::optional<Intake> LocalPlayers::next(Seconds timeout, double progress) {
 
 void LocalPlayers::stop() {
   supply_->stop();
-  if (const ResignSummary resigned = supply_->selfplay().resignations();
-      resigned.games_checked > 0) {
-    log_line(
-        fmt::format("Players resign below a win rate of {:.1f}%. Of the latest games that were "
-                    "played out, {:.1f}% would have been resigned wrongly.",
-                    100 * resigned.threshold, 100 * resigned.false_share));
-  }
+  const ResignSummary resigned = supply_->selfplay().resignations();
+  if (resigned.games_checked > 0) log_line(resigned.sentence());
 }
 
 void LocalPlayers::adopt(const Checkpoint& published, double progress) {

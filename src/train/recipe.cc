@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "base/error.h"
-#include "data/chunk_folder.h"
+#include "engine/named_nets.h"
 #include "train/feed.h"
 #include "train/net_options.h"
 
@@ -85,6 +85,7 @@ void Recipe::declare(Options& options) {
   declare_preset(options, preset);
   options.add_optional_text("from", first_net, "a file or builtin",
                             "Start from this net of kiai or Leela Zero");
+  options.holds_paths({.words = built_in_net_names()});
   options.add_flag("grow", may_grow, "Let a run go on with more blocks or channels");
   backend.declare(options);
   options.add("threads", threads, {0, 1024}, automatic("Self-play threads"));
@@ -128,14 +129,10 @@ std::string Recipe::to_toml() const {
 }
 
 std::string Recipe::to_public_toml() const {
-  Recipe shown = *this;
-  shown.first_net = public_name(first_net);
-  shown.selfplay.start.book.source = public_name(selfplay.start.book.source);
-  shown.replay.outside.clear();
-  for (const Path& folder : replay.outside_folders()) {
-    shown.replay.outside += (shown.replay.outside.empty() ? "" : ":") + public_name(folder);
-  }
-  return shown.to_toml();
+  Recipe copy = *this;
+  Options options;
+  copy.declare(options);
+  return options.to_public_toml();
 }
 
 void Recipe::complete_for(const Hardware& hardware) {

@@ -58,7 +58,6 @@ struct Recipe {
   static Recipe from(const Settings& settings);
   void declare(Options& options);
   std::string to_toml() const;
-  // For nets and games, which get published: it names files, but not where this machine has them.
   std::string to_public_toml() const;
 
   // Fills in the zeros. Throws UsageError if settings contradict each other.

@@ -7,6 +7,11 @@
 #include "data/memory.h"
 
 namespace kiai {
+namespace {
+
+constexpr char kFolderSeparator = ':';
+
+}  // namespace
 
 void ReplayParams::declare(Options& options) {
   options.add_choice(
@@ -21,6 +26,7 @@ void ReplayParams::declare(Options& options) {
   options.add_optional_text(
       "outside", outside, "DIR:DIR:...",
       "Also train on the chunks of games here; the net is then no longer zero");
+  options.holds_paths({.separator = kFolderSeparator});
   options.add(
       "outside-share", outside_share, {0, 1},
       "Their share of each batch; at 1 there is no self-play, and at 0 they join the memory");
@@ -40,18 +46,10 @@ std::int64_t ReplayParams::rows_kept_of(std::int64_t total) const {
 std::vector<Path> ReplayParams::outside_folders() const {
   std::vector<Path> folders;
   std::istringstream list(outside);
-  for (std::string folder; std::getline(list, folder, ':');) {
+  for (std::string folder; std::getline(list, folder, kFolderSeparator);) {
     if (!folder.empty()) folders.emplace_back(folder);
   }
   return folders;
-}
-
-std::string ReplayParams::absolute_outside() const {
-  std::string list;
-  for (const Path& folder : outside_folders()) {
-    list += (list.empty() ? "" : ":") + absolute_path(folder).string();
-  }
-  return list;
 }
 
 }  // namespace kiai

@@ -30,8 +30,6 @@ struct ReplayParams {
   // How many rows the memory holds once `total` have come.
   std::int64_t rows_kept_of(std::int64_t total) const;
   std::vector<Path> outside_folders() const;
-  // So that a run finds them from wherever it is resumed.
-  std::string absolute_outside() const;
 };
 
 }  // namespace kiai

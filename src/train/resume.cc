@@ -36,7 +36,7 @@ bool descends_from(const RunState& run, const std::string& net_sha256) {
 bool is_unfinished(const RunState& run) { return run.goal_seconds > run.seconds; }
 
 Net read_first_net(const Recipe& recipe) {
-  return load_named_net(recipe.first_net, recipe.selfplay.size);
+  return load_named_net(recipe.first_net, recipe.selfplay.sizes());
 }
 
 // The settings that a run's weights and games depend on.
@@ -110,10 +110,10 @@ Settings merge_settings(const RunState& run, const Settings& given) {
     if (asked.at(name) != value && asked.at(name) != "0") {
       const bool is_extent = name == "blocks" || name == "channels";
       if (is_extent && recipe.may_grow) continue;
-      throw UsageError(
-          fmt::format("this run has {} = {}, which cannot change; {}use another directory for {}",
-                      name, value.empty() ? "nothing" : value,
-                      is_extent ? "add --grow for a larger net, or " : "", asked.at(name)));
+      throw UsageError(fmt::format(
+          "this run has {} = {}, which cannot change; {}use another directory for {}", name,
+          value.empty() ? "nothing" : value,
+          is_extent ? "add --grow for a larger net, or " : "leave it out, or ", asked.at(name)));
     }
     merged[name] = value;
   }

@@ -1,13 +1,12 @@
 #include "train/training.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/config_file.h"
 #include "base/log.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "data/chunk_folder.h"
-#include "engine/named_nets.h"
 #include "go/notation.h"
 #include "train/advice.h"
 #include "train/local_players.h"
@@ -21,15 +20,10 @@ namespace {
 
 // Throws for what a run could not store or find.
 Settings checked(Settings settings) {
-  if (settings.contains("outside"))
-    settings["outside"] = Recipe::from(settings).replay.absolute_outside();
-  for (const char* name : {"from", "book"}) {
-    const auto path = settings.find(name);
-    if (path == settings.end() || path->second.empty()) continue;
-    if (path->first == "book" && (path->second == "none" || path->second == "self")) continue;
-    if (path->first == "from" && is_built_in_net(path->second)) continue;
-    path->second = absolute_path(path->second).lexically_normal().string();
-  }
+  Recipe unused;
+  Options options;
+  unused.declare(options);
+  settings = options.with_absolute_paths(std::move(settings));
   for (const auto& [name, value] : settings) toml_string(value);
   for (const Path& folder : Recipe::from(settings).replay.outside_folders())
     list_chunk_files(folder);
@@ -84,6 +78,10 @@ class Sitting {
     recipe_ = Recipe::from(settings);
     recipe_.complete_for(hardware_);
     if (is_hosted_) plan_for(recipe_, 0, 0);
+    // A run remembers its settings, so a mistyped book must fail before they are stored.
+    const SelfPlayParams& play = recipe_.selfplay;
+    if (!given_.contains("book") || !play.start.book.is_folder()) return;
+    for (const BoardSize size : play.sizes()) play.start.book.read_folder(size, play.rules, 0);
   }
 
   void resume() {
@@ -115,9 +113,11 @@ class Sitting {
     const std::string opening = run.steps > 0 ? fmt::format("Resuming at step {} on", run.steps)
                                 : is_zero     ? "Learning from zero on"
                                               : "Learning on";
-    log_line(fmt::format("{} {} with a {}x{} net, for {}.", opening,
-                         format_board_size(recipe_.selfplay.size), recipe_.shape.blocks,
-                         recipe_.shape.channels, format_duration(run.goal_seconds - run.seconds)));
+    std::vector<std::string> boards;
+    std::ranges::transform(recipe_.selfplay.sizes(), std::back_inserter(boards), format_board_size);
+    log_line(fmt::format("{} {} with a net of {}x{}, for {}.", opening, fmt::join(boards, ", "),
+                         recipe_.shape.blocks, recipe_.shape.channels,
+                         format_duration(run.goal_seconds - run.seconds)));
     const BackendInfo backend = backend_->info();
     const std::string players = is_hosted_ ? "the workers"
                                            : fmt::format("{} ({}), {} threads", backend.name,

@@ -55,6 +55,14 @@ TEST(TermsOfPlay, NameNoFileAndStayInBounds) {
   EXPECT_THROW(params_of({.most_visits = 1 << 30}), UsageError);
 }
 
+TEST(Spools, AJournalOfVersion1StillOpens) {
+  const ScratchDirectory folder;
+  std::filesystem::copy(KIAI_SOURCE_DIR "/tests/samples/journal-v1", folder.path() / "journal");
+  const Spool spool(folder.path());
+  ASSERT_EQ(spool.entries().size(), 1);
+  EXPECT_EQ(unpack_upload(spool.read(spool.entries()[0].id)), sample_upload());
+}
+
 TEST(Spools, KeepEveryWholeGameWhereverTheJournalIsCut) {
   const Upload upload = sample_upload();
   const ScratchDirectory first;

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "backend/factory.h"
+#include "engine/engine_nets.h"
 #include "search/go_analysis.h"
 #include "support/fake_backend.h"
 
@@ -30,17 +31,26 @@ TEST(BuiltInNets, TheBoardChoosesBetweenThem) {
     return std::pair(evaluate_raw(model, empty).prediction.value(),
                      analysis.report().root.win_rate);
   };
-  const auto named = [&](const char* name) {
-    return load_for_any_board(*cpu, load_named_net(name), name);
+  const auto values_named = [&](const char* name, BoardSize size) {
+    return values_of(EngineNets({.kind = BackendKind::kCpu}, 0, name).main, size);
   };
   for (const BoardSize size : {BoardSize{9, 9}, {9, 7}, {13, 13}}) {
     const bool is_9x9 = size == BoardSize{9, 9};
-    const auto right = values_of(named(is_9x9 ? "builtin:9x9" : "builtin:all"), size);
-    const auto wrong = values_of(named(is_9x9 ? "builtin:all" : "builtin:9x9"), size);
+    const auto right = values_named(is_9x9 ? "builtin:9x9" : "builtin:all", size);
+    const auto wrong = values_named(is_9x9 ? "builtin:all" : "builtin:9x9", size);
     EXPECT_NE(right.second, wrong.second);
-    EXPECT_EQ(values_of(named("builtin"), size), right);
+    EXPECT_EQ(values_named("builtin", size), right);
     EXPECT_EQ(values_of(Model::load(*cpu, load_named_net("builtin", size)), size), right);
   }
+}
+
+TEST(BuiltInNets, AMixOfBoardsTakesTheOneForAllBoards) {
+  const auto games_of = [](const std::vector<BoardSize>& boards) {
+    return load_named_net("builtin", boards).provenance.at("games");
+  };
+  EXPECT_EQ(games_of({{9, 9}}), load_named_net("builtin:9x9").provenance.at("games"));
+  EXPECT_EQ(games_of({{9, 9}, {7, 7}}), load_named_net("builtin:all").provenance.at("games"));
+  EXPECT_NE(games_of({{9, 9}}), games_of({{7, 7}}));
 }
 
 TEST(PoolLayouts, ADriverThatWantsFewThreadsGetsFewAndLargeBatches) {

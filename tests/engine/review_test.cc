@@ -92,6 +92,14 @@ TEST_F(Reviews, TheBuiltInNetSaysHowFarToTrustIt) {
               ElementsAre(HasSubstr("Trust"), HasSubstr("--net")));
 }
 
+TEST_F(Reviews, TheNetFor9x9SaysSoOnOtherBoards) {
+  Model model = model_of(net);
+  model.name = "builtin:9x9";
+  EXPECT_THAT(Review(Game({9, 9}, {}), model, options).caveats(), ElementsAre());
+  EXPECT_THAT(Review(Game({9, 13}, {}), model, options).caveats(),
+              ElementsAre(HasSubstr("only 9x9")));
+}
+
 TEST_F(Reviews, AnnotationsComeAfterWhatTheRecordHad) {
   const Review review = dictate("(;SZ[5]C[hi];B[aa]C[a\\]b](;W[bb]TE[1])(;W[ee]C[mine]))",
                                 {{0, "A1"}, {-4, "B1"}, {3, "C1"}});

@@ -128,6 +128,32 @@ TEST_F(Serve, GamesLeftUnderAnOldInviteAreSentUnderTheNewOne) {
   EXPECT_EQ(stop(second).status, 0);
 }
 
+TEST_F(Serve, AWorkerTrustsTheHostsOwnCertificateOnlyIfItsSystemDoes) {
+  const ScratchDirectory scratch;
+  const Path path = scratch.path() / "run";
+  const Path certificate = scratch.path() / "certificate.pem";
+  const Path key = scratch.path() / "key.pem";
+  const Exit made = Process(Words{"env", "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes",
+                                  "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1",
+                                  "-keyout", key, "-out", certificate})
+                        .wait();
+  if (made.status == 127) GTEST_SKIP() << "openssl is missing";
+  Words serve = kiai(tiny_run(path) + Words{"--port", "0", "--tls-cert", certificate, "--tls-key",
+                                            key, "--resign-below", "0.3"});
+  serve[1] = "serve";
+  Process host(serve);
+  wait_until([&] { return host.errors().find("Started the gateway") != std::string::npos; });
+  const Words worker =
+      kiai({"contribute", std::string(trim(run({"invite", path, "ann"}).out)), "--dir",
+            scratch.path() / "worker", "--minutes", "0.1", "--threads", "1", "--json"});
+  EXPECT_THAT(Process(worker).wait().err, testing::HasSubstr("certificate"));
+  const Exit trusting =
+      Process(Words{"env", "SSL_CERT_FILE=" + certificate.string()} + worker).wait();
+  EXPECT_GT(trusting.json()["confirmed"], 0) << trusting.err;
+  EXPECT_THAT(trusting.err, testing::HasSubstr("resigned wrongly"));
+  stop(host);
+}
+
 TEST_F(Serve, AWrongCallCreatesNothing) {
   const ScratchDirectory scratch;
   const Path path = scratch.path() / "run";
@@ -136,14 +162,17 @@ TEST_F(Serve, AWrongCallCreatesNothing) {
            {{"serve", path, "--listen", "0.0.0.0", "--self-signed"}, "--url"},
            {{"serve", path, "--book", scratch.path()}, "--book self"},
            {{"serve", path, "--role", "validator"}, "--nats"},
+           {{"serve", path, "--self-signed", "--url", "http://127.0.0.1:1"}, "https"},
            {{"serve"}, "directory"},
+           {{"contribute", path}, "neither a file nor an invite"},
            {{"contribute", "https://127.0.0.1/"}, "no whole invite"},
            {{"contribute", "http://host.invalid/#" + std::string(32, 'a')}, "--no-tls"}}) {
     const Exit exit = run(words);
     EXPECT_EQ(exit.status, 2) << exit.err;
     EXPECT_THAT(exit.err, testing::HasSubstr(cause));
   }
-  EXPECT_FALSE(std::filesystem::exists(path));
+  EXPECT_THAT(run({"invite", scratch.path(), "ann"}).err, testing::HasSubstr("holds no run"));
+  EXPECT_TRUE(std::filesystem::is_empty(scratch.path()));
 }
 
 }  // namespace

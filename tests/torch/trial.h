@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <numeric>
 
 #include "backend/accuracy.h"
 #include "support/fake_backend.h"
@@ -14,12 +13,9 @@ namespace kiai::test {
 
 // Into adjacent slots, which it returns.
 inline std::vector<Slot> store(Learner& learner, const Rows& rows, std::int64_t first_slot = 0) {
-  std::vector<std::int64_t> numbers(rows.count());
-  std::iota(numbers.begin(), numbers.end(), first_slot);
-  learner.store(rows, numbers);
-  std::vector<Slot> slots;
-  slots.reserve(numbers.size());
-  for (const std::int64_t number : numbers) slots.emplace_back(number, rows.size);
+  std::vector<Slot> slots(rows.count());
+  for (std::int64_t row = 0; row < rows.count(); ++row) slots[row] = {first_slot + row, rows.size};
+  learner.store(rows, slots);
   return slots;
 }
 

@@ -89,6 +89,18 @@ TEST(Recipe, AsPublishedNamesFilesButNotTheirFolders) {
   EXPECT_EQ(Recipe().to_public_toml(), Recipe().to_toml());
 }
 
+TEST(Recipe, FindsItsFilesFromAnyFolderAndKeepsWordsAsTheyAre) {
+  Recipe recipe;
+  Options options;
+  recipe.declare(options);
+  const std::string here = std::filesystem::current_path().string();
+  EXPECT_EQ(
+      options.with_absolute_paths({{"from", "a:b"}, {"book", "./c"}, {"outside", "d::/e"}}),
+      (Settings{{"from", here + "/a:b"}, {"book", here + "/c"}, {"outside", here + "/d:/e"}}));
+  const Settings words{{"from", "builtin:all"}, {"book", "self"}, {"outside", ""}, {"size", "9"}};
+  EXPECT_EQ(options.with_absolute_paths(words), words);
+}
+
 TEST(Advice, WarnsOfNewSimulationsOnlyAtALowRate) {
   Recipe recipe;
   recipe.complete_for({});
@@ -109,10 +121,18 @@ TEST(Advice, WarnsOnceFourRatingsBringNoGain) {
     nets.emplace_back();
     EXPECT_EQ(warning_about_stalling(nets), "");
   }
-  nets.push_back({.rating = Rating{495}});
+  nets.push_back({.steps = 10, .rating = Rating{495}});
   EXPECT_THAT(warning_about_stalling(nets), testing::HasSubstr("since step 2"));
   nets.back().rating->error = 400;
   EXPECT_EQ(warning_about_stalling(nets), "");
+}
+
+TEST(Advice, AStallLastsAQuarterOfTheRun) {
+  std::vector<NetEntry> nets;
+  for (int steps = 10; steps <= 400; steps += 10) {
+    nets.push_back({.steps = steps, .rating = Rating{std::min(steps, 300) * 1.0}});
+    EXPECT_EQ(warning_about_stalling(nets).empty(), steps < 400) << steps;
+  }
 }
 
 }  // namespace

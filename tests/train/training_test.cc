@@ -23,7 +23,7 @@ struct Spy final : LearnerFactory {
    public:
     IdleLearner(Spy& spy, TensorMap state) : spy_(spy), state_(std::move(state)) {}
 
-    void store(const Rows& rows, std::span<const std::int64_t> /*slots*/) override {
+    void store(const Rows& rows, std::span<const Slot> /*slots*/) override {
       if (spy_.steps.empty()) spy_.stored_before_first_round = spy_.stored;
       spy_.stored += rows.count();
     }
@@ -299,6 +299,12 @@ TEST_F(Training, RefusesAnotherBoardOrNet) {
   train_with();
   expect_refusal("size = 3x3, which cannot change", {{"size", "5"}});
   expect_refusal("channels = 8, which cannot change", {{"channels", "16"}});
+}
+
+TEST_F(Training, DoesNotRememberABookThatItCannotRead) {
+  const std::int64_t steps = train_with().after.steps;
+  expect_refusal("no such book", {{"book", path / "no such book"}});
+  EXPECT_GE(train_with().after.steps, steps);
 }
 
 TEST_F(Training, RefusesACutOffNetOrCheckpoint) {

@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/stopwatch.h"
 #include "base/system.h"
+#include "cluster/messages.h"
 
 namespace kiai {
 namespace {
@@ -110,14 +111,17 @@ class NatsBus final : public Bus {
   }
 
  private:
+  // Processes of different protocols never hear each other.
+  std::string prefix() const { return fmt::format("{}-v{}", config_.name, kProtocolVersion); }
+
   // Also its subject.
   std::string stream_of(Queue queue) const {
-    return config_.name + (queue == Queue::kUploads ? "-uploads" : "-checked");
+    return fmt::format("{}-{}", prefix(), queue == Queue::kUploads ? "uploads" : "checked");
   }
 
   std::string subject_of(Topic topic) const {
     constexpr std::array kNames{"identity", "call", "job", "status", "net"};
-    return fmt::format("{}.{}", config_.name, kNames[static_cast<std::size_t>(topic)]);
+    return fmt::format("{}.{}", prefix(), kNames[static_cast<std::size_t>(topic)]);
   }
 
   void connect() {

@@ -10,7 +10,16 @@ namespace {
 
 using fused::Eight;
 
+static_assert(kPackChannels == fused::kUnitChannels, "An Eight holds one Pack.");
+
 constexpr std::uint32_t kHighHalf = 0xffff0000;
+
+struct ChannelTerms {
+  float* first;
+  int channels;
+
+  __device__ float& operator()(Term which) const { return first[which * channels]; }
+};
 
 __device__ Eight load(const Pack* from) {
   const uint4 bits = __ldg(reinterpret_cast<const uint4*>(from));
@@ -169,9 +178,7 @@ KIAI_STEP_KERNEL finish_statistics(const __grid_constant__ LayerArgs args) {
     const float variance = ptx::relu(squares / points - mean * mean);
     const float inverse_spread = rsqrtf(variance + args.epsilon);
     const float scale = args.gain[channel] * inverse_spread;
-    const auto term = [&](Term which) -> float& {
-      return args.terms[which * args.layout.packs * kPackChannels + channel];
-    };
+    const ChannelTerms term{args.terms + channel, args.layout.packs * kPackChannels};
     term(kScale) = scale;
     term(kShift) = args.bias[channel] - scale * mean;
     term(kMean) = mean;
@@ -225,9 +232,7 @@ KIAI_STEP_KERNEL finish_norm_gradients(const __grid_constant__ LayerGradientArgs
   sum_rows(args.layout, args.row_sums, [&](int channel, float sum, float products, float points) {
     args.bias_gradient[channel] = sum;
     if (!args.input) return;
-    const auto term = [&](Term which) -> float& {
-      return args.terms[which * args.layout.packs * kPackChannels + channel];
-    };
+    const ChannelTerms term{args.terms + channel, args.layout.packs * kPackChannels};
     const float gain_gradient = (products - term(kMean) * sum) * term(kInverseSpread);
     args.gain_gradient[channel] = gain_gradient;
     term(kSlope) = -term(kScale) * term(kInverseSpread) * gain_gradient / points;

@@ -53,7 +53,7 @@ struct LayerArgs {
 
 struct LayerGradientArgs {
   Layout layout;
-  const Pack* input;  // Null without a norm, and then so are the terms and the input's gradient.
+  const Pack* input;  // Null without a norm, and then so is its gradient.
   const std::uint8_t* passes;
   const Pack* output_gradient;
   Pack* input_gradient;

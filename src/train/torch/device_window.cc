@@ -54,9 +54,11 @@ DeviceWindow::Placements::Range DeviceWindow::Placements::of(BoardSize board, Bo
   return range;
 }
 
-void DeviceWindow::store(const Rows& rows, std::span<const std::int64_t> slots) {
+void DeviceWindow::store(const Rows& rows, std::span<const Slot> slots) {
   const at::Device device = grids_.device();
-  const at::Tensor places = upload(slots, device);
+  std::vector<std::int64_t> numbers(slots.size());
+  std::ranges::transform(slots, numbers.begin(), &Slot::number);
+  const at::Tensor places = upload<std::int64_t>(numbers, device);
   const std::int64_t length = rows.size.area() + 1;
   grids_.narrow(2, 0, length)
       .index_copy_(0, places,

@@ -38,7 +38,7 @@ class DeviceWindow {
   DeviceWindow(BoardSize largest, int planes, std::int64_t capacity,
                const at::TensorOptions& compute);
 
-  void store(const Rows& rows, std::span<const std::int64_t> slots);
+  void store(const Rows& rows, std::span<const Slot> slots);
   TrainingBatch draw(std::span<const Slot> slots, Random& random);
 
  private:

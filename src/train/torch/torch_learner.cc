@@ -57,9 +57,7 @@ class TorchLearner final : public Learner {
     for (const auto group : kTrainedGroups) current_[group].requires_grad_();
   }
 
-  void store(const Rows& rows, std::span<const std::int64_t> slots) override {
-    window_.store(rows, slots);
-  }
+  void store(const Rows& rows, std::span<const Slot> slots) override { window_.store(rows, slots); }
 
   void train(std::span<const Slot> batch, std::int64_t step, float rate_scale) override {
     explained("take a training step", "batch", [&] { take_step(batch, step, rate_scale); });

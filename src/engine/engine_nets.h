@@ -1,0 +1,23 @@
+// An engine's nets, on the device that suits them. Its board may change.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "backend/config.h"
+#include "backend/model.h"
+
+namespace kiai {
+
+struct EngineNets {
+  // The names are as load_named_net takes them. Throws if a net cannot be loaded.
+  EngineNets(const BackendConfig& device, int cache_megabytes, const std::string& name,
+             const std::string& human_name = {});
+
+  std::unique_ptr<Backend> backend;
+  Model main;
+  std::optional<Model> human;
+};
+
+}  // namespace kiai

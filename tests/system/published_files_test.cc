@@ -1,0 +1,45 @@
+// What earlier releases wrote for others to read, and kiai reads back.
+#include <gmock/gmock.h>
+
+#include "server/archive.h"
+#include "server/dashboard.h"
+#include "support/whole_run.h"
+
+namespace kiai::test {
+namespace {
+
+nlohmann::json json_sample(const std::string& name) {
+  return nlohmann::json::parse(content_of(Path(KIAI_SOURCE_DIR "/tests/samples") / name));
+}
+
+TEST(Archives, OfVersion1KeepWhatTheRunNoLongerHas) {
+  const ScratchDirectory scratch;
+  const Path directory = scratch.path() / "run";
+  ASSERT_EQ(run(tiny_run(directory) + Words{"--steps", "1"}).status, 0);
+  nlohmann::json old = json_sample("archive-v1.json");
+  old["run"] = RunIndex(directory, /*create=*/false).nets().front().sha256;
+  old["chunks"]["dropped"] = old["chunks"].front();
+  old["nets"]["dropped"] = old["nets"].front();
+  const Path out = scratch.path() / "archive";
+  make_directory(out);
+  write_file_atomically(out / "index.json", old.dump());
+
+  write_archive(directory, out);
+  const nlohmann::json now = nlohmann::json::parse(content_of(out / "index.json"));
+  for (const char* list : {"chunks", "nets"}) {
+    EXPECT_EQ(now[list]["dropped"], old[list]["dropped"]);
+    EXPECT_THAT(content_of(out / "index.html"),
+                testing::HasSubstr(old[list]["dropped"]["file"].get<std::string>()));
+  }
+}
+
+TEST(ExperimentResults, OfVersion1AreOnTheDashboard) {
+  const ScratchDirectory scratch;
+  const nlohmann::json results = json_sample("results-v1.json");
+  write_file_atomically(scratch.path() / "results.json", results.dump());
+  EXPECT_EQ(Dashboard(scratch.path(), {}).describe_all()["experiments"][0]["variants"],
+            results["variants"]);
+}
+
+}  // namespace
+}  // namespace kiai::test
