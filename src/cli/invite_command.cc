@@ -5,7 +5,7 @@
 #include "cli/host_address.h"
 #include "cluster/invite.h"
 #include "cluster/roster.h"
-#include "data/run_directory.h"
+#include "data/run_index.h"
 
 namespace kiai {
 namespace {
@@ -22,8 +22,7 @@ class InviteCommand final : public Command {
 
   void run(const Invocation& /*invocation*/) override {
     if (revokes_ && pardons_) throw UsageError("give --revoke or --pardon, not both");
-    if (!std::filesystem::exists(Path(directory_) / RunDirectory::kCheckpointName) &&
-        !std::filesystem::exists(Ledger::file_in(directory_))) {
+    if (!std::filesystem::exists(Path(directory_) / RunIndex::kFileName)) {
       throw Error(fmt::format("{0} holds no run; start it first, with: kiai serve {0}",
                               shell_quote(directory_)));
     }

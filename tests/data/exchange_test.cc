@@ -213,6 +213,17 @@ TEST(Exchange, ExportsARunDirectory) {
   EXPECT_EQ(moves_of(delivery.games.at(0)), moves_of(sample_game()));
 }
 
+TEST(Exchange, PassesOverPurgedGamesWithoutAWord) {
+  const ScratchDirectory folder;
+  Chunk chunk = sample_chunk();
+  chunk.games = {{.size = sample_game().size}, sample_game()};
+  write_file_atomically(folder.path() / "0.zst", encode_chunk(chunk));
+  const ExchangeTotals totals =
+      export_games(folder.path(), folder.path() / "out", GameFormat::kSgf);
+  EXPECT_EQ(totals.games, 1);
+  EXPECT_EQ(totals.skipped_games, 0);
+}
+
 TEST(Exchange, RealLeelaZeroDataComesBackWithoutLoss) {
   KIAI_SKIP_WITHOUT_SHARED("nets/lz-train-9x9.gz");
   const ScratchDirectory scratch;

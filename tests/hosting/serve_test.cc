@@ -154,6 +154,14 @@ TEST_F(Serve, AWorkerTrustsTheHostsOwnCertificateOnlyIfItsSystemDoes) {
   stop(host);
 }
 
+TEST_F(Serve, AnInviteToARunThatWasNeverServedComesWithAWarning) {
+  const ScratchDirectory scratch;
+  ASSERT_EQ(run(tiny_run(scratch.path()) + Words{"--steps", "1"}).status, 0);
+  const Exit invite = run({"invite", scratch.path(), "ann"});
+  EXPECT_THAT(invite.out, testing::StartsWith("http://127.0.0.1:8362/#"));
+  EXPECT_THAT(invite.err, testing::HasSubstr("not been served"));
+}
+
 TEST_F(Serve, AWrongCallCreatesNothing) {
   const ScratchDirectory scratch;
   const Path path = scratch.path() / "run";

@@ -31,6 +31,16 @@ class Run : public testing::Test {
   Path directory = scratch.path() / "a run's 路径?#%41";
 };
 
+TEST_F(Run, SaysWhyAColonInTheWorkingDirectoryIsNoUseForOutsideGames) {
+  const Path here = scratch.path() / "a:b";
+  make_directory(here / "games");
+  const Exit exit =
+      Process(Words{"env", "-C", here} + kiai(tiny_run(directory) + Words{"--outside", "games"}))
+          .wait();
+  EXPECT_EQ(exit.status, 2);
+  EXPECT_THAT(exit.err, HasSubstr("a:b/games, since ':'"));
+}
+
 TEST_F(Run, FindsTheSolutionOfThreeByThreeFromZero) {
   const auto train_until = [&](int steps) {
     const Exit exit = run({"train",    directory, "--size",        "3",
