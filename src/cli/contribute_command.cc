@@ -110,7 +110,7 @@ class ContributeCommand final : public Command {
     shown_at_ = seconds;
     show_progress(fmt::format(
         "{}{} games, {} confirmed | {} rating games | {} evals/s | {} has {} in the run",
-        totals.is_online ? "" : "offline | ", count_words(totals.played),
+        totals.why_offline.empty() ? "" : "offline | ", count_words(totals.played),
         count_words(totals.confirmed), count_words(totals.rating_games),
         format_count(static_cast<double>(totals.evaluations) / seconds), totals.name,
         count_words(totals.all_time)));

@@ -18,8 +18,7 @@ Options options_of(SelfPlayParams& params) {
 }
 
 void require_no_file(const SelfPlayParams& params) {
-  const BookParams& book = params.start.book;
-  if (!book.is_used() || book.source == BookParams::kOwnBook) return;
+  if (!params.start.book.is_folder()) return;
   throw UsageError("a hosted run cannot send its workers a folder of openings; use --book self");
 }
 

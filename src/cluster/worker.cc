@@ -102,15 +102,13 @@ bool Worker::try_exchange() {
     if (!is_stopping_) follow(offer);
     send_uploads();
   } catch (const Unavailable& error) {
-    totals_.is_online = false;
-    if (std::exchange(why_offline_, error.what()) != error.what() && !interrupted()) {
+    if (std::exchange(totals_.why_offline, error.what()) != error.what() && !interrupted()) {
       log_line(
           fmt::format("Waiting for the host: {}. Games are kept on disk meanwhile.", error.what()));
     }
     return false;
   }
-  why_offline_.clear();
-  if (!std::exchange(totals_.is_online, true)) log_line("The host answers again.");
+  if (!std::exchange(totals_.why_offline, {}).empty()) log_line("The host answers again.");
   return true;
 }
 

@@ -19,7 +19,7 @@ struct WorkTotals {
   std::int64_t all_time = 0;   // That the run holds.
   std::int64_t waiting_bytes = 0;
   ResignSummary resignations;  // Of the latest job.
-  bool is_online = true;
+  std::string why_offline;     // Empty while the host answers.
 };
 
 class Worker {
@@ -58,7 +58,6 @@ class Worker {
   Lease lease_{6};  // Until the host names its own.
   WorkTotals totals_;
   std::string last_complaint_;
-  std::string why_offline_;
   bool has_checked_device_ = false;
   std::atomic<bool> is_stopping_ = false;
 

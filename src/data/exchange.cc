@@ -175,7 +175,7 @@ void export_file(const Path& file, ExportWriter& writer, FileAccount account) {
     return account.skip_rest(error.what());
   }
   for (const GameRecord& game : chunk.games) {
-    if (game.turns.empty()) continue;  // It was purged.
+    if (!is_played(game)) continue;
     std::string text;
     try {
       text = writer.encode(game);

@@ -73,6 +73,9 @@ struct GameRecord {
   bool operator==(const GameRecord&) const = default;
 };
 
+// A purge leaves games without moves.
+inline bool is_played(const GameRecord& game) { return !game.turns.empty(); }
+
 // Throws for rules that self-play does not have.
 void append_record(std::string& out, const GameRecord& record);
 

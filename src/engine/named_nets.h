@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/model.h"
+#include "net/net_file.h"
 #include "net/net_shape.h"
 
 namespace kiai {

@@ -10,9 +10,6 @@
 
 namespace kiai {
 
-// A purge leaves games without moves.
-inline bool is_played(const GameRecord& game) { return !game.turns.empty(); }
-
 std::string sgf_collection_of(std::span<const GameRecord> games);
 
 class RunGames {

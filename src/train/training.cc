@@ -44,6 +44,7 @@ class Sitting {
     if (!std::filesystem::exists(path / RunDirectory::kCheckpointName)) {
       given_ = with_shape_of_first_net(given_);
       settle_recipe(given_);
+      check_given_book();
       if (!recipe_.first_net.empty()) first_checkpoint(recipe_, given_);
     }
     directory_.emplace(path, part);
@@ -78,7 +79,10 @@ class Sitting {
     recipe_ = Recipe::from(settings);
     recipe_.complete_for(hardware_);
     if (is_hosted_) plan_for(recipe_, 0, 0);
-    // A run remembers its settings, so a mistyped book must fail before they are stored.
+  }
+
+  // A run remembers its settings, so a mistyped book must fail before they are stored.
+  void check_given_book() const {
     const SelfPlayParams& play = recipe_.selfplay;
     if (!given_.contains("book") || !play.start.book.is_folder()) return;
     for (const BoardSize size : play.sizes()) play.start.book.read_folder(size, play.rules, 0);
@@ -91,6 +95,7 @@ class Sitting {
     if (is_hosted_) settings.merge(hosted_defaults());
     settle_recipe(settings);
     if (stored) {
+      check_given_book();
       checkpoint_ = std::move(*stored);
       RunState& run = checkpoint_.run;
       run.goal_seconds = goal_seconds(run, recipe_);
