@@ -1,6 +1,6 @@
 #include "api/embedded_engine.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "backend/config.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/options.h"
 

@@ -1,6 +1,6 @@
 #include "backend/factory.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backend/cpu/cpu_backend.h"
 #include "backend/cuda/cuda_backend.h"

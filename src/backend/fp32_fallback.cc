@@ -1,6 +1,6 @@
 #include "backend/fp32_fallback.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "backend/model.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "backend/sample_positions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

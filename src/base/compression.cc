@@ -1,6 +1,6 @@
 #include "base/compression.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zstd.h>
 
 #include <memory>

@@ -1,6 +1,6 @@
 #include "base/config_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #define TOML_HEADER_ONLY 1
 #define TOML_ENABLE_FORMATTERS 0

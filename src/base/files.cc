@@ -1,6 +1,6 @@
 #include "base/files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cerrno>

@@ -1,6 +1,7 @@
 #include "base/scratch_directory.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

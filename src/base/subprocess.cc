@@ -1,6 +1,6 @@
 #include "base/subprocess.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace kiai {
 

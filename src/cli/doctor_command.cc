@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backend/accuracy.h"
 #include "backend/cpu/cpu_backend.h"

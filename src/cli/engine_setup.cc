@@ -1,6 +1,7 @@
 #include "cli/engine_setup.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/log.h"
 #include "engine/katago_config.h"

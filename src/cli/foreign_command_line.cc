@@ -1,6 +1,6 @@
 #include "cli/foreign_command_line.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "cli/foreign_flags.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "cli/recipe_options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/config_file.h"
 #include "base/error.h"

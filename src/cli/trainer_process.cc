@@ -1,6 +1,6 @@
 #include "cli/trainer_process.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

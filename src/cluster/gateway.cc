@@ -1,6 +1,6 @@
 #include "cluster/gateway.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cluster/invite.h"
 #include "cluster/upload.h"

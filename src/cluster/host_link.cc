@@ -1,6 +1,6 @@
 #include "cluster/host_link.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

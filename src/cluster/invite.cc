@@ -1,6 +1,6 @@
 #include "cluster/invite.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/sha256.h"
 #include "base/system.h"

@@ -1,6 +1,6 @@
 #include "cluster/local_nats.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "cluster/match_book.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

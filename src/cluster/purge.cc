@@ -1,6 +1,6 @@
 #include "cluster/purge.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cluster/match_book.h"
 #include "cluster/roster.h"

@@ -1,6 +1,6 @@
 #include "cluster/supervisor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 

@@ -1,6 +1,6 @@
 #include "cluster/worker.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

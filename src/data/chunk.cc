@@ -1,6 +1,6 @@
 #include "data/chunk.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/compression.h"
 

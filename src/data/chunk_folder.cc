@@ -1,6 +1,6 @@
 #include "data/chunk_folder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "data/numbered_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

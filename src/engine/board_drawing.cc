@@ -1,6 +1,6 @@
 #include "engine/board_drawing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "go/notation.h"
 

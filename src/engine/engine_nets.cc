@@ -1,6 +1,6 @@
 #include "engine/engine_nets.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "engine/gtp_commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <ctime>

@@ -1,6 +1,6 @@
 #include "engine/gtp_connection.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,5 +1,5 @@
 // Commands that set up or change the game: board, rules, handicap, moves and clocks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

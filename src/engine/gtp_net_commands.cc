@@ -1,5 +1,5 @@
 // Commands that show a net's own opinion, without a search.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,5 +1,5 @@
 // Commands that describe or score the game.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Commands that search, and those that end a search.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

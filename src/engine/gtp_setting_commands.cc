@@ -1,5 +1,6 @@
 // Commands that read and change the settings, under KataGo's and Leela Zero's names for them.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 #include "engine/json_reply.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <iterator>

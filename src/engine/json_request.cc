@@ -1,6 +1,6 @@
 #include "engine/json_request.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "engine/json_values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

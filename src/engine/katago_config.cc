@@ -1,6 +1,6 @@
 #include "engine/katago_config.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

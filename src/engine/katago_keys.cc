@@ -1,6 +1,6 @@
 #include "engine/katago_keys.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

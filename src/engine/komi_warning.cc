@@ -1,6 +1,6 @@
 #include "engine/komi_warning.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.h"
 

@@ -1,6 +1,6 @@
 #include "engine/named_nets.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/options.h"

@@ -1,6 +1,6 @@
 #include "engine/play_settings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

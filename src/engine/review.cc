@@ -1,7 +1,7 @@
 // What a review knows and how it judges. Its searches are in reviewer.cc, and each form has a file.
 #include "engine/review.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

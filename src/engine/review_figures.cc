@@ -1,6 +1,6 @@
 #include "engine/review_figures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // A review as one page that has no script and loads nothing. Whatever comes from the record or a
 // file's name goes through markup_text.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

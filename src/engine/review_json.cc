@@ -1,5 +1,6 @@
 // A review as JSON. docs/review.md describes the keys.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ranges>
 

@@ -1,5 +1,5 @@
 // A review written into its game's record. Nothing that the record had is changed or moved.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

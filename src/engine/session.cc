@@ -1,7 +1,7 @@
 // A session's state. Its searches are in session_search.cc.
 #include "engine/session.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "go/game.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "go/geometry.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 #include <mutex>

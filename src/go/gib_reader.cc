@@ -1,6 +1,6 @@
 // A GIB file is a header of `\[KEY=VALUE\]` lines, and then a command a line:
 //   INI 0 1 HANDICAP &4      STO 0 NUMBER COLOUR X Y      SKI 0 NUMBER
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <span>

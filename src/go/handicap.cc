@@ -1,6 +1,6 @@
 #include "go/handicap.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "go/katago_rules.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // An NGF file is a header with one fact a line, and then a move a line: `PM`, two letters that
 // count the moves, the colour, x and y as letters from B, and those two again in reverse.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

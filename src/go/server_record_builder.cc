@@ -1,6 +1,6 @@
 #include "go/server_record_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "go/sgf_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

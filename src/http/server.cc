@@ -1,6 +1,6 @@
 #include "http/server.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace kiai {
 

@@ -1,6 +1,6 @@
 #include "net/byte_stream.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <memory>

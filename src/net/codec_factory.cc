@@ -1,6 +1,6 @@
 #include "net/codec_factory.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <vector>

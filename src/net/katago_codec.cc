@@ -1,6 +1,6 @@
 #include "net/katago_codec.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 // Blocks are pre-activation, so the norm that opens one stays an Affine: the skip needs its input.
 // Every norm that follows a convolution is folded into it. Layers are read in the file's order, so
 // no call here has two arguments that both read.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "net/katago_layers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "net/leela_codec.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // Leela Zero's weight files: a format number, then one tensor a line. They state no shapes, so the
 // length of each line tells what it is.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

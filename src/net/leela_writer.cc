@@ -1,6 +1,7 @@
 #include "net/leela_writer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,5 +1,5 @@
 // kiai's own net files: the op list and provenance as metadata, the weights as tensors.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "net/onnx_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

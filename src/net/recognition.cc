@@ -1,6 +1,6 @@
 #include "net/recognition.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

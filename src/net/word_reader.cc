@@ -1,6 +1,6 @@
 #include "net/word_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>

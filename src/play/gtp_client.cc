@@ -1,6 +1,6 @@
 #include "play/gtp_client.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,5 +1,5 @@
 // A seat for another program. Beyond core GTP, it sends only commands that the program lists.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

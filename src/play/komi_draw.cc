@@ -1,6 +1,6 @@
 #include "play/komi_draw.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "play/match_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <set>

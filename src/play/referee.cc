@@ -1,6 +1,6 @@
 #include "play/referee.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,6 +1,6 @@
 #include "play/round_robin.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "play/sgf_folder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <utility>

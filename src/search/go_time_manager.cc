@@ -1,6 +1,6 @@
 #include "search/go_time_manager.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/stopwatch.h"
 #include "go/notation.h"

@@ -1,6 +1,6 @@
 #include "search/time_control.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

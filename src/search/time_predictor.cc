@@ -1,6 +1,6 @@
 #include "search/time_predictor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "server/archive.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/markup.h"
 #include "cluster/host_status.h"

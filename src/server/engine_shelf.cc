@@ -1,6 +1,6 @@
 #include "server/engine_shelf.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

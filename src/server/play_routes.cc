@@ -1,6 +1,6 @@
 #include "server/play_routes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/levels.h"
 #include "engine/session.h"

@@ -1,6 +1,6 @@
 #include "server/run_progress.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <ranges>

@@ -1,6 +1,6 @@
 #include "train/experiment_chart.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "train/experiment_results.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

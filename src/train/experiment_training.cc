@@ -1,6 +1,6 @@
 #include "train/experiment_training.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

@@ -1,6 +1,6 @@
 #include "train/experiment_trial.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "train/export_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

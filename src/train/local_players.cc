@@ -1,6 +1,6 @@
 #include "train/local_players.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "train/net_options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 

@@ -1,6 +1,6 @@
 #include "train/outside_games.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/log.h"

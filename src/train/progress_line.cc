@@ -1,6 +1,6 @@
 #include "train/progress_line.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 #include "train/resume.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/config_file.h"
 #include "base/error.h"

@@ -1,6 +1,7 @@
 #include "train/training.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/config_file.h"
 #include "base/log.h"

@@ -1,6 +1,6 @@
 #include "train/training_loop.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

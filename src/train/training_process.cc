@@ -1,6 +1,6 @@
 #include "train/training_process.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace kiai {
 namespace {

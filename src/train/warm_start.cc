@@ -1,6 +1,6 @@
 #include "train/warm_start.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Every fast back end against the reference, from single ops up to whole nets.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Runs graphs on inputs that need not come from a Go position.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // A hosted run on a real three-node NATS cluster, in which everything is killed in turn.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/random.h"

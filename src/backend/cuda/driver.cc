@@ -1,6 +1,6 @@
 #include "backend/cuda/driver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backend/cuda/cuda_backend.h"
 

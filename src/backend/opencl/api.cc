@@ -1,6 +1,6 @@
 #include "backend/opencl/api.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backend/backend.h"
 #include "base/shared_library.h"

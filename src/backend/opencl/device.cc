@@ -1,6 +1,6 @@
 #include "backend/opencl/device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

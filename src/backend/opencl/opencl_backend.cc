@@ -1,6 +1,6 @@
 #include "backend/opencl/opencl_backend.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "backend/opencl/tiles.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/config_file.h"
 #include "base/error.h"

@@ -1,6 +1,6 @@
 #include "base/system.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 #include <netinet/in.h>
 #include <sched.h>

@@ -1,7 +1,7 @@
 // Only hosting and experiments run such children, and both need the trainer, which needs Linux.
 #include "base/child_process.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 

@@ -1,6 +1,6 @@
 #include "cluster/nats/nats_bus.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nats/nats.h>
 
 #include <algorithm>

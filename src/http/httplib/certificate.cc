@@ -1,6 +1,6 @@
 #include "http/certificate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openssl/pem.h>
 #include <openssl/x509.h>
 

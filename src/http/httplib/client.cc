@@ -1,7 +1,7 @@
 // call_server on cpp-httplib.
 #include "http/client.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <httplib.h>
 
 #include "http/certificate.h"

@@ -1,5 +1,5 @@
 // HttpServer on cpp-httplib.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <httplib.h>
 
 #include <array>

@@ -1,6 +1,7 @@
 #include "backend/cuda/fused/kernels.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "backend/cuda/fused/workspace.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
