@@ -68,6 +68,7 @@ endif()
 
 kiai_library(crypto openssl/sha.h libssl-dev crypto)
 kiai_library(sqlite sqlite3.h libsqlite3-dev sqlite3)
+kiai_library(uchardet uchardet/uchardet.h libuchardet-dev uchardet)
 kiai_library(zstd zstd.h libzstd-dev zstd)
 
 # cpp-httplib comes as one header, which Debian splits into a header and a library.

@@ -35,7 +35,7 @@ foreach(layer engine api http cluster server train cli)
 endforeach()
 
 if(NOT KIAI_ENGINE_ONLY)
-  target_link_libraries(kiai_base PUBLIC deps::crypto deps::zstd)
+  target_link_libraries(kiai_base PUBLIC deps::crypto deps::uchardet deps::zstd)
   target_link_libraries(kiai_data PUBLIC deps::sqlite)
 endif()
 
