@@ -47,6 +47,9 @@ struct CUgraphExec_st : CUgraph_st {};
 struct CUstream_st {
   CUcontext context;
 };
+struct CUevent_st {
+  CUcontext context;
+};
 
 namespace kiai::emulator {
 namespace {
@@ -216,6 +219,17 @@ CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) {
 }
 CUresult cuStreamDestroy(CUstream stream) { return destroy(stream); }
 CUresult cuStreamSynchronize(CUstream /*stream*/) { return CUDA_SUCCESS; }
+
+// kiai has events only to sleep on, so one that would spin is a mistake.
+CUresult cuEventCreate(CUevent* event, unsigned flags) {
+  if ((flags & CU_EVENT_BLOCKING_SYNC) == 0) return CUDA_ERROR_INVALID_VALUE;
+  return answer(event, new CUevent_st{bound});
+}
+CUresult cuEventDestroy(CUevent event) { return destroy(event); }
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  return event->context == stream->context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+CUresult cuEventSynchronize(CUevent /*event*/) { return CUDA_SUCCESS; }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/numeric.h"
+#include "base/stopwatch.h"
 
 namespace kiai::cuda {
 
@@ -115,11 +116,14 @@ void launch(CUfunction kernel, LaunchShape shape, void* args, CUstream stream) {
 
 Stream::Stream() {
   check(driver().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "create a stream");
+  check(driver().cuEventCreate(&done_, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING),
+        "create an event");
 }
 
 Stream::~Stream() {
   driver().cuStreamSynchronize(stream_);
   driver().cuStreamDestroy(stream_);
+  driver().cuEventDestroy(done_);
 }
 
 void Stream::upload(CUdeviceptr to, std::string_view bytes) {
@@ -130,7 +134,18 @@ void Stream::clear(const DeviceMemory& memory) {
   check(driver().cuMemsetD8Async(memory.address(), 0, memory.bytes(), stream_), "clear memory");
 }
 
-void Stream::wait() { check(driver().cuStreamSynchronize(stream_), "run the net"); }
+// The driver spins on a core while it waits for a stream, but sleeps on a blocking event.
+void Stream::wait() {
+  constexpr double kLongWaitSeconds = 1e-3;
+  const Stopwatch waited;
+  if (expects_long_wait_) {
+    check(driver().cuEventRecord(done_, stream_), "run the net");
+    check(driver().cuEventSynchronize(done_), "run the net");
+  } else {
+    check(driver().cuStreamSynchronize(stream_), "run the net");
+  }
+  expects_long_wait_ = waited.seconds() > kLongWaitSeconds;
+}
 
 std::size_t append_aligned(std::string& image, std::string_view bytes) {
   const auto offset = round_up<std::size_t>(image.size(), 128);

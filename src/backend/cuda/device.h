@@ -122,12 +122,15 @@ class Stream {
   }
   void upload(CUdeviceptr to, std::string_view bytes);
   void clear(const DeviceMemory& memory);
+  // Sleeps, unless the last wait was so short that waking up would cost a share of it.
   void wait();
 
   CUstream handle() const { return stream_; }
 
  private:
   CUstream stream_ = nullptr;
+  CUevent done_ = nullptr;
+  bool expects_long_wait_ = true;
 };
 
 // Appends to a host image of device memory, and returns the aligned offset of what it added.

@@ -20,6 +20,7 @@ namespace kiai::cuda {
   X(cuCtxSetCurrent) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)       \
   X(cuFuncSetAttribute) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost)   \
   X(cuMemcpyHtoDAsync) X(cuGraphAddDependencies) X(cuStreamCreate) X(cuStreamDestroy)   \
+  X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventDestroy)             \
   X(cuStreamSynchronize) X(cuLaunchKernel) X(cuDeviceGetCount) X(cuFuncGetAttribute)    \
   X(cuMemsetD8Async) X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode)         \
   X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphExecDestroy) X(cuMemGetInfo)
