@@ -45,6 +45,7 @@ T number_about(cl_device_id id, cl_device_info what) {
 }
 
 DeviceFacts facts_of(cl_device_id id) {
+  constexpr cl_uint kNvidiaVendor = 0x10de;
   const auto text_about = [id](cl_device_info what) {
     return query_text(std::bind_front(api().clGetDeviceInfo, id, what));
   };
@@ -53,6 +54,7 @@ DeviceFacts facts_of(cl_device_id id) {
       .name = text_about(CL_DEVICE_NAME),
       .driver = text_about(CL_DRIVER_VERSION),
       .is_gpu = (number_about<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
+      .is_nvidia = number_about<cl_uint>(id, CL_DEVICE_VENDOR_ID) == kNvidiaVendor,
       .shares_memory = number_about<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE,
       .compute_units = static_cast<int>(number_about<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
       .most_items = static_cast<int>(number_about<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
@@ -62,12 +64,14 @@ DeviceFacts facts_of(cl_device_id id) {
 
 std::vector<DeviceFacts> find_devices() {
   std::vector<DeviceFacts> devices;
+  int listed = 0;
   for (cl_platform_id platform : query_all<cl_platform_id, cl_uint>(api().clGetPlatformIDs)) {
     for (cl_device_id id : query_all<cl_device_id, cl_uint>(
              std::bind_front(api().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))) {
       if (number_about<cl_bool>(id, CL_DEVICE_AVAILABLE) != CL_FALSE) {
-        devices.push_back(facts_of(id));
+        devices.emplace_back(facts_of(id)).listed_as = listed;
       }
+      ++listed;
     }
   }
   std::ranges::stable_sort(devices, {}, [](const DeviceFacts& device) {

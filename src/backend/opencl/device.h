@@ -22,6 +22,8 @@ struct DeviceFacts {
   std::string name;
   std::string driver;
   bool is_gpu = false;
+  bool is_nvidia = false;
+  int listed_as = 0;
   bool shares_memory = false;
   int compute_units = 0;
   int most_items = 0;  // In a work-group.

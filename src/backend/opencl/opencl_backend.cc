@@ -130,7 +130,7 @@ class OpenClBackend final : public Backend {
 std::vector<OpenClDeviceInfo> opencl_devices() {
   std::vector<OpenClDeviceInfo> devices;
   for (const opencl::DeviceFacts& facts : opencl::list_devices()) {
-    devices.push_back({facts.name, facts.is_gpu});
+    devices.push_back({facts.name, facts.is_gpu, facts.is_nvidia, facts.listed_as});
   }
   return devices;
 }

@@ -13,6 +13,8 @@ namespace kiai {
 struct OpenClDeviceInfo {
   std::string name;
   bool is_gpu = false;
+  bool is_nvidia = false;
+  int listed_as = 0;  // Its number in the drivers' own order, which other programs go by.
 };
 
 // Of all drivers, as `--gpus` numbers them: cards first, then integrated GPUs, then the rest.
