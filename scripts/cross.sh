@@ -16,11 +16,35 @@ fetch_for_arm64() {
   mkdir -p "$state/partial"
   "${apt[@]}" update
   (cd "$state" && "${apt[@]}" download libc6 zlib1g{,-dev} libzstd{1,-dev} libsqlite3-{0,dev} \
-    libssl{3,-dev} libcpp-httplib{0.11,-dev} libbrotli1 libgtest-dev libgmock-dev)
+    libssl{3,-dev} libcpp-httplib{0.11,-dev} libbrotli1 libuchardet{0,-dev} libgtest-dev \
+    libgmock-dev)
   for package in "$state"/*.deb; do dpkg-deb --extract "$package" "$libraries"; done
   # This link is absolute.
   cp -P "$libraries"/lib/aarch64-linux-gnu/libz.so.1* "$libraries/usr/lib/aarch64-linux-gnu"
   ln -sf libz.so.1 "$libraries/usr/lib/aarch64-linux-gnu/libz.so"
+  rm -r "$state"
+}
+
+# Neither Debian nor conda-forge has uchardet for Windows, so this builds Debian's source.
+build_uchardet_for_windows() {
+  local state=$libraries/apt mirror suite
+  local apt=(apt-get -qq -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state"
+    -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/none"
+    -o "APT::Sandbox::User=$(id -un)")
+  # shellcheck source=/dev/null
+  suite=$(source /etc/os-release && echo "$VERSION_CODENAME")
+  # shellcheck disable=SC2016  # For apt to expand.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' "Release: $suite" 'Origin: Debian' | sed -n 1p)
+  mkdir -p "$state"/{lists/partial,none,source}
+  echo "deb-src $mirror $suite main" >"$state/sources.list"
+  "${apt[@]}" update
+  (cd "$state" && "${apt[@]}" source --download-only uchardet)
+  tar -xf "$state"/uchardet_*.orig.tar.?z -C "$state/source" --strip-components 1
+  cmake -S "$state/source" -B "$state/build" -G Ninja --log-level=ERROR -Wno-deprecated \
+    --toolchain "$root/cmake/toolchains/windows.cmake" --install-prefix "$libraries/Library" \
+    -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc-posix -DCMAKE_BUILD_TYPE=Release \
+    -DBUILD_SHARED_LIBS=OFF -DBUILD_BINARY=OFF
+  cmake --build "$state/build" --target install
   rm -r "$state"
 }
 
@@ -29,6 +53,7 @@ fetch_for_windows() {
   local create=(micromamba create --quiet --yes --no-deps --channel conda-forge)
   "${create[@]}" --prefix "$libraries" --platform win-64 zstd libsqlite 'openssl<4' vc14_runtime
   "${create[@]}" --prefix "$libraries/httplib" cpp-httplib
+  build_uchardet_for_windows
 }
 
 install_packages "${build_packages[@]}"
