@@ -115,6 +115,8 @@ int run_program(int argc, char** argv, LearnerFactory* learners, BusConnector co
       parse_and_run(line.arguments,
                     {.argv = argv, .learners = learners, .connect_bus = connect_bus});
     if (std::fflush(stdout) != 0) throw Error("cannot write the result: " + last_system_error());
+    // A command that flushes as it goes has left nothing for that to fail on.
+    if (std::ferror(stdout) != 0) throw Error("cannot write the result: stdout is full or closed");
     return 0;
   } catch (const std::exception& error) {
     end_progress();

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
@@ -10,6 +11,19 @@ namespace kiai {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+// What the run has made and no longer holds, because of `disk-mb` or because it was moved away.
+RunTotals deleted_from(const RunIndex& index) {
+  RunTotals deleted = index.totals();
+  const std::int64_t games = deleted.games;
+  for (const ChunkEntry& chunk : index.chunks()) {
+    // A live run may have added to its files since the totals were read.
+    if (chunk.first_game < games) deleted.games -= chunk.games;
+  }
+  deleted.nets -= std::ranges::count_if(
+      index.nets(), [&](const NetEntry& net) { return net.number < deleted.nets; });
+  return deleted;
+}
 
 class StatusCommand final : public Command {
  public:
@@ -42,10 +56,13 @@ class StatusCommand final : public Command {
                         {"elo_error", net.rating ? Json(net.rating->error) : Json()}});
     }
     const RunTotals totals = index.totals();
+    const RunTotals deleted = deleted_from(index);
     const Json status{{"games", totals.games},
                       {"rows", totals.rows},
                       {"steps", totals.steps},
                       {"nets", totals.nets},
+                      {"deleted_games", deleted.games},
+                      {"deleted_nets", deleted.nets},
                       {"stored_bytes", index.stored_bytes()},
                       {"stored_nets", stored},
                       {"host", host_ ? Json::parse(to_message(*host_)) : Json()}};
@@ -54,10 +71,14 @@ class StatusCommand final : public Command {
 
   void print_text(const RunIndex& index) const {
     const RunTotals totals = index.totals();
-    fmt::print("{} games, {} rows, {} steps, {} nets; {:.1f} MB of games and nets on disk\n\n",
+    fmt::print("{} games, {} rows, {} steps, {} nets; {:.1f} MB of games and nets on disk\n",
                totals.games, totals.rows, totals.steps, totals.nets,
                static_cast<double>(index.stored_bytes()) / 1e6);
-    fmt::print("{:>8} {:>8} {:>8} {:>12}  {}\n", "Time", "Games", "Steps", "Elo (95%)", "Net");
+    if (const RunTotals deleted = deleted_from(index); deleted.games + deleted.nets > 0) {
+      fmt::print("Of those, {} games and {} nets have been deleted or moved away.\n", deleted.games,
+                 deleted.nets);
+    }
+    fmt::print("\n{:>8} {:>8} {:>8} {:>12}  {}\n", "Time", "Games", "Steps", "Elo (95%)", "Net");
     for (const NetEntry& net : index.nets()) {
       if (!net.rating) continue;
       fmt::print("{:>8} {:>8} {:>8} {:>6.0f} ± {:>3.0f}  {}\n", format_duration(net.seconds),

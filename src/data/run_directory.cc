@@ -33,12 +33,41 @@ std::vector<Descriptor> try_locks(const Path& path, RunDirectory::Part part) {
   return locks;
 }
 
-std::vector<Descriptor> create_and_lock(const Path& path, RunDirectory::Part part) {
-  make_directory(path);
+std::vector<Descriptor> take_locks(const Path& path, RunDirectory::Part part) {
   std::vector<Descriptor> locks = try_locks(path, part);
   if (!locks.empty()) return locks;
   throw Error(fmt::format("another kiai process is using {}; stop it, or choose another directory",
                           path.string()));
+}
+
+// Does nothing if there is no such file.
+void move_aside(const Path& run, const Path& name) {
+  if (!fs::exists(run / name)) return;
+  const Path folder = run / RunDirectory::kSetAsideName;
+  make_directory(folder);
+  Path target = folder / name.filename();
+  for (int copy = 2; fs::exists(target); ++copy) {
+    target = folder / fmt::format("{}-{}", copy, name.filename().string());
+  }
+  fs::rename(run / name, target);
+}
+
+// A copy of a live run may have SQLite's log from another moment than the database. The database
+// alone is then usually sound, and what it lacks of the chunks and nets is found again.
+RunIndex open_index(const Path& run, RunDirectory::Part part) {
+  const std::string name = RunIndex::kFileName;
+  if (part == RunDirectory::Part::kWhole && Database::is_corrupt(run / name)) {
+    move_aside(run, name + "-wal");
+    fs::remove(run / (name + "-shm"));
+    const bool is_lost = Database::is_corrupt(run / name);
+    if (is_lost) move_aside(run, name);
+    log_line(fmt::format(
+        "{} is inconsistent, as in a copy of a live run. Rebuilding it from the games and nets, "
+        "without {} ratings; the old files are in {}.",
+        (run / name).string(), is_lost ? "its" : "the newest",
+        (run / RunDirectory::kSetAsideName).string()));
+  }
+  return {run, /*create=*/true};
 }
 
 Error damaged_chunk(const Path& file, std::string_view cause) {
@@ -98,13 +127,18 @@ std::int64_t size_of_folder(const Path& folder) {
 }  // namespace
 
 RunDirectory::RunDirectory(const Path& path, Part part)
-    : path_(path), locks_(create_and_lock(path, part)), index_(path, /*create=*/true) {
+    : path_(path), folder_(path), locks_(take_locks(path, part)), index_(open_index(path, part)) {
   make_directory(path_ / "chunks");
   make_directory(path_ / "nets");
-  if (part == Part::kWhole) verify_chunks();
+  if (part == Part::kWhole) {
+    verify_chunks();
+    forget_missing_nets();
+    index_.recount();
+  }
   // An older chunk that is not listed may be one that the other process is deleting.
   if (part != Part::kNets) adopt_unlisted_chunks(part == Part::kWhole ? 0 : index_.totals().games);
   if (part != Part::kGames) adopt_unlisted_nets();
+  folder_.require_unmoved();
   remove_unfinished_files(part);
 }
 
@@ -127,6 +161,13 @@ void RunDirectory::verify_chunks() const {
     log_line(fmt::format("{} is gone; going on without its {} games",
                          (path_ / entry.file()).string(), entry.games));
     index_.remove(entry);
+  }
+}
+
+// A rating exists nowhere else, so it stays.
+void RunDirectory::forget_missing_nets() const {
+  for (const NetEntry& net : index_.nets()) {
+    if (!net.rating && !fs::exists(path_ / net.file())) index_.remove(net);
   }
 }
 
@@ -202,13 +243,15 @@ void RunDirectory::replace_chunk(ChunkEntry entry, const Chunk& chunk) {
 void RunDirectory::store_chunk(const Chunk& chunk) {
   const std::string bytes = encode_chunk(chunk);
   const ChunkEntry entry = describe(chunk, bytes);
-  write_file_atomically(path_ / entry.file(), bytes);
+  folder_.write(entry.file(), bytes);
   const std::scoped_lock lock(mutex_);
   index_.add(entry);
+  folder_.require_unmoved();
 }
 
 Chunk RunDirectory::read_chunk(const ChunkEntry& entry) const {
   const Path file = path_ / entry.file();
+  folder_.require_unmoved();
   return decode_chunk_file(file, read_file(file, kMaxChunkBytes));
 }
 
@@ -216,17 +259,33 @@ NetEntry RunDirectory::commit_checkpoint(std::string_view checkpoint, std::strin
                                          NetEntry entry) {
   entry.bytes = std::ssize(net);
   entry.sha256 = to_hex(sha256(net));
-  write_file_atomically(checkpoint_path(), checkpoint);
-  if (!fs::exists(path_ / entry.file())) write_file_atomically(path_ / entry.file(), net);
-  write_file_atomically(latest_path(), net);
+  folder_.write(kCheckpointName, checkpoint);
+  if (!fs::exists(path_ / entry.file())) folder_.write(entry.file(), net);
+  folder_.write(kLatestName, net);
   const std::scoped_lock lock(mutex_);
   index_.add(entry);
+  folder_.require_unmoved();
   return entry;
 }
 
 void RunDirectory::set_rating(std::int64_t net_number, Rating rating) {
   const std::scoped_lock lock(mutex_);
   index_.set_rating(net_number, rating);
+}
+
+void RunDirectory::set_aside(std::span<const NetEntry> nets, bool with_latest) {
+  const std::scoped_lock lock(mutex_);
+  folder_.require_unmoved();
+  for (const NetEntry& net : nets) {
+    index_.remove(net);
+    move_aside(path_, net.file());
+  }
+  if (with_latest) move_aside(path_, kLatestName);
+  index_.recount();
+}
+
+std::int64_t RunDirectory::checkpoint_bytes() const {
+  return size_or_zero(checkpoint_path()) + 2 * size_or_zero(latest_path()) + kIndexLogBytes;
 }
 
 // The checkpoint and the newest net exist twice while they are being replaced.
@@ -236,10 +295,12 @@ std::int64_t RunDirectory::overhead_bytes() const {
          size_or_zero(path_ / kHistoryName) + size_of_folder(path_ / kOldCheckpointsName);
 }
 
-void RunDirectory::limit_disk_use(std::int64_t max_bytes, std::int64_t spared_net) {
+RunDirectory::Deleted RunDirectory::limit_disk_use(std::int64_t max_bytes,
+                                                   std::int64_t spared_net) {
   const std::scoped_lock lock(mutex_);
   std::int64_t excess = index_.stored_bytes() + overhead_bytes() - max_bytes;
-  if (excess <= 0) return;
+  folder_.require_unmoved();
+  if (excess <= 0) return {};
 
   std::vector<NetEntry> nets = index_.nets();
   std::vector<ChunkEntry> chunks = index_.chunks();
@@ -264,19 +325,23 @@ void RunDirectory::limit_disk_use(std::int64_t max_bytes, std::int64_t spared_ne
 
   const auto discard = [&](const auto& entry) {
     index_.remove(entry);
-    fs::remove(path_ / entry.file());
+    folder_.remove(entry.file());
     excess -= entry.bytes;
   };
   // A net goes before the games that it played.
   auto net = nets.begin();
   auto chunk = chunks.begin();
+  Deleted deleted;
   while (excess > 0) {
     if (chunk == chunks.end() || (net != nets.end() && net->games <= chunk->first_game)) {
+      ++deleted.nets;
       discard(*net++);
     } else {
+      deleted.games += chunk->games;
       discard(*chunk++);
     }
   }
+  return deleted;
 }
 
 }  // namespace kiai

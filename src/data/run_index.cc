@@ -199,6 +199,17 @@ void RunIndex::add(const NetEntry& net) const {
   });
 }
 
+void RunIndex::recount() const {
+  database_.run(
+      "UPDATE totals SET "
+      "games = max(games, (SELECT ifnull(max(first_game + games), 0) FROM chunks)), "
+      "rows = max(rows, (SELECT ifnull(max(first_row + rows), 0) FROM chunks)), "
+      "steps = (SELECT ifnull(max(steps), 0) FROM nets), "
+      "nets = max(nets, (SELECT ifnull(max(number) + 1, 0) FROM nets))");
+  database_.run(
+      "UPDATE marks SET value = (SELECT total(bytes) FROM chunks) WHERE name = 'chunk_bytes'");
+}
+
 void RunIndex::remove(const ChunkEntry& chunk) const {
   database_.run("DELETE FROM chunks WHERE first_game = ?", {chunk.first_game});
 }

@@ -78,6 +78,8 @@ class RunIndex {
   void add(const NetEntry& net) const;
   void remove(const ChunkEntry& chunk) const;
   void remove(const NetEntry& net) const;
+  // Makes the totals fit the chunks and nets that are listed. Only the steps can fall.
+  void recount() const;
   void set_rating(std::int64_t net_number, Rating rating) const;
 
   // How a hosted run's processes tell each other of a break. Each starts at 0.

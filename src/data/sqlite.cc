@@ -71,6 +71,20 @@ Database::Database(const Path& path, bool create) : path_(path) {
   sqlite3_busy_timeout(connection, kBusyMilliseconds);
 }
 
+bool Database::is_corrupt(const Path& path) {
+  sqlite3* connection = nullptr;
+  // A connection that may write would merge the log into the database as it closes.
+  sqlite3_open_v2(uri_of(path, /*create=*/true).c_str(), &connection,
+                  SQLITE_OPEN_URI | SQLITE_OPEN_READONLY, nullptr);
+  const std::unique_ptr<sqlite3, Close> owner(connection);
+  const auto stop_at_fault = [](void* /*context*/, int /*columns*/, char** row, char** /*names*/) {
+    return std::string_view(row[0]) == "ok" ? 0 : 1;
+  };
+  const int status =
+      sqlite3_exec(connection, "PRAGMA integrity_check", stop_at_fault, nullptr, nullptr);
+  return status == SQLITE_ABORT || status == SQLITE_CORRUPT;
+}
+
 void Database::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_DONE) return;
   throw Error(fmt::format("cannot use {}: {}{}", path_.string(), sqlite3_errmsg(connection_.get()),

@@ -33,6 +33,10 @@ class Database {
 
   Database(const Path& path, bool create);
 
+  // Whether that is a database whose pages, with those of its log, do not fit together. Neither
+  // file changes.
+  static bool is_corrupt(const Path& path);
+
   // Runs one statement, with `values` bound to its question marks.
   void run(const char* sql, std::initializer_list<Value> values = {},
            const std::function<void(const Row&)>& on_row = {}) const;

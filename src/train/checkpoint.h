@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "base/files.h"
 #include "base/options.h"
@@ -20,9 +21,10 @@ struct RunState {
   std::string recipe;  // Every setting in force when this was written, as TOML.
 
   std::int64_t net_number = 0;
-  // The SHA-256 of this checkpoint's net and of the one before. A directory's newest net is one of
-  // the two, or the checkpoint does not belong there.
-  std::string net;
+  std::string net;  // The SHA-256 of this checkpoint's net.
+  // The first digits of that, for the nets that led up to this one and last for itself. By these a
+  // directory tells its own checkpoint from another run's.
+  std::vector<std::string> lineage;
   std::string previous_net;
 
   std::int64_t games = 0;  // Games and rows taken in; more may wait in the chunks.
@@ -48,12 +50,15 @@ struct Checkpoint {
 
 NetShape net_shape_of(const RunState& run);
 
+// Whether that is the run's net, or one of the few thousand before it.
+bool descends_from(const RunState& run, const std::string& net_sha256);
+
 std::string encode_checkpoint(const Checkpoint& checkpoint);
 
 // Throws with the path, the cause and the fix.
 Checkpoint read_checkpoint(const Path& path);
 
-// Sets `net_file` and `run.net`.
+// Sets `net_file` and `run.net`, and adds the net to the lineage.
 void export_net(Checkpoint& checkpoint);
 
 }  // namespace kiai

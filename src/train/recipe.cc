@@ -117,8 +117,8 @@ void Recipe::declare(Options& options) {
   options.add("rating-games", rating_games, {0, 100'000}, automatic("Games in a rating match"));
   options.add("rating-visits", rating_visits, {0, 10'000},
               automatic("Visits a move in a rating or gating match"));
-  options.add("disk-mb", disk_mb, {1, 1'000'000'000},
-              "Limit on the run directory, in MB; the oldest games and unrated nets go first");
+  options.add("disk-mb", disk_mb, {0, 1'000'000'000},
+              "Delete the oldest games and unrated nets beyond this many MB; 0 deletes nothing");
 }
 
 std::string Recipe::to_toml() const {

@@ -53,7 +53,7 @@ struct Recipe {
   double publish_seconds = 2;
   int rating_games = 0;
   int rating_visits = 0;
-  std::int64_t disk_mb = 4000;
+  std::int64_t disk_mb = 0;  // Zero stays: no limit.
 
   static Recipe from(const Settings& settings);
   void declare(Options& options);

@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <span>
+
 #include "base/config_file.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/random.h"
 #include "engine/named_nets.h"
 #include "go/notation.h"
@@ -29,8 +33,21 @@ std::string read_sound_net(const Path& file, std::string_view fix) {
   return bytes;
 }
 
-bool descends_from(const RunState& run, const std::string& net_sha256) {
-  return net_sha256 == run.net || net_sha256 == run.previous_net;
+// A checkpoint cannot know the nets after it, so their seed has to tell.
+bool is_later_net_of(const RunState& run, std::string_view net_file) {
+  Metadata provenance = decode_net(net_file).provenance;
+  return parse_number<std::int64_t>(provenance["steps"]).value_or(-1) >= run.steps &&
+         parse_config(provenance["recipe"])["seed"] == parse_config(run.recipe)["seed"];
+}
+
+void set_aside_later_nets(RunDirectory& directory, std::span<const NetEntry> nets,
+                          bool with_latest) {
+  if (nets.empty() && !with_latest) return;
+  directory.set_aside(nets, with_latest);
+  log_line(fmt::format(
+      "The checkpoint is older than some nets beside it, as in a copy of a live run. Going on from "
+      "the checkpoint, with all games; those nets are now in {}.",
+      (directory.path() / RunDirectory::kSetAsideName).string()));
 }
 
 bool is_unfinished(const RunState& run) { return run.goal_seconds > run.seconds; }
@@ -69,15 +86,17 @@ std::optional<Checkpoint> recover_checkpoint(RunDirectory& directory) {
   }
 
   Checkpoint checkpoint = read_checkpoint(path);
+  const RunState& run = checkpoint.run;
   const std::vector<NetEntry> nets = directory.nets();
-  if (!nets.empty() && !descends_from(checkpoint.run, nets.back().sha256)) {
-    throw Error(
-        fmt::format("{} is older than the newest net beside it, or from another run; to go on from "
-                    "it, copy it alone into a new directory",
-                    path.string()));
+  const auto later = std::ranges::upper_bound(nets, run.net_number, {}, &NetEntry::number);
+  if (!nets.empty() && (later == nets.begin() || !descends_from(run, std::prev(later)->sha256))) {
+    throw Error(fmt::format(
+        "{} seems to be from another run than the nets beside it; restore the run's own, or go on "
+        "from it and the games by moving nets/, latest.safetensors and run.sqlite* away",
+        path.string()));
   }
-  for (const NetEntry& net : nets) {
-    if (!net.rating && net.number != checkpoint.run.net_number) continue;
+  for (const NetEntry& net : std::span(nets.begin(), later)) {
+    if (!net.rating && net.number != run.net_number) continue;
     read_sound_net(directory.path() / net.file(),
                    "Restore it, or move it away to go on without it");
   }
@@ -85,11 +104,13 @@ std::optional<Checkpoint> recover_checkpoint(RunDirectory& directory) {
   constexpr std::string_view kRebuild = "Move it away, and it will be rebuilt from the checkpoint";
   checkpoint.net_file = read_sound_net(directory.latest_path(), kRebuild);
   const std::string latest = to_hex(sha256(checkpoint.net_file));
-  if (!checkpoint.net_file.empty() && !descends_from(checkpoint.run, latest)) {
+  const bool is_latest_unknown = !checkpoint.net_file.empty() && !descends_from(run, latest);
+  if (is_latest_unknown && !is_later_net_of(run, checkpoint.net_file)) {
     throw Error(fmt::format("{} is not this run's newest net. {}", directory.latest_path().string(),
                             kRebuild));
   }
-  if (latest != checkpoint.run.net) export_net(checkpoint);
+  set_aside_later_nets(directory, {later, nets.end()}, is_latest_unknown);
+  if (latest != run.net) export_net(checkpoint);
   commit(directory, checkpoint);
   return checkpoint;
 }
@@ -130,14 +151,13 @@ Settings with_shape_of_first_net(Settings given) {
   return given;
 }
 
-void grow(Checkpoint& checkpoint, const NetShape& from, const Recipe& recipe) {
+void grow(Checkpoint& checkpoint, const NetShape& from, const Recipe& recipe, std::int64_t number) {
   RunState& run = checkpoint.run;
   checkpoint.tensors = grow_state(checkpoint.tensors, from, recipe.shape,
                                   derive_seed(recipe.seed, run.net_number), recipe.selfplay.size);
   run.recipe = recipe.to_public_toml();
   run.cold_start_step = run.steps;
-  run.previous_net = run.net;
-  ++run.net_number;
+  run.net_number = number;
   export_net(checkpoint);
 }
 

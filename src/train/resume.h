@@ -13,8 +13,8 @@ namespace kiai {
 void commit(RunDirectory& directory, const Checkpoint& checkpoint);
 
 // The directory's checkpoint, whose commit is completed if a crash cut it short; empty for a new
-// run. Throws, having overwritten nothing, if going on would bury a file that is damaged or
-// not its own.
+// run. Nets that are newer than it, as in a copy of a live run, are set aside. Throws, having
+// changed nothing, if going on would bury a file that is damaged or not its own.
 std::optional<Checkpoint> recover_checkpoint(RunDirectory& directory);
 
 // The settings that `run` passes on, with `given` on top. Throws UsageError if that changes the
@@ -25,8 +25,8 @@ Settings merge_settings(const RunState& run, const Settings& given);
 // from.
 Settings with_shape_of_first_net(Settings given);
 
-// Makes the run's next net, which has the recipe's shape and computes what the last one did.
-void grow(Checkpoint& checkpoint, const NetShape& from, const Recipe& recipe);
+// Makes net `number`, which has the recipe's shape and computes what the last one did.
+void grow(Checkpoint& checkpoint, const NetShape& from, const Recipe& recipe, std::int64_t number);
 
 // A checkpoint of random weights. Draws the seed if `recipe`, which is complete, has none.
 Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/active_stopwatch.h"
 #include "base/config_file.h"
 #include "base/log.h"
 #include "base/system.h"
@@ -104,7 +105,8 @@ class Sitting {
       run.settings = settings;
       const std::string warning = warning_about_resuming(run, recipe_);
       if (!warning.empty()) log_line(warning);
-      if (recipe_.shape != earlier_shape) grow(checkpoint_, earlier_shape, recipe_);
+      if (recipe_.shape != earlier_shape)
+        grow(checkpoint_, earlier_shape, recipe_, directory_->next_net_number());
     } else {
       checkpoint_ = first_checkpoint(recipe_, settings);
     }
@@ -133,7 +135,7 @@ class Sitting {
                          recipe_.batch));
   }
 
-  const Stopwatch clock_;
+  const ActiveStopwatch clock_;
   LearnerFactory& learners_;
   const bool is_hosted_;
   Settings given_;
@@ -146,8 +148,8 @@ class Sitting {
 
 }  // namespace
 
-// A week, and room for its rated nets.
-Settings hosted_defaults() { return {{"minutes", "10080"}, {"disk-mb", "50000"}}; }
+// A week.
+Settings hosted_defaults() { return {{"minutes", "10080"}}; }
 
 Hardware describe_hardware(const Backend& backend, const LearnerFactory& learners) {
   const bool gpu = backend.info().is_gpu;

@@ -18,12 +18,12 @@ namespace kiai {
 namespace {
 
 constexpr Seconds kPollInterval{0.05};
-constexpr std::int64_t kBytesPerRow = 100;  // In a chunk, at most about.
 
 }  // namespace
 
 TrainingLoop::TrainingLoop(RunDirectory& directory, Players& players, Learner& learner,
-                           const Recipe& recipe, const Checkpoint& start, const Stopwatch& clock)
+                           const Recipe& recipe, const Checkpoint& start,
+                           const ActiveStopwatch& clock)
     : directory_(directory),
       players_(players),
       learner_(learner),
@@ -36,6 +36,9 @@ TrainingLoop::TrainingLoop(RunDirectory& directory, Players& players, Learner& l
 
 RunState TrainingLoop::run() {
   run_.recipe = recipe_.to_public_toml();
+  disk_.enforce_limit(run_.champion);
+  disk_.check_room();
+  disk_.require_room();
   load_memory();
   if (recipe_.replay.outside_share < 1) {
     play_and_train();
@@ -58,7 +61,9 @@ RunState TrainingLoop::run() {
   published_.run.rating = run_.rating;
   published_.run.goal_seconds = run_.goal_seconds = progress() < 1 ? run_.goal_seconds : 0;
   commit(directory_, published_);
-  directory_.limit_disk_use(disk_bytes(), published_.run.champion);
+  disk_.enforce_limit(published_.run.champion);
+  disk_.report();
+  if (progress() < 1) disk_.require_room();
   return run_;
 }
 
@@ -69,7 +74,7 @@ double TrainingLoop::progress() const {
 }
 
 bool TrainingLoop::should_stop() const {
-  return progress() >= 1 || interrupted() || players_.needs_restart();
+  return progress() >= 1 || interrupted() || players_.needs_restart() || disk_.is_out_of_room();
 }
 
 void TrainingLoop::tick() {
@@ -158,18 +163,17 @@ void TrainingLoop::publish_if_due() {
   // A net that has trained for hours changes little in a minute, and disks wear.
   const double interval = std::max(recipe_.publish_seconds, std::min(run_.seconds / 1000, 60.0));
   const bool is_time = run_.seconds >= published_.run.seconds + interval;
-  // Games can be deleted only once a checkpoint has taken them in.
-  const bool disk_fills = (run_.rows - published_.run.rows) * kBytesPerRow > disk_bytes() / 20;
-  if (run_.steps == published_.run.steps || !(is_time || disk_fills)) return;
-  publish();
+  const bool is_due = is_time || disk_.needs_checkpoint(run_.rows - published_.run.rows);
+  if (is_due && run_.steps > published_.run.steps) publish();
+  disk_.check_room();
 }
 
 void TrainingLoop::publish() {
   Checkpoint checkpoint{run_, learner_.state()};
-  ++checkpoint.run.net_number;
+  checkpoint.run.net_number = directory_.next_net_number();
   if (recipe_.gate.rule == GateParams::Rule::kNone)
     checkpoint.run.champion = checkpoint.run.net_number;
-  checkpoint.run.previous_net = published_.run.net;
+  checkpoint.run.lineage = published_.run.lineage;
   try {
     validate_state(recipe_.shape, checkpoint.tensors, recipe_.selfplay.size);
     export_net(checkpoint);
@@ -184,7 +188,7 @@ void TrainingLoop::publish() {
   run_.net_number = published_.run.net_number;
 
   players_.adopt(published_, progress());
-  directory_.limit_disk_use(disk_bytes(), published_.run.champion);
+  disk_.enforce_limit(published_.run.champion);
 }
 
 Error TrainingLoop::diverged(std::string_view symptom) const {

@@ -4,9 +4,10 @@
 
 #include <optional>
 
-#include "base/stopwatch.h"
+#include "base/active_stopwatch.h"
 #include "data/run_history.h"
 #include "train/checkpoint.h"
+#include "train/disk_budget.h"
 #include "train/feed.h"
 #include "train/players.h"
 #include "train/progress_line.h"
@@ -19,9 +20,10 @@ class TrainingLoop {
   // `learner` holds the state of `start`, which is committed in `directory`. `clock` began when
   // the run's clock stood at start.run.seconds.
   TrainingLoop(RunDirectory& directory, Players& players, Learner& learner, const Recipe& recipe,
-               const Checkpoint& start, const Stopwatch& clock);
+               const Checkpoint& start, const ActiveStopwatch& clock);
 
-  // Returns when the goal is reached or the user interrupts, with everything committed.
+  // Returns when the goal is reached or the user interrupts, with everything committed. Throws,
+  // likewise, when the disk is nearly full.
   RunState run();
 
  private:
@@ -35,7 +37,6 @@ class TrainingLoop {
   // `round` takes each of its steps through the function that it is given.
   void train_round(const std::function<void(std::uint64_t seed, const Feed::Step&)>& round);
 
-  std::int64_t disk_bytes() const { return recipe_.disk_mb * 1'000'000; }
   void publish_if_due();
   void publish();
   Error diverged(std::string_view symptom) const;
@@ -44,7 +45,7 @@ class TrainingLoop {
   Players& players_;
   Learner& learner_;
   const Recipe& recipe_;
-  const Stopwatch& clock_;
+  const ActiveStopwatch& clock_;
   const RunState start_;
   RunState run_;
   Checkpoint published_;
@@ -53,6 +54,7 @@ class TrainingLoop {
   std::int64_t refill_rows_ = 0;  // Below this many, new rows only fill the window.
   Losses losses_;
   ProgressLine progress_line_;
+  DiskBudget disk_{directory_, recipe_};
   HistoryWriter history_{directory_.path()};
 };
 

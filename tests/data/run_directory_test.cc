@@ -155,6 +155,67 @@ TEST_F(RunDirectoryTest, ADamagedIndexSaysHowToRebuildIt) {
   EXPECT_THAT([&] { reopen(); }, throws_with("rebuild"));
 }
 
+TEST_F(RunDirectoryTest, OpensACopyWhoseDatabaseAndLogAreOfDifferentAges) {
+  commit_net(1, 4);
+  run->set_rating(1, {120, 30});
+  reopen();
+  const Path copy = temp.path() / "copy";
+  fs::copy(path, copy, fs::copy_options::recursive);
+  // The log comes to refer to a page that is neither in it nor in the older database.
+  const auto add_page = [&](const char* sql) {
+    Database(path / RunIndex::kFileName, true).run(sql);
+  };
+  add_page("CREATE TABLE first (a)");
+  reopen();
+  add_page("CREATE TABLE second (a)");
+  commit();
+  for (const char* part : {"run.sqlite-wal", "chunks"}) {
+    fs::copy(path / part, copy / part,
+             fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+  }
+  ASSERT_TRUE(Database::is_corrupt(copy / RunIndex::kFileName));
+
+  const RunDirectory opened(copy);
+  EXPECT_EQ(opened.totals().games, run->totals().games);
+  EXPECT_EQ(opened.chunks().size(), run->chunks().size());
+  EXPECT_TRUE(opened.nets().at(0).rating);
+  EXPECT_TRUE(fs::exists(copy / "set-aside/run.sqlite-wal"));
+}
+
+TEST_F(RunDirectoryTest, RebuildsAnIndexWhosePagesDoNotFit) {
+  run.reset();
+  std::string index = read(path / RunIndex::kFileName);
+  index.replace(2 * 4096, 4096, 4096, '\0');
+  write_file_atomically(path / RunIndex::kFileName, index);
+  reopen();
+  EXPECT_THAT(first_games(), ElementsAre(0, 2, 4));
+  EXPECT_TRUE(read(path / "set-aside/run.sqlite") == index);
+}
+
+TEST_F(RunDirectoryTest, OnceRenamedItLeavesANewRunAtItsOldPathAlone) {
+  commit_net(0, 0);
+  commit_net(1, 6);
+  const Path moved = temp.path() / "moved";
+  fs::rename(path, moved);
+  RunDirectory(path).commit_checkpoint("new checkpoint", "new net", {});
+  const auto before = snapshot();
+
+  EXPECT_THAT([&] { commit(); }, throws_with("go on in " + fs::canonical(moved).string()));
+  EXPECT_THAT([&] { commit_net(2, 8); }, throws_with("was moved"));
+  EXPECT_THAT([&] { run->limit_disk_use(900'000); }, throws_with("was moved"));
+  run.reset();
+  EXPECT_TRUE(snapshot() == before);
+  EXPECT_EQ(RunDirectory(moved).totals().games, 8);
+  EXPECT_EQ(read(moved / "checkpoint.safetensors"), "checkpoint 2");
+}
+
+TEST_F(RunDirectoryTest, OnceDeletedItLeavesANewRunAtItsPathAlone) {
+  fs::remove_all(path);
+  const RunDirectory successor(path);
+  EXPECT_THAT([&] { commit(); }, throws_with("was deleted"));
+  EXPECT_TRUE(fs::is_empty(path / "chunks"));
+}
+
 TEST_F(RunDirectoryTest, RemovesUnfinishedFiles) {
   for (const char* name : {"chunks/000000000006.zst", "nets/a", "checkpoint.safetensors"}) {
     const Path file = (path / name) += kUnfinishedSuffix;
@@ -170,6 +231,7 @@ TEST_F(RunDirectoryTest, AFailedWriteLosesNothing) {
     const FileSizeLimit limit(5);
     EXPECT_THAT([&] { commit(); }, throws_with("free some"));
     EXPECT_THAT([&] { commit_net(2, 6); }, throws_with("free some"));
+    EXPECT_THAT([&] { commit(); }, throws_with("cannot write " + chunk_file(6).string()));
   }
   reopen();
   EXPECT_THAT(first_games(), ElementsAre(0, 2, 4));

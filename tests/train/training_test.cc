@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/scratch_directory.h"
@@ -266,13 +267,18 @@ TEST_F(Training, RebuildsALostIndexFromItsFiles) {
 }
 
 TEST_F(Training, StaysWithinItsDiskLimit) {
+  testing::internal::CaptureStderr();
   const TrainingReport report = train_with({{"disk-mb", "1"}, {"steps", "600"}});
+  const std::string log = testing::internal::GetCapturedStderr();
   std::uintmax_t bytes = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
     if (entry.is_regular_file()) bytes += entry.file_size();
   }
   EXPECT_LE(bytes, 1'000'000);
-  EXPECT_LT(std::ssize(RunIndex(path, false).nets()), report.totals.nets);
+  const std::int64_t deleted = report.totals.nets - std::ssize(RunIndex(path, false).nets());
+  EXPECT_GT(deleted, 0);
+  EXPECT_THAT(log, HasSubstr("has reached disk-mb = 1;"));
+  EXPECT_THAT(log, HasSubstr(" games and " + std::to_string(deleted) + " nets to stay within"));
 }
 
 TEST_F(Training, StopsAtANanLoss) {
@@ -315,12 +321,59 @@ TEST_F(Training, RefusesACutOffNetOrCheckpoint) {
   }
 }
 
-TEST_F(Training, RefusesACheckpointOlderThanTheRun) {
-  train_with();
+TEST_F(Training, SetsAsideTheNetsThatAreNewerThanItsCheckpoint) {
+  const RunState early = train_with().after;
   const std::string old = file("checkpoint.safetensors");
-  train_with({{"steps", "60"}});
+  const RunTotals later = train_with({{"steps", "60"}}).totals;
+  const std::vector<NetEntry> nets = RunIndex(path, false).nets();
   write_file_atomically(path / "checkpoint.safetensors", old);
-  expect_refusal("older than the newest net");
+
+  const RunTotals resumed = train_with({{"steps", std::to_string(early.steps + 1)}}).totals;
+  EXPECT_EQ(spy.steps.front(), early.steps);
+  EXPECT_LT(resumed.steps, later.steps);
+  const RunIndex index(path, false);
+  EXPECT_EQ(index.chunks().front().first_game, 0);
+  EXPECT_GE(resumed.games, later.games);
+  for (const NetEntry& net : nets) {
+    const bool is_later = net.number > early.net_number;
+    EXPECT_EQ(std::filesystem::exists(path / "set-aside" / net.file().filename()), is_later);
+    EXPECT_EQ(index.net(net.number).has_value(), !is_later);
+  }
+}
+
+// Each part of the copy comes from one of three moments.
+TEST_F(Training, ResumesFromACopyWhosePartsAreOfDifferentAges) {
+  constexpr auto kWhole = std::filesystem::copy_options::recursive;
+  for (int age = 0; age < 3; ++age) {
+    train_with({{"steps", std::to_string(15 * (age + 1))}});
+    std::filesystem::copy(path, scratch.path() / std::to_string(age), kWhole);
+  }
+  Random random(1);
+  for (int copy = 0; copy < 20; ++copy) {
+    path = scratch.path() / ("copy " + std::to_string(copy));
+    make_directory(path);
+    for (const char* part :
+         {"checkpoint.safetensors", "latest.safetensors", "run.sqlite", "nets", "chunks"}) {
+      const Path source = scratch.path() / std::to_string(random.below(3));
+      std::filesystem::copy(source / part, path / part, kWhole);
+    }
+    const auto chunks = std::distance(std::filesystem::directory_iterator(path / "chunks"), {});
+    RunDirectory directory(path);
+    const RunState run = recover_checkpoint(directory).value().run;
+    EXPECT_EQ(directory.nets().back().sha256, run.net);
+    EXPECT_EQ(to_hex(sha256(file("latest.safetensors"))), run.net);
+    EXPECT_EQ(directory.totals().steps, run.steps);
+    EXPECT_EQ(std::ssize(directory.chunks()), chunks);
+  }
+}
+
+TEST_F(Training, RefusesTheCheckpointOfAnotherRunWithTheSameSeed) {
+  train_with({{"seed", "1"}});
+  const Path other = scratch.path() / "other";
+  train(other, settings_with({{"seed", "1"}, {"steps", "60"}}), spy);
+  std::filesystem::copy(other / "checkpoint.safetensors", path,
+                        std::filesystem::copy_options::overwrite_existing);
+  expect_refusal("from another run");
 }
 
 TEST_F(Training, RefusesAnotherRunsNetOrCheckpoint) {
@@ -365,6 +418,38 @@ TEST(Checkpoint, FormatVersionTwoOpens) {
   EXPECT_EQ(net_shape_of(sample.run).norm, NetShape::Norm::kFixup);
   EXPECT_EQ(sample.run.largest_board, (BoardSize{4, 4}));
   EXPECT_TRUE(sample.run.is_zero);
+}
+
+TEST(Checkpoint, FormatVersionThreeOpens) {
+  const RunState run =
+      read_checkpoint(KIAI_SOURCE_DIR "/tests/samples/checkpoint-v3.safetensors").run;
+  EXPECT_EQ(std::ssize(run.lineage), run.net_number + 1);
+  EXPECT_TRUE(descends_from(run, run.net));
+}
+
+TEST(DiskLimit, ThereIsNoneUnlessTheUserSetsOne) {
+  EXPECT_EQ(Recipe::from({}).disk_mb, 0);
+  EXPECT_EQ(Recipe::from(hosted_defaults()).disk_mb, 0);
+}
+
+TEST(DiskLimit, AVersionTwoCheckpointKeepsOnlyALimitThatWasNoDefault) {
+  const ScratchDirectory scratch;
+  const auto limit_of = [&](int version, const char* stored) {
+    const std::string sample = read_file(
+        KIAI_SOURCE_DIR "/tests/samples/checkpoint-v" + std::to_string(version) + ".safetensors",
+        1 << 20);
+    const FileFormat format{"kiai-checkpoint", version};
+    TensorFile file = decode_safetensors(sample, format);
+    auto run = nlohmann::json::parse(file.text("run"));
+    if (stored != nullptr) run["settings"]["disk-mb"] = stored;
+    file.metadata["run"] = run.dump();
+    write_file_atomically(scratch.path() / "stored", encode_safetensors(file, format));
+    return Recipe::from(merge_settings(read_checkpoint(scratch.path() / "stored").run, {})).disk_mb;
+  };
+  EXPECT_EQ(limit_of(2, nullptr), 0);
+  EXPECT_EQ(limit_of(2, "50000"), 0);
+  EXPECT_EQ(limit_of(2, "4000"), 4000);
+  EXPECT_EQ(limit_of(3, "50000"), 50'000);
 }
 
 TEST(Goal, TheSameCommandFinishesARunAndAnotherExtendsIt) {

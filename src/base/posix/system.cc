@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <malloc.h>
 #include <netinet/in.h>
@@ -30,6 +31,16 @@ std::atomic<bool> interrupt_seen = false;
 
 void note_interrupt(int /*signal*/) { interrupt_seen = true; }
 
+// A closed stream's number would pass to the next file opened, which would then get our messages.
+// A read-only stand-in holds the number, and writes to it still fail.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) >= 0) continue;
+    // Child programs inherit stderr, and may not survive a failed write to it.
+    (void)::open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 std::optional<Path> users_folder(const char* variable, const char* below_home) {
   if (const char* root = std::getenv(variable); root != nullptr && *root == '/') {
     return Path(root) / "kiai";
@@ -42,6 +53,7 @@ std::optional<Path> users_folder(const char* variable, const char* below_home) {
 }  // namespace
 
 std::vector<std::string> start_program(int argc, char** argv) {
+  fill_closed_streams();
   (void)std::signal(SIGPIPE, SIG_IGN);
   (void)std::signal(SIGXFSZ, SIG_IGN);
   return {argv, argv + argc};
@@ -155,6 +167,12 @@ void catch_interrupts() {
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   ::sigaction(SIGINT, &action, nullptr);
   ::sigaction(SIGTERM, &action, nullptr);
+
+  // Under nohup it stays ignored. A terminal that closes sends it twice, so a second does not kill.
+  struct sigaction hang_up{};
+  ::sigaction(SIGHUP, nullptr, &hang_up);
+  action.sa_flags = SA_RESTART;
+  if (hang_up.sa_handler != SIG_IGN) ::sigaction(SIGHUP, &action, nullptr);
 }
 
 bool interrupted() { return interrupt_seen; }

@@ -26,6 +26,14 @@ std::atomic<bool> interrupt_seen = false;
 // The C library restores the default before it calls this.
 void note_interrupt(int /*signal*/) { interrupt_seen = true; }
 
+// Windows ends the process as soon as this returns, and otherwise after a few seconds.
+BOOL WINAPI note_closed_console(DWORD event) {
+  if (event != CTRL_CLOSE_EVENT) return FALSE;
+  interrupt_seen = true;
+  Sleep(INFINITE);
+  return TRUE;
+}
+
 double seconds_in(FILETIME time) {
   return 1e-7 * static_cast<double>(std::bit_cast<std::uint64_t>(time));
 }
@@ -150,6 +158,7 @@ void keep_freed_memory() {}
 
 void catch_interrupts() {
   for (const int signal : {SIGINT, SIGBREAK}) (void)std::signal(signal, note_interrupt);
+  SetConsoleCtrlHandler(note_closed_console, TRUE);
 }
 
 bool interrupted() { return interrupt_seen; }
