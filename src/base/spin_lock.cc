@@ -5,6 +5,8 @@
 namespace kiai {
 namespace {
 
+constexpr double kLongestSpin = 300e-6;
+
 // The holder may be the other thread of this core.
 void spare_the_core() {
 #ifdef __x86_64__
@@ -17,7 +19,6 @@ void spare_the_core() {
 }  // namespace
 
 void SpinWait::pause() {
-  constexpr double kLongestSpin = 300e-6;
   constexpr double kLongestYield = 10e-3;
   constexpr int kPausesPerLook = 16;  // The clock and the scheduler slow that other thread too.
   spare_the_core();
@@ -31,7 +32,13 @@ void SpinWait::pause() {
 }
 
 void SpinLock::wait_and_lock() {
-  for (SpinWait wait; is_held_.load(std::memory_order_relaxed) || !try_lock();) wait.pause();
+  for (SpinWait wait; wait.seconds() <= kLongestSpin; wait.pause()) {
+    if (state_.load(std::memory_order_relaxed) == State::kFree && try_lock()) return;
+  }
+  // A thread that wakes cannot tell whether others still sleep, so it takes the lock as if they do.
+  while (state_.exchange(State::kHeldWithSleepers) != State::kFree) {
+    state_.wait(State::kHeldWithSleepers);
+  }
 }
 
 }  // namespace kiai

@@ -1,8 +1,10 @@
 // A lock for sections of some microseconds that many threads want. Waking a thread that sleeps on
-// a std::mutex takes longer than that, and the lock lies idle meanwhile.
+// a std::mutex takes longer than that, and the lock lies idle meanwhile. So a thread spins for it
+// at first, and sleeps only once the wait has proved long.
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 
 #include "base/stopwatch.h"
 
@@ -26,13 +28,21 @@ class SpinLock {
   void lock() {
     if (!try_lock()) wait_and_lock();
   }
-  void unlock() { is_held_.store(false, std::memory_order_release); }
+  void unlock() {
+    if (state_.exchange(State::kFree) == State::kHeldWithSleepers) state_.notify_one();
+  }
 
  private:
-  bool try_lock() { return !is_held_.exchange(true, std::memory_order_acquire); }
+  // NOLINTNEXTLINE(performance-enum-size): the system sleeps on words of this size.
+  enum class State : std::uint32_t { kFree, kHeld, kHeldWithSleepers };
+
+  bool try_lock() {
+    State free = State::kFree;
+    return state_.compare_exchange_strong(free, State::kHeld, std::memory_order_acquire);
+  }
   void wait_and_lock();
 
-  alignas(64) std::atomic<bool> is_held_ = false;
+  alignas(64) std::atomic<State> state_ = State::kFree;
 };
 
 }  // namespace kiai
