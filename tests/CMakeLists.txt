@@ -108,6 +108,8 @@ kiai_script_test(Install.ServesProgramsAndShells ${PROJECT_BINARY_DIR}/installed
 set(shared ${PROJECT_SOURCE_DIR}/../shared)
 kiai_script_test(Gtp.PassesTheSharedCases ${shared}/cases python3 ${shared}/tools/run_gtp_cases.py
                  --engine "'$<TARGET_FILE:kiai>' gtp --visits 16" ${shared}/cases)
+kiai_script_test(Clients.PassesTheSharedChecks ${shared}/checks ${clients}/run_checks.sh
+                 ${shared}/checks $<TARGET_FILE:kiai>)
 
 if(TARGET kiai-train)
   kiai_tests(torch "kiai_torch;deps::torch" torch)
