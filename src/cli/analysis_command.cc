@@ -1,8 +1,6 @@
-#include <algorithm>
 #include <iostream>
 
 #include "base/log.h"
-#include "base/system.h"
 #include "cli/command.h"
 #include "cli/engine_setup.h"
 #include "engine/analysis_server.h"
@@ -22,9 +20,9 @@ class AnalysisCommand : public Command {
     Options options;
     settings_.declare(options);
     setup_.configure(options, invocation);
-    // A config counts threads for each analysis, and far more of them than there are cores.
-    if (int& threads = settings_.engine.layout.threads; !invocation.given.contains("threads")) {
-      threads = std::min(threads * settings_.analyses, usable_cores());
+    // A config counts threads for each analysis.
+    if (!invocation.given.contains("max-threads")) {
+      settings_.engine.layout.most_threads *= settings_.analyses;
     }
 
     LoadedEngine engine(setup_, settings_.engine.layout);

@@ -3,10 +3,43 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "base/log.h"
-#include "engine/katago_config.h"
+#include "engine/katago_settings.h"
 
 namespace kiai {
+namespace {
+
+// A named card that fails is an error. But a config may come from a machine with another make of
+// card or with none, and KataGo's other builds pass over its keys too.
+EngineNets load_on_chosen_device(const EngineSetup& setup) {
+  const auto load = [&](const BackendConfig& device) {
+    return EngineNets(device, setup.cache_megabytes, setup.net, setup.human_net);
+  };
+  if (!setup.devices) return load(setup.backend);
+  std::optional<std::string> fault;
+  for (const BackendConfig& device : setup.devices->named) {
+    try {
+      EngineNets nets = load(device);
+      if (fault) log_line(fmt::format("Using OpenCL, because {}", *fault));
+      return nets;
+    } catch (const NoDevice&) {
+      continue;
+    } catch (const UsageError&) {
+      throw;
+    } catch (const Error& error) {
+      if (!fault) fault = error.what();
+    }
+  }
+  if (fault) throw Error(*fault);
+  if (setup.devices->names_cards) {
+    log_line("Choosing another device, because the cards that were named cannot be reached here");
+  }
+  return load(setup.devices->otherwise);
+}
+
+}  // namespace
 
 void EngineSetup::declare(Options& options) {
   declare_net_and_device(options);
@@ -24,23 +57,34 @@ void EngineSetup::declare_net_and_device(Options& options) {
               "Megabytes of evaluations to remember; 0 for none");
 }
 
-void EngineSetup::configure(const Options& options, const Invocation& invocation) const {
+Settings EngineSetup::configure(const Options& options, const Invocation& invocation) {
   KataGoConfig config;
   for (const std::string& file : config_files) config.add_file(file);
   for (const std::string& overrides : config_overrides) config.add_overrides(overrides);
-  const std::vector<std::string> unused = config.apply(options);
-  if (!unused.empty()) {
-    log_line(fmt::format("Warning: unused config keys: {}", fmt::join(unused, ", ")));
+  // These two on the command line replace more than one key.
+  if (invocation.given.contains("rules"))
+    config.add_overrides("rules=" + invocation.given.at("rules"));
+  if (invocation.given.contains("threads")) {
+    config.add_overrides("numSearchThreads=,numSearchThreadsPerAnalysisThread=");
+  }
+  ConfigLeftovers leftovers = apply_katago_config(config, options);
+  if (!leftovers.unused_keys.empty()) {
+    log_line(
+        fmt::format("Warning: unused config keys: {}", fmt::join(leftovers.unused_keys, ", ")));
+  }
+  devices = choose_devices(config, backend, opencl_devices);
+  if (devices->otherwise.precision != backend.precision) {
+    log_line("Using fp32 as asked, which runs through OpenCL or on the CPU, and not through CUDA");
   }
   for (const Option& option : options.all()) {
     const auto given = invocation.given.find(option.name);
     if (given != invocation.given.end()) options.set(option.name, given->second);
   }
+  return std::move(leftovers.idle_parameters);
 }
 
 LoadedEngine::LoadedEngine(const EngineSetup& setup, PoolLayout layout)
-    : nets_(setup.backend, setup.cache_megabytes, setup.net, setup.human_net),
-      pool_(nets_.main, layout) {}
+    : nets_(load_on_chosen_device(setup)), pool_(nets_.main, layout) {}
 
 std::string LoadedEngine::description() const {
   const PoolLayout layout = pool_.layout();

@@ -9,6 +9,7 @@
 #include "backend/factory.h"
 #include "cli/command.h"
 #include "engine/engine_nets.h"
+#include "engine/katago_devices.h"
 #include "engine/named_nets.h"
 #include "engine/settings.h"
 
@@ -20,14 +21,16 @@ struct EngineSetup {
   std::vector<std::string> config_files;
   std::vector<std::string> config_overrides;
   BackendConfig backend;
+  std::optional<DeviceChoices> devices;  // If set, they stand in for `backend`.
   int cache_megabytes = 256;
 
   void declare(Options& options);
   // The part of `declare` for a command that takes no config and no second net.
   void declare_net_and_device(Options& options);
 
-  // Sets `options` from the config, and then from the command line, which wins.
-  void configure(const Options& options, const Invocation& invocation) const;
+  // Sets `options` and `devices` from the config, and then from the command line, which wins.
+  // Returns the config's idle parameters.
+  Settings configure(const Options& options, const Invocation& invocation);
 };
 
 class LoadedEngine {

@@ -45,10 +45,20 @@ bool convert_time_management(std::string_view text, Settings& ours) {
   return never || text == "fast" || text == "on" || text == "auto";
 }
 
-// The flag is ours too. Leela Zero's own values change nothing.
+// Leela Zero's devices are OpenCL's, which KataGo's keys name by the same numbers.
+bool convert_gpu(std::string_view text, Settings& ours) {
+  const int card = parse_number<int>(text).value_or(-1);
+  const int earlier = parse_number<int>(ours["gpu-count"]).value_or(0);
+  ours["gpu-count"] = std::to_string(earlier + 1);
+  ours["override-config"] += fmt::format(
+      "openclDeviceToUseThread{}={},numNNServerThreadsPerModel={},", earlier, card, earlier + 1);
+  return card >= 0;
+}
+
+// The flag is ours too. Leela Zero's `half` is what a GPU does anyway, and a CPU passes it over.
 bool convert_precision(std::string_view text, Settings& ours) {
   const bool is_ours = text == "fp32" || text == "fp16" || text == "int8";
-  if (is_ours) ours["precision"] = text;
+  if (is_ours || text == "single") ours["precision"] = is_ours ? text : "fp32";
   return is_ours || text == "auto" || text == "half" || text == "single";
 }
 
@@ -59,14 +69,30 @@ bool convert_seed(std::string_view text, Settings& ours) {
   return seed.has_value();
 }
 
-// Leela Zero's temperature drops to nothing after those moves; ours has then halved.
+// The temperature counts only in those moves, and its flag may come before theirs or after.
+void join_random_moves(Settings& ours) {
+  if (!ours.contains("early-moves")) return;
+  ours["early-temperature"] = ours.emplace("randomtemp", "1").first->second;
+}
+
 bool convert_random_moves(std::string_view text, Settings& ours) {
   const int moves = parse_number<int>(text).value_or(-1);
-  if (moves > 0) {
-    ours["temperature-half-life"] = text;
-    ours.emplace("early-temperature", "1");
-  }
+  if (moves > 0) ours["early-moves"] = text;
+  join_random_moves(ours);
   return moves >= 0;
+}
+
+bool convert_random_temperature(std::string_view text, Settings& ours) {
+  ours["randomtemp"] = text;
+  join_random_moves(ours);
+  return parse_number<float>(text).value_or(-1) >= 0;
+}
+
+// Leela Zero names the most visits that rule a move out.
+bool convert_random_visits(std::string_view text, Settings& ours) {
+  const int visits = parse_number<int>(text).value_or(-1);
+  ours["least-visits"] = std::to_string(std::int64_t{visits} + 1);
+  return visits >= 0;
 }
 
 // `help`, `version`, `benchmark` and `tune` are no options: they choose what is done.
@@ -75,7 +101,8 @@ constexpr auto kLeelaZeroFlags = std::to_array<ForeignFlag>({
     same_as("threads", "threads", 't'),
     same_as("visits", "visits", 'v'),
     same_as("playouts", "playouts", 'p'),
-    same_as("early-temperature", "randomtemp"),
+    converted(convert_random_temperature, "a number of 0 or more", "randomtemp"),
+    converted(convert_random_visits, "0 or more visits", "randomvisits"),
     converted(convert_lag, "0 or more centiseconds", "lagbuffer", 'b'),
     converted(convert_resignation, "0 to 100, or -1", "resignpct", 'r'),
     converted(convert_time_management, "auto, on, off, fast or no_pruning", "timemanage"),
@@ -89,11 +116,10 @@ constexpr auto kLeelaZeroFlags = std::to_array<ForeignFlag>({
     switch_for("tune", "true", "tune-only"),
     {"gtp", 'g'},
     {"full-tuner"},
-    {"gpu", 0, true},
+    converted(convert_gpu, "a device's number, from 0", "gpu"),
     {"batchsize", 0, true},
     converted(convert_precision, "auto, half, single, fp32, fp16 or int8", "precision"),
     {"logfile", 'l', true, Effect::kUnused},
-    {"randomvisits", 0, true, Effect::kUnused},
     {"noise", 'n', false, Effect::kUnused},
     {"dumbpass", 'd', false, Effect::kUnused},
 });

@@ -1,15 +1,24 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/files.h"
+#include "base/system.h"
 #include "cli/command.h"
 
 namespace kiai {
 namespace {
 
 constexpr std::string_view kStarterConfig =
-    R"(# A config for `kiai gtp -config FILE`, in KataGo's format.
-# Threads and batches are not set here, as kiai suits them to the machine at each start.
+    R"(# A config for `kiai gtp -config FILE`, and for KataGo.
+
+# KataGo does not start without these two. kiai writes no log.
+logAllGTPCommunication = false
+logSearchInfo = false
+
+# KataGo runs this many threads. kiai suits its own to the machine, and runs at most this many.
+numSearchThreads = {}
 
 # A client may set others: japanese, korean, chinese, aga, new-zealand or tromp-taylor.
 rules = chinese
@@ -40,7 +49,9 @@ class GenconfigCommand : public Command {
     if (std::filesystem::exists(output_)) {
       throw Error(fmt::format("{} exists; move it away, or name another with -output", output_));
     }
-    write_file_atomically(output_, kStarterConfig);
+    constexpr int kKataGosThreads = 6;
+    write_file_atomically(output_,
+                          fmt::format(kStarterConfig, std::max(usable_cores(), kKataGosThreads)));
     fmt::print("Wrote {}\n", output_);
   }
 

@@ -1,7 +1,6 @@
-#include <algorithm>
+#include <utility>
 
 #include "base/log.h"
-#include "base/system.h"
 #include "cli/command.h"
 #include "cli/engine_setup.h"
 #include "engine/gtp_server.h"
@@ -22,15 +21,25 @@ class GtpEngineCommand : public Command {
     const bool is_chatty = dialect != Dialect::kKiai && !given_.quiet;
     if (is_chatty) announce_start(given_.engine);
     PlaySettings settings = PlaySettings::of(dialect);
+    // A level or a profile of ours is meant to play as it does in our own dialect.
+    const Settings& given = invocation.given;
+    if (given.contains("level") || given.contains("human-profile")) {
+      settings.draw_moves_like(Dialect::kKiai);
+    }
     Options options;
     settings.declare(options);
-    setup_.configure(options, invocation);
-    // The other engines need far more threads than cores to fill a batch, so users ask for them.
-    if (dialect != Dialect::kKiai || !invocation.given.contains("threads")) {
-      settings.engine.layout.threads = std::min(settings.engine.layout.threads, usable_cores());
+    const float usual_komi = settings.rules.komi;
+    settings.idle_parameters = setup_.configure(options, invocation);
+    // Leela Zero needs far more threads than cores to fill a batch, so its users ask for them.
+    if (PoolLayout& layout = settings.engine.layout;
+        dialect == Dialect::kLeelaZero && layout.threads > 0) {
+      layout.most_threads = std::exchange(layout.threads, 0);
     }
 
     LoadedEngine engine(setup_, settings.engine.layout);
+    if (settings.rules.komi == usual_komi && !given.contains("komi") && !given.contains("rules")) {
+      settings.rules.komi = engine.pool().model().codec->traits().only_komi.value_or(usual_komi);
+    }
     Session session(engine.pool(), settings, engine.human());
     if (is_chatty) log_line(engine.description());
     if (dialect == Dialect::kKataGo) log_line("GTP ready, beginning main protocol loop");

@@ -53,7 +53,8 @@ void AnalysisQueue::add(Query query) {
                      fmt::format("At most {} turns may wait; send this later", kMaxWaitingTurns)));
     return;
   }
-  komi_warning_.check(pool_.model().codec->traits(), query.start.position().rules().komi);
+  komi_warning_.check(pool_.model().codec->traits(), query.start.position().rules().komi,
+                      query.settings.analysis.komi_correction);
   const auto shared = std::make_shared<const Query>(std::move(query));
   for (const Query::Turn& turn : shared->turns) waiting_.emplace(turn.priority, Turn{turn, shared});
 }

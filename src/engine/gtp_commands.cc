@@ -29,7 +29,8 @@ std::string gtp_version(const GtpCall& call) {
 }
 
 std::string gtp_known_command(const GtpCall& call) {
-  return find_gtp_command(call.word(0)) != nullptr ? "true" : "false";
+  const GtpCommand* command = find_gtp_command(call.word(0));
+  return command != nullptr && command->is_listed ? "true" : "false";
 }
 
 std::string gtp_list_commands(const GtpCall& call);
@@ -76,7 +77,9 @@ auto all_gtp_families() {
 std::string gtp_list_commands(const GtpCall& /*call*/) {
   std::string lines;
   for (const GtpFamily family : all_gtp_families()) {
-    for (const GtpCommand& command : family) append_item(lines, '\n', command.name);
+    for (const GtpCommand& command : family) {
+      if (command.is_listed) append_item(lines, '\n', command.name);
+    }
   }
   return lines;
 }

@@ -16,6 +16,7 @@ struct GtpCommand {
   std::string_view usage;
   // Returns the reply, or what is left of it after streaming, or throws the failure.
   std::string (*run)(const GtpCall& call);
+  bool is_listed = true;  // Otherwise it works, but a controller that asks is not told of it.
 };
 
 using GtpFamily = std::span<const GtpCommand>;

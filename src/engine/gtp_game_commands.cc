@@ -32,8 +32,21 @@ Game empty_game_like(const Position& position) { return {position.size(), positi
 
 // The board.
 
+// "9", "9 13" or "9:13".
+BoardSize size_argument(const GtpCall& call) {
+  const std::string_view word = call.word(0);
+  const std::size_t colon = word.find(':');
+  if (colon == std::string_view::npos || call.size() > 1) {
+    return {call.count(0), call.count(call.size() - 1)};
+  }
+  const std::optional<int> width = parse_number<int>(word.substr(0, colon));
+  const std::optional<int> height = parse_number<int>(word.substr(colon + 1));
+  if (!width || !height) call.reject(0, "a size such as 9 or 9:13");
+  return {*width, *height};
+}
+
 std::string gtp_boardsize(const GtpCall& call) {
-  const BoardSize size{call.count(0), call.count(call.size() - 1)};
+  const BoardSize size = size_argument(call);
   if (!size.is_valid()) throw Error("unacceptable size");
   return failing_as("unacceptable size",
                     [&] { call.session.start(Game(size, call.session.position().rules())); });
@@ -196,7 +209,7 @@ std::string gtp_time_left(const GtpCall& call) {
 
 constexpr auto kGameCommands = std::to_array<GtpCommand>({
     {"boardsize", "SIZE [HEIGHT]", gtp_boardsize},
-    {"rectangular_boardsize", "WIDTH HEIGHT", gtp_boardsize},
+    {"rectangular_boardsize", "WIDTH [HEIGHT]", gtp_boardsize},
     {"clear_board", "", gtp_clear_board},
     {"set_position", "[COLOR] [VERTEX]...", gtp_set_position},
     {"loadsgf", "PATH... [MOVE]", gtp_loadsgf},

@@ -110,7 +110,8 @@ class InfoLine {
   }
 
   void add_real(std::string_view key, float value) {
-    add(key, fmt::format("{:.6g}", value == 0 ? 0 : value));
+    if (value == 0) value = 0;  // Not minus zero.
+    add(key, format_.shows_points ? fmt::format("{:#.6g}", value) : fmt::format("{:.6g}", value));
   }
 
   void add_estimate(const Estimate& estimate) {

@@ -10,8 +10,9 @@ namespace kiai {
 
 // What one `info` line holds.
 struct InfoFormat {
-  bool is_katago = false;  // Otherwise Leela Zero's: fewer fields, in ten-thousandths.
-  int min_moves = 0;       // Made up with the net's favourites among the unvisited.
+  bool is_katago = false;     // Otherwise Leela Zero's: fewer fields, in ten-thousandths.
+  bool shows_points = false;  // Even in a whole number, which a client would take for the latter.
+  int min_moves = 0;          // Made up with the net's favourites among the unvisited.
   int max_moves = INT_MAX;
   bool root_info = false;
   bool ownership = false;

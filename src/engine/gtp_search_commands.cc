@@ -28,7 +28,13 @@ constexpr MoveCommand kRegressionMove{.may_resign = false};
 constexpr MoveCommand kSearchOnly{};
 constexpr MoveCommand kCancellableSearch{.is_cancellable = true};
 
-enum class InfoStyle : std::uint8_t { kLeela, kKata };
+enum class InfoStyle : std::uint8_t { kLeela, kKata, kSabaki };
+
+StreamRequest stream_request_in(const GtpCall& call, InfoStyle style) {
+  StreamRequest request = parse_stream_request(call, style != InfoStyle::kLeela);
+  request.format.shows_points = style == InfoStyle::kSabaki;
+  return request;
+}
 
 void log_decision(const Session& session, const Decision& decision) {
   const PlaySettings& settings = session.settings();
@@ -69,7 +75,7 @@ void stream_report(const GtpCall& call, const StreamRequest& request,
 // There is always a last report with a move in it, however short the search.
 template <MoveCommand Command, InfoStyle Style>
 std::string gtp_streamed_move(const GtpCall& call) {
-  StreamRequest request = parse_stream_request(call, Style == InfoStyle::kKata);
+  StreamRequest request = stream_request_in(call, Style);
   request.search.watcher.on_report = [&](const AnalysisReport& report) {
     stream_report(call, request, report);
   };
@@ -82,7 +88,7 @@ std::string gtp_streamed_move(const GtpCall& call) {
 
 template <InfoStyle Style>
 std::string gtp_analyze(const GtpCall& call) {
-  const StreamRequest request = parse_stream_request(call, Style == InfoStyle::kKata);
+  const StreamRequest request = stream_request_in(call, Style);
   const SearchWatcher& watcher = request.search.watcher;
   Analysis& analysis = call.session.analyze(request.search);
   call.connection.open_reply();
@@ -135,12 +141,13 @@ std::string gtp_chat(const GtpCall& call) {
 
 constexpr std::string_view kStreamUsage = "[COLOR] [CENTISECONDS] [KEY] [VALUE]...";
 
-// Sabaki would prefer a bare `analyze` or `genmove_analyze` to these, and misread its numbers.
 constexpr auto kSearchCommands = std::to_array<GtpCommand>({
     {"genmove", "COLOR", gtp_move<kGenmove>},
     {"kgs-genmove_cleanup", "COLOR", gtp_move<kCleanup>},
     {"reg_genmove", "COLOR", gtp_move<kRegressionMove>},
     {"kata-search", "COLOR", gtp_move<kSearchOnly>},
+    {"genmove_debug", "COLOR", gtp_move<kGenmove>},
+    {"kata-search_debug", "COLOR", gtp_move<kSearchOnly>},
     {"kata-search_cancellable", "COLOR", gtp_move<kCancellableSearch>},
     {"lz-genmove_analyze", kStreamUsage, gtp_streamed_move<kGenmove, InfoStyle::kLeela>},
     {"kata-genmove_analyze", kStreamUsage, gtp_streamed_move<kGenmove, InfoStyle::kKata>},
@@ -149,6 +156,9 @@ constexpr auto kSearchCommands = std::to_array<GtpCommand>({
      gtp_streamed_move<kCancellableSearch, InfoStyle::kKata>},
     {"lz-analyze", kStreamUsage, gtp_analyze<InfoStyle::kLeela>},
     {"kata-analyze", kStreamUsage, gtp_analyze<InfoStyle::kKata>},
+    // Sabaki would prefer these two if they were listed, and would misread their numbers.
+    {"analyze", kStreamUsage, gtp_analyze<InfoStyle::kSabaki>, false},
+    {"genmove_analyze", kStreamUsage, gtp_streamed_move<kGenmove, InfoStyle::kSabaki>, false},
     {"stop", "", gtp_stop},
     {"stop-ponder", "", gtp_stop},
     {"kgs-game_over", "[WORD]...", gtp_stop},

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -13,6 +14,7 @@
 #include "engine/gtp_commands.h"
 #include "engine/json_text.h"
 #include "engine/katago_keys.h"
+#include "engine/katago_parameters.h"
 
 namespace kiai {
 namespace {
@@ -21,7 +23,8 @@ namespace {
 struct ShownSettings {
   explicit ShownSettings(const Session& session) : settings(session.settings()) {
     settings.rules = session.position().rules();
-    settings.engine.layout = session.pool().layout();
+    int& most_threads = settings.engine.layout.most_threads;
+    if (most_threads == 0) most_threads = session.pool().layout().threads;
     settings.declare(options);
   }
 
@@ -36,14 +39,30 @@ struct ShownSettings {
 }
 
 std::string set_parameters(Session& session, const Settings& values) {
+  Settings idle;
   session.configure([&](const Options& options) {
     for (const auto& [key, value] : values) {
-      if (set_katago_key(options, key, value)) continue;
-      if (!is_ignored_katago_parameter(key)) reject_parameter(key);
-      log_line(fmt::format("Warning: unused parameter: {}", key));
+      if (!set_katago_key(options, key, value) && !set_idle_parameter(idle, key, value)) {
+        reject_parameter(key);
+      }
     }
   });
+  for (const auto& [key, value] : idle) {
+    session.idle_parameters()[key] = value;
+    if (!is_how_kiai_plays(key, value)) log_line(fmt::format("Warning: unused parameter: {}", key));
+  }
   return "";
+}
+
+// By name, in KataGo's spelling and units.
+Settings all_parameters(const Session& session) {
+  const ShownSettings shown(session);
+  Settings values = session.settings().idle_parameters;
+  values.merge(idle_parameter_defaults());
+  for (const std::string_view key : list_katago_keys(shown.options)) {
+    values[std::string(key)] = get_katago_key(shown.options, key).value_or("");
+  }
+  return values;
 }
 
 std::string gtp_set_param(const GtpCall& call) {
@@ -56,17 +75,15 @@ std::string gtp_set_params(const GtpCall& call) {
 }
 
 std::string gtp_get_param(const GtpCall& call) {
-  const std::optional<std::string> value =
-      get_katago_key(ShownSettings(call.session).options, call.word(0));
-  if (!value) reject_parameter(call.word(0));
-  return *value;
+  for (const auto& [key, value] : all_parameters(call.session)) {
+    if (to_lower(key) == to_lower(call.word(0))) return value;
+  }
+  reject_parameter(call.word(0));
 }
 
 std::string gtp_get_params(const GtpCall& call) {
-  const ShownSettings shown(call.session);
   std::string members;
-  for (const std::string_view key : list_katago_keys(shown.options)) {
-    const std::string value = get_katago_key(shown.options, key).value_or("");
+  for (const auto& [key, value] : all_parameters(call.session)) {
     const bool is_bare = parse_number<double>(value) || value == "true" || value == "false";
     append_item(members, ',', fmt::format("\"{}\":{}", key, is_bare ? value : json_quote(value)));
   }
@@ -74,7 +91,10 @@ std::string gtp_get_params(const GtpCall& call) {
 }
 
 std::string gtp_list_params(const GtpCall& call) {
-  return fmt::format("{}", fmt::join(list_katago_keys(ShownSettings(call.session).options), " "));
+  std::string names;
+  for (const auto& parameter : all_parameters(call.session))
+    append_item(names, ' ', parameter.first);
+  return names;
 }
 
 // Leela Zero.

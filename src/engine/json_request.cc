@@ -13,6 +13,7 @@
 #include "engine/json_text.h"
 #include "engine/json_values.h"
 #include "engine/katago_keys.h"
+#include "engine/katago_parameters.h"
 #include "engine/move_filters.h"
 #include "engine/rules_json.h"
 #include "go/katago_rules.h"
@@ -71,8 +72,7 @@ BoardSize read_size(Fields& fields, const RequestContext& context) {
 }
 
 Rules read_rules(Fields& fields) {
-  Rules rules = parse_katago_rules(json_text(fields.need("rules")), 0);
-  rules.komi = rules.button ? 7 : rules.scoring == Scoring::kTerritory ? 6.5F : 7.5F;
+  Rules rules = parse_katago_rules(json_text(fields.need("rules")));
   if (const Json* komi = fields.find("komi")) {
     rules.komi = static_cast<float>(json_real(*komi, {-400, 400}));
     if (std::fmod(rules.komi, 0.5F) != 0) throw UsageError("Must be an integer or half-integer");
@@ -141,8 +141,9 @@ std::string read_settings(Fields& fields, const RequestContext& context, EngineS
   if (const Json* overrides = fields.find("overrideSettings")) {
     if (!overrides->is_object()) throw UsageError("Must be an object of config keys");
     for (const auto& [key, value] : overrides->items()) {
-      if (!set_katago_key(options, key, json_text(value)))
-        unused += (unused.empty() ? "" : ", ") + key;
+      const std::string text = json_text(value);
+      if (set_katago_key(options, key, text) || is_how_kiai_plays(key, text)) continue;
+      unused += (unused.empty() ? "" : ", ") + key;
     }
   }
   if (!settings.human_profile.empty() && !context.has_human_net) {
@@ -156,13 +157,33 @@ std::string read_settings(Fields& fields, const RequestContext& context, EngineS
   return unused;
 }
 
+// As in KataGo, a point keeps the last depth that it is given. The search reads every filter at
+// every position, so however many entries there were, it gets each point only once.
+std::vector<MoveFilter> merge_avoided(const std::vector<MoveFilter>& entries) {
+  std::map<std::pair<Color, Move>, int> depths;
+  for (const MoveFilter& entry : entries) {
+    for (const Move move : entry.moves) depths[{entry.color, move}] = entry.until_depth;
+  }
+  std::vector<MoveFilter> filters;
+  for (const auto& [play, depth] : depths) {
+    const auto [color, move] = play;
+    if (filters.empty() || filters.back().color != color || filters.back().until_depth != depth) {
+      filters.push_back({.color = color, .until_depth = depth});
+    }
+    filters.back().moves.push_back(move);
+  }
+  return filters;
+}
+
 void read_filters(Fields& fields, Query& query) {
   const BoardSize size = query.start.position().size();
   std::vector<MoveFilter>& filters = query.settings.analysis.filters;
-  if (const Json* avoided = fields.find("avoidMoves"))
-    filters = json_filters(*avoided, size, false);
+  const Json* avoided = fields.find("avoidMoves");
+  if (avoided != nullptr) filters = merge_avoided(json_filters(*avoided, size, false));
   if (const Json* allowed = fields.find("allowMoves")) {
-    if (!filters.empty()) throw UsageError("Give allowMoves or avoidMoves, not both");
+    if (avoided != nullptr && !avoided->empty()) {
+      throw UsageError("Give allowMoves or avoidMoves, not both");
+    }
     filters = json_filters(*allowed, size, true);
     if (allows_twice(filters)) throw UsageError("Give at most one entry for each player");
   }

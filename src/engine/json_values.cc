@@ -10,8 +10,6 @@
 namespace kiai {
 namespace {
 
-constexpr std::size_t kMaxFilters = 64;
-
 const Json::array_t& json_array(const Json& value, std::string_view what, std::size_t most) {
   if (value.is_array() && value.size() <= most) return value.get_ref<const Json::array_t&>();
   throw UsageError(fmt::format("Must be an array of at most {} {}", most, what));
@@ -96,7 +94,7 @@ std::vector<int> json_turns(const Json& value, std::size_t last) {
 
 std::vector<MoveFilter> json_filters(const Json& value, BoardSize size, bool only) {
   std::vector<MoveFilter> filters;
-  for (const Json& entry : json_array(value, "objects", kMaxFilters)) {
+  for (const Json& entry : json_array(value, "objects", kMaxRequestBytes)) {
     if (!entry.contains("player") || !entry.contains("moves") || !entry.contains("untilDepth")) {
       throw UsageError("Each entry must have player, moves and untilDepth");
     }

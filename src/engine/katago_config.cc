@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <utility>
 
 #include "base/config_file.h"
 #include "base/error.h"
-#include "engine/katago_keys.h"
 
 namespace kiai {
 namespace {
@@ -52,11 +53,19 @@ std::string take_config_key(std::string_view& text, std::string_view place) {
   fail_at(place, "this is no setting; write one as in maxVisits = 500");
 }
 
+constexpr auto kSingleRuleKeys = std::to_array<std::string_view>(
+    {"korule", "scoringrule", "taxrule", "multistonesuicidelegal", "hasbutton", "friendlypassok",
+     "whitehandicapbonus", "whitebonusperhandicapstone"});
+
 }  // namespace
+
+void KataGoConfig::Entry::fail(std::string_view cause) const { fail_at(place, cause); }
 
 void KataGoConfig::add_file(const Path& path) {
   const std::string whole = read_config_text(path);
-  const Path identity = std::filesystem::weakly_canonical(path);
+  std::error_code is_a_pipe;
+  Path identity = std::filesystem::canonical(path, is_a_pipe);
+  if (is_a_pipe) identity = path;
   if (std::ranges::find(open_files_, identity) != open_files_.end()) {
     fail_at(path.string(), "it includes itself; remove one @include");
   }
@@ -93,41 +102,38 @@ void KataGoConfig::add_line(std::string_view line, const Path& file, const std::
   if (file_values.emplace(to_lower(key), value).first->second != value) {
     fail_at(place, fmt::format("{} has another value above; delete one of them", key));
   }
-  add({key, value, place});
+  add({key, value, place}, file_values);
 }
 
 void KataGoConfig::add_overrides(std::string_view text) {
+  Settings given;
   while (!text.empty()) {
     std::string_view pair = take_until(text, ',');
     if (pair.empty()) continue;
     const std::string place = fmt::format("-override-config {}", pair);
     std::string key = take_config_key(pair, place);
-    add({std::move(key), std::string(trim(pair)), place});
+    given.emplace(to_lower(key), "");
+    add({std::move(key), std::string(trim(pair)), place}, given);
     if (entries_.back().value.empty()) entries_.pop_back();
   }
 }
 
-void KataGoConfig::add(Entry entry) {
-  const std::string key = to_lower(entry.key);
+void KataGoConfig::add(Entry entry, const Settings& beside) {
+  const bool is_ruleset = entry.lower_key == "rules" && !entry.value.empty();
   std::erase_if(entries_, [&](const Entry& earlier) {
-    return earlier.key.size() == key.size() && to_lower(earlier.key) == key;
+    const std::string& key = earlier.lower_key;
+    return key == entry.lower_key ||
+           (is_ruleset && std::ranges::count(kSingleRuleKeys, key) > 0 && !beside.contains(key));
   });
   if (entries_.size() == kMaxKeys) {
-    fail_at(entry.place, fmt::format("a config may have at most {} keys", kMaxKeys));
+    entry.fail(fmt::format("a config may have at most {} keys", kMaxKeys));
   }
   entries_.push_back(std::move(entry));
 }
 
-std::vector<std::string> KataGoConfig::apply(const Options& options) const {
-  std::vector<std::string> unused;
-  for (const Entry& entry : entries_) {
-    try {
-      if (!set_katago_key(options, entry.key, entry.value)) unused.push_back(entry.key);
-    } catch (const UsageError& error) {
-      fail_at(entry.place, error.what());
-    }
-  }
-  return unused;
+const KataGoConfig::Entry* KataGoConfig::find(std::string_view key) const {
+  const auto found = std::ranges::find(entries_, to_lower(key), &Entry::lower_key);
+  return found == entries_.end() ? nullptr : &*found;
 }
 
 }  // namespace kiai

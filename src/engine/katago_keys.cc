@@ -30,6 +30,9 @@ constexpr double kEndlessSeconds = 1e20;
 constexpr Unit kCountLimit{"a whole number of 1 or more",
                            [](double n) { return only_if(n >= 1, n >= kEndlessCount ? 0 : n); },
                            [](double n) { return n == 0 ? kEndlessCount : n; }};
+// Here 0 would mean a move's limit.
+constexpr Unit kPonderLimit{kCountLimit.accepts, [](double n) { return only_if(n >= 1, n); },
+                            kCountLimit.to_katago};
 constexpr Unit kTimeLimit{
     "0 or more seconds",
     [](double s) { return only_if(s >= 0, s >= kEndlessSeconds ? 0 : std::max(s, 1e-6)); },
@@ -47,6 +50,7 @@ struct KataGoKey {
   const Unit* unit = nullptr;  // Null if a value means the same to both.
 };
 
+// Where a key is listed twice, it stands for the first option that the engine has.
 constexpr auto kKataGoKeys = std::to_array<KataGoKey>({
     {"rules", "rules"},
     {"koRule", "ko"},
@@ -62,11 +66,11 @@ constexpr auto kKataGoKeys = std::to_array<KataGoKey>({
     {"maxVisits", "visits", &kCountLimit},
     {"maxPlayouts", "playouts", &kCountLimit},
     {"maxTime", "seconds", &kTimeLimit},
-    {"numSearchThreads", "threads"},
-    {"numSearchThreadsPerAnalysisThread", "threads"},
+    {"numSearchThreads", "max-threads"},
+    {"numSearchThreadsPerAnalysisThread", "max-threads"},
     {"numAnalysisThreads", "analyses"},
     {"ponderingEnabled", "ponder"},
-    {"maxVisitsPondering", "ponder-visits", &kCountLimit},
+    {"maxVisitsPondering", "ponder-visits", &kPonderLimit},
     {"maxPlayoutsPondering", "ponder-playouts", &kCountLimit},
     {"maxTimePondering", "ponder-seconds"},
     {"lagBuffer", "lag"},
@@ -83,8 +87,14 @@ constexpr auto kKataGoKeys = std::to_array<KataGoKey>({
     {"chosenMoveTemperature", "temperature"},
     {"chosenMoveTemperatureEarly", "early-temperature"},
     {"chosenMoveTemperatureHalflife", "temperature-half-life"},
+    {"chosenMoveTemperatureOnlyBelowProb", "temperature-below"},
     {"humanSLProfile", "human-profile"},
     {"humanSLChosenMoveProp", "human-share"},
+    {"humanSLChosenMoveIgnorePass", "human-ignore-pass"},
+    {"humanSLChosenMovePiklLambda", "human-tolerance"},
+    {"humanSLRootExploreProbWeightless", "human-exploration"},
+    {"humanSLCpuctExploration", "human-cpuct"},
+    {"humanSLCpuctPermanent", "human-cpuct-growth"},
     {"playoutDoublingAdvantage", "playout-advantage"},
     {"playoutDoublingAdvantagePla", "advantaged"},
     {"dynamicPlayoutDoublingAdvantageCapPerOppLead", "handicap-play"},
@@ -92,7 +102,9 @@ constexpr auto kKataGoKeys = std::to_array<KataGoKey>({
     {"reportAnalysisWinratesAs", "perspective"},
     {"analysisPVLen", "pv-length", &kMovesAfterTheFirst},
     {"analysisWideRootNoise", "wide-root-noise"},
+    {"wideRootNoise", "move-root-noise"},
     {"wideRootNoise", "wide-root-noise"},
+    {"analysisIgnorePreRootHistory", "analysis-ignore-history"},
     {"ogsChatToStderr", "chat"},
     {"warnUnusedFields", "warn-unused"},
 
@@ -102,68 +114,20 @@ constexpr auto kKataGoKeys = std::to_array<KataGoKey>({
     {"rootPolicyOptimism", "root-optimism"},
     {"cpuctExploration", "cpuct"},
     {"cpuctExplorationLog", "cpuct-growth"},
+    {"cpuctUtilityStdevScale", "cpuct-spread"},
     {"fpuReductionMax", "fpu-reduction"},
     {"rootFpuReductionMax", "root-fpu-reduction"},
     {"rootPolicyTemperature", "root-temperature"},
     {"dynamicScoreUtilityFactor", "score-weight"},
     {"staticScoreUtilityFactor", "static-score-weight"},
+    {"useLcbForSelection", "lcb-choice"},
     {"lcbStdevs", "lcb-stdevs"},
     {"valueWeightExponent", "value-weighting"},
     {"subtreeValueBiasFactor", "subtree-bias"},
     {"useUncertainty", "uncertainty"},
     {"useGraphSearch", "transpositions"},
+    {"nnForcedSymmetry", "symmetry"},
 });
-
-// Keys that start so, in lower case, are about KataGo's logs, devices, buffers and random seeds.
-constexpr auto kMachineKeyStarts = std::to_array<std::string_view>({"log",
-                                                                    "homedatadir",
-                                                                    "startupprint",
-                                                                    "cuda",
-                                                                    "trt",
-                                                                    "opencl",
-                                                                    "metal",
-                                                                    "eigen",
-                                                                    "gpu",
-                                                                    "devicetouse",
-                                                                    "usefp16",
-                                                                    "usenhwc",
-                                                                    "nnmax",
-                                                                    "nncache",
-                                                                    "nnmutex",
-                                                                    "nnrand",
-                                                                    "numnnserver",
-                                                                    "numeigen",
-                                                                    "nodetable",
-                                                                    "mutexpool",
-                                                                    "numvirtuallosses",
-                                                                    "searchrandseed",
-                                                                    "maxboard",
-                                                                    "requiremaxboard",
-                                                                    "gtpforcemaxnnsize"});
-
-// What KataGo lets a controller set, and nothing here stands for.
-constexpr std::string_view kIgnoredParameters =
-    "analysisIgnorePreRootHistory antiMirror chosenMovePrune chosenMoveSubtract "
-    "chosenMoveTemperatureOnlyBelowProb cpuctExplorationBase cpuctUtilityStdevPrior "
-    "cpuctUtilityStdevPriorWeight cpuctUtilityStdevScale delayMoveMax delayMoveScale "
-    "drawEquivalentWinsForWhite dynamicScoreCenterScale dynamicScoreCenterZeroWeight "
-    "enableMorePassingHacks enablePassingHacks endgameTurnTimeDecay fillDameBeforePass "
-    "fpuLossProp fpuParentWeight fpuParentWeightByVisitedPolicy fpuParentWeightByVisitedPolicyPow "
-    "futileVisitsThreshold genmoveAntiMirror graphSearchCatchUpLeakProb graphSearchRepBound "
-    "humanSLChosenMoveIgnorePass humanSLChosenMovePiklLambda humanSLCpuctExploration "
-    "humanSLCpuctPermanent humanSLOppExploreProbWeightful humanSLOppExploreProbWeightless "
-    "humanSLPlaExploreProbWeightful humanSLPlaExploreProbWeightless "
-    "humanSLRootExploreProbWeightful humanSLRootExploreProbWeightless ignoreAllHistory "
-    "midgameTimeFactor midgameTurnPeakTime minPlayoutsPerThread minVisitPropForLCB "
-    "nnPolicyTemperature noResultUtilityForWhite noisePruneUtilityScale noisePruningCap "
-    "obviousMovesPolicyEntropyTolerance obviousMovesPolicySurpriseTolerance "
-    "obviousMovesTimeFactor overallocateTimeFactor rootDesiredPerChildVisitsCoeff "
-    "rootDirichletNoiseTotalConcentration rootDirichletNoiseWeight rootEndingBonusPoints "
-    "rootFpuLossProp rootNoiseEnabled rootNumSymmetriesToSample rootPolicyTemperatureEarly "
-    "rootPruneUselessMoves rootSymmetryPruning subtreeValueBiasFreeProp "
-    "subtreeValueBiasTableNumShards subtreeValueBiasWeightExponent treeReuseCarryOverTimeFactor "
-    "uncertaintyCoeff uncertaintyExponent uncertaintyMaxWeight useLcbForSelection useNoisePruning "
-    "useNonBuggyLcb winLossUtilityFactor";
 
 const Option* option_of(const Options& options, const KataGoKey& key) {
   const auto found = std::ranges::find(options.all(), key.option, &Option::name);
@@ -172,9 +136,12 @@ const Option* option_of(const Options& options, const KataGoKey& key) {
 
 // Null unless it stands for one of `options`.
 const KataGoKey* find_key(const Options& options, std::string_view name) {
-  const auto found = std::ranges::find(kKataGoKeys, to_lower(name),
-                                       [](const KataGoKey& key) { return to_lower(key.name); });
-  return found != kKataGoKeys.end() && option_of(options, *found) != nullptr ? &*found : nullptr;
+  const std::string wanted = to_lower(name);
+  const auto found = std::ranges::find_if(kKataGoKeys, [&](const KataGoKey& key) {
+    return key.name.size() == name.size() && to_lower(key.name) == wanted &&
+           option_of(options, key) != nullptr;
+  });
+  return found != kKataGoKeys.end() ? &*found : nullptr;
 }
 
 // KataGo also writes B and W, and E for neither.
@@ -198,11 +165,7 @@ std::optional<std::string> in_our_units(const KataGoKey& key, const Option& opti
 
 bool set_katago_key(const Options& options, std::string_view key, std::string_view value) {
   const KataGoKey* known = find_key(options, key);
-  if (known == nullptr) {
-    const std::string lower = to_lower(key);
-    return std::ranges::any_of(kMachineKeyStarts,
-                               [&](std::string_view start) { return lower.starts_with(start); });
-  }
+  if (known == nullptr) return false;
   const Option& option = *option_of(options, *known);
   const std::optional<std::string> ours = in_our_units(*known, option, trim(value));
   if (ours && option.parse(*ours)) return true;
@@ -210,14 +173,11 @@ bool set_katago_key(const Options& options, std::string_view key, std::string_vi
                                known->unit != nullptr ? known->unit->accepts : option.accepts));
 }
 
-bool is_ignored_katago_parameter(std::string_view key) {
-  return std::ranges::count(split_words(kIgnoredParameters), to_lower(key), to_lower) > 0;
-}
-
 std::optional<std::string> get_katago_key(const Options& options, std::string_view key) {
   const KataGoKey* known = find_key(options, key);
   if (known == nullptr) return std::nullopt;
   std::string ours = option_of(options, *known)->show();
+  if (known->option == "advantaged") return ours == "black" ? "B" : ours == "white" ? "W" : "E";
   if (known->unit == nullptr) return ours;
   // Counts need all their digits; a fraction would only show the conversion's rounding.
   const double theirs = known->unit->to_katago(parse_number<double>(ours).value_or(0));
@@ -227,7 +187,7 @@ std::optional<std::string> get_katago_key(const Options& options, std::string_vi
 std::vector<std::string_view> list_katago_keys(const Options& options) {
   std::vector<std::string_view> names;
   for (const KataGoKey& key : kKataGoKeys) {
-    if (option_of(options, key) != nullptr) names.push_back(key.name);
+    if (find_key(options, key.name) == &key) names.push_back(key.name);
   }
   return names;
 }

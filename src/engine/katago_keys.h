@@ -11,13 +11,9 @@
 
 namespace kiai {
 
-// Sets the option that `key` stands for, from a value in KataGo's units. A key about KataGo's own
-// machinery, such as its logs and devices, is accepted and does nothing. False for any other key
-// that means nothing to `options`. Throws UsageError, changing nothing, for a bad value.
+// Sets the option that `key` stands for, from a value in KataGo's units. False if it stands for
+// none of `options`. Throws UsageError, changing nothing, for a bad value.
 bool set_katago_key(const Options& options, std::string_view key, std::string_view value);
-
-// Whether KataGo's kata-set-param takes `key`, though it stands for no option here.
-bool is_ignored_katago_parameter(std::string_view key);
 
 // In KataGo's units. Empty unless `key` stands for one of `options`.
 std::optional<std::string> get_katago_key(const Options& options, std::string_view key);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <set>
-#include <string_view>
 
 #include "net/codec.h"
 
@@ -10,7 +9,8 @@ namespace kiai {
 
 class KomiWarning {
  public:
-  void check(const NetTraits& net, float komi, std::string_view advice = "");
+  // Says nothing if the net is told the komi, which `is_corrected` asks for where it can be.
+  void check(const NetTraits& net, float komi, bool is_corrected = true);
 
  private:
   std::set<float> warned_;

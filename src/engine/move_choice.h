@@ -1,7 +1,8 @@
 // From a finished search to a move, or to resigning.
 #pragma once
 
-#include <span>
+#include <optional>
+#include <vector>
 
 #include "base/random.h"
 #include "engine/play_settings.h"
@@ -9,13 +10,12 @@
 
 namespace kiai {
 
-// The best move, unless the settings give this turn a temperature.
-Move choose_move(const Turn& turn, const PlaySettings& settings, Random& random);
+// The chance of each move, by point and then the pass. All of it is the best move's, unless the
+// settings give this turn a temperature or the report has a human policy.
+std::vector<float> move_odds(const Turn& turn, const PlaySettings& settings);
 
-// Draws a move other than a pass from a human-style net's `policy`, which is by point. People pass
-// too erratically to imitate, so that is left to the search. A pass if there is no other move.
-Move choose_human_move(const Turn& turn, std::span<const float> policy,
-                       const PlaySettings& settings, Random& random);
+// Draws from those odds.
+Move choose_move(const Turn& turn, const PlaySettings& settings, Random& random);
 
 // Whether this turn counts towards resigning. `net_komi` is the komi that a net with a fixed one
 // believes in.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <climits>
 #include <cmath>
 
 #include "base/options.h"
@@ -22,6 +23,37 @@ void declare_forced_komi(Options& options, std::optional<float>& komi) {
                [&komi] { return komi ? fmt::format("{}", *komi) : "none"; }});
 }
 
+void declare_move_drawing(Options& options, PlaySettings& settings) {
+  options.add("temperature", settings.temperature, {0, 5},
+              "How freely moves are drawn; 0 plays the best");
+  options.add("early-temperature", settings.early_temperature, {0, 5},
+              "The same at the first move");
+  options.add("temperature-half-life", settings.temperature_half_life, {0.1F, 1e5F},
+              "Moves of a 19x19 game in which the temperature goes half way from early to late");
+  options.add("early-moves", settings.early_moves, {0, INT_MAX},
+              "Keep the early temperature for so many moves, then drop it; 0 to let it fade");
+  options.add("temperature-below", settings.temperature_below, {0, 1},
+              "The temperature only changes the odds of moves that are less likely than this");
+  options.add("least-visits", settings.least_visits, {0, INT_MAX},
+              "A move with fewer visits is not drawn");
+  options.add("move-root-noise", settings.engine.analysis.search.wide_root_noise, {0, 5},
+              "How much more widely the root searches for a move to play");
+}
+
+void declare_imitation(Options& options, PlaySettings& settings) {
+  options.add("human-share", settings.human_share, {0, 1},
+              "Share of moves that are drawn from the human-style net, given a profile");
+  options.add_flag("human-ignore-pass", settings.human_ignores_pass,
+                   "Leave it to the search when to pass");
+  options.add("human-tolerance", settings.human_tolerance, {0, 1e9F},
+              "The loss of utility that makes a human move e times less likely");
+  options.add("human-exploration", settings.human_exploration, {0, 1},
+              "Share of the search that only finds out what human moves lose");
+  options.add("human-cpuct", settings.human_cpuct, {0, 1000}, "PUCT's weight on exploring there");
+  options.add("human-cpuct-growth", settings.human_cpuct_growth, {0, 1000},
+              "Adds this times the square root of the visits to that");
+}
+
 }  // namespace
 
 PlaySettings PlaySettings::of(Dialect dialect) {
@@ -31,15 +63,29 @@ PlaySettings PlaySettings::of(Dialect dialect) {
 
   settings.rules.komi = 7.5F;
   settings.time.lag = 1;
+  settings.draw_moves_like(dialect);
   if (dialect == Dialect::kKataGo) {
     settings.rules.suicide = true;
+    settings.ponder_visits = std::int64_t{1} << 50;  // As KataGo writes "no limit".
     settings.resign_below = 0.05F;
+    settings.resign_margin = settings.resign_after = 0;
   } else {
     settings.ponder = true;
     settings.resign_below = 0.1F;
     settings.resign_turns = 1;
+    settings.resign_after = 0.25F;
+    settings.analysis_ignores_history = false;
   }
   return settings;
+}
+
+void PlaySettings::draw_moves_like(Dialect dialect) {
+  const bool is_katago = dialect == Dialect::kKataGo;
+  temperature = is_katago ? 0.1F : 0;
+  early_temperature = is_katago ? 0.5F : 0;
+  least_visits = dialect == Dialect::kLeelaZero ? 2 : 0;
+  human_share = is_katago ? 0 : 1;
+  human_ignores_pass = keeps_human_variety = !is_katago;
 }
 
 void PlaySettings::declare(Options& options) {
@@ -66,12 +112,8 @@ void PlaySettings::declare(Options& options) {
   options.add("resign-after", resign_after, {0, 1},
               "Moves for each point of the board before a turn can be hopeless");
 
-  options.add("temperature", temperature, {0, 5}, "How freely moves are drawn; 0 plays the best");
-  options.add("early-temperature", early_temperature, {0, 5}, "The same at the first move");
-  options.add("temperature-half-life", temperature_half_life, {0.1F, 1e5F},
-              "Moves of a 19x19 game in which the temperature goes half way from early to late");
-  options.add("human-share", human_share, {0, 1},
-              "Share of moves that are drawn from the human-style net, given a profile");
+  declare_move_drawing(options, *this);
+  declare_imitation(options, *this);
 
   options.add("effort-after-pass", effort_after_pass, {0, 1},
               "Share of the usual search after the opponent's pass");
@@ -83,7 +125,9 @@ void PlaySettings::declare(Options& options) {
   options.add_flag("handicap-play", handicap_play,
                    "As White, assume a playout advantage that grows with the handicap");
   options.add_flag("dynamic-komi", dynamic_komi,
-                   "Let a net with a fixed komi assume one that keeps the game close");
+                   "Let a net with a fixed komi assume one that keeps a handicap game close");
+  options.add_flag("analysis-ignore-history", analysis_ignores_history,
+                   "While analysing, hide the moves before the root from the net");
 
   options.add_flag("chat", chat, "Write each move's estimate to stderr for gtp2ogs's game chat");
   options.add_flag("quiet", quiet, "Write no search summaries to stderr");

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "base/options.h"
 #include "engine/levels.h"
 #include "engine/settings.h"
 #include "search/time_settings.h"
@@ -34,7 +35,20 @@ struct PlaySettings {
   float temperature = 0;
   float early_temperature = 0;
   float temperature_half_life = 19;  // Moves on 19x19; fewer on smaller boards.
+  int early_moves = 0;               // If set, the early temperature holds for so many, and ends.
+  float temperature_below = 1;       // Likelier moves keep their odds.
+  int least_visits = 0;
+
+  // How a human-style net's policy is mixed into those odds.
   float human_share = 1;
+  bool human_ignores_pass = true;
+  float human_tolerance = 1e9F;  // A loss of this much utility divides a move's odds by e.
+  float human_exploration = 0;
+  float human_cpuct = 1;
+  float human_cpuct_growth = 0;
+  // Not an option. Without a temperature, people's moves are drawn as often as people play them;
+  // always playing the likeliest, as KataGo then does, is far stronger than the profile.
+  bool keeps_human_variety = true;
 
   // Shares of the usual search.
   float effort_after_pass = 1;
@@ -44,15 +58,22 @@ struct PlaySettings {
 
   bool handicap_play = true;
   bool dynamic_komi = false;
+  bool analysis_ignores_history = true;
 
   bool chat = false;
   bool quiet = false;
 
+  Settings idle_parameters;  // KataGo's that were set and change nothing, kept to be read back.
+
   // The defaults that users of that engine expect.
   static PlaySettings of(Dialect dialect);
 
+  // Takes that engine's defaults for how a move is drawn.
+  void draw_moves_like(Dialect dialect);
+
   void declare(Options& options);
 
+  bool corrects_komi() const { return dynamic_komi || engine.analysis.komi_correction; }
   SearchLimits ponder_limits() const;
 };
 

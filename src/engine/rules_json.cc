@@ -2,27 +2,72 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "engine/json_text.h"
 #include "go/katago_rules.h"
 
 namespace kiai {
+namespace {
 
-Rules parse_katago_rules(std::string_view text, float komi) {
+float parse_komi_of_rules(std::string_view text) {
+  const std::optional<float> komi = parse_number<float>(text);
+  if (komi && std::fabs(*komi) <= kMaxKomi && std::fmod(*komi, 0.5F) == 0) return *komi;
+  throw UsageError(
+      fmt::format("komi cannot be '{0}'; give a multiple of 0.5 from -{1} to {1}", text, kMaxKomi));
+}
+
+Rules parse_rules_object(std::string_view text) {
+  Rules rules = *named_rules("tromp-taylor");
+  std::optional<float> komi;
+  bool has_tax = false;
+  for (const auto& [key, value] : parse_json_object(text)) {
+    const std::string name = to_lower(key);
+    has_tax |= name == "tax";
+    if (name == "komi") {
+      komi = parse_komi_of_rules(value);
+    } else {
+      set_katago_rule(rules, name == "score" ? "scoring" : key, value);
+    }
+  }
+  if (!has_tax && rules.scoring == Scoring::kTerritory) rules.tax = Tax::kSeki;
+  rules.komi = komi.value_or(usual_katago_komi(rules.scoring, rules.button));
+  return rules;
+}
+
+}  // namespace
+
+Rules parse_katago_rules(std::string_view text) {
   text = trim(text);
-  const bool is_object = text.starts_with('{');
-  std::optional<Rules> rules = parse_rules(is_object ? "tromp-taylor" : text);
+  if (text.starts_with('{')) return require_consistent(parse_rules_object(text));
+  // KataGo's records spell out the parts, and may end with the komi: "koSIMPLE...komi6.5".
+  constexpr std::string_view kKomi = "komi";
+  const std::size_t komi_at = text.find(kKomi);
+  std::optional<Rules> rules = parse_rules(text.substr(0, komi_at));
   if (!rules) {
     throw UsageError(fmt::format(
         "unknown rules '{}'; give a name such as japanese, chinese or aga, or a JSON object",
         text));
   }
-  if (is_object) {
-    for (const auto& [key, value] : parse_json_object(text)) set_katago_rule(*rules, key, value);
+  if (komi_at != std::string_view::npos) {
+    rules->komi = parse_komi_of_rules(text.substr(komi_at + kKomi.size()));
   }
-  rules->komi = komi;
   return require_consistent(*rules);
+}
+
+Rules parse_katago_rules(std::string_view text, float komi) {
+  Rules rules = parse_katago_rules(text);
+  if (to_lower(text).find("komi") != std::string::npos) {
+    throw UsageError("these rules may not hold a komi; set it with the command komi");
+  }
+  rules.komi = komi;
+  return rules;
+}
+
+float usual_katago_komi(Scoring scoring, bool has_button) {
+  return scoring == Scoring::kTerritory ? 6.5F : has_button ? 7 : 7.5F;
 }
 
 }  // namespace kiai

@@ -50,9 +50,7 @@ void Session::configure(const std::function<void(const Options&)>& change) {
   changed.rules.komi = position().rules().komi;  // A named ruleset brings its own.
   changed.rules = admitted_rules(changed.rules, changed);
 
-  const PoolLayout layout = changed.engine.layout;
-  const PoolLayout before = settings_.engine.layout;
-  if (layout.threads != before.threads || layout.batch != before.batch) pool_.set_layout(layout);
+  if (changed.engine.layout != settings_.engine.layout) pool_.set_layout(changed.engine.layout);
   if (!changed.ponder) stop();
   if (changed.rules != position().rules()) game_.set_rules(changed.rules);
   settings_ = std::move(changed);
@@ -114,10 +112,7 @@ void Session::play(Color color, Move move) {
 }
 
 void Session::warn_of_komi() {
-  const NetTraits net = traits();
-  if (settings_.dynamic_komi && net.takes_assumed_komi) return;
-  komi_warning_.check(net, position().rules().komi,
-                      net.takes_assumed_komi ? " Try --dynamic-komi." : "");
+  komi_warning_.check(traits(), position().rules().komi, settings_.corrects_komi());
 }
 
 void Session::pause() {

@@ -40,6 +40,7 @@ class Session {
   const PlaySettings& settings() const { return settings_; }
   // Lets `change` set any options of the settings.
   void configure(const std::function<void(const Options&)>& change);
+  Settings& idle_parameters() { return settings_.idle_parameters; }
 
   const AnalysisPool& pool() const { return pool_; }
   const Model& model() const { return pool_.model(); }
@@ -95,6 +96,8 @@ class Session {
   AnalysisSettings settings_for_move(const SearchRequest& request, const Position& position) const;
   double longest_think(Color color);
   SearchLimits limits_for_move(Color color);
+  AnalysisReport search_for_move(const SearchRequest& request, const Position& position,
+                                 AnalysisSettings search);
   Move choose(const Turn& turn, const SearchRequest& request);
   Judgement judge(Color to_move, const SearchLimits& limits);
 

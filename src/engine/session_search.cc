@@ -49,7 +49,7 @@ AnalysisSettings Session::settings_for_search(const SearchRequest& request) cons
   search.tracks_ownership =
       request.watcher.options.ownership || request.watcher.options.move_ownership;
   if (traits().takes_profile) search.profile = human_profile();
-  if (settings_.dynamic_komi && traits().takes_assumed_komi) {
+  if (settings_.corrects_komi() && traits().takes_assumed_komi) {
     search.assumed_komi = white_compensation(game_);
   }
   return search;
@@ -58,7 +58,9 @@ AnalysisSettings Session::settings_for_search(const SearchRequest& request) cons
 AnalysisSettings Session::settings_for_move(const SearchRequest& request,
                                             const Position& position) const {
   AnalysisSettings search = settings_for_search(request);
-  if (search.assumed_komi) search.assumed_komi = dynamic_komi(model(), game_, position);
+  if (search.assumed_komi && settings_.dynamic_komi) {
+    search.assumed_komi = dynamic_komi(model(), game_, position);
+  }
   if (search.playout_advantage == 0 && settings_.handicap_play && request.color == Color::kWhite &&
       traits().family == NetTraits::Family::kKataGo) {
     search.playout_advantage = handicap_advantage(game_);
@@ -104,9 +106,7 @@ const Decision& Session::decide(const SearchRequest& request) {
   Position position = position_for(request.color);
   if (request.is_cleanup) position.set_rules(with_every_stone_alive(position.rules()));
   AnalysisSettings search = settings_for_move(request, position);
-  decision.report =
-      time_manager_.search_for_move(analysis_, position, search, limits_for_move(request.color),
-                                    clock(request.color), request.watcher);
+  decision.report = search_for_move(request, position, search);
 
   const Turn turn{game_, position, decision.report, traits()};
   decision.move = choose(turn, request);
@@ -136,14 +136,8 @@ Move Session::choose(const Turn& turn, const SearchRequest& request) {
   };
   if (request.is_cleanup) return mind_cleanup(turn, move, glance(kJudgeLimits.visits));
 
-  if (move != kPass && settings_.level.oversight > 0) {
+  if (move != kPass && settings_.level.oversight > 0 && turn.report.human_policy.empty()) {
     move = choose_noticed_move(turn, settings_.level.oversight, random_);
-  }
-  if (move != kPass && human_profile() && random_.chance(settings_.human_share)) {
-    RawRequest raw;
-    raw.hints.profile = human_profile();
-    const RawOutput human = evaluate_raw(*human_model(), turn.position, raw);
-    move = choose_human_move(turn, human.policy, settings_, random_);
   }
   return mind_passing(turn, move, glance(kGlanceVisits));
 }
@@ -159,6 +153,7 @@ Analysis& Session::analyze(const SearchRequest& request) {
   warn_of_komi();
   AnalysisSettings search = settings_for_search(request);
   search.search.wide_root_noise = settings_.engine.wide_root_noise;
+  search.ignore_history = settings_.analysis_ignores_history;
   analysis_.start(position_for(request.color), search, {});
   is_searching_ = true;
   return analysis_;

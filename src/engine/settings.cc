@@ -38,6 +38,8 @@ void EngineSettings::declare(Options& options) {
               "The most new visits a search; 0 for no such limit");
   options.add("seconds", seconds, {0, 1e30}, "The most time a search; 0 for no such limit");
   declare_layout(options, layout);
+  options.add("max-threads", layout.most_threads, {0, 4096},
+              "The most search threads; 0 for no such limit");
   options.add_choice("perspective", perspective, {"sidetomove", "black", "white"},
                      "Whose win rates and scores are reported");
   options.add("pv-length", variation_length, {1, 1001}, "The most moves in a reported variation");

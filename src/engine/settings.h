@@ -33,7 +33,7 @@ struct EngineSettings {
   double seconds = 0;
   Perspective perspective = Perspective::kSideToMove;
   int variation_length = 15;
-  float wide_root_noise = 0.04F;  // Only while analysing, never while choosing a move.
+  float wide_root_noise = 0.04F;  // While analysing; moves are chosen with `analysis`'s own.
   std::string human_profile;
   std::int64_t seed = 0;
 

@@ -18,8 +18,11 @@ class NativeCodec final : public Codec {
   bool fits(const Graph& graph) const override { return native::fits(graph); }
 
   void encode(const Position& position, std::span<const Move> legal, int symmetry,
-              const NetHints& /*hints*/, NetInput input) const override {
+              const NetHints& hints, NetInput input) const override {
     native::encode(position, legal, symmetry, input);
+    for (int plane = kLastMove + hints.history_limit; plane <= kThirdLastMove; ++plane) {
+      for (std::uint32_t& planes : input.points) planes &= ~bit(plane);
+    }
   }
 
   Prediction prediction(std::span<const float> row, Framing framing) const override {

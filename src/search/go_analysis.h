@@ -19,6 +19,9 @@ class AnalysisWorkers;
 struct PoolLayout {
   int threads = 0;
   int batch = 0;
+  int most_threads = 0;  // 0 for no limit.
+
+  bool operator==(const PoolLayout&) const = default;
 };
 
 class AnalysisPool {

@@ -1,5 +1,8 @@
 #include "search/go_analysis_evaluator.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace kiai {
 namespace {
 
@@ -14,8 +17,9 @@ int AnalysisEvaluator::enqueue(const AnalysisGame& game, std::span<const Action>
                                std::uint64_t seed) {
   // The net is told what the rules forbid, not what the search leaves out.
   MoveBuffer buffer;
+  const auto symmetry = settings_.symmetry < 0 ? std::nullopt : std::optional(settings_.symmetry);
   const int ticket =
-      batch_.enqueue(game.go(), game.position().legal_moves(buffer), seed, game.hints());
+      batch_.enqueue(game.go(), game.position().legal_moves(buffer), seed, game.hints(), symmetry);
   const bool is_opponent = game.position().to_move() != root_.position().to_move();
   return ticket * kTicketsPerBatchTicket + (is_opponent ? kOpponentBit : 0) + game.first_move();
 }
@@ -35,8 +39,14 @@ Opinion AnalysisEvaluator::read(int ticket, std::span<const Action> actions,
     }
     notes_.add_ownership(first_move, ownership);
   }
-  return batch_.read(batch_ticket, actions, logits,
-                     is_root ? settings_.root_optimism : settings_.optimism);
+  const Opinion opinion = batch_.read(batch_ticket, actions, logits,
+                                      is_root ? settings_.root_optimism : settings_.optimism);
+  if (const std::vector<float>& policy = settings_.root_policy; is_root && !policy.empty()) {
+    std::ranges::transform(actions, logits.begin(), [&](Action move) {
+      return std::log(std::max(move == kPass ? policy.back() : policy[move], 1e-9F));
+    });
+  }
+  return opinion;
 }
 
 void AnalysisEvaluator::note_root(int batch_ticket) {

@@ -9,6 +9,9 @@
 namespace kiai {
 namespace {
 
+// Up to here a net's win rate is known to follow the komi that it is told.
+constexpr float kMostAssumedKomi = 60;
+
 // The area game that is closest to `position`'s, for a net that knows no other.
 Position as_area_game(Position position) {
   Rules rules = position.rules();
@@ -31,7 +34,8 @@ auto premises_of(const AnalysisSettings& settings) {
       settings.playout_advantage * static_cast<float>(sign_of(settings.advantaged));
   return std::tuple(black_advantage, settings.optimism, settings.ladder_guard,
                     settings.ignore_history, settings.assumed_komi, settings.profile,
-                    settings.conservative_pass, settings.search.uncertainty);
+                    settings.conservative_pass, settings.search.uncertainty,
+                    settings.komi_correction, settings.symmetry);
 }
 
 bool reaches_below_root(const std::vector<MoveFilter>& filters) {
@@ -45,6 +49,9 @@ AnalysisBrief AnalysisBrief::of(const NetTraits& net, AnalysisSettings settings,
   settings.ladder_guard &= !net.reads_ladders;
   // Other nets never saw play go on after two passes.
   settings.conservative_pass &= net.reads_rules;
+  // To a Leela Zero net, no history means that every stone was just played, and it loses its way.
+  settings.ignore_history &= net.family != NetTraits::Family::kLeelaZero;
+  settings.komi_correction &= net.takes_assumed_komi;
   return {net, std::move(settings)};
 }
 
@@ -59,6 +66,9 @@ SearchParams AnalysisBrief::params_for(BoardSize size) const {
 
 bool AnalysisBrief::can_continue(const AnalysisBrief& earlier, int moves) const {
   if (premises_of(settings) != premises_of(earlier.settings)) return false;
+  // Visits that another policy steered say nothing of which move is best.
+  const std::vector<float>& steering = earlier.settings.root_policy;
+  if (moves == 0 && !steering.empty() && steering != settings.root_policy) return false;
   if (moves == 0 && settings.filters == earlier.settings.filters) return true;
   if (moves > 0 && settings.ignore_history) return false;
   return !reaches_below_root(settings.filters) && !reaches_below_root(earlier.settings.filters);
@@ -77,6 +87,10 @@ NetHints AnalysisGame::hints() const {
   hints.hide_ending_pass = depth_ == 0 && settings.conservative_pass;
   hints.hide_losing_pass = true;
   hints.assumed_komi = settings.assumed_komi;
+  if (!hints.assumed_komi && settings.komi_correction) hints.assumed_komi = position().rules().komi;
+  if (hints.assumed_komi) {
+    hints.assumed_komi = std::clamp(*hints.assumed_komi, -kMostAssumedKomi, kMostAssumedKomi);
+  }
   hints.profile = settings.profile;
   return hints;
 }

@@ -34,12 +34,6 @@ std::vector<VariationStep> variation_from(const Tree& tree, const Link& first, i
   return steps;
 }
 
-Move favourite_of_net(const Tree& tree) {
-  std::vector<RootMove> moves;
-  tree.list_root_moves(moves);
-  return std::ranges::max_element(moves, {}, &RootMove::logit)->action;
-}
-
 }  // namespace
 
 void describe_tree(const SearchState& state, const ReportOptions& options, AnalysisReport& report) {
@@ -65,7 +59,12 @@ void describe_tree(const SearchState& state, const ReportOptions& options, Analy
          .merit = ranked.merit,
          .variation = variation_from(tree, ranked.link, std::max(options.variation_length, 1))});
   }
-  report.best_move = report.moves.empty() ? favourite_of_net(tree) : report.moves.front().move;
+  std::vector<RootMove> choices;
+  tree.list_root_moves(choices);
+  for (const RootMove& choice : choices) report.choices.push_back(choice.action);
+  report.best_move = report.moves.empty()
+                         ? std::ranges::max_element(choices, {}, &RootMove::logit)->action
+                         : report.moves.front().move;
 }
 
 }  // namespace kiai

@@ -51,12 +51,17 @@ struct AnalysisReport {
   Estimate root;                  // Without visits until the root is evaluated.
   std::vector<MoveReport> moves;  // Every visited move, best first.
   Move best_move = kPass;         // Without visited moves, the net's favourite.
+  std::vector<Move> choices;      // The legal moves that no filter or guard rules out.
   Prediction raw;
   std::vector<float> policy;  // By point, then the pass; -1 where illegal.
   std::int64_t playouts = 0;  // Since this search started.
   std::int64_t nodes = 0;
   std::int64_t bytes = 0;
   double seconds = 0;
+
+  // Only an engine that imitates people fills these in.
+  std::vector<float> human_policy;      // Laid out as `policy`.
+  std::vector<MoveReport> human_moves;  // `moves`, after any further visits to people's moves.
 };
 
 class SearchState;

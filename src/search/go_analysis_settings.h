@@ -39,6 +39,8 @@ struct AnalysisSettings {
   bool conservative_pass = true;
   bool ignore_history = false;
   bool ladder_guard = true;
+  bool komi_correction = true;
+  int symmetry = -1;  // Below 0, each position gets one at random.
   int memory_mb = 1024;
 
   // Not options: they belong to one search.
@@ -46,6 +48,7 @@ struct AnalysisSettings {
   std::optional<float> assumed_komi;
   std::optional<HumanProfile> profile;
   std::vector<MoveFilter> filters;
+  std::vector<float> root_policy;  // By point, then the pass. If given, it stands in for the net's.
   bool tracks_ownership = false;
   std::uint64_t seed = 0;
 

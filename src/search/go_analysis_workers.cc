@@ -28,7 +28,7 @@ PoolLayout suited_to(const Model& model, PoolLayout wanted) {
   const BackendInfo backend = model.backend->info();
   const int cores = usable_cores();
   if (wanted.threads == 0) wanted.threads = backend.is_gpu ? threads_for_gpu(model, cores) : cores;
-  // Config files for engines that park a thread on each evaluation ask for hundreds.
+  if (wanted.most_threads > 0) wanted.threads = std::min(wanted.threads, wanted.most_threads);
   wanted.threads = std::min(wanted.threads, 2 * cores);
   if (wanted.batch == 0) {
     wanted.batch = backend.is_gpu ? std::max(kGpuLeaves * backend.devices / wanted.threads, 1) : 1;

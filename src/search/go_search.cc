@@ -67,14 +67,14 @@ std::uint64_t GoGame::bias_key() const {
 BatchEvaluator::BatchEvaluator(Batch& batch) : BatchEvaluator(batch, own_codec()) {}
 
 int BatchEvaluator::enqueue(const GoGame& game, std::span<const Action> legal, std::uint64_t seed,
-                            const NetHints& hints) {
+                            const NetHints& hints, std::optional<int> symmetry) {
   // Under one seed a position always gets the same symmetry, so that a cache can answer it.
-  const auto symmetry =
-      static_cast<int>(scramble(seed ^ game.position.key()) & (geometry_.symmetry_count() - 1));
-  const Framing framing = Framing::of(game.position, symmetry);
+  const std::uint64_t drawn = symmetry ? *symmetry : scramble(seed ^ game.position.key());
+  const auto turn = static_cast<int>(drawn & (geometry_.symmetry_count() - 1));
+  const Framing framing = Framing::of(game.position, turn);
   const int row = batch_.size();
-  codec_.encode(game.position, legal, symmetry, hints, batch_.add());
-  return row * kTicketsPerRow + symmetry + (framing.to_move == Color::kWhite ? kWhiteBit : 0) +
+  codec_.encode(game.position, legal, turn, hints, batch_.add());
+  return row * kTicketsPerRow + turn + (framing.to_move == Color::kWhite ? kWhiteBit : 0) +
          (framing.may_have_no_result ? kNoResultBit : 0);
 }
 

@@ -1,6 +1,8 @@
 // Where Go and the back ends meet the search.
 #pragma once
 
+#include <optional>
+
 #include "backend/backend.h"
 #include "go/position.h"
 #include "search/search.h"
@@ -35,9 +37,9 @@ class BatchEvaluator {
   BatchEvaluator(Batch& batch, const Codec& codec)
       : batch_(batch), codec_(codec), geometry_(Geometry::of(batch.shape().size)) {}
 
-  // `legal` is every legal move.
+  // `legal` is every legal move. Without a `symmetry`, the seed and the position pick one.
   int enqueue(const GoGame& game, std::span<const Action> legal, std::uint64_t seed,
-              const NetHints& hints = {});
+              const NetHints& hints = {}, std::optional<int> symmetry = {});
   Opinion read(int ticket, std::span<const Action> actions, std::span<float> logits,
                float optimism = 0) const;
 

@@ -46,6 +46,7 @@ struct SearchParams {
   bool blurs_score = false;   // An uncertain score counts for less.
   bool fpu_from_raw = false;  // Untried moves start from the net's value until most are tried.
   bool gumbel_noise = false;
+  bool chooses_by_lcb = true;  // Otherwise the bounds are only reported.
   float wide_root_noise = 0;
   std::size_t max_bytes = 0;  // 0 for no limit.
 

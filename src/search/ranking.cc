@@ -32,7 +32,7 @@ std::vector<RankedMove> rank_moves(const Tree& tree, const SearchParams& params,
   std::ranges::sort(moves, std::greater(), [](const RankedMove& move) {
     return std::tuple(move.weight, move.utility, move.link.prior);
   });
-  if (moves.empty() || params.lcb_stdevs == 0) return moves;
+  if (moves.empty() || params.lcb_stdevs == 0 || !params.chooses_by_lcb) return moves;
 
   const float most_weight = moves.front().weight;
   const auto outsiders = std::ranges::find_if(

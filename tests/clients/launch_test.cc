@@ -105,6 +105,38 @@ TEST_F(Launch, NetsAndConfigsAreFoundWhereEachEngineKeepsThem) {
   EXPECT_THAT(launch("compat/leelaz").err, testing::HasSubstr("Net best-network"));
 }
 
+TEST_F(Launch, AConfigMayComeFromAPipe) {
+  const Exit exit = Process({"bash", "-c", R"("$0" gtp -config <(echo antiMirror = true))",
+                             KIAI_BINARY_DIR "/kiai"},
+                            "kata-get-param antiMirror\n")
+                        .wait();
+  EXPECT_EQ(exit.out, "= true\n\n") << exit.err;
+}
+
+TEST_F(Launch, OurOwnOptionsWinOverAllThatAConfigImplies) {
+  const Exit exit = launch(
+      "kiai gtp -override-config scoringRule=TERRITORY,numSearchThreads=1 --rules aga --threads 2 "
+      "--level 9",
+      "get_komi\nkata-get-param rules\nkata-get-param numSearchThreads\n"
+      "kata-get-param chosenMoveTemperatureEarly\n");
+  EXPECT_EQ(exit.out, "= 7.5\n\n= aga\n\n= 2\n\n= 0\n\n") << exit.err;
+}
+
+TEST_F(Launch, ANetForOneKomiStartsWithIt) {
+  const std::string gtp =
+      "kiai gtp --net " KIAI_SOURCE_DIR "/tests/samples/net-v2-leela.safetensors";
+  EXPECT_EQ(launch(gtp, "get_komi\n").out, "= 7.5\n\n");
+  EXPECT_EQ(launch(gtp + " --komi 7", "get_komi\n").out, "= 7\n\n");
+}
+
+TEST_F(Launch, AGeneratedConfigHasTheKeysThatKataGoRequires) {
+  ASSERT_EQ(launch("kiai genconfig -output new.cfg").status, 0);
+  for (const std::string key : {"logAllGTPCommunication", "logSearchInfo", "numSearchThreads",
+                                "rules", "resignThreshold"}) {
+    EXPECT_THAT(content_of(at("new.cfg")), testing::HasSubstr("\n" + key + " = "));
+  }
+}
+
 TEST_F(Launch, TheOtherCommandsAnswer) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"compat/katago version", "KataGo v1.16.4\n"},
@@ -150,6 +182,14 @@ TEST(ForeignCommandLine, KeepsEachEnginesUnits) {
        "gtp --dialect=katago --net=N --config=B --override-config=a=1 --config=A"},
       {"gtp --visits 5 --threads 2 --seed 1 --quiet",
        "gtp --visits 5 --threads 2 --seed 1 --quiet"},
+      {"-g -w N --gpu 2 --gpu 0 --precision single",
+       "gtp --dialect=leelaz --net=N --override-config=openclDeviceToUseThread0=2,"
+       "numNNServerThreadsPerModel=1,openclDeviceToUseThread1=0,numNNServerThreadsPerModel=2, "
+       "--precision=fp32"},
+      {"-w N --randomtemp 0.5", "gtp --dialect=leelaz --net=N"},
+      {"-w N --randomtemp 0.5 -m 30 --randomvisits 3",
+       "gtp --dialect=leelaz --early-moves=30 --early-temperature=0.5 --least-visits=4 --net=N"},
+      {"-w N -m 30", "gtp --dialect=leelaz --early-moves=30 --early-temperature=1 --net=N"},
       {"analysis -w N --noponder", "analysis --dialect=katago --net=N"},
       {"train -g --config F", "train -g --config F"},
       {"--help", "--help"}};

@@ -21,6 +21,7 @@ class DictatedCodec final : public Codec {
   float black_lead = 0;
   float pass_logit = -5;
   Move favourite = kNoMove;
+  mutable int least_history = NetHints().history_limit;  // That any evaluation was shown.
 
   NetHints last_hints() const {
     const std::scoped_lock lock(mutex_);
@@ -35,6 +36,7 @@ class DictatedCodec final : public Codec {
               const NetHints& hints, NetInput /*input*/) const override {
     const std::scoped_lock lock(mutex_);
     last_hints_ = hints;
+    least_history = std::min(least_history, hints.history_limit);
   }
 
   // Each point of assumed komi costs Black one percent.

@@ -142,7 +142,8 @@ TEST_F(Gtp, AForcedKomiHolds) {
 }
 
 TEST_F(Gtp, AParameterThatOnlyKataGoHasGetsAWarning) {
-  EXPECT_THAT(stderr_of("kata-set-param antiMirror false"), HasSubstr("antiMirror"));
+  EXPECT_THAT(stderr_of("kata-set-param antiMirror true"), HasSubstr("antiMirror"));
+  EXPECT_EQ(stderr_of("kata-set-param antiMirror false"), "");
 }
 
 TEST_F(Gtp, LeelaZerosOptionsKeepTheirUnits) {

@@ -8,6 +8,7 @@
 #include "base/scratch_directory.h"
 #include "engine/analysis_server.h"
 #include "engine/katago_keys.h"
+#include "engine/katago_settings.h"
 #include "engine/play_settings.h"
 #include "engine/rules_json.h"
 #include "go/katago_rules.h"
@@ -30,7 +31,7 @@ class KataGoSettings : public testing::Test {
     KataGoConfig config;
     config.add_file(save("main.cfg", text));
     config.add_overrides(overrides);
-    return config.apply(options);
+    return apply_katago_config(config, options).unused_keys;
   }
 
   ScratchDirectory folder;
@@ -73,9 +74,10 @@ TEST_F(KataGoSettings, APlayerMayBeOneLetter) {
   EXPECT_EQ(play.engine.analysis.advantaged, Color::kEmpty);
 }
 
-TEST_F(KataGoSettings, PonderingKeepsToAMovesVisitsUnlessItHasItsOwn) {
+TEST_F(KataGoSettings, PonderingHasItsOwnLimits) {
   load("maxVisits = 9");
-  EXPECT_EQ(play.ponder_limits().visits, 9);
+  EXPECT_GT(play.ponder_limits().visits, 1'000'000'000);
+  EXPECT_EQ(PlaySettings{.engine = {.visits = 9}}.ponder_limits().visits, 9);
   load("maxVisitsPondering = 50\nmaxPlayoutsPondering = 40");
   EXPECT_EQ(play.ponder_limits().visits, 50);
   EXPECT_EQ(play.ponder_limits().playouts, 40);
@@ -98,13 +100,16 @@ TEST_F(KataGoSettings, EveryListedKeyTakesTheValueThatItShows) {
 TEST_F(KataGoSettings, EveryKeyStandsForAnOption) {
   AnalysisServerSettings analysis;
   analysis.declare(options);
-  EXPECT_EQ(list_katago_keys(options).size(), 60);
+  EXPECT_EQ(list_katago_keys(options).size(), 70);
 }
 
 TEST_F(KataGoSettings, OnlyKeysWithNoMeaningAreReported) {
   EXPECT_THAT(load("logDir = gtp_logs\nlogErrorsAndWarnings = true\ncudaDeviceToUseThread1 = 1\n"
-                   "nnCacheSizePowerOfTwo = 23\nmaxVisit = 5\nnumAnalysisThreads = 2\n"),
-              testing::ElementsAre("maxVisit", "numAnalysisThreads"));
+                   "nnCacheSizePowerOfTwo = 23\nmaxVisit = 5\nnumAnalysisThreads = 2\n"
+                   "antiMirror = False\nwinLossUtilityFactor = 1.0\nnnPolicyTemperature = 2\n"
+                   "defaultBoardXSize = 9"),
+              testing::ElementsAre("maxVisit", "numAnalysisThreads", "nnPolicyTemperature",
+                                   "defaultBoardXSize"));
   EXPECT_EQ(get_katago_key(options, "logDir"), std::nullopt);
 }
 
@@ -136,6 +141,75 @@ TEST_F(KataGoSettings, WhatComesLaterWins) {
   EXPECT_EQ(play.time.lag, usual_lag);
 }
 
+// The values are those that KataGo 1.16.4 reports or reads for these configs.
+TEST(KataGoConfigs, MeanWhatTheyMeanToKataGo) {
+  const std::string parts = "koRule=POSITIONAL\nscoringRule=AREA\nmultiStoneSuicideLegal=true\n";
+  const std::vector<std::tuple<std::string, std::string, Settings>> cases = {
+      {"",
+       "",
+       {{"temperature", "0.1"},
+        {"early-temperature", "0.5"},
+        {"human-share", "0"},
+        {"human-ignore-pass", "false"},
+        {"resign", "false"},
+        {"resign-margin", "0"},
+        {"resign-after", "0"},
+        {"analysis-ignore-history", "true"},
+        {"ignore-history", "false"},
+        {"handicap-play", "true"},
+        {"symmetry", "-1"}}},
+      {"allowResignation = true", "", {{"resign", "true"}}},
+      {"defaultBoardYSize = 13\ndefaultBoardXSize = 9", "", {{"size", "9x13"}}},
+      {"defaultBoardXSize = 9\ndefaultBoardSize = 11", "", {{"size", "9x11"}}},
+      {"defaultBoardSize = 11", "", {{"size", "11x11"}}},
+      {"scoringRule = TERRITORY", "", {{"komi", "6.5"}, {"tax", "seki"}}},
+      {"taxRule = NONE\nscoringRule = TERRITORY", "", {{"komi", "6.5"}, {"tax", "none"}}},
+      {parts + "hasButton = true", "", {{"komi", "7"}}},
+      {parts + "whiteBonusPerHandicapStone = 1", "", {{"handicap-bonus", "n"}, {"komi", "7.5"}}},
+      {parts, "rules=japanese", {{"rules", "japanese"}, {"komi", "6.5"}}},
+      {parts, "koRule=SITUATIONAL,rules=japanese", {{"ko", "situational"}, {"suicide", "false"}}},
+      {R"(rules = {"scoring":"TERRITORY","ko":"SIMPLE","suicide":false,"komi":3})",
+       "",
+       {{"rules", "japanese"}, {"komi", "3"}}},
+      {"analysisWideRootNoise = 0.2\nwideRootNoise = 0.1",
+       "",
+       {{"wide-root-noise", "0.2"}, {"move-root-noise", "0.1"}}},
+      {"numSearchThreads = 96", "", {{"threads", "0"}, {"max-threads", "96"}}},
+      {"playoutDoublingAdvantage = 0", "", {{"handicap-play", "false"}}},
+      {"dynamicPlayoutDoublingAdvantageCapPerOppLead = 0.04\nplayoutDoublingAdvantage = 0",
+       "",
+       {{"handicap-play", "true"}}},
+      {"policyOptimism = 0", "", {{"root-optimism", "0"}}},
+      {"rootPolicyOptimism = 0.5\npolicyOptimism = 0", "", {{"root-optimism", "0.5"}}},
+      {"searchFactorWhenWinning = 0.4", "", {{"winning-above", "1"}}},
+      {"useLcbForSelection = false", "", {{"lcb-choice", "false"}, {"lcb-stdevs", "5"}}},
+      {"nnRandomize = false", "", {{"symmetry", "0"}}},
+      {"nnForcedSymmetry = 3\nnnRandomize = false", "", {{"symmetry", "3"}}}};
+  const ScratchDirectory folder;
+  for (const auto& [text, overrides, expected] : cases) {
+    SCOPED_TRACE(text + " with " + overrides);
+    PlaySettings play = PlaySettings::of(Dialect::kKataGo);
+    Options options;
+    play.declare(options);
+    std::ofstream(folder.path() / "gtp.cfg") << text;
+    KataGoConfig config;
+    config.add_file(folder.path() / "gtp.cfg");
+    config.add_overrides(overrides);
+    EXPECT_THAT(apply_katago_config(config, options).unused_keys, testing::IsEmpty());
+    for (const auto& [name, value] : expected) EXPECT_EQ(options.find(name).show(), value) << name;
+  }
+}
+
+TEST_F(KataGoSettings, ASeedIsAnyText) {
+  const auto seed_of = [&](const std::string& text) {
+    load("searchRandSeed = " + text);
+    return play.engine.seed;
+  };
+  EXPECT_GT(seed_of("hijklmn"), 0);
+  EXPECT_EQ(seed_of("hijklmn"), seed_of("hijklmn"));
+  EXPECT_NE(seed_of("hijklmn"), seed_of("hijklmo"));
+}
+
 TEST_F(KataGoSettings, MistakesNameThePlaceAndTheCause) {
   const std::vector<std::array<std::string, 3>> cases = {
       {"\nmaxVisits 5", "", "main.cfg, line 2: this is no setting"},
@@ -147,6 +221,8 @@ TEST_F(KataGoSettings, MistakesNameThePlaceAndTheCause) {
       {"humanSLProfile = 5k", "", "give a name such as rank_5k"},
       {"rules = \"aga", "", "must end with one"},
       {"maxVisits = 5\nmaxvisits = 6", "", "line 2: maxvisits has another value above"},
+      {"antiMirror = 2", "", "line 1: antiMirror cannot be '2'; give true or false"},
+      {"defaultBoardXSize = 9\ndefaultBoardYSize = 99", "", "cannot be '9x99'"},
       {"@include gone.cfg", "", "line 1: there is no file"},
       {"@include ./main.cfg", "", "includes itself"},
       {"", "maxVisits", "-override-config maxVisits: this is no setting"}};
@@ -168,6 +244,20 @@ TEST(KataGoRules, SurviveTheirJsonAndKeepTheKomi) {
     rules.komi = 3;
     EXPECT_EQ(parse_katago_rules(format_katago_rules(rules), 3), rules) << name;
   }
+}
+
+TEST(KataGoRules, BringTheirKomiAndTax) {
+  const std::vector<std::tuple<std::string, float, Tax>> cases = {
+      {R"({"komi":-20.5})", -20.5F, Tax::kNone},
+      {R"({"score":"TERRITORY"})", 6.5F, Tax::kSeki},
+      {R"({"scoring":"TERRITORY","tax":"NONE"})", 6.5F, Tax::kNone},
+      {R"({"hasButton":true})", 7.0F, Tax::kNone},
+      {"koSIMPLEscoreAREAtaxALLsui0komi0.5", 0.5F, Tax::kAll}};
+  for (const auto& [text, komi, tax] : cases) {
+    EXPECT_EQ(parse_katago_rules(text).komi, komi) << text;
+    EXPECT_EQ(parse_katago_rules(text).tax, tax) << text;
+  }
+  EXPECT_THROW(parse_katago_rules(R"({"komi":7.25})"), UsageError);
 }
 
 TEST(KataGoRules, ChangeOneAtATime) {
