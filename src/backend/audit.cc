@@ -122,10 +122,10 @@ void Auditor::work(const std::stop_token& stop) {
   while (has_sample_.wait(lock, stop, [&] { return sample_.has_value(); })) {
     Sample sample = *std::exchange(sample_, std::nullopt);
     lock.unlock();
-    const Stopwatch clock;
+    const double start = thread_seconds();
     check(sample, stop);
     lock.lock();
-    const Seconds rest(std::max(kShortestRest, kRestPerSecondOfWork * clock.seconds()));
+    const Seconds rest(std::max(kShortestRest, kRestPerSecondOfWork * (thread_seconds() - start)));
     has_sample_.wait_for(lock, stop, rest, [] { return false; });
     wants_sample_ = true;
   }

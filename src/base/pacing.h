@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <thread>
 
+#include "base/active_stopwatch.h"
 #include "base/stopwatch.h"
 
 namespace kiai {
@@ -34,7 +35,7 @@ class DutyCycle {
 
  private:
   double share_;
-  Stopwatch shift_;
+  ActiveStopwatch shift_;
 };
 
 // A credit that grows at a fixed rate up to a limit, where it starts.

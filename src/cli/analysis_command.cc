@@ -1,5 +1,3 @@
-#include <iostream>
-
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/engine_setup.h"
@@ -28,7 +26,7 @@ class AnalysisCommand : public Command {
     LoadedEngine engine(setup_, settings_.engine.layout);
     log_line(engine.description());
     log_line("Started, ready to begin handling requests");
-    serve_analysis(engine.pool(), engine.human(), settings_, std::cin, std::cout);
+    serve_analysis(engine.pool(), engine.human(), settings_, AnalysisConnection::on_stdio());
   }
 
  private:

@@ -7,8 +7,8 @@
 
 #include "backend/accuracy.h"
 #include "backend/sample_positions.h"
+#include "base/active_stopwatch.h"
 #include "base/error.h"
-#include "base/stopwatch.h"
 #include "go/notation.h"
 
 namespace kiai {
@@ -83,7 +83,7 @@ double BenchCommand::evaluations_a_second(const Model& model, std::span<const Po
   while (std::ssize(batches) < in_flight) {
     batches.push_back(warm_batch(model, positions, batch_size, in_flight));
   }
-  const Stopwatch clock;
+  const ActiveStopwatch clock;
   double evaluations = 0;
   do {
     for (const auto& batch : batches) {
@@ -101,7 +101,7 @@ double BenchCommand::device_evaluations_a_second(const Model& model,
                                                  int batch_size) const {
   const std::unique_ptr<Batch> batch = warm_batch(model, positions, batch_size, 1);
   const auto seconds_each = [&](int runs) {
-    const Stopwatch clock;
+    const ActiveStopwatch clock;
     batch->submit(model.net);
     for (int run = 1; run < runs; ++run) batch->repeat();
     batch->wait();

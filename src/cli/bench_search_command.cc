@@ -1,4 +1,4 @@
-#include "base/stopwatch.h"
+#include "base/active_stopwatch.h"
 #include "cli/bench_command.h"
 #include "search/go_analysis.h"
 
@@ -27,7 +27,7 @@ class BenchSearchCommand final : public BenchCommand {
 
     Analysis analysis(pool);
     std::int64_t visits = 0;
-    const Stopwatch clock;
+    const ActiveStopwatch clock;
     for (std::size_t i = 0; i == 0 || clock.seconds() < seconds(); ++i) {
       analysis.clear();
       analysis.start(positions[i % positions.size()], settings_,

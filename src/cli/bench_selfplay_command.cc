@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "base/active_stopwatch.h"
 #include "base/scratch_directory.h"
 #include "base/system.h"
 #include "cli/bench_command.h"
@@ -43,7 +44,7 @@ class BenchSelfPlayCommand final : public BenchCommand {
     RunDirectory directory(scratch.path());
     Channel<GameRecord> games(layout.games_in_flight());
     std::int64_t moves = 0;
-    const Stopwatch clock;
+    const ActiveStopwatch clock;
     Recorder recorder(directory, games, kChunkRows, "", [&](const Chunk& chunk) {
       for (const GameRecord& game : chunk.games) moves += std::ssize(game.turns);
     });

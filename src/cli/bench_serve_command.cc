@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "backend/factory.h"
+#include "base/active_stopwatch.h"
 #include "base/log.h"
 #include "base/system.h"
 #include "cli/bench_command.h"
@@ -167,7 +168,7 @@ class BenchServeCommand final : public BenchCommand {
   int simulations_ = 32;
   bool is_plain_ = false;
   HostRules rules_{.spare_audit_share = 0};
-  Stopwatch clock_;
+  ActiveStopwatch clock_;
   std::atomic<double> load_cpu_seconds_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "backend/factory.h"
+#include "base/active_stopwatch.h"
 #include "base/config_file.h"
 #include "base/log.h"
 #include "base/system.h"
@@ -65,7 +66,7 @@ class ContributeCommand final : public Command {
                          invite.server.url(), backend->info().name, backend->info().device,
                          limits.threads));
 
-    const Stopwatch clock;
+    const ActiveStopwatch clock;
     double played_seconds = 0;
     const WorkTotals totals =
         Worker(host, *backend, limits, folder, this_build()).run([&](const WorkTotals& now) {

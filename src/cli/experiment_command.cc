@@ -6,6 +6,7 @@
 #include "backend/factory.h"
 #include "base/error.h"
 #include "base/log.h"
+#include "base/open_folder.h"
 #include "base/sha256.h"
 #include "base/subprocess.h"
 #include "base/system.h"
@@ -26,6 +27,7 @@ struct Contender {
   std::string identity;
   std::variant<Net, GtpPlayer> source;
   bool is_anchor = false;
+  FileDigests files;
 };
 
 Contender anchor_contender(const std::string& name, BoardSize size) {
@@ -33,7 +35,7 @@ Contender anchor_contender(const std::string& name, BoardSize size) {
   if (name.starts_with(kEngine)) {
     const GtpPlayer engine{name.substr(kEngine.size())};
     const Subprocess trial_start(engine.command);
-    return {name, name, engine, true};
+    return {name, name, engine, true, digests_of_command(engine.command)};
   }
   Net net = load_named_net(name, size);
   Model{.codec = net.codec}.require_size(size);
@@ -68,17 +70,18 @@ class ExperimentCommand final : public Command {
     for (const std::string& name : plan_.anchors) {
       contenders_.push_back(anchor_contender(name, plan_.rating.size));
     }
+    const OpenFolder folder(directory_);
     const Descriptor lock = lock_directory();
     std::vector<Trial> trials = open_trials(directory_, plan_);
     const TrialTrainer trainer{executable_path(), choose_jobs(plan_, trials, jobs_),
                                plan_.is_timed() ? directory_ / "ballast.unfinished" : Path()};
     catch_interrupts();
-    trainer.train(trials);
+    trainer.train(trials, folder);
     stop_if_interrupted();
     enter(trials);
     const std::vector<Pairing> pairings = play_pool();
     stop_if_interrupted();
-    publish(ExperimentResults::of(plan_, trials, pairings));
+    publish(ExperimentResults::of(plan_, trials, pairings), folder);
     if (const auto failed = std::ranges::count_if(trials, std::not_fn(&Trial::result))) {
       throw Error(fmt::format("{} of {} runs failed; the same command tries them again", failed,
                               trials.size()));
@@ -89,7 +92,6 @@ class ExperimentCommand final : public Command {
   // The lock file also marks the directory as an experiment's, whose results may be replaced.
   Descriptor lock_directory() const {
     const Path path = directory_ / "experiment.lock";
-    make_directory(directory_);
     if (!std::filesystem::exists(path) && !std::filesystem::exists(directory_ / "variants") &&
         !std::filesystem::is_empty(directory_)) {
       throw UsageError(fmt::format("{} holds other files; give --out a new or empty directory",
@@ -126,7 +128,8 @@ class ExperimentCommand final : public Command {
     std::vector<PoolMember> members;
     members.reserve(contenders_.size());
     for (const Contender& contender : contenders_) {
-      members.push_back({player_of(contender, *backend), contender.identity, contender.is_anchor});
+      members.push_back({player_of(contender, *backend), contender.identity, contender.is_anchor,
+                         contender.files});
     }
     Options terms;
     plan_.rating.declare(terms);
@@ -144,12 +147,13 @@ class ExperimentCommand final : public Command {
                      plan_.rating.search, plan_.rating.visits};
   }
 
-  void publish(const ExperimentResults& results) const {
+  void publish(const ExperimentResults& results, const OpenFolder& folder) const {
     const std::string table = experiment_table(results);
     const std::string json = experiment_json(results);
-    write_file_atomically(directory_ / "results.md", table);
-    write_file_atomically(directory_ / "results.json", json);
-    write_file_atomically(directory_ / "results.svg", experiment_chart(results));
+    folder.write("results.md", table);
+    folder.write("results.json", json);
+    folder.write("results.svg", experiment_chart(results));
+    folder.require_unmoved();
     log_line(fmt::format("Saved results.md, .svg and .json in {}", directory_.string()));
     fmt::print("{}", json_ ? json : table);
   }

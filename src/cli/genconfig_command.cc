@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/file_endings.h"
 #include "base/files.h"
 #include "base/system.h"
 #include "cli/command.h"
@@ -46,6 +47,8 @@ class GenconfigCommand : public Command {
   }
 
   void run(const Invocation& /*invocation*/) override {
+    require_fitting_ending(output_, {".txt"},
+                           "a config is in KataGo's format, so name it NAME.cfg");
     if (std::filesystem::exists(output_)) {
       throw Error(fmt::format("{} exists; move it away, or name another with -output", output_));
     }

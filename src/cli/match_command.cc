@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "engine/named_nets.h"
+#include "engine/net_digest.h"
 #include "go/katago_rules.h"
 #include "go/sgf_writer.h"
 #include "play/match_file.h"
@@ -144,13 +145,26 @@ class MatchCommand : public Command {
                 "Seed of the openings and the nets' choices; 0 for a random one");
   }
 
+  // A training run may replace the net behind a name such as latest.safetensors at any moment, and
+  // the results must name the one that plays.
+  Net load_net(const std::string& name) {
+    if (results_path_.empty()) return load_named_net(name, config_.size);
+    for (;;) {
+      FileDigests digest = digest_of_named_net(name, config_.size);
+      Net net = load_named_net(name, config_.size);
+      if (digest != digest_of_named_net(name, config_.size)) continue;
+      files_.merge(digest);
+      return net;
+    }
+  }
+
   void load_nets() {
     std::map<std::string, Net> nets;
     std::vector<const Graph*> graphs;
     const std::string opener = std::filesystem::is_directory(openings_) ? "" : openings_;
     for (const std::string& name : {report_.first_name, report_.second_name, opener}) {
       if (name.empty() || is_engine_name(name) || nets.contains(name)) continue;
-      graphs.push_back(&nets.emplace(name, load_named_net(name, config_.size)).first->second.graph);
+      graphs.push_back(&nets.emplace(name, load_net(name)).first->second.graph);
     }
     if (!nets.empty()) backend_ = make_backend(backend_config_, graphs);
     for (const auto& [name, net] : nets) {
@@ -197,12 +211,10 @@ class MatchCommand : public Command {
       declare_style(terms, style_);
     }
     for (const Option& term : terms.all()) terms_[term.name] = term.show();
-    // A training run replaces the net behind a name such as latest.safetensors.
-    for (const auto& [name, model] : models_) {
-      if (!std::filesystem::is_regular_file(name)) continue;
-      terms_["the SHA-256 of " + name] = to_hex(sha256(read_file(name, kMaxNetBytes)));
+    for (const std::string& name : {report_.first_name, report_.second_name}) {
+      if (is_engine_name(name)) files_.merge(digests_of_command(name.substr(kGtpPrefix.size())));
     }
-    config_.played = results_->resume(terms_, config_);
+    config_.played = results_->resume(terms_, config_, files_);
     std::erase_if(config_.played,
                   [&](const MatchGame& game) { return game.number >= config_.games; });
     for (const MatchGame& game : config_.played) report_.add(game);
@@ -243,6 +255,7 @@ class MatchCommand : public Command {
   std::map<std::string, Model> models_;  // By name.
   std::optional<SampledOpenings> sampled_;
   Settings terms_;
+  FileDigests files_;
   std::optional<MatchFile> results_;
   std::optional<SgfFolder> sgf_folder_;
   MatchReport report_;

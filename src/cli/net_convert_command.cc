@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/file_endings.h"
 #include "base/log.h"
 #include "base/sha256.h"
 #include "cli/command.h"
@@ -20,8 +21,9 @@ class NetConvertCommand final : public Command {
     options.add_argument("IN", input_,
                          "A net of kiai, Leela Zero or KataGo; or builtin:9x9 or builtin:all");
     options.add_argument("OUT", output_, "The net to write, such as net.safetensors");
-    options.add_choice("format", format_, {"auto", "kiai", "leela-zero", "onnx"},
-                       "The format of OUT; auto is onnx for a name that ends so, and else kiai");
+    options.add_choice(
+        "format", format_, {"auto", "kiai", "leela-zero", "onnx"},
+        "The format of OUT; auto is onnx for NAME.onnx, leela-zero for NAME.txt, and else kiai");
     options.add({"size", Option::Kind::kText, "2 to 19, or WIDTHxHEIGHT",
                  "The board of an ONNX model; by default the net's only size, or 19",
                  [this](std::string_view text) {
@@ -33,7 +35,7 @@ class NetConvertCommand final : public Command {
   }
 
   void run(const Invocation& /*invocation*/) override {
-    if (format_ == Format::kAuto && to_lower(output_).ends_with(".onnx")) format_ = Format::kOnnx;
+    choose_format();
     if (size_ && format_ != Format::kOnnx) {
       throw UsageError("only an ONNX model is tied to a size; add --format onnx, or drop --size");
     }
@@ -49,6 +51,21 @@ class NetConvertCommand final : public Command {
 
  private:
   enum class Format : std::uint8_t { kAuto, kKiai, kLeelaZero, kOnnx };
+
+  void choose_format() {
+    const std::string name = to_lower(output_);
+    if (format_ == Format::kAuto) {
+      format_ = name.ends_with(".onnx")  ? Format::kOnnx
+                : name.ends_with(".txt") ? Format::kLeelaZero
+                                         : Format::kKiai;
+    }
+    const std::string_view ending = format_ == Format::kOnnx        ? ".onnx"
+                                    : format_ == Format::kLeelaZero ? ".txt"
+                                                                    : ".safetensors";
+    require_fitting_ending(output_, {ending},
+                           "kiai writes its own format as NAME.safetensors, Leela Zero's as "
+                           "NAME.txt and ONNX as NAME.onnx");
+  }
 
   std::string encode(const Net& net) const {
     if (format_ == Format::kLeelaZero) return encode_leela_net(net);

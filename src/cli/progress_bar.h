@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "base/stopwatch.h"
+#include "base/active_stopwatch.h"
 
 namespace kiai {
 
@@ -20,7 +20,7 @@ class ProgressBar {
   static void erase();
 
  private:
-  Stopwatch clock_;
+  ActiveStopwatch clock_;
   double drawn_at_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "base/active_stopwatch.h"
 #include "base/stopwatch.h"
 #include "cli/command.h"
 #include "cluster/purge.h"
@@ -56,7 +57,7 @@ class PurgeCommand final : public Command {
   std::string directory_;
   std::string worker_;
   std::string build_;
-  Stopwatch clock_;
+  ActiveStopwatch clock_;
 };
 
 }  // namespace

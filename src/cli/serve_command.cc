@@ -5,6 +5,7 @@
 
 #include "backend/factory.h"
 #include "base/log.h"
+#include "base/open_folder.h"
 #include "base/system.h"
 #include "cli/host_address.h"
 #include "cli/recipe_options.h"
@@ -97,6 +98,7 @@ class ServeCommand final : public Command {
     const Endpoint endpoint = address_.endpoint(directory_);
     address_.record(directory_, endpoint);
 
+    const OpenFolder run(directory_);
     Supervisor supervisor;
     if (bus_.urls.empty()) {
       LocalNats nats(folder);
@@ -118,7 +120,10 @@ class ServeCommand final : public Command {
     log_line(fmt::format("Invite a worker with: kiai invite {} NAME", shell_quote(directory_)));
     fmt::print("{}\n", address_.public_url(endpoint));
     (void)std::fflush(stdout);
-    while (!interrupted() && supervisor.watch()) std::this_thread::sleep_for(kServeNap);
+    while (!interrupted() && supervisor.watch()) {
+      std::this_thread::sleep_for(kServeNap);
+      run.require_unmoved();  // Or a restarted process would take up whatever has the path now.
+    }
   }
 
   void be_gateway(Bus& bus) const {

@@ -2,23 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-#include <sstream>
-
 #include "base/error.h"
+#include "base/find_program.h"
 #include "base/system.h"
 #include "cluster/invite.h"
 
 namespace kiai {
 
 Path find_nats_server() {
-  const char* path = std::getenv("PATH");
   // Debian's is in a folder that is only on root's PATH.
-  std::istringstream folders(std::string(path != nullptr ? path : "") + ":/usr/sbin");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    Path program = Path(folder) / "nats-server";
-    if (!folder.empty() && may_run(program)) return program;
-  }
+  if (Path program = find_program("nats-server", "/usr/sbin"); !program.empty()) return program;
   throw Error(
       "nats-server is missing; install it (on Debian: apt-get install nats-server), or name a "
       "cluster with --nats");

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "base/active_stopwatch.h"
 #include "base/error.h"
 #include "base/log.h"
 
@@ -23,7 +24,7 @@ Supervisor::~Supervisor() {
     std::optional<ChildProcess>& process = wards_.back().process;
     if (!process) continue;
     process->interrupt();
-    for (const Stopwatch clock; !process->status() && clock.seconds() < kSecondsToSave;)
+    for (const ActiveStopwatch clock; !process->status() && clock.seconds() < kSecondsToSave;)
       std::this_thread::sleep_for(Seconds(0.01));
   }
 }

@@ -1,11 +1,12 @@
 #include "engine/analysis_server.h"
 
-#include <istream>
-#include <ostream>
+#include <utility>
 
 #include "base/channel.h"
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/options.h"
+#include "base/standard_output.h"
 #include "base/thread_group.h"
 #include "engine/analysis_queue.h"
 
@@ -15,15 +16,10 @@ namespace {
 // Requests that are read while the client reads no reply.
 constexpr std::size_t kMaxUnhandledRequests = 1 << 16;
 
-// Reads up to a CR or an LF. Of a line that is too long to be a request, keeps just enough to tell.
-bool read_request_line(std::streambuf& in, std::string& line) {
-  line.clear();
-  for (int c = in.sbumpc(); c != '\n' && c != '\r'; c = in.sbumpc()) {
-    if (c == std::streambuf::traits_type::eof()) return !line.empty();
-    if (line.size() <= kMaxRequestBytes) line += static_cast<char>(c);
-  }
-  return true;
-}
+// How soon the reading thread notices that nobody gets the replies.
+constexpr Seconds kWatchInterval{0.2};
+
+Error lost_client() { return Error("the client no longer reads replies"); }
 
 RequestContext make_context(const Model& model, const std::optional<Model>& human,
                             const AnalysisServerSettings& settings) {
@@ -41,21 +37,22 @@ RequestContext make_context(const Model& model, const std::optional<Model>& huma
 class RequestLoop {
  public:
   RequestLoop(AnalysisPool& pool, const std::optional<Model>& human,
-              const AnalysisServerSettings& settings, std::ostream& out)
+              const AnalysisServerSettings& settings, const AnalysisConnection& client)
       : waits_at_end_(!settings.quit_without_waiting),
-        out_(out),
+        client_(client),
         queue_(
             pool, human, settings.analyses, [this](const std::string& line) { write(line); },
             [this] { wake_ups_.push({}); }) {}
 
-  // Empty for the end of the input. False after close().
-  bool post(std::optional<Request> request) {
-    return requests_.push(std::move(request)) && wake_ups_.push({});
+  // Empty for the end of the input. Does nothing after close().
+  void post(std::optional<Request> request) {
+    if (requests_.push(std::move(request))) wake_ups_.push({});
   }
 
   void close() { requests_.close(); }
 
   void run(const std::stop_token& stop) {
+    const std::stop_callback wake_at_stop(stop, [this] { wake_ups_.push({}); });
     while (!stop.stop_requested()) {
       // Take in all that has come, so that priorities are compared before anything starts.
       while (auto request = requests_.pop_within(Seconds(0))) handle(std::move(*request));
@@ -88,15 +85,42 @@ class RequestLoop {
   }
 
   void write(const std::string& line) {
-    if (!(out_ << line + '\n' << std::flush)) throw Error("the client no longer reads replies");
+    if (!client_.send(line + '\n')) throw lost_client();
   }
 
   const bool waits_at_end_;
   bool input_ended_ = false;
-  std::ostream& out_;
+  const AnalysisConnection& client_;
   Channel<std::optional<Request>> requests_{kMaxUnhandledRequests};
   Channel<std::monostate> wake_ups_{SIZE_MAX};  // Never full, as a pool thread must not wait.
   AnalysisQueue queue_;
+};
+
+// Cuts the input into requests, at each CR or LF.
+class RequestReader {
+ public:
+  RequestReader(const RequestContext& context, RequestLoop& loop)
+      : context_(context), loop_(loop) {}
+
+  void take(std::string_view bytes) {
+    for (const char letter : bytes) {
+      if (letter == '\n' || letter == '\r') {
+        loop_.post(parse_request(std::exchange(line_, {}), context_));
+      } else if (line_.size() <= kMaxRequestBytes) {
+        line_ += letter;  // Of a line that is too long, just enough to tell.
+      }
+    }
+  }
+
+  void finish() {
+    if (!line_.empty()) take("\n");
+    loop_.post(std::nullopt);
+  }
+
+ private:
+  const RequestContext& context_;
+  RequestLoop& loop_;
+  std::string line_;
 };
 
 }  // namespace
@@ -112,25 +136,37 @@ void AnalysisServerSettings::declare(Options& options) {
   options.add_flag("warn-unused", warn_unused, "Warn of fields that a query has no use for");
 }
 
+AnalysisConnection AnalysisConnection::on_stdio() {
+  return {receive_input, send_output, is_output_open};
+}
+
 void serve_analysis(AnalysisPool& pool, const std::optional<Model>& human,
-                    const AnalysisServerSettings& settings, std::istream& in, std::ostream& out) {
+                    const AnalysisServerSettings& settings, const AnalysisConnection& client) {
   const RequestContext context = make_context(pool.model(), human, settings);
-  RequestLoop loop(pool, human, settings, out);
+  RequestLoop loop(pool, human, settings, client);
+  Channel<std::monostate> done(1);
   ThreadGroup threads;
-  threads.start([&loop](const std::stop_token& stop) {
+  threads.start([&](const std::stop_token& stop) {
     try {
       loop.run(stop);
+      done.push({});
     } catch (...) {
       loop.close();  // Or the reader could wait for room for ever.
       throw;
     }
   });
 
-  for (std::string line; read_request_line(*in.rdbuf(), line);) {
-    if (!loop.post(parse_request(line, context))) break;
+  const auto watch = [&] {
+    threads.check();
+    if (!client.can_send()) throw lost_client();
+  };
+  RequestReader reader(context, loop);
+  while (const std::optional<std::string> bytes = client.receive(kWatchInterval.count())) {
+    watch();
+    reader.take(*bytes);
   }
-  loop.post(std::nullopt);
-  threads.join();
+  reader.finish();
+  while (!done.pop_within(kWatchInterval)) watch();
 }
 
 }  // namespace kiai

@@ -1,8 +1,10 @@
 // KataGo's JSON analysis protocol: requests in, and replies out as their searches end.
 #pragma once
 
-#include <iosfwd>
+#include <functional>
 #include <optional>
+#include <string>
+#include <string_view>
 
 #include "engine/settings.h"
 
@@ -19,10 +21,20 @@ struct AnalysisServerSettings {
   void declare(Options& options);
 };
 
-// Serves until `in` ends and every turn has had its last reply. The calling thread reads; another
-// does all the writing, so a client may send everything before it reads anything. Throws if `out`
-// fails.
+// The streams to a client.
+struct AnalysisConnection {
+  // What arrives within that many seconds, perhaps nothing. Empty once the input has ended.
+  std::function<std::optional<std::string>(double seconds)> receive;
+  std::function<bool(std::string_view)> send;  // False if it fails.
+  std::function<bool()> can_send;
+
+  static AnalysisConnection on_stdio();
+};
+
+// Serves until the input ends and every turn has had its last reply. The calling thread reads;
+// another does all the writing, so a client may send everything before it reads anything. Throws as
+// soon as replies can no longer be sent.
 void serve_analysis(AnalysisPool& pool, const std::optional<Model>& human,
-                    const AnalysisServerSettings& settings, std::istream& in, std::ostream& out);
+                    const AnalysisServerSettings& settings, const AnalysisConnection& client);
 
 }  // namespace kiai

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "base/file_endings.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "engine/board_drawing.h"
@@ -40,6 +41,7 @@ std::string gtp_showboard(const GtpCall& call) { return '\n' + draw_game(call.se
 std::string gtp_printsgf(const GtpCall& call) {
   std::string record = write_sgf(call.session.game());
   if (call.size() == 0 || call.text() == "-") return record;
+  require_fitting_ending(call.text(), {".sgf", ".txt"}, "name the record NAME.sgf");
   write_file_atomically(call.text(), record + '\n');
   return "";
 }

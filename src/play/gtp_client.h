@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "base/active_stopwatch.h"
 #include "base/subprocess.h"
 
 namespace kiai {
@@ -35,7 +36,7 @@ class GtpClient {
   Subprocess process_;
 
   std::string command_;
-  Stopwatch since_command_;
+  ActiveStopwatch since_command_;
   std::string reply_;
 };
 

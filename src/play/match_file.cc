@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/file_endings.h"
 #include "base/lines.h"
 #include "go/notation.h"
 
@@ -17,6 +18,7 @@ using MatchJson = nlohmann::ordered_json;
 
 constexpr const char* kMatchFormat = "kiai-match";
 constexpr int kMatchVersion = 1;
+constexpr std::string_view kDigestTerm = "the SHA-256 of ";
 constexpr std::uintmax_t kMaxMatchBytes = 1 << 30;
 
 // Terms hold paths and commands, which need not be UTF-8.
@@ -57,6 +59,10 @@ MatchGame decode_match_game(const MatchJson& json, const MatchConfig& config) {
 }
 
 Descriptor lock_match_file(const Path& path) {
+  if (!std::filesystem::exists(path)) {
+    require_fitting_ending(path.string(), {".jsonl", ".json", ".txt"},
+                           "results are lines of JSON, so name them NAME.jsonl");
+  }
   if (path.has_parent_path()) make_directory(path.parent_path());
   std::optional<Descriptor> lock = try_lock_file(path);
   if (!lock) throw Error(fmt::format("another match is using {}; wait for it", path.string()));
@@ -83,7 +89,9 @@ MatchFile::MatchFile(Path path)
                           path_.string(), kMatchVersion));
 }
 
-std::vector<MatchGame> MatchFile::resume(const Settings& terms, const MatchConfig& config) {
+std::vector<MatchGame> MatchFile::resume(Settings terms, const MatchConfig& config,
+                                         const FileDigests& files) {
+  for (const auto& [name, digest] : files) terms[std::string(kDigestTerm) + name] = digest;
   if (terms_.empty()) {
     terms_ = terms;
     append(one_line({{"format", kMatchFormat}, {"version", kMatchVersion}, {"terms", terms}}));
@@ -119,8 +127,14 @@ void MatchFile::add(const MatchGame& game) { append(one_line(encode_match_game(g
 // A term that only one side knows came or went with a version of kiai, and is not held against it.
 void MatchFile::require_terms(const Settings& terms) const {
   for (const auto& [name, value] : terms) {
-    const auto stored = terms_.find(name);
+    const auto stored = terms_.find(MatchJson::parse(one_line(name)).get<std::string>());
     if (stored == terms_.end() || one_line(stored->second) == one_line(value)) continue;
+    if (name.starts_with(kDigestTerm)) {
+      throw UsageError(fmt::format(
+          "{} has changed since the games in {} were played; restore it, or move those results "
+          "away to start anew",
+          name.substr(kDigestTerm.size()), path_.string()));
+    }
     throw UsageError(fmt::format(
         "{} holds a match with {} '{}', not '{}'; repeat its settings or name another file",
         path_.string(), name, stored->second, value));

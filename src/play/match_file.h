@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/options.h"
+#include "play/file_digests.h"
 #include "play/match.h"
 
 namespace kiai {
@@ -18,8 +19,9 @@ class MatchFile {
   const Settings& terms() const { return terms_; }
 
   // Returns the games so far, which were played with `config`'s board and rules. Throws, and
-  // changes nothing, if the file has other terms.
-  std::vector<MatchGame> resume(const Settings& terms, const MatchConfig& config);
+  // changes nothing, if the file has other terms or one of `files` has changed.
+  std::vector<MatchGame> resume(Settings terms, const MatchConfig& config,
+                                const FileDigests& files = {});
 
   // On return the game is on the disk.
   void add(const MatchGame& game);

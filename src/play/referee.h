@@ -3,8 +3,8 @@
 
 #include <array>
 
+#include "base/active_stopwatch.h"
 #include "base/random.h"
-#include "base/stopwatch.h"
 #include "play/schedule.h"
 #include "play/seat.h"
 
@@ -49,8 +49,8 @@ class Referee {
   Random random_{0};
   Game game_;
   Ownership pass_alive_{};
-  std::optional<Position> disputed_;  // Where a play-out began.
-  std::optional<Stopwatch> turn_;     // Set while the mover thinks.
+  std::optional<Position> disputed_;     // Where a play-out began.
+  std::optional<ActiveStopwatch> turn_;  // Set while the mover thinks.
   std::array<Clock, 2> clocks_;
   std::array<Thinking, 2> thinking_{};
 };

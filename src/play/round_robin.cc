@@ -21,8 +21,10 @@ GameTally play_pair(const RoundRobin& pool, const PoolMember& first, const PoolM
   MatchConfig config = pool.match;
   config.games = games;
   config.seed = ByteReader(bytes_of<std::uint8_t>(key)).read<std::uint64_t>();
-  config.played =
-      file.resume({{"A", first.identity}, {"B", second.identity}, {"pool", pool.terms}}, config);
+  FileDigests files = first.files;
+  files.insert(second.files.begin(), second.files.end());
+  config.played = file.resume({{"A", first.identity}, {"B", second.identity}, {"pool", pool.terms}},
+                              config, files);
   return play_match(first.player, second.player, config,
                     [&](const MatchGame& game, const GameTally& /*tally*/) {
                       file.add(game);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "play/file_digests.h"
 #include "play/match.h"
 #include "play/pool_ratings.h"
 
@@ -15,6 +16,7 @@ struct PoolMember {
   Player player;
   std::string identity;    // Unique, and different whenever the player plays differently.
   bool is_anchor = false;  // Anchors do not play each other.
+  FileDigests files;       // If one has changed since its stored games, they are refused.
 };
 
 struct RoundRobin {

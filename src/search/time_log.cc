@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/file_endings.h"
 #include "base/lines.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -63,7 +64,11 @@ std::int64_t RootSample::visits() const {
   return total;
 }
 
-VisitLog::VisitLog(Path path) : path_(std::move(path)), file_(path_, Access::kAppend) {
+VisitLog::VisitLog(Path path) : path_(std::move(path)) {
+  if (!std::filesystem::exists(path_)) {
+    require_fitting_ending(path_.string(), {".txt"}, "a visit log is text, so name it NAME.log");
+  }
+  file_ = Descriptor(path_, Access::kAppend);
   if (!file_) throw Error(fmt::format("cannot open {}: {}", path_.string(), last_system_error()));
 }
 

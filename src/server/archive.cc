@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "base/markup.h"
 #include "cluster/host_status.h"
 #include "net/net_file.h"
@@ -13,7 +14,17 @@ namespace {
 
 constexpr int kArchiveVersion = 1;
 
-// `run` tells runs apart. It is the hash of the oldest net, which is rated and so never deleted.
+// The archive's `run` is the hash of the oldest net, which is rated and so never deleted. Runs with
+// one seed share that net, and a run shares more with its copies, so the later nets must agree too.
+bool is_archive_of(WebJson& archive, const RunIndex& index) {
+  if (!archive["run"].is_string() || !index.net_with_hash(archive["run"])) return false;
+  const WebJson& listed = archive["nets"];
+  return std::ranges::all_of(index.nets(), [&](const NetEntry& net) {
+    const auto entry = listed.find(fmt::format("{:09}", net.number));
+    return entry == listed.end() || entry->value("file", "") == "nets/" + net.sha256;
+  });
+}
+
 WebJson open_archive(const Path& out, const RunIndex& index, const std::vector<NetEntry>& nets) {
   const Path file = out / "index.json";
   if (!std::filesystem::exists(out) || std::filesystem::is_empty(out)) {
@@ -34,7 +45,7 @@ WebJson open_archive(const Path& out, const RunIndex& index, const std::vector<N
   }
   if (stored["version"] != kArchiveVersion)
     throw Error(fmt::format("{} is of a newer format; upgrade kiai", file.string()));
-  if (!stored["run"].is_string() || !index.net_with_hash(stored["run"])) {
+  if (!is_archive_of(stored, index)) {
     throw UsageError(
         fmt::format("{} is the archive of another run; name a new folder", out.string()));
   }

@@ -35,9 +35,10 @@ class TrialQueue {
     ended_ = total_ - waiting_.size();
   }
 
-  void run() {
+  void run(const OpenFolder& folder) {
     for (fill_jobs(); !running_.empty(); fill_jobs()) {
       std::this_thread::sleep_for(Seconds(0.05));
+      folder.require_unmoved();
       std::erase_if(running_, [this](Job& job) { return check_on(job); });
       show_progress(fmt::format("{} of {} runs are done", ended_, total_));
     }
@@ -122,12 +123,12 @@ int choose_jobs(const ExperimentPlan& plan, std::span<const Trial> trials, int a
   return std::max(asked, 1);
 }
 
-void TrialTrainer::train(std::span<Trial> trials) const {
+void TrialTrainer::train(std::span<Trial> trials, const OpenFolder& folder) const {
   const auto discard_ballast = [this] {
     if (!ballast_folder.empty()) std::filesystem::remove_all(ballast_folder);
   };
   discard_ballast();
-  TrialQueue(*this, trials).run();
+  TrialQueue(*this, trials).run(folder);
   discard_ballast();
   end_progress();
 }

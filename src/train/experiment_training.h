@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "base/open_folder.h"
 #include "train/experiment_trial.h"
 
 namespace kiai {
@@ -19,7 +20,8 @@ struct TrialTrainer {
   Path ballast_folder;
 
   // Returns once each trial has its result or has failed, which is logged, or after Ctrl-C.
-  void train(std::span<Trial> trials) const;
+  // Throws if the experiment's `folder` is moved meanwhile.
+  void train(std::span<Trial> trials, const OpenFolder& folder) const;
 };
 
 }  // namespace kiai

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/error.h"
 #include "base/sha256.h"
+#include "engine/net_digest.h"
 #include "train/resume.h"
 
 namespace kiai {
@@ -35,13 +37,25 @@ bool has_had_its_due(const RunState& run, std::int64_t steps) {
   return run.seconds >= run.goal_seconds || (steps > 0 && run.steps >= steps);
 }
 
+FileDigests digests_of_settings(const Settings& settings) {
+  const Recipe recipe = Recipe::from(settings);
+  FileDigests files = digest_of_named_net(recipe.first_net, recipe.selfplay.size);
+  for (const Path& folder : recipe.replay.outside_folders()) {
+    files.merge(digest_of_path(folder.string()));
+  }
+  if (recipe.selfplay.start.book.is_folder()) files.merge(digest_of_path(settings.at("book")));
+  return files;
+}
+
 }  // namespace
 
-Trial::Trial(const Path& directory, const ExperimentPlan& plan, int variant, std::int64_t seed)
+Trial::Trial(const Path& directory, const ExperimentPlan& plan, int variant, std::int64_t seed,
+             FileDigests files)
     : variant_(variant),
       name_(plan.variants[variant].name),
       seed_(seed),
       settings_(plan.settings_for(plan.variants[variant], seed)),
+      files_(std::move(files)),
       run_path_(directory / "variants" / variant_folder(name_) / fmt::format("seed-{}", seed)) {
   if (std::filesystem::exists(record_path())) {
     load();
@@ -70,6 +84,7 @@ void Trial::load() {
     if (!result_ && !std::filesystem::exists(run_path_ / RunDirectory::kCheckpointName)) return;
     jobs_ = record.at("jobs");
     require_settings(record.at("settings").get<Settings>());
+    require_files(record.value("files", FileDigests()));
   } catch (const nlohmann::json::exception& error) {
     throw Error(fmt::format("{} is damaged: {}. Restore it, or remove it and {} to train again",
                             file, error.what(), run_path_.string()));
@@ -92,12 +107,21 @@ void Trial::require_settings(const Settings& stored) const {
   }
 }
 
+// A file that has gone changes no result: what still needs it will fail.
+void Trial::require_files(const FileDigests& other) const {
+  for (const auto& [file, digest] : other) {
+    if (!files_.contains(file) || files_.at(file) == digest) continue;
+    throw UsageError(fmt::format(
+        "{} has changed since the variant '{}' began; restore it, give the variant a new name, or "
+        "choose another --out",
+        file, name_));
+  }
+}
+
 void Trial::save() const {
-  nlohmann::ordered_json record{{"format", kTrialFormat},
-                                {"version", kTrialVersion},
-                                {"variant", name_},
-                                {"settings", settings_},
-                                {"jobs", jobs_}};
+  nlohmann::ordered_json record{{"format", kTrialFormat}, {"version", kTrialVersion},
+                                {"variant", name_},       {"settings", settings_},
+                                {"jobs", jobs_},          {"files", files_}};
   if (result_) {
     record["result"] = {{"net_sha256", result_->net_sha256},
                         {"seconds", result_->seconds},
@@ -108,6 +132,7 @@ void Trial::save() const {
 }
 
 void Trial::begin(int jobs) {
+  require_files(digests_of_settings(settings_));
   jobs_ = jobs;
   make_directory(run_path_.parent_path());
   save();
@@ -129,10 +154,15 @@ bool Trial::collect() {
 }
 
 std::vector<Trial> open_trials(const Path& directory, const ExperimentPlan& plan) {
+  std::vector<FileDigests> files;
+  files.reserve(plan.variants.size());
+  for (const Variant& variant : plan.variants) {
+    files.push_back(digests_of_settings(plan.settings_for(variant, plan.seeds.front())));
+  }
   std::vector<Trial> trials;
   for (const std::int64_t seed : plan.seeds) {
     for (int variant = 0; variant < std::ssize(plan.variants); ++variant) {
-      trials.emplace_back(directory, plan, variant, seed);
+      trials.emplace_back(directory, plan, variant, seed, files[variant]);
     }
   }
   return trials;

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "base/files.h"
+#include "play/file_digests.h"
 #include "train/experiment_plan.h"
 
 namespace kiai {
@@ -26,8 +27,10 @@ struct TrialResult {
 
 class Trial {
  public:
-  // Writes nothing. Throws UsageError if the trial has begun with other settings than the plan's.
-  Trial(const Path& directory, const ExperimentPlan& plan, int variant, std::int64_t seed);
+  // Writes nothing. `files` are those that the variant's settings name, as they are now. Throws
+  // UsageError if the trial has begun with other files, or other settings than the plan's.
+  Trial(const Path& directory, const ExperimentPlan& plan, int variant, std::int64_t seed,
+        FileDigests files = {});
 
   int variant() const { return variant_; }
   std::int64_t seed() const { return seed_; }
@@ -42,7 +45,7 @@ class Trial {
   Path net_path() const { return Path(run_path_) += ".safetensors"; }
   Path record_path() const { return Path(run_path_) += ".json"; }
 
-  // Comes before any training.
+  // Comes before any training. Throws UsageError if a file has changed since the trial was opened.
   void begin(int jobs);
   // Takes the net of a run that has had its time or its steps. Returns whether there is a result.
   bool collect();
@@ -50,12 +53,14 @@ class Trial {
  private:
   void load();
   void require_settings(const Settings& stored) const;
+  void require_files(const FileDigests& other) const;
   void save() const;
 
   int variant_;
   std::string name_;
   std::int64_t seed_;
   Settings settings_;
+  FileDigests files_;
   Path run_path_;
   int jobs_ = 0;
   std::optional<TrialResult> result_;

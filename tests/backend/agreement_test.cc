@@ -307,7 +307,7 @@ TEST_F(CpuAgreement, Transformer) {
 
 TEST_F(CpuAgreement, SmoothActivationsHoldAtExtremeValues) {
   for (const Activation activation : {kMish, kSilu}) {
-    for (const float x : {-1e30F, -200.0F, -88.0F, -20.0F, -1e-40F, 19.9F, 20.1F, 90.0F, 1e30F}) {
+    for (const float x : {-1e30F, -200.0F, -88.0F, -20.0F, -1e-40F, 19.9F, 20.1F, 90.0F, 1e14F}) {
       Graph graph(1, 0);
       graph.add_output(graph.add(
           Conv{.input = kPlanesTensor, .weights = {0}, .bias = {x}, .activation = activation}));

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
-#include <sys/mount.h>
 
 #include "base/random.h"
+#include "support/small_disk.h"
 #include "support/whole_run.h"
 
 namespace kiai::test {
@@ -65,26 +65,6 @@ TEST(MainJob, TheBuiltInNetForAllBoardsBeatsGnuGoOn13x13) {
                      "--size", "13", "--games", "6", "--visits", "16"}),
             5);
 }
-
-// Unmounted on destruction.
-class SmallDisk {
- public:
-  SmallDisk() : mounted_(::mount("tmpfs", path().c_str(), "tmpfs", 0, "size=64m") == 0) {}
-  ~SmallDisk() { ::umount2(path().c_str(), MNT_DETACH); }
-
-  bool is_mounted() const { return mounted_; }
-  const Path& path() const { return directory_.path(); }
-
-  void leave_free(std::uintmax_t bytes) const {
-    std::filesystem::remove(path() / "filler");
-    const std::uintmax_t free = std::filesystem::space(path()).available;
-    std::ofstream(path() / "filler") << std::string(free - std::min(bytes, free), 'x');
-  }
-
- private:
-  ScratchDirectory directory_;
-  bool mounted_;
-};
 
 TEST(FullDisk, AtRandomMomentsLosesNothing) {
   const SmallDisk disk;

@@ -19,7 +19,7 @@ TEST(Archives, OfVersion1KeepWhatTheRunNoLongerHas) {
   nlohmann::json old = json_sample("archive-v1.json");
   old["run"] = RunIndex(directory, /*create=*/false).nets().front().sha256;
   old["chunks"]["dropped"] = old["chunks"].front();
-  old["nets"]["dropped"] = old["nets"].front();
+  old["nets"] = {{"dropped", old["nets"].front()}};
   const Path out = scratch.path() / "archive";
   make_directory(out);
   write_file_atomically(out / "index.json", old.dump());
@@ -31,6 +31,21 @@ TEST(Archives, OfVersion1KeepWhatTheRunNoLongerHas) {
     EXPECT_THAT(content_of(out / "index.html"),
                 testing::HasSubstr(old[list]["dropped"]["file"].get<std::string>()));
   }
+}
+
+TEST(Archives, RefuseAnotherRunWithTheSameSeed) {
+  const ScratchDirectory scratch;
+  const Path first = scratch.path() / "first";
+  const Path second = scratch.path() / "second";
+  ASSERT_EQ(run(tiny_run(first) + Words{"--steps", "1"}).status, 0);
+  write_archive(first, scratch.path() / "archive");
+
+  std::filesystem::copy(first, second, std::filesystem::copy_options::recursive);
+  const RunIndex index(second, /*create=*/true);
+  NetEntry other = index.nets().back();
+  other.sha256 = to_hex(sha256("another net"));
+  index.add(other);
+  EXPECT_THROW(write_archive(second, scratch.path() / "archive"), UsageError);
 }
 
 TEST(ExperimentResults, OfVersion1AreOnTheDashboard) {

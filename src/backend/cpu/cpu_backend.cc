@@ -12,6 +12,7 @@
 
 #include "backend/audit.h"
 #include "backend/cpu/runner.h"
+#include "backend/overflow.h"
 #include "base/channel.h"
 #include "base/log.h"
 #include "base/stopwatch.h"
@@ -94,7 +95,11 @@ class CpuBatch final : public HostBatch {
 
   void finish() override {
     wait_for_workers();
-    if (!is_int8_) return;
+    if (is_int8_) audit_int8();
+    require_no_overflow(*this);
+  }
+
+  void audit_int8() {
     if (!net_->auditor->has_failed_in_int8(net_->graph)) {
       return net_->auditor->observe(net_->graph, *this, /*is_int8=*/true);
     }

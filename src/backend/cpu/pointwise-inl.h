@@ -18,14 +18,19 @@ HWY_INLINE Vec exponential(Vec x) {
   return hn::BitCast(kTag, hn::BitCast(ints, series) + hn::ShiftLeft<23>(hn::BitCast(ints, n)));
 }
 
+// Unlike Highway's Max it keeps a NaN, so that an overflow reaches the outputs and is noticed.
+HWY_INLINE Vec at_least(Vec x, float least) {
+  return hn::IfThenElse(x < splat(least), splat(least), x);
+}
+
 template <Activation Kind>
 HWY_INLINE Vec activate(Vec x) {
   if constexpr (Kind == Activation::kIdentity) {
     return x;
   } else if constexpr (Kind == Activation::kRelu) {
-    return hn::Max(x, hn::Zero(kTag));
+    return hn::IfThenZeroElse(x < hn::Zero(kTag), x);  // Keeps a NaN too.
   } else {
-    x = hn::Max(x, splat(kLeastExponent));
+    x = at_least(x, kLeastExponent);
     // Both gates are 1 to within rounding long before the exponential overflows.
     const Vec e = exponential(hn::Min(x, splat(20)));
     if constexpr (Kind == Activation::kSilu) return x * (e / (e + splat(1)));
@@ -105,7 +110,8 @@ inline void softmax(float* values, int count) {
   max = hn::MaxOfLanes(kTag, max);
   Vec sum = hn::Zero(kTag);
   for (int i = 0; i < width; i += kLanes) {
-    const Vec e = exponential(hn::Max(load(values + i) - max, splat(kLeastExponent)));
+    const Vec x = at_least(load(values + i) - max, kLeastExponent);
+    const Vec e = hn::IfThenElse(hn::IsNaN(x), x, exponential(x));
     sum += e;
     store(e, values + i);
   }

@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "backend/overflow.h"
+
 namespace kiai {
 namespace {
 
@@ -228,6 +230,8 @@ class ReferenceBatch final : public HostBatch {
       std::ranges::copy(*evaluate_plainly(graph, shape().size, input(i)), output_row(i).begin());
     }
   }
+
+  void finish() override { require_no_overflow(*this); }
 };
 
 class ReferenceBackend final : public Backend {
