@@ -167,7 +167,8 @@ std::optional<Receipt> Admissions::receipt(const std::string& worker, const std:
 }
 
 void Admissions::prune(std::int64_t first_stored_game) const {
-  ledger_.run("DELETE FROM uploads WHERE first_game < ? AND time < ?",
+  // Those of purged games stay, because they are the count of them.
+  ledger_.run("DELETE FROM uploads WHERE first_game < ? AND time < ? AND purge = 0",
               {first_stored_game, wall_seconds() - kWeekSeconds});
 }
 

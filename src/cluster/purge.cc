@@ -7,6 +7,7 @@
 #include "cluster/upload.h"
 #include "data/chunk_folder.h"
 #include "data/row_deck.h"
+#include "data/run_history.h"
 
 namespace kiai {
 namespace {
@@ -118,6 +119,9 @@ void carry_out_purge(const Ledger& ledger, RunDirectory& directory) {
     ledger.run("UPDATE uploads SET purge = 2 WHERE purge = 1 AND games = 0");
     ledger.count("purges_done", counters["purges_ordered"] - counters["purges_done"]);
   });
+  std::int64_t games = 0;
+  for (const RowRange& range : ranges) games += range.end - range.begin;
+  add_to_history(directory.path(), {HistoryEvent::Kind::kPurge, games});
 }
 
 }  // namespace kiai

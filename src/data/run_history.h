@@ -41,9 +41,24 @@ class HistoryWriter {
   bool has_reached_goal_ = false;
 };
 
+// A break in a hosted run.
+struct HistoryEvent {
+  enum class Kind : std::uint8_t { kPurge, kRollback };
+
+  Kind kind = Kind::kPurge;
+  std::int64_t number = 0;  // How many games were purged, or which net's weights came back.
+  HistoryPoint after;       // The last point before it. It is not stored.
+
+  bool operator==(const HistoryEvent&) const = default;
+};
+
+// Any process may call it, while the run trains too. It never throws.
+void add_to_history(const Path& directory, const HistoryEvent& event);
+
 struct History {
   // Oldest first, without those that a crash or a rollback took back.
   std::vector<HistoryPoint> points;
+  std::vector<HistoryEvent> events;
   bool is_training = false;
   double silent_seconds = 0;  // Since the last line was written.
 };

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "data/run_history.h"
 #include "net/net_file.h"
 #include "train/resume.h"
 
@@ -80,6 +81,7 @@ void carry_out_rollback(RunDirectory& directory, Checkpoint& checkpoint) {
   RunIndex(directory.path(), /*create=*/true)
       .set_mark(RunIndex::Mark::kRestoredNet, run.net_number);
   std::filesystem::remove(rollback_order(directory.path()));
+  add_to_history(directory.path(), {HistoryEvent::Kind::kRollback, earlier.run.net_number});
   log_line(fmt::format("Rolled back: net {} has the weights of net {}.", run.net_number,
                        earlier.run.net_number));
 }

@@ -53,6 +53,18 @@ TEST_F(RunHistoryTest, ForgetsWhatACrashTookBack) {
   EXPECT_EQ(stored_seconds(), (std::vector{1.0, 2.0, 2.5}));
 }
 
+TEST_F(RunHistoryTest, KeepsEventsWhereTheyHappened) {
+  using enum HistoryEvent::Kind;
+  add_to_history(directory.path(), {kRollback, 0});
+  train_through({1, 2});
+  std::ofstream(file, std::ios::app) << "3.000,60.000,1,1,1,1,2.0000,0.";
+  add_to_history(directory.path(), {kPurge, 120});
+  train_through({1.5});
+  EXPECT_THAT(read_history(file).events,
+              testing::ElementsAre(HistoryEvent{kRollback, 0}, HistoryEvent{kPurge, 120, {2, 60}}));
+  EXPECT_EQ(stored_seconds(), (std::vector{1.0, 1.5}));
+}
+
 TEST_F(RunHistoryTest, IsTrainingWhileAWriterLives) {
   std::optional<HistoryWriter> writer(directory.path());
   EXPECT_TRUE(read_history(file).is_training);
