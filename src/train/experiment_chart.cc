@@ -26,7 +26,7 @@ class GainChart {
         baseline_elo_(results.rows.front().rating.elo),
         bottom_(kTop + kRowHeight * static_cast<double>(results.rows.size())) {
     for (const ExperimentResults::Row& row : results.rows) {
-      left_ = std::max(left_, 2 * kMargin + kByteWidth * std::ssize(row.variant.name));
+      left_ = std::max(left_, 2 * kMargin + width_of(row.variant.name));
       for (const ExperimentResults::Run& run : row.runs) cover(run.elo - baseline_elo_, 0);
       if (row.gain) cover(row.gain->elo, row.gain->margin);
     }
@@ -42,11 +42,12 @@ class GainChart {
     }
     return fmt::format(
         R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}")"
-        R"( role="img" font-family="sans-serif" font-size="13">)"
+        R"( role="img" font-family="sans-serif" font-size="13" xml:space="preserve">)"
         "\n<title>Elo gain of each variant over the baseline</title>\n"
         R"(<rect width="100%" height="100%" fill="white"/>)"
         "\n{2}{3}{4}</svg>\n",
-        left_ + kPlotWidth + kFindingWidth, bottom_ + 3 * kRowHeight, body,
+        std::max(left_ + kPlotWidth + kFindingWidth, width_of(results_.conditions)),
+        bottom_ + 3 * kRowHeight, body,
         label(kMargin, bottom_ + 1.6 * kRowHeight, "start",
               "Elo gain over the baseline. Bars are 95% intervals, and rings are seeds."),
         label(kMargin, bottom_ + 2.3 * kRowHeight, "start", results_.conditions));
@@ -56,9 +57,19 @@ class GainChart {
   static constexpr double kMargin = 16;
   static constexpr double kTop = 12;
   static constexpr double kRowHeight = 28;
-  static constexpr double kByteWidth = 8;
   static constexpr double kPlotWidth = 440;
   static constexpr double kFindingWidth = 200;
+
+  // At most about. The viewer chooses the font, and a name that is cut off may read as another.
+  static double width_of(std::string_view text) {
+    double width = 0;
+    for (const char c : text) {
+      const bool is_wide = (c >= 'A' && c <= 'Z') ||
+                           std::string_view("mw@%#&+=<>~^").find(c) != std::string_view::npos;
+      width += is_wide ? 13 : 8;
+    }
+    return width;
+  }
 
   static std::string label(double x, double y, std::string_view anchor, std::string_view text) {
     return fmt::format("<text x='{:.1f}' y='{:.1f}' text-anchor='{}' fill='#222'>{}</text>\n", x,

@@ -145,6 +145,24 @@ TEST(ExperimentResults, OneSeedSettlesNothing) {
   EXPECT_EQ(results_with(plan, {0, 300}).rows[1].finding, Finding::kTooFewSeeds);
 }
 
+TEST(ExperimentResults, EachVariantHasARowUnderItsOwnName) {
+  std::vector<std::string> names{"komi +5", "komi -5", "komi  5", "komi 5", "Komi 5"};
+  while (names.size() < 13) names.push_back(std::string(90, 'W') + std::to_string(names.size()));
+  std::string file = "seeds = [1]\n";
+  for (const std::string& name : names) file += "[variants.'" + name + "']\n";
+  const ExperimentResults results =
+      results_with(ExperimentPlan::parse(file), std::vector<double>(names.size()));
+  const std::string chart = experiment_chart(results);
+  for (const std::string& name : names) {
+    EXPECT_THAT(experiment_table(results), HasSubstr("\n| " + name + " |"));
+    EXPECT_THAT(chart, HasSubstr(">" + name + "</text>"));
+  }
+  EXPECT_THAT(chart, HasSubstr("xml:space=\"preserve\""));
+  // Names end at that x, and a W of 13 pixels is nearly 13 wide.
+  const std::size_t label = chart.rfind("<text x='", chart.find(names.back()));
+  EXPECT_GT(std::stod(chart.substr(chart.find('\'', label) + 1)), 90 * 12.9);
+}
+
 TEST(ExperimentResults, NamesStayText) {
   const ExperimentResults results =
       results_with(ExperimentPlan::parse("[variants.'<b>|*é*&\"{}']"), {0, 0, 0});
