@@ -99,6 +99,8 @@ if(TARGET deps::httplib)
   set(web ${PROJECT_SOURCE_DIR}/web)
   kiai_script_test(Web.Server ${web}/node_modules node ${web}/test/server.test.js)
   kiai_script_test(Web.Pages ${web}/node_modules/playwright-core node ${web}/test/pages.test.js)
+  kiai_script_test(Web.Dashboard ${web}/node_modules/playwright-core
+                   node ${web}/test/dashboard.test.js)
 else()
   add_test(NAME Web.NeedsHttplib COMMAND ${CMAKE_COMMAND} -E echo "the web app was not built")
   set_tests_properties(Web.NeedsHttplib PROPERTIES SKIP_REGULAR_EXPRESSION "not built")

@@ -12,6 +12,7 @@
 #include "cli/trainer_process.h"
 #include "cluster/coordinator.h"
 #include "cluster/gateway.h"
+#include "cluster/host_status.h"
 #include "cluster/local_nats.h"
 #include "cluster/validator.h"
 #include "server/web_app.h"
@@ -58,7 +59,10 @@ class ServeCommand final : public Command {
     complete();
     LearnerFactory& learners = learners_or_hand_over(invocation);
     catch_interrupts();
-    if (role_ == Role::kTrainer) return train_for_workers(directory_, settings, learners);
+    if (role_ == Role::kTrainer) {
+      const Descriptor mark = mark_as_hosted(directory_);
+      return train_for_workers(directory_, settings, learners);
+    }
     const BusConnector connect = connector_of(invocation);
     if (role_ == Role::kAll) return supervise(invocation, settings, learners);
 
@@ -133,6 +137,7 @@ class ServeCommand final : public Command {
          .audience = Audience::kPublic,
          .directory = directory_.empty() ? std::nullopt : std::optional<Path>(directory_),
          .advisor = warning_about_stalling,
+         .ends_with_run = true,
          .more_routes = gateway.routes(),
          .max_upload_bytes = kMaxPackedUploadBytes});
     log_line("The gateway listens at " + app.url());

@@ -27,15 +27,19 @@ class TrainCommand final : public Command {
     const Settings settings = recipe_.settings(invocation);
     LearnerFactory& learners = learners_or_hand_over(invocation);
     catch_interrupts();
-    const std::unique_ptr<WebApp> dashboard = is_without_ui_ ? nullptr : serve_dashboard();
+    const std::unique_ptr<WebApp> dashboard =
+        is_without_ui_ ? nullptr : serve_dashboard(invocation.argv[0]);
     print(train(directory_, settings, learners), shell_quote(invocation.argv[0]));
   }
 
  private:
   // Null if it cannot be served, which is no reason not to train.
-  std::unique_ptr<WebApp> serve_dashboard() const {
+  std::unique_ptr<WebApp> serve_dashboard(const std::string& program) const {
     try {
-      std::unique_ptr<WebApp> app = serve_to_owner(directory_, ui_port_);
+      std::unique_ptr<WebApp> app = serve_to_owner({.directory = directory_,
+                                                    .port = ui_port_,
+                                                    .ends_with_run = true,
+                                                    .command = {program, "ui", directory_}});
       log_line("Watch it learn: " + app->url());
       return app;
     } catch (const Error& error) {
@@ -65,9 +69,12 @@ class TrainCommand final : public Command {
     } else {
       fmt::print("The last net is not rated; the newest rating is {:.0f} Elo.\n", after.rating.elo);
     }
+    const Recipe recipe = Recipe::from(after.settings);
+    fmt::print("  See it:  {} ui {}\n", program, shell_quote(directory_));
     fmt::print("  Go on:   {} train {} --minutes {}\n", program, shell_quote(directory_),
-               report.finished ? 30 : Recipe::from(after.settings).minutes);
-    fmt::print("  Play it: {} gtp --size {} --net {}\n", program, format_board_size(report.size),
+               report.finished ? 30 : recipe.minutes);
+    fmt::print("  Play it: {} gtp --size {} --komi {} --net {}\n", program,
+               format_board_size(report.size), recipe.selfplay.rules.komi,
                shell_quote(report.latest_net.string()));
   }
 

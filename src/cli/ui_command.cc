@@ -26,13 +26,14 @@ class UiCommand final : public Command {
     options.add_list("more-net", more_nets_, "FILE", "Another net to offer; may be repeated");
   }
 
-  void run(const Invocation& /*invocation*/) override {
+  void run(const Invocation& invocation) override {
     if (!directory_.empty() && !std::filesystem::is_directory(directory_)) {
       throw UsageError(
           fmt::format("{} is no directory; name a run, or nothing to play and review", directory_));
     }
     catch_interrupts();
-    const std::unique_ptr<WebApp> app = public_host_.empty() ? serve_all() : serve_dashboard_only();
+    const std::unique_ptr<WebApp> app =
+        public_host_.empty() ? serve_all(invocation) : serve_dashboard_only();
     log_line("Open this address in a browser. Ctrl-C stops the app.");
     fmt::print("{}\n", app->url());
     (void)std::fflush(stdout);
@@ -40,13 +41,15 @@ class UiCommand final : public Command {
   }
 
  private:
-  std::unique_ptr<WebApp> serve_all() const {
+  std::unique_ptr<WebApp> serve_all(const Invocation& invocation) const {
     // The pages load nets as they need them, but a wrong name should fail here.
     for (const std::string& net : more_nets_) load_named_net(net);
     if (!setup_.human_net.empty()) load_named_net(setup_.human_net);
     load_named_net(setup_.net);
-    return serve_to_owner(directory_.empty() ? std::nullopt : std::optional<Path>(directory_),
-                          port_, setup_, more_nets_);
+    OwnerPages pages{.port = port_, .setup = setup_, .more_nets = more_nets_};
+    if (!directory_.empty()) pages.directory = directory_;
+    for (char** word = invocation.argv; *word != nullptr; ++word) pages.command.emplace_back(*word);
+    return serve_to_owner(pages);
   }
 
   std::unique_ptr<WebApp> serve_dashboard_only() const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "train/advice.h"
 
 namespace kiai {
@@ -13,6 +14,19 @@ WebEngine load_web_engine(EngineSetup setup, const std::string& net) {
   return {.pool = std::shared_ptr<AnalysisPool>(engine, &engine->pool()),
           .human = engine->human(),
           .has_built_in_net = is_built_in_net(net)};
+}
+
+// `words` as a line for a shell, with that port in place of any that they name.
+std::string command_on_port(const std::vector<std::string>& words, int port) {
+  std::string line;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i] == "--port") {
+      ++i;
+    } else if (!words[i].starts_with("--port=")) {
+      line += (line.empty() ? "" : " ") + shell_quote(words[i]);
+    }
+  }
+  return port == kUsualUiPort ? line : line + " --port " + std::to_string(port);
 }
 
 }  // namespace
@@ -28,22 +42,23 @@ void declare_ui_port(Options& options, const std::string& name, std::optional<in
        parse, [&port] { return port ? std::to_string(*port) : ""; }});
 }
 
-std::unique_ptr<WebApp> serve_to_owner(const std::optional<Path>& directory,
-                                       std::optional<int> port, const EngineSetup& setup,
-                                       const std::vector<std::string>& more_nets) {
+std::unique_ptr<WebApp> serve_to_owner(const OwnerPages& pages) {
   require_web_pages();
   WebAppConfig config{
-      .endpoint = {.port = port.value_or(kUsualUiPort)},
-      .directory = directory,
+      .endpoint = {.port = pages.port.value_or(kUsualUiPort)},
+      .directory = pages.directory,
       .advisor = warning_about_stalling,
-      .nets = {setup.net},
-      .load_engine = [setup](const std::string& net) { return load_web_engine(setup, net); }};
-  config.nets.insert(config.nets.end(), more_nets.begin(), more_nets.end());
+      .ends_with_run = pages.ends_with_run,
+      .restart_command = [words = pages.command](int port) { return command_on_port(words, port); },
+      .nets = {pages.setup.net},
+      .load_engine =
+          [setup = pages.setup](const std::string& net) { return load_web_engine(setup, net); }};
+  config.nets.insert(config.nets.end(), pages.more_nets.begin(), pages.more_nets.end());
   if (std::ranges::count(config.nets, kBuiltInNet) == 0) config.nets.emplace_back(kBuiltInNet);
   try {
     return std::make_unique<WebApp>(config);
   } catch (const Error&) {
-    if (port) throw;
+    if (pages.port) throw;
   }
   config.endpoint.port = 0;
   return std::make_unique<WebApp>(config);

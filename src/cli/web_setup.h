@@ -14,11 +14,17 @@ inline constexpr int kUsualUiPort = 8361;
 // Declares `name`, a port that may be left to `serve_to_owner`.
 void declare_ui_port(Options& options, const std::string& name, std::optional<int>& port);
 
-// All the pages, on loopback. Without a port, it takes the usual one or else any that is free.
-// `setup.net` is offered first. Throws if it cannot listen.
-std::unique_ptr<WebApp> serve_to_owner(const std::optional<Path>& directory,
-                                       std::optional<int> port, const EngineSetup& setup = {},
-                                       const std::vector<std::string>& more_nets = {});
+struct OwnerPages {
+  std::optional<Path> directory;
+  std::optional<int> port;  // Without one, the usual one, or else any that is free.
+  bool ends_with_run = false;
+  std::vector<std::string> command;  // The words of a `kiai ui` that serves the same pages.
+  EngineSetup setup;                 // Its net is offered first.
+  std::vector<std::string> more_nets;
+};
+
+// All the pages, on loopback. Throws if it cannot listen.
+std::unique_ptr<WebApp> serve_to_owner(const OwnerPages& pages);
 
 // The dashboard alone, read-only, for anyone who can reach `endpoint`. Throws if it cannot listen.
 std::unique_ptr<WebApp> serve_to_public(const Path& directory, const Endpoint& endpoint);

@@ -10,8 +10,9 @@ namespace {
 constexpr double kActiveSeconds = 15 * 60;
 constexpr int kContributorsListed = 100;
 constexpr int kMatchesListed = 10;
+constexpr const char* kHostedMarkName = "hosting";
 
-std::vector<std::string> notices_of(const Ledger& ledger, const HostStatus& status) {
+std::vector<std::string> quarantine_notices(const Ledger& ledger) {
   std::vector<std::string> notices;
   ledger.run(
       "SELECT name, quarantine, games FROM workers WHERE quarantine != '' AND NOT is_revoked ORDER "
@@ -24,6 +25,11 @@ std::vector<std::string> notices_of(const Ledger& ledger, const HostStatus& stat
                 : "";
         notices.push_back(fmt::format("{} is quarantined: {}.{}", row.text(0), row.text(1), rest));
       });
+  return notices;
+}
+
+std::vector<std::string> notices_of(const Ledger& ledger, const HostStatus& status) {
+  std::vector<std::string> notices = quarantine_notices(ledger);
   if (status.active_workers == 0) {
     notices.emplace_back(status.workers == 0
                              ? "Nobody has been invited yet, so no games are played."
@@ -70,6 +76,35 @@ HostStatus host_status(const Ledger& ledger, const RunIndex& index) {
   status.contributors = contributors_of(ledger, kContributorsListed);
   status.notices = notices_of(ledger, status);
   return status;
+}
+
+std::optional<HostStatus> read_host_status(const Path& run, const RunIndex& index) {
+  if (!std::filesystem::exists(Ledger::file_in(run))) return std::nullopt;
+  const Ledger ledger(run, /*create=*/false);
+  HostStatus status = host_status(ledger, index);
+  if (is_hosted_now(run)) return status;
+  status.active_workers = 0;
+  for (Contributor& worker : status.contributors) worker.is_active = false;
+  status.notices = quarantine_notices(ledger);
+  return status;
+}
+
+Descriptor mark_as_hosted(const Path& run) {
+  Descriptor mark(make_host_folder(run) / kHostedMarkName, Access::kUpdate);
+  mark.mark_as_writer();
+  return mark;
+}
+
+bool is_hosted_now(const Path& run) {
+  return Descriptor(Ledger::file_in(run).replace_filename(kHostedMarkName), Access::kRead)
+      .has_writer();
+}
+
+std::map<std::string, std::int64_t> purged_games(const Ledger& ledger) {
+  std::map<std::string, std::int64_t> games;
+  ledger.run("SELECT worker, sum(games) FROM uploads WHERE purge > 0 GROUP BY worker", {},
+             [&](const Database::Row& row) { games[row.text(0)] = row.integer(1); });
+  return games;
 }
 
 }  // namespace kiai

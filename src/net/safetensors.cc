@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include "base/numeric.h"
 #include "base/text.h"
 #include "net/byte_stream.h"
+#include "net/metadata.h"
 
 namespace kiai {
 namespace {
@@ -175,6 +177,20 @@ std::string encode_safetensors(const TensorFile& file, FileFormat format) {
   append_bytes(bytes, std::uint64_t{text.size()});
   data.insert(0, bytes + text);
   return data;
+}
+
+Metadata peek_metadata(const Path& file, std::string_view format_name) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(file, unreadable)) return {};
+  const Descriptor source(file, Access::kRead);
+  Metadata metadata;
+  try {
+    ByteStream stream(source, std::numeric_limits<std::int64_t>::max());
+    read_header(stream, {format_name, std::numeric_limits<int>::max()}, metadata);
+  } catch (const Error&) {
+    return {};
+  }
+  return metadata;
 }
 
 TensorFile decode_safetensors(std::string_view bytes, FileFormat format) {

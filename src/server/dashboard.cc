@@ -11,14 +11,18 @@ namespace {
 constexpr std::uintmax_t kMaxResultsBytes = 4 << 20;
 constexpr Range<std::int64_t> kAnyCount{0, std::numeric_limits<std::int64_t>::max()};
 
-// Null for another program's file of that name.
-WebJson experiment_variants(const Path& file) {
-  const std::string text = read_file(file, kMaxResultsBytes);
-  if (is_nested_too_deeply(text)) return nullptr;
-  WebJson results = WebJson::parse(text, nullptr, /*allow_exceptions=*/false);
-  const bool is_ours = results.is_object() && results["format"] == "kiai-experiment" &&
-                       results["version"] == 1 && results["variants"].is_array();
-  return is_ours ? results["variants"] : nullptr;
+// Null if there is no such file, or it is another program's.
+WebJson read_experiment_file(const Path& root, const Path& relative, const char* format) {
+  try {
+    const Path file = file_within(root, relative);
+    if (!std::filesystem::is_regular_file(file)) return nullptr;
+    const std::string text = read_file(file, kMaxResultsBytes);
+    if (is_nested_too_deeply(text)) return nullptr;
+    WebJson json = WebJson::parse(text, nullptr, /*allow_exceptions=*/false);
+    return json.is_object() && json["format"] == format && json["version"] == 1 ? json : nullptr;
+  } catch (const std::exception&) {
+    return nullptr;
+  }
 }
 
 }  // namespace
@@ -36,29 +40,48 @@ RunView& Dashboard::run(const std::string& name) {
   return runs_.try_emplace(name, root_ / name, advisor_).first->second;
 }
 
+// An experiment's run lies in EXPERIMENT/variants/FOLDER/seed-N. FOLDER has lost the punctuation of
+// the variant's name, but the record beside the run has it.
+RunTitle Dashboard::title_of(const std::string& name) const {
+  WebJson trial = read_experiment_file(root_, name + ".json", "kiai-trial");
+  if (!trial["variant"].is_string()) return {name, name};
+  const std::string experiment =
+      Path(name).parent_path().parent_path().parent_path().generic_string();
+  const std::string group =
+      (experiment.empty() ? "" : experiment + ": ") + trial["variant"].get<std::string>();
+  std::string seed = Path(name).filename().string();
+  std::ranges::replace(seed, '-', ' ');
+  return {group + ", " + seed, group};
+}
+
 WebJson Dashboard::describe_all() {
   const std::shared_ptr<const RunListing> found = listing();
   WebJson runs = WebJson::array();
   for (const std::string& name : found->runs) {
+    const RunTitle title = title_of(name);
+    runs.push_back({{"name", name}, {"title", title.own}, {"group", title.group}});
     try {
-      runs.push_back({{"name", name}, {"summary", run(name).summary()}});
+      runs.back()["summary"] = run(name).summary();
     } catch (const Error&) {
-      runs.push_back({{"name", name}, {"summary", nullptr}});  // Its own page says why.
+      runs.back()["summary"] = nullptr;  // Its own page says why.
     }
   }
   WebJson experiments = WebJson::array();
   for (const std::string& name : found->experiments) {
-    try {
-      WebJson variants = experiment_variants(file_within(root_, Path(name) / "results.json"));
-      if (!variants.is_null())
-        experiments.push_back({{"name", name}, {"variants", std::move(variants)}});
-    } catch (const Error&) {
-      continue;
-    }
+    WebJson results = read_experiment_file(root_, Path(name) / "results.json", "kiai-experiment");
+    if (results["variants"].is_array())
+      experiments.push_back({{"name", name}, {"variants", std::move(results["variants"])}});
   }
   return {{"title", root_.lexically_normal().parent_path().filename().string()},
           {"runs", std::move(runs)},
           {"experiments", std::move(experiments)}};
+}
+
+WebJson Dashboard::snapshot() {
+  listing_.expire();
+  WebJson json = run("").snapshot();
+  json["listing"] = describe_all();
+  return json;
 }
 
 Routes Dashboard::routes() {

@@ -7,6 +7,11 @@
 
 namespace kiai {
 
+struct RunTitle {
+  std::string own;    // "komi +5, seed 1"
+  std::string group;  // "komi +5". Only the seeds of one variant share it.
+};
+
 class Dashboard {
  public:
   // The directory need not exist yet.
@@ -19,8 +24,12 @@ class Dashboard {
   // By its name in the listing. Throws NotFound for any other.
   RunView& run(const std::string& name);
 
+  RunTitle title_of(const std::string& name) const;
+
   // Its runs and experiments.
   WebJson describe_all();
+  // Of a directory that is itself a run: all that its pages show, as it is now.
+  WebJson snapshot();
 
  private:
   const Path root_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "server/run_metadata.h"
+
 namespace kiai {
 namespace {
 
@@ -16,17 +18,28 @@ constexpr std::string_view kRunNetPrefix = "run:";
 EngineShelf::EngineShelf(std::vector<std::string> nets, EngineLoader load, Dashboard* dashboard)
     : nets_(std::move(nets)), load_(std::move(load)), dashboard_(dashboard) {}
 
-WebJson EngineShelf::choices() const {
+WebJson EngineShelf::choices() {
+  return *choices_.get([&] { return list_choices(); });
+}
+
+WebJson EngineShelf::list_choices() const {
   WebJson json = WebJson::array();
   for (std::size_t i = 0; i < nets_.size(); ++i) {
     json.push_back({{"id", fmt::format("{}{}", kUserNetPrefix, i)},
-                    {"name", Path(nets_[i]).filename().string()}});
+                    {"name", Path(nets_[i]).filename().string()},
+                    {"terms", game_terms_json(nets_[i])}});
   }
   if (dashboard_ == nullptr) return json;
   const std::shared_ptr<const RunListing> listing = dashboard_->listing();
   for (const std::string& run : listing->runs) {
-    json.push_back({{"id", fmt::format("{}newest:{}", kRunNetPrefix, run)},
-                    {"name", "Newest of " + (run.empty() ? "this run" : run)}});
+    json.push_back(
+        {{"id", fmt::format("{}newest:{}", kRunNetPrefix, run)},
+         {"name", "Newest of " + (run.empty() ? "this run" : dashboard_->title_of(run).own)}});
+    try {
+      json.back()["terms"] = game_terms_json(dashboard_->run(run).net_file(std::nullopt));
+    } catch (const Error&) {
+      json.back()["terms"] = nullptr;  // It has no net yet, or cannot be read.
+    }
   }
   return json;
 }

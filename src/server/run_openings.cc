@@ -4,9 +4,8 @@
 
 #include "backend/factory.h"
 #include "backend/model.h"
-#include "base/config_file.h"
-#include "go/notation.h"
 #include "server/run_files.h"
+#include "server/run_metadata.h"
 
 namespace kiai {
 namespace {
@@ -32,10 +31,7 @@ std::vector<const NetEntry*> generations_among(std::span<const NetEntry> nets) {
 // On the board and with the komi that the net was trained for.
 WebJson opening_of(const Path& file, const NetEntry& entry) {
   Net net = read_net(file);
-  Settings recipe = parse_config(net.provenance["recipe"]);
-  const BoardSize size = parse_board_size(recipe["size"]).value_or(BoardSize());
-  Rules rules;
-  rules.komi = parse_number<float>(recipe["komi"]).value_or(rules.komi);
+  const auto [size, rules] = training_terms(net.provenance).value_or(TrainingTerms());
   const std::unique_ptr<Backend> backend = make_backend({.kind = BackendKind::kCpu});
   const RawOutput output = evaluate_raw(Model::load(*backend, net), Position(size, rules));
   return {{"net", entry.number},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <ranges>
 
@@ -13,6 +14,8 @@ namespace {
 constexpr double kErrorsIn95Percent = 1.96;
 // A round of large games on a slow machine takes minutes.
 constexpr double kPatienceSeconds = 300;
+// Uploads come in bursts, and a mean over this many is steady to about a tenth.
+constexpr int kHostedJumpsARate = 20;
 
 std::vector<const NetEntry*> rated_among(std::span<const NetEntry> nets) {
   std::vector<const NetEntry*> rated;
@@ -22,14 +25,40 @@ std::vector<const NetEntry*> rated_among(std::span<const NetEntry> nets) {
   return rated;
 }
 
+// How fast one of the history's counters rises. It may stand still and then jump, as when a worker
+// uploads, so a rate is measured from jump to jump, and over at least `least_jumps` of them.
+class CounterRate {
+ public:
+  CounterRate(std::span<const HistoryPoint> points, std::int64_t HistoryPoint::* counter,
+              std::ptrdiff_t least_jumps)
+      : points_(points), counter_(counter), least_jumps_(least_jumps) {
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (i == 0 || points[i].*counter != points[i - 1].*counter) jumps_.push_back(i);
+    }
+  }
+
+  // From point `first` to the later point `last`, widened as need be.
+  double between(std::size_t first, std::size_t last) const {
+    // At the start of a run there are too few jumps to look back on, so it looks ahead.
+    const auto end = std::max(std::ranges::lower_bound(jumps_, last),
+                              jumps_.begin() + std::min(least_jumps_, std::ssize(jumps_) - 1));
+    const auto begin = std::min(std::ranges::upper_bound(jumps_, first) - 1,
+                                end - std::min(least_jumps_, end - jumps_.begin()));
+    const HistoryPoint& before = points_[*begin];
+    const HistoryPoint& after = points_[end != jumps_.end() ? *end : last];
+    const auto made = static_cast<double>(after.*counter_ - before.*counter_);
+    return rounded(std::max(made, 0.0) / (after.seconds - before.seconds), 1);
+  }
+
+ private:
+  std::span<const HistoryPoint> points_;
+  std::int64_t HistoryPoint::* counter_;
+  std::ptrdiff_t least_jumps_;
+  std::vector<std::size_t> jumps_;  // The first point, and each whose count is new.
+};
+
 WebJson stretch_json(std::span<const HistoryPoint> points) {
-  const HistoryPoint& before = points.front();
   const HistoryPoint& after = points.back();
-  const auto rate = [&](std::int64_t HistoryPoint::* counter) {
-    const auto made =
-        static_cast<double>(std::max<std::int64_t>(after.*counter - before.*counter, 0));
-    return rounded(made / (after.seconds - before.seconds), 1);
-  };
   const auto loss = [&](double HistoryPoint::* field) {
     double sum = 0;
     int count = 0;
@@ -42,9 +71,7 @@ WebJson stretch_json(std::span<const HistoryPoint> points) {
   return {{"seconds", rounded(after.seconds, 1)},
           {"games", after.games},
           {"policyLoss", loss(&HistoryPoint::policy_loss)},
-          {"valueLoss", loss(&HistoryPoint::value_loss)},
-          {"evaluationRate", rate(&HistoryPoint::evaluations)},
-          {"sampleRate", rate(&HistoryPoint::samples)}};
+          {"valueLoss", loss(&HistoryPoint::value_loss)}};
 }
 
 }  // namespace
@@ -73,12 +100,29 @@ WebJson ratings_json(std::span<const NetEntry> nets, std::size_t most) {
   return json;
 }
 
-WebJson history_json(std::span<const HistoryPoint> points, std::size_t most) {
+WebJson history_json(std::span<const HistoryPoint> points, std::size_t most, bool is_hosted) {
+  const int jumps = is_hosted ? kHostedJumpsARate : 1;
+  const CounterRate evaluations(points, &HistoryPoint::evaluations, jumps);
+  const CounterRate samples(points, &HistoryPoint::samples, jumps);
   WebJson json = WebJson::array();
   const std::size_t stride = ceil_div(points.size(), most);
   for (std::size_t first = 0; first + 1 < points.size(); first += stride) {
-    json.push_back(
-        stretch_json(points.subspan(first, std::min(stride + 1, points.size() - first))));
+    const std::size_t last = std::min(first + stride, points.size() - 1);
+    WebJson stretch = stretch_json(points.subspan(first, last - first + 1));
+    stretch["evaluationRate"] = evaluations.between(first, last);
+    stretch["sampleRate"] = samples.between(first, last);
+    json.push_back(std::move(stretch));
+  }
+  return json;
+}
+
+WebJson events_json(std::span<const HistoryEvent> events, std::size_t most) {
+  WebJson json = WebJson::array();
+  for (const HistoryEvent& event : events.last(std::min(events.size(), most))) {
+    json.push_back({{"kind", event.kind == HistoryEvent::Kind::kPurge ? "purge" : "rollback"},
+                    {"number", event.number},
+                    {"seconds", rounded(event.after.seconds, 1)},
+                    {"games", event.after.games}});
   }
   return json;
 }

@@ -13,7 +13,10 @@ namespace kiai {
 WebJson ratings_json(std::span<const NetEntry> nets, std::size_t most);
 
 // Mean losses and speeds over at most `most` stretches.
-WebJson history_json(std::span<const HistoryPoint> points, std::size_t most);
+WebJson history_json(std::span<const HistoryPoint> points, std::size_t most, bool is_hosted);
+
+// The last `most`.
+WebJson events_json(std::span<const HistoryEvent> events, std::size_t most);
 
 // The newest matches, as the ratings imply them: each rated net played the one before.
 WebJson rating_matches_json(std::span<const NetEntry> nets, std::size_t most);

@@ -4,6 +4,7 @@
 
 #include "cluster/host_status.h"
 #include "server/run_files.h"
+#include "server/run_metadata.h"
 #include "server/run_progress.h"
 
 namespace kiai {
@@ -13,6 +14,15 @@ constexpr std::size_t kPointsAChart = 200;
 constexpr std::size_t kPointsASummary = 40;
 constexpr std::int64_t kChunksAPage = 1000;
 constexpr std::size_t kMatchesShown = 10;
+constexpr std::size_t kEventsShown = 10;
+
+const char* state_of_run(const Path& directory, const History& history) {
+  // A hosted trainer closes its history for a moment at a purge or a rollback.
+  if (history.is_training || is_hosted_now(directory)) return "training";
+  const bool reached_goal = !history.points.empty() &&
+                            history.points.back().seconds >= history.points.back().goal_seconds;
+  return has_finished(directory).value_or(reached_goal) ? "finished" : "stopped";
+}
 
 }  // namespace
 
@@ -34,32 +44,61 @@ std::shared_ptr<const RunView::Index> RunView::index() {
   });
 }
 
-WebJson RunView::describe(const Index& index) const {
-  const History history = read_history(file_within(directory_, kHistoryName));
+History RunView::history() const { return read_history(file_within(directory_, kHistoryName)); }
+
+WebJson RunView::summary_of(const Index& index, const History& history, std::size_t ratings) const {
   const HistoryPoint now = history.points.empty() ? HistoryPoint() : history.points.back();
-  WebJson notices = WebJson::array();
-  for (const std::string& notice :
-       {describe_standstill(history), advisor_ ? advisor_(index.nets) : ""}) {
-    if (!notice.empty()) notices.push_back(notice);
-  }
-  WebJson host;
-  if (std::filesystem::exists(file_within(directory_, Ledger::file_in("")))) {
-    host =
-        WebJson::parse(to_message(host_status(Ledger(directory_, /*create=*/false), open_index())));
-    notices.insert(notices.end(), host["notices"].begin(), host["notices"].end());
-  }
-  return {{"isTraining", history.is_training},
-          {"seconds", std::max(now.seconds, index.nets.empty() ? 0 : index.nets.back().seconds)},
+  const char* state = state_of_run(directory_, history);
+  // A trainer that dies loses what it did after its last net, so the history may be ahead.
+  const HistoryPoint ahead = std::string_view(state) == "training" ? now : HistoryPoint();
+  return {{"state", state},
+          {"seconds", std::max(ahead.seconds, index.nets.empty() ? 0 : index.nets.back().seconds)},
           {"goalSeconds", now.goal_seconds},
           {"games", index.totals.games},
           {"rows", index.totals.rows},
-          {"steps", std::max(now.steps, index.totals.steps)},
+          {"steps", std::max(ahead.steps, index.totals.steps)},
           {"nets", index.totals.nets},
-          {"ratings", ratings_json(index.nets, kPointsAChart)},
-          {"history", history_json(history.points, kPointsAChart)},
-          {"matches", rating_matches_json(index.nets, kMatchesShown)},
-          {"host", std::move(host)},
-          {"notices", std::move(notices)}};
+          {"ratings", ratings_json(index.nets, ratings)}};
+}
+
+WebJson RunView::describe_host() {
+  file_within(directory_, Ledger::file_in(""));
+  std::optional<HostStatus> status = read_host_status(directory_, open_index());
+  if (!status) return nullptr;
+  if (const std::int64_t purges = status->counters["purges_ordered"]; purges != purges_) {
+    purged_games_ = purged_games(Ledger(directory_, /*create=*/false));
+    purges_ = purges;
+  }
+  WebJson host = WebJson::parse(to_message(*status));
+  for (WebJson& worker : host["contributors"])
+    worker["purged"] = purged_games_[worker["name"].get<std::string>()];
+  std::int64_t purged = 0;
+  for (const auto& [name, games] : purged_games_) purged += games;
+  host["purged"] = purged;
+  host["is_hosted"] = is_hosted_now(directory_);
+  return host;
+}
+
+WebJson RunView::describe(const Index& index) {
+  const History past = history();
+  WebJson json = summary_of(index, past, kPointsAChart);
+  WebJson notices = WebJson::array();
+  for (const std::string& notice :
+       {describe_standstill(past), advisor_ ? advisor_(index.nets) : ""}) {
+    if (!notice.empty()) notices.push_back(notice);
+  }
+  WebJson host = describe_host();
+  if (!host.is_null()) {
+    notices.insert(notices.end(), host["notices"].begin(), host["notices"].end());
+    // `index` may be older than the contributors' counts.
+    for (const char* total : {"games", "rows"}) json[total] = host[total];
+  }
+  json["history"] = history_json(past.points, kPointsAChart, /*is_hosted=*/!host.is_null());
+  json["events"] = events_json(past.events, kEventsShown);
+  json["matches"] = rating_matches_json(index.nets, kMatchesShown);
+  json["host"] = std::move(host);
+  json["notices"] = std::move(notices);
+  return json;
 }
 
 std::string RunView::overview() {
@@ -79,12 +118,17 @@ std::string RunView::openings() {
   return *openings_text_.get([&] { return to_text(openings_.of(now->nets)); });
 }
 
-WebJson RunView::summary() {
-  const std::shared_ptr<const Index> now = index();
-  return {{"games", now->totals.games},
-          {"steps", now->totals.steps},
-          {"seconds", now->nets.empty() ? 0 : now->nets.back().seconds},
-          {"ratings", ratings_json(now->nets, kPointsASummary)}};
+WebJson RunView::summary() { return summary_of(*index(), history(), kPointsASummary); }
+
+WebJson RunView::snapshot() {
+  index_.expire();
+  for (Throttled<std::string>* text : {&overview_text_, &games_text_, &openings_text_})
+    text->expire();
+  return {{"overview", WebJson::parse(overview())},
+          {"games", WebJson::parse(games())},
+          {"openings", WebJson::parse(openings())},
+          {"nets", nets(0, /*rated_only=*/false)},
+          {"ratedNets", nets(0, /*rated_only=*/true)}};
 }
 
 WebJson RunView::nets(std::size_t page, bool rated_only) {

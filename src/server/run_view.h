@@ -1,6 +1,7 @@
 // One run as the dashboard shows it. It only reads, and may be used from any thread.
 #pragma once
 
+#include "data/run_history.h"
 #include "server/run_games.h"
 #include "server/run_openings.h"
 #include "server/throttled.h"
@@ -21,6 +22,8 @@ class RunView {
 
   // Little enough to draw beside many other runs.
   WebJson summary();
+  // All that its page shows, as it is now, whatever that costs.
+  WebJson snapshot();
   // Newest first.
   WebJson nets(std::size_t page, bool rated_only);
   // From the chunk that holds that game, which counts from 0.
@@ -38,12 +41,20 @@ class RunView {
 
   RunIndex open_index() const;
   std::shared_ptr<const Index> index();
-  WebJson describe(const Index& index) const;
+  History history() const;
+  // The run's state and totals, with at most that many ratings.
+  WebJson summary_of(const Index& index, const History& history, std::size_t ratings) const;
+  // Null unless it has been hosted.
+  WebJson describe_host();
+  WebJson describe(const Index& index);
 
   const Path directory_;
   const RunAdvisor advisor_;
   RunGames games_;
   RunOpenings openings_;
+  // By worker, after that many purges. `overview_text_` guards both.
+  std::map<std::string, std::int64_t> purged_games_;
+  std::int64_t purges_ = 0;
   Throttled<Index> index_;
   Throttled<std::string> overview_text_;
   Throttled<std::string> games_text_;

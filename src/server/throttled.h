@@ -30,6 +30,12 @@ class Throttled {
     return value_;
   }
 
+  // The next `get` works it out again.
+  void expire() {
+    const std::scoped_lock lock(mutex_);
+    value_.reset();
+  }
+
  private:
   std::mutex mutex_;
   std::shared_ptr<const T> value_;

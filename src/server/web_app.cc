@@ -1,7 +1,11 @@
 #include "server/web_app.h"
 
+#include <atomic>
+
+#include "base/random.h"
 #include "server/play_routes.h"
 #include "server/review_desk.h"
+#include "server/run_ending.h"
 
 namespace kiai {
 
@@ -19,14 +23,19 @@ Routes::mapped_type embedded_route(std::string_view content, const char* type) {
 }  // namespace
 
 struct WebApp::Parts {
-  explicit Parts(WebAppConfig config) {
+  explicit Parts(WebAppConfig config)
+      : restart_command(std::move(config.restart_command)), port(config.endpoint.port) {
     Routes routes{{"GET /", embedded_route(web_page(), "text/html; charset=utf-8")},
                   {"GET /app.js", embedded_route(web_script(), "text/javascript; charset=utf-8")},
                   {"GET /app.css", embedded_route(web_style(), "text/css; charset=utf-8")},
                   {"GET /api/app", [this](const WebRequest& /*request*/) { return describe(); }}};
     if (config.directory) {
       routes.merge(dashboard.emplace(*config.directory, std::move(config.advisor)).routes());
+      if (config.ends_with_run) launch = std::to_string(fresh_seed());
     }
+    routes["GET /api/ending"] = [this](const WebRequest& request) {
+      return WebReply{request.text("launch") == launch ? ending.wait() : "null"};
+    };
     if (config.audience == Audience::kOwner) {
       shelf.emplace(std::move(config.nets), std::move(config.load_engine),
                     dashboard ? &*dashboard : nullptr);
@@ -35,15 +44,27 @@ struct WebApp::Parts {
     }
     routes.merge(config.more_routes);
     server.emplace(std::move(routes), config.audience, config.endpoint, config.max_upload_bytes);
+    port = server->endpoint().port;
   }
 
-  WebReply describe() const {
+  ~Parts() {
+    ending.announce([&] { return to_text(dashboard->snapshot()); });
+  }
+
+  WebReply describe() {
     return json_reply({{"hasDirectory", dashboard.has_value()},
                        {"canSearch", shelf.has_value()},
+                       {"launch", launch ? WebJson(*launch) : WebJson()},
+                       {"command", restart_command ? WebJson(restart_command(port)) : WebJson()},
                        {"maxUploadBytes", kMaxUploadBytes},
                        {"nets", shelf ? shelf->choices() : WebJson::array()}});
   }
 
+  const std::function<std::string(int)> restart_command;
+  std::atomic<int> port;
+  // Only if it ends with its run. By this a page knows whether an ending is that of its server.
+  std::optional<std::string> launch;
+  RunEnding ending;
   std::optional<Dashboard> dashboard;
   std::optional<EngineShelf> shelf;
   std::optional<ReviewDesk> desk;

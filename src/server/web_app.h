@@ -15,6 +15,10 @@ struct WebAppConfig {
   Audience audience = Audience::kOwner;
   std::optional<Path> directory;  // A run, an experiment, or a folder of them.
   RunAdvisor advisor;
+  // This program trains that run, so open pages are sent its last state when the app is destroyed.
+  bool ends_with_run = false;
+  // What to type to serve the same pages again on that port. Leave it out for the public.
+  std::function<std::string(int port)> restart_command;
   std::vector<std::string> nets;  // Offered beside those of the runs.
   EngineLoader load_engine;
   Routes more_routes;

@@ -27,12 +27,19 @@ export interface Game extends Size {
   steps: (Play | SetUp)[];
 }
 
+/** The game that a net was trained on. */
+export type NetTerms = Omit<Game, 'steps'>;
+
 export interface AppInfo {
   hasDirectory: boolean;
   /** False on a public dashboard. */
   canSearch: boolean;
   maxUploadBytes: number;
-  nets: {id: string; name: string}[];
+  /** Names this launch of kiai, if it ends when its run does. */
+  launch: string | null;
+  /** What serves these pages again. Null on a public dashboard. */
+  command: string | null;
+  nets: {id: string; name: string; terms: NetTerms | null}[];
 }
 
 export class ApiError extends Error {

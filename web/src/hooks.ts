@@ -6,13 +6,17 @@ for (const type of ['pointerdown', 'keydown', 'focus'])
   addEventListener(type, () => (touchedAt = Date.now()), true);
 
 /** A page that is left alone asks up to five times less often: it may share its cores with a run. */
-const patience = () => Math.min(1 + (Date.now() - touchedAt) / 10_000, 5);
+export const patience = () => Math.min(1 + (Date.now() - touchedAt) / 10_000, 5);
 
 /**
  * Asks for `url` now and then, but not while the tab is hidden or an answer is outstanding. The
- * last answer stays through a failure.
+ * last answer stays through a failure. A new `occasion` makes it ask at once.
  */
-export function usePolled<T>(url: string, seconds: number): {data?: T; error?: ApiError} {
+export function usePolled<T>(
+  url: string,
+  seconds: number,
+  occasion?: string,
+): {data?: T; error?: ApiError} {
   const [state, setState] = useState<{data?: T; error?: ApiError}>({});
   useEffect(() => {
     let isWanted = true;
@@ -35,7 +39,7 @@ export function usePolled<T>(url: string, seconds: number): {data?: T; error?: A
       isWanted = false;
       clearTimeout(timer);
     };
-  }, [url, seconds]);
+  }, [url, seconds, occasion]);
   return state;
 }
 

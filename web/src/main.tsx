@@ -10,6 +10,8 @@ import {useEffect, useState} from 'preact/hooks';
 import {type AppInfo, address} from './api';
 import {Notice} from './components/layout';
 import {DashboardPage} from './dashboard/DashboardPage';
+import {EndingContext, useEnding} from './dashboard/ending';
+import type {Ending} from './dashboard/types';
 import {usePolled, useWindowEvent} from './hooks';
 import {PlayPage} from './play/PlayPage';
 import {ReviewPage} from './review/ReviewPage';
@@ -17,10 +19,30 @@ import {ReviewPage} from './review/ReviewPage';
 const TITLES = {dashboard: 'Dashboard', play: 'Play', review: 'Review'};
 type Page = keyof typeof TITLES;
 
+function Gone({command, ending}: {command?: string | null; ending?: Ending}) {
+  const state = ending?.overview.state;
+  let news = 'kiai has ended, or cannot be reached.';
+  if (state === 'finished') news = 'The run has finished, and kiai has ended.';
+  if (state === 'stopped') news = 'The run has stopped, and kiai has ended.';
+  return (
+    <Notice>
+      {news}{' '}
+      {command ? (
+        <>
+          To open it again, run <code class="command">{command}</code>
+        </>
+      ) : (
+        'This page comes back when it does.'
+      )}
+    </Notice>
+  );
+}
+
 function App() {
   const [hash, setHash] = useState(location.hash);
   useWindowEvent('hashchange', () => setHash(location.hash));
-  const {data: app, error} = usePolled<AppInfo>(address('app'), 5);
+  const {data: app, error} = usePolled<AppInfo>(address('app'), 5, hash);
+  const ending = useEnding(app?.launch);
 
   const [wanted, search] = hash.slice(1).split('?');
   const query = new URLSearchParams(search);
@@ -44,13 +66,12 @@ function App() {
         </nav>
       </header>
       <main>
-        {error && (
-          <Notice>
-            kiai has ended, or cannot be reached. To bring this page back, run{' '}
-            <code>{app?.hasDirectory ? 'kiai ui DIR' : 'kiai ui'}</code>.
-          </Notice>
+        {(error ?? ending) && <Gone command={app?.command} ending={ending} />}
+        {app && page === 'dashboard' && (
+          <EndingContext.Provider value={ending}>
+            <DashboardPage app={app} run={query.get('run')} />
+          </EndingContext.Provider>
         )}
-        {app && page === 'dashboard' && <DashboardPage app={app} run={query.get('run')} />}
         {app && page === 'play' && <PlayPage app={app} offeredNet={query.get('net')} />}
         {app && page === 'review' && <ReviewPage app={app} />}
       </main>

@@ -11,6 +11,7 @@ import {URL, fileURLToPath} from 'node:url';
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const program = env.KIAI_PROGRAM ?? join(root, 'build/kiai');
 export const canTrain = existsSync(join(dirname(program), 'kiai-train'));
+export const needsTrainer = {skip: !canTrain && 'it needs kiai-train'};
 export const sample = (name) => join(root, 'tests/samples', name);
 
 /** Would run a script, close a tag or an attribute, and add an element, if it were not text. */
@@ -50,6 +51,26 @@ export async function serve(context, words) {
 
 export const ui = (context, ...words) =>
   serve(context, ['ui', '--port', '0', '--backend', 'cpu', ...words]);
+
+/** The words that train a tiny run. */
+export const training = (directory, settings) => [
+  'train',
+  directory,
+  ...`--backend cpu --size 4 --blocks 1 --channels 16 --batch 32 --round-rows 100 --rating-games 4
+      --window-start 200 --threads 1 --seed 1 ${settings}`.split(/\s+/),
+];
+
+/** Marks the files as a trainer does, until the test ends. */
+export async function markAsWriter(context, ...files) {
+  const script = `import fcntl, sys
+files = [open(name, 'a') for name in sys.argv[1:]]
+for file in files: fcntl.lockf(file, fcntl.LOCK_EX)
+print(flush=True)
+sys.stdin.read()`;
+  const holder = spawn('python3', ['-c', script, ...files]);
+  context.after(() => holder.kill());
+  await once(holder.stdout, 'data');
+}
 
 /** Node 18 has no SQLite. */
 export function sql(database, statement, values = []) {

@@ -5,60 +5,35 @@ import {Buffer} from 'node:buffer';
 import * as fs from 'node:fs';
 import {join} from 'node:path';
 import {after, describe, it} from 'node:test';
-import {setTimeout as pause} from 'node:timers/promises';
-import {isDeepStrictEqual} from 'node:util';
 
-import {hasBrowser, launchBrowser} from './browser.js';
-import {MARKUP, canTrain, launch, listNets, makeRun, scratch, serve, ui} from './kiai.js';
+import {
+  PHONE,
+  becomes,
+  button,
+  card,
+  closeBrowser,
+  expectNoSidewaysScroll,
+  hasBrowser,
+  point,
+  pointsOn,
+  shows,
+  stones,
+  until,
+  visit,
+} from './browser.js';
+import {
+  MARKUP,
+  launch,
+  listNets,
+  makeRun,
+  needsTrainer,
+  scratch,
+  serve,
+  training,
+  ui,
+} from './kiai.js';
 
-const PATIENCE_MILLISECONDS = 120_000;
 const REAL_GAME = '/usr/share/goban/Hon-41-1.mgt';
-
-let browser;
-
-/** Runs `use` on a new page at `url`. */
-async function visit(url, use, options) {
-  browser ??= await launchBrowser();
-  const page = await browser.newPage(options);
-  page.setDefaultTimeout(PATIENCE_MILLISECONDS);
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on(
-    'console',
-    (message) => /Content Security/.test(message.text()) && faults.push(message.text()),
-  );
-  page.on('request', (request) => {
-    if (
-      !request
-        .url()
-        .replace(/^blob:/, '')
-        .startsWith(url.split('#')[0])
-    )
-      faults.push(request.url());
-  });
-  try {
-    await page.goto(url);
-    await use(page);
-    assert.deepEqual(faults, []);
-  } finally {
-    await page.context().close();
-  }
-}
-
-async function until(holds) {
-  for (const start = Date.now(); !(await holds()); await pause(50)) {
-    assert.ok(Date.now() - start < PATIENCE_MILLISECONDS, `it never held that ${holds}`);
-  }
-}
-
-const becomes = (read, expected) => until(async () => isDeepStrictEqual(await read(), expected));
-const button = (page, name) => page.getByRole('button', {name, exact: true});
-const card = (page, name) => page.getByRole('region', {name, exact: true});
-const shows = (where, text) => where.getByText(text).first().waitFor();
-const point = (page, sign) => page.locator(`.shudan-vertex.shudan-sign_${sign}`);
-const stones = (page) => Promise.all([1, -1].map((sign) => point(page, sign).count()));
-const pointsOn = async (chart) =>
-  (await chart.locator('.line').first().getAttribute('d')).split('L').length;
 
 async function saved(page, control) {
   const [download] = await Promise.all([page.waitForEvent('download'), control.click()]);
@@ -78,23 +53,8 @@ async function expectOnlyText(page) {
   assert.notEqual(await page.title(), 'planted');
 }
 
-const expectNoSidewaysScroll = async (page) =>
-  assert.equal(
-    await page.evaluate(() => document.documentElement.scrollWidth),
-    page.viewportSize().width,
-  );
-
-const PHONE = {viewport: {width: 360, height: 740}};
-
-const training = (directory, settings) => [
-  'train',
-  directory,
-  ...`--backend cpu --size 4 --blocks 1 --channels 16 --batch 32 --round-rows 100 --rating-games 4
-      --window-start 200 --threads 1 --seed 1 ${settings}`.split(/\s+/),
-];
-
 describe('the pages', {skip: !hasBrowser && 'they need Chromium'}, () => {
-  after(() => browser?.close());
+  after(closeBrowser);
 
   it('play a game to the score', async (t) => {
     await visit((await ui(t)).url, async (page) => {
@@ -321,8 +281,6 @@ describe('the pages', {skip: !hasBrowser && 'they need Chromium'}, () => {
     );
   });
 
-  const needsTrainer = {skip: !canTrain && 'it needs kiai-train'};
-
   it('watch a live run’s charts grow, at the address that it prints', needsTrainer, async (t) => {
     const trainer = await serve(t, training(scratch(t), '--minutes 60 --ui-port 0'));
     await visit(trainer.url, async (page) => {
@@ -348,7 +306,7 @@ describe('the pages', {skip: !hasBrowser && 'they need Chromium'}, () => {
         assert.equal(status, 0, output);
         await becomes(() => pointsOn(page.getByRole('slider', {name: 'Elo'})), ratings);
       }
-      await shows(page, 'Not training');
+      await shows(page, 'Finished');
       const newest = `Download net ${fs.readdirSync(join(run, 'nets')).length - 1}`;
       const net = await saved(page, page.getByRole('link', {name: newest, exact: true}));
       assert.ok(net.equals(fs.readFileSync(join(run, 'latest.safetensors'))));

@@ -1,6 +1,5 @@
 // What the server answers and refuses, through its socket.
 import assert from 'node:assert/strict';
-import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import * as fs from 'node:fs';
 import {request} from 'node:http';
@@ -16,6 +15,7 @@ import {
   launch,
   listNets,
   makeRun,
+  markAsWriter,
   root,
   sample,
   scratch,
@@ -281,15 +281,7 @@ test('a stalled or silent trainer is reported, and a stopped one is not', async 
   for (const file of [stalled, stopped]) fs.appendFileSync(file, '601.5,3600,2,10,320,900,2,1\n');
   const anHourAgo = Date.now() / 1000 - 3600;
   for (const file of [silent, stopped]) fs.utimesSync(file, anHourAgo, anHourAgo);
-  // It holds the locks that trainers would.
-  const script = `import fcntl, sys
-files = [open(name, 'a') for name in sys.argv[1:]]
-for file in files: fcntl.lockf(file, fcntl.LOCK_EX)
-print(flush=True)
-sys.stdin.read()`;
-  const trainers = spawn('python3', ['-c', script, stalled, silent, well]);
-  t.after(() => trainers.kill());
-  await once(trainers.stdout, 'data');
+  await markAsWriter(t, stalled, silent, well);
 
   const app = await ui(t, base);
   const notices = async (run) => (await send(app, `/api/run?run=${run}`)).json().notices.join();

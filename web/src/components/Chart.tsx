@@ -4,6 +4,7 @@ import type {ComponentChildren} from 'preact';
 import {useState} from 'preact/hooks';
 import {useWidth} from '../hooks';
 import {type Span, roundStep, scale, spanOf, ticks, wholeStep, widened} from './scale';
+import {seriesStyle} from './seriesStyle';
 import {indexAfterKey} from './Stepper';
 
 export interface Sample {
@@ -17,7 +18,7 @@ export interface Series {
   name: string;
   /** In order of x. */
   samples: Sample[];
-  /** Series with one style share an entry in the legend. Its place in the list by default. */
+  /** Series with one style share an entry in the legend, and a reading. Its place in the list by default. */
   style?: number;
 }
 
@@ -33,6 +34,8 @@ export interface Axis {
 export interface Plot {
   x: (value: number) => number;
   y: (value: number) => number;
+  top: number;
+  bottom: number;
 }
 
 interface ChartProps {
@@ -49,7 +52,8 @@ interface ChartProps {
 }
 
 const MARGIN = {left: 46, right: 14, top: 8, bottom: 22};
-const STYLES = 6;
+const MOST_READINGS = 14;
+const MOST_IN_A_ROW = 4;
 const MOST_DOTS = 40;
 
 export const pathOf = (samples: Sample[], plot: Plot) =>
@@ -65,15 +69,15 @@ function nearest<T>(items: T[], distance: (item: T) => number): T | undefined {
   );
 }
 
-const styleOf = (series: Series, index: number) => `series-${(series.style ?? index) % STYLES}`;
+const styleOf = (series: Series, index: number) => series.style ?? index;
 
-function Line({series, style, plot}: {series: Series; style: string; plot: Plot}) {
+function Line({series, style, plot}: {series: Series; style: number; plot: Plot}) {
   const {samples} = series;
   const hasBand = samples.some(({margin}) => margin !== undefined);
   const edge = (sign: number) => samples.map(({x, y, margin = 0}) => ({x, y: y + sign * margin}));
   const hasDots = samples.length <= (hasBand ? MOST_DOTS : 1);
   return (
-    <g class={style}>
+    <g {...seriesStyle(style)}>
       {hasBand && <path class="band" d={`${pathOf([...edge(1), ...edge(-1).reverse()], plot)}Z`} />}
       <path class="line" d={pathOf(samples, plot)} />
       {hasDots &&
@@ -84,20 +88,35 @@ function Line({series, style, plot}: {series: Series; style: string; plot: Plot}
   );
 }
 
-const Swatch = ({style}: {style: string}) => (
-  <svg class={`swatch ${style}`} width="22" height="8" aria-hidden="true">
-    <path class="line" d="M1,4H21" />
+const Swatch = ({style}: {style: number}) => (
+  <svg class="swatch" width="32" height="8" aria-hidden="true">
+    <g {...seriesStyle(style)}>
+      <path class="line" d="M1,4H31" />
+    </g>
   </svg>
 );
 
-function Legend({series}: {series: Series[]}) {
-  const entries = new Map(series.map((each, i) => [each.name, styleOf(each, i)]));
+interface LegendProps {
+  series: Series[];
+  /** The style that is shown alone. */
+  singled?: number;
+  onSingle: (style?: number) => void;
+}
+
+function Legend({series, singled, onSingle}: LegendProps) {
+  const names = new Map(series.map((each, i) => [styleOf(each, i), each.name]));
   return (
-    <ul class="legend">
-      {[...entries].map(([name, style]) => (
-        <li key={name}>
-          <Swatch style={style} />
-          {name}
+    <ul class={names.size > MOST_IN_A_ROW ? 'legend columns' : 'legend'}>
+      {[...names].map(([style, name]) => (
+        <li key={style}>
+          <button
+            type="button"
+            aria-pressed={style === singled}
+            onClick={() => onSingle(style === singled ? undefined : style)}
+          >
+            <Swatch style={style} />
+            <bdi>{name}</bdi>
+          </button>
         </li>
       ))}
     </ul>
@@ -115,22 +134,36 @@ function layOut({series, x, y, height}: ChartProps, width: number) {
   const yStep = (y.step ?? roundStep)((24 * (tight[1] - tight[0])) / (down[0] - down[1]));
   const ySpan = widened(tight, yStep);
   return {
-    plot: {x: scale(xSpan, across), y: scale(ySpan, down)},
+    plot: {x: scale(xSpan, across), y: scale(ySpan, down), top: down[1], bottom: down[0]},
     xTicks: ticks(xSpan, xStep),
     yTicks: ticks(ySpan, yStep),
     stops: [...new Set(samples.map((sample) => sample.x))].sort((a, b) => a - b),
   };
 }
 
-/** What the series say at `at`. Of many, the first few. */
-function readingsAt({series, y}: ChartProps, at: number) {
-  return series.slice(0, 2 * STYLES).flatMap((each, i) => {
-    const sample = nearest(each.samples, ({x}) => x - at);
-    if (!sample) return [];
-    const margin = sample.margin ? ` ± ${Math.round(sample.margin)}` : '';
-    const text = (y.describe ?? y.format)(sample.y) + margin;
-    return [{name: each.name, style: styleOf(each, i), sample, text}];
+/** The sample nearest to `at`, unless the series has not begun or has ended there. */
+function sampleAt({samples}: Series, at: number): Sample | undefined {
+  const covers = samples.some(({x}) => x <= at) && samples.some(({x}) => x >= at);
+  return covers ? nearest(samples, ({x}) => x - at) : undefined;
+}
+
+/** What the series of each style, or of the `singled` one, say at `at`. */
+function readingsAt({series, y}: ChartProps, at: number, singled?: number) {
+  const found = new Map<number, {name: string; samples: Sample[]}>();
+  series.forEach((each, i) => {
+    const style = styleOf(each, i);
+    const sample = sampleAt(each, at);
+    if (!sample || (singled ?? style) !== style) return;
+    found.set(style, {name: each.name, samples: [...(found.get(style)?.samples ?? []), sample]});
   });
+  const textOf = (sample: Sample) =>
+    (y.describe ?? y.format)(sample.y) + (sample.margin ? ` ± ${Math.round(sample.margin)}` : '');
+  return [...found].map(([style, {name, samples}]) => ({
+    name,
+    style,
+    samples,
+    text: samples.map(textOf).join(', '),
+  }));
 }
 
 export function Chart(props: ChartProps) {
@@ -138,11 +171,12 @@ export function Chart(props: ChartProps) {
   const [element, width] = useWidth();
   const [pointed, setPointed] = useState<number>();
   const {plot, xTicks, yTicks, stops} = layOut(props, width);
-  const [top, bottom] = [MARGIN.top, height - MARGIN.bottom];
+  const {top, bottom} = plot;
+  const [singled, setSingled] = useState<number>();
 
   const current = pointed ?? selected ?? stops.at(-1) ?? 0;
   const heading = (x.describe ?? x.format)(current);
-  const readings = readingsAt(props, current);
+  const readings = readingsAt(props, current, singled);
   const stopUnder = (event: MouseEvent) => {
     const left = element.current?.getBoundingClientRect().left ?? 0;
     return nearest(stops, (stop) => left + plot.x(stop) - event.clientX);
@@ -196,7 +230,9 @@ export function Chart(props: ChartProps) {
             </text>
           ))}
           {series.map((each, i) => (
-            <Line key={i} series={each} style={styleOf(each, i)} plot={plot} />
+            <g key={i} opacity={singled === undefined || singled === styleOf(each, i) ? 1 : 0.12}>
+              <Line series={each} style={styleOf(each, i)} plot={plot} />
+            </g>
           ))}
           {props.over?.(plot)}
           {selected !== undefined && (
@@ -206,14 +242,12 @@ export function Chart(props: ChartProps) {
             <path class="pointed" d={`M${plot.x(pointed)},${top}V${bottom}`} />
           )}
           {pointed !== undefined &&
-            readings.map(({style, sample}, i) => (
-              <circle
-                key={i}
-                class={`dot ${style}`}
-                cx={plot.x(sample.x)}
-                cy={plot.y(sample.y)}
-                r={4.5}
-              />
+            readings.map(({style, samples}) => (
+              <g key={style} {...seriesStyle(style)}>
+                {samples.map((sample, i) => (
+                  <circle key={i} class="dot" cx={plot.x(sample.x)} cy={plot.y(sample.y)} r={4.5} />
+                ))}
+              </g>
             ))}
         </svg>
         {pointed !== undefined && (
@@ -226,16 +260,18 @@ export function Chart(props: ChartProps) {
             }
           >
             {heading}
-            {readings.map(({name, style, text}, i) => (
+            {readings.slice(0, MOST_READINGS).map(({name, style, text}, i) => (
               <div key={i}>
-                {readings.length > 1 && <Swatch style={style} />}
-                {name} <b>{text}</b>
+                {series.length > 1 && <Swatch style={style} />}
+                <bdi>{name}</bdi> <b>{text}</b>
               </div>
             ))}
+            {readings.length > MOST_READINGS &&
+              `${readings.length - MOST_READINGS} more: pick one in the legend`}
           </div>
         )}
       </div>
-      {series.length > 1 && <Legend series={series} />}
+      {series.length > 1 && <Legend series={series} singled={singled} onSingle={setSingled} />}
     </div>
   );
 }

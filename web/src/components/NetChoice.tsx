@@ -1,4 +1,4 @@
-import type {AppInfo} from '../api';
+import type {AppInfo, NetTerms} from '../api';
 import {Select} from './layout';
 
 /** A net that the dashboard linked to is not among the app's own, but its id says what it is. */
@@ -7,12 +7,18 @@ export function netName(id: string, {nets}: AppInfo): string {
   return name === 'builtin' ? 'Built-in' : name;
 }
 
-/** `id` if this server can have it, and otherwise the first net. */
-export function usableNet(id: string, app: AppInfo): string {
-  const run = /^run:\d+:(.*)/s.exec(id)?.[1];
-  const listed = run === undefined ? id : `run:newest:${run}`;
-  return app.nets.some((net) => net.id === listed) ? id : 'net:0';
+/** The app's entry for that net. A run's newest stands for all of its nets. */
+function entryFor(id: string, {nets}: AppInfo) {
+  const listed = id.replace(/^run:\d+:/, 'run:newest:');
+  return nets.find((net) => net.id === listed);
 }
+
+/** `id` if this server can have it, and otherwise the first net. */
+export const usableNet = (id: string, app: AppInfo) => (entryFor(id, app) ? id : 'net:0');
+
+/** The game that a run's net was trained on. */
+export const termsOfNet = (id: string, app: AppInfo): NetTerms | undefined =>
+  entryFor(id, app)?.terms ?? undefined;
 
 export function NetChoice({
   app,

@@ -5,10 +5,8 @@ import {scale} from '../components/scale';
 import {count, duration, interval} from '../format';
 import {useStored} from '../hooks';
 import {AXES, ELO_AXIS, type Measure, MeasureChoice} from './axes';
+import {Status} from './Status';
 import type {Experiment, Listing} from './types';
-
-/** The seeds of an experiment's variant are one group. */
-const groupOf = (run: string) => run.replace(/variants\/(.*)-[0-9a-f]+\/seed-\d+$/, '$1');
 
 function Gains({name, variants}: Experiment) {
   const reach = Math.max(1, ...variants.flatMap(({gain}) => (gain ? [-gain.low, gain.high] : [])));
@@ -22,8 +20,8 @@ function Gains({name, variants}: Experiment) {
       <Table columns={['Variant', '', 'Elo gain', 'Result', 'Seeds']}>
         {variants.map(({name, changes, gain, result, runs}) => (
           <tr key={name}>
-            <td>
-              {name}
+            <td class="name">
+              <bdi>{name}</bdi>
               <div class="note">
                 {Object.entries(changes)
                   .map((change) => change.join(' = '))
@@ -49,10 +47,10 @@ function Gains({name, variants}: Experiment) {
 
 function Curves({runs}: Pick<Listing, 'runs'>) {
   const [measure, setMeasure] = useStored<Measure>('kiai.measure.1', 'games');
-  const groups = [...new Set(runs.map(({name}) => groupOf(name)))];
-  const series = runs.map(({name, summary}): Series => ({
-    name: groupOf(name),
-    style: groups.indexOf(groupOf(name)),
+  const groups = [...new Set(runs.map(({group}) => group))];
+  const series = runs.map(({group, summary}): Series => ({
+    name: group,
+    style: groups.indexOf(group),
     samples: summary?.ratings.map((net) => ({x: net[measure], y: net.elo})) ?? [],
   }));
   return (
@@ -73,20 +71,21 @@ function Curves({runs}: Pick<Listing, 'runs'>) {
 
 const Runs = ({runs}: Pick<Listing, 'runs'>) => (
   <Card title="Runs" class="full">
-    <Table columns={['Run', 'Elo', 'Games', 'Steps', 'Time']}>
-      {runs.map(({name, summary}) => {
+    <Table columns={['Run', 'State', 'Elo', 'Games', 'Steps', 'Time']}>
+      {runs.map(({name, title, summary}) => {
         const rating = summary?.ratings.at(-1);
         return (
           <tr key={name}>
-            <td>
+            <td class="name">
               <a href={`#dashboard?${new URLSearchParams({run: name})}`}>
-                {name.replace('variants/', '')}
+                <bdi>{title}</bdi>
               </a>
             </td>
+            <td>{summary ? <Status {...summary} /> : 'Unreadable'}</td>
             <td>{rating ? interval(rating.elo, rating.margin) : '–'}</td>
             <td>{summary ? count(summary.games) : '–'}</td>
             <td>{summary ? count(summary.steps) : '–'}</td>
-            <td>{summary ? duration(summary.seconds) : 'unreadable'}</td>
+            <td>{summary ? duration(summary.seconds) : '–'}</td>
           </tr>
         );
       })}

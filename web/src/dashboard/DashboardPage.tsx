@@ -1,7 +1,9 @@
 // One run, or all that the directory holds.
+import {useContext} from 'preact/hooks';
 import {type AppInfo, address} from '../api';
 import {usePolled} from '../hooks';
 import {Comparison} from './Comparison';
+import {EndingContext} from './ending';
 import {RunPage} from './RunPage';
 import type {Listing} from './types';
 
@@ -27,7 +29,8 @@ const NoRun = ({hasDirectory}: AppInfo) => (
 );
 
 function Directory({app, run}: {app: AppInfo; run: string | null}) {
-  const {data: listing} = usePolled<Listing>(address('runs'), 3);
+  const {data} = usePolled<Listing>(address('runs'), 3);
+  const listing = useContext(EndingContext)?.listing ?? data;
   if (!listing) return null;
   const {title, runs, experiments} = listing;
   const isOneRun = runs.length === 1 && experiments.length === 0;
@@ -37,7 +40,7 @@ function Directory({app, run}: {app: AppInfo; run: string | null}) {
       <RunPage
         key={name}
         run={name}
-        title={name || title}
+        title={runs.find((each) => each.name === name)?.title || name || title}
         hasOthers={!isOneRun}
         canPlay={app.canSearch}
       />

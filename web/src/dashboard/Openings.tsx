@@ -4,7 +4,8 @@ import {Card, Pending} from '../components/layout';
 import {count, moveName, percent} from '../format';
 import {replay, vertexOf} from '../game';
 import {usePolled} from '../hooks';
-import {useMemo} from 'preact/hooks';
+import {useContext, useMemo} from 'preact/hooks';
+import {EndingContext} from './ending';
 import type {Opening} from './types';
 
 // So that a flat policy looks faint.
@@ -54,7 +55,8 @@ function HeatMap(opening: Opening) {
 }
 
 export function Openings({run}: {run: string}) {
-  const {data: openings = []} = usePolled<Opening[]>(address('run/openings', {run}), 10);
+  const {data = []} = usePolled<Opening[]>(address('run/openings', {run}), 10);
+  const openings = useContext(EndingContext)?.openings ?? data;
   return (
     <Card
       title="First move"

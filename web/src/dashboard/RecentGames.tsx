@@ -1,13 +1,27 @@
-import {useMemo, useState} from 'preact/hooks';
-import {address} from '../api';
+import {useContext, useMemo, useState} from 'preact/hooks';
+import {PASS, address} from '../api';
 import {Board} from '../components/Board';
-import {Card, Pending, saveText} from '../components/layout';
+import {Card, Pending, Stone, Toggle, saveText} from '../components/layout';
 import {LastMove} from '../components/marks';
 import {Stepper} from '../components/Stepper';
 import {WinRateGraph} from '../components/GameGraph';
-import {whole} from '../format';
-import {replay} from '../game';
+import {colorName, moveName, whole} from '../format';
+import {type Position, replay} from '../game';
+import {EndingContext} from './ending';
 import type {RecentGame} from './types';
+
+function LastPlay({last, board}: Position) {
+  if (!last) return <span class="note">Before the first move</span>;
+  const isPass = last.move === PASS;
+  return (
+    <span class={isPass ? 'passes' : undefined}>
+      <span aria-hidden="true">
+        <Stone color={last.color} />
+      </span>{' '}
+      {colorName(last.color)} {isPass ? 'passes' : `plays ${moveName(last.move, board)}`}
+    </span>
+  );
+}
 
 function Viewer({recent, shown}: {recent: RecentGame[]; shown: RecentGame}) {
   // Once someone picks a game or a move, new games no longer replace it.
@@ -24,9 +38,22 @@ function Viewer({recent, shown}: {recent: RecentGame[]; shown: RecentGame}) {
         <Board label={`Game ${record.number}`} position={position}>
           <LastMove position={position} />
         </Board>
+        <p class="caption">
+          <LastPlay {...position} />
+          <span class="note">
+            {record.game.width}×{record.game.height} · komi {record.game.komi}
+          </span>
+        </p>
         <Stepper index={turn} last={last} onChange={goTo} />
       </div>
       <div>
+        <div class="following">
+          <Toggle
+            label="Follow the newest game"
+            isOn={!held}
+            onChange={(isOn) => setHeld(isOn ? undefined : {record, turn})}
+          />
+        </div>
         <ul class="choices">
           {recent.map((each) => (
             <li key={each.number}>
@@ -36,7 +63,9 @@ function Viewer({recent, shown}: {recent: RecentGame[]; shown: RecentGame}) {
                 onClick={() => setHeld({record: each, turn: Infinity})}
               >
                 <span>Game {whole(each.number)}</span>
-                <span class="note">{each.winRates.length} moves</span>
+                <span class="note">
+                  {each.winRates.length} moves · komi {each.game.komi}
+                </span>
                 <b>{each.result === '0' ? 'Draw' : each.result}</b>
               </button>
             </li>
@@ -56,7 +85,7 @@ function Viewer({recent, shown}: {recent: RecentGame[]; shown: RecentGame}) {
 
 /** Of the stored batch that holds that game. */
 const Downloads = ({run, number}: {run: string; number: number}) => (
-  <span class="links">
+  <span class="links" hidden={!!useContext(EndingContext)}>
     <a href={address('run/sgf', {run, number})} download>
       SGF
     </a>

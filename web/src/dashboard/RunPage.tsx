@@ -1,34 +1,37 @@
+import {useContext} from 'preact/hooks';
 import {address} from '../api';
 import {Chart} from '../components/Chart';
 import {Card, Notice, Pending} from '../components/layout';
 import {count, duration, signed} from '../format';
 import {usePolled, useStored} from '../hooks';
 import {AXES, ELO_AXIS, type Measure, MeasureChoice} from './axes';
+import {EndingContext} from './ending';
+import {EventList, EventMarks} from './events';
 import {Contributors, HostedMatches} from './hosted';
 import {Openings} from './Openings';
 import {RecentGames} from './RecentGames';
+import {Status} from './Status';
 import {Matches, Nets} from './tables';
 import {GameCharts, TrainingCharts} from './trends';
 import type {Games, Overview} from './types';
 
-function Status({isTraining, seconds, goalSeconds}: Overview) {
-  if (!isTraining) return <span class="status">Not training</span>;
-  const left = goalSeconds - seconds;
-  const state = left > 0 ? `Training · ${duration(left)} left` : 'Rating the last net';
-  return <span class="status live">{goalSeconds > 0 ? state : 'Starting'}</span>;
-}
-
-function Figures({ratings, games, rows, steps, nets, seconds, history, isTraining}: Overview) {
+function Figures({state, ratings, games, rows, steps, nets, seconds, history, host}: Overview) {
   // The first net's rating is 0 by definition.
   const rating = ratings.findLast(({number}) => number > 0);
-  const speed = isTraining ? history.at(-1)?.evaluationRate : undefined;
+  const speed = state === 'training' ? history.at(-1)?.evaluationRate : undefined;
   const figures = [
     [
       'Elo',
       rating ? signed(rating.elo) : '–',
       rating ? `± ${Math.round(rating.margin)}, net ${rating.number}` : 'not rated yet',
     ],
-    ['Games', count(games), `${count(rows)} training rows`],
+    [
+      'Games',
+      count(games),
+      host?.purged
+        ? `${count(games - host.purged)} kept, ${count(host.purged)} purged`
+        : `${count(rows)} training rows`,
+    ],
     ['Steps', count(steps), `${count(nets)} ${nets === 1 ? 'net' : 'nets'}`],
     ['Time', duration(seconds), speed ? `${count(speed)} evaluations/s` : 'of training'],
   ];
@@ -55,8 +58,12 @@ interface RunPageProps {
 }
 
 export function RunPage({run, title, hasOthers, canPlay}: RunPageProps) {
-  const {data: overview, error} = usePolled<Overview>(address('run', {run}), 2);
-  const {data: games} = usePolled<Games>(address('run/games', {run}), 5);
+  const {data, error} = usePolled<Overview>(address('run', {run}), 2);
+  const polledGames = usePolled<Games>(address('run/games', {run}), 5);
+  const ending = useContext(EndingContext);
+  const {overview, games} = ending ?? {overview: data, games: polledGames.data};
+  // Without a server, there is no knowing whether a run still trains.
+  const isStateKnown = ending ? ending.overview.state !== 'training' : !error;
   const [measure, setMeasure] = useStored<Measure>('kiai.measure.1', 'games');
   const samples =
     overview?.ratings.map((net) => ({x: net[measure], y: net.elo, margin: net.margin})) ?? [];
@@ -65,9 +72,9 @@ export function RunPage({run, title, hasOthers, canPlay}: RunPageProps) {
       <div class="heading">
         {hasOthers && <a href="#dashboard">All runs</a>}
         <h1>{title}</h1>
-        {overview && !error && <Status {...overview} />}
+        {overview && isStateKnown && <Status {...overview} />}
       </div>
-      {!!error?.status && <Notice>{error.message}</Notice>}
+      {!ending && !!error?.status && <Notice>{error.message}</Notice>}
       {overview?.notices.map((notice) => (
         <Notice key={notice}>{notice}</Notice>
       ))}
@@ -84,13 +91,20 @@ export function RunPage({run, title, hasOthers, canPlay}: RunPageProps) {
               <Chart
                 label="Elo"
                 series={[{name: 'Elo', samples}]}
-                x={AXES[measure]}
+                x={{
+                  ...AXES[measure],
+                  covers: [0, ...overview.events.map((event) => event[measure])],
+                }}
                 y={ELO_AXIS}
                 height={260}
+                under={(plot) => (
+                  <EventMarks events={overview.events} measure={measure} plot={plot} />
+                )}
               />
             ) : (
               <Pending>The chart starts after the first rating match.</Pending>
             )}
+            <EventList events={overview.events} />
           </Card>
           <Openings run={run} />
           <TrainingCharts history={overview.history} measure={measure} />

@@ -18,11 +18,27 @@ const STATES: Record<HostedMatch['state'], string> = {
   abandoned: 'Abandoned',
 };
 
-const standingOf = ({standing, is_active: isActive}: Contributor) =>
-  standing === 'good' && !isActive ? 'Away' : STANDINGS[standing];
+function standingOf({standing, is_active: isActive}: Contributor, isHosted: boolean) {
+  if (standing !== 'good' || isActive) return STANDINGS[standing];
+  return isHosted ? 'Away' : 'Trusted';
+}
 
-export const Contributors = ({contributors, workers, active_workers: active}: Host) => (
-  <Card title="Contributors" note={`${whole(active)} of ${whole(workers)} active`} class="full">
+export const Contributors = ({
+  contributors,
+  workers,
+  active_workers: active,
+  is_hosted: isHosted,
+  purged,
+}: Host) => (
+  <Card
+    title="Contributors"
+    note={
+      isHosted
+        ? `${whole(active)} of ${whole(workers)} active`
+        : `${whole(workers)} invited. The run is not being hosted`
+    }
+    class="full"
+  >
     {contributors.length === 0 ? (
       <Pending>
         <span>
@@ -30,15 +46,15 @@ export const Contributors = ({contributors, workers, active_workers: active}: Ho
         </span>
       </Pending>
     ) : (
-      <Table columns={['Name', 'Games', 'Standing']}>
+      <Table columns={['Name', ...(purged > 0 ? ['Games kept', 'Purged'] : ['Games']), 'Standing']}>
         {contributors.map((worker) => (
           <tr key={worker.name}>
             <td class="name">
               <bdi>{worker.name}</bdi>
             </td>
             <td>{count(worker.games)}</td>
-
-            <td title={worker.cause}>{standingOf(worker)}</td>
+            {purged > 0 && <td>{count(worker.purged)}</td>}
+            <td title={worker.cause}>{standingOf(worker, isHosted)}</td>
           </tr>
         ))}
       </Table>
@@ -46,7 +62,7 @@ export const Contributors = ({contributors, workers, active_workers: active}: Ho
   </Card>
 );
 
-export const HostedMatches = ({matches}: Host) => (
+export const HostedMatches = ({matches, is_hosted: isHosted}: Host) => (
   <Card title="Matches" note="Played by the contributors" class="narrow">
     {matches.length === 0 ? (
       <Pending>No matches yet</Pending>
@@ -58,7 +74,7 @@ export const HostedMatches = ({matches}: Host) => (
               {net} <span class="note">vs</span> {opponent}
             </td>
             <td>{[tally.wins, tally.losses, tally.draws].join('–')}</td>
-            <td>{STATES[state]}</td>
+            <td>{state === 'open' && !isHosted ? 'Unfinished' : STATES[state]}</td>
           </tr>
         ))}
       </Table>

@@ -1,16 +1,16 @@
-import {useState} from 'preact/hooks';
+import {useContext, useState} from 'preact/hooks';
 import {address} from '../api';
 import {Card, Pending, Table, Toggle} from '../components/layout';
 import {bytes, count, duration, interval} from '../format';
 import {usePolled} from '../hooks';
-import type {Match, Net} from './types';
+import {EndingContext} from './ending';
+import type {Match, NetPage} from './types';
 
 export function Nets({run, canPlay}: {run: string; canPlay: boolean}) {
   const [{page, rated}, setView] = useState({page: 0, rated: false});
-  const {data} = usePolled<{pages: number; nets: Net[]}>(
-    address('run/nets', {run, page, rated}),
-    5,
-  );
+  const polled = usePolled<NetPage>(address('run/nets', {run, page, rated}), 5);
+  const ending = useContext(EndingContext);
+  const data = ending?.[rated ? 'ratedNets' : 'nets'] ?? polled.data;
   const pages = data?.pages ?? 0;
   return (
     <Card
@@ -28,14 +28,14 @@ export function Nets({run, canPlay}: {run: string; canPlay: boolean}) {
       {pages === 0 ? (
         <Pending>No nets yet</Pending>
       ) : (
-        <Table columns={['Net', 'Elo', 'Games', 'Time', '']}>
+        <Table columns={['Net', 'Elo', 'Games', 'Time', ...(ending ? [] : [''])]}>
           {data?.nets.map(({number, ...net}) => (
             <tr key={number}>
               <td>{number}</td>
               <td>{net.elo === null ? '–' : interval(net.elo, net.margin ?? 0)}</td>
               <td>{count(net.games)}</td>
               <td>{duration(net.seconds)}</td>
-              <td class="links">
+              <td class="links" hidden={!!ending}>
                 {canPlay && (
                   <a
                     href={`#play?${new URLSearchParams({net: `run:${number}:${run}`})}`}
@@ -57,7 +57,7 @@ export function Nets({run, canPlay}: {run: string; canPlay: boolean}) {
           ))}
         </Table>
       )}
-      {(pages > 1 || page > 0) && (
+      {!ending && (pages > 1 || page > 0) && (
         <div class="pager">
           <button
             type="button"

@@ -16,6 +16,11 @@ export interface RatedNet extends Net {
   margin: number;
 }
 
+export interface NetPage {
+  pages: number;
+  nets: Net[];
+}
+
 export interface Stretch {
   seconds: number;
   games: number;
@@ -33,7 +38,12 @@ export interface Match {
 }
 
 export interface Summary {
+  state: 'training' | 'finished' | 'stopped';
+  goalSeconds: number;
+  /** With those that have been purged. */
   games: number;
+  rows: number;
+  nets: number;
   steps: number;
   seconds: number;
   ratings: RatedNet[];
@@ -43,7 +53,9 @@ export interface Contributor {
   name: string;
   standing: 'new' | 'good' | 'quarantined' | 'revoked';
   cause: string;
+  /** Without those that have been purged. */
   games: number;
+  purged: number;
   is_active: boolean;
 }
 
@@ -55,17 +67,24 @@ export interface HostedMatch {
 }
 
 export interface Host {
+  is_hosted: boolean;
+  purged: number;
   workers: number;
   active_workers: number;
   contributors: Contributor[];
   matches: HostedMatch[];
 }
 
+export interface RunEvent {
+  kind: 'purge' | 'rollback';
+  /** How many games were purged, or which net's weights came back. */
+  number: number;
+  seconds: number;
+  games: number;
+}
+
 export interface Overview extends Summary {
-  isTraining: boolean;
-  goalSeconds: number;
-  rows: number;
-  nets: number;
+  events: RunEvent[];
   history: Stretch[];
   matches: Match[];
   notices: string[];
@@ -113,9 +132,28 @@ export interface Experiment {
   variants: Variant[];
 }
 
+export interface ListedRun {
+  /** Its path, by which the routes know it. */
+  name: string;
+  title: string;
+  /** The seeds of an experiment's variant share it. */
+  group: string;
+  /** Null if it cannot be read. */
+  summary: Summary | null;
+}
+
 export interface Listing {
   title: string;
-  /** A run that cannot be read has no summary. */
-  runs: {name: string; summary: Summary | null}[];
+  runs: ListedRun[];
   experiments: Experiment[];
+}
+
+export interface Ending {
+  listing: Listing;
+  overview: Overview;
+  games: Games;
+  openings: Opening[];
+  /** The first page of each. */
+  nets: NetPage;
+  ratedNets: NetPage;
 }

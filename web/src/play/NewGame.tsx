@@ -3,7 +3,7 @@ import {useMemo, useState} from 'preact/hooks';
 import {type AppInfo, type Color, type Game, address, messageOf, post} from '../api';
 import {Board} from '../components/Board';
 import {Field, Notice, Segments, Select} from '../components/layout';
-import {NetChoice} from '../components/NetChoice';
+import {NetChoice, termsOfNet} from '../components/NetChoice';
 import {replay} from '../game';
 import {useAnswer} from '../hooks';
 import {RULES} from '../rules';
@@ -24,14 +24,36 @@ const HANDICAPS = [0, ...range(2, 9)].map((stones): [number, string] => [
   stones ? `${stones} stones` : 'None',
 ]);
 
-const usualKomi = ({rules, handicap}: Terms) => (handicap > 0 ? 0.5 : (RULES[rules]?.komi ?? 7.5));
+function usualKomi({width, height, rules, handicap, net}: Terms, app: AppInfo): number {
+  if (handicap > 0) return 0.5;
+  const trained = termsOfNet(net, app);
+  const isItsBoard = trained?.width === width && trained.height === height;
+  return isItsBoard ? trained.komi : (RULES[rules]?.komi ?? 7.5);
+}
+
+/** A komi that the player has not chosen follows the rest of the terms. */
+function withChange(terms: Terms, part: Partial<Terms>, app: AppInfo): Terms {
+  const changed = {...terms, ...part};
+  return terms.komi === usualKomi(terms, app)
+    ? {...changed, komi: usualKomi(changed, app)}
+    : changed;
+}
+
+/** A run's net brings the game that it was trained on: it plays any other badly. */
+export function withNet(terms: Terms, net: string, app: AppInfo): Terms {
+  const trained = termsOfNet(net, app);
+  return trained ? {...terms, ...trained, handicap: 0, net} : withChange(terms, {net}, app);
+}
 
 export function NewGame({app, initial, onStart, onCancel}: NewGameProps) {
   const [terms, setTerms] = useState(initial);
   const {width, height, komi, handicap, rules, human, net} = terms;
-  const change = (part: Partial<Terms>) => setTerms({...terms, ...part});
+  const trained = termsOfNet(net, app);
+  const change = (part: Partial<Terms>) => setTerms(withChange(terms, part, app));
   const changeWithKomi = (part: Partial<Terms>) =>
-    change({...part, komi: usualKomi({...terms, ...part})});
+    setTerms({...terms, ...part, komi: usualKomi({...terms, ...part}, app)});
+  // As it was typed, or "-" and "7." could not be.
+  const [typedKomi, setTypedKomi] = useState('');
 
   const {answer: levels = []} = useAnswer(
     () => post<{name: string; description: string}[]>(address('play/levels'), {net}),
@@ -98,7 +120,12 @@ export function NewGame({app, initial, onStart, onCancel}: NewGameProps) {
           options={levels.map(({name, description}) => [name, `${name} · ${description}`])}
           onChange={(name) => change({level: name})}
         />
-        <NetChoice app={app} value={net} onChange={(id) => change({net: id})} />
+        <NetChoice app={app} value={net} onChange={(id) => setTerms(withNet(terms, id, app))} />
+        {trained && (
+          <p class="note">
+            It was trained on {trained.width}×{trained.height} with komi {trained.komi}.
+          </p>
+        )}
         <Select
           label="Rules"
           value={rules}
@@ -119,10 +146,11 @@ export function NewGame({app, initial, onStart, onCancel}: NewGameProps) {
               min={-361}
               max={361}
               step={0.5}
-              // Left to itself while it is typed in, or "-" and "7." could not be.
-              key={`${rules} ${handicap}`}
-              defaultValue={useMemo(() => komi, [rules, handicap])}
-              onInput={(event) => change({komi: event.currentTarget.valueAsNumber})}
+              value={Object.is(parseFloat(typedKomi), komi) ? typedKomi : komi}
+              onInput={({currentTarget: {value}}) => {
+                setTypedKomi(value);
+                setTerms({...terms, komi: parseFloat(value)});
+              }}
             />
           </Field>
         </div>
