@@ -41,6 +41,11 @@ struct ShownSettings {
 std::string set_parameters(Session& session, const Settings& values) {
   Settings idle;
   session.configure([&](const Options& options) {
+    // As in a config, an advantage that is given replaces the one for a handicap, even if it is 0.
+    for (const auto& given : values) {
+      if (to_lower(given.first) == "playoutdoublingadvantage")
+        options.set("handicap-play", "false");
+    }
     for (const auto& [key, value] : values) {
       if (!set_katago_key(options, key, value) && !set_idle_parameter(idle, key, value)) {
         reject_parameter(key);

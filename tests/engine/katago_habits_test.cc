@@ -43,6 +43,12 @@ TEST_F(KataGoHabits, EveryParameterThatWasSetReadsBack) {
   EXPECT_EQ(ask("kata-get-params").substr(2), all);
 }
 
+TEST_F(KataGoHabits, AGivenAdvantageReplacesTheOneForAHandicap) {
+  ASSERT_TRUE(session().settings().handicap_play);
+  send("kata-set-param playoutDoublingAdvantage 0");
+  EXPECT_FALSE(session().settings().handicap_play);
+}
+
 TEST_F(KataGoHabits, AThreadCountOnlyLimitsOurOwnChoice) {
   backend.facts = {.is_gpu = true, .search_threads = 2};
   const auto threads_at_most = [&](int most) {
