@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/active_stopwatch.h"
+#include "base/stopwatch.h"
 #include "net/lowering.h"
 
 namespace kiai {
@@ -20,7 +20,7 @@ double evaluations_a_second(Backend& backend, const NetHandle& net, BoardSize si
     batch->wait();
   };
   run();
-  const ActiveStopwatch clock;
+  const Stopwatch clock;
   double evaluations = 0;
   do {
     run();

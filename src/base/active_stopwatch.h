@@ -5,7 +5,8 @@
 
 namespace kiai {
 
-// Since the first call, which starts a thread. Safe from any thread.
+// Since the first call. That starts a thread for good, so libkiai must not reach it. Safe from any
+// thread.
 double active_seconds();
 
 class ActiveStopwatch {

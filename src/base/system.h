@@ -64,7 +64,7 @@ void lower_thread_priority();
 // tensors, and faulting their pages in again each time costs a third of a CPU step.
 void keep_freed_memory();
 
-// From now on the first Ctrl-C or SIGTERM only sets `interrupted()`; a second one kills.
+// From now on Ctrl-C, SIGTERM and SIGHUP only set `interrupted()`. A second of the first two kills.
 void catch_interrupts();
 bool interrupted();
 

@@ -14,6 +14,8 @@ namespace {
 
 Database::Database(const Path& /*path*/, bool /*create*/) { lack_sqlite(); }
 
+bool Database::is_corrupt(const Path& /*path*/) { lack_sqlite(); }
+
 void Database::Close::operator()(sqlite3* /*connection*/) const {}
 
 std::int64_t Database::Row::integer(int /*column*/) const { lack_sqlite(); }
