@@ -34,8 +34,7 @@ class StatusCommand final : public Command {
 
   void run(const Invocation& /*invocation*/) override {
     const RunIndex index(directory_, /*create=*/false);
-    if (std::filesystem::exists(Ledger::file_in(directory_)))
-      host_ = host_status(Ledger(directory_, /*create=*/false), index);
+    host_ = read_host_status(directory_, index);
     json_ ? print_json(index) : print_text(index);
   }
 
@@ -87,8 +86,14 @@ class StatusCommand final : public Command {
     if (host_) print_workers(*host_);
   }
 
-  static void print_workers(const HostStatus& host) {
-    fmt::print("\n{} of {} workers are active.\n", host.active_workers, host.workers);
+  void print_workers(const HostStatus& host) const {
+    if (is_hosted_now(directory_)) {
+      fmt::print("\n{} of {} workers are active.\n", host.active_workers, host.workers);
+    } else {
+      fmt::print("\nThe run is not being hosted.\n");
+    }
+    for (const auto& [worker, games] : purged_games(Ledger(directory_, /*create=*/false)))
+      fmt::print("{} of the run's games came from {} and were purged.\n", games, worker);
     for (const std::string& notice : host.notices) fmt::print("{}\n", notice);
     fmt::print("\n{:>12}  {:<12} {}\n", "Games", "Standing", "Worker");
     for (const Contributor& worker : host.contributors)

@@ -128,6 +128,17 @@ describe('the dashboard’s routes', () => {
     assert.equal((await get(await ui(t, run, '--public', '127.0.0.1'), 'app')).command, null);
   });
 
+  it('agree with `kiai status` on a stopped hosted run and its purge', async (t) => {
+    const {run} = makeHostedRun(scratch(t));
+    const {host} = JSON.parse(await succeed(t, ['status', run, '--json']));
+    assert.deepEqual([host.active_workers, host.contributors[0].is_active], [0, false]);
+    await succeed(t, ['purge', run, '--worker', 'ann']);
+    const text = await succeed(t, ['status', run]);
+    assert.match(text, /^365 games[^]*not being hosted[^]*365 of the run's games came from ann/);
+    const overview = await get(await ui(t, run), 'run');
+    assert.deepEqual([overview.games, overview.host.purged], [365, 365]);
+  });
+
   it('record a rollback', needsTrainer, async (t) => {
     const run = scratch(t);
     await succeed(t, training(run, '--no-ui --steps 1'));
