@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "backend/backend.h"
+#include "net/native_codec.h"
 
 namespace kiai::test {
 
