@@ -7,8 +7,9 @@ source "$(dirname "$0")/scripts/setup.sh"
 
 install_for_build
 install_for_web_app
-# Debian's package also starts a service of its own, which is for no one else to get.
-if [[ ${1:-} == serve ]]; then install_packages nats-server; fi
+case ${1:-train} in train | serve | experiment) install_for_training ;; esac
+# Without it kiai still serves through --nats, and otherwise says what is missing.
+if [[ ${1:-} == serve ]]; then fetch_nats_server || true; fi
 build_preset release
 advise_on_gpu
 

@@ -18,8 +18,10 @@ stage() { say "== $1 (${SECONDS} s)"; }
 
 install_for_build
 install_packages libgtest-dev libgmock-dev clang-format-19 clang-tidy-19 shellcheck gnugo \
-  goban-original-games libboost-context-dev flake8 mypy libclang-19-dev llvm-19-dev nats-server \
+  goban-original-games libboost-context-dev flake8 mypy libclang-19-dev llvm-19-dev \
   ocl-icd-libopencl1 pocl-opencl-icd pkgconf groff-base zsh fish
+install_for_training
+fetch_nats_server
 command -v chromium >/dev/null || install_packages chromium
 require_programs clang-format-19 clang-tidy-19 shellcheck flake8 mypy npm
 npm ci --prefix tests/clients --ignore-scripts --no-audit --no-fund --loglevel error
@@ -45,6 +47,8 @@ ctest --preset "$tests" --parallel "$(nproc)"
 if [[ $tests == full ]]; then
   stage "Fuzzing"
   scripts/fuzz.sh 30
+  stage "Other versions"
+  scripts/check_versions.sh
   for platform in engine arm64 windows; do
     stage "The $platform build"
     scripts/check_platform.sh "$platform"

@@ -1,16 +1,20 @@
-# Adds the CUDA back end to a target if nvcc is found. CMake's own CUDA language is not used: the
-# kernels become fatbins inside the executable, and nothing links against the toolkit.
+# Adds the CUDA back end to a target if Nvcc.cmake found nvcc. CMake's own CUDA language is not
+# used: the kernels become fatbins inside the executable, and nothing links against the toolkit.
 
-set(KIAI_CUDA_ARCHITECTURES "75;80;86;89;90;120" CACHE STRING
+# A driver cannot compile the PTX of a newer toolkit, so every kind of card has its machine code.
+set(KIAI_CUDA_ARCHITECTURES "75;80;86;89;90;100;120" CACHE STRING
     "Cards with ready machine code for the portable kernels; others compile PTX when kiai starts")
 set(KIAI_CUDA_PTX 80 CACHE STRING "The version of that PTX")
 
 function(kiai_kernels target source)
   cmake_path(GET source STEM name)
   set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+  if(KIAI_WERROR)
+    set(warnings -Werror=all-warnings)
+  endif()
   add_custom_command(
     OUTPUT ${fatbin}
-    COMMAND ${KIAI_NVCC} -fatbin -std=c++20 -O3 -Werror=all-warnings ${ARGN}
+    COMMAND ${KIAI_NVCC_COMMAND} -fatbin -O3 ${warnings} ${ARGN}
             -I${PROJECT_SOURCE_DIR}/src -MD -MF ${fatbin}.d -o ${fatbin} ${source}
     DEPENDS ${source}
     DEPFILE ${fatbin}.d
@@ -19,34 +23,15 @@ function(kiai_kernels target source)
   kiai_embed(${target} ${name}_fatbin ${fatbin})
 endfunction()
 
-function(kiai_nvcc_is_recent result nvcc)
-  execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE version ERROR_QUIET)
-  if(NOT version MATCHES "release ([0-9.]+)" OR CMAKE_MATCH_1 VERSION_LESS 12.3)
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
 function(kiai_add_cuda target)
   set(folder ${PROJECT_SOURCE_DIR}/src/backend/cuda)
-  if(KIAI_CUDA)
-    find_program(KIAI_NVCC nvcc HINTS ${PROJECT_SOURCE_DIR}/.cuda ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
-                 PATH_SUFFIXES bin VALIDATOR kiai_nvcc_is_recent)
-  endif()
-  if(KIAI_CUDA AND KIAI_NVCC)
-    file(REAL_PATH ${KIAI_NVCC} nvcc)
-    cmake_path(GET nvcc PARENT_PATH bin)
-    find_path(KIAI_CUDA_INCLUDE_DIR cuda.h NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
-              PATHS ${bin}/../include ${bin}/../targets/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux/include)
-    execute_process(COMMAND ${KIAI_NVCC} --list-gpu-code OUTPUT_VARIABLE known_cards)
-  endif()
-  if(NOT KIAI_CUDA OR NOT KIAI_CUDA_INCLUDE_DIR)
-    message(STATUS "CUDA back end: left out (it needs KIAI_CUDA=ON and nvcc 12.3 or later)")
+  if(NOT KIAI_CUDA_VERSION)
     # Planning needs no toolkit, so its tests run everywhere.
     target_sources(${target} PRIVATE ${folder}/fused/schedule.cc ${folder}/fused/tiles.cc
                    ${folder}/support.cc ${folder}/without_cuda.cc)
     return()
   endif()
-  message(STATUS "CUDA back end: built with ${KIAI_NVCC}")
+  execute_process(COMMAND ${KIAI_NVCC_COMMAND} --list-gpu-code OUTPUT_VARIABLE known_cards)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   list(REMOVE_ITEM sources ${folder}/without_cuda.cc)

@@ -20,6 +20,7 @@ grep -rE --include='*.h' --include='*.cc' --include='*.cu' --include='*.cuh' '^ 
       if (!(from[1] in rank)) refuse("its folder is not a layer in CMakeLists.txt")
       else if (is_ours && (!(to[1] in rank) || header ~ /\.\./)) refuse("write the path from src/")
       else if (to[1] in rank && rank[to[1]] > rank[from[1]]) refuse("that layer comes later")
+      else if (header == "fmt/core.h") refuse("in fmt 12 it lacks fmt::format; include fmt/format.h")
       else if (to[1] ~ /^(ATen|c10|torch)$/ && file !~ /^train\/torch\//)
         refuse("only train/torch may see LibTorch")
       else if (header ~ /^(sys\/|arpa\/|netinet\/|(unistd|fcntl|dlfcn|iconv|poll|spawn|sched|pthread|windows|winsock2|io)\.h)/ &&

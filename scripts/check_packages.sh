@@ -8,17 +8,30 @@ scratch=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf --one-file-system "$scratch"' EXIT
 tiny_run=(--no-ui --size 5 --blocks 1 --channels 16 --steps 20 --round-rows 200 --window-start 200)
 
+if ! command -v micromamba >/dev/null; then
+  say "Skipped: packages are built with conda-forge's CUDA 12, which needs micromamba."
+  exit
+fi
 install_packages git dpkg-dev file curl
 git clone --quiet "file://$root" "$scratch/clone"
 (
   cd "$scratch/clone"
+  fetch_from_conda "$PWD/.cuda" "${cuda_packages[@]}"
   ./run.sh --version
+  grep '^KIAI_CUDA_VERSION:INTERNAL=12' build/CMakeCache.txt
   cmake --install build --prefix "$scratch/installed" >/dev/null
   cpack --config build/CPackConfig.cmake -G 'TGZ;DEB' -B "$scratch/packages"
 )
 rm -rf "$scratch/clone"
 
 cd "$scratch"
+old_driver=$root/build/tests/old_emulator
+if [[ -d $old_driver ]]; then
+  KIAI_EMULATED_CUDA=12020 LD_LIBRARY_PATH=$old_driver \
+    installed/bin/kiai bench net --backend cuda --net random:1x16 --size 3 --batch 1 --check 1
+else
+  say "Skipped: the run on an emulated driver 535 needs a build of the tests with nvcc."
+fi
 installed/bin/kiai train run "${tiny_run[@]}"
 installed/bin/kiai ui run >ui.log 2>&1 &
 until address=$(grep -om1 'http://[0-9.:]*' ui.log); do kill -0 $! && sleep 0.1; done

@@ -50,19 +50,22 @@ build_uchardet_for_windows() {
 
 # Debian has none of these for Windows. cpp-httplib is one header for all systems.
 fetch_for_windows() {
-  local create=(micromamba create --quiet --yes --no-deps --channel conda-forge)
-  "${create[@]}" --prefix "$libraries" --platform win-64 zstd libsqlite 'openssl<4' vc14_runtime
-  "${create[@]}" --prefix "$libraries/httplib" cpp-httplib
+  fetch_from_conda "$libraries" --no-deps --platform win-64 zstd libsqlite 'openssl<4' vc14_runtime
+  fetch_from_conda "$libraries/httplib" --no-deps cpp-httplib
   build_uchardet_for_windows
 }
 
 install_packages "${build_packages[@]}"
 install_for_web_app
+options=()
 case $target in
   arm64) install_packages g++-aarch64-linux-gnu qemu-user ;;
   windows)
     install_packages g++-mingw-w64-x86-64-posix libz-mingw-w64-dev
     require_programs micromamba
+    cuda=$root/build-windows/cuda
+    [[ -e $cuda/bin/nvcc ]] || fetch_from_conda "$cuda" "${cuda_packages[@]}"
+    options=("-DKIAI_NVCC=$cuda/bin/nvcc")
     ;;
   *)
     say "usage: scripts/cross.sh arm64|windows"
@@ -74,6 +77,6 @@ if [[ ! -e $libraries/complete ]]; then
   "fetch_for_$target" </dev/null >&2
   touch "$libraries/complete"
 fi
-build_preset "$target"
+build_preset "$target" "${options[@]}"
 cd "$root/build-$target"
 cpack >&2
