@@ -49,28 +49,50 @@ else()
   set_tests_properties(OpenCl.NeedsHeaders PROPERTIES SKIP_REGULAR_EXPRESSION "not built")
 endif()
 
-if(KIAI_CUDA AND KIAI_CUDA_INCLUDE_DIR)
+if(KIAI_CUDA_VERSION)
   # A libcuda.so.1 that runs the kernels' own source on the CPU.
   find_package(Boost REQUIRED COMPONENTS context)
   file(GLOB sources CONFIGURE_DEPENDS emulator/*.cc)
-  add_library(emulator SHARED ${sources})
-  set_target_properties(emulator PROPERTIES OUTPUT_NAME cuda SOVERSION 1
-                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/emulator)
+  add_library(emulator_code OBJECT ${sources})
   set_source_files_properties(emulator/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
       COMPILE_OPTIONS "-O1;-Wno-unknown-pragmas;-Wno-sign-compare")
-  target_include_directories(emulator PRIVATE emulator/include . ${PROJECT_SOURCE_DIR}/src)
-  target_include_directories(emulator SYSTEM PRIVATE ${KIAI_CUDA_INCLUDE_DIR})
-  target_compile_options(emulator PRIVATE -fno-strict-aliasing -fno-semantic-interposition)
-  target_link_libraries(emulator PRIVATE Boost::context)
+  target_include_directories(emulator_code PRIVATE emulator/include . ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(emulator_code SYSTEM PRIVATE ${KIAI_CUDA_INCLUDE_DIR})
+  target_compile_options(emulator_code PRIVATE -fno-strict-aliasing -fno-semantic-interposition)
+  target_link_libraries(emulator_code PUBLIC Boost::context)
+  foreach(name emulator old_emulator)
+    add_library(${name} SHARED)
+    target_link_libraries(${name} PRIVATE emulator_code)
+    set_target_properties(${name} PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                          LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  endforeach()
 
-  # Runs a target's GPU tests once more, on that.
+  # The old one has only functions of CUDA 12.0, and poses as driver 535. Code from CUDA 13 cannot
+  # run there, so to such a build it poses as 580.
+  set(old_functions ${CMAKE_CURRENT_SOURCE_DIR}/emulator/cuda_12_0.map)
+  target_link_options(old_emulator PRIVATE LINKER:--version-script=${old_functions})
+  set_target_properties(old_emulator PROPERTIES LINK_DEPENDS ${old_functions})
+  set(old_cuda 12020)
+  if(KIAI_CUDA_VERSION VERSION_GREATER_EQUAL 13)
+    set(old_cuda 13000)
+  endif()
+  function(kiai_emulate_old_driver target filter label)
+    gtest_discover_tests(${target} TEST_PREFIX OldDriver. TEST_FILTER ${filter}
+        DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+        PROPERTIES LABELS ${label} ENVIRONMENT KIAI_EMULATED_CUDA=${old_cuda}
+        ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=set:${CMAKE_CURRENT_BINARY_DIR}/old_emulator)
+  endfunction()
+
+  # Runs a target's GPU tests once more on each.
   function(kiai_emulate target)
     gtest_discover_tests(${target} TEST_PREFIX Emulated. TEST_FILTER *cuda*
         DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
         PROPERTIES LABELS emulated ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/emulator)
+    kiai_emulate_old_driver(${target} *cuda* slow)
   endfunction()
   kiai_emulate(backend_tests)
   kiai_tests(gpu "kiai_search;emulator" emulated)
+  kiai_emulate_old_driver(gpu_tests EmulatedDriver.* emulated)
 else()
   add_test(NAME Emulator.NeedsNvcc COMMAND ${CMAKE_COMMAND} -E echo "CUDA was not built")
   set_tests_properties(Emulator.NeedsNvcc PROPERTIES SKIP_REGULAR_EXPRESSION "not built")
@@ -107,6 +129,10 @@ else()
 endif()
 kiai_script_test(Install.ServesProgramsAndShells ${PROJECT_BINARY_DIR}/installed/kiai.1
                  ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR})
+foreach(subject Packages Nats Nvcc Advice Libraries)
+  string(TOLOWER ${subject} name)
+  kiai_script_test(Setup.${subject} /bin/bash ${CMAKE_CURRENT_SOURCE_DIR}/install/setup_test.sh ${name})
+endforeach()
 set(shared ${PROJECT_SOURCE_DIR}/../shared)
 kiai_script_test(Gtp.PassesTheSharedCases ${shared}/cases python3 ${shared}/tools/run_gtp_cases.py
                  --engine "'$<TARGET_FILE:kiai>' gtp --visits 16" ${shared}/cases)
@@ -125,6 +151,8 @@ if(TARGET kiai-train)
   if(TARGET kiai_nats)
     kiai_tests(hosting kiai_nats system)
     add_dependencies(hosting_tests programs)
+    # The tests, like kiai, look beside themselves for the server that test.sh unpacks.
+    file(CREATE_LINK ../nats-server ${CMAKE_CURRENT_BINARY_DIR}/nats-server SYMBOLIC)
     target_link_libraries(slow_tests PRIVATE kiai_nats)
   else()
     add_test(NAME Hosting.NeedsLibnats COMMAND ${CMAKE_COMMAND} -E echo "hosting was not built")

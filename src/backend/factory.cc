@@ -68,10 +68,10 @@ class Survey {
   Survey(const BackendConfig& config, const Graphs& graphs)
       : config_(config), graphs_(graphs), demands_(config) {}
 
-  // Tensor cores leave all else far behind, so CUDA need not race.
   std::unique_ptr<Backend> choose() {
     attempt(BackendKind::kCuda, [&] { enter(BackendKind::kCuda, config_); });
-    if (contenders_.empty()) {
+    // Tensor cores leave all else far behind, so they need not race.
+    if (contenders_.empty() || !has_tensor_cores(config_)) {
       attempt(BackendKind::kOpenCl, [&] { enter_opencl(); });
       attempt(BackendKind::kCpu, [&] { enter(BackendKind::kCpu, config_); });
     }
@@ -82,9 +82,11 @@ class Survey {
     std::unique_ptr<Backend> best = fastest_of(std::move(contenders_), faults_);
     if (!best) throw Error(faults_.front());
     const BackendInfo info = best->info();
+    const std::string winner = info.name == "cpu"      ? "CPU"
+                               : info.name == "opencl" ? info.device + " through OpenCL"
+                                                       : info.device;
     for (const std::string& fault : faults_) {
-      log_line(fmt::format("Using the {}, because {}",
-                           info.name == "cpu" ? "CPU" : info.device + " through OpenCL", fault));
+      log_line(fmt::format("Using the {}, because {}", winner, fault));
     }
     return best;
   }

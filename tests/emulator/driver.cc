@@ -2,6 +2,7 @@
 #include "backend/cuda/driver.h"
 
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <deque>
 #include <map>
@@ -9,6 +10,7 @@
 #include <string>
 
 #include "emulator/block.h"
+#include "emulator/fatbin.h"
 #include "emulator/kernels.h"
 #include "emulator/memory.h"
 #include "emulator/settings.h"
@@ -19,6 +21,7 @@
 struct CUctx_st {
   int card = 0;
   std::int64_t kernels_launched = 0;
+  std::int64_t kernels_started_early = 0;
 };
 
 struct CUfunc_st {
@@ -80,6 +83,7 @@ CUresult launch(const CUgraphNode_st& node, CUstream stream) {
   }
   const std::scoped_lock lock(driver_mutex);
   ++bound->kernels_launched;
+  if (node.starts_early) ++bound->kernels_started_early;
   Place place{.block_size = {params.blockDimX, 1}, .grid_size = {params.gridDimX, params.gridDimY}};
   for (place.block.y = 0; place.block.y < params.gridDimY; ++place.block.y) {
     for (place.block.x = 0; place.block.x < params.gridDimX; ++place.block.x) {
@@ -109,6 +113,11 @@ CUresult destroy(T* object) {
 
 }  // namespace
 
+int default_driver_version() {
+  const char* version = std::getenv("KIAI_EMULATED_CUDA");
+  return version != nullptr ? std::stoi(version) : 99'000;
+}
+
 Settings& settings() {
   static Settings machine;
   return machine;
@@ -122,6 +131,11 @@ std::atomic<bool>& is_faulty() {
 std::int64_t kernels_launched(int card) {
   const std::scoped_lock lock(driver_mutex);
   return contexts[card].kernels_launched;
+}
+
+std::int64_t kernels_started_early(int card) {
+  const std::scoped_lock lock(driver_mutex);
+  return contexts[card].kernels_started_early;
 }
 
 }  // namespace kiai::emulator
@@ -139,7 +153,7 @@ CUresult cuGetErrorString(CUresult /*error*/, const char** text) { return answer
 CUresult cuDeviceGetCount(int* count) { return answer(count, settings().cards.size()); }
 CUresult cuDeviceGet(CUdevice* device, int number) { return answer(device, number); }
 CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
-  (void)std::snprintf(name, length, "emulated sm_%d", capability(device));
+  (void)std::snprintf(name, length, "%s sm_%d", settings().brand.c_str(), capability(device));
   return CUDA_SUCCESS;
 }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
@@ -159,8 +173,9 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
 CUresult cuDevicePrimaryCtxRelease(CUdevice /*device*/) { return CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext context) { return answer(&bound, context); }
 
-CUresult cuModuleLoadData(CUmodule* module, const void* /*image*/) {
-  return answer(module, new CUmod_st);
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+  const CUresult result = check_fatbin(image, capability(bound->card), settings().driver_version);
+  return result == CUDA_SUCCESS ? answer(module, new CUmod_st) : result;
 }
 CUresult cuModuleUnload(CUmodule module) { return destroy(module); }
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
@@ -241,13 +256,16 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
 
 CUresult cuGraphCreate(CUgraph* graph, unsigned /*flags*/) { return answer(graph, new CUgraph_st); }
 CUresult cuGraphDestroy(CUgraph graph) { return destroy(graph); }
-CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* /*dependencies*/,
+CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
                               size_t dependency_count, const CUDA_KERNEL_NODE_PARAMS* params) {
-  if (dependency_count > 0) return CUDA_ERROR_NOT_SUPPORTED;
-  return answer(node, &graph->nodes.emplace_back(node_of(*params)));
+  if (dependency_count > 1) return CUDA_ERROR_NOT_SUPPORTED;
+  CUgraphNode_st& added = graph->nodes.emplace_back(node_of(*params));
+  if (dependency_count == 1) added.after = *dependencies;
+  return answer(node, &added);
 }
-CUresult cuGraphAddDependencies(CUgraph /*graph*/, const CUgraphNode* from, const CUgraphNode* to,
-                                const CUgraphEdgeData* edge, size_t count) {
+CUresult cuGraphAddDependencies_v2(CUgraph /*graph*/, const CUgraphNode* from,
+                                   const CUgraphNode* to, const CUgraphEdgeData* edge,
+                                   size_t count) {
   if (count != 1) return CUDA_ERROR_NOT_SUPPORTED;
   (*to)->starts_early = edge->type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
   return answer(&(*to)->after, *from);

@@ -4,14 +4,19 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace kiai::emulator {
 
+// KIAI_EMULATED_CUDA, such as 12020 for the CUDA 12.2 of driver 535; by default a future one.
+int default_driver_version();
+
 struct Settings {
   std::vector<int> cards{90, 90};  // Their compute capabilities.
+  std::string brand = "emulated";  // A card's name is this and its capability.
   int multiprocessors = 3;
-  int driver_version = 99'000;
+  int driver_version = default_driver_version();
   std::size_t memory_bytes = std::size_t{1} << 32;
 };
 
@@ -21,5 +26,7 @@ Settings& settings();
 std::atomic<bool>& is_faulty();
 
 std::int64_t kernels_launched(int card);
+// Of those, the ones that could start while the one before still ran.
+std::int64_t kernels_started_early(int card);
 
 }  // namespace kiai::emulator

@@ -68,6 +68,27 @@ TEST_F(EmulatedMachine, GeForceCardsRunThePortableKernelsAndRefuseHoppers) {
   }
 }
 
+// The emulator is too slow to race, so its card is too small for the race's net and drops out.
+TEST_F(EmulatedMachine, OnlyCardsWithoutTensorCoresMustRace) {
+  machine.memory_bytes = 1'000'000;
+  for (const auto& [brand, capability, must_race] :
+       {std::tuple{"NVIDIA GeForce GTX 1660 Ti", 75, true},
+        {"NVIDIA GeForce MX450", 75, true},
+        {"NVIDIA T400", 75, true},
+        {"NVIDIA GeForce RTX 2060", 75, false},
+        {"Tesla T4", 75, false},
+        {"NVIDIA A10", 86, false}}) {
+    machine.brand = brand;
+    machine.cards = {capability};
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(make_backend({})->info().name != "cuda", must_race) << brand;
+    EXPECT_EQ(testing::internal::GetCapturedStderr().find("lacks") != std::string::npos, must_race);
+  }
+  machine.brand = "NVIDIA GeForce GTX 1650";
+  machine.cards = {75};
+  EXPECT_EQ(open()->info().name, "cuda");
+}
+
 TEST_F(EmulatedMachine, OnlyAHopperRunsSmallNetsOnChip) {
   machine.cards = {90, 89};
   const auto hopper = open();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <optional>
 #include <utility>
@@ -207,6 +208,11 @@ std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& config) {
     audit_at_start(*cards.emplace_back(std::make_unique<cuda::CudaBackend>(number, config)));
   }
   return make_team(std::move(cards));
+}
+
+bool has_tensor_cores(const BackendConfig& config) {
+  return std::ranges::all_of(config.gpus,
+                             [](int number) { return cuda::Device(number).has_tensor_cores(); });
 }
 
 }  // namespace kiai

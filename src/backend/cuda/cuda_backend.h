@@ -18,4 +18,7 @@ void require_cuda_support(const Graph& graph);
 // there is a card that cannot be used.
 std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& config);
 
+// Whether all the cards of `config` have them. Throws as make_cuda_backend does.
+bool has_tensor_cores(const BackendConfig& config);
+
 }  // namespace kiai

@@ -33,6 +33,12 @@ Device::~Device() {
   driver().cuDevicePrimaryCtxRelease(device_);
 }
 
+// No attribute tells. Of the Turing cards, only those named RTX or Tesla have them.
+bool Device::has_tensor_cores() const {
+  return compute_capability_ > 75 || name_.find("RTX") != std::string::npos ||
+         name_.find("Tesla") != std::string::npos;
+}
+
 int Device::attribute(CUdevice_attribute attribute) const {
   int value = 0;
   check(driver().cuDeviceGetAttribute(&value, attribute, device_), "identify itself");
@@ -44,7 +50,14 @@ void Device::bind() const { driver().cuCtxSetCurrent(context_); }
 
 CUmodule Device::load_module(std::string_view fatbin) {
   CUmodule module = nullptr;
-  check(driver().cuModuleLoadData(&module, fatbin.data()), "load kiai's kernels");
+  const CUresult result = driver().cuModuleLoadData(&module, fatbin.data());
+  if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+    throw Error(fmt::format(
+        "this kiai has no machine code for the {}, and the NVIDIA driver is too old to compile it; "
+        "update the driver to one for CUDA {}.{}",
+        name_, CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10));
+  }
+  check(result, "load kiai's kernels");
   const std::scoped_lock lock(mutex_);
   return modules_.emplace_back(module);
 }

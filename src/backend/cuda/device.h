@@ -31,6 +31,8 @@ class Device {
   const std::string& name() const { return name_; }
   // 90 for Hopper.
   int compute_capability() const { return compute_capability_; }
+  // A card without them, such as a GTX 16, runs their instructions too, but slowly.
+  bool has_tensor_cores() const;
   int attribute(CUdevice_attribute attribute) const;
 
   // Makes this card the calling thread's. Every other call needs that first.

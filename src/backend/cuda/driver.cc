@@ -20,18 +20,15 @@ std::string describe(const Driver& api, CUresult result) {
   return text != nullptr ? text : fmt::format("CUDA status {}", static_cast<int>(result));
 }
 
+// Machine code runs on every driver of the major version that compiled it.
 void require_recent(const Driver& api) {
-  // Graphs whose kernels overlap came with CUDA 12.3.
-  constexpr int kLeastVersion = CUDA_VERSION >= 13'000 ? CUDA_VERSION / 1000 * 1000 : 12'030;
-  constexpr int kLeastDriver = CUDA_VERSION >= 13'000 ? 580 : 545;
+  constexpr int kMajor = CUDA_VERSION / 1000;
   int version = 0;
-  if (api.cuDriverGetVersion(&version) != CUDA_SUCCESS || version >= kLeastVersion) return;
-  throw Error(
-      fmt::format("the NVIDIA driver supports CUDA {}.{}, and this kiai needs {}.{}; update the "
-                  "driver to {} or "
-                  "later",
-                  version / 1000, version % 1000 / 10, kLeastVersion / 1000,
-                  kLeastVersion % 1000 / 10, kLeastDriver));
+  if (api.cuDriverGetVersion(&version) != CUDA_SUCCESS || version / 1000 >= kMajor) return;
+  throw Error(fmt::format(
+      "the NVIDIA driver supports CUDA {}.{}, and this kiai needs {}; update the driver to {}",
+      version / 1000, version % 1000 / 10, kMajor,
+      kMajor == 12 ? "525 or later" : "580 or later, or build kiai with CUDA 12"));
 }
 
 Driver load_driver() {
@@ -44,6 +41,7 @@ Driver load_driver() {
   KIAI_LOOK_UP(cuDriverGetVersion)
   require_recent(api);
   KIAI_CUDA_FUNCTIONS(KIAI_LOOK_UP)
+  library.look_up("cuGraphAddDependencies_v2", api.add_graph_edges);
 
   const CUresult started = api.cuInit(0);
   if (started == CUDA_ERROR_NO_DEVICE || started == CUDA_ERROR_STUB_LIBRARY) {

@@ -5,21 +5,16 @@
 
 #include <string_view>
 
-// Before CUDA 13 the plain name is a version without edge data.
-#ifndef cuGraphAddDependencies
-#define cuGraphAddDependencies cuGraphAddDependencies_v2
-#endif
-
 namespace kiai::cuda {
 
-// cuda.h maps several of these names to versioned symbols; the members follow it.
+// CUDA 12.0 has all of these. cuda.h maps several to versioned symbols; the members follow it.
 // clang-format off
 #define KIAI_CUDA_FUNCTIONS(X)                                                          \
   X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetName) \
   X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)      \
   X(cuCtxSetCurrent) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)       \
   X(cuFuncSetAttribute) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost)   \
-  X(cuMemcpyHtoDAsync) X(cuGraphAddDependencies) X(cuStreamCreate) X(cuStreamDestroy)   \
+  X(cuMemcpyHtoDAsync) X(cuStreamCreate) X(cuStreamDestroy)                             \
   X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventDestroy)             \
   X(cuStreamSynchronize) X(cuLaunchKernel) X(cuDeviceGetCount) X(cuFuncGetAttribute)    \
   X(cuMemsetD8Async) X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode)         \
@@ -31,6 +26,8 @@ struct Driver {
 #define KIAI_CUDA_MEMBER(name) decltype(&::name) name = nullptr;
   KIAI_CUDA_FUNCTIONS(KIAI_CUDA_MEMBER)
 #undef KIAI_CUDA_MEMBER
+  // Adds edges that let kernels overlap. Null before CUDA 12.3.
+  decltype(&::cuGraphAddDependencies_v2) add_graph_edges = nullptr;
 };
 
 // Loads and initialises the driver on first use. Throws as make_cuda_backend does.

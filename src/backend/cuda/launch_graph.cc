@@ -5,7 +5,8 @@ namespace {
 
 constexpr int kFirstPtxThatWaits = 90;
 
-CUgraphNode add_node(CUgraph graph, const Launch& launch) {
+// The launch waits for the end of `previous`, unless that is null.
+CUgraphNode add_node(CUgraph graph, const Launch& launch, CUgraphNode previous) {
   void* args = const_cast<char*>(launch.args.data());  // The driver copies them.
   CUDA_KERNEL_NODE_PARAMS params{};
   params.func = launch.kernel.function;
@@ -16,7 +17,20 @@ CUgraphNode add_node(CUgraph graph, const Launch& launch) {
   params.sharedMemBytes = launch.shape.shared_bytes;
   params.kernelParams = &args;
   CUgraphNode node = nullptr;
-  check(driver().cuGraphAddKernelNode(&node, graph, nullptr, 0, &params), "plan a launch");
+  const bool waits = previous != nullptr;
+  check(driver().cuGraphAddKernelNode(&node, graph, waits ? &previous : nullptr, waits ? 1 : 0,
+                                      &params),
+        "plan a launch");
+  return node;
+}
+
+// The launch starts as soon as `previous` allows it.
+CUgraphNode add_overlapping_node(CUgraph graph, const Launch& launch, CUgraphNode previous) {
+  CUgraphNode node = add_node(graph, launch, nullptr);
+  CUgraphEdgeData edge{};
+  edge.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC;
+  edge.type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
+  check(driver().add_graph_edges(graph, &previous, &node, &edge, 1), "plan a launch");
   return node;
 }
 
@@ -33,7 +47,7 @@ Kernel::Kernel(CUmodule module, const char* name, int max_shared_bytes)
   int ptx = 0;
   check(driver().cuFuncGetAttribute(&ptx, CU_FUNC_ATTRIBUTE_PTX_VERSION, function),
         "describe a kernel");
-  may_start_early = ptx >= kFirstPtxThatWaits;
+  may_start_early = ptx >= kFirstPtxThatWaits && driver().add_graph_edges != nullptr;
 }
 
 // Built node by node. Capturing a stream would make LibTorch's calls on other threads fail.
@@ -43,16 +57,9 @@ LaunchGraph::LaunchGraph(std::span<const Launch> launches) {
   const std::unique_ptr<std::remove_pointer_t<CUgraph>, Destroy> owner(graph);
   CUgraphNode previous = nullptr;
   for (const Launch& launch : launches) {
-    CUgraphNode node = add_node(graph, launch);
-    CUgraphEdgeData edge{};
-    if (launch.kernel.may_start_early) {
-      edge.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC;
-      edge.type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
-    }
-    if (previous != nullptr) {
-      check(driver().cuGraphAddDependencies(graph, &previous, &node, &edge, 1), "plan a launch");
-    }
-    previous = node;
+    previous = previous != nullptr && launch.kernel.may_start_early
+                   ? add_overlapping_node(graph, launch, previous)
+                   : add_node(graph, launch, previous);
   }
   CUgraphExec executable = nullptr;
   check(driver().cuGraphInstantiateWithFlags(&executable, graph, 0), "plan a launch");

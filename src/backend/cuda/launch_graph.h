@@ -16,7 +16,8 @@ struct Kernel {
   Kernel(CUmodule module, const char* name, int max_shared_bytes);
 
   CUfunction function;
-  // That call is empty in code for older cards, even where it runs on a newer one.
+  // That call is empty in code for older cards, even where it runs on a newer one. Older drivers
+  // cannot start a kernel early.
   bool may_start_early;
 };
 

@@ -5,9 +5,11 @@
 namespace kiai {
 
 std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& /*config*/) {
-  const char* reason = "this kiai was built without CUDA; install nvcc and run ./run.sh again";
+  const char* reason = "this kiai was built without CUDA; ./run.sh says how to add it";
   if (!SharedLibrary(kNvidiaDriver)) throw NoDevice(reason);
   throw Error(reason);
 }
+
+bool has_tensor_cores(const BackendConfig& /*config*/) { return false; }
 
 }  // namespace kiai
