@@ -5,13 +5,12 @@
 #define TOML_HEADER_ONLY 1
 #define TOML_ENABLE_FORMATTERS 0
 
-#include <algorithm>
 #include <cctype>
 #include <tuple>
 
+#include "base/decoding.h"
 #include "base/error.h"
 #include "base/toml.h"
-#include "base/utf16.h"
 
 namespace kiai {
 namespace {
@@ -39,31 +38,17 @@ void flatten(const toml::table& table, const std::string& prefix, const Path& pa
   }
 }
 
-// Old Windows editors write comments in a code page, which TOML forbids. A path with such
-// characters must be saved as UTF-8.
-toml::table parse_any_encoding(std::string text) {
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error&) {
-    std::ranges::replace_if(text, [](char c) { return (c & 0x80) != 0; }, '?');
-    return toml::parse(text);
-  }
-}
-
 }  // namespace
 
 std::string read_config_text(const Path& path) {
-  const std::string file = narrow_utf16(read_file(path, kMaxBytes));
-  std::string_view bytes = file;
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-
   std::string text;
   char previous = 0;
-  for (char next : bytes) {
-    // Text pasted from a web page has no-break spaces: A0, after C2 in UTF-8.
-    if (next == '\xa0' && previous == '\xc2') text.back() = previous = ' ';
-    if (next == '\xa0' && (previous & 0x80) == 0) next = ' ';
-    if (next != '\n' || previous != '\r') text += next == '\r' ? '\n' : next;
+  for (const char next : decode_text(read_file(path, kMaxBytes)).text) {
+    if (next == '\xa0' && previous == '\xc2') {
+      text.back() = ' ';  // Text pasted from a web page has no-break spaces.
+    } else if (next != '\n' || previous != '\r') {
+      text += next == '\r' ? '\n' : next;
+    }
     previous = next;
   }
   return text;
@@ -98,7 +83,7 @@ Settings parse_config(std::string_view toml) {
 Settings read_config_file(const Path& path) {
   Settings settings;
   try {
-    flatten(parse_any_encoding(read_config_text(path)), "", path, settings);
+    flatten(toml::parse(read_config_text(path)), "", path, settings);
   } catch (const toml::parse_error& error) {
     throw UsageError(fmt::format("{}, line {}: {}; write TOML, such as: minutes = 2.5",
                                  path.string(), error.source().begin.line, error.description()));

@@ -5,8 +5,7 @@
 
 namespace kiai {
 
-// A file of at most 1 MiB, with plain spaces and line ends. After a byte-order mark it may be
-// UTF-16, as PowerShell and Notepad write; characters beyond Latin-1 then read as `?`.
+// A file of at most 1 MiB, as UTF-8 with plain spaces and line ends.
 std::string read_config_text(const Path& path);
 
 // Reads such a file as TOML. Keys inside tables become dotted names. Throws UsageError, naming the

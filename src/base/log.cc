@@ -6,6 +6,7 @@
 
 #include "base/stopwatch.h"
 #include "base/system.h"
+#include "base/utf8.h"
 
 namespace kiai {
 namespace {
@@ -34,7 +35,10 @@ void write(const std::string& text) {
 // A line that wraps could not be erased.
 std::string fit_to_terminal(const std::string& line) {
   const int columns = terminal_columns().value_or(0);
-  return columns > 0 ? line.substr(0, columns - 1) : line;
+  if (columns == 0 || std::ssize(line) < columns) return line;
+  std::size_t end = columns - 1;
+  while (utf8_character_bytes(std::string_view(line).substr(end)) == 0) --end;
+  return line.substr(0, end);
 }
 
 }  // namespace
@@ -42,7 +46,7 @@ std::string fit_to_terminal(const std::string& line) {
 void log_line(std::string_view line) {
   Console& out = console();
   const std::scoped_lock lock(out.mutex);
-  const std::string text = std::string(line) + '\n';
+  const std::string text = terminal_text(line) + '\n';
   const bool showing = out.is_terminal && !out.progress.empty();
   write(showing ? std::string(kEraseLine) + text + fit_to_terminal(out.progress) : text);
 }
@@ -50,7 +54,7 @@ void log_line(std::string_view line) {
 void show_progress(std::string_view line) {
   Console& out = console();
   const std::scoped_lock lock(out.mutex);
-  out.progress = line;
+  out.progress = printable(terminal_text(line));
   if (out.is_terminal) {
     write(std::string(kEraseLine) + fit_to_terminal(out.progress));
   } else if (out.since_plain_progress.seconds() >= kPlainProgressSeconds) {

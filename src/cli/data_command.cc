@@ -2,7 +2,9 @@
 
 #include "base/log.h"
 #include "base/system.h"
+#include "base/utf8.h"
 #include "cli/command.h"
+#include "cli/encoding_option.h"
 #include "data/exchange.h"
 #include "data/leela_games.h"
 
@@ -17,7 +19,8 @@ void report_exchange(const ExchangeTotals& totals, const std::string& folder, bo
                totals.games, totals.positions, totals.skipped_games, totals.damaged_files);
   } else {
     fmt::print("Wrote {} games with {} positions to {}. Skipped games: {}. Damaged files: {}.\n",
-               totals.games, totals.positions, folder, totals.skipped_games, totals.damaged_files);
+               totals.games, totals.positions, terminal_text(folder), totals.skipped_games,
+               totals.damaged_files);
   }
   if (interrupted()) throw Error("interrupted before the last file");
   if (totals.games == 0) throw Error("there was no game that could be used");
@@ -33,6 +36,7 @@ class DataImportCommand final : public Command {
                  "The files and folders to read, and last the folder to write chunks to", add_path,
                  [] { return std::string(); }});
     declare_rules(options, rules_);
+    declare_encoding(options, encoding_);
     options.add_flag("json", json_, "Print the counts as JSON");
   }
 
@@ -43,12 +47,14 @@ class DataImportCommand final : public Command {
     const Path folder = paths_.back();
     paths_.pop_back();
     catch_interrupts();
-    report_exchange(import_games(paths_, folder, {rules_, invocation.given.contains("komi")}),
-                    folder.string(), json_);
+    report_exchange(
+        import_games(paths_, folder, {rules_, invocation.given.contains("komi"), encoding_}),
+        folder.string(), json_);
   }
 
  private:
   std::vector<Path> paths_;
+  std::string encoding_;
   Rules rules_{.komi = kLeelaKomi};
   bool json_ = false;
 };

@@ -1,49 +1,46 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <set>
 
 #include "base/error.h"
+#include "base/lines.h"
 #include "base/log.h"
+#include "base/sha256.h"
 #include "cli/command.h"
+#include "cli/encoding_option.h"
 #include "cli/engine_setup.h"
 #include "cli/progress_bar.h"
 #include "engine/json_text.h"
 #include "engine/review_files.h"
 #include "engine/review_words.h"
 #include "engine/reviewer.h"
+#include "go/game_search.h"
 
 namespace kiai {
 namespace {
 
-// What the user knows better than the records.
-struct RulesOverride {
-  std::optional<Rules> rules;
-  std::optional<float> komi;
+void declare_known_rules(Options& options, KnownRules& known) {
+  options.add({"rules", Option::Kind::kText, "chinese, japanese, aga or another ruleset",
+               "Rules in place of the records'; their komi stays",
+               [&known](std::string_view text) {
+                 known.rules = parse_rules(text);
+                 return known.rules.has_value();
+               },
+               [&known] { return known.rules ? format_rules(*known.rules) : ""; }});
+  options.add({"komi", Option::Kind::kNumber, fmt::format("{} to {}", -kMaxKomi, kMaxKomi),
+               "A komi in place of the records'",
+               [&known](std::string_view text) {
+                 known.komi = parse_number<float>(text);
+                 return known.komi && std::fabs(*known.komi) <= kMaxKomi;
+               },
+               [&known] { return known.komi ? fmt::format("{}", *known.komi) : ""; }});
+}
 
-  void declare(Options& options) {
-    options.add({"rules", Option::Kind::kText, "chinese, japanese, aga or another ruleset",
-                 "Rules in place of the records'; their komi stays",
-                 [this](std::string_view text) { return (rules = parse_rules(text)).has_value(); },
-                 [this] { return rules ? format_rules(*rules) : ""; }});
-    options.add({"komi", Option::Kind::kNumber, fmt::format("{} to {}", -kMaxKomi, kMaxKomi),
-                 "A komi in place of the records'",
-                 [this](std::string_view text) {
-                   komi = parse_number<float>(text);
-                   return komi && std::fabs(*komi) <= kMaxKomi;
-                 },
-                 [this] { return komi ? fmt::format("{}", *komi) : ""; }});
-  }
-
-  void apply(Game& game) const {
-    Rules changed = rules.value_or(game.position().rules());
-    changed.komi = komi.value_or(game.position().rules().komi);
-    game.set_rules(changed);
-  }
-};
-
-std::string shown_path(const Path& path) { return printable(path.string()); }
+// On one line, so that a file's name cannot pose as a message.
+std::string shown_path(const Path& path) { return printable(terminal_text(path.string())); }
 
 // Before the searches, which may take minutes.
 void prepare_folder_of(const Path& result) {
@@ -54,116 +51,194 @@ void prepare_folder_of(const Path& result) {
                           last_system_error()));
 }
 
+// A run's newest net keeps its name as it changes.
+std::string net_identity(const std::string& net) {
+  std::error_code absent;
+  const bool is_file = !is_built_in_net(net) && std::filesystem::is_regular_file(net, absent);
+  return is_file ? to_hex(sha256(read_file(net, kMaxNetBytes))) : net;
+}
+
+// One game of one file.
+struct ReviewedGame {
+  const FoundFile* source;
+  int number;         // In its file, from 1.
+  std::string label;  // For messages.
+  GameFile record;
+  ReviewPlace place;
+};
+
 class ReviewCommand final : public Command {
  public:
   void declare(Options& options) override {
     options.add({"GAMES...", Option::Kind::kArgument, "a file or a folder",
-                 "SGF, GIB or NGF files, and folders to search for them",
+                 "SGF, GIB, NGF or UGF files, and folders to search for them",
                  [this](std::string_view text) { return !sources_.emplace_back(text).empty(); },
                  [] { return std::string(); }});
     options.add_text("out", out_, "DIR", "Where the results go; without it, beside each game");
     options.add_flag("json", json_, "Also write each review as JSON, and print JSON lines");
-    options.add("top", top_, {0, 1000}, "How many of a game's mistakes to print");
+    options.add("top", top_, {0, 1000},
+                "How many of a game's mistakes to print; over 10, also how many the results list");
+    declare_encoding(options, encoding_);
     setup_.declare_net_and_device(options);
     settings_.declare(options);
-    override_.declare(options);
+    declare_known_rules(options, known_);
     declare_layout(options, layout_);
   }
 
   void run(const Invocation& /*invocation*/) override {
-    const std::vector<ReviewFile> files =
-        plan_review_files(sources_, out_.empty() ? std::nullopt : std::optional<Path>(out_));
-    if (files.empty()) throw Error("there is no game to review");
+    const GameSearch search = find_game_files(sources_);
+    if (search.files.empty()) throw Error("there is no game to review");
     settings_.has_built_in_net = is_built_in_net(setup_.net);
+    settings_.listed = std::max(settings_.listed, top_);
     LoadedEngine engine(setup_, layout_);
     Reviewer reviewer(engine.pool(), settings_);
     log_line(fmt::format("{}; {} visits a position", engine.description(), reviewer.visits()));
+    terms_ = fmt::format("kiai " KIAI_VERSION " {} {} {} {} {} {} {}", net_identity(setup_.net),
+                         reviewer.visits(), settings_.listed, settings_.second_looks,
+                         settings_.candidates, settings_.line_length, settings_.seed);
+    results_.emplace(json_);
+    bar_.emplace();
+    file_count_ = search.files.size();
 
-    ProgressBar bar;
-    for (std::size_t opened = 0; opened < files.size() || !reviewer.is_done();) {
-      if (opened < files.size() && reviewer.wants_game()) {
-        const ReviewFile& file = files[opened++];
-        survive_failure(file, [&] { open(file, reviewer); });
-      } else {
-        reviewer.advance(Seconds(0.1));
-      }
-      bar.update((opened - reviewer.games_left()) / files.size(),
-                 fmt::format("game {} of {}", std::min(ended_ + 1, files.size()), files.size()));
-    }
-    if (failures_ == 0) return;
-    throw Error(fmt::format("{} of {} files could not be reviewed", failures_, files.size()));
+    for (const FoundFile& source : search.files) open_file(source, reviewer);
+    while (!reviewer.is_done()) advance(reviewer);
+    bar_.reset();
+    const std::size_t failures = failed_files_.size() + search.failures;
+    if (failures == 0) return;
+    throw Error(fmt::format("{} of {} files{} could not be reviewed", failures,
+                            file_count_ + search.failures,
+                            search.failures > 0 ? " and folders" : ""));
   }
 
  private:
-  // One bad file does not stop the rest.
-  void survive_failure(const ReviewFile& file, const std::function<void()>& work) {
+  // One bad file or game does not stop the rest.
+  bool succeeds(const FoundFile& source, std::string_view label,
+                const std::function<void()>& work) {
     try {
       work();
+      return true;
     } catch (const Error& error) {
-      log_line(fmt::format("{}: {}", shown_path(file.game), printable(error.what())));
-      ++failures_;
-      ++ended_;
+      log_line(fmt::format("{}: {}", label, error.what()));
+      failed_files_.insert(&source);
+      return false;
     }
   }
 
-  void open(const ReviewFile& file, Reviewer& reviewer) {
-    GameFile record = read_game_file(read_file(file.game, kMaxGameFileBytes));
-    if (record.has_more_games) {
-      log_line(fmt::format("{}: only the first of its games is reviewed", shown_path(file.game)));
+  void advance(Reviewer& reviewer) {
+    reviewer.advance(Seconds(0.1));
+    const double files_done = std::max(0.0, files_begun_ - game_share_ * reviewer.games_left());
+    const auto current = std::min(static_cast<std::size_t>(files_done) + 1, file_count_);
+    bar_->update(std::min(1.0, files_done / static_cast<double>(file_count_)),
+                 fmt::format("file {} of {}", current, file_count_));
+  }
+
+  void open_file(const FoundFile& source, Reviewer& reviewer) {
+    const std::string name = shown_path(source.path);
+    std::optional<RecordFile> file;
+    succeeds(source, name,
+             [&] { file.emplace(read_file(source.path, kMaxGameFileBytes), encoding_); });
+    if (!file) {
+      ++files_begun_;
+      return;
     }
-    override_.apply(record.game);
-    prepare_folder_of(file.stem);
-    const auto on_done = [this, &file, tree = std::move(record.tree)](const Review& review) {
-      survive_failure(file, [&] { finish(file, review, tree); });
+    const int count = file->game_count();
+    for (int number = 1; number <= count; ++number) {
+      while (!reviewer.wants_game()) advance(reviewer);
+      game_share_ = 1.0 / count;
+      files_begun_ += game_share_;
+      const std::string label =
+          count == 1 ? name : fmt::format("{}, game {} of {}", name, number, count);
+      std::string earlier_report;
+      succeeds(source, label, [&] {
+        earlier_report =
+            open_game({&source, number, label, read_game(*file, number - 1, known_)}, reviewer);
+      });
+      if (!earlier_report.empty()) print(earlier_report);
+    }
+  }
+
+  // Starts its review, or returns the report of the one that an earlier run has finished.
+  std::string open_game(ReviewedGame game, Reviewer& reviewer) {
+    const GameFile& record = game.record;
+    for (const std::string& note : record.notes) log_line(fmt::format("{}: {}", game.label, note));
+    const Rules& rules = record.game.position().rules();
+    const Path stem =
+        Path(out_.empty() ? game.source->path : out_ / game.source->name).replace_extension();
+    game.place = results_->reserve(
+        stem, fmt::format("{} {} {} {} {}", terms_, format_rules(rules), rules.komi,
+                          fmt::join(record.notes, " "), record.tree.to_sgf()));
+    if (game.place.is_done) return report(game, game.place.read(json_ ? "json" : "sgf"));
+
+    prepare_folder_of(stem);
+    Game moves = record.game;
+    const auto on_done = [this, game = std::move(game)](const Review& review) mutable {
+      std::string text;
+      if (succeeds(*game.source, game.label, [&] { text = store(game, review); })) print(text);
     };
-    const Review& review = reviewer.add(std::move(record.game), {.on_done = on_done});
+    const Review& review = reviewer.add(std::move(moves), {.on_done = on_done});
     for (const std::string& caveat : review.caveats()) {
       if (told_caveats_.insert(caveat).second) log_line(caveat);
     }
+    return "";
   }
 
-  void finish(const ReviewFile& file, const Review& review, const SgfTree& record) {
-    write_file_atomically(file.result("sgf"), annotated_sgf(review, record));
-    write_file_atomically(file.result("html"), review_html(review, record));
-    if (json_) write_file_atomically(file.result("json"), review_json(review, record) + '\n');
-    ProgressBar::erase();
-    fmt::print("{}\n", json_ ? json_line(file, review) : summary(file, review, record));
-    (void)std::fflush(stdout);
-    ++ended_;
+  // Returns its report.
+  std::string store(ReviewedGame& game, const Review& review) {
+    const ReviewTexts texts{annotated_sgf(review, game.record), review_html(review, game.record),
+                            json_ ? review_json(review, game.record) + '\n' : ""};
+    results_->write(game.place, texts);
+    return report(game, json_ ? texts.json : texts.sgf);
   }
 
-  static std::string json_line(const ReviewFile& file, const Review& review) {
-    const auto path = [&](const char* form) { return json_quote(file.result(form).string()); };
-    return fmt::format(R"({{"file":{},"sgf":{},"html":{},"json":{},"mistakes":{}}})",
-                       json_quote(file.game.string()), path("sgf"), path("html"), path("json"),
-                       mistakes_json(review));
-  }
-
-  std::string summary(const ReviewFile& file, const Review& review, const SgfTree& record) const {
-    std::string text = fmt::format("\n{}: {} vs {}, {} moves\n", shown_path(file.game),
-                                   player_name(record, Color::kBlack),
-                                   player_name(record, Color::kWhite), review.move_count());
-    const std::vector<Verdict> mistakes = review.mistakes();
+  // `stored` is the review's JSON with --json, and else its SGF.
+  std::string report(const ReviewedGame& game, std::string_view stored) const {
+    if (json_) {
+      const auto path = [&](const char* form) {
+        return json_quote(game.place.file(form).string());
+      };
+      return fmt::format(
+          R"({{"file":{},"game":{},"sgf":{},"html":{},"json":{},"notes":{},"mistakes":{}}})",
+          json_quote(game.source->path.string()), game.number, path("sgf"), path("html"),
+          path("json"), notes_json(game.record), mistakes_in_json(stored));
+    }
+    const auto moves = std::ranges::count_if(game.record.game.steps(), [](const Game::Step& step) {
+      return std::holds_alternative<Game::Play>(step);
+    });
+    std::string text =
+        fmt::format("\n{}: {}, {} moves\n", game.label, players_words(game.record.tree), moves);
+    const std::vector<std::string_view> mistakes = split_lines(mistakes_in_sgf(stored));
     if (mistakes.empty()) text += "  No mistakes found.\n";
     for (int i = 0; i < std::min<int>(top_, mistakes.size()); ++i) {
-      text += fmt::format("  {}\n", mistake_words(review, mistakes[i]));
+      text += fmt::format("  {}\n", printable(mistakes[i]));
     }
-    return fmt::format("{}  Wrote {} and {}", text, shown_path(file.result("html")),
-                       shown_path(file.result("sgf")));
+    return fmt::format("{}  {} {} and {}", text, game.place.is_done ? "Already in" : "Wrote",
+                       shown_path(game.place.file("html")), shown_path(game.place.file("sgf")));
+  }
+
+  static void print(std::string_view report) {
+    ProgressBar::erase();
+    fmt::print("{}\n", report);
+    if (std::fflush(stdout) != 0) throw Error("cannot write the result: " + last_system_error());
   }
 
   std::vector<Path> sources_;
   std::string out_;
   bool json_ = false;
   int top_ = 5;
+  std::string encoding_;
   EngineSetup setup_;
   ReviewSettings settings_;
-  RulesOverride override_;
+  KnownRules known_;
   PoolLayout layout_;
 
+  std::string terms_;  // All that decides a review, besides its game.
+  std::optional<ReviewFiles> results_;
   std::set<std::string> told_caveats_;
-  std::size_t ended_ = 0;
-  std::size_t failures_ = 0;
+  std::set<const FoundFile*> failed_files_;
+  std::optional<ProgressBar> bar_;
+  std::size_t file_count_ = 0;
+  double files_begun_ = 0;
+  double game_share_ = 1;  // Of its file, for the newest game.
 };
 
 }  // namespace

@@ -8,12 +8,13 @@
 #include <optional>
 #include <utility>
 
+#include "base/decoding.h"
 #include "base/log.h"
 #include "base/system.h"
 #include "base/text.h"
-#include "base/utf16.h"
 #include "data/chunk_folder.h"
 #include "data/leela_games.h"
+#include "go/game_search.h"
 #include "net/byte_stream.h"
 
 namespace kiai {
@@ -48,9 +49,9 @@ std::string gzip_bytes(std::string_view text) {
 }
 
 std::string read_inflated(const Path& file) {
-  const std::string bytes = read_file(file, kMaxImportBytes);
+  std::string bytes = read_file(file, kMaxImportBytes);
   ByteStream packed(bytes);
-  if (!is_gzip(packed)) return narrow_utf16(bytes);
+  if (!is_gzip(packed)) return bytes;
   ByteStream plain(gzip_source(packed), kMaxImportBytes);
   std::string text;
   for (std::string_view block = plain.peek(); !block.empty(); block = plain.peek()) {
@@ -60,27 +61,14 @@ std::string read_inflated(const Path& file) {
   return text;
 }
 
-std::vector<Path> list_game_files(const Path& source) {
-  namespace fs = std::filesystem;
-  if (!fs::exists(source)) throw Error(fmt::format("{} does not exist", source.string()));
-  if (!fs::is_directory(source)) return {source};
-  std::vector<Path> files;
-  int others = 0;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source)) {
-    if (entry.is_directory() || entry.path().filename().string().starts_with('.')) continue;
-    const std::string ending = to_lower(entry.path().extension().string());
-    if (ending == ".sgf" || ending == ".sgfs" || ending == ".gz") {
-      files.push_back(entry);
-    } else {
-      ++others;
-    }
-  }
-  if (others > 0) {
-    log_line(fmt::format("Files in {} that do not end in .sgf, .sgfs or .gz, and are not read: {}",
-                         source.string(), others));
-  }
-  std::ranges::sort(files);
-  return files;
+// Leela Zero's data is ASCII, but PowerShell saves that as UTF-16.
+bool starts_like_leela_data(std::string_view bytes) {
+  constexpr std::size_t kEnoughBytes = 1024;
+  return is_leela_data(decode_text(bytes.substr(0, kEnoughBytes), "UTF-8").text);
+}
+
+bool is_training_data(const Path& file, std::string_view first_bytes) {
+  return to_lower(file.extension().string()) == ".gz" || starts_like_leela_data(first_bytes);
 }
 
 // Counts and logs what becomes of one file's games.
@@ -98,6 +86,10 @@ class FileAccount {
   void skip_game(std::string_view cause) {
     ++totals_.skipped_games;
     log_line(fmt::format("Skipped game {} of {}: {}", ++games_, name_, cause));
+  }
+
+  void note(std::string_view sentence) const {
+    log_line(fmt::format("Game {} of {}: {}", games_, name_, sentence));
   }
 
   void skip_rest(std::string_view cause) {
@@ -122,13 +114,14 @@ void import_file(const Path& file, const AssumedRules& assumed, ChunkWriter& wri
       throw WriteError(error.what());
     }
   };
-  const GameSink sink{take, [&](std::string_view cause) { account.skip_game(cause); }};
+  const GameSink sink{take, [&](std::string_view cause) { account.skip_game(cause); },
+                      [&](std::string_view sentence) { account.note(sentence); }};
   try {
-    const std::string text = read_inflated(file);
-    if (!is_leela_data(text)) return read_sgf_games(text, assumed, sink);
+    const std::string bytes = read_inflated(file);
+    if (!starts_like_leela_data(bytes)) return read_sgf_games(bytes, assumed, sink);
     Rules rules = assumed.rules;
     if (!assumed.has_komi) rules.komi = kLeelaKomi;
-    read_leela_games(text, rules, sink);
+    read_leela_games(decode_text(bytes, "UTF-8").text, rules, sink);
   } catch (const WriteError&) {
     throw;
   } catch (const Error& error) {
@@ -193,13 +186,15 @@ void export_file(const Path& file, ExportWriter& writer, FileAccount account) {
 ExchangeTotals import_games(std::span<const Path> sources, const Path& folder,
                             const AssumedRules& assumed) {
   ChunkWriter writer(folder, "source = \"import\"\n");
-  std::vector<Path> files;
   for (const Path& source : sources) {
-    std::ranges::move(list_game_files(source), std::back_inserter(files));
+    if (std::error_code unreadable; !std::filesystem::exists(source, unreadable) && !unreadable) {
+      throw Error(fmt::format("{} does not exist", source.string()));
+    }
   }
-  ExchangeTotals totals;
-  for (const Path& file : files) {
-    if (!interrupted()) import_file(file, assumed, writer, {file, totals});
+  const GameSearch search = find_game_files(sources, is_training_data);
+  ExchangeTotals totals{.damaged_files = search.failures};
+  for (const FoundFile& file : search.files) {
+    if (!interrupted()) import_file(file.path, assumed, writer, {file.path, totals});
   }
   writer.flush();
   return totals;

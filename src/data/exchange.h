@@ -19,10 +19,10 @@ struct ExchangeTotals {
   std::int64_t games = 0;
   std::int64_t positions = 0;
   std::int64_t skipped_games = 0;
-  std::int64_t damaged_files = 0;  // Not read, or not to their end.
+  std::int64_t damaged_files = 0;  // Not read, or not to their end. A folder counts as one.
 };
 
-// A source is a file of either format, gzipped or not, or a folder that is searched for them.
+// A source is a record or Leela Zero's data, gzipped or not, or a folder that is searched for them.
 ExchangeTotals import_games(std::span<const Path> sources, const Path& folder,
                             const AssumedRules& assumed);
 

@@ -8,11 +8,13 @@
 
 namespace kiai {
 
-// Each game of a file goes to one of the two, in the file's order.
+// Each game of a file goes to `take` or `skip`, in the file's order.
 struct GameSink {
   // The game replays legally from its start, with alternating colours.
   std::function<void(GameRecord game)> take;
   std::function<void(std::string_view cause)> skip;
+  // May be empty. What was guessed about, or is missing from, the game that was just taken.
+  std::function<void(std::string_view sentence)> note;
 };
 
 }  // namespace kiai

@@ -3,18 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 #include <utility>
 
 #include "base/text.h"
-#include "base/utf16.h"
-#include "data/sgf_collection.h"
 #include "go/life.h"
 #include "go/notation.h"
+#include "go/record_file.h"
 #include "go/scoring.h"
-#include "go/sgf_parser.h"
-#include "go/sgf_reader.h"
+#include "go/sgf_komi.h"
+#include "go/sgf_replay.h"
 #include "go/sgf_writer.h"
 
 namespace kiai {
@@ -25,17 +23,16 @@ struct SgfResult {
   bool has_margin = true;
 };
 
-SgfResult read_sgf_result(std::string_view text) {
-  const std::vector<SgfProperty> properties = parse_sgf_main_line(text);
-  const auto found = std::ranges::find(properties, "RE", &SgfProperty::name);
-  if (found == properties.end()) throw Error("it has no result; add one, such as RE[B+R]");
+SgfResult read_sgf_result(const SgfMainLine& line) {
+  const SgfProperty* found = line.find("RE");
+  if (found == nullptr) throw Error("it has no result; add one, such as RE[B+R]");
   std::string result = to_lower(found->value);
   std::ranges::replace(result, ',', '.');
   if (result == "0" || result == "draw" || result == "jigo") return {};
 
   const std::size_t plus = std::min(result.find('+'), result.size());
   const std::optional<Color> winner = parse_color(trim(std::string_view(result).substr(0, plus)));
-  const std::string stated = fmt::format("its result, {:?},", found->value.substr(0, 20));
+  const std::string stated = fmt::format("its result, {},", found->quoted());
   if (!winner) throw Error(stated + " names no winner as B+ or W+ do");
   const std::string_view how =
       trim(std::string_view(result).substr(std::min(plus + 1, result.size())));
@@ -98,13 +95,20 @@ Position add_sgf_moves(GameRecord& record, std::span<const Game::Step> steps) {
   return position;
 }
 
-GameRecord record_of_sgf(std::string_view text, const AssumedRules& assumed) {
-  Rules defaults = assumed.rules;
-  if (!assumed.has_komi) defaults.komi = NAN;
-  const Game game = read_sgf(text, defaults);
-  const Rules& rules = game.position().rules();
-  const SgfResult result = read_sgf_result(text);
-  if (std::isnan(rules.komi)) throw Error("it states no komi; give --komi for such games");
+// Adds to the notes of `source`.
+GameRecord record_of_sgf(Record& source, const AssumedRules& assumed) {
+  const SgfMainLine line(source.tree);
+  const SgfKomi komi = read_sgf_komi(line);
+  Rules rules = line.rules().value_or(assumed.rules);
+  rules.komi = komi.points.value_or(assumed.rules.komi);
+  const Game game = replay_sgf(line, rules);
+  const SgfResult result = read_sgf_result(line);
+  if (!komi.points && !assumed.has_komi) {
+    throw Error(fmt::format("{}; give --komi for such games",
+                            komi.doubt.empty() ? "it states no komi" : komi.doubt));
+  }
+  if (komi.points && !komi.doubt.empty())
+    source.notes.push_back(guessed_komi_note(rules.komi, komi));
 
   std::span<const Game::Step> steps = game.steps();
   GameRecord record{.size = game.position().size(),
@@ -122,16 +126,21 @@ GameRecord record_of_sgf(std::string_view text, const AssumedRules& assumed) {
 
 }  // namespace
 
-void read_sgf_games(std::string_view text, const AssumedRules& assumed, const GameSink& sink) {
-  for_each_sgf_game(narrow_utf16(text), [&](std::string_view game) {
+void read_sgf_games(std::string_view bytes, const AssumedRules& assumed, const GameSink& sink) {
+  const RecordFile file(bytes, assumed.encoding);
+  for (int index = 0; index < file.game_count(); ++index) {
+    Record source;
     GameRecord record;
     try {
-      record = record_of_sgf(game, assumed);
+      source = file.read(index, Variations::kSkip);
+      record = record_of_sgf(source, assumed);
     } catch (const Error& error) {
-      return sink.skip(error.what());
+      sink.skip(error.what());
+      continue;
     }
     sink.take(std::move(record));
-  });
+    if (sink.note) std::ranges::for_each(source.notes, sink.note);
+  }
 }
 
 std::string write_sgf_game(const GameRecord& record) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "base/options.h"
@@ -18,9 +19,8 @@ namespace {
 constexpr std::array kPointsByGrade{1.5F, 3.0F, 6.0F};
 constexpr std::array kWinRateByGrade{0.05F, 0.1F, 0.2F};
 
-// A later mistake is a new one after this many moves, or if it costs this many times as much.
+// To miss a point again is a new mistake after this many moves.
 constexpr int kMovesToForget = 10;
-constexpr float kGrowthToRetell = 1.5F;
 
 std::vector<std::string> caveats_of(const Position& game, const Model& model, bool is_built_in) {
   const NetTraits& net = model.codec->traits();
@@ -51,7 +51,7 @@ std::vector<std::string> caveats_of(const Position& game, const Model& model, bo
 void ReviewSettings::declare(Options& options) {
   options.add("visits", visits, {0, 100'000'000}, "Visits for each position; 0 suits the device");
   options.add("second-looks", second_looks, {0, 1000},
-              "How many of a game's worst mistakes are searched again, and deeper");
+              "The most of a game's listed mistakes that are searched again, and deeper");
   options.add("candidates", candidates, {1, kMaxArea + 1}, "The most moves kept for a position");
   options.add("line-length", line_length, {1, 99}, "The most moves in a better line");
   options.add("seed", seed, {0, INT64_MAX}, "Seed of the searches; 0 for a random one");
@@ -87,6 +87,8 @@ std::string_view grade_name(Grade grade) {
 
 Review::Review(Game game, const Model& model, const ReviewSettings& settings)
     : game_(std::move(game)),
+      walked_(size(), game_.position().rules()),
+      listed_(settings.listed),
       net_name_(model.name),
       has_score_(model.codec->traits().has_score),
       caveats_(caveats_of(game_.position(), model, settings.has_built_in_net)) {
@@ -102,7 +104,16 @@ Game::Play Review::move(int number) const {
 
 Position Review::position(int turn) const {
   if (turn == move_count()) return game_.position();
-  Position before = game_.replayed(game_.position().rules(), move_steps_[turn]).position();
+  if (walked_.steps().size() > move_steps_[turn]) walked_ = Game(size(), game_.position().rules());
+  for (std::size_t next = walked_.steps().size(); next < move_steps_[turn]; ++next) {
+    const Game::Step& step = game_.steps()[next];
+    if (const auto* play = std::get_if<Game::Play>(&step)) {
+      walked_.play(play->color, play->move);
+    } else {
+      walked_.set_up(std::get<Game::SetUp>(step).stones, std::get<Game::SetUp>(step).to_move);
+    }
+  }
+  Position before = walked_.position();
   before.set_to_move(move(turn + 1).color);
   return before;
 }
@@ -118,12 +129,33 @@ float Review::cost(const Verdict& verdict) const {
   return has_score_ ? verdict.points_lost : verdict.win_rate_lost;
 }
 
+std::vector<Candidate> Review::candidates(int turn) const {
+  const PositionReview& found = *turns_[turn];
+  const Candidate& best = found.candidates.front();
+  const bool is_judged = turn < move_count() && turns_[turn + 1] && is_answered(turn + 1);
+  std::vector<Candidate> shown = found.candidates;
+  for (Candidate& candidate : shown) {
+    if (is_judged && candidate.move == move(turn + 1).move && candidate.move != best.move) {
+      // It had a few of this turn's visits, and then a whole search of its own.
+      candidate.win_rate = turns_[turn + 1]->win_rate;
+      candidate.lead = turns_[turn + 1]->lead;
+    } else {
+      const float win_rate = found.win_rate + (candidate.win_rate - best.win_rate);
+      candidate.win_rate = std::clamp(win_rate, 0.0F, 1.0F);
+      candidate.lead = found.lead + (candidate.lead - best.lead);
+    }
+  }
+  return shown;
+}
+
 std::optional<Verdict> Review::verdict(int number) const {
   const std::optional<PositionReview>& before = turns_[number - 1];
   const std::optional<PositionReview>& after = turns_[number];
   if (!before || !after || !is_answered(number)) return std::nullopt;
 
   Verdict verdict{.number = number, .played = move(number), .better = before->candidates.front()};
+  verdict.better.win_rate = before->win_rate;
+  verdict.better.lead = before->lead;
   // A fall after the engine's own choice is its late insight, not the player's fault.
   if (verdict.played.move == verdict.better.move) return verdict;
   const auto sign = static_cast<float>(sign_of(verdict.played.color));
@@ -136,25 +168,43 @@ std::optional<Verdict> Review::verdict(int number) const {
 }
 
 std::vector<Verdict> Review::mistakes() const {
+  struct Miss {
+    std::size_t entry;
+    int number;
+  };
+  std::map<std::pair<Color, Move>, Miss> last_misses;
   std::vector<Verdict> found;
   for (int number = 1; number <= move_count(); ++number) {
     std::optional<Verdict> next = verdict(number);
     if (!next || next->grade < Grade::kInaccuracy) continue;
-    const auto told = std::find_if(found.rbegin(), found.rend(), [&](const Verdict& earlier) {
-      const int last_seen = earlier.repeats.empty() ? earlier.number : earlier.repeats.back();
-      return earlier.played.color == next->played.color &&
-             earlier.better.move == next->better.move && number - last_seen <= kMovesToForget &&
-             cost(*next) < kGrowthToRetell * cost(earlier);
-    });
-    if (told == found.rend()) {
+    const auto [last, is_first] = last_misses.try_emplace({next->played.color, next->better.move});
+    Miss& miss = last->second;
+    if (is_first || number - miss.number > kMovesToForget) {
+      miss.entry = found.size();
       found.push_back(std::move(*next));
     } else {
-      told->repeats.push_back(number);
+      Verdict& entry = found[miss.entry];
+      if (cost(*next) > cost(entry)) {
+        std::swap(entry, *next);
+        entry.repeats = std::move(next->repeats);
+      }
+      entry.repeats.push_back(next->number);
     }
+    miss.number = number;
   }
   std::ranges::stable_sort(found,
                            [&](const Verdict& a, const Verdict& b) { return cost(a) > cost(b); });
-  return found;
+
+  std::vector<Verdict> listed;
+  bool has_both_players = false;
+  for (Verdict& mistake : found) {
+    const bool is_other_player = mistake.played.color != found.front().played.color;
+    if (listed.size() >= listed_ && (has_both_players || !is_other_player)) continue;
+    has_both_players |= is_other_player;
+    std::ranges::sort(mistake.repeats);
+    listed.push_back(std::move(mistake));
+  }
+  return listed;
 }
 
 MoveTally Review::tally(Color color) const {

@@ -18,8 +18,9 @@ namespace kiai {
 
 struct ReviewSettings {
   std::int64_t visits = 0;  // Of each position; 0 suits the device.
-  // Once a game is through, so many of its worst mistakes are searched again, and deeper.
-  int second_looks = 6;
+  int listed = 10;          // How many of the worst mistakes are listed. Not an option.
+  // Once a game is through, at most so many of those are searched again, and deeper.
+  int second_looks = 1000;
   int candidates = 5;
   int line_length = 10;
   std::int64_t seed = 0;
@@ -57,7 +58,7 @@ struct Verdict {
   float points_lost = 0;  // Never negative, and 0 for the engine's own choice.
   float win_rate_lost = 0;
   Candidate better;
-  std::vector<int> repeats;  // From Review::mistakes: later moves that miss the same point.
+  std::vector<int> repeats;  // From Review::mistakes: cheaper moves that miss the same point.
 };
 
 // One player's judged moves.
@@ -69,6 +70,7 @@ struct MoveTally {
   int count(Grade grade) const { return by_grade[static_cast<int>(grade)]; }
 };
 
+// For one thread at a time, even when it is only read.
 class Review {
  public:
   Review(Game game, const Model& model, const ReviewSettings& settings);
@@ -84,15 +86,22 @@ class Review {
   // Turn n is the position after n moves, in which move n + 1 was played.
   int move_count() const { return static_cast<int>(move_steps_.size()); }
   Game::Play move(int number) const;
+  // Quick for turns in rising order.
   Position position(int turn) const;
   // Empty until it has been searched.
   const std::optional<PositionReview>& at(int turn) const { return turns_[turn]; }
   void set(int turn, PositionReview found) { turns_[turn] = std::move(found); }
 
+  // Those of a searched turn, with figures that agree with the graph and the verdict: the first has
+  // the turn's own, the others keep their distance from it, and the game's move has the next
+  // turn's.
+  std::vector<Candidate> candidates(int turn) const;
+
   // Empty until the turns before and after it are known, and for good if the opponent did not have
   // the next turn on the board that it left.
   std::optional<Verdict> verdict(int number) const;
-  // Inaccuracies and worse, worst first. A player who keeps missing one point is told once.
+  // The worst inaccuracies, mistakes and blunders, costliest first, with each player's worst
+  // among them. A player who keeps missing one point is told once, at the costliest miss.
   std::vector<Verdict> mistakes() const;
   MoveTally tally(Color color) const;
 
@@ -101,6 +110,8 @@ class Review {
   float cost(const Verdict& verdict) const;
 
   Game game_;
+  mutable Game walked_;  // The steps up to the position that was last asked for.
+  std::size_t listed_;
   std::string net_name_;
   bool has_score_;
   std::vector<std::string> caveats_;
@@ -116,16 +127,23 @@ using TurnListener = std::function<void(const Review& review, int turn)>;
 Review review_game(AnalysisPool& pool, const Game& game, const ReviewSettings& settings,
                    const TurnListener& on_turn = {}, const std::stop_token& stop = {});
 
-// The forms of docs/review.md. Each takes a review that is whole or not; `record` is its game's.
+// The forms of docs/review.md. Each takes a review that is whole or not; the GameFile is its
+// game's.
 
 // One element of the `turns` below.
 std::string turn_json(const Review& review, int turn);
 // The `mistakes` below.
 std::string mistakes_json(const Review& review);
-// {"format", "version", "game", "net", "has_score", "caveats", "turns", "mistakes"}
-std::string review_json(const Review& review, const SgfTree& record);
+// The `notes` below.
+std::string notes_json(const GameFile& record);
+// {"format", "version", "game", "notes", "net", "has_score", "caveats", "turns", "mistakes"}
+std::string review_json(const Review& review, const GameFile& record);
 // The record with all that it had, a comment on each move and a variation for each mistake.
-std::string annotated_sgf(const Review& review, SgfTree record);
-std::string review_html(const Review& review, const SgfTree& record);
+std::string annotated_sgf(const Review& review, const GameFile& file);
+std::string review_html(const Review& review, const GameFile& file);
+
+// The list of mistakes in a text of review_json, as JSON, and in one of annotated_sgf, one a line.
+std::string_view mistakes_in_json(std::string_view json);
+std::string_view mistakes_in_sgf(std::string_view sgf);
 
 }  // namespace kiai

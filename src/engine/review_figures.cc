@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "base/markup.h"
 #include "engine/review_words.h"
@@ -134,8 +135,7 @@ class ReviewChart {
 
 }  // namespace
 
-std::string diagram_svg(const Position& position, std::span<const Move> line,
-                        std::string_view label) {
+Diagram draw_diagram(const Position& position, std::span<const Move> line, std::string_view label) {
   const BoardSize size = position.size();
   std::string stones;
   PointSet taken;
@@ -146,19 +146,25 @@ std::string diagram_svg(const Position& position, std::span<const Move> line,
     stones += stone_svg(size, point, color, is_last ? "<circle class='last' r='4'/>" : "");
     taken.set(point);
   }
+  std::vector<std::string> hidden;
   Color color = position.to_move();
   for (std::size_t i = 0; i < line.size(); ++i, color = opponent(color)) {
-    if (line[i] == kPass || taken[line[i]]) continue;
+    if (line[i] == kPass || taken[line[i]]) {
+      const std::string place = line[i] == kPass ? "passes" : "at " + format_move(line[i], size);
+      if (line.size() > 1) hidden.push_back(fmt::format("{} {}", i + 1, place));
+      continue;
+    }
     taken.set(line[i]);
     const std::string mark =
         line.size() == 1 ? "<path d='M0-6L5.2 3H-5.2Z'/>" : fmt::format("<text>{}</text>", i + 1);
     stones +=
         stone_svg(size, line[i], color, (i == 0 ? "<circle class='new' r='11'/>" : "") + mark);
   }
-  return fmt::format(
-      "<svg class='diagram' role='img' aria-label='{}' viewBox='-30 -30 {} {}'>{}{}</svg>",
-      markup_text(label), (size.width - 1) * kGridStep + 46, (size.height - 1) * kGridStep + 46,
-      grid_svg(size), stones);
+  return {fmt::format(
+              "<svg class='diagram' role='img' aria-label='{}' viewBox='-30 -30 {} {}'>{}{}</svg>",
+              markup_text(label), (size.width - 1) * kGridStep + 46,
+              (size.height - 1) * kGridStep + 46, grid_svg(size), stones),
+          fmt::format("{}", fmt::join(hidden, ", "))};
 }
 
 std::string chart_svg(const Review& review, Measure measure, std::span<const Verdict> marked) {

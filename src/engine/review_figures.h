@@ -8,10 +8,14 @@
 
 namespace kiai {
 
+struct Diagram {
+  std::string svg;
+  std::string hidden_moves;  // Those that it cannot show: "5 at R14, 6 passes".
+};
+
 // The position, with `line` played on it as in a book: numbered, and without taking stones off. A
 // line of one move gets a triangle. `label` is for screen readers.
-std::string diagram_svg(const Position& position, std::span<const Move> line,
-                        std::string_view label);
+Diagram draw_diagram(const Position& position, std::span<const Move> line, std::string_view label);
 
 enum class Measure : std::uint8_t { kWinRate, kLead };
 

@@ -11,7 +11,6 @@
 #include "engine/review_figures.h"
 #include "engine/review_words.h"
 #include "go/notation.h"
-#include "go/sgf_rules.h"
 
 namespace kiai {
 
@@ -19,32 +18,33 @@ std::string_view review_report_css();
 
 namespace {
 
-constexpr std::size_t kMistakesInReport = 10;
+// Isolated, so that a name in a right-to-left script does not turn its neighbours round.
+std::string player_html(const SgfTree& record, Color color) {
+  return fmt::format("<bdi>{}</bdi>", markup_text(player_words(record, color)));
+}
 
-std::string header_html(const Review& review, const SgfTree& record) {
-  const Rules& rules = review.game().position().rules();
+std::string header_html(const Review& review, const GameFile& file) {
+  const SgfTree& record = file.tree;
   std::string facts;
   for (const char* property : {"EV", "DT", "RE"}) {
     const std::string fact = one_line(record.root().text(property));
     if (!fact.empty()) facts += fact + " · ";
   }
-  facts += fmt::format("{} · {} rules · komi {}", format_board_size(review.size()),
-                       format_sgf_rules(rules), rules.komi);
+  facts += fmt::format("{} · {}", format_board_size(review.size()), rules_words(file));
   if (review.game().handicap() > 0)
     facts += fmt::format(" · handicap {}", review.game().handicap());
 
   std::string caveats;
-  for (const std::string& caveat : review.caveats()) {
-    caveats += fmt::format("<p>{}</p>", markup_text(caveat));
+  for (const std::vector<std::string>* sentences : {&file.notes, &review.caveats()}) {
+    for (const std::string& one : *sentences) caveats += fmt::format("<p>{}</p>", markup_text(one));
   }
-  return fmt::format(
-      "<header><h1><bdi>{}</bdi> <small>vs</small> <bdi>{}</bdi></h1><p>{}</p></header>\n{}",
-      markup_text(player_name(record, Color::kBlack)),
-      markup_text(player_name(record, Color::kWhite)), markup_text(facts),
-      caveats.empty() ? "" : fmt::format("<aside>{}</aside>\n", caveats));
+  return fmt::format("<header><h1>{} <small>vs</small> {}</h1><p>{}</p></header>\n{}",
+                     player_html(record, Color::kBlack), player_html(record, Color::kWhite),
+                     markup_text(facts),
+                     caveats.empty() ? "" : fmt::format("<aside>{}</aside>\n", caveats));
 }
 
-std::string players_html(const Review& review) {
+std::string players_html(const Review& review, const SgfTree& record) {
   const std::array sides{review.tally(Color::kBlack), review.tally(Color::kWhite)};
   std::string rows;
   const auto add_row = [&](std::string_view name, auto figure) {
@@ -62,8 +62,8 @@ std::string players_html(const Review& review) {
                           {"Blunders", Grade::kBlunder}}) {
     add_row(row.first, [&](const MoveTally& side) { return side.count(row.second); });
   }
-  return fmt::format(
-      "<h2>The players</h2><table><thead><tr><td><th>Black<th>White<tbody>\n{}</table>\n", rows);
+  return fmt::format("<h2>The players</h2><table><thead><tr><td><th>{}<th>{}<tbody>\n{}</table>\n",
+                     player_html(record, Color::kBlack), player_html(record, Color::kWhite), rows);
 }
 
 std::string mistake_html(const Review& review, const Verdict& mistake, int place,
@@ -71,8 +71,9 @@ std::string mistake_html(const Review& review, const Verdict& mistake, int place
   const Position before = review.position(mistake.number - 1);
   const auto figure = [&](std::span<const Move> line, std::string_view title) {
     const std::string caption = fmt::format("{}: {}", title, line_words(line, review.size()));
-    return fmt::format("<figure>{}<figcaption>{}</figcaption></figure>",
-                       diagram_svg(before, line, caption), caption);
+    const Diagram diagram = draw_diagram(before, line, caption);
+    return fmt::format("<figure>{}<figcaption>{}{}{}</figcaption></figure>", diagram.svg, caption,
+                       diagram.hidden_moves.empty() ? "" : "<br>", diagram.hidden_moves);
   };
   return fmt::format(
       "<article id='move-{1}'><h3>{0}. Move {1}, {2} {3}: {4}</h3>"
@@ -108,14 +109,13 @@ std::string moves_html(const Review& review) {
 
 }  // namespace
 
-std::string review_html(const Review& review, const SgfTree& record) {
-  std::vector<Verdict> worst = review.mistakes();
-  worst.resize(std::min(worst.size(), kMistakesInReport));
-
-  std::string body = header_html(review, record);
+std::string review_html(const Review& review, const GameFile& file) {
+  const SgfTree& record = file.tree;
+  const std::vector<Verdict> worst = review.mistakes();
+  std::string body = header_html(review, file);
   body += "<h2>Black's win rate</h2>" + chart_svg(review, Measure::kWinRate, worst);
   if (review.has_score()) body += "\n<h2>Lead</h2>" + chart_svg(review, Measure::kLead, worst);
-  body += players_html(review) + "<h2>Worst mistakes</h2>\n";
+  body += players_html(review, record) + "<h2>Worst mistakes</h2>\n";
   if (worst.empty()) body += "<p>The net found none.</p>\n";
   const std::vector<int> nodes = record.move_nodes();
   int place = 0;
@@ -130,10 +130,9 @@ std::string review_html(const Review& review, const SgfTree& record) {
       "<meta http-equiv='Content-Security-Policy' "
       "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
       "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
-      "<title>{} vs {}: review</title>\n<style>\n{}</style>\n<body>\n{}"
+      "<title>{}: review</title>\n<style>\n{}</style>\n<body>\n{}"
       "<footer>Reviewed by kiai " KIAI_VERSION " with the net {}.</footer>\n</html>\n",
-      markup_text(player_name(record, Color::kBlack)),
-      markup_text(player_name(record, Color::kWhite)), review_report_css(), body,
+      markup_text(players_words(record)), review_report_css(), body,
       markup_text(one_line(review.net_name())));
 }
 

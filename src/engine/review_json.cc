@@ -31,12 +31,13 @@ std::string candidate_json(const Candidate& candidate, BoardSize size) {
       candidate.prior, line_json(candidate.line, size));
 }
 
-std::string analysis_json(const PositionReview& found, BoardSize size) {
+std::string analysis_json(const Review& review, int turn) {
+  const PositionReview& found = *review.at(turn);
   return fmt::format(
       R"({{"visits":{},"win_rate":{:.4f},"lead":{:.2f},"candidates":{},"ownership":[{:.2f}]}})",
       found.visits, found.win_rate, found.lead,
-      json_array_of(found.candidates,
-                    [&](const Candidate& one) { return candidate_json(one, size); }),
+      json_array_of(review.candidates(turn),
+                    [&](const Candidate& one) { return candidate_json(one, review.size()); }),
       fmt::join(found.ownership, ","));
 }
 
@@ -82,10 +83,9 @@ std::string turn_json(const Review& review, int turn) {
   for (Point point = 0; point < position.board().area(); ++point) {
     stones += ".XO"[static_cast<int>(position.board().at(point))];
   }
-  const std::optional<PositionReview>& found = review.at(turn);
   return fmt::format(R"({{"turn":{},"to_move":"{}","stones":"{}","last_move":{},"analysis":{}}})",
                      turn, color_name(position.to_move()), stones, last_move_json(review, turn),
-                     found ? analysis_json(*found, review.size()) : "null");
+                     review.at(turn) ? analysis_json(review, turn) : "null");
 }
 
 std::string mistakes_json(const Review& review) {
@@ -97,15 +97,24 @@ std::string mistakes_json(const Review& review) {
   });
 }
 
-std::string review_json(const Review& review, const SgfTree& record) {
+std::string notes_json(const GameFile& record) { return json_array_of(record.notes, json_quote); }
+
+std::string review_json(const Review& review, const GameFile& record) {
   return fmt::format(
-      R"({{"format":"kiai-review","version":{},"game":{},"net":{},"has_score":{},"caveats":{},)"
-      R"("turns":{},"mistakes":{}}})",
-      kReviewJsonVersion, game_json(review, record.root()), json_quote(review.net_name()),
-      review.has_score(), json_array_of(review.caveats(), json_quote),
+      R"({{"format":"kiai-review","version":{},"game":{},"notes":{},"net":{},"has_score":{},)"
+      R"("caveats":{},"turns":{},"mistakes":{}}})",
+      kReviewJsonVersion, game_json(review, record.tree.root()), notes_json(record),
+      json_quote(review.net_name()), review.has_score(),
+      json_array_of(review.caveats(), json_quote),
       json_array_of(std::views::iota(0, review.move_count() + 1),
                     [&](int turn) { return turn_json(review, turn); }),
       mistakes_json(review));
+}
+
+std::string_view mistakes_in_json(std::string_view json) {
+  constexpr std::string_view kLastKey = R"(,"mistakes":)";
+  const std::size_t start = json.rfind(kLastKey) + kLastKey.size();
+  return json.substr(start, json.rfind('}') - start);
 }
 
 }  // namespace kiai

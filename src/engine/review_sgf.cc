@@ -2,15 +2,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/review.h"
 #include "engine/review_words.h"
-#include "go/sgf_rules.h"
+#include "go/game_search.h"
 
 namespace kiai {
 namespace {
 
-constexpr std::size_t kMistakesInSummary = 5;
+constexpr std::string_view kMistakesHeading = "\n\nWorst mistakes:\n";
 
 struct MoveNode {
   int node = 0;
@@ -33,15 +34,14 @@ std::vector<MoveNode> places_of_moves(const SgfTree& record) {
   return moves;
 }
 
-std::string summary_comment(const Review& review) {
-  const Rules& rules = review.game().position().rules();
-  std::string text = fmt::format("Reviewed by kiai with the net {}, under {} rules with komi {}.",
-                                 one_line(review.net_name()), format_sgf_rules(rules), rules.komi);
+std::string summary_comment(const Review& review, const GameFile& file) {
+  std::string text =
+      fmt::format("{} {}, under {}.", kReviewWords, one_line(review.net_name()), rules_words(file));
+  for (const std::string& note : file.notes) text += '\n' + note;
   for (const std::string& caveat : review.caveats()) text += '\n' + caveat;
-  const std::vector<Verdict> mistakes = review.mistakes();
-  if (!mistakes.empty()) text += "\n\nWorst mistakes:";
-  for (std::size_t i = 0; i < std::min(mistakes.size(), kMistakesInSummary); ++i) {
-    text += '\n' + mistake_words(review, mistakes[i]);
+  std::string_view before = kMistakesHeading;
+  for (const Verdict& mistake : review.mistakes()) {
+    text.append(std::exchange(before, "\n")).append(mistake_words(review, mistake));
   }
   return text;
 }
@@ -82,13 +82,22 @@ void annotate_move(SgfTree& record, MoveNode where, const Review& review, int nu
 
 }  // namespace
 
-std::string annotated_sgf(const Review& review, SgfTree record) {
+std::string annotated_sgf(const Review& review, const GameFile& file) {
+  SgfTree record = file.tree;
+  record.root().remove("XK");  // An earlier review's stamp: see review_files.h.
   const std::vector<MoveNode> moves = places_of_moves(record);
-  record.root().add_comment(summary_comment(review));
+  record.root().add_comment(summary_comment(review, file));
   for (int number = 1; number <= review.move_count(); ++number) {
     annotate_move(record, moves.at(number - 1), review, number);
   }
   return record.to_sgf();
+}
+
+std::string_view mistakes_in_sgf(std::string_view sgf) {
+  const std::size_t heading = sgf.find(kMistakesHeading, sgf.rfind(kReviewWords));
+  if (heading == std::string_view::npos) return {};
+  sgf.remove_prefix(heading + kMistakesHeading.size());
+  return sgf.substr(0, sgf.find(']'));
 }
 
 }  // namespace kiai

@@ -3,28 +3,15 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
 #include "go/notation.h"
-#include "go/sgf_encoding.h"
+#include "go/sgf_rules.h"
 
 namespace kiai {
 
 std::string_view side_name(Color color) { return color == Color::kBlack ? "Black" : "White"; }
-
-std::string printable(std::string_view text) {
-  std::string line;
-  while (!text.empty()) {
-    const int length = utf8_character_bytes(text);
-    const std::string_view character = text.substr(0, std::max(length, 1));
-    const bool is_control = character < " " || (character >= "\x7f" && character < "\u00a0");
-    line += length == 0 ? "\uFFFD" : is_control ? " " : character;
-    text.remove_prefix(character.size());
-  }
-  return line;
-}
 
 std::string one_line(std::string_view text) {
   constexpr std::size_t kMostBytes = 200;
@@ -41,6 +28,21 @@ std::string player_name(const SgfTree& record, Color color) {
   const std::string rank = one_line(record.root().text(is_black ? "BR" : "WR"));
   if (name.empty()) name = side_name(color);
   return rank.empty() ? name : fmt::format("{} ({})", name, rank);
+}
+
+std::string player_words(const SgfTree& record, Color color) {
+  const std::string name = player_name(record, color);
+  return name == side_name(color) ? name : fmt::format("{} as {}", name, side_name(color));
+}
+
+std::string players_words(const SgfTree& record) {
+  return player_words(record, Color::kBlack) + " vs " + player_words(record, Color::kWhite);
+}
+
+std::string rules_words(const GameFile& record) {
+  const Rules& rules = record.game.position().rules();
+  return fmt::format("{} rules with komi {}{}", format_sgf_rules(rules), rules.komi,
+                     record.is_komi_guessed ? " (a guess)" : "");
 }
 
 std::string lead_words(float black_lead) {
@@ -68,7 +70,7 @@ std::string line_words(std::span<const Move> line, BoardSize size) {
 
 std::string repeat_words(const Verdict& verdict) {
   if (verdict.repeats.empty()) return "";
-  return fmt::format("Missed again at move{} {}.", verdict.repeats.size() > 1 ? "s" : "",
+  return fmt::format("Also missed at move{} {}.", verdict.repeats.size() > 1 ? "s" : "",
                      fmt::join(verdict.repeats, ", "));
 }
 

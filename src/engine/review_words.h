@@ -4,18 +4,23 @@
 #include <span>
 #include <string>
 
+#include "base/utf8.h"
 #include "engine/review.h"
 
 namespace kiai {
 
 // "Black" or "White".
 std::string_view side_name(Color color);
-// Valid UTF-8 with spaces for control characters, so that it cannot steer a terminal.
-std::string printable(std::string_view text);
-// The same, cut to a length that fits a heading.
+// Printable, and cut to a length that fits a heading.
 std::string one_line(std::string_view text);
 // "Cho Chikun (9p)", or the side's name if the record has none.
 std::string player_name(const SgfTree& record, Color color);
+// "Cho Chikun (9p) as Black", or only the side's name.
+std::string player_words(const SgfTree& record, Color color);
+// The same for both, with "vs" between them.
+std::string players_words(const SgfTree& record);
+// "Japanese rules with komi 6.5 (a guess)".
+std::string rules_words(const GameFile& record);
 
 // "B+2.5".
 std::string lead_words(float black_lead);
@@ -25,7 +30,7 @@ std::string outlook_words(const Review& review, const PositionReview& position);
 std::string loss_words(const Review& review, const Verdict& verdict);
 // "Q10 R10 Q11".
 std::string line_words(std::span<const Move> line, BoardSize size);
-// "Missed again at moves 57, 59.", or nothing.
+// "Also missed at moves 57, 59.", or nothing.
 std::string repeat_words(const Verdict& verdict);
 // "Move 55, Black D4: blunder, loses 9.1 points and 40% win rate. Better: Q10 R10 Q11."
 std::string mistake_words(const Review& review, const Verdict& verdict);

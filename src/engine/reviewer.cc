@@ -51,9 +51,10 @@ double Reviewer::games_left() const {
   double left = 0;
   for (const OpenGame& game : games_) {
     const int turns = game.review.move_count() + 1;
-    const int shallow = game.has_had_second_look ? 0 : game.open_searches;
-    const int deep =
-        game.has_had_second_look ? game.open_searches : std::min(turns, 2 * settings_.second_looks);
+    const bool is_first_pass = game.deep_turns.empty();
+    const int second_looks = std::min(settings_.listed, settings_.second_looks);
+    const int shallow = is_first_pass ? game.open_searches : 0;
+    const int deep = is_first_pass ? std::min(turns, 2 * second_looks) : game.open_searches;
     const double visits = static_cast<double>(shallow + kSecondLookDepth * deep) * settings_.visits;
     left += visits / (visits + game.spent_visits);
   }
@@ -87,24 +88,29 @@ void Reviewer::finish(Lane& lane) {
   game.review.set(task.turn, position_review_of(report, settings_.candidates));
   if (game.listener.on_turn) game.listener.on_turn(game.review, task.turn);
 
-  if (--game.open_searches == 0 && !game.has_had_second_look) queue_second_look(task.game);
+  if (--game.open_searches == 0) queue_second_look(task.game);
   if (game.open_searches > 0) return;
   const OpenGame done = std::move(game);
   games_.erase(task.game);
   if (done.listener.on_done) done.listener.on_done(done.review);
 }
 
-// Ahead of later games, so that each game's results come as early as they can.
+// A second look may clear a move and bring another into the list, so this is called until it finds
+// nothing to do. It goes ahead of later games, so that each game's results come as early as they
+// can.
 void Reviewer::queue_second_look(std::list<OpenGame>::iterator game) {
   std::vector<Verdict> worst = game->review.mistakes();
   worst.resize(std::min<std::size_t>(worst.size(), settings_.second_looks));
   std::set<int, std::greater<>> turns;
-  for (const Verdict& mistake : worst) turns.insert({mistake.number - 1, mistake.number});
+  for (const Verdict& mistake : worst) {
+    for (const int turn : {mistake.number - 1, mistake.number}) {
+      if (game->deep_turns.insert(turn).second) turns.insert(turn);
+    }
+  }
   for (const int turn : turns) {
     waiting_.push_front({game, turn, kSecondLookDepth * settings_.visits});
   }
   game->open_searches = static_cast<int>(turns.size());
-  game->has_had_second_look = true;
 }
 
 Review review_game(AnalysisPool& pool, const Game& game, const ReviewSettings& settings,

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <list>
+#include <set>
 
 #include "base/channel.h"
 #include "engine/review.h"
@@ -40,7 +41,7 @@ class Reviewer {
     Listener listener;
     int open_searches = 0;
     std::int64_t spent_visits = 0;
-    bool has_had_second_look = false;
+    std::set<int> deep_turns;  // Those that have had a second look, or wait for one.
   };
 
   struct Task {

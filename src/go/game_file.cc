@@ -1,66 +1,91 @@
 #include "go/game_file.h"
 
-#include <algorithm>
-#include <exception>
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "base/error.h"
-#include "base/text.h"
-#include "go/record_text.h"
-#include "go/server_records.h"
-#include "go/sgf_parser.h"
+#include "base/log.h"
+#include "go/sgf_komi.h"
+#include "go/sgf_replay.h"
+#include "go/sgf_rules.h"
 
 namespace kiai {
 namespace {
 
-// The game is read from the tree, so that the two agree on the moves even in a malformed record.
-GameFile game_file_of(SgfTree tree, Rules defaults) {
-  if (parse_number<int>(trim(tree.root().text("HA"))) >= 2) defaults.komi = 0.5F;
-  // First, so that other programs know it before they meet any text.
-  std::vector<SgfNode::Property>& root = tree.root().properties;
-  std::erase_if(root, [](const SgfNode::Property& property) { return property.name == "CA"; });
-  root.insert(root.begin(), {"CA", {"UTF-8"}});
-  Game game = read_sgf(tree.to_sgf(), defaults);
-  return {std::move(tree), std::move(game)};
+constexpr std::string_view kEncodingAdvice = "name the right encoding with --encoding";
+
+// Empty if the text is beyond doubt.
+std::string encoding_doubt(const DecodedText& decoded) {
+  if (decoded.evidence == DecodedText::Evidence::kGuess) {
+    return fmt::format("text is read as {}, which is a guess", decoded.encoding);
+  }
+  return decoded.has_bad_bytes ? fmt::format("text is not all valid as {}", decoded.encoding) : "";
 }
 
-GameFile read_utf8_sgf(std::string_view text, const Rules& defaults) {
-  ParsedSgf parsed = parse_sgf_tree(text);
+// Most records that name no rules were played under Japanese ones.
+Rules choose_rules(const SgfMainLine& line, const SgfKomi& komi, std::vector<std::string>& notes) {
+  if (const std::optional<Rules> stated = line.rules()) return *stated;
+  const Rules rules = *named_rules(komi.is_in_stones ? "chinese" : "japanese");
+  const SgfProperty* name = line.find("RU");
+  notes.push_back(fmt::format(
+      "The rules are taken as {}, because {}.", format_sgf_rules(rules),
+      name == nullptr ? "the record names none" : name->quoted() + " names none that kiai knows"));
+  return rules;
+}
+
+GameFile game_file_of(Record record, const KnownRules& known, int stop_before_move = INT_MAX) {
+  const SgfMainLine line(record.tree);
+  const SgfKomi komi = read_sgf_komi(line);
+  Rules rules = known.rules ? *known.rules : choose_rules(line, komi, record.notes);
+  Game game = replay_sgf(line, rules, stop_before_move);
+  const float usual_komi = line.handicap() > 0 || game.handicap() > 0 ? 0.5F : rules.komi;
+  rules.komi = known.komi.value_or(komi.points.value_or(usual_komi));
+  game.set_rules(rules);
+  const bool is_komi_guessed = !known.komi && (!komi.points || !komi.doubt.empty());
+  if (is_komi_guessed) record.notes.push_back(guessed_komi_note(rules.komi, komi));
+  return {std::move(record.tree), std::move(game), std::move(record.notes), is_komi_guessed};
+}
+
+GameFile good_part_of(Record record, const KnownRules& known) {
   try {
-    GameFile file = game_file_of(std::move(parsed.tree), defaults);
-    file.has_more_games = parsed.has_more_games;
-    return file;
-  } catch (const Error&) {
-    read_sgf(text, defaults);  // Fails too, with the line of the user's own text.
-    throw;
+    return game_file_of(record, known);
+  } catch (const MoveOnStone& fault) {
+    record.notes.push_back(fmt::format(
+        "Move {} is on a stone ({}), so only the {} moves before it are read, of {}.",
+        fault.number(), fault.what(), fault.number() - 1, record.tree.move_nodes().size()));
+    return game_file_of(std::move(record), known, fault.number());
   }
-}
-
-// A wrong encoding can hide a bracket, so the first reading that parses wins.
-GameFile read_sgf_file(std::string_view bytes, const Rules& defaults) {
-  std::exception_ptr first_failure;
-  for (const std::string& encoding : likely_encodings(bytes, declared_sgf_charset(bytes))) {
-    try {
-      return read_utf8_sgf(to_utf8(bytes, encoding), defaults);
-    } catch (const Error&) {
-      if (!first_failure) first_failure = std::current_exception();
-    }
-  }
-  std::rethrow_exception(first_failure);
 }
 
 }  // namespace
 
-Rules usual_record_rules() { return *named_rules("japanese"); }
+GameFile read_game(const RecordFile& file, int index, const KnownRules& known) {
+  if (file.decoded().evidence == DecodedText::Evidence::kNone) {
+    throw Error(
+        "its text is not UTF-8, and its encoding cannot be told; name it with --encoding, such as "
+        "GB18030, Big5, Shift_JIS, EUC-JP, EUC-KR or Windows-1252");
+  }
+  const std::string doubt = encoding_doubt(file.decoded());
+  try {
+    GameFile game = good_part_of(file.read(index), known);
+    if (!doubt.empty()) {
+      game.notes.push_back(fmt::format("The {}; if it looks wrong, {}.", doubt, kEncodingAdvice));
+    }
+    return game;
+  } catch (const Error& error) {
+    // The wrong encoding can hide a bracket, or make one.
+    if (doubt.empty()) throw;
+    throw Error(
+        fmt::format("{}. Its {}; if that is wrong, {}", error.what(), doubt, kEncodingAdvice));
+  }
+}
 
-GameFile read_game_file(std::string_view bytes, const Rules& defaults) {
+GameFile read_game_file(std::string_view bytes) {
   require_record_size(bytes);
-  std::string text = to_utf8(bytes, likely_encodings(bytes, "CP949").front());
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  if (is_gib(text)) return game_file_of(read_gib(text), defaults);
-  if (is_ngf(text)) return game_file_of(read_ngf(text), defaults);
-  if (!holds_sgf_game(text)) throw Error("it holds no game; give an SGF, GIB or NGF file");
-  return read_sgf_file(bytes, defaults);
+  Record record = RecordFile(bytes).read(0);
+  for (const std::string& note : record.notes) log_line(note);
+  return game_file_of(std::move(record), {});
 }
 
 }  // namespace kiai

@@ -1,28 +1,37 @@
-// A game as a user brings it: an SGF, Tygem GIB or WBaduk NGF file, known by its content, in any of
-// the encodings that servers write.
+// A recorded game that is ready to be studied: what its file leaves unsaid is guessed, and noted.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "go/game.h"
+#include "go/record_file.h"
 #include "go/sgf_reader.h"
-#include "go/sgf_tree.h"
 
 namespace kiai {
 
 inline constexpr std::size_t kMaxGameFileBytes = kMaxSgfBytes;
 
 struct GameFile {
-  SgfTree tree;  // All of the file's first game, with CA[UTF-8].
-  Game game;     // Its main line.
-  bool has_more_games = false;
+  SgfTree tree;
+  Game game;                       // Its main line, up to any move on a stone.
+  std::vector<std::string> notes;  // Sentences on what is missing, and on each guess.
+  bool is_komi_guessed = false;
 };
 
-// Japanese, which most records without RU were played under.
-Rules usual_record_rules();
+// What the user knows better than the records.
+struct KnownRules {
+  std::optional<Rules> rules;  // Without their komi.
+  std::optional<float> komi;
+};
 
-// `defaults` stand in for what the record does not state, except that a handicap game's komi is
-// then 0.5. Throws with the line and the cause.
-GameFile read_game_file(std::string_view bytes, const Rules& defaults = usual_record_rules());
+// Throws with the line and the cause, also if the file's text could not be decoded.
+GameFile read_game(const RecordFile& file, int index, const KnownRules& known = {});
+
+// The first game, for a caller that shows neither names nor notes. So a move on a stone is refused,
+// text that cannot be decoded is not, and what is missing is logged.
+GameFile read_game_file(std::string_view bytes);
 
 }  // namespace kiai

@@ -6,7 +6,6 @@
 #include <span>
 
 #include "base/error.h"
-#include "base/lines.h"
 #include "base/text.h"
 #include "go/server_record_builder.h"
 #include "go/server_records.h"
@@ -52,11 +51,14 @@ void describe_gib_player(ServerRecordBuilder& record, std::string_view player,
   record.describe(rank_property, player.substr(open + 1, player.size() - open - 2));
 }
 
-ServerRecordBuilder start_gib_record(std::string_view text, int handicap) {
+void describe_gib_game(ServerRecordBuilder& record, std::string_view text) {
+  record.describe("RU", "Japanese");
   // Black pays GONGJE, in tenths of a point, and White pays DUM.
-  const float komi = static_cast<float>(gib_number(text, "GONGJE").value_or(0)) / 10 -
-                     static_cast<float>(gib_number(text, "DUM").value_or(0));
-  ServerRecordBuilder record(kMaxSide, handicap, komi);
+  const std::optional<int> tenths = gib_number(text, "GONGJE");
+  const std::optional<int> reverse = gib_number(text, "DUM");
+  if (tenths || reverse) {
+    record.describe("KM", fmt::format("{}", tenths.value_or(0) / 10.0 - reverse.value_or(0)));
+  }
   describe_gib_player(record, gib_field(text, "GAMEBLACKNAME"), "PB", "BR");
   describe_gib_player(record, gib_field(text, "GAMEWHITENAME"), "PW", "WR");
   record.describe("RE", gib_result(text));
@@ -64,7 +66,6 @@ ServerRecordBuilder start_gib_record(std::string_view text, int handicap) {
   record.describe("GN", gib_field(text, "GAMENAME"));
   record.describe("PC", gib_field(text, "GAMEPLACE"));
   record.describe("GC", gib_field(text, "GAMECOMMENT"));
-  return record;
 }
 
 int gib_argument(std::span<const std::string_view> words, std::size_t index) {
@@ -82,28 +83,33 @@ void play_gib_stone(ServerRecordBuilder& record, std::span<const std::string_vie
 
 }  // namespace
 
-bool is_gib(std::string_view text) { return trim(text).starts_with("\\HS"); }
+bool opens_gib(std::string_view line) { return trim(line) == "\\HS"; }
 
-SgfTree read_gib(std::string_view text) {
-  std::optional<ServerRecordBuilder> record;
-  int number = 0;
-  for (const std::string_view line : split_lines(text)) {
-    ++number;
+ParsedRecord read_gib(const RecordText& game) {
+  constexpr int kTygemSide = 19;
+  ServerRecordBuilder record(kTygemSide);
+  describe_gib_game(record, game.text);
+  // In a file without its end, the last line may have lost the last digit of a move.
+  const std::size_t end = game.text.find("\\GE");
+  const bool is_cut_off = end == std::string_view::npos;
+  const std::string_view whole_lines = game.text.substr(0, game.text.rfind('\n', end) + 1);
+  bool has_begun = false;
+  record.read_lines({whole_lines, game.first_line}, [&](std::string_view line) {
     const std::vector<std::string_view> words = split_words(line);
-    if (words.empty()) continue;
-    if (words[0] == "\\GE") break;
-    const bool is_move = words[0] == "STO" || words[0] == "SKI";
-    try {
-      if (!record && words[0] == "INI") record = start_gib_record(text, gib_argument(words, 3));
-      if (!record && is_move) record = start_gib_record(text, 0);
-      if (words[0] == "STO") play_gib_stone(*record, words);
-      if (words[0] == "SKI") record->pass(record->to_move());
-    } catch (const Error& error) {
-      throw Error(fmt::format("line {}: {}", number, error.what()));
+    if (words.empty()) return;
+    if (words[0] == "INI") {
+      if (!has_begun) record.place_handicap(gib_argument(words, 3));
+    } else if (words[0] == "STO") {
+      play_gib_stone(record, words);
+    } else if (words[0] == "SKI") {
+      record.pass(record.to_move());
+    } else {
+      return;
     }
-  }
-  if (!record) throw Error("this GIB file has a header but no game; download it again");
-  return record->tree();
+    has_begun = true;
+  });
+  if (!has_begun) throw Error("this GIB file has a header but no game; download it again");
+  return record.finish(is_cut_off);
 }
 
 }  // namespace kiai

@@ -28,12 +28,6 @@ constexpr int kNgfHeaderLines = 12;
 constexpr NgfLayout kOldNgfLayout{6, 1, 2, 3, 7, 9, 5};
 constexpr int kOldNgfHeaderLines = 11;
 
-bool is_ngf_move(std::string_view line) {
-  line = trim(line);
-  return line.size() == 9 && line.starts_with("PM") && (line[4] == 'B' || line[4] == 'W') &&
-         line[5] == line[8] && line[6] == line[7];
-}
-
 // "White wins by resign!", "Black wins by 0.5!", "흑 1.5집 승" or "232手完、黒2目半勝ち".
 std::string ngf_result(std::string_view sentence) {
   const std::string text = to_lower(sentence.substr(0, sentence.find(">>")));
@@ -90,7 +84,10 @@ ServerRecordBuilder start_ngf_record(std::span<const std::string_view> lines, in
   // An even game's half point is left unsaid.
   if (handicap == 0 && komi == std::floor(komi)) komi += 0.5F;
 
-  ServerRecordBuilder record(side, handicap, komi);
+  ServerRecordBuilder record(side);
+  record.describe("RU", "Japanese");
+  record.describe("KM", fmt::format("{}", komi));
+  record.place_handicap(handicap);
   describe_ngf_player(record, fact(layout.black), "PB", "BR");
   describe_ngf_player(record, fact(layout.white), "PW", "WR");
   if (!is_old) record.describe("RE", ngf_result(fact(kNgfResultLine)));
@@ -109,23 +106,24 @@ void play_ngf_move(ServerRecordBuilder& record, std::string_view line) {
 
 }  // namespace
 
-bool is_ngf(std::string_view text) {
-  return !trim(text).starts_with("(;") && std::ranges::any_of(split_lines(text), is_ngf_move);
+bool is_ngf_move(std::string_view line) {
+  line = trim(line);
+  return line.size() == 9 && line.starts_with("PM") && (line[4] == 'B' || line[4] == 'W') &&
+         line[5] == line[8] && line[6] == line[7];
 }
 
-SgfTree read_ngf(std::string_view text) {
-  const std::vector<std::string_view> lines = split_lines(text);
+ParsedRecord read_ngf(const RecordText& game) {
+  const std::vector<std::string_view> lines = split_lines(game.text);
   const auto first = static_cast<int>(std::ranges::find_if(lines, is_ngf_move) - lines.begin());
   ServerRecordBuilder record = start_ngf_record(lines, first);
-  for (int index = first; index < std::ssize(lines); ++index) {
-    const std::string_view line = trim(lines[index]);
-    try {
-      if (line.starts_with("PM")) play_ngf_move(record, line);
-    } catch (const Error& error) {
-      throw Error(fmt::format("line {}: {}", index + 1, error.what()));
-    }
-  }
-  return record.tree();
+  const std::string_view moves = game.text.substr(lines.at(first).data() - game.text.data());
+  record.read_lines({moves, first + 1}, [&](std::string_view line) {
+    if (line.starts_with("PM")) play_ngf_move(record, line);
+  });
+  // The header's last line counts the moves.
+  std::string_view count = trim(lines[first - 1]);
+  if (count.starts_with("GI")) count.remove_prefix(2);
+  return record.finish(record.move_count() < parse_number<int>(count).value_or(0));
 }
 
 }  // namespace kiai

@@ -4,30 +4,24 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/error.h"
+#include "base/lines.h"
 #include "base/text.h"
+#include "go/handicap.h"
 #include "go/notation.h"
-#include "go/sgf_reader.h"
 
 namespace kiai {
 
-ServerRecordBuilder::ServerRecordBuilder(int side, int handicap, float komi)
-    : game_({side, side}, {}) {
+ServerRecordBuilder::ServerRecordBuilder(int side) : size_{side, side} {
   describe("GM", "1");
   describe("FF", "4");
   describe("SZ", std::to_string(side));
-  describe("RU", "Japanese");
-  describe("KM", fmt::format("{}", komi));
-  if (handicap < 2) return;
-  const std::vector<Point> points = fixed_handicap_points({side, side}, handicap);
-  game_.place_handicap(points);
-  describe("HA", std::to_string(handicap));
-  for (const Point point : points) describe("AB", sgf_coordinates(point, {side, side}));
 }
 
 void ServerRecordBuilder::describe(std::string_view property, std::string_view text) {
-  if (!trim(text).empty()) tree_.root().add(property, trim(text));
+  if (!trim(text).empty()) record_.tree.root().add(property, trim(text));
 }
 
 void ServerRecordBuilder::set_date(std::string_view text) {
@@ -44,21 +38,48 @@ void ServerRecordBuilder::set_date(std::string_view text) {
   describe("DT", fmt::format("{}-{:02}-{:02}", year, month, day));
 }
 
-void ServerRecordBuilder::play(Color color, int x, int y) {
-  const BoardSize size = game_.position().size();
-  if (x < 0 || x >= size.width || y < 0 || y >= size.height) {
-    throw Error(fmt::format("the move is not on the {} board; download the game again",
-                            format_board_size(size)));
+void ServerRecordBuilder::place_handicap(int stones) {
+  if (stones < 2) return;
+  describe("HA", std::to_string(stones));
+  for (const Point point : fixed_handicap_points(size_, stones)) {
+    describe("AB", sgf_coordinates(point, size_));
   }
-  add(color, size.point(x, y));
+  to_move_ = Color::kWhite;
+}
+
+void ServerRecordBuilder::read_lines(const RecordText& game,
+                                     const std::function<void(std::string_view line)>& read) {
+  line_ = game.first_line;
+  for (const std::string_view line : split_lines(game.text)) {
+    try {
+      read(trim(line));
+    } catch (const Error& error) {
+      record_.is_cut_off = line.data() + line.size() == game.text.data() + game.text.size();
+      if (!record_.is_cut_off) throw Error(fmt::format("line {}: {}", line_, error.what()));
+    }
+    ++line_;
+  }
+}
+
+void ServerRecordBuilder::set_up(Color color, int x, int y) {
+  describe(color == Color::kBlack ? "AB" : "AW", sgf_coordinates(point_at(x, y), size_));
+}
+
+ParsedRecord ServerRecordBuilder::finish(bool is_cut_off) {
+  record_.is_cut_off |= is_cut_off;
+  return std::move(record_);
+}
+
+Point ServerRecordBuilder::point_at(int x, int y) const {
+  if (x >= 0 && x < size_.width && y >= 0 && y < size_.height) return size_.point(x, y);
+  throw Error(fmt::format("the move is not on the {} board; download the game again",
+                          format_board_size(size_)));
 }
 
 void ServerRecordBuilder::add(Color color, Move move) {
-  if (game_.steps().size() >= kMaxSgfSteps) {
-    throw Error(fmt::format("a record may have at most {} moves; shorten it", kMaxSgfSteps));
-  }
-  game_.play(color, move);
-  last_node_ = tree_.add_move(last_node_, color, move, game_.position().size());
+  last_node_ = record_.tree.add_move(last_node_, color, move, size_);
+  record_.tree.nodes[last_node_].properties.front().line = line_;
+  to_move_ = opponent(color);
 }
 
 }  // namespace kiai

@@ -67,6 +67,10 @@ void SgfNode::add_comment(std::string_view text) {
   comment.append(comment.empty() ? "" : "\n\n").append(escaped_value(text));
 }
 
+void SgfNode::remove(std::string_view name) {
+  std::erase_if(properties, [&](const Property& property) { return property.name == name; });
+}
+
 int SgfTree::add_child(int parent) {
   const auto child = static_cast<int>(nodes.size());
   nodes.emplace_back();

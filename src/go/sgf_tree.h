@@ -14,8 +14,11 @@ struct SgfNode {
   struct Property {
     std::string name;
     std::vector<std::string> values;  // As they stand between their brackets, escapes and all.
+    int line = 0;                     // Where the file has it, for messages.
 
-    bool operator==(const Property&) const = default;
+    bool operator==(const Property& other) const {
+      return name == other.name && values == other.values;
+    }
   };
 
   std::vector<Property> properties;
@@ -29,6 +32,7 @@ struct SgfNode {
   void add(std::string_view name, std::string_view text);
   // Below any comment that is there.
   void add_comment(std::string_view text);
+  void remove(std::string_view name);
 
   bool operator==(const SgfNode&) const = default;
 };

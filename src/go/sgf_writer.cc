@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <span>
 
-#include "go/sgf_encoding.h"
+#include "base/utf8.h"
 #include "go/sgf_rules.h"
 #include "go/sgf_tree.h"
 
@@ -16,18 +15,11 @@ constexpr std::size_t kNodesPerLine = 12;
 
 char color_letter(Color color) { return "EBW"[static_cast<int>(color)]; }
 
-// Control characters become spaces, and bytes that are not UTF-8 become question marks.
 std::string text_property(std::string_view name, std::string_view text) {
   if (text.empty()) return "";
-  std::string escaped;
-  while (!text.empty()) {
-    const int length = utf8_character_bytes(text);
-    const bool is_control = static_cast<unsigned char>(text[0]) < ' ';
-    if (text[0] == ']' || text[0] == '\\') escaped += '\\';
-    escaped += length == 0 ? "?" : is_control ? " " : text.substr(0, length);
-    text.remove_prefix(std::max(length, 1));
-  }
-  return fmt::format("{}[{}]", name, escaped);
+  SgfNode node;
+  node.add(name, printable(text));
+  return fmt::format("{}[{}]", name, node.properties.front().values.front());
 }
 
 std::string properties(const Game::Step& step, BoardSize size) {

@@ -31,6 +31,17 @@ WebJson comments_by_turn(const SgfTree& record) {
   return comments;
 }
 
+GameFile read_upload(const WebRequest& request) {
+  const RecordFile file(request.body, request.text("encoding"));
+  GameFile first = read_game(file, 0);
+  if (file.game_count() > 1) {
+    first.notes.push_back(fmt::format(
+        "The file holds {} games, and this is the first. The command kiai review takes them all.",
+        file.game_count()));
+  }
+  return first;
+}
+
 }  // namespace
 
 class ReviewDesk::Job {
@@ -57,8 +68,6 @@ class ReviewDesk::Job {
   WebJson description() const {
     const SgfNode& root = file_.tree.root();
     const std::scoped_lock lock(mutex_);
-    WebJson caveats = review_.caveats();
-    if (file_.has_more_games) caveats.push_back("The file has more games; this is its first.");
     return {{"id", id_},
             {"game", game_json(file_.game)},
             {"black", player_name(file_.tree, Color::kBlack)},
@@ -68,7 +77,8 @@ class ReviewDesk::Job {
             {"date", one_line(root.text("DT"))},
             {"comments", comments_by_turn(file_.tree)},
             {"hasScore", review_.has_score()},
-            {"caveats", std::move(caveats)}};
+            {"notes", file_.notes},
+            {"caveats", review_.caveats()}};
   }
 
   // What has changed after the first `seen` searches.
@@ -76,8 +86,9 @@ class ReviewDesk::Job {
     const std::scoped_lock lock(mutex_);
     std::set<int> changed;
     for (std::size_t i = seen; i < searched_.size(); ++i) {
-      // The verdict on the next move rests on this turn too.
-      changed.insert({searched_[i], std::min(searched_[i] + 1, review_.move_count())});
+      // The candidates before it and the verdict on the next move rest on this turn too.
+      const int turn = searched_[i];
+      changed.insert({std::max(turn - 1, 0), turn, std::min(turn + 1, review_.move_count())});
     }
     std::vector<std::string> turns;
     turns.reserve(changed.size());
@@ -89,7 +100,7 @@ class ReviewDesk::Job {
 
   std::string sgf() const {
     const std::scoped_lock lock(mutex_);
-    return annotated_sgf(review_, file_.tree);
+    return annotated_sgf(review_, file_);
   }
 
  private:
@@ -124,13 +135,14 @@ class ReviewDesk::Job {
 };
 
 std::shared_ptr<ReviewDesk::Job> ReviewDesk::open(const WebRequest& request) {
-  GameFile file = blame_user([&] { return read_game_file(request.body); });
+  GameFile file = blame_user([&] { return read_upload(request); });
   WebEngine engine = shelf_.engine(request.text("net"));
   blame_user([&] { engine.pool->model().require_size(file.game.position().size()); });
   const ReviewSettings settings{.visits = request.integer("visits", kReviewVisits),
                                 .has_built_in_net = engine.has_built_in_net};
-  std::string key = fmt::format("{} {} {} {}", to_hex(sha256(request.body)), settings.visits,
-                                request.text("net"), engine.pool->model().name);
+  std::string key =
+      fmt::format("{} {} {} {} {}", to_hex(sha256(request.body)), request.text("encoding"),
+                  settings.visits, request.text("net"), engine.pool->model().name);
 
   const std::scoped_lock lock(mutex_);
   for (const std::shared_ptr<Job>& job : jobs_) {

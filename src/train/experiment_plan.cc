@@ -11,7 +11,6 @@
 #include "base/config_file.h"
 #include "base/error.h"
 #include "base/toml.h"
-#include "go/sgf_encoding.h"
 #include "train/recipe.h"
 
 namespace kiai {
@@ -154,16 +153,6 @@ ExperimentPlan plan_of_table(const toml::table& file) {
   return plan;
 }
 
-// Old Windows editors save in a code page, and UTF-16 has been narrowed to one.
-std::string latin1_to_utf8(std::string_view text) {
-  std::string wide;
-  for (const unsigned char byte : text) {
-    if (byte >= 0x80) wide += static_cast<char>(0xc0 | byte >> 6);
-    wide += static_cast<char>(byte >= 0x80 ? byte & 0xbf : byte);
-  }
-  return wide;
-}
-
 }  // namespace
 
 void RatingTerms::declare(Options& options) {
@@ -193,7 +182,7 @@ ExperimentPlan ExperimentPlan::parse(std::string_view toml) {
 ExperimentPlan ExperimentPlan::read(const Path& file) {
   const std::string text = read_config_text(file);
   try {
-    return parse(is_utf8(text) ? text : latin1_to_utf8(text));
+    return parse(text);
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("{}: {}", file.string(), error.what()));
   }

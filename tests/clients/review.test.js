@@ -99,3 +99,40 @@ test('a bad file does not stop the rest', (context) => {
   assert.match(stderr, /a\.sgf: line 1: the record is cut off[^]*missing\.sgf[^]*2 of 3 files/);
   assert.deepEqual(readdirSync(join(folder, 'out')).sort(), ['b.kiai.html', 'b.kiai.sgf']);
 });
+
+test('every listed mistake has had its second look, and the candidates agree', (context) => {
+  const points = [...'abcdefghi'].flatMap((x) => [`${x}a`, `${x}i`, `${x}d`]);
+  const moves = points.map((point, index) => `;${'BW'[index % 2]}[${point}]`).join('');
+  const {read, review} = folderWith(context, {'a.sgf': `(;SZ[9]KM[7]${moves})`});
+  review('a.sgf', '--json', '--visits', '2');
+  const {turns, mistakes} = JSON.parse(read('a.kiai.json'));
+  assert.ok(mistakes.length > 6);
+  for (const {number, points_lost: lost, better} of mistakes) {
+    const [before, after] = [turns[number - 1].analysis, turns[number].analysis];
+    assert.deepEqual([before.visits, after.visits], [8, 8]);
+    assert.equal(before.candidates[0].lead, better.lead);
+    assert.ok(Math.abs(Math.abs(better.lead - after.lead) - lost) < 0.02);
+  }
+});
+
+test('the same command goes on, and prints the same; other settings keep both', (context) => {
+  const {folder, review} = folderWith(context, {'a.sgf': game + game, 'b.mgt': game});
+  const again = (...args) => review(...readdirSync(folder), ...args).stdout;
+  const lines = (text) => text.split('\n').sort();
+  const first = again('--json');
+  assert.equal(readdirSync(folder).length, 2 + 3 * 3);
+  assert.deepEqual(lines(again('--json')), lines(first));
+  assert.match(again(), /a\.sgf, game 2 of 2: .*\n {2}Move 4, White A9[^]*Already in a-2\.kiai/);
+  assert.equal(readdirSync(folder).length, 2 + 3 * 3);
+  assert.match(review('b.mgt', '--visits', '1').stdout, /Wrote b-2\.kiai\.html/);
+});
+
+test('notes name their file, and its name cannot steer the terminal', (context) => {
+  const {review} = folderWith(context, {'\x1b[2J.sgf': '(;SZ[5];B[aa];W[aa])'});
+  const {status, stdout, stderr} = review('.');
+  assert.equal(status, 0, stderr);
+  assert.match(stderr, /\\x1b\[2J\.sgf: Move 2 is on a stone/);
+  assert.match(stderr, /\\x1b\[2J\.sgf: Komi 6.5 is a guess/);
+  assert.match(stdout, /Black vs White, 1 moves/);
+  assert.ok(!(stdout + stderr).includes('\x1b'));
+});

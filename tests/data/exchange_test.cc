@@ -9,6 +9,7 @@
 #include "data/rows.h"
 #include "data/sample_games.h"
 #include "net/byte_stream.h"
+#include "support/server_records.h"
 #include "support/shared_data.h"
 
 namespace kiai::test {
@@ -202,6 +203,23 @@ TEST(Exchange, SearchesFoldersCountsWhatItSkipsAndReplacesNothing) {
   const ExchangeTotals exported = export_games(out, scratch.path() / "sgf", GameFormat::kSgf);
   EXPECT_EQ(exported.games, 4);
   EXPECT_EQ(exported.damaged_files, 1);
+}
+
+TEST(SgfGames, AKomiThatOnlyStandsInIsNone) {
+  EXPECT_THAT(from_sgf("(;AP[foxwq]KM[0]RE[B+R];B[aa])").causes, ElementsAre(HasSubstr("--komi")));
+}
+
+TEST(Exchange, KnowsGamesByContentAndLeavesOutReviews) {
+  const ScratchDirectory scratch;
+  const std::vector<Path> sources{scratch.path()};
+  for (const char* name : {"a.mgt", "a.kiai.sgf"}) {
+    write_file_atomically(sources[0] / name, "(;KM[7]RE[B+R];B[aa])");
+  }
+  write_file_atomically(sources[0] / "b.ugf", test::ugf_file());
+  write_file_atomically(sources[0] / "c.txt", leela_sample());
+  const ExchangeTotals totals = import_games(sources, scratch.path() / "out", {});
+  EXPECT_EQ(totals.games, 3);
+  EXPECT_EQ(totals.skipped_games + totals.damaged_files, 0);
 }
 
 TEST(Exchange, ExportsARunDirectory) {

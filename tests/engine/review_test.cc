@@ -3,9 +3,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "base/scratch_directory.h"
 #include "engine/gtp_fixture.h"
-#include "engine/review_files.h"
+#include "engine/review_figures.h"
 #include "engine/review_words.h"
 #include "engine/reviewer.h"
 #include "go/notation.h"
@@ -62,13 +61,58 @@ TEST_F(Reviews, TheEnginesOwnChoiceIsNoMistake) {
   EXPECT_FALSE(review.verdict(2));
 }
 
-TEST_F(Reviews, AMissedPointIsToldOnceUnlessItGrows) {
+TEST_F(Reviews, AMissedPointIsToldOnceAtItsCostliest) {
   const auto mistakes = [&](float last_lead) {
     return dictate(kFourMoves, {{0, "A1"}, {-8, "B4"}, {0, "A1"}, {last_lead, "D2"}}).mistakes();
   };
-  EXPECT_THAT(numbers_of(mistakes(-9)), ElementsAre(1));
-  EXPECT_THAT(mistakes(-9)[0].repeats, ElementsAre(3));
-  EXPECT_THAT(numbers_of(mistakes(-20)), ElementsAre(3, 1));
+  EXPECT_THAT(numbers_of(mistakes(-7)), ElementsAre(1));
+  EXPECT_THAT(mistakes(-7)[0].repeats, ElementsAre(3));
+  EXPECT_THAT(numbers_of(mistakes(-9)), ElementsAre(3));
+  EXPECT_THAT(mistakes(-9)[0].repeats, ElementsAre(1));
+}
+
+TEST_F(Reviews, EachPlayersCostliestMoveIsListed) {
+  options.listed = 1;
+  const Review review =
+      dictate(kFourMoves, {{0, "A1"}, {-20, "B1"}, {-18, "C1"}, {-30, "D1"}, {-27, "E1"}});
+  EXPECT_THAT(numbers_of(review.mistakes()), ElementsAre(1, 4));
+}
+
+TEST_F(Reviews, TheCandidatesAgreeWithTheVerdict) {
+  Review review = dictate(kFourMoves, {{0, "A1"}, {-5, "B1"}});
+  const Move played = review.move(1).move;
+  review.set(0, {9, 0.5F, 0, {{7, 4, 0.5F, 1}, {played, 3, 0.5F, 1}, {8, 1, 0.5F, -1}}});
+  const nlohmann::json turn = nlohmann::json::parse(turn_json(review, 0));
+  const nlohmann::json& listed = turn["analysis"]["candidates"];
+  EXPECT_EQ(review.verdict(1)->points_lost, 5);
+  EXPECT_EQ(listed[0]["lead"], 0);
+  EXPECT_EQ(listed[1]["lead"], -5);
+  EXPECT_EQ(listed[2]["lead"], -2);
+}
+
+TEST_F(Reviews, PositionsAreTheSameInAnyOrder) {
+  const std::string sgf = "(;SZ[5]AB[ee];W[aa];B[ba];AE[ee];B[ab];W[];B[cc])";
+  const Review review = dictate(sgf, {});
+  for (const int turn : {0, 3, 3, 4, 1, 5, 2}) {
+    EXPECT_EQ(review.position(turn).key(),
+              read_sgf(sgf, review.game().position().rules(), turn + 1).position().key());
+  }
+}
+
+TEST_F(Reviews, ADiagramNamesTheMovesThatItCannotShow) {
+  const Position position = read_sgf("(;SZ[5];B[aa])", {}).position();
+  const std::vector<Move> line{1, 2, 0, kPass, 1};
+  EXPECT_EQ(draw_diagram(position, line, "").hidden_moves, "3 at A5, 4 passes, 5 at B5");
+}
+
+TEST_F(Reviews, EachFormSaysWhoIsBlackAndWhatWasGuessed) {
+  const Review review = dictate("(;SZ[5]PB[ann]PW[bo]WR[3k];B[aa])", {{0, "A1"}, {-9, "B1"}});
+  const std::string html = review_html(review, *file);
+  EXPECT_THAT(html, HasSubstr("<th><bdi>ann as Black</bdi><th><bdi>bo (3k) as White</bdi>"));
+  EXPECT_THAT(html, HasSubstr("komi 6.5 (a guess)"));
+  for (const std::string& text : {html, annotated_sgf(review, *file), review_json(review, *file)}) {
+    EXPECT_THAT(text, HasSubstr("Komi 6.5 is a guess, because the record states none."));
+  }
 }
 
 TEST_F(Reviews, HandicapMovesAndEditsAreNotJudged) {
@@ -83,7 +127,7 @@ TEST_F(Reviews, ANetWithoutAScoreJudgesByWinRate) {
   EXPECT_THAT(numbers_of(review.mistakes()), ElementsAre(2));
   EXPECT_EQ(review.verdict(2)->grade, Grade::kMistake);
   EXPECT_THAT(review.caveats(), ElementsAre(HasSubstr("no score")));
-  EXPECT_THAT(review_html(review, file->tree), testing::Not(HasSubstr("Lead")));
+  EXPECT_THAT(review_html(review, *file), testing::Not(HasSubstr("Lead")));
 }
 
 TEST_F(Reviews, TheBuiltInNetSaysHowFarToTrustIt) {
@@ -103,7 +147,7 @@ TEST_F(Reviews, TheNetFor9x9SaysSoOnOtherBoards) {
 TEST_F(Reviews, AnnotationsComeAfterWhatTheRecordHad) {
   const Review review = dictate("(;SZ[5]C[hi];B[aa]C[a\\]b](;W[bb]TE[1])(;W[ee]C[mine]))",
                                 {{0, "A1"}, {-4, "B1"}, {3, "C1"}});
-  const GameFile annotated = read_game_file(annotated_sgf(review, file->tree));
+  const GameFile annotated = read_game_file(annotated_sgf(review, *file));
   EXPECT_EQ(annotated.game.steps(), file->game.steps());
   const std::vector<SgfNode>& nodes = annotated.tree.nodes;
   EXPECT_THAT(nodes[0].text("C"), testing::StartsWith("hi\n\nReviewed by kiai"));
@@ -117,13 +161,15 @@ TEST_F(Reviews, AnnotationsComeAfterWhatTheRecordHad) {
 
 TEST_F(Reviews, AMoveInTheRootGetsNoVariation) {
   const Review review = dictate("(;SZ[5]B[aa])", {{0, "A1"}, {-9, "B1"}});
-  EXPECT_EQ(read_game_file(annotated_sgf(review, file->tree)).tree.nodes.size(), 1);
+  EXPECT_EQ(read_game_file(annotated_sgf(review, *file)).tree.nodes.size(), 1);
 }
 
 TEST_F(Reviews, TheJsonIsAsInTheSampleOfItsVersion) {
   const Review review = dictate("(;SZ[3:2]PB[\"a\"]KM[0];B[aa];W[])", {{1, "B1"}, {-6, "C1"}});
   std::ifstream sample(KIAI_SOURCE_DIR "/tests/samples/review-v1.json");
-  EXPECT_EQ(nlohmann::json::parse(review_json(review, file->tree)), nlohmann::json::parse(sample));
+  nlohmann::json written = nlohmann::json::parse(review_json(review, *file));
+  EXPECT_EQ(written.erase("notes"), 1);  // Not in the version's first files.
+  EXPECT_EQ(written, nlohmann::json::parse(sample));
 }
 
 TEST_F(Reviews, ANameCannotSteerATerminalOrFillAPage) {
@@ -174,46 +220,6 @@ TEST_F(Reviews, GamesOfSeveralSizesRunSideBySide) {
     EXPECT_LE(reviewer.games_left(), before);
   }
   EXPECT_EQ(done, 3);
-}
-
-class ReviewFiles : public testing::Test {
- protected:
-  // The SGF results of `sources`, in a folder that has `files`.
-  std::vector<std::string> results(const std::vector<Path>& files, std::vector<Path> sources,
-                                   const char* out = nullptr) const {
-    for (const Path& file : files) {
-      make_directory((root / file).parent_path());
-      write_file_atomically(root / file, "");
-    }
-    for (Path& source : sources) source = root / source;
-    std::vector<std::string> names;
-    for (const ReviewFile& file :
-         plan_review_files(sources, out != nullptr ? std::optional(root / out) : std::nullopt)) {
-      names.push_back(file.result("sgf").lexically_relative(root).string());
-    }
-    return names;
-  }
-
-  ScratchDirectory scratch;
-  Path root = scratch.path();
-};
-
-TEST_F(ReviewFiles, AFolderGivesItsGamesOnceAndNotItsReviews) {
-  EXPECT_THAT(results({"g/a.sgf", "g/a.kiai.sgf", "g/._a.sgf", "g/a.txt", "g/x/b.1.NGF"},
-                      {"g/", "g/x/../a.sgf"}, "out"),
-              ElementsAre("out/a.kiai.sgf", "out/x/b.1.kiai.sgf"));
-}
-
-TEST_F(ReviewFiles, NoTwoGamesShareAResult) {
-  EXPECT_THAT(results({}, {"a.sgf", "A.gib", "x/a.sgf"}, "out"),
-              ElementsAre("out/a.kiai.sgf", "out/A-2.kiai.sgf", "out/a-3.kiai.sgf"));
-}
-
-TEST_F(ReviewFiles, NoResultReplacesAGameByAnyName) {
-  EXPECT_THAT(results({"a.sgf", "a.kiai.sgf"}, {"a.sgf", "a.kiai.sgf"}),
-              ElementsAre("a-2.kiai.sgf", "a.kiai.kiai.sgf"));
-  std::filesystem::create_symlink("a.kiai.sgf", root / "link.sgf");
-  EXPECT_THAT(results({}, {"a.sgf", "link.sgf"}), ElementsAre("a-2.kiai.sgf", "link.kiai.sgf"));
 }
 
 }  // namespace

@@ -73,6 +73,10 @@ std::vector<std::string> gib_seeds() { return {gib_file(), gib_file("\xc0\xcc (9
 
 std::vector<std::string> ngf_seeds() { return {ngf_file(), ngf_file("흑 1.5집 승", 2)}; }
 
+std::vector<std::string> ugf_seeds() {
+  return {ugf_file(), ugf_file("2,0.50", "DD,B1,0,0\nPP,B1,0,0\n")};
+}
+
 Job fuzzed_job() { return {.id = 1, .games = 10, .terms = hosted_plan().terms}; }
 
 // A validator's work, on bytes that are already inflated.
@@ -234,6 +238,7 @@ std::span<const FuzzTarget> fuzz_targets() {
        {"tree", feed_game_file, sgf_seeds},
        {"gib", feed_game_file, gib_seeds},
        {"ngf", feed_game_file, ngf_seeds},
+       {"ugf", feed_game_file, ugf_seeds},
        {"upload", feed_upload, upload_seeds},
        {"gtp", feed_gtp, gtp_seeds},
        {"json", feed_json, json_seeds},

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "base/random.h"
+#include "base/utf8.h"
 #include "go/random_play.h"
-#include "go/sgf_encoding.h"
 #include "go/sgf_reader.h"
 #include "go/sgf_writer.h"
 #include "support/boards.h"
@@ -149,6 +149,50 @@ TEST(SgfReader, ReadsKomiDialects) {
   EXPECT_EQ(komi_of("KO[6.5]KM[0.5]"), 0.5F);
 }
 
+TEST(SgfReader, ReadsKomiInWords) {
+  const std::map<std::string, float> komis{{"4目半", 4.5F},
+                                           {"黒5目半", 5.5F},
+                                           {"６目半コミ出し", 6.5F},
+                                           {"六目半", 6.5F},
+                                           {"半目", 0.5F},
+                                           {"5目", 5},
+                                           {"逆コミ5目半", -5.5F},
+                                           {"なし", 0},
+                                           {"3又3/4子", 7.5F},
+                                           {"3.75子", 7.5F},
+                                           {"黑贴2¾子", 5.5F},
+                                           {"3子", 6},
+                                           {"黑贴三又四分之三子", 7.5F},
+                                           {"덤 6집반", 6.5F},
+                                           {"6 1/2", 6.5F},
+                                           {"-6½", -6.5F},
+                                           {"7.5 Points", 7.5F}};
+  for (const auto& [words, komi] : komis) {
+    EXPECT_EQ(komi_of("KM[" + words + "]"), komi) << words;
+    EXPECT_EQ(komi_of("KO[" + words + "]"), komi) << words;
+  }
+  for (const std::string words : {"十五目半", "33/4", "5 or 6", "6 1/0", "目"}) {
+    EXPECT_EQ(komi_of("KM[" + words + "]"), Rules().komi) << words;
+  }
+}
+
+TEST(SgfReader, PlacesAHandicapOnlyWhereNothingElseDoes) {
+  const auto stones = [](const std::string& record) {
+    return std::ranges::count(board_of("(;HA[4]" + record + ")"), 'X');
+  };
+  EXPECT_EQ(position_of("(;HA[4];W[cf])").board().at(BoardSize{19, 19}.point(3, 3)), kBlack);
+  EXPECT_EQ(position_of("(;HA[4];W[cf])").handicap(), 4);
+  EXPECT_EQ(stones(""), 4);
+  EXPECT_EQ(stones(";B[aa];B[bb];W[cf]"), 2);
+  EXPECT_EQ(stones(";W[];B[aa]"), 1);
+  EXPECT_EQ(stones(";AB[aa][bb];W[cf]"), 2);
+  EXPECT_THAT(refusal_of("(;HA[13];W[cf])"), HasSubstr("add them with AB"));
+}
+
+TEST(SgfReader, ADamagedVariationDoesNotCostTheMainLine) {
+  EXPECT_EQ(board_of("(;SZ[2](;B[aa])(;B[bb]?C[cut"), "X. ..");
+}
+
 TEST(SgfReader, ReadsRulesHoweverTheyAreSpelled) {
   const std::map<std::string, std::string> names{
       {"JAPANESE", "japanese"},
@@ -201,7 +245,9 @@ TEST(SgfReader, KeepsTheDefaultKomiIfTheRecordHasNone) {
 TEST(SgfReader, SecondBytesNeitherCloseNorEscape) {
   EXPECT_EQ(board_of("(;PB[\xb1\x95\\]SZ[2]CA[Shift_JIS];B[aa])"), "X. ..");
   EXPECT_EQ(board_of("(;PB[\xb3\\]SZ[2]CA[Big5];B[aa])"), "X. ..");
-  EXPECT_EQ(board_of("(;PB[\x8f]]SZ[2];B[aa])"), "X. ..");
+  EXPECT_EQ(board_of("(;PB[\xc9\xbd\xbc\xe4\xcc\xfd\xd3\xea\xbd\xad\xc9\xcf\xc7\xe5\xb7\xe7\x8f]]"
+                     "SZ[2];B[aa])"),
+            "X. ..");
 }
 
 TEST(SgfReader, ALastByteOfLatin1OrUtf8DoesNotSwallowTheBracket) {

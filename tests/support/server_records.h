@@ -1,4 +1,4 @@
-// Small games in the shape that Tygem and WBaduk write.
+// Small games in the shape that Tygem, WBaduk and Pandanet write.
 #pragma once
 
 #include <string>
@@ -19,6 +19,16 @@ inline std::string ngf_file(const std::string& result = "Black wins by 0.5!", in
   return "Rated game\r\n19\r\nbo   9DP\r\nann   5K*\r\nwww.example.com\r\n" +
          std::to_string(handicap) + "\r\n0\r\n6\r\n20170316 [09:37]\r\n5\r\n" + result +
          "\r\n3\r\nPMABBRDDR\r\nPMACWBTTB\r\nPMADBAAAA\r\n";
+}
+
+inline std::string ugf_file(const std::string& handicap_and_komi = "0,6.50",
+                            const std::string& moves = "QQ,B1,1,0\r\nAA,W1,2,9\r\nYA,B1,3,0\r\n") {
+  return "[Header]\r\nVer=UGF3,200\r\nLang=SJIS\r\nTitle=2016,Cup,\r\n"
+         "Date=2016/03/26,19:00:00,,\r\nRule=JPN\r\nSize=19\r\nHdcp=" +
+         handicap_and_komi +
+         "\r\nWinner=W,3.50\r\nMoves=0\r\nCoordinateType=IGS\r\nPlayerB=ann,3d,,\r\n"
+         "PlayerW=bo,10k,,\r\n[Data]\r\n" +
+         moves + "[ReviewNode]\r\nNODE,1,1,17,3\r\n";
 }
 
 }  // namespace kiai::test

@@ -216,6 +216,20 @@ describe('the pages', {skip: !hasBrowser && 'they need Chromium'}, () => {
     });
   });
 
+  it('say what was guessed about a file, and read it in a chosen encoding', async (t) => {
+    const buffer = Buffer.from('(;SZ[5]PB[\xbe\xc5\xb6\xce];B[cc])(;SZ[5];B[aa])', 'latin1');
+    await visit(`${(await ui(t)).url}#review`, async (page) => {
+      await page
+        .locator('input[type=file]')
+        .setInputFiles({name: 'two.sgf', mimeType: 'text/plain', buffer});
+      await shows(page.getByRole('note'), 'Komi 6.5 is a guess');
+      await shows(page.getByRole('note'), 'The file holds 2 games');
+      await shows(page.getByRole('note'), 'under “Text encoding”');
+      await page.getByLabel('Text encoding').selectOption('GB18030');
+      await shows(page, '九段');
+    });
+  });
+
   it('show runs side by side, with markup in their names as text', async (t) => {
     const base = scratch(t);
     listNets(makeRun(join(base, MARKUP)), 10_000);

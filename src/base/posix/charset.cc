@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <memory>
 
+#include "base/utf8.h"
+
 namespace kiai {
 
-std::optional<std::string> decode_text(std::string_view bytes, const std::string& encoding) {
+std::optional<std::string> convert_to_utf8(std::string_view bytes, const std::string& encoding) {
   iconv_t opened = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(opened) == -1) return std::nullopt;
   const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
@@ -24,7 +26,7 @@ std::optional<std::string> decode_text(std::string_view bytes, const std::string
         iconv(opened, &in, &in_left, &out, &out_left) == SIZE_MAX && errno != E2BIG;
     text.append(buffer.data(), out);
     if (!is_stuck) continue;
-    text += kUndecodable;
+    text += kReplacementCharacter;
     if (in_left == 0) break;
     ++in;
     --in_left;

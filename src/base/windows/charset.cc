@@ -17,8 +17,10 @@ std::optional<UINT> code_page_of(std::string_view name) {
       {"koi8r", 20866},  {"koi8u", 21866},   {"latin1", 28591}, {"latin2", 28592}};
   if (name == "gb18030" && IsValidCodePage(named.at(name)) == FALSE) return 936;  // Its core, GBK.
   if (named.contains(name)) return named.at(name);
-  for (const auto& [prefix, first] :
-       {std::pair<std::string_view, UINT>{"cp", 0}, {"windows", 0}, {"iso8859", 28590}}) {
+  for (const auto& [prefix, first] : {std::pair<std::string_view, UINT>{"cp", 0},
+                                      {"windows", 0},
+                                      {"ibm", 0},
+                                      {"iso8859", 28590}}) {
     if (!name.starts_with(prefix)) continue;
     if (const auto number = parse_number<UINT>(name.substr(prefix.size()))) return first + *number;
   }
@@ -59,7 +61,7 @@ std::string narrow(std::wstring_view wide) {
 
 }  // namespace
 
-std::optional<std::string> decode_text(std::string_view bytes, const std::string& encoding) {
+std::optional<std::string> convert_to_utf8(std::string_view bytes, const std::string& encoding) {
   std::string name = to_lower(encoding);
   std::erase_if(name, [](char letter) { return letter == '-' || letter == '_'; });
   if (name.starts_with("utf16")) return narrow(from_utf16(bytes, name == "utf16be"));

@@ -57,7 +57,7 @@ export function Mistakes({findings, hasScore, current, onPick}: MistakesProps) {
                 </span>
                 <span class="note line-text">Better: {mistake.better.line.join(' ')}</span>
                 {mistake.repeats.length > 0 && (
-                  <span class="note line-text">Missed again at {mistake.repeats.join(', ')}</span>
+                  <span class="note line-text">Also missed at {mistake.repeats.join(', ')}</span>
                 )}
               </span>
               <b>{lossWords(mistake, hasScore)}</b>

@@ -11,6 +11,7 @@ import {colorName, lead, moveName, percent} from '../format';
 import {useStored, useWindowEvent} from '../hooks';
 import {describeGame} from '../rules';
 import {Grade, Mistakes, lossWords} from './Mistakes';
+import {inPageWords} from './source';
 import {usePlace} from './usePlace';
 import {type Findings, type GameRecord, useReview} from './useReview';
 
@@ -213,6 +214,11 @@ export function ReviewView({record, fileName, net, settings, onRetry, children}:
               Analyse again
             </button>
           </Notice>
+        )}
+        {record.notes.length > 0 && (
+          <p class="notice" role="note">
+            {record.notes.map(inPageWords).join(' ')}
+          </p>
         )}
         {record.caveats.length > 0 && (
           <details class="notice">

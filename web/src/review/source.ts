@@ -6,9 +6,15 @@ export interface Source {
   name: string;
   /** One character for each byte. */
   bytes: string;
+  /** The reader's choice, if the file names none or the wrong one. */
+  encoding?: string;
 }
 
 export const SOURCE_KEY = 'kiai.review.1';
+
+/** The server names the command's option, where the page has a control. */
+export const inPageWords = (message: string) =>
+  message.replace('with --encoding', 'under “Text encoding”');
 
 const packed = (bytes: Uint8Array) =>
   Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');

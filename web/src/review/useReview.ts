@@ -15,6 +15,8 @@ export interface GameRecord {
   /** By turn. */
   comments: string[];
   hasScore: boolean;
+  /** What was guessed about the file, or is missing from it. */
+  notes: string[];
   caveats: string[];
 }
 
