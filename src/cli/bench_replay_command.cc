@@ -80,6 +80,7 @@ class BenchReplayCommand final : public BenchCommand {
     Recipe recipe{.selfplay = {.size = size()}};
     recipe.complete_for(hardware);
     LearnerConfig config = recipe.learner_config(hardware);
+    config.card = backend_config().gpus.front();
     config.cpu_threads = threads();
     const Rows rows = sample_rows(*backend, size(), recipe.batch / 2);
 

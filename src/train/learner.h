@@ -22,6 +22,7 @@ struct LearnerConfig {
   OptimizerParams optimizer;
   std::int64_t window_rows = 0;  // Slots for rows.
   bool on_gpu = false;
+  int card = 0;  // As --gpus numbers them.
   // Our kernels between the convolutions, and on a GPU each step as a recorded graph. Without a GPU
   // only the tests' emulator can run them.
   bool is_fused = false;

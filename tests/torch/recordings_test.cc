@@ -10,7 +10,7 @@ namespace {
 
 TEST(Recordings, ReplayEachShapeOnNewInputsWithoutCallingTheFunction) {
   if (!at::hasCUDA() || !cuda::step::has_kernels()) GTEST_SKIP() << "needs LibTorch on a GPU";
-  use_urgent_stream();
+  use_urgent_stream(0);
   int calls = 0;
   Recordings recordings([&](const Recordings::Tensors& inputs) -> Recordings::Tensors {
     ++calls;

@@ -1,4 +1,4 @@
-// Launches the kernels of step.cu, from any thread, on the first card.
+// Launches the kernels of step.cu, from any thread.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@ enum class Kernel : std::uint8_t { KIAI_STEP_KERNELS(KIAI_ENUMERATOR) };
 // False if this kiai was built without nvcc.
 bool has_kernels();
 
-// `args` is the kernel's one struct, and `stream` a CUstream.
-void launch(Kernel kernel, int blocks, void* args, void* stream);
+// `args` is the kernel's one struct, and `stream` a CUstream of that card.
+void launch(Kernel kernel, int blocks, void* args, int card, void* stream);
 
 }  // namespace kiai::cuda::step

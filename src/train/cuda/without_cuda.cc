@@ -7,8 +7,8 @@ namespace kiai::cuda::step {
 
 bool has_kernels() { return false; }
 
-void launch(Kernel /*kernel*/, int /*blocks*/, void* /*args*/, void* /*stream*/) {
-  throw Error("this kiai was built without CUDA; install nvcc and run ./run.sh again");
+void launch(Kernel /*kernel*/, int /*blocks*/, void* /*args*/, int /*card*/, void* /*stream*/) {
+  throw Error("this kiai was built without CUDA; ./run.sh says how to add it");
 }
 
 }  // namespace kiai::cuda::step

@@ -45,14 +45,20 @@ step::Layout layout_of(const at::Tensor& spatial, const Boards& boards) {
           .on_board = address<bool>(boards.on_board)};
 }
 
-template <class Args>
-void launch_on_rows(Kernel kernel, Args args) {
-  step::launch(kernel, args.layout.rows, &args, current_stream());
+// The emulator's first card takes the CPU's tensors.
+void launch(Kernel kernel, int blocks, void* args, at::Device device) {
+  const int card = device.is_cuda() ? device.index() : 0;
+  step::launch(kernel, blocks, args, card, device.is_cuda() ? current_stream(card) : nullptr);
 }
 
 template <class Args>
-void launch_on_packs(Kernel kernel, Args args) {
-  step::launch(kernel, args.layout.packs, &args, current_stream());
+void launch_on_rows(Kernel kernel, Args args, at::Device device) {
+  launch(kernel, args.layout.rows, &args, device);
+}
+
+template <class Args>
+void launch_on_packs(Kernel kernel, Args args, at::Device device) {
+  launch(kernel, args.layout.packs, &args, device);
 }
 
 struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
@@ -87,10 +93,10 @@ struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
                                .row_sums = address<float>(row_sums),
                                .terms = address<float>(terms)};
     if (gain) {
-      launch_on_rows(Kernel::sum_inputs, args);
-      launch_on_packs(Kernel::finish_statistics, args);
+      launch_on_rows(Kernel::sum_inputs, args, x.device());
+      launch_on_packs(Kernel::finish_statistics, args, x.device());
     }
-    launch_on_rows(Kernel::finish_layer, args);
+    launch_on_rows(Kernel::finish_layer, args, x.device());
     context->save_for_backward(
         {gain ? x : at::Tensor(), passes, terms, boards.facts, boards.on_board});
     context->saved_data["has_board_bias"] = board_bias.has_value();
@@ -123,9 +129,9 @@ struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
                                        .bias_gradient = address<float>(of_bias),
                                        .row_sums = address<float>(row_sums),
                                        .terms = address<float>(saved[2])};
-    launch_on_rows(Kernel::sum_gradients, args);
-    launch_on_packs(Kernel::finish_norm_gradients, args);
-    launch_on_rows(Kernel::pass_gradients, args);
+    launch_on_rows(Kernel::sum_gradients, args, gradient.device());
+    launch_on_packs(Kernel::finish_norm_gradients, args, gradient.device());
+    launch_on_rows(Kernel::pass_gradients, args, gradient.device());
     return {has_norm ? of_input : passed,
             of_gain,
             of_bias,
@@ -139,7 +145,7 @@ struct FusedPool : torch::autograd::Function<FusedPool> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const Boards& boards) {
     const at::Tensor pooled = new_floats({x.size(0), 3 * x.size(1)}, x);
     const at::Tensor best_cells = x.new_empty({x.size(0), x.size(1)}, at::kInt);
-    launch_on_rows(Kernel::pool_rows, args_of(x, pooled, best_cells, boards));
+    launch_on_rows(Kernel::pool_rows, args_of(x, pooled, best_cells, boards), x.device());
     context->save_for_backward({best_cells, boards.facts, boards.on_board});
     context->saved_data["sizes"] = x.sizes().vec();
     return pooled;
@@ -150,7 +156,7 @@ struct FusedPool : torch::autograd::Function<FusedPool> {
     const at::Tensor gradient = gradients[0].contiguous();
     const at::Tensor of_input = new_spatial(context->saved_data["sizes"].toIntVector(), gradient);
     launch_on_rows(Kernel::spread_pool_gradients,
-                   args_of(of_input, gradient, saved[0], {saved[1], saved[2]}));
+                   args_of(of_input, gradient, saved[0], {saved[1], saved[2]}), gradient.device());
     return {of_input, at::Tensor()};
   }
 

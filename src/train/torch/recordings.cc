@@ -39,7 +39,8 @@ void Recordings::record(Recording& recording, const Tensors& inputs) {
   for (const at::Tensor& input : inputs) {
     recording.inputs.push_back(input.defined() ? at::empty_like(input) : input);
   }
-  recording.replay = record_launches([&] { recording.outputs = function_(recording.inputs); });
+  recording.replay = record_launches(inputs.front().device().index(),
+                                     [&] { recording.outputs = function_(recording.inputs); });
 }
 
 }  // namespace kiai

@@ -19,7 +19,7 @@ class Recordings {
 
   explicit Recordings(Function function) : function_(std::move(function)) {}
 
-  // Inputs may be undefined. The next call may overwrite the results.
+  // Inputs after the first may be undefined. The next call may overwrite the results.
   Tensors run(const Tensors& inputs);
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "base/numeric.h"
 #include "base/system.h"
@@ -19,11 +20,18 @@ namespace {
 // Recent batches on which the statistics of averaged weights are measured.
 constexpr std::size_t kMeasuredBatches = 8;
 
-// Weights stay in fp32 whatever they are computed in.
-at::TensorOptions compute_options(bool on_gpu) {
-  if (!on_gpu) return {at::kFloat};
-  const bool has_bf16 = at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8();
-  return at::TensorOptions(has_bf16 ? at::kBFloat16 : at::kFloat).device(at::kCUDA, 0);
+// If self-play runs on OpenCL, its number may be one that CUDA does not have.
+at::Device device_for(const LearnerConfig& config) {
+  if (!config.on_gpu) return at::kCPU;
+  const bool exists = std::cmp_less(config.card, at::getNumGPUs());
+  return {at::kCUDA, static_cast<at::DeviceIndex>(exists ? config.card : 0)};
+}
+
+// For the current device. Weights stay in fp32 whatever they are computed in.
+at::TensorOptions compute_options(at::Device device) {
+  const bool has_bf16 =
+      device.is_cuda() && at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8();
+  return at::TensorOptions(has_bf16 ? at::kBFloat16 : at::kFloat).device(device);
 }
 
 // LibTorch's own errors come with a stack dump, and are nearly always a lack of memory.
@@ -180,6 +188,7 @@ class TorchLearner final : public Learner {
   }
 
   void take_step(std::span<const Slot> slots, std::int64_t step, float rate_scale) {
+    const c10::DeviceGuard current(loss_sums_.device());
     Random random(derive_seed(config_.seed + 2, step));
     const TrainingBatch batch = window_.draw(slots, random);
     if (has_unfitted_norms_) fit_norms(batch);
@@ -220,8 +229,10 @@ class TorchLearnerFactory final : public LearnerFactory {
     const std::int64_t window_mb = config.window_rows * Rows::row_bytes(config.size) / 1'000'000;
     return explained(
         "reserve " + std::to_string(window_mb) + " MB for the window", "window-rows", [&] {
-          if (config.on_gpu) use_urgent_stream();
-          return std::make_unique<TorchLearner>(config, state, compute_options(config.on_gpu));
+          const at::Device device = device_for(config);
+          const c10::DeviceGuard current(device);
+          if (device.is_cuda()) use_urgent_stream(device.index());
+          return std::make_unique<TorchLearner>(config, state, compute_options(device));
         });
   }
 };

@@ -4,10 +4,12 @@
 
 namespace kiai {
 
-void use_urgent_stream() {}
+void use_urgent_stream(int /*card*/) {}
 
-void* current_stream() { return nullptr; }
+void* current_stream(int /*card*/) { return nullptr; }
 
-std::function<void()> record_launches(const std::function<void()>& /*work*/) { return {}; }
+std::function<void()> record_launches(int /*card*/, const std::function<void()>& /*work*/) {
+  return {};
+}
 
 }  // namespace kiai
