@@ -74,6 +74,21 @@ TEST_F(StoredRun, WhenContinuedAfterARenameLeavesItsSuccessorAlone) {
   expect_whole(moved);
 }
 
+TEST_F(StoredRun, OfAnExperimentStopsWhenTheExperimentsFolderIsRenamed) {
+  const Path plan = scratch.path() / "plan.toml";
+  write_file_atomically(plan, "[base]\nbackend = 'cpu'\nsize = 3\n[variants.a]");
+  Process experiment(kiai({"experiment", plan, "--out", directory}));
+  wait_until([&] {
+    std::error_code missing;
+    const std::filesystem::directory_iterator variant(directory / "variants", missing);
+    return variant != end(variant) && std::filesystem::exists(variant->path() / "seed-1.log");
+  });
+  std::filesystem::rename(directory, scratch.path() / "moved");
+  const Exit exit = experiment.wait();
+  EXPECT_EQ(exit.status, 1);
+  EXPECT_THAT(exit.err, HasSubstr("was moved"));
+}
+
 TEST_F(StoredRun, HasAStatusThatCountsWhatItsLimitDeleted) {
   ASSERT_EQ(run(tiny_run(directory) + Words{"--steps", "150"}).status, 0);
   EXPECT_EQ(status_of(directory).at("deleted_games"), 0);
