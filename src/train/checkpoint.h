@@ -25,7 +25,6 @@ struct RunState {
   // The first digits of that, for the nets that led up to this one and last for itself. By these a
   // directory tells its own checkpoint from another run's.
   std::vector<std::string> lineage;
-  std::string previous_net;
 
   std::int64_t games = 0;  // Games and rows taken in; more may wait in the chunks.
   std::int64_t rows = 0;

@@ -74,8 +74,7 @@ void carry_out_rollback(RunDirectory& directory, Checkpoint& checkpoint) {
   RunState& run = checkpoint.run;
   checkpoint.tensors = std::move(earlier.tensors);
   run.cold_start_step = run.steps;
-  run.previous_net = run.net;
-  run.champion = ++run.net_number;
+  run.champion = run.net_number = directory.next_net_number();
   export_net(checkpoint);
   commit(directory, checkpoint);
   RunIndex(directory.path(), /*create=*/true)
