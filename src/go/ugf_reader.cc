@@ -1,6 +1,7 @@
 // A UGF file has sections. [Header] holds `Key=Value,Value` lines, and [Data] a move a line, as in
 // `QP,B1,1,0`: the column and the row, the colour and the player, the move's number, and its time.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
