@@ -30,3 +30,10 @@ grep -rE --include='*.h' --include='*.cc' --include='*.cu' --include='*.cuh' '^ 
         refuse("the search knows Go only through its game concept")
     }
     END { exit failed }'
+
+# Only up to fmt 10 does fmt/format.h declare it too.
+lacking=$(grep -rlZ 'fmt::join' . | xargs -0 -r grep -L '<fmt/ranges.h>' || true)
+if [[ -n $lacking ]]; then
+  printf 'These call fmt::join, so they must include fmt/ranges.h:\n%s\n' "$lacking"
+  exit 1
+fi

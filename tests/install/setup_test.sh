@@ -203,6 +203,16 @@ test_libraries() {
     -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY}=ONLY
   shows 'apt-get install zlib1g-dev libssl-dev libsqlite3-dev .*libzstd-dev'
   shows '^status 1'
+
+  # What only old versions of fmt accept.
+  mkdir -p src/base
+  cp "$source_folder/src/CMakeLists.txt" src
+  for case in core.h:1 format.h:1 ranges.h:0; do
+    printf '#include <fmt/%s>\nauto list = fmt::join(parts, "");\n' "${case%:*}" >src/base/a.cc
+    try env PATH="$PATH" scripts/check_layers.sh src
+    shows "^status ${case#*:}"
+    if [[ $case == core* ]]; then shows 'include fmt/format.h'; fi
+  done
 }
 
 "test_$1"
