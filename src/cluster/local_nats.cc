@@ -10,11 +10,13 @@
 namespace kiai {
 
 Path find_nats_server() {
-  // Debian's is in a folder that is only on root's PATH.
-  if (Path program = find_program("nats-server", "/usr/sbin"); !program.empty()) return program;
+  // `./run.sh serve` unpacks one beside kiai. Debian's is in a folder that is only on root's PATH.
+  for (const Path& folder : {executable_path().parent_path(), Path("/usr/sbin")}) {
+    if (Path found = find_program("nats-server", folder.string()); !found.empty()) return found;
+  }
   throw Error(
-      "nats-server is missing; install it (on Debian: apt-get install nats-server), or name a "
-      "cluster with --nats");
+      "nats-server is missing; `./run.sh serve` fetches it on Debian and Ubuntu. Otherwise put "
+      "that program on the PATH, or name a cluster with --nats");
 }
 
 LocalNats::LocalNats(const Path& folder) {

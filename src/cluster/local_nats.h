@@ -13,7 +13,7 @@ struct LocalNats {
   std::string url;
 };
 
-// Throws, and says how to get it, if it is not installed.
+// On the PATH, beside this program, or in /usr/sbin. Otherwise throws, and says how to get it.
 Path find_nats_server();
 
 }  // namespace kiai
