@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "base/stopwatch.h"
+#include "base/active_stopwatch.h"
 #include "cli/bench_command.h"
 #include "cli/sample_rows.h"
 #include "cli/trainer_process.h"
@@ -34,7 +34,7 @@ class TimedFeed {
   }
 
   void run_round() {
-    const Stopwatch clock;
+    const ActiveStopwatch clock;
     feed_->train_on(next_intake(), fresh_per_batch_, steps_, [&](std::span<const Slot> batch) {
       learner_->train(batch, steps_++, 1);
       ++timed_steps_;
@@ -90,7 +90,7 @@ class BenchReplayCommand final : public BenchCommand {
          {std::pair{kGroupedRows, 5}, {kGroupedRows, 5000}, {1000, 5}, {most_rows_, 5}}) {
       trials.emplace_back(learners, recipe, config, rows, capacity, groups);
     }
-    for (const Stopwatch clock; clock.seconds() < seconds();) {
+    for (const ActiveStopwatch clock; clock.seconds() < seconds();) {
       for (TimedFeed& trial : trials) trial.run_round();
     }
 

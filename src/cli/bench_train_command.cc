@@ -1,6 +1,6 @@
 #include <vector>
 
-#include "base/stopwatch.h"
+#include "base/active_stopwatch.h"
 #include "cli/bench_command.h"
 #include "cli/sample_rows.h"
 #include "cli/trainer_process.h"
@@ -81,7 +81,7 @@ class BenchTrainCommand final : public BenchCommand {
       return learner->take_losses().total;
     };
     Timing timing{.first_loss = train_for(kWarmupSteps)};
-    const Stopwatch clock;
+    const ActiveStopwatch clock;
     do {
       timing.last_loss = train_for(kStepsBetweenWaits);
     } while (clock.seconds() < seconds());
