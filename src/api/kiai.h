@@ -87,7 +87,7 @@ KIAI_API void kiai_destroy(struct kiai_engine* engine);
 // `rules` is a name such as "japanese", or NULL for Chinese.
 KIAI_API enum kiai_status kiai_new_game(struct kiai_engine* engine, int32_t width, int32_t height,
                                         const char* rules, float komi);
-// The end of the main line of an SGF, GIB or NGF record.
+// The end of the main line of an SGF, GIB, NGF or UGF record.
 KIAI_API enum kiai_status kiai_load_game(struct kiai_engine* engine, const char* bytes,
                                          size_t size);
 // `stones` has a colour for each of the board's `count` points.

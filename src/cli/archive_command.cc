@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "server/archive.h"
 
@@ -17,8 +18,8 @@ class ArchiveCommand final : public Command {
 
   void run(const Invocation& /*invocation*/) override {
     const ArchiveTotals totals = write_archive(directory_, out_);
-    fmt::print("{} has {} nets and {} games.\n", (Path(out_) / "index.html").string(), totals.nets,
-               totals.games);
+    fmt::print("{} has {} nets and {} games.\n",
+               terminal_text((Path(out_) / "index.html").string()), totals.nets, totals.games);
   }
 
  private:

@@ -4,6 +4,7 @@
 #include "backend/model.h"
 #include "base/log.h"
 #include "base/system.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "data/chunk_folder.h"
 #include "engine/named_nets.h"
@@ -38,7 +39,8 @@ class DataPlayCommand final : public Command {
     play(*backend, {model.net, digest_of(net), simulations_, net.codec}, writer);
     writer.flush();
     end_progress();
-    fmt::print("Wrote {} games with {} rows to {}.\n", writer.games(), writer.rows(), folder_);
+    fmt::print("Wrote {} games with {} rows to {}.\n", writer.games(), writer.rows(),
+               terminal_text(folder_));
   }
 
  private:

@@ -10,6 +10,7 @@
 #include "base/sha256.h"
 #include "base/subprocess.h"
 #include "base/system.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "engine/named_nets.h"
 #include "play/round_robin.h"
@@ -155,7 +156,7 @@ class ExperimentCommand final : public Command {
     folder.write("results.svg", experiment_chart(results));
     folder.require_unmoved();
     log_line(fmt::format("Saved results.md, .svg and .json in {}", directory_.string()));
-    fmt::print("{}", json_ ? json : table);
+    fmt::print("{}", json_ ? json : terminal_text(table));
   }
 
   std::string file_;

@@ -6,6 +6,7 @@
 #include "base/file_endings.h"
 #include "base/files.h"
 #include "base/system.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 
 namespace kiai {
@@ -55,7 +56,7 @@ class GenconfigCommand : public Command {
     constexpr int kKataGosThreads = 6;
     write_file_atomically(output_,
                           fmt::format(kStarterConfig, std::max(usable_cores(), kKataGosThreads)));
-    fmt::print("Wrote {}\n", output_);
+    fmt::print("Wrote {}\n", terminal_text(output_));
   }
 
  private:

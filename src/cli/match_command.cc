@@ -7,6 +7,7 @@
 #include "base/sha256.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "engine/named_nets.h"
 #include "engine/net_digest.h"
@@ -116,7 +117,7 @@ class MatchCommand : public Command {
     }
     end_progress();
     if (interrupted()) log_line("interrupted; the result counts the games that had finished");
-    fmt::print("{}\n", json_ ? report_.to_json() : report_.to_text());
+    fmt::print("{}\n", json_ ? report_.to_json() : terminal_text(report_.to_text()));
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "engine/named_nets.h"
 
@@ -36,7 +37,7 @@ nlohmann::ordered_json describe_net(const Net& net) {
 
 void print_net_facts(const nlohmann::ordered_json& facts) {
   const auto row = [](std::string_view name, std::string_view value) {
-    fmt::print("{:<15} {}\n", name, value);
+    fmt::print("{:<15} {}\n", terminal_text(name), terminal_text(value));
   };
   const auto yes_or_no = [&](const char* key) { return facts[key] == true ? "yes" : "no"; };
   const std::string board = fmt::format("{0}x{0}", facts["largest_side"].get<int>());

@@ -4,6 +4,7 @@
 
 #include "base/active_stopwatch.h"
 #include "base/stopwatch.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "cluster/purge.h"
 
@@ -51,7 +52,7 @@ class PurgeCommand final : public Command {
   static void list_builds(const Ledger& ledger) {
     fmt::print("{:>12} {:>8}  {}\n", "Games", "Workers", "Build");
     for (const BuildTotals& build : builds_in(ledger))
-      fmt::print("{:>12} {:>8}  {}\n", build.games, build.workers, build.name);
+      fmt::print("{:>12} {:>8}  {}\n", build.games, build.workers, terminal_text(build.name));
   }
 
   std::string directory_;

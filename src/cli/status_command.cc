@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "cluster/host_status.h"
 
@@ -81,7 +82,8 @@ class StatusCommand final : public Command {
     for (const NetEntry& net : index.nets()) {
       if (!net.rating) continue;
       fmt::print("{:>8} {:>8} {:>8} {:>6.0f} ± {:>3.0f}  {}\n", format_duration(net.seconds),
-                 net.games, net.steps, net.rating->elo, 1.96 * net.rating->error, path_of(net));
+                 net.games, net.steps, net.rating->elo, 1.96 * net.rating->error,
+                 terminal_text(path_of(net)));
     }
     if (host_) print_workers(*host_);
   }
@@ -94,7 +96,7 @@ class StatusCommand final : public Command {
     }
     for (const auto& [worker, games] : purged_games(Ledger(directory_, /*create=*/false)))
       fmt::print("{} of the run's games came from {} and were purged.\n", games, worker);
-    for (const std::string& notice : host.notices) fmt::print("{}\n", notice);
+    for (const std::string& notice : host.notices) fmt::print("{}\n", terminal_text(notice));
     fmt::print("\n{:>12}  {:<12} {}\n", "Games", "Standing", "Worker");
     for (const Contributor& worker : host.contributors)
       fmt::print("{:>12}  {:<12} {}\n", worker.games, worker.standing, worker.name);

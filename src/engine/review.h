@@ -102,7 +102,8 @@ class Review {
   std::optional<Verdict> verdict(int number) const;
   // The worst inaccuracies, mistakes and blunders, costliest first, with each player's worst
   // among them. A player who keeps missing one point is told once, at the costliest miss.
-  std::vector<Verdict> mistakes() const;
+  std::vector<Verdict> mistakes() const { return mistakes(listed_); }
+  std::vector<Verdict> mistakes(std::size_t count) const;
   MoveTally tally(Color color) const;
 
  private:

@@ -12,6 +12,7 @@ namespace {
 constexpr std::int64_t kCpuReviewVisits = 32;
 constexpr std::int64_t kGpuReviewVisits = 1000;
 constexpr int kSecondLookDepth = 4;  // A multiple of the visits.
+constexpr std::size_t kTurnsBeforeRoundsGrow = 64;
 
 constexpr Seconds kStopCheckPause{0.02};
 
@@ -99,13 +100,23 @@ void Reviewer::finish(Lane& lane) {
 // nothing to do. It goes ahead of later games, so that each game's results come as early as they
 // can.
 void Reviewer::queue_second_look(std::list<OpenGame>::iterator game) {
-  std::vector<Verdict> worst = game->review.mistakes();
-  worst.resize(std::min<std::size_t>(worst.size(), settings_.second_looks));
   std::set<int, std::greater<>> turns;
-  for (const Verdict& mistake : worst) {
-    for (const int turn : {mistake.number - 1, mistake.number}) {
-      if (game->deep_turns.insert(turn).second) turns.insert(turn);
+  // Takes those of `mistakes` that have had no second look, until there are `most` turns.
+  const auto take = [&](const std::vector<Verdict>& mistakes, std::size_t most) {
+    for (const Verdict& mistake : mistakes) {
+      if (turns.size() >= most) break;
+      for (const int turn : {mistake.number - 1, mistake.number}) {
+        if (game->deep_turns.insert(turn).second) turns.insert(turn);
+      }
     }
+  };
+  const std::size_t earlier_turns = game->deep_turns.size();
+  std::vector<Verdict> listed = game->review.mistakes();
+  listed.resize(std::min<std::size_t>(listed.size(), settings_.second_looks));
+  take(listed, SIZE_MAX);
+  // A net's noise can keep the list changing. Rounds then grow, so that there are few of them.
+  if (!turns.empty() && earlier_turns > kTurnsBeforeRoundsGrow) {
+    take(game->review.mistakes(SIZE_MAX), earlier_turns / 4);
   }
   for (const int turn : turns) {
     waiting_.push_front({game, turn, kSecondLookDepth * settings_.visits});

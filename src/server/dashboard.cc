@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/log.h"
 #include "engine/json_text.h"
 
 namespace kiai {
@@ -31,7 +32,14 @@ Dashboard::Dashboard(const Path& root, RunAdvisor advisor)
     : root_(absolute_path(root) / "."), advisor_(std::move(advisor)) {}
 
 std::shared_ptr<const RunListing> Dashboard::listing() {
-  return listing_.get([&] { return list_runs(root_); });
+  return listing_.get([&] {
+    RunListing found = list_runs(root_);
+    const std::scoped_lock lock(mutex_);
+    for (const std::string& failure : found.failures) {
+      if (logged_failures_.insert(failure).second) log_line(failure);
+    }
+    return found;
+  });
 }
 
 RunView& Dashboard::run(const std::string& name) {

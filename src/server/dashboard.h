@@ -2,6 +2,8 @@
 // None of them writes or searches. Safe from any thread.
 #pragma once
 
+#include <set>
+
 #include "server/run_files.h"
 #include "server/run_view.h"
 
@@ -39,6 +41,7 @@ class Dashboard {
   std::mutex converting_;
   std::mutex mutex_;
   std::map<std::string, RunView> runs_;
+  std::set<std::string> logged_failures_;
 };
 
 }  // namespace kiai

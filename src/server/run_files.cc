@@ -22,7 +22,12 @@ void list_runs_below(const Path& root, const Path& folder, int depth, int& entri
   if (has(RunIndex::kFileName)) return listing.runs.push_back(folder.generic_string());
   if (has("results.json")) listing.experiments.push_back(folder.generic_string());
   if (depth == kDeepestRun) return;
-  for (const auto& entry : std::filesystem::directory_iterator(root / folder, unreadable)) {
+  const std::filesystem::directory_iterator entries(root / folder, unreadable);
+  if (unreadable && unreadable != std::errc::no_such_file_or_directory) {
+    listing.failures.push_back("cannot read " + (root / folder).lexically_normal().string() + ": " +
+                               unreadable.message());
+  }
+  for (const auto& entry : entries) {
     if (--entries_left < 0) return;
     if (entry.is_symlink(unreadable) || !entry.is_directory(unreadable)) continue;
     list_runs_below(root, folder / entry.path().filename(), depth + 1, entries_left, listing);

@@ -16,6 +16,7 @@ Path file_within(const Path& directory, const Path& relative);
 struct RunListing {
   std::vector<std::string> runs;
   std::vector<std::string> experiments;  // Those that have a results.json.
+  std::vector<std::string> failures;     // A message for each folder that could not be read.
 };
 
 // Looks deep enough for a folder of experiments. It follows no link, and enters no run.
