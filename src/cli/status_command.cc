@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "cluster/host_status.h"
+#include "play/rating_ladder.h"
 
 namespace kiai {
 namespace {
@@ -26,11 +27,40 @@ RunTotals deleted_from(const RunIndex& index) {
   return deleted;
 }
 
+Json references_of(const RunIndex& index) {
+  Json listed = Json::array();
+  for (const ReferenceEntry& reference : index.references()) {
+    const auto if_rated = [&](double value) { return reference.rating ? Json(value) : Json(); };
+    const Rating rating = reference.rating.value_or(Rating());
+    listed.push_back({{"number", reference.number},
+                      {"name", reference.name},
+                      {"sha256", reference.sha256},
+                      {"elo", if_rated(rating.elo)},
+                      {"elo_error", if_rated(rating.error)},
+                      {"lead", if_rated(reference.lead.elo)},
+                      {"lead_error", if_rated(reference.lead.error)}});
+  }
+  return listed;
+}
+
+Json matches_of(const RunIndex& index) {
+  Json listed = Json::array();
+  for (const RatingMatch& match : index.matches()) {
+    listed.push_back({{"net", match.net},
+                      {"opponent", match.opponent},
+                      {"visits", match.visits > 0 ? Json(match.visits) : Json()},
+                      {"wins", match.wins},
+                      {"losses", match.losses},
+                      {"draws", match.draws}});
+  }
+  return listed;
+}
+
 class StatusCommand final : public Command {
  public:
   void declare(Options& options) override {
     options.add_argument("DIR", directory_, "The run's directory; the run may be in progress");
-    options.add_flag("json", json_, "Print JSON, with every stored net");
+    options.add_flag("json", json_, "Print JSON, with every stored net and rating match");
   }
 
   void run(const Invocation& /*invocation*/) override {
@@ -65,6 +95,8 @@ class StatusCommand final : public Command {
                       {"deleted_nets", deleted.nets},
                       {"stored_bytes", index.stored_bytes()},
                       {"stored_nets", stored},
+                      {"references", references_of(index)},
+                      {"matches", matches_of(index)},
                       {"host", host_ ? Json::parse(to_message(*host_)) : Json()}};
     fmt::print("{}\n", status.dump(2, ' ', false, Json::error_handler_t::replace));
   }
@@ -79,12 +111,18 @@ class StatusCommand final : public Command {
                  deleted.nets);
     }
     fmt::print("\n{:>8} {:>8} {:>8} {:>12}  {}\n", "Time", "Games", "Steps", "Elo (95%)", "Net");
-    for (const NetEntry& net : index.nets()) {
-      if (!net.rating) continue;
+    for (const NetEntry& net : index.rated_nets()) {
       fmt::print("{:>8} {:>8} {:>8} {:>6.0f} ± {:>3.0f}  {}\n", format_duration(net.seconds),
-                 net.games, net.steps, net.rating->elo, 1.96 * net.rating->error,
+                 net.games, net.steps, net.rating->elo, kNormalQuantile * net.rating->error,
                  terminal_text(path_of(net)));
     }
+    for (const ReferenceEntry& reference : index.references()) {
+      if (!reference.rating) continue;
+      fmt::print("{:>33.0f} ± {:>3.0f}  {}\n", reference.rating->elo,
+                 kNormalQuantile * reference.rating->error, reference.name);
+    }
+    for (const std::string& sentence : RatingLadder(index).comparisons())
+      fmt::print("{}\n", sentence);
     if (host_) print_workers(*host_);
   }
 

@@ -9,6 +9,7 @@
 #include "cli/trainer_process.h"
 #include "cli/web_setup.h"
 #include "go/notation.h"
+#include "play/rating_ladder.h"
 #include "train/training.h"
 
 namespace kiai {
@@ -69,6 +70,9 @@ class TrainCommand final : public Command {
     } else {
       fmt::print("The last net is not rated; the newest rating is {:.0f} Elo.\n", after.rating.elo);
     }
+    const RunIndex index(directory_, /*create=*/false);
+    for (const std::string& sentence : RatingLadder(index).comparisons())
+      fmt::print("{}\n", sentence);
     const Recipe recipe = Recipe::from(after.settings);
     fmt::print("  See it:  {} ui {}\n", program, shell_quote(directory_));
     fmt::print("  Go on:   {} train {} --minutes {}\n", program, shell_quote(directory_),

@@ -92,11 +92,7 @@ std::optional<Receipt> Admissions::judge(CheckedUpload& checked, std::int64_t fi
 }
 
 Receipt Admissions::judge_rating(const Upload& upload) const {
-  GameTally tally;
-  for (std::size_t i = 0; i < upload.games.size(); ++i) {
-    const float black = outcome_of(upload.games[i].black_lead);
-    tally.add(rating_seat(i, Color::kBlack) == 0 ? black : -black);
-  }
+  const GameTally tally = tally_rating_games(upload.games);
   const bool counts = MatchBook(ledger_).record(upload.label.job, upload.label.build, tally);
   if (counts) ledger_.count("rating_games", tally.games());
   return {.outcome = counts ? Receipt::kAccepted : Receipt::kDuplicate};

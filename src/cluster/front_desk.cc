@@ -1,5 +1,6 @@
 #include "cluster/front_desk.h"
 
+#include <algorithm>
 #include <fstream>
 
 #include "cluster/admissions.h"
@@ -7,6 +8,7 @@
 #include "cluster/match_book.h"
 #include "cluster/net_cache.h"
 #include "cluster/roster.h"
+#include "engine/reference_nets.h"
 
 namespace kiai {
 
@@ -58,7 +60,11 @@ Offer FrontDesk::offer_for(const Call& call) const {
 
 std::string FrontDesk::piece_of_net(const FileRequest& request) const {
   const std::optional<NetEntry> net = index_.net_with_hash(request.sha256);
-  if (!net) return "";
+  if (!net) {
+    const std::string_view reference = reference_net_file(request.sha256);
+    const std::size_t offset = std::min<std::size_t>(request.offset, reference.size());
+    return std::string(reference.substr(offset, NetCache::kPieceBytes));
+  }
   std::ifstream file(run_ / net->file(), std::ios::binary);
   std::string piece(NetCache::kPieceBytes, '\0');
   piece.resize(file.seekg(request.offset).read(piece.data(), std::ssize(piece)).gcount());

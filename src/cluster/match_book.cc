@@ -3,18 +3,29 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 
 #include "base/numeric.h"
+#include "cluster/terms.h"
+#include "engine/reference_nets.h"
 
 namespace kiai {
 namespace {
 
 constexpr int kGatePanels = 3;
-// Rated nets are never deleted, so matches must thin out as the run ages.
-constexpr double kRatingSpacing = 1.0 / 20;
-constexpr double kGateSpacing = 1.0 / 50;
-constexpr int kSelfPlayGamesARatingGame = 4;
+constexpr const char* kPooledNote = "matches_are_pooled";
+
+// Empty if the index does not list it.
+std::string listed_hash(const RunIndex& index, std::int64_t number) {
+  for (const ReferenceEntry& reference : index.references()) {
+    if (reference.number == number) return reference.sha256;
+  }
+  return index.net(number).value_or(NetEntry()).sha256;
+}
+
+bool is_listed(const RunIndex& index, const LadderMatch::Side& side) {
+  return listed_hash(index, side.number) == side.sha256;
+}
 
 }  // namespace
 
@@ -42,11 +53,17 @@ void MatchBook::crown(const NetEntry& net) const {
 std::vector<MatchBook::Match> MatchBook::select(const char* clause) const {
   std::vector<Match> matches;
   const std::string sql = fmt::format(
-      "SELECT id, net, opponent, panels, panel_games, opened, state FROM matches {}", clause);
+      "SELECT id, net, net_sha256, opponent, opponent_sha256, panels, panel_games, opened, state "
+      "FROM matches {}",
+      clause);
   ledger_.run(sql.c_str(), {}, [&](const Database::Row& row) {
-    matches.push_back({row.integer(0), row.integer(1), row.integer(2),
-                       static_cast<int>(row.integer(3)), static_cast<int>(row.integer(4)),
-                       row.real(5), row.text(6)});
+    matches.push_back({row.integer(0),
+                       {row.integer(1), row.text(2)},
+                       {row.integer(3), row.text(4)},
+                       static_cast<int>(row.integer(5)),
+                       static_cast<int>(row.integer(6)),
+                       row.real(7),
+                       row.text(8)});
   });
   return matches;
 }
@@ -130,8 +147,12 @@ std::string MatchBook::conclusion(const Match& match, const RunIndex& index, con
       ++(*passed ? passes : failures);
   }
   const double patience = std::max(60 * rules.stale_minutes, 3 * rules.lease.rating_job_seconds());
-  const bool is_overtaken = match.net < index.mark(RunIndex::Mark::kRestoredNet);
-  if (is_overtaken || !index.net(match.net) || !index.net(match.opponent)) return "abandoned";
+  // After a rollback or the last net, there is nothing left for a gate to decide.
+  const bool is_overtaken =
+      match.panels > 1 &&
+      (plan.is_over || match.net.number < index.mark(RunIndex::Mark::kRestoredNet));
+  if (is_overtaken || !is_listed(index, match.net) || !is_listed(index, match.opponent))
+    return "abandoned";
   if (2 * passes > match.panels) return match.panels > 1 ? "promoted" : "rated";
   if (2 * failures > match.panels) return "rejected";
   // A slow fleet may take as long as it likes, while it gets on.
@@ -140,35 +161,51 @@ std::string MatchBook::conclusion(const Match& match, const RunIndex& index, con
   return wall_seconds() - std::max(match.opened, last_done) > patience ? "abandoned" : "";
 }
 
-// Matches form a tree, on which the most likely ratings are sums of differences.
-void MatchBook::rate(const Match& match, const RunIndex& index) const {
-  const Rating base = index.net(match.opponent).value_or(NetEntry()).rating.value_or(Rating());
-  const EloEstimate gain = estimate_elo(tally(match.id));
-  index.set_rating(match.net, {base.elo + gain.elo, std::hypot(base.error, gain.error)});
+RatingMatch MatchBook::result_of(const Match& match, int visits) const {
+  const GameTally played = tally(match.id);
+  return {match.net.number, match.opponent.number, visits,  played.wins,
+          played.losses,    played.draws,          match.id};
 }
 
 void MatchBook::rate_all(const RunIndex& index) const {
-  for (const Match& match : select("WHERE state NOT IN ('open', 'abandoned') ORDER BY id"))
-    rate(match, index);
+  const int visits = ledger_.plan().value_or(Plan()).terms.rating_visits;
+  const bool is_first_time = ledger_.note(kPooledNote).empty();
+  std::vector<RatingMatch> results;
+  for (const Match& match : select("WHERE state NOT IN ('open', 'abandoned') ORDER BY id")) {
+    if (!is_listed(index, match.net) || !is_listed(index, match.opponent)) continue;
+    if (is_first_time) index.forget_implied_match(match.net.number);
+    results.push_back(result_of(match, visits));
+  }
+  RatingLadder(index).record(results);
+  ledger_.set_note(kPooledNote, "yes");
 }
 
-void MatchBook::open_if_due(const NetEntry& newest, const RunIndex& index, const Plan& plan) const {
-  const bool is_gate = plan.gate.rule != GateParams::Rule::kNone;
-  const NetEntry rated = *index.newest_rated_net();
-  const std::optional<NetEntry> opponent = is_gate ? index.net(champion().number) : rated;
-  const int panels = is_gate ? kGatePanels : 1;
-  const int panel_games =
-      2 * ceil_div(std::max(is_gate ? plan.gate.games : plan.rating_games, 1), 2 * panels);
-  const bool is_due =
-      newest.seconds - rated.seconds >=
-          newest.seconds * (is_gate ? kGateSpacing : kRatingSpacing) &&
-      newest.games - rated.games >= (is_gate ? 0 : kSelfPlayGamesARatingGame * panel_games);
-  if (!is_due || newest.rating || !opponent || opponent->number == newest.number) return;
+void MatchBook::pool_earlier_matches(const RunIndex& index) const {
+  if (ledger_.note(kPooledNote).empty()) rate_all(index);
+}
+
+std::optional<LadderMatch> MatchBook::due_match(const RunIndex& index, const Plan& plan) const {
+  const SelfPlayParams params = params_of(plan.terms);
+  return RatingLadder(index).next({.games = plan.rating_games,
+                                   .visits = plan.terms.rating_visits,
+                                   .simulations = plan.simulations,
+                                   .gate = plan.gate,
+                                   .goal_seconds = plan.goal_seconds,
+                                   .is_over = plan.is_over},
+                                  reference_nets_for(params.size, params.rules), champion().number);
+}
+
+bool MatchBook::is_idle(const RunIndex& index, const Plan& plan) const {
+  return !open_match() && !due_match(index, plan);
+}
+
+void MatchBook::open(const LadderMatch& match) const {
+  const int panels = match.is_gate ? kGatePanels : 1;
   ledger_.run(
       "INSERT INTO matches (net, opponent, net_sha256, opponent_sha256, panels, panel_games, "
       "opened) VALUES (?, ?, ?, ?, ?, ?, ?)",
-      {newest.number, opponent->number, newest.sha256, opponent->sha256, panels, panel_games,
-       wall_seconds()});
+      {match.net.number, match.opponent.number, match.net.sha256, match.opponent.sha256, panels,
+       2 * ceil_div(match.games, 2 * panels), wall_seconds()});
 }
 
 void MatchBook::advance(const RunIndex& index, const Plan& plan, const HostRules& rules) const {
@@ -177,19 +214,19 @@ void MatchBook::advance(const RunIndex& index, const Plan& plan, const HostRules
   if (plan.gate.rule == GateParams::Rule::kNone || !index.net(champion().number)) crown(*newest);
   if (const std::optional<NetEntry> restored = index.net(index.mark(RunIndex::Mark::kRestoredNet)))
     crown(*restored);
-  // A gate's opponent needs a rating. One that did not earn its place inherits the last.
-  const std::optional<NetEntry> rated = index.newest_rated_net();
-  const NetEntry reigning = index.net(champion().number).value_or(*newest);
-  if (!rated || (!reigning.rating && plan.gate.rule != GateParams::Rule::kNone)) {
-    index.set_rating(reigning.number, rated ? *rated->rating : Rating());
-  }
+  pool_earlier_matches(index);
 
   const std::optional<Match> match = open_match();
-  if (!match) return open_if_due(*newest, index, plan);
+  if (!match) {
+    if (const std::optional<LadderMatch> due = due_match(index, plan)) open(*due);
+    return;
+  }
   const std::string state = conclusion(*match, index, plan, rules);
   if (state.empty()) return;
-  if (state != "abandoned") rate(*match, index);
-  if (const std::optional<NetEntry> winner = index.net(match->net); winner && state == "promoted")
+  if (state != "abandoned")
+    RatingLadder(index).record(std::array{result_of(*match, plan.terms.rating_visits)});
+  if (const std::optional<NetEntry> winner = index.net(match->net.number);
+      winner && state == "promoted")
     crown(*winner);
   ledger_.run("UPDATE matches SET state = ? WHERE id = ?", {state, match->id});
 }
@@ -197,7 +234,7 @@ void MatchBook::advance(const RunIndex& index, const Plan& plan, const HostRules
 std::vector<MatchStatus> MatchBook::newest(int count) const {
   std::vector<MatchStatus> listed;
   for (const Match& match : select(fmt::format("ORDER BY id DESC LIMIT {}", count).c_str())) {
-    listed.push_back({match.net, match.opponent, tally(match.id), match.state});
+    listed.push_back({match.net.number, match.opponent.number, tally(match.id), match.state});
   }
   return listed;
 }

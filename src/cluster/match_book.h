@@ -1,4 +1,5 @@
-// Rating matches that workers play, one match at a time, and which net plays the run's games.
+// Has workers play the rating ladder's matches, one at a time, and keeps track of which net plays
+// the run's games.
 //
 // A gate's match has three panels. Each worker sits in one, each reaches its own verdict, and two
 // must agree. So no single worker can promote a net, or keep it out.
@@ -6,7 +7,7 @@
 
 #include "cluster/host_rules.h"
 #include "cluster/job_book.h"
-#include "data/run_index.h"
+#include "play/rating_ladder.h"
 
 namespace kiai {
 
@@ -33,6 +34,10 @@ class MatchBook {
   void advance(const RunIndex& index, const Plan& plan, const HostRules& rules) const;
   // Works every rating out again from the games that still count.
   void rate_all(const RunIndex& index) const;
+  // The first time, puts the real matches in place of those that an index of version 2 implied.
+  void pool_earlier_matches(const RunIndex& index) const;
+  // Whether no match is open or due.
+  bool is_idle(const RunIndex& index, const Plan& plan) const;
 
   std::vector<MatchStatus> newest(int count) const;
   // Whether the open match is a gate's.
@@ -40,7 +45,8 @@ class MatchBook {
 
  private:
   struct Match {
-    std::int64_t id, net, opponent;
+    std::int64_t id;
+    LadderMatch::Side net, opponent;
     int panels, panel_games;
     double opened;
     std::string state;
@@ -55,8 +61,9 @@ class MatchBook {
   // The state in which it ends, or nothing.
   std::string conclusion(const Match& match, const RunIndex& index, const Plan& plan,
                          const HostRules& rules) const;
-  void rate(const Match& match, const RunIndex& index) const;
-  void open_if_due(const NetEntry& newest, const RunIndex& index, const Plan& plan) const;
+  RatingMatch result_of(const Match& match, int visits) const;
+  std::optional<LadderMatch> due_match(const RunIndex& index, const Plan& plan) const;
+  void open(const LadderMatch& match) const;
   void crown(const NetEntry& net) const;
 
   const Ledger& ledger_;

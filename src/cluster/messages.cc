@@ -8,13 +8,14 @@
 
 namespace kiai {
 
-// Every name here is required. One that is added within a protocol version must be optional.
+// Every name is required, except in a Plan. One that is added within a protocol version must be
+// optional.
 // NOLINTBEGIN(readability-identifier-naming)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GateParams, rule, games, share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GameTally, wins, losses, draws)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Terms, settings, least_visits, most_visits, rating_visits)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, terms, simulations, gate, rating_games, round_rows,
-                                   window_rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Plan, terms, simulations, gate, rating_games,
+                                                round_rows, window_rows, goal_seconds, is_over)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, id, worker, seed, games, terms, nets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Receipt, upload, outcome, cause, games)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, token_hash, build, job, rating_games, pending)

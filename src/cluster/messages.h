@@ -32,6 +32,8 @@ struct Plan {
   int rating_games = 0;
   std::int64_t round_rows = 0;
   std::int64_t window_rows = 0;
+  double goal_seconds = 0;
+  bool is_over = false;  // The newest net is the last, and only waits for its rating.
 };
 
 // The right to one game for each of `games` seeds, which count up from `seed`.
@@ -133,7 +135,7 @@ struct Contributor {
 
 struct MatchStatus {
   std::int64_t net = 0;
-  std::int64_t opponent = 0;
+  std::int64_t opponent = 0;  // Negative for a built-in net.
   GameTally tally;
   std::string state;  // "open", "rated", "promoted", "rejected" or "abandoned".
 };

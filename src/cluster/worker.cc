@@ -19,8 +19,8 @@ namespace {
 
 constexpr Seconds kWorkerNap{0.02};
 constexpr double kLongestBackOff = 60;  // In call intervals.
-constexpr int kCpuRatingGames = 8;
-constexpr int kGpuRatingGames = 64;
+// A match waits for each of its jobs, so a worker that has finished one soon asks for the next.
+constexpr double kPauseAfterRating = 0.2;
 
 void require_sound_device(const Model& model, const Graph& graph, BoardSize size) {
   constexpr int kPositions = 3;
@@ -67,8 +67,10 @@ WorkTotals Worker::run(const std::function<bool(const WorkTotals&)>& goes_on) {
   double due = 0;
   for (const Stopwatch clock; goes_on(totals()); std::this_thread::sleep_for(kWorkerNap)) {
     if (shift_) shift_->check();
-    if (rating_.valid() && rating_.wait_for(Seconds(0)) == std::future_status::ready)
+    if (rating_.valid() && rating_.wait_for(Seconds(0)) == std::future_status::ready) {
       totals_.rating_games += rating_.get();
+      due = std::min(due, clock.seconds() + kPauseAfterRating);
+    }
     if (clock.seconds() < due) continue;
     intervals = try_exchange() ? 1 : std::min(2 * intervals, kLongestBackOff);
     // With jitter, or all workers would come back at once after an outage.
@@ -129,8 +131,7 @@ void Worker::collect_strays(const Offer& offer) {
 
 Call Worker::next_call() const {
   Call call{.build = build_, .job = is_stopping_ ? -1 : job_.id};
-  if (!is_stopping_ && !rating_.valid())
-    call.rating_games = backend_.info().is_gpu ? kGpuRatingGames : kCpuRatingGames;
+  if (!is_stopping_ && !rating_.valid()) call.rating_games = rating_games_at_once(backend_.info());
   for (const Spool::Entry& entry : spool_.entries()) {
     if (call.pending.size() < Call::kMostPending) call.pending.push_back(entry.id);
   }

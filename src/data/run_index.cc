@@ -10,7 +10,7 @@
 namespace kiai {
 namespace {
 
-constexpr std::int64_t kIndexVersion = 2;
+constexpr std::int64_t kIndexVersion = 3;
 
 Error no_run(const Path& directory) {
   return Error(fmt::format("{} holds no run yet; start or resume one with: kiai train {}",
@@ -40,7 +40,7 @@ Path NetEntry::file() const {
 }
 
 RunIndex::RunIndex(const Path& directory, bool create)
-    : database_(index_path(directory, create), create) {
+    : directory_(directory), database_(index_path(directory, create), create) {
   const std::int64_t version = database_.integer("PRAGMA user_version");
   if (version > kIndexVersion) {
     throw Error(
@@ -50,6 +50,7 @@ RunIndex::RunIndex(const Path& directory, bool create)
   }
   if (version == 0 && !create) throw no_run(directory);
   has_marks_ = create || version >= 2;
+  has_matches_ = create || version >= 3;
   if (!create) return;
   database_.run("PRAGMA journal_mode = WAL");
   database_.run("PRAGMA synchronous = FULL");
@@ -62,6 +63,7 @@ void RunIndex::upgrade() const {
   const std::int64_t version = database_.integer("PRAGMA user_version");
   if (version < 1) create_tables();
   if (version < 2) add_marks();
+  if (version < 3) add_rating_tables();
   database_.run(fmt::format("PRAGMA user_version = {}", kIndexVersion).c_str());
 }
 

@@ -14,7 +14,6 @@ std::string_view net_for_all_boards();
 
 namespace {
 
-constexpr const char* kNetForAllBoards = "builtin:all";
 constexpr std::string_view kRandomPrefix = "random:";
 
 NetShape parse_shape(std::string_view text) {
@@ -41,11 +40,13 @@ bool is_built_in_net(std::string_view name) {
   return std::ranges::count(built_in_net_names(), name) > 0;
 }
 
+std::string_view built_in_net_file(std::string_view name, BoardSize board) {
+  const bool is_special = name == kBuiltInNet ? board == kSpecialBoard : name == kSpecialNet;
+  return is_special ? net_for_9x9() : net_for_all_boards();
+}
+
 Net load_named_net(const std::string& name, BoardSize board) {
-  if (is_built_in_net(name)) {
-    const bool is_special = name == kBuiltInNet ? board == kSpecialBoard : name == kSpecialNet;
-    return decode_net(is_special ? net_for_9x9() : net_for_all_boards());
-  }
+  if (is_built_in_net(name)) return decode_net(built_in_net_file(name, board));
   if (name.starts_with(kRandomPrefix)) {
     return {random_net(parse_shape(name.substr(kRandomPrefix.size())), 1), {}};
   }

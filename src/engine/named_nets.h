@@ -13,6 +13,7 @@ namespace kiai {
 class Options;
 
 inline constexpr const char* kBuiltInNet = "builtin";
+inline constexpr const char* kNetForAllBoards = "builtin:all";
 inline constexpr const char* kSpecialNet = "builtin:9x9";
 inline constexpr BoardSize kSpecialBoard{9, 9};  // The only one that it has learnt.
 
@@ -25,6 +26,8 @@ Net load_named_net(const std::string& name, std::span<const BoardSize> boards);
 
 std::vector<std::string> built_in_net_names();
 bool is_built_in_net(std::string_view name);
+// The bytes of the built-in net with that name.
+std::string_view built_in_net_file(std::string_view name, BoardSize board = kFullBoard);
 
 // Declares `net`.
 void declare_net(Options& options, std::string& name);

@@ -5,14 +5,23 @@
 
 namespace kiai {
 
+// Standard errors in half of a 95% interval.
+inline constexpr double kNormalQuantile = 1.96;
+
 struct GameTally {
   int wins = 0;
   int losses = 0;
   int draws = 0;
 
   int games() const { return wins + losses + draws; }
+  double points() const { return wins + draws / 2.0; }
   // `outcome` is +1, -1 or 0.
   void add(float outcome) { ++(outcome > 0 ? wins : outcome < 0 ? losses : draws); }
+  void add(const GameTally& more) {
+    wins += more.wins;
+    losses += more.losses;
+    draws += more.draws;
+  }
 
   bool operator==(const GameTally&) const = default;
 };
@@ -29,6 +38,10 @@ struct EloEstimate {
 
 // Always finite, even for no games or a clean sweep.
 EloEstimate estimate_elo(const GameTally& tally);
+
+// How far the games are from a lead of `elo`, beyond what their luck explains at 95%: the two add
+// in squares to the whole gap. It is 0 if that lead could have given them.
+double unexplained_elo(const GameTally& tally, double elo);
 
 // Wald's sequential test of one Elo difference against a larger one, with 5% errors either way.
 struct Sprt {

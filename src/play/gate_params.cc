@@ -18,7 +18,7 @@ std::optional<bool> GateParams::verdict(const GameTally& tally) const {
   }
   // A little under, because a share such as 0.55 is not exact.
   const double needed = double{share} * games - 1e-3;
-  const double points = tally.wins + tally.draws / 2.0;
+  const double points = tally.points();
   if (points >= needed) return true;
   if (points + (games - tally.games()) < needed) return false;
   return std::nullopt;

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 #include <utility>
 
 #include "base/error.h"
@@ -12,46 +11,26 @@
 namespace kiai {
 namespace {
 
-using SquareMatrix = std::vector<std::vector<double>>;
-
 constexpr double kLogOddsPerElo = std::numbers::ln10 / 400;
-constexpr double kNormalQuantile = 1.96;
-
-// Gauss-Jordan in place. The matrix is positive definite, so it needs no pivoting.
-void invert(SquareMatrix& matrix) {
-  for (std::size_t i = 0; i < matrix.size(); ++i) {
-    const double pivot = std::exchange(matrix[i][i], 1);
-    if (pivot < 1e-15) throw Error("the players cannot be rated: some have not met the others");
-    for (double& entry : matrix[i]) entry /= pivot;
-    for (std::size_t row = 0; row < matrix.size(); ++row) {
-      if (row == i) continue;
-      const double factor = std::exchange(matrix[row][i], 0);
-      for (std::size_t j = 0; j < matrix.size(); ++j) matrix[row][j] -= factor * matrix[i][j];
-    }
-  }
-}
 
 // Of the log-likelihood, by Elo.
 struct Derivatives {
   std::vector<double> gradient;
-  SquareMatrix information;
+  std::vector<GraphLaplacian::Edge> information;
 };
 
-Derivatives derivatives_at(const std::vector<double>& elo, std::span<const Pairing> pairings) {
-  const std::size_t players = elo.size();
-  const double imagined = 1.0 / static_cast<double>(std::max<std::size_t>(players - 1, 1));
-  Derivatives at{std::vector<double>(players), {players, std::vector<double>(players)}};
-  for (const auto& [first, second, tally] : pairings) {
-    const double games = tally.games() + imagined;
+Derivatives derivatives_at(const std::vector<double>& elo, std::span<const Pairing> pairings,
+                           std::span<const double> imagined) {
+  Derivatives at{std::vector<double>(elo.size())};
+  for (std::size_t i = 0; i < pairings.size(); ++i) {
+    const auto& [first, second, tally] = pairings[i];
+    const double games = tally.games() + imagined[i];
     const double share = expected_score(elo[first] - elo[second]);
-    const double surplus = tally.wins + (tally.draws + imagined) / 2 - games * share;
+    const double surplus = tally.points() + imagined[i] / 2 - games * share;
     at.gradient[first] += kLogOddsPerElo * surplus;
     at.gradient[second] -= kLogOddsPerElo * surplus;
-    const double weight = kLogOddsPerElo * kLogOddsPerElo * games * share * (1 - share);
-    at.information[first][first] += weight;
-    at.information[second][second] += weight;
-    at.information[first][second] -= weight;
-    at.information[second][first] -= weight;
+    at.information.push_back(
+        {first, second, kLogOddsPerElo * kLogOddsPerElo * games * share * (1 - share)});
   }
   return at;
 }
@@ -74,28 +53,34 @@ struct PoolRatings::Spread {
   double freedom = 1;
 };
 
+PoolRatings::PoolRatings(int players, std::span<const Pairing> pairings)
+    : PoolRatings(players, pairings, std::vector(pairings.size(), 1.0 / std::max(players - 1, 1))) {
+}
+
 // Newton's method, with player 0 held at zero.
-PoolRatings::PoolRatings(int players, std::span<const Pairing> pairings) : elo_(players) {
-  constexpr int kMostIterations = 200;
+PoolRatings::PoolRatings(int players, std::span<const Pairing> pairings,
+                         std::span<const double> imagined)
+    : elo_(players) {
+  constexpr int kMostIterations = 1000;
+  // A pairing's likelihood is close to a parabola over about this much of its difference.
   constexpr double kLongestStep = 200;
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
-    Derivatives at = derivatives_at(elo_, pairings);
-    covariance_ = std::move(at.information);
-    for (int i = 0; i < players; ++i) covariance_[0][i] = covariance_[i][0] = i == 0 ? 1 : 0;
-    invert(covariance_);
-    covariance_[0][0] = 0;
-
-    std::vector<double> step(players);
+    Derivatives at = derivatives_at(elo_, pairings, imagined);
+    information_ = GraphLaplacian(players, at.information);
+    const std::vector<double> step = information_.solve(std::move(at.gradient));
     double longest = 0;
-    for (int i = 0; i < players; ++i) {
-      step[i] =
-          std::inner_product(at.gradient.begin(), at.gradient.end(), covariance_[i].begin(), 0.0);
-      longest = std::max(longest, std::fabs(step[i]));
-    }
-    if (longest < 1e-6) return;
+    for (const Pairing& pairing : pairings)
+      longest = std::max(longest, std::fabs(step[pairing.first] - step[pairing.second]));
+    if (longest < 1e-4) return;
     for (int i = 0; i < players; ++i) elo_[i] += step[i] * std::min(1.0, kLongestStep / longest);
   }
   throw Error("the players cannot be rated: the fit does not settle; play more games");
+}
+
+std::vector<double> PoolRatings::errors() const {
+  std::vector<double> errors = information_.diagonal_of_inverse();
+  for (double& error : errors) error = std::sqrt(error);
+  return errors;
 }
 
 double PoolRatings::mean_elo(std::span<const int> group) const {
@@ -105,10 +90,11 @@ double PoolRatings::mean_elo(std::span<const int> group) const {
 }
 
 double PoolRatings::mean_covariance(std::span<const int> group, std::span<const int> other) const {
+  std::vector<double> members(elo_.size());
+  for (const int player : group) ++members[player];
+  const std::vector<double> covariances = information_.solve(std::move(members));
   double sum = 0;
-  for (const int one : group) {
-    for (const int another : other) sum += covariance_[one][another];
-  }
+  for (const int player : other) sum += covariances[player];
   return sum / static_cast<double>(group.size() * other.size());
 }
 
@@ -120,7 +106,8 @@ PoolRatings::Spread PoolRatings::spread_of(std::span<const int> group) const {
   Spread spread{.freedom = count - 1};
   for (const int player : group) {
     spread.observed += std::pow(elo_[player] - mean, 2) / (count * spread.freedom);
-    spread.from_games += (covariance_[player][player] - shared) / (count * spread.freedom);
+    const double variance = mean_covariance({&player, 1}, {&player, 1});
+    spread.from_games += (variance - shared) / (count * spread.freedom);
   }
   return spread;
 }

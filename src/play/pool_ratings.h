@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "play/elo.h"
+#include "play/graph_laplacian.h"
 
 namespace kiai {
 
@@ -25,9 +26,13 @@ class PoolRatings {
   // The pairings must connect all players. Each player gets about one imagined draw, shared among
   // its opponents, so that a clean sweep has a finite rating.
   PoolRatings(int players, std::span<const Pairing> pairings);
+  // With that many imagined draws in each pairing. Those that have some must connect all players.
+  PoolRatings(int players, std::span<const Pairing> pairings, std::span<const double> imagined);
 
   // Above player 0.
   double elo(int player) const { return elo_[player]; }
+  // The standard error of each.
+  std::vector<double> errors() const;
   double mean_elo(std::span<const int> group) const;
 
   // The mean of one group less that of another. A group's members are samples of one method, such
@@ -42,7 +47,7 @@ class PoolRatings {
   double mean_covariance(std::span<const int> group, std::span<const int> other) const;
 
   std::vector<double> elo_;
-  std::vector<std::vector<double>> covariance_;
+  GraphLaplacian information_{1, {}};
 };
 
 }  // namespace kiai

@@ -111,4 +111,13 @@ std::vector<GameRecord> play_rating_games(const RatingRules& rules,
   return records;
 }
 
+GameTally tally_rating_games(std::span<const GameRecord> games) {
+  GameTally tally;
+  for (std::size_t i = 0; i < games.size(); ++i) {
+    const float black = outcome_of(games[i].black_lead);
+    tally.add(rating_seat(i, Color::kBlack) == 0 ? black : -black);
+  }
+  return tally;
+}
+
 }  // namespace kiai

@@ -1,10 +1,12 @@
-// Games between two of a run's nets in which every move follows from the game's seed, so that a
+// Games between two nets in which every move follows from the game's seed, so that a
 // machine that did not play them can check any one. The first moves are drawn from the policy.
 #pragma once
 
 #include <array>
 #include <functional>
+#include <span>
 
+#include "play/elo.h"
 #include "play/selfplay_params.h"
 #include "search/go_search.h"
 
@@ -30,5 +32,11 @@ inline int rating_seat(std::uint64_t game, Color color) {
 std::vector<GameRecord> play_rating_games(const RatingRules& rules,
                                           const std::array<Model, 2>& nets, std::uint64_t seed,
                                           int count, const std::function<bool()>& goes_on);
+
+// The first net's, from all the games of one such call.
+GameTally tally_rating_games(std::span<const GameRecord> games);
+
+// How many games to play in one call, so that batches are full and a call does not take long.
+inline int rating_games_at_once(const BackendInfo& backend) { return backend.is_gpu ? 64 : 8; }
 
 }  // namespace kiai

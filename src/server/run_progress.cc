@@ -7,11 +7,11 @@
 #include <ranges>
 
 #include "base/numeric.h"
+#include "play/rating_pool.h"
 
 namespace kiai {
 namespace {
 
-constexpr double kErrorsIn95Percent = 1.96;
 // A round of large games on a slow machine takes minutes.
 constexpr double kPatienceSeconds = 300;
 // Uploads come in bursts, and a mean over this many is steady to about a tenth.
@@ -87,7 +87,7 @@ WebJson net_json(const NetEntry& net) {
           {"seconds", rounded(net.seconds, 1)},
           {"bytes", net.bytes},
           {"elo", if_rated(rating.elo)},
-          {"margin", if_rated(kErrorsIn95Percent * rating.error)}};
+          {"margin", if_rated(kNormalQuantile * rating.error)}};
 }
 
 WebJson ratings_json(std::span<const NetEntry> nets, std::size_t most) {
@@ -127,19 +127,26 @@ WebJson events_json(std::span<const HistoryEvent> events, std::size_t most) {
   return json;
 }
 
-WebJson rating_matches_json(std::span<const NetEntry> nets, std::size_t most) {
-  const std::vector<const NetEntry*> rated = rated_among(nets);
+WebJson rating_matches_json(std::span<const RatingMatch> matches, std::size_t most) {
   WebJson json = WebJson::array();
-  for (std::size_t i = rated.size(); i > 1 && json.size() < most; --i) {
-    const NetEntry& net = *rated[i - 1];
-    const NetEntry& opponent = *rated[i - 2];
-    // Along the chain of matches, variances add.
-    const double variance = std::pow(net.rating->error, 2) - std::pow(opponent.rating->error, 2);
+  for (const RatingMatch& match :
+       std::views::reverse(matches.last(std::min(matches.size(), most)))) {
+    const EloEstimate gain = estimate_elo(tally_of(match));
+    json.push_back({{"net", match.net},
+                    {"opponent", match.opponent},
+                    {"gain", rounded(gain.elo, 1)},
+                    {"margin", rounded(kNormalQuantile * gain.error, 1)}});
+  }
+  return json;
+}
+
+WebJson references_json(std::span<const ReferenceEntry> references) {
+  WebJson json = WebJson::array();
+  for (const ReferenceEntry& reference : references) {
     json.push_back(
-        {{"net", net.number},
-         {"opponent", opponent.number},
-         {"gain", rounded(net.rating->elo - opponent.rating->elo, 1)},
-         {"margin", rounded(kErrorsIn95Percent * std::sqrt(std::max(variance, 0.0)), 1)}});
+        {{"number", reference.number},
+         {"name", reference.name},
+         {"elo", reference.rating ? WebJson(rounded(reference.rating->elo, 1)) : WebJson()}});
   }
   return json;
 }

@@ -18,8 +18,10 @@ WebJson history_json(std::span<const HistoryPoint> points, std::size_t most, boo
 // The last `most`.
 WebJson events_json(std::span<const HistoryEvent> events, std::size_t most);
 
-// The newest matches, as the ratings imply them: each rated net played the one before.
-WebJson rating_matches_json(std::span<const NetEntry> nets, std::size_t most);
+// The newest first, each with the lead that it shows by itself.
+WebJson rating_matches_json(std::span<const RatingMatch> matches, std::size_t most);
+
+WebJson references_json(std::span<const ReferenceEntry> references);
 
 WebJson net_json(const NetEntry& net);
 

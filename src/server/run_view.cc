@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "cluster/host_status.h"
+#include "play/rating_ladder.h"
 #include "server/run_files.h"
 #include "server/run_metadata.h"
 #include "server/run_progress.h"
@@ -40,7 +41,8 @@ RunIndex RunView::open_index() const {
 std::shared_ptr<const RunView::Index> RunView::index() {
   return index_.get([&] {
     const RunIndex stored = open_index();
-    return Index{stored.totals(), stored.nets()};
+    return Index{stored.totals(), stored.nets(), stored.matches(), stored.references(),
+                 RatingLadder(stored).comparisons()};
   });
 }
 
@@ -95,7 +97,9 @@ WebJson RunView::describe(const Index& index) {
   }
   json["history"] = history_json(past.points, kPointsAChart, /*is_hosted=*/!host.is_null());
   json["events"] = events_json(past.events, kEventsShown);
-  json["matches"] = rating_matches_json(index.nets, kMatchesShown);
+  json["matches"] = rating_matches_json(index.matches, kMatchesShown);
+  json["references"] = references_json(index.references);
+  json["comparisons"] = index.comparisons;
   json["host"] = std::move(host);
   json["notices"] = std::move(notices);
   return json;

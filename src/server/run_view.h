@@ -37,6 +37,9 @@ class RunView {
   struct Index {
     RunTotals totals;
     std::vector<NetEntry> nets;
+    std::vector<RatingMatch> matches;
+    std::vector<ReferenceEntry> references;
+    std::vector<std::string> comparisons;
   };
 
   RunIndex open_index() const;

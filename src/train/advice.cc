@@ -37,7 +37,8 @@ std::string warning_about_stalling(std::span<const NetEntry> nets) {
   const auto found =
       std::find_if(rated.rbegin() + kMatches, rated.rend(),
                    [&](const NetEntry* net) { return 4 * net->steps <= 3 * rated.back()->steps; });
-  if (found == rated.rend()) return "";
+  // Young nets pass too soon, and lose even to the untrained one.
+  if (found == rated.rend() || (*found)->steps == 0) return "";
   const NetEntry& earlier = **found;
   const Rating now = *rated.back()->rating;
   if (now.elo > earlier.rating->elo || now.error > std::hypot(earlier.rating->error, kMostError)) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "train/game_supply.h"
-#include "train/gate.h"
 #include "train/players.h"
 #include "train/rater.h"
 
@@ -18,24 +17,29 @@ class LocalPlayers final : public Players {
   void stop() override;
   void adopt(const Checkpoint& published, double progress) override;
   void report(RunState& run) override;
+  std::string comparison() const override { return rater_.standing().comparison; }
   void finish() override;
 
  private:
-  Contender contender_of(std::int64_t number, const std::string& net_file) const;
-  Contender stored_champion(std::int64_t number) const;
-  SelfPlayer player(double progress);
-  void rate_if_due(const RunState& run);
+  struct LoadedNet {
+    std::int64_t number = 0;
+    SelfPlayer player;
+  };
+
+  bool is_gated() const { return recipe_.gate.rule != GateParams::Rule::kNone; }
+  LoadedNet load(std::int64_t number, const std::string& net_file) const;
+  // Nothing if the run no longer has it.
+  std::optional<LoadedNet> load_stored(std::int64_t number) const;
+  LoadedNet first_champion(const Checkpoint& start) const;
+  SelfPlayer player(double progress) const;
 
   RunDirectory& directory_;
   Backend& backend_;
   const Recipe& recipe_;
   const std::int64_t earlier_evaluations_;
-  double rated_at_seconds_;
-  Contender newest_;
-  std::int64_t playing_ = -1;  // The net that self-play has.
+  LoadedNet champion_;  // The net that self-play has.
 
   Rater rater_;
-  Gate gate_;
   std::optional<GameSupply> supply_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "base/stopwatch.h"
 #include "train/checkpoint.h"
@@ -27,10 +28,12 @@ class Players {
   virtual void adopt(const Checkpoint& published, double progress) = 0;
   // Sets the rating, the evaluations and the champion.
   virtual void report(RunState& run) = 0;
+  // A few words on how the newest rated net compares with a built-in one, if it is near.
+  virtual std::string comparison() const = 0;
   // Whether the run was changed from outside, so that training has to stop and start again.
   virtual bool needs_restart() const { return false; }
-  // After the last net.
-  virtual void finish() {}
+  // Waits for the last net's rating, unless training was cut short.
+  virtual void finish() = 0;
 };
 
 }  // namespace kiai

@@ -13,7 +13,7 @@ constexpr double kRateSeconds = 5;
 
 }  // namespace
 
-void ProgressLine::update(const RunState& run, const Losses& losses) {
+void ProgressLine::update(const RunState& run, const Losses& losses, std::string_view comparison) {
   if (run.seconds < std::max(drawn_at_, marks_[0].seconds) + kRedrawSeconds) return;
   drawn_at_ = run.seconds;
   if (run.seconds >= marks_[1].seconds + kRateSeconds) marks_ = {marks_[1], mark_of(run)};
@@ -24,8 +24,9 @@ void ProgressLine::update(const RunState& run, const Losses& losses) {
   };
   // Most useful first, because a narrow terminal cuts the end off.
   show_progress(fmt::format(
-      "{} left | Elo {:+.0f} | {} games | {} evals/s | {} steps | {} | {} samples/s",
+      "{} left | Elo {:+.0f}{} | {} games | {} evals/s | {} steps | {} | {} samples/s",
       format_duration(run.goal_seconds - run.seconds), run.rating.elo,
+      comparison.empty() ? "" : fmt::format(", {}", comparison),
       format_count(static_cast<double>(run.games)), rate(run.evaluations - from.evaluations),
       run.steps,
       losses.steps == 0 ? "no loss yet"

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "train/checkpoint.h"
 #include "train/learner.h"
@@ -14,7 +15,7 @@ class ProgressLine {
   explicit ProgressLine(const RunState& start) : marks_{mark_of(start), mark_of(start)} {}
 
   // Cheap to call often: it redraws four times a second.
-  void update(const RunState& run, const Losses& losses);
+  void update(const RunState& run, const Losses& losses, std::string_view comparison);
 
  private:
   struct Mark {

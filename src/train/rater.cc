@@ -1,77 +1,148 @@
 #include "train/rater.h"
 
-#include <cmath>
+#include <algorithm>
 #include <utility>
 
 #include "base/log.h"
+#include "base/numeric.h"
 #include "base/system.h"
+#include "cluster/match_book.h"
+#include "engine/reference_nets.h"
 #include "net/net_file.h"
+#include "play/rating_games.h"
 #include "train/advice.h"
 
 namespace kiai {
 
-Rater::Rater(RunDirectory& directory, Backend& backend, const Recipe& recipe, Entrant current,
-             Rating known)
-    : directory_(directory),
-      backend_(backend),
+Rater::Rater(const Path& directory, Backend& backend, const Recipe& recipe, const RunState& start,
+             std::int64_t champion)
+    : backend_(backend),
       recipe_(recipe),
-      opponent_(std::move(current)),
-      rating_(known) {
-  std::vector<NetEntry> rated = directory.nets();
-  std::erase_if(rated, [&](const NetEntry& net) {
-    return !net.rating || !std::filesystem::exists(directory.path() / net.file());
-  });
-  if (rated.empty()) {
-    directory.set_rating(opponent_.number, rating_);
-  } else {
-    const NetEntry& newest = rated.back();
-    opponent_ = {newest.number, backend.load(read_net(directory.path() / newest.file()).graph)};
-    rating_ = *newest.rating;
-  }
-
-  thread_.start([this](const std::stop_token& stop) {
-    for (; const std::optional<Entrant> entrant = waiting_.pop(); --unfinished_) {
-      if (entrant->number != opponent_.number) rate(*entrant, stop);
-    }
-  });
+      index_(directory, /*create=*/true),
+      plan_{.games = recipe.rating_games, .visits = recipe.rating_visits, .gate = recipe.gate} {
+  ladder_.start_from(start.net_number, start.rating);
+  if (std::filesystem::exists(Ledger::file_in(directory)))
+    MatchBook(Ledger(directory, /*create=*/false)).pool_earlier_matches(index_);
+  update_standing(champion);
+  thread_.start([this](const std::stop_token& stop) { work(stop); });
 }
 
-void Rater::submit(Entrant entrant) {
-  ++unfinished_;
-  waiting_.push(std::move(entrant));
+void Rater::wake(const RunState& run, double progress) {
+  const std::scoped_lock lock(mutex_);
+  plan_.simulations = recipe_.simulations_at(progress);
+  plan_.goal_seconds = run.goal_seconds;
+  plan_.is_over = progress >= 1;
+  has_news_ = true;
+  woken_.notify_one();
 }
 
 void Rater::finish() {
-  waiting_.close();
+  {
+    const std::scoped_lock lock(mutex_);
+    plan_.is_over = has_news_ = is_finishing_ = true;
+  }
+  woken_.notify_one();
   thread_.join();
 }
 
-Rating Rater::newest() const {
+Rater::Standing Rater::standing() const {
   thread_.check();
   const std::scoped_lock lock(mutex_);
-  return rating_;
+  return standing_;
 }
 
-void Rater::rate(const Entrant& entrant, const std::stop_token& stop) {
-  const auto abandoned = [&] { return stop.stop_requested() || interrupted(); };
-  MatchConfig config = recipe_.match_config(recipe_.rating_games);
-  config.threads = entrant.threads;
-  config.seed = derive_seed(~recipe_.seed, entrant.number);
-  config.should_stop = abandoned;
-  const GameTally tally = play_match(recipe_.match_player(backend_, entrant.net),
-                                     recipe_.match_player(backend_, opponent_.net), config, {});
-  if (abandoned()) return;
+void Rater::work(const std::stop_token& stop) {
+  for (bool is_last_call = false; !is_last_call;) {
+    {
+      std::unique_lock lock(mutex_);
+      if (!woken_.wait(lock, stop, [&] { return has_news_; })) return;
+      has_news_ = false;
+      is_last_call = is_finishing_;
+    }
+    while (play_next(stop)) continue;
+  }
+}
 
-  const EloEstimate gain = estimate_elo(tally);
-  const Rating rating{rating_.elo + gain.elo, std::hypot(rating_.error, gain.error)};
-  directory_.set_rating(entrant.number, rating);
-  if (const std::string warning = warning_about_stalling(directory_.nets());
+bool Rater::play_next(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  const LadderPlan plan = plan_;
+  std::int64_t champion = standing_.champion;
+  lock.unlock();
+
+  const std::optional<LadderMatch> match = ladder_.next(
+      plan, reference_nets_for(recipe_.selfplay.size, recipe_.selfplay.rules), champion);
+  if (!match) return false;
+  const std::optional<Model> net = model_of(match->net);
+  const std::optional<Model> opponent = model_of(match->opponent);
+  if (!net || !opponent) return false;
+
+  const auto goes_on = [&] { return !stop.stop_requested() && !interrupted(); };
+  const GameTally tally = play(*match, {*net, *opponent}, plan, goes_on);
+  if (!goes_on()) return false;
+  ladder_.record(std::array{RatingMatch{match->net.number, match->opponent.number, plan.visits,
+                                        tally.wins, tally.losses, tally.draws}});
+  // The disk limit may have taken the net while it had no rating.
+  if (match->is_gate && plan.gate.verdict(tally).value_or(false) && index_.net(match->net.number))
+    champion = match->net.number;
+  update_standing(champion);
+
+  if (const std::string warning = warning_about_stalling(index_.rated_nets());
       !warning.empty() && !std::exchange(has_warned_, true)) {
     log_line(warning);
   }
-  opponent_ = entrant;
+  return true;
+}
+
+GameTally Rater::play(const LadderMatch& match, const std::array<Model, 2>& nets,
+                      const LadderPlan& plan, const std::function<bool()>& goes_on) const {
+  // Self-play's threads are free once training is over.
+  const int threads = plan.is_over ? recipe_.threads : 1;
+  const int at_once =
+      std::min(rating_games_at_once(backend_.info()), 2 * ceil_div(match.games, 2 * threads));
+  const std::uint64_t seed = derive_seed(~recipe_.seed, index_.matches().size());
+
+  std::mutex mutex;
+  GameTally tally;
+  int begun = 0;
+  const auto is_open = [&] {
+    return begun < match.games && !(match.is_gate && plan.gate.verdict(tally)) && goes_on();
+  };
+  ThreadGroup players;
+  for (int i = 0; i < std::min(threads, ceil_div(match.games, at_once)); ++i) {
+    players.start([&](const std::stop_token& /*stop*/) {
+      for (std::unique_lock lock(mutex); is_open();) {
+        const int count = std::min(at_once, match.games - begun);
+        const int first = std::exchange(begun, begun + count);
+        lock.unlock();
+        const std::vector<GameRecord> games =
+            play_rating_games({recipe_.selfplay, plan.visits}, nets, seed + first, count, goes_on);
+        lock.lock();
+        tally.add(tally_rating_games(games));
+      }
+    });
+  }
+  players.join();
+  return tally;
+}
+
+// Nothing if the disk limit has just taken it; a newer net is then on its way.
+std::optional<Model> Rater::model_of(const LadderMatch::Side& side) const {
+  if (side.number < 0) return Model::load(backend_, decode_net(reference_net_file(side.sha256)));
+  const Path file =
+      index_.directory() / NetEntry{.number = side.number, .sha256 = side.sha256}.file();
+  try {
+    return Model::load(backend_, read_net(file));
+  } catch (const Error&) {
+    if (std::filesystem::exists(file)) throw;
+    return std::nullopt;
+  }
+}
+
+void Rater::update_standing(std::int64_t champion) {
+  Standing now{index_.newest_rated_net().value_or(NetEntry()).rating.value_or(Rating()),
+               ladder_.brief_comparison(), champion};
   const std::scoped_lock lock(mutex_);
-  rating_ = rating;
+  standing_ = std::move(now);
 }
 
 }  // namespace kiai

@@ -1,53 +1,57 @@
-// Rates some of a run's nets on a thread of its own, each by a match against the one rated before.
-// Ratings are thus sums of differences from the first net, and so are their errors.
+// Plays a local run's rating and gating matches, on a thread of its own.
 #pragma once
 
-#include <atomic>
+#include <condition_variable>
 #include <mutex>
 
-#include "base/channel.h"
 #include "base/thread_group.h"
-#include "data/run_directory.h"
+#include "play/rating_ladder.h"
+#include "train/checkpoint.h"
 #include "train/recipe.h"
 
 namespace kiai {
 
 class Rater {
  public:
-  struct Entrant {
-    std::int64_t number;
-    NetHandle net;
-    int threads = 1;  // For its match.
+  struct Standing {
+    Rating rating;              // Of the newest rated net.
+    std::string comparison;     // With a reference, if one is near.
+    std::int64_t champion = 0;  // The last net to pass a gate.
   };
 
-  // Starts from the newest rated net on disk. If there is none, `current` takes `known` as its
-  // rating.
-  Rater(RunDirectory& directory, Backend& backend, const Recipe& recipe, Entrant current,
-        Rating known);
-  // Abandons the match in progress.
-  ~Rater() { waiting_.close(); }
+  // Destroying it abandons the match in progress.
+  Rater(const Path& directory, Backend& backend, const Recipe& recipe, const RunState& start,
+        std::int64_t champion);
 
-  bool is_idle() const { return unfinished_ == 0; }
-  void submit(Entrant entrant);
-
-  // Waits for the matches submitted, unless the user interrupts.
+  // Call it whenever a net has been committed.
+  void wake(const RunState& run, double progress);
+  // Waits until the newest net is rated, unless the user interrupts.
   void finish();
 
   // Throws if a match has failed.
-  Rating newest() const;
+  Standing standing() const;
 
  private:
-  void rate(const Entrant& entrant, const std::stop_token& stop);
+  void work(const std::stop_token& stop);
+  // False if none was due, or it was abandoned.
+  bool play_next(const std::stop_token& stop);
+  GameTally play(const LadderMatch& match, const std::array<Model, 2>& nets, const LadderPlan& plan,
+                 const std::function<bool()>& goes_on) const;
+  std::optional<Model> model_of(const LadderMatch::Side& side) const;
+  void update_standing(std::int64_t champion);
 
-  RunDirectory& directory_;
   Backend& backend_;
   const Recipe& recipe_;
-  Entrant opponent_;
+  const RunIndex index_;
+  const RatingLadder ladder_{index_};
   bool has_warned_ = false;
-  mutable std::mutex mutex_;
-  Rating rating_;  // The opponent's.
-  std::atomic<int> unfinished_ = 0;
-  Channel<Entrant> waiting_{2};
+
+  mutable std::mutex mutex_;  // Guards the rest.
+  std::condition_variable_any woken_;
+  LadderPlan plan_;
+  bool has_news_ = false;
+  bool is_finishing_ = false;
+  Standing standing_;
   ThreadGroup thread_;
 };
 

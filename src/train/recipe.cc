@@ -114,7 +114,8 @@ void Recipe::declare(Options& options) {
   gate.declare(options);
   options.add("publish-seconds", publish_seconds, {0, 86'400},
               "Least time between checkpoints, each with a new net for self-play");
-  options.add("rating-games", rating_games, {0, 100'000}, automatic("Games in a rating match"));
+  options.add("rating-games", rating_games, {0, 100'000},
+              automatic("Games in a rating match; a rated net plays about four"));
   options.add("rating-visits", rating_visits, {0, 10'000},
               automatic("Visits a move in a rating or gating match"));
   options.add("disk-mb", disk_mb, {0, 1'000'000'000},
@@ -156,7 +157,7 @@ void Recipe::complete_for(const Hardware& hardware) {
   default_to(early_simulations, rows_are_cheap ? simulations : std::min(simulations, 8));
   default_to(threads, hardware.plays_on_gpu ? std::max(1, hardware.cores - 2) : hardware.cores);
   // Games on larger boards than 9x9 take longer, so fewer are played.
-  const int games_on_9x9 = hardware.plays_on_gpu ? 400 : 100;
+  const int games_on_9x9 = hardware.plays_on_gpu ? 200 : 50;
   default_to(rating_games, games_on_9x9 * 81 / std::max(selfplay.size.area(), 81));
   default_to(rating_visits, hardware.plays_on_gpu ? 17 : 1);
 
@@ -200,17 +201,6 @@ std::int64_t Recipe::largest_round() const {
 std::shared_ptr<const Codec> Recipe::codec() const { return codec_of(shape, selfplay.size); }
 
 Expander Recipe::expander() const { return {codec(), round_rows, replay.balance_by}; }
-
-MatchConfig Recipe::match_config(int games) const {
-  return {.size = selfplay.size, .rules = selfplay.rules, .games = games};
-}
-
-NetPlayer Recipe::match_player(Backend& device, const NetHandle& net) const {
-  NetPlayer player{{&device, net, codec(), {}}, selfplay.search, rating_visits};
-  player.search.root_noise = 0;
-  player.search.forced_playouts = 0;
-  return player;
-}
 
 LearnerConfig Recipe::learner_config(const Hardware& hardware) const {
   return {.shape = shape,

@@ -6,8 +6,8 @@
 
 #include "backend/factory.h"
 #include "base/options.h"
+#include "play/gate_params.h"
 #include "play/selfplay_game.h"
-#include "train/gate.h"
 #include "train/intake.h"
 #include "train/learner.h"
 #include "train/presets.h"
@@ -72,9 +72,6 @@ struct Recipe {
   std::int64_t largest_round() const;
   std::shared_ptr<const Codec> codec() const;
   Expander expander() const;
-  // A match at the run's own board and komi.
-  MatchConfig match_config(int games) const;
-  NetPlayer match_player(Backend& device, const NetHandle& net) const;
   LearnerConfig learner_config(const Hardware& hardware) const;
 };
 

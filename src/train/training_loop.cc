@@ -80,7 +80,7 @@ bool TrainingLoop::should_stop() const {
 void TrainingLoop::tick() {
   run_.seconds = start_.seconds + clock_.seconds();
   players_.report(run_);
-  progress_line_.update(run_, losses_);
+  progress_line_.update(run_, losses_, players_.comparison());
   history_.offer({run_.seconds, run_.goal_seconds, run_.games, run_.steps, run_.samples,
                   run_.evaluations, losses_.policy, losses_.value});
 }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/log.h"
 #include "base/pacing.h"
+#include "base/system.h"
 #include "cluster/match_book.h"
 #include "cluster/terms.h"
 #include "train/rollback.h"
@@ -13,6 +15,8 @@ namespace {
 constexpr double kFollowSeconds = 0.1;
 constexpr double kReportSeconds = 0.25;
 constexpr std::int64_t kChunksOfBacklog = 4;
+// A finished run no longer waits for a worker that has sent nothing for this long.
+constexpr double kRaterSilenceSeconds = 120;
 
 }  // namespace
 
@@ -24,7 +28,8 @@ Plan plan_for(const Recipe& recipe, std::int64_t rows, double progress) {
           .rating_games = recipe.rating_games,
           .round_rows = recipe.round_rows,
           .window_rows =
-              recipe.replay.rows_kept_of(std::max<std::int64_t>(rows, recipe.replay.window_start))};
+              recipe.replay.rows_kept_of(std::max<std::int64_t>(rows, recipe.replay.window_start)),
+          .is_over = progress >= 1};
 }
 
 Volunteers::Volunteers(RunDirectory& directory, const Recipe& recipe, const Checkpoint& start)
@@ -34,6 +39,7 @@ Volunteers::Volunteers(RunDirectory& directory, const Recipe& recipe, const Chec
       ledger_(directory.path(), /*create=*/true),
       purges_(index_.mark(RunIndex::Mark::kPurges)) {
   keep_for_rollback(directory.path(), start.run.net_number);
+  RatingLadder(index_).start_from(start.run.net_number, start.run.rating);
 }
 
 void Volunteers::start(const RunState& run, double progress) {
@@ -82,13 +88,36 @@ void Volunteers::adopt(const Checkpoint& published, double progress) {
 }
 
 void Volunteers::publish_plan(const RunState& run, double progress) const {
-  ledger_.set_plan(plan_for(recipe_, run.rows, progress));
+  Plan plan = plan_for(recipe_, run.rows, progress);
+  plan.goal_seconds = run.goal_seconds;
+  ledger_.set_plan(plan);
+}
+
+// Rating games are only for workers that are no longer new.
+bool Volunteers::has_raters() const {
+  return ledger_.integer(
+             "SELECT count(*) FROM workers WHERE seen > ? AND quarantine = '' AND NOT is_revoked "
+             "AND NOT is_new",
+             {wall_seconds() - kRaterSilenceSeconds}) > 0;
+}
+
+void Volunteers::finish() {
+  std::optional<Plan> plan = ledger_.plan();
+  if (!plan || interrupted() || needs_restart_) return;
+  plan->is_over = true;
+  ledger_.set_plan(*plan);
+  if (has_raters()) log_line("The workers are rating the last net; Ctrl-C skips that.");
+  // At least one pause, so that the next report reads the ratings again.
+  do {
+    pause_for(kReportSeconds, {});
+  } while (!interrupted() && has_raters() && !MatchBook(ledger_).is_idle(index_, *plan));
 }
 
 void Volunteers::report(RunState& run) {
   if (since_report_.seconds() < kReportSeconds) return;
   since_report_ = {};
   if (const std::optional<NetEntry> rated = index_.newest_rated_net()) run.rating = *rated->rating;
+  comparison_ = RatingLadder(index_).brief_comparison();
   run.evaluations = std::max(run.evaluations, ledger_.counters()["visits"]);
   run.champion = std::max(run.champion, MatchBook(ledger_).champion().number);
   needs_restart_ =

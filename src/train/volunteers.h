@@ -21,11 +21,14 @@ class Volunteers final : public Players {
   void stop() override;
   void adopt(const Checkpoint& published, double progress) override;
   void report(RunState& run) override;
+  std::string comparison() const override { return comparison_; }
   bool needs_restart() const override { return needs_restart_; }
+  void finish() override;
 
  private:
   void follow(std::int64_t game, const std::stop_token& stop);
   void publish_plan(const RunState& run, double progress) const;
+  bool has_raters() const;
 
   RunDirectory& directory_;
   const Recipe& recipe_;
@@ -33,6 +36,7 @@ class Volunteers final : public Players {
   const Ledger ledger_;
   const std::int64_t purges_;
   bool needs_restart_ = false;
+  std::string comparison_;
   Stopwatch since_report_;
 
   Channel<Intake> intake_{1};

@@ -2,11 +2,13 @@
 
 #include "base/scratch_directory.h"
 #include "cluster/admissions.h"
+#include "cluster/front_desk.h"
 #include "cluster/host_status.h"
 #include "cluster/invite.h"
 #include "cluster/match_book.h"
 #include "cluster/purge.h"
 #include "cluster/roster.h"
+#include "engine/named_nets.h"
 #include "support/games.h"
 #include "support/hosted_games.h"
 
@@ -216,6 +218,54 @@ TEST_F(Books, APurgeTakesOutGamesAndRatings) {
   EXPECT_THROW(order_purge_of_worker(ledger, "nobody"), UsageError);
 }
 
+TEST_F(Books, AMatchThatAPurgeEmptiedIsPlayedAgain) {
+  for (const char* worker : {"ann", "bob"}) {
+    publish();
+    while (play_match(worker, /*wins=*/true) > 0) advance();
+  }
+  ASSERT_EQ(index.matches().size(), 3);
+  order_purge_of_worker(ledger, "ann");
+  carry_out_purge(ledger, directory);
+  EXPECT_EQ(tally_of(index.matches()[0]).games(), 0);
+  advance();
+  EXPECT_EQ(play_match("cy", /*wins=*/false), 4);
+  EXPECT_EQ(tallies_by_pair(index.matches()).at({1, 0}), (GameTally{.losses = 4}));
+  EXPECT_LT(index.net(1)->rating->elo, 0);
+}
+
+TEST_F(Books, TheLastNetIsRatedEvenIfAGateWasOpen) {
+  plan.gate = {GateParams::Rule::kShare, 24};
+  publish();
+  plan.is_over = true;
+  advance();
+  EXPECT_EQ(matches.newest(1)[0].state, "abandoned");
+  EXPECT_FALSE(matches.is_idle(index, plan));
+  advance();
+  EXPECT_EQ(play_match("ann", /*wins=*/true), 2 * plan.rating_games);
+  EXPECT_TRUE(matches.is_idle(index, plan));
+  EXPECT_GT(index.net(1)->rating->elo, 100);
+}
+
+TEST_F(Books, WorkersCanFetchTheBuiltInNetThatTheyAreToPlay) {
+  plan = hosted_plan({.size = {13, 13}});
+  publish();
+  play_match("ann", /*wins=*/true);
+  advance();
+  const Job job = matches.issue("ann", 4, plan, rules.lease);
+  const FrontDesk desk(scratch.path(), rules);
+  std::string file;
+  while (true) {
+    const std::string piece =
+        desk.answer(Topic::kNet, to_message(FileRequest{job.nets.at(1), std::ssize(file)}));
+    if (piece.empty()) break;
+    file += piece;
+  }
+  EXPECT_TRUE(file == built_in_net_file(kNetForAllBoards));
+  matches.record(job.id, "1", {1, 1});
+  advance();
+  EXPECT_THAT(RatingLadder(index).brief_comparison(), testing::EndsWith("against builtin:all"));
+}
+
 TEST_F(Books, AStrongerNetIsRatedHigher) {
   plan = hosted_plan({.size = {9, 9}});
   plan.terms.rating_visits = 3;
@@ -257,12 +307,38 @@ TEST_F(Books, AQuarantineVoidsGamesInTheOpenMatchAndARollbackEndsIt) {
   EXPECT_EQ(matches.champion().number, 2);
 }
 
+void copy_sample_run(const Path& run) {
+  const Path samples = KIAI_SOURCE_DIR "/tests/samples";
+  make_host_folder(run);
+  std::filesystem::copy(samples / "ledger-v1.sqlite", Ledger::file_in(run));
+  std::filesystem::copy(samples / "run-v2.sqlite", run / RunIndex::kFileName);
+}
+
+// Nets 1 and 2 both played the champion, net 0, which an index of version 2 does not show.
+TEST(Ledgers, TheirEarlierMatchesJoinThePool) {
+  const ScratchDirectory run;
+  copy_sample_run(run.path());
+  const Ledger ledger(run.path(), /*create=*/true);
+  const std::map<int, GameTally> results{{1, {20, 38, 2}}, {2, {45, 15}}};
+  for (const auto& [net, tally] : results) {
+    const RunIndex old(run.path(), /*create=*/false);
+    old.set_rating(net, {estimate_elo(tally).elo, estimate_elo(tally).error});
+    ledger.run("INSERT INTO matches VALUES (?1, ?1, 0, ?2, ?3, 3, 20, 0, 'rejected')",
+               {net, old.net(net)->sha256, old.net(0)->sha256});
+    ledger.run("INSERT INTO jobs (match, state, wins, losses, draws) VALUES (?, 'done', ?, ?, ?)",
+               {net, tally.wins, tally.losses, tally.draws});
+  }
+
+  const RunIndex index(run.path(), /*create=*/true);
+  MatchBook(ledger).pool_earlier_matches(index);
+  EXPECT_EQ(tallies_by_pair(index.matches()),
+            (TalliesByPair{{{1, 0}, results.at(1)}, {{2, 0}, results.at(2)}}));
+  EXPECT_NEAR(index.net(2)->rating->elo, estimate_elo(results.at(2)).elo, 0.01);
+}
+
 TEST(Ledgers, Version1StillOpens) {
   const ScratchDirectory run;
-  const Path samples = KIAI_SOURCE_DIR "/tests/samples";
-  make_host_folder(run.path());
-  std::filesystem::copy(samples / "ledger-v1.sqlite", Ledger::file_in(run.path()));
-  std::filesystem::copy(samples / "run-v2.sqlite", run.path() / RunIndex::kFileName);
+  copy_sample_run(run.path());
   const Ledger ledger(run.path(), /*create=*/true);
   const HostStatus status = host_status(ledger, RunIndex(run.path(), /*create=*/true));
   ASSERT_EQ(status.contributors.size(), 1);

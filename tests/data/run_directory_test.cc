@@ -289,7 +289,7 @@ TEST(RunDirectory, OpensAfterACrashWhileAChunkWasReplaced) {
 
 TEST_F(RunDirectoryTest, RefusesANewerIndex) {
   run.reset();
-  Database(path / RunIndex::kFileName, /*create=*/false).run("PRAGMA user_version = 3");
+  Database(path / RunIndex::kFileName, /*create=*/false).run("PRAGMA user_version = 4");
   EXPECT_THAT([&] { reopen(); }, throws_with("upgrade kiai"));
 }
 

@@ -1,13 +1,9 @@
 // Gating, schedules and warnings.
 #include <gmock/gmock.h>
 
-#include <thread>
-
 #include "base/config_file.h"
 #include "base/scratch_directory.h"
-#include "base/stopwatch.h"
 #include "train/advice.h"
-#include "train/gate.h"
 
 namespace kiai {
 namespace {
@@ -27,23 +23,6 @@ TEST(Gate, AnSprtStopsEarlyEitherWayAndOtherwiseGoesByTheShare) {
   EXPECT_EQ(params.verdict({0, 27, 0}), std::nullopt);
   EXPECT_EQ(params.verdict({0, 28, 0}), false);
   EXPECT_EQ(params.verdict({212, 188, 0}), false);
-}
-
-TEST(Gate, OnlyAWinnerBecomesChampion) {
-  std::atomic<int> losers = 0;
-  Gate gate({GateParams::Rule::kShare, 10}, {0},
-            [&](const Contender& first, const Contender& /*second*/, int games,
-                const GameObserver& /*observer*/, const std::stop_token& /*stop*/) {
-              losers += static_cast<int>(first.number == 1);
-              return first.number == 1 ? GameTally{0, games} : GameTally{games};
-            });
-  const Stopwatch clock;
-  for (; losers < 2 && clock.seconds() < 60; std::this_thread::yield()) gate.offer({1});
-  EXPECT_EQ(gate.champion().number, 0);
-  for (; gate.champion().number == 0 && clock.seconds() < 60; std::this_thread::yield()) {
-    gate.offer({2});
-  }
-  EXPECT_EQ(gate.champion().number, 2);
 }
 
 TEST(Schedule, EachFollowsItsFormula) {
@@ -112,6 +91,13 @@ TEST(Advice, WarnsOfNewSimulationsOnlyAtALowRate) {
   EXPECT_EQ(warning_about_resuming(run, recipe), "");
   recipe.optimizer.learning_rate /= 10;
   EXPECT_NE(warning_about_resuming(run, recipe), "");
+}
+
+TEST(Advice, DoesNotTakeLosingToTheUntrainedNetForAStall) {
+  std::vector<NetEntry> nets;
+  for (const double elo : {0, -350, -350, -320, -150})
+    nets.push_back({.steps = std::ssize(nets), .rating = Rating{elo}});
+  EXPECT_EQ(warning_about_stalling(nets), "");
 }
 
 TEST(Advice, WarnsOnceFourRatingsBringNoGain) {

@@ -257,6 +257,19 @@ describe('the dashboard', {skip: !hasBrowser && 'it needs Chromium'}, () => {
     );
   });
 
+  it('draws a built-in net that the run has come near, and names it in matches', async (t) => {
+    const run = makeRun(scratch(t));
+    const index = join(run, 'run.sqlite');
+    fs.copyFileSync(sample('run-v3.sqlite'), index);
+    sql(index, 'UPDATE reference_nets SET elo = 400, elo_error = 60, lead = -250, lead_error = 25');
+    await visit((await ui(t, run)).url, async (page) => {
+      const chart = page.getByRole('slider', {name: 'Elo'});
+      assert.match(await chart.getAttribute('aria-valuetext'), /builtin:all \+400$/);
+      await shows(card(page, 'Strength'), '250 ± 49 Elo below builtin:all.');
+      await shows(card(page, 'Matches'), 'vs builtin:all');
+    });
+  });
+
   it('shows a purge, with totals that agree', async (t) => {
     const {run, ledger} = makeHostedRun(scratch(t));
     await succeed(t, ['invite', run, 'bob']);

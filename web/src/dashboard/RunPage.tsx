@@ -67,6 +67,10 @@ export function RunPage({run, title, hasOthers, canPlay}: RunPageProps) {
   const [measure, setMeasure] = useStored<Measure>('kiai.measure.1', 'games');
   const samples =
     overview?.ratings.map((net) => ({x: net[measure], y: net.elo, margin: net.margin})) ?? [];
+  const levels =
+    overview?.references.flatMap(({name, elo}) =>
+      elo === null ? [] : [{name, samples: samples.map(({x}) => ({x, y: elo}))}],
+    ) ?? [];
   return (
     <>
       <div class="heading">
@@ -90,7 +94,7 @@ export function RunPage({run, title, hasOthers, canPlay}: RunPageProps) {
             {samples.length > 1 ? (
               <Chart
                 label="Elo"
-                series={[{name: 'Elo', samples}]}
+                series={[{name: 'Elo', samples}, ...levels]}
                 x={{
                   ...AXES[measure],
                   covers: [0, ...overview.events.map((event) => event[measure])],
@@ -104,6 +108,9 @@ export function RunPage({run, title, hasOthers, canPlay}: RunPageProps) {
             ) : (
               <Pending>The chart starts after the first rating match.</Pending>
             )}
+            {overview.comparisons.length > 0 && (
+              <p class="note">{overview.comparisons.join(' ')}</p>
+            )}
             <EventList events={overview.events} />
           </Card>
           <Openings run={run} />
@@ -112,9 +119,9 @@ export function RunPage({run, title, hasOthers, canPlay}: RunPageProps) {
           <RecentGames run={run} recent={games?.recent ?? []} />
           <Nets run={run} canPlay={canPlay} />
           {overview.host ? (
-            <HostedMatches {...overview.host} />
+            <HostedMatches {...overview.host} references={overview.references} />
           ) : (
-            <Matches matches={overview.matches} />
+            <Matches {...overview} />
           )}
           {overview.host && <Contributors {...overview.host} />}
         </div>

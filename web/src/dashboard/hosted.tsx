@@ -1,7 +1,8 @@
 // What only a run with workers has.
 import {Card, Pending, Table} from '../components/layout';
 import {count, whole} from '../format';
-import type {Contributor, Host, HostedMatch} from './types';
+import {opponentName} from './tables';
+import type {Contributor, Host, HostedMatch, Reference} from './types';
 
 const STANDINGS: Record<Contributor['standing'], string> = {
   new: 'New',
@@ -62,7 +63,11 @@ export const Contributors = ({
   </Card>
 );
 
-export const HostedMatches = ({matches, is_hosted: isHosted}: Host) => (
+export const HostedMatches = ({
+  matches,
+  is_hosted: isHosted,
+  references,
+}: Host & {references: Reference[]}) => (
   <Card title="Matches" note="Played by the contributors" class="narrow">
     {matches.length === 0 ? (
       <Pending>No matches yet</Pending>
@@ -71,7 +76,7 @@ export const HostedMatches = ({matches, is_hosted: isHosted}: Host) => (
         {matches.map(({net, opponent, tally, state}, i) => (
           <tr key={i}>
             <td>
-              {net} <span class="note">vs</span> {opponent}
+              {net} <span class="note">vs</span> {opponentName(opponent, references)}
             </td>
             <td>{[tally.wins, tally.losses, tally.draws].join('–')}</td>
             <td>{state === 'open' && !isHosted ? 'Unfinished' : STATES[state]}</td>

@@ -4,7 +4,7 @@ import {Card, Pending, Table, Toggle} from '../components/layout';
 import {bytes, count, duration, interval} from '../format';
 import {usePolled} from '../hooks';
 import {EndingContext} from './ending';
-import type {Match, NetPage} from './types';
+import type {Match, NetPage, Overview, Reference} from './types';
 
 export function Nets({run, canPlay}: {run: string; canPlay: boolean}) {
   const [{page, rated}, setView] = useState({page: 0, rated: false});
@@ -100,16 +100,19 @@ function verdict({gain, margin}: Match): string {
   return gain > 0 ? 'Stronger' : 'Weaker';
 }
 
-export const Matches = ({matches}: {matches: Match[]}) => (
-  <Card title="Matches" note="Each rated net against the one before" class="narrow">
+export const opponentName = (opponent: number, references: Reference[]) =>
+  references.find(({number}) => number === opponent)?.name ?? opponent;
+
+export const Matches = ({matches, references}: Overview) => (
+  <Card title="Matches" note="The newest, each by itself" class="narrow">
     {matches.length === 0 ? (
       <Pending>No matches yet</Pending>
     ) : (
       <Table columns={['Nets', 'Elo gain', 'Result']}>
-        {matches.map((match) => (
-          <tr key={match.net}>
+        {matches.map((match, i) => (
+          <tr key={i}>
             <td>
-              {match.net} <span class="note">vs</span> {match.opponent}
+              {match.net} <span class="note">vs</span> {opponentName(match.opponent, references)}
             </td>
             <td>{interval(match.gain, match.margin)}</td>
             <td>{verdict(match)}</td>

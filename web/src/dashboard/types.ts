@@ -30,6 +30,15 @@ export interface Stretch {
   sampleRate: number;
 }
 
+/** A built-in net that the run is measured against. */
+export interface Reference {
+  /** Negative. Matches name it by this. */
+  number: number;
+  name: string;
+  /** Null until the run has come near it. */
+  elo: number | null;
+}
+
 export interface Match {
   net: number;
   opponent: number;
@@ -87,6 +96,9 @@ export interface Overview extends Summary {
   events: RunEvent[];
   history: Stretch[];
   matches: Match[];
+  references: Reference[];
+  /** A sentence on each reference that has been played. */
+  comparisons: string[];
   notices: string[];
   /** Null unless the run has been hosted. */
   host: Host | null;
