@@ -26,7 +26,7 @@ grep -rE --include='*.h' --include='*.cc' --include='*.cu' --include='*.cuh' '^ 
       else if (header ~ /^(sys\/|arpa\/|netinet\/|(unistd|fcntl|dlfcn|iconv|poll|spawn|sched|pthread|windows|winsock2|io)\.h)/ &&
                file !~ /^base\/(posix|windows)\//)
         refuse("only base/posix and base/windows may call the system")
-      else if (from[1] == "search" && from[2] !~ /^go_/ && to[1] ~ /^(go|net|backend)$/)
+      else if (from[1] == "search" && from[2] !~ /^go_/ && to[1] ~ /^(go|net|backend|endgame)$/)
         refuse("the search knows Go only through its game concept")
     }
     END { exit failed }'

@@ -81,7 +81,7 @@ class Engine:
             reply = (reply + line).lstrip()
         if not reply.startswith("="):
             raise Failure(f"{self.name} answered '{command}' with: {reply.strip()[:200]}")
-        return reply[1:]
+        return reply[1:].strip()
 
     def evaluate(self, command: str, symmetry: int) -> Output:
         reply = self.send(f"{command} {symmetry}")

@@ -53,7 +53,7 @@ class Timing:
     evaluations: int = 0  # Stays 0 for an engine that does not tell.
 
     def knows(self, command: str) -> bool:
-        return self.engine.send(f"known_command {command}").strip() == "true"
+        return self.engine.send(f"known_command {command}") == "true"
 
     def evaluations_so_far(self) -> int:
         if self.knows("kiai-evaluations"):

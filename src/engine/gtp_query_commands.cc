@@ -9,30 +9,41 @@
 #include "base/file_endings.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "endgame/judge.h"
 #include "engine/board_drawing.h"
 #include "engine/gtp_commands.h"
 #include "go/counting.h"
 #include "go/katago_rules.h"
 #include "go/notation.h"
 #include "go/sgf_writer.h"
+#include "go/shapes.h"
 
 namespace kiai {
 namespace {
 
 std::string gtp_final_score(const GtpCall& call) {
-  return format_result(black_lead_without(call.session.game(), call.session.judge().dead));
+  call.session.stop();
+  const Position& position = call.session.position();
+  if (position.has_no_result()) return format_result(0);  // GTP has no word for it.
+  return format_result(count_without(position, judge(position.board()).dead).black_lead);
 }
 
 std::string gtp_final_status_list(const GtpCall& call) {
   constexpr std::array<std::string_view, 3> kNames{"alive", "dead", "seki"};
-  const auto index = std::ranges::find(kNames, to_lower(call.word(0))) - kNames.begin();
-  if (index == std::ssize(kNames)) call.reject(0, "alive, dead or seki");
-  const Judgement judgement = call.session.judge();
+  const std::string wanted = to_lower(call.word(0));
+  if (std::ranges::count(kNames, wanted) == 0) call.reject(0, "alive, dead or seki");
+  call.session.stop();
+  const Board& board = call.session.position().board();
+  const PointSet dead = judge(board).dead;
+  const PointSet seki = count_without(call.session.position(), dead).seki;
   std::string lines;
-  for (const JudgedChain& chain : judgement.chains) {
-    if (chain.status != static_cast<StoneStatus>(index)) continue;
-    append_item(lines, '\n', format_moves(chain.stones, call.session.position().size()));
-  }
+  for_each_chain(board, [&](const PointSet& chain, Color /*color*/) {
+    const Point stone = chain.lowest();
+    if (wanted != (dead[stone] ? "dead" : seki[stone] ? "seki" : "alive")) return;
+    std::vector<Point> stones;
+    chain.for_each([&](Point point) { stones.push_back(point); });
+    append_item(lines, '\n', format_moves(stones, board.size()));
+  });
   return lines;
 }
 

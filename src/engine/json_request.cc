@@ -99,6 +99,7 @@ void require_playable(Game game, std::span<const Game::Play> moves) {
 void read_game(Fields& fields, const RequestContext& context, Query& query) {
   const BoardSize size = read_size(fields, context);
   query.start = Game(size, read_rules(fields));
+  query.start.expect_handicap(size.area());
   query.moves = json_plays(fields.need("moves"), size);
 
   std::vector<Game::Stone> stones;

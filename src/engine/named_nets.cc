@@ -5,12 +5,10 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "net/built_in_nets.h"
 #include "net/lowering.h"
 
 namespace kiai {
-
-std::string_view net_for_9x9();
-std::string_view net_for_all_boards();
 
 namespace {
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "engine/stone_status.h"
+#include "go/shapes.h"
 
 namespace kiai {
 namespace {

@@ -1,12 +1,16 @@
 #include "engine/passing.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <optional>
 #include <tuple>
 
+#include "endgame/judge.h"
 #include "go/counting.h"
 #include "go/regions.h"
 #include "go/scoring.h"
+#include "go/shapes.h"
 
 namespace kiai {
 namespace {
@@ -25,108 +29,98 @@ enum class MoveGain : std::uint8_t {
 // The board as the judge sees it, and what is left on it for the player to move.
 class Ending {
  public:
-  Ending(const Turn& turn, Judgement judgement) : turn_(turn), judgement_(std::move(judgement)) {
-    for (const JudgedChain& chain : judgement_.chains) {
-      const float hold = judgement_.mean_ownership(chain.stones, board().at(chain.stones[0]));
-      if (chain.status == StoneStatus::kSeki || std::fabs(hold) > kSettledAbove) continue;
-      for (const Point stone : chain.stones) doubtful_.set(stone);
-    }
-    for_each_region(
-        board(), [&](Point point) { return living_at(point) == Color::kEmpty; },
-        [&](std::span<const Point> region) { weigh(region); });
+  Ending(const Turn& turn, const Judgement& judgement)
+      : turn_(turn),
+        geometry_(board().geometry()),
+        count_(count_without(turn.position, judgement.dead)),
+        own_(board().points_of(turn.color()) - judgement.dead),
+        enemy_(board().points_of(opponent(turn.color())) - judgement.dead),
+        prey_(board().points_of(opponent(turn.color())) & judgement.dead) {
+    const PointSet doubtful = chains_holding_less(board(), judgement.ownership, kSettledAbove) -
+                              chains_holding_less(board(), judgement.ownership, -kSettledAbove) -
+                              count_.seki;
+    for_each_region(geometry_, geometry_.all_points() - own_ - enemy_, [&](const PointSet& region) {
+      if (is_open(region)) open_ |= region - geometry_.around(count_.seki);
+      const float hold = mean_ownership(judgement.ownership, region, turn.color());
+      const bool is_near_doubt = (geometry_.around(region) & doubtful).any();
+      const MoveGain gain = is_near_doubt ? MoveGain::kPoints : gain_of_region(region, hold);
+      region.for_each([&](Point point) { gains_[point] = gain_of_point(point, gain); });
+    });
   }
 
   MoveGain gain(Move move) const { return move == kPass ? MoveGain::kNothing : gains_[move]; }
   MoveGain most_gain() const { return std::ranges::max(gains_); }
-
-  bool has_dead_enemy() const {
-    return std::ranges::any_of(judgement_.chains, [&](const JudgedChain& chain) {
-      return is_dead_enemy(chain.stones[0]);
-    });
-  }
+  bool has_dead_enemy() const { return prey_.any(); }
 
   // For the player to move, once the dead stones are off the board.
-  float lead() const {
-    return sign_of(turn_.color()) * black_lead_without(turn_.game, judgement_.dead);
-  }
+  float lead() const { return sign_of(turn_.color()) * count_.black_lead; }
+
+  Move best_move() const { return best_move_among(geometry_.all_points()); }
+  // A move where the count would give points to nobody. It can cost nothing.
+  Move border_move() const { return best_move_among(open_); }
+
+ private:
+  const Board& board() const { return turn_.position.board(); }
 
   // Of the moves that gain most, the search's favourite, or else the net's. A pass if none gains.
-  Move best_move() const {
+  Move best_move_among(const PointSet& points) const {
     std::array<float, kMaxArea + 1> merits{};
     for (const MoveReport& move : turn_.report.moves) merits[move.move] = move.merit;
     const auto rank = [&](Point point) {
       return std::tuple(gains_[point], merits[point], turn_.report.policy[point]);
     };
-    Point best = 0;
-    for (Point point = 1; point < board().area(); ++point) {
-      if (rank(point) > rank(best)) best = point;
-    }
-    return gains_[best] > MoveGain::kHarmless ? best : kPass;
-  }
-
- private:
-  const Board& board() const { return turn_.position.board(); }
-  Color living_at(Point point) const {
-    return judgement_.dead[point] ? Color::kEmpty : board().at(point);
-  }
-  bool is_dead_enemy(Point point) const {
-    return judgement_.dead[point] && board().at(point) != turn_.color();
-  }
-
-  bool touches(Point point, Color color) const {
-    return std::ranges::any_of(board().neighbors(point),
-                               [&](Point neighbor) { return living_at(neighbor) == color; });
-  }
-
-  bool is_near_doubt(Point point) const {
-    return std::ranges::any_of(board().neighbors(point),
-                               [&](Point neighbor) { return doubtful_[neighbor]; });
-  }
-
-  bool is_territory_of(std::span<const Point> region, Color color) const {
-    const auto is_open = [&](Point point) { return touches(point, opponent(color)); };
-    return std::ranges::none_of(region, is_open) &&
-           judgement_.mean_ownership(region, color) > kSettledAbove;
-  }
-
-  MoveGain gain_of_region(std::span<const Point> region) const {
-    const Rules& rules = turn_.position.rules();
-    const auto any = [&](auto test) { return std::ranges::any_of(region, test); };
-    if (any([&](Point point) { return is_near_doubt(point); })) return MoveGain::kPoints;
-    if (is_territory_of(region, opponent(turn_.color()))) return MoveGain::kNothing;
-    if (is_territory_of(region, turn_.color())) {
-      const bool has_prey = any([&](Point point) { return is_dead_enemy(point); });
-      return has_prey && must_capture_dead(rules) ? MoveGain::kApproach : MoveGain::kNothing;
-    }
-    const bool is_neutral = !any([&](Point point) {
-      return !touches(point, Color::kBlack) || !touches(point, Color::kWhite);
+    Move best = kPass;
+    points.for_each([&](Point point) {
+      if (gains_[point] > MoveGain::kHarmless && (best == kPass || rank(point) > rank(best))) {
+        best = point;
+      }
     });
-    return is_neutral && rules.scoring == Scoring::kTerritory ? MoveGain::kHarmless
-                                                              : MoveGain::kPoints;
+    return best;
+  }
+
+  bool touches(const PointSet& region, const PointSet& stones) const {
+    return (geometry_.around(region) & stones).any();
+  }
+
+  // Under territory scoring, points that both players touch are worth nothing to either.
+  bool is_worthless(const PointSet& region) const {
+    return turn_.position.rules().scoring == Scoring::kTerritory &&
+           (region - (geometry_.around(own_) & geometry_.around(enemy_))).none();
+  }
+
+  bool is_open(const PointSet& region) const {
+    return touches(region, own_) && touches(region, enemy_) && !is_worthless(region);
+  }
+
+  // `hold` is its mean ownership for the player to move.
+  MoveGain gain_of_region(const PointSet& region, float hold) const {
+    if (!touches(region, own_) && hold < -kSettledAbove) return MoveGain::kNothing;
+    if (!touches(region, enemy_) && hold > kSettledAbove) {
+      const bool must_capture = (region & prey_).any() && must_capture_dead(turn_.position.rules());
+      return must_capture ? MoveGain::kApproach : MoveGain::kNothing;
+    }
+    return is_worthless(region) ? MoveGain::kHarmless : MoveGain::kPoints;
   }
 
   MoveGain gain_of_point(Point point, MoveGain of_region) const {
     const Color color = turn_.color();
-    const std::span<const Point> neighbors = board().neighbors(point);
-    const auto is_own = [&](Point neighbor) { return board().at(neighbor) == color; };
-    if (!turn_.position.is_legal(point) || std::ranges::all_of(neighbors, is_own)) {
+    const PointSet neighbors = geometry_.around(just(point));
+    if (!turn_.position.is_legal(point) || (neighbors - board().points_of(color)).none()) {
       return MoveGain::kNothing;
     }
-    const bool attacks = of_region > MoveGain::kHarmless &&
-                         std::ranges::any_of(neighbors, [&](Point p) { return is_dead_enemy(p); });
+    const bool attacks = of_region > MoveGain::kHarmless && (neighbors & prey_).any();
     if (!is_self_atari(board(), point, color)) return attacks ? MoveGain::kPoints : of_region;
-    return attacks && makes_killing_shape(board(), point, color) ? MoveGain::kSacrifice
-                                                                 : MoveGain::kNothing;
-  }
-
-  void weigh(std::span<const Point> region) {
-    const MoveGain of_region = gain_of_region(region);
-    for (const Point point : region) gains_[point] = gain_of_point(point, of_region);
+    return attacks && is_killing_sacrifice(board(), point, color) ? MoveGain::kSacrifice
+                                                                  : MoveGain::kNothing;
   }
 
   const Turn& turn_;
-  Judgement judgement_;
-  PointSet doubtful_;
+  const Geometry& geometry_;
+  Count count_;
+  PointSet own_;  // Living stones, as `enemy_` are.
+  PointSet enemy_;
+  PointSet prey_;  // The opponent's dead stones.
+  PointSet open_;
   std::array<MoveGain, kMaxArea> gains_{};
 };
 
@@ -134,11 +128,10 @@ float lead_as_it_stands(const Turn& turn) {
   return sign_of(turn.color()) * black_lead(turn.position);
 }
 
-// The opponent may answer a pass with a pass, so it must not leave a won game lost.
-Move instead_of_pass(const Turn& turn, const Judge& judge) {
+// The opponent may answer a pass with a pass, so it must leave no border open and no won game lost.
+Move instead_of_pass(const Turn& turn, const Ending& ending) {
+  if (const Move border = ending.border_move(); border != kPass) return border;
   const bool is_strict = must_capture_dead(turn.position.rules());
-  if (is_strict && lead_as_it_stands(turn) > 0) return kPass;
-  const Ending ending(turn, judge());
   const float counted = is_strict ? lead_as_it_stands(turn) : ending.lead();
   const bool deserves_more = outcome_of(ending.lead()) > outcome_of(counted) ||
                              (counted <= 0 && turn.outlook().win_rate > 0.5F);
@@ -174,8 +167,9 @@ std::optional<Move> thrifty_move(const Turn& turn, const Ending& ending) {
 
 }  // namespace
 
-Move mind_passing(const Turn& turn, Move wanted, const Judge& judge) {
-  if (wanted == kPass) return instead_of_pass(turn, judge);
+Move mind_passing(const Turn& turn, Move wanted, double seconds) {
+  const Board& board = turn.position.board();
+  if (wanted == kPass) return instead_of_pass(turn, Ending(turn, judge(board, seconds)));
   const bool is_offered_end = turn.position.recent_move(0) == kPass;
   const bool may_waste_points = turn.position.rules().scoring == Scoring::kTerritory &&
                                 !turn.traits.reads_rules && progress_of(turn.game) > 0.25F;
@@ -184,16 +178,20 @@ Move mind_passing(const Turn& turn, Move wanted, const Judge& judge) {
     return wanted;
   }
 
-  const Ending ending(turn, judge());
   const MoveGain ignorable = is_offered_end ? MoveGain::kHarmless : MoveGain::kNothing;
-  if (ending.most_gain() <= ignorable && is_content_with_count(turn, ending)) return kPass;
+  const auto is_finished = [&](const Ending& ending) {
+    return ending.most_gain() <= ignorable && is_content_with_count(turn, ending);
+  };
+  // A glance is enough to play on, but only the count itself may end the game.
+  const Ending ending(turn, is_offered_end ? judge(board, seconds) : judge_at_a_glance(board));
+  if (is_finished(ending) && is_finished(Ending(turn, judge(board, seconds)))) return kPass;
   if (!may_waste_points || ending.gain(wanted) > MoveGain::kNothing) return wanted;
   return thrifty_move(turn, ending).value_or(wanted);
 }
 
-Move mind_cleanup(const Turn& turn, Move wanted, const Judge& judge) {
+Move mind_cleanup(const Turn& turn, Move wanted, double seconds) {
   if (wanted != kPass) return wanted;
-  const Ending ending(turn, judge());
+  const Ending ending(turn, judge(turn.position.board(), seconds));
   return ending.has_dead_enemy() ? ending.best_move() : kPass;
 }
 

@@ -36,8 +36,9 @@ std::vector<std::string> caveats_of(const Position& game, const Model& model, bo
     caveats.emplace_back("This net has learnt only 9x9; leave out --net for one that fits.");
   }
   if (net.only_komi && *net.only_komi != game.rules().komi) {
-    caveats.push_back(fmt::format("This net knows only komi {}, so its win rates are off at {}.",
-                                  *net.only_komi, game.rules().komi));
+    caveats.push_back(fmt::format("This net learnt only komi {}, so its win rates at {} are {}.",
+                                  *net.only_komi, game.rules().komi,
+                                  net.takes_assumed_komi ? "estimates" : "off"));
   }
   if (!net.has_score) {
     caveats.emplace_back(
@@ -104,7 +105,8 @@ Game::Play Review::move(int number) const {
 
 Position Review::position(int turn) const {
   if (turn == move_count()) return game_.position();
-  if (walked_.steps().size() > move_steps_[turn]) walked_ = Game(size(), game_.position().rules());
+  if (walked_.steps().size() > move_steps_[turn])
+    walked_ = game_.replayed(game_.position().rules(), 0);
   for (std::size_t next = walked_.steps().size(); next < move_steps_[turn]; ++next) {
     const Game::Step& step = game_.steps()[next];
     if (const auto* play = std::get_if<Game::Play>(&step)) {

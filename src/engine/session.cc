@@ -25,6 +25,13 @@ Rules admitted_rules(Rules rules, const PlaySettings& settings) {
   return require_consistent(rules);
 }
 
+// KataGo's clients may send a handicap as moves, with passes for White.
+Game ready_for_moves(Game game, const PlaySettings& settings) {
+  if (game.steps().empty() && settings.engine.dialect != Dialect::kKiai)
+    game.expect_handicap(kMaxArea);
+  return game;
+}
+
 }  // namespace
 
 Session::Session(AnalysisPool& pool, PlaySettings settings, std::optional<Model> human)
@@ -33,8 +40,9 @@ Session::Session(AnalysisPool& pool, PlaySettings settings, std::optional<Model>
       human_(std::move(human)),
       random_(settings_.engine.seed > 0 ? settings_.engine.seed : fresh_seed()),
       game_seed_(random_.next()),
-      game_(first_board_size(pool.model(), settings_.size),
-            admitted_rules(settings_.rules, settings_)),
+      game_(ready_for_moves({first_board_size(pool.model(), settings_.size),
+                             admitted_rules(settings_.rules, settings_)},
+                            settings_)),
       time_manager_(settings_.time),
       analysis_(pool) {
   check_profile(settings_);
@@ -91,7 +99,7 @@ Position Session::position_for(Color color) const {
 
 void Session::start(Game game) {
   model().require_size(game.position().size());
-  edit(std::move(game));
+  edit(ready_for_moves(std::move(game), settings_));
   for (Player& each : players_) each.clock.restart();
 }
 

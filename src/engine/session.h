@@ -10,7 +10,6 @@
 #include "base/stopwatch.h"
 #include "engine/komi_warning.h"
 #include "engine/play_settings.h"
-#include "engine/stone_status.h"
 #include "engine/turn.h"
 #include "search/go_time_manager.h"
 
@@ -76,9 +75,6 @@ class Session {
   void stop();
   void forget_searches();
 
-  // Which stones are dead, from a search of its own.
-  Judgement judge();
-
  private:
   struct Player {
     Clock clock;
@@ -99,7 +95,6 @@ class Session {
   AnalysisReport search_for_move(const SearchRequest& request, const Position& position,
                                  AnalysisSettings search);
   Move choose(const Turn& turn, const SearchRequest& request);
-  Judgement judge(Color to_move, const SearchLimits& limits);
 
   AnalysisPool& pool_;
   PlaySettings settings_;

@@ -1,4 +1,4 @@
-// A session's searches: for a move, for analysis, on the opponent's time, and for dead stones.
+// A session's searches: for a move, for analysis, and on the opponent's time.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -7,7 +7,6 @@
 #include "engine/move_choice.h"
 #include "engine/oversight.h"
 #include "engine/passing.h"
-#include "engine/policy_ownership.h"
 #include "engine/session.h"
 
 namespace kiai {
@@ -16,11 +15,6 @@ namespace {
 // Without any limit or clock.
 constexpr SearchLimits kCpuMoveLimits{.visits = 800, .seconds = 15};
 constexpr SearchLimits kGpuMoveLimits{.visits = 10'000, .seconds = 15};
-
-constexpr SearchLimits kJudgeLimits{.visits = 200, .seconds = 3};
-constexpr std::int64_t kGlanceVisits = 16;
-// For a net without ownership. A glance affords no line of its policy.
-constexpr int kVisitsPerPolicyLine = 50;
 
 SearchLimits scaled_limits(SearchLimits limits, double effort) {
   const auto scale = [&](std::int64_t& count) {
@@ -129,17 +123,14 @@ Move Session::choose(const Turn& turn, const SearchRequest& request) {
   Move move = choose_move(turn, settings_, random_);
   if (!request.filters.empty()) return move;
 
-  const auto glance = [&](std::int64_t visits) -> Judge {
-    const double seconds_left = longest_think(turn.color()) - turn.report.seconds;
-    const SearchLimits limits{.visits = visits, .seconds = std::clamp(seconds_left, 0.0, 1.0)};
-    return [&, limits] { return judge(opponent(turn.color()), limits); };
-  };
-  if (request.is_cleanup) return mind_cleanup(turn, move, glance(kJudgeLimits.visits));
+  const double seconds_left = std::min(longest_think(turn.color()) - turn.report.seconds,
+                                       settings_.engine.limits().seconds);
+  if (request.is_cleanup) return mind_cleanup(turn, move, seconds_left);
 
   if (move != kPass && settings_.level.oversight > 0 && turn.report.human_policy.empty()) {
     move = choose_noticed_move(turn, settings_.level.oversight, random_);
   }
-  return mind_passing(turn, move, glance(kGlanceVisits));
+  return mind_passing(turn, move, seconds_left);
 }
 
 void Session::carry_out() {
@@ -167,41 +158,14 @@ AnalysisReport Session::search_afresh(std::int64_t visits) {
 }
 
 void Session::ponder() {
-  if (!settings_.ponder || is_searching_ || !ponder_settings_ || position().is_over() ||
+  // After a pass a search may begin by judging the game, and would answer no command meanwhile.
+  if (!settings_.ponder || is_searching_ || !ponder_settings_ ||
+      position().recent_move(0) == kPass || position().is_over() ||
       position().to_move() == decision_->report.to_move) {
     return;
   }
   analysis_.start(position(), *ponder_settings_, settings_.ponder_limits());
   is_searching_ = true;
-}
-
-Judgement Session::judge() {
-  stop();
-  return judge(position().to_move(), kJudgeLimits);
-}
-
-// The search starts afresh from the stones, since passes in the history would end its games with
-// the dead stones still standing.
-Judgement Session::judge(Color to_move, const SearchLimits& limits) {
-  Position fresh = position();
-  if (fresh.rules().scoring == Scoring::kArea)
-    fresh.set_rules(with_every_stone_alive(fresh.rules()));
-  fresh.restart(position().board(), to_move);
-  if (!traits().has_ownership) {
-    Random random(game_seed_);
-    const int lines = static_cast<int>(limits.visits / kVisitsPerPolicyLine);
-    return judge_stones(fresh, policy_ownership(model(), fresh, lines, limits.seconds, random));
-  }
-
-  AnalysisSettings search;
-  search.tracks_ownership = true;
-  search.seed = game_seed_;
-  Analysis analysis(pool_);
-  analysis.start(fresh, search, limits);
-  analysis.wait();
-  std::vector<float> ownership = analysis.report({.ownership = true}).root.ownership;
-  for (float& share : ownership) share *= sign_of(to_move);
-  return judge_stones(fresh, std::move(ownership));
 }
 
 }  // namespace kiai

@@ -51,6 +51,7 @@ void Game::set_rules(const Rules& rules) { *this = replayed(rules, steps_.size()
 
 Game Game::replayed(const Rules& rules, std::size_t step_count) const {
   Game game(position_.size(), rules);
+  game.expect_handicap(handicap_.expected());
   for (const Step& step : std::span(steps_).first(step_count)) {
     if (const auto* played = std::get_if<Play>(&step)) {
       game.play(played->color, played->move);
@@ -100,6 +101,7 @@ void Game::place_handicap(std::span<const Point> points) {
     throw Error("a handicap needs at least two points, all different");
   }
   set_up(stones, Color::kWhite);
+  expect_handicap(0);
 }
 
 }  // namespace kiai

@@ -58,6 +58,10 @@ class Game {
   // at least two points, all different.
   void place_handicap(std::span<const Point> points);
 
+  // For records and clients that write a handicap as Black's moves with White's passes in between.
+  // Otherwise such a pass is a turn like any other. Call it before the first move.
+  void expect_handicap(int most_stones) { handicap_.expect(most_stones); }
+
   // As if the whole game had been played under them.
   void set_rules(const Rules& rules);
 

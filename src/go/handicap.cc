@@ -57,9 +57,9 @@ void HandicapCounter::play(Color color, Move move) {
   if (is_position) played_ = 0;
   is_final_ = is_position || white_has_played_;
   last_mover_ = color;
-  if (is_final_ || move == kPass) return;
-  if (color == Color::kBlack) ++played_;
-  white_has_played_ = color == Color::kWhite;
+  if (is_final_) return;
+  if (color == Color::kBlack && move != kPass) ++played_;
+  white_has_played_ = color == Color::kWhite && (move != kPass || set_up_ + played_ >= expected_);
 }
 
 }  // namespace kiai

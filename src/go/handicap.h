@@ -14,17 +14,22 @@ int max_fixed_handicap(BoardSize size);
 std::vector<Point> fixed_handicap_points(BoardSize size, int count);
 
 // Follows the opening of a game. The handicap is Black's set-up stones and those that Black plays
-// before White's first, whether or not White passes in between.
+// before White's first turn.
 class HandicapCounter {
  public:
   // 0, or at least 2.
   int stones() const { return set_up_ + played_ >= 2 ? set_up_ + played_ : 0; }
+
+  // Until Black has this many stones, White's passes only fill the turns between them.
+  void expect(int stones) { expected_ = stones; }
+  int expected() const { return expected_; }
 
   // Takes the whole board after the edit.
   void set_up(const Ownership& stones);
   void play(Color color, Move move);
 
  private:
+  int expected_ = 0;
   int set_up_ = 0;
   int played_ = 0;
   Color last_mover_ = Color::kEmpty;

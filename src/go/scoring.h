@@ -41,6 +41,11 @@ float final_white_points(const Position& position);
 // The score of the final area, as KataGo's nets are trained.
 float black_lead_by_rules(const Position& position, bool as_if_suicide = false);
 
+// Whether every stone on the board at the end counts as alive.
+inline bool must_capture_dead(const Rules& rules) {
+  return rules.scoring == Scoring::kArea && !rules.friendly_pass;
+}
+
 // +1 for a win, -1 for a loss and 0 for a draw.
 constexpr float outcome_of(float lead) { return lead > 0 ? 1.0F : lead < 0 ? -1.0F : 0.0F; }
 

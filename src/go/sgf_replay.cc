@@ -21,6 +21,7 @@ class Replay {
 
   Replay(const SgfMainLine& record, const Rules& rules, int stop_before_move)
       : size_(record.size()), game_(size_, rules), stop_before_move_(stop_before_move) {
+    game_.expect_handicap(record.handicap());
     if (record.handicap() >= 2) first_mover_ = Color::kWhite;
     if (const SgfProperty* first = record.first_move()) first_mover_ = *first->mover();
   }

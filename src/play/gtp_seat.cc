@@ -32,7 +32,6 @@ class GtpSeat : public Seat {
   void start_game(const Position& empty, std::uint64_t /*seed*/) override {
     const auto [width, height] = config_.size;
     to_move_ = empty.to_move();
-    is_playing_out_ = false;
     engine_.ask(width == height ? fmt::format("boardsize {}", width)
                                 : fmt::format("rectangular_boardsize {} {}", width, height));
     engine_.ask("clear_board");
@@ -59,11 +58,7 @@ class GtpSeat : public Seat {
   }
 
   std::optional<Move> think(const Ownership& /*pass_alive*/) override {
-    if (!engine_.is_awaiting_reply()) {
-      const bool cleans_up = is_playing_out_ && lists("kgs-genmove_cleanup");
-      engine_.send(fmt::format("{} {}", cleans_up ? "kgs-genmove_cleanup" : "genmove",
-                               color_name(to_move_)));
-    }
+    if (!engine_.is_awaiting_reply()) engine_.send(fmt::format("genmove {}", color_name(to_move_)));
     const std::optional<std::string> reply = engine_.poll();
     if (!reply) return std::nullopt;
     to_move_ = opponent(to_move_);
@@ -76,24 +71,15 @@ class GtpSeat : public Seat {
     to_move_ = opponent(to_move_);
   }
 
-  PointSet dead_stones(const Position& /*position*/) override {
+  std::optional<PointSet> dead_stones(const Position& /*position*/) override {
+    if (!lists("final_status_list")) return std::nullopt;
     PointSet dead;
-    if (!lists("final_status_list")) return dead;
     const std::string reply = engine_.ask("final_status_list dead");
     for (const std::string_view word : split_words(reply)) {
       const Move stone = parse_move(word, config_.size).value_or(kPass);
       if (stone != kPass) dead.set(stone);
     }
     return dead;
-  }
-
-  // An engine without a clean-up command can still be given rules under which it must capture.
-  void begin_play_out(const Position& position) override {
-    is_playing_out_ = true;
-    if (!lists("kgs-genmove_cleanup") && lists("kata-set-rules") &&
-        position.rules() != config_.rules) {
-      engine_.ask("kata-set-rules " + format_katago_rules(position.rules()));
-    }
   }
 
  private:
@@ -125,7 +111,6 @@ class GtpSeat : public Seat {
   const MatchConfig& config_;
   std::set<std::string, std::less<>> commands_;
   Color to_move_ = Color::kBlack;
-  bool is_playing_out_ = false;
 };
 
 }  // namespace

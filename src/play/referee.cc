@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "base/log.h"
+#include "endgame/judge.h"
 #include "go/counting.h"
 #include "go/life.h"
 #include "go/notation.h"
 #include "go/scoring.h"
+#include "go/shapes.h"
 
 namespace kiai {
 namespace {
@@ -36,22 +38,22 @@ void Referee::start(Fixture fixture) {
   random_ = Random(derive_seed(derive_seed(config_.seed, fixture.number), fixture.replays));
   game_ = Game(config_.size, config_.rules);
   pass_alive_ = {};
-  disputed_.reset();
   clocks_.fill(Clock(config_.time_control));
   thinking_ = {};
   for (const auto& seat : seats_) seat->start_game(game_.position(), random_.next());
   if (config_.opening) {
     for (const Move move : config_.opening(number_ / 2)) impose(move);
   }
-  for (int i = 0; i < fixture.replays && !have_both_passed() && !is_cut_short(); ++i) {
+  for (int i = 0; i < fixture.replays && !game_.position().is_over() && !is_cut_short(); ++i) {
     impose(random_opening_move(game_.position(), random_));
   }
 }
 
 std::optional<MatchGame> Referee::advance() {
-  if (game_.position().has_no_result()) return finish("Void", 0);
-  if (have_both_passed()) return disputed_ ? score_as_it_stands() : score_by_agreement();
-  return is_cut_short() ? score_as_it_stands() : take_turn();
+  if (game_.position().has_no_result()) return finish(kNoResult, 0);
+  if (game_.position().is_over()) return score(dead_after_passes());
+  if (is_cut_short()) return score(stones_lost(game_.position().board(), pass_alive_));
+  return take_turn();
 }
 
 std::optional<MatchGame> Referee::take_turn() {
@@ -89,39 +91,20 @@ void Referee::play(Move move) {
   pass_alive_ = pass_alive_area(game_.position());
 }
 
-bool Referee::have_both_passed() const {
-  const Position& position = game_.position();
-  return position.is_over() && (!disputed_ || position.move_count() >= disputed_->move_count() + 2);
-}
-
 bool Referee::is_cut_short() const {
   return is_settled(game_.position().board(), pass_alive_) ||
          game_.position().move_count() >= kMaxMovesPerPoint * config_.size.area();
 }
 
-std::optional<MatchGame> Referee::score_by_agreement() {
-  const PointSet dead = seats_[0]->dead_stones(game_.position());
-  if (dead == seats_[1]->dead_stones(game_.position())) return score(game_.position(), dead);
-  disputed_ = game_.position();
-  Rules strict = config_.rules;
-  strict.scoring = Scoring::kArea;
-  strict.friendly_pass = false;
-  Game resumed = game_;
-  resumed.set_rules(strict);
-  for (const auto& seat : seats_) seat->begin_play_out(resumed.position());
-  return std::nullopt;
+// As between people, the players' agreement stands, and otherwise a judge decides.
+PointSet Referee::dead_after_passes() {
+  const Position& position = game_.position();
+  const std::optional<PointSet> dead = seats_[0]->dead_stones(position);
+  return dead && dead == seats_[1]->dead_stones(position) ? *dead : judge(position.board()).dead;
 }
 
-MatchGame Referee::score_as_it_stands() const {
-  const Ownership owners = basic_area(game_.position().board(), config_.rules.suicide);
-  // A play-out would cost territory, so there it only shows which stones were dead.
-  const bool looks_back = disputed_ && config_.rules.scoring == Scoring::kTerritory;
-  const Position& position = looks_back ? *disputed_ : game_.position();
-  return score(position, stones_lost(position.board(), owners));
-}
-
-MatchGame Referee::score(const Position& position, const PointSet& dead) const {
-  const float lead = count_without(position, dead).black_lead;
+MatchGame Referee::score(const PointSet& dead) const {
+  const float lead = count_without(game_.position(), dead).black_lead;
   return finish(format_result(lead), outcome_of(lead));
 }
 

@@ -33,12 +33,9 @@ class Referee {
   void impose(Move move);
   void play(Move move);
 
-  bool have_both_passed() const;
   bool is_cut_short() const;
-  // Empty if the seats disagree about dead stones, and have to play on.
-  std::optional<MatchGame> score_by_agreement();
-  MatchGame score_as_it_stands() const;
-  MatchGame score(const Position& position, const PointSet& dead) const;
+  PointSet dead_after_passes();
+  MatchGame score(const PointSet& dead) const;
   MatchGame forfeit(Move illegal) const;
   MatchGame mover_loses(char reason) const;
   MatchGame finish(std::string result, float black_outcome) const;
@@ -49,7 +46,6 @@ class Referee {
   Random random_{0};
   Game game_;
   Ownership pass_alive_{};
-  std::optional<Position> disputed_;     // Where a play-out began.
   std::optional<ActiveStopwatch> turn_;  // Set while the mover thinks.
   std::array<Clock, 2> clocks_;
   std::array<Thinking, 2> thinking_{};

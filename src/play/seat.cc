@@ -1,6 +1,8 @@
 #include "play/seat.h"
 
 #include "go/life.h"
+#include "go/scoring.h"
+#include "go/shapes.h"
 #include "search/go_search.h"
 
 namespace kiai {
@@ -18,7 +20,7 @@ class NetSeat : public Seat {
         sampled_moves_(config.opening ? 0 : std::max(2, config.size.area() / 40)) {}
 
   void start_game(const Position& empty, std::uint64_t seed) override {
-    restart(empty);
+    search_.reset({empty, reads_rules()});
     random_ = Random(seed);
     own_moves_ = 0;
   }
@@ -44,24 +46,16 @@ class NetSeat : public Seat {
 
   void observe(Move move) override { search_.advance(move); }
 
-  PointSet dead_stones(const Position& position) override {
+  // Only where the rules leave nothing to judge: there it has played for an exact count.
+  std::optional<PointSet> dead_stones(const Position& position) override {
+    if (!must_capture_dead(position.rules())) return std::nullopt;
     // A net that is not told the rules has learnt to capture what is dead before it passes.
-    if (!reads_rules()) return {};
-    Ownership owners = basic_area(position.board(), position.rules().suicide);
-    if (position.rules().friendly_pass || position.rules().scoring == Scoring::kTerritory) {
-      const std::vector<float> ownership = evaluate_raw(model_, position).ownership;
-      std::ranges::transform(ownership, owners.begin(), [&](float share) {
-        return share > 0 ? position.to_move() : opponent(position.to_move());
-      });
-    }
-    return stones_lost(position.board(), owners);
+    if (!reads_rules()) return PointSet();
+    return stones_lost(position.board(), pass_alive_area(position));
   }
-
-  void begin_play_out(const Position& position) override { restart(position); }
 
  private:
   bool reads_rules() const { return model_.codec->traits().reads_rules; }
-  void restart(const Position& position) { search_.reset({position, reads_rules()}); }
 
   const Model& model_;
   BatchEvaluator evaluator_;
@@ -76,15 +70,6 @@ class NetSeat : public Seat {
 };
 
 }  // namespace
-
-PointSet stones_lost(const Board& board, const Ownership& owners) {
-  PointSet lost;
-  for (Point point = 0; point < board.area(); ++point) {
-    if (board.at(point) != Color::kEmpty && owners[point] == opponent(board.at(point)))
-      lost.set(point);
-  }
-  return lost;
-}
 
 std::unique_ptr<Seat> make_net_seat(const NetPlayer& player, const MatchConfig& config,
                                     Batch& batch, int leaves) {

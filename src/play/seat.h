@@ -26,14 +26,9 @@ class Seat {
   // A move that this seat did not choose.
   virtual void observe(Move move) = 0;
 
-  // After two passes.
-  virtual PointSet dead_stones(const Position& position) = 0;
-  // The seats disagree, so the game goes on from `position`, under rules that make them capture.
-  virtual void begin_play_out(const Position& position) = 0;
+  // After two passes. Empty if this player has no opinion.
+  virtual std::optional<PointSet> dead_stones(const Position& position) = 0;
 };
-
-// The stones that stand on the opponent's points.
-PointSet stones_lost(const Board& board, const Ownership& owners);
 
 // Each `think` that is empty has added at most `leaves` positions to `batch`, which the caller
 // runs before the next.

@@ -3,8 +3,11 @@
 #include <cmath>
 #include <tuple>
 
+#include "endgame/judge.h"
+#include "go/counting.h"
 #include "go/ladder.h"
 #include "go/life.h"
+#include "go/scoring.h"
 
 namespace kiai {
 namespace {
@@ -44,15 +47,20 @@ bool reaches_below_root(const std::vector<MoveFilter>& filters) {
 
 }  // namespace
 
-AnalysisBrief AnalysisBrief::of(const NetTraits& net, AnalysisSettings settings, Color to_move) {
-  if (settings.advantaged == Color::kEmpty) settings.advantaged = to_move;
+AnalysisBrief AnalysisBrief::of(const NetTraits& net, AnalysisSettings settings,
+                                const Position& root, double seconds) {
+  if (settings.advantaged == Color::kEmpty) settings.advantaged = root.to_move();
   settings.ladder_guard &= !net.reads_ladders;
   // Other nets never saw play go on after two passes.
   settings.conservative_pass &= net.reads_rules;
   // To a Leela Zero net, no history means that every stone was just played, and it loses its way.
   settings.ignore_history &= net.family != NetTraits::Family::kLeelaZero;
   settings.komi_correction &= net.takes_assumed_komi;
-  return {net, std::move(settings)};
+  AnalysisBrief brief{net, std::move(settings)};
+  if (!net.reads_rules && root.pass_would_end_phase() && !must_capture_dead(root.rules())) {
+    brief.black_lead_after_pass = count_without(root, judge(root.board(), seconds).dead).black_lead;
+  }
+  return brief;
 }
 
 SearchParams AnalysisBrief::params_for(BoardSize size) const {
@@ -123,6 +131,10 @@ void AnalysisGame::play(Action action) {
 }
 
 std::optional<Evaluation> AnalysisGame::outcome() const {
+  if (depth_ == 1 && first_move_ == kPass && brief_->black_lead_after_pass) {
+    const float lead = *brief_->black_lead_after_pass * sign_of(position().to_move());
+    return Evaluation{.value = outcome_of(lead), .score = lead, .lead = lead};
+  }
   return plays_on_ ? std::nullopt : go_.outcome();
 }
 

@@ -11,8 +11,12 @@ namespace kiai {
 struct AnalysisBrief {
   NetTraits net;
   AnalysisSettings settings;  // With `advantaged` set to a player.
+  // Black's lead by the count, if the root's pass ends the game and the net would not value it so.
+  std::optional<float> black_lead_after_pass;
 
-  static AnalysisBrief of(const NetTraits& net, AnalysisSettings settings, Color to_move);
+  // May take up to `seconds` to judge which stones are dead.
+  static AnalysisBrief of(const NetTraits& net, AnalysisSettings settings, const Position& root,
+                          double seconds);
 
   SearchParams params_for(BoardSize size) const;
   // Whether what was found under `earlier` still holds, `moves` further on.

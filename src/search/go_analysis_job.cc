@@ -23,7 +23,7 @@ void AnalysisJob::begin(const Position& position, const NetTraits& net,
   most_seconds_ = limits.seconds;
 
   const AnalysisBrief earlier =
-      std::exchange(brief_, AnalysisBrief::of(net, settings, position.to_move()));
+      std::exchange(brief_, AnalysisBrief::of(net, settings, position, limits.seconds / 2));
   AnalysisGame root(position, brief_);
   const SearchParams params = brief_.params_for(position.size());
   const int visits = as_visit_count(limits.visits);
@@ -49,8 +49,10 @@ std::optional<int> AnalysisJob::follow(AnalysisGame& root, const AnalysisBrief& 
       search_ ? search_->game().way_to(root) : std::nullopt;
   if (!moves || !brief_.can_continue(earlier, static_cast<int>(moves->size()))) return std::nullopt;
   for (const Move move : *moves) search_->advance(move);
-  // A pass that ended the game further down may not do so at the root.
-  if (!moves->empty() && brief_.settings.conservative_pass) search_->forget_outcomes();
+  // A pass that ended the game further down may not do so at the root, or be counted otherwise.
+  if (!moves->empty() && (brief_.settings.conservative_pass || brief_.black_lead_after_pass)) {
+    search_->forget_outcomes();
+  }
   root.take_keys_from(search_->game());
   return static_cast<int>(moves->size());
 }

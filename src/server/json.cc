@@ -88,11 +88,13 @@ WebJson game_json(const Game& game) {
   WebJson steps = WebJson::array();
   for (const Game::Step& step : game.steps()) steps.push_back(step_json(step));
   const Position& end = game.position();
-  return {{"width", end.size().width},
-          {"height", end.size().height},
-          {"komi", end.rules().komi},
-          {"rules", format_rules(end.rules())},
-          {"steps", std::move(steps)}};
+  WebJson json{{"width", end.size().width},
+               {"height", end.size().height},
+               {"komi", end.rules().komi},
+               {"rules", format_rules(end.rules())},
+               {"steps", std::move(steps)}};
+  if (game.handicap() > 0) json["handicap"] = game.handicap();
+  return json;
 }
 
 Game game_from_json(const WebJson& json) {
@@ -108,6 +110,8 @@ Game game_from_json(const WebJson& json) {
   }
 
   Game game(size, *rules);
+  game.expect_handicap(
+      integer_from_json(json.value("handicap", WebJson(0)), "the handicap", {0, kMaxArea}));
   blame_user([&] {
     for (const WebJson& step : json["steps"]) take_json_step(step, game);
   });

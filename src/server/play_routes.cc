@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "endgame/judge.h"
 #include "engine/levels.h"
 #include "engine/session.h"
 #include "go/counting.h"
 #include "go/notation.h"
+#include "go/scoring.h"
 #include "go/sgf_writer.h"
 
 namespace kiai {
@@ -25,10 +27,19 @@ PlaySettings settings_for_table(const Game& game) {
   return settings;
 }
 
+// The app removes dead stones under any rules, so the engine must not count on them.
+Game game_to_search(const WebJson& request) {
+  Game game = game_from_json(request.at("game"));
+  Rules rules = game.position().rules();
+  if (!must_capture_dead(rules)) return game;
+  rules.friendly_pass = true;
+  return game.replayed(rules, game.steps().size());
+}
+
 // A request's game, before its net.
 struct Table {
   Table(EngineShelf& shelf, const WebJson& request)
-      : Table(game_from_json(request.at("game")), shelf.engine(request.at("net"))) {}
+      : Table(game_to_search(request), shelf.engine(request.at("net"))) {}
   Table(const Game& game, WebEngine loaded)
       : engine(std::move(loaded)), session(*engine.pool, settings_for_table(game), engine.human) {
     blame_user([&] { session.start(game); });
@@ -73,7 +84,8 @@ WebJson played_json(Game game, Move move) {
   const Color color = game.position().to_move();
   game.play(color, move);
   return {{"play", {{"color", sign_of(color)}, {"move", move_json(move)}}},
-          {"isOver", game.position().is_over()}};
+          {"isOver", game.position().is_over()},
+          {"hasNoResult", game.position().has_no_result()}};
 }
 
 WebJson check_move(const WebJson& request) {
@@ -95,7 +107,7 @@ WebJson choose_reply(EngineShelf& shelf, const WebJson& request) {
 }
 
 // Without a list of the dead, the engine judges.
-WebJson count_game(EngineShelf& shelf, const WebJson& request) {
+WebJson count_game(const WebJson& request) {
   const Game game = game_from_json(request.at("game"));
   const Board& board = game.position().board();
   PointSet dead;
@@ -106,10 +118,12 @@ WebJson count_game(EngineShelf& shelf, const WebJson& request) {
       if (board.at(stone) != Color::kEmpty) dead.set(stone);
     }
   } else {
-    dead = Table(shelf, request).session.judge().dead;
+    dead = judge(board).dead;
   }
   const Count count = count_without(game.position(), dead);
-  WebJson json{{"result", format_result(count.black_lead)}, {"dead", WebJson::array()}};
+  const bool is_void = game.position().has_no_result();
+  WebJson json{{"result", is_void ? kNoResult : format_result(count.black_lead)},
+               {"dead", WebJson::array()}};
   for (Point point = 0; point < board.area(); ++point) {
     json["owners"].push_back(sign_of(count.owners[point]));
     if (dead[point]) json["dead"].push_back(point);
@@ -139,7 +153,7 @@ WebJson report_json(const AnalysisReport& report) {
 }
 
 WebJson analyze_position(EngineShelf& shelf, const WebJson& request) {
-  const Game game = game_from_json(request.at("game"));
+  const Game game = game_to_search(request);
   const WebEngine engine = shelf.engine(request.at("net"));
   const Model& model = engine.pool->model();
   blame_user([&] { model.require_size(game.position().size()); });
@@ -173,7 +187,7 @@ Routes play_routes(EngineShelf& shelf) {
           {"POST /api/play/start", with_shelf(start_game)},
           {"POST /api/play/check", json_route(check_move)},
           {"POST /api/play/reply", with_shelf(choose_reply)},
-          {"POST /api/play/count", with_shelf(count_game)},
+          {"POST /api/play/count", json_route(count_game)},
           {"POST /api/play/sgf", json_route(game_as_sgf)},
           {"POST /api/analyze", with_shelf(analyze_position)}};
 }

@@ -1,6 +1,5 @@
 // The GTP commands that search: limits, streaming, pondering, resigning and handicap play.
 #include "engine/gtp_fixture.h"
-#include "engine/policy_ownership.h"
 #include "support/boards.h"
 
 namespace kiai {
@@ -158,21 +157,6 @@ TEST_F(GtpSearch, ResignsOnTheThirdHopelessTurn) {
   EXPECT_EQ(ask("genmove w"), "= resign");
   send("kata-set-param resignMinMovesPerBoardArea 0.9");
   EXPECT_THAT(ask("genmove w"), Not(HasSubstr("resign")));
-}
-
-TEST_F(GtpSearch, ANetWithoutOwnershipPlaysOnBeforeTheRandomGames) {
-  const Position position = test::position_from("...XO. XXXXO. OOOOO. ......");
-  net->pass_logit = 10;
-  const auto corner_after = [&](Move move, double seconds) {
-    net->favourite = move;
-    Random random(1);
-    return policy_ownership(model_of(net), position, 1, seconds, random)[3];
-  };
-  EXPECT_GT(corner_after(1, kForever), 0.5F);
-  EXPECT_LT(corner_after(0, kForever), 0.1F);
-  const int evaluations = backend.evaluations();
-  EXPECT_GT(corner_after(0, 0), 0.1F);
-  EXPECT_EQ(backend.evaluations(), evaluations);
 }
 
 TEST_F(GtpSearch, EachDialectWritesItsOwnStderr) {

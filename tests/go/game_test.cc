@@ -89,8 +89,9 @@ TEST(Game, AHandicapNeedsAnEmptyBoardAndDifferentPoints) {
 }
 
 // Moves such as "bA1 wpass".
-Game game_after(std::string_view moves) {
+Game game_after(std::string_view moves, int expected_handicap = 0) {
   Game game({5, 5}, *named_rules("aga"));
+  game.expect_handicap(expected_handicap);
   for (const std::string_view move : split_words(moves)) {
     game.play(*parse_color(move.substr(0, 1)), move_at(move.substr(1), {5, 5}));
   }
@@ -100,8 +101,22 @@ Game game_after(std::string_view moves) {
 TEST(Game, CountsBlacksOpeningMovesAsHandicap) {
   EXPECT_EQ(game_after("bA1 wE5 bA2 bA3").handicap(), 0);
   EXPECT_EQ(game_after("bA1 bA2 wE5 bA3").handicap(), 2);
-  EXPECT_EQ(game_after("bA1 wpass bA2 wpass bA3 wE5").handicap(), 3);
   EXPECT_EQ(game_after("bA1 bA2 wE5 wE4").handicap(), 0);
+}
+
+TEST(Game, WhitesPassAddsNoStoneBeyondTheHandicapExpected) {
+  constexpr std::string_view kMoves = "bA1 wpass bA2 wpass bA3 wE5";
+  for (const int expected : {0, 2, 3}) {
+    Game game = game_after(kMoves, expected);
+    game.undo();
+    EXPECT_EQ(game.handicap(), expected);
+  }
+  Game placed({9, 9}, {});
+  placed.expect_handicap(kMaxArea);
+  placed.place_handicap(fixed_handicap_points({9, 9}, 2));
+  placed.play(kWhite, kPass);
+  placed.play(kBlack, 0);
+  EXPECT_EQ(placed.handicap(), 2);
 }
 
 TEST(Game, WhiteSetUpStonesMeanNoHandicap) {

@@ -102,11 +102,31 @@ TEST(Counting, FindsSekiAndNothingElse) {
            {"an eye each", ".X.O.OX.X. XXXOOOXXXX", 9, 2},
            {"a large eye each", "..X.O..OX.X. XXXXOOOOXXXX", 11, 2},
            {"a false eye", ".X.O.O.OX.X. XXXOOOXXXXXX", 10, 2},
+           {"a double ko", ".XOOOX.. XXXXOXX. .XOXOOX. XO.O.OX. OOOOOOX.", 24, 6},
+           {"an opening", "X..... ...... .....O", 0, 0},
        }) {
     const Count count = count_of(test.diagram, "japanese");
     EXPECT_EQ(count.seki.count(), test.seki_stones) << test.what;
     EXPECT_EQ(count.black_lead, test.japanese_lead) << test.what;
   }
+}
+
+TEST(Counting, APointThatMustBeConnectedIsNoTerritory) {
+  struct Case {
+    const char* what;
+    std::string_view diagram;
+    std::string_view owners;
+  };
+  for (const Case& test : {
+           Case{"an atari", "..XO... ..XOO.. ...X.O.", "XXXOOOO XXXOOOO XX.X.OO"},
+           {"a dead stone to capture first", "..XO... ..XOO.. ..oX.O.", "XXXOOOO XXXOOOO X..X.OO"},
+           {"a solid wall", "..X.O.. ..X.O.. ..X.O..", "XXX.OOO XXX.OOO XXX.OOO"},
+           {"a dame that connects", "..XXO.. ..X.O.. ..XXO..", "XXXXOOO XXX.OOO XXXXOOO"},
+       }) {
+    EXPECT_EQ(draw(count_of(test.diagram, "japanese").owners, {7, 3}), test.owners) << test.what;
+  }
+  // Under area scoring the stone that connects is a point too.
+  EXPECT_EQ(count_of("..XO... ..XOO.. ...X.O.", "chinese").black_lead, 0);
 }
 
 TEST(Counting, KeepsPrisonersFromBeforeAnEdit) {
@@ -115,7 +135,7 @@ TEST(Counting, KeepsPrisonersFromBeforeAnEdit) {
   game.play(kBlack, 1);
   game.play(kBlack, 3);
   game.set_up(std::vector<Game::Stone>{{kBlack, 4}}, kWhite);
-  EXPECT_EQ(black_lead_without(game, {}), 3 + 1);
+  EXPECT_EQ(count_without(game.position(), {}).black_lead, 3 + 1);
 }
 
 TEST(Counting, AgreesWithTheSharedFinishedGames) {
@@ -135,7 +155,8 @@ TEST(Counting, AgreesWithTheSharedFinishedGames) {
     Rules rules = *named_rules(test.ruleset);
     rules.komi = game.position().rules().komi;
     game.set_rules(rules);
-    EXPECT_EQ(black_lead_without(game, {}), test.black_lead) << test.file << test.ruleset;
+    EXPECT_EQ(count_without(game.position(), {}).black_lead, test.black_lead)
+        << test.file << test.ruleset;
     EXPECT_EQ(black_lead_by_rules(game.position()), test.black_lead) << test.file << test.ruleset;
   }
 }

@@ -207,26 +207,18 @@ TEST_F(Match, EachOpeningIsPlayedWithBothColoursAndNeverChanged) {
 // Black has columns A to C, with a white stone at A3, and White has D and E.
 constexpr const char* kDeadStoneGame = "C1 D1 C2 D2 C3 D3 C4 D4 C5 D5 pass A3";
 
-TEST_F(Match, StonesThatBothEnginesCallDeadAreRemoved) {
+TEST_F(Match, TheDeadStonesAreThoseThatBothEnginesNameOrElseTheJudges) {
   config = {.size = {5, 5}, .rules = {.komi = 0.5F}, .games = 1};
   open_with(kDeadStoneGame);
-  const GtpPlayer judge = passer("name\\nfinal_status_list", "final_status_list) say '\\na3';;");
-  EXPECT_EQ(play(judge, judge).at(0).result, "B+4.5");
-  EXPECT_EQ(play(passer(""), passer("")).at(0).result, "W+6.5");
-}
-
-TEST_F(Match, ADisputeIsPlayedOutAtNoCostInTerritory) {
-  for (const auto& [scoring, result] :
-       {std::pair{Scoring::kArea, "B+4.5"}, {Scoring::kTerritory, "B+5.5"}}) {
-    config = {.size = {5, 5}, .rules = {.komi = 0.5F, .scoring = scoring}, .games = 1};
-    open_with(kDeadStoneGame);
-    const GtpPlayer cleaner = passer("final_status_list kgs-genmove_cleanup",
-                                     "final_status_list) say A3; set A2 A4 B3 pass;;"
-                                     "kgs-genmove_cleanup) say $1; shift;;");
-    const MatchGame game = play(cleaner, passer("")).at(0);
-    EXPECT_EQ(game.game.captures(Color::kBlack), 1);
-    EXPECT_EQ(game.result, result);
-  }
+  const GtpPlayer right = passer("name\\nfinal_status_list", "final_status_list) say '\\na3';;");
+  const GtpPlayer wrong = passer("final_status_list", "final_status_list) say '';;");
+  const GtpPlayer silent = passer("");
+  EXPECT_EQ(play(right, right).at(0).result, "B+4.5");
+  EXPECT_EQ(play(wrong, wrong).at(0).result, "W+6.5");
+  EXPECT_EQ(play(wrong, right).at(0).result, "B+4.5");
+  EXPECT_EQ(play(silent, silent).at(0).result, "B+4.5");
+  config.rules.scoring = Scoring::kTerritory;
+  EXPECT_EQ(play(wrong, silent).at(0).result, "B+5.5");
 }
 
 TEST_F(Match, EnginesHearTheClockAndRulesInCommandsThatTheyList) {

@@ -24,6 +24,8 @@ export interface Size {
 export interface Game extends Size {
   komi: number;
   rules: string;
+  /** If there is one. */
+  handicap?: number;
   steps: (Play | SetUp)[];
 }
 

@@ -31,20 +31,24 @@ export interface Match {
 export interface Played {
   play: Play;
   isOver: boolean;
+  /** A long cycle, such as a triple ko, ended the game. */
+  hasNoResult: boolean;
   isHopeless?: boolean;
 }
 
 const TURNS_BEFORE_RESIGNING = 3;
+const NO_RESULT = 'Void';
 
 export const resignation = (winner: Color) => (winner > 0 ? 'B+R' : 'W+R');
 
-export function advanced(match: Match, {play, isOver, isHopeless}: Played): Match {
+export function advanced(match: Match, {play, isOver, hasNoResult, isHopeless}: Played): Match {
   let {hopelessTurns} = match;
   if (isHopeless !== undefined) hopelessTurns = isHopeless ? hopelessTurns + 1 : 0;
   if (hopelessTurns >= TURNS_BEFORE_RESIGNING && !match.playsOut && !isOver) {
     return {...match, phase: 'finished', result: resignation(match.terms.human)};
   }
   const game = extended(match.game, play);
+  if (hasNoResult) return {...match, game, phase: 'finished', result: NO_RESULT};
   return {...match, game, hopelessTurns, phase: isOver ? 'counting' : 'playing'};
 }
 
@@ -65,6 +69,7 @@ export function undone(match: Match): Match | undefined {
 }
 
 export function resultWords(result: string): string {
+  if (result === NO_RESULT) return 'No result';
   if (result === '0') return 'A draw';
   const margin = result.slice(2);
   const how = margin === 'R' ? 'resignation' : `${margin} ${margin === '1' ? 'point' : 'points'}`;

@@ -41,7 +41,7 @@ export function useMatch(match: Match, net: string, onChange: (match: Match) => 
     attempt,
   ]);
   const count = useAnswer(
-    isCounted ? () => post<Count>(address('play/count'), {game, net, dead}) : undefined,
+    isCounted ? () => post<Count>(address('play/count'), {game, dead}) : undefined,
     [game, isCounted, dead, attempt],
   );
 

@@ -1,18 +1,18 @@
-#include "engine/playout_ownership.h"
+#include "endgame/random_playouts.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "base/stopwatch.h"
-#include "engine/stone_status.h"
+#include "base/random.h"
+#include "go/position.h"
 #include "go/regions.h"
 #include "go/scoring.h"
+#include "go/shapes.h"
 
 namespace kiai {
 namespace {
 
 constexpr std::size_t kLargestKillableEye = 6;
-constexpr int kFewestPlayouts = 16;
 
 // Empty regions inside one colour that are large enough to live. Random play would invade them far
 // more often than any player could, so it stays out.
@@ -31,10 +31,8 @@ PointSet roomy_territory(const Board& board) {
 
 class RandomGame {
  public:
-  RandomGame(const Position& start, const PointSet& closed, Random& random)
-      : position_(start.board(), {.ko = KoRule::kSimple}, start.to_move()),
-        closed_(closed),
-        random_(random) {}
+  RandomGame(const Board& start, Color to_move, const PointSet& closed, Random& random)
+      : position_(start, {.ko = KoRule::kSimple}, to_move), closed_(closed), random_(random) {}
 
   Ownership play_out() {
     while (!position_.is_over() && position_.move_count() < 3 * board().area()) {
@@ -109,7 +107,7 @@ class RandomGame {
       const Point point = std::exchange(points[random_.below(count)], points[count - 1]);
       if (is_eye(point) || !position_.is_legal(point)) continue;
       if (is_safe(point)) return most_central_near(point);
-      if (sacrifice == kPass && makes_killing_shape(board(), point, position_.to_move())) {
+      if (sacrifice == kPass && is_killing_sacrifice(board(), point, position_.to_move())) {
         sacrifice = point;
       }
     }
@@ -123,20 +121,17 @@ class RandomGame {
 
 }  // namespace
 
-std::vector<float> playout_ownership(const Position& position, int playouts, double seconds,
-                                     Random& random) {
-  const PointSet closed = roomy_territory(position.board());
-  std::vector<float> ownership(position.board().area());
-  const Stopwatch stopwatch;
-  int played = 0;
-  for (; played < playouts && (played < kFewestPlayouts || stopwatch.seconds() < seconds);
-       ++played) {
-    const Ownership owners = RandomGame(position, closed, random).play_out();
-    for (Point point = 0; point < position.board().area(); ++point) {
-      ownership[point] += sign_of(owners[point]);
+std::vector<float> ownership_by_random_play(const Board& board, int playouts) {
+  const PointSet closed = roomy_territory(board);
+  Random random(board.hash());
+  std::vector<float> ownership(board.area());
+  for (int playout = 0; playout < playouts; ++playout) {
+    const Color first = playout % 2 == 0 ? Color::kBlack : Color::kWhite;
+    const Ownership owners = RandomGame(board, first, closed, random).play_out();
+    for (Point point = 0; point < board.area(); ++point) {
+      ownership[point] += static_cast<float>(sign_of(owners[point])) / playouts;
     }
   }
-  for (float& share : ownership) share /= played;
   return ownership;
 }
 

@@ -1,12 +1,9 @@
-// The engine's judgement of life, of when to pass or resign, and of handicap points.
+// The engine's judgement of when to pass or resign, and of handicap points.
 #include <gmock/gmock.h>
-
-#include <map>
 
 #include "engine/free_handicap.h"
 #include "engine/move_choice.h"
 #include "engine/passing.h"
-#include "engine/playout_ownership.h"
 #include "go/handicap.h"
 #include "search/time_control.h"
 #include "support/boards.h"
@@ -14,56 +11,11 @@
 namespace kiai {
 namespace {
 
-// Marks stones a for alive, d for dead and s for seki.
-std::string draw_judgement(const Position& position, std::vector<float> ownership) {
-  std::string marks(position.board().area(), '.');
-  for (const JudgedChain& chain : judge_stones(position, std::move(ownership)).chains) {
-    for (const Point stone : chain.stones) marks[stone] = "ads"[static_cast<int>(chain.status)];
-  }
-  return test::draw(position.size(), [&](Point point) { return marks[point]; });
-}
-
-std::string judge_evenly(std::string_view diagram, float ownership) {
-  const Position position = test::position_from(diagram);
-  return draw_judgement(position, std::vector(position.board().area(), ownership));
-}
-
-std::vector<float> ownership_by_playouts(const Position& position) {
-  Random random(1);
-  return playout_ownership(position, 64, kForever, random);
-}
-
-TEST(StoneStatus, OwnershipDecidesOpenPositions) {
-  EXPECT_EQ(judge_evenly("X... ...O", 0.9F), "a... ...d");
-  EXPECT_EQ(judge_evenly("X... ...O", -0.9F), "d... ...a");
-  EXPECT_EQ(judge_evenly("X... ...O", 0.1F), "a... ...a");
-}
-
-TEST(StoneStatus, PassAliveAreasOverruleOwnership) {
-  EXPECT_EQ(judge_evenly(".X.O XXXX", -1), ".a.d aaaa");
-}
-
-TEST(StoneStatus, ALibertyThatNeitherDaresFillIsSeki) {
-  EXPECT_EQ(judge_evenly(".X.O. XXXOO", 0), ".s.s. sssss");
-}
-
 TEST(FreeHandicap, StartsFromTheFixedPointsAndKeepsOffTheEdge) {
   const BoardSize size{19, 19};
   const std::vector<Point> points = free_handicap_points(size, 20);
   EXPECT_EQ(std::vector(points.begin(), points.begin() + 9), fixed_handicap_points(size, 9));
   for (const Point point : points) EXPECT_EQ(Geometry::of(size).neighbors(point).size(), 4);
-}
-
-TEST(PlayoutOwnership, KillsOneEyeAndSparesTwoEyesAndSeki) {
-  for (const auto& [diagram, marks] : std::map<std::string, std::string>{
-           {".OOX... OOOX... XXXX... .......", ".dda... ddda... aaaa... ......."},
-           {".O.OX.. OOOOX.. XXXXX.. .......", ".a.aa.. aaaaa.. aaaaa.. ......."},
-           {".X.OX.. OOOOX.. XXXXX.. .......", ".a.da.. dddda.. aaaaa.. ......."},
-           {".XXX.OX.. OOOOOOX.. XXXXXXX.. .........",
-            ".sss.sa.. ssssssa.. aaaaaaa.. ........."}}) {
-    const Position position = test::position_from(diagram);
-    EXPECT_EQ(draw_judgement(position, ownership_by_playouts(position)), marks) << diagram;
-  }
 }
 
 // A game, and a search for Black that wants one move.
@@ -94,8 +46,7 @@ struct StagedTurn {
 
   std::string choose(decltype(mind_passing)* mind) {
     const Turn now = turn();
-    const auto judge = [&] { return judge_stones(position, ownership_by_playouts(position)); };
-    return format_move(mind(now, report.best_move, judge), position.size());
+    return format_move(mind(now, report.best_move, kForever), position.size());
   }
 
   Game game;
@@ -140,6 +91,17 @@ TEST(Passing, EndsGamesAsTheRulesAndPeopleExpect) {
     staged.want(each.wanted, 0.8F);
     EXPECT_THAT(staged.choose(mind_passing), testing::MatchesRegex(each.played))
         << each.board << ' ' << each.rules << ' ' << each.opponent_passed << ' ' << each.wanted;
+  }
+}
+
+TEST(Passing, ClosesItsBordersEvenInALostGame) {
+  for (const std::string_view rules : {"japanese", "chinese", "tromp-taylor"}) {
+    for (const float komi : {-50.5F, 50.5F}) {
+      StagedTurn staged(kOpenBoard, rules, komi);
+      staged.want("pass", komi < 0 ? 1 : 0);
+      staged.report.policy[test::move_at("D1", {7, 5})] = 0.1F;
+      EXPECT_EQ(staged.choose(mind_passing), "D1") << rules << ' ' << komi;
+    }
   }
 }
 

@@ -1,0 +1,186 @@
+#include "endgame/judge.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <mutex>
+#include <numeric>
+#include <optional>
+
+#include "backend/cpu/cpu_backend.h"
+#include "base/stopwatch.h"
+#include "base/system.h"
+#include "endgame/net_playouts.h"
+#include "endgame/random_playouts.h"
+#include "go/life.h"
+#include "go/regions.h"
+#include "go/scoring.h"
+#include "go/shapes.h"
+#include "net/built_in_nets.h"
+
+namespace kiai {
+namespace {
+
+// A chain is beyond doubt if the net and random play both lean its way by this much. In the games
+// of scripts/check_counting.py no such chain is misjudged, even at 0.5 and 0.2.
+constexpr float kSureByNet = 0.6F;
+constexpr float kSureByRandomPlay = 0.3F;
+constexpr int kRandomPlayouts = 64;
+
+constexpr int kLines = 8;
+constexpr int kMostMovesInLine = 150;  // With kLines, this bounds the time.
+// The lines' share of the verdict. Where they agree, they outweigh any first opinion.
+constexpr float kWeightOfLines = 0.7F;
+
+// With more of the board undecided than this, the game was not finished and nothing can be settled.
+constexpr float kMostUndecidedShare = 0.4F;
+
+const Model& judge_model() {
+  static const std::unique_ptr<Backend> backend =
+      make_cpu_backend({.cpu_threads = std::min(usable_cores(), kLines)});
+  static const Model model = Model::load(*backend, decode_net(net_for_all_boards()));
+  return model;
+}
+
+// The mean over both players to move.
+std::vector<float> net_ownership(const Board& board, float komi, int first_symmetry) {
+  std::vector<float> ownership(board.area());
+  for (const Color color : {Color::kBlack, Color::kWhite}) {
+    const RawOutput output = evaluate_raw(judge_model(), Position(board, {.komi = komi}, color),
+                                          {.symmetry = first_symmetry++});
+    for (Point point = 0; point < board.area(); ++point) {
+      ownership[point] += sign_of(color) * output.ownership[point] / 2;
+    }
+  }
+  return ownership;
+}
+
+float even_komi(const std::vector<float>& ownership) {
+  return std::round(std::accumulate(ownership.begin(), ownership.end(), 0.0F));
+}
+
+bool is_unfinished(const std::vector<float>& ownership) {
+  const auto undecided =
+      std::ranges::count_if(ownership, [](float share) { return std::fabs(share) < 0.5F; });
+  return undecided > kMostUndecidedShare * ownership.size();
+}
+
+void give_to_opponent(const Board& board, const PointSet& stones, std::vector<float>& ownership) {
+  stones.for_each([&](Point stone) { ownership[stone] = -sign_of(board.at(stone)); });
+}
+
+void weigh_in(const Board& board, const PointSet& stones, const std::vector<PointSet>& killed,
+              std::vector<float>& ownership) {
+  stones.for_each([&](Point stone) {
+    const auto deaths =
+        std::ranges::count_if(killed, [&](const PointSet& line) { return line[stone]; });
+    const float by_lines = sign_of(board.at(stone)) * (1 - 2.0F * deaths / killed.size());
+    ownership[stone] = std::lerp(ownership[stone], by_lines, kWeightOfLines);
+  });
+}
+
+// Players pass once the borders are closed. So stones that only just survive the lines, and then
+// stand alone in an open area without territory or a seki, are ones that both players took for
+// dead.
+void drop_stray_stones(const Board& board, Judgement& judgement) {
+  const Geometry& geometry = board.geometry();
+  const Board living = without_stones(board, judgement.dead);
+  const Ownership owners = area_ownership(living);
+  const PointSet weak = chains_holding_less(board, judgement.ownership, kSureByNet);
+  for (const Color player : {Color::kBlack, Color::kWhite}) {
+    const PointSet& enemy = living.points_of(opponent(player));
+    for_each_region(geometry, geometry.all_points() - enemy, [&](const PointSet& region) {
+      const PointSet walls = geometry.around(region) & enemy;
+      const PointSet own = region & points_owned(owners, player);
+      const PointSet spoilt = region - own - geometry.around(own);
+      if (own.none() || spoilt.none() || (own - (weak & living.points_of(player))).any()) return;
+      const float hold = mean_ownership(judgement.ownership, own, player);
+      if ((walls & chains_holding_less(board, judgement.ownership, hold)).any()) return;
+      give_to_opponent(board, own, judgement.ownership);
+      judgement.dead |= own;
+    });
+  }
+}
+
+// Empty if the time runs out.
+std::optional<Judgement> judge_in_full(const Board& board, double seconds) {
+  const Stopwatch stopwatch;
+  Judgement first = judge_at_a_glance(board);
+  if (is_unfinished(first.ownership)) return first;
+  std::vector<float>& ownership = first.ownership;
+
+  const Geometry& geometry = board.geometry();
+  const PointSet stones = geometry.all_points() - board.points_of(Color::kEmpty);
+  const PointSet unproved = stones & points_owned(pass_alive_area(board, false), Color::kEmpty);
+  const std::vector<float> by_chance = ownership_by_random_play(board, kRandomPlayouts);
+  const PointSet alive = stones - chains_holding_less(board, ownership, kSureByNet) -
+                         (unproved & chains_holding_less(board, by_chance, kSureByRandomPlay));
+  const PointSet dead = stones_without_room(board, alive) |
+                        (chains_holding_less(board, ownership, -kSureByNet) &
+                         chains_holding_less(board, by_chance, -kSureByRandomPlay));
+  give_to_opponent(board, dead & unproved, ownership);
+
+  if (const PointSet doubtful = unproved - alive - dead; doubtful.any()) {
+    const std::vector<PointSet> killed =
+        play_out_with_net(judge_model(), board,
+                          {.doubtful = doubtful,
+                           .komi = even_komi(ownership),
+                           .lines = kLines,
+                           .most_moves = kMostMovesInLine,
+                           .seconds = seconds - stopwatch.seconds()});
+    if (killed.empty()) return std::nullopt;
+    weigh_in(board, doubtful, killed, ownership);
+  }
+  Judgement judgement = judge_by_ownership(board, std::move(ownership));
+  drop_stray_stones(board, judgement);
+  return judgement;
+}
+
+// The search, the choice to pass and the final count all ask about the same board.
+class RecentJudgements {
+ public:
+  std::optional<Judgement> find(const Board& board) const {
+    const std::scoped_lock lock(mutex_);
+    for (const Entry& entry : entries_) {
+      if (entry.size == board.size() && entry.stones == board.stones()) return entry.judgement;
+    }
+    return std::nullopt;
+  }
+
+  void add(const Board& board, const Judgement& judgement) {
+    const std::scoped_lock lock(mutex_);
+    if (entries_.size() == kCapacity) entries_.pop_back();
+    entries_.push_front({board.size(), board.stones(), judgement});
+  }
+
+ private:
+  static constexpr std::size_t kCapacity = 16;
+
+  struct Entry {
+    BoardSize size;
+    Ownership stones;
+    Judgement judgement;
+  };
+
+  mutable std::mutex mutex_;
+  std::deque<Entry> entries_;
+};
+
+}  // namespace
+
+Judgement judge(const Board& board, double seconds) {
+  static RecentJudgements recent;
+  if (std::optional<Judgement> known = recent.find(board)) return *std::move(known);
+  const std::optional<Judgement> judgement = judge_in_full(board, seconds);
+  if (!judgement) return judge_at_a_glance(board);
+  recent.add(board, *judgement);
+  return *judgement;
+}
+
+// A net is careless in a game that is decided, so it is asked again at a komi that makes it even.
+Judgement judge_at_a_glance(const Board& board) {
+  const float komi = even_komi(net_ownership(board, Rules().komi, 0));
+  return judge_by_ownership(board, net_ownership(board, komi, 2));
+}
+
+}  // namespace kiai

@@ -1,0 +1,24 @@
+// Settles doubtful groups by letting a net's policy play both sides. The net finds the vital points
+// and the answers to threats. Fixed rules make up for what it lacks: a player may not pass while it
+// can take a liberty of a doubtful chain, fill its own eye, or break a seki.
+#pragma once
+
+#include <vector>
+
+#include "backend/model.h"
+
+namespace kiai {
+
+struct NetPlayouts {
+  PointSet doubtful;  // The stones to attack.
+  float komi = 0;
+  int lines = 0;  // They differ in who starts, and in how the board is turned for the net.
+  int most_moves = 0;
+  double seconds = 0;
+};
+
+// For each line, the doubtful stones that died in it. Empty if the time ran out.
+std::vector<PointSet> play_out_with_net(const Model& model, const Board& board,
+                                        const NetPlayouts& playouts);
+
+}  // namespace kiai

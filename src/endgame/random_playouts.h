@@ -1,0 +1,15 @@
+// Ownership without a net. Random play knows no strategy, but it always captures a group that has
+// only one eye, which a net can overlook.
+#pragma once
+
+#include <vector>
+
+#include "go/board.h"
+
+namespace kiai {
+
+// By point, from -1 for White's to 1 for Black's: the mean result of random games that keep their
+// eyes, answer ataris and leave a seki alone. The board seeds them.
+std::vector<float> ownership_by_random_play(const Board& board, int playouts);
+
+}  // namespace kiai
