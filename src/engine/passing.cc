@@ -36,13 +36,12 @@ class Ending {
         own_(board().points_of(turn.color()) - judgement.dead),
         enemy_(board().points_of(opponent(turn.color())) - judgement.dead),
         prey_(board().points_of(opponent(turn.color())) & judgement.dead) {
-    const PointSet doubtful = chains_holding_less(board(), judgement.ownership, kSettledAbove) -
-                              chains_holding_less(board(), judgement.ownership, -kSettledAbove) -
-                              count_.seki;
+    doubtful_ = chains_holding_less(board(), judgement.ownership, kSettledAbove) -
+                chains_holding_less(board(), judgement.ownership, -kSettledAbove) - count_.seki;
     for_each_region(geometry_, geometry_.all_points() - own_ - enemy_, [&](const PointSet& region) {
       if (is_open(region)) open_ |= region - geometry_.around(count_.seki);
       const float hold = mean_ownership(judgement.ownership, region, turn.color());
-      const bool is_near_doubt = (geometry_.around(region) & doubtful).any();
+      const bool is_near_doubt = touches(region, doubtful_);
       const MoveGain gain = is_near_doubt ? MoveGain::kPoints : gain_of_region(region, hold);
       region.for_each([&](Point point) { gains_[point] = gain_of_point(point, gain); });
     });
@@ -50,6 +49,7 @@ class Ending {
 
   MoveGain gain(Move move) const { return move == kPass ? MoveGain::kNothing : gains_[move]; }
   MoveGain most_gain() const { return std::ranges::max(gains_); }
+  bool has_doubts() const { return doubtful_.any(); }
   bool has_dead_enemy() const { return prey_.any(); }
 
   // For the player to move, once the dead stones are off the board.
@@ -120,12 +120,21 @@ class Ending {
   PointSet own_;  // Living stones, as `enemy_` are.
   PointSet enemy_;
   PointSet prey_;  // The opponent's dead stones.
+  PointSet doubtful_;
   PointSet open_;
   std::array<MoveGain, kMaxArea> gains_{};
 };
 
 float lead_as_it_stands(const Turn& turn) {
   return sign_of(turn.color()) * black_lead(turn.position);
+}
+
+// The judge must decide even where a group could still be saved or killed. So a player that it
+// declares lost plays on for as long as the net doubts some stones. Otherwise a pass.
+Move last_chance(const Turn& turn, const Ending& ending) {
+  if (ending.lead() > 0) return kPass;
+  const Ending at_a_glance(turn, judge_at_a_glance(turn.position.board()));
+  return at_a_glance.has_doubts() ? at_a_glance.best_move() : kPass;
 }
 
 // The opponent may answer a pass with a pass, so it must leave no border open and no won game lost.
@@ -135,7 +144,8 @@ Move instead_of_pass(const Turn& turn, const Ending& ending) {
   const float counted = is_strict ? lead_as_it_stands(turn) : ending.lead();
   const bool deserves_more = outcome_of(ending.lead()) > outcome_of(counted) ||
                              (counted <= 0 && turn.outlook().win_rate > 0.5F);
-  return deserves_more ? ending.best_move() : kPass;
+  if (const Move best = ending.best_move(); deserves_more && best != kPass) return best;
+  return counted > 0 ? kPass : last_chance(turn, ending);
 }
 
 // False if the search expects clearly more than the count gives: it has seen what the judge has
@@ -180,7 +190,8 @@ Move mind_passing(const Turn& turn, Move wanted, double seconds) {
 
   const MoveGain ignorable = is_offered_end ? MoveGain::kHarmless : MoveGain::kNothing;
   const auto is_finished = [&](const Ending& ending) {
-    return ending.most_gain() <= ignorable && is_content_with_count(turn, ending);
+    return ending.most_gain() <= ignorable && is_content_with_count(turn, ending) &&
+           last_chance(turn, ending) == kPass;
   };
   // A glance is enough to play on, but only the count itself may end the game.
   const Ending ending(turn, is_offered_end ? judge(board, seconds) : judge_at_a_glance(board));

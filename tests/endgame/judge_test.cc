@@ -147,7 +147,17 @@ TEST(Judge, LeavesAnOpeningAlone) {
 }
 
 TEST(Judge, GivesEveryThreadTheSameAnswerAndKeepsNoHurriedOne) {
-  const Board board = board_with_dead(".OOO.XO XXXXXXO OOOOOOO ....... OOOOOOO XXXXXXX .......");
+  // The bent four, mirrored, which only playing out settles.
+  const Board board = board_from(R"(
+      ...XOOO..
+      ...XXXOOX
+      ..X..XO.X
+      .....XOOO
+      ....OXXOO
+      ..XO.OXOX
+      ..XX.OXXX
+      .........
+      .........)");
   EXPECT_EQ(judge(board, 0).ownership, judge_at_a_glance(board).ownership);
   std::array<Judgement, 2> answers;
   {

@@ -65,6 +65,18 @@ TEST_F(GtpCount, EveryLevelClosesItsBordersBeforeItPasses) {
   }
 }
 
+TEST_F(GtpCount, PlaysOnWhileItsGroupsCanStillBeSaved) {
+  net->pass_logit = 20;
+  net->black_win_rate = 1;
+  send("boardsize 9\nkata-set-rules japanese");
+  play("b", "E5 E4 D6 D3 D2 D7 G7 G6 B6 F3 C5 F6 F2 H7 E1 C8 H2 B8 B5");
+  play("w", "D4 D5 C6 C3 C2 G5 F7 G3 C4 H6 H4 F4 C7 B7 D8 A7");
+  EXPECT_NE(ask("reg_genmove w"), "= pass");
+  play("w", "E8");
+  play("b", "pass");
+  EXPECT_NE(ask("reg_genmove w"), "= pass");
+}
+
 TEST_F(GtpCount, AnEvenGameStaysEvenIfWhitePassesFirst) {
   send("play b A1\nplay w pass\nplay b A2");
   EXPECT_THAT(ask("printsgf"), testing::Not(HasSubstr("HA[")));

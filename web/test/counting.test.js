@@ -9,7 +9,7 @@ async function ask({url}, route, request) {
   const reply = await globalThis.fetch(new URL(`api/${route}`, url), {
     method: 'POST',
     headers: {'Content-Type': 'application/json'},
-    body: JSON.stringify({net: 'builtin', ...request}),
+    body: JSON.stringify({net: 'net:0', ...request}),
   });
   assert.equal(reply.status, 200);
   return reply.json();
