@@ -169,7 +169,7 @@ std::optional<Verdict> Review::verdict(int number) const {
   return verdict;
 }
 
-std::vector<Verdict> Review::mistakes(std::size_t count) const {
+std::vector<Verdict> Review::mistakes() const {
   struct Miss {
     std::size_t entry;
     int number;
@@ -201,7 +201,7 @@ std::vector<Verdict> Review::mistakes(std::size_t count) const {
   bool has_both_players = false;
   for (Verdict& mistake : found) {
     const bool is_other_player = mistake.played.color != found.front().played.color;
-    if (listed.size() >= count && (has_both_players || !is_other_player)) continue;
+    if (listed.size() >= listed_ && (has_both_players || !is_other_player)) continue;
     has_both_players |= is_other_player;
     std::ranges::sort(mistake.repeats);
     listed.push_back(std::move(mistake));

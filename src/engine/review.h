@@ -102,8 +102,7 @@ class Review {
   std::optional<Verdict> verdict(int number) const;
   // The worst inaccuracies, mistakes and blunders, costliest first, with each player's worst
   // among them. A player who keeps missing one point is told once, at the costliest miss.
-  std::vector<Verdict> mistakes() const { return mistakes(listed_); }
-  std::vector<Verdict> mistakes(std::size_t count) const;
+  std::vector<Verdict> mistakes() const;
   MoveTally tally(Color color) const;
 
  private:

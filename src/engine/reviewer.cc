@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::int64_t kCpuReviewVisits = 32;
 constexpr std::int64_t kGpuReviewVisits = 1000;
-constexpr int kSecondLookDepth = 4;  // A multiple of the visits.
-constexpr std::size_t kTurnsBeforeRoundsGrow = 64;
+constexpr int kSecondLookDepth = 4;                 // A multiple of the visits.
+constexpr std::ptrdiff_t kMostLooksPerListed = 10;  // Turns; about three are usual.
 
 constexpr Seconds kStopCheckPause{0.02};
 
@@ -100,23 +100,20 @@ void Reviewer::finish(Lane& lane) {
 // nothing to do. It goes ahead of later games, so that each game's results come as early as they
 // can.
 void Reviewer::queue_second_look(std::list<OpenGame>::iterator game) {
+  std::vector<Verdict> worst = game->review.mistakes();
+  worst.resize(std::min<std::size_t>(worst.size(), settings_.second_looks));
   std::set<int, std::greater<>> turns;
-  // Takes those of `mistakes` that have had no second look, until there are `most` turns.
-  const auto take = [&](const std::vector<Verdict>& mistakes, std::size_t most) {
-    for (const Verdict& mistake : mistakes) {
-      if (turns.size() >= most) break;
-      for (const int turn : {mistake.number - 1, mistake.number}) {
-        if (game->deep_turns.insert(turn).second) turns.insert(turn);
-      }
-    }
+  const auto take = [&](int turn) {
+    if (game->deep_turns.insert(turn).second) turns.insert(turn);
   };
-  const std::size_t earlier_turns = game->deep_turns.size();
-  std::vector<Verdict> listed = game->review.mistakes();
-  listed.resize(std::min<std::size_t>(listed.size(), settings_.second_looks));
-  take(listed, SIZE_MAX);
-  // A net's noise can keep the list changing. Rounds then grow, so that there are few of them.
-  if (!turns.empty() && earlier_turns > kTurnsBeforeRoundsGrow) {
-    take(game->review.mistakes(SIZE_MAX), earlier_turns / 4);
+  for (const Verdict& mistake : worst) {
+    take(mistake.number - 1);
+    take(mistake.number);
+  }
+  // Where depth changes every verdict, each look only makes a mistake of the next move. One last
+  // round over all turns then costs less than a round for each.
+  if (!turns.empty() && std::ssize(game->deep_turns) > kMostLooksPerListed * settings_.listed) {
+    for (int turn = 0; turn <= game->review.move_count(); ++turn) take(turn);
   }
   for (const int turn : turns) {
     waiting_.push_front({game, turn, kSecondLookDepth * settings_.visits});
