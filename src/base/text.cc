@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/utf8.h"
+
 namespace kiai {
 namespace {
 
@@ -63,6 +65,12 @@ std::string shell_quote(std::string_view word) {
            std::string_view("_-+=.,/:@").find(c) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  if (terminal_text(word) != word) {
+    // These quotes take escapes, so the word can be shown on a terminal and still be pasted.
+    std::string escaped;
+    for (const char c : word) escaped.append(c == '\'' || c == '\\' ? "\\" : "").push_back(c);
+    return "$'" + terminal_text(escaped) + "'";
+  }
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + "'";

@@ -156,6 +156,7 @@ TEST(Text, QuotesOnlyWordsThatAShellWouldChange) {
   EXPECT_EQ(shell_quote("runs/a-1.toml"), "runs/a-1.toml");
   EXPECT_EQ(shell_quote("it's $5"), R"('it'\''s $5')");
   EXPECT_EQ(shell_quote(""), "''");
+  EXPECT_EQ(shell_quote("it's \x1b[2J"), R"($'it\'s \x1b[2J')");
 }
 
 TEST(Random, IsSplitMix64SoThatStoredSeedsKeepTheirMeaning) {

@@ -233,7 +233,7 @@ std::vector<std::string> experiment_seeds() {
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 10> kTargets{
+  static constexpr std::array<FuzzTarget, 11> kTargets{
       {{"sgf", feed_sgf, sgf_seeds},
        {"tree", feed_game_file, sgf_seeds},
        {"gib", feed_game_file, gib_seeds},

@@ -1,12 +1,12 @@
 #include "go/game_search.h"
 
 #include <gmock/gmock.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "base/scratch_directory.h"
 #include "support/server_records.h"
+#include "support/unprivileged.h"
 
 namespace kiai {
 namespace {
@@ -64,12 +64,12 @@ TEST_F(GameSearches, WhatCannotBeReadIsNamedAndTheRestIsFound) {
   std::filesystem::create_symlink("gone", root / "link.sgf");
   std::filesystem::permissions(root, std::filesystem::perms::all);
   std::filesystem::permissions(root / "shut", std::filesystem::perms::none);
-  // Root may read anything.
-  constexpr uid_t kNobody = 65534;
-  const bool is_root = ::geteuid() == 0;
-  if (is_root && ::seteuid(kNobody) != 0) GTEST_SKIP() << "this test cannot give up root's rights";
-  const std::vector<std::string> found = names({""});
-  ASSERT_TRUE(!is_root || ::seteuid(0) == 0);
+  std::vector<std::string> found;
+  if (const test::Unprivileged user; user) {
+    found = names({""});
+  } else {
+    GTEST_SKIP() << "this test cannot give up root's rights";
+  }
   std::filesystem::permissions(root / "shut", std::filesystem::perms::owner_all);
   EXPECT_THAT(found, testing::ElementsAre("a/1.sgf", "z/3.sgf"));
   EXPECT_THAT(log, testing::AllOf(testing::HasSubstr("shut: Permission denied"),
