@@ -158,16 +158,16 @@ std::vector<std::string> json_seeds() {
 // A net that loads must also run.
 bool feed_net(std::string_view bytes) {
   constexpr double kMostFlops = 1e6;
-  std::optional<Net> net;
+  // Damaged weights may load, and be refused only when their outputs overflow.
   try {
-    net = decode_net(bytes);
+    const Net net = decode_net(bytes);
+    const BoardSize size = net.codec->traits().only_size.value_or(BoardSize{3, 2});
+    if (net.graph.flops(size) < kMostFlops) {
+      const std::unique_ptr<Backend> backend = make_reference_backend();
+      evaluate_raw(Model::load(*backend, net), {size, {}});
+    }
   } catch (const Error&) {
     return false;
-  }
-  const BoardSize size = net->codec->traits().only_size.value_or(BoardSize{3, 2});
-  if (net->graph.flops(size) < kMostFlops) {
-    const std::unique_ptr<Backend> backend = make_reference_backend();
-    evaluate_raw(Model::load(*backend, *net), {size, {}});
   }
   return true;
 }
