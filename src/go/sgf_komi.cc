@@ -44,7 +44,7 @@ bool replace_words(std::string& text, std::string_view words, std::string_view o
   bool has_any = false;
   for (const std::string_view word : split_words(words)) {
     for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at)) {
-      text.replace(at, word.size(), other);
+      text = text.substr(0, at).append(other).append(text, at + word.size());
       has_any = true;
     }
   }
