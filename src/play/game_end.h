@@ -8,11 +8,15 @@
 
 namespace kiai {
 
+inline constexpr int kMostNetMovesPerPoint = 2;
+
 // What the next search may leave out. Nothing once the game is over, too long or settled.
 inline std::optional<Ownership> pass_alive_unless_over(const Position& position,
                                                        bool uses_pass_alive) {
-  if (position.is_over() || position.move_count() >= 2 * position.size().area())
+  if (position.is_over() ||
+      position.move_count() >= kMostNetMovesPerPoint * position.size().area()) {
     return std::nullopt;
+  }
   const Ownership pass_alive = uses_pass_alive ? pass_alive_area(position) : Ownership{};
   return is_settled(position.board(), pass_alive) ? std::nullopt : std::optional(pass_alive);
 }

@@ -71,6 +71,8 @@ class GtpSeat : public Seat {
     to_move_ = opponent(to_move_);
   }
 
+  int most_moves_per_point() const override { return 3; }
+
   std::optional<PointSet> dead_stones(const Position& /*position*/) override {
     if (!lists("final_status_list")) return std::nullopt;
     PointSet dead;

@@ -17,8 +17,6 @@
 namespace kiai {
 namespace {
 
-constexpr int kMaxMovesPerPoint = 3;
-
 // Off the edge if possible, since a first-line opening move all but loses the game.
 Move random_opening_move(const Position& position, Random& random) {
   MoveBuffer buffer;
@@ -92,8 +90,10 @@ void Referee::play(Move move) {
 }
 
 bool Referee::is_cut_short() const {
+  const int per_point =
+      std::max(seats_[0]->most_moves_per_point(), seats_[1]->most_moves_per_point());
   return is_settled(game_.position().board(), pass_alive_) ||
-         game_.position().move_count() >= kMaxMovesPerPoint * config_.size.area();
+         game_.position().move_count() >= per_point * config_.size.area();
 }
 
 // As between people, the players' agreement stands, and otherwise a judge decides.

@@ -3,6 +3,7 @@
 #include "go/life.h"
 #include "go/scoring.h"
 #include "go/shapes.h"
+#include "play/game_end.h"
 #include "search/go_search.h"
 
 namespace kiai {
@@ -45,6 +46,9 @@ class NetSeat : public Seat {
   }
 
   void observe(Move move) override { search_.advance(move); }
+
+  // As in self-play and rating games.
+  int most_moves_per_point() const override { return kMostNetMovesPerPoint; }
 
   // Only where the rules leave nothing to judge: there it has played for an exact count.
   std::optional<PointSet> dead_stones(const Position& position) override {

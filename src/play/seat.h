@@ -26,6 +26,9 @@ class Seat {
   // A move that this seat did not choose.
   virtual void observe(Move move) = 0;
 
+  // A game is cut short at the larger of its two players' limits.
+  virtual int most_moves_per_point() const = 0;
+
   // After two passes. Empty if this player has no opinion.
   virtual std::optional<PointSet> dead_stones(const Position& position) = 0;
 };
