@@ -124,6 +124,7 @@ std::optional<Judgement> judge_in_full(const Board& board, double seconds) {
     const std::vector<PointSet> killed =
         play_out_with_net(judge_model(), board,
                           {.doubtful = doubtful,
+                           .dead = dead,
                            .komi = even_komi(ownership),
                            .lines = kLines,
                            .most_moves = kMostMovesInLine,

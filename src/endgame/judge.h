@@ -1,6 +1,7 @@
 // The one judge of dead stones, for GTP, the app, matches and the engine's own passes. It looks
 // only at the stones, and always uses the built-in net on the CPU with fixed seeds, so every caller
-// gets the same answer at every launch. Any thread may call it. docs/rules.md describes the method.
+// gets the same answer at every launch. Any thread may call it. docs/counting.md describes the
+// method.
 #pragma once
 
 #include <limits>

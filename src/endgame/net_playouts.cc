@@ -22,6 +22,7 @@ class PolicyLine {
                   number % 2 == 0 ? Color::kBlack : Color::kWhite),
         symmetry_(number * 3 % board.geometry().symmetry_count()),
         doubtful_(playouts.doubtful),
+        dead_(playouts.dead),
         zone_(within(3, doubtful_)),
         unsettled_(points_owned(pass_alive_area(position_), Color::kEmpty)) {}
 
@@ -137,11 +138,14 @@ class PolicyLine {
   Move forced_attack(const PointSet& attacks) const {
     Move move = favourite([&](Move it) { return attacks[it] && is_safe(it); });
     if (move != kPass) return move;
-    // Stones that are short of liberties may have to connect before they can attack.
-    const PointSet approaches =
-        liberties_of(board(), attacks | chains_on(within(1, attacks), mover()));
+    // Stones that are short of liberties may have to connect, or capture, before they can attack.
+    const PointSet attackers = chains_on(within(1, attacks), mover());
+    const PointSet approaches = liberties_of(board(), attacks | attackers);
+    const PointSet captures =
+        liberties_of(board(), chains_on(within(1, attackers) & dead_, opponent(mover())));
     move = favourite([&](Move it) {
-      return approaches[it] && joins_chains(board(), it, mover()) && is_safe(it);
+      const bool connects = approaches[it] && joins_chains(board(), it, mover());
+      return (connects || captures[it]) && is_safe(it);
     });
     if (move != kPass || passes_ == 0) return move;
     move = favourite([&](Move it) { return attacks[it] && is_sacrifice(it); });
@@ -156,6 +160,7 @@ class PolicyLine {
   Position position_;
   int symmetry_;
   PointSet doubtful_;
+  PointSet dead_;
   PointSet zone_;       // Where the net may play. It spreads with the moves.
   PointSet unsettled_;  // Not pass-alive.
   PointSet given_up_;

@@ -11,6 +11,7 @@ namespace kiai {
 
 struct NetPlayouts {
   PointSet doubtful;  // The stones to attack.
+  PointSet dead;      // Attacked only where they keep an attacker short of liberties.
   float komi = 0;
   int lines = 0;  // They differ in who starts, and in how the board is turned for the net.
   int most_moves = 0;

@@ -108,6 +108,9 @@ class Ending {
     if (!turn_.position.is_legal(point) || (neighbors - board().points_of(color)).none()) {
       return MoveGain::kNothing;
     }
+    // In a double-ko seki each capture is answered by another, for ever.
+    const Point ko = board().ko_captured_by(point, color);
+    if (ko != kNoMove && count_.seki[ko]) return MoveGain::kNothing;
     const bool attacks = of_region > MoveGain::kHarmless && (neighbors & prey_).any();
     if (!is_self_atari(board(), point, color)) return attacks ? MoveGain::kPoints : of_region;
     return attacks && is_killing_sacrifice(board(), point, color) ? MoveGain::kSacrifice

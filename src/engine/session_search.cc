@@ -100,6 +100,7 @@ const Decision& Session::decide(const SearchRequest& request) {
   Position position = position_for(request.color);
   if (request.is_cleanup) position.set_rules(with_every_stone_alive(position.rules()));
   AnalysisSettings search = settings_for_move(request, position);
+  search.judge_seconds = longest_think(request.color) / 2;
   decision.report = search_for_move(request, position, search);
 
   const Turn turn{game_, position, decision.report, traits()};
@@ -123,8 +124,7 @@ Move Session::choose(const Turn& turn, const SearchRequest& request) {
   Move move = choose_move(turn, settings_, random_);
   if (!request.filters.empty()) return move;
 
-  const double seconds_left = std::min(longest_think(turn.color()) - turn.report.seconds,
-                                       settings_.engine.limits().seconds);
+  const double seconds_left = longest_think(turn.color()) - turn.report.seconds;
   if (request.is_cleanup) return mind_cleanup(turn, move, seconds_left);
 
   if (move != kPass && settings_.level.oversight > 0 && turn.report.human_policy.empty()) {

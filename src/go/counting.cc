@@ -18,9 +18,10 @@ constexpr int kMostSpareDameInSeki = 2;
 // One player's stones and territory, joined through the dame that the player could still fill.
 struct CountedGroup {
   Color player;
+  PointSet points;
   PointSet stones;
   PointSet territory;
-  bool is_in_seki = false;
+  bool lacks_eyes = false;  // It has neither two eyes nor room to make them.
 };
 
 int count_eyes(const Board& board, const PointSet& territory, Color player) {
@@ -47,14 +48,22 @@ std::vector<CountedGroup> find_groups(const Board& board, const Ownership& owner
     for_each_region(geometry, open, [&](const PointSet& points) {
       const PointSet stones = points & board.points_of(player);
       const PointSet territory = (points & own) - stones;
-      // It is agreed to live beside the enemy, with neither two eyes nor room to make them.
-      const bool is_in_seki = (points & contested).any() && (stones & safe).none() &&
-                              count_eyes(board, territory, player) < 2 &&
+      const bool lacks_eyes = (stones & safe).none() && count_eyes(board, territory, player) < 2 &&
                               (points - own - contested).count() <= kMostSpareDameInSeki;
-      groups.push_back({player, stones, territory, is_in_seki});
+      groups.push_back({player, points, stones, territory, lacks_eyes});
     });
   }
   return groups;
+}
+
+// Two neighbours that are both agreed to live without two eyes. They share a liberty, or else kos.
+bool is_in_seki(const CountedGroup& group, std::span<const CountedGroup> groups,
+                const Geometry& geometry) {
+  const PointSet border = geometry.around(group.points);
+  const auto is_partner = [&](const CountedGroup& other) {
+    return other.player != group.player && other.lacks_eyes && (other.stones & border).any();
+  };
+  return group.lacks_eyes && std::ranges::any_of(groups, is_partner);
 }
 
 }  // namespace
@@ -75,8 +84,9 @@ Count count_without(const Position& position, const PointSet& dead_stones) {
 
   ScoredArea area{.owners = owners};
   PointSet seki;
-  for (const CountedGroup& group : find_groups(living, owners)) {
-    if (group.is_in_seki) {
+  const std::vector<CountedGroup> groups = find_groups(living, owners);
+  for (const CountedGroup& group : groups) {
+    if (is_in_seki(group, groups, living.geometry())) {
       seki |= group.stones;
       if (rules.tax != Tax::kNone) unscored |= group.territory;
     } else if (rules.tax == Tax::kAll) {

@@ -50,10 +50,11 @@ class Analysis {
   explicit Analysis(AnalysisPool& pool);
   ~Analysis();
 
-  // Stops any search, then starts one and returns at once. Whatever earlier searches found below
-  // `position` is kept, if it still holds. Throws if the net cannot play on the board. A pool
-  // thread calls `on_done` when the search ends by itself; it may only signal another thread, and
-  // not under a lock that is held round any call to an Analysis.
+  // Stops any search, then starts one. It returns at once, unless a pass would end the game, which
+  // it must then judge. Whatever earlier searches found below `position` is kept, if it still
+  // holds. Throws if the net cannot play on the board. A pool thread calls `on_done` when the
+  // search ends by itself; it may only signal another thread, and not under a lock that is held
+  // round any call to an Analysis.
   void start(const Position& position, const AnalysisSettings& settings, const SearchLimits& limits,
              std::function<void()> on_done = {});
 

@@ -48,7 +48,7 @@ bool reaches_below_root(const std::vector<MoveFilter>& filters) {
 }  // namespace
 
 AnalysisBrief AnalysisBrief::of(const NetTraits& net, AnalysisSettings settings,
-                                const Position& root, double seconds) {
+                                const Position& root) {
   if (settings.advantaged == Color::kEmpty) settings.advantaged = root.to_move();
   settings.ladder_guard &= !net.reads_ladders;
   // Other nets never saw play go on after two passes.
@@ -58,7 +58,8 @@ AnalysisBrief AnalysisBrief::of(const NetTraits& net, AnalysisSettings settings,
   settings.komi_correction &= net.takes_assumed_komi;
   AnalysisBrief brief{net, std::move(settings)};
   if (!net.reads_rules && root.pass_would_end_phase() && !must_capture_dead(root.rules())) {
-    brief.black_lead_after_pass = count_without(root, judge(root.board(), seconds).dead).black_lead;
+    const PointSet dead = judge(root.board(), brief.settings.judge_seconds).dead;
+    brief.black_lead_after_pass = count_without(root, dead).black_lead;
   }
   return brief;
 }

@@ -14,9 +14,8 @@ struct AnalysisBrief {
   // Black's lead by the count, if the root's pass ends the game and the net would not value it so.
   std::optional<float> black_lead_after_pass;
 
-  // May take up to `seconds` to judge which stones are dead.
-  static AnalysisBrief of(const NetTraits& net, AnalysisSettings settings, const Position& root,
-                          double seconds);
+  // May take a second or two, to judge which stones are dead.
+  static AnalysisBrief of(const NetTraits& net, AnalysisSettings settings, const Position& root);
 
   SearchParams params_for(BoardSize size) const;
   // Whether what was found under `earlier` still holds, `moves` further on.

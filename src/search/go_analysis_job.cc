@@ -22,8 +22,7 @@ void AnalysisJob::begin(const Position& position, const NetTraits& net,
   seconds_taken_ = kRunning;
   most_seconds_ = limits.seconds;
 
-  const AnalysisBrief earlier =
-      std::exchange(brief_, AnalysisBrief::of(net, settings, position, limits.seconds / 2));
+  const AnalysisBrief earlier = std::exchange(brief_, AnalysisBrief::of(net, settings, position));
   AnalysisGame root(position, brief_);
   const SearchParams params = brief_.params_for(position.size());
   const int visits = as_visit_count(limits.visits);

@@ -49,6 +49,8 @@ struct AnalysisSettings {
   std::optional<HumanProfile> profile;
   std::vector<MoveFilter> filters;
   std::vector<float> root_policy;  // By point, then the pass. If given, it stands in for the net's.
+  // For judging dead stones where the root's pass ends the game. Only a clock should limit it.
+  double judge_seconds = std::numeric_limits<double>::infinity();
   bool tracks_ownership = false;
   std::uint64_t seed = 0;
 

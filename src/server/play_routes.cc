@@ -158,6 +158,9 @@ WebJson analyze_position(EngineShelf& shelf, const WebJson& request) {
   const Model& model = engine.pool->model();
   blame_user([&] { model.require_size(game.position().size()); });
 
+  // The search needs this, and would pay for it out of its own time.
+  if (game.position().pass_would_end_phase()) judge(game.position().board());
+
   AnalysisSettings search;
   search.tracks_ownership = model.codec->traits().has_ownership;
   Analysis analysis(*engine.pool);

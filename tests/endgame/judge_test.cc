@@ -127,6 +127,19 @@ TEST(Judge, PlaysOutACaptureThatDoesNotLive) {
       ..OOX....Xoo.)");
 }
 
+TEST(Judge, CapturesDeadStonesThatKeepAnAttackerShortOfLiberties) {
+  expect_judged(R"(
+      o.X.XXoo.
+      .oXXXooXX
+      ooXoooooX
+      oXXXooXX.
+      XXOOXoX.X
+      OO.OXXXXX
+      OOOOOOXXX
+      O.OO.OXX.
+      OO.OOXXXX)");
+}
+
 TEST(Judge, KillsABentFourInTheCorner) {
   expect_judged(R"(
       .........

@@ -105,6 +105,13 @@ TEST(Passing, ClosesItsBordersEvenInALostGame) {
   }
 }
 
+TEST(Passing, LeavesTheKosOfASekiAlone) {
+  StagedTurn staged(".XOOOX.. XXXXOXX. .XOXOOX. XO.O.OX. OOOOOOX.", "japanese", 0.5F);
+  staged.game.play(Color::kWhite, kPass);
+  staged.want("C2", 0.8F);
+  EXPECT_EQ(staged.choose(mind_passing), "pass");
+}
+
 TEST(Passing, FillsADameRatherThanItsOwnTerritoryUnlessThatIsUrgent) {
   for (const auto& [dame_win_rate, played] : {std::pair(0.79F, "D1"), std::pair(0.5F, "B2")}) {
     StagedTurn staged(kDameBoard, "japanese", 0.5F);

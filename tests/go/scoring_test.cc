@@ -103,6 +103,8 @@ TEST(Counting, FindsSekiAndNothingElse) {
            {"a large eye each", "..X.O..OX.X. XXXXOOOOXXXX", 11, 2},
            {"a false eye", ".X.O.O.OX.X. XXXOOOXXXXXX", 10, 2},
            {"a double ko", ".XOOOX.. XXXXOXX. .XOXOOX. XO.O.OX. OOOOOOX.", 24, 6},
+           {"a lone group that lives by its outside liberties", "...X.O. .XXX.O. XXOOOO. OOO....",
+            0, 4 - 7},
            {"an opening", "X..... ...... .....O", 0, 0},
        }) {
     const Count count = count_of(test.diagram, "japanese");
