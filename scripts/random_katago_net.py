@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Write a KataGo net of a well-known shape with random weights, for timing kiai and KataGo alike.
 
-Give KataGo a file name that ends in .bin.
+Give KataGo a file name that ends in .bin. The transformers need KataGo 1.17 or later.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from typing import BinaryIO
 PLANES = 22
 GLOBALS = 19
 POOLED = 64  # Channels that a pooling block sets aside.
+HEAD_WIDTH = 32
 # A prime count, so that no two rows of a layer are alike.
 DISTINCT_WEIGHTS = 65_537
 
@@ -30,26 +31,40 @@ class Shape:
     value: int
     hidden: int
     activation: str
+    # For transformers: the layers in each nested block, and their feed-forward width.
+    layers: int = 0
+    feed_forward: int = 0
 
 
 SHAPES = {
     "b20c256": Shape(20, 256, 256, range(6, 20, 5), 48, 48, 112, "RELU"),
     "b18c384nbt": Shape(18, 384, 192, range(2, 17, 3), 48, 96, 128, "MISH"),
     "b28c512nbt": Shape(28, 512, 256, range(2, 28, 3), 64, 128, 144, "MISH"),
+    "b10c384h6nbttflrs": Shape(10, 384, 192, range(0), 48, 96, 96, "SILU", 2, 512),
+    "b10c512h8nbt3tflrs": Shape(10, 512, 256, range(0), 64, 128, 128, "SILU", 3, 768),
+    "b11c768h12nbt3tflrs": Shape(11, 768, 384, range(0), 96, 192, 192, "SILU", 3, 1152),
 }
 
 
 class Writer:
-    """Version 11, the first with Mish. Gains keep the activations near unit size."""
+    """Version 11, the first with Mish, or for transformers 17, the first with attention.
+
+    Gains keep the activations near unit size.
+    """
 
     def __init__(self, file: BinaryIO, shape: Shape) -> None:
         self.file = file
         self.shape = shape
+        self.version = 17 if shape.layers else 11
         self.random = random.Random(1)
         self.normals = [self.random.gauss(0, 1) for _ in range(DISTINCT_WEIGHTS)]
 
     def words(self, *words: object) -> None:
         self.file.write("".join(f"{word}\n" for word in words).encode())
+
+    def later_words(self, *words: object) -> None:
+        if self.version == 17:
+            self.words(*words)
 
     def floats(self, values: array.array[float]) -> None:
         self.file.write(b"@BIN@" + values.tobytes() + b"\n")
@@ -100,24 +115,52 @@ class Writer:
             self.norm(channels)
         self.conv(3, channels - POOLED if pools else channels, channels, 0.3)
 
+    def rms_norm(self, channels: int) -> None:
+        self.words("rms_norm", channels, 1e-6)
+        self.floats(array.array("f", [1]) * channels)
+
+    def transformer_layer(self) -> None:
+        channels, hidden = self.shape.inner, self.shape.feed_forward
+        heads = channels // HEAD_WIDTH
+        self.words("transformer_attention_block", "block", heads, heads, HEAD_WIDTH, HEAD_WIDTH)
+        self.words(1, 1)  # RoPE, with learned frequencies.
+        self.rms_norm(channels)
+        for gain in (1.5, 1.5, 1, 0.5):  # Queries, keys, values and the projection.
+            self.matrix(channels, channels, gain)
+        self.words("frequencies", heads, HEAD_WIDTH // 2, 2)
+        self.weights(channels, 0.5)
+
+        self.words("transformer_ffn_block", "block", channels, hidden, 1)
+        self.rms_norm(channels)
+        self.matrix(channels, hidden, 1)
+        self.matrix(channels, hidden, 1)
+        self.matrix(hidden, channels, 0.5)
+
     def block(self, pools: bool) -> None:
         trunk, inner = self.shape.trunk, self.shape.inner
         if inner == trunk:
             self.residual_block(pools)
             return
-        self.words("nested_bottleneck_block", "block", 2)
+        self.words("nested_bottleneck_block", "block", 2 * self.shape.layers or 2)
         self.norm(trunk)
         self.conv(1, trunk, inner)
-        self.residual_block(pools)
-        self.residual_block(False)
+        if self.shape.layers:
+            for _ in range(self.shape.layers):
+                self.transformer_layer()
+        else:
+            self.residual_block(pools)
+            self.residual_block(False)
         self.norm(inner)
         self.conv(1, inner, trunk, 0.3)
 
     def net(self, name: str) -> None:
         shape = self.shape
-        self.words(f"random-{name}", 11, PLANES, GLOBALS)
+        self.words(f"random-{name}", self.version, PLANES, GLOBALS)
+        self.later_words(20, 20, 20, 20, 40, 0.25, 150)  # The outputs' multipliers.
+        self.later_words(*[0] * 8)  # No option is on.
         self.words("trunk", shape.blocks, shape.trunk)
         self.words(shape.inner, shape.inner - POOLED, POOLED, POOLED)
+        self.later_words(*[0] * 6)
         self.conv(3, PLANES, shape.trunk, 2)
         self.matrix(GLOBALS, shape.trunk)
         for index in range(shape.blocks):
@@ -125,11 +168,19 @@ class Writer:
         self.norm(shape.trunk)
 
         self.words("policy")
+        self.later_words(2, 0, 0, 0)
         self.pooled_branch(shape.trunk, shape.policy, shape.policy, 1)
-        self.conv(1, shape.policy, 1)
-        self.matrix(3 * shape.policy, 1)
+        if self.version == 17:
+            self.conv(1, shape.policy, 2)
+            self.dense(3 * shape.policy, shape.policy)
+            self.activation()
+            self.matrix(shape.policy, 2)
+        else:
+            self.conv(1, shape.policy, 1)
+            self.matrix(3 * shape.policy, 1)
 
         self.words("value")
+        self.later_words(0, 0, 0)
         self.conv(1, shape.trunk, shape.value)
         self.norm(shape.value)
         self.dense(3 * shape.value, shape.hidden)
