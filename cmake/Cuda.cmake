@@ -27,7 +27,8 @@ function(kiai_add_cuda target)
   set(folder ${PROJECT_SOURCE_DIR}/src/backend/cuda)
   if(NOT KIAI_CUDA_VERSION)
     # Planning needs no toolkit, so its tests run everywhere.
-    target_sources(${target} PRIVATE ${folder}/fused/schedule.cc ${folder}/fused/tiles.cc
+    target_sources(${target} PRIVATE ${folder}/fused/chain_plan.cc ${folder}/fused/chains.cc
+                   ${folder}/fused/schedule.cc ${folder}/fused/tiles.cc
                    ${folder}/support.cc ${folder}/without_cuda.cc)
     return()
   endif()
@@ -53,10 +54,12 @@ function(kiai_add_cuda target)
 
   kiai_kernels(${target} ${folder}/kernels/on_chip.cu ${hopper})
   # Care for denormals would double the cost of an activation.
-  foreach(name attention board_steps conv_mma pointwise)
+  foreach(name attention board_steps chain_attention chain_mma conv_mma pointwise)
     kiai_kernels(${target} ${folder}/kernels/${name}.cu ${targets} --ftz=true)
   endforeach()
-  kiai_kernels(${target} ${folder}/kernels/conv_wgmma.cu ${hopper} --ftz=true)
+  foreach(name chain_wgmma conv_wgmma)
+    kiai_kernels(${target} ${folder}/kernels/${name}.cu ${hopper} --ftz=true)
+  endforeach()
   set(KIAI_CUDA_TARGETS ${targets} PARENT_SCOPE)
 endfunction()
 

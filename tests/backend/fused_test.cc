@@ -1,18 +1,12 @@
 // Each fused kernel against the reference, and the plans that choose them.
 #include <gmock/gmock.h>
 
-#include "backend/calibration.h"
-#include "backend/cuda/fused/schedule.h"
-#include "backend/cuda/fused/tiles.h"
-#include "backend/random_graph.h"
-#include "backend/raw_io.h"
+#include "backend/fused_kernels.h"
 #include "net/net_file.h"
 #include "support/foreign_nets.h"
 
 namespace kiai::test {
 namespace {
-
-namespace fused = cuda::fused;
 
 // Any op may follow any other, so fusions are tried in every order that they could meet.
 Graph arbitrary_graph(std::uint64_t seed) {
@@ -52,44 +46,6 @@ Graph arbitrary_graph(std::uint64_t seed) {
   return g.with_outputs({g.conv(7, {.input = recent(true), .skip = recent(true)}),
                          g.conv(7, {.input = recent(false), .skip = recent(false)})});
 }
-
-class FusedKernels : public testing::Test {
- protected:
-  void open(fused::Family family, BackendConfig config = {}) {
-    config.kind = BackendKind::kCuda;
-    config.kernels = family == fused::Family::kMma ? CudaKernels::kMma : CudaKernels::kWgmma;
-    std::string why_not;
-    backend = open_if_present(config, why_not);
-    if (!backend) GTEST_SKIP() << why_not;
-  }
-
-  NetHandle load_in_int8(const Graph& graph, BoardSize size, const std::vector<RawInput>& inputs) {
-    RangeFinder finder(*backend, graph);
-    const auto batch =
-        backend->make_batch({size, finder.probe()->io(), static_cast<int>(inputs.size())});
-    run(*batch, finder.probe(), inputs);
-    finder.include(*batch);
-    return backend->load_int8(graph, finder.ranges());
-  }
-
-  // A real card takes a batch that gives every multiprocessor several tiles, too.
-  void check(const Graph& graph, BoardSize size, int distinct, bool in_int8 = false) {
-    const std::vector<RawInput> inputs = random_inputs(graph, size, distinct);
-    const OutputRows expected =
-        run(*make_backend({.kind = BackendKind::kReference}), graph, size, inputs);
-    const NetHandle net = in_int8 ? load_in_int8(graph, size, inputs) : backend->load(graph);
-    ASSERT_EQ(net->is_int8(), in_int8);
-    for (const int count : {distinct, 1001}) {
-      if (count > distinct && is_emulated(*backend)) break;
-      const auto batch = backend->make_batch({size, net->io(), count});
-      ASSERT_TRUE(rows_agree(run(*batch, net, repeat_shuffled(inputs, count)),
-                             repeat_shuffled(expected, count), in_int8 ? 3e-2 : 1e-2))
-          << fmt::format("board {}x{}, batch {}", size.width, size.height, count);
-    }
-  }
-
-  std::unique_ptr<Backend> backend;
-};
 
 class FusedTile : public FusedKernels, public testing::WithParamInterface<int> {
  protected:
@@ -204,14 +160,9 @@ INSTANTIATE_TEST_SUITE_P(cuda, FusedFamily,
 TEST(FusedSchedule, NoNormOfAResidualNetTakesALaunch) {
   const Graph graph = decode_net(katago_net_file({.version = 15, .blocks = "o(og)g"})).graph;
   const fused::Schedule schedule(graph);
-  const auto count = [&]<class Kind>(const Kind& /*kind*/) {
-    return std::ranges::count_if(schedule.stages, [](const fused::Stage& stage) {
-      return std::holds_alternative<Kind>(stage);
-    });
-  };
-  EXPECT_EQ(count(fused::LoneStage{}), 0);
+  EXPECT_EQ(count_stages<fused::LoneStage>(schedule), 0);
   // The inputs, two pooling blocks, the policy head's pooling and the outputs.
-  EXPECT_EQ(count(fused::BoardStage{}), 5);
+  EXPECT_EQ(count_stages<fused::BoardStage>(schedule), 5);
 }
 
 TEST(FusedSchedule, MemoryDoesNotGrowWithDepth) {

@@ -19,6 +19,17 @@ class RandomGraph {
     op.bias = normals(channels, 0.3F);
     return graph_.add(std::move(op));
   }
+  // A Conv without a bias, and an RmsNorm with only a scale, as KataGo's transformers have them.
+  TensorId matrix(int channels, Conv op, float gain = 1) {
+    const int fan_in = graph_.shape(op.input).channels;
+    op.weights = normals(channels * fan_in, gain / std::sqrt(static_cast<float>(fan_in)));
+    op.bias.resize(channels);
+    return graph_.add(std::move(op));
+  }
+  TensorId scaled_rms_norm(TensorId input) {
+    const int channels = graph_.shape(input).channels;
+    return graph_.add(RmsNorm{input, normals(channels, 1), std::vector<float>(channels), 1e-3F});
+  }
   TensorId affine(TensorId input, Activation activation) {
     const int channels = graph_.shape(input).channels;
     return graph_.add(Affine{input, normals(channels, 1), normals(channels, 0.3F), activation});
@@ -43,13 +54,13 @@ class RandomGraph {
     return graph_;
   }
 
- private:
   std::vector<float> normals(int count, float scale) {
     std::vector<float> values(count);
     for (float& value : values) value = scale * random_.normal();
     return values;
   }
 
+ private:
   Graph graph_;
   Random random_{1};
 };

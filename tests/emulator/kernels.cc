@@ -8,6 +8,9 @@
 // After the line above, which defines the language.
 #include "backend/cuda/kernels/attention.cu"
 #include "backend/cuda/kernels/board_steps.cu"
+#include "backend/cuda/kernels/chain_attention.cu"
+#include "backend/cuda/kernels/chain_mma.cu"
+#include "backend/cuda/kernels/chain_wgmma.cu"
 #include "backend/cuda/kernels/conv_mma.cu"
 #include "backend/cuda/kernels/conv_wgmma.cu"
 #include "backend/cuda/kernels/on_chip.cu"
@@ -41,8 +44,11 @@ const KernelCode* find_code(std::string_view name) {
 #define KIAI_PORTABLE(kernel, ...) {#kernel, code_of<kernel>(false)},
 #define KIAI_HOPPER(kernel, ...) {#kernel, code_of<kernel>(true)},
   static const std::map<std::string_view, KernelCode> by_name{
-      KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise) KIAI_STEP_KERNELS(KIAI_PORTABLE)
+      KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise) KIAI_PORTABLE(sum_parts)
+      KIAI_STEP_KERNELS(KIAI_PORTABLE)
       KIAI_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_MMA_TILES(KIAI_PORTABLE)
+      KIAI_CHAIN_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_CHAIN_KERNELS(KIAI_PORTABLE, mma)
+      KIAI_CHAIN_KERNELS(KIAI_HOPPER, wgmma)
       KIAI_ON_CHIP_KERNELS(KIAI_HOPPER) KIAI_WGMMA_TILES(KIAI_HOPPER)};
   // clang-format on
   const auto found = by_name.find(name);

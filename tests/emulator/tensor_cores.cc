@@ -60,6 +60,15 @@ Depth from_descriptor(std::uint64_t descriptor, int index) {
   return words;
 }
 
+// Adds to a lane's sums of one wgmma.
+template <class Sum>
+void accumulate(std::span<Sum> sums, const std::array<Depth, 2>& rows, std::uint64_t b) {
+  for (int i = 0; i < std::ssize(sums); i += 4) {
+    const int column = 2 * i + lane() % 4 * 2;
+    accumulate(&sums[i], rows, {from_descriptor(b, column), from_descriptor(b, column + 1)});
+  }
+}
+
 }  // namespace
 
 void load_matrices(std::span<std::uint32_t> fragment, std::uint32_t row_address, bool transposes) {
@@ -97,12 +106,15 @@ template <class Sum>
 void start_wgmma(std::span<Sum> sums, std::uint64_t a, std::uint64_t b) {
   products().add([sums, a, b] {
     const int row = static_cast<int>(place().thread.x / 32 % 4 * 16) + lane() / 4;
-    const std::array rows{from_descriptor(a, row), from_descriptor(a, row + 8)};
-    for (int i = 0; i < std::ssize(sums); i += 4) {
-      const int column = 2 * i + lane() % 4 * 2;
-      accumulate(&sums[i], rows, {from_descriptor(b, column), from_descriptor(b, column + 1)});
-    }
+    accumulate(sums, {from_descriptor(a, row), from_descriptor(a, row + 8)}, b);
   });
+}
+
+void start_wgmma(std::span<float> sums, const std::uint32_t (&a)[4], std::uint64_t b) {
+  const auto& lanes = exchange({a[0], a[1], a[2], a[3]});
+  const int row = lane() / 4;
+  const std::array rows{from_registers(lanes, row, 0, 2), from_registers(lanes, row, 1, 3)};
+  products().add([sums, rows, b] { accumulate(sums, rows, b); });
 }
 
 template void mma(float*, const std::uint32_t (&)[4], std::uint32_t, std::uint32_t);

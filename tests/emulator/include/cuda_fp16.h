@@ -92,4 +92,9 @@ T __shfl_xor_sync(unsigned lanes, T value, unsigned other) {
   return __shfl_sync(lanes, value, threadIdx.x % 32 ^ other);
 }
 
+inline bool __any_sync(unsigned /*lanes*/, bool is_true) {
+  return std::ranges::any_of(kiai::emulator::exchange({is_true ? 1U : 0U}),
+                             [](const auto& words) { return words[0] != 0; });
+}
+
 // NOLINTEND(readability-identifier-naming)

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "backend/cuda/fused/chain_weights.h"
 #include "backend/cuda/kernels/conv_args.h"
 #include "base/bytes.h"
 #include "base/numeric.h"
@@ -81,8 +82,19 @@ Constants::Constants(Device& device, const Graph& graph, const Schedule& schedul
     values.resize(padded_channels(static_cast<int>(values.size())));
     return append_aligned(image, bytes_of<float>(values));
   };
+  std::vector<bool> is_in_chain(graph.tensor_count());
+  for (const Stage& stage : schedule.stages) {
+    const auto* chain = std::get_if<ChainStage>(&stage);
+    if (chain == nullptr) continue;
+    std::fill(is_in_chain.begin() + chain->first_op(), is_in_chain.begin() + chain->last_op() + 1,
+              true);
+    offsets_[chain->first_op()].chain_weights =
+        append_aligned(image, bytes_of<Half>(pack_chain(graph, *chain)));
+  }
   for (TensorId tensor = Graph::result_of(0); tensor < graph.tensor_count(); ++tensor) {
     const Op& op = *graph.maker_of(tensor);
+    // A chain's stream holds its matrices, and the scales of its RMS norms.
+    if (is_in_chain[tensor] && !std::holds_alternative<Affine>(op)) continue;
     Offsets& offsets = offsets_[tensor];
     if (const auto* conv = std::get_if<Conv>(&op); schedule.reads_int8[tensor]) {
       std::vector<float> sum_steps;

@@ -16,6 +16,9 @@ class Constants {
   Constants(Device& device, const Graph& graph, const Schedule& schedule, const Int8Ranges& ranges);
 
   const Unit* weights(TensorId conv) const { return memory_->at<Unit>(offsets_[conv].factors); }
+  const Unit* weights(const ChainStage& chain) const {
+    return memory_->at<Unit>(offsets_[chain.first_op()].chain_weights);
+  }
   // A norm's scale, or the frequencies of an Attention.
   const float* factors(TensorId op) const { return memory_->at<float>(offsets_[op].factors); }
   const float* bias(TensorId op) const { return memory_->at<float>(offsets_[op].bias); }
@@ -33,6 +36,7 @@ class Constants {
     std::size_t bias = 0;
     std::size_t sum_steps = 0;
     std::size_t int8_factors = 0;
+    std::size_t chain_weights = 0;
   };
 
   std::vector<Offsets> offsets_;

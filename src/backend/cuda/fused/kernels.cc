@@ -6,12 +6,17 @@
 #include <algorithm>
 
 #include "backend/cuda/kernels/attention_args.h"
+#include "backend/cuda/kernels/chain_args.h"
+#include "backend/cuda/kernels/chain_attention_args.h"
 #include "base/error.h"
 
 namespace kiai {
 
 std::string_view attention_fatbin();
 std::string_view board_steps_fatbin();
+std::string_view chain_attention_fatbin();
+std::string_view chain_mma_fatbin();
+std::string_view chain_wgmma_fatbin();
 std::string_view conv_mma_fatbin();
 std::string_view conv_wgmma_fatbin();
 std::string_view pointwise_fatbin();
@@ -40,10 +45,17 @@ Kernels::Kernels(Device& device, Family family, const BackendConfig& config)
       by_name_.emplace(name, Kernel(module, name, limits_.shared_bytes));
   };
 #define KIAI_KERNEL_NAME(name, ...) #name,
-  load(family == Family::kWgmma ? conv_wgmma_fatbin() : conv_mma_fatbin(), tiles);
+  if (family == Family::kWgmma) {
+    load(conv_wgmma_fatbin(), tiles);
+    load(chain_wgmma_fatbin(), {KIAI_CHAIN_KERNELS(KIAI_KERNEL_NAME, wgmma)});
+  } else {
+    load(conv_mma_fatbin(), tiles);
+    load(chain_mma_fatbin(), {KIAI_CHAIN_KERNELS(KIAI_KERNEL_NAME, mma)});
+  }
+  load(chain_attention_fatbin(), {KIAI_CHAIN_ATTENTION_KERNELS(KIAI_KERNEL_NAME)});
   load(attention_fatbin(), {KIAI_ATTENTION_KERNELS(KIAI_KERNEL_NAME)});
   load(board_steps_fatbin(), {"board_steps"});
-  load(pointwise_fatbin(), {"pointwise"});
+  load(pointwise_fatbin(), {"pointwise", "sum_parts"});
 }
 
 }  // namespace cuda::fused

@@ -1,10 +1,14 @@
 #include "backend/cuda/fused/program.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
+#include "backend/cuda/fused/chain_plan.h"
 #include "backend/cuda/kernels/attention_args.h"
 #include "backend/cuda/kernels/board_args.h"
+#include "backend/cuda/kernels/chain_attention_args.h"
 #include "backend/cuda/kernels/pointwise_args.h"
 #include "base/numeric.h"
 
@@ -26,9 +30,9 @@ Program::Program(Device& device, const Kernels& kernels, const Graph& graph,
                  const Int8Ranges& ranges)
     : kernels_(kernels),
       graph_(graph),
-      schedule_(graph, ranges),
+      schedule_(graph, ranges, widest_chain(kernels.limits())),
       constants_(device, graph, schedule_, ranges),
-      description_(kernels.limits().family == Family::kWgmma ? "wgmma" : "mma") {
+      description_(name_of(kernels.limits().family)) {
   if (std::ranges::max(schedule_.first_int8_plane) >= 0) description_ += " int8";
 }
 
@@ -43,8 +47,11 @@ Layout Program::lay_out(BoardSize size, int boards) const {
                        sizeof(Unit) * kChannelGroup / kUnitChannels * layout.input_strip.plane;
   // A last tile reads on past its plane, for cells whose results it drops.
   const int overrun = std::ranges::max(all_tiles(), {}, &Tile::cells).cells();
-  layout.bytes =
+  layout.first_chain_part =
       layout.first_plane + sizeof(Unit) * (schedule_.planes * layout.strip.plane + overrun);
+  layout.bytes = layout.first_chain_part + sizeof(Unit) * chain_part_units(schedule_.chain_width,
+                                                                           layout.strip.cells(),
+                                                                           kernels_.limits());
   return layout;
 }
 
@@ -101,13 +108,47 @@ class Program::Binder {
     launches.push_back(launch_of(stage, convolutions_++ % 2 == 1));
   }
 
+  void append(const ChainStage& stage, std::vector<Launch>& launches) const {
+    const TileLimits& limits = kernels_.limits();
+    const Kernel kernel =
+        kernels_.named(fmt::format("{}_chain_{}", name_of(limits.family), stage.width));
+    for (const ChainLaunch& launch :
+         plan_chain(args_of(stage), stage.width, scratch_.at<Unit>(layout_.first_chain_part),
+                    concurrency_, limits)) {
+      launches.emplace_back(
+          kernel, LaunchShape{launch.blocks, launch.rows, launch.threads, launch.shared_bytes},
+          launch.args);
+      if (!launch.sum) continue;
+      launches.emplace_back(kernels_.named("sum_parts"),
+                            LaunchShape{ceil_div(strip_.cells(), kSumPartsThreads),
+                                        stage.width / kUnitChannels, kSumPartsThreads},
+                            *launch.sum);
+    }
+  }
+
+  // With few boards, several blocks share each head's queries.
+  void append(const ChainAttentionStage& stage, std::vector<Launch>& launches) const {
+    constexpr int kBlocksTogether = 3;  // On one multiprocessor.
+    const auto& attention = op<Attention>(stage.op);
+    const int heads = io_.boards * attention.heads;
+    const int spare = kBlocksTogether * kernels_.limits().multiprocessors / (heads * concurrency_);
+    const int narrow_rounds = ceil_div(strip_.area(), 16 * kChainAttentionWarps);
+    const bool is_narrow = spare >= narrow_rounds;
+    const int rounds = is_narrow ? narrow_rounds : ceil_div(narrow_rounds, 2);
+    launches.emplace_back(
+        kernels_.named(is_narrow ? "chain_attention_16" : "chain_attention_32"),
+        LaunchShape{heads, spare >= rounds ? rounds : 1, 32 * kChainAttentionWarps,
+                    kChainAttentionSharedBytes},
+        ChainAttentionArgs{strip_, spatial(attention.input), spatial(stage.op), attention.heads});
+  }
+
   void append(const LoneStage& stage, std::vector<Launch>& launches) const {
     launches.push_back(launch_of(stage));
   }
 
  private:
   Launch launch_of(const ConvStage& stage, bool is_reversed) const {
-    const auto& conv = std::get<Conv>(*graph_.maker_of(stage.conv));
+    const auto& conv = op<Conv>(stage.conv);
     const int outputs = channels(stage.conv);
     const Strip& input_strip = conv.input == kPlanesTensor ? input_strip_ : strip_;
     const ConvPlan plan = plan_conv({.kernel = conv.kernel,
@@ -144,7 +185,7 @@ class Program::Binder {
     if (stage.norm != kNoTensor) {
       args.norm_scale = constants_.factors(stage.norm);
       args.norm_bias = constants_.bias(stage.norm);
-      args.norm_activation = on_device(std::get<Affine>(*graph_.maker_of(stage.norm)).activation);
+      args.norm_activation = on_device(op<Affine>(stage.norm).activation);
     }
     if (stage.int8 != kNoTensor) args.int8_factors = constants_.int8_factors(stage.int8);
     return {kernels_.named(plan.tile->name),
@@ -152,6 +193,38 @@ class Program::Binder {
              .threads = plan.tile->threads(),
              .shared_bytes = plan.shared_bytes},
             args};
+  }
+
+  ChainArgs args_of(const ChainStage& stage) const {
+    const ChainShape shape{stage.width};
+    ChainArgs args{.strip = strip_,
+                   .weights = constants_.weights(stage),
+                   .input = spatial(stage.input),
+                   .output = spatial(stage.output),
+                   .output_plane = static_cast<int>(strip_.plane)};
+    if (const auto& link = stage.feed_forward) {
+      args.attended = spatial(op<Conv>(link->projection).input);
+      args.feed_forward_chunks = 2 * channels(link->up) / shape.chunk_columns();
+      args.feed_forward_epsilon = op<RmsNorm>(link->norm).epsilon;
+    }
+    if (const auto& link = stage.bottleneck) {
+      const auto norm = [&](TensorId affine) {
+        return ChainNorm{constants_.factors(affine), constants_.bias(affine),
+                         on_device(op<Affine>(affine).activation)};
+      };
+      args.bottleneck_chunks = channels(link->up) / shape.chunk_columns();
+      args.inner_norm = norm(link->inner_norm);
+      args.outer_norm = norm(link->outer_norm);
+      args.outer_input = spatial(op<Conv>(link->up).skip);
+      args.outer_output = spatial(link->up);
+    }
+    if (const auto& link = stage.qkv) {
+      args.qkv_chunks = channels(link->conv) / shape.qkv_columns();
+      args.qkv_epsilon = op<RmsNorm>(link->norm).epsilon;
+      args.frequencies = frequencies(link->attention);
+      args.qkv = spatial(link->conv);
+    }
+    return args;
   }
 
   Launch launch_of(const LoneStage& stage) const {
@@ -191,15 +264,14 @@ class Program::Binder {
              .blocks_y = ceil_div(strip_.area(), kAttentionQueries),
              .threads = kAttentionThreads,
              .shared_bytes = attention_shared_bytes(width)},
-            AttentionArgs{
-                .strip = strip_,
-                .input = spatial(attention.input),
-                .output = spatial(result),
-                .frequencies = attention.frequencies.empty() ? nullptr : constants_.factors(result),
-                .heads = attention.heads,
-                .key_heads = attention.key_heads,
-                .key_width = attention.key_width,
-                .value_width = attention.value_width}};
+            AttentionArgs{.strip = strip_,
+                          .input = spatial(attention.input),
+                          .output = spatial(result),
+                          .frequencies = frequencies(result),
+                          .heads = attention.heads,
+                          .key_heads = attention.key_heads,
+                          .key_width = attention.key_width,
+                          .value_width = attention.value_width}};
   }
 
   BoardStep board_step(TensorId result) const {
@@ -242,6 +314,13 @@ class Program::Binder {
     return step;
   }
 
+  template <class Kind>
+  const Kind& op(TensorId result) const {
+    return std::get<Kind>(*graph_.maker_of(result));
+  }
+  const float* frequencies(TensorId attention) const {
+    return op<Attention>(attention).frequencies.empty() ? nullptr : constants_.factors(attention);
+  }
   int channels(TensorId tensor) const { return graph_.shape(tensor).channels; }
 
   Unit* stored(TensorId tensor, const std::vector<int>& first_plane) const {

@@ -16,9 +16,10 @@ bool is_whole_board_norm(const Op* op) {
 
 class StageBuilder {
  public:
-  StageBuilder(const Graph& graph, const Int8Ranges& ranges)
+  StageBuilder(const Graph& graph, const Int8Ranges& ranges, int widest_chain)
       : graph_(graph),
         ranges_(ranges),
+        widest_chain_(widest_chain),
         reads_int8_(graph.tensor_count()),
         readers_(graph.tensor_count()),
         is_absorbed_(graph.tensor_count()) {
@@ -53,9 +54,20 @@ class StageBuilder {
     }
     if (std::holds_alternative<Conv>(*op)) {
       stages_.emplace_back(absorb_readers(tensor));
-    } else {
+    } else if (!add_chains(tensor)) {
       stages_.emplace_back(LoneStage{tensor});
     }
+  }
+
+  bool add_chains(TensorId first) {
+    const std::vector<ChainStage> chains = find_chains(graph_, readers_, first, widest_chain_);
+    if (chains.empty()) return false;
+    for (const ChainStage& chain : chains) {
+      stages_.emplace_back(chain);
+      if (chain.qkv) stages_.emplace_back(ChainAttentionStage{chain.qkv->attention});
+    }
+    std::fill(is_absorbed_.begin() + first, is_absorbed_.begin() + chains.back().output + 1, true);
+    return true;
   }
 
   ConvStage absorb_readers(TensorId conv) {
@@ -112,8 +124,9 @@ class StageBuilder {
 
   const Graph& graph_;
   const Int8Ranges& ranges_;
+  int widest_chain_;
   std::vector<bool> reads_int8_;
-  std::vector<std::vector<TensorId>> readers_;
+  Readers readers_;
   std::vector<bool> is_absorbed_;
   std::vector<TensorId> deferred_;
   std::vector<Stage> stages_;
@@ -137,6 +150,18 @@ std::vector<Stored> stored_tensors_of(const Graph& graph, const Stage& stage) {
       add(tensor);
     add(conv.input, fused->reads_int8);
     add(fused->int8, true);
+  } else if (const auto* chain = std::get_if<ChainStage>(&stage)) {
+    add(chain->input);
+    add(chain->output);
+    if (chain->feed_forward) add_operands(chain->feed_forward->projection);
+    if (chain->bottleneck) {
+      add(std::get<Conv>(*graph.maker_of(chain->bottleneck->up)).skip);
+      add(chain->bottleneck->up);
+    }
+    if (chain->qkv) add(chain->qkv->conv);
+  } else if (const auto* attention = std::get_if<ChainAttentionStage>(&stage)) {
+    add(attention->op);
+    add_operands(attention->op);
   } else if (const auto* lone = std::get_if<LoneStage>(&stage)) {
     add(lone->op);
     add_operands(lone->op);
@@ -203,8 +228,8 @@ void choose_gaps(const Graph& graph, Schedule& schedule) {
 
 }  // namespace
 
-Schedule::Schedule(const Graph& graph, const Int8Ranges& ranges)
-    : stages(StageBuilder(graph, ranges).build()),
+Schedule::Schedule(const Graph& graph, const Int8Ranges& ranges, int widest_chain)
+    : stages(StageBuilder(graph, ranges, widest_chain).build()),
       first_plane(graph.tensor_count(), -1),
       first_int8_plane(graph.tensor_count(), -1),
       first_float(graph.tensor_count(), -1),
@@ -214,6 +239,8 @@ Schedule::Schedule(const Graph& graph, const Int8Ranges& ranges)
   for (const Stage& stage : stages) {
     if (const auto* conv = std::get_if<ConvStage>(&stage))
       reads_int8[conv->conv] = conv->reads_int8;
+    if (const auto* chain = std::get_if<ChainStage>(&stage))
+      chain_width = std::max(chain_width, chain->width);
   }
   for (TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
     const Op* op = graph.maker_of(tensor);

@@ -2,10 +2,12 @@
 // and depends on neither the board nor the batch.
 #pragma once
 
+#include <limits>
 #include <variant>
 #include <vector>
 
 #include "backend/backend.h"
+#include "backend/cuda/fused/chains.h"
 
 namespace kiai::cuda::fused {
 
@@ -32,15 +34,21 @@ struct ConvStage {
   TensorId int8 = kNoTensor;  // The last tensor that it makes.
 };
 
+// The Attention between two chains.
+struct ChainAttentionStage {
+  TensorId op = kNoTensor;
+};
+
 // Any other spatial op.
 struct LoneStage {
   TensorId op = kNoTensor;
 };
 
-using Stage = std::variant<BoardStage, ConvStage, LoneStage>;
+using Stage = std::variant<BoardStage, ConvStage, ChainStage, ChainAttentionStage, LoneStage>;
 
 struct Schedule {
-  explicit Schedule(const Graph& graph, const Int8Ranges& ranges = {});
+  explicit Schedule(const Graph& graph, const Int8Ranges& ranges = {},
+                    int widest_chain = std::numeric_limits<int>::max());
 
   std::vector<Stage> stages;
   // By tensor, or -1. Spatial tensors but the input share planes when their lives do not overlap.
@@ -49,6 +57,7 @@ struct Schedule {
   std::vector<int> first_float;
   int planes = 0;
   int floats = 0;
+  int chain_width = 0;  // The largest, or 0 without chains.
   // The zero cells that the widest kernel needs between boards. The input planes have their own
   // strip if only Convs read them, so that a 5x5 stem does not widen the border of every layer.
   int gap = 0;

@@ -11,6 +11,10 @@ namespace kiai::cuda::fused {
 
 enum class Family : std::uint8_t { kMma, kWgmma };
 
+constexpr std::string_view name_of(Family family) {
+  return family == Family::kWgmma ? "wgmma" : "mma";
+}
+
 struct Tile {
   const char* name;  // Its kernel's.
   Family family;

@@ -51,14 +51,6 @@ class StageLoader {
   int rows_;
 };
 
-// Waits for all but the newest `pending` groups. The instruction takes only a constant.
-__device__ void wait_for_all_but(int pending) {
-  static_assert(kMaxMmaStages == 4);
-  if (pending == 0) return ptx::wait_for_copies<0>();
-  if (pending == 1) return ptx::wait_for_copies<1>();
-  ptx::wait_for_copies<2>();
-}
-
 template <int Kernel, class Sum, int Fragments, int N>
 __device__ void multiply_stage(Sum (&sums)[Fragments][N], const StageShape& shape,
                                std::uint32_t stage) {
@@ -118,7 +110,7 @@ __device__ void convolve_with_mma(const ConvArgs& args) {
     int free_slot = ahead;
 #pragma unroll 1
     for (int step = 0; step < args.steps; ++step) {
-      wait_for_all_but(ahead - 1);
+      ptx::wait_for_copies_but<kMaxMmaStages - 2>(ahead - 1);
       __syncthreads();
       if (step + ahead < args.steps) {
         loader.copy_weights(stage_at(free_slot));

@@ -127,13 +127,9 @@ class ConvSums {
     for (int group = 0; group < Channels / kChannelGroup; ++group) {
 #pragma unroll
       for (int row = 0; row < kRows; ++row) {
-        float* first = &sums_[row / 2][16 * group + 2 * (row % 2)];
-        Eight unit;
-#pragma unroll
-        for (int i = 0; i < kUnitChannels; ++i) unit.values[i] = first[4 * (i / 2) + i % 2];
-        visit(unit, At{row, group, static_cast<int>(channel_) + group * kChannelGroup});
-#pragma unroll
-        for (int i = 0; i < kUnitChannels; ++i) first[4 * (i / 2) + i % 2] = unit.values[i];
+        visit_unit(&sums_[row / 2][16 * group + 2 * (row % 2)], [&](Eight& unit) {
+          visit(unit, At{row, group, static_cast<int>(channel_) + group * kChannelGroup});
+        });
       }
     }
   }

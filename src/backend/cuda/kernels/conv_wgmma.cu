@@ -1,59 +1,10 @@
 // The fused convolution for Hopper. Three threads stream stages with the copy engine, and groups of
 // four warps multiply them. The grid is persistent, so a tile loads while the one before it ends.
 #include "backend/cuda/kernels/conv_sums.cuh"
-#include "backend/cuda/kernels/hopper_ptx.cuh"
+#include "backend/cuda/kernels/stage_ring.cuh"
 
 namespace kiai::cuda::fused {
 namespace {
-
-// Each side walks the same sequence of stages, with a StageRing of its own.
-class StageRing {
- public:
-  __device__ StageRing(int stages, int stage_units)
-      : start_(ptx::shared_address(ptx::shared_memory())),
-        stages_(stages),
-        stage_bytes_(stage_units * sizeof(Unit)) {}
-
-  // By one warp.
-  __device__ void initialize(int reading_warps) const {
-    const int slot = threadIdx.x % 32;
-    if (slot < stages_) {
-      ptx::init_barrier(arrived(slot), kLoadingWarps);
-      ptx::init_barrier(consumed(slot), reading_warps);
-    }
-    if (slot < 3) ptx::init_barrier(under_way(slot), 4);
-    ptx::fence_async_proxy();
-  }
-
-  // Completes once, when that group has its lead over the next.
-  __device__ std::uint32_t under_way(int group) const {
-    return arrived(kMaxWgmmaStages) + 8 * group;
-  }
-
-  __device__ std::uint32_t stage() const { return start_ + kBarrierBytes + slot_ * stage_bytes_; }
-  __device__ std::uint32_t arrived() const { return arrived(slot_); }
-  __device__ std::uint32_t consumed() const { return consumed(slot_); }
-
-  // A fresh barrier counts the phase before its first as complete.
-  __device__ void wait_until_free() const { ptx::wait_barrier(consumed(), lap_ ^ 1); }
-  __device__ void wait_until_full() const { ptx::wait_barrier(arrived(), lap_); }
-
-  __device__ void advance() {
-    if (++slot_ < stages_) return;
-    slot_ = 0;
-    lap_ ^= 1;
-  }
-
- private:
-  __device__ std::uint32_t arrived(int slot) const { return start_ + 16 * slot; }
-  __device__ std::uint32_t consumed(int slot) const { return start_ + 16 * slot + 8; }
-
-  std::uint32_t start_;
-  int stages_;
-  int stage_bytes_;
-  int slot_ = 0;
-  std::uint32_t lap_ = 0;
-};
 
 // Weights do not depend on the layer before, so they load while it still runs.
 __device__ void stream_weights(const ConvArgs& args, const StageShape& shape) {
@@ -179,7 +130,7 @@ __device__ void convolve_with_wgmma(const ConvArgs& args) {
   const StageShape shape{args.kernel, args.input_strip.pitch, 16 * Warps * Fragments, Channels};
   // The shuffle tells the compiler that the index is the same across a warp.
   const int warp = __shfl_sync(ptx::kAllLanes, threadIdx.x / 32, 0);
-  if (warp == Warps) StageRing(args.stages, shape.units()).initialize(Warps);
+  if (warp == Warps) StageRing(args.stages, shape.units()).initialize(kLoadingWarps, Warps);
   __syncthreads();
 
   if (warp < Warps) {

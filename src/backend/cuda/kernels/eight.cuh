@@ -12,7 +12,7 @@ __device__ void activate(DeviceActivation activation, float (&values)[N]) {
   if (activation == DeviceActivation::kIdentity) return;
   if (activation == DeviceActivation::kRelu) {
 #pragma unroll
-    for (float& x : values) x = ptx::relu(x);
+    for (int i = 0; i < N; ++i) values[i] = ptx::relu(values[i]);
     return;
   }
   // With e = exp(x), Mish's gate is e (e + 2) / (e (e + 2) + 2) and SiLU's is e / (e + 1). Both are
@@ -20,10 +20,10 @@ __device__ void activate(DeviceActivation activation, float (&values)[N]) {
   const float square = activation == DeviceActivation::kMish ? 1 : 0;
   const float constant = square + 1;
 #pragma unroll
-  for (float& x : values) {
-    const float e = __expf(fminf(x, 20));
+  for (int i = 0; i < N; ++i) {
+    const float e = __expf(fminf(values[i], 20));
     const float top = e * fmaf(square, e, constant);
-    x *= __fdividef(top, top + constant);
+    values[i] *= __fdividef(top, top + constant);
   }
 }
 
@@ -91,6 +91,18 @@ struct Eight {
     add(load(bias));
   }
 
+  // RoPE at the point (x, y). See kiai::Attention.
+  __device__ void rotate(const Eight& frequencies, float x, float y) {
+#pragma unroll
+    for (int i = 0; i < kUnitChannels; i += 2) {
+      const float angle = frequencies.values[i] * x + frequencies.values[i + 1] * y;
+      const float u = values[i];
+      const float v = values[i + 1];
+      values[i] = u * __cosf(angle) - v * __sinf(angle);
+      values[i + 1] = u * __sinf(angle) + v * __cosf(angle);
+    }
+  }
+
   __device__ float dot(const Eight& other) const {
     float sum = 0;
 #pragma unroll
@@ -98,5 +110,16 @@ struct Eight {
     return sum;
   }
 };
+
+// Lets `visit` read and change the unit among a lane's sums that starts at `first`. See column_of.
+template <class Visit>
+__device__ void visit_unit(float* first, Visit visit) {
+  Eight unit;
+#pragma unroll
+  for (int i = 0; i < kUnitChannels; ++i) unit.values[i] = first[4 * (i / 2) + i % 2];
+  visit(unit);
+#pragma unroll
+  for (int i = 0; i < kUnitChannels; ++i) first[4 * (i / 2) + i % 2] = unit.values[i];
+}
 
 }  // namespace kiai::cuda::fused

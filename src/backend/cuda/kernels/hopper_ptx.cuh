@@ -97,13 +97,13 @@ __device__ void wgmma_wait() {
 template <int N>
 __device__ void pin_registers(float (&sums)[N]) {
 #pragma unroll
-  for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");
+  for (int i = 0; i < N; ++i) asm volatile("" : "+f"(sums[i])::"memory");
 }
 
-template <int N>
-__device__ void pin_registers(int (&sums)[N]) {
+template <class Word, int N>
+__device__ void pin_registers(Word (&sums)[N]) {
 #pragma unroll
-  for (int& sum : sums) asm volatile("" : "+r"(sum)::"memory");
+  for (int i = 0; i < N; ++i) asm volatile("" : "+r"(sums[i])::"memory");
 }
 
 // clang-format off
@@ -158,6 +158,19 @@ KIAI_WGMMA(104, 52, "%52, %53")
 KIAI_WGMMA(128, 64, "%64, %65")
 KIAI_WGMMA(192, 96, "%96, %97")
 KIAI_WGMMA(200, 100, "%100, %101")
+
+// The same with `a` in registers, laid out as for mma. They must not change until the wait.
+#define KIAI_WGMMA_FROM_REGISTERS(columns, count, operands)                              \
+  __device__ inline void wgmma(float (&sums)[count], const std::uint32_t (&a)[4],        \
+                               std::uint64_t b) {                                        \
+    asm volatile("wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32.f16.f16 {"        \
+                 KIAI_NAMES_##count "}, " operands ", 1, 1, 1, 0;"                       \
+                 : KIAI_SUMS_##count("+f", 0)                                            \
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));                  \
+  }
+KIAI_WGMMA_FROM_REGISTERS(96, 48, "{%48, %49, %50, %51}, %52")
+KIAI_WGMMA_FROM_REGISTERS(128, 64, "{%64, %65, %66, %67}, %68")
+KIAI_WGMMA_FROM_REGISTERS(192, 96, "{%96, %97, %98, %99}, %100")
 // clang-format on
 
 }  // namespace kiai::cuda::ptx

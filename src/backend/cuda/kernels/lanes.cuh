@@ -46,6 +46,19 @@ __device__ float max_of_lanes(float value) {
   return value;
 }
 
+// Waits for all but the newest `pending` groups, 0 to Most. The instruction takes only a constant.
+template <int Most, int Least = 0>
+__device__ void wait_for_copies_but(int pending) {
+  if (Least == Most || pending == Least) return wait_for_copies<Least>();
+  if constexpr (Least < Most) wait_for_copies_but<Most, Least + 1>(pending);
+}
+
+// Sixteen columns of one product's sums, as the left operand of the next.
+__device__ inline void pack_operand(std::uint32_t (&operand)[4], const float* sums) {
+#pragma unroll
+  for (int i = 0; i < 4; ++i) operand[i] = pack_halves(sums[2 * i], sums[2 * i + 1]);
+}
+
 // An unswizzled operand of wgmma, made of blocks of 8 rows of 16 bytes. Strides and offsets count
 // units of 16 bytes. The halves stay apart because a sum in 64 bits delays each product.
 struct Matrix {

@@ -24,10 +24,17 @@ __device__ inline void load_matrices(std::uint32_t (&fragment)[4], std::uint32_t
                : "memory");
 }
 
-// Two 8x8 matrices, transposed on the way; lane i gives the address of row i % 8 of matrix i / 8.
+// The same for two or four matrices that are transposed on the way.
 __device__ inline void load_transposed(std::uint32_t (&fragment)[2], std::uint32_t row_address) {
   asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2];"
                : "=r"(fragment[0]), "=r"(fragment[1])
+               : "r"(row_address)
+               : "memory");
+}
+
+__device__ inline void load_transposed(std::uint32_t (&fragment)[4], std::uint32_t row_address) {
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(fragment[0]), "=r"(fragment[1]), "=r"(fragment[2]), "=r"(fragment[3])
                : "r"(row_address)
                : "memory");
 }
@@ -103,6 +110,12 @@ __device__ inline float relu(float x) {
 #else
   return x < 0 ? 0 : x;
 #endif
+}
+
+// Off by at most one part in 2,048, like a rounding to fp16.
+__device__ inline float tanh(float x) {
+  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  return x;
 }
 
 // Into the second-level cache.

@@ -49,4 +49,9 @@ void wgmma(Sum (&sums)[N], std::uint64_t a, std::uint64_t b) {
   emulator::start_wgmma<Sum>(sums, a, b);
 }
 
+template <int N>
+void wgmma(float (&sums)[N], const std::uint32_t (&a)[4], std::uint64_t b) {
+  emulator::start_wgmma(sums, a, b);
+}
+
 }  // namespace kiai::cuda::ptx

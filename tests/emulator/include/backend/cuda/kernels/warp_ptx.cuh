@@ -16,7 +16,8 @@ inline void load_matrices(std::uint32_t (&fragment)[4], std::uint32_t row_addres
   emulator::load_matrices(fragment, row_address, /*transposes=*/false);
 }
 
-inline void load_transposed(std::uint32_t (&fragment)[2], std::uint32_t row_address) {
+template <int N>
+void load_transposed(std::uint32_t (&fragment)[N], std::uint32_t row_address) {
   emulator::load_matrices(fragment, row_address, /*transposes=*/true);
 }
 
@@ -32,6 +33,7 @@ void wait_for_copies() {
 }
 
 inline float relu(float x) { return x < 0 ? 0 : x; }
+inline float tanh(float x) { return std::tanh(x); }
 
 inline void prefetch(const void* /*address*/) {}
 inline void let_next_kernel_start() {}

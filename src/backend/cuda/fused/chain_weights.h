@@ -1,0 +1,13 @@
+// A chain's weights, as the stream that kernels/chain_args.h describes.
+#pragma once
+
+#include <vector>
+
+#include "backend/cuda/fused/chains.h"
+#include "base/numeric.h"
+
+namespace kiai::cuda::fused {
+
+std::vector<Half> pack_chain(const Graph& graph, const ChainStage& chain);
+
+}  // namespace kiai::cuda::fused

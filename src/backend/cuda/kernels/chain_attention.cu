@@ -1,0 +1,260 @@
+// Attention for heads of 32, where the exponentials take longer than the products. So a score costs
+// one exponential, one addition and half a conversion, and nothing else.
+//
+// A softmax needs no exact maximum, only a base that keeps its weights within fp16. Each query
+// takes one from its first keys, and the products start from minus that base. Only if later weights
+// come near overflow does the warp raise its bases and weigh those keys again.
+#include "backend/cuda/kernels/chain_attention_args.h"
+#include "backend/cuda/kernels/lanes.cuh"
+
+namespace kiai::cuda::fused {
+namespace {
+
+// A head's keys and then its values, as [channel / 8][point] units. They arrive in a few groups, so
+// that work starts with the first.
+class HeadMemory {
+ public:
+  static constexpr int kPlanes = kChainHeadWidth / kUnitChannels;
+  static constexpr int kGroupKeys = 32 * kChainAttentionWarps;
+
+  __device__ static void start_loading(const Strip& strip, int board, const Unit* keys,
+                                       const Unit* values) {
+    Unit* shared = reinterpret_cast<Unit*>(ptx::shared_memory());
+#pragma unroll 1
+    for (int point = threadIdx.x; point < kGroups * kGroupKeys; point += kGroupKeys) {
+      const int cell = strip.cell_of(board, point);
+#pragma unroll
+      for (int plane = 0; plane < 2 * kPlanes; ++plane) {
+        Unit* to = shared + plane * kMostKeys + point;
+        const Unit* from = (plane < kPlanes ? keys : values) + plane % kPlanes * strip.plane;
+        if (point < strip.area()) {
+          ptx::start_copy(ptx::shared_address(to), from + cell);
+        } else if (point < kMostKeys) {
+          *to = {};
+        }
+      }
+      ptx::commit_copies();
+    }
+  }
+
+  // By the whole block, before it first reads that group.
+  __device__ static void await(int group) {
+    ptx::wait_for_copies_but<kGroups - 1>(kGroups - 1 - group);
+    __syncthreads();
+  }
+
+  __device__ static std::uint32_t address(int plane, int key) {
+    return ptx::shared_address(ptx::shared_memory()) + (plane * kMostKeys + key) * sizeof(Unit);
+  }
+
+ private:
+  static constexpr int kGroups = (kMostKeys + kGroupKeys - 1) / kGroupKeys;
+};
+
+// One warp's queries. Sums are laid out as in conv_sums.cuh.
+template <int Fragments>
+class Queries {
+ public:
+  __device__ Queries(const Strip& strip, int board, const Unit* queries, int first_point)
+      : strip_(strip),
+        board_(board),
+        first_point_(first_point),
+        keys_(HeadMemory::address(lane() / 8, lane() % 8)),
+        values_(HeadMemory::address(kPlanes + lane() / 16, lane() % 16)) {
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      const Unit* unit = queries + strip.cell_of(board, min(point(row), strip.area() - 1));
+#pragma unroll
+      for (int plane = 0; plane < kPlanes; ++plane) {
+        queries_[row / 2][plane / 2][plane % 2 * 2 + row % 2] =
+            unit[plane * strip.plane].pairs[lane() % 4];
+      }
+    }
+  }
+
+  __device__ void attend(bool awaits_keys) {
+    int key = 0;
+#pragma unroll 1
+    for (int group = 0; group * HeadMemory::kGroupKeys < strip_.area(); ++group) {
+      if (awaits_keys) HeadMemory::await(group);
+      if (group == 0) move_bases(0, -INFINITY);
+      const int end = min(strip_.area(), (group + 1) * HeadMemory::kGroupKeys);
+#pragma unroll 1
+      for (; key + kKeys <= end; key += kKeys) {
+        add_keys<kKeys>(key);
+      }
+    }
+#pragma unroll 1
+    for (; key < strip_.area(); key += kLastKeys) add_keys<kLastKeys>(key);
+  }
+
+  __device__ void write(Unit* output) const {
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      const float share = __fdividef(1, ptx::sum_of_lanes<4>(totals_[row]));
+      if (point(row) >= strip_.area()) continue;
+      Unit* unit = output + strip_.cell_of(board_, point(row));
+#pragma unroll
+      for (int plane = 0; plane < kPlanes; ++plane) {
+        const float* pair = &sums_[row / 2][4 * plane + 2 * (row % 2)];
+        unit[plane * strip_.plane].pairs[lane() % 4] =
+            ptx::pack_halves(pair[0] * share, pair[1] * share);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kPlanes = HeadMemory::kPlanes;
+  static constexpr int kRows = 2 * Fragments;
+  // At a time. Only the last steps, which are shorter, may reach past the board.
+  static constexpr int kKeys = 64 / Fragments;
+  static constexpr int kLastKeys = 16;
+  // A new base gives the best key so far the weight 2^-4, which leaves fp16 room on both sides.
+  static constexpr float kHeadroom = 4;
+  static constexpr float kLargestWeight = 60'000;
+
+  __device__ static int lane() { return threadIdx.x % 32; }
+  __device__ int point(int row) const { return first_point_ + 8 * row + lane() / 4; }
+
+  template <int Keys>
+  __device__ void add_keys(int first_key) {
+    float scores[Fragments][Keys / 2];
+    float totals[kRows];
+    score<Keys>(scores, first_key);
+    if (__any_sync(ptx::kAllLanes, exponentiate(scores, totals) > kLargestWeight)) [[unlikely]] {
+#pragma unroll 1
+      for (int key = 0; key < Keys; key += kLastKeys) move_bases(first_key + key, 0);
+      score<Keys>(scores, first_key);
+      exponentiate(scores, totals);
+    }
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) totals_[row] += totals[row];
+    add_values(scores, first_key);
+  }
+
+  // Scores less their bases.
+  template <int Keys>
+  __device__ void score(float (&scores)[Fragments][Keys / 2], int first_key) const {
+#pragma unroll
+    for (int key = 0; key < Keys; key += 8) {
+      std::uint32_t b[4];
+      ptx::load_matrices(b, keys_ + (first_key + key) * sizeof(Unit));
+#pragma unroll
+      for (int m = 0; m < Fragments; ++m) {
+        float* sums = &scores[m][key / 2];
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+          const bool is_past =
+              Keys == kLastKeys && first_key + key + lane() % 4 * 2 + i % 2 >= strip_.area();
+          sums[i] = is_past ? -INFINITY : minus_bases_[2 * m + i / 2];
+        }
+        ptx::mma(sums, queries_[m][0], b[0], b[1]);
+        ptx::mma(sums, queries_[m][1], b[2], b[3]);
+      }
+    }
+  }
+
+  // Turns scores into weights, and returns a bound on this lane's.
+  template <int N>
+  __device__ static float exponentiate(float (&scores)[Fragments][N], float (&totals)[kRows]) {
+    float bound = 0;
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+#pragma unroll
+      for (int i = 0; i < N / 2; ++i) {
+        float& score = scores[row / 2][i / 2 * 4 + row % 2 * 2 + i % 2];
+        score = exp2f(score);
+        totals[row] = i == 0 ? score : totals[row] + score;
+      }
+      bound = fmaxf(bound, totals[row]);
+    }
+    return bound;
+  }
+
+  // Moves each base to suit one short step of keys, and shrinks what was summed so far to match.
+  __device__ void move_bases(int first_key, float least_rise) {
+    float scores[Fragments][kLastKeys / 2];
+    score<kLastKeys>(scores, first_key);
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      float best = least_rise - kHeadroom;
+#pragma unroll
+      for (int i = 0; i < kLastKeys / 4; ++i) {
+        best = fmaxf(best, scores[row / 2][i / 2 * 4 + row % 2 * 2 + i % 2]);
+      }
+      const float rise = ptx::max_of_lanes<4>(best) + kHeadroom;
+      const float decay = exp2f(-fmaxf(rise, 0));
+      minus_bases_[row] -= rise;
+      totals_[row] *= decay;
+#pragma unroll
+      for (int i = 0; i < 2 * kPlanes; ++i)
+        sums_[row / 2][i / 2 * 4 + row % 2 * 2 + i % 2] *= decay;
+    }
+  }
+
+  template <int N>
+  __device__ void add_values(const float (&weights)[Fragments][N], int first_key) {
+#pragma unroll
+    for (int k = 0; k < N / 8; ++k) {
+      std::uint32_t a[Fragments][4];
+#pragma unroll
+      for (int m = 0; m < Fragments; ++m) ptx::pack_operand(a[m], &weights[m][8 * k]);
+#pragma unroll
+      for (int plane = 0; plane < kPlanes; plane += 2) {
+        std::uint32_t b[4];
+        ptx::load_transposed(b, values_ + (plane * kMostKeys + first_key + 16 * k) * sizeof(Unit));
+#pragma unroll
+        for (int m = 0; m < Fragments; ++m) {
+          ptx::mma(&sums_[m][4 * plane], a[m], b[0], b[1]);
+          ptx::mma(&sums_[m][4 * plane + 4], a[m], b[2], b[3]);
+        }
+      }
+    }
+  }
+
+  const Strip& strip_;
+  int board_;
+  int first_point_;
+  // Where this lane points ldmatrix, for the first key.
+  std::uint32_t keys_;
+  std::uint32_t values_;
+  std::uint32_t queries_[Fragments][2][4];
+  float sums_[Fragments][kChainHeadWidth / 2] = {};
+  float minus_bases_[kRows] = {};
+  float totals_[kRows] = {};  // This lane's share.
+};
+
+// Boards go in reverse, because the chain before wrote the last ones last and the next reads the
+// first ones first. Both then start with what is still in the cache.
+template <int Fragments>
+__device__ void attend_to_head(const ChainAttentionArgs& args) {
+  const Strip& strip = args.strip;
+  const int board = strip.boards - 1 - blockIdx.x / args.heads;
+  const std::ptrdiff_t head = blockIdx.x % args.heads * HeadMemory::kPlanes * strip.plane;
+  const std::ptrdiff_t all_heads = args.heads * HeadMemory::kPlanes * strip.plane;
+  const Unit* input = args.input + head;
+  ptx::wait_for_previous_kernel();
+  ptx::let_next_kernel_start();
+  HeadMemory::start_loading(strip, board, input + all_heads, input + 2 * all_heads);
+
+  // A warp without queries takes the first round too, for its barriers.
+  int point = (blockIdx.y * kChainAttentionWarps + threadIdx.x / 32) * 16 * Fragments;
+#pragma unroll 1
+  for (bool is_first = true; is_first || point < strip.area(); is_first = false) {
+    Queries<Fragments> queries(strip, board, input, point);
+    queries.attend(is_first);
+    queries.write(args.output + head);
+    point += gridDim.y * kChainAttentionWarps * 16 * Fragments;
+  }
+}
+
+}  // namespace
+
+#define KIAI_CHAIN_ATTENTION_KERNEL(name, fragments)                         \
+  extern "C" __global__ void __launch_bounds__(32 * kChainAttentionWarps, 3) \
+      name(const __grid_constant__ ChainAttentionArgs args) {                \
+    attend_to_head<fragments>(args);                                         \
+  }
+KIAI_CHAIN_ATTENTION_KERNELS(KIAI_CHAIN_ATTENTION_KERNEL)
+
+}  // namespace kiai::cuda::fused
