@@ -54,6 +54,12 @@ std::optional<DecodedText> decode_as(std::string_view bytes, std::string_view la
   return DecodedText{std::move(text), std::move(encoding), evidence, has_bad_bytes};
 }
 
+// ISO-2022-JP and its kin pass for UTF-8: they have only ASCII's bytes, and switch sets with ESC.
+bool may_be_iso_2022(std::string_view bytes) {
+  return bytes.find('\x1b') != std::string_view::npos &&
+         std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; });
+}
+
 }  // namespace
 
 bool is_known_encoding(std::string_view label) {
@@ -68,7 +74,10 @@ DecodedText decode_text(std::string_view bytes, std::string_view label) {
   }
   // UTF-16 without a mark can be valid UTF-8 too, but no text starts with NUL.
   const bool is_wide = bytes.substr(0, 2).find('\0') != std::string_view::npos;
-  if (!is_wide && is_utf8(bytes)) return {std::string(bytes), "UTF-8"};
+  if (!is_wide && is_utf8(bytes)) {
+    return decode_as(bytes, may_be_iso_2022(bytes) ? label : "", kCertain)
+        .value_or(DecodedText{std::string(bytes), "UTF-8"});
+  }
   std::optional<DecodedText> decoded = decode_as(bytes, label, kCertain);
   if (!decoded && !is_wide) decoded = decode_as(bytes, guess_encoding(bytes), kGuess);
   return decoded ? std::move(*decoded) : DecodedText{valid_utf8(bytes), "UTF-8", kNone, true};

@@ -32,6 +32,14 @@ bool is_named_as_review(const Path& file) {
   });
 }
 
+// As editors, patch and merge tools name the copy that they keep.
+bool is_named_as_backup(const Path& file) {
+  const std::string name = to_lower(file.filename().string());
+  return (name.starts_with('#') && name.ends_with('#')) ||
+         std::ranges::any_of(std::array{"~", ".bak", ".orig"},
+                             [&](const char* ending) { return name.ends_with(ending); });
+}
+
 // A later game of a collection may be a review without making the whole file one.
 bool starts_like_review(std::string_view first_bytes) {
   const std::vector<RecordText> games = split_sgf_games(first_bytes);
@@ -63,7 +71,12 @@ class GameFinder {
     const FolderListing listing = list_files_below(folder);
     for (const std::string& failure : listing.failures) fail(failure);
     int others = 0;
+    int backups = 0;
     for (const Path& file : listing.files) {
+      if (is_named_as_backup(file)) {
+        ++backups;
+        continue;
+      }
       const std::optional<std::string> start = read_first_bytes(file);
       if (!start) {
         fail(fmt::format("cannot read {}: {}", file.string(), last_system_error()));
@@ -78,6 +91,9 @@ class GameFinder {
     }
     if (others > 0)
       log_line(fmt::format("Files in {} that hold no game: {}", folder.string(), others));
+    if (backups > 0) {
+      log_line(fmt::format("Files in {} left out as backups: {}", folder.string(), backups));
+    }
   }
 
   GameSearch finish() {

@@ -44,6 +44,60 @@ std::string_view stated_encoding(std::string_view bytes) {
   return "";
 }
 
+// Where the last tree in `bytes` opens, with the byte-order mark that its own file may have had.
+std::size_t last_opening(std::string_view bytes) {
+  constexpr std::string_view kMark = "\xef\xbb\xbf";
+  for (std::size_t at = bytes.size(); at-- > 0;) {
+    if (bytes[at] != '(' || !trim(bytes.substr(at + 1)).starts_with(';')) continue;
+    return bytes.substr(0, at).ends_with(kMark) ? at - kMark.size() : at;
+  }
+  return std::string_view::npos;
+}
+
+// Cuts SGF files that were joined apart again, ahead of each game whose CA differs from the last.
+std::vector<std::string_view> split_by_label(std::string_view bytes) {
+  constexpr std::string_view kKey = "CA[";
+  constexpr std::size_t kLongestLabel = 40;
+  std::vector<std::string_view> parts{bytes};
+  std::string_view current;
+  for (std::size_t from = 0, at = 0; (at = bytes.find(kKey, from)) != std::string_view::npos;) {
+    const std::string_view before = bytes.substr(from, at - from);
+    from = at + kKey.size();
+    std::string_view label = bytes.substr(from, kLongestLabel);
+    label = label.substr(0, label.find(']'));
+    if (label == current || !is_known_encoding(label)) continue;
+    const std::size_t opening = last_opening(before);
+    if (std::exchange(current, label).empty() || opening == std::string_view::npos) continue;
+    const std::string_view rest = bytes.substr(at - before.size() + opening);
+    parts.back().remove_suffix(rest.size());
+    parts.push_back(rest);
+  }
+  return parts;
+}
+
+// The result tells of the part whose encoding is most in doubt.
+DecodedText decode_games(std::string_view bytes, std::string_view encoding) {
+  const auto doubt = [](const DecodedText& part) {
+    return std::pair(part.evidence, part.has_bad_bytes);
+  };
+  DecodedText whole;
+  std::string text;
+  for (const std::string_view part : split_by_label(bytes)) {
+    DecodedText decoded = decode_text(part, encoding.empty() ? stated_encoding(part) : encoding);
+    text += decoded.text;
+    if (doubt(decoded) >= doubt(whole)) whole = std::move(decoded);
+  }
+  whole.text = std::move(text);
+  return whole;
+}
+
+// Other INI files have a [Header] too.
+bool is_only_in_ugf(std::string_view line) {
+  const std::string lower = to_lower(trim(line));
+  return std::ranges::any_of(std::array{"[data]", "ver=ugf", "hdcp=", "playerb=", "playerw="},
+                             [&](const char* start) { return lower.starts_with(start); });
+}
+
 // Old Macs end lines with CR alone.
 void mend_line_ends(std::string& text) {
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
@@ -108,7 +162,7 @@ void add_handicap_stones(Record& record) {
 }  // namespace
 
 RecordFile::RecordFile(std::string_view bytes, std::string_view encoding)
-    : decoded_(decode_text(bytes, encoding.empty() ? stated_encoding(bytes) : encoding)) {
+    : decoded_(decode_games(bytes, encoding)) {
   mend_line_ends(decoded_.text);
   const std::string_view text = decoded_.text;
   if (!trim(text).starts_with("(;")) {
@@ -160,10 +214,11 @@ bool starts_like_record(std::string_view first_bytes) {
   std::string text = decode_text(first_bytes, "UTF-8").text;
   if (trim(text).substr(0, 64).find('\0') != std::string_view::npos) return false;
   mend_line_ends(text);
-  const auto is_servers = [](std::string_view line) {
-    return opens_gib(line) || opens_ugf(line) || is_ngf_move(line);
+  const std::vector<std::string_view> lines = split_lines(text);
+  const auto has = [&](bool (*is_wanted)(std::string_view)) {
+    return std::ranges::any_of(lines, is_wanted);
   };
-  if (std::ranges::any_of(split_lines(text), is_servers)) return true;
+  if (has(opens_gib) || has(is_ngf_move) || (has(opens_ugf) && has(is_only_in_ugf))) return true;
   // Source code and prose have parentheses too, but no properties in them.
   return std::ranges::any_of(split_sgf_games(text), [](const RecordText& game) {
     return std::ranges::any_of(

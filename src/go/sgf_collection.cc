@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 
 namespace kiai {
 namespace {
@@ -46,6 +47,33 @@ bool opens_root(std::string_view tree) {
                              [&](const char* name) { return first.starts_with(name); });
 }
 
+// Whether its first node has a move, and nothing that marks the start of a game.
+bool opens_like_variation(std::string_view tree) {
+  constexpr auto kGameProperties =
+      std::to_array<std::string_view>({"GM", "FF", "SZ", "CA", "AP", "ST", "PB", "PW"});
+  bool has_move = false;
+  bool in_value = false;
+  std::string name;  // Without the lower-case letters of old files.
+  const std::string_view node = first_property(tree);
+  for (std::size_t at = 0; at < node.size(); ++at) {
+    const char next = node[at];
+    if (in_value) {
+      in_value = next != ']';
+      if (next == '\\') ++at;
+    } else if (next == '[') {
+      if (std::ranges::count(kGameProperties, name) > 0) return false;
+      has_move |= name == "B" || name == "W";
+      name.clear();
+      in_value = true;
+    } else if (next == ';' || next == '(' || next == ')') {
+      break;
+    } else if (kUpperCase.find(next) != std::string_view::npos) {
+      name += next;
+    }
+  }
+  return has_move;
+}
+
 // A tree that lacks its `)` ends where the next game opens.
 std::size_t end_of_tree(std::string_view text, std::size_t start) {
   int depth = 0;
@@ -80,9 +108,6 @@ std::vector<RecordText> split_sgf_games(std::string_view text) {
   const auto lines_in = [](std::string_view part) {
     return static_cast<int>(std::ranges::count(part, '\n'));
   };
-  const auto opens_with_move = [&](std::size_t at) {
-    return starts_with_move(first_property(text.substr(at)));
-  };
   std::vector<RecordText> games;
   std::size_t start = find_tree(text, 0);
   int line = 1 + lines_in(text.substr(0, start));
@@ -91,8 +116,8 @@ std::vector<RecordText> split_sgf_games(std::string_view text) {
     const std::size_t end = end_of_tree(text, start);
     std::size_t next = find_tree(text, end);
     // These are variations that a stray `)` has cut loose, unless the file's games all open so.
-    if (!opens_with_move(start)) {
-      while (next < text.size() && opens_with_move(next)) {
+    if (!opens_like_variation(text.substr(start))) {
+      while (next < text.size() && opens_like_variation(text.substr(next))) {
         next = find_tree(text, end_of_tree(text, next));
       }
     }

@@ -208,6 +208,48 @@ TEST(GameFile, EachGameOfACollectionStandsAlone) {
   EXPECT_EQ(RecordFile(test::ugf_file() + test::ugf_file()).game_count(), 2);
 }
 
+TEST(GameFile, JoinedFilesKeepTheirOwnEncodings) {
+  const std::vector<std::pair<std::string, std::string>> files{
+      {"(;SZ[9]CA[GB2312]", "\xba\xc3"},
+      {"(;SZ[9]CA[UTF-8]", "好"},
+      {"\xef\xbb\xbf(;CA[utf-8]SZ[9]", "好"},
+      {"(\n;SZ[9]CA[Shift_JIS]", "\x8d\x44"},
+      {"(;SZ[9]CA[ISO-2022-JP]", "\x1b$B9%\x1b(B"}};
+  const auto text_of = [](const auto& file) {
+    return file.first + "RU[cn]KM[7.5];B[ee]C[" + file.second + "];W[cc];B[gg];W[cg])\n";
+  };
+  for (const auto& first : files) {
+    for (const auto& second : files) {
+      SCOPED_TRACE(first.first + second.first);
+      const RecordFile joined(text_of(first) + text_of(second));
+      ASSERT_EQ(joined.game_count(), 2);
+      for (const int index : {0, 1}) {
+        const GameFile file = read_game(joined, index);
+        EXPECT_EQ(file.game.steps().size(), 4);
+        EXPECT_EQ(file.tree.nodes[1].text("C"), "好");
+        EXPECT_THAT(file.notes, IsEmpty());
+      }
+    }
+  }
+}
+
+TEST(GameFile, WhatAStrayParenthesisCutsLooseIsNoGame) {
+  for (const std::string node : {"B[gg]", "C[x]B[gg]", "C[SZ[9\\];]BL[3] Black[gg]"}) {
+    const RecordFile file("(;SZ[9];B[ee];W[cc])(;" + node + ";W[cg])");
+    EXPECT_EQ(file.game_count(), 1) << node;
+    EXPECT_THAT(file.read(0).notes, ElementsAre(HasSubstr("2 more that stand outside"))) << node;
+  }
+  for (const std::string node : {"B[gg]SZ[9]", "PB[ann]B[gg]", "AB[gg]", "C[B[gg]"}) {
+    EXPECT_EQ(RecordFile("(;SZ[9];B[ee])(;" + node + ";W[cg])").game_count(), 2) << node;
+  }
+}
+
+TEST(GameFile, TextWithEscapesObeysItsLabelUnlessItIsUtf8) {
+  EXPECT_EQ(root_text("(;CA[ISO-2022-JP]PB[\x1b$B%]\x1b(B])", "PB"), "ポ");
+  EXPECT_EQ(first_game("(;PB[\x1b$B%]\x1b(B])", "iso-2022-jp").tree.root().text("PB"), "ポ");
+  EXPECT_THAT(root_text("(;CA[GBK]PB[\x1b好])", "PB"), HasSubstr("好"));
+}
+
 TEST(GameFile, ReadsUgf) {
   const std::string ugf = test::ugf_file();
   EXPECT_EQ(steps_of_file(ugf), "bR17 wA1 bpass ");

@@ -49,6 +49,22 @@ TEST_F(GameSearches, AFolderGivesEachGameOnceWhateverItsName) {
   EXPECT_THAT(log, testing::HasSubstr("hold no game: 2"));
 }
 
+TEST_F(GameSearches, ABackupIsNoGameUnlessItIsNamed) {
+  for (const char* name : {"g.sgf", "g.sgf~", "g.sgf.bak", "g.BAK", "g.sgf.orig", "#g.sgf#"}) {
+    save(name);
+  }
+  EXPECT_THAT(names({""}), testing::ElementsAre("g.sgf"));
+  EXPECT_THAT(log, testing::HasSubstr("backups: 5"));
+  EXPECT_THAT(names({"g.sgf", "g.sgf~"}), testing::ElementsAre("g.sgf", "g.sgf~"));
+}
+
+TEST_F(GameSearches, AHeaderAloneMakesNoUgfFile) {
+  save("cut.txt", "[Header]\r\nVer=UGF3,200\r\n");
+  save("bare.txt", "[Header]\n[Data]\nQQ,B1,1,0\n");
+  save("setup.ini", "[Header]\nVer=2\nTitle=Printer\nSize=4\n");
+  EXPECT_THAT(names({""}), testing::ElementsAre("bare.txt", "cut.txt"));
+}
+
 TEST_F(GameSearches, AReviewIsNoGameUnlessItIsAllThatWasNamed) {
   for (const char* name : {"a.sgf", "a.kiai.sgf", "a.kiai.html", "a.kiai.sgf.unfinished"})
     save(name);
