@@ -9,12 +9,12 @@
 #include "base/error.h"
 #include "base/lines.h"
 #include "base/log.h"
-#include "base/sha256.h"
 #include "cli/command.h"
 #include "cli/encoding_option.h"
 #include "cli/engine_setup.h"
 #include "cli/progress_bar.h"
 #include "engine/json_text.h"
+#include "engine/named_nets.h"
 #include "engine/review_files.h"
 #include "engine/review_words.h"
 #include "engine/reviewer.h"
@@ -50,13 +50,6 @@ void prepare_folder_of(const Path& result) {
   if (may_write_to(folder)) return;
   throw Error(fmt::format("cannot write to {}: {}; name another folder with --out", folder.string(),
                           last_system_error()));
-}
-
-// A run's newest net keeps its name as it changes.
-std::string net_identity(const std::string& net) {
-  std::error_code absent;
-  const bool is_file = !is_built_in_net(net) && std::filesystem::is_regular_file(net, absent);
-  return is_file ? to_hex(sha256(read_file(net, kMaxNetBytes))) : net;
 }
 
 // One game of one file.

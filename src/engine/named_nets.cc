@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/options.h"
+#include "base/sha256.h"
 #include "base/text.h"
 #include "net/built_in_nets.h"
 #include "net/lowering.h"
@@ -53,6 +55,16 @@ Net load_named_net(const std::string& name, BoardSize board) {
 
 Net load_named_net(const std::string& name, std::span<const BoardSize> boards) {
   return load_named_net(name, boards.size() == 1 ? boards.front() : kFullBoard);
+}
+
+std::string net_identity(const std::string& name) {
+  if (is_built_in_net(name)) {
+    return to_hex(sha256(built_in_net_file(name, kSpecialBoard))) +
+           to_hex(sha256(built_in_net_file(name, kFullBoard)));
+  }
+  std::error_code absent;
+  const bool is_file = std::filesystem::is_regular_file(name, absent);
+  return is_file ? to_hex(sha256(read_file(name, kMaxNetBytes))) : name;
 }
 
 void declare_net(Options& options, std::string& name) {

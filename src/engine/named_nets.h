@@ -29,6 +29,10 @@ bool is_built_in_net(std::string_view name);
 // The bytes of the built-in net with that name.
 std::string_view built_in_net_file(std::string_view name, BoardSize board = kFullBoard);
 
+// Differs whenever the weights do. A name may not: a run's newest net keeps its own as it changes,
+// and so does a built-in one.
+std::string net_identity(const std::string& name);
+
 // Declares `net`.
 void declare_net(Options& options, std::string& name);
 

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "backend/factory.h"
+#include "base/scratch_directory.h"
+#include "base/sha256.h"
 #include "engine/engine_nets.h"
 #include "search/go_analysis.h"
 #include "support/fake_backend.h"
@@ -51,6 +53,21 @@ TEST(BuiltInNets, AMixOfBoardsTakesTheOneForAllBoards) {
   EXPECT_EQ(games_of({{9, 9}}), load_named_net("builtin:9x9").provenance.at("games"));
   EXPECT_EQ(games_of({{9, 9}, {7, 7}}), load_named_net("builtin:all").provenance.at("games"));
   EXPECT_NE(games_of({{9, 9}}), games_of({{7, 7}}));
+}
+
+TEST(NetIdentities, ComeFromTheContent) {
+  const std::string both = net_identity("builtin");
+  for (const char* name : {"builtin:9x9", "builtin:all"}) {
+    const std::string digest = to_hex(sha256(built_in_net_file(name)));
+    EXPECT_TRUE(net_identity(name).starts_with(digest)) << name;
+    EXPECT_NE(both.find(digest), std::string::npos) << name;
+  }
+  const ScratchDirectory scratch;
+  const auto identity_with = [&](const char* bytes) {
+    write_file_atomically(scratch.path() / "latest", bytes);
+    return net_identity((scratch.path() / "latest").string());
+  };
+  EXPECT_NE(identity_with("a"), identity_with("b"));
 }
 
 TEST(PoolLayouts, ADriverThatWantsFewThreadsGetsFewAndLargeBatches) {
