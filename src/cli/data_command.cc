@@ -14,16 +14,23 @@ namespace {
 void report_exchange(const ExchangeTotals& totals, const std::string& folder, bool as_json) {
   end_progress();
   if (as_json) {
-    fmt::print(R"({{"games":{},"positions":{},"skipped_games":{},"damaged_files":{}}})"
+    fmt::print(R"({{"games":{},"positions":{},"skipped_games":{},"damaged_files":{},)"
+               R"("repeated_games":{}}})"
                "\n",
-               totals.games, totals.positions, totals.skipped_games, totals.damaged_files);
+               totals.games, totals.positions, totals.skipped_games, totals.damaged_files,
+               totals.repeated_games);
   } else {
     fmt::print("Wrote {} games with {} positions to {}. Skipped games: {}. Damaged files: {}.\n",
                totals.games, totals.positions, terminal_text(folder), totals.skipped_games,
                totals.damaged_files);
+    if (totals.repeated_games > 0) {
+      fmt::print("Games left out because the folder has them already: {}.\n",
+                 totals.repeated_games);
+    }
   }
   if (interrupted()) throw Error("interrupted before the last file");
-  if (totals.games == 0) throw Error("there was no game that could be used");
+  if (totals.games + totals.repeated_games == 0)
+    throw Error("there was no game that could be used");
 }
 
 class DataImportCommand final : public Command {

@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <new>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "base/decoding.h"
 #include "base/log.h"
+#include "base/sha256.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "data/chunk_folder.h"
@@ -88,6 +90,11 @@ class FileAccount {
     log_line(fmt::format("Skipped game {} of {}: {}", ++games_, name_, cause));
   }
 
+  void count_repeat() {
+    ++games_;
+    ++totals_.repeated_games;
+  }
+
   void note(std::string_view sentence) const {
     log_line(fmt::format("Game {} of {}: {}", games_, name_, sentence));
   }
@@ -104,9 +111,31 @@ class FileAccount {
   std::int64_t games_ = 0;
 };
 
+Digest digest_of_game(const GameRecord& game) {
+  std::string bytes;
+  append_record(bytes, game);
+  return sha256(bytes);
+}
+
+std::set<Digest> games_stored_in(const Path& folder) {
+  std::set<Digest> stored;
+  std::error_code missing;
+  for (const Path& file : std::filesystem::directory_iterator(folder, missing)) {
+    if (file.extension() != ".zst" || interrupted()) continue;
+    try {
+      const Chunk chunk = decode_chunk(read_file(file, kMaxChunkBytes));
+      for (const GameRecord& game : chunk.games) stored.insert(digest_of_game(game));
+    } catch (const Error& error) {
+      log_line(fmt::format("Cannot tell which games {} has: {}", file.string(), error.what()));
+    }
+  }
+  return stored;
+}
+
 void import_file(const Path& file, const AssumedRules& assumed, ChunkWriter& writer,
-                 FileAccount account) {
+                 std::set<Digest>& stored, FileAccount account) {
   const auto take = [&](GameRecord game) {
+    if (!stored.insert(digest_of_game(game)).second) return account.count_repeat();
     account.count(game);
     try {
       writer.add(std::move(game));
@@ -193,8 +222,9 @@ ExchangeTotals import_games(std::span<const Path> sources, const Path& folder,
   }
   const GameSearch search = find_game_files(sources, is_training_data);
   ExchangeTotals totals{.damaged_files = search.failures};
+  std::set<Digest> stored = games_stored_in(folder);
   for (const FoundFile& file : search.files) {
-    if (!interrupted()) import_file(file.path, assumed, writer, {file.path, totals});
+    if (!interrupted()) import_file(file.path, assumed, writer, stored, {file.path, totals});
   }
   writer.flush();
   return totals;

@@ -19,7 +19,8 @@ struct ExchangeTotals {
   std::int64_t games = 0;
   std::int64_t positions = 0;
   std::int64_t skipped_games = 0;
-  std::int64_t damaged_files = 0;  // Not read, or not to their end. A folder counts as one.
+  std::int64_t repeated_games = 0;  // Not imported, because the folder has them.
+  std::int64_t damaged_files = 0;   // Not read, or not to their end. A folder counts as one.
 };
 
 // A source is a record or Leela Zero's data, gzipped or not, or a folder that is searched for them.

@@ -198,11 +198,28 @@ TEST(Exchange, SearchesFoldersCountsWhatItSkipsAndReplacesNothing) {
   EXPECT_EQ(totals.damaged_files, 1);
 
   write_file_atomically(out / "games-000002.zst", "mine");
+  write_file_atomically(sources[0] / "c.sgf", "(;KM[7]RE[B+R];B[bb])");
   import_games(sources, out, {});
   EXPECT_EQ(read_file(out / "games-000002.zst", 4), "mine");
   const ExchangeTotals exported = export_games(out, scratch.path() / "sgf", GameFormat::kSgf);
-  EXPECT_EQ(exported.games, 4);
+  EXPECT_EQ(exported.games, 3);
   EXPECT_EQ(exported.damaged_files, 1);
+}
+
+TEST(Exchange, AGameIsStoredOnceInOneImportOrSeveral) {
+  const ScratchDirectory scratch;
+  const std::vector<Path> sources{scratch.path() / "a.sgf", scratch.path() / "b.txt"};
+  const Path out = scratch.path() / "out";
+  write_file_atomically(sources[0],
+                        "(;KM[7]RE[B+R];B[aa])(;KM[7]RE[B+R]PB[ann];B[aa])(;KM[7]RE[W+R];B[aa])");
+  write_file_atomically(sources[1], leela_sample());
+  const auto new_and_repeated = [&] {
+    const ExchangeTotals totals = import_games(sources, out, {});
+    return std::array{totals.games, totals.repeated_games};
+  };
+  EXPECT_THAT(new_and_repeated(), ElementsAre(3, 1));
+  EXPECT_THAT(new_and_repeated(), ElementsAre(0, 4));
+  EXPECT_THAT(list_chunk_files(out), SizeIs(1));
 }
 
 TEST(SgfGames, AKomiThatOnlyStandsInIsNone) {
