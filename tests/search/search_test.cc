@@ -3,38 +3,12 @@
 
 #include <gmock/gmock.h>
 
-#include <cstdlib>
 #include <map>
-#include <new>
 #include <numeric>
 
 #include "base/error.h"
 #include "search/nim.h"
-
-namespace {
-thread_local std::int64_t allocations = 0;
-}  // namespace
-
-// AddressSanitizer needs its own allocator.
-#ifndef __SANITIZE_ADDRESS__
-[[gnu::noinline]] void* operator new(std::size_t bytes) {
-  ++allocations;
-  if (void* memory = std::malloc(bytes)) return memory;
-  throw std::bad_alloc();
-}
-[[gnu::noinline]] void* operator new(std::size_t bytes, std::align_val_t alignment) {
-  ++allocations;
-  if (void* memory = std::aligned_alloc(static_cast<std::size_t>(alignment), bytes)) return memory;
-  throw std::bad_alloc();
-}
-[[gnu::noinline]] void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
-  std::free(memory);
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
-  std::free(memory);
-}
-#endif
+#include "support/allocations.h"
 
 namespace kiai {
 namespace {
@@ -226,7 +200,7 @@ TEST_P(BothRoots, AllocateNothingOnceWarm) {
   Search search(kWideGame, params);
   SearchResult result;
   const auto allocations_of_two_turns = [&] {
-    const std::int64_t before = allocations;
+    const std::int64_t before = test::allocations;
     search.reset(kWideGame);
     for (int turn = 0; turn < 2; ++turn) {
       search.begin(200, turn);
@@ -237,7 +211,7 @@ TEST_P(BothRoots, AllocateNothingOnceWarm) {
       search.report(result);
       search.advance(result.choice);
     }
-    return allocations - before;
+    return test::allocations - before;
   };
   if (allocations_of_two_turns() == 0) GTEST_SKIP() << "allocations are not counted in this build";
   EXPECT_EQ(allocations_of_two_turns(), 0);
