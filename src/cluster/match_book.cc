@@ -27,27 +27,39 @@ bool is_listed(const RunIndex& index, const LadderMatch::Side& side) {
   return listed_hash(index, side.number) == side.sha256;
 }
 
+bool can_be_fetched(const RunIndex& index, const Champion& champion) {
+  const std::optional<NetEntry> net = index.net(champion.number);
+  return net && net->sha256 == champion.sha256 && index.has_file(*net);
+}
+
 }  // namespace
 
 Champion MatchBook::champion() const {
   Champion champion;
-  ledger_.run("SELECT number, sha256 FROM champions ORDER BY number DESC LIMIT 1", {},
-              [&](const Database::Row& row) { champion = {row.integer(0), row.text(1)}; });
+  ledger_.run(
+      "SELECT number, sha256 FROM champions WHERE ended IS NULL ORDER BY number DESC LIMIT 1", {},
+      [&](const Database::Row& row) { champion = {row.integer(0), row.text(1)}; });
   return champion;
 }
 
 std::optional<double> MatchBook::seconds_out_of_play(const std::string& sha256) const {
   std::optional<double> seconds;
-  ledger_.run("SELECT ifnull(? - ended, 0) FROM champions WHERE sha256 = ? ORDER BY number",
+  ledger_.run("SELECT ifnull(? - ended, 0) FROM champions WHERE sha256 = ? ORDER BY 1 DESC",
               {wall_seconds(), sha256}, [&](const Database::Row& row) { seconds = row.real(0); });
   return seconds;
 }
 
 void MatchBook::crown(const NetEntry& net) const {
-  const std::int64_t reigning = champion().number;
-  if (net.number <= reigning) return;
-  ledger_.run("UPDATE champions SET ended = ? WHERE number = ?", {wall_seconds(), reigning});
-  ledger_.run("INSERT INTO champions VALUES (?, ?, NULL)", {net.number, net.sha256});
+  const Champion reigning = champion();
+  if (net.number == reigning.number && net.sha256 == reigning.sha256) return;
+  ledger_.run("UPDATE champions SET ended = ? WHERE number = ?", {wall_seconds(), reigning.number});
+  // A copy of a live run may use a number again. Workers may still send games of the net that had
+  // it, so that row stays, under a negative number.
+  ledger_.run(
+      "UPDATE champions SET number = (SELECT min(min(number), 0) - 1 FROM champions) WHERE number "
+      "= ? AND sha256 != ?",
+      {net.number, net.sha256});
+  ledger_.run("REPLACE INTO champions VALUES (?, ?, NULL)", {net.number, net.sha256});
 }
 
 std::vector<MatchBook::Match> MatchBook::select(const char* clause) const {
@@ -211,8 +223,11 @@ void MatchBook::open(const LadderMatch& match) const {
 void MatchBook::advance(const RunIndex& index, const Plan& plan, const HostRules& rules) const {
   const std::optional<NetEntry> newest = index.newest_net();
   if (!newest) return;
-  if (plan.gate.rule == GateParams::Rule::kNone || !index.net(champion().number)) crown(*newest);
-  if (const std::optional<NetEntry> restored = index.net(index.mark(RunIndex::Mark::kRestoredNet)))
+  if (plan.gate.rule == GateParams::Rule::kNone ||
+      (!can_be_fetched(index, champion()) && index.has_file(*newest)))
+    crown(*newest);
+  if (const std::optional<NetEntry> restored = index.net(index.mark(RunIndex::Mark::kRestoredNet));
+      restored && restored->number > champion().number)
     crown(*restored);
   pool_earlier_matches(index);
 
@@ -226,7 +241,7 @@ void MatchBook::advance(const RunIndex& index, const Plan& plan, const HostRules
   if (state != "abandoned")
     RatingLadder(index).record(std::array{result_of(*match, plan.terms.rating_visits)});
   if (const std::optional<NetEntry> winner = index.net(match->net.number);
-      winner && state == "promoted")
+      winner && state == "promoted" && winner->number > champion().number)
     crown(*winner);
   ledger_.run("UPDATE matches SET state = ? WHERE id = ?", {state, match->id});
 }

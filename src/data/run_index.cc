@@ -159,6 +159,10 @@ std::optional<NetEntry> RunIndex::newest_rated_net() const {
   return only(select_nets("WHERE elo IS NOT NULL ORDER BY number DESC LIMIT 1"));
 }
 
+bool RunIndex::has_file(const NetEntry& net) const {
+  return std::filesystem::exists(directory_ / net.file());
+}
+
 std::int64_t RunIndex::stored_bytes() const {
   return database_.integer("SELECT total(bytes) FROM nets") +
          database_.integer(has_marks_ ? "SELECT value FROM marks WHERE name = 'chunk_bytes'"
@@ -217,7 +221,10 @@ void RunIndex::remove(const ChunkEntry& chunk) const {
 }
 
 void RunIndex::remove(const NetEntry& net) const {
-  database_.run("DELETE FROM nets WHERE number = ?", {net.number});
+  database_.transaction([&] {
+    database_.run("DELETE FROM nets WHERE number = ?", {net.number});
+    database_.run("DELETE FROM matches WHERE ? IN (net, opponent)", {net.number});
+  });
 }
 
 void RunIndex::set_rating(std::int64_t net_number, Rating rating) const {

@@ -101,6 +101,8 @@ class RunIndex {
   std::optional<NetEntry> net_with_hash(const std::string& sha256) const;
   std::optional<NetEntry> newest_net() const;
   std::optional<NetEntry> newest_rated_net() const;
+  // A rated net stays listed after its file has gone.
+  bool has_file(const NetEntry& net) const;
   // Of the chunks and nets.
   std::int64_t stored_bytes() const;
 
@@ -109,6 +111,7 @@ class RunIndex {
   void add(const ChunkEntry& chunk) const;
   void add(const NetEntry& net) const;
   void remove(const ChunkEntry& chunk) const;
+  // Its matches go with it.
   void remove(const NetEntry& net) const;
   // Makes the totals fit the chunks and nets that are listed. Only the steps can fall.
   void recount() const;

@@ -17,14 +17,13 @@ std::optional<LadderMatch> RatingLadder::next(const LadderPlan& plan,
                                               std::int64_t champion) const {
   const std::optional<NetEntry> newest = index_.newest_net();
   if (!newest) return std::nullopt;
-  const auto is_missing = [&](const NetEntry& net) {
-    return !std::filesystem::exists(index_.directory() / net.file());
-  };
+  const auto is_missing = [&](const NetEntry& net) { return !index_.has_file(net); };
   RatingPool pool{.nets = index_.rated_nets(), .matches = index_.matches()};
   const Rating known = pool.nets.empty() ? Rating() : *pool.nets.back().rating;
   std::erase_if(pool.nets, is_missing);
   if (pool.nets.empty()) {
-    index_.set_rating(newest->number, known);
+    // If that is missing too, the whole run has been moved.
+    if (!is_missing(*newest)) index_.set_rating(newest->number, known);
     return std::nullopt;
   }
   for (const ReferenceEntry& reference : references)

@@ -12,6 +12,7 @@
 #include "engine/named_nets.h"
 #include "go/notation.h"
 #include "net/net_file.h"
+#include "play/rating_ladder.h"
 #include "train/net_options.h"
 #include "train/parameters.h"
 #include "train/warm_start.h"
@@ -44,6 +45,9 @@ void set_aside_later_nets(RunDirectory& directory, std::span<const NetEntry> net
                           bool with_latest) {
   if (nets.empty() && !with_latest) return;
   directory.set_aside(nets, with_latest);
+  // The other nets' ratings rested on their matches too.
+  const RunIndex index(directory.path(), /*create=*/false);
+  RatingLadder(index).record({});
   log_line(fmt::format(
       "The checkpoint is older than some nets beside it, as in a copy of a live run. Going on from "
       "the checkpoint, with all games; those nets are now in {}.",

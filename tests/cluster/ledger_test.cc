@@ -307,6 +307,57 @@ TEST_F(Books, AQuarantineVoidsGamesInTheOpenMatchAndARollbackEndsIt) {
   EXPECT_EQ(matches.champion().number, 2);
 }
 
+TEST_F(Books, AChampionThatIsSetAsideGivesWayAndItsGamesStillCount) {
+  for (const GateParams::Rule rule : {GateParams::Rule::kNone, GateParams::Rule::kShare}) {
+    plan.gate = {GateParams::Rule::kNone};
+    const NetEntry kept = *index.newest_net();
+    publish();
+    const NetEntry later = *index.newest_net();
+    ASSERT_EQ(matches.champion().number, later.number);
+    plan.gate = {rule, 24};
+    directory.set_aside({&later, 1}, /*with_latest=*/true);
+    advance();
+    EXPECT_EQ(matches.champion().sha256, kept.sha256);
+    EXPECT_EQ(matches.seconds_out_of_play(kept.sha256), 0);
+    EXPECT_EQ(send(upload("ann", {static_cast<int>(later.number)})), Receipt::kAccepted);
+  }
+}
+
+// The ledger of a copy may be newer than its index.
+TEST_F(Books, AChampionGivesWayToAnotherNetWithItsNumber) {
+  publish();
+  plan.gate = {GateParams::Rule::kShare, 24};
+  const NetEntry lost = *index.newest_net();
+  index.remove(lost);
+  const NetEntry other = directory.commit_checkpoint("", "other", {lost.number});
+  advance();
+  EXPECT_EQ(matches.champion().sha256, other.sha256);
+  EXPECT_EQ(send(upload("ann", {1})), Receipt::kAccepted);
+}
+
+TEST_F(Books, AChampionWhoseFileIsGoneGivesWay) {
+  plan.gate = {GateParams::Rule::kShare, 24};
+  publish();
+  ASSERT_EQ(matches.champion().number, 0);
+  std::filesystem::remove(index.directory() / index.net(0)->file());
+  advance();
+  EXPECT_EQ(matches.champion().number, 1);
+}
+
+TEST_F(Books, ARunThatIsMovedGetsNoRatingWithoutAMatch) {
+  publish();
+  const Path nets = index.directory() / "nets";
+  std::filesystem::rename(nets, index.directory() / "moved");
+  EXPECT_TRUE(!RatingLadder(index).next({}, {}, 1));
+  EXPECT_FALSE(index.net(1)->rating);
+
+  // If only the rated nets are gone, the newest carries the scale on.
+  std::filesystem::rename(index.directory() / "moved", nets);
+  std::filesystem::remove(index.directory() / index.net(0)->file());
+  EXPECT_TRUE(!RatingLadder(index).next({}, {}, 1));
+  EXPECT_TRUE(index.net(1)->rating);
+}
+
 void copy_sample_run(const Path& run) {
   const Path samples = KIAI_SOURCE_DIR "/tests/samples";
   make_host_folder(run);
