@@ -1,10 +1,13 @@
 #include "train/experiment_trial.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "base/config_file.h"
 #include "base/error.h"
 #include "base/sha256.h"
 #include "engine/net_digest.h"
@@ -47,6 +50,33 @@ FileDigests digests_of_settings(const Settings& settings) {
   return files;
 }
 
+// For each setting that is left open and bears on what a run learns, its default. One that suits
+// the hardware has its value on each kind of machine, so that the result is the same on all of
+// them.
+Settings defaults_of(const Settings& settings) {
+  std::map<std::string, std::vector<std::string>> values;
+  for (const Hardware& hardware :
+       {Hardware{}, Hardware{.cores = 64}, Hardware{true, false}, Hardware{true, true}}) {
+    Recipe recipe = Recipe::from(settings);
+    try {
+      recipe.complete_for(hardware);
+    } catch (const UsageError&) {
+      continue;  // The trainer reports that, if this is such a machine.
+    }
+    for (const auto& [name, value] : parse_config(recipe.to_public_toml()))
+      values[name].push_back(value);
+  }
+  for (const char* name : {"backend", "kernels", "gpus", "threads", "disk-mb", "rating-games"})
+    values.erase(name);
+  Settings defaults;
+  for (auto& [name, list] : values) {
+    if (settings.contains(name)) continue;
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+    defaults[name] = fmt::format("{}", fmt::join(list, " or "));
+  }
+  return defaults;
+}
+
 }  // namespace
 
 Trial::Trial(const Path& directory, const ExperimentPlan& plan, int variant, std::int64_t seed,
@@ -83,6 +113,7 @@ void Trial::load() {
     // Settings that the trainer refused have left nothing behind, and may be corrected.
     if (!result_ && !std::filesystem::exists(run_path_ / RunDirectory::kCheckpointName)) return;
     jobs_ = record.at("jobs");
+    defaults_ = record.value("defaults", Settings());
     require_settings(record.at("settings").get<Settings>());
     require_files(record.value("files", FileDigests()));
   } catch (const nlohmann::json::exception& error) {
@@ -107,6 +138,17 @@ void Trial::require_settings(const Settings& stored) const {
   }
 }
 
+void Trial::require_defaults() const {
+  if (defaults_.empty()) return;
+  for (const auto& [name, value] : defaults_of(settings_)) {
+    if (!defaults_.contains(name) || defaults_.at(name) == value) continue;
+    throw UsageError(fmt::format(
+        "the variant '{}' was trained with the default {} = {}, and this kiai has {}; finish with "
+        "the kiai that began it, give the variant a new name, or choose another --out",
+        name_, name, defaults_.at(name), value));
+  }
+}
+
 // A file that has gone changes no result: what still needs it will fail.
 void Trial::require_files(const FileDigests& other) const {
   for (const auto& [file, digest] : other) {
@@ -121,7 +163,8 @@ void Trial::require_files(const FileDigests& other) const {
 void Trial::save() const {
   nlohmann::ordered_json record{{"format", kTrialFormat}, {"version", kTrialVersion},
                                 {"variant", name_},       {"settings", settings_},
-                                {"jobs", jobs_},          {"files", files_}};
+                                {"jobs", jobs_},          {"files", files_},
+                                {"defaults", defaults_}};
   if (result_) {
     record["result"] = {{"net_sha256", result_->net_sha256},
                         {"seconds", result_->seconds},
@@ -134,6 +177,7 @@ void Trial::save() const {
 void Trial::begin(int jobs) {
   require_files(digests_of_settings(settings_));
   jobs_ = jobs;
+  defaults_ = defaults_of(settings_);
   make_directory(run_path_.parent_path());
   save();
 }
@@ -164,6 +208,9 @@ std::vector<Trial> open_trials(const Path& directory, const ExperimentPlan& plan
     for (int variant = 0; variant < std::ssize(plan.variants); ++variant) {
       trials.emplace_back(directory, plan, variant, seed, files[variant]);
     }
+  }
+  if (std::ranges::any_of(trials, [](const Trial& trial) { return !trial.result(); })) {
+    for (const Trial& trial : trials) trial.require_defaults();
   }
   return trials;
 }

@@ -45,6 +45,9 @@ class Trial {
   Path net_path() const { return Path(run_path_) += ".safetensors"; }
   Path record_path() const { return Path(run_path_) += ".json"; }
 
+  // Throws UsageError if it began under a kiai with other defaults for what its settings leave
+  // open.
+  void require_defaults() const;
   // Comes before any training. Throws UsageError if a file has changed since the trial was opened.
   void begin(int jobs);
   // Takes the net of a run that has had its time or its steps. Returns whether there is a result.
@@ -60,6 +63,7 @@ class Trial {
   std::string name_;
   std::int64_t seed_;
   Settings settings_;
+  Settings defaults_;  // As they were when it began, if its record says.
   FileDigests files_;
   Path run_path_;
   int jobs_ = 0;
@@ -67,7 +71,7 @@ class Trial {
 };
 
 // Seed by seed, so that variants train side by side and a slow spell of the machine hits them
-// alike.
+// alike. Throws UsageError if what is left to train would get other defaults than the rest had.
 std::vector<Trial> open_trials(const Path& directory, const ExperimentPlan& plan);
 
 }  // namespace kiai

@@ -108,6 +108,32 @@ TEST(Trial, Version1StillOpensAndHoldsItsSettingsAndJobs) {
               ThrowsMessage<UsageError>(HasSubstr("the default batch, and the file now asks for")));
 }
 
+TEST(Trial, NothingMoreIsTrainedAfterADefaultHasChanged) {
+  const ScratchDirectory directory;
+  ExperimentPlan plan = ExperimentPlan::parse("seeds = [1, 2]\n[variants.a]");
+  const auto open = [&] { return open_trials(directory.path(), plan); };
+  Trial trial = open().front();
+  trial.begin(1);
+  auto begun = nlohmann::json::parse(read_file(trial.record_path(), 99'999));
+  begun["result"] = {{"net_sha256", ""}, {"seconds", 1}, {"games", 1}, {"steps", 1}};
+  const auto pretend_default = [&](const std::string& name) {
+    nlohmann::json record = begun;
+    record["defaults"][name] = "7";
+    write_file_atomically(trial.record_path(), record.dump());
+  };
+  for (const char* name : {"threads", "gpus", "disk-mb", "rating-games"}) {
+    pretend_default(name);
+    EXPECT_NO_THROW(open());
+  }
+  for (const std::string name : {"weight-decay", "learning-rate"}) {
+    EXPECT_TRUE(begun.at("defaults").contains(name));
+    pretend_default(name);
+    EXPECT_THAT(open, ThrowsMessage<UsageError>(HasSubstr("the default " + name + " = 7")));
+  }
+  plan.seeds = {1};
+  EXPECT_TRUE(open().front().result());
+}
+
 TEST(Trial, ARunKilledAfterItsLastStepIsNotTrainedAgain) {
   for (const double seconds : {29, 31}) {
     const ScratchDirectory directory;
