@@ -72,8 +72,8 @@ def count(address: str, rules: str, stones: list[list[int]], **more: Any) -> lis
     game = {"width": len(stones[0]), "height": len(stones), "komi": 0, "rules": rules}
     body = json.dumps({"game": {**game, "steps": [{"color": 1, "stones": placed}]}, **more})
     headers = {"Content-Type": "application/json"}
-    request = urllib.request.Request(address.rstrip("/") + "/api/play/count", body.encode(), headers)
-    with urllib.request.urlopen(request) as reply:
+    route = address.rstrip("/") + "/api/play/count"
+    with urllib.request.urlopen(urllib.request.Request(route, body.encode(), headers)) as reply:
         owners: list[int] = json.load(reply)["owners"]
     return owners
 

@@ -18,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 from itertools import cycle
+from typing import Any
 
 from compare_raw_nn import COLUMNS, Engine, start
 
@@ -94,9 +95,10 @@ def play(options: argparse.Namespace, number: int) -> FinishedGame:
 def judge(options: argparse.Namespace, game: FinishedGame, stones: Stones) -> list[str]:
     """The stones that go to the opponent, on average over the two players to move."""
     placed = [[color, stone] for color, own in stones.items() for stone in own]
-    position = {"initialStones": placed, "moves": [], "rules": game.rules, "komi": game.komi}
-    search = {"boardXSize": game.size, "boardYSize": game.size, "includeOwnership": True}
-    queries = [{"id": color, "initialPlayer": color, **position, **search} for color in "BW"]
+    query: dict[str, Any] = {"initialStones": placed, "moves": [], "includeOwnership": True}
+    query |= {"rules": game.rules, "komi": game.komi}
+    query |= {"boardXSize": game.size, "boardYSize": game.size}
+    queries = [{"id": color, "initialPlayer": color, **query} for color in "BW"]
     command = [options.kiai, "analysis", "-model", options.net, "-override-config"]
     command += [f"maxVisits={options.judge_visits},reportAnalysisWinratesAs=BLACK"]
     lines = "".join(json.dumps(query) + "\n" for query in queries)
