@@ -64,6 +64,9 @@ struct MatchConfig {
   std::function<bool()> should_stop;
   // If set, any thread may ask it for the opening of games 2 * pair and 2 * pair + 1.
   std::function<Opening(int pair)> opening;
+  // Between nets and under rules that count every stone as alive, nothing is judged, as in
+  // training.
+  bool counts_exactly = false;
   TimeControl time_control;       // Only engines can keep to one.
   double max_lag = 0;             // Each move is charged a random part of this beyond its own time.
   std::vector<MatchGame> played;  // Games of an earlier sitting, which count and are not repeated.

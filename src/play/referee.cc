@@ -50,8 +50,10 @@ void Referee::start(Fixture fixture) {
 std::optional<MatchGame> Referee::advance() {
   if (game_.position().has_no_result()) return finish(kNoResult, 0);
   if (game_.position().is_over()) return score(dead_after_passes());
-  if (is_cut_short()) return score(stones_lost(game_.position().board(), pass_alive_));
-  return take_turn();
+  if (!is_cut_short()) return take_turn();
+  const Board& board = game_.position().board();
+  const bool is_proved = config_.counts_exactly || is_settled(board, pass_alive_);
+  return score(is_proved ? stones_lost(board, pass_alive_) : judge(board).dead);
 }
 
 std::optional<MatchGame> Referee::take_turn() {

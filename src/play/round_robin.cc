@@ -20,6 +20,7 @@ GameTally play_pair(const RoundRobin& pool, const PoolMember& first, const PoolM
   MatchFile file(pool.folder / (to_hex(key).substr(0, 16) + ".jsonl"));
   MatchConfig config = pool.match;
   config.games = games;
+  config.counts_exactly = true;
   config.seed = ByteReader(bytes_of<std::uint8_t>(key)).read<std::uint64_t>();
   FileDigests files = first.files;
   files.insert(second.files.begin(), second.files.end());

@@ -18,6 +18,7 @@ class NetSeat : public Seat {
         temperature_(player.temperature),
         visits_(player.visits),
         leaves_(leaves),
+        counts_exactly_(config.counts_exactly && must_capture_dead(config.rules)),
         sampled_moves_(config.opening ? 0 : std::max(2, config.size.area() / 40)) {}
 
   void start_game(const Position& empty, std::uint64_t seed) override {
@@ -50,9 +51,8 @@ class NetSeat : public Seat {
   // As in self-play and rating games.
   int most_moves_per_point() const override { return kMostNetMovesPerPoint; }
 
-  // Only where the rules leave nothing to judge: there it has played for an exact count.
   std::optional<PointSet> dead_stones(const Position& position) override {
-    if (!must_capture_dead(position.rules())) return std::nullopt;
+    if (!counts_exactly_) return std::nullopt;
     // A net that is not told the rules has learnt to capture what is dead before it passes.
     if (!reads_rules()) return PointSet();
     return stones_lost(position.board(), pass_alive_area(position));
@@ -68,6 +68,7 @@ class NetSeat : public Seat {
   MoveTemperature temperature_;
   int visits_;
   int leaves_;
+  bool counts_exactly_;
   int sampled_moves_;
   Random random_{0};
   int own_moves_ = 0;
