@@ -187,7 +187,7 @@ TEST(KataGoConfigs, MeanWhatTheyMeanToKataGo) {
       {"nnForcedSymmetry = 3\nnnRandomize = false", "", {{"symmetry", "3"}}}};
   const ScratchDirectory folder;
   for (const auto& [text, overrides, expected] : cases) {
-    SCOPED_TRACE(text + " with " + overrides);
+    SCOPED_TRACE(testing::Message() << text << " with " << overrides);
     PlaySettings play = PlaySettings::of(Dialect::kKataGo);
     Options options;
     play.declare(options);

@@ -217,7 +217,7 @@ TEST_F(Match, TheDeadStonesAreThoseThatBothEnginesNameOrElseTheJudges) {
   EXPECT_EQ(play(wrong, wrong).at(0).result, "W+6.5");
   EXPECT_EQ(play(wrong, right).at(0).result, "B+4.5");
   EXPECT_EQ(play(silent, silent).at(0).result, "B+4.5");
-  open_with((std::string(kDeadStoneGame) + " pass pass").c_str());
+  open_with(std::string(kDeadStoneGame) + " pass pass");
   EXPECT_EQ(play(net, net).at(0).result, "B+4.5");
   config.counts_exactly = true;
   EXPECT_EQ(play(net, net).at(0).result, "W+6.5");

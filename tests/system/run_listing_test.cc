@@ -10,7 +10,7 @@ namespace {
 
 TEST(RunListings, NameAFolderThatCannotBeReadAndHaveTheRest) {
   const ScratchDirectory scratch;
-  const Path root = scratch.path();
+  const Path& root = scratch.path();
   make_directory(root / "shut");
   make_directory(root / "run");
   write_file_atomically(root / "run" / RunIndex::kFileName, "");
