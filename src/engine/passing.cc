@@ -198,7 +198,9 @@ Move mind_passing(const Turn& turn, Move wanted, double seconds) {
   };
   // A glance is enough to play on, but only the count itself may end the game.
   const Ending ending(turn, is_offered_end ? judge(board, seconds) : judge_at_a_glance(board));
-  if (is_finished(ending) && is_finished(Ending(turn, judge(board, seconds)))) return kPass;
+  if (is_finished(ending) && (is_offered_end || is_finished(Ending(turn, judge(board, seconds))))) {
+    return kPass;
+  }
   if (!may_waste_points || ending.gain(wanted) > MoveGain::kNothing) return wanted;
   return thrifty_move(turn, ending).value_or(wanted);
 }

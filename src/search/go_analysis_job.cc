@@ -1,5 +1,6 @@
 #include "search/go_analysis_job.h"
 
+#include <cmath>
 #include <utility>
 
 namespace kiai {
@@ -23,6 +24,8 @@ void AnalysisJob::begin(const Position& position, const NetTraits& net,
   most_seconds_ = limits.seconds;
 
   const AnalysisBrief earlier = std::exchange(brief_, AnalysisBrief::of(net, settings, position));
+  // The brief may have judged dead stones. Only a player on the clock pays for that.
+  if (std::isinf(settings.judge_seconds)) clock_ = {};
   AnalysisGame root(position, brief_);
   const SearchParams params = brief_.params_for(position.size());
   const int visits = as_visit_count(limits.visits);

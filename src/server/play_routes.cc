@@ -33,7 +33,8 @@ Game game_to_search(const WebJson& request) {
   Rules rules = game.position().rules();
   if (!must_capture_dead(rules)) return game;
   rules.friendly_pass = true;
-  return game.replayed(rules, game.steps().size());
+  game.set_rules(rules);
+  return game;
 }
 
 // A request's game, before its net.
@@ -157,9 +158,6 @@ WebJson analyze_position(EngineShelf& shelf, const WebJson& request) {
   const WebEngine engine = shelf.engine(request.at("net"));
   const Model& model = engine.pool->model();
   blame_user([&] { model.require_size(game.position().size()); });
-
-  // The search needs this, and would pay for it out of its own time.
-  if (game.position().pass_would_end_phase()) judge(game.position().board());
 
   AnalysisSettings search;
   search.tracks_ownership = model.codec->traits().has_ownership;
