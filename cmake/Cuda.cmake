@@ -65,7 +65,7 @@ endfunction()
 
 # The trainer's kernels, if kiai_add_cuda found nvcc, and its graphs, if LibTorch has CUDA too.
 function(kiai_add_cuda_training target)
-  set(folder ${PROJECT_SOURCE_DIR}/src/train)
+  set(folder ${PROJECT_SOURCE_DIR}/src/train/learner)
   if(KIAI_CUDA_TARGETS)
     target_sources(${target} PRIVATE ${folder}/cuda/step_kernels.cc)
     target_include_directories(${target} SYSTEM PRIVATE ${KIAI_CUDA_INCLUDE_DIR})

@@ -1,5 +1,7 @@
-# kiai_embed(TARGET FUNCTION FILE) defines `std::string_view kiai::FUNCTION()`, the bytes of FILE.
+# kiai_embed(TARGET FUNCTION FILE) defines `std::string_view FUNCTION()`, the bytes of FILE, in the
+# namespace of the target's layer.
 function(kiai_embed target function file)
+  get_target_property(layer ${target} KIAI_LAYER)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cc)
   configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cc.in ${source} @ONLY)
   set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file}

@@ -44,7 +44,7 @@ check_windows() {
   scripts/cross.sh windows
   local cxx
   cxx=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
-  clang-tidy-19 --quiet src/base/windows/*.cc -- --target=x86_64-w64-mingw32 -std=c++20 -Isrc \
+  clang-tidy-19 --quiet src/base/os/windows/*.cc -- --target=x86_64-w64-mingw32 -std=c++20 -Isrc \
     -DNOMINMAX -D_WIN32_WINNT=0x0A00 -isystem build-windows/headers \
     -isystem "$cxx" -isystem "$cxx/x86_64-w64-mingw32"
   install_packages wine wine64

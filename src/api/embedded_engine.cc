@@ -5,26 +5,26 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/options.h"
+#include "base/options/options.h"
 #include "base/random.h"
 #include "base/stopwatch.h"
 #include "engine/settings.h"
-#include "go/game_file.h"
 #include "go/notation.h"
-#include "net/net_shape.h"
+#include "go/records/game_file.h"
+#include "net/model/net_shape.h"
 
-namespace kiai {
+namespace kiai::api {
 namespace {
 
-static_assert(KIAI_MAX_POINTS == kMaxArea && KIAI_PASS == kPass);
-static_assert(KIAI_BLACK == static_cast<int>(Color::kBlack) &&
-              KIAI_WHITE == static_cast<int>(Color::kWhite));
+static_assert(KIAI_MAX_POINTS == go::kMaxArea && KIAI_PASS == go::kPass);
+static_assert(KIAI_BLACK == static_cast<int>(go::Color::kBlack) &&
+              KIAI_WHITE == static_cast<int>(go::Color::kWhite));
 
 constexpr double kSecondsBetweenReports = 0.1;
 constexpr double kSecondsToCancel = 0.005;
 
-Color player_of(int color) {
-  if (color == KIAI_BLACK || color == KIAI_WHITE) return static_cast<Color>(color);
+go::Color player_of(int color) {
+  if (color == KIAI_BLACK || color == KIAI_WHITE) return static_cast<go::Color>(color);
   throw UsageError(fmt::format("{} is no player; give KIAI_BLACK or KIAI_WHITE", color));
 }
 
@@ -32,7 +32,7 @@ Color player_of(int color) {
 kiai_evaluation evaluation_of(float win_rate, float lead, std::span<const float> policy,
                               std::span<const float> ownership) {
   kiai_evaluation result{win_rate, lead, {}, {}};
-  std::ranges::fill(result.policy, RawOutput::kIllegal);
+  std::ranges::fill(result.policy, backend::RawOutput::kIllegal);
   std::ranges::copy(ownership, result.ownership);
   if (policy.empty()) return result;
   std::ranges::copy(policy.first(policy.size() - 1), result.policy);
@@ -40,9 +40,9 @@ kiai_evaluation evaluation_of(float win_rate, float lead, std::span<const float>
   return result;
 }
 
-kiai_candidate candidate_of(const MoveReport& move) {
+kiai_candidate candidate_of(const search::MoveReport& move) {
   kiai_candidate result{move.edge_visits, move.estimate.win_rate, move.estimate.lead, 0, {}};
-  for (const VariationStep& step : move.variation) {
+  for (const search::VariationStep& step : move.variation) {
     if (result.length < KIAI_MAX_VARIATION) result.variation[result.length++] = step.move;
   }
   return result;
@@ -55,7 +55,7 @@ EmbeddedSetup::EmbeddedSetup(const std::vector<std::string>& assignments) {
   backend.declare(options);
   backend.declare_precision(options);
   options.add("cache-mb", cache_megabytes, {0, 65'536}, "Megabytes of evaluations to remember");
-  declare_layout(options, layout);
+  engine::declare_layout(options, layout);
   analysis.declare(options);
   std::int64_t seed = 0;
   options.add("seed", seed, {0, std::numeric_limits<std::int64_t>::max()}, "0 draws one");
@@ -74,56 +74,57 @@ EmbeddedEngine::EmbeddedEngine(const EmbeddedSetup& setup, const std::string& ne
     : settings_(setup.analysis),
       nets_(setup.backend, setup.cache_megabytes, net_name),
       pool_(nets_.main, setup.layout),
-      game_(nets_.main.codec->traits().only_size.value_or(kFullBoard), *named_rules("chinese")) {}
+      game_(nets_.main.codec->traits().only_size.value_or(net::kFullBoard),
+            *go::named_rules("chinese")) {}
 
-void EmbeddedEngine::take(Game game) {
+void EmbeddedEngine::take(go::Game game) {
   pool_.model().require_size(game.position().size());
   game_ = std::move(game);
 }
 
-void EmbeddedEngine::new_game(BoardSize size, std::string_view rules, float komi) {
+void EmbeddedEngine::new_game(go::BoardSize size, std::string_view rules, float komi) {
   if (!size.is_valid()) {
-    throw UsageError(fmt::format("a board has {} to {} lines each way, not {}x{}", kMinSide,
-                                 kMaxSide, size.width, size.height));
+    throw UsageError(fmt::format("a board has {} to {} lines each way, not {}x{}", go::kMinSide,
+                                 go::kMaxSide, size.width, size.height));
   }
-  std::optional<Rules> parsed = parse_rules(rules);
+  std::optional<go::Rules> parsed = go::parse_rules(rules);
   if (!parsed) {
     throw UsageError(fmt::format("'{}' names no rules; try chinese or japanese", rules));
   }
-  if (!(std::fabs(komi) <= kMaxKomi)) {
-    throw UsageError(fmt::format("the komi must be from -{0} to {0}", kMaxKomi));
+  if (!(std::fabs(komi) <= go::kMaxKomi)) {
+    throw UsageError(fmt::format("the komi must be from -{0} to {0}", go::kMaxKomi));
   }
   parsed->komi = komi;
   take({size, *parsed});
 }
 
-void EmbeddedEngine::load_game(std::string_view bytes) { take(read_game_file(bytes).game); }
+void EmbeddedEngine::load_game(std::string_view bytes) { take(go::read_game_file(bytes).game); }
 
 void EmbeddedEngine::set_stones(std::span<const std::int8_t> stones, int to_move) {
-  const Position& now = game_.position();
+  const go::Position& now = game_.position();
   if (std::ssize(stones) != now.size().area()) {
     throw UsageError(
         fmt::format("the board has {} points, not {}", now.size().area(), stones.size()));
   }
-  std::vector<Game::Stone> placed;
-  for (Point point = 0; point < now.size().area(); ++point) {
+  std::vector<go::Game::Stone> placed;
+  for (go::Point point = 0; point < now.size().area(); ++point) {
     if (stones[point] != KIAI_EMPTY) placed.push_back({player_of(stones[point]), point});
   }
-  Game game(now.size(), now.rules());
+  go::Game game(now.size(), now.rules());
   game.set_up(placed, player_of(to_move));
   game_ = std::move(game);
 }
 
 void EmbeddedEngine::play(int color, int move) {
-  Position position = game_.position();
+  go::Position position = game_.position();
   if (move != KIAI_PASS && (move < 0 || move >= position.size().area())) {
     throw UsageError(fmt::format("move {} is off the board; give 0 to {}, or KIAI_PASS", move,
                                  position.size().area() - 1));
   }
   position.set_to_move(player_of(color));
   if (!position.is_legal(move)) {
-    throw UsageError(fmt::format("{} is illegal for {}", format_move(move, position.size()),
-                                 color_name(player_of(color))));
+    throw UsageError(fmt::format("{} is illegal for {}", go::format_move(move, position.size()),
+                                 go::color_name(player_of(color))));
   }
   game_.play(player_of(color), move);
 }
@@ -133,10 +134,10 @@ void EmbeddedEngine::undo() {
 }
 
 kiai_position EmbeddedEngine::position() const {
-  const Position& now = game_.position();
+  const go::Position& now = game_.position();
   kiai_position result{now.size().width,   now.size().height, static_cast<int>(now.to_move()),
                        int{now.is_over()}, now.rules().komi,  {}};
-  for (Point point = 0; point < now.size().area(); ++point) {
+  for (go::Point point = 0; point < now.size().area(); ++point) {
     result.stones[point] = static_cast<std::int8_t>(now.board().at(point));
   }
   return result;
@@ -148,20 +149,20 @@ void EmbeddedEngine::warn_of_komi() {
 
 kiai_evaluation EmbeddedEngine::evaluate() {
   warn_of_komi();
-  const RawOutput raw = evaluate_raw(pool_.model(), game_.position());
+  const backend::RawOutput raw = backend::evaluate_raw(pool_.model(), game_.position());
   return evaluation_of((1 + raw.prediction.value()) / 2, raw.prediction.lead, raw.policy,
                        raw.ownership);
 }
 
 kiai_report EmbeddedEngine::report() const {
-  const AnalysisReport found =
+  const search::AnalysisReport found =
       analysis_.report({.variation_length = KIAI_MAX_VARIATION, .ownership = true});
   kiai_report result{.visits = found.root.visits,
                      .seconds = found.seconds,
                      .best_move = found.best_move,
                      .root = evaluation_of(found.root.win_rate, found.root.lead, found.policy,
                                            found.root.ownership)};
-  for (const MoveReport& move : found.moves) {
+  for (const search::MoveReport& move : found.moves) {
     if (result.candidate_count == KIAI_MAX_CANDIDATES) break;
     result.candidates[result.candidate_count++] = candidate_of(move);
   }
@@ -173,7 +174,7 @@ kiai_report EmbeddedEngine::search(std::int64_t visits, double seconds,
   is_cancelled_ = false;
   if (visits < 0 || !(seconds >= 0)) throw UsageError("a limit must be 0, for none, or more");
   warn_of_komi();
-  SearchLimits limits;
+  search::SearchLimits limits;
   if (visits > 0) limits.visits = visits;
   if (seconds > 0) limits.seconds = seconds;
   analysis_.start(game_.position(), settings_, limits);
@@ -192,4 +193,4 @@ kiai_report EmbeddedEngine::search(std::int64_t visits, double seconds,
   return report();
 }
 
-}  // namespace kiai
+}  // namespace kiai::api

@@ -11,26 +11,26 @@
 #include "backend/config.h"
 #include "engine/engine_nets.h"
 #include "engine/komi_warning.h"
-#include "go/game.h"
-#include "search/go_analysis.h"
+#include "go/rules/game.h"
+#include "search/pool/analysis.h"
 
-namespace kiai {
+namespace kiai::api {
 
 struct EmbeddedSetup {
   // Each is NAME=VALUE.
   explicit EmbeddedSetup(const std::vector<std::string>& assignments);
 
-  BackendConfig backend;
+  backend::BackendConfig backend;
   int cache_megabytes = 256;
-  PoolLayout layout;
-  AnalysisSettings analysis;
+  search::PoolLayout layout;
+  search::AnalysisSettings analysis;
 };
 
 class EmbeddedEngine {
  public:
   EmbeddedEngine(const EmbeddedSetup& setup, const std::string& net_name);
 
-  void new_game(BoardSize size, std::string_view rules, float komi);
+  void new_game(go::BoardSize size, std::string_view rules, float komi);
   void load_game(std::string_view bytes);
   void set_stones(std::span<const std::int8_t> stones, int to_move);
   void play(int color, int move);
@@ -44,17 +44,17 @@ class EmbeddedEngine {
   void cancel() { is_cancelled_ = true; }
 
  private:
-  void take(Game game);
+  void take(go::Game game);
   void warn_of_komi();
   kiai_report report() const;
 
-  AnalysisSettings settings_;
-  EngineNets nets_;
-  AnalysisPool pool_;
-  Analysis analysis_{pool_};
-  Game game_;
-  KomiWarning komi_warning_;
+  search::AnalysisSettings settings_;
+  engine::EngineNets nets_;
+  search::AnalysisPool pool_;
+  search::Analysis analysis_{pool_};
+  go::Game game_;
+  engine::KomiWarning komi_warning_;
   std::atomic<bool> is_cancelled_ = false;
 };
 
-}  // namespace kiai
+}  // namespace kiai::api

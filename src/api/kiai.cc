@@ -6,14 +6,14 @@
 #include <utility>
 
 #include "api/embedded_engine.h"
-#include "engine/named_nets.h"
+#include "net/model/named_nets.h"
 
 struct kiai_engine {
-  kiai::EmbeddedEngine core;
+  kiai::api::EmbeddedEngine core;
   std::atomic<bool> is_busy = false;
 };
 
-namespace kiai {
+namespace kiai::api {
 namespace {
 
 // Fixed, so that reporting a lack of memory needs none.
@@ -60,25 +60,25 @@ kiai_status with_engine(kiai_engine* engine, const auto& action) noexcept {
 }
 
 }  // namespace
-}  // namespace kiai
+}  // namespace kiai::api
 
-using kiai::EmbeddedEngine;
-using kiai::required;
-using kiai::with_engine;
+using kiai::api::EmbeddedEngine;
+using kiai::api::required;
+using kiai::api::with_engine;
 
 int32_t kiai_api_version() { return KIAI_API_VERSION; }
 
 const char* kiai_version() { return KIAI_VERSION; }
 
-const char* kiai_last_error() { return kiai::last_error.data(); }
+const char* kiai_last_error() { return kiai::api::last_error.data(); }
 
 kiai_status kiai_create(const char* net, const char* const* options, kiai_engine** engine) {
-  return kiai::guarded([&] {
+  return kiai::api::guarded([&] {
     *required(engine, "engine") = nullptr;
     std::vector<std::string> assignments;
     for (; options != nullptr && *options != nullptr; ++options) assignments.emplace_back(*options);
-    const kiai::EmbeddedSetup setup(assignments);
-    *engine = new kiai_engine{{setup, net != nullptr ? net : kiai::kBuiltInNet}};
+    const kiai::api::EmbeddedSetup setup(assignments);
+    *engine = new kiai_engine{{setup, net != nullptr ? net : kiai::net::kBuiltInNet}};
   });
 }
 

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-namespace kiai {
+namespace kiai::backend {
 namespace {
 
 std::atomic<std::uint64_t> nets_loaded = 0;
@@ -17,19 +17,19 @@ std::span<T> row_of(T* rows, int index, std::size_t width) {
 
 }  // namespace
 
-LoadedNet::LoadedNet(IoShape io, std::optional<BoardSize> only_size)
+LoadedNet::LoadedNet(net::IoShape io, std::optional<go::BoardSize> only_size)
     : io_(io), only_size_(only_size), id_(++nets_loaded) {}
 
-LoadedNet::LoadedNet(const Graph& graph) : LoadedNet(graph.io_shape(), graph.only_size()) {
-  flops_ = graph.flops(only_size_.value_or(BoardSize{kMaxSide, kMaxSide}));
+LoadedNet::LoadedNet(const net::Graph& graph) : LoadedNet(graph.io_shape(), graph.only_size()) {
+  flops_ = graph.flops(only_size_.value_or(go::BoardSize{go::kMaxSide, go::kMaxSide}));
 }
 
-NetInput Batch::add() {
+net::NetInput Batch::add() {
   if (room() == 0 || in_flight_) throw std::logic_error("the batch cannot take another position");
   return input(size_++);
 }
 
-NetInput Batch::input(int index) const {
+net::NetInput Batch::input(int index) const {
   return {row_of(buffers_.points, index, shape_.size.area()),
           row_of(buffers_.globals, index, shape_.io.globals)};
 }
@@ -68,9 +68,9 @@ HostBatch::HostBatch(const BatchShape& shape)
   use_buffers({points_.data(), globals_.data(), outputs_.data()});
 }
 
-void copy_input(NetInput from, NetInput to) {
+void copy_input(net::NetInput from, net::NetInput to) {
   std::ranges::copy(from.points, to.points.begin());
   std::ranges::copy(from.globals, to.globals.begin());
 }
 
-}  // namespace kiai
+}  // namespace kiai::backend

@@ -13,10 +13,10 @@
 #include <vector>
 
 #include "base/error.h"
-#include "net/codec.h"
-#include "net/graph.h"
+#include "net/graph/graph.h"
+#include "net/inputs/codec.h"
 
-namespace kiai {
+namespace kiai::backend {
 
 // The machine has no driver or no device of the kind asked for, which is no fault.
 class NoDevice : public Error {
@@ -27,25 +27,25 @@ class NoDevice : public Error {
 // A graph in the form that one back end runs. Immutable.
 class LoadedNet {
  public:
-  explicit LoadedNet(IoShape io, std::optional<BoardSize> only_size = {});
-  explicit LoadedNet(const Graph& graph);
+  explicit LoadedNet(net::IoShape io, std::optional<go::BoardSize> only_size = {});
+  explicit LoadedNet(const net::Graph& graph);
   LoadedNet(const LoadedNet&) = delete;
   LoadedNet& operator=(const LoadedNet&) = delete;
   virtual ~LoadedNet() = default;
 
-  IoShape io() const { return io_; }
+  net::IoShape io() const { return io_; }
   // Never reused within a process.
   std::uint64_t id() const { return id_; }
   // Of one position on the largest board that it plays on.
   double flops() const { return flops_; }
-  bool plays_on(BoardSize size) const { return only_size_.value_or(size) == size; }
+  bool plays_on(go::BoardSize size) const { return only_size_.value_or(size) == size; }
   // Which of its back end's ways to run a net this one takes in such a batch.
-  virtual std::string_view kernels(BoardSize /*size*/, int /*boards*/) const { return "plain"; }
+  virtual std::string_view kernels(go::BoardSize /*size*/, int /*boards*/) const { return "plain"; }
   virtual bool is_int8() const { return false; }
 
  private:
-  IoShape io_;
-  std::optional<BoardSize> only_size_;
+  net::IoShape io_;
+  std::optional<go::BoardSize> only_size_;
   std::uint64_t id_;
   double flops_ = 0;
 };
@@ -54,8 +54,8 @@ using NetHandle = std::shared_ptr<const LoadedNet>;
 
 // All positions of a batch have one board size, so small boards never pay for large ones.
 struct BatchShape {
-  BoardSize size;
-  IoShape io;
+  go::BoardSize size;
+  net::IoShape io;
   int capacity = 1;
   // How many such batches keep the back end busy together. A lone one is planned for a short wait.
   int concurrency = 1;
@@ -76,8 +76,8 @@ class Batch {
 
   void clear() { size_ = 0; }
   // The caller fills every element of the result.
-  NetInput add();
-  NetInput input(int index) const;
+  net::NetInput add();
+  net::NetInput input(int index) const;
 
   // `net` comes from the back end that made this batch.
   void submit(NetHandle net);
@@ -135,21 +135,21 @@ struct BackendInfo {
 
 // For the tensors that 3x3 convolutions may read in INT8: the size, in each channel, that becomes
 // 127. Larger values are cut off there.
-using Int8Ranges = std::map<TensorId, std::vector<float>>;
+using Int8Ranges = std::map<net::TensorId, std::vector<float>>;
 
 class Backend {
  public:
   virtual ~Backend() = default;
 
   virtual BackendInfo info() const = 0;
-  virtual NetHandle load(const Graph& graph) = 0;
+  virtual NetHandle load(const net::Graph& graph) = 0;
   // Only a back end that wants INT8 uses the ranges.
-  virtual NetHandle load_int8(const Graph& graph, const Int8Ranges& /*ranges*/) {
+  virtual NetHandle load_int8(const net::Graph& graph, const Int8Ranges& /*ranges*/) {
     return load(graph);
   }
   virtual std::unique_ptr<Batch> make_batch(const BatchShape& shape) = 0;
 };
 
-void copy_input(NetInput from, NetInput to);
+void copy_input(net::NetInput from, net::NetInput to);
 
-}  // namespace kiai
+}  // namespace kiai::backend

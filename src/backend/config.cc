@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "base/options.h"
+#include "base/options/options.h"
 
-namespace kiai {
+namespace kiai::backend {
 
 void BackendConfig::declare(Options& options) {
   options.add_choice("backend", kind, {"auto", "cuda", "opencl", "cpu", "reference"},
@@ -42,4 +42,4 @@ void BackendConfig::declare_limits(Options& options) {
                    "The CPU's instruction set, as `kiai doctor` lists them");
 }
 
-}  // namespace kiai
+}  // namespace kiai::backend

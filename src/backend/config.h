@@ -6,8 +6,10 @@
 #include <vector>
 
 namespace kiai {
-
 class Options;
+}
+
+namespace kiai::backend {
 
 enum class BackendKind : std::uint8_t { kAuto, kCuda, kOpenCl, kCpu, kReference };
 
@@ -41,4 +43,4 @@ struct BackendConfig {
   void declare_limits(Options& options);
 };
 
-}  // namespace kiai
+}  // namespace kiai::backend

@@ -4,16 +4,16 @@
 
 #include "backend/cpu/cpu_backend.h"
 #include "backend/cuda/cuda_backend.h"
+#include "backend/measure/speed.h"
 #include "backend/opencl/opencl_backend.h"
 #include "backend/reference/reference_backend.h"
-#include "backend/speed.h"
 #include "base/log.h"
-#include "base/system.h"
+#include "base/os/system.h"
 
-namespace kiai {
+namespace kiai::backend {
 namespace {
 
-using Graphs = std::vector<const Graph*>;
+using Graphs = std::vector<const net::Graph*>;
 
 // Which back ends can honour the options that are set.
 class Demands {
@@ -57,7 +57,7 @@ std::unique_ptr<Backend> make_named(BackendKind kind, const BackendConfig& confi
   if (kind == BackendKind::kCpu) return make_cpu_backend(config);
   const bool is_cuda = kind == BackendKind::kCuda;
   std::unique_ptr<Backend> backend = (is_cuda ? make_cuda_backend : make_opencl_backend)(config);
-  for (const Graph* graph : graphs)
+  for (const net::Graph* graph : graphs)
     (is_cuda ? require_cuda_support : require_opencl_support)(*graph);
   return backend;
 }
@@ -139,4 +139,4 @@ std::unique_ptr<Backend> make_backend(const BackendConfig& config, const Graphs&
   return make_named(config.kind, config, graphs);
 }
 
-}  // namespace kiai
+}  // namespace kiai::backend

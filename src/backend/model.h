@@ -7,39 +7,39 @@
 #include <vector>
 
 #include "backend/backend.h"
-#include "net/net_file.h"
+#include "net/formats/net_file.h"
 
-namespace kiai {
+namespace kiai::backend {
 
 struct Model {
   // A net of the same codec that takes over on one board.
   struct Specialist {
-    BoardSize board;
+    go::BoardSize board;
     NetHandle net;
   };
 
   Backend* backend = nullptr;  // Outlives the model.
   NetHandle net;
-  std::shared_ptr<const Codec> codec;
+  std::shared_ptr<const net::Codec> codec;
   std::string name;
   std::optional<Specialist> specialist;
 
-  static Model load(Backend& backend, const Net& net, std::string name = {});
+  static Model load(Backend& backend, const net::Net& net, std::string name = {});
 
-  const NetHandle& net_for(BoardSize board) const {
+  const NetHandle& net_for(go::BoardSize board) const {
     return specialist && specialist->board == board ? specialist->net : net;
   }
 
   // Throws if the net cannot play on such a board.
-  void require_size(BoardSize size) const;
-  std::unique_ptr<Batch> make_batch(BoardSize size, int capacity, int concurrency = 1) const;
+  void require_size(go::BoardSize size) const;
+  std::unique_ptr<Batch> make_batch(go::BoardSize size, int capacity, int concurrency = 1) const;
 };
 
 // The net's own opinion of one position, from the view of the player to move.
 struct RawOutput {
   static constexpr float kIllegal = -1;
 
-  Prediction prediction;
+  net::Prediction prediction;
   std::vector<float> policy;     // By point, then the pass.
   std::vector<float> ownership;  // By point.
 };
@@ -48,10 +48,10 @@ struct RawRequest {
   int symmetry = 0;  // On a rectangle, a transposition is left out.
   float optimism = 0;
   bool legal_moves_only = true;
-  NetHints hints;
+  net::NetHints hints;
 };
 
-RawOutput evaluate_raw(const Model& model, const Position& position,
+RawOutput evaluate_raw(const Model& model, const go::Position& position,
                        const RawRequest& request = {});
 
-}  // namespace kiai
+}  // namespace kiai::backend

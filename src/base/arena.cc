@@ -4,7 +4,7 @@
 #include <cstring>
 #include <new>
 
-#include "base/pages.h"
+#include "base/os/pages.h"
 
 namespace kiai {
 namespace {

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <string>
 
+#include "base/os/system.h"
 #include "base/stopwatch.h"
-#include "base/system.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 namespace kiai {
 namespace {

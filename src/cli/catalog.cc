@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace kiai {
+namespace kiai::cli {
 namespace {
 
 constexpr auto kCatalog = std::to_array<CommandEntry>({
@@ -61,4 +61,4 @@ std::string_view group_summary(std::string_view group) {
   return group == "time" ? "Fit the time predictor" : "Measure speed and accuracy";
 }
 
-}  // namespace kiai
+}  // namespace kiai::cli

@@ -6,7 +6,7 @@
 
 #include "cli/command.h"
 
-namespace kiai {
+namespace kiai::cli {
 
 struct CommandEntry {
   std::string_view group;  // "bench" for `kiai bench net`; usually empty.
@@ -19,4 +19,4 @@ std::span<const CommandEntry> command_catalog();
 
 std::string_view group_summary(std::string_view group);
 
-}  // namespace kiai
+}  // namespace kiai::cli

@@ -4,18 +4,20 @@
 #include <memory>
 #include <string>
 
-#include "base/options.h"
-#include "cluster/bus.h"
+#include "base/options/options.h"
+#include "hosting/protocol/bus.h"
 
-namespace kiai {
-
+namespace kiai::train {
 class LearnerFactory;
+}
+
+namespace kiai::cli {
 
 struct Invocation {
   Settings given;  // The options that the user named, except lists.
   char** argv = nullptr;
-  LearnerFactory* learners = nullptr;  // Null in `kiai`, which has no LibTorch.
-  BusConnector connect_bus = nullptr;  // Likewise, and without libnats.
+  train::LearnerFactory* learners = nullptr;    // Null in `kiai`, which has no LibTorch.
+  hosting::BusConnector connect_bus = nullptr;  // Likewise, and without libnats.
 };
 
 class Command {
@@ -61,4 +63,4 @@ std::unique_ptr<Command> make_tune_command();
 std::unique_ptr<Command> make_doctor_command();
 std::unique_ptr<Command> make_reference_command();
 
-}  // namespace kiai
+}  // namespace kiai::cli

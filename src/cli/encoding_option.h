@@ -2,10 +2,10 @@
 
 #include <string>
 
-#include "base/decoding.h"
-#include "base/options.h"
+#include "base/options/options.h"
+#include "base/text/decoding.h"
 
-namespace kiai {
+namespace kiai::cli {
 
 // Declares `encoding`, for commands that read game records.
 inline void declare_encoding(Options& options, std::string& encoding) {
@@ -16,4 +16,4 @@ inline void declare_encoding(Options& options, std::string& encoding) {
                [&encoding] { return encoding; }});
 }
 
-}  // namespace kiai
+}  // namespace kiai::cli

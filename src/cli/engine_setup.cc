@@ -6,25 +6,25 @@
 #include <utility>
 
 #include "base/log.h"
-#include "engine/katago_settings.h"
+#include "protocol/compat/katago_settings.h"
 
-namespace kiai {
+namespace kiai::cli {
 namespace {
 
 // A named card that fails is an error. But a config may come from a machine with another make of
 // card or with none, and KataGo's other builds pass over its keys too.
-EngineNets load_on_chosen_device(const EngineSetup& setup) {
-  const auto load = [&](const BackendConfig& device) {
-    return EngineNets(device, setup.cache_megabytes, setup.net, setup.human_net);
+engine::EngineNets load_on_chosen_device(const EngineSetup& setup) {
+  const auto load = [&](const backend::BackendConfig& device) {
+    return engine::EngineNets(device, setup.cache_megabytes, setup.net, setup.human_net);
   };
   if (!setup.devices) return load(setup.backend);
   std::optional<std::string> fault;
-  for (const BackendConfig& device : setup.devices->named) {
+  for (const backend::BackendConfig& device : setup.devices->named) {
     try {
-      EngineNets nets = load(device);
+      engine::EngineNets nets = load(device);
       if (fault) log_line(fmt::format("Using OpenCL, because {}", *fault));
       return nets;
-    } catch (const NoDevice&) {
+    } catch (const backend::NoDevice&) {
       continue;
     } catch (const UsageError&) {
       throw;
@@ -50,7 +50,7 @@ void EngineSetup::declare(Options& options) {
 }
 
 void EngineSetup::declare_net_and_device(Options& options) {
-  declare_net(options, net);
+  net::declare_net(options, net);
   backend.declare(options);
   backend.declare_precision(options);
   options.add("cache-mb", cache_megabytes, {0, 65'536},
@@ -58,7 +58,7 @@ void EngineSetup::declare_net_and_device(Options& options) {
 }
 
 Settings EngineSetup::configure(const Options& options, const Invocation& invocation) {
-  KataGoConfig config;
+  protocol::KataGoConfig config;
   for (const std::string& file : config_files) config.add_file(file);
   for (const std::string& overrides : config_overrides) config.add_overrides(overrides);
   // These two on the command line replace more than one key.
@@ -67,12 +67,12 @@ Settings EngineSetup::configure(const Options& options, const Invocation& invoca
   if (invocation.given.contains("threads")) {
     config.add_overrides("numSearchThreads=,numSearchThreadsPerAnalysisThread=");
   }
-  ConfigLeftovers leftovers = apply_katago_config(config, options);
+  protocol::ConfigLeftovers leftovers = protocol::apply_katago_config(config, options);
   if (!leftovers.unused_keys.empty()) {
     log_line(
         fmt::format("Warning: unused config keys: {}", fmt::join(leftovers.unused_keys, ", ")));
   }
-  devices = choose_devices(config, backend, opencl_devices);
+  devices = protocol::choose_devices(config, backend, backend::opencl_devices);
   if (devices->otherwise.precision != backend.precision) {
     log_line("Using fp32 as asked, which runs through OpenCL or on the CPU, and not through CUDA");
   }
@@ -83,20 +83,20 @@ Settings EngineSetup::configure(const Options& options, const Invocation& invoca
   return std::move(leftovers.idle_parameters);
 }
 
-LoadedEngine::LoadedEngine(const EngineSetup& setup, PoolLayout layout)
+LoadedEngine::LoadedEngine(const EngineSetup& setup, search::PoolLayout layout)
     : nets_(load_on_chosen_device(setup)), pool_(nets_.main, layout) {}
 
 std::string LoadedEngine::description() const {
-  const PoolLayout layout = pool_.layout();
+  const search::PoolLayout layout = pool_.layout();
   return fmt::format("Net {} on {}; threads {}, batch {}", nets_.main.name,
                      nets_.backend->info().name, layout.threads, layout.batch);
 }
 
-void announce_start(const EngineSettings& settings) {
-  if (settings.dialect == Dialect::kKiai) return;
+void announce_start(const engine::EngineSettings& settings) {
+  if (settings.dialect == engine::Dialect::kKiai) return;
   log_line(fmt::format("{}{}, answered by kiai " KIAI_VERSION ", is starting",
-                       settings.dialect == Dialect::kKataGo ? "KataGo v" : "Leela Zero ",
+                       settings.dialect == engine::Dialect::kKataGo ? "KataGo v" : "Leela Zero ",
                        settings.reported_version()));
 }
 
-}  // namespace kiai
+}  // namespace kiai::cli

@@ -9,19 +9,19 @@
 #include "backend/factory.h"
 #include "cli/command.h"
 #include "engine/engine_nets.h"
-#include "engine/katago_devices.h"
-#include "engine/named_nets.h"
 #include "engine/settings.h"
+#include "net/model/named_nets.h"
+#include "protocol/compat/katago_devices.h"
 
-namespace kiai {
+namespace kiai::cli {
 
 struct EngineSetup {
-  std::string net = kBuiltInNet;
+  std::string net = net::kBuiltInNet;
   std::string human_net;
   std::vector<std::string> config_files;
   std::vector<std::string> config_overrides;
-  BackendConfig backend;
-  std::optional<DeviceChoices> devices;  // If set, they stand in for `backend`.
+  backend::BackendConfig backend;
+  std::optional<protocol::DeviceChoices> devices;  // If set, they stand in for `backend`.
   int cache_megabytes = 256;
 
   void declare(Options& options);
@@ -36,20 +36,20 @@ struct EngineSetup {
 class LoadedEngine {
  public:
   // Throws if a net cannot be loaded.
-  LoadedEngine(const EngineSetup& setup, PoolLayout layout);
+  LoadedEngine(const EngineSetup& setup, search::PoolLayout layout);
 
-  AnalysisPool& pool() { return pool_; }
-  const std::optional<Model>& human() const { return nets_.human; }
+  search::AnalysisPool& pool() { return pool_; }
+  const std::optional<backend::Model>& human() const { return nets_.human; }
 
   // For stderr.
   std::string description() const;
 
  private:
-  EngineNets nets_;
-  AnalysisPool pool_;
+  engine::EngineNets nets_;
+  search::AnalysisPool pool_;
 };
 
 // The first line on stderr, by which clients know the engine.
-void announce_start(const EngineSettings& settings);
+void announce_start(const engine::EngineSettings& settings);
 
-}  // namespace kiai
+}  // namespace kiai::cli

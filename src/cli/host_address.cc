@@ -1,10 +1,10 @@
 #include "cli/host_address.h"
 
 #include "base/log.h"
-#include "base/system.h"
+#include "base/os/system.h"
 #include "http/certificate.h"
 
-namespace kiai {
+namespace kiai::cli {
 
 void HostAddress::declare(Options& options) {
   options.add_text("listen", host_, "an address of this machine",
@@ -26,14 +26,14 @@ void HostAddress::check(const Path& run) const {
     throw UsageError("--tls-cert and --tls-key go together");
   const int choices = int{!certificate_.empty()} + int{is_self_signed_} + int{allows_plain_};
   if (choices > 1) throw UsageError("give only one of --tls-cert, --self-signed and --no-tls");
-  if (choices == 0 && !is_loopback_name(host_)) {
+  if (choices == 0 && !http::is_loopback_name(host_)) {
     throw UsageError(
         "beyond loopback, invites would travel in the clear; add --self-signed, or --tls-cert and "
         "--tls-key, or --no-tls");
   }
   if (is_self_signed_ && run.empty())
     throw UsageError("--self-signed keeps its key in the run's directory; name that");
-  if (!url_.empty() && !ServerAddress::parse(url_).has_tls &&
+  if (!url_.empty() && !http::ServerAddress::parse(url_).has_tls &&
       (is_self_signed_ || !certificate_.empty())) {
     throw UsageError("this gateway speaks TLS, so --url must start with https");
   }
@@ -43,30 +43,30 @@ void HostAddress::check(const Path& run) const {
   }
 }
 
-Endpoint HostAddress::endpoint(const Path& run) const {
-  Endpoint endpoint{host_, port_ == 0 ? free_port() : port_, certificate_, key_};
+http::Endpoint HostAddress::endpoint(const Path& run) const {
+  http::Endpoint endpoint{host_, port_ == 0 ? free_port() : port_, certificate_, key_};
   if (!is_self_signed_) return endpoint;
-  const Path folder = make_host_folder(run);
+  const Path folder = hosting::make_host_folder(run);
   endpoint.certificate = folder / "certificate.pem";
   endpoint.key = folder / "key.pem";
-  ensure_self_signed(endpoint.certificate, endpoint.key);
+  http::ensure_self_signed(endpoint.certificate, endpoint.key);
   return endpoint;
 }
 
-std::string HostAddress::public_url(const Endpoint& endpoint) const {
-  return url_.empty() ? endpoint.url() : ServerAddress::parse(url_).url();
+std::string HostAddress::public_url(const http::Endpoint& endpoint) const {
+  return url_.empty() ? endpoint.url() : http::ServerAddress::parse(url_).url();
 }
 
-void HostAddress::record(const Path& run, const Endpoint& endpoint) const {
-  const Ledger ledger(run, /*create=*/true);
+void HostAddress::record(const Path& run, const http::Endpoint& endpoint) const {
+  const hosting::Ledger ledger(run, /*create=*/true);
   ledger.transaction([&] {
     ledger.set_note("url", public_url(endpoint));
-    ledger.set_note("pin",
-                    is_self_signed_ ? ensure_self_signed(endpoint.certificate, endpoint.key) : "");
+    ledger.set_note(
+        "pin", is_self_signed_ ? http::ensure_self_signed(endpoint.certificate, endpoint.key) : "");
   });
 }
 
-ServerAddress recorded_address(const Ledger& ledger) {
+http::ServerAddress recorded_address(const hosting::Ledger& ledger) {
   const std::string url = ledger.note("url");
   if (url.empty()) {
     log_line(
@@ -74,8 +74,8 @@ ServerAddress recorded_address(const Ledger& ledger) {
         "you serve it at another or with TLS, invite again.");
   }
   const HostAddress usual;
-  return ServerAddress::parse(url.empty() ? usual.public_url(usual.endpoint({})) : url,
-                              ledger.note("pin"));
+  return http::ServerAddress::parse(url.empty() ? usual.public_url(usual.endpoint({})) : url,
+                                    ledger.note("pin"));
 }
 
-}  // namespace kiai
+}  // namespace kiai::cli

@@ -1,11 +1,11 @@
 // Where a gateway listens, and what invites say of that.
 #pragma once
 
-#include "cluster/ledger.h"
+#include "hosting/coordinator/ledger.h"
 #include "http/client.h"
 #include "http/server.h"
 
-namespace kiai {
+namespace kiai::cli {
 
 class HostAddress {
  public:
@@ -15,10 +15,10 @@ class HostAddress {
   void check(const Path& run) const;
 
   // Settles the port, and makes a self-signed certificate if one is due.
-  Endpoint endpoint(const Path& run) const;
-  std::string public_url(const Endpoint& endpoint) const;
+  http::Endpoint endpoint(const Path& run) const;
+  std::string public_url(const http::Endpoint& endpoint) const;
   // For `recorded_address`.
-  void record(const Path& run, const Endpoint& endpoint) const;
+  void record(const Path& run, const http::Endpoint& endpoint) const;
 
  private:
   std::string host_ = "127.0.0.1";
@@ -31,6 +31,6 @@ class HostAddress {
 };
 
 // That `kiai serve` last had, or else the one that it has by default.
-ServerAddress recorded_address(const Ledger& ledger);
+http::ServerAddress recorded_address(const hosting::Ledger& ledger);
 
-}  // namespace kiai
+}  // namespace kiai::cli

@@ -7,7 +7,7 @@
 
 #include "cli/catalog.h"
 
-namespace kiai {
+namespace kiai::cli {
 namespace {
 
 constexpr std::string_view kConventions =
@@ -194,4 +194,4 @@ end
          });
 }
 
-}  // namespace kiai
+}  // namespace kiai::cli

@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace kiai {
+namespace kiai::cli {
 
 std::string reference_page();  // docs/reference.md
 std::string man_page();
@@ -11,4 +11,4 @@ std::string bash_completion();
 std::string zsh_completion();
 std::string fish_completion();
 
-}  // namespace kiai
+}  // namespace kiai::cli

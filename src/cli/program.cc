@@ -9,13 +9,13 @@
 #include <deque>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/io/files.h"
 #include "base/log.h"
-#include "base/system.h"
+#include "base/os/system.h"
 #include "cli/catalog.h"
-#include "cli/foreign_command_line.h"
+#include "cli/compat/command_line.h"
 
-namespace kiai {
+namespace kiai::cli {
 namespace {
 
 struct BoundCommand {
@@ -97,14 +97,15 @@ void parse_and_run(std::vector<std::string> arguments, Invocation invocation) {
 
 // KaTrain shows a line of stderr only if it has "error", and Ogatak only if it has "exception".
 std::string_view failure_prefix(const CommandLine& line) {
-  const bool is_under_client = line.dialect == Dialect::kKataGo && !line.arguments.empty() &&
-                               line.arguments.front() == "analysis";
+  const bool is_under_client = line.dialect == engine::Dialect::kKataGo &&
+                               !line.arguments.empty() && line.arguments.front() == "analysis";
   return is_under_client ? "kiai: error (fatal exception)" : "kiai";
 }
 
 }  // namespace
 
-int run_program(int argc, char** argv, LearnerFactory* learners, BusConnector connect_bus) {
+int run_program(int argc, char** argv, train::LearnerFactory* learners,
+                hosting::BusConnector connect_bus) {
   const std::vector<std::string> words = start_program(argc, argv);
   CommandLine line;
   try {
@@ -125,4 +126,4 @@ int run_program(int argc, char** argv, LearnerFactory* learners, BusConnector co
   }
 }
 
-}  // namespace kiai
+}  // namespace kiai::cli

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/log.h"
-#include "base/system.h"
-#include "base/text.h"
+#include "base/os/system.h"
+#include "base/text/text.h"
 
-namespace kiai {
+namespace kiai::cli {
 
 void ProgressBar::update(double share, std::string_view label) {
   constexpr double kSecondsBetweenDraws = 0.1;
@@ -24,4 +24,4 @@ void ProgressBar::erase() {
   if (terminal_columns()) show_progress("");
 }
 
-}  // namespace kiai
+}  // namespace kiai::cli

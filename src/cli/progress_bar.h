@@ -4,7 +4,7 @@
 
 #include "base/active_stopwatch.h"
 
-namespace kiai {
+namespace kiai::cli {
 
 // Work of a known size, on stderr. Only a terminal gets the bar itself.
 class ProgressBar {
@@ -24,4 +24,4 @@ class ProgressBar {
   double drawn_at_ = 0;
 };
 
-}  // namespace kiai
+}  // namespace kiai::cli

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "base/config_file.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/options/config_file.h"
+#include "base/text/text.h"
 
-namespace kiai {
+namespace kiai::cli {
 
 void RecipeOptions::declare(Options& options) {
   options.add_text("config", config_file_, "a TOML file", "Settings, named like the options below");
@@ -15,7 +15,7 @@ void RecipeOptions::declare(Options& options) {
 }
 
 Settings RecipeOptions::settings(const Invocation& invocation) const {
-  Recipe recipe;
+  train::Recipe recipe;
   Options options;
   recipe.declare(options);
   Settings settings;
@@ -48,4 +48,4 @@ Settings RecipeOptions::settings(const Invocation& invocation) const {
   return settings;
 }
 
-}  // namespace kiai
+}  // namespace kiai::cli

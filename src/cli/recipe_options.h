@@ -2,14 +2,14 @@
 #pragma once
 
 #include "cli/command.h"
-#include "train/recipe.h"
+#include "train/recipe/recipe.h"
 
-namespace kiai {
+namespace kiai::cli {
 
 class RecipeOptions {
  public:
   // The defaults are only for the help.
-  explicit RecipeOptions(const Settings& defaults = {}) : flags_(Recipe::from(defaults)) {}
+  explicit RecipeOptions(const Settings& defaults = {}) : flags_(train::Recipe::from(defaults)) {}
 
   void declare(Options& options);
 
@@ -17,9 +17,9 @@ class RecipeOptions {
   Settings settings(const Invocation& invocation) const;
 
  private:
-  Recipe flags_;
+  train::Recipe flags_;
   std::string config_file_;
   std::vector<std::string> assignments_;
 };
 
-}  // namespace kiai
+}  // namespace kiai::cli

@@ -5,13 +5,13 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "base/system.h"
+#include "base/os/system.h"
 
-namespace kiai {
+namespace kiai::cli {
 
 Path trainer_path() { return executable_path().replace_filename("kiai-train"); }
 
-LearnerFactory& learners_or_hand_over(const Invocation& invocation) {
+train::LearnerFactory& learners_or_hand_over(const Invocation& invocation) {
   if (invocation.learners != nullptr) return *invocation.learners;
   const Path trainer = trainer_path();
   // OpenBLAS reads this as it loads. Its idle threads spin, on cores that self-play needs.
@@ -23,7 +23,7 @@ LearnerFactory& learners_or_hand_over(const Invocation& invocation) {
       trainer.string(), last_system_error()));
 }
 
-BusConnector connector_of(const Invocation& invocation) {
+hosting::BusConnector connector_of(const Invocation& invocation) {
   learners_or_hand_over(invocation);
   if (invocation.connect_bus != nullptr) return invocation.connect_bus;
   throw Error(
@@ -31,4 +31,4 @@ BusConnector connector_of(const Invocation& invocation) {
       "again with ./run.sh");
 }
 
-}  // namespace kiai
+}  // namespace kiai::cli

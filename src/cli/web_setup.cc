@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "train/advice.h"
+#include "base/text/text.h"
+#include "train/loop/advice.h"
 
-namespace kiai {
+namespace kiai::cli {
 namespace {
 
-WebEngine load_web_engine(EngineSetup setup, const std::string& net) {
+web_api::WebEngine load_web_engine(EngineSetup setup, const std::string& net) {
   setup.net = net;
-  const auto engine = std::make_shared<LoadedEngine>(setup, PoolLayout());
-  return {.pool = std::shared_ptr<AnalysisPool>(engine, &engine->pool()),
+  const auto engine = std::make_shared<LoadedEngine>(setup, search::PoolLayout());
+  return {.pool = std::shared_ptr<search::AnalysisPool>(engine, &engine->pool()),
           .human = engine->human(),
-          .has_built_in_net = is_built_in_net(net)};
+          .has_built_in_net = net::is_built_in_net(net)};
 }
 
 // `words` as a line for a shell, with that port in place of any that they name.
@@ -42,34 +42,37 @@ void declare_ui_port(Options& options, const std::string& name, std::optional<in
        parse, [&port] { return port ? std::to_string(*port) : ""; }});
 }
 
-std::unique_ptr<WebApp> serve_to_owner(const OwnerPages& pages) {
-  require_web_pages();
-  WebAppConfig config{
+std::unique_ptr<web_api::WebApp> serve_to_owner(const OwnerPages& pages) {
+  web_api::require_web_pages();
+  web_api::WebAppConfig config{
       .endpoint = {.port = pages.port.value_or(kUsualUiPort)},
       .directory = pages.directory,
-      .advisor = warning_about_stalling,
+      .advisor = train::warning_about_stalling,
       .ends_with_run = pages.ends_with_run,
       .restart_command = [words = pages.command](int port) { return command_on_port(words, port); },
       .nets = {pages.setup.net},
       .load_engine =
           [setup = pages.setup](const std::string& net) { return load_web_engine(setup, net); }};
   config.nets.insert(config.nets.end(), pages.more_nets.begin(), pages.more_nets.end());
-  if (std::ranges::count(config.nets, kBuiltInNet) == 0) config.nets.emplace_back(kBuiltInNet);
+  if (std::ranges::count(config.nets, net::kBuiltInNet) == 0)
+    config.nets.emplace_back(net::kBuiltInNet);
   try {
-    return std::make_unique<WebApp>(config);
+    return std::make_unique<web_api::WebApp>(config);
   } catch (const Error&) {
     if (pages.port) throw;
   }
   config.endpoint.port = 0;
-  return std::make_unique<WebApp>(config);
+  return std::make_unique<web_api::WebApp>(config);
 }
 
-std::unique_ptr<WebApp> serve_to_public(const Path& directory, const Endpoint& endpoint) {
-  require_web_pages();
-  return std::make_unique<WebApp>(WebAppConfig{.endpoint = endpoint,
-                                               .audience = Audience::kPublic,
-                                               .directory = directory,
-                                               .advisor = warning_about_stalling});
+std::unique_ptr<web_api::WebApp> serve_to_public(const Path& directory,
+                                                 const http::Endpoint& endpoint) {
+  web_api::require_web_pages();
+  return std::make_unique<web_api::WebApp>(
+      web_api::WebAppConfig{.endpoint = endpoint,
+                            .audience = http::Audience::kPublic,
+                            .directory = directory,
+                            .advisor = train::warning_about_stalling});
 }
 
-}  // namespace kiai
+}  // namespace kiai::cli

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "cli/engine_setup.h"
-#include "server/web_app.h"
+#include "web_api/web_app.h"
 
-namespace kiai {
+namespace kiai::cli {
 
 // A browser keeps a game in progress for each port, so there is a usual one.
 inline constexpr int kUsualUiPort = 8361;
@@ -24,9 +24,10 @@ struct OwnerPages {
 };
 
 // All the pages, on loopback. Throws if it cannot listen.
-std::unique_ptr<WebApp> serve_to_owner(const OwnerPages& pages);
+std::unique_ptr<web_api::WebApp> serve_to_owner(const OwnerPages& pages);
 
 // The dashboard alone, read-only, for anyone who can reach `endpoint`. Throws if it cannot listen.
-std::unique_ptr<WebApp> serve_to_public(const Path& directory, const Endpoint& endpoint);
+std::unique_ptr<web_api::WebApp> serve_to_public(const Path& directory,
+                                                 const http::Endpoint& endpoint);
 
-}  // namespace kiai
+}  // namespace kiai::cli

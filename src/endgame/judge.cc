@@ -8,17 +8,17 @@
 #include <optional>
 
 #include "backend/cpu/cpu_backend.h"
+#include "base/os/system.h"
 #include "base/stopwatch.h"
-#include "base/system.h"
 #include "endgame/net_playouts.h"
 #include "endgame/random_playouts.h"
-#include "go/life.h"
+#include "go/counting/scoring.h"
 #include "go/regions.h"
-#include "go/scoring.h"
-#include "go/shapes.h"
-#include "net/built_in_nets.h"
+#include "go/tactics/life.h"
+#include "go/tactics/shapes.h"
+#include "net/model/built_in_nets.h"
 
-namespace kiai {
+namespace kiai::endgame {
 namespace {
 
 // A chain is beyond doubt if the net and random play both lean its way by this much. In 213 games
@@ -35,21 +35,22 @@ constexpr float kWeightOfLines = 0.7F;
 // With more of the board undecided than this, the game was not finished and nothing can be settled.
 constexpr float kMostUndecidedShare = 0.4F;
 
-const Model& judge_model() {
-  static const std::unique_ptr<Backend> backend =
-      make_cpu_backend({.cpu_threads = std::min(usable_cores(), kLines)});
-  static const Model model = Model::load(*backend, decode_net(net_for_all_boards()));
+const backend::Model& judge_model() {
+  static const std::unique_ptr<backend::Backend> backend =
+      backend::make_cpu_backend({.cpu_threads = std::min(usable_cores(), kLines)});
+  static const backend::Model model =
+      backend::Model::load(*backend, net::decode_net(net::net_for_all_boards()));
   return model;
 }
 
 // The mean over both players to move.
-std::vector<float> net_ownership(const Board& board, float komi, int first_symmetry) {
+std::vector<float> net_ownership(const go::Board& board, float komi, int first_symmetry) {
   std::vector<float> ownership(board.area());
-  for (const Color color : {Color::kBlack, Color::kWhite}) {
-    const RawOutput output = evaluate_raw(judge_model(), Position(board, {.komi = komi}, color),
-                                          {.symmetry = first_symmetry++});
-    for (Point point = 0; point < board.area(); ++point) {
-      ownership[point] += sign_of(color) * output.ownership[point] / 2;
+  for (const go::Color color : {go::Color::kBlack, go::Color::kWhite}) {
+    const backend::RawOutput output = backend::evaluate_raw(
+        judge_model(), go::Position(board, {.komi = komi}, color), {.symmetry = first_symmetry++});
+    for (go::Point point = 0; point < board.area(); ++point) {
+      ownership[point] += go::sign_of(color) * output.ownership[point] / 2;
     }
   }
   return ownership;
@@ -65,16 +66,17 @@ bool is_unfinished(const std::vector<float>& ownership) {
   return undecided > kMostUndecidedShare * ownership.size();
 }
 
-void give_to_opponent(const Board& board, const PointSet& stones, std::vector<float>& ownership) {
-  stones.for_each([&](Point stone) { ownership[stone] = -sign_of(board.at(stone)); });
+void give_to_opponent(const go::Board& board, const go::PointSet& stones,
+                      std::vector<float>& ownership) {
+  stones.for_each([&](go::Point stone) { ownership[stone] = -go::sign_of(board.at(stone)); });
 }
 
-void weigh_in(const Board& board, const PointSet& stones, const std::vector<PointSet>& killed,
-              std::vector<float>& ownership) {
-  stones.for_each([&](Point stone) {
+void weigh_in(const go::Board& board, const go::PointSet& stones,
+              const std::vector<go::PointSet>& killed, std::vector<float>& ownership) {
+  stones.for_each([&](go::Point stone) {
     const auto deaths =
-        std::ranges::count_if(killed, [&](const PointSet& line) { return line[stone]; });
-    const float by_lines = sign_of(board.at(stone)) * (1 - 2.0F * deaths / killed.size());
+        std::ranges::count_if(killed, [&](const go::PointSet& line) { return line[stone]; });
+    const float by_lines = go::sign_of(board.at(stone)) * (1 - 2.0F * deaths / killed.size());
     ownership[stone] = std::lerp(ownership[stone], by_lines, kWeightOfLines);
   });
 }
@@ -82,17 +84,17 @@ void weigh_in(const Board& board, const PointSet& stones, const std::vector<Poin
 // Players pass once the borders are closed. So stones that only just survive the lines, and then
 // stand alone in an open area without territory or a seki, are ones that both players took for
 // dead.
-void drop_stray_stones(const Board& board, Judgement& judgement) {
-  const Geometry& geometry = board.geometry();
-  const Board living = without_stones(board, judgement.dead);
-  const Ownership owners = area_ownership(living);
-  const PointSet weak = chains_holding_less(board, judgement.ownership, kSureByNet);
-  for (const Color player : {Color::kBlack, Color::kWhite}) {
-    const PointSet& enemy = living.points_of(opponent(player));
-    for_each_region(geometry, geometry.all_points() - enemy, [&](const PointSet& region) {
-      const PointSet walls = geometry.around(region) & enemy;
-      const PointSet own = region & points_owned(owners, player);
-      const PointSet spoilt = region - own - geometry.around(own);
+void drop_stray_stones(const go::Board& board, Judgement& judgement) {
+  const go::Geometry& geometry = board.geometry();
+  const go::Board living = go::without_stones(board, judgement.dead);
+  const go::Ownership owners = go::area_ownership(living);
+  const go::PointSet weak = chains_holding_less(board, judgement.ownership, kSureByNet);
+  for (const go::Color player : {go::Color::kBlack, go::Color::kWhite}) {
+    const go::PointSet& enemy = living.points_of(go::opponent(player));
+    go::for_each_region(geometry, geometry.all_points() - enemy, [&](const go::PointSet& region) {
+      const go::PointSet walls = geometry.around(region) & enemy;
+      const go::PointSet own = region & go::points_owned(owners, player);
+      const go::PointSet spoilt = region - own - geometry.around(own);
       if (own.none() || spoilt.none() || (own - (weak & living.points_of(player))).any()) return;
       const float hold = mean_ownership(judgement.ownership, own, player);
       if ((walls & chains_holding_less(board, judgement.ownership, hold)).any()) return;
@@ -103,22 +105,23 @@ void drop_stray_stones(const Board& board, Judgement& judgement) {
 }
 
 // Starts from the net's `ownership` at a glance. Empty if the time runs out.
-std::optional<Judgement> judge_in_full(const Board& board, std::vector<float> ownership,
+std::optional<Judgement> judge_in_full(const go::Board& board, std::vector<float> ownership,
                                        double seconds) {
   const Stopwatch stopwatch;
-  const Geometry& geometry = board.geometry();
-  const PointSet stones = geometry.all_points() - board.points_of(Color::kEmpty);
-  const PointSet unproved = stones & points_owned(pass_alive_area(board, false), Color::kEmpty);
+  const go::Geometry& geometry = board.geometry();
+  const go::PointSet stones = geometry.all_points() - board.points_of(go::Color::kEmpty);
+  const go::PointSet unproved =
+      stones & go::points_owned(go::pass_alive_area(board, false), go::Color::kEmpty);
   const std::vector<float> by_chance = ownership_by_random_play(board, kRandomPlayouts);
-  const PointSet alive = stones - chains_holding_less(board, ownership, kSureByNet) -
-                         (unproved & chains_holding_less(board, by_chance, kSureByRandomPlay));
-  const PointSet dead = stones_without_room(board, alive) |
-                        (chains_holding_less(board, ownership, -kSureByNet) &
-                         chains_holding_less(board, by_chance, -kSureByRandomPlay));
+  const go::PointSet alive = stones - chains_holding_less(board, ownership, kSureByNet) -
+                             (unproved & chains_holding_less(board, by_chance, kSureByRandomPlay));
+  const go::PointSet dead = go::stones_without_room(board, alive) |
+                            (chains_holding_less(board, ownership, -kSureByNet) &
+                             chains_holding_less(board, by_chance, -kSureByRandomPlay));
   give_to_opponent(board, dead & unproved, ownership);
 
-  if (const PointSet doubtful = unproved - alive - dead; doubtful.any()) {
-    const std::vector<PointSet> killed =
+  if (const go::PointSet doubtful = unproved - alive - dead; doubtful.any()) {
+    const std::vector<go::PointSet> killed =
         play_out_with_net(judge_model(), board,
                           {.doubtful = doubtful,
                            .dead = dead,
@@ -137,7 +140,7 @@ std::optional<Judgement> judge_in_full(const Board& board, std::vector<float> ow
 // The search, the choice to pass and the final count all ask about the same board.
 class RecentJudgements {
  public:
-  std::optional<Judgement> find(const Board& board) const {
+  std::optional<Judgement> find(const go::Board& board) const {
     const std::scoped_lock lock(mutex_);
     for (const Entry& entry : entries_) {
       if (entry.size == board.size() && entry.stones == board.stones()) return entry.judgement;
@@ -145,7 +148,7 @@ class RecentJudgements {
     return std::nullopt;
   }
 
-  void add(const Board& board, const Judgement& judgement) {
+  void add(const go::Board& board, const Judgement& judgement) {
     const std::scoped_lock lock(mutex_);
     if (entries_.size() == kCapacity) entries_.pop_back();
     entries_.push_front({board.size(), board.stones(), judgement});
@@ -155,8 +158,8 @@ class RecentJudgements {
   static constexpr std::size_t kCapacity = 16;
 
   struct Entry {
-    BoardSize size;
-    Ownership stones;
+    go::BoardSize size;
+    go::Ownership stones;
     Judgement judgement;
   };
 
@@ -166,7 +169,7 @@ class RecentJudgements {
 
 }  // namespace
 
-Judgement judge(const Board& board, double seconds) {
+Judgement judge(const go::Board& board, double seconds) {
   static RecentJudgements recent;
   if (std::optional<Judgement> known = recent.find(board)) return *std::move(known);
   const Stopwatch stopwatch;
@@ -181,9 +184,9 @@ Judgement judge(const Board& board, double seconds) {
 }
 
 // A net is careless in a game that is decided, so it is asked again at a komi that makes it even.
-Judgement judge_at_a_glance(const Board& board) {
-  const float komi = even_komi(net_ownership(board, Rules().komi, 0));
+Judgement judge_at_a_glance(const go::Board& board) {
+  const float komi = even_komi(net_ownership(board, go::Rules().komi, 0));
   return judge_by_ownership(board, net_ownership(board, komi, 2));
 }
 
-}  // namespace kiai
+}  // namespace kiai::endgame

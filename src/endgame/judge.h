@@ -8,13 +8,13 @@
 
 #include "endgame/judgement.h"
 
-namespace kiai {
+namespace kiai::endgame {
 
 // Only a player on the clock should limit `seconds`: doubts that it has no time to play out are
 // left to the net's first opinion.
-Judgement judge(const Board& board, double seconds = std::numeric_limits<double>::infinity());
+Judgement judge(const go::Board& board, double seconds = std::numeric_limits<double>::infinity());
 
 // That first opinion alone, which is cheap enough for every move.
-Judgement judge_at_a_glance(const Board& board);
+Judgement judge_at_a_glance(const go::Board& board);
 
-}  // namespace kiai
+}  // namespace kiai::endgame

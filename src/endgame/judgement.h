@@ -3,22 +3,24 @@
 
 #include <vector>
 
-#include "go/board.h"
+#include "go/rules/board.h"
 
-namespace kiai {
+namespace kiai::endgame {
 
 struct Judgement {
   std::vector<float> ownership;  // By point, from -1 for White's to 1 for Black's.
-  PointSet dead;
+  go::PointSet dead;
 };
 
 // From -1 to 1, in `color`'s view.
-float mean_ownership(const std::vector<float>& ownership, const PointSet& points, Color color);
+float mean_ownership(const std::vector<float>& ownership, const go::PointSet& points,
+                     go::Color color);
 
 // The chains that hold their own points by less than `least`, on that scale.
-PointSet chains_holding_less(const Board& board, const std::vector<float>& ownership, float least);
+go::PointSet chains_holding_less(const go::Board& board, const std::vector<float>& ownership,
+                                 float least);
 
 // Pass-alive areas decide where they can, and elsewhere the mean of `ownership` over each chain.
-Judgement judge_by_ownership(const Board& board, std::vector<float> ownership);
+Judgement judge_by_ownership(const go::Board& board, std::vector<float> ownership);
 
-}  // namespace kiai
+}  // namespace kiai::endgame

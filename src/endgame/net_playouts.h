@@ -7,11 +7,11 @@
 
 #include "backend/model.h"
 
-namespace kiai {
+namespace kiai::endgame {
 
 struct NetPlayouts {
-  PointSet doubtful;  // The stones to attack.
-  PointSet dead;      // Attacked only where they keep an attacker short of liberties.
+  go::PointSet doubtful;  // The stones to attack.
+  go::PointSet dead;      // Attacked only where they keep an attacker short of liberties.
   float komi = 0;
   int lines = 0;  // They differ in who starts, and in how the board is turned for the net.
   int most_moves = 0;
@@ -19,7 +19,7 @@ struct NetPlayouts {
 };
 
 // For each line, the doubtful stones that died in it. Empty if the time ran out.
-std::vector<PointSet> play_out_with_net(const Model& model, const Board& board,
-                                        const NetPlayouts& playouts);
+std::vector<go::PointSet> play_out_with_net(const backend::Model& model, const go::Board& board,
+                                            const NetPlayouts& playouts);
 
-}  // namespace kiai
+}  // namespace kiai::endgame

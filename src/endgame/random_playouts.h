@@ -4,12 +4,12 @@
 
 #include <vector>
 
-#include "go/board.h"
+#include "go/rules/board.h"
 
-namespace kiai {
+namespace kiai::endgame {
 
 // By point, from -1 for White's to 1 for Black's: the mean result of random games that keep their
 // eyes, answer ataris and leave a seki alone. The board seeds them.
-std::vector<float> ownership_by_random_play(const Board& board, int playouts);
+std::vector<float> ownership_by_random_play(const go::Board& board, int playouts);
 
-}  // namespace kiai
+}  // namespace kiai::endgame

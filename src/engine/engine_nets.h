@@ -8,16 +8,16 @@
 #include "backend/config.h"
 #include "backend/model.h"
 
-namespace kiai {
+namespace kiai::engine {
 
 struct EngineNets {
   // The names are as load_named_net takes them. Throws if a net cannot be loaded.
-  EngineNets(const BackendConfig& device, int cache_megabytes, const std::string& name,
+  EngineNets(const backend::BackendConfig& device, int cache_megabytes, const std::string& name,
              const std::string& human_name = {});
 
-  std::unique_ptr<Backend> backend;
-  Model main;
-  std::optional<Model> human;
+  std::unique_ptr<backend::Backend> backend;
+  backend::Model main;
+  std::optional<backend::Model> human;
 };
 
-}  // namespace kiai
+}  // namespace kiai::engine

@@ -4,9 +4,9 @@
 
 #include "base/log.h"
 
-namespace kiai {
+namespace kiai::engine {
 
-void KomiWarning::check(const NetTraits& net, float komi, bool is_corrected) {
+void KomiWarning::check(const net::NetTraits& net, float komi, bool is_corrected) {
   if (is_corrected && net.takes_assumed_komi) return;
   if (!net.only_komi || *net.only_komi == komi || !warned_.insert(komi).second) return;
   log_line(
@@ -15,4 +15,4 @@ void KomiWarning::check(const NetTraits& net, float komi, bool is_corrected) {
                   *net.only_komi, komi));
 }
 
-}  // namespace kiai
+}  // namespace kiai::engine

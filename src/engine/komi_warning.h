@@ -3,17 +3,17 @@
 
 #include <set>
 
-#include "net/codec.h"
+#include "net/inputs/codec.h"
 
-namespace kiai {
+namespace kiai::engine {
 
 class KomiWarning {
  public:
   // Says nothing if the net is told the komi, which `is_corrected` asks for where it can be.
-  void check(const NetTraits& net, float komi, bool is_corrected = true);
+  void check(const net::NetTraits& net, float komi, bool is_corrected = true);
 
  private:
   std::set<float> warned_;
 };
 
-}  // namespace kiai
+}  // namespace kiai::engine

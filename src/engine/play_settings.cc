@@ -5,20 +5,20 @@
 #include <climits>
 #include <cmath>
 
-#include "base/options.h"
+#include "base/options/options.h"
 
-namespace kiai {
+namespace kiai::engine {
 namespace {
 
 void declare_forced_komi(Options& options, std::optional<float>& komi) {
   const auto parse = [&komi](std::string_view text) {
     const std::optional<float> points = parse_number<float>(text);
-    if (points ? std::fabs(*points) > kMaxKomi : to_lower(text) != "none") return false;
+    if (points ? std::fabs(*points) > go::kMaxKomi : to_lower(text) != "none") return false;
     komi = points;
     return true;
   };
   options.add({"forced-komi", Option::Kind::kText,
-               fmt::format("none, or a number from {} to {}", -kMaxKomi, kMaxKomi),
+               fmt::format("none, or a number from {} to {}", -go::kMaxKomi, go::kMaxKomi),
                "A komi that holds whatever the controller or a record says", parse,
                [&komi] { return komi ? fmt::format("{}", *komi) : "none"; }});
 }
@@ -91,8 +91,8 @@ void PlaySettings::draw_moves_like(Dialect dialect) {
 void PlaySettings::declare(Options& options) {
   declare_level(options, level);
   engine.declare(options);
-  declare_board_size(options, size);
-  declare_ruleset(options, rules);
+  go::declare_board_size(options, size);
+  go::declare_ruleset(options, rules);
   declare_forced_komi(options, forced_komi);
   time.declare(options);
   options.add_text("engine-name", name, "TEXT", "The name to report, if not the dialect's");
@@ -133,12 +133,12 @@ void PlaySettings::declare(Options& options) {
   options.add_flag("quiet", quiet, "Write no search summaries to stderr");
 }
 
-SearchLimits PlaySettings::ponder_limits() const {
+search::SearchLimits PlaySettings::ponder_limits() const {
   // A limit on visits is a limit on strength, so it holds here too.
-  SearchLimits limits{.visits = engine.limits().visits, .seconds = ponder_seconds};
+  search::SearchLimits limits{.visits = engine.limits().visits, .seconds = ponder_seconds};
   if (ponder_visits > 0) limits.visits = ponder_visits;
   if (ponder_playouts > 0) limits.playouts = ponder_playouts;
   return limits;
 }
 
-}  // namespace kiai
+}  // namespace kiai::engine

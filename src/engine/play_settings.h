@@ -3,19 +3,19 @@
 
 #include <optional>
 
-#include "base/options.h"
-#include "engine/levels.h"
+#include "base/options/options.h"
+#include "engine/player/levels.h"
 #include "engine/settings.h"
-#include "search/time_settings.h"
+#include "search/clock/time_settings.h"
 
-namespace kiai {
+namespace kiai::engine {
 
 struct PlaySettings {
   EngineSettings engine;
-  BoardSize size{19, 19};
-  Rules rules;
+  go::BoardSize size{19, 19};
+  go::Rules rules;
   std::optional<float> forced_komi;
-  TimeSettings time;
+  search::TimeSettings time;
   std::string name;  // Empty for the dialect's.
   Level level = numbered_levels().back();
 
@@ -74,7 +74,7 @@ struct PlaySettings {
   void declare(Options& options);
 
   bool corrects_komi() const { return dynamic_komi || engine.analysis.komi_correction; }
-  SearchLimits ponder_limits() const;
+  search::SearchLimits ponder_limits() const;
 };
 
-}  // namespace kiai
+}  // namespace kiai::engine

@@ -1,13 +1,13 @@
 #include "engine/settings.h"
 
-#include "base/options.h"
+#include "base/options/options.h"
 
-namespace kiai {
+namespace kiai::engine {
 namespace {
 
 void declare_human_profile(Options& options, std::string& profile) {
   const auto parse = [&profile](std::string_view text) {
-    if (!text.empty() && !parse_human_profile(text)) return false;
+    if (!text.empty() && !net::parse_human_profile(text)) return false;
     profile = text;
     return true;
   };
@@ -23,7 +23,7 @@ void declare_dialect(Options& options, Dialect& dialect) {
                      "Which engine's name and habits to answer with");
 }
 
-void declare_layout(Options& options, PoolLayout& layout) {
+void declare_layout(Options& options, search::PoolLayout& layout) {
   options.add("threads", layout.threads, {0, 4096}, "Search threads; 0 suits the machine");
   options.add("batch", layout.batch, {0, 4096},
               "Positions in a thread's batch; 0 suits the device");
@@ -58,17 +58,17 @@ std::string EngineSettings::reported_version() const {
   return dialect == Dialect::kKataGo ? "1.16.4" : "0.17";
 }
 
-SearchLimits EngineSettings::limits() const {
-  SearchLimits limits;
+search::SearchLimits EngineSettings::limits() const {
+  search::SearchLimits limits;
   if (visits > 0) limits.visits = visits;
   if (playouts > 0) limits.playouts = playouts;
   if (seconds > 0) limits.seconds = seconds;
   return limits;
 }
 
-int view_sign(Perspective perspective, Color to_move) {
+int view_sign(Perspective perspective, go::Color to_move) {
   if (perspective == Perspective::kSideToMove) return 1;
-  return sign_of(to_move) * (perspective == Perspective::kBlack ? 1 : -1);
+  return go::sign_of(to_move) * (perspective == Perspective::kBlack ? 1 : -1);
 }
 
-}  // namespace kiai
+}  // namespace kiai::engine

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <string>
 
-#include "go/rules.h"
-#include "search/go_analysis.h"
+#include "go/rules/rules.h"
+#include "search/pool/analysis.h"
 
-namespace kiai {
+namespace kiai::engine {
 
 // Whose habits the engine has where they differ: its name, its defaults and its stderr.
 enum class Dialect : std::uint8_t { kKiai, kKataGo, kLeelaZero };
@@ -17,7 +17,7 @@ enum class Dialect : std::uint8_t { kKiai, kKataGo, kLeelaZero };
 void declare_dialect(Options& options, Dialect& dialect);
 
 // Declares `threads` and `batch`.
-void declare_layout(Options& options, PoolLayout& layout);
+void declare_layout(Options& options, search::PoolLayout& layout);
 
 enum class Perspective : std::uint8_t { kSideToMove, kBlack, kWhite };
 
@@ -25,8 +25,8 @@ enum class Perspective : std::uint8_t { kSideToMove, kBlack, kWhite };
 struct EngineSettings {
   Dialect dialect = Dialect::kKiai;
   std::string version;  // Empty for the dialect's.
-  AnalysisSettings analysis;
-  PoolLayout layout;
+  search::AnalysisSettings analysis;
+  search::PoolLayout layout;
   // With 0, that limit is not set.
   std::int64_t visits = 0;
   std::int64_t playouts = 0;
@@ -44,10 +44,10 @@ struct EngineSettings {
 
   // Whether any limit is set.
   bool is_limited() const { return visits > 0 || playouts > 0 || seconds > 0; }
-  SearchLimits limits() const;
+  search::SearchLimits limits() const;
 };
 
 // +1 if `perspective` reports from `to_move`'s view, and -1 if from the opponent's.
-int view_sign(Perspective perspective, Color to_move);
+int view_sign(Perspective perspective, go::Color to_move);
 
-}  // namespace kiai
+}  // namespace kiai::engine

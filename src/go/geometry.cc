@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-namespace kiai {
+namespace kiai::go {
 
 const Geometry& Geometry::of(BoardSize size) {
   if (!size.is_valid()) {
@@ -53,4 +53,4 @@ PointSet Geometry::flood(const PointSet& seeds, const PointSet& within) const {
   }
 }
 
-}  // namespace kiai
+}  // namespace kiai::go

@@ -7,7 +7,7 @@
 
 #include "go/point_set.h"
 
-namespace kiai {
+namespace kiai::go {
 
 class Geometry {
  public:
@@ -51,4 +51,4 @@ class Geometry {
   std::vector<std::vector<Point>> symmetries_;
 };
 
-}  // namespace kiai
+}  // namespace kiai::go

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 
-namespace kiai {
+namespace kiai::go {
 namespace {
 
 constexpr std::string_view kColumns = "abcdefghjklmnopqrst";
@@ -55,4 +55,4 @@ std::string format_result(float black_lead) {
   return fmt::format("{}+{:g}", black_lead > 0 ? 'B' : 'W', std::fabs(black_lead));
 }
 
-}  // namespace kiai
+}  // namespace kiai::go

@@ -7,7 +7,7 @@
 
 #include "go/types.h"
 
-namespace kiai {
+namespace kiai::go {
 
 // "9" or "9x13".
 std::optional<BoardSize> parse_board_size(std::string_view text);
@@ -25,4 +25,4 @@ char column_letter(int x);
 // "B+2.5", "W+7" or "0".
 std::string format_result(float black_lead);
 
-}  // namespace kiai
+}  // namespace kiai::go

@@ -9,7 +9,7 @@
 
 #include "go/types.h"
 
-namespace kiai {
+namespace kiai::go {
 
 class PointSet {
  public:
@@ -88,4 +88,4 @@ class PointSet {
   std::array<Word, kWords> words_{};
 };
 
-}  // namespace kiai
+}  // namespace kiai::go

@@ -6,7 +6,7 @@
 
 #include "go/types.h"
 
-namespace kiai {
+namespace kiai::go {
 
 inline std::vector<Point> rectangle_points(BoardSize size, Point a, Point b) {
   const auto [left, right] = std::minmax({size.x_of(a), size.x_of(b)});
@@ -18,4 +18,4 @@ inline std::vector<Point> rectangle_points(BoardSize size, Point a, Point b) {
   return points;
 }
 
-}  // namespace kiai
+}  // namespace kiai::go

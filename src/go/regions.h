@@ -4,9 +4,9 @@
 #include <array>
 #include <span>
 
-#include "go/board.h"
+#include "go/rules/board.h"
 
-namespace kiai {
+namespace kiai::go {
 
 // Calls visit(region) for each maximal connected part of `points`.
 template <class Visit>
@@ -35,4 +35,4 @@ void for_each_region(const Board& board, Belongs belongs, Visit visit) {
   });
 }
 
-}  // namespace kiai
+}  // namespace kiai::go

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-namespace kiai {
+namespace kiai::go {
 
 enum class Color : std::uint8_t { kEmpty, kBlack, kWhite };
 
@@ -43,4 +43,4 @@ struct BoardSize {
 // Who owns each point; entries past the board's area are empty.
 using Ownership = std::array<Color, kMaxArea>;
 
-}  // namespace kiai
+}  // namespace kiai::go

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "base/files.h"
+#include "base/io/files.h"
 
 struct x509_st;
 
-namespace kiai {
+namespace kiai::http {
 
 // The SHA-256 of the certificate, in hex.
 std::string pin_of(const x509_st& certificate);
@@ -15,4 +15,4 @@ std::string pin_of(const x509_st& certificate);
 // Creates the two PEM files unless they exist. Returns the certificate's pin.
 std::string ensure_self_signed(const Path& certificate_file, const Path& key_file);
 
-}  // namespace kiai
+}  // namespace kiai::http

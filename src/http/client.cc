@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.h"
+#include "base/text/text.h"
 
-namespace kiai {
+namespace kiai::http {
 namespace {
 
 bool is_authority(std::string_view text) {
@@ -41,4 +41,4 @@ std::string ServerAddress::url() const {
   return fmt::format("http{}://{}{}", has_tls ? "s" : "", authority, prefix);
 }
 
-}  // namespace kiai
+}  // namespace kiai::http

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-namespace kiai {
+namespace kiai::http {
 
 // Trying again later may work.
 class Unavailable : public Error {
@@ -46,4 +46,4 @@ struct HttpAnswer {
 // Throws Unavailable if no whole answer comes.
 HttpAnswer call_server(const ServerAddress& server, const HttpCall& call);
 
-}  // namespace kiai
+}  // namespace kiai::http

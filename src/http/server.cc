@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace kiai {
+namespace kiai::http {
 
 std::string WebRequest::text(const std::string& name) const {
   const auto found = query.find(name);
@@ -29,4 +29,4 @@ bool is_loopback_name(std::string_view host) {
   return name == "127.0.0.1" || name == "localhost" || name == "[::1]" || host == "::1";
 }
 
-}  // namespace kiai
+}  // namespace kiai::http

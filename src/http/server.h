@@ -9,10 +9,10 @@
 #include <string>
 
 #include "base/error.h"
-#include "base/files.h"
-#include "base/options.h"
+#include "base/io/files.h"
+#include "base/options/options.h"
 
-namespace kiai {
+namespace kiai::http {
 
 // A refusal with its status. Anyone may read its message.
 class HttpError : public Error {
@@ -108,4 +108,4 @@ class HttpServer {
   Endpoint endpoint_;
 };
 
-}  // namespace kiai
+}  // namespace kiai::http

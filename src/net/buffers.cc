@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace kiai {
+namespace kiai::net {
 
 std::vector<int> assign_buffers(const Graph& graph, const std::function<int(Shape)>& kind_of,
                                 bool in_place) {
@@ -30,4 +30,4 @@ std::vector<int> assign_buffers(const Graph& graph, const std::function<int(Shap
   return buffer_of;
 }
 
-}  // namespace kiai
+}  // namespace kiai::net

@@ -3,9 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "net/graph.h"
+#include "net/graph/graph.h"
 
-namespace kiai {
+namespace kiai::net {
 
 // Lets tensors share buffers once nothing reads them any more. Returns each tensor's buffer
 // number. Only tensors with equal `kind_of` share, and each kind is numbered from 0.
@@ -13,4 +13,4 @@ namespace kiai {
 std::vector<int> assign_buffers(const Graph& graph, const std::function<int(Shape)>& kind_of,
                                 bool in_place);
 
-}  // namespace kiai
+}  // namespace kiai::net

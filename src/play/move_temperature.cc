@@ -4,31 +4,33 @@
 #include <array>
 #include <cmath>
 
-#include "base/options.h"
+#include "base/options/options.h"
 
-namespace kiai {
+namespace kiai::play {
 
-float fade(float early, float late, float half_life, int moves, BoardSize size) {
+float fade(float early, float late, float half_life, int moves, go::BoardSize size) {
   const float width = std::sqrt(static_cast<float>(size.area()));
   return std::lerp(late, early, std::exp2(-static_cast<float>(moves) / (half_life * width)));
 }
 
-float MoveTemperature::at(int moves, BoardSize size) const {
+float MoveTemperature::at(int moves, go::BoardSize size) const {
   if (moves < 0) return early;
   return half_life > 0 ? fade(early, late, half_life, moves, size) : late;
 }
 
-Move MoveTemperature::choose(const SearchResult& result, float temperature, Random& random) const {
+go::Move MoveTemperature::choose(const mcts::SearchResult& result, float temperature,
+                                 Random& random) const {
   constexpr float kColdest = 1e-3F;
   if (temperature < kColdest) return result.choice;
 
-  std::array<float, kMaxArea + 1> buffer;
+  std::array<float, go::kMaxArea + 1> buffer;
   const std::span<float> weights(buffer.data(), result.policy.size());
   std::ranges::copy(result.policy, weights.begin());
   if (loss_limit < 1) {
-    const RootMove& best = *std::ranges::find(result.moves, result.choice, &RootMove::action);
+    const mcts::RootMove& best =
+        *std::ranges::find(result.moves, result.choice, &mcts::RootMove::action);
     for (std::size_t i = 0; i < weights.size(); ++i) {
-      const RootMove& move = result.moves[i];
+      const mcts::RootMove& move = result.moves[i];
       const float loss = (best.mean.value - move.mean.value) / 2;
       if (move.visits == 0 || loss > loss_limit) weights[i] = 0;
     }
@@ -52,4 +54,4 @@ void MoveTemperature::declare(Options& options) {
               "The most win rate that a drawn move may give up");
 }
 
-}  // namespace kiai
+}  // namespace kiai::play

@@ -3,11 +3,13 @@
 
 #include "base/random.h"
 #include "go/types.h"
-#include "search/search_result.h"
+#include "mcts/search_result.h"
 
 namespace kiai {
-
 class Options;
+}
+
+namespace kiai::play {
 
 struct MoveTemperature {
   float early = 1;
@@ -16,16 +18,16 @@ struct MoveTemperature {
   float loss_limit = 1;  // Of win rate, against the search's own choice.
 
   // `moves` counts from the end of the early phase, and is negative within it.
-  float at(int moves, BoardSize size) const;
+  float at(int moves, go::BoardSize size) const;
 
   // Draws in proportion to policy^(1 / temperature); at 0 it is the search's own choice. Under a
   // limit, a move needs a visit to show that it keeps to it.
-  Move choose(const SearchResult& result, float temperature, Random& random) const;
+  go::Move choose(const mcts::SearchResult& result, float temperature, Random& random) const;
 
   void declare(Options& options);
 };
 
 // Goes from `early` halfway to `late` in every `half_life` board widths of moves.
-float fade(float early, float late, float half_life, int moves, BoardSize size);
+float fade(float early, float late, float half_life, int moves, go::BoardSize size);
 
-}  // namespace kiai
+}  // namespace kiai::play

@@ -1,12 +1,14 @@
 #include "play/repeatable_search.h"
 
-namespace kiai {
+namespace kiai::play {
 
-SearchResult repeat_search(const Model& model, const Position& position, const SearchParams& params,
-                           int visits, std::uint64_t game_seed, const Ownership& pass_alive) {
-  const std::unique_ptr<Batch> batch = model.make_batch(position.size(), kRepeatableLeaves);
-  BatchEvaluator evaluator(*batch, *model.codec);
-  GoSearch search(position, params);
+mcts::SearchResult repeat_search(const backend::Model& model, const go::Position& position,
+                                 const mcts::SearchParams& params, int visits,
+                                 std::uint64_t game_seed, const go::Ownership& pass_alive) {
+  const std::unique_ptr<backend::Batch> batch =
+      model.make_batch(position.size(), kRepeatableLeaves);
+  search::BatchEvaluator evaluator(*batch, *model.codec);
+  search::GoSearch search(position, params);
   search.begin_turn(visits, turn_seed(game_seed, position), pass_alive);
   while (!search.is_done()) {
     batch->clear();
@@ -16,9 +18,9 @@ SearchResult repeat_search(const Model& model, const Position& position, const S
     batch->wait();
     search.apply(evaluator);
   }
-  SearchResult result;
+  mcts::SearchResult result;
   search.report(result);
   return result;
 }
 
-}  // namespace kiai
+}  // namespace kiai::play

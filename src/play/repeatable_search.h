@@ -5,16 +5,17 @@
 #include "backend/model.h"
 #include "search/go_search.h"
 
-namespace kiai {
+namespace kiai::play {
 
 // In flight at once. A Gumbel root gives the same result with any number.
 inline constexpr int kRepeatableLeaves = 8;
 
-inline std::uint64_t turn_seed(std::uint64_t game_seed, const Position& position) {
+inline std::uint64_t turn_seed(std::uint64_t game_seed, const go::Position& position) {
   return derive_seed(game_seed, position.move_count());
 }
 
-SearchResult repeat_search(const Model& model, const Position& position, const SearchParams& params,
-                           int visits, std::uint64_t game_seed, const Ownership& pass_alive);
+mcts::SearchResult repeat_search(const backend::Model& model, const go::Position& position,
+                                 const mcts::SearchParams& params, int visits,
+                                 std::uint64_t game_seed, const go::Ownership& pass_alive);
 
-}  // namespace kiai
+}  // namespace kiai::play

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "go/life.h"
-#include "go/scoring.h"
-#include "net/native_codec.h"
+#include "go/counting/scoring.h"
+#include "go/tactics/life.h"
+#include "net/inputs/native_codec.h"
 
-namespace kiai {
+namespace kiai::search {
 namespace {
 
 // A ticket is a place in the batch, above the bits of a Framing.
@@ -15,46 +15,47 @@ constexpr int kWhiteBit = 8;
 constexpr int kNoResultBit = 16;
 constexpr int kTicketsPerRow = 32;
 
-const Codec& own_codec() {
-  static const std::shared_ptr<const Codec> codec = native::codec();
+const net::Codec& own_codec() {
+  static const std::shared_ptr<const net::Codec> codec = net::native::codec();
   return *codec;
 }
 
-SearchParams scaled_to(BoardSize size, SearchParams params) {
+mcts::SearchParams scaled_to(go::BoardSize size, mcts::SearchParams params) {
   params.score_scale = std::sqrt(static_cast<float>(size.area()));
   return params;
 }
 
 }  // namespace
 
-void GoGame::play(Action action) {
-  const Color mover = position.to_move();
+void GoGame::play(mcts::Action action) {
+  const go::Color mover = position.to_move();
   const int captures = position.captures(mover);
   position.play(action);
-  if (position.rules().ko != KoRule::kSimple && position.captures(mover) != captures) {
+  if (position.rules().ko != go::KoRule::kSimple && position.captures(mover) != captures) {
     capture_trail ^= scramble(position.board().hash());
   }
 }
 
-std::optional<Evaluation> GoGame::outcome() const {
+std::optional<mcts::Evaluation> GoGame::outcome() const {
   if (!position.is_over()) return std::nullopt;
-  if (position.has_no_result()) return Evaluation{.no_result = 1};
-  const float lead = (scores_by_rules ? black_lead_by_rules(position) : black_lead(position)) *
-                     static_cast<float>(sign_of(position.to_move()));
-  return Evaluation{.value = outcome_of(lead), .score = lead, .lead = lead};
+  if (position.has_no_result()) return mcts::Evaluation{.no_result = 1};
+  const float lead =
+      (scores_by_rules ? go::black_lead_by_rules(position) : go::black_lead(position)) *
+      static_cast<float>(go::sign_of(position.to_move()));
+  return mcts::Evaluation{.value = go::outcome_of(lead), .score = lead, .lead = lead};
 }
 
 std::uint64_t GoGame::bias_key() const {
-  const Move last = position.recent_move(0);
-  if (last >= kPass) return 0;
-  const Board& board = position.board();
-  const BoardSize size = board.size();
+  const go::Move last = position.recent_move(0);
+  if (last >= go::kPass) return 0;
+  const go::Board& board = position.board();
+  const go::BoardSize size = board.size();
   std::uint64_t pattern = 0;
   for (int y = std::max(size.y_of(last) - 2, 0); y < std::min(size.y_of(last) + 3, size.height);
        ++y) {
     for (int x = std::max(size.x_of(last) - 2, 0); x < std::min(size.x_of(last) + 3, size.width);
          ++x) {
-      const Point point = size.point(x, y);
+      const go::Point point = size.point(x, y);
       pattern =
           5 * pattern + static_cast<int>(board.at(point)) + (board.liberties(point) == 1 ? 2 : 0);
     }
@@ -64,17 +65,18 @@ std::uint64_t GoGame::bias_key() const {
   return derive_seed(pattern, moves);
 }
 
-BatchEvaluator::BatchEvaluator(Batch& batch) : BatchEvaluator(batch, own_codec()) {}
+BatchEvaluator::BatchEvaluator(backend::Batch& batch) : BatchEvaluator(batch, own_codec()) {}
 
-int BatchEvaluator::enqueue(const GoGame& game, std::span<const Action> legal, std::uint64_t seed,
-                            const NetHints& hints, std::optional<int> symmetry) {
+int BatchEvaluator::enqueue(const GoGame& game, std::span<const mcts::Action> legal,
+                            std::uint64_t seed, const net::NetHints& hints,
+                            std::optional<int> symmetry) {
   // Under one seed a position always gets the same symmetry, so that a cache can answer it.
   const std::uint64_t drawn = symmetry ? *symmetry : scramble(seed ^ game.position.key());
   const auto turn = static_cast<int>(drawn & (geometry_.symmetry_count() - 1));
-  const Framing framing = Framing::of(game.position, turn);
+  const net::Framing framing = net::Framing::of(game.position, turn);
   const int row = batch_.size();
   codec_.encode(game.position, legal, turn, hints, batch_.add());
-  return row * kTicketsPerRow + turn + (framing.to_move == Color::kWhite ? kWhiteBit : 0) +
+  return row * kTicketsPerRow + turn + (framing.to_move == go::Color::kWhite ? kWhiteBit : 0) +
          (framing.may_have_no_result ? kNoResultBit : 0);
 }
 
@@ -82,22 +84,23 @@ std::span<const float> BatchEvaluator::row_of(int ticket) const {
   return batch_.output(ticket / kTicketsPerRow);
 }
 
-Framing BatchEvaluator::framing_of(int ticket) const {
+net::Framing BatchEvaluator::framing_of(int ticket) const {
   return {&geometry_, static_cast<std::uint8_t>(ticket & kSymmetryMask),
-          (ticket & kWhiteBit) != 0 ? Color::kWhite : Color::kBlack, (ticket & kNoResultBit) != 0};
+          (ticket & kWhiteBit) != 0 ? go::Color::kWhite : go::Color::kBlack,
+          (ticket & kNoResultBit) != 0};
 }
 
-Opinion BatchEvaluator::read(int ticket, std::span<const Action> actions, std::span<float> logits,
-                             float optimism) const {
+mcts::Opinion BatchEvaluator::read(int ticket, std::span<const mcts::Action> actions,
+                                   std::span<float> logits, float optimism) const {
   codec_.policy_logits(row_of(ticket), framing_of(ticket), optimism, actions, logits);
-  const Prediction said = prediction(ticket);
+  const net::Prediction said = prediction(ticket);
   const float variance = std::max(said.score_square - said.score * said.score, 0.0F);
   return {{said.value(), said.score, variance, said.lead, said.no_result},
           said.value_error,
           said.score_error};
 }
 
-Prediction BatchEvaluator::prediction(int ticket) const {
+net::Prediction BatchEvaluator::prediction(int ticket) const {
   return codec_.prediction(row_of(ticket), framing_of(ticket));
 }
 
@@ -105,25 +108,25 @@ void BatchEvaluator::ownership(int ticket, std::span<float> by_point) const {
   codec_.ownership(row_of(ticket), framing_of(ticket), by_point);
 }
 
-GoSearch::GoSearch(const Position& position, const SearchParams& params)
+GoSearch::GoSearch(const go::Position& position, const mcts::SearchParams& params)
     : Search(GoGame{position}, scaled_to(position.size(), params)) {}
 
-void GoSearch::set_params(const SearchParams& params) {
+void GoSearch::set_params(const mcts::SearchParams& params) {
   Search::set_params(scaled_to(position().size(), params));
 }
 
-void GoSearch::begin_turn(int visits, std::uint64_t seed, const Ownership& pass_alive) {
-  const PointSet pointless = pointless_moves(position(), pass_alive);
-  MoveBuffer excluded;
+void GoSearch::begin_turn(int visits, std::uint64_t seed, const go::Ownership& pass_alive) {
+  const go::PointSet pointless = go::pointless_moves(position(), pass_alive);
+  go::MoveBuffer excluded;
   std::size_t count = 0;
-  for (Point point = 0; point < position().board().area(); ++point) {
+  for (go::Point point = 0; point < position().board().area(); ++point) {
     if (pointless[point]) excluded[count++] = point;
   }
   begin(visits, seed, {excluded.data(), count});
 }
 
-int leaves_in_flight(const BackendInfo& backend, int visits) {
+int leaves_in_flight(const backend::BackendInfo& backend, int visits) {
   return backend.is_gpu ? std::clamp(visits / 16, 1, 256) : 1;
 }
 
-}  // namespace kiai
+}  // namespace kiai::search

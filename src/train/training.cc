@@ -4,20 +4,20 @@
 #include <fmt/ranges.h>
 
 #include "base/active_stopwatch.h"
-#include "base/config_file.h"
 #include "base/log.h"
-#include "base/system.h"
-#include "base/text.h"
-#include "data/chunk_folder.h"
+#include "base/options/config_file.h"
+#include "base/os/system.h"
+#include "base/text/text.h"
+#include "data/games/chunk_folder.h"
 #include "go/notation.h"
-#include "train/advice.h"
-#include "train/local_players.h"
-#include "train/resume.h"
-#include "train/rollback.h"
-#include "train/training_loop.h"
-#include "train/volunteers.h"
+#include "train/checkpoint/resume.h"
+#include "train/checkpoint/rollback.h"
+#include "train/loop/advice.h"
+#include "train/loop/training_loop.h"
+#include "train/players/local_players.h"
+#include "train/players/volunteers.h"
 
-namespace kiai {
+namespace kiai::train {
 namespace {
 
 // Throws for what a run could not store or find.
@@ -28,7 +28,7 @@ Settings checked(Settings settings) {
   settings = options.with_absolute_paths(std::move(settings));
   for (const auto& [name, value] : settings) toml_string(value);
   for (const Path& folder : Recipe::from(settings).replay.outside_folders())
-    list_chunk_files(folder);
+    data::list_chunk_files(folder);
   return settings;
 }
 
@@ -36,14 +36,14 @@ Settings checked(Settings settings) {
 class Sitting {
  public:
   Sitting(const Path& path, const Settings& typed, LearnerFactory& learners, bool is_hosted,
-          RunDirectory::Part part)
+          data::RunDirectory::Part part)
       : learners_(learners),
         is_hosted_(is_hosted),
         given_(checked(typed)),
-        backend_(make_backend(Recipe::from(given_).backend)),
+        backend_(backend::make_backend(Recipe::from(given_).backend)),
         hardware_(describe_hardware(*backend_, learners)) {
     // A wrong call should fail before it creates anything.
-    if (!std::filesystem::exists(path / RunDirectory::kCheckpointName)) {
+    if (!std::filesystem::exists(path / data::RunDirectory::kCheckpointName)) {
       given_ = with_shape_of_first_net(given_);
       settle_recipe(given_);
       check_given_book();
@@ -85,9 +85,9 @@ class Sitting {
 
   // A run remembers its settings, so a mistyped book must fail before they are stored.
   void check_given_book() const {
-    const SelfPlayParams& play = recipe_.selfplay;
+    const selfplay::SelfPlayParams& play = recipe_.selfplay;
     if (!given_.contains("book") || !play.start.book.is_folder()) return;
-    for (const BoardSize size : play.sizes()) play.start.book.read_folder(size, play.rules, 0);
+    for (const go::BoardSize size : play.sizes()) play.start.book.read_folder(size, play.rules, 0);
   }
 
   void resume() {
@@ -101,7 +101,7 @@ class Sitting {
       checkpoint_ = std::move(*stored);
       RunState& run = checkpoint_.run;
       run.goal_seconds = goal_seconds(run, recipe_);
-      const NetShape earlier_shape = net_shape_of(run);
+      const net::NetShape earlier_shape = net_shape_of(run);
       run.settings = settings;
       const std::string warning = warning_about_resuming(run, recipe_);
       if (!warning.empty()) log_line(warning);
@@ -110,9 +110,9 @@ class Sitting {
     } else {
       checkpoint_ = first_checkpoint(recipe_, settings);
     }
-    BoardSize& largest = checkpoint_.run.largest_board;
+    go::BoardSize& largest = checkpoint_.run.largest_board;
     recipe_.largest_board = largest =
-        std::ranges::max(recipe_.largest_board, largest, {}, &BoardSize::area);
+        std::ranges::max(recipe_.largest_board, largest, {}, &go::BoardSize::area);
   }
 
   void announce() const {
@@ -122,11 +122,12 @@ class Sitting {
                                 : is_zero     ? "Learning from zero on"
                                               : "Learning on";
     std::vector<std::string> boards;
-    std::ranges::transform(recipe_.selfplay.sizes(), std::back_inserter(boards), format_board_size);
+    std::ranges::transform(recipe_.selfplay.sizes(), std::back_inserter(boards),
+                           go::format_board_size);
     log_line(fmt::format("{} {} with a net of {}x{}, for {}.", opening, fmt::join(boards, ", "),
                          recipe_.shape.blocks, recipe_.shape.channels,
                          format_duration(run.goal_seconds - run.seconds)));
-    const BackendInfo backend = backend_->info();
+    const backend::BackendInfo backend = backend_->info();
     const std::string players = is_hosted_ ? "the workers"
                                            : fmt::format("{} ({}), {} threads", backend.name,
                                                          backend.device, recipe_.threads);
@@ -139,10 +140,10 @@ class Sitting {
   LearnerFactory& learners_;
   const bool is_hosted_;
   Settings given_;
-  const std::unique_ptr<Backend> backend_;
+  const std::unique_ptr<backend::Backend> backend_;
   const Hardware hardware_;
   Recipe recipe_;
-  std::optional<RunDirectory> directory_;
+  std::optional<data::RunDirectory> directory_;
   Checkpoint checkpoint_;
 };
 
@@ -151,26 +152,28 @@ class Sitting {
 // A week.
 Settings hosted_defaults() { return {{"minutes", "10080"}}; }
 
-Hardware describe_hardware(const Backend& backend, const LearnerFactory& learners) {
+Hardware describe_hardware(const backend::Backend& backend, const LearnerFactory& learners) {
   const bool gpu = backend.info().is_gpu;
   return {.plays_on_gpu = gpu, .learns_on_gpu = gpu && learners.has_gpu(), .cores = usable_cores()};
 }
 
 TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& learners) {
-  return Sitting(path, typed, learners, /*is_hosted=*/false, RunDirectory::Part::kWhole).run();
+  return Sitting(path, typed, learners, /*is_hosted=*/false, data::RunDirectory::Part::kWhole)
+      .run();
 }
 
 void prepare_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners) {
-  const Sitting trial(path, typed, learners, /*is_hosted=*/true, RunDirectory::Part::kWhole);
+  const Sitting trial(path, typed, learners, /*is_hosted=*/true, data::RunDirectory::Part::kWhole);
 }
 
 void train_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners) {
   // A purge or a rollback ends a sitting early.
   for (bool is_finished = false; !is_finished && !interrupted();) {
-    is_finished = Sitting(path, typed, learners, /*is_hosted=*/true, RunDirectory::Part::kNets)
-                      .run()
-                      .finished;
+    is_finished =
+        Sitting(path, typed, learners, /*is_hosted=*/true, data::RunDirectory::Part::kNets)
+            .run()
+            .finished;
   }
 }
 
-}  // namespace kiai
+}  // namespace kiai::train

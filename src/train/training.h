@@ -1,17 +1,17 @@
 // Training from a directory name and some settings: the whole of `kiai train`.
 #pragma once
 
-#include "base/files.h"
-#include "train/checkpoint.h"
-#include "train/recipe.h"
+#include "base/io/files.h"
+#include "train/checkpoint/checkpoint.h"
+#include "train/recipe/recipe.h"
 
-namespace kiai {
+namespace kiai::train {
 
 struct TrainingReport {
   RunState before;
   RunState after;
-  RunTotals totals;
-  BoardSize size;
+  data::RunTotals totals;
+  go::BoardSize size;
   Path latest_net;
   bool finished = false;  // Or else interrupted.
   bool is_rated = false;  // Or else `after.rating` is an earlier net's.
@@ -20,7 +20,7 @@ struct TrainingReport {
 // Where a hosted run differs from a local one.
 Settings hosted_defaults();
 
-Hardware describe_hardware(const Backend& backend, const LearnerFactory& learners);
+Hardware describe_hardware(const backend::Backend& backend, const LearnerFactory& learners);
 
 // Starts the run in `path`, or resumes it with `typed` on top of its own settings.
 TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& learners);
@@ -30,4 +30,4 @@ TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& le
 void prepare_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners);
 void train_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners);
 
-}  // namespace kiai
+}  // namespace kiai::train

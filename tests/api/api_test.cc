@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "api/kiai.h"
-#include "base/scratch_directory.h"
+#include "base/io/scratch_directory.h"
 #include "base/stopwatch.h"
 #include "support/foreign_nets.h"
 

@@ -8,24 +8,26 @@
 #include "backend/cpu/cpu_backend.h"
 #include "backend/cpu/kernels.h"
 #include "backend/factory.h"
+#include "backend/measure/sample_positions.h"
 #include "backend/random_graph.h"
 #include "backend/raw_io.h"
-#include "backend/sample_positions.h"
-#include "base/thread_group.h"
-#include "net/leela_codec.h"
-#include "net/lowering.h"
-#include "net/native_codec.h"
+#include "base/threads/thread_group.h"
+#include "net/inputs/leela_codec.h"
+#include "net/inputs/native_codec.h"
+#include "net/model/lowering.h"
 
 namespace kiai::test {
 namespace {
 
-using enum Activation;
+using namespace backend;
 
-constexpr BoardSize kBoards[] = {{9, 9}, {2, 2}, {3, 3}, {5, 5}, {7, 12}, {13, 13}, {19, 19}};
+using enum net::Activation;
 
-std::vector<Position> real_positions(BoardSize size, int count) {
+constexpr go::BoardSize kBoards[] = {{9, 9}, {2, 2}, {3, 3}, {5, 5}, {7, 12}, {13, 13}, {19, 19}};
+
+std::vector<go::Position> real_positions(go::BoardSize size, int count) {
   const auto cpu = make_backend({.kind = BackendKind::kCpu});
-  return sample_positions(*cpu, cpu->load(random_net({0, 8}, 1)), size, count, 2);
+  return sample_positions(*cpu, cpu->load(net::random_net({0, 8}, 1)), size, count, 2);
 }
 
 struct Candidate {
@@ -49,13 +51,13 @@ class Agreement : public testing::TestWithParam<Candidate> {
   double tolerance() const { return backend->info().is_fp16 ? 1e-2 : 1e-4; }
 
   // A real GPU takes every combination, and the rest those that are quick.
-  bool can_afford(const Graph& graph, BoardSize size, int positions, double flops) const {
+  bool can_afford(const net::Graph& graph, go::BoardSize size, int positions, double flops) const {
     if (is_emulated(*backend)) return (graph.flops(size) + 2e6) * positions < 3e7;
     return backend->info().is_gpu || (graph.flops(size) + 2e3 * size.area()) * positions < flops;
   }
 
-  void check_random_inputs(const Graph& graph) {
-    for (const BoardSize size : kBoards) {
+  void check_random_inputs(const net::Graph& graph) {
+    for (const go::BoardSize size : kBoards) {
       if (!can_afford(graph, size, 1, 5e6)) continue;
       const std::vector<RawInput> inputs = random_inputs(graph, size, 3);
       const OutputRows expected = run(*reference, graph, size, inputs);
@@ -68,18 +70,18 @@ class Agreement : public testing::TestWithParam<Candidate> {
     }
   }
 
-  void check_real_positions(NetShape shape) {
-    const Graph graph = random_net(shape, 3);
+  void check_real_positions(net::NetShape shape) {
+    const net::Graph graph = net::random_net(shape, 3);
     const NetHandle net = backend->load(graph);
-    for (const BoardSize size : kBoards) {
+    for (const go::BoardSize size : kBoards) {
       if (!can_afford(graph, size, 1, 2e7)) continue;
-      const std::vector<Position> distinct = real_positions(size, 3);
+      const std::vector<go::Position> distinct = real_positions(size, 3);
       const OutputRows answers = evaluate_positions(*reference, reference->load(graph), distinct);
       for (const int count : {1, 7, 1001}) {
         if (!can_afford(graph, size, count, 4e8)) continue;
         const std::string where = fmt::format("net {}x{}, board {}x{}, batch {}", shape.blocks,
                                               shape.channels, size.width, size.height, count);
-        const std::vector<Position> positions = repeat_shuffled(distinct, count);
+        const std::vector<go::Position> positions = repeat_shuffled(distinct, count);
         const OutputRows expected = repeat_shuffled(answers, count);
         const OutputRows actual = evaluate_positions(*backend, net, positions);
         ASSERT_TRUE(rows_agree(actual, expected, tolerance())) << where;
@@ -98,28 +100,28 @@ class Agreement : public testing::TestWithParam<Candidate> {
 
 TEST_P(Agreement, OneByOneConvolution) {
   RandomGraph g;
-  check_random_inputs(g.with_outputs({g.conv(2, {.input = kPlanesTensor})}));
+  check_random_inputs(g.with_outputs({g.conv(2, {.input = net::kPlanesTensor})}));
 }
 
 TEST_P(Agreement, ThreeByThreeConvolution) {
   RandomGraph g;
-  check_random_inputs(g.with_outputs({g.conv(2, {.input = kPlanesTensor, .kernel = 3})}));
+  check_random_inputs(g.with_outputs({g.conv(2, {.input = net::kPlanesTensor, .kernel = 3})}));
 }
 
 TEST_P(Agreement, ThirtyTwoPlanesAndEightOutputs) {
   RandomGraph g(32, 0);
-  check_random_inputs(g.with_outputs({g.conv(8, {.input = kPlanesTensor})}));
+  check_random_inputs(g.with_outputs({g.conv(8, {.input = net::kPlanesTensor})}));
 }
 
 TEST_P(Agreement, DenseLayerOnTheGlobals) {
   RandomGraph g;
-  check_random_inputs(g.with_outputs({g.conv(5, {.input = kGlobalsTensor})}));
+  check_random_inputs(g.with_outputs({g.conv(5, {.input = net::kGlobalsTensor})}));
 }
 
 TEST_P(Agreement, DenseLayersWithASkip) {
   RandomGraph g(10, 19);
-  const TensorId first = g.conv(64, {.input = kGlobalsTensor, .activation = kRelu});
-  const TensorId second = g.conv(64, {.input = first, .skip = first});
+  const net::TensorId first = g.conv(64, {.input = net::kGlobalsTensor, .activation = kRelu});
+  const net::TensorId second = g.conv(64, {.input = first, .skip = first});
   check_random_inputs(g.with_outputs({g.conv(64, {.input = second})}));
 }
 
@@ -130,49 +132,51 @@ TEST_P(Agreement, HiddenSpatialLayer) {
 
 TEST_P(Agreement, BoardBias) {
   RandomGraph g;
-  const TensorId bias = g.conv(64, {.input = kGlobalsTensor});
-  const TensorId biased = g.conv(64, {.input = kPlanesTensor, .board_bias = bias});
+  const net::TensorId bias = g.conv(64, {.input = net::kGlobalsTensor});
+  const net::TensorId biased = g.conv(64, {.input = net::kPlanesTensor, .board_bias = bias});
   check_random_inputs(g.with_outputs({g.conv(2, {.input = biased})}));
 }
 
 TEST_P(Agreement, BoardBiasOnAnOutput) {
   RandomGraph g;
-  const TensorId bias = g.conv(2, {.input = kGlobalsTensor});
-  check_random_inputs(g.with_outputs({g.conv(2, {.input = kPlanesTensor, .board_bias = bias})}));
+  const net::TensorId bias = g.conv(2, {.input = net::kGlobalsTensor});
+  check_random_inputs(
+      g.with_outputs({g.conv(2, {.input = net::kPlanesTensor, .board_bias = bias})}));
 }
 
 TEST_P(Agreement, Skip) {
   RandomGraph g;
-  const TensorId stem = g.stem();
-  const TensorId inner = g.conv(64, {.input = stem, .activation = kRelu});
-  const TensorId sum = g.conv(64, {.input = inner, .skip = stem, .activation = kRelu});
+  const net::TensorId stem = g.stem();
+  const net::TensorId inner = g.conv(64, {.input = stem, .activation = kRelu});
+  const net::TensorId sum = g.conv(64, {.input = inner, .skip = stem, .activation = kRelu});
   check_random_inputs(g.with_outputs({g.conv(2, {.input = sum})}));
 }
 
 TEST_P(Agreement, MaxPool) {
   RandomGraph g;
-  check_random_inputs(g.with_outputs({g.conv(5, {.input = g.pool(g.stem(), Pool::Third::kMax)})}));
+  check_random_inputs(
+      g.with_outputs({g.conv(5, {.input = g.pool(g.stem(), net::Pool::Third::kMax)})}));
 }
 
 TEST_P(Agreement, QuadraticPool) {
   RandomGraph g;
-  const TensorId pooled = g.pool(g.stem(), Pool::Third::kQuadraticMean);
+  const net::TensorId pooled = g.pool(g.stem(), net::Pool::Third::kQuadraticMean);
   check_random_inputs(g.with_outputs({g.conv(5, {.input = pooled})}));
 }
 
 TEST_P(Agreement, PoolOfSixteenChannels) {
   RandomGraph g;
-  const TensorId stem = g.conv(16, {.input = kPlanesTensor, .activation = kRelu});
-  check_random_inputs(g.with_outputs({g.conv(5, {.input = g.pool(stem, Pool::Third::kMax)})}));
+  const net::TensorId stem = g.conv(16, {.input = net::kPlanesTensor, .activation = kRelu});
+  check_random_inputs(g.with_outputs({g.conv(5, {.input = g.pool(stem, net::Pool::Third::kMax)})}));
 }
 
 // 80 channels make five tiles of each tap, and 128 make two.
 TEST_P(Agreement, WideLayersAndTheirPool) {
   for (const int channels : {80, 128}) {
     RandomGraph g;
-    const TensorId stem = g.conv(channels, {.input = kPlanesTensor, .activation = kRelu});
-    const TensorId bias = g.conv(channels, {.input = g.pool(stem, Pool::Third::kMax)});
-    const TensorId sum = g.conv(channels, {.input = stem, .board_bias = bias, .skip = stem});
+    const net::TensorId stem = g.conv(channels, {.input = net::kPlanesTensor, .activation = kRelu});
+    const net::TensorId bias = g.conv(channels, {.input = g.pool(stem, net::Pool::Third::kMax)});
+    const net::TensorId sum = g.conv(channels, {.input = stem, .board_bias = bias, .skip = stem});
     check_random_inputs(g.with_outputs({g.conv(2, {.input = sum, .kernel = 3})}));
   }
 }
@@ -180,10 +184,11 @@ TEST_P(Agreement, WideLayersAndTheirPool) {
 // From here on, not everything fits on chip.
 
 TEST_P(Agreement, MaxPoolOfNegativeValues) {
-  Graph graph(1, 0);
-  const TensorId negative = graph.add(Conv{.input = kPlanesTensor, .weights = {-1}, .bias = {-2}});
-  const TensorId pooled = graph.add(Pool{negative});
-  graph.add_output(graph.add(Conv{.input = pooled, .weights = {0, 0, 1}, .bias = {0}}));
+  net::Graph graph(1, 0);
+  const net::TensorId negative =
+      graph.add(net::Conv{.input = net::kPlanesTensor, .weights = {-1}, .bias = {-2}});
+  const net::TensorId pooled = graph.add(net::Pool{negative});
+  graph.add_output(graph.add(net::Conv{.input = pooled, .weights = {0, 0, 1}, .bias = {0}}));
   check_random_inputs(graph);
 }
 
@@ -197,11 +202,11 @@ TEST_P(Agreement, NetOf64Channels) { check_real_positions({6, 64}); }
 TEST_P(Agreement, NetOf96Channels) { check_real_positions({3, 96}); }
 
 TEST_P(Agreement, OneBatchSwitchesBetweenNetsAndFillLevels) {
-  const BoardSize size{5, 5};
-  const auto batch = backend->make_batch({size, native::kIoShape, 9});
+  const go::BoardSize size{5, 5};
+  const auto batch = backend->make_batch({size, net::native::kIoShape, 9});
   int count = 9;
-  for (const NetShape shape : {NetShape{1, 16}, {1, 16}, {1, 72}, {3, 24}, {1, 16}}) {
-    const Graph graph = random_net(shape, count);
+  for (const net::NetShape shape : {net::NetShape{1, 16}, {1, 16}, {1, 72}, {3, 24}, {1, 16}}) {
+    const net::Graph graph = net::random_net(shape, count);
     const std::vector<RawInput> inputs = random_inputs(graph, size, count);
     ASSERT_TRUE(rows_agree(run(*batch, backend->load(graph), inputs),
                            run(*reference, graph, size, inputs), tolerance()))
@@ -211,11 +216,11 @@ TEST_P(Agreement, OneBatchSwitchesBetweenNetsAndFillLevels) {
 }
 
 TEST_P(Agreement, SeveralThreadsShareOneNet) {
-  const Graph graph = random_net({3, 16}, 4);
+  const net::Graph graph = net::random_net({3, 16}, 4);
   const NetHandle net = backend->load(graph);
   ThreadGroup threads;
   for (int side = 2; side < 6; ++side) {
-    threads.start([&, size = BoardSize{side, side}](const std::stop_token& /*stop*/) {
+    threads.start([&, size = go::BoardSize{side, side}](const std::stop_token& /*stop*/) {
       const std::vector<RawInput> inputs = random_inputs(graph, size, 3);
       const OutputRows expected = run(*reference, graph, size, inputs);
       const auto batch = backend->make_batch({size, net->io(), 20});
@@ -250,7 +255,7 @@ class CpuAgreement : public testing::Test {
     return backends;
   }
 
-  void check(const Graph& graph, BoardSize size, int count) {
+  void check(const net::Graph& graph, go::BoardSize size, int count) {
     const std::vector<RawInput> inputs = random_inputs(graph, size, count);
     const OutputRows expected = run(*reference, graph, size, inputs);
     for (const auto& cpu : backends) {
@@ -268,22 +273,22 @@ TEST_F(CpuAgreement, GraphInKataGosStyle) { check(katago_style_graph(), {5, 2}, 
 // Every side of tile, every overhang, and every height of register tile.
 TEST_F(CpuAgreement, TilesCoverEveryBoard) {
   RandomGraph g(3, 1);
-  const TensorId stem = g.conv(3, {.input = kPlanesTensor, .activation = kRelu});
-  const TensorId bias = g.conv(3, {.input = kGlobalsTensor});
-  const Graph graph =
+  const net::TensorId stem = g.conv(3, {.input = net::kPlanesTensor, .activation = kRelu});
+  const net::TensorId bias = g.conv(3, {.input = net::kGlobalsTensor});
+  const net::Graph graph =
       g.with_outputs({g.conv(3, {.input = stem, .kernel = 3, .board_bias = bias, .skip = stem})});
-  for (int side = kMinSide; side <= kMaxSide; ++side) {
+  for (int side = go::kMinSide; side <= go::kMaxSide; ++side) {
     check(graph, {side, side}, 2);
-    check(graph, {side, kMinSide + kMaxSide - side}, 1);
+    check(graph, {side, go::kMinSide + go::kMaxSide - side}, 1);
   }
 }
 
 TEST_F(CpuAgreement, ChannelsNeedNotFillAPanel) {
   for (const int channels : {1, 15, 16, 17, 33, 130}) {
     RandomGraph g(4, 0);
-    const TensorId wide = g.conv(channels, {.input = kPlanesTensor, .kernel = 3});
-    const TensorId narrow = g.conv(3, {.input = wide, .kernel = 3, .activation = kRelu});
-    const TensorId sum = g.conv(channels, {.input = narrow, .kernel = 3, .skip = wide});
+    const net::TensorId wide = g.conv(channels, {.input = net::kPlanesTensor, .kernel = 3});
+    const net::TensorId narrow = g.conv(3, {.input = wide, .kernel = 3, .activation = kRelu});
+    const net::TensorId sum = g.conv(channels, {.input = narrow, .kernel = 3, .skip = wide});
     check(g.with_outputs({g.conv(2, {.input = sum}), g.conv(channels, {.input = narrow})}), {4, 3},
           2);
   }
@@ -291,9 +296,9 @@ TEST_F(CpuAgreement, ChannelsNeedNotFillAPanel) {
 
 TEST_F(CpuAgreement, FiveByFiveOnAHiddenLayer) {
   RandomGraph g;
-  const TensorId hidden = g.conv(5, {.input = kPlanesTensor, .activation = kRelu});
-  const Graph graph = g.with_outputs({g.conv(3, {.input = hidden, .kernel = 5})});
-  for (const BoardSize size : {BoardSize{2, 2}, {7, 6}}) check(graph, size, 2);
+  const net::TensorId hidden = g.conv(5, {.input = net::kPlanesTensor, .activation = kRelu});
+  const net::Graph graph = g.with_outputs({g.conv(3, {.input = hidden, .kernel = 5})});
+  for (const go::BoardSize size : {go::BoardSize{2, 2}, {7, 6}}) check(graph, size, 2);
 }
 
 TEST_F(CpuAgreement, AnyOpReadsThePlanes) { check(graph_of_ops_on_the_planes(), {9, 7}, 3); }
@@ -301,16 +306,17 @@ TEST_F(CpuAgreement, AnyOpReadsThePlanes) { check(graph_of_ops_on_the_planes(), 
 TEST_F(CpuAgreement, HeadsInLeelaZerosStyle) { check(leela_style_heads({6, 5}), {6, 5}, 5); }
 
 TEST_F(CpuAgreement, Transformer) {
-  const Graph graph = transformer_graph();
-  for (const BoardSize size : {BoardSize{2, 2}, {4, 4}, {19, 2}, {3, 7}}) check(graph, size, 3);
+  const net::Graph graph = transformer_graph();
+  for (const go::BoardSize size : {go::BoardSize{2, 2}, {4, 4}, {19, 2}, {3, 7}})
+    check(graph, size, 3);
 }
 
 TEST_F(CpuAgreement, SmoothActivationsHoldAtExtremeValues) {
-  for (const Activation activation : {kMish, kSilu}) {
+  for (const net::Activation activation : {kMish, kSilu}) {
     for (const float x : {-1e30F, -200.0F, -88.0F, -20.0F, -1e-40F, 19.9F, 20.1F, 90.0F, 1e14F}) {
-      Graph graph(1, 0);
-      graph.add_output(graph.add(
-          Conv{.input = kPlanesTensor, .weights = {0}, .bias = {x}, .activation = activation}));
+      net::Graph graph(1, 0);
+      graph.add_output(graph.add(net::Conv{
+          .input = net::kPlanesTensor, .weights = {0}, .bias = {x}, .activation = activation}));
       SCOPED_TRACE(x);
       check(graph, {2, 2}, 1);
     }
@@ -318,18 +324,19 @@ TEST_F(CpuAgreement, SmoothActivationsHoldAtExtremeValues) {
 }
 
 TEST_F(CpuAgreement, TheCallerKeepsItsDenormals) {
-  check(random_net({0, 8}, 1), {2, 2}, 1);
+  check(net::random_net({0, 8}, 1), {2, 2}, 1);
   const volatile float tiny = 1e-40F;
   EXPECT_GT(tiny * 2, tiny);
 }
 
 TEST_F(CpuAgreement, AForeignNetIsComparedThroughItsCodec) {
-  const BoardSize size{3, 3};
-  const auto codec = leela_codec(1, size.width);
-  RandomGraph g(leela::kPlanes, leela::kGlobals);
-  const TensorId flat = g.add(Flatten{g.conv(2, {.input = kPlanesTensor, .kernel = 3}), size});
-  const Graph graph = g.with_outputs({g.conv(size.area() + 2, {.input = flat})});
-  const std::vector<Position> positions = real_positions(size, 3);
+  const go::BoardSize size{3, 3};
+  const auto codec = net::leela_codec(1, size.width);
+  RandomGraph g(net::leela::kPlanes, net::leela::kGlobals);
+  const net::TensorId flat =
+      g.add(net::Flatten{g.conv(2, {.input = net::kPlanesTensor, .kernel = 3}), size});
+  const net::Graph graph = g.with_outputs({g.conv(size.area() + 2, {.input = flat})});
+  const std::vector<go::Position> positions = real_positions(size, 3);
   const OutputRows expected =
       evaluate_positions(*reference, reference->load(graph), positions, *codec);
   Backend& cpu = *backends.front();
@@ -348,8 +355,8 @@ TEST_F(CpuAgreement, AForeignNetIsComparedThroughItsCodec) {
 
 // Searches are repeatable, and the cache is exact, only if this holds.
 TEST_F(CpuAgreement, AnAnswerDoesNotDependOnTheRestOfItsBatch) {
-  const Graph graph = katago_style_graph();
-  const BoardSize size{5, 4};
+  const net::Graph graph = katago_style_graph();
+  const go::BoardSize size{5, 4};
   const std::vector<RawInput> inputs = random_inputs(graph, size, 5);
   const auto threaded = make_backend({.kind = BackendKind::kCpu, .cpu_threads = 2});
   const OutputRows together = run(*threaded, graph, size, inputs);

@@ -3,20 +3,22 @@
 
 #include "backend/factory.h"
 #include "backend/raw_io.h"
-#include "net/lowering.h"
+#include "net/model/lowering.h"
 #include "support/shapes.h"
 
 namespace kiai::test {
 namespace {
 
+using namespace backend;
+
 void expect_every_architecture_agrees(const BackendConfig& config) {
-  constexpr BoardSize kBoard{4, 4};
+  constexpr go::BoardSize kBoard{4, 4};
   std::string why_not;
   const auto backend = open_if_present(config, why_not);
   if (!backend) GTEST_SKIP() << why_not;
   const auto reference = make_backend({.kind = BackendKind::kReference});
   for (const auto& [name, shape] : every_architecture()) {
-    const Graph graph = random_net(shape, 1, kBoard);
+    const net::Graph graph = net::random_net(shape, 1, kBoard);
     const std::vector<RawInput> inputs = random_inputs(graph, kBoard, 2);
     EXPECT_TRUE(rows_agree(run(*backend, graph, kBoard, inputs),
                            run(*reference, graph, kBoard, inputs),

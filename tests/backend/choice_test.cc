@@ -4,12 +4,14 @@
 #include <thread>
 
 #include "backend/factory.h"
-#include "backend/speed.h"
+#include "backend/measure/speed.h"
 #include "base/stopwatch.h"
 #include "support/fake_backend.h"
 
 namespace kiai::test {
 namespace {
+
+using namespace backend;
 
 using testing::HasSubstr;
 using testing::ThrowsMessage;
@@ -17,13 +19,13 @@ using testing::ThrowsMessage;
 TEST(Choice, TheFastestThatWorksWinsAndCopiesCount) {
   for (const int copies : {1, 1'000'000'000}) {
     std::vector<Contender> contenders;
-    contenders.push_back({std::make_unique<FakeBackend>([](NetInput, std::span<float>) {
+    contenders.push_back({std::make_unique<FakeBackend>([](net::NetInput, std::span<float>) {
                             std::this_thread::sleep_for(Seconds(0.2));
                           }),
                           copies});
     contenders.push_back({std::make_unique<FakeBackend>()});
     contenders.push_back({std::make_unique<FakeBackend>(
-        [](NetInput, std::span<float>) { throw Error("it broke"); })});
+        [](net::NetInput, std::span<float>) { throw Error("it broke"); })});
     std::vector<std::string> faults;
     const Backend* expected = contenders[copies == 1 ? 1 : 0].backend.get();
     EXPECT_EQ(fastest_of(std::move(contenders), faults).get(), expected);

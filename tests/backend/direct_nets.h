@@ -126,7 +126,7 @@ class Leela {
 
 class KataGo {
  public:
-  KataGo(const std::string& text, BoardSize size) : words_(text), size_(size) {}
+  KataGo(const std::string& text, go::BoardSize size) : words_(text), size_(size) {}
 
   std::vector<float> evaluate(const RawInput& input) {
     version_ = static_cast<int>(named(3)[0]);
@@ -332,7 +332,7 @@ class KataGo {
   }
 
   std::istringstream words_;
-  BoardSize size_;
+  go::BoardSize size_;
   int version_ = 0;
 };
 

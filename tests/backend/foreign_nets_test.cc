@@ -7,21 +7,23 @@
 #include "backend/direct_nets.h"
 #include "backend/random_graph.h"
 #include "backend/reference/reference_backend.h"
-#include "net/net_file.h"
+#include "net/formats/net_file.h"
 
 namespace kiai::test {
 namespace {
 
+using namespace backend;
+
 // Also after a conversion to kiai's format, which must change nothing.
-void expect_lowered_to(const std::string& file, BoardSize size, const auto& evaluate_directly) {
+void expect_lowered_to(const std::string& file, go::BoardSize size, const auto& evaluate_directly) {
   const std::unique_ptr<Backend> reference = make_reference_backend();
-  const Net net = decode_net(file);
+  const net::Net net = net::decode_net(file);
   EXPECT_TRUE(net.codec->fits(net.graph));
   const std::vector<RawInput> inputs = random_inputs(net.graph, size, 1);
   const OutputRows rows = run(*reference, net.graph, size, inputs);
   EXPECT_THAT(rows[0], testing::Pointwise(testing::FloatNear(5e-5F), evaluate_directly(inputs[0])));
 
-  const Net converted = decode_net(encode_net(net));
+  const net::Net converted = net::decode_net(net::encode_net(net));
   EXPECT_EQ(run(*reference, converted.graph, size, inputs), rows);
   EXPECT_EQ(converted.codec->name(), net.codec->name());
   EXPECT_EQ(converted.provenance, net.provenance);
@@ -49,7 +51,7 @@ TEST(ForeignNets, KataGosMatchADirectEvaluation) {
        .policy_channels = 4},
   };
   for (int version = 8; version <= 17; ++version) specs.push_back({.version = version});
-  constexpr BoardSize kSize{4, 3};
+  constexpr go::BoardSize kSize{4, 3};
   for (KataGoSpec spec : specs) {
     SCOPED_TRACE(std::to_string(spec.version) + " " + spec.blocks);
     const std::string binary = katago_net_file(spec);
@@ -58,15 +60,15 @@ TEST(ForeignNets, KataGosMatchADirectEvaluation) {
     expect_lowered_to(binary, kSize, [&](const RawInput& input) {
       return direct::KataGo(text, kSize).evaluate(input);
     });
-    EXPECT_TRUE(encode_net(decode_net(text)) == encode_net(decode_net(binary)));
+    EXPECT_TRUE(net::encode_net(net::decode_net(text)) == net::encode_net(net::decode_net(binary)));
   }
 }
 
 // The samples stand for the files that users hold, and have every op between them: never
 // regenerate them.
 TEST(ForeignNets, TheVersion2SamplesGiveTheOutputsThatTheyAlwaysGave) {
-  const auto ends_of_row = [](const char* name, BoardSize size) {
-    const Net net = read_net(Path(KIAI_SOURCE_DIR) / "tests/samples" / name);
+  const auto ends_of_row = [](const char* name, go::BoardSize size) {
+    const net::Net net = net::read_net(Path(KIAI_SOURCE_DIR) / "tests/samples" / name);
     const std::vector<float> row =
         run(*make_reference_backend(), net.graph, size, random_inputs(net.graph, size, 1))[0];
     return std::vector<float>{row.front(), row.back()};
@@ -79,12 +81,12 @@ TEST(ForeignNets, TheVersion2SamplesGiveTheOutputsThatTheyAlwaysGave) {
 }
 
 TEST(ForeignNets, CudaRefusesOnlyAttentionHeadsThatAreTooWide) {
-  EXPECT_NO_THROW(require_cuda_support(decode_net(leela_net_file({.side = 3})).graph));
-  EXPECT_NO_THROW(
-      require_cuda_support(decode_net(katago_net_file({.version = 17, .blocks = "af"})).graph));
+  EXPECT_NO_THROW(require_cuda_support(net::decode_net(leela_net_file({.side = 3})).graph));
+  EXPECT_NO_THROW(require_cuda_support(
+      net::decode_net(katago_net_file({.version = 17, .blocks = "af"})).graph));
   RandomGraph g;
-  const Graph wide =
-      g.with_outputs({g.conv(2, {.input = g.attention({kPlanesTensor, 1, 1, 130, 8}, false)})});
+  const net::Graph wide = g.with_outputs(
+      {g.conv(2, {.input = g.attention({net::kPlanesTensor, 1, 1, 130, 8}, false)})});
   EXPECT_THAT([&] { require_cuda_support(wide); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("heads wider than 128")));
 }

@@ -5,23 +5,25 @@
 
 #include "backend/factory.h"
 #include "backend/model.h"
-#include "go/game.h"
+#include "go/rules/game.h"
 #include "support/boards.h"
 #include "support/shared_data.h"
 
 namespace kiai::test {
 namespace {
 
-Game game_of_reference(const nlohmann::json& entry) {
-  constexpr BoardSize kSize{19, 19};
-  Game game(kSize, {.komi = entry["komi"]});
-  std::vector<Point> handicap;
+using namespace backend;
+
+go::Game game_of_reference(const nlohmann::json& entry) {
+  constexpr go::BoardSize kSize{19, 19};
+  go::Game game(kSize, {.komi = entry["komi"]});
+  std::vector<go::Point> handicap;
   for (const std::string_view vertex : split_words(entry["handicap"].get<std::string_view>())) {
     handicap.push_back(move_at(vertex, kSize));
   }
   if (!handicap.empty()) game.place_handicap(handicap);
   for (const std::string_view play : split_words(entry["moves"].get<std::string_view>())) {
-    game.play(parse_color(play.substr(0, 1)).value(), move_at(play.substr(2), kSize));
+    game.play(go::parse_color(play.substr(0, 1)).value(), move_at(play.substr(2), kSize));
   }
   return game;
 }
@@ -31,13 +33,13 @@ TEST(LeelaReference, ARealNetGivesLeelaZerosOutputs) {
   KIAI_SKIP_WITHOUT_SHARED(file);
   const auto reference = nlohmann::json::parse(read_file(shared_path(file), 1 << 20));
   const std::unique_ptr<Backend> backend = make_backend({.kind = BackendKind::kCpu});
-  const Model model =
-      Model::load(*backend, read_net(shared_path("nets") / reference["net"].get<std::string>()));
+  const Model model = Model::load(
+      *backend, net::read_net(shared_path("nets") / reference["net"].get<std::string>()));
 
   ASSERT_FALSE(reference["positions"].empty());
   for (const nlohmann::json& entry : reference["positions"]) {
     SCOPED_TRACE(entry["name"].get<std::string>());
-    const Game game = game_of_reference(entry);
+    const go::Game game = game_of_reference(entry);
     const RawOutput output = evaluate_raw(model, game.position(), {.legal_moves_only = false});
     EXPECT_NEAR(output.prediction.win, entry["winrate"].get<float>(), 1e-4);
     for (const auto& [vertex, share] : entry["policy"].items()) {

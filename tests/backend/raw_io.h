@@ -8,24 +8,25 @@
 #include <cmath>
 #include <vector>
 
-#include "backend/accuracy.h"
 #include "backend/cuda/cuda_backend.h"
 #include "backend/factory.h"
+#include "backend/measure/accuracy.h"
 #include "base/random.h"
 
 namespace kiai::test {
 
 // Null, with the reason, on a machine that lacks the card.
-inline std::unique_ptr<Backend> open_if_present(const BackendConfig& config, std::string& why_not) {
+inline std::unique_ptr<backend::Backend> open_if_present(const backend::BackendConfig& config,
+                                                         std::string& why_not) {
   try {
-    return make_backend(config);
-  } catch (const NoDevice& error) {
+    return backend::make_backend(config);
+  } catch (const backend::NoDevice& error) {
     why_not = error.what();
     return nullptr;
   }
 }
 
-inline bool is_emulated(const Backend& backend) {
+inline bool is_emulated(const backend::Backend& backend) {
   return backend.info().device.starts_with("emulated");
 }
 
@@ -34,39 +35,40 @@ struct RawInput {
   std::vector<float> globals;
 };
 
-inline std::vector<RawInput> random_inputs(const Graph& graph, BoardSize size, int count) {
+inline std::vector<RawInput> random_inputs(const net::Graph& graph, go::BoardSize size, int count) {
   Random random(size.area());
   std::vector<RawInput> inputs(count);
   for (RawInput& input : inputs) {
     for (int point = 0; point < size.area(); ++point) {
-      input.points.push_back(random.next() >> (64 - graph.shape(kPlanesTensor).channels));
+      input.points.push_back(random.next() >> (64 - graph.shape(net::kPlanesTensor).channels));
     }
     for (int i = 0; i < graph.io_shape().globals; ++i) input.globals.push_back(random.normal());
   }
   return inputs;
 }
 
-inline OutputRows run(Batch& batch, const NetHandle& net, std::vector<RawInput> inputs) {
+inline backend::OutputRows run(backend::Batch& batch, const backend::NetHandle& net,
+                               std::vector<RawInput> inputs) {
   batch.clear();
-  for (RawInput& input : inputs) copy_input({input.points, input.globals}, batch.add());
+  for (RawInput& input : inputs) backend::copy_input({input.points, input.globals}, batch.add());
   batch.submit(net);
   batch.wait();
-  OutputRows rows;
+  backend::OutputRows rows;
   for (int i = 0; i < batch.size(); ++i) {
     rows.emplace_back(batch.output(i).begin(), batch.output(i).end());
   }
   return rows;
 }
 
-inline OutputRows run(Backend& backend, const Graph& graph, BoardSize size,
-                      const std::vector<RawInput>& inputs) {
+inline backend::OutputRows run(backend::Backend& backend, const net::Graph& graph,
+                               go::BoardSize size, const std::vector<RawInput>& inputs) {
   const auto batch = backend.make_batch({size, graph.io_shape(), static_cast<int>(inputs.size())});
   return run(*batch, backend.load(graph), inputs);
 }
 
 // Errors count relative to the largest value of the expected row, or to 1 if that is larger.
-inline testing::AssertionResult rows_agree(const OutputRows& actual, const OutputRows& expected,
-                                           double tolerance) {
+inline testing::AssertionResult rows_agree(const backend::OutputRows& actual,
+                                           const backend::OutputRows& expected, double tolerance) {
   int wrong = 0;
   int wrong_rows = 0;
   double worst = 0;

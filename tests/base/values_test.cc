@@ -5,12 +5,12 @@
 #include <map>
 
 #include "base/arena.h"
-#include "base/bytes.h"
-#include "base/compression.h"
+#include "base/io/bytes.h"
+#include "base/io/compression.h"
+#include "base/io/sha256.h"
 #include "base/numeric.h"
 #include "base/random.h"
-#include "base/sha256.h"
-#include "base/text.h"
+#include "base/text/text.h"
 
 namespace kiai::test {
 namespace {

@@ -1,9 +1,9 @@
 // Starts the program as each client does.
 #include <gmock/gmock.h>
 
-#include "base/subprocess.h"
-#include "base/text.h"
-#include "cli/foreign_command_line.h"
+#include "base/os/subprocess.h"
+#include "base/text/text.h"
+#include "cli/compat/command_line.h"
 #include "support/program.h"
 
 namespace kiai::test {
@@ -194,9 +194,10 @@ TEST(ForeignCommandLine, KeepsEachEnginesUnits) {
       {"train -g --config F", "train -g --config F"},
       {"--help", "--help"}};
   for (const auto& [theirs, ours] : cases) {
-    EXPECT_EQ(translate_command_line("kiai", split_command(theirs)).arguments, split_command(ours));
+    EXPECT_EQ(cli::translate_command_line("kiai", split_command(theirs)).arguments,
+              split_command(ours));
   }
-  EXPECT_EQ(translate_command_line("leelaz", {"-n", "-d"}).unused_flags, (Words{"-n", "-d"}));
+  EXPECT_EQ(cli::translate_command_line("leelaz", {"-n", "-d"}).unused_flags, (Words{"-n", "-d"}));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include "backend/random_graph.h"
 #include "backend/raw_io.h"
 #include "backend/reference/reference_backend.h"
-#include "net/onnx_writer.h"
+#include "net/formats/onnx/writer.h"
 #include "support/foreign_nets.h"
 #include "support/program.h"
 
@@ -20,8 +20,8 @@ class Onnx : public testing::Test {
     }
   }
 
-  void add(const Path& model, const Graph& graph, BoardSize size) {
-    const int channels = graph.shape(kPlanesTensor).channels;
+  void add(const Path& model, const net::Graph& graph, go::BoardSize size) {
+    const int channels = graph.shape(net::kPlanesTensor).channels;
     const std::vector<RawInput> rows = random_inputs(graph, size, kBatch);
     std::vector<int> planes;
     std::vector<float> globals;
@@ -37,7 +37,7 @@ class Onnx : public testing::Test {
       inputs["globals"] = {{"dims", {kBatch, graph.io_shape().globals}}, {"data", globals}};
     }
     jobs.push_back({{"model", model.string()}, {"inputs", inputs}});
-    expected.push_back(run(*make_reference_backend(), graph, size, rows));
+    expected.push_back(run(*backend::make_reference_backend(), graph, size, rows));
   }
 
   void expect_runtime_to_agree() const {
@@ -58,15 +58,15 @@ class Onnx : public testing::Test {
   ScratchDirectory scratch;
   int files = 0;
   nlohmann::json jobs = nlohmann::json::array();
-  std::vector<OutputRows> expected;
+  std::vector<backend::OutputRows> expected;
 };
 
 TEST_F(Onnx, EveryOpAgreesWithTheReference) {
-  const BoardSize size{7, 4};
-  for (const Graph& graph : {katago_style_graph(), leela_style_heads(size), transformer_graph(),
-                             graph_of_ops_on_the_planes()}) {
+  const go::BoardSize size{7, 4};
+  for (const net::Graph& graph : {katago_style_graph(), leela_style_heads(size),
+                                  transformer_graph(), graph_of_ops_on_the_planes()}) {
     const Path model = next_file();
-    write_file_atomically(model, encode_onnx_net({graph}, size));
+    write_file_atomically(model, net::encode_onnx_net({graph}, size));
     add(model, graph, size);
   }
   expect_runtime_to_agree();
@@ -78,17 +78,17 @@ TEST_F(Onnx, TheCommandExportsEachFamily) {
     const Path net = next_file();
     const Path model = next_file().replace_extension(".onnx");
     write_file_atomically(net, bytes);
-    const Graph graph = decode_net(bytes).graph;
+    const net::Graph graph = net::decode_net(bytes).graph;
     const Words size = graph.only_size() ? Words{} : Words{"--size", "5"};
     const Exit exit = run(Words{"net", "convert", net, model} + size);
     ASSERT_EQ(exit.status, 0) << exit.err;
-    add(model, graph, graph.only_size().value_or(BoardSize{5, 5}));
+    add(model, graph, graph.only_size().value_or(go::BoardSize{5, 5}));
   }
   expect_runtime_to_agree();
 }
 
 TEST(OnnxExport, RefusesASizeThatCannotBeMet) {
-  EXPECT_THAT([] { encode_onnx_net({leela_style_heads({4, 4})}, {5, 5}); },
+  EXPECT_THAT([] { net::encode_onnx_net({leela_style_heads({4, 4})}, {5, 5}); },
               testing::ThrowsMessage<UsageError>(testing::HasSubstr("only on 4x4")));
   const ScratchDirectory scratch;
   EXPECT_THAT(run({"net", "convert", "builtin", scratch.path() / "net", "--size", "9"}).err,

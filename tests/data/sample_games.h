@@ -1,7 +1,7 @@
 // Small game records. The files in tests/samples hold `sample_chunk`, so it must not change.
 #pragma once
 
-#include "data/chunk.h"
+#include "data/games/chunk.h"
 
 namespace kiai::test {
 
@@ -9,13 +9,13 @@ namespace kiai::test {
 //   . X O
 //   . X O
 //   . X .
-inline GameRecord sample_game(float komi = 0.5F, std::uint64_t seed = 42) {
-  GameRecord game{.size = {3, 3},
-                  .rules = {KoRule::kSituational, true, komi},
-                  .seed = seed,
-                  .black_lead = 4 - komi,
-                  .nets = {{0, Digest{1, 2}}, {3, Digest{3, 4}}}};
-  for (const Move move : std::array<Move, 7>{1, 2, 4, 5, 7, kPass, kPass}) {
+inline data::GameRecord sample_game(float komi = 0.5F, std::uint64_t seed = 42) {
+  data::GameRecord game{.size = {3, 3},
+                        .rules = {go::KoRule::kSituational, true, komi},
+                        .seed = seed,
+                        .black_lead = 4 - komi,
+                        .nets = {{0, Digest{1, 2}}, {3, Digest{3, 4}}}};
+  for (const go::Move move : std::array<go::Move, 7>{1, 2, 4, 5, 7, go::kPass, go::kPass}) {
     const bool is_black = game.turns.size() % 2 == 0;
     game.add_turn(move, 17, is_black ? 0.5F : -0.5F, 0.25F);
     if (move == 4) continue;  // Not a training row.
@@ -27,6 +27,8 @@ inline GameRecord sample_game(float komi = 0.5F, std::uint64_t seed = 42) {
 
 inline constexpr int kSampleRows = 6;
 
-inline Chunk sample_chunk() { return {0, 0, "size = 3\n", {sample_game(), sample_game(4, 43)}}; }
+inline data::Chunk sample_chunk() {
+  return {0, 0, "size = 3\n", {sample_game(), sample_game(4, 43)}};
+}
 
 }  // namespace kiai::test

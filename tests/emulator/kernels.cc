@@ -15,7 +15,7 @@
 #include "backend/cuda/kernels/conv_wgmma.cu"
 #include "backend/cuda/kernels/on_chip.cu"
 #include "backend/cuda/kernels/pointwise.cu"
-#include "train/cuda/step.cu"
+#include "train/learner/cuda/step.cu"
 
 namespace kiai::emulator {
 namespace {
@@ -37,9 +37,9 @@ KernelCode code_of(bool needs_hopper) {
 }  // namespace
 
 const KernelCode* find_code(std::string_view name) {
-  using namespace cuda::fused;
-  using namespace cuda::on_chip;
-  using namespace cuda::step;
+  using namespace backend::cuda::fused;
+  using namespace backend::cuda::on_chip;
+  using namespace train::step;
   // clang-format off
 #define KIAI_PORTABLE(kernel, ...) {#kernel, code_of<kernel>(false)},
 #define KIAI_HOPPER(kernel, ...) {#kernel, code_of<kernel>(true)},

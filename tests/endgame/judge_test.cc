@@ -5,34 +5,36 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/thread_group.h"
+#include "base/threads/thread_group.h"
 #include "endgame/random_playouts.h"
 #include "support/boards.h"
 
 namespace kiai::test {
 namespace {
 
+using namespace endgame;
+
 // In these diagrams, dead stones are drawn in lower case.
-Board board_with_dead(std::string diagram) {
+go::Board board_with_dead(std::string diagram) {
   std::ranges::transform(diagram, diagram.begin(), [](char mark) { return std::toupper(mark); });
   return board_from(diagram);
 }
 
-std::string draw_dead(const Board& board, const Judgement& judgement) {
-  return draw(board.size(), [&](Point point) {
+std::string draw_dead(const go::Board& board, const Judgement& judgement) {
+  return draw(board.size(), [&](go::Point point) {
     const char mark = mark_of(board.at(point));
     return judgement.dead[point] ? static_cast<char>(std::tolower(mark)) : mark;
   });
 }
 
 void expect_judged(const std::string& diagram) {
-  const Board board = board_with_dead(diagram);
+  const go::Board board = board_with_dead(diagram);
   const std::string judged = draw_dead(board, judge(board));
   EXPECT_EQ(split_words(judged), split_words(diagram));
 }
 
 std::string judge_evenly(std::string_view diagram, float ownership) {
-  const Board board = board_from(diagram);
+  const go::Board board = board_from(diagram);
   return draw_dead(board, judge_by_ownership(board, std::vector(board.area(), ownership)));
 }
 
@@ -50,7 +52,7 @@ TEST(RandomPlayouts, KillOneEyeAndSpareTwoEyesAndSeki) {
   for (const char* diagram :
        {".ooX... oooX... XXXX... .......", ".O.OX.. OOOOX.. XXXXX.. .......",
         ".X.oX.. ooooX.. XXXXX.. .......", ".XXX.OX.. OOOOOOX.. XXXXXXX.. ........."}) {
-    const Board board = board_with_dead(diagram);
+    const go::Board board = board_with_dead(diagram);
     EXPECT_EQ(draw_dead(board, judge_by_ownership(board, ownership_by_random_play(board, 64))),
               diagram);
   }
@@ -161,7 +163,7 @@ TEST(Judge, LeavesAnOpeningAlone) {
 
 TEST(Judge, GivesEveryThreadTheSameAnswerAndKeepsNoHurriedOne) {
   // The bent four, mirrored, which only playing out settles.
-  const Board board = board_from(R"(
+  const go::Board board = board_from(R"(
       ...XOOO..
       ...XXXOOX
       ..X..XO.X

@@ -5,38 +5,39 @@
 #include <stdexcept>
 
 #include "backend/reference/reference_backend.h"
-#include "base/compression.h"
 #include "base/error.h"
-#include "base/text.h"
-#include "cluster/game_check.h"
-#include "cluster/spot_check.h"
-#include "data/leela_games.h"
-#include "data/rows.h"
+#include "base/io/compression.h"
+#include "base/text/text.h"
+#include "data/import/leela_games.h"
+#include "data/import/sgf_games.h"
+#include "data/replay/rows.h"
 #include "data/sample_games.h"
-#include "data/sgf_games.h"
-#include "engine/gtp_server.h"
-#include "engine/json_request.h"
-#include "go/game_file.h"
-#include "go/sgf_reader.h"
-#include "go/sgf_writer.h"
+#include "experiment/plan.h"
+#include "go/records/game_file.h"
+#include "go/records/sgf/reader.h"
+#include "go/records/sgf/writer.h"
+#include "hosting/validator/game_check.h"
+#include "hosting/validator/spot_check.h"
+#include "protocol/analysis/request.h"
+#include "protocol/gtp/server.h"
 #include "support/fake_backend.h"
 #include "support/foreign_nets.h"
 #include "support/hosted_games.h"
 #include "support/server_records.h"
-#include "train/experiment_plan.h"
 
 namespace kiai::test {
 namespace {
 
 // What is read must survive being written.
 bool feed_sgf(std::string_view bytes) {
-  std::optional<Game> game;
+  std::optional<go::Game> game;
   try {
-    game = read_sgf(bytes, {});
+    game = go::read_sgf(bytes, {});
   } catch (const Error&) {
     return false;
   }
-  if (read_sgf(write_sgf(*game), {}).position().board().hash() != game->position().board().hash()) {
+  if (go::read_sgf(go::write_sgf(*game), {}).position().board().hash() !=
+      game->position().board().hash()) {
     throw std::logic_error("the game changed when it was written");
   }
   return true;
@@ -50,20 +51,20 @@ std::vector<std::string> sgf_seeds() {
 
 // A review relies on the tree and the game having the same moves, and writes the tree out.
 bool feed_game_file(std::string_view bytes) {
-  std::optional<GameFile> file;
+  std::optional<go::GameFile> file;
   try {
-    file = read_game_file(bytes);
+    file = go::read_game_file(bytes);
   } catch (const Error&) {
     return false;
   }
-  const auto is_move = [](const Game::Step& step) {
-    return std::holds_alternative<Game::Play>(step);
+  const auto is_move = [](const go::Game::Step& step) {
+    return std::holds_alternative<go::Game::Play>(step);
   };
   if (std::ranges::count_if(file->game.steps(), is_move) != std::ssize(file->tree.move_nodes())) {
     throw std::logic_error("the tree and the game have different moves");
   }
   const std::string sgf = file->tree.to_sgf();
-  if (read_game_file(sgf).tree.to_sgf() != sgf) {
+  if (go::read_game_file(sgf).tree.to_sgf() != sgf) {
     throw std::logic_error("the tree changed when it was written");
   }
   return true;
@@ -77,31 +78,32 @@ std::vector<std::string> ugf_seeds() {
   return {ugf_file(), ugf_file("2,0.50", "DD,B1,0,0\nPP,B1,0,0\n")};
 }
 
-Job fuzzed_job() { return {.id = 1, .games = 10, .terms = hosted_plan().terms}; }
+hosting::Job fuzzed_job() { return {.id = 1, .games = 10, .terms = hosted_plan().terms}; }
 
 // A validator's work, on bytes that are already inflated.
 bool feed_upload(std::string_view bytes) {
   static const HostedNet net = HostedNet::random(1);
-  static const Job job = fuzzed_job();
-  static const SelfPlayParams params = params_of(job.terms);
+  static const hosting::Job job = fuzzed_job();
+  static const selfplay::SelfPlayParams params = hosting::params_of(job.terms);
   Random random(1);
-  Upload upload;
+  hosting::Upload upload;
   try {
-    upload = unpack_upload(compress(bytes));
+    upload = hosting::unpack_upload(compress(bytes));
   } catch (const Error&) {
     return false;
   }
-  for (const GameRecord& game : upload.games) {
-    if (!find_forgery(game, job, params).empty()) return false;
-    spot_check(game, job, params, [](const std::string& /*hash*/) { return &net.model; }, random);
-    write_sgf_game(game);
+  for (const data::GameRecord& game : upload.games) {
+    if (!hosting::find_forgery(game, job, params).empty()) return false;
+    hosting::spot_check(
+        game, job, params, [](const std::string& /*hash*/) { return &net.model; }, random);
+    data::write_sgf_game(game);
   }
   return true;
 }
 
 std::vector<std::string> upload_seeds() {
-  const Upload upload{{"ann", "1", 1}, play_job(fuzzed_job(), HostedNet::random(1), 1)};
-  return {decompress(pack_upload(upload), kMaxUnpackedUploadBytes)};
+  const hosting::Upload upload{{"ann", "1", 1}, play_job(fuzzed_job(), HostedNet::random(1), 1)};
+  return {decompress(hosting::pack_upload(upload), hosting::kMaxUnpackedUploadBytes)};
 }
 
 // Those that reach files, or that could make a search long, are left to the unit tests.
@@ -116,12 +118,12 @@ bool is_safe_gtp(std::string_view commands) {
 bool feed_gtp(std::string_view bytes) {
   if (!is_safe_gtp(bytes)) return false;
   static FakeBackend backend;
-  static AnalysisPool pool({&backend, fake_net(), native::codec()}, {.threads = 1});
-  PlaySettings settings{.size = {5, 5}, .quiet = true};
+  static search::AnalysisPool pool({&backend, fake_net(), net::native::codec()}, {.threads = 1});
+  engine::PlaySettings settings{.size = {5, 5}, .quiet = true};
   settings.engine.visits = 3;
   settings.engine.seed = 1;
-  Session session(pool, settings);
-  return serve_gtp(session, bytes).find("\n?") == std::string::npos;
+  engine::Session session(pool, settings);
+  return protocol::serve_gtp(session, bytes).find("\n?") == std::string::npos;
 }
 
 std::vector<std::string> gtp_seeds() {
@@ -137,8 +139,8 @@ std::vector<std::string> gtp_seeds() {
 }
 
 bool feed_json(std::string_view bytes) {
-  const Request request = parse_request(bytes, {});
-  if (const auto* query = std::get_if<Query>(&request.work)) {
+  const protocol::Request request = protocol::parse_request(bytes, {});
+  if (const auto* query = std::get_if<protocol::Query>(&request.work)) {
     if (!query->turns.empty()) query->position_at(query->turns.back().number);
   }
   return !std::holds_alternative<std::monostate>(request.work);
@@ -160,11 +162,11 @@ bool feed_net(std::string_view bytes) {
   constexpr double kMostFlops = 1e6;
   // Damaged weights may load, and be refused only when their outputs overflow.
   try {
-    const Net net = decode_net(bytes);
-    const BoardSize size = net.codec->traits().only_size.value_or(BoardSize{3, 2});
+    const net::Net net = net::decode_net(bytes);
+    const go::BoardSize size = net.codec->traits().only_size.value_or(go::BoardSize{3, 2});
     if (net.graph.flops(size) < kMostFlops) {
-      const std::unique_ptr<Backend> backend = make_reference_backend();
-      evaluate_raw(Model::load(*backend, net), {size, {}});
+      const std::unique_ptr<backend::Backend> backend = backend::make_reference_backend();
+      backend::evaluate_raw(backend::Model::load(*backend, net), {size, {}});
     }
   } catch (const Error&) {
     return false;
@@ -180,15 +182,16 @@ std::vector<std::string> net_seeds() {
           katago_net_file({.binary = false, .blocks = "g"}),
           katago_net_file({.version = 15, .blocks = "(o)", .has_metadata = true}),
           transformer,
-          encode_net(decode_net(leela)),
-          encode_net(decode_net(transformer))};
+          net::encode_net(net::decode_net(leela)),
+          net::encode_net(net::decode_net(transformer))};
 }
 
 // A game that is imported must survive being stored, and be fit to train on.
-void require_trainable(const GameRecord& game) {
+void require_trainable(const data::GameRecord& game) {
   try {
-    if (decode_chunk(encode_chunk({.games = {game}})).games.at(0) != game) throw Error("changed");
-    Rows{.size = game.size}.append(game);
+    if (data::decode_chunk(data::encode_chunk({.games = {game}})).games.at(0) != game)
+      throw Error("changed");
+    data::Rows{.size = game.size}.append(game);
   } catch (const Error& error) {
     throw std::logic_error(error.what());
   }
@@ -196,12 +199,13 @@ void require_trainable(const GameRecord& game) {
 
 bool feed_games(std::string_view bytes) {
   bool has_skipped = false;
-  const GameSink sink{require_trainable, [&](std::string_view /*cause*/) { has_skipped = true; }};
+  const data::GameSink sink{require_trainable,
+                            [&](std::string_view /*cause*/) { has_skipped = true; }};
   try {
-    if (is_leela_data(bytes)) {
-      read_leela_games(bytes, {}, sink);
+    if (data::is_leela_data(bytes)) {
+      data::read_leela_games(bytes, {}, sink);
     } else {
-      read_sgf_games(bytes, {}, sink);
+      data::read_sgf_games(bytes, {}, sink);
     }
   } catch (const Error&) {
     return false;
@@ -210,14 +214,14 @@ bool feed_games(std::string_view bytes) {
 }
 
 std::vector<std::string> games_seeds() {
-  return {write_leela_game(sample_game()) + write_leela_game(sample_game(9)),
+  return {data::write_leela_game(sample_game()) + data::write_leela_game(sample_game(9)),
           "(;SZ[5]KM[0.5]RU[Chinese]RE[W+R]AB[aa][bb];W[cc](;B[]C[a\\]b])(;B[dd]))\n"
           "(;CA[Shift_JIS]SZ[3]KM[7]RE[B+2]PB[\x83\x5C];B[bb];W[];B[])"};
 }
 
 bool feed_experiment(std::string_view bytes) {
   try {
-    ExperimentPlan::parse(bytes);
+    experiment::ExperimentPlan::parse(bytes);
   } catch (const UsageError&) {
     return false;
   }

@@ -8,7 +8,7 @@
 
 #include "base/random.h"
 
-namespace kiai {
+namespace kiai::go {
 namespace {
 
 TEST(Regions, MatchLabelsSpreadPointByPoint) {
@@ -41,4 +41,4 @@ TEST(Regions, MatchLabelsSpreadPointByPoint) {
 }
 
 }  // namespace
-}  // namespace kiai
+}  // namespace kiai::go

@@ -3,12 +3,12 @@
 
 #include <thread>
 
-#include "backend/audit.h"
 #include "backend/random_graph.h"
 #include "backend/raw_io.h"
+#include "backend/wrappers/audit.h"
 #include "base/stopwatch.h"
 #include "emulator/settings.h"
-#include "net/lowering.h"
+#include "net/model/lowering.h"
 
 namespace kiai::test {
 namespace {
@@ -23,24 +23,24 @@ class EmulatedMachine : public testing::Test {
     emulator::is_faulty() = false;
   }
 
-  static std::unique_ptr<Backend> open(BackendConfig config = {}) {
-    config.kind = BackendKind::kCuda;
-    return make_backend(config);
+  static std::unique_ptr<backend::Backend> open(backend::BackendConfig config = {}) {
+    config.kind = backend::BackendKind::kCuda;
+    return backend::make_backend(config);
   }
 
   static void expect_the_cpu_because(const std::string& cause) {
     testing::internal::CaptureStderr();
-    EXPECT_EQ(make_backend({})->info().name, "cpu");
+    EXPECT_EQ(backend::make_backend({})->info().name, "cpu");
     EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr(cause));
     EXPECT_THAT([] { open(); }, ThrowsMessage<Error>(HasSubstr(cause)));
   }
 
   emulator::Settings& machine = emulator::settings();
-  const BoardSize size{3, 3};
-  const Graph graph = random_net({1, 16}, 1);
+  const go::BoardSize size{3, 3};
+  const net::Graph graph = net::random_net({1, 16}, 1);
   const std::vector<RawInput> inputs = random_inputs(graph, size, 3);
-  const OutputRows expected =
-      run(*make_backend({.kind = BackendKind::kReference}), graph, size, inputs);
+  const backend::OutputRows expected =
+      run(*backend::make_backend({.kind = backend::BackendKind::kReference}), graph, size, inputs);
 };
 
 TEST_F(EmulatedMachine, AnOldCardIsNamed) {
@@ -52,18 +52,19 @@ TEST_F(EmulatedMachine, AnOldCardIsNamed) {
 TEST_F(EmulatedMachine, AnOldDriverIsNamed) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   machine.driver_version = 11'080;
-  EXPECT_EXIT(std::exit(make_backend({})->info().name == "cpu" ? 0 : 1), testing::ExitedWithCode(0),
-              "supports CUDA 11.8.*update the driver to 5");
+  EXPECT_EXIT(std::exit(backend::make_backend({})->info().name == "cpu" ? 0 : 1),
+              testing::ExitedWithCode(0), "supports CUDA 11.8.*update the driver to 5");
 }
 
 TEST_F(EmulatedMachine, GeForceCardsRunThePortableKernelsAndRefuseHoppers) {
   for (const int capability : {75, 86, 120}) {
     machine.cards = {capability};
-    for (const CudaKernels kernels : {CudaKernels::kAuto, CudaKernels::kMma}) {
+    for (const backend::CudaKernels kernels :
+         {backend::CudaKernels::kAuto, backend::CudaKernels::kMma}) {
       EXPECT_TRUE(
           rows_agree(run(*open({.kernels = kernels}), graph, size, inputs), expected, 1e-2));
     }
-    EXPECT_THAT([] { make_backend({.kernels = CudaKernels::kWgmma}); },
+    EXPECT_THAT([] { backend::make_backend({.kernels = backend::CudaKernels::kWgmma}); },
                 ThrowsMessage<Error>(HasSubstr("need a Hopper card")));
   }
 }
@@ -81,7 +82,7 @@ TEST_F(EmulatedMachine, OnlyCardsWithoutTensorCoresMustRace) {
     machine.brand = brand;
     machine.cards = {capability};
     testing::internal::CaptureStderr();
-    EXPECT_EQ(make_backend({})->info().name != "cuda", must_race) << brand;
+    EXPECT_EQ(backend::make_backend({})->info().name != "cuda", must_race) << brand;
     EXPECT_EQ(testing::internal::GetCapturedStderr().find("lacks") != std::string::npos, must_race);
   }
   machine.brand = "NVIDIA GeForce GTX 1650";
@@ -92,13 +93,13 @@ TEST_F(EmulatedMachine, OnlyCardsWithoutTensorCoresMustRace) {
 TEST_F(EmulatedMachine, OnlyAHopperRunsSmallNetsOnChip) {
   machine.cards = {90, 89};
   const auto hopper = open();
-  const NetHandle narrow = hopper->load(random_net({3, 64}, 1));
+  const backend::NetHandle narrow = hopper->load(net::random_net({3, 64}, 1));
   EXPECT_EQ(narrow->kernels({13, 13}, 384), "on-chip");
   EXPECT_EQ(narrow->kernels({19, 19}, 384), "wgmma");
-  const NetHandle wide = hopper->load(random_net({1, 128}, 1));
+  const backend::NetHandle wide = hopper->load(net::random_net({1, 128}, 1));
   EXPECT_EQ(wide->kernels({9, 9}, 384), "on-chip");
   EXPECT_EQ(wide->kernels({9, 9}, 4), "wgmma");
-  EXPECT_EQ(hopper->load(random_net({1, 144}, 1))->kernels({9, 9}, 384), "wgmma");
+  EXPECT_EQ(hopper->load(net::random_net({1, 144}, 1))->kernels({9, 9}, 384), "wgmma");
   EXPECT_EQ(open({.gpus = {1}})->load(graph)->kernels({9, 9}, 384), "mma");
 }
 
@@ -109,7 +110,7 @@ TEST_F(EmulatedMachine, ACardThatIsFaultyAtStartIsNamedAndNotUsed) {
 
 TEST_F(EmulatedMachine, ACardThatFailsLaterIsNamedAndNeverTrustedAgain) {
   const auto backend = open();
-  const NetHandle net = backend->load(graph);
+  const backend::NetHandle net = backend->load(graph);
   const auto batch = backend->make_batch({size, net->io(), 3});
   emulator::is_faulty() = true;
   const auto run_for_a_minute = [&] {
@@ -123,11 +124,11 @@ TEST_F(EmulatedMachine, ACardThatFailsLaterIsNamedAndNeverTrustedAgain) {
 
 TEST_F(EmulatedMachine, ASoundCardKeepsPassing) {
   const auto backend = open();
-  const NetHandle net = backend->load(graph);
+  const backend::NetHandle net = backend->load(graph);
   const auto batch = backend->make_batch({size, net->io(), 3});
-  const auto shared_graph = std::make_shared<Graph>(graph);
+  const auto shared_graph = std::make_shared<net::Graph>(graph);
   run(*batch, net, inputs);
-  Auditor auditor("card");
+  backend::Auditor auditor("card");
   for (const Stopwatch clock; auditor.samples_passed() < 3 && clock.seconds() < 60;) {
     auditor.observe(shared_graph, *batch);
     std::this_thread::sleep_for(Seconds(0.01));
@@ -139,32 +140,32 @@ TEST_F(EmulatedMachine, WrongAnswersInInt8CondemnOnlyTheirNet) {
   const auto backend = open();
   const auto batch = backend->make_batch({size, graph.io_shape(), 3});
   run(*batch, backend->load(graph), inputs);
-  const auto other = std::make_shared<Graph>(random_net({1, 16}, 2));
-  Auditor auditor("card");
+  const auto other = std::make_shared<net::Graph>(net::random_net({1, 16}, 2));
+  backend::Auditor auditor("card");
   for (const Stopwatch clock; !auditor.has_failed_in_int8(other) && clock.seconds() < 60;) {
     auditor.observe(other, *batch, true);
   }
   EXPECT_TRUE(auditor.has_failed_in_int8(other));
-  EXPECT_NO_THROW(auditor.observe(std::make_shared<Graph>(graph), *batch));
+  EXPECT_NO_THROW(auditor.observe(std::make_shared<net::Graph>(graph), *batch));
 }
 
 TEST_F(EmulatedMachine, Int8ThatGoesWrongLaterGivesWayToFp16) {
   // The large activations in the middle are far beyond the range that INT8 is given.
-  Graph loud(1, 0);
-  const TensorId middle = loud.add(Conv{.input = kPlanesTensor,
-                                        .weights = std::vector<float>(64),
-                                        .bias = std::vector<float>(64, 100),
-                                        .activation = Activation::kRelu});
-  const TensorId last =
-      loud.add(Conv{middle, 3, std::vector<float>(9 * 64 * 64, 1e-3F), std::vector<float>(64)});
-  loud.add_output(loud.add(Conv{last, 1, std::vector<float>(64, 0.1F), {0}}));
+  net::Graph loud(1, 0);
+  const net::TensorId middle = loud.add(net::Conv{.input = net::kPlanesTensor,
+                                                  .weights = std::vector<float>(64),
+                                                  .bias = std::vector<float>(64, 100),
+                                                  .activation = net::Activation::kRelu});
+  const net::TensorId last = loud.add(
+      net::Conv{middle, 3, std::vector<float>(9 * 64 * 64, 1e-3F), std::vector<float>(64)});
+  loud.add_output(loud.add(net::Conv{last, 1, std::vector<float>(64, 0.1F), {0}}));
   const std::vector<RawInput> input = random_inputs(loud, size, 1);
-  const auto backend = open({.precision = Precision::kInt8});
-  const NetHandle net = backend->load_int8(loud, {{middle, std::vector<float>(64, 1)}});
+  const auto backend = open({.precision = backend::Precision::kInt8});
+  const backend::NetHandle net = backend->load_int8(loud, {{middle, std::vector<float>(64, 1)}});
   const auto batch = backend->make_batch({size, net->io(), 1});
   ASSERT_TRUE(net->is_int8());
   testing::internal::CaptureStderr();
-  OutputRows rows;
+  backend::OutputRows rows;
   for (const Stopwatch clock; net->is_int8() && clock.seconds() < 60;)
     rows = run(*batch, net, input);
   EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("Using fp16 from now on"));
@@ -172,21 +173,26 @@ TEST_F(EmulatedMachine, Int8ThatGoesWrongLaterGivesWayToFp16) {
 }
 
 TEST_F(EmulatedMachine, NamedKernelsNeverFallBackToTheCpu) {
-  EXPECT_THROW(make_backend({.tile = "none"}), UsageError);
-  EXPECT_THROW(make_backend({.kind = BackendKind::kCpu, .gpus = {1}}), UsageError);
-  EXPECT_THROW(make_backend({.kernels = CudaKernels::kMma, .tile = "wgmma_64x32"}), UsageError);
+  EXPECT_THROW(backend::make_backend({.tile = "none"}), UsageError);
+  EXPECT_THROW(backend::make_backend({.kind = backend::BackendKind::kCpu, .gpus = {1}}),
+               UsageError);
+  EXPECT_THROW(
+      backend::make_backend({.kernels = backend::CudaKernels::kMma, .tile = "wgmma_64x32"}),
+      UsageError);
   emulator::is_faulty() = true;
-  EXPECT_THROW(make_backend({.kernels = CudaKernels::kMma}), Error);
+  EXPECT_THROW(backend::make_backend({.kernels = backend::CudaKernels::kMma}), Error);
 }
 
 TEST_F(EmulatedMachine, ANetThatOverflowsInAnyOutputFallsBackToFp32) {
-  Graph loud(1, 0);
-  const TensorId large = loud.add(Conv{.input = kPlanesTensor, .weights = {0}, .bias = {1e6F}});
-  loud.add_output(loud.add(Conv{.input = large, .weights = {1e-3F}, .bias = {0}}));
-  loud.add_output(loud.add(Conv{.input = kPlanesTensor, .weights = {0}, .bias = {1}}));
-  for (const CudaKernels kernels : {CudaKernels::kOnChip, CudaKernels::kMma}) {
+  net::Graph loud(1, 0);
+  const net::TensorId large =
+      loud.add(net::Conv{.input = net::kPlanesTensor, .weights = {0}, .bias = {1e6F}});
+  loud.add_output(loud.add(net::Conv{.input = large, .weights = {1e-3F}, .bias = {0}}));
+  loud.add_output(loud.add(net::Conv{.input = net::kPlanesTensor, .weights = {0}, .bias = {1}}));
+  for (const backend::CudaKernels kernels :
+       {backend::CudaKernels::kOnChip, backend::CudaKernels::kMma}) {
     testing::internal::CaptureStderr();
-    const OutputRows rows =
+    const backend::OutputRows rows =
         run(*open({.kernels = kernels}), loud, size, random_inputs(loud, size, 2));
     EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("overflows fp16"));
     EXPECT_NEAR(rows.back().front(), 1000, 0.01);
@@ -195,10 +201,10 @@ TEST_F(EmulatedMachine, ANetThatOverflowsInAnyOutputFallsBackToFp32) {
 
 TEST_F(EmulatedMachine, ManyBatchesShareScarceMemory) {
   constexpr int kBatches = 12;
-  const auto backend = open({.kernels = CudaKernels::kWgmma});
-  const NetHandle net = backend->load(graph);
+  const auto backend = open({.kernels = backend::CudaKernels::kWgmma});
+  const backend::NetHandle net = backend->load(graph);
   machine.memory_bytes = 500'000;
-  std::vector<std::unique_ptr<Batch>> batches;
+  std::vector<std::unique_ptr<backend::Batch>> batches;
   while (batches.size() < kBatches) {
     batches.push_back(backend->make_batch({size, net->io(), 45, kBatches}));
     EXPECT_TRUE(rows_agree(run(*batches.back(), net, inputs), expected, 1e-2));
@@ -206,25 +212,25 @@ TEST_F(EmulatedMachine, ManyBatchesShareScarceMemory) {
 }
 
 TEST_F(EmulatedMachine, ABatchTooLargeForTheCardRunsInRounds) {
-  const auto backend = open({.kernels = CudaKernels::kWgmma});
-  const NetHandle net = backend->load(graph);
+  const auto backend = open({.kernels = backend::CudaKernels::kWgmma});
+  const backend::NetHandle net = backend->load(graph);
   const auto batch = backend->make_batch({size, net->io(), 45});
   machine.memory_bytes = 200'000;
   testing::internal::CaptureStderr();
-  const OutputRows rows = run(*batch, net, repeat_shuffled(inputs, 45));
+  const backend::OutputRows rows = run(*batch, net, repeat_shuffled(inputs, 45));
   EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("is short of memory"));
   EXPECT_TRUE(rows_agree(rows, repeat_shuffled(expected, 45), 1e-2));
 
-  EXPECT_THAT([&] { backend->load(random_net({3, 96}, 1)); },
+  EXPECT_THAT([&] { backend->load(net::random_net({3, 96}, 1)); },
               ThrowsMessage<Error>(HasSubstr("lacks 2 MB of memory")));
 }
 
 TEST_F(EmulatedMachine, CardsOfTwoKindsShareTheBatches) {
   machine.cards = {90, 75, 86};
-  const auto backend = open({.kernels = CudaKernels::kMma, .gpus = {2, 0}});
+  const auto backend = open({.kernels = backend::CudaKernels::kMma, .gpus = {2, 0}});
   EXPECT_EQ(backend->info().device, "emulated sm_86, emulated sm_90");
-  const NetHandle net = backend->load(graph);
-  std::vector<std::unique_ptr<Batch>> batches;
+  const backend::NetHandle net = backend->load(graph);
+  std::vector<std::unique_ptr<backend::Batch>> batches;
   const auto card_of_a_new_batch = [&] {
     const std::int64_t before = emulator::kernels_launched(0);
     batches.push_back(backend->make_batch({size, net->io(), 5}));
@@ -238,7 +244,7 @@ TEST_F(EmulatedMachine, CardsOfTwoKindsShareTheBatches) {
 }
 
 TEST_F(EmulatedMachine, ACardThatIsNotThereIsRefused) {
-  EXPECT_THAT([] { make_backend({.gpus = {0, 2}}); },
+  EXPECT_THAT([] { backend::make_backend({.gpus = {0, 2}}); },
               ThrowsMessage<Error>(HasSubstr("there is no GPU 2")));
 }
 

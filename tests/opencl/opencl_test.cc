@@ -5,10 +5,10 @@
 #include "backend/opencl/tiles.h"
 #include "backend/random_graph.h"
 #include "backend/raw_io.h"
-#include "base/scratch_directory.h"
-#include "base/system.h"
-#include "net/lowering.h"
-#include "net/net_file.h"
+#include "base/io/scratch_directory.h"
+#include "base/os/system.h"
+#include "net/formats/net_file.h"
+#include "net/model/lowering.h"
 #include "support/foreign_nets.h"
 #include "support/shapes.h"
 
@@ -21,33 +21,35 @@ class OpenCl : public testing::Test {
  protected:
   void SetUp() override {
     try {
-      opencl_devices();
-    } catch (const NoDevice& error) {
+      backend::opencl_devices();
+    } catch (const backend::NoDevice& error) {
       GTEST_SKIP() << error.what();
     }
   }
 
-  static std::unique_ptr<Backend> open(Precision precision, const std::string& tile = "") {
-    return make_opencl_backend({.precision = precision, .tile = tile});
+  static std::unique_ptr<backend::Backend> open(backend::Precision precision,
+                                                const std::string& tile = "") {
+    return backend::make_opencl_backend({.precision = precision, .tile = tile});
   }
 
-  void check(Backend& backend, const Graph& graph, BoardSize size, int count = 3) const {
+  void check(backend::Backend& backend, const net::Graph& graph, go::BoardSize size,
+             int count = 3) const {
     const std::vector<RawInput> inputs = random_inputs(graph, size, count);
     EXPECT_TRUE(rows_agree(run(backend, graph, size, inputs), run(*reference, graph, size, inputs),
                            backend.info().is_fp16 ? 1e-2 : 1e-4))
         << size.width << "x" << size.height;
   }
 
-  void check_every_family(Precision precision) const {
+  void check_every_family(backend::Precision precision) const {
     const auto backend = open(precision);
-    ASSERT_EQ(backend->info().is_fp16, precision == Precision::kFp16);
+    ASSERT_EQ(backend->info().is_fp16, precision == backend::Precision::kFp16);
     for (const auto& [name, shape] : every_architecture()) {
       SCOPED_TRACE(name);
-      check(*backend, random_net(shape, 1, {4, 4}), {4, 4});
+      check(*backend, net::random_net(shape, 1, {4, 4}), {4, 4});
     }
     for (const int format : {1, 2}) {
       const std::string file = leela_net_file({.format = format, .side = 5, .channels = 32});
-      check(*backend, decode_net(file).graph, {5, 5});
+      check(*backend, net::decode_net(file).graph, {5, 5});
     }
     for (const KataGoSpec& spec :
          {KataGoSpec{.version = 8, .channels = 32},
@@ -55,46 +57,51 @@ class OpenCl : public testing::Test {
           {.version = 17, .blocks = "afrflf", .tip = KataGoSpec::Tip::kPointRms},
           {.version = 17, .blocks = "(lf(g))o", .tip = KataGoSpec::Tip::kBoardRms}}) {
       SCOPED_TRACE(spec.blocks);
-      const Graph graph = decode_net(katago_net_file(spec)).graph;
-      for (const BoardSize size : {BoardSize{2, 2}, {11, 7}}) check(*backend, graph, size);
+      const net::Graph graph = net::decode_net(katago_net_file(spec)).graph;
+      for (const go::BoardSize size : {go::BoardSize{2, 2}, {11, 7}}) check(*backend, graph, size);
     }
     check(*backend, graph_of_ops_on_the_planes(), {9, 7});
   }
 
-  std::unique_ptr<Backend> reference = make_backend({.kind = BackendKind::kReference});
+  std::unique_ptr<backend::Backend> reference =
+      backend::make_backend({.kind = backend::BackendKind::kReference});
 };
 
-Graph winograd_graph(int channels) {
+net::Graph winograd_graph(int channels) {
   RandomGraph g;
-  const TensorId stem = g.conv(channels, {.input = kPlanesTensor, .kernel = 5});
-  const TensorId bias = g.conv(channels, {.input = kGlobalsTensor});
-  const TensorId sum =
+  const net::TensorId stem = g.conv(channels, {.input = net::kPlanesTensor, .kernel = 5});
+  const net::TensorId bias = g.conv(channels, {.input = net::kGlobalsTensor});
+  const net::TensorId sum =
       g.conv(channels, {.input = stem, .kernel = 3, .board_bias = bias, .skip = stem});
   return g.with_outputs({g.conv(2, {.input = sum})});
 }
 
-TEST_F(OpenCl, EveryFamilyMatchesTheReferenceInFp32) { check_every_family(Precision::kFp32); }
+TEST_F(OpenCl, EveryFamilyMatchesTheReferenceInFp32) {
+  check_every_family(backend::Precision::kFp32);
+}
 
-TEST_F(OpenCl, EveryFamilyMatchesTheReferenceInFp16) { check_every_family(Precision::kFp16); }
+TEST_F(OpenCl, EveryFamilyMatchesTheReferenceInFp16) {
+  check_every_family(backend::Precision::kFp16);
+}
 
 TEST_F(OpenCl, TilesCoverEveryBoard) {
-  const auto backend = open(Precision::kFp32);
-  for (int side = kMinSide; side <= kMaxSide; ++side) {
-    check(*backend, winograd_graph(25), {side, kMinSide + kMaxSide - side}, 2);
+  const auto backend = open(backend::Precision::kFp32);
+  for (int side = go::kMinSide; side <= go::kMaxSide; ++side) {
+    check(*backend, winograd_graph(25), {side, go::kMinSide + go::kMaxSide - side}, 2);
   }
 }
 
 TEST_F(OpenCl, EveryTileOfTheProductIsRight) {
-  for (const opencl::Tile& tile : opencl::kTiles) {
+  for (const backend::opencl::Tile& tile : backend::opencl::kTiles) {
     SCOPED_TRACE(tile.name());
-    check(*open(Precision::kFp32, tile.name()), winograd_graph(136), {7, 5}, 5);
+    check(*open(backend::Precision::kFp32, tile.name()), winograd_graph(136), {7, 5}, 5);
   }
 }
 
 TEST_F(OpenCl, ABatchTooLargeForMemoryRunsInRounds) {
-  constexpr BoardSize kSize{5, 5};
-  const auto backend = open(Precision::kFp32);
-  const Graph graph = winograd_graph(32);
+  constexpr go::BoardSize kSize{5, 5};
+  const auto backend = open(backend::Precision::kFp32);
+  const net::Graph graph = winograd_graph(32);
   const std::vector<RawInput> inputs = random_inputs(graph, kSize, 7);
   const auto batch = backend->make_batch({kSize, graph.io_shape(), 7, /*concurrency=*/1 << 24});
   EXPECT_TRUE(rows_agree(run(*batch, backend->load(graph), inputs),
@@ -102,42 +109,45 @@ TEST_F(OpenCl, ABatchTooLargeForMemoryRunsInRounds) {
 }
 
 TEST_F(OpenCl, WhatOverflowsFp16IsRedoneInFp32) {
-  Graph graph(1, 0);
-  const TensorId huge = graph.add(Conv{.input = kPlanesTensor, .weights = {1}, .bias = {1e5}});
-  graph.add_output(graph.add(
-      Conv{.input = huge, .weights = {1e-3}, .bias = {0}, .activation = Activation::kRelu}));
+  net::Graph graph(1, 0);
+  const net::TensorId huge =
+      graph.add(net::Conv{.input = net::kPlanesTensor, .weights = {1}, .bias = {1e5}});
+  graph.add_output(graph.add(net::Conv{
+      .input = huge, .weights = {1e-3}, .bias = {0}, .activation = net::Activation::kRelu}));
   testing::internal::CaptureStderr();
-  check(*open(Precision::kFp16), graph, {3, 3});
+  check(*open(backend::Precision::kFp16), graph, {3, 3});
   EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("fp32"));
 }
 
 TEST_F(OpenCl, AutoLeavesAProcessorToTheCpuBackEnd) {
-  if (opencl_devices().front().is_gpu) GTEST_SKIP() << "this machine has a GPU";
-  EXPECT_NE(make_backend({})->info().name, "opencl");
+  if (backend::opencl_devices().front().is_gpu) GTEST_SKIP() << "this machine has a GPU";
+  EXPECT_NE(backend::make_backend({})->info().name, "opencl");
 }
 
 TEST_F(OpenCl, WrongNamesAndNumbersAreExplained) {
-  EXPECT_THAT([] { open(Precision::kFp32, "1x1"); },
+  EXPECT_THAT([] { open(backend::Precision::kFp32, "1x1"); },
               testing::ThrowsMessage<UsageError>(HasSubstr("it has 32x32_4x4, ")));
-  EXPECT_THAT([] { make_opencl_backend({.gpus = {63}}); },
-              testing::ThrowsMessage<NoDevice>(HasSubstr("no device 63; `kiai doctor` lists")));
+  EXPECT_THAT(
+      [] { backend::make_opencl_backend({.gpus = {63}}); },
+      testing::ThrowsMessage<backend::NoDevice>(HasSubstr("no device 63; `kiai doctor` lists")));
 }
 
 TEST_F(OpenCl, TuningIsRememberedAndADamagedFileIgnored) {
-  const opencl::Device own = opencl::open_device(0, Precision::kFp32);
+  const backend::opencl::Device own = backend::opencl::open_device(0, backend::Precision::kFp32);
   const ScratchDirectory cache;
   set_environment("XDG_CACHE_HOME", cache.path().string());
-  const std::string usual = opencl::tiles_for(own).small.name();
-  const Path file = opencl::remember_tiles(own, {opencl::kTiles[2], opencl::kTiles[3]});
-  EXPECT_EQ(opencl::tiles_for(own).large.name(), opencl::kTiles[3].name());
+  const std::string usual = backend::opencl::tiles_for(own).small.name();
+  const Path file = backend::opencl::remember_tiles(
+      own, {backend::opencl::kTiles[2], backend::opencl::kTiles[3]});
+  EXPECT_EQ(backend::opencl::tiles_for(own).large.name(), backend::opencl::kTiles[3].name());
 
   write_file_atomically(file, read_file(KIAI_SOURCE_DIR "/tests/samples/opencl-v1.toml", 100));
-  EXPECT_EQ(opencl::tiles_for(own).small.name(), "16x32_2x4");
+  EXPECT_EQ(backend::opencl::tiles_for(own).small.name(), "16x32_2x4");
 
   for (const char* damaged : {"", "version = 2", "\xff\xfe[", "version = 1\nsmall = 'x'"}) {
     write_file_atomically(file, damaged);
     testing::internal::CaptureStderr();
-    EXPECT_EQ(opencl::tiles_for(own).small.name(), usual);
+    EXPECT_EQ(backend::opencl::tiles_for(own).small.name(), usual);
     EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("`kiai tune` writes anew"));
   }
 }

@@ -3,11 +3,11 @@
 // number here, and says why in its commit.
 #include <gmock/gmock.h>
 
-#include "base/options.h"
-#include "play/match.h"
-#include "play/rating_games.h"
-#include "play/selfplay_game.h"
-#include "search/go_analysis.h"
+#include "base/options/options.h"
+#include "match/match.h"
+#include "rating/rating_games.h"
+#include "search/pool/analysis.h"
+#include "selfplay/game.h"
 #include "support/fake_backend.h"
 
 namespace kiai::test {
@@ -16,12 +16,12 @@ namespace {
 constexpr std::uint64_t kSignature = 5'205'402'309'747'189'888U;
 
 // Arbitrary outputs that follow from the stones, and a dislike of passing.
-void answer_by_hash(NetInput input, std::span<float> row) {
+void answer_by_hash(net::NetInput input, std::span<float> row) {
   std::uint64_t hash = 0;
   for (const std::uint32_t word : input.points) hash = derive_seed(hash, word);
   Random random(hash);
   for (float& value : row) value = 2 * random.uniform();
-  row[native::kSpatialOutputs * input.points.size() + native::kPassLogit] = -2;
+  row[net::native::kSpatialOutputs * input.points.size() + net::native::kPassLogit] = -2;
 }
 
 // Only whole numbers go in, so that the last bit of a float cannot change it.
@@ -29,60 +29,62 @@ class Signature : public testing::Test {
  protected:
   void add(std::int64_t number) { signature = derive_seed(signature, number); }
 
-  void add(const GameRecord& game) {
+  void add(const data::GameRecord& game) {
     add(std::lround(2 * game.black_lead));
-    for (const GameRecord::Turn& turn : game.turns) {
+    for (const data::GameRecord::Turn& turn : game.turns) {
       for (const int number : {+turn.move, +turn.visits, +turn.rows}) add(number);
     }
   }
 
   void add_self_play(const Settings& settings) {
-    SelfPlayParams params{.size = {7, 7}};
+    selfplay::SelfPlayParams params{.size = {7, 7}};
     Options options;
     params.declare(options);
     options.set(settings);
-    const SelfPlayer player{model.net, Digest{1}, 12};
+    const selfplay::SelfPlayer player{model.net, Digest{1}, 12};
     const auto batch = model.make_batch(params.size, 8);
-    ResignThreshold threshold(params.resign);
-    SelfPlayGame game(params, {params.size, &threshold}, 1);
-    std::vector<GameRecord> finished;
+    selfplay::ResignThreshold threshold(params.resign);
+    selfplay::SelfPlayGame game(params, {params.size, &threshold}, 1);
+    std::vector<data::GameRecord> finished;
     while (finished.size() < 4) {
       batch->clear();
       game.advance(*batch, player, finished);
       batch->submit(player.net);
       batch->wait();
     }
-    for (const GameRecord& record : finished) add(record);
+    for (const data::GameRecord& record : finished) add(record);
   }
 
   void add_rating_games() {
-    const SelfPlayParams params{.size = {7, 7}};
+    const selfplay::SelfPlayParams params{.size = {7, 7}};
     const auto goes_on = [] { return true; };
-    for (const GameRecord& game : play_rating_games({params, 12}, {model, model}, 2, 4, goes_on)) {
+    for (const data::GameRecord& game :
+         rating::play_rating_games({params, 12}, {model, model}, 2, 4, goes_on)) {
       add(game);
     }
   }
 
   void add_match() {
-    const NetPlayer player{.model = model, .visits = 12};
-    const MatchConfig config{.size = {7, 7}, .games = 4, .seed = 3, .counts_exactly = true};
-    play_match(player, player, config, [&](const MatchGame& game, const GameTally& /*tally*/) {
-      add(static_cast<std::int64_t>(game.game.position().board().hash()));
-      add(game.game.position().move_count());
-      return true;
-    });
+    const match::NetPlayer player{.model = model, .visits = 12};
+    const match::MatchConfig config{.size = {7, 7}, .games = 4, .seed = 3, .counts_exactly = true};
+    match::play_match(player, player, config,
+                      [&](const match::MatchGame& game, const match::GameTally& /*tally*/) {
+                        add(static_cast<std::int64_t>(game.game.position().board().hash()));
+                        add(game.game.position().move_count());
+                        return true;
+                      });
   }
 
   // Each search goes on from the tree of the last.
   void add_analyses() {
-    AnalysisPool pool(model, {.threads = 1, .batch = 4});
-    Analysis analysis(pool);
-    Position position({9, 9}, {});
+    search::AnalysisPool pool(model, {.threads = 1, .batch = 4});
+    search::Analysis analysis(pool);
+    go::Position position({9, 9}, {});
     for (int move = 0; move < 6; ++move) {
       analysis.start(position, {}, {.visits = 300});
       analysis.wait();
-      const AnalysisReport report = analysis.report();
-      for (const MoveReport& tried : report.moves) {
+      const search::AnalysisReport report = analysis.report();
+      for (const search::MoveReport& tried : report.moves) {
         add(tried.move);
         add(tried.edge_visits);
       }
@@ -91,7 +93,7 @@ class Signature : public testing::Test {
   }
 
   FakeBackend backend{answer_by_hash};
-  const Model model{&backend, fake_net(), native::codec()};
+  const backend::Model model{&backend, fake_net(), net::native::codec()};
   std::uint64_t signature = 0;
 };
 

@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "base/os/system.h"
 #include "base/random.h"
-#include "base/system.h"
-#include "cluster/spool.h"
+#include "hosting/worker/spool.h"
 #include "support/hosted_run.h"
 
 namespace kiai::test {
@@ -22,7 +22,7 @@ class NatsCluster {
 
   void start(int node) {
     const std::string name = std::to_string(node);
-    nodes[node].emplace(Words{find_nats_server(), "--addr", "127.0.0.1", "--port",
+    nodes[node].emplace(Words{hosting::find_nats_server(), "--addr", "127.0.0.1", "--port",
                               std::to_string(client_ports_[node]), "--name", name, "--jetstream",
                               "--store_dir", scratch_.path() / name, "--cluster_name", "test",
                               "--cluster", fmt::format("nats://127.0.0.1:{}", route_ports_[node]),
@@ -47,9 +47,9 @@ std::set<std::uint64_t> spooled_seeds(const Path& folder) {
   for (const Path& own : std::filesystem::directory_iterator(folder)) {
     const ScratchDirectory copy;
     if (std::filesystem::exists(own / "spool")) std::filesystem::copy(own / "spool", copy.path());
-    const Spool spool(copy.path());
-    for (const Spool::Entry& entry : spool.entries()) {
-      for (const GameRecord& game : unpack_upload(spool.read(entry.id)).games) {
+    const hosting::Spool spool(copy.path());
+    for (const hosting::Spool::Entry& entry : spool.entries()) {
+      for (const data::GameRecord& game : hosting::unpack_upload(spool.read(entry.id)).games) {
         if (game.row_count() > 0) seeds.insert(game.seed);  // Rating games have none.
       }
     }

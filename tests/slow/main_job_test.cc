@@ -24,11 +24,11 @@ TEST(MainJob, FiveMinutesOnTheCpuLearnToPlay) {
   std::cout << exit.out << "Peak memory: " << exit.peak_bytes << " bytes\n";
   EXPECT_LT(exit.peak_bytes, 2'000'000'000);
 
-  const std::vector<NetEntry> nets = RunIndex(scratch.path(), false).nets();
-  const NetEntry halfway = *std::ranges::min_element(nets, {}, [&](const NetEntry& net) {
-    return std::fabs(net.seconds - nets.back().seconds / 2);
-  });
-  const auto wins_against = [&](const NetEntry& net) {
+  const std::vector<data::NetEntry> nets = data::RunIndex(scratch.path(), false).nets();
+  const data::NetEntry halfway = *std::ranges::min_element(
+      nets, {},
+      [&](const data::NetEntry& net) { return std::fabs(net.seconds - nets.back().seconds / 2); });
+  const auto wins_against = [&](const data::NetEntry& net) {
     return wins_of(
         {scratch.path() / "latest.safetensors", scratch.path() / net.file(), "--visits", "32"});
   };
@@ -72,14 +72,14 @@ TEST(FullDisk, AtRandomMomentsLosesNothing) {
   const Path directory = disk.path() / "run";
   Random random(1);
   for (int attempt = 0; attempt < 12; ++attempt) {
-    const RunTotals before = totals_of(directory);
+    const data::RunTotals before = totals_of(directory);
     disk.leave_free(attempt == 0 ? 20'000 : random.below(1'200'000));
     const Exit full = run(tiny_run(directory));
     EXPECT_EQ(full.status, 1);
     EXPECT_THAT(full.err, HasSubstr("free some"));
 
     disk.leave_free(64 << 20);
-    const RunTotals committed = totals_of(directory);
+    const data::RunTotals committed = totals_of(directory);
     EXPECT_GE(committed.games, before.games);
     EXPECT_GE(committed.steps, before.steps);
     const Exit resumed =

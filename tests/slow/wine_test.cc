@@ -43,12 +43,13 @@ TEST_F(Wine, AVolunteerContributesOnlyToThePinnedHost) {
 TEST_F(Wine, TheWebAppShowsARunFromLinux) {
   const ScratchDirectory scratch;
   ASSERT_EQ(run(tiny_run(scratch.path() / "run") + Words{"--steps", "5"}).status, 0);
-  const Endpoint endpoint{.port = free_port()};
+  const http::Endpoint endpoint{.port = free_port()};
   const Process ui(windows_kiai +
                    Words{"ui", scratch.path() / "run", "--port", std::to_string(endpoint.port)});
   wait_until([&] { return ui.errors().find("Open this address") != std::string::npos; });
   for (const char* route : {"", "app.js", "api/run", "api/run/games"}) {
-    EXPECT_EQ(call_server(ServerAddress::parse(endpoint.url()), {route}).status, 200) << route;
+    EXPECT_EQ(http::call_server(http::ServerAddress::parse(endpoint.url()), {route}).status, 200)
+        << route;
   }
 }
 

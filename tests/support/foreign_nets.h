@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/bytes.h"
+#include "base/io/bytes.h"
 #include "base/random.h"
 
 namespace kiai::test {

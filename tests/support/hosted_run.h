@@ -3,10 +3,10 @@
 
 #include <set>
 
-#include "base/system.h"
-#include "cluster/local_nats.h"
-#include "data/chunk.h"
-#include "data/run_index.h"
+#include "base/os/system.h"
+#include "data/games/chunk.h"
+#include "data/run/run_index.h"
+#include "hosting/local_nats.h"
 #include "http/client.h"
 #include "http/server.h"
 #include "support/program.h"
@@ -15,7 +15,7 @@ namespace kiai::test {
 
 inline bool has_nats_server() {
   try {
-    return !find_nats_server().empty();
+    return !hosting::find_nats_server().empty();
   } catch (const Error&) {
     return false;
   }
@@ -38,10 +38,11 @@ class HostedRun {
     wait_until([&] { return get("health").status == 200; });
   }
 
-  HttpAnswer get(const std::string& route) const {
+  http::HttpAnswer get(const std::string& route) const {
     try {
-      return call_server(ServerAddress::parse(Endpoint{.port = port_}.url()), {route});
-    } catch (const Unavailable&) {
+      return http::call_server(http::ServerAddress::parse(http::Endpoint{.port = port_}.url()),
+                               {route});
+    } catch (const http::Unavailable&) {
       return {};
     }
   }
@@ -61,10 +62,10 @@ class HostedRun {
     return std::stoi(log.substr(log.rfind(words) + words.size()));
   }
 
-  RunTotals totals() const { return RunIndex(path, /*create=*/false).totals(); }
+  data::RunTotals totals() const { return data::RunIndex(path, /*create=*/false).totals(); }
 
   void wait_for_progress(std::int64_t games) const {
-    const RunTotals before = totals();
+    const data::RunTotals before = totals();
     wait_until(
         [&] { return totals().games >= before.games + games && totals().nets > before.nets; });
   }
@@ -72,8 +73,9 @@ class HostedRun {
   // Of the games that are stored, and not purged.
   std::multiset<std::uint64_t> seeds() const {
     std::multiset<std::uint64_t> all;
-    for (const ChunkEntry& entry : RunIndex(path, /*create=*/false).chunks()) {
-      for (const GameRecord& game : decode_chunk(content_of(path / entry.file())).games) {
+    for (const data::ChunkEntry& entry : data::RunIndex(path, /*create=*/false).chunks()) {
+      for (const data::GameRecord& game :
+           data::decode_chunk(content_of(path / entry.file())).games) {
         if (!game.turns.empty()) all.insert(game.seed);
       }
     }

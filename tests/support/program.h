@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/scratch_directory.h"
+#include "base/io/scratch_directory.h"
 #include "base/stopwatch.h"
 
 namespace kiai::test {

@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "net/net_shape.h"
+#include "net/model/net_shape.h"
 
 namespace kiai::test {
 
 struct NamedShape {
   std::string name;
-  NetShape shape;
+  net::NetShape shape;
 };
 
 // One for each choice that shows in an op list, and one with all of them. Three blocks, so that the
@@ -28,7 +28,7 @@ inline std::vector<NamedShape> every_architecture() {
             .nested_bottlenecks = true,
             .sai_value = true,
             .go_features = false}},
-          {"leela zero", {3, 16, NetShape::Family::kLeelaZero}}};
+          {"leela zero", {3, 16, net::NetShape::Family::kLeelaZero}}};
 }
 
 }  // namespace kiai::test

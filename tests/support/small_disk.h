@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "base/scratch_directory.h"
+#include "base/io/scratch_directory.h"
 
 namespace kiai::test {
 

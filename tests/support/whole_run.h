@@ -2,17 +2,17 @@
 
 #include <gtest/gtest.h>
 
-#include "data/chunk.h"
-#include "net/net_file.h"
+#include "data/games/chunk.h"
+#include "net/formats/net_file.h"
 #include "support/program.h"
-#include "train/checkpoint.h"
+#include "train/checkpoint/checkpoint.h"
 
 namespace kiai::test {
 
 // Zeros while the run has no index yet.
-inline RunTotals totals_of(const Path& directory) {
+inline data::RunTotals totals_of(const Path& directory) {
   try {
-    return RunIndex(directory, /*create=*/false).totals();
+    return data::RunIndex(directory, /*create=*/false).totals();
   } catch (const Error&) {
     return {};
   }
@@ -20,11 +20,11 @@ inline RunTotals totals_of(const Path& directory) {
 
 // Expects every game since the first, every net and the checkpoint to be there and to open.
 inline void expect_whole(const Path& directory) {
-  const RunIndex index(directory, /*create=*/false);
+  const data::RunIndex index(directory, /*create=*/false);
   std::int64_t games = 0;
   std::int64_t rows = 0;
-  for (const ChunkEntry& entry : index.chunks()) {
-    const Chunk chunk = decode_chunk(content_of(directory / entry.file()));
+  for (const data::ChunkEntry& entry : index.chunks()) {
+    const data::Chunk chunk = data::decode_chunk(content_of(directory / entry.file()));
     EXPECT_EQ(chunk.first_game, games);
     games += std::ssize(chunk.games);
     rows += chunk.row_count();
@@ -33,13 +33,13 @@ inline void expect_whole(const Path& directory) {
   EXPECT_EQ(index.totals().rows, rows);
 
   EXPECT_EQ(std::ssize(index.nets()), index.totals().nets);
-  for (const NetEntry& net : index.nets()) {
+  for (const data::NetEntry& net : index.nets()) {
     EXPECT_EQ(to_hex(sha256(content_of(directory / net.file()))), net.sha256);
   }
-  const RunState run = read_checkpoint(directory / "checkpoint.safetensors").run;
+  const train::RunState run = train::read_checkpoint(directory / "checkpoint.safetensors").run;
   EXPECT_GE(run.steps, index.totals().steps);
   EXPECT_LE(run.games, games);
-  EXPECT_NO_THROW(read_net(directory / "latest.safetensors"));
+  EXPECT_NO_THROW(net::read_net(directory / "latest.safetensors"));
 }
 
 }  // namespace kiai::test

@@ -145,13 +145,13 @@ TEST(LayerCheck, RefusesEachKindOfWrongInclude) {
     write_file_atomically(source.path() / file, "#include " + header + "\n");
     return Process({KIAI_SOURCE_DIR "/scripts/check_layers.sh", source.path()}).wait().status;
   };
-  EXPECT_EQ(status_with("net/a.h", "\"go/board.h\""), 0);
-  EXPECT_EQ(status_with("go/a.h", "\"net/graph.h\""), 1);
+  EXPECT_EQ(status_with("net/a.h", "\"go/rules/board.h\""), 0);
+  EXPECT_EQ(status_with("go/a.h", "\"net/graph/graph.h\""), 1);
   EXPECT_EQ(status_with("go/a.h", "\"go/../net/graph.h\""), 1);
   EXPECT_EQ(status_with("train/a.cc", "<ATen/ATen.h>"), 1);
   EXPECT_EQ(status_with("base/posix/a.cc", "<unistd.h>"), 0);
   EXPECT_EQ(status_with("base/a.cc", "<sys/mman.h>"), 1);
-  EXPECT_EQ(status_with("search/tree.cc", "\"go/board.h\""), 1);
+  EXPECT_EQ(status_with("mcts/tree.cc", "\"go/rules/board.h\""), 1);
 }
 
 }  // namespace

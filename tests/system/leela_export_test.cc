@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "net/lowering.h"
-#include "net/net_file.h"
+#include "net/formats/net_file.h"
+#include "net/model/lowering.h"
 #include "support/program.h"
 
 namespace kiai::test {
@@ -15,12 +15,12 @@ TEST(LeelaExport, ConvertWritesLeelaZerosFormatIfTheNetFitsIt) {
   EXPECT_EQ(refusal.status, 1);
   EXPECT_THAT(refusal.err, testing::HasSubstr("--architecture leela-zero"));
 
-  const NetShape shape{1, 8, NetShape::Family::kLeelaZero};
-  const Net net{random_net(shape, 1, {5, 5}), {}, codec_of(shape, {5, 5})};
-  write_file_atomically(input, encode_net(net));
+  const net::NetShape shape{1, 8, net::NetShape::Family::kLeelaZero};
+  const net::Net net{net::random_net(shape, 1, {5, 5}), {}, net::codec_of(shape, {5, 5})};
+  write_file_atomically(input, net::encode_net(net));
   ASSERT_EQ(run({"net", "convert", input, output, "--format", "leela-zero"}).status, 0);
   EXPECT_THAT(content_of(output), testing::StartsWith("1\n"));
-  EXPECT_TRUE(read_net(output).graph == net.graph);
+  EXPECT_TRUE(net::read_net(output).graph == net.graph);
 }
 
 }  // namespace

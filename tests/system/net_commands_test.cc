@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "base/sha256.h"
-#include "net/net_file.h"
+#include "base/io/sha256.h"
+#include "net/formats/net_file.h"
 #include "support/foreign_nets.h"
 #include "support/program.h"
 
@@ -33,9 +33,9 @@ TEST_F(NetCommands, InfoTellsWhatANetCanDo) {
 
 TEST_F(NetCommands, ConvertKeepsTheNetAndRecordsWhereItCameFrom) {
   ASSERT_EQ(run({"net", "convert", input_, output_}).status, 0);
-  Net expected = decode_net(bytes_);
+  net::Net expected = net::decode_net(bytes_);
   expected.provenance["source_sha256"] = to_hex(sha256(bytes_));
-  EXPECT_TRUE(content_of(output_) == encode_net(expected));
+  EXPECT_TRUE(content_of(output_) == net::encode_net(expected));
 
   const Path again = dir_.path() / "again";
   ASSERT_EQ(run({"net", "convert", output_, again}).status, 0);
@@ -56,7 +56,7 @@ TEST_F(NetCommands, ConvertLosesNoFile) {
   EXPECT_EQ(run({"net", "convert", input_, output_, "--force"}).status, 1);
   EXPECT_EQ(content_of(output_), "old");
   EXPECT_EQ(run({"net", "convert", "builtin", output_, "--force"}).status, 0);
-  EXPECT_NO_THROW(read_net(output_));
+  EXPECT_NO_THROW(net::read_net(output_));
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "base/scratch_directory.h"
-#include "data/run_index.h"
-#include "server/run_files.h"
+#include "base/io/scratch_directory.h"
+#include "data/run/run_index.h"
 #include "support/unprivileged.h"
+#include "web_api/dashboard/run_files.h"
 
 namespace kiai::test {
 namespace {
@@ -13,12 +13,12 @@ TEST(RunListings, NameAFolderThatCannotBeReadAndHaveTheRest) {
   const Path& root = scratch.path();
   make_directory(root / "shut");
   make_directory(root / "run");
-  write_file_atomically(root / "run" / RunIndex::kFileName, "");
+  write_file_atomically(root / "run" / data::RunIndex::kFileName, "");
   std::filesystem::permissions(root, std::filesystem::perms::all);
   std::filesystem::permissions(root / "shut", std::filesystem::perms::none);
-  RunListing listing;
+  web_api::RunListing listing;
   if (const Unprivileged user; user) {
-    listing = list_runs(root);
+    listing = web_api::list_runs(root);
   } else {
     GTEST_SKIP() << "this test cannot give up root's rights";
   }

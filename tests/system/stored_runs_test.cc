@@ -1,7 +1,7 @@
 // What signals, suspensions and the disk do to a training run.
 #include <gmock/gmock.h>
 
-#include "data/run_directory.h"
+#include "data/run/run_directory.h"
 #include "support/small_disk.h"
 #include "support/whole_run.h"
 
@@ -46,12 +46,12 @@ TEST_F(StoredRun, DoesNotCountASuspensionAsTraining) {
   wait_for_nets(2);
   const Stopwatch wall;
   wait_for_nets(2);
-  const double before = RunIndex(directory, /*create=*/false).nets().back().seconds;
+  const double before = data::RunIndex(directory, /*create=*/false).nets().back().seconds;
   training.send(SIGSTOP);
   std::this_thread::sleep_for(kSuspension);
   training.send(SIGCONT);
   wait_for_nets(2);
-  const double after = RunIndex(directory, /*create=*/false).nets().back().seconds;
+  const double after = data::RunIndex(directory, /*create=*/false).nets().back().seconds;
   EXPECT_GT(after, before);
   EXPECT_LT(after - before, wall.seconds() - 0.75 * kSuspension.count());
 }
@@ -93,9 +93,9 @@ TEST_F(StoredRun, HasAStatusThatCountsWhatItsLimitDeleted) {
   ASSERT_EQ(run(tiny_run(directory) + Words{"--steps", "150"}).status, 0);
   EXPECT_EQ(status_of(directory).at("deleted_games"), 0);
   EXPECT_EQ(status_of(directory).at("deleted_nets"), 0);
-  RunDirectory::Deleted deleted;
+  data::RunDirectory::Deleted deleted;
   {
-    RunDirectory opened(directory);
+    data::RunDirectory opened(directory);
     for (std::int64_t limit = 5'000'000; deleted.games == 0; limit -= 1000) {
       const auto [games, nets] = opened.limit_disk_use(limit);
       deleted = {games, deleted.nets + nets};
@@ -119,7 +119,7 @@ TEST_F(StoredRun, StopsWithEverythingSavedBeforeTheDiskIsFull) {
   EXPECT_GT(std::filesystem::space(disk.path()).available, 2'000'000U);
   EXPECT_GT(totals_of(directory).steps, 0);
   expect_whole(directory);
-  EXPECT_EQ(read_checkpoint(directory / "checkpoint.safetensors").run.goal_seconds, 300);
+  EXPECT_EQ(train::read_checkpoint(directory / "checkpoint.safetensors").run.goal_seconds, 300);
 }
 
 }  // namespace

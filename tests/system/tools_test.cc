@@ -1,7 +1,7 @@
 // `kiai experiment` and `kiai data`.
 #include <gmock/gmock.h>
 
-#include "data/chunk_folder.h"
+#include "data/games/chunk_folder.h"
 #include "support/program.h"
 
 namespace kiai::test {
@@ -75,10 +75,10 @@ TEST(Data, PlaysRawOutputsThatExportAndImport) {
   const Exit played = run({"data", "play", "builtin", games, "--size", "5", "--games", "3",
                            "--simulations", "0", "--threads", "1", "--backend", "cpu"});
   ASSERT_EQ(played.status, 0) << played.err;
-  const Chunk chunk = decode_chunk(content_of(list_chunk_files(games).at(0)));
+  const data::Chunk chunk = data::decode_chunk(content_of(data::list_chunk_files(games).at(0)));
   ASSERT_EQ(chunk.games.size(), 3);
   EXPECT_GT(chunk.row_count(), 0);
-  for (const GameRecord::Turn& turn : chunk.games[0].turns) {
+  for (const data::GameRecord::Turn& turn : chunk.games[0].turns) {
     EXPECT_EQ(turn.visits, 1);
     EXPECT_NEAR(turn.value, turn.raw_value, 1);
   }

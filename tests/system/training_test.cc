@@ -3,7 +3,7 @@
 #include "backend/cpu/cpu_backend.h"
 #include "backend/model.h"
 #include "base/random.h"
-#include "data/run_index.h"
+#include "data/run/run_index.h"
 #include "support/whole_run.h"
 
 namespace kiai::test {
@@ -19,7 +19,7 @@ class Run : public testing::Test {
   }
 
   void expect_to_resume() const {
-    const RunTotals before = totals_of(directory);
+    const data::RunTotals before = totals_of(directory);
     const Exit exit =
         run(tiny_run(directory) + Words{"--steps", std::to_string(before.steps + 50)});
     ASSERT_EQ(exit.status, 0) << exit.err;
@@ -91,8 +91,8 @@ TEST_F(Run, EachPresetTrainsAndResumesANetThatPlays) {
     ASSERT_EQ(exit.status, 0) << exit.err;
     exit = run({"train", own, "--steps", "30"});
     ASSERT_EQ(exit.status, 0) << exit.err;
-    const Net net = read_net(own / "latest.safetensors");
-    EXPECT_EQ(net.codec->traits().family == NetTraits::Family::kLeelaZero, preset[0] == 'l');
+    const net::Net net = net::read_net(own / "latest.safetensors");
+    EXPECT_EQ(net.codec->traits().family == net::NetTraits::Family::kLeelaZero, preset[0] == 'l');
     EXPECT_THAT(run({"gtp", "--net", own / "latest.safetensors", "--size", "4", "--visits", "4"},
                     "genmove b\n")
                     .out,
@@ -103,13 +103,13 @@ TEST_F(Run, EachPresetTrainsAndResumesANetThatPlays) {
 }
 
 TEST_F(Run, StartsFromANetAndGrowsWithoutChangingItsAnswers) {
-  const std::unique_ptr<Backend> cpu = make_cpu_backend();
+  const std::unique_ptr<backend::Backend> cpu = backend::make_cpu_backend();
   const auto opinion_of = [&](const Path& net) {
-    const Model model = Model::load(*cpu, read_net(net));
-    return evaluate_raw(model, Position({4, 4}, {})).policy;
+    const backend::Model model = backend::Model::load(*cpu, net::read_net(net));
+    return backend::evaluate_raw(model, go::Position({4, 4}, {})).policy;
   };
   const auto net_number = [&](std::int64_t number) {
-    return directory / RunIndex(directory, false).nets().at(number).file();
+    return directory / data::RunIndex(directory, false).nets().at(number).file();
   };
   const Path teacher = Path(KIAI_SOURCE_DIR) / "nets/9x9.safetensors";
   Exit exit = run(quick_run(directory, {"--from", teacher}));
@@ -117,7 +117,7 @@ TEST_F(Run, StartsFromANetAndGrowsWithoutChangingItsAnswers) {
   EXPECT_EQ(opinion_of(net_number(0)), opinion_of(teacher));
   EXPECT_EQ(content_of(directory / "latest.safetensors").find(KIAI_SOURCE_DIR), std::string::npos);
 
-  const std::int64_t last = RunIndex(directory, false).nets().back().number;
+  const std::int64_t last = data::RunIndex(directory, false).nets().back().number;
   EXPECT_THAT(run({"train", directory, "--blocks", "7"}).err, testing::HasSubstr("--grow"));
   EXPECT_THAT(run({"train", directory, "--blocks", "5", "--grow"}).err,
               testing::HasSubstr("cannot shrink"));
@@ -125,28 +125,28 @@ TEST_F(Run, StartsFromANetAndGrowsWithoutChangingItsAnswers) {
   ASSERT_EQ(exit.status, 0) << exit.err;
   EXPECT_THAT(opinion_of(net_number(last + 1)),
               testing::Pointwise(testing::FloatNear(1e-4), opinion_of(net_number(last))));
-  EXPECT_GT(read_net(directory / "latest.safetensors").graph.parameter_count(),
-            read_net(teacher).graph.parameter_count());
+  EXPECT_GT(net::read_net(directory / "latest.safetensors").graph.parameter_count(),
+            net::read_net(teacher).graph.parameter_count());
 }
 
 TEST_F(Run, StartsFromABuiltInNetAndIsStillZero) {
   const Exit exit = run(quick_run(directory, {"--from", "builtin", "--steps", "1"}));
   ASSERT_EQ(exit.status, 0) << exit.err;
-  const Net net = read_net(directory / "latest.safetensors");
+  const net::Net net = net::read_net(directory / "latest.safetensors");
   EXPECT_EQ(net.graph.parameter_count(),
-            read_net(KIAI_SOURCE_DIR "/nets/all.safetensors").graph.parameter_count());
+            net::read_net(KIAI_SOURCE_DIR "/nets/all.safetensors").graph.parameter_count());
   EXPECT_EQ(net.provenance.at("zero"), "true");
 }
 
 TEST_F(Run, ResumesWholeAfterEachOfTwentyKills) {
   Random random(1);
   for (int kill = 0; kill < 20; ++kill) {
-    const RunTotals before = totals_of(directory);
+    const data::RunTotals before = totals_of(directory);
     Process training(kiai(tiny_run(directory)));
     // Every fourth kill falls within the start or the recovery.
     if (kill % 4 != 3) wait_for_new_steps();
     std::this_thread::sleep_for(Seconds(random.uniform() * (kill % 4 != 3 ? 0.2 : 1.0)));
-    const RunTotals committed = totals_of(directory);
+    const data::RunTotals committed = totals_of(directory);
     training.send(SIGKILL);
     const Exit exit = training.wait();
     ASSERT_EQ(exit.status, -SIGKILL) << exit.err;
@@ -167,7 +167,7 @@ TEST_F(Run, SavesAndSaysHowToGoOnAtCtrlC) {
   EXPECT_EQ(exit.status, 0) << exit.err;
   EXPECT_THAT(exit.out, HasSubstr("Stopped after"));
   EXPECT_THAT(exit.out, HasSubstr("run'\\''s 路径?#%41' --minutes 5\n"));
-  EXPECT_EQ(read_checkpoint(directory / "checkpoint.safetensors").run.goal_seconds, 300);
+  EXPECT_EQ(train::read_checkpoint(directory / "checkpoint.safetensors").run.goal_seconds, 300);
   expect_to_resume();
 }
 
@@ -182,7 +182,7 @@ TEST_F(Run, RefusesASecondProcess) {
 
 TEST_F(Run, NamesADamagedChunkAndGoesOnOnceItIsMovedAway) {
   expect_to_resume();
-  const Path chunk = directory / RunIndex(directory, false).chunks().front().file();
+  const Path chunk = directory / data::RunIndex(directory, false).chunks().front().file();
   std::string bytes = content_of(chunk);
   bytes[bytes.size() / 2] ^= 1;
   write_file_atomically(chunk, bytes);
@@ -202,7 +202,7 @@ TEST_F(Run, NamesADamagedChunkAndGoesOnOnceItIsMovedAway) {
 TEST_F(Run, LosesNothingWhenAWriteFails) {
   expect_to_resume();
   for (const rlim_t limit : {50'000, 200'000}) {
-    const RunTotals before = totals_of(directory);
+    const data::RunTotals before = totals_of(directory);
     const Exit exit = Process(kiai(tiny_run(directory)), "", limit).wait();
     EXPECT_EQ(exit.status, 1);
     EXPECT_THAT(exit.err, HasSubstr("free some"));

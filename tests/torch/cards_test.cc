@@ -3,17 +3,17 @@
 
 #include "torch/fused_device.h"
 #include "torch/trial.h"
-#include "train/cuda/step_kernels.h"
-#include "train/recipe.h"
-#include "train/torch/aten.h"
+#include "train/learner/cuda/step_kernels.h"
+#include "train/learner/torch/aten.h"
+#include "train/recipe/recipe.h"
 
 namespace kiai {
 namespace {
 
 TEST(TrainersCard, IsTheFirstThatIsNamed) {
-  const Hardware hardware{.plays_on_gpu = true, .learns_on_gpu = true};
+  const train::Hardware hardware{.plays_on_gpu = true, .learns_on_gpu = true};
   for (const auto& [gpus, card] : {std::pair{"0", 0}, {"1", 1}, {"3,0", 3}}) {
-    Recipe recipe = Recipe::from({{"gpus", gpus}});
+    train::Recipe recipe = train::Recipe::from({{"gpus", gpus}});
     recipe.complete_for(hardware);
     EXPECT_EQ(recipe.learner_config(hardware).card, card);
   }
@@ -22,14 +22,14 @@ TEST(TrainersCard, IsTheFirstThatIsNamed) {
 TEST(TrainersCard, TrainsOnTheSecond) {
   if (!at::hasCUDA() || at::getNumGPUs() < 2) GTEST_SKIP() << "needs LibTorch on two GPUs";
   const test::Trial trial;
-  const Rows rows = trial.rows(8);
-  const auto learner = make_torch_learner_factory()->make({.shape = trial.shape,
-                                                           .size = trial.size,
-                                                           .window_rows = rows.count(),
-                                                           .on_gpu = true,
-                                                           .card = 1,
-                                                           .is_fused = true},
-                                                          trial.initial());
+  const data::Rows rows = trial.rows(8);
+  const auto learner = train::make_torch_learner_factory()->make({.shape = trial.shape,
+                                                                  .size = trial.size,
+                                                                  .window_rows = rows.count(),
+                                                                  .on_gpu = true,
+                                                                  .card = 1,
+                                                                  .is_fused = true},
+                                                                 trial.initial());
   test::store(*learner, rows);
   EXPECT_GT(trial.train(*learner, 8, 0, 5).total, 0);
   EXPECT_TRUE(at::detail::getCUDAHooks().hasPrimaryContext(1));
@@ -39,9 +39,9 @@ TEST(TrainersCard, TrainsOnTheSecond) {
 using TrainersKernels = test::FusedTest<int>;
 
 TEST_P(TrainersKernels, LoadOnTheCardThatIsNamed) {
-  cuda::step::PoolArgs args{};
+  train::step::PoolArgs args{};
   EXPECT_THAT(
-      [&] { cuda::step::launch(cuda::step::Kernel::pool_rows, 1, &args, GetParam(), nullptr); },
+      [&] { train::step::launch(train::step::Kernel::pool_rows, 1, &args, GetParam(), nullptr); },
       testing::ThrowsMessage<Error>(testing::HasSubstr("there is no GPU 63")));
 }
 

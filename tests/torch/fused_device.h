@@ -6,7 +6,7 @@
 
 #include "backend/factory.h"
 #include "base/error.h"
-#include "train/torch/torch_learner.h"
+#include "train/learner/torch/torch_learner.h"
 
 namespace kiai::test {
 
@@ -17,12 +17,14 @@ class FusedTest : public testing::TestWithParam<Case> {
     if (!on_gpu() && !has_emulator()) GTEST_SKIP() << "needs LibTorch on a GPU, or the emulator";
   }
 
-  static bool on_gpu() { return make_torch_learner_factory()->has_gpu(); }
+  static bool on_gpu() { return train::make_torch_learner_factory()->has_gpu(); }
 
  private:
   static bool has_emulator() {
     try {
-      return make_backend({.kind = BackendKind::kCuda})->info().device.starts_with("emulated");
+      return backend::make_backend({.kind = backend::BackendKind::kCuda})
+          ->info()
+          .device.starts_with("emulated");
     } catch (const Error&) {
       return false;
     }

@@ -1,6 +1,6 @@
 // Each fused operation against its plain form in fp32. Their inputs are exact in bf16, so both
 // meet the same ReLUs and maxima.
-#include "train/torch/fused_ops.h"
+#include "train/learner/torch/fused_ops.h"
 
 #include "torch/fused_device.h"
 
@@ -11,7 +11,7 @@ struct OpCase {
   const char* name;
   std::int64_t rows;
   std::int64_t channels;
-  BoardSize canvas;
+  go::BoardSize canvas;
   bool is_mixed;
 };
 
@@ -29,11 +29,11 @@ class FusedOps : public FusedTest<OpCase> {
   }
 
   // If they are mixed, every second one is 2x3.
-  static Boards boards_on(at::Device device) {
+  static train::Boards boards_on(at::Device device) {
     const OpCase& c = GetParam();
-    const at::Tensor facts = Boards::alike(c.rows, c.canvas).facts;
+    const at::Tensor facts = train::Boards::alike(c.rows, c.canvas).facts;
     if (!c.is_mixed) return {facts.to(device)};
-    facts.slice(0, 1, c.rows, 2).copy_(Boards::alike(1, {2, 3}).facts);
+    facts.slice(0, 1, c.rows, 2).copy_(train::Boards::alike(1, {2, 3}).facts);
     const at::Tensor on_board = at::ones({c.rows, 1, c.canvas.height, c.canvas.width}, at::kBool);
     on_board.slice(0, 1, c.rows, 2).slice(2, 3).zero_();
     on_board.slice(0, 1, c.rows, 2).slice(3, 2).zero_();
@@ -64,11 +64,11 @@ class FusedOps : public FusedTest<OpCase> {
     }
   }
 
-  static at::Tensor finish(const at::Tensor& x, const LayerEnd& end, const Boards& boards,
-                           bool is_fused) {
-    const Pass pass{Pass::Kind::kTrain};
-    return is_fused ? fused_layer_end(x, end, boards, pass.momentum)
-                    : plain_layer_end(x.clone(), end, boards, {}, pass);
+  static at::Tensor finish(const at::Tensor& x, const train::LayerEnd& end,
+                           const train::Boards& boards, bool is_fused) {
+    const train::Pass pass{train::Pass::Kind::kTrain};
+    return is_fused ? train::fused_layer_end(x, end, boards, pass.momentum)
+                    : train::plain_layer_end(x.clone(), end, boards, {}, pass);
   }
 
   FusedOps() { at::manual_seed(1); }
@@ -77,24 +77,25 @@ class FusedOps : public FusedTest<OpCase> {
 TEST_P(FusedOps, BatchNormWithBiasSkipAndRelu) {
   const at::Tensor x = (spatial() * 2 + 1).to(at::kBFloat16).to(at::kFloat);
   compare({x, by_channel(), by_channel(), normal({x.size(0), x.size(1)}), spatial()},
-          [](const Tensors& in, const Boards& boards, bool is_fused) {
-            const NormTensors norm{in[1], in[2], at::zeros_like(in[1]), at::ones_like(in[1])};
+          [](const Tensors& in, const train::Boards& boards, bool is_fused) {
+            const train::NormTensors norm{in[1], in[2], at::zeros_like(in[1]),
+                                          at::ones_like(in[1])};
             return Tensors{finish(in[0], {norm, in[3], in[4], true}, boards, is_fused), norm.mean,
                            norm.variance};
           });
 }
 
 TEST_P(FusedOps, BatchNormAlone) {
-  compare({spatial(), by_channel(), by_channel()},
-          [](const Tensors& in, const Boards& boards, bool is_fused) {
-            const NormTensors norm{in[1], in[2], at::zeros_like(in[1]), at::ones_like(in[1])};
-            return Tensors{finish(in[0], {.norm = norm}, boards, is_fused)};
-          });
+  compare({spatial(), by_channel(), by_channel()}, [](const Tensors& in,
+                                                      const train::Boards& boards, bool is_fused) {
+    const train::NormTensors norm{in[1], in[2], at::zeros_like(in[1]), at::ones_like(in[1])};
+    return Tensors{finish(in[0], {.norm = norm}, boards, is_fused)};
+  });
 }
 
 TEST_P(FusedOps, BiasSkipAndRelu) {
   compare({spatial(), by_channel(), spatial()},
-          [](const Tensors& in, const Boards& boards, bool is_fused) {
+          [](const Tensors& in, const train::Boards& boards, bool is_fused) {
             return Tensors{finish(in[0], {.norm = {.bias = in[1]}, .skip = in[2], .has_relu = true},
                                   boards, is_fused)};
           });
@@ -105,8 +106,8 @@ TEST_P(FusedOps, Pool) {
   const at::Tensor noise = spatial();
   const at::Tensor ranks = noise.flatten(2).argsort(std::int64_t{2}).reshape(noise.sizes());
   const at::Tensor x = (ranks - GetParam().canvas.area() + 2).to(at::kFloat) / 16;
-  compare({x}, [](const Tensors& in, const Boards& boards, bool is_fused) {
-    return Tensors{is_fused ? fused_pool(in[0], boards) : plain_pool(in[0], boards)};
+  compare({x}, [](const Tensors& in, const train::Boards& boards, bool is_fused) {
+    return Tensors{is_fused ? train::fused_pool(in[0], boards) : train::plain_pool(in[0], boards)};
   });
 }
 

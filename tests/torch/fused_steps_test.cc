@@ -7,7 +7,7 @@ namespace {
 
 struct FusedCase {
   const char* name;
-  NetShape shape;
+  net::NetShape shape;
   bool has_two_sizes = false;
   int accumulation = 1;
 };
@@ -19,23 +19,23 @@ class FusedSteps : public test::FusedTest<FusedCase> {
   static constexpr int kBatch = 12;
 
   // With SGD, each parameter's momentum is a mean of its gradients.
-  static TensorMap state_after_training(bool is_fused, bool on_gpu) {
+  static net::TensorMap state_after_training(bool is_fused, bool on_gpu) {
     test::Trial trial{.shape = GetParam().shape, .size = {6, 6}};
-    trial.optimizer.method = OptimizerParams::Method::kSgd;
+    trial.optimizer.method = train::OptimizerParams::Method::kSgd;
     trial.optimizer.learning_rate = 1e-4F;
     trial.optimizer.accumulation = GetParam().accumulation;
     constexpr int kRows = kSteps * kBatch;
-    const auto learner = make_torch_learner_factory()->make({.shape = trial.shape,
-                                                             .size = trial.size,
-                                                             .optimizer = trial.optimizer,
-                                                             .window_rows = 4 * kRows,
-                                                             .on_gpu = on_gpu,
-                                                             .is_fused = is_fused},
-                                                            trial.opinionated());
-    std::vector<Slot> slots = test::store(*learner, trial.rows(kRows));
+    const auto learner = train::make_torch_learner_factory()->make({.shape = trial.shape,
+                                                                    .size = trial.size,
+                                                                    .optimizer = trial.optimizer,
+                                                                    .window_rows = 4 * kRows,
+                                                                    .on_gpu = on_gpu,
+                                                                    .is_fused = is_fused},
+                                                                   trial.opinionated());
+    std::vector<train::Slot> slots = test::store(*learner, trial.rows(kRows));
     if (GetParam().has_two_sizes) {
       trial.size = {4, 3};
-      const std::vector<Slot> small = test::store(*learner, trial.rows(kRows), 2 * kRows);
+      const std::vector<train::Slot> small = test::store(*learner, trial.rows(kRows), 2 * kRows);
       for (int i = 1; i < kRows; i += 2) slots[i] = small[i];
     }
     for (int step = 0; step < kSteps; ++step) {
@@ -46,8 +46,8 @@ class FusedSteps : public test::FusedTest<FusedCase> {
 };
 
 TEST_P(FusedSteps, GiveThePlainGradientsAndStatistics) {
-  const TensorMap plain = state_after_training(/*is_fused=*/false, /*on_gpu=*/false);
-  const TensorMap fused = state_after_training(/*is_fused=*/true, on_gpu());
+  const net::TensorMap plain = state_after_training(/*is_fused=*/false, /*on_gpu=*/false);
+  const net::TensorMap fused = state_after_training(/*is_fused=*/true, on_gpu());
   EXPECT_FALSE(fused == plain) << "bf16 has left no trace";
   for (const auto& [name, tensor] : plain) {
     // Rounding flips a few ReLUs and maxima, and each flip changes a gradient outright, so only
@@ -62,17 +62,18 @@ INSTANTIATE_TEST_SUITE_P(
     cuda, FusedSteps,
     testing::Values(
         FusedCase{"BatchNorm", {3, 16}}, FusedCase{"TwoSizes", {3, 24}, true},
-        FusedCase{"Fixup", {.blocks = 3, .channels = 16, .norm = NetShape::Norm::kFixup}, true, 2},
+        FusedCase{
+            "Fixup", {.blocks = 3, .channels = 16, .norm = net::NetShape::Norm::kFixup}, true, 2},
         FusedCase{"Gated", {.blocks = 1, .channels = 64, .squeeze_excitation = true}, true},
         FusedCase{"Renorm",
                   {.blocks = 1,
                    .channels = 16,
-                   .norm = NetShape::Norm::kRenorm,
+                   .norm = net::NetShape::Norm::kRenorm,
                    .ghost_rows = 5,
                    .nested_bottlenecks = true,
                    .sai_value = true},
                   true},
-        FusedCase{"LeelaZero", {1, 16, NetShape::Family::kLeelaZero}}),
+        FusedCase{"LeelaZero", {1, 16, net::NetShape::Family::kLeelaZero}}),
     [](const auto& info) { return info.param.name; });
 
 }  // namespace

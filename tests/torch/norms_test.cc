@@ -7,7 +7,7 @@
 namespace kiai::test {
 namespace {
 
-using Norm = NetShape::Norm;
+using Norm = net::NetShape::Norm;
 
 double first_loss(const Trial& trial, int batch) {
   return trial.train(*trial.learner(trial.opinionated(), trial.rows(batch)), batch).total;
@@ -33,29 +33,29 @@ double play_over_training(Norm norm, float noise) {
   Trial trial;
   trial.shape.norm = norm;
   const int length = trial.size.area() + 1;
-  Rows rows = trial.rows(kRows);
+  data::Rows rows = trial.rows(kRows);
   for (int row = 0; row < kRows; ++row) {
-    std::uint8_t* grids = &rows.grids[row * Rows::grid_bytes(trial.size)];
-    std::uint8_t* planes = grids + Rows::kPlanesLow * length;
-    std::uint8_t* policy = grids + Rows::kPolicy * length;
+    std::uint8_t* grids = &rows.grids[row * data::Rows::grid_bytes(trial.size)];
+    std::uint8_t* planes = grids + data::Rows::kPlanesLow * length;
+    std::uint8_t* policy = grids + data::Rows::kPolicy * length;
     for (int point = 0; point < length; ++point) {
       const bool is_rare = row == 0 && point == 0;
-      planes[point] &= ~(1 << native::kBanned);
-      if (is_rare) planes[point] |= 1 << native::kBanned;
+      planes[point] &= ~(1 << net::native::kBanned);
+      if (is_rare) planes[point] |= 1 << net::native::kBanned;
       policy[point] = is_rare ? 255 : 0;  // So the policy's loss is that one row's.
     }
   }
 
-  TensorMap state = trial.initial();
+  net::TensorMap state = trial.initial();
   for (auto& [name, tensor] : state) {
     if (name.ends_with(".weight")) std::ranges::fill(tensor.values, 0.0F);
   }
   const auto current = [&](const std::string& name) -> std::vector<float>& {
     return state.at("current/" + name).values;
   };
-  constexpr int kCentre = 4 * native::kPlanes;
-  current("stem.weight")[kCentre + native::kBanned] = 100;
-  current("stem.weight")[kCentre + native::kOwnStone] = 100 * noise;
+  constexpr int kCentre = 4 * net::native::kPlanes;
+  current("stem.weight")[kCentre + net::native::kBanned] = 100;
+  current("stem.weight")[kCentre + net::native::kOwnStone] = 100 * noise;
   current("head.local.weight")[0] = 1;
   current("head.spatial.weight")[0] = 0.04F;
 

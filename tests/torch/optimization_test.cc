@@ -7,16 +7,16 @@
 namespace kiai::test {
 namespace {
 
-using Averaging = OptimizerParams::Averaging;
+using Averaging = train::OptimizerParams::Averaging;
 
 auto all_near(const std::vector<float>& expected, float tolerance = 1e-6F) {
   return testing::Pointwise(testing::FloatNear(tolerance), expected);
 }
 
 // After each of the steps.
-std::vector<TensorMap> states_of(const Trial& trial, int steps) {
+std::vector<net::TensorMap> states_of(const Trial& trial, int steps) {
   const auto learner = trial.learner(trial.opinionated(), trial.rows(16));
-  std::vector<TensorMap> states;
+  std::vector<net::TensorMap> states;
   for (int step = 0; step < steps; ++step) {
     trial.train(*learner, 16, step);
     states.push_back(learner->state());
@@ -27,21 +27,21 @@ std::vector<TensorMap> states_of(const Trial& trial, int steps) {
 // Of a net with no opinions, the bias of the win logit has the gradient 1/3 - target.
 TEST(Sgd, TakesNesterovSteps) {
   Trial trial;
-  trial.optimizer.method = OptimizerParams::Method::kSgd;
-  Rows rows = trial.rows(1);
-  rows.scalars[Rows::kValues] = 1;
-  rows.scalars[Rows::kValues + 1] = rows.scalars[Rows::kValues + 2] = 0;
+  trial.optimizer.method = train::OptimizerParams::Method::kSgd;
+  data::Rows rows = trial.rows(1);
+  rows.scalars[data::Rows::kValues] = 1;
+  rows.scalars[data::Rows::kValues + 1] = rows.scalars[data::Rows::kValues + 2] = 0;
   const auto learner = trial.learner(trial.initial(), rows);
   trial.train(*learner, 1, 0, 1, /*rate=*/0);
   trial.train(*learner, 1, 1, 1);
   constexpr double kGradient = 1.0 / 3 - 1;
-  EXPECT_NEAR(learner->state().at("current/head.vector.bias").values[native::kWinLogit],
+  EXPECT_NEAR(learner->state().at("current/head.vector.bias").values[net::native::kWinLogit],
               -0.01 * (kGradient + 0.9 * (kGradient + 0.9 * kGradient)), 1e-6);
 }
 
 // While the output layers are zero, no other layer has a gradient.
 TEST(WeightDecay, ShrinksWeightsButNotGainsAndCanBeNone) {
-  const auto expect_factor = [](OptimizerParams::Method method, float decay,
+  const auto expect_factor = [](train::OptimizerParams::Method method, float decay,
                                 const std::string& name, float factor) {
     const Trial trial{.optimizer = {method, /*learning_rate=*/0.1F, decay}};
     const auto learner = trial.learner(trial.initial(), trial.rows(8));
@@ -50,7 +50,7 @@ TEST(WeightDecay, ShrinksWeightsButNotGainsAndCanBeNone) {
     for (float& value : expected) value *= factor;
     EXPECT_THAT(learner->state().at("current/" + name).values, all_near(expected)) << name;
   };
-  using enum OptimizerParams::Method;
+  using enum train::OptimizerParams::Method;
   expect_factor(kMuon, 2, "block1.first.weight", 1 - 0.1F * 2);
   expect_factor(kMuon, 2, "stem.weight", 1 - 0.1F / 3 * 0.2F);
   expect_factor(kSgd, 2, "block1.first.weight", 1 - 0.1F * 1.9F * 0.002F);
@@ -63,7 +63,7 @@ TEST(WeightDecay, ShrinksWeightsButNotGainsAndCanBeNone) {
 
 TEST(Accumulation, GivesTheWholeBatchsGradientWhenNothingIsNormalised) {
   Trial whole;
-  whole.shape.norm = NetShape::Norm::kFixup;
+  whole.shape.norm = net::NetShape::Norm::kFixup;
   Trial split = whole;
   split.optimizer.accumulation = 3;
   const std::vector<float> expected = states_of(whole, 1)[0].at("momentum/stem.weight").values;
@@ -74,7 +74,7 @@ TEST(Accumulation, GivesTheWholeBatchsGradientWhenNothingIsNormalised) {
 TEST(Averaging, EmaDecaysEachStep) {
   Trial trial;
   trial.optimizer.average_decay = 0.2F;
-  const std::vector<TensorMap> states = states_of(trial, 5);
+  const std::vector<net::TensorMap> states = states_of(trial, 5);
   const auto bias = [&](int step, const std::string& copy) {
     return states[step].at(copy + "/stem.bias").values[0];
   };
@@ -86,7 +86,7 @@ TEST(Averaging, SwaIsTheMeanOfItsSnapshotsUntilItHasEnough) {
   trial.optimizer.averaging = Averaging::kSwa;
   trial.optimizer.snapshot_steps = 2;
   trial.optimizer.snapshots = 3;
-  const std::vector<TensorMap> states = states_of(trial, 8);
+  const std::vector<net::TensorMap> states = states_of(trial, 8);
   const auto bias = [&](int step, const std::string& copy) {
     return states[step].at(copy + "/stem.bias").values[0];
   };
@@ -102,12 +102,12 @@ TEST(Averaging, SwaMeasuresTheStatisticsOfTheAveragedWeights) {
   // The first row is an empty board, which is the same under every symmetry.
   const auto learner = trial.learner(trial.opinionated(), trial.rows(1));
   trial.train(*learner, 1, 0, 4);
-  const TensorMap state = learner->state();
+  const net::TensorMap state = learner->state();
   const std::vector<float>& weights = state.at("average/stem.weight").values;
   double mean = 0;
   for (int tap = 0; tap < 9; ++tap) {
     const double share_on_board = (tap / 3 == 1 ? 1 : 0.75) * (tap % 3 == 1 ? 1 : 0.75);
-    mean += share_on_board * weights[tap * native::kPlanes + native::kOnBoard];
+    mean += share_on_board * weights[tap * net::native::kPlanes + net::native::kOnBoard];
   }
   EXPECT_NEAR(state.at("average/stem.mean").values[0], mean, 1e-5);
 }
@@ -116,7 +116,7 @@ TEST(Averaging, SwagSamplesAGaussianFittedToItsSnapshots) {
   Trial trial{.shape = {1, 16}};
   trial.optimizer.averaging = Averaging::kSwag;
   trial.optimizer.snapshot_steps = 1;
-  const std::vector<TensorMap> states = states_of(trial, 2);
+  const std::vector<net::TensorMap> states = states_of(trial, 2);
   const auto values = [&](int step, const std::string& copy) -> const std::vector<float>& {
     return states[step].at(copy + "/block1.first.weight").values;
   };
@@ -136,27 +136,28 @@ TEST(Averaging, SwagSamplesAGaussianFittedToItsSnapshots) {
   EXPECT_NEAR(squares / count - std::pow(sum / count, 2), 0.5, 0.05);
   EXPECT_GT(std::fabs(sum / count), 0.05) << "no low-rank part";
 
-  EXPECT_NO_THROW(validate_state(trial.shape, states[1]));
+  EXPECT_NO_THROW(train::validate_state(trial.shape, states[1]));
   EXPECT_TRUE(trial.learner(states[1], trial.rows(1))->state() == states[1]);
 }
 
 TEST(Targets, WithoutTheOthersOnlyThePolicyAndTheResultTeach) {
   Trial trial;
   trial.optimizer.targets = {0, 0, 0, 0, 0, /*search_value_share=*/0};
-  const Rows rows = trial.rows(16);
-  Rows other = rows;
+  const data::Rows rows = trial.rows(16);
+  data::Rows other = rows;
   const int length = trial.size.area() + 1;
   for (int row = 0; row < 16; ++row) {
-    std::fill_n(&other.scalars[row * Rows::kScalars + Rows::kValues], 3 * Rows::kValueTargets,
-                0.3F);
-    other.scalars[row * Rows::kScalars + Rows::kScore] = 9;
-    for (const auto grid : {Rows::kNextPolicy, Rows::kOwnership}) {
-      std::fill_n(&other.grids[row * Rows::grid_bytes(trial.size) + grid * length], length, 2);
+    std::fill_n(&other.scalars[row * data::Rows::kScalars + data::Rows::kValues],
+                3 * data::Rows::kValueTargets, 0.3F);
+    other.scalars[row * data::Rows::kScalars + data::Rows::kScore] = 9;
+    for (const auto grid : {data::Rows::kNextPolicy, data::Rows::kOwnership}) {
+      std::fill_n(&other.grids[row * data::Rows::grid_bytes(trial.size) + grid * length], length,
+                  2);
     }
   }
-  const auto trained_on = [&](const Rows& stored) {
+  const auto trained_on = [&](const data::Rows& stored) {
     const auto learner = trial.learner(trial.opinionated(), stored);
-    const Losses losses = trial.train(*learner, 16, 0, 2);
+    const train::Losses losses = trial.train(*learner, 16, 0, 2);
     EXPECT_NEAR(losses.total, losses.policy + losses.value, 1e-5);
     return learner->state();
   };
@@ -167,13 +168,13 @@ TEST(Targets, TheValueMixesTheResultWithSearchValues) {
   for (const float share : {0.0F, 0.25F, 0.5F, 1.0F}) {
     Trial trial;
     trial.optimizer.targets.search_value_share = share;
-    GameRecord game{.size = trial.size, .black_lead = 1};
+    data::GameRecord game{.size = trial.size, .black_lead = 1};
     game.add_turn(0, 1, /*value=*/-1, 0);
     game.add_policy_entry(0, 1);
-    Rows rows{trial.size};
+    data::Rows rows{trial.size};
     rows.append(game);
-    TensorMap state = trial.initial();
-    state.at("current/head.vector.bias").values[native::kWinLogit] = 1;
+    net::TensorMap state = trial.initial();
+    state.at("current/head.vector.bias").values[net::native::kWinLogit] = 1;
 
     const double value = std::lerp(1, /*lambda-return=*/0.88 - 0.12, share);
     EXPECT_NEAR(trial.train(*trial.learner(state, rows), 1).value,

@@ -1,21 +1,22 @@
-#include "train/torch/recordings.h"
+#include "train/learner/torch/recordings.h"
 
 #include <gtest/gtest.h>
 
-#include "train/cuda/step_kernels.h"
-#include "train/torch/gpu_stream.h"
+#include "train/learner/cuda/step_kernels.h"
+#include "train/learner/torch/gpu_stream.h"
 
 namespace kiai {
 namespace {
 
 TEST(Recordings, ReplayEachShapeOnNewInputsWithoutCallingTheFunction) {
-  if (!at::hasCUDA() || !cuda::step::has_kernels()) GTEST_SKIP() << "needs LibTorch on a GPU";
-  use_urgent_stream(0);
+  if (!at::hasCUDA() || !train::step::has_kernels()) GTEST_SKIP() << "needs LibTorch on a GPU";
+  train::use_urgent_stream(0);
   int calls = 0;
-  Recordings recordings([&](const Recordings::Tensors& inputs) -> Recordings::Tensors {
-    ++calls;
-    return {(inputs[0] * 2).sum()};
-  });
+  train::Recordings recordings(
+      [&](const train::Recordings::Tensors& inputs) -> train::Recordings::Tensors {
+        ++calls;
+        return {(inputs[0] * 2).sum()};
+      });
   for (int round = 0; round < 6; ++round) {
     for (const int length : {3, 5}) {
       const at::Tensor input = at::full({length}, round, at::device(at::kCUDA).dtype(at::kFloat));

@@ -3,19 +3,19 @@
 #include <cmath>
 
 #include "base/numeric.h"
-#include "base/text.h"
-#include "net/leela_writer.h"
+#include "base/text/text.h"
+#include "net/formats/leela/writer.h"
 #include "support/program.h"
 #include "support/shapes.h"
 #include "torch/trial.h"
-#include "train/export_check.h"
-#include "train/warm_start.h"
+#include "train/checkpoint/warm_start.h"
+#include "train/loop/export_check.h"
 
 namespace kiai::test {
 namespace {
 
 TEST(Shapes, EachLearnsAndExportsWhatItComputesUnderEveryNorm) {
-  using enum NetShape::Norm;
+  using enum net::NetShape::Norm;
   for (const auto& [name, shape] : every_architecture()) {
     for (const auto norm : {kBatch, kGhost, kRenorm, kFixup}) {
       SCOPED_TRACE(name + ", norm " + std::to_string(static_cast<int>(norm)));
@@ -27,10 +27,11 @@ TEST(Shapes, EachLearnsAndExportsWhatItComputesUnderEveryNorm) {
       trial.train(*learner, 16, 1, 8);
       EXPECT_LT(trial.train(*learner, 16, 9).total, first);
 
-      const TensorMap state = learner->state();
-      EXPECT_NO_THROW(validate_state(trial.shape, state, trial.size));
-      EXPECT_NO_THROW(check_export(export_graph(trial.shape, state, trial.size), *learner,
-                                   trial.size, *codec_of(trial.shape, trial.size)));
+      const net::TensorMap state = learner->state();
+      EXPECT_NO_THROW(train::validate_state(trial.shape, state, trial.size));
+      EXPECT_NO_THROW(train::check_export(train::export_graph(trial.shape, state, trial.size),
+                                          *learner, trial.size,
+                                          *net::codec_of(trial.shape, trial.size)));
     }
   }
 }
@@ -38,22 +39,22 @@ TEST(Shapes, EachLearnsAndExportsWhatItComputesUnderEveryNorm) {
 TEST(WarmStart, TrainingBeginsWithTheNetsOwnFunction) {
   for (const auto& [name, shape] : every_architecture()) {
     Trial trial{shape};
-    const Net net{random_net(shape, 1, trial.size), {}, codec_of(shape, trial.size)};
-    const RecognizedNet found = recognize_architecture(net);
-    const Rows rows = trial.rows(16);
-    const auto learner = trial.learner(state_from_net(found, shape, 1, trial.size), rows);
+    const net::Net net{net::random_net(shape, 1, trial.size), {}, net::codec_of(shape, trial.size)};
+    const net::RecognizedNet found = net::recognize_architecture(net);
+    const data::Rows rows = trial.rows(16);
+    const auto learner = trial.learner(train::state_from_net(found, shape, 1, trial.size), rows);
     const std::vector<float> before = trial.play(*learner, rows, 5);
-    EXPECT_TRUE(learner->state().contains(kUnfittedNorms));
+    EXPECT_TRUE(learner->state().contains(train::kUnfittedNorms));
     const double loss = trial.train(*learner, 16, 0, 1, /*rate=*/0).total;
-    EXPECT_FALSE(learner->state().contains(kUnfittedNorms));
+    EXPECT_FALSE(learner->state().contains(train::kUnfittedNorms));
     EXPECT_THAT(trial.play(*learner, rows, 5),
                 testing::Pointwise(testing::FloatNear(0.02F), before))
         << name;
 
     // Under Fixup, training computes what play does.
-    trial.shape.norm = NetShape::Norm::kFixup;
+    trial.shape.norm = net::NetShape::Norm::kFixup;
     const auto unnormalized =
-        trial.learner(state_from_net(found, trial.shape, 1, trial.size), rows);
+        trial.learner(train::state_from_net(found, trial.shape, 1, trial.size), rows);
     EXPECT_NEAR(loss, trial.train(*unnormalized, 16).total, 1e-3) << name;
   }
 }
@@ -61,10 +62,10 @@ TEST(WarmStart, TrainingBeginsWithTheNetsOwnFunction) {
 TEST(WarmStart, AGrownNetKeepsItsLossAndPutsItsNewPartsToUse) {
   const Trial small;
   const Trial large{{2, 12}};
-  const Rows rows = small.rows(16);
-  const TensorMap state = small.opinionated();
+  const data::Rows rows = small.rows(16);
+  const net::TensorMap state = small.opinionated();
   const auto grown =
-      large.learner(grow_state(state, small.shape, large.shape, 1, large.size), rows);
+      large.learner(train::grow_state(state, small.shape, large.shape, 1, large.size), rows);
   EXPECT_NEAR(large.train(*grown, 16).total, small.train(*small.learner(state, rows), 16).total,
               1e-5);
   EXPECT_THAT(grown->state().at("current/block2.second.gain").values,
@@ -73,11 +74,11 @@ TEST(WarmStart, AGrownNetKeepsItsLossAndPutsItsNewPartsToUse) {
 }
 
 TEST(LeelaZeroShape, StartsWithTheLossesOfUniformGuesses) {
-  const Trial trial{{1, 8, NetShape::Family::kLeelaZero}};
-  Rows rows = trial.rows(2);
-  rows.scalars[Rows::kResult] = -1;
-  rows.scalars[Rows::kScalars + Rows::kResult] = 0;
-  const Losses losses = trial.train(*trial.learner(trial.initial(), rows), 2);
+  const Trial trial{{1, 8, net::NetShape::Family::kLeelaZero}};
+  data::Rows rows = trial.rows(2);
+  rows.scalars[data::Rows::kResult] = -1;
+  rows.scalars[data::Rows::kScalars + data::Rows::kResult] = 0;
+  const train::Losses losses = trial.train(*trial.learner(trial.initial(), rows), 2);
   EXPECT_NEAR(losses.policy, std::log(17), 1e-5);
   EXPECT_NEAR(losses.value, 0.5, 1e-6);
   EXPECT_NEAR(losses.total, std::log(17) + 0.5, 1e-5);
@@ -86,27 +87,29 @@ TEST(LeelaZeroShape, StartsWithTheLossesOfUniformGuesses) {
 TEST(LeelaZeroShape, LeelazGivesATrainedNetsOutputs) {
   const Path leelaz = "/usr/games/leelaz";
   if (!std::filesystem::exists(leelaz)) GTEST_SKIP() << "this test needs " << leelaz;
-  const Trial trial{.shape = {1, 8, NetShape::Family::kLeelaZero}, .size = kFullBoard};
+  const Trial trial{.shape = {1, 8, net::NetShape::Family::kLeelaZero}, .size = net::kFullBoard};
   const auto learner = trial.learner(trial.opinionated(), trial.rows(8));
   trial.train(*learner, 8, 0, 3);
-  const Net net{export_graph(trial.shape, learner->state()), {}, codec_of(trial.shape, kFullBoard)};
+  const net::Net net{train::export_graph(trial.shape, learner->state()),
+                     {},
+                     net::codec_of(trial.shape, net::kFullBoard)};
   const ScratchDirectory directory;
   const Path weights = directory.path() / "weights.txt";
-  write_file_atomically(weights, encode_leela_net(net));
+  write_file_atomically(weights, net::encode_leela_net(net));
 
   const Exit exit = Process({leelaz, "--cpu-only", "-g", "-t", "1", "--noponder", "-w", weights},
                             "play b C17\nplay w E16\nplay b Q3\nheatmap 0\nquit\n")
                         .wait();
   ASSERT_EQ(exit.status, 0) << exit.err;
-  Position position(kFullBoard, {});
+  go::Position position(net::kFullBoard, {});
   for (const auto& [x, y] : {std::pair{2, 2}, {4, 3}, {15, 16}}) {
-    position.play(kFullBoard.point(x, y));
+    position.play(net::kFullBoard.point(x, y));
   }
   FakeBackend backend;
-  const auto batch = backend.make_batch({kFullBoard, net.graph.io_shape(), 1});
-  add_position(*batch, position, *net.codec);
+  const auto batch = backend.make_batch({net::kFullBoard, net.graph.io_shape(), 1});
+  backend::add_position(*batch, position, *net.codec);
   std::vector<float> row = learner->evaluate(*batch);
-  const float win = net.codec->prediction(row, Framing::of(position, 0)).win;
+  const float win = net.codec->prediction(row, net::Framing::of(position, 0)).win;
   row.pop_back();
   softmax(row);
   ASSERT_GT(std::ranges::max(row), 0.02) << "too flat to tell";
@@ -114,10 +117,11 @@ TEST(LeelaZeroShape, LeelazGivesATrainedNetsOutputs) {
   // The heat map ends the log: thousandths, rounded down, by point and for the pass.
   const std::vector<std::string_view> words = split_words(exit.err);
   const auto pass = std::ranges::find(words, "pass:");
-  ASSERT_TRUE(pass - words.begin() >= kMaxArea && words.end() - pass >= 4) << exit.err;
-  for (Point point = 0; point < kMaxArea; ++point) {
-    if (position.board().at(point) != Color::kEmpty) continue;
-    EXPECT_NEAR(parse_number<int>(pass[point - kMaxArea]).value() + 0.5, 1000 * row[point], 0.51);
+  ASSERT_TRUE(pass - words.begin() >= go::kMaxArea && words.end() - pass >= 4) << exit.err;
+  for (go::Point point = 0; point < go::kMaxArea; ++point) {
+    if (position.board().at(point) != go::Color::kEmpty) continue;
+    EXPECT_NEAR(parse_number<int>(pass[point - go::kMaxArea]).value() + 0.5, 1000 * row[point],
+                0.51);
   }
   EXPECT_NEAR(parse_number<int>(pass[1]).value() + 0.5, 1000 * row.back(), 0.51);
   EXPECT_NEAR(parse_number<float>(pass[3]).value(), win, 1e-4);

@@ -1,15 +1,15 @@
 // Gating, schedules and warnings.
 #include <gmock/gmock.h>
 
-#include "base/config_file.h"
-#include "base/scratch_directory.h"
-#include "train/advice.h"
+#include "base/io/scratch_directory.h"
+#include "base/options/config_file.h"
+#include "train/loop/advice.h"
 
-namespace kiai {
+namespace kiai::train {
 namespace {
 
 TEST(Gate, AShareIsSettledAsSoonAsTheRestCannotChangeIt) {
-  const GateParams params{GateParams::Rule::kShare, 400, 0.55F};
+  const rating::GateParams params{rating::GateParams::Rule::kShare, 400, 0.55F};
   EXPECT_EQ(params.verdict({219, 180, 0}), std::nullopt);
   EXPECT_EQ(params.verdict({219, 0, 2}), true);
   EXPECT_EQ(params.verdict({0, 181, 0}), false);
@@ -17,7 +17,7 @@ TEST(Gate, AShareIsSettledAsSoonAsTheRestCannotChangeIt) {
 
 // A win adds 0.0957 and a loss takes 0.1058, until 2.944.
 TEST(Gate, AnSprtStopsEarlyEitherWayAndOtherwiseGoesByTheShare) {
-  const GateParams params{GateParams::Rule::kSprt, 400, 0.55F};
+  const rating::GateParams params{rating::GateParams::Rule::kSprt, 400, 0.55F};
   EXPECT_EQ(params.verdict({30, 0, 0}), std::nullopt);
   EXPECT_EQ(params.verdict({31, 0, 0}), true);
   EXPECT_EQ(params.verdict({0, 27, 0}), std::nullopt);
@@ -94,32 +94,32 @@ TEST(Advice, WarnsOfNewSimulationsOnlyAtALowRate) {
 }
 
 TEST(Advice, DoesNotTakeLosingToTheUntrainedNetForAStall) {
-  std::vector<NetEntry> nets;
+  std::vector<data::NetEntry> nets;
   for (const double elo : {0, -350, -350, -320, -150})
-    nets.push_back({.steps = std::ssize(nets), .rating = Rating{elo}});
+    nets.push_back({.steps = std::ssize(nets), .rating = data::Rating{elo}});
   EXPECT_EQ(warning_about_stalling(nets), "");
 }
 
 TEST(Advice, WarnsOnceFourRatingsBringNoGain) {
-  std::vector<NetEntry> nets;
+  std::vector<data::NetEntry> nets;
   for (const double elo : {0, 500, 520, 480, 510}) {
-    nets.push_back({.steps = std::ssize(nets), .rating = Rating{elo}});
+    nets.push_back({.steps = std::ssize(nets), .rating = data::Rating{elo}});
     nets.emplace_back();
     EXPECT_EQ(warning_about_stalling(nets), "");
   }
-  nets.push_back({.steps = 10, .rating = Rating{495}});
+  nets.push_back({.steps = 10, .rating = data::Rating{495}});
   EXPECT_THAT(warning_about_stalling(nets), testing::HasSubstr("since step 2"));
   nets.back().rating->error = 400;
   EXPECT_EQ(warning_about_stalling(nets), "");
 }
 
 TEST(Advice, AStallLastsAQuarterOfTheRun) {
-  std::vector<NetEntry> nets;
+  std::vector<data::NetEntry> nets;
   for (int steps = 10; steps <= 400; steps += 10) {
-    nets.push_back({.steps = steps, .rating = Rating{std::min(steps, 300) * 1.0}});
+    nets.push_back({.steps = steps, .rating = data::Rating{std::min(steps, 300) * 1.0}});
     EXPECT_EQ(warning_about_stalling(nets).empty(), steps < 400) << steps;
   }
 }
 
 }  // namespace
-}  // namespace kiai
+}  // namespace kiai::train

@@ -7,12 +7,12 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "base/scratch_directory.h"
-#include "net/net_file.h"
+#include "base/io/scratch_directory.h"
+#include "net/formats/net_file.h"
 #include "support/games.h"
-#include "train/resume.h"
+#include "train/checkpoint/resume.h"
 
-namespace kiai {
+namespace kiai::train {
 namespace {
 
 using testing::HasSubstr;
@@ -22,9 +22,9 @@ using testing::ThrowsMessage;
 struct Spy final : LearnerFactory {
   class IdleLearner final : public Learner {
    public:
-    IdleLearner(Spy& spy, TensorMap state) : spy_(spy), state_(std::move(state)) {}
+    IdleLearner(Spy& spy, net::TensorMap state) : spy_(spy), state_(std::move(state)) {}
 
-    void store(const Rows& rows, std::span<const Slot> /*slots*/) override {
+    void store(const data::Rows& rows, std::span<const Slot> /*slots*/) override {
       if (spy_.steps.empty()) spy_.stored_before_first_round = spy_.stored;
       spy_.stored += rows.count();
     }
@@ -37,24 +37,24 @@ struct Spy final : LearnerFactory {
       }
     }
     Losses take_losses() override { return {.total = spy_.loss}; }
-    TensorMap state() const override {
-      TensorMap state = state_;
+    net::TensorMap state() const override {
+      net::TensorMap state = state_;
       state.at("current/stem.bias").values[0] = spy_.first_bias;
       return state;
     }
-    std::vector<float> evaluate(const Batch& batch) const override {
+    std::vector<float> evaluate(const backend::Batch& batch) const override {
       std::vector<float> outputs(batch.size() * batch.shape().output_floats(), spy_.output);
       return outputs;
     }
 
    private:
     Spy& spy_;
-    TensorMap state_;
+    net::TensorMap state_;
   };
 
   std::string library() const override { return "a spy"; }
   bool has_gpu() const override { return false; }
-  std::unique_ptr<Learner> make(const LearnerConfig& config, const TensorMap& state) override {
+  std::unique_ptr<Learner> make(const LearnerConfig& config, const net::TensorMap& state) override {
     largest_board = config.size;
     widths_seen.clear();
     stored = 0;
@@ -70,7 +70,7 @@ struct Spy final : LearnerFactory {
   std::int64_t stored = 0;
   std::int64_t stored_at_first_step = 0;
   std::int64_t stored_before_first_round = 0;
-  BoardSize largest_board;
+  go::BoardSize largest_board;
   std::set<int> widths_seen;
   std::vector<std::int64_t> steps;
   std::map<std::int64_t, int> times_seen;
@@ -99,7 +99,7 @@ class Training : public testing::Test {
 
   // A run whose checkpoint has taken in `memory` rows, with `fresh` more waiting in a chunk.
   void store_rows(int memory, int fresh) const {
-    RunDirectory directory(path);
+    data::RunDirectory directory(path);
     Recipe recipe = Recipe::from(settings_with({}));
     recipe.complete_for({});
     Checkpoint checkpoint = first_checkpoint(recipe, {});
@@ -107,8 +107,8 @@ class Training : public testing::Test {
     checkpoint.run.rows = memory;
     Random random(1);
     for (const int rows : {memory, fresh}) {
-      std::vector<GameRecord> games(rows / 10);
-      for (GameRecord& game : games) game = test::random_game({3, 3}, 10, random);
+      std::vector<data::GameRecord> games(rows / 10);
+      for (data::GameRecord& game : games) game = test::random_game({3, 3}, 10, random);
       directory.commit_games(games, "");
     }
     commit(directory, checkpoint);
@@ -156,11 +156,11 @@ TEST_F(Training, LeavesANetThatMatchesItsEntryInTheIndex) {
   const TrainingReport report = train_with();
   EXPECT_TRUE(report.finished);
   EXPECT_TRUE(report.is_rated);
-  const NetEntry newest = RunIndex(path, false).nets().back();
+  const data::NetEntry newest = data::RunIndex(path, false).nets().back();
   EXPECT_EQ(newest.sha256, to_hex(sha256(file("latest.safetensors"))));
   EXPECT_EQ(newest.steps, std::ssize(spy.steps));
   EXPECT_TRUE(newest.rating.has_value());
-  EXPECT_EQ(read_net(report.latest_net).provenance.at("steps"), std::to_string(newest.steps));
+  EXPECT_EQ(net::read_net(report.latest_net).provenance.at("steps"), std::to_string(newest.steps));
 }
 
 TEST_F(Training, ResumesWithTheNextStepAndItsWindow) {
@@ -179,8 +179,8 @@ TEST_F(Training, GoesOnFromItsCheckpointAloneAfterRefillingTheWindow) {
   const TrainingReport report = train(elsewhere, {{"backend", "cpu"}, {"steps", "150"}}, spy);
   EXPECT_EQ(spy.steps.front(), first.steps);
   EXPECT_GT(spy.stored_at_first_step, 200);
-  EXPECT_EQ(RunIndex(elsewhere, false).chunks().front().first_game, first.games);
-  EXPECT_EQ(report.size, (BoardSize{3, 3}));
+  EXPECT_EQ(data::RunIndex(elsewhere, false).chunks().front().first_game, first.games);
+  EXPECT_EQ(report.size, (go::BoardSize{3, 3}));
 }
 
 TEST_F(Training, EveryMemoryResumesAndKeepsWithinItsSlots) {
@@ -198,14 +198,14 @@ TEST_F(Training, OutsideGamesTakeTheirShareAndCostTheNetItsZero) {
   const std::string teacher = path;
   path = scratch.path() / "pupil";
   const TrainingReport first = train_with();
-  EXPECT_EQ(read_net(first.latest_net).provenance.at("zero"), "true");
+  EXPECT_EQ(net::read_net(first.latest_net).provenance.at("zero"), "true");
   train_with({{"outside", teacher}, {"outside-share", "0.25"}, {"steps", "50"}});
   int outside = 0;
   for (int slot = 0; slot < 50; ++slot) outside += spy.times_seen[first.after.rows + slot];
   EXPECT_EQ(outside, 4 * std::ssize(spy.steps));
   const TrainingReport later =
       train_with({{"outside", ""}, {"outside-share", "0"}, {"steps", "80"}});
-  EXPECT_EQ(read_net(later.latest_net).provenance.at("zero"), "false");
+  EXPECT_EQ(net::read_net(later.latest_net).provenance.at("zero"), "false");
 
   path = scratch.path() / "supervised";
   EXPECT_EQ(train_with({{"outside", teacher}, {"outside-share", "1"}}).totals.games, 0);
@@ -230,16 +230,16 @@ TEST_F(Training, KeepsRoomForTheGamesOfABoardThatItHasLeft) {
   train_with({{"other-sizes", "4:0.5"}, {"steps", "60"}});
   EXPECT_EQ(spy.widths_seen, (std::set{3, 4}));
   train_with({{"other-sizes", "none"}, {"steps", "90"}});
-  EXPECT_EQ(spy.largest_board, (BoardSize{4, 4}));
+  EXPECT_EQ(spy.largest_board, (go::BoardSize{4, 4}));
   EXPECT_EQ(spy.widths_seen, (std::set{3, 4}));
 }
 
 TEST_F(Training, AGateKeepsTheChampionPlayingAcrossAResume) {
   train_with({{"gate", "share"}, {"gate-share", "1"}, {"gate-games", "50"}});
   EXPECT_GT(train_with({{"steps", "60"}}).after.net_number, 2);
-  const RunDirectory directory(path);
-  for (const ChunkEntry& entry : directory.chunks()) {
-    for (const GameRecord& game : directory.read_chunk(entry).games) {
+  const data::RunDirectory directory(path);
+  for (const data::ChunkEntry& entry : directory.chunks()) {
+    for (const data::GameRecord& game : directory.read_chunk(entry).games) {
       ASSERT_EQ(to_hex(game.nets.back().net), directory.nets().front().sha256);
     }
   }
@@ -249,18 +249,18 @@ TEST_F(Training, CompletesACommitThatACrashCutShort) {
   train_with();
   const std::string latest = file("latest.safetensors");
   std::filesystem::remove(path / "latest.safetensors");
-  std::filesystem::remove(path / RunIndex(path, false).nets().back().file());
-  RunDirectory directory(path);
+  std::filesystem::remove(path / data::RunIndex(path, false).nets().back().file());
+  data::RunDirectory directory(path);
   recover_checkpoint(directory);
   EXPECT_TRUE(file("latest.safetensors") == latest);
   EXPECT_TRUE(read_file(path / directory.nets().back().file(), 1 << 24) == latest);
 }
 
 TEST_F(Training, RebuildsALostIndexFromItsFiles) {
-  const RunTotals before = train_with().totals;
-  std::filesystem::remove(path / RunIndex::kFileName);
+  const data::RunTotals before = train_with().totals;
+  std::filesystem::remove(path / data::RunIndex::kFileName);
   write_file_atomically(path / "nets" / "notes.txt", "not a net");
-  const RunDirectory directory(path);
+  const data::RunDirectory directory(path);
   EXPECT_EQ(directory.totals().games, before.games);
   EXPECT_EQ(directory.totals().steps, before.steps);
   EXPECT_EQ(std::ssize(directory.nets()), before.nets);
@@ -275,7 +275,7 @@ TEST_F(Training, StaysWithinItsDiskLimit) {
     if (entry.is_regular_file()) bytes += entry.file_size();
   }
   EXPECT_LE(bytes, 1'000'000);
-  const std::int64_t deleted = report.totals.nets - std::ssize(RunIndex(path, false).nets());
+  const std::int64_t deleted = report.totals.nets - std::ssize(data::RunIndex(path, false).nets());
   EXPECT_GT(deleted, 0);
   EXPECT_THAT(log, HasSubstr("has reached disk-mb = 1;"));
   EXPECT_THAT(log, HasSubstr(" games and " + std::to_string(deleted) + " nets to stay within"));
@@ -324,17 +324,17 @@ TEST_F(Training, RefusesACutOffNetOrCheckpoint) {
 TEST_F(Training, SetsAsideTheNetsThatAreNewerThanItsCheckpoint) {
   const RunState early = train_with().after;
   const std::string old = file("checkpoint.safetensors");
-  const RunTotals later = train_with({{"steps", "60"}}).totals;
-  const std::vector<NetEntry> nets = RunIndex(path, false).nets();
+  const data::RunTotals later = train_with({{"steps", "60"}}).totals;
+  const std::vector<data::NetEntry> nets = data::RunIndex(path, false).nets();
   write_file_atomically(path / "checkpoint.safetensors", old);
 
-  const RunTotals resumed = train_with({{"steps", std::to_string(early.steps + 1)}}).totals;
+  const data::RunTotals resumed = train_with({{"steps", std::to_string(early.steps + 1)}}).totals;
   EXPECT_EQ(spy.steps.front(), early.steps);
   EXPECT_LT(resumed.steps, later.steps);
-  const RunIndex index(path, false);
+  const data::RunIndex index(path, false);
   EXPECT_EQ(index.chunks().front().first_game, 0);
   EXPECT_GE(resumed.games, later.games);
-  for (const NetEntry& net : nets) {
+  for (const data::NetEntry& net : nets) {
     const bool is_later = net.number > early.net_number;
     EXPECT_EQ(std::filesystem::exists(path / "set-aside" / net.file().filename()), is_later);
     EXPECT_EQ(index.net(net.number).has_value(), !is_later);
@@ -358,7 +358,7 @@ TEST_F(Training, ResumesFromACopyWhosePartsAreOfDifferentAges) {
       std::filesystem::copy(source / part, path / part, kWhole);
     }
     const auto chunks = std::distance(std::filesystem::directory_iterator(path / "chunks"), {});
-    RunDirectory directory(path);
+    data::RunDirectory directory(path);
     const RunState run = recover_checkpoint(directory).value().run;
     EXPECT_EQ(directory.nets().back().sha256, run.net);
     EXPECT_EQ(to_hex(sha256(file("latest.safetensors"))), run.net);
@@ -404,19 +404,19 @@ TEST_F(Training, GoesOnFromACheckpointOfFormatVersionOne) {
   std::filesystem::copy(Path(KIAI_SOURCE_DIR) / "tests/samples/checkpoint-v1.safetensors",
                         path / "checkpoint.safetensors");
   const Checkpoint sample = read_checkpoint(path / "checkpoint.safetensors");
-  EXPECT_EQ(net_shape_of(sample.run), (NetShape{1, 8}));
+  EXPECT_EQ(net_shape_of(sample.run), (net::NetShape{1, 8}));
   EXPECT_GE(sample.run.steps, 20);
-  RunDirectory directory(path);
+  data::RunDirectory directory(path);
   recover_checkpoint(directory);
   EXPECT_EQ(directory.totals().steps, sample.run.steps);
-  EXPECT_EQ(read_net(directory.latest_path()).graph.ops().size(), 11);
+  EXPECT_EQ(net::read_net(directory.latest_path()).graph.ops().size(), 11);
 }
 
 TEST(Checkpoint, FormatVersionTwoOpens) {
   const Checkpoint sample =
       read_checkpoint(KIAI_SOURCE_DIR "/tests/samples/checkpoint-v2.safetensors");
-  EXPECT_EQ(net_shape_of(sample.run).norm, NetShape::Norm::kFixup);
-  EXPECT_EQ(sample.run.largest_board, (BoardSize{4, 4}));
+  EXPECT_EQ(net_shape_of(sample.run).norm, net::NetShape::Norm::kFixup);
+  EXPECT_EQ(sample.run.largest_board, (go::BoardSize{4, 4}));
   EXPECT_TRUE(sample.run.is_zero);
 }
 
@@ -438,12 +438,12 @@ TEST(DiskLimit, AVersionTwoCheckpointKeepsOnlyALimitThatWasNoDefault) {
     const std::string sample = read_file(
         KIAI_SOURCE_DIR "/tests/samples/checkpoint-v" + std::to_string(version) + ".safetensors",
         1 << 20);
-    const FileFormat format{"kiai-checkpoint", version};
-    TensorFile file = decode_safetensors(sample, format);
+    const net::FileFormat format{"kiai-checkpoint", version};
+    net::TensorFile file = net::decode_safetensors(sample, format);
     auto run = nlohmann::json::parse(file.text("run"));
     if (stored != nullptr) run["settings"]["disk-mb"] = stored;
     file.metadata["run"] = run.dump();
-    write_file_atomically(scratch.path() / "stored", encode_safetensors(file, format));
+    write_file_atomically(scratch.path() / "stored", net::encode_safetensors(file, format));
     return Recipe::from(merge_settings(read_checkpoint(scratch.path() / "stored").run, {})).disk_mb;
   };
   EXPECT_EQ(limit_of(2, nullptr), 0);
@@ -473,7 +473,7 @@ TEST(Goal, OnlyAnUnfinishedRunRemembersItsMinutes) {
 TEST(Recipe, DeepensTheSearchAndLowersTheRateOverARun) {
   Recipe recipe;
   recipe.complete_for({.plays_on_gpu = true, .learns_on_gpu = true, .cores = 16});
-  EXPECT_EQ(recipe.shape, (NetShape{6, 64}));
+  EXPECT_EQ(recipe.shape, (net::NetShape{6, 64}));
   EXPECT_EQ(recipe.simulations_at(0.1), 8);
   EXPECT_EQ(recipe.simulations_at(0.4), 16);
   EXPECT_EQ(recipe.simulations_at(0.9), 32);
@@ -484,7 +484,7 @@ TEST(Recipe, DeepensTheSearchAndLowersTheRateOverARun) {
 }
 
 TEST(Recipe, IsValidForEveryBoardAndMachine) {
-  for (int side = kMinSide; side <= kMaxSide; ++side) {
+  for (int side = go::kMinSide; side <= go::kMaxSide; ++side) {
     for (const Hardware hardware : {Hardware{false, false, 1}, Hardware{false, false, 64},
                                     Hardware{true, false, 2}, Hardware{true, true, 2}}) {
       Recipe recipe{.selfplay = {.size = {side, side}}};
@@ -495,4 +495,4 @@ TEST(Recipe, IsValidForEveryBoardAndMachine) {
 }
 
 }  // namespace
-}  // namespace kiai
+}  // namespace kiai::train

@@ -1,4 +1,4 @@
-// The server's routes and what they answer. src/server/json.h states the conventions.
+// The server's routes and what they answer. src/web_api/json.h states the conventions.
 
 export type Color = 1 | -1;
 /** y * width + x, or PASS. */

@@ -48,10 +48,10 @@ const upload = (app, path, body) =>
 
 // Read from the source, so that no new route escapes these tests.
 const ROUTES = fs
-  .readdirSync(join(root, 'src/server'))
+  .readdirSync(join(root, 'src/web_api'), {recursive: true})
   .filter((name) => name.endsWith('.cc'))
   .flatMap((name) => [
-    ...fs.readFileSync(join(root, 'src/server', name), 'utf8').matchAll(/"(GET|POST) (\/[^"]*)"/g),
+    ...fs.readFileSync(join(root, 'src/web_api', name), 'utf8').matchAll(/"(GET|POST) (\/[^"]*)"/g),
   ])
   .map(([, method, path]) => ({method, path}));
 const RUN_ROUTES = ROUTES.filter(({path}) => /^\/api\/run($|\/)/.test(path));

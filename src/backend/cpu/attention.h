@@ -7,33 +7,33 @@
 #include "backend/cpu/floats.h"
 #include "backend/cpu/kernels.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 // The cosine and sine of every angle, as [y][x][key head][pair][2] on the largest board.
-std::size_t rotation_floats(const Attention& attention);
-void tabulate_rotations(const Attention& attention, float* rotations);
+std::size_t rotation_floats(const net::Attention& attention);
+void tabulate_rotations(const net::Attention& attention, float* rotations);
 
 // One thread's room for attention whose keys and values have at most `widest` floats.
 class Attender {
  public:
-  Attender(const Kernels& kernels, BoardSize size, int widest);
+  Attender(const Kernels& kernels, go::BoardSize size, int widest);
 
   // One board.
-  void run(const Attention& attention, const float* rotations, Rows input, Rows output) const;
+  void run(const net::Attention& attention, const float* rotations, Rows input, Rows output) const;
 
  private:
   enum Array : std::uint8_t { kKeys, kValues, kQueries, kShares, kMixed };
 
-  void rotate(const Attention& attention, const float* rotations, int key_head, Point point,
-              const float* from, float* to, int step) const;
-  void pack_keys_and_values(const Attention& attention, const float* rotations, int key_head,
+  void rotate(const net::Attention& attention, const float* rotations, int key_head,
+              go::Point point, const float* from, float* to, int step) const;
+  void pack_keys_and_values(const net::Attention& attention, const float* rotations, int key_head,
                             Rows input) const;
-  void attend(const Attention& attention, const float* rotations, int head, Rows input,
+  void attend(const net::Attention& attention, const float* rotations, int head, Rows input,
               Rows output) const;
 
   const Kernels& kernels_;
-  BoardSize size_;
+  go::BoardSize size_;
   FloatArrays memory_;
 };
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

@@ -10,16 +10,16 @@
 #include <mutex>
 #include <optional>
 
-#include "backend/audit.h"
 #include "backend/cpu/runner.h"
-#include "backend/overflow.h"
-#include "base/channel.h"
+#include "backend/wrappers/audit.h"
+#include "backend/wrappers/overflow.h"
 #include "base/log.h"
 #include "base/stopwatch.h"
-#include "base/text.h"
-#include "base/thread_group.h"
+#include "base/text/text.h"
+#include "base/threads/channel.h"
+#include "base/threads/thread_group.h"
 
-namespace kiai {
+namespace kiai::backend {
 namespace {
 
 class WorkerPool {
@@ -41,10 +41,10 @@ class WorkerPool {
 };
 
 struct CpuNet final : LoadedNet {
-  CpuNet(const cpu::Kernels& kernels, const Graph& source)
+  CpuNet(const cpu::Kernels& kernels, const net::Graph& source)
       : LoadedNet(source), fp32(kernels, source) {}
 
-  std::string_view kernels(BoardSize /*size*/, int /*boards*/) const override {
+  std::string_view kernels(go::BoardSize /*size*/, int /*boards*/) const override {
     return trusts_int8 ? int8->int8_unit->name : fp32.unit.name;
   }
   bool is_int8() const override { return trusts_int8; }
@@ -52,7 +52,7 @@ struct CpuNet final : LoadedNet {
   cpu::PackedNet fp32;
   // Only with INT8.
   std::optional<cpu::PackedNet> int8;
-  std::shared_ptr<const Graph> graph;
+  std::shared_ptr<const net::Graph> graph;
   Auditor* auditor = nullptr;
   mutable std::atomic<bool> trusts_int8 = false;
 };
@@ -150,13 +150,13 @@ class CpuBackend final : public Backend {
     return {.name = "cpu", .device = kernels_.name, .wants_int8 = int8_ != nullptr};
   }
 
-  NetHandle load(const Graph& graph) override { return load_int8(graph, {}); }
+  NetHandle load(const net::Graph& graph) override { return load_int8(graph, {}); }
 
-  NetHandle load_int8(const Graph& graph, const Int8Ranges& ranges) override {
+  NetHandle load_int8(const net::Graph& graph, const Int8Ranges& ranges) override {
     const auto net = std::make_shared<CpuNet>(kernels_, graph);
     if (int8_ == nullptr || ranges.empty()) return net;
     net->trusts_int8 = !net->int8.emplace(kernels_, graph, int8_, ranges).int8_weights.empty();
-    net->graph = std::make_shared<Graph>(graph);
+    net->graph = std::make_shared<net::Graph>(graph);
     net->auditor = &*auditor_;
     return net;
   }
@@ -218,4 +218,4 @@ double measure_cpu_peak(const BackendConfig& config) {
   return best;
 }
 
-}  // namespace kiai
+}  // namespace kiai::backend

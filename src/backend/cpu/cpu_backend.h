@@ -8,7 +8,7 @@
 #include "backend/backend.h"
 #include "backend/config.h"
 
-namespace kiai {
+namespace kiai::backend {
 
 namespace cpu {
 struct Int8Kernels;
@@ -25,4 +25,4 @@ std::unique_ptr<Backend> make_cpu_backend(const BackendConfig& config = {},
 // The most fp32 arithmetic that one core can do in a second with the config's instructions.
 double measure_cpu_peak(const BackendConfig& config);
 
-}  // namespace kiai
+}  // namespace kiai::backend

@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "base/numeric.h"
-#include "base/pages.h"
+#include "base/os/pages.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 FloatArrays::FloatArrays(std::span<const std::size_t> sizes) {
   std::size_t floats = 0;
@@ -27,4 +27,4 @@ FloatArrays::FloatArrays(std::span<const std::size_t> sizes) {
   first_ = static_cast<float*>(std::align(kHugePage, bytes, start, space));
 }
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

@@ -7,7 +7,7 @@
 
 #include "base/arena.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 inline constexpr int kLineFloats = 16;  // In a cache line.
 
@@ -26,4 +26,4 @@ class FloatArrays {
   float* first_ = nullptr;
 };
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

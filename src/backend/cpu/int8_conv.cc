@@ -5,9 +5,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "base/system.h"
+#include "base/os/system.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 namespace {
 
 constexpr float kLargestInt8 = 127;
@@ -28,7 +28,7 @@ std::vector<const Int8Kernels*> usable_int8_kernels() {
 }
 
 // Each input's range is folded into its weights, and each output then gets a scale of its own.
-Int8Weights::Int8Weights(const Conv& conv, std::span<const float> ranges, int zero_point)
+Int8Weights::Int8Weights(const net::Conv& conv, std::span<const float> ranges, int zero_point)
     : input_factors_(round_up<std::size_t>(ranges.size(), kInt8Step)),
       output_scales_(round_up<std::size_t>(conv.bias.size(), kInt8Step)),
       offsets_(columns()) {
@@ -57,7 +57,7 @@ Int8Weights::Int8Weights(const Conv& conv, std::span<const float> ranges, int ze
   }
 }
 
-Int8Conv::Int8Conv(const Kernels& kernels, const Int8Kernels& int8, BoardSize size, int widest)
+Int8Conv::Int8Conv(const Kernels& kernels, const Int8Kernels& int8, go::BoardSize size, int widest)
     : kernels_(kernels),
       int8_(int8),
       size_(size),
@@ -93,4 +93,4 @@ void Int8Conv::run(const Int8Weights& weights, Rows input, Rows output, Finish f
   }
 }
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

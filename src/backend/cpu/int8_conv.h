@@ -8,7 +8,7 @@
 #include "backend/cpu/int8/product.h"
 #include "backend/cpu/kernels.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 // Those that this processor can run, the fastest first. Many have none.
 std::vector<const Int8Kernels*> usable_int8_kernels();
@@ -17,7 +17,7 @@ std::vector<const Int8Kernels*> usable_int8_kernels();
 class Int8Weights {
  public:
   // `ranges` are the sizes of the input's channels that become 127.
-  Int8Weights(const Conv& conv, std::span<const float> ranges, int zero_point);
+  Int8Weights(const net::Conv& conv, std::span<const float> ranges, int zero_point);
 
   int depth() const { return static_cast<int>(input_factors_.size()); }
   int columns() const { return static_cast<int>(output_scales_.size()); }
@@ -34,7 +34,7 @@ class Int8Weights {
 // One thread's room for such convolutions, of up to `widest` channels in or out.
 class Int8Conv {
  public:
-  Int8Conv(const Kernels& kernels, const Int8Kernels& int8, BoardSize size, int widest);
+  Int8Conv(const Kernels& kernels, const Int8Kernels& int8, go::BoardSize size, int widest);
 
   // Of one board. `finish` has no scale.
   void run(const Int8Weights& weights, Rows input, Rows output, Finish finish) const;
@@ -44,7 +44,7 @@ class Int8Conv {
 
   const Kernels& kernels_;
   const Int8Kernels& int8_;
-  BoardSize size_;
+  go::BoardSize size_;
   // On the strip, one blank point parts the board's rows, and a blank row lies above and below.
   int pitch_;
   int rows_;
@@ -52,4 +52,4 @@ class Int8Conv {
   FloatArrays memory_;
 };
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

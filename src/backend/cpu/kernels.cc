@@ -24,7 +24,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace kiai::cpu::HWY_NAMESPACE {
+namespace kiai::backend::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -45,13 +45,13 @@ HWY_INLINE Vec add_scaled(Vec sum, float factor, Vec value) {
   return hn::MulAdd(splat(factor), value, sum);
 }
 
-}  // namespace kiai::cpu::HWY_NAMESPACE
+}  // namespace kiai::backend::cpu::HWY_NAMESPACE
 
 #include "backend/cpu/matrix-inl.h"
 #include "backend/cpu/pointwise-inl.h"
 #include "backend/cpu/winograd-inl.h"
 
-namespace kiai::cpu::HWY_NAMESPACE {
+namespace kiai::backend::cpu::HWY_NAMESPACE {
 
 const Kernels& target_kernels() {
   static const Kernels kernels{.name = HWY_TARGET == HWY_AVX3     ? "AVX-512"
@@ -71,11 +71,11 @@ const Kernels& target_kernels() {
   return kernels;
 }
 
-}  // namespace kiai::cpu::HWY_NAMESPACE
+}  // namespace kiai::backend::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 // The compiler's own test of the processor spares us Highway's library: its headers are enough.
 std::vector<const Kernels*> usable_kernels() {
@@ -98,5 +98,5 @@ std::vector<const Kernels*> usable_kernels() {
   return usable;
 }
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu
 #endif

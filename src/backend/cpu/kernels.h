@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/numeric.h"
-#include "net/graph.h"
+#include "net/graph/graph.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 // A row-major matrix; a tensor has a row for each point. Past its channels, a row may hold
 // anything.
@@ -44,7 +44,7 @@ struct Finish {
   float gain = 1;
   const float* bias = nullptr;
   Rows skip;  // May be absent.
-  Activation activation = Activation::kIdentity;
+  net::Activation activation = net::Activation::kIdentity;
   bool reads_integers = false;  // x holds the bits of an int32.
 };
 
@@ -84,4 +84,4 @@ struct Kernels {
 // Those that this processor can run, the fastest first.
 std::vector<const Kernels*> usable_kernels();
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

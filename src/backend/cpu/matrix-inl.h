@@ -1,6 +1,6 @@
 // Matrix products. A part of kernels.cc.
 
-namespace kiai::cpu::HWY_NAMESPACE {
+namespace kiai::backend::cpu::HWY_NAMESPACE {
 
 // `Count` rows of one panel's columns, with all sums in registers. Meanwhile it prefetches
 // `ahead_step` floats for each step of depth.
@@ -94,4 +94,4 @@ inline void combine(const float* rows, std::span<const Term> terms, float* resul
   combine_columns<8>(rows, terms, result, width);
 }
 
-}  // namespace kiai::cpu::HWY_NAMESPACE
+}  // namespace kiai::backend::cpu::HWY_NAMESPACE

@@ -13,7 +13,7 @@
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/winograd.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 enum class ConvMethod : std::uint8_t {
   kSparse,    // On the input planes and on vectors; also 5x5, which no real net has elsewhere.
@@ -24,12 +24,12 @@ enum class ConvMethod : std::uint8_t {
 
 class PackedNet {
  public:
-  PackedNet(const Kernels& kernels, const Graph& graph, const Int8Kernels* int8_kernels = nullptr,
-            Int8Ranges ranges = {});
+  PackedNet(const Kernels& kernels, const net::Graph& graph,
+            const Int8Kernels* int8_kernels = nullptr, Int8Ranges ranges = {});
 
-  ConvMethod method_of(const Conv& conv) const;
-  int channels(TensorId tensor) const { return shapes[tensor].channels; }
-  int stride(TensorId tensor) const { return unit.padded(channels(tensor)); }
+  ConvMethod method_of(const net::Conv& conv) const;
+  int channels(net::TensorId tensor) const { return shapes[tensor].channels; }
+  int stride(net::TensorId tensor) const { return unit.padded(channels(tensor)); }
 
   // By op, the transformed weights of kWinograd. They are several times the size of the net and
   // differ by tile side, so they are made when first asked for.
@@ -37,21 +37,21 @@ class PackedNet {
 
   const Kernels& unit;  // The vector unit that it is packed for.
   const Int8Kernels* int8_unit;
-  std::vector<Op> ops;        // Without weights, and with scales and biases padded.
-  std::vector<Shape> shapes;  // By tensor.
+  std::vector<net::Op> ops;        // Without weights, and with scales and biases padded.
+  std::vector<net::Shape> shapes;  // By tensor.
   int widest_head;
-  std::vector<TensorId> outputs;
+  std::vector<net::TensorId> outputs;
   std::vector<int> buffer_of;  // By tensor. Spatial ones and vectors are numbered apart.
   FloatArrays weights;         // By op; for an Attention, its rotations.
   std::map<int, Int8Weights> int8_weights;  // By op.
 
  private:
-  std::size_t packed_floats(const Op& op) const;
-  void pack(const Conv& conv, float* packed) const;
+  std::size_t packed_floats(const net::Op& op) const;
+  void pack(const net::Conv& conv, float* packed) const;
 
   Int8Ranges ranges_;
   mutable std::mutex mutex_;
   mutable std::map<int, FloatArrays> spectra_by_side_;
 };
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

@@ -1,6 +1,6 @@
 // Activations, norms and reductions. A part of kernels.cc.
 
-namespace kiai::cpu::HWY_NAMESPACE {
+namespace kiai::backend::cpu::HWY_NAMESPACE {
 
 // e^x is still a normal number here, and as good as zero.
 constexpr float kLeastExponent = -80;
@@ -23,23 +23,23 @@ HWY_INLINE Vec at_least(Vec x, float least) {
   return hn::IfThenElse(x < splat(least), splat(least), x);
 }
 
-template <Activation Kind>
+template <net::Activation Kind>
 HWY_INLINE Vec activate(Vec x) {
-  if constexpr (Kind == Activation::kIdentity) {
+  if constexpr (Kind == net::Activation::kIdentity) {
     return x;
-  } else if constexpr (Kind == Activation::kRelu) {
+  } else if constexpr (Kind == net::Activation::kRelu) {
     return hn::IfThenZeroElse(x < hn::Zero(kTag), x);  // Keeps a NaN too.
   } else {
     x = at_least(x, kLeastExponent);
     // Both gates are 1 to within rounding long before the exponential overflows.
     const Vec e = exponential(hn::Min(x, splat(20)));
-    if constexpr (Kind == Activation::kSilu) return x * (e / (e + splat(1)));
+    if constexpr (Kind == net::Activation::kSilu) return x * (e / (e + splat(1)));
     const Vec top = e * (e + splat(2));  // tanh(log(1 + e)) = top / (top + 2)
     return x * (top / (top + splat(2)));
   }
 }
 
-template <Activation Kind>
+template <net::Activation Kind>
 void finish_with(Rows from, Rows to, int rows, Finish finish) {
   for (int row = 0; row < rows; ++row) {
     for (std::ptrdiff_t i = 0; i < to.stride; i += kLanes) {
@@ -55,14 +55,14 @@ void finish_with(Rows from, Rows to, int rows, Finish finish) {
 
 inline void finish(Rows from, Rows to, int rows, const Finish& finish) {
   switch (finish.activation) {
-    case Activation::kIdentity:
-      return finish_with<Activation::kIdentity>(from, to, rows, finish);
-    case Activation::kRelu:
-      return finish_with<Activation::kRelu>(from, to, rows, finish);
-    case Activation::kMish:
-      return finish_with<Activation::kMish>(from, to, rows, finish);
-    case Activation::kSilu:
-      return finish_with<Activation::kSilu>(from, to, rows, finish);
+    case net::Activation::kIdentity:
+      return finish_with<net::Activation::kIdentity>(from, to, rows, finish);
+    case net::Activation::kRelu:
+      return finish_with<net::Activation::kRelu>(from, to, rows, finish);
+    case net::Activation::kMish:
+      return finish_with<net::Activation::kMish>(from, to, rows, finish);
+    case net::Activation::kSilu:
+      return finish_with<net::Activation::kSilu>(from, to, rows, finish);
   }
 }
 
@@ -119,4 +119,4 @@ inline void softmax(float* values, int count) {
   for (int i = 0; i < width; i += kLanes) store(load(values + i) * share, values + i);
 }
 
-}  // namespace kiai::cpu::HWY_NAMESPACE
+}  // namespace kiai::backend::cpu::HWY_NAMESPACE

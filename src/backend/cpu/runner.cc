@@ -10,7 +10,7 @@
 #include <xmmintrin.h>
 #endif
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 namespace {
 
 // Trained nets hold denormal weights, and many x86 cores take a hundred cycles for each use of one.
@@ -30,26 +30,26 @@ class DenormalsAreZero {
 int widest_winograd(const PackedNet& net) {
   int widest = 0;
   for (int i = 0; i < std::ssize(net.ops); ++i) {
-    const auto* conv = std::get_if<Conv>(&net.ops[i]);
+    const auto* conv = std::get_if<net::Conv>(&net.ops[i]);
     if (conv == nullptr || net.method_of(*conv) != ConvMethod::kWinograd) continue;
-    widest = std::max({widest, net.stride(conv->input), net.stride(Graph::result_of(i))});
+    widest = std::max({widest, net.stride(conv->input), net.stride(net::Graph::result_of(i))});
   }
   return widest;
 }
 
 }  // namespace
 
-int Runner::best_group(BoardSize size) {
+int Runner::best_group(go::BoardSize size) {
   constexpr int kEnoughTiles = 18;
   return ceil_div(kEnoughTiles, Tiling::fastest(size).tiles());
 }
 
-Runner::Runner(const PackedNet& net, BoardSize size, int capacity)
+Runner::Runner(const PackedNet& net, go::BoardSize size, int capacity)
     : net_(net),
       kernels_(net.unit),
       size_(size),
       spectra_(net.spectra(Tiling::fastest(size))),
-      by_channel_(2 * Graph::kMaxChannels),
+      by_channel_(2 * net::Graph::kMaxChannels),
       sparse_(kernels_),
       winograd_(kernels_, Tiling::fastest(size), capacity, widest_winograd(net)),
       attender_(kernels_, size, net.widest_head) {
@@ -59,34 +59,34 @@ Runner::Runner(const PackedNet& net, BoardSize size, int capacity)
   }
   if (widest_int8 > 0) int8_.emplace(kernels_, *net.int8_unit, size, widest_int8);
 
-  const auto buffer_of = [&](TensorId tensor) {
+  const auto buffer_of = [&](net::TensorId tensor) {
     return 2 * net.buffer_of[tensor] + (net.shapes[tensor].spatial ? 1 : 0);
   };
   std::vector<std::size_t> sizes(2 * std::ranges::max(net.buffer_of) + 2);
-  for (TensorId tensor = 0; tensor < std::ssize(net.shapes); ++tensor) {
+  for (net::TensorId tensor = 0; tensor < std::ssize(net.shapes); ++tensor) {
     std::size_t& floats = sizes[buffer_of(tensor)];
     floats = std::max<std::size_t>(floats, capacity * points(tensor) * net.stride(tensor));
   }
   buffers_ = FloatArrays(sizes);
-  for (TensorId tensor = 0; tensor < std::ssize(net.shapes); ++tensor) {
+  for (net::TensorId tensor = 0; tensor < std::ssize(net.shapes); ++tensor) {
     tensors_.push_back({buffers_[buffer_of(tensor)], net.stride(tensor)});
   }
 }
 
-Rows Runner::rows_of(TensorId tensor, int position) const {
-  return tensor == kNoTensor ? Rows{} : tensors_[tensor].from(position * points(tensor));
+Rows Runner::rows_of(net::TensorId tensor, int position) const {
+  return tensor == net::kNoTensor ? Rows{} : tensors_[tensor].from(position * points(tensor));
 }
 
-void Runner::set_input(int position, NetInput input) {
-  const Rows planes = rows_of(kPlanesTensor, position);
+void Runner::set_input(int position, net::NetInput input) {
+  const Rows planes = rows_of(net::kPlanesTensor, position);
   std::fill(planes[0], planes[size_.area()], 0.0F);
-  const std::uint32_t used = ~0U >> (Graph::kMaxPlanes - net_.channels(kPlanesTensor));
+  const std::uint32_t used = ~0U >> (net::Graph::kMaxPlanes - net_.channels(net::kPlanesTensor));
   for (int point = 0; point < size_.area(); ++point) {
     for (std::uint32_t bits = input.points[point] & used; bits != 0; bits &= bits - 1) {
       planes[point][std::countr_zero(bits)] = 1;
     }
   }
-  std::ranges::copy(input.globals, rows_of(kGlobalsTensor, position).data);
+  std::ranges::copy(input.globals, rows_of(net::kGlobalsTensor, position).data);
 }
 
 void Runner::run(int positions) {
@@ -99,7 +99,7 @@ void Runner::run(int positions) {
 
 void Runner::copy_output(int position, std::span<float> row) const {
   auto next = row.begin();
-  for (const TensorId output : net_.outputs) {
+  for (const net::TensorId output : net_.outputs) {
     const Rows rows = rows_of(output, position);
     for (int channel = 0; channel < net_.channels(output); ++channel) {
       for (int point = 0; point < points(output); ++point) *next++ = rows[point][channel];
@@ -107,11 +107,11 @@ void Runner::copy_output(int position, std::span<float> row) const {
   }
 }
 
-Finish Runner::finish_of(const Conv& conv, int position) {
+Finish Runner::finish_of(const net::Conv& conv, int position) {
   Finish finish{.bias = conv.bias.data(),
                 .skip = rows_of(conv.skip, position),
                 .activation = conv.activation};
-  if (conv.board_bias != kNoTensor) {
+  if (conv.board_bias != net::kNoTensor) {
     std::transform(conv.bias.begin(), conv.bias.end(), rows_of(conv.board_bias, position).data,
                    by_channel_.begin(), std::plus());
     finish.bias = by_channel_.data();
@@ -119,8 +119,8 @@ Finish Runner::finish_of(const Conv& conv, int position) {
   return finish;
 }
 
-void Runner::run(const Conv& conv, int op) {
-  const TensorId result = Graph::result_of(op);
+void Runner::run(const net::Conv& conv, int op) {
+  const net::TensorId result = net::Graph::result_of(op);
   const int in_channels = net_.channels(conv.input);
   const ConvMethod method = net_.method_of(conv);
   if (method == ConvMethod::kWinograd) {
@@ -137,7 +137,7 @@ void Runner::run(const Conv& conv, int op) {
     } else if (method == ConvMethod::kProduct) {
       run_product(conv, op, position);
     } else {
-      const BoardSize extent = net_.shapes[result].spatial ? size_ : BoardSize{1, 1};
+      const go::BoardSize extent = net_.shapes[result].spatial ? size_ : go::BoardSize{1, 1};
       sparse_.run(rows_of(conv.input, position), in_channels, extent, conv.kernel, net_.weights[op],
                   output);
       kernels_.finish(output, output, extent.area(), finish_of(conv, position));
@@ -146,12 +146,12 @@ void Runner::run(const Conv& conv, int op) {
 }
 
 // A few rows at a time, so that they are finished while they are in the cache.
-void Runner::run_product(const Conv& conv, int op, int position) {
+void Runner::run_product(const net::Conv& conv, int op, int position) {
   constexpr int kRowsAtOnce = 48;
   Finish finish = finish_of(conv, position);
   for (int first = 0; first < size_.area(); first += kRowsAtOnce) {
     const int rows = std::min(kRowsAtOnce, size_.area() - first);
-    const Rows output = rows_of(Graph::result_of(op), position).from(first);
+    const Rows output = rows_of(net::Graph::result_of(op), position).from(first);
     kernels_.multiply({rows_of(conv.input, position).from(first), net_.weights[op], output, rows,
                        net_.channels(conv.input)});
     finish.skip = rows_of(conv.skip, position).from(first);
@@ -159,41 +159,43 @@ void Runner::run_product(const Conv& conv, int op, int position) {
   }
 }
 
-void Runner::run(const Affine& affine, int op) {
+void Runner::run(const net::Affine& affine, int op) {
   kernels_.finish(
-      tensors_[affine.input], tensors_[Graph::result_of(op)], positions_ * points(affine.input),
+      tensors_[affine.input], tensors_[net::Graph::result_of(op)],
+      positions_ * points(affine.input),
       {.scale = affine.scale.data(), .bias = affine.bias.data(), .activation = affine.activation});
 }
 
-void Runner::run(const Pool& pool, int op) {
+void Runner::run(const net::Pool& pool, int op) {
   float* sums = by_channel_.data();
-  float* maxima = sums + Graph::kMaxChannels;
+  float* maxima = sums + net::Graph::kMaxChannels;
   const int channels = net_.channels(pool.input);
-  const float k = pool_size_factor(size_);
+  const float k = net::pool_size_factor(size_);
   for (int position = 0; position < positions_; ++position) {
     kernels_.sum_and_max(rows_of(pool.input, position), size_.area(), sums, maxima);
-    float* pooled = rows_of(Graph::result_of(op), position).data;
+    float* pooled = rows_of(net::Graph::result_of(op), position).data;
     for (int channel = 0; channel < channels; ++channel) {
       const float mean = sums[channel] / static_cast<float>(size_.area());
       pooled[channel] = mean;
       pooled[channels + channel] = mean * k;
-      pooled[2 * channels + channel] =
-          pool.third == Pool::Third::kMax ? maxima[channel] : mean * pool_quadratic_factor(k);
+      pooled[2 * channels + channel] = pool.third == net::Pool::Third::kMax
+                                           ? maxima[channel]
+                                           : mean * net::pool_quadratic_factor(k);
     }
   }
 }
 
-void Runner::run(const Flatten& flatten, int op) {
+void Runner::run(const net::Flatten& flatten, int op) {
   for (int position = 0; position < positions_; ++position) {
     const Rows input = rows_of(flatten.input, position);
-    float* next = rows_of(Graph::result_of(op), position).data;
+    float* next = rows_of(net::Graph::result_of(op), position).data;
     for (int point = 0; point < size_.area(); ++point) {
       next = std::copy_n(input[point], net_.channels(flatten.input), next);
     }
   }
 }
 
-void Runner::run(const RmsNorm& norm, int op) {
+void Runner::run(const net::RmsNorm& norm, int op) {
   const Rows input = tensors_[norm.input];
   const int channels = net_.channels(norm.input);
   const int rows = norm.whole_board ? size_.area() : 1;
@@ -203,7 +205,7 @@ void Runner::run(const RmsNorm& norm, int op) {
     // A gain of zero would hide the overflow.
     if (std::isinf(squares)) squares = NAN;
     kernels_.finish(
-        input.from(first), tensors_[Graph::result_of(op)].from(first), rows,
+        input.from(first), tensors_[net::Graph::result_of(op)].from(first), rows,
         {.scale = norm.scale.data(),
          .gain = 1 / std::sqrt(squares / static_cast<float>(rows * channels) + norm.epsilon),
          .bias = norm.bias.data(),
@@ -211,17 +213,17 @@ void Runner::run(const RmsNorm& norm, int op) {
   }
 }
 
-void Runner::run(const Attention& attention, int op) {
+void Runner::run(const net::Attention& attention, int op) {
   for (int position = 0; position < positions_; ++position) {
     attender_.run(attention, net_.weights[op], rows_of(attention.input, position),
-                  rows_of(Graph::result_of(op), position));
+                  rows_of(net::Graph::result_of(op), position));
   }
 }
 
-void Runner::run(const Multiply& multiply, int op) {
+void Runner::run(const net::Multiply& multiply, int op) {
   std::transform(tensors_[multiply.input].data, rows_of(multiply.input, positions_).data,
-                 tensors_[multiply.other].data, tensors_[Graph::result_of(op)].data,
+                 tensors_[multiply.other].data, tensors_[net::Graph::result_of(op)].data,
                  std::multiplies());
 }
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

@@ -10,39 +10,39 @@
 #include "backend/cpu/sparse_conv.h"
 #include "backend/cpu/winograd.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 // The activations of one thread, for one net and board size.
 class Runner {
  public:
   // A larger group would lose more by leaving the cache than it saves.
-  static int best_group(BoardSize size);
+  static int best_group(go::BoardSize size);
 
-  Runner(const PackedNet& net, BoardSize size, int capacity);
+  Runner(const PackedNet& net, go::BoardSize size, int capacity);
 
   // A position is numbered within its group, below `capacity`.
-  void set_input(int position, NetInput input);
+  void set_input(int position, net::NetInput input);
   void run(int positions);
   void copy_output(int position, std::span<float> row) const;
 
  private:
-  int points(TensorId tensor) const { return net_.shapes[tensor].points(size_); }
+  int points(net::TensorId tensor) const { return net_.shapes[tensor].points(size_); }
   // Absent for kNoTensor.
-  Rows rows_of(TensorId tensor, int position) const;
-  Finish finish_of(const Conv& conv, int position);
+  Rows rows_of(net::TensorId tensor, int position) const;
+  Finish finish_of(const net::Conv& conv, int position);
 
-  void run(const Conv& conv, int op);
-  void run_product(const Conv& conv, int op, int position);
-  void run(const Affine& affine, int op);
-  void run(const Pool& pool, int op);
-  void run(const Flatten& flatten, int op);
-  void run(const RmsNorm& norm, int op);
-  void run(const Attention& attention, int op);
-  void run(const Multiply& multiply, int op);
+  void run(const net::Conv& conv, int op);
+  void run_product(const net::Conv& conv, int op, int position);
+  void run(const net::Affine& affine, int op);
+  void run(const net::Pool& pool, int op);
+  void run(const net::Flatten& flatten, int op);
+  void run(const net::RmsNorm& norm, int op);
+  void run(const net::Attention& attention, int op);
+  void run(const net::Multiply& multiply, int op);
 
   const PackedNet& net_;
   const Kernels& kernels_;
-  BoardSize size_;
+  go::BoardSize size_;
   const FloatArrays& spectra_;
   FloatArrays buffers_;
   std::vector<Rows> tensors_;      // Each is [position][point][channel].
@@ -54,4 +54,4 @@ class Runner {
   int positions_ = 0;
 };
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

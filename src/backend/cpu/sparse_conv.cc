@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 namespace {
 
 template <class T>
@@ -13,11 +13,11 @@ T* room_for(std::vector<T>& items, int count) {
 
 }  // namespace
 
-void SparseConv::list_nonzeros(Rows input, int in_channels, BoardSize extent, int out_stride) {
+void SparseConv::list_nonzeros(Rows input, int in_channels, go::BoardSize extent, int out_stride) {
   Term* const nonzeros = room_for(nonzeros_, extent.area() * in_channels);
   int* const first = room_for(first_nonzero_, extent.area() + 1);
   int count = 0;
-  for (Point point = 0; point < extent.area(); ++point) {
+  for (go::Point point = 0; point < extent.area(); ++point) {
     first[point] = count;
     int offset = extent.x_of(point) * in_channels * out_stride;
     for (const float value : std::span(input[point], in_channels)) {
@@ -29,7 +29,7 @@ void SparseConv::list_nonzeros(Rows input, int in_channels, BoardSize extent, in
   first[extent.area()] = count;
 }
 
-void SparseConv::run(Rows input, int in_channels, BoardSize extent, int kernel,
+void SparseConv::run(Rows input, int in_channels, go::BoardSize extent, int kernel,
                      const float* weights, Rows output) {
   list_nonzeros(input, in_channels, extent, output.stride);
   Term* const terms = room_for(terms_, kernel * kernel * in_channels);
@@ -52,4 +52,4 @@ void SparseConv::run(Rows input, int in_channels, BoardSize extent, int kernel,
   }
 }
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

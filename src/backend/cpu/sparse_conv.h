@@ -6,7 +6,7 @@
 
 #include "backend/cpu/kernels.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 // One thread's room for such convolutions. It grows during the first evaluation.
 class SparseConv {
@@ -14,11 +14,11 @@ class SparseConv {
   explicit SparseConv(const Kernels& kernels) : kernels_(kernels) {}
 
   // One board, or with an `extent` of 1x1 a vector. The weights are [ky][kx][in][output.stride].
-  void run(Rows input, int in_channels, BoardSize extent, int kernel, const float* weights,
+  void run(Rows input, int in_channels, go::BoardSize extent, int kernel, const float* weights,
            Rows output);
 
  private:
-  void list_nonzeros(Rows input, int in_channels, BoardSize extent, int out_stride);
+  void list_nonzeros(Rows input, int in_channels, go::BoardSize extent, int out_stride);
 
   const Kernels& kernels_;
   // By point and channel. The offsets are those of weights [x][in][out].
@@ -27,4 +27,4 @@ class SparseConv {
   std::vector<Term> terms_;         // Of one output point.
 };
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

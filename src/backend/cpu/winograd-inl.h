@@ -1,6 +1,6 @@
 // Winograd's data transforms, on one vector of channels at a time. A part of kernels.cc.
 
-namespace kiai::cpu::HWY_NAMESPACE {
+namespace kiai::backend::cpu::HWY_NAMESPACE {
 
 // The value for the point p weighs `d` by the coefficients of the product of (x - q) over all other
 // finite points q. Applying one factor after another lets the points share most of that work.
@@ -100,4 +100,4 @@ inline void restore_tile(int side, Rows spectrum, Rows tile) {
   restore_tile_of<5>(spectrum, tile);
 }
 
-}  // namespace kiai::cpu::HWY_NAMESPACE
+}  // namespace kiai::backend::cpu::HWY_NAMESPACE

@@ -6,10 +6,10 @@
 
 #include "backend/cpu/winograd_points.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 namespace {
 
-constexpr Point kOffBoard = kMaxArea;
+constexpr go::Point kOffBoard = go::kMaxArea;
 
 using Taps = std::array<double, 3>;
 
@@ -29,9 +29,9 @@ std::vector<Taps> weight_transform(int side) {
   return rows;
 }
 
-std::vector<Point> patch_points(Tiling tiling) {
+std::vector<go::Point> patch_points(Tiling tiling) {
   const auto [size, side] = tiling;
-  std::vector<Point> points;
+  std::vector<go::Point> points;
   for (int tile = 0; tile < tiling.tiles(); ++tile) {
     for (int i = 0; i < tiling.frequencies(); ++i) {
       const int x = tile % tiling.columns() * side + i % (side + 2) - 1;
@@ -50,7 +50,7 @@ int slot_floats(int tiles, int width) {
 
 }  // namespace
 
-Tiling Tiling::fastest(BoardSize board) {
+Tiling Tiling::fastest(go::BoardSize board) {
   // Fetching a weight takes about as long as using it in this many tiles.
   constexpr int kFetchCost = 4;
   const auto cost = [](Tiling tiling) {
@@ -99,7 +99,7 @@ void Winograd::transform(Rows board, Rows spectrum) const {
   const int count = tiling_.frequencies();
   for (auto points = patches_.begin(); points != patches_.end(); points += count) {
     std::transform(points, points + count, patch.begin(),
-                   [&](Point point) { return point == kOffBoard ? zeros : board[point]; });
+                   [&](go::Point point) { return point == kOffBoard ? zeros : board[point]; });
     kernels_.transform_patch(tiling_.side, patch.data(), spectrum, board.stride);
     spectrum.data += board.stride;
   }
@@ -132,7 +132,7 @@ void Winograd::finish(int position, Rows output, Finish finish) const {
     for (int left = 0; left < size.width; left += side, spectrum.data += output.stride) {
       kernels_.restore_tile(side, spectrum, tile);
       for (int y = 0; y < std::min(side, size.height - top); ++y) {
-        const Point first = size.point(left, top + y);
+        const go::Point first = size.point(left, top + y);
         finish.skip = skip.from(first);
         kernels_.finish(tile.from(y * side), output.from(first), std::min(side, size.width - left),
                         finish);
@@ -141,4 +141,4 @@ void Winograd::finish(int position, Rows output, Finish finish) const {
   }
 }
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

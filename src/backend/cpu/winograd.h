@@ -7,15 +7,15 @@
 #include "backend/cpu/floats.h"
 #include "backend/cpu/kernels.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 // How square tiles cover a board. Those of the last row and column may overhang it.
 struct Tiling {
-  BoardSize board;
+  go::BoardSize board;
   int side = 0;
 
   // Larger tiles need fewer multiplications, but more weights.
-  static Tiling fastest(BoardSize board);
+  static Tiling fastest(go::BoardSize board);
 
   int columns() const { return ceil_div(board.width, side); }
   int tiles() const { return columns() * ceil_div(board.height, side); }
@@ -43,11 +43,11 @@ class Winograd {
 
   const Kernels& kernels_;
   Tiling tiling_;
-  std::vector<Point> patches_;  // The points that each tile reads.
+  std::vector<go::Point> patches_;  // The points that each tile reads.
   FloatArrays memory_;
   // A slot is a matrix [tile][channel]. The input for frequency f lies in slot f + 1 and its
   // product in slot f, which was just read and so is in the first-level cache.
   Rows slots_;
 };
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

@@ -10,7 +10,7 @@
 // Opposite points share their sums, and powers of two keep the data transforms' factors exact.
 #pragma once
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 inline constexpr int kMinTileSide = 3;
 inline constexpr int kMaxTileSide = 5;
@@ -20,4 +20,4 @@ inline constexpr float kLonePoint = 2;
 
 constexpr int infinity_index(int side) { return side >= 4 ? 5 : 3; }
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

@@ -7,14 +7,14 @@
 #include <optional>
 #include <utility>
 
-#include "backend/audit.h"
 #include "backend/cuda/fused/workspace.h"
 #include "backend/cuda/on_chip_net.h"
-#include "backend/fp32_fallback.h"
-#include "backend/team.h"
+#include "backend/wrappers/audit.h"
+#include "backend/wrappers/fp32_fallback.h"
+#include "backend/wrappers/multi_device.h"
 #include "base/log.h"
 
-namespace kiai {
+namespace kiai::backend {
 namespace cuda {
 namespace {
 
@@ -54,9 +54,9 @@ struct Card {
 };
 
 struct CudaNet final : LoadedNet {
-  CudaNet(Card& card, const Graph& source, const Int8Ranges& ranges)
+  CudaNet(Card& card, const net::Graph& source, const Int8Ranges& ranges)
       : LoadedNet(source),
-        graph(std::make_shared<Graph>(source)),
+        graph(std::make_shared<net::Graph>(source)),
         fp16(card.device, card.fused, *graph, {}),
         fp32(*graph, card.device.name()),
         prefers_on_chip(card.prefers_on_chip) {
@@ -66,19 +66,19 @@ struct CudaNet final : LoadedNet {
   }
 
   // Null for the on-chip kernel.
-  const fused::Program* program_for(BoardSize size, int boards) const {
+  const fused::Program* program_for(go::BoardSize size, int boards) const {
     if (int8 && trusts_int8) return &*int8;
     const bool is_on_chip =
         on_chip && OnChipNet::fits(size) && (prefers_on_chip || on_chip->is_fastest_for(boards));
     return is_on_chip ? nullptr : &fp16;
   }
-  std::string_view kernels(BoardSize size, int boards) const override {
+  std::string_view kernels(go::BoardSize size, int boards) const override {
     const fused::Program* program = program_for(size, boards);
     return program != nullptr ? program->description() : std::string_view("on-chip");
   }
   bool is_int8() const override { return trusts_int8; }
 
-  std::shared_ptr<const Graph> graph;  // The auditor may need it after the net is gone.
+  std::shared_ptr<const net::Graph> graph;  // The auditor may need it after the net is gone.
   std::optional<fused::Program> int8;
   fused::Program fp16;
   mutable Fp32Fallback fp32;
@@ -101,7 +101,7 @@ class CudaBatch final : public Batch {
 
  private:
   BatchIo io_for(int boards) const {
-    const BoardSize board = shape().size;
+    const go::BoardSize board = shape().size;
     return {.points = points_.get(),
             .globals = globals_.get(),
             .outputs = outputs_.get(),
@@ -110,8 +110,8 @@ class CudaBatch final : public Batch {
             .height = board.height,
             .global_count = shape().io.globals,
             .output_floats = shape().output_floats(),
-            .pool_size_factor = pool_size_factor(board),
-            .pool_quadratic_factor = pool_quadratic_factor(pool_size_factor(board))};
+            .pool_size_factor = net::pool_size_factor(board),
+            .pool_quadratic_factor = net::pool_quadratic_factor(net::pool_size_factor(board))};
   }
 
   void start(const NetHandle& handle) override {
@@ -181,9 +181,9 @@ class CudaBackend final : public Backend {
             .wants_int8 = config_.precision == Precision::kInt8};
   }
 
-  NetHandle load(const Graph& graph) override { return load_int8(graph, {}); }
+  NetHandle load(const net::Graph& graph) override { return load_int8(graph, {}); }
 
-  NetHandle load_int8(const Graph& graph, const Int8Ranges& ranges) override {
+  NetHandle load_int8(const net::Graph& graph, const Int8Ranges& ranges) override {
     require_cuda_support(graph);
     card_.device.bind();
     return std::make_shared<CudaNet>(card_, graph, ranges);
@@ -215,4 +215,4 @@ bool has_tensor_cores(const BackendConfig& config) {
                              [](int number) { return cuda::Device(number).has_tensor_cores(); });
 }
 
-}  // namespace kiai
+}  // namespace kiai::backend

@@ -5,14 +5,14 @@
 
 #include "backend/backend.h"
 #include "backend/config.h"
-#include "base/shared_library.h"
+#include "base/os/shared_library.h"
 
-namespace kiai {
+namespace kiai::backend {
 
 inline constexpr SharedLibrary::Names kNvidiaDriver{"libcuda.so.1", "libcuda.so", "nvcuda.dll"};
 
 // Throws, with the cause, if the kernels lack one of the ops. It needs no card.
-void require_cuda_support(const Graph& graph);
+void require_cuda_support(const net::Graph& graph);
 
 // Checks each card against the reference, now and while it runs. Throws NoDevice, or Error if
 // there is a card that cannot be used.
@@ -21,4 +21,4 @@ std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& config);
 // Whether all the cards of `config` have them. Throws as make_cuda_backend does.
 bool has_tensor_cores(const BackendConfig& config);
 
-}  // namespace kiai
+}  // namespace kiai::backend

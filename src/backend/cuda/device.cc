@@ -8,7 +8,7 @@
 #include "base/numeric.h"
 #include "base/stopwatch.h"
 
-namespace kiai::cuda {
+namespace kiai::backend::cuda {
 
 Device::Device(int number) {
   int count = 0;
@@ -167,4 +167,4 @@ std::size_t append_aligned(std::string& image, std::string_view bytes) {
   return offset;
 }
 
-}  // namespace kiai::cuda
+}  // namespace kiai::backend::cuda

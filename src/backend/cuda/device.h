@@ -12,7 +12,7 @@
 #include "backend/cuda/driver.h"
 #include "base/error.h"
 
-namespace kiai::cuda {
+namespace kiai::backend::cuda {
 
 class OutOfDeviceMemory : public Error {
  public:
@@ -138,4 +138,4 @@ class Stream {
 // Appends to a host image of device memory, and returns the aligned offset of what it added.
 std::size_t append_aligned(std::string& image, std::string_view bytes);
 
-}  // namespace kiai::cuda
+}  // namespace kiai::backend::cuda

@@ -4,7 +4,7 @@
 
 #include "backend/cuda/cuda_backend.h"
 
-namespace kiai::cuda {
+namespace kiai::backend::cuda {
 namespace {
 
 template <class Function>
@@ -65,4 +65,4 @@ void check(CUresult result, std::string_view action) {
   throw Error(fmt::format("the GPU failed to {}: {}", action, describe(driver(), result)));
 }
 
-}  // namespace kiai::cuda
+}  // namespace kiai::backend::cuda

@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-namespace kiai::cuda {
+namespace kiai::backend::cuda {
 
 // CUDA 12.0 has all of these. cuda.h maps several to versioned symbols; the members follow it.
 // clang-format off
@@ -36,4 +36,4 @@ const Driver& driver();
 // Throws unless `result` is success. `action` completes "the GPU failed to ...".
 void check(CUresult result, std::string_view action);
 
-}  // namespace kiai::cuda
+}  // namespace kiai::backend::cuda

@@ -1,6 +1,6 @@
 #include "backend/cuda/launch_graph.h"
 
-namespace kiai::cuda {
+namespace kiai::backend::cuda {
 namespace {
 
 constexpr int kFirstPtxThatWaits = 90;
@@ -70,4 +70,4 @@ void LaunchGraph::replay(Stream& stream) const {
   check(driver().cuGraphLaunch(executable_.get(), stream.handle()), "launch the net");
 }
 
-}  // namespace kiai::cuda
+}  // namespace kiai::backend::cuda

@@ -7,9 +7,9 @@
 #include <type_traits>
 
 #include "backend/cuda/device.h"
-#include "base/bytes.h"
+#include "base/io/bytes.h"
 
-namespace kiai::cuda {
+namespace kiai::backend::cuda {
 
 // A kernel that calls ptx::wait_for_previous_kernel before it touches a tensor.
 struct Kernel {
@@ -48,4 +48,4 @@ class LaunchGraph {
   std::unique_ptr<std::remove_pointer_t<CUgraphExec>, Destroy> executable_;
 };
 
-}  // namespace kiai::cuda
+}  // namespace kiai::backend::cuda

@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "backend/cuda/launch_graph.h"
-#include "base/bytes.h"
+#include "base/io/bytes.h"
 #include "base/numeric.h"
 #include "net/buffers.h"
 
-namespace kiai {
+namespace kiai::backend {
 
 std::string_view on_chip_fatbin();
 
@@ -24,23 +24,23 @@ constexpr int kMaxSpatialResults = 8;  // The channels that one warp's first fra
 enum SlotKind : std::uint8_t { kSpatial, kVector, kPooled };
 
 // The narrower one unless a Conv needs more.
-on_chip::Layout layout_for(const Graph& graph) {
-  const bool is_wide = std::ranges::any_of(graph.ops(), [](const Op& op) {
-    const auto* conv = std::get_if<Conv>(&op);
+on_chip::Layout layout_for(const net::Graph& graph) {
+  const bool is_wide = std::ranges::any_of(graph.ops(), [](const net::Op& op) {
+    const auto* conv = std::get_if<net::Conv>(&op);
     return conv != nullptr && std::ssize(conv->bias) > on_chip::kWarpgroupChannels;
   });
   return {is_wide ? on_chip::kMaxChannels : on_chip::kWarpgroupChannels};
 }
 
 // Each tensor's offset in a group's memory; empty if too many are alive at once.
-std::optional<std::vector<std::uint16_t>> place_tensors(const Graph& graph,
+std::optional<std::vector<std::uint16_t>> place_tensors(const net::Graph& graph,
                                                         const on_chip::Layout& layout) {
-  const auto slot_kind = [&](Shape shape) -> int {
+  const auto slot_kind = [&](net::Shape shape) -> int {
     return shape.spatial ? kSpatial : shape.channels <= layout.channels ? kVector : kPooled;
   };
-  const std::vector<int> slots = assign_buffers(graph, slot_kind, /*in_place=*/true);
+  const std::vector<int> slots = net::assign_buffers(graph, slot_kind, /*in_place=*/true);
   std::vector<std::uint16_t> offsets;
-  for (TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
+  for (net::TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
     const int slot = slots[tensor];
     const int kind = slot_kind(graph.shape(tensor));
     if (kind == kSpatial && slot < on_chip::kSpatialSlots) {
@@ -56,37 +56,40 @@ std::optional<std::vector<std::uint16_t>> place_tensors(const Graph& graph,
   return offsets;
 }
 
-bool is_output(const Graph& graph, TensorId tensor) {
+bool is_output(const net::Graph& graph, net::TensorId tensor) {
   return std::ranges::count(graph.outputs(), tensor) > 0;
 }
 
-bool is_supported(const Graph& graph, TensorId result) {
-  const Op& op = *graph.maker_of(result);
-  const Shape shape = graph.shape(result);
-  if (std::ranges::any_of(operands_of(op), [&](TensorId read) { return is_output(graph, read); })) {
+bool is_supported(const net::Graph& graph, net::TensorId result) {
+  const net::Op& op = *graph.maker_of(result);
+  const net::Shape shape = graph.shape(result);
+  if (std::ranges::any_of(net::operands_of(op),
+                          [&](net::TensorId read) { return is_output(graph, read); })) {
     return false;
   }
-  if (const auto* pool = std::get_if<Pool>(&op)) {
-    const auto* maker = std::get_if<Conv>(graph.maker_of(pool->input));
-    return maker != nullptr && maker->activation == Activation::kRelu &&
+  if (const auto* pool = std::get_if<net::Pool>(&op)) {
+    const auto* maker = std::get_if<net::Conv>(graph.maker_of(pool->input));
+    return maker != nullptr && maker->activation == net::Activation::kRelu &&
            graph.shape(pool->input).channels % kDepthStep == 0;
   }
-  const auto* conv = std::get_if<Conv>(&op);
+  const auto* conv = std::get_if<net::Conv>(&op);
   if (conv == nullptr || conv->kernel > 3 || shape.channels > on_chip::kMaxChannels) return false;
   // Every step computes all channels, and only a Conv's result is defined in all of them.
-  for (const TensorId added : {conv->skip, conv->board_bias}) {
-    if (added != kNoTensor && std::get_if<Conv>(graph.maker_of(added)) == nullptr) return false;
+  for (const net::TensorId added : {conv->skip, conv->board_bias}) {
+    if (added != net::kNoTensor && std::get_if<net::Conv>(graph.maker_of(added)) == nullptr)
+      return false;
   }
-  if (!is_output(graph, result)) return conv->activation <= Activation::kRelu;
-  return conv->activation == Activation::kIdentity && conv->skip == kNoTensor &&
+  if (!is_output(graph, result)) return conv->activation <= net::Activation::kRelu;
+  return conv->activation == net::Activation::kIdentity && conv->skip == net::kNoTensor &&
          (!shape.spatial || shape.channels <= kMaxSpatialResults);
 }
 
-Step make_step(const Graph& graph, TensorId result, const std::vector<std::uint16_t>& offsets) {
-  const Op& op = *graph.maker_of(result);
-  const TensorId input = operands_of(op).front();
-  const auto offset_of = [&](TensorId tensor) {
-    return tensor == kNoTensor ? on_chip::kAbsent : offsets[tensor];
+Step make_step(const net::Graph& graph, net::TensorId result,
+               const std::vector<std::uint16_t>& offsets) {
+  const net::Op& op = *graph.maker_of(result);
+  const net::TensorId input = net::operands_of(op).front();
+  const auto offset_of = [&](net::TensorId tensor) {
+    return tensor == net::kNoTensor ? on_chip::kAbsent : offsets[tensor];
   };
   Step step{};
   const int depth_steps = ceil_div(graph.shape(input).channels, kDepthStep);
@@ -95,22 +98,23 @@ Step make_step(const Graph& graph, TensorId result, const std::vector<std::uint1
   step.pieces = depth_steps / step.depth_steps;
   step.input = offsets[input];
   step.output = offsets[result];
-  if (const auto* conv = std::get_if<Conv>(&op)) {
+  if (const auto* conv = std::get_if<net::Conv>(&op)) {
     step.kind = graph.shape(result).spatial ? Step::Kind::kConv : Step::Kind::kDense;
     step.taps = conv->kernel * conv->kernel;
-    step.relu = conv->activation == Activation::kRelu;
+    step.relu = conv->activation == net::Activation::kRelu;
     step.skip = offset_of(conv->skip);
     step.board_bias = offset_of(conv->board_bias);
     step.result_channels = is_output(graph, result) ? conv->bias.size() : 0;
   } else {
-    step.kind = std::get<Pool>(op).third == Pool::Third::kMax ? Step::Kind::kMaxPool
-                                                              : Step::Kind::kQuadraticPool;
+    step.kind = std::get<net::Pool>(op).third == net::Pool::Third::kMax
+                    ? Step::Kind::kMaxPool
+                    : Step::Kind::kQuadraticPool;
   }
   return step;
 }
 
 // As [tap][in / 8][output channel][8].
-std::vector<Half> pack_tiles(const Conv& conv, int in_channels, int channels) {
+std::vector<Half> pack_tiles(const net::Conv& conv, int in_channels, int channels) {
   const int taps = conv.kernel * conv.kernel;
   const int depth = round_up(in_channels, kDepthStep);
   std::vector<Half> tiles(taps * depth * channels);
@@ -126,11 +130,11 @@ std::vector<Half> pack_tiles(const Conv& conv, int in_channels, int channels) {
 }
 
 // All biases, then all tiles.
-std::string pack_numbers(const Graph& graph, int channels) {
+std::string pack_numbers(const net::Graph& graph, int channels) {
   std::vector<float> biases(kBiasBytes / sizeof(float));
   std::string tiles;
   for (std::size_t i = 0; i < graph.ops().size(); ++i) {
-    if (const auto* conv = std::get_if<Conv>(&graph.ops()[i])) {
+    if (const auto* conv = std::get_if<net::Conv>(&graph.ops()[i])) {
       std::ranges::copy(conv->bias, &biases[i * channels]);
       tiles += bytes_of<Half>(pack_tiles(*conv, graph.shape(conv->input).channels, channels));
     }
@@ -143,23 +147,24 @@ std::string pack_numbers(const Graph& graph, int channels) {
 CUmodule load_on_chip_kernels(Device& device) { return device.load_module(on_chip_fatbin()); }
 
 std::unique_ptr<OnChipNet> OnChipNet::compile(Device& device, CUmodule kernels,
-                                              const Graph& graph) {
+                                              const net::Graph& graph) {
   const on_chip::Layout layout = layout_for(graph);
   const auto offsets = place_tensors(graph, layout);
   if (!offsets || std::ssize(graph.ops()) > on_chip::kMaxSteps ||
       graph.io_shape().globals > layout.channels) {
     return nullptr;
   }
-  on_chip::Args program{.planes = (*offsets)[kPlanesTensor], .globals = (*offsets)[kGlobalsTensor]};
+  on_chip::Args program{.planes = (*offsets)[net::kPlanesTensor],
+                        .globals = (*offsets)[net::kGlobalsTensor]};
   for (; program.step_count < std::ssize(graph.ops()); ++program.step_count) {
-    const TensorId result = Graph::result_of(program.step_count);
+    const net::TensorId result = net::Graph::result_of(program.step_count);
     if (!is_supported(graph, result)) return nullptr;
     program.steps[program.step_count] = make_step(graph, result, *offsets);
   }
   return std::unique_ptr<OnChipNet>(new OnChipNet(device, kernels, graph, layout, program));
 }
 
-OnChipNet::OnChipNet(Device& device, CUmodule kernels, const Graph& graph,
+OnChipNet::OnChipNet(Device& device, CUmodule kernels, const net::Graph& graph,
                      const on_chip::Layout& layout, const on_chip::Args& program)
     : layout_(layout),
       multiprocessors_(device.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)),
@@ -177,15 +182,15 @@ OnChipNet::OnChipNet(Device& device, CUmodule kernels, const Graph& graph,
   program_.biases = numbers_.at<float>(0);
   program_.weights = numbers_.at<Half>(kBiasBytes);
   Result next{};
-  for (const TensorId output : graph.outputs()) {
-    next.step = output - Graph::result_of(0);
+  for (const net::TensorId output : graph.outputs()) {
+    next.step = output - net::Graph::result_of(0);
     results_.push_back(next);
-    const Shape shape = graph.shape(output);
+    const net::Shape shape = graph.shape(output);
     (shape.spatial ? next.spatial_channels_before : next.vector_channels_before) += shape.channels;
   }
 }
 
-int OnChipNet::boards_on(int cells, BoardSize size) {
+int OnChipNet::boards_on(int cells, go::BoardSize size) {
   return std::min(cells / ((size.width + 1) * (size.height + 1)), on_chip::kMaxBoards);
 }
 
@@ -195,7 +200,7 @@ bool OnChipNet::is_fastest_for(int boards) const {
 }
 
 void OnChipNet::enqueue(Stream& stream, const BatchIo& io, int concurrency) const {
-  const BoardSize size{io.width, io.height};
+  const go::BoardSize size{io.width, io.height};
   // Full multiprocessors do more, but while some are idle, less work for each is done sooner.
   const bool is_short =
       io.boards * concurrency <= multiprocessors_ * boards_on(on_chip::kShortStripCells, size);
@@ -218,4 +223,4 @@ void OnChipNet::enqueue(Stream& stream, const BatchIo& io, int concurrency) cons
 }
 
 }  // namespace cuda
-}  // namespace kiai
+}  // namespace kiai::backend

@@ -7,9 +7,9 @@
 
 #include "backend/cuda/device.h"
 #include "backend/cuda/kernels/on_chip_args.h"
-#include "net/graph.h"
+#include "net/graph/graph.h"
 
-namespace kiai::cuda {
+namespace kiai::backend::cuda {
 
 // For a Hopper.
 CUmodule load_on_chip_kernels(Device& device);
@@ -18,10 +18,11 @@ class OnChipNet {
  public:
   // Null unless the net fits: at most 128 channels and 64 ops; kernels of 1 or 3; ReLU; no Affine;
   // two spatial tensors alive at a time; and outputs that are linear and read by nothing else.
-  static std::unique_ptr<OnChipNet> compile(Device& device, CUmodule kernels, const Graph& graph);
+  static std::unique_ptr<OnChipNet> compile(Device& device, CUmodule kernels,
+                                            const net::Graph& graph);
 
   // Up to 13x13.
-  static bool fits(BoardSize size) { return boards_on(on_chip::kStripCells, size) > 0; }
+  static bool fits(go::BoardSize size) { return boards_on(on_chip::kStripCells, size) > 0; }
   // A few boards of a wide net are done sooner layer by layer, spread over the whole card.
   bool is_fastest_for(int boards) const;
 
@@ -35,10 +36,10 @@ class OnChipNet {
     int vector_channels_before;
   };
 
-  OnChipNet(Device& device, CUmodule kernels, const Graph& graph, const on_chip::Layout& layout,
-            const on_chip::Args& program);
+  OnChipNet(Device& device, CUmodule kernels, const net::Graph& graph,
+            const on_chip::Layout& layout, const on_chip::Args& program);
 
-  static int boards_on(int cells, BoardSize size);
+  static int boards_on(int cells, go::BoardSize size);
 
   on_chip::Layout layout_;
   int shared_bytes_ = 0;
@@ -49,4 +50,4 @@ class OnChipNet {
   DeviceMemory numbers_;
 };
 
-}  // namespace kiai::cuda
+}  // namespace kiai::backend::cuda

@@ -2,7 +2,7 @@
 
 #include "backend/cuda/cuda_backend.h"
 
-namespace kiai {
+namespace kiai::backend {
 
 std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& /*config*/) {
   const char* reason = "this kiai was built without CUDA; ./run.sh says how to add it";
@@ -12,4 +12,4 @@ std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& /*config*/) {
 
 bool has_tensor_cores(const BackendConfig& /*config*/) { return false; }
 
-}  // namespace kiai
+}  // namespace kiai::backend

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "backend/backend.h"
-#include "base/shared_library.h"
+#include "base/os/shared_library.h"
 
-namespace kiai::opencl {
+namespace kiai::backend::opencl {
 namespace {
 
 Api load_api() {
@@ -43,4 +43,4 @@ void check(cl_int status, std::string_view action) {
       lacks_memory ? "it may be out of memory, so try a smaller net" : "update its driver"));
 }
 
-}  // namespace kiai::opencl
+}  // namespace kiai::backend::opencl

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <type_traits>
 
-namespace kiai::opencl {
+namespace kiai::backend::opencl {
 
 // clang-format off
 #define KIAI_OPENCL_FUNCTIONS(X)                                                              \
@@ -53,4 +53,4 @@ auto create(std::string_view action, Function function, Arguments... arguments) 
   return object;
 }
 
-}  // namespace kiai::opencl
+}  // namespace kiai::backend::opencl

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "backend/backend.h"
-#include "base/text.h"
+#include "base/text/text.h"
 
-namespace kiai {
+namespace kiai::backend {
 
 std::string_view opencl_attention();
 std::string_view opencl_common();
@@ -210,4 +210,4 @@ Mirrored::~Mirrored() {
 }
 
 }  // namespace opencl
-}  // namespace kiai
+}  // namespace kiai::backend

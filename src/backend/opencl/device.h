@@ -12,7 +12,7 @@
 #include "backend/config.h"
 #include "backend/opencl/api.h"
 
-namespace kiai::opencl {
+namespace kiai::backend::opencl {
 
 // In a work-group of every kernel but the product. Even phones allow this many.
 inline constexpr int kGroupItems = 64;
@@ -145,4 +145,4 @@ class Mirrored {
   void* mapped_;
 };
 
-}  // namespace kiai::opencl
+}  // namespace kiai::backend::opencl

@@ -2,7 +2,7 @@
 
 #include "net/buffers.h"
 
-namespace kiai::opencl {
+namespace kiai::backend::opencl {
 namespace {
 
 Buffer upload_padded(const Device& device, std::vector<float> values) {
@@ -11,7 +11,8 @@ Buffer upload_padded(const Device& device, std::vector<float> values) {
 }
 
 // The device rearranges them itself, which for a large net is far quicker.
-Buffer upload_weights(const Device& device, Queue& queue, const DeviceNet& net, const Conv& conv) {
+Buffer upload_weights(const Device& device, Queue& queue, const DeviceNet& net,
+                      const net::Conv& conv) {
   const Buffer plain = device.upload(conv.weights);
   const int outputs = static_cast<int>(conv.bias.size());
   const int in_stride = net.stride(conv.input);
@@ -34,14 +35,14 @@ Buffer upload_weights(const Device& device, Queue& queue, const DeviceNet& net, 
 
 }  // namespace
 
-DeviceNet::DeviceNet(const Device& device, const Graph& source)
+DeviceNet::DeviceNet(const Device& device, const net::Graph& source)
     : LoadedNet(source),
-      graph(std::make_shared<Graph>(source)),
-      buffer_of(assign_buffers(
-          source, [](Shape /*shape*/) { return 0; }, /*in_place=*/false)),
+      graph(std::make_shared<net::Graph>(source)),
+      buffer_of(net::assign_buffers(
+          source, [](net::Shape /*shape*/) { return 0; }, /*in_place=*/false)),
       fp32(*graph, device.facts().name) {
   Queue queue(device);
-  for (const Op& op : source.ops()) {
+  for (const net::Op& op : source.ops()) {
     Constants& own = constants.emplace_back();
     std::visit(
         [&](const auto& any) {
@@ -56,4 +57,4 @@ DeviceNet::DeviceNet(const Device& device, const Graph& source)
   }
 }
 
-}  // namespace kiai::opencl
+}  // namespace kiai::backend::opencl

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "backend/backend.h"
-#include "backend/fp32_fallback.h"
 #include "backend/opencl/device.h"
+#include "backend/wrappers/fp32_fallback.h"
 #include "base/numeric.h"
 
-namespace kiai::opencl {
+namespace kiai::backend::opencl {
 
 inline constexpr int kChannelStep = 16;  // Every row is padded to a multiple.
 inline constexpr int kFrequencies = 36;  // Of a Winograd tile,
@@ -23,22 +23,24 @@ struct Constants {
 };
 
 struct DeviceNet final : LoadedNet {
-  DeviceNet(const Device& device, const Graph& source);
+  DeviceNet(const Device& device, const net::Graph& source);
 
-  std::string_view kernels(BoardSize /*size*/, int /*boards*/) const override { return "tiled"; }
+  std::string_view kernels(go::BoardSize /*size*/, int /*boards*/) const override {
+    return "tiled";
+  }
 
-  int channels(TensorId tensor) const { return graph->shape(tensor).channels; }
-  int stride(TensorId tensor) const { return round_up(channels(tensor), kChannelStep); }
-  bool is_spatial(TensorId tensor) const { return graph->shape(tensor).spatial; }
+  int channels(net::TensorId tensor) const { return graph->shape(tensor).channels; }
+  int stride(net::TensorId tensor) const { return round_up(channels(tensor), kChannelStep); }
+  bool is_spatial(net::TensorId tensor) const { return graph->shape(tensor).spatial; }
   // Narrower layers would spend more on the transforms than they save.
-  bool takes_winograd(const Conv& conv) const {
+  bool takes_winograd(const net::Conv& conv) const {
     return conv.kernel == 3 && channels(conv.input) > 24 && conv.bias.size() > kChannelStep;
   }
 
-  std::shared_ptr<const Graph> graph;  // The auditor may need it after the net is gone.
-  std::vector<Constants> constants;    // By op.
-  std::vector<int> buffer_of;          // By tensor.
+  std::shared_ptr<const net::Graph> graph;  // The auditor may need it after the net is gone.
+  std::vector<Constants> constants;         // By op.
+  std::vector<int> buffer_of;               // By tensor.
   mutable Fp32Fallback fp32;
 };
 
-}  // namespace kiai::opencl
+}  // namespace kiai::backend::opencl

@@ -5,12 +5,12 @@
 #include <optional>
 #include <utility>
 
-#include "backend/audit.h"
 #include "backend/opencl/runner.h"
-#include "backend/team.h"
+#include "backend/wrappers/audit.h"
+#include "backend/wrappers/multi_device.h"
 #include "base/log.h"
 
-namespace kiai {
+namespace kiai::backend {
 namespace opencl {
 namespace {
 
@@ -103,7 +103,7 @@ class OpenClBackend final : public Backend {
             .search_threads = kSearchThreads};
   }
 
-  NetHandle load(const Graph& graph) override {
+  NetHandle load(const net::Graph& graph) override {
     require_opencl_support(graph);
     return std::make_shared<DeviceNet>(device_, graph);
   }
@@ -135,7 +135,7 @@ std::vector<OpenClDeviceInfo> opencl_devices() {
   return devices;
 }
 
-void require_opencl_support(const Graph& graph) {
+void require_opencl_support(const net::Graph& graph) {
   constexpr int kWidestHead = 256;  // Each item holds a query and its result.
   if (graph.widest_head() <= kWidestHead) return;
   throw Error(fmt::format(
@@ -153,4 +153,4 @@ std::unique_ptr<Backend> make_opencl_backend(const BackendConfig& config) {
   return make_team(std::move(devices));
 }
 
-}  // namespace kiai
+}  // namespace kiai::backend

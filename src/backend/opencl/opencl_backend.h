@@ -8,7 +8,7 @@
 #include "backend/backend.h"
 #include "backend/config.h"
 
-namespace kiai {
+namespace kiai::backend {
 
 struct OpenClDeviceInfo {
   std::string name;
@@ -22,7 +22,7 @@ struct OpenClDeviceInfo {
 std::vector<OpenClDeviceInfo> opencl_devices();
 
 // Throws, with the cause, if the kernels lack one of the ops. It needs no device.
-void require_opencl_support(const Graph& graph);
+void require_opencl_support(const net::Graph& graph);
 
 // Checks each device against the reference, now and while it runs. Throws NoDevice, or Error if
 // there is a device that cannot be used.
@@ -30,6 +30,6 @@ std::unique_ptr<Backend> make_opencl_backend(const BackendConfig& config);
 
 // Times every tile on the config's devices, and keeps the fastest for later starts. Returns a
 // report.
-std::string tune_opencl(const BackendConfig& config, const Graph& graph, BoardSize size);
+std::string tune_opencl(const BackendConfig& config, const net::Graph& graph, go::BoardSize size);
 
-}  // namespace kiai
+}  // namespace kiai::backend

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace kiai::opencl {
+namespace kiai::backend::opencl {
 namespace {
 
 // Far more than fills any device, and it keeps every index within an int.
@@ -24,7 +24,7 @@ struct Runner::Product {
   cl_mem bias = nullptr;
   cl_mem board_bias = nullptr;
   cl_mem skip = nullptr;
-  Activation activation = Activation::kIdentity;
+  net::Activation activation = net::Activation::kIdentity;
 };
 
 Runner::Runner(const Device& device, Queue& queue, const DeviceNet& net, const TileChoice& tiles,
@@ -40,10 +40,10 @@ Runner::Runner(const Device& device, Queue& queue, const DeviceNet& net, const T
     bytes = std::max(bytes, least);
   };
   const int spectrum_bytes = kFrequencies * tiles_per_board() * device.real_bytes();
-  for (TensorId tensor = 0; tensor < net.graph->tensor_count(); ++tensor) {
+  for (net::TensorId tensor = 0; tensor < net.graph->tensor_count(); ++tensor) {
     widen(board_bytes[net.buffer_of[tensor]],
           points(tensor) * net.stride(tensor) * (net.is_spatial(tensor) ? device.real_bytes() : 4));
-    const auto* conv = std::get_if<Conv>(net.graph->maker_of(tensor));
+    const auto* conv = std::get_if<net::Conv>(net.graph->maker_of(tensor));
     if (conv == nullptr || !net.takes_winograd(*conv)) continue;
     widen(board_bytes.end()[-2], spectrum_bytes * net.stride(conv->input));
     widen(board_bytes.back(), spectrum_bytes * net.stride(tensor));
@@ -63,28 +63,28 @@ int Runner::tiles_per_board() const {
   return ceil_div(size_.width, kTileSide) * ceil_div(size_.height, kTileSide);
 }
 
-cl_mem Runner::buffer(TensorId tensor) const {
-  return tensor == kNoTensor ? nullptr : buffers_[net_.buffer_of[tensor]].get();
+cl_mem Runner::buffer(net::TensorId tensor) const {
+  return tensor == net::kNoTensor ? nullptr : buffers_[net_.buffer_of[tensor]].get();
 }
 
 void Runner::enqueue(const BatchBuffers& batch, int boards) {
-  const Graph& graph = *net_.graph;
+  const net::Graph& graph = *net_.graph;
   const int row_floats = net_.io().output_floats(size_);
   const int even_round = ceil_div(boards, ceil_div(boards, round_boards_));
   for (int first = 0; first < boards; first += boards_) {
     boards_ = std::min(even_round, boards - first);
-    queue_.launch_items("unpack_planes", elements(kPlanesTensor), batch.points,
-                        first * size_.area(), buffer(kPlanesTensor), net_.channels(kPlanesTensor),
-                        net_.stride(kPlanesTensor));
-    queue_.launch_items("pad_globals", elements(kGlobalsTensor), batch.globals, first,
-                        buffer(kGlobalsTensor), net_.channels(kGlobalsTensor),
-                        net_.stride(kGlobalsTensor));
+    queue_.launch_items("unpack_planes", elements(net::kPlanesTensor), batch.points,
+                        first * size_.area(), buffer(net::kPlanesTensor),
+                        net_.channels(net::kPlanesTensor), net_.stride(net::kPlanesTensor));
+    queue_.launch_items("pad_globals", elements(net::kGlobalsTensor), batch.globals, first,
+                        buffer(net::kGlobalsTensor), net_.channels(net::kGlobalsTensor),
+                        net_.stride(net::kGlobalsTensor));
     for (int i = 0; i < std::ssize(graph.ops()); ++i) {
-      std::visit([&](const auto& op) { run(op, net_.constants[i], Graph::result_of(i)); },
+      std::visit([&](const auto& op) { run(op, net_.constants[i], net::Graph::result_of(i)); },
                  graph.ops()[i]);
     }
     int offset = first * row_floats;
-    for (const TensorId output : graph.outputs()) {
+    for (const net::TensorId output : graph.outputs()) {
       const int floats = net_.channels(output) * points(output);
       queue_.launch_items("copy_output", boards_ * floats, buffer(output),
                           int{net_.is_spatial(output)}, batch.outputs, offset, row_floats,
@@ -94,7 +94,7 @@ void Runner::enqueue(const BatchBuffers& batch, int boards) {
   }
 }
 
-void Runner::run(const Conv& conv, const Constants& constants, TensorId result) {
+void Runner::run(const net::Conv& conv, const Constants& constants, net::TensorId result) {
   if (net_.takes_winograd(conv)) return run_winograd(conv, constants, result);
   if (net_.is_spatial(result)) {
     return run_product({buffer(conv.input), constants.weights.get(), buffer(result),
@@ -108,7 +108,7 @@ void Runner::run(const Conv& conv, const Constants& constants, TensorId result) 
                 buffer(conv.skip), static_cast<int>(conv.activation));
 }
 
-void Runner::run_winograd(const Conv& conv, const Constants& constants, TensorId result) {
+void Runner::run_winograd(const net::Conv& conv, const Constants& constants, net::TensorId result) {
   const int rows = boards_ * tiles_per_board();
   const int in_stride = net_.stride(conv.input);
   const int out_stride = net_.stride(result);
@@ -143,35 +143,37 @@ void Runner::run_product(const Product& product) {
                 static_cast<int>(product.activation));
 }
 
-void Runner::run(const Affine& affine, const Constants& constants, TensorId result) {
+void Runner::run(const net::Affine& affine, const Constants& constants, net::TensorId result) {
   queue_.launch_items("affine", elements(result) / 4, buffer(affine.input), buffer(result),
                       int{net_.is_spatial(result)}, net_.stride(result), constants.scale.get(),
                       constants.bias.get(), static_cast<int>(affine.activation));
 }
 
-void Runner::run(const Pool& pool, const Constants& /*constants*/, TensorId result) {
+void Runner::run(const net::Pool& pool, const Constants& /*constants*/, net::TensorId result) {
   const int stride = net_.stride(pool.input);
-  const float factor = pool_size_factor(size_);
+  const float factor = net::pool_size_factor(size_);
   queue_.launch(general_, "pool", {{boards_ * stride / kChannelStep, 1, 1}}, buffer(pool.input),
                 buffer(result), net_.channels(pool.input), stride, net_.stride(result),
-                size_.area(), factor, int{pool.third == Pool::Third::kMax},
-                pool_quadratic_factor(factor));
+                size_.area(), factor, int{pool.third == net::Pool::Third::kMax},
+                net::pool_quadratic_factor(factor));
 }
 
-void Runner::run(const Flatten& flatten, const Constants& /*constants*/, TensorId result) {
+void Runner::run(const net::Flatten& flatten, const Constants& /*constants*/,
+                 net::TensorId result) {
   queue_.launch_items("flatten", elements(result), buffer(flatten.input), buffer(result),
                       net_.channels(flatten.input), net_.stride(flatten.input), size_.area(),
                       net_.stride(result));
 }
 
-void Runner::run(const RmsNorm& norm, const Constants& constants, TensorId result) {
+void Runner::run(const net::RmsNorm& norm, const Constants& constants, net::TensorId result) {
   const int rows = norm.whole_board ? size_.area() : 1;
   queue_.launch(general_, "rms_norm", {{boards_ * size_.area() / rows, 1, 1}}, buffer(norm.input),
                 buffer(result), net_.channels(result), net_.stride(result), rows, norm.epsilon,
                 constants.scale.get(), constants.bias.get(), static_cast<int>(norm.activation));
 }
 
-void Runner::run(const Attention& attention, const Constants& constants, TensorId result) {
+void Runner::run(const net::Attention& attention, const Constants& constants,
+                 net::TensorId result) {
   queue_.launch(device_.attention_program(attention.key_width, attention.value_width), "attention",
                 {{ceil_div(size_.area(), kGroupItems), attention.heads, boards_}},
                 buffer(attention.input), buffer(result), net_.stride(attention.input),
@@ -179,9 +181,10 @@ void Runner::run(const Attention& attention, const Constants& constants, TensorI
                 size_.width, size_.area());
 }
 
-void Runner::run(const Multiply& multiply, const Constants& /*constants*/, TensorId result) {
+void Runner::run(const net::Multiply& multiply, const Constants& /*constants*/,
+                 net::TensorId result) {
   queue_.launch_items("multiply", elements(result) / 4, buffer(multiply.input),
                       buffer(multiply.other), buffer(result), int{net_.is_spatial(result)});
 }
 
-}  // namespace kiai::opencl
+}  // namespace kiai::backend::opencl

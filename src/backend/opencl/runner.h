@@ -6,7 +6,7 @@
 #include "backend/opencl/device_net.h"
 #include "backend/opencl/tiles.h"
 
-namespace kiai::opencl {
+namespace kiai::backend::opencl {
 
 // A batch's inputs and outputs, on the device.
 struct BatchBuffers {
@@ -28,27 +28,29 @@ class Runner {
  private:
   struct Product;
 
-  int points(TensorId tensor) const { return net_.graph->shape(tensor).points(size_); }
-  int elements(TensorId tensor) const { return boards_ * points(tensor) * net_.stride(tensor); }
+  int points(net::TensorId tensor) const { return net_.graph->shape(tensor).points(size_); }
+  int elements(net::TensorId tensor) const {
+    return boards_ * points(tensor) * net_.stride(tensor);
+  }
   int tiles_per_board() const;
   // Null for kNoTensor.
-  cl_mem buffer(TensorId tensor) const;
+  cl_mem buffer(net::TensorId tensor) const;
 
-  void run(const Conv& conv, const Constants& constants, TensorId result);
-  void run_winograd(const Conv& conv, const Constants& constants, TensorId result);
+  void run(const net::Conv& conv, const Constants& constants, net::TensorId result);
+  void run_winograd(const net::Conv& conv, const Constants& constants, net::TensorId result);
   void run_product(const Product& product);
-  void run(const Affine& affine, const Constants& constants, TensorId result);
-  void run(const Pool& pool, const Constants& constants, TensorId result);
-  void run(const Flatten& flatten, const Constants& constants, TensorId result);
-  void run(const RmsNorm& norm, const Constants& constants, TensorId result);
-  void run(const Attention& attention, const Constants& constants, TensorId result);
-  void run(const Multiply& multiply, const Constants& constants, TensorId result);
+  void run(const net::Affine& affine, const Constants& constants, net::TensorId result);
+  void run(const net::Pool& pool, const Constants& constants, net::TensorId result);
+  void run(const net::Flatten& flatten, const Constants& constants, net::TensorId result);
+  void run(const net::RmsNorm& norm, const Constants& constants, net::TensorId result);
+  void run(const net::Attention& attention, const Constants& constants, net::TensorId result);
+  void run(const net::Multiply& multiply, const Constants& constants, net::TensorId result);
 
   const Device& device_;
   Queue& queue_;
   const DeviceNet& net_;
   TileChoice tiles_;
-  BoardSize size_;
+  go::BoardSize size_;
   cl_program general_;
   cl_program small_product_ = nullptr;  // Each is built only if it is needed.
   cl_program large_product_ = nullptr;
@@ -57,4 +59,4 @@ class Runner {
   int boards_ = 0;               // In the round that is being queued.
 };
 
-}  // namespace kiai::opencl
+}  // namespace kiai::backend::opencl

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "base/config_file.h"
 #include "base/error.h"
+#include "base/io/sha256.h"
 #include "base/log.h"
-#include "base/sha256.h"
-#include "base/system.h"
+#include "base/options/config_file.h"
+#include "base/os/system.h"
 
-namespace kiai::opencl {
+namespace kiai::backend::opencl {
 namespace {
 
 constexpr std::string_view kTuningVersion = "1";
@@ -77,4 +77,4 @@ std::string remember_tiles(const Device& device, const TileChoice& tiles) {
   return file->string();
 }
 
-}  // namespace kiai::opencl
+}  // namespace kiai::backend::opencl

@@ -6,7 +6,7 @@
 
 #include "backend/opencl/device.h"
 
-namespace kiai::opencl {
+namespace kiai::backend::opencl {
 
 struct Tile {
   int rows;
@@ -45,4 +45,4 @@ TileChoice tiles_for(const Device& device);
 // Returns where they are kept.
 std::string remember_tiles(const Device& device, const TileChoice& tiles);
 
-}  // namespace kiai::opencl
+}  // namespace kiai::backend::opencl

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
+#include "backend/measure/speed.h"
 #include "backend/opencl/opencl_backend.h"
 #include "backend/opencl/tiles.h"
-#include "backend/speed.h"
 #include "base/log.h"
 
-namespace kiai {
+namespace kiai::backend {
 namespace opencl {
 namespace {
 
@@ -19,7 +19,8 @@ struct TileTrial {
 };
 
 // Making the back end checks the tile against the reference.
-TileTrial try_tile(BackendConfig config, const Tile& tile, const Graph& graph, BoardSize size) {
+TileTrial try_tile(BackendConfig config, const Tile& tile, const net::Graph& graph,
+                   go::BoardSize size) {
   config.tile = tile.name();
   const std::unique_ptr<Backend> backend = make_opencl_backend(config);
   const NetHandle net = backend->load(graph);
@@ -27,7 +28,8 @@ TileTrial try_tile(BackendConfig config, const Tile& tile, const Graph& graph, B
           evaluations_a_second(*backend, net, size, kLargeBatch, kSecondsEach)};
 }
 
-std::string tune_device(BackendConfig config, int number, const Graph& graph, BoardSize size) {
+std::string tune_device(BackendConfig config, int number, const net::Graph& graph,
+                        go::BoardSize size) {
   config.gpus = {number};
   const Device device = open_device(number, config.precision);
   std::string report = fmt::format("{}, evaluations a second\n{:<14}{:>10}{:>10}\n",
@@ -54,11 +56,11 @@ std::string tune_device(BackendConfig config, int number, const Graph& graph, Bo
 }  // namespace
 }  // namespace opencl
 
-std::string tune_opencl(const BackendConfig& config, const Graph& graph, BoardSize size) {
+std::string tune_opencl(const BackendConfig& config, const net::Graph& graph, go::BoardSize size) {
   require_opencl_support(graph);
   std::string report;
   for (const int number : config.gpus) report += opencl::tune_device(config, number, graph, size);
   return report;
 }
 
-}  // namespace kiai
+}  // namespace kiai::backend

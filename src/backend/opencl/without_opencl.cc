@@ -1,7 +1,7 @@
 // Built in place of the back end when there are no OpenCL headers.
 #include "backend/opencl/opencl_backend.h"
 
-namespace kiai {
+namespace kiai::backend {
 namespace {
 
 [[noreturn]] void lack_opencl() {
@@ -14,13 +14,13 @@ namespace {
 
 std::vector<OpenClDeviceInfo> opencl_devices() { lack_opencl(); }
 
-void require_opencl_support(const Graph& /*graph*/) { lack_opencl(); }
+void require_opencl_support(const net::Graph& /*graph*/) { lack_opencl(); }
 
 std::unique_ptr<Backend> make_opencl_backend(const BackendConfig& /*config*/) { lack_opencl(); }
 
-std::string tune_opencl(const BackendConfig& /*config*/, const Graph& /*graph*/,
-                        BoardSize /*size*/) {
+std::string tune_opencl(const BackendConfig& /*config*/, const net::Graph& /*graph*/,
+                        go::BoardSize /*size*/) {
   lack_opencl();
 }
 
-}  // namespace kiai
+}  // namespace kiai::backend

@@ -7,22 +7,22 @@
 #include <stdexcept>
 #include <utility>
 
-#include "backend/overflow.h"
+#include "backend/wrappers/overflow.h"
 
-namespace kiai {
+namespace kiai::backend {
 namespace {
 
 using Tensor = std::vector<float>;  // [point][channel]
 
-float activate(Activation activation, double x) {
+float activate(net::Activation activation, double x) {
   switch (activation) {
-    case Activation::kRelu:
+    case net::Activation::kRelu:
       return static_cast<float>(std::max(x, 0.0));
-    case Activation::kMish:
+    case net::Activation::kMish:
       return static_cast<float>(x * std::tanh(std::log1p(std::exp(x))));
-    case Activation::kSilu:
+    case net::Activation::kSilu:
       return static_cast<float>(x / (1 + std::exp(-x)));
-    case Activation::kIdentity:
+    case net::Activation::kIdentity:
       break;
   }
   return static_cast<float>(x);
@@ -48,24 +48,25 @@ std::vector<double> attention_shares(std::span<const float> query, std::span<con
 // Evaluates one position.
 class Interpreter {
  public:
-  Interpreter(const Graph& graph, BoardSize size, NetInput input) : graph_(graph), size_(size) {
+  Interpreter(const net::Graph& graph, go::BoardSize size, net::NetInput input)
+      : graph_(graph), size_(size) {
     Tensor planes;
     for (const std::uint32_t word : input.points) {
-      for (int plane = 0; plane < graph.shape(kPlanesTensor).channels; ++plane) {
+      for (int plane = 0; plane < graph.shape(net::kPlanesTensor).channels; ++plane) {
         planes.push_back(static_cast<float>((word >> plane) & 1));
       }
     }
     tensors_ = {planes, Tensor(input.globals.begin(), input.globals.end())};
   }
 
-  void run_op(const Op& op) {
+  void run_op(const net::Op& op) {
     tensors_.push_back(std::visit([&](const auto& any) { return run(any); }, op));
   }
 
   std::vector<float> outputs() const {
     std::vector<float> row;
-    for (const TensorId output : graph_.outputs()) {
-      const Shape shape = graph_.shape(output);
+    for (const net::TensorId output : graph_.outputs()) {
+      const net::Shape shape = graph_.shape(output);
       for (int channel = 0; channel < shape.channels; ++channel) {
         for (int point = 0; point < shape.points(size_); ++point) {
           row.push_back(tensors_[output][point * shape.channels + channel]);
@@ -76,7 +77,7 @@ class Interpreter {
   }
 
  private:
-  double correlate(const Conv& conv, BoardSize extent, int x, int y, int out) const {
+  double correlate(const net::Conv& conv, go::BoardSize extent, int x, int y, int out) const {
     const int in_channels = graph_.shape(conv.input).channels;
     double sum = 0;
     for (int ky = 0; ky < conv.kernel; ++ky) {
@@ -93,15 +94,15 @@ class Interpreter {
     return sum;
   }
 
-  Tensor run(const Conv& conv) const {
-    const BoardSize extent = graph_.shape(conv.input).spatial ? size_ : BoardSize{1, 1};
+  Tensor run(const net::Conv& conv) const {
+    const go::BoardSize extent = graph_.shape(conv.input).spatial ? size_ : go::BoardSize{1, 1};
     Tensor result;
     for (int y = 0; y < extent.height; ++y) {
       for (int x = 0; x < extent.width; ++x) {
         for (int out = 0; out < std::ssize(conv.bias); ++out) {
           double sum = correlate(conv, extent, x, y, out) + conv.bias[out];
-          if (conv.board_bias != kNoTensor) sum += tensors_[conv.board_bias][out];
-          if (conv.skip != kNoTensor) sum += tensors_[conv.skip][result.size()];
+          if (conv.board_bias != net::kNoTensor) sum += tensors_[conv.board_bias][out];
+          if (conv.skip != net::kNoTensor) sum += tensors_[conv.skip][result.size()];
           result.push_back(activate(conv.activation, sum));
         }
       }
@@ -109,7 +110,7 @@ class Interpreter {
     return result;
   }
 
-  Tensor run(const Affine& affine) const {
+  Tensor run(const net::Affine& affine) const {
     Tensor result = tensors_[affine.input];
     for (std::size_t i = 0; i < result.size(); ++i) {
       const std::size_t channel = i % affine.scale.size();
@@ -119,10 +120,10 @@ class Interpreter {
     return result;
   }
 
-  Tensor run(const Pool& pool) const {
+  Tensor run(const net::Pool& pool) const {
     const Tensor& input = tensors_[pool.input];
     const int channels = graph_.shape(pool.input).channels;
-    const float k = pool_size_factor(size_);
+    const float k = net::pool_size_factor(size_);
     Tensor result(3 * channels);
     for (int channel = 0; channel < channels; ++channel) {
       double sum = 0;
@@ -135,14 +136,14 @@ class Interpreter {
       result[channel] = mean;
       result[channels + channel] = mean * k;
       result[2 * channels + channel] =
-          pool.third == Pool::Third::kMax ? max : mean * pool_quadratic_factor(k);
+          pool.third == net::Pool::Third::kMax ? max : mean * net::pool_quadratic_factor(k);
     }
     return result;
   }
 
-  Tensor run(const Flatten& flatten) const { return tensors_[flatten.input]; }
+  Tensor run(const net::Flatten& flatten) const { return tensors_[flatten.input]; }
 
-  Tensor run(const RmsNorm& norm) const {
+  Tensor run(const net::RmsNorm& norm) const {
     Tensor result = tensors_[norm.input];
     const std::size_t channels = norm.scale.size();
     const std::size_t count = norm.whole_board ? result.size() : channels;
@@ -158,11 +159,11 @@ class Interpreter {
   }
 
   // One head's queries or keys, which start at channel `first`, as [point][key_width].
-  Tensor rotated(const Attention& attention, int first, int key_head) const {
+  Tensor rotated(const net::Attention& attention, int first, int key_head) const {
     const int channels = graph_.shape(attention.input).channels;
     const int width = attention.key_width;
     Tensor result;
-    for (Point point = 0; point < size_.area(); ++point) {
+    for (go::Point point = 0; point < size_.area(); ++point) {
       const float* source = &tensors_[attention.input][point * channels + first];
       result.insert(result.end(), source, source + width);
       for (int i = 0; i < width && !attention.frequencies.empty(); i += 2) {
@@ -177,7 +178,7 @@ class Interpreter {
     return result;
   }
 
-  Tensor run(const Attention& attention) const {
+  Tensor run(const net::Attention& attention) const {
     const int channels = graph_.shape(attention.input).channels;
     const int width = attention.key_width;
     Tensor result(size_.area() * attention.heads * attention.value_width);
@@ -203,20 +204,20 @@ class Interpreter {
     return result;
   }
 
-  Tensor run(const Multiply& multiply) const {
+  Tensor run(const net::Multiply& multiply) const {
     Tensor result = tensors_[multiply.input];
     std::ranges::transform(result, tensors_[multiply.other], result.begin(), std::multiplies());
     return result;
   }
 
-  const Graph& graph_;
-  BoardSize size_;
+  const net::Graph& graph_;
+  go::BoardSize size_;
   std::vector<Tensor> tensors_;
 };
 
 struct ReferenceNet final : LoadedNet {
-  explicit ReferenceNet(Graph source) : LoadedNet(source), graph(std::move(source)) {}
-  Graph graph;
+  explicit ReferenceNet(net::Graph source) : LoadedNet(source), graph(std::move(source)) {}
+  net::Graph graph;
 };
 
 class ReferenceBatch final : public HostBatch {
@@ -225,7 +226,7 @@ class ReferenceBatch final : public HostBatch {
 
  private:
   void start(const NetHandle& net) override {
-    const Graph& graph = dynamic_cast<const ReferenceNet&>(*net).graph;
+    const net::Graph& graph = dynamic_cast<const ReferenceNet&>(*net).graph;
     for (int i = 0; i < size(); ++i) {
       std::ranges::copy(*evaluate_plainly(graph, shape().size, input(i)), output_row(i).begin());
     }
@@ -237,7 +238,7 @@ class ReferenceBatch final : public HostBatch {
 class ReferenceBackend final : public Backend {
  public:
   BackendInfo info() const override { return {.name = "reference", .device = "plain C++"}; }
-  NetHandle load(const Graph& graph) override { return std::make_shared<ReferenceNet>(graph); }
+  NetHandle load(const net::Graph& graph) override { return std::make_shared<ReferenceNet>(graph); }
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
     return std::make_unique<ReferenceBatch>(shape);
   }
@@ -245,10 +246,11 @@ class ReferenceBackend final : public Backend {
 
 }  // namespace
 
-std::optional<std::vector<float>> evaluate_plainly(const Graph& graph, BoardSize size,
-                                                   NetInput input, const std::stop_token& stop) {
+std::optional<std::vector<float>> evaluate_plainly(const net::Graph& graph, go::BoardSize size,
+                                                   net::NetInput input,
+                                                   const std::stop_token& stop) {
   Interpreter interpreter(graph, size, input);
-  for (const Op& op : graph.ops()) {
+  for (const net::Op& op : graph.ops()) {
     if (stop.stop_requested()) return std::nullopt;
     interpreter.run_op(op);
   }
@@ -257,4 +259,4 @@ std::optional<std::vector<float>> evaluate_plainly(const Graph& graph, BoardSize
 
 std::unique_ptr<Backend> make_reference_backend() { return std::make_unique<ReferenceBackend>(); }
 
-}  // namespace kiai
+}  // namespace kiai::backend

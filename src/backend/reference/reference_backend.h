@@ -8,13 +8,13 @@
 
 #include "backend/backend.h"
 
-namespace kiai {
+namespace kiai::backend {
 
 std::unique_ptr<Backend> make_reference_backend();
 
 // One position's output row. A large net takes a minute, so it gives up between ops if asked to.
-std::optional<std::vector<float>> evaluate_plainly(const Graph& graph, BoardSize size,
-                                                   NetInput input,
+std::optional<std::vector<float>> evaluate_plainly(const net::Graph& graph, go::BoardSize size,
+                                                   net::NetInput input,
                                                    const std::stop_token& stop = {});
 
-}  // namespace kiai
+}  // namespace kiai::backend

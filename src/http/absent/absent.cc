@@ -3,7 +3,7 @@
 #include "http/client.h"
 #include "http/server.h"
 
-namespace kiai {
+namespace kiai::http {
 namespace {
 
 [[noreturn]] void lack_httplib() {
@@ -32,4 +32,4 @@ HttpAnswer call_server(const ServerAddress& /*server*/, const HttpCall& /*call*/
   lack_httplib();
 }
 
-}  // namespace kiai
+}  // namespace kiai::http

@@ -7,9 +7,9 @@
 #include <memory>
 
 #include "base/error.h"
-#include "base/sha256.h"
+#include "base/io/sha256.h"
 
-namespace kiai {
+namespace kiai::http {
 namespace {
 
 using OwnedBio = std::unique_ptr<BIO, decltype(&BIO_free)>;
@@ -72,4 +72,4 @@ std::string ensure_self_signed(const Path& certificate_file, const Path& key_fil
                           certificate_file.string()));
 }
 
-}  // namespace kiai
+}  // namespace kiai::http

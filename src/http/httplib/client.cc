@@ -6,7 +6,7 @@
 
 #include "http/certificate.h"
 
-namespace kiai {
+namespace kiai::http {
 namespace {
 
 constexpr std::size_t kMaxAnswerBytes = 4 << 20;
@@ -88,4 +88,4 @@ HttpAnswer call_server(const ServerAddress& server, const HttpCall& call) {
   return answer;
 }
 
-}  // namespace kiai
+}  // namespace kiai::http

@@ -5,10 +5,10 @@
 #include <array>
 #include <thread>
 
-#include "engine/json_text.h"
+#include "base/text/json.h"
 #include "http/server.h"
 
-namespace kiai {
+namespace kiai::http {
 namespace {
 
 constexpr int kHttpThreads = 64;
@@ -237,4 +237,4 @@ HttpServer::HttpServer(Routes routes, Audience audience, const Endpoint& endpoin
 
 HttpServer::~HttpServer() = default;
 
-}  // namespace kiai
+}  // namespace kiai::http

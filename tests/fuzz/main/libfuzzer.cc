@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/io/files.h"
 #include "fuzz/targets.h"
 
 namespace {

@@ -16,7 +16,7 @@
                : "memory")
 #endif
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 namespace {
 
 constexpr int kAmxRows = 16;
@@ -89,4 +89,4 @@ void multiply_on_amx(const Int8Product& product) {
 
 const Int8Kernels kAmxKernels{"AMX", 0, multiply_on_amx};
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

@@ -2,7 +2,7 @@
 
 #include "backend/cpu/int8/vector_product.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 namespace {
 
 struct Avx512Vnni {
@@ -22,4 +22,4 @@ struct Avx512Vnni {
 
 const Int8Kernels kAvx512VnniKernels{"AVX-512-VNNI", 128, VectorProduct<Avx512Vnni>::multiply};
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

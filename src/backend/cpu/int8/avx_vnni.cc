@@ -2,7 +2,7 @@
 
 #include "backend/cpu/int8/vector_product.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 namespace {
 
 struct AvxVnni {
@@ -26,4 +26,4 @@ struct AvxVnni {
 
 const Int8Kernels kAvxVnniKernels{"AVX-VNNI", 128, VectorProduct<AvxVnni>::multiply};
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

@@ -2,7 +2,7 @@
 
 #include "backend/cpu/int8/vector_product.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 namespace {
 
 struct NeonDot {
@@ -24,4 +24,4 @@ struct NeonDot {
 
 const Int8Kernels kNeonDotKernels{"NEON-dot", 0, VectorProduct<NeonDot>::multiply};
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 inline constexpr int kInt8Step = 32;  // Rows, depth and columns are multiples of it.
 inline constexpr int kInt8Panel = 16;
@@ -37,4 +37,4 @@ extern const Int8Kernels kAvx512VnniKernels;
 extern const Int8Kernels kAvxVnniKernels;
 extern const Int8Kernels kNeonDotKernels;
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

@@ -3,7 +3,7 @@
 
 #include "backend/cpu/int8/product.h"
 
-namespace kiai::cpu {
+namespace kiai::backend::cpu {
 
 // A register tile is Unit::kRows by Unit::kVectors. Each Unit is local to its file, and so is this.
 template <class Unit>
@@ -52,4 +52,4 @@ class VectorProduct {
   }
 };
 
-}  // namespace kiai::cpu
+}  // namespace kiai::backend::cpu

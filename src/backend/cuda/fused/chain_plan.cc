@@ -5,7 +5,7 @@
 
 #include "base/numeric.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 constexpr int kGroupCells = kChainGroupWarps * kChainWarpCells;
@@ -126,4 +126,4 @@ std::vector<ChainLaunch> plan_chain(const ChainArgs& whole, int width, Unit* par
   return {launch};
 }
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

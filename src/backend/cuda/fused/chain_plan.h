@@ -8,7 +8,7 @@
 #include "backend/cuda/fused/tiles.h"
 #include "backend/cuda/kernels/chain_args.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 struct ChainLaunch {
   ChainArgs args;
@@ -30,4 +30,4 @@ std::size_t chain_part_units(int width, int cells, const TileLimits& limits);
 std::vector<ChainLaunch> plan_chain(const ChainArgs& whole, int width, Unit* parts, int concurrency,
                                     const TileLimits& limits);
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -8,7 +8,7 @@
 #include "backend/cuda/kernels/chain_attention_args.h"
 #include "backend/cuda/kernels/conv_args.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 // Sums that are loaded or stored have their channels dealt to columns, and so has an operand that
@@ -17,7 +17,7 @@ constexpr int channel_in(int column) { return column_of(column); }
 
 class ChainPacker {
  public:
-  ChainPacker(const Graph& graph, int width) : graph_(graph), shape_{width} {}
+  ChainPacker(const net::Graph& graph, int width) : graph_(graph), shape_{width} {}
 
   void add(const ChainStage::FeedForward& link) {
     const Matrix projection = matrix(link.projection);
@@ -77,13 +77,13 @@ class ChainPacker {
     int inputs;
   };
 
-  Matrix matrix(TensorId op) const {
-    const auto& conv = std::get<Conv>(*graph_.maker_of(op));
+  Matrix matrix(net::TensorId op) const {
+    const auto& conv = std::get<net::Conv>(*graph_.maker_of(op));
     return {conv.weights.data(), graph_.shape(conv.input).channels};
   }
 
-  const std::vector<float>& scale_of(TensorId op) const {
-    return std::get<RmsNorm>(*graph_.maker_of(op)).scale;
+  const std::vector<float>& scale_of(net::TensorId op) const {
+    return std::get<net::RmsNorm>(*graph_.maker_of(op)).scale;
   }
 
   template <class Weight>
@@ -100,14 +100,14 @@ class ChainPacker {
     }
   }
 
-  const Graph& graph_;
+  const net::Graph& graph_;
   ChainShape shape_;
   std::vector<Half> stream_;
 };
 
 }  // namespace
 
-std::vector<Half> pack_chain(const Graph& graph, const ChainStage& chain) {
+std::vector<Half> pack_chain(const net::Graph& graph, const ChainStage& chain) {
   ChainPacker packer(graph, chain.width);
   if (chain.feed_forward) packer.add(*chain.feed_forward);
   if (chain.bottleneck) packer.add(*chain.bottleneck);
@@ -115,4 +115,4 @@ std::vector<Half> pack_chain(const Graph& graph, const ChainStage& chain) {
   return std::move(packer).stream();
 }
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -6,8 +6,8 @@
 #include "backend/cuda/fused/chains.h"
 #include "base/numeric.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
-std::vector<Half> pack_chain(const Graph& graph, const ChainStage& chain);
+std::vector<Half> pack_chain(const net::Graph& graph, const ChainStage& chain);
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -4,17 +4,17 @@
 
 #include "backend/cuda/fused/chain_weights.h"
 #include "backend/cuda/kernels/conv_args.h"
-#include "base/bytes.h"
+#include "base/io/bytes.h"
 #include "base/numeric.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 constexpr float kLargestInt8 = 127;
 
 // See StageShape. `convert(weight, out, in)` gives what is stored.
 template <class T, class Convert>
-std::vector<T> pack_spatial(const Conv& conv, int inputs, Convert convert) {
+std::vector<T> pack_spatial(const net::Conv& conv, int inputs, Convert convert) {
   constexpr int kInUnit = sizeof(Unit) / sizeof(T);
   const StageShape shape{.kernel = conv.kernel};
   const int outputs = static_cast<int>(conv.bias.size());
@@ -40,7 +40,7 @@ std::vector<T> pack_spatial(const Conv& conv, int inputs, Convert convert) {
 
 // Each input channel's step goes into its weights, and each output channel's largest weight then
 // becomes 127.
-std::vector<std::int8_t> pack_int8(const Conv& conv, std::span<const float> ranges,
+std::vector<std::int8_t> pack_int8(const net::Conv& conv, std::span<const float> ranges,
                                    std::vector<float>& sum_steps) {
   const int inputs = static_cast<int>(ranges.size());
   sum_steps.assign(conv.bias.size(), std::numeric_limits<float>::min());
@@ -58,12 +58,12 @@ std::vector<std::int8_t> pack_int8(const Conv& conv, std::span<const float> rang
   });
 }
 
-std::vector<Half> pack_fp16(const Conv& conv, int inputs) {
+std::vector<Half> pack_fp16(const net::Conv& conv, int inputs) {
   return pack_spatial<Half>(conv, inputs,
                             [](float weight, int /*out*/, int /*in*/) { return to_half(weight); });
 }
 
-std::vector<Half> pack_dense(const Conv& conv, int inputs) {
+std::vector<Half> pack_dense(const net::Conv& conv, int inputs) {
   std::vector<Half> packed(conv.bias.size() * padded_channels(inputs));
   for (std::size_t out = 0; out < conv.bias.size(); ++out) {
     std::ranges::transform(std::span(conv.weights).subspan(out * inputs, inputs),
@@ -74,7 +74,7 @@ std::vector<Half> pack_dense(const Conv& conv, int inputs) {
 
 }  // namespace
 
-Constants::Constants(Device& device, const Graph& graph, const Schedule& schedule,
+Constants::Constants(Device& device, const net::Graph& graph, const Schedule& schedule,
                      const Int8Ranges& ranges)
     : offsets_(graph.tensor_count()) {
   std::string image;
@@ -91,26 +91,26 @@ Constants::Constants(Device& device, const Graph& graph, const Schedule& schedul
     offsets_[chain->first_op()].chain_weights =
         append_aligned(image, bytes_of<Half>(pack_chain(graph, *chain)));
   }
-  for (TensorId tensor = Graph::result_of(0); tensor < graph.tensor_count(); ++tensor) {
-    const Op& op = *graph.maker_of(tensor);
+  for (net::TensorId tensor = net::Graph::result_of(0); tensor < graph.tensor_count(); ++tensor) {
+    const net::Op& op = *graph.maker_of(tensor);
     // A chain's stream holds its matrices, and the scales of its RMS norms.
-    if (is_in_chain[tensor] && !std::holds_alternative<Affine>(op)) continue;
+    if (is_in_chain[tensor] && !std::holds_alternative<net::Affine>(op)) continue;
     Offsets& offsets = offsets_[tensor];
-    if (const auto* conv = std::get_if<Conv>(&op); schedule.reads_int8[tensor]) {
+    if (const auto* conv = std::get_if<net::Conv>(&op); schedule.reads_int8[tensor]) {
       std::vector<float> sum_steps;
       const std::vector<std::int8_t> weights = pack_int8(*conv, ranges.at(conv->input), sum_steps);
       offsets = {append_aligned(image, bytes_of<std::int8_t>(weights)), append(conv->bias),
                  append(sum_steps)};
     } else if (conv != nullptr) {
-      const Shape input = graph.shape(conv->input);
+      const net::Shape input = graph.shape(conv->input);
       const auto pack = input.spatial ? pack_fp16 : pack_dense;
       offsets = {append_aligned(image, bytes_of<Half>(pack(*conv, input.channels))),
                  append(conv->bias)};
-    } else if (const auto* affine = std::get_if<Affine>(&op)) {
+    } else if (const auto* affine = std::get_if<net::Affine>(&op)) {
       offsets = {append(affine->scale), append(affine->bias)};
-    } else if (const auto* norm = std::get_if<RmsNorm>(&op)) {
+    } else if (const auto* norm = std::get_if<net::RmsNorm>(&op)) {
       offsets = {append(norm->scale), append(norm->bias)};
-    } else if (const auto* attention = std::get_if<Attention>(&op)) {
+    } else if (const auto* attention = std::get_if<net::Attention>(&op)) {
       offsets.factors = append(attention->frequencies);
     }
   }
@@ -121,4 +121,4 @@ Constants::Constants(Device& device, const Graph& graph, const Schedule& schedul
   memory_.emplace(device, image);
 }
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -8,25 +8,28 @@
 #include "backend/cuda/fused/schedule.h"
 #include "backend/cuda/kernels/strip.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 // Each accessor takes the tensor that an op makes. Channels are padded with zeros.
 class Constants {
  public:
-  Constants(Device& device, const Graph& graph, const Schedule& schedule, const Int8Ranges& ranges);
+  Constants(Device& device, const net::Graph& graph, const Schedule& schedule,
+            const Int8Ranges& ranges);
 
-  const Unit* weights(TensorId conv) const { return memory_->at<Unit>(offsets_[conv].factors); }
+  const Unit* weights(net::TensorId conv) const {
+    return memory_->at<Unit>(offsets_[conv].factors);
+  }
   const Unit* weights(const ChainStage& chain) const {
     return memory_->at<Unit>(offsets_[chain.first_op()].chain_weights);
   }
   // A norm's scale, or the frequencies of an Attention.
-  const float* factors(TensorId op) const { return memory_->at<float>(offsets_[op].factors); }
-  const float* bias(TensorId op) const { return memory_->at<float>(offsets_[op].bias); }
+  const float* factors(net::TensorId op) const { return memory_->at<float>(offsets_[op].factors); }
+  const float* bias(net::TensorId op) const { return memory_->at<float>(offsets_[op].bias); }
   // See ConvArgs.
-  const float* sum_steps(TensorId conv) const {
+  const float* sum_steps(net::TensorId conv) const {
     return memory_->at<float>(offsets_[conv].sum_steps);
   }
-  const float* int8_factors(TensorId op) const {
+  const float* int8_factors(net::TensorId op) const {
     return memory_->at<float>(offsets_[op].int8_factors);
   }
 
@@ -43,4 +46,4 @@ class Constants {
   std::optional<DeviceMemory> memory_;
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

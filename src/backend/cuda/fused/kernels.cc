@@ -10,7 +10,7 @@
 #include "backend/cuda/kernels/chain_attention_args.h"
 #include "base/error.h"
 
-namespace kiai {
+namespace kiai::backend {
 
 std::string_view attention_fatbin();
 std::string_view board_steps_fatbin();
@@ -59,4 +59,4 @@ Kernels::Kernels(Device& device, Family family, const BackendConfig& config)
 }
 
 }  // namespace cuda::fused
-}  // namespace kiai
+}  // namespace kiai::backend

@@ -8,7 +8,7 @@
 #include "backend/cuda/fused/tiles.h"
 #include "backend/cuda/launch_graph.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 class Kernels {
  public:
@@ -26,4 +26,4 @@ class Kernels {
   std::map<std::string_view, Kernel> by_name_;
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

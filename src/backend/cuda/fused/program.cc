@@ -12,21 +12,21 @@
 #include "backend/cuda/kernels/pointwise_args.h"
 #include "base/numeric.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 // Zeros before each plane, for the taps above the first board.
 constexpr int kGuardCells = 48;
-static_assert(kLargestPitch == kMaxSide + 2);
+static_assert(kLargestPitch == go::kMaxSide + 2);
 static_assert(kGuardCells >= StageShape{.kernel = 5, .pitch = kLargestPitch}.halo());
 
-DeviceActivation on_device(Activation activation) {
+DeviceActivation on_device(net::Activation activation) {
   return static_cast<DeviceActivation>(activation);
 }
 
 }  // namespace
 
-Program::Program(Device& device, const Kernels& kernels, const Graph& graph,
+Program::Program(Device& device, const Kernels& kernels, const net::Graph& graph,
                  const Int8Ranges& ranges)
     : kernels_(kernels),
       graph_(graph),
@@ -36,7 +36,7 @@ Program::Program(Device& device, const Kernels& kernels, const Graph& graph,
   if (std::ranges::max(schedule_.first_int8_plane) >= 0) description_ += " int8";
 }
 
-Layout Program::lay_out(BoardSize size, int boards) const {
+Layout Program::lay_out(go::BoardSize size, int boards) const {
   Layout layout{Strip::of(size.width, size.height, schedule_.gap, boards, kGuardCells),
                 Strip::of(size.width, size.height, schedule_.input_gap, boards, kGuardCells)};
   layout.first_vector = padded_channels(graph_.io_shape().output_floats(size));
@@ -86,7 +86,7 @@ class Program::Binder {
     };
     // With few boards only more threads shorten the wait; with many, smaller blocks pack better.
     const int threads = spare > 0 ? kMaxBoardThreads : kMaxBoardThreads / 4;
-    for (const TensorId op : stage.steps) {
+    for (const net::TensorId op : stage.steps) {
       const BoardStep step = board_step(op);
       const bool is_dense = step.kind == BoardStep::Kind::kDense;
       const bool is_pool =
@@ -129,7 +129,7 @@ class Program::Binder {
   // With few boards, several blocks share each head's queries.
   void append(const ChainAttentionStage& stage, std::vector<Launch>& launches) const {
     constexpr int kBlocksTogether = 3;  // On one multiprocessor.
-    const auto& attention = op<Attention>(stage.op);
+    const auto& attention = op<net::Attention>(stage.op);
     const int heads = io_.boards * attention.heads;
     const int spare = kBlocksTogether * kernels_.limits().multiprocessors / (heads * concurrency_);
     const int narrow_rounds = ceil_div(strip_.area(), 16 * kChainAttentionWarps);
@@ -148,9 +148,9 @@ class Program::Binder {
 
  private:
   Launch launch_of(const ConvStage& stage, bool is_reversed) const {
-    const auto& conv = op<Conv>(stage.conv);
+    const auto& conv = op<net::Conv>(stage.conv);
     const int outputs = channels(stage.conv);
-    const Strip& input_strip = conv.input == kPlanesTensor ? input_strip_ : strip_;
+    const Strip& input_strip = conv.input == net::kPlanesTensor ? input_strip_ : strip_;
     const ConvPlan plan = plan_conv({.kernel = conv.kernel,
                                      .inputs = padded_channels(channels(conv.input)),
                                      .outputs = padded_channels(outputs),
@@ -182,12 +182,12 @@ class Program::Binder {
                   .result_channels = outputs,
                   .activation = on_device(conv.activation)};
     args.tiling.is_reversed = is_reversed;
-    if (stage.norm != kNoTensor) {
+    if (stage.norm != net::kNoTensor) {
       args.norm_scale = constants_.factors(stage.norm);
       args.norm_bias = constants_.bias(stage.norm);
-      args.norm_activation = on_device(op<Affine>(stage.norm).activation);
+      args.norm_activation = on_device(op<net::Affine>(stage.norm).activation);
     }
-    if (stage.int8 != kNoTensor) args.int8_factors = constants_.int8_factors(stage.int8);
+    if (stage.int8 != net::kNoTensor) args.int8_factors = constants_.int8_factors(stage.int8);
     return {kernels_.named(plan.tile->name),
             {.blocks_x = plan.blocks,
              .threads = plan.tile->threads(),
@@ -203,24 +203,24 @@ class Program::Binder {
                    .output = spatial(stage.output),
                    .output_plane = static_cast<int>(strip_.plane)};
     if (const auto& link = stage.feed_forward) {
-      args.attended = spatial(op<Conv>(link->projection).input);
+      args.attended = spatial(op<net::Conv>(link->projection).input);
       args.feed_forward_chunks = 2 * channels(link->up) / shape.chunk_columns();
-      args.feed_forward_epsilon = op<RmsNorm>(link->norm).epsilon;
+      args.feed_forward_epsilon = op<net::RmsNorm>(link->norm).epsilon;
     }
     if (const auto& link = stage.bottleneck) {
-      const auto norm = [&](TensorId affine) {
+      const auto norm = [&](net::TensorId affine) {
         return ChainNorm{constants_.factors(affine), constants_.bias(affine),
-                         on_device(op<Affine>(affine).activation)};
+                         on_device(op<net::Affine>(affine).activation)};
       };
       args.bottleneck_chunks = channels(link->up) / shape.chunk_columns();
       args.inner_norm = norm(link->inner_norm);
       args.outer_norm = norm(link->outer_norm);
-      args.outer_input = spatial(op<Conv>(link->up).skip);
+      args.outer_input = spatial(op<net::Conv>(link->up).skip);
       args.outer_output = spatial(link->up);
     }
     if (const auto& link = stage.qkv) {
       args.qkv_chunks = channels(link->conv) / shape.qkv_columns();
-      args.qkv_epsilon = op<RmsNorm>(link->norm).epsilon;
+      args.qkv_epsilon = op<net::RmsNorm>(link->norm).epsilon;
       args.frequencies = frequencies(link->attention);
       args.qkv = spatial(link->conv);
     }
@@ -228,24 +228,25 @@ class Program::Binder {
   }
 
   Launch launch_of(const LoneStage& stage) const {
-    const Op* op = graph_.maker_of(stage.op);
-    if (const auto* attention = std::get_if<Attention>(op)) return attend(*attention, stage.op);
+    const net::Op* op = graph_.maker_of(stage.op);
+    if (const auto* attention = std::get_if<net::Attention>(op))
+      return attend(*attention, stage.op);
 
     PointwiseArgs args{.strip = strip_,
-                       .input = spatial(operands_of(*op).front()),
+                       .input = spatial(net::operands_of(*op).front()),
                        .output = spatial(stage.op),
                        .scale = constants_.factors(stage.op),
                        .bias = constants_.bias(stage.op),
                        .channels = channels(stage.op)};
-    if (const auto* affine = std::get_if<Affine>(op)) {
+    if (const auto* affine = std::get_if<net::Affine>(op)) {
       args.activation = on_device(affine->activation);
-    } else if (const auto* norm = std::get_if<RmsNorm>(op)) {
+    } else if (const auto* norm = std::get_if<net::RmsNorm>(op)) {
       args.activation = on_device(norm->activation);
       args.divides_by_rms = !norm->whole_board;
       args.epsilon = norm->epsilon;
       args.board_factor = vector_at(offset(stage.op));
     } else {
-      args.gate = spatial(std::get<Multiply>(*op).other);
+      args.gate = spatial(std::get<net::Multiply>(*op).other);
     }
     return {kernels_.named("pointwise"),
             {.blocks_x = ceil_div(strip_.cells(), kPointwiseCells),
@@ -254,7 +255,7 @@ class Program::Binder {
             args};
   }
 
-  Launch attend(const Attention& attention, TensorId result) const {
+  Launch attend(const net::Attention& attention, net::TensorId result) const {
 #define KIAI_WIDTH_AND_NAME(name, width) {width, #name},
     static const std::map<int, const char*> by_width{KIAI_ATTENTION_KERNELS(KIAI_WIDTH_AND_NAME)};
     const auto [width, name] =
@@ -274,16 +275,16 @@ class Program::Binder {
                           .value_width = attention.value_width}};
   }
 
-  BoardStep board_step(TensorId result) const {
+  BoardStep board_step(net::TensorId result) const {
     using Kind = BoardStep::Kind;
     if (result == BoardStage::kSend) return {.kind = Kind::kSend};
     if (result == BoardStage::kReceive) {
       return {.kind = Kind::kReceive,
-              .output = offset(kGlobalsTensor),
-              .spatial = spatial(kPlanesTensor)};
+              .output = offset(net::kGlobalsTensor),
+              .spatial = spatial(net::kPlanesTensor)};
     }
-    const Op* op = graph_.maker_of(result);
-    const TensorId input = operands_of(*op).front();
+    const net::Op* op = graph_.maker_of(result);
+    const net::TensorId input = net::operands_of(*op).front();
     BoardStep step{.kind = Kind::kFlatten,
                    .channels = channels(input),
                    .outputs = channels(result),
@@ -294,20 +295,20 @@ class Program::Binder {
                    .weights = constants_.weights(result),
                    .scale = constants_.factors(result),
                    .bias = constants_.bias(result)};
-    if (const auto* conv = std::get_if<Conv>(op)) {
+    if (const auto* conv = std::get_if<net::Conv>(op)) {
       step.kind = Kind::kDense;
       step.activation = on_device(conv->activation);
       step.skip = offset(conv->skip);
       step.board_bias = offset(conv->board_bias);
-    } else if (const auto* pool = std::get_if<Pool>(op)) {
-      step.kind = pool->third == Pool::Third::kMax ? Kind::kMaxPool : Kind::kQuadraticPool;
-    } else if (const auto* affine = std::get_if<Affine>(op)) {
+    } else if (const auto* pool = std::get_if<net::Pool>(op)) {
+      step.kind = pool->third == net::Pool::Third::kMax ? Kind::kMaxPool : Kind::kQuadraticPool;
+    } else if (const auto* affine = std::get_if<net::Affine>(op)) {
       step.kind = Kind::kAffine;
       step.activation = on_device(affine->activation);
-    } else if (const auto* product = std::get_if<Multiply>(op)) {
+    } else if (const auto* product = std::get_if<net::Multiply>(op)) {
       step.kind = Kind::kMultiply;
       step.skip = offset(product->other);
-    } else if (const auto* norm = std::get_if<RmsNorm>(op)) {
+    } else if (const auto* norm = std::get_if<net::RmsNorm>(op)) {
       step.kind = Kind::kInverseRms;
       step.epsilon = norm->epsilon;
     }
@@ -315,29 +316,30 @@ class Program::Binder {
   }
 
   template <class Kind>
-  const Kind& op(TensorId result) const {
+  const Kind& op(net::TensorId result) const {
     return std::get<Kind>(*graph_.maker_of(result));
   }
-  const float* frequencies(TensorId attention) const {
-    return op<Attention>(attention).frequencies.empty() ? nullptr : constants_.factors(attention);
+  const float* frequencies(net::TensorId attention) const {
+    return op<net::Attention>(attention).frequencies.empty() ? nullptr
+                                                             : constants_.factors(attention);
   }
-  int channels(TensorId tensor) const { return graph_.shape(tensor).channels; }
+  int channels(net::TensorId tensor) const { return graph_.shape(tensor).channels; }
 
-  Unit* stored(TensorId tensor, const std::vector<int>& first_plane) const {
-    if (tensor == kNoTensor || first_plane[tensor] < 0) return nullptr;
+  Unit* stored(net::TensorId tensor, const std::vector<int>& first_plane) const {
+    if (tensor == net::kNoTensor || first_plane[tensor] < 0) return nullptr;
     return scratch_.at<Unit>(layout_.first_plane +
                              sizeof(Unit) * first_plane[tensor] * strip_.plane);
   }
-  Unit* spatial(TensorId tensor) const {
-    if (tensor == kPlanesTensor) return scratch_.at<Unit>(layout_.first_input_plane);
+  Unit* spatial(net::TensorId tensor) const {
+    if (tensor == net::kPlanesTensor) return scratch_.at<Unit>(layout_.first_input_plane);
     return stored(tensor, schedule_.first_plane);
   }
-  Unit* int8(TensorId tensor) const { return stored(tensor, schedule_.first_int8_plane); }
-  int offset(TensorId tensor) const {
-    if (tensor == kNoTensor || schedule_.first_float[tensor] < 0) return kNoVector;
+  Unit* int8(net::TensorId tensor) const { return stored(tensor, schedule_.first_int8_plane); }
+  int offset(net::TensorId tensor) const {
+    if (tensor == net::kNoTensor || schedule_.first_float[tensor] < 0) return kNoVector;
     return layout_.first_vector + schedule_.first_float[tensor];
   }
-  int result_offset(TensorId tensor) const {
+  int result_offset(net::TensorId tensor) const {
     return graph_.output_offset(tensor, {io_.width, io_.height});
   }
   Vector vector_at(int offset) const {
@@ -345,7 +347,7 @@ class Program::Binder {
     return {scratch_.at<float>(sizeof(float) * offset), layout_.row_floats};
   }
 
-  const Graph& graph_;
+  const net::Graph& graph_;
   const Kernels& kernels_;
   const Schedule& schedule_;
   const Constants& constants_;
@@ -367,4 +369,4 @@ void Program::append_launches(std::vector<Launch>& launches, const BatchIo& io,
   }
 }
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -8,7 +8,7 @@
 #include "backend/cuda/fused/schedule.h"
 #include "backend/cuda/kernels/batch_io.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 // Where the tensors of up to `boards` positions lie in a block of device memory.
 struct Layout {
@@ -28,13 +28,14 @@ struct Layout {
 class Program {
  public:
   // The first three outlive it.
-  Program(Device& device, const Kernels& kernels, const Graph& graph, const Int8Ranges& ranges);
+  Program(Device& device, const Kernels& kernels, const net::Graph& graph,
+          const Int8Ranges& ranges);
 
   // "wgmma", "mma int8".
   std::string_view description() const { return description_; }
   bool is_int8() const { return description_.ends_with("int8"); }
 
-  Layout lay_out(BoardSize size, int boards) const;
+  Layout lay_out(go::BoardSize size, int boards) const;
 
   // `scratch` was all zeros when this program first ran on it with this layout. `concurrency` such
   // chains share the card.
@@ -45,10 +46,10 @@ class Program {
   class Binder;
 
   const Kernels& kernels_;
-  const Graph& graph_;
+  const net::Graph& graph_;
   Schedule schedule_;
   Constants constants_;
   std::string description_;
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

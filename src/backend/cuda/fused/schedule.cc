@@ -6,25 +6,25 @@
 
 #include "backend/cuda/kernels/board_args.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
-bool is_whole_board_norm(const Op* op) {
-  const auto* norm = std::get_if<RmsNorm>(op);
+bool is_whole_board_norm(const net::Op* op) {
+  const auto* norm = std::get_if<net::RmsNorm>(op);
   return norm != nullptr && norm->whole_board;
 }
 
 class StageBuilder {
  public:
-  StageBuilder(const Graph& graph, const Int8Ranges& ranges, int widest_chain)
+  StageBuilder(const net::Graph& graph, const Int8Ranges& ranges, int widest_chain)
       : graph_(graph),
         ranges_(ranges),
         widest_chain_(widest_chain),
         reads_int8_(graph.tensor_count()),
         readers_(graph.tensor_count()),
         is_absorbed_(graph.tensor_count()) {
-    for (TensorId tensor = Graph::result_of(0); tensor < graph.tensor_count(); ++tensor) {
-      for (const TensorId operand : operands_of(*graph.maker_of(tensor))) {
+    for (net::TensorId tensor = net::Graph::result_of(0); tensor < graph.tensor_count(); ++tensor) {
+      for (const net::TensorId operand : net::operands_of(*graph.maker_of(tensor))) {
         readers_[operand].push_back(tensor);
       }
     }
@@ -32,7 +32,8 @@ class StageBuilder {
 
   std::vector<Stage> build() && {
     defer(BoardStage::kReceive);
-    for (TensorId tensor = Graph::result_of(0); tensor < graph_.tensor_count(); ++tensor) {
+    for (net::TensorId tensor = net::Graph::result_of(0); tensor < graph_.tensor_count();
+         ++tensor) {
       if (!is_absorbed_[tensor]) add(tensor);
     }
     defer(BoardStage::kSend);
@@ -41,25 +42,25 @@ class StageBuilder {
   }
 
  private:
-  void add(TensorId tensor) {
-    const Op* op = graph_.maker_of(tensor);
+  void add(net::TensorId tensor) {
+    const net::Op* op = graph_.maker_of(tensor);
     if (!graph_.shape(tensor).spatial) return defer(tensor);
     if (is_whole_board_norm(op)) defer(tensor);
-    const auto is_deferred = [&](TensorId other) {
+    const auto is_deferred = [&](net::TensorId other) {
       return std::ranges::count(deferred_, other) > 0;
     };
     if (is_deferred(BoardStage::kReceive) || is_deferred(tensor) ||
-        std::ranges::any_of(operands_of(*op), is_deferred)) {
+        std::ranges::any_of(net::operands_of(*op), is_deferred)) {
       flush();
     }
-    if (std::holds_alternative<Conv>(*op)) {
+    if (std::holds_alternative<net::Conv>(*op)) {
       stages_.emplace_back(absorb_readers(tensor));
     } else if (!add_chains(tensor)) {
       stages_.emplace_back(LoneStage{tensor});
     }
   }
 
-  bool add_chains(TensorId first) {
+  bool add_chains(net::TensorId first) {
     const std::vector<ChainStage> chains = find_chains(graph_, readers_, first, widest_chain_);
     if (chains.empty()) return false;
     for (const ChainStage& chain : chains) {
@@ -70,11 +71,11 @@ class StageBuilder {
     return true;
   }
 
-  ConvStage absorb_readers(TensorId conv) {
+  ConvStage absorb_readers(net::TensorId conv) {
     ConvStage stage{.conv = conv, .reads_int8 = reads_int8_[conv], .output = conv};
     if (readers_[conv].size() == 1 && std::ranges::count(graph_.outputs(), conv) == 0) {
-      const TensorId reader = readers_[conv].front();
-      const auto* product = std::get_if<Multiply>(graph_.maker_of(reader));
+      const net::TensorId reader = readers_[conv].front();
+      const auto* product = std::get_if<net::Multiply>(graph_.maker_of(reader));
       // The other operand must exist by now.
       if (product != nullptr && std::min(product->input, product->other) < conv) {
         stage.gate = std::min(product->input, product->other);
@@ -82,9 +83,9 @@ class StageBuilder {
         is_absorbed_[reader] = true;
       }
     }
-    const std::vector<TensorId>& readers = readers_[stage.output];
-    const auto norm = std::ranges::find_if(readers, [&](TensorId reader) {
-      return std::holds_alternative<Affine>(*graph_.maker_of(reader));
+    const std::vector<net::TensorId>& readers = readers_[stage.output];
+    const auto norm = std::ranges::find_if(readers, [&](net::TensorId reader) {
+      return std::holds_alternative<net::Affine>(*graph_.maker_of(reader));
     });
     if (norm != readers.end()) {
       stage.norm = stage.normed = *norm;
@@ -95,58 +96,60 @@ class StageBuilder {
   }
 
   void choose_stores(ConvStage& stage) {
-    const TensorId last = stage.norm != kNoTensor ? stage.norm : stage.output;
-    for (const TensorId reader : readers_[last]) {
-      const auto* conv = std::get_if<Conv>(graph_.maker_of(reader));
+    const net::TensorId last = stage.norm != net::kNoTensor ? stage.norm : stage.output;
+    for (const net::TensorId reader : readers_[last]) {
+      const auto* conv = std::get_if<net::Conv>(graph_.maker_of(reader));
       if (!ranges_.contains(last) || conv == nullptr || conv->kernel != 3 || conv->skip == last)
         continue;
       reads_int8_[reader] = true;
       stage.int8 = last;
     }
-    for (TensorId* stored : {&stage.output, &stage.normed}) {
-      const auto needs_no_copy = [&](TensorId reader) {
+    for (net::TensorId* stored : {&stage.output, &stage.normed}) {
+      const auto needs_no_copy = [&](net::TensorId reader) {
         return reader == stage.norm ||
-               (reads_int8_[reader] && std::get<Conv>(*graph_.maker_of(reader)).input == *stored);
+               (reads_int8_[reader] &&
+                std::get<net::Conv>(*graph_.maker_of(reader)).input == *stored);
       };
-      if (*stored != kNoTensor && std::ranges::all_of(readers_[*stored], needs_no_copy)) {
-        *stored = kNoTensor;
+      if (*stored != net::kNoTensor && std::ranges::all_of(readers_[*stored], needs_no_copy)) {
+        *stored = net::kNoTensor;
       }
     }
   }
 
   // Steps wait until a spatial op needs one, so that as many as possible share a launch.
-  void defer(TensorId step) {
+  void defer(net::TensorId step) {
     if (deferred_.size() == kMaxBoardSteps) flush();
     deferred_.push_back(step);
   }
 
   void flush() { stages_.emplace_back(BoardStage{std::exchange(deferred_, {})}); }
 
-  const Graph& graph_;
+  const net::Graph& graph_;
   const Int8Ranges& ranges_;
   int widest_chain_;
   std::vector<bool> reads_int8_;
   Readers readers_;
   std::vector<bool> is_absorbed_;
-  std::vector<TensorId> deferred_;
+  std::vector<net::TensorId> deferred_;
   std::vector<Stage> stages_;
 };
 
 // A spatial tensor as it is stored: its id, and whether in INT8.
-using Stored = std::pair<TensorId, bool>;
+using Stored = std::pair<net::TensorId, bool>;
 
 // What a stage reads or writes.
-std::vector<Stored> stored_tensors_of(const Graph& graph, const Stage& stage) {
+std::vector<Stored> stored_tensors_of(const net::Graph& graph, const Stage& stage) {
   std::vector<Stored> tensors;
-  const auto add = [&](TensorId tensor, bool is_int8 = false) {
-    if (tensor != kNoTensor && graph.shape(tensor).spatial) tensors.emplace_back(tensor, is_int8);
+  const auto add = [&](net::TensorId tensor, bool is_int8 = false) {
+    if (tensor != net::kNoTensor && graph.shape(tensor).spatial)
+      tensors.emplace_back(tensor, is_int8);
   };
-  const auto add_operands = [&](TensorId op) {
-    for (const TensorId operand : operands_of(*graph.maker_of(op))) add(operand);
+  const auto add_operands = [&](net::TensorId op) {
+    for (const net::TensorId operand : net::operands_of(*graph.maker_of(op))) add(operand);
   };
   if (const auto* fused = std::get_if<ConvStage>(&stage)) {
-    const auto& conv = std::get<Conv>(*graph.maker_of(fused->conv));
-    for (const TensorId tensor : {conv.skip, fused->gate, fused->output, fused->normed})
+    const auto& conv = std::get<net::Conv>(*graph.maker_of(fused->conv));
+    for (const net::TensorId tensor : {conv.skip, fused->gate, fused->output, fused->normed})
       add(tensor);
     add(conv.input, fused->reads_int8);
     add(fused->int8, true);
@@ -155,7 +158,7 @@ std::vector<Stored> stored_tensors_of(const Graph& graph, const Stage& stage) {
     add(chain->output);
     if (chain->feed_forward) add_operands(chain->feed_forward->projection);
     if (chain->bottleneck) {
-      add(std::get<Conv>(*graph.maker_of(chain->bottleneck->up)).skip);
+      add(std::get<net::Conv>(*graph.maker_of(chain->bottleneck->up)).skip);
       add(chain->bottleneck->up);
     }
     if (chain->qkv) add(chain->qkv->conv);
@@ -166,23 +169,23 @@ std::vector<Stored> stored_tensors_of(const Graph& graph, const Stage& stage) {
     add(lone->op);
     add_operands(lone->op);
   } else {
-    for (const TensorId step : std::get<BoardStage>(stage).steps) {
-      if (step == BoardStage::kReceive) add(kPlanesTensor);
-      if (step >= Graph::result_of(0)) add_operands(step);
+    for (const net::TensorId step : std::get<BoardStage>(stage).steps) {
+      if (step == BoardStage::kReceive) add(net::kPlanesTensor);
+      if (step >= net::Graph::result_of(0)) add_operands(step);
     }
   }
   return tensors;
 }
 
 // A convolution's threads each read the skip where they then write, so a result may replace it.
-Stored skip_of(const Graph& graph, const Stage& stage) {
+Stored skip_of(const net::Graph& graph, const Stage& stage) {
   const auto* fused = std::get_if<ConvStage>(&stage);
-  if (fused == nullptr) return {kNoTensor, false};
-  const auto& conv = std::get<Conv>(*graph.maker_of(fused->conv));
-  return {conv.skip == conv.input ? kNoTensor : conv.skip, false};
+  if (fused == nullptr) return {net::kNoTensor, false};
+  const auto& conv = std::get<net::Conv>(*graph.maker_of(fused->conv));
+  return {conv.skip == conv.input ? net::kNoTensor : conv.skip, false};
 }
 
-void place_spatial_tensors(const Graph& graph, Schedule& schedule) {
+void place_spatial_tensors(const net::Graph& graph, Schedule& schedule) {
   const auto place_of = [&](Stored tensor) -> int& {
     return (tensor.second ? schedule.first_int8_plane : schedule.first_plane)[tensor.first];
   };
@@ -194,7 +197,7 @@ void place_spatial_tensors(const Graph& graph, Schedule& schedule) {
   std::map<int, std::vector<Stored>> tenants_by_width;
   for (std::size_t i = 0; i < schedule.stages.size(); ++i) {
     for (const Stored& tensor : stored_tensors_of(graph, schedule.stages[i])) {
-      if (place_of(tensor) >= 0 || tensor.first == kPlanesTensor) continue;
+      if (place_of(tensor) >= 0 || tensor.first == net::kPlanesTensor) continue;
       const int width = padded_channels(graph.shape(tensor.first).channels) / kUnitChannels /
                         (tensor.second ? 2 : 1);
       std::vector<Stored>& tenants = tenants_by_width[width];
@@ -212,13 +215,13 @@ void place_spatial_tensors(const Graph& graph, Schedule& schedule) {
   }
 }
 
-void choose_gaps(const Graph& graph, Schedule& schedule) {
+void choose_gaps(const net::Graph& graph, Schedule& schedule) {
   bool planes_are_apart = true;
-  for (const Op& op : graph.ops()) {
-    const auto* conv = std::get_if<Conv>(&op);
-    const bool convolves_planes = conv != nullptr && conv->input == kPlanesTensor;
+  for (const net::Op& op : graph.ops()) {
+    const auto* conv = std::get_if<net::Conv>(&op);
+    const bool convolves_planes = conv != nullptr && conv->input == net::kPlanesTensor;
     planes_are_apart &=
-        std::ranges::count(operands_of(op), kPlanesTensor) == (convolves_planes ? 1 : 0);
+        std::ranges::count(net::operands_of(op), net::kPlanesTensor) == (convolves_planes ? 1 : 0);
     int& gap = convolves_planes ? schedule.input_gap : schedule.gap;
     if (conv != nullptr) gap = std::max(gap, conv->kernel / 2);
   }
@@ -228,7 +231,7 @@ void choose_gaps(const Graph& graph, Schedule& schedule) {
 
 }  // namespace
 
-Schedule::Schedule(const Graph& graph, const Int8Ranges& ranges, int widest_chain)
+Schedule::Schedule(const net::Graph& graph, const Int8Ranges& ranges, int widest_chain)
     : stages(StageBuilder(graph, ranges, widest_chain).build()),
       first_plane(graph.tensor_count(), -1),
       first_int8_plane(graph.tensor_count(), -1),
@@ -242,13 +245,13 @@ Schedule::Schedule(const Graph& graph, const Int8Ranges& ranges, int widest_chai
     if (const auto* chain = std::get_if<ChainStage>(&stage))
       chain_width = std::max(chain_width, chain->width);
   }
-  for (TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
-    const Op* op = graph.maker_of(tensor);
-    const Shape shape = graph.shape(tensor);
+  for (net::TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
+    const net::Op* op = graph.maker_of(tensor);
+    const net::Shape shape = graph.shape(tensor);
     if (shape.spatial && !is_whole_board_norm(op)) continue;
     first_float[tensor] = floats;
     floats += padded_channels(shape.spatial ? 1 : shape.channels);
   }
 }
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -9,45 +9,45 @@
 #include "backend/backend.h"
 #include "backend/cuda/fused/chains.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 // Ops are named by the tensors that they make.
 
 // Ops that make vectors. A whole-board RmsNorm stands for the number that it divides by.
 struct BoardStage {
-  static constexpr TensorId kReceive = kPlanesTensor;
-  static constexpr TensorId kSend = kNoTensor;
+  static constexpr net::TensorId kReceive = net::kPlanesTensor;
+  static constexpr net::TensorId kSend = net::kNoTensor;
 
-  std::vector<TensorId> steps;
+  std::vector<net::TensorId> steps;
 };
 
 // A spatial Conv, with the Multiply and then the Affine that follow it, if there are any.
 struct ConvStage {
-  TensorId conv = kNoTensor;
-  TensorId gate = kNoTensor;  // The Multiply's other operand.
-  TensorId norm = kNoTensor;
+  net::TensorId conv = net::kNoTensor;
+  net::TensorId gate = net::kNoTensor;  // The Multiply's other operand.
+  net::TensorId norm = net::kNoTensor;
   bool reads_int8 = false;
 
   // What it stores, which is only what some other stage reads.
-  TensorId output = kNoTensor;  // The Conv or the Multiply.
-  TensorId normed = kNoTensor;
-  TensorId int8 = kNoTensor;  // The last tensor that it makes.
+  net::TensorId output = net::kNoTensor;  // The Conv or the Multiply.
+  net::TensorId normed = net::kNoTensor;
+  net::TensorId int8 = net::kNoTensor;  // The last tensor that it makes.
 };
 
 // The Attention between two chains.
 struct ChainAttentionStage {
-  TensorId op = kNoTensor;
+  net::TensorId op = net::kNoTensor;
 };
 
 // Any other spatial op.
 struct LoneStage {
-  TensorId op = kNoTensor;
+  net::TensorId op = net::kNoTensor;
 };
 
 using Stage = std::variant<BoardStage, ConvStage, ChainStage, ChainAttentionStage, LoneStage>;
 
 struct Schedule {
-  explicit Schedule(const Graph& graph, const Int8Ranges& ranges = {},
+  explicit Schedule(const net::Graph& graph, const Int8Ranges& ranges = {},
                     int widest_chain = std::numeric_limits<int>::max());
 
   std::vector<Stage> stages;
@@ -65,4 +65,4 @@ struct Schedule {
   std::vector<bool> reads_int8;  // By Conv.
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

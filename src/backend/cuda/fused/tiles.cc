@@ -7,7 +7,7 @@
 
 #include "base/numeric.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 #define KIAI_WGMMA_TILE(name, sum, ...) \
@@ -114,4 +114,4 @@ ConvPlan plan_conv(const ConvProblem& problem, const TileLimits& limits) {
   return best;
 }
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

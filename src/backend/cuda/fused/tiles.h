@@ -7,7 +7,7 @@
 
 #include "backend/cuda/kernels/conv_args.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 enum class Family : std::uint8_t { kMma, kWgmma };
 
@@ -60,4 +60,4 @@ struct ConvPlan {
 
 ConvPlan plan_conv(const ConvProblem& problem, const TileLimits& limits);
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -9,7 +9,7 @@
 #include "base/log.h"
 #include "base/numeric.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 // A graph serves a range of sizes, and wastes at most an eighth on the rows left in the batch.
@@ -62,4 +62,4 @@ LaunchGraph Workspace::build_graph(int boards) const {
   return LaunchGraph(launches);
 }
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

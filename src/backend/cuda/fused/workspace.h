@@ -6,7 +6,7 @@
 
 #include "backend/cuda/fused/program.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 class Workspace {
  public:
@@ -29,4 +29,4 @@ class Workspace {
   std::map<int, LaunchGraph> graphs_;  // By boards.
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -3,7 +3,7 @@
 #include "backend/cuda/kernels/attention_args.h"
 #include "backend/cuda/kernels/eight.cuh"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 template <int Width>
@@ -214,4 +214,4 @@ class AttentionBlock {
   }
 KIAI_ATTENTION_KERNELS(KIAI_ATTENTION_KERNEL)
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

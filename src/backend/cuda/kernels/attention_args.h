@@ -6,7 +6,7 @@
 // X(name, width): the widest key or value that each kernel takes.
 #define KIAI_ATTENTION_KERNELS(X) X(attention_32, 32) X(attention_64, 64) X(attention_128, 128)
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 inline constexpr int kWidestHead = 128;
 inline constexpr int kAttentionQueries = 128;
@@ -17,7 +17,7 @@ inline constexpr int kAttentionThreads = 2 * kAttentionQueries;
 static_assert(kAttentionQueries == 2 * kAttentionKeys);
 constexpr int attention_shared_bytes(int width) { return kAttentionQueries * width * 2; }
 
-// See kiai::Attention.
+// See net::Attention.
 struct AttentionArgs {
   Strip strip;
   const Unit* input;
@@ -29,4 +29,4 @@ struct AttentionArgs {
   int value_width;
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-namespace kiai::cuda {
+namespace kiai::backend::cuda {
 
-// Mirrors kiai::Activation, whose header is not for device code.
+// Mirrors net::Activation, whose header is not for device code.
 enum class DeviceActivation : std::uint8_t { kIdentity, kRelu, kMish, kSilu };
 
 // The pointers are to pinned host memory.
@@ -22,4 +22,4 @@ struct BatchIo {
   float pool_quadratic_factor;
 };
 
-}  // namespace kiai::cuda
+}  // namespace kiai::backend::cuda

@@ -6,7 +6,7 @@
 #include "backend/cuda/kernels/batch_io.h"
 #include "backend/cuda/kernels/strip.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 inline constexpr int kMaxBoardSteps = 12;
 inline constexpr int kMaxBoardThreads = 1024;
@@ -53,4 +53,4 @@ struct BoardArgs {
   BoardStep steps[kMaxBoardSteps];
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

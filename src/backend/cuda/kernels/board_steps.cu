@@ -2,7 +2,7 @@
 #include "backend/cuda/kernels/board_args.h"
 #include "backend/cuda/kernels/eight.cuh"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 // Combines each of a unit's channels over the warp. Lane l gets channel l % 8.
@@ -217,4 +217,4 @@ extern "C" __global__ void __launch_bounds__(kMaxBoardThreads)
   }
 }
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

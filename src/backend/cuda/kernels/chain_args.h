@@ -21,7 +21,7 @@
   X(family##_chain_96, 96)            \
   X(family##_chain_192, 192) X(family##_chain_256, 256) X(family##_chain_384, 384)
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 #define KIAI_CHAIN_WIDTH(name, width) width,
 inline constexpr int kChainWidths[] = {KIAI_CHAIN_KERNELS(KIAI_CHAIN_WIDTH, any)};
@@ -87,7 +87,7 @@ struct ChainArgs {
 
   int qkv_chunks;
   float qkv_epsilon;
-  const float* frequencies;  // May be null. See kiai::Attention.
+  const float* frequencies;  // May be null. See net::Attention.
   Unit* qkv;
 
   // Where a row of the grid finds its `step`th stage.
@@ -108,4 +108,4 @@ struct SumPartsArgs {
   Unit* output;
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

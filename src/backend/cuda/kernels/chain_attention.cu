@@ -7,7 +7,7 @@
 #include "backend/cuda/kernels/chain_attention_args.h"
 #include "backend/cuda/kernels/lanes.cuh"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 // A head's keys and then its values, as [channel / 8][point] units. They arrive in a few groups, so
@@ -257,4 +257,4 @@ __device__ void attend_to_head(const ChainAttentionArgs& args) {
   }
 KIAI_CHAIN_ATTENTION_KERNELS(KIAI_CHAIN_ATTENTION_KERNEL)
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -7,7 +7,7 @@
 // X(name, fragments of 16 queries that a warp takes at a time)
 #define KIAI_CHAIN_ATTENTION_KERNELS(X) X(chain_attention_16, 1) X(chain_attention_32, 2)
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 inline constexpr int kChainHeadWidth = 32;
 inline constexpr int kChainAttentionWarps = 4;
@@ -24,4 +24,4 @@ struct ChainAttentionArgs {
   int heads;
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -14,7 +14,7 @@
 #include "backend/cuda/kernels/chain_args.h"
 #include "backend/cuda/kernels/eight.cuh"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 // x / (1 + exp(-x)), with one slow instruction where that form has two.
 __device__ inline float silu(float x) {
@@ -242,4 +242,4 @@ class ChainCells {
   float trunk_[Width / 2] = {};
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

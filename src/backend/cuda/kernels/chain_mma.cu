@@ -3,7 +3,7 @@
 #include "backend/cuda/kernels/chain_cells.cuh"
 #include "backend/cuda/kernels/conv_args.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 // See ChainCells.
@@ -129,4 +129,4 @@ __device__ void run_chain_with_mma(const ChainArgs& args) {
   }
 KIAI_CHAIN_KERNELS(KIAI_MMA_CHAIN, mma)
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -3,7 +3,7 @@
 #include "backend/cuda/kernels/chain_cells.cuh"
 #include "backend/cuda/kernels/stage_ring.cuh"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 // The shuffle tells the compiler that a value is the same across a warp. It also keeps it from
@@ -188,4 +188,4 @@ __device__ void run_chain_with_wgmma(const ChainArgs& args) {
   }
 KIAI_CHAIN_KERNELS(KIAI_WGMMA_CHAIN, wgmma)
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -28,7 +28,7 @@
   X(mma_int8_192x64, int, 4, 3, 64)      X(mma_int8_64x32, int, 4, 1, 32)
 // clang-format on
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 inline constexpr int kMaxWgmmaStages = 16;
 inline constexpr int kMaxMmaStages = 4;
@@ -125,4 +125,4 @@ struct ConvArgs {
   DeviceActivation norm_activation;
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

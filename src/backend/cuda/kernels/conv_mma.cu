@@ -2,7 +2,7 @@
 // copy and multiply. Blocks are small, so that several hide each other's first and last steps.
 #include "backend/cuda/kernels/conv_sums.cuh"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 // One thread's share of the copies that fill the ring, step after step.
@@ -136,4 +136,4 @@ __device__ void convolve_with_mma(const ConvArgs& args) {
   }
 KIAI_MMA_TILES(KIAI_MMA_KERNEL)
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

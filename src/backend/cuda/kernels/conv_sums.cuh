@@ -8,7 +8,7 @@
 #include "backend/cuda/kernels/conv_args.h"
 #include "backend/cuda/kernels/eight.cuh"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 // One warp's fragments, whose first cells are FragmentStride apart. Each optional part is one pass
 // over all of them, so that its loads are under way together.
@@ -201,4 +201,4 @@ struct TileOrigin {
   const Unit* input;
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

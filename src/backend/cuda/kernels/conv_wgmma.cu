@@ -3,7 +3,7 @@
 #include "backend/cuda/kernels/conv_sums.cuh"
 #include "backend/cuda/kernels/stage_ring.cuh"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 namespace {
 
 // Weights do not depend on the layer before, so they load while it still runs.
@@ -154,4 +154,4 @@ __device__ void convolve_with_wgmma(const ConvArgs& args) {
   }
 KIAI_WGMMA_TILES(KIAI_WGMMA_KERNEL)
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

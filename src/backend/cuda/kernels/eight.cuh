@@ -5,7 +5,7 @@
 #include "backend/cuda/kernels/lanes.cuh"
 #include "backend/cuda/kernels/strip.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 template <int N>
 __device__ void activate(DeviceActivation activation, float (&values)[N]) {
@@ -91,7 +91,7 @@ struct Eight {
     add(load(bias));
   }
 
-  // RoPE at the point (x, y). See kiai::Attention.
+  // RoPE at the point (x, y). See net::Attention.
   __device__ void rotate(const Eight& frequencies, float x, float y) {
 #pragma unroll
     for (int i = 0; i < kUnitChannels; i += 2) {
@@ -122,4 +122,4 @@ __device__ void visit_unit(float* first, Visit visit) {
   for (int i = 0; i < kUnitChannels; ++i) first[4 * (i / 2) + i % 2] = unit.values[i];
 }
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

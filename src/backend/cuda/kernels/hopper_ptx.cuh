@@ -3,7 +3,7 @@
 
 #include "backend/cuda/kernels/warp_ptx.cuh"
 
-namespace kiai::cuda::ptx {
+namespace kiai::backend::cuda::ptx {
 
 // True in one lane of the warp. The compiler then knows that it is alone, and starts copies faster.
 __device__ inline bool is_elected() {
@@ -173,4 +173,4 @@ KIAI_WGMMA_FROM_REGISTERS(128, 64, "{%64, %65, %66, %67}, %68")
 KIAI_WGMMA_FROM_REGISTERS(192, 96, "{%96, %97, %98, %99}, %100")
 // clang-format on
 
-}  // namespace kiai::cuda::ptx
+}  // namespace kiai::backend::cuda::ptx

@@ -7,7 +7,7 @@
 
 #include "backend/cuda/kernels/warp_ptx.cuh"
 
-namespace kiai::cuda::ptx {
+namespace kiai::backend::cuda::ptx {
 
 inline constexpr unsigned kAllLanes = 0xffffffff;
 
@@ -74,4 +74,4 @@ struct Matrix {
   std::uint32_t high;
 };
 
-}  // namespace kiai::cuda::ptx
+}  // namespace kiai::backend::cuda::ptx

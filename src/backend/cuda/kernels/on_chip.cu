@@ -3,7 +3,7 @@
 #include "backend/cuda/kernels/lanes.cuh"
 #include "backend/cuda/kernels/weight_ring.cuh"
 
-namespace kiai::cuda::on_chip {
+namespace kiai::backend::cuda::on_chip {
 namespace {
 
 // Where the boards lie on a strip.
@@ -387,4 +387,4 @@ __device__ void run_net(const Args& args) {
   }
 KIAI_ON_CHIP_KERNELS(KIAI_ON_CHIP_KERNEL)
 
-}  // namespace kiai::cuda::on_chip
+}  // namespace kiai::backend::cuda::on_chip

@@ -22,7 +22,7 @@
   X(on_chip_128x200, 128, 200)  X(on_chip_128x104, 128, 104)
 // clang-format on
 
-namespace kiai::cuda::on_chip {
+namespace kiai::backend::cuda::on_chip {
 
 inline constexpr int kWarpgroupChannels = 64;  // wgmma's M.
 inline constexpr int kMaxChannels = 128;
@@ -103,4 +103,4 @@ struct Args {
   Step steps[kMaxSteps];
 };
 
-}  // namespace kiai::cuda::on_chip
+}  // namespace kiai::backend::cuda::on_chip

@@ -3,7 +3,7 @@
 #include "backend/cuda/kernels/eight.cuh"
 #include "backend/cuda/kernels/pointwise_args.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 // Lanes take cells, and warps take planes.
 extern "C" __global__ void __launch_bounds__(kPointwiseThreads)
@@ -73,4 +73,4 @@ extern "C" __global__ void __launch_bounds__(kSumPartsThreads)
   sum.store(args.output + blockIdx.y * args.strip.plane + cell);
 }
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -4,7 +4,7 @@
 #include "backend/cuda/kernels/batch_io.h"
 #include "backend/cuda/kernels/strip.h"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 inline constexpr int kPointwiseCells = 32;
 inline constexpr int kPointwiseThreads = 256;
@@ -26,4 +26,4 @@ struct PointwiseArgs {
   Vector board_factor;
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -4,7 +4,7 @@
 #include "backend/cuda/kernels/conv_args.h"
 #include "backend/cuda/kernels/hopper_ptx.cuh"
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 // Each side walks the same sequence of stages, with a StageRing of its own.
 class StageRing {
@@ -55,4 +55,4 @@ class StageRing {
   std::uint32_t lap_ = 0;
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -22,7 +22,7 @@
 #define KIAI_HOST_DEVICE
 #endif
 
-namespace kiai::cuda::fused {
+namespace kiai::backend::cuda::fused {
 
 inline constexpr int kLargestPitch = 21;
 
@@ -115,4 +115,4 @@ struct Vector {
   KIAI_HOST_DEVICE float* of(int board) const { return data + std::ptrdiff_t{board} * stride; }
 };
 
-}  // namespace kiai::cuda::fused
+}  // namespace kiai::backend::cuda::fused

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace kiai::cuda::ptx {
+namespace kiai::backend::cuda::ptx {
 
 // The block's dynamic shared memory.
 __device__ inline unsigned char* shared_memory() {
@@ -138,4 +138,4 @@ __device__ inline void let_next_kernel_start() {
 #endif
 }
 
-}  // namespace kiai::cuda::ptx
+}  // namespace kiai::backend::cuda::ptx

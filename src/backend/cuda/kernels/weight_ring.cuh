@@ -5,7 +5,7 @@
 #include "backend/cuda/kernels/hopper_ptx.cuh"
 #include "backend/cuda/kernels/on_chip_args.h"
 
-namespace kiai::cuda::on_chip {
+namespace kiai::backend::cuda::on_chip {
 
 template <int Channels>
 class WeightRing {
@@ -60,4 +60,4 @@ class WeightRing {
   std::uint32_t lap_ = 0;
 };
 
-}  // namespace kiai::cuda::on_chip
+}  // namespace kiai::backend::cuda::on_chip

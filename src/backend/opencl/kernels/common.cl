@@ -18,7 +18,7 @@ typedef float real;
 #define store4(value, to, i) (*(global float4*)((to) + (i)) = (value))
 #endif
 
-// As kiai::Activation.
+// As net::Activation.
 enum { kIdentity, kRelu, kMish, kSilu };
 
 // A NaN stays one, so that an overflow reaches the outputs and is noticed.

@@ -3,7 +3,7 @@
 
 #include "backend/cuda/kernels/warp_ptx.cuh"
 
-namespace kiai::cuda::ptx {
+namespace kiai::backend::cuda::ptx {
 
 using emulator::PhaseBarrier;
 using emulator::store_transposed;
@@ -54,4 +54,4 @@ void wgmma(float (&sums)[N], const std::uint32_t (&a)[4], std::uint64_t b) {
   emulator::start_wgmma(sums, a, b);
 }
 
-}  // namespace kiai::cuda::ptx
+}  // namespace kiai::backend::cuda::ptx

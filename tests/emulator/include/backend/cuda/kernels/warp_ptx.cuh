@@ -5,7 +5,7 @@
 
 #include "emulator/tensor_cores.h"
 
-namespace kiai::cuda::ptx {
+namespace kiai::backend::cuda::ptx {
 
 using emulator::mma;
 using emulator::shared_address;
@@ -38,4 +38,4 @@ inline float tanh(float x) { return std::tanh(x); }
 inline void prefetch(const void* /*address*/) {}
 inline void let_next_kernel_start() {}
 
-}  // namespace kiai::cuda::ptx
+}  // namespace kiai::backend::cuda::ptx

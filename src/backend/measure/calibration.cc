@@ -1,0 +1,128 @@
+#include "backend/measure/calibration.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "backend/measure/accuracy.h"
+#include "backend/measure/sample_positions.h"
+#include "base/log.h"
+
+namespace kiai::backend {
+namespace {
+
+constexpr int kNarrowestInt8 = 64;  // Narrower layers wait for memory, not for products.
+constexpr int kPositionsToFit = 96;
+constexpr int kPositionsToCheck = 32;
+constexpr double kMostMeanError = 0.02;  // In the win rate, or the worst policy probability.
+
+net::Activation activation_of(const net::Op* op) {
+  if (const auto* conv = std::get_if<net::Conv>(op)) return conv->activation;
+  if (const auto* affine = std::get_if<net::Affine>(op)) return affine->activation;
+  return net::Activation::kIdentity;
+}
+
+// A layer that picks the maxima out of a Pool, since only a Conv can be an output.
+net::Conv maxima_of(net::TensorId pooled, int channels) {
+  net::Conv pick{pooled, 1, std::vector<float>(3 * channels * channels),
+                 std::vector<float>(channels)};
+  for (int i = 0; i < channels; ++i) pick.weights[(3 * i + 2) * channels + i] = 1;
+  return pick;
+}
+
+double mean_error(Backend& backend, const NetHandle& wide, const NetHandle& narrow,
+                  std::span<const go::Position> positions, const net::Codec& codec) {
+  const OutputRows expected = evaluate_positions(backend, wide, positions, codec);
+  const OutputRows actual = evaluate_positions(backend, narrow, positions, codec);
+  return std::max(measure_spread(&Deviation::policy, positions, actual, expected, codec).mean,
+                  measure_spread(&Deviation::win_rate, positions, actual, expected, codec).mean);
+}
+
+}  // namespace
+
+// The probe is the net with other outputs. It sees only maxima, so it takes only tensors whose
+// activation bounds them from below.
+RangeFinder::RangeFinder(Backend& backend, const net::Graph& graph) {
+  constexpr float kLeastMishOrSilu = 0.31F;
+  net::Graph probe(graph.shape(net::kPlanesTensor).channels,
+                   graph.shape(net::kGlobalsTensor).channels);
+  for (const net::Op& op : graph.ops()) {
+    probe.add(op);
+    const auto* conv = std::get_if<net::Conv>(&op);
+    if (conv == nullptr || conv->kernel != 3) continue;
+    const int channels = graph.shape(conv->input).channels;
+    const net::Activation activation = activation_of(graph.maker_of(conv->input));
+    if (activation == net::Activation::kIdentity || channels < kNarrowestInt8 ||
+        3 * channels > net::Graph::kMaxChannels) {
+      continue;
+    }
+    largest_[conv->input].assign(channels,
+                                 activation == net::Activation::kRelu ? 0 : kLeastMishOrSilu);
+  }
+  if (graph.ops().size() + 2 * largest_.size() > net::Graph::kMaxOps) largest_.clear();
+  if (largest_.empty()) return;
+  for (const auto& [tensor, largest] : largest_) {
+    probe.add_output(
+        probe.add(maxima_of(probe.add(net::Pool{tensor}), static_cast<int>(largest.size()))));
+  }
+  probe_ = backend.load(probe);
+}
+
+void RangeFinder::include(const Batch& batch) {
+  for (int row = 0; row < batch.size(); ++row) {
+    auto next = batch.output(row).begin();
+    for (auto& [tensor, largest] : largest_) {
+      for (float& value : largest) value = std::max(value, *next++);
+    }
+  }
+}
+
+// Other positions reach further, and may wake a channel that these left asleep.
+Int8Ranges RangeFinder::ranges() const {
+  constexpr float kHeadroom = 1.2F;
+  constexpr float kLeastShareOfMean = 0.25F;
+  Int8Ranges ranges = largest_;
+  for (auto& [tensor, by_channel] : ranges) {
+    float mean = 1e-6F;
+    for (const float range : by_channel) mean += range / static_cast<float>(by_channel.size());
+    for (float& range : by_channel) range = kHeadroom * std::max(range, kLeastShareOfMean * mean);
+  }
+  return ranges;
+}
+
+NetHandle load_calibrated(Backend& backend, const net::Net& net, std::vector<go::BoardSize> sizes) {
+  NetHandle wide = backend.load(net.graph);
+  const char* usual = backend.info().is_fp16 ? "fp16" : "fp32";
+  RangeFinder finder(backend, net.graph);
+  if (!finder.probe()) {
+    log_line(fmt::format("Using {}, because no layer of this net gains from INT8", usual));
+    return wide;
+  }
+  if (const auto only = net.codec->traits().only_size) sizes = {*only};
+
+  std::vector<std::vector<go::Position>> held_out;
+  for (const go::BoardSize size : sizes) {
+    std::vector<go::Position>& positions = held_out.emplace_back(
+        sample_positions(backend, wide, size, kPositionsToFit + kPositionsToCheck, 1, *net.codec));
+    const auto batch = backend.make_batch({size, finder.probe()->io(), kPositionsToFit});
+    for (; batch->room() > 0; positions.pop_back())
+      add_position(*batch, positions.back(), *net.codec);
+    batch->submit(finder.probe());
+    batch->wait();
+    finder.include(*batch);
+  }
+
+  NetHandle narrow = backend.load_int8(net.graph, finder.ranges());
+  for (const std::vector<go::Position>& positions : held_out) {
+    const double error = mean_error(backend, wide, narrow, positions, *net.codec);
+    if (error < kMostMeanError) continue;
+    log_line(fmt::format("Using {}, because INT8 moves this net's answers by {:.3f} on average",
+                         usual, error));
+    return wide;
+  }
+  return narrow;
+}
+
+}  // namespace kiai::backend

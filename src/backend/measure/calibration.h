@@ -1,0 +1,32 @@
+// Fits a net to INT8 on positions from its own games.
+#pragma once
+
+#include <vector>
+
+#include "backend/backend.h"
+#include "net/formats/net_file.h"
+
+namespace kiai::backend {
+
+// Measures the ranges of the tensors that suit INT8 by running the net on `backend`.
+class RangeFinder {
+ public:
+  RangeFinder(Backend& backend, const net::Graph& graph);
+
+  // Null if no tensor suits INT8.
+  const NetHandle& probe() const { return probe_; }
+  // `batch` has been run through the probe.
+  void include(const Batch& batch);
+  Int8Ranges ranges() const;
+
+ private:
+  NetHandle probe_;
+  Int8Ranges largest_;
+};
+
+// The net in INT8 if that is close enough on other positions. Otherwise, with a notice, as usual.
+// A net for one board size ignores `sizes`.
+NetHandle load_calibrated(Backend& backend, const net::Net& net,
+                          std::vector<go::BoardSize> sizes = {{19, 19}, {9, 9}});
+
+}  // namespace kiai::backend

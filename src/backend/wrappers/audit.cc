@@ -1,0 +1,135 @@
+#include "backend/wrappers/audit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "backend/reference/reference_backend.h"
+#include "base/error.h"
+#include "base/os/system.h"
+#include "base/random.h"
+#include "base/stopwatch.h"
+#include "net/model/lowering.h"
+
+namespace kiai::backend {
+namespace {
+
+constexpr double kRestPerSecondOfWork = 50;
+constexpr double kShortestRest = 0.2;
+
+// On real nets fp16 is off by about 0.002 of the row's largest output.
+bool is_close(std::span<const float> actual, std::span<const float> expected) {
+  float scale = 1;
+  for (const float value : expected) scale = std::max(scale, std::fabs(value));
+  return std::ranges::equal(actual, expected, [&](float ours, float theirs) {
+    return std::fabs(ours - theirs) <= 0.05F * scale;
+  });
+}
+
+// INT8 is off by up to a quarter of that at a few points, so only the row as a whole is judged.
+bool is_close_for_int8(std::span<const float> actual, std::span<const float> expected) {
+  double error = 0;
+  double size = 1;
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    error += std::pow(actual[i] - expected[i], 2);
+    size += std::pow(expected[i], 2);
+  }
+  return std::sqrt(error / size) < 0.5;
+}
+
+Error wrong_answers(std::string_view device) {
+  return Error(fmt::format(
+      "the {} gives wrong answers; the card may be faulty, overclocked or too hot, or its driver "
+      "broken. --backend cpu does without it",
+      device));
+}
+
+}  // namespace
+
+void audit_at_start(Backend& backend) {
+  constexpr go::BoardSize kSize{4, 3};
+  Random random(1);
+  // Back ends have other kernels for narrow nets than for wide ones.
+  for (const int channels : {16, 72}) {
+    const net::Graph graph = net::random_net({1, channels}, 1);
+    const auto batch = backend.make_batch({kSize, graph.io_shape(), 2});
+    while (batch->room() > 0) {
+      const net::NetInput input = batch->add();
+      for (std::uint32_t& planes : input.points) {
+        planes = random.next() >> (64 - graph.shape(net::kPlanesTensor).channels);
+      }
+      for (float& global : input.globals) global = random.normal();
+    }
+    batch->submit(backend.load(graph));
+    batch->wait();
+    for (int i = 0; i < batch->size(); ++i) {
+      if (!is_close(batch->output(i), *evaluate_plainly(graph, kSize, batch->input(i)))) {
+        throw wrong_answers(backend.info().device);
+      }
+    }
+  }
+}
+
+Auditor::Auditor(std::string device)
+    : device_(std::move(device)), thread_([this](const std::stop_token& stop) { work(stop); }) {}
+
+void Auditor::observe(const std::shared_ptr<const net::Graph>& graph, const Batch& batch,
+                      bool is_int8) {
+  if (has_failed_) throw wrong_answers(device_);
+  if (!wants_sample_ || !wants_sample_.exchange(false)) return;
+
+  const int row = static_cast<int>(derive_seed(1, samples_passed_) % batch.size());
+  const auto copy = []<class T>(std::span<T> values) {
+    return std::vector<std::remove_const_t<T>>(values.begin(), values.end());
+  };
+  const std::scoped_lock lock(mutex_);
+  sample_ = {graph,
+             batch.shape().size,
+             copy(batch.input(row).points),
+             copy(batch.input(row).globals),
+             copy(batch.output(row)),
+             is_int8};
+  has_sample_.notify_one();
+}
+
+bool Auditor::has_failed_in_int8(const std::shared_ptr<const net::Graph>& graph) {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::count(failed_in_int8_, graph) > 0;
+}
+
+void Auditor::check(Sample& sample, const std::stop_token& stop) {
+  std::optional<std::vector<float>> expected;
+  try {
+    expected = evaluate_plainly(*sample.graph, sample.size, {sample.points, sample.globals}, stop);
+  } catch (const std::bad_alloc&) {
+    return;  // No reason to end a game; a later sample may find room.
+  }
+  if (!expected) return;
+  if ((sample.is_int8 ? is_close_for_int8 : is_close)(sample.outputs, *expected)) {
+    ++samples_passed_;
+  } else if (sample.is_int8) {
+    const std::scoped_lock lock(mutex_);
+    failed_in_int8_.push_back(sample.graph);
+  } else {
+    has_failed_ = true;
+  }
+}
+
+void Auditor::work(const std::stop_token& stop) {
+  lower_thread_priority();
+  std::unique_lock lock(mutex_);
+  while (has_sample_.wait(lock, stop, [&] { return sample_.has_value(); })) {
+    Sample sample = *std::exchange(sample_, std::nullopt);
+    lock.unlock();
+    const double start = thread_seconds();
+    check(sample, stop);
+    lock.lock();
+    const Seconds rest(std::max(kShortestRest, kRestPerSecondOfWork * (thread_seconds() - start)));
+    has_sample_.wait_for(lock, stop, rest, [] { return false; });
+    wants_sample_ = true;
+  }
+}
+
+}  // namespace kiai::backend

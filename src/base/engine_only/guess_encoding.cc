@@ -1,8 +1,0 @@
-// Without uchardet, a file or its user must name the encoding.
-#include "base/charset.h"
-
-namespace kiai {
-
-std::string guess_encoding(std::string_view /*bytes*/) { return ""; }
-
-}  // namespace kiai

@@ -1,7 +1,0 @@
-#include "base/sha256.h"
-
-namespace kiai {
-
-Digest sha256(std::string_view bytes) { return plain_sha256(bytes); }
-
-}  // namespace kiai

@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include <deque>
+
+#include "base/active_stopwatch.h"
+#include "cli/bench/bench.h"
+#include "cli/bench/sample_rows.h"
+#include "cli/trainer_process.h"
+#include "train/learner/parameters.h"
+#include "train/loop/feed.h"
+#include "train/training.h"
+
+namespace kiai::cli {
+namespace {
+
+constexpr int kStepsARound = 2;  // Few, so that setting up a round weighs heavily.
+
+// A learner with a full, balanced memory.
+class TimedFeed {
+ public:
+  TimedFeed(train::LearnerFactory& learners, const train::Recipe& recipe,
+            train::LearnerConfig config, const data::Rows& rows, std::int64_t capacity, int groups)
+      : fresh_per_batch_(static_cast<int>(rows.count()) / kStepsARound),
+        groups_(groups),
+        intake_{{{rows, std::vector<data::GroupId>(rows.count())}}} {
+    const train::ReplayParams params{.memory = train::MemoryKind::kBalanced,
+                                     .window_rows = capacity};
+    config.window_rows = train::Feed::slots_for(params, rows.count());
+    learner_ = learners.make(config, train::initial_state(recipe.shape, 1));
+    feed_.emplace(*learner_, params, rows.count(), recipe.batch, 1);
+    while (feed_->remembered() < capacity) feed_->remember(next_intake());
+    run_round();
+    seconds_ = 0;
+    timed_steps_ = 0;
+  }
+
+  void run_round() {
+    const ActiveStopwatch clock;
+    feed_->train_on(next_intake(), fresh_per_batch_, steps_,
+                    [&](std::span<const train::Slot> batch) {
+                      learner_->train(batch, steps_++, 1);
+                      ++timed_steps_;
+                    });
+    learner_->take_losses();
+    seconds_ += clock.seconds();
+  }
+
+  double milliseconds_a_step() const { return 1000 * seconds_ / timed_steps_; }
+
+ private:
+  const train::Intake& next_intake() {
+    for (data::GroupId& group : intake_.parts.front().groups) group = rows_made_++ % groups_;
+    return intake_;
+  }
+
+  int fresh_per_batch_;
+  int groups_;
+  train::Intake intake_;
+  std::unique_ptr<train::Learner> learner_;
+  std::optional<train::Feed> feed_;
+  std::int64_t rows_made_ = 0;
+  std::int64_t steps_ = 0;
+  int timed_steps_ = 0;
+  double seconds_ = 0;
+};
+
+class BenchReplayCommand final : public BenchCommand {
+ public:
+  BenchReplayCommand() : BenchCommand(20) {}
+
+  void declare(Options& options) override {
+    declare_all_but_net(options);
+    options.add("rows", most_rows_, {1000, 1'000'000'000}, "Rows in the largest memory");
+  }
+
+ private:
+  // The trials take turns, so all meet the same machine.
+  void measure(const Invocation& invocation) override {
+    train::LearnerFactory& learners = learners_or_hand_over(invocation);
+    const std::unique_ptr<backend::Backend> backend = open_backend(1);
+    const train::Hardware hardware = train::describe_hardware(*backend, learners);
+    train::Recipe recipe{.selfplay = {.size = size()}};
+    recipe.complete_for(hardware);
+    train::LearnerConfig config = recipe.learner_config(hardware);
+    config.card = backend_config().gpus.front();
+    config.cpu_threads = threads();
+    const data::Rows rows = sample_rows(*backend, size(), recipe.batch / 2);
+
+    constexpr std::int64_t kGroupedRows = 100'000;
+    std::deque<TimedFeed> trials;
+    for (const auto& [capacity, groups] :
+         {std::pair{kGroupedRows, 5}, {kGroupedRows, 5000}, {1000, 5}, {most_rows_, 5}}) {
+      trials.emplace_back(learners, recipe, config, rows, capacity, groups);
+    }
+    for (const ActiveStopwatch clock; clock.seconds() < seconds();) {
+      for (TimedFeed& trial : trials) trial.run_round();
+    }
+
+    report("batch", recipe.batch);
+    const auto compare = [&](const char* what, const TimedFeed& few, const TimedFeed& many) {
+      report(fmt::format("step_ms_few_{}", what), few.milliseconds_a_step());
+      report(fmt::format("step_ms_many_{}", what), many.milliseconds_a_step());
+      report(fmt::format("ratio_of_{}", what),
+             many.milliseconds_a_step() / few.milliseconds_a_step());
+    };
+    compare("groups", trials[0], trials[1]);
+    compare("rows", trials[2], trials[3]);
+  }
+
+  std::int64_t most_rows_ = 10'000'000;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_bench_replay_command() {
+  return std::make_unique<BenchReplayCommand>();
+}
+
+}  // namespace kiai::cli

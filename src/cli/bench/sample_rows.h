@@ -1,0 +1,12 @@
+#pragma once
+
+#include "backend/backend.h"
+#include "data/replay/rows.h"
+
+namespace kiai::cli {
+
+// Real training rows for benchmarks, from quick games of a tiny net.
+data::Rows sample_rows(backend::Backend& backend, go::BoardSize size, std::int64_t count,
+                       std::shared_ptr<const net::Codec> codec = net::native::codec());
+
+}  // namespace kiai::cli

@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "backend/factory.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "base/random.h"
+#include "cli/command.h"
+#include "go/records/sgf/writer.h"
+#include "go/rules/katago_rules.h"
+#include "match/sgf_folder.h"
+#include "net/model/named_nets.h"
+#include "selfplay/even_openings.h"
+
+namespace kiai::cli {
+namespace {
+
+class BookCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.add_argument("DIR", folder_, "Gets an SGF file for each opening, beside what is there");
+    net::declare_net(options, net_);
+    go::declare_board_size(options, size_);
+    go::declare_ruleset(options, rules_);
+    params_.declare(options, "");
+    options.add("seed", seed_, {0, INT64_MAX}, "Seed of the openings; 0 for a random one");
+    backend_config_.declare(options);
+  }
+
+  void run(const Invocation& /*invocation*/) override {
+    go::require_consistent(rules_);
+    const std::vector<selfplay::JudgedOpening> openings = find_openings();
+    match::SgfFolder folder(folder_);
+    for (const selfplay::JudgedOpening& opening : openings) {
+      go::Game game(size_, rules_);
+      for (const go::Move move : opening.moves) game.play(game.position().to_move(), move);
+      folder.add(go::write_sgf(game));
+    }
+    log_line(fmt::format("Wrote {} openings to {}", openings.size(), folder_));
+  }
+
+ private:
+  std::vector<selfplay::JudgedOpening> find_openings() const {
+    const net::Net net = net::load_named_net(net_, size_);
+    const std::unique_ptr<backend::Backend> backend =
+        backend::make_backend(backend_config_, {&net.graph});
+    const backend::Model model = backend::Model::load(*backend, net);
+    Random random(seed_ != 0 ? seed_ : fresh_seed());
+    auto openings = selfplay::OpeningFinder(model, size_, rules_, params_).find(model.net, random);
+    const auto even = std::ranges::count_if(openings, &selfplay::JudgedOpening::is_even);
+    if (even == params_.count) return openings;
+    throw Error(fmt::format(
+        "the net finds only {} of {} even openings; give a fairer --komi, or raise --margin, "
+        "--moves or --temperature",
+        even, params_.count));
+  }
+
+  std::string folder_;
+  std::string net_ = net::kBuiltInNet;
+  go::BoardSize size_;
+  go::Rules rules_;
+  selfplay::EvenOpeningParams params_;
+  std::int64_t seed_ = 0;
+  backend::BackendConfig backend_config_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_book_command() { return std::make_unique<BookCommand>(); }
+
+}  // namespace kiai::cli

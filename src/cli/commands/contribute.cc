@@ -1,0 +1,156 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdlib>
+
+#include "backend/factory.h"
+#include "base/active_stopwatch.h"
+#include "base/log.h"
+#include "base/options/config_file.h"
+#include "base/os/system.h"
+#include "cli/command.h"
+#include "hosting/worker/worker.h"
+#include "http/server.h"
+
+namespace kiai::cli {
+namespace {
+
+Path usual_state_folder() {
+  if (const std::optional<Path> folder = state_folder()) return *folder;
+  throw UsageError("there is no home directory to keep games in; name a folder with --dir");
+}
+
+// Several workers may share an invite, as one for each GPU does. Each takes the first free folder.
+std::pair<Path, Descriptor> claim_work_folder(const Path& parent, const hosting::Invite& invite) {
+  for (int number = 1;; ++number) {
+    const Path folder =
+        parent / fmt::format("{}-{}", hosting::hash_of_token(invite.token).substr(0, 12), number);
+    make_directory(folder);
+    if (std::optional<Descriptor> lock = try_lock_file(folder / "lock"))
+      return {folder, std::move(*lock)};
+  }
+}
+
+std::string count_words(std::int64_t count) { return format_count(static_cast<double>(count)); }
+
+class ContributeCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.add_argument(
+        "INVITE", invite_,
+        "The host's invite, or a file that holds it, which other users cannot see");
+    options.add("minutes", minutes_, {0, 1e7}, "How long to work; 0 until Ctrl-C");
+    options.add("share", share_, {0.01, 1}, "The share of the machine to use");
+    options.add("threads", threads_, {0, 1024},
+                "Self-play threads; 0 suits the machine and the share");
+    backend_.declare(options);
+    options.add_text("dir", parent_, "DIR",
+                     "Where games and nets are kept; without it, ~/.local/state/kiai");
+    options.add("spool-mb", spool_megabytes_, {1, 1'000'000},
+                "Play waits while this many MB of games are not confirmed");
+    options.add_text("mirror", mirror_, "URL", "Ask this server for nets first");
+    options.add_flag("no-tls", allows_plain_, "Accept an invite that would travel in the clear");
+    options.add_flag("json", json_, "Print the totals as JSON");
+  }
+
+  void run(const Invocation& /*invocation*/) override {
+    const hosting::Invite invite = read_invite();
+    const hosting::HostLink host(invite, mirror_.empty()
+                                             ? std::nullopt
+                                             : std::optional(http::ServerAddress::parse(mirror_)));
+    const std::unique_ptr<backend::Backend> backend = backend::make_backend(backend_);
+    const auto [folder, lock] =
+        claim_work_folder(parent_.empty() ? usual_state_folder() : Path(parent_), invite);
+    const hosting::WorkLimits limits = limits_for(backend->info());
+    catch_interrupts();
+    log_line(fmt::format("Playing for {} on {} ({}), {} threads. Ctrl-C stops.",
+                         invite.server.url(), backend->info().name, backend->info().device,
+                         limits.threads));
+
+    const ActiveStopwatch clock;
+    double played_seconds = 0;
+    const hosting::WorkTotals totals =
+        hosting::Worker(host, *backend, limits, folder, hosting::this_build())
+            .run([&](const hosting::WorkTotals& now) {
+              played_seconds = clock.seconds();
+              show(now, played_seconds);
+              return !interrupted() && (minutes_ == 0 || played_seconds < 60 * minutes_);
+            });
+    end_progress();
+    if (totals.resignations.games_checked > 0) log_line(totals.resignations.sentence());
+    print(totals, played_seconds);
+    if (totals.name.empty())
+      throw Error("the host never answered; check the invite's address and your network");
+  }
+
+ private:
+  hosting::Invite read_invite() const {
+    std::error_code no_file;
+    const bool is_file = std::filesystem::exists(invite_, no_file);
+    if (!is_file && invite_.find("://") == std::string::npos) {
+      // It may be part of a secret, so it is not quoted.
+      throw UsageError("that is neither a file nor an invite, which starts with https://");
+    }
+    hosting::Invite invite = hosting::Invite::parse(is_file ? read_config_text(invite_) : invite_);
+    if (invite.server.has_tls || allows_plain_ || http::is_loopback_name(invite.server.authority))
+      return invite;
+    throw UsageError(
+        "this invite has no TLS, so others on the network could take it; ask for an https one, or "
+        "add --no-tls");
+  }
+
+  hosting::WorkLimits limits_for(const backend::BackendInfo& backend) const {
+    const int cores = usable_cores();
+    const int all = threads_ > 0 ? threads_ : backend.is_gpu ? std::max(1, cores - 1) : cores;
+    const int threads =
+        threads_ > 0 || backend.is_gpu ? all : static_cast<int>(std::ceil(all * share_));
+    return {threads, all * share_ / threads, spool_megabytes_ * 1'000'000};
+  }
+
+  void show(const hosting::WorkTotals& totals, double seconds) {
+    constexpr double kSecondsBetweenLines = 0.5;
+    if (seconds < shown_at_ + kSecondsBetweenLines || totals.name.empty()) return;
+    shown_at_ = seconds;
+    show_progress(fmt::format(
+        "{}{} games, {} confirmed | {} rating games | {} evals/s | {} has {} in the run",
+        totals.why_offline.empty() ? "" : "offline | ", count_words(totals.played),
+        count_words(totals.confirmed), count_words(totals.rating_games),
+        format_count(static_cast<double>(totals.evaluations) / seconds), totals.name,
+        count_words(totals.all_time)));
+  }
+
+  void print(const hosting::WorkTotals& totals, double seconds) const {
+    if (json_) {
+      return fmt::print(
+          R"({{"seconds":{:.2f},"played":{},"rating_games":{},"evaluations":{},"confirmed":{},"all_time":{},"waiting_bytes":{}}})"
+          "\n",
+          seconds, totals.played, totals.rating_games, totals.evaluations, totals.confirmed,
+          totals.all_time, totals.waiting_bytes);
+    }
+    if (totals.name.empty()) return;
+    fmt::print(
+        "Played {} games and {} rating games in {}. The run has {} games from {}. Thank you.\n",
+        totals.played, totals.rating_games, format_duration(seconds), totals.all_time, totals.name);
+    if (totals.waiting_bytes > 0)
+      fmt::print(
+          "Some games are not confirmed yet. They are kept, and sent when you next contribute.\n");
+  }
+
+  std::string invite_;
+  double minutes_ = 0;
+  double share_ = 1;
+  int threads_ = 0;
+  backend::BackendConfig backend_;
+  std::string parent_;
+  std::int64_t spool_megabytes_ = 500;
+  std::string mirror_;
+  bool allows_plain_ = false;
+  bool json_ = false;
+  double shown_at_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_contribute_command() { return std::make_unique<ContributeCommand>(); }
+
+}  // namespace kiai::cli

@@ -1,0 +1,96 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/log.h"
+#include "base/os/system.h"
+#include "base/text/text.h"
+#include "cli/recipe_options.h"
+#include "cli/trainer_process.h"
+#include "cli/web_setup.h"
+#include "go/notation.h"
+#include "rating/rating_ladder.h"
+#include "train/training.h"
+
+namespace kiai::cli {
+namespace {
+
+class TrainCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.add_argument("DIR", directory_, "The run's directory, which is created if need be");
+    options.add_flag("no-ui", is_without_ui_, "Do not serve the run's dashboard");
+    declare_ui_port(options, "ui-port", ui_port_);
+    recipe_.declare(options);
+  }
+
+  void run(const Invocation& invocation) override {
+    const Settings settings = recipe_.settings(invocation);
+    train::LearnerFactory& learners = learners_or_hand_over(invocation);
+    catch_interrupts();
+    const std::unique_ptr<web_api::WebApp> dashboard =
+        is_without_ui_ ? nullptr : serve_dashboard(invocation.argv[0]);
+    print(train::train(directory_, settings, learners), shell_quote(invocation.argv[0]));
+  }
+
+ private:
+  // Null if it cannot be served, which is no reason not to train.
+  std::unique_ptr<web_api::WebApp> serve_dashboard(const std::string& program) const {
+    try {
+      std::unique_ptr<web_api::WebApp> app =
+          serve_to_owner({.directory = directory_,
+                          .port = ui_port_,
+                          .ends_with_run = true,
+                          .command = {program, "ui", directory_}});
+      log_line("Watch it learn: " + app->url());
+      return app;
+    } catch (const Error& error) {
+      log_line(fmt::format("There is no dashboard: {}.", error.what()));
+      return nullptr;
+    }
+  }
+
+  void print(const train::TrainingReport& report, const std::string& program) const {
+    const train::RunState& before = report.before;
+    const train::RunState& after = report.after;
+    const double seconds = after.seconds - before.seconds;
+    const auto count = [](std::int64_t n) { return format_count(static_cast<double>(n)); };
+    const auto rate = [&](std::int64_t n) {
+      return format_count(static_cast<double>(n) / seconds);
+    };
+
+    fmt::print("{} after {}, at {} evaluations and {} training samples a second.\n",
+               report.finished ? "Finished" : "Stopped", format_duration(seconds),
+               rate(after.evaluations - before.evaluations), rate(after.samples - before.samples));
+    fmt::print("The run has {} games, {} rows and {} steps.\n", count(report.totals.games),
+               count(report.totals.rows), report.totals.steps);
+    if (report.is_rated) {
+      fmt::print(
+          "Its rating changed by {:+.0f} Elo, to {:+.0f} ± {:.0f} against the run's first net.\n",
+          after.rating.elo - before.rating.elo, after.rating.elo, 1.96 * after.rating.error);
+    } else {
+      fmt::print("The last net is not rated; the newest rating is {:.0f} Elo.\n", after.rating.elo);
+    }
+    const data::RunIndex index(directory_, /*create=*/false);
+    for (const std::string& sentence : rating::RatingLadder(index).comparisons())
+      fmt::print("{}\n", sentence);
+    const train::Recipe recipe = train::Recipe::from(after.settings);
+    fmt::print("  See it:  {} ui {}\n", program, shell_quote(directory_));
+    fmt::print("  Go on:   {} train {} --minutes {}\n", program, shell_quote(directory_),
+               report.finished ? 30 : recipe.minutes);
+    fmt::print("  Play it: {} gtp --size {} --komi {} --net {}\n", program,
+               go::format_board_size(report.size), recipe.selfplay.rules.komi,
+               shell_quote(report.latest_net.string()));
+  }
+
+  std::string directory_;
+  bool is_without_ui_ = false;
+  std::optional<int> ui_port_;
+  RecipeOptions recipe_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_train_command() { return std::make_unique<TrainCommand>(); }
+
+}  // namespace kiai::cli

@@ -1,0 +1,51 @@
+#include "data/games/chunk.h"
+
+#include <fmt/format.h>
+
+#include "base/io/compression.h"
+
+namespace kiai::data {
+namespace {
+
+constexpr std::string_view kMagic = "kiaigame";
+constexpr std::uint32_t kChunkVersion = GameRecord::kVersion;
+
+}  // namespace
+
+std::int64_t Chunk::row_count() const {
+  std::int64_t rows = 0;
+  for (const GameRecord& game : games) rows += game.row_count();
+  return rows;
+}
+
+std::string encode_chunk(const Chunk& chunk) {
+  std::string bytes(kMagic);
+  append_bytes(bytes, kChunkVersion);
+  append_bytes(bytes, chunk.first_game);
+  append_bytes(bytes, chunk.first_row);
+  append_bytes(bytes, static_cast<std::uint32_t>(chunk.settings.size()));
+  bytes += chunk.settings;
+  for (const GameRecord& game : chunk.games) append_record(bytes, game);
+  if (bytes.size() > kMaxChunkBytes) throw Error("a chunk is over 1 GiB; lower round-rows");
+  return compress(bytes);
+}
+
+Chunk decode_chunk(std::string_view bytes) {
+  const std::string plain = decompress(bytes, kMaxChunkBytes);
+  ByteReader reader(plain);
+  if (reader.take(kMagic.size()) != kMagic) throw Error("it is not a chunk of kiai games");
+  const auto version = reader.read<std::uint32_t>();
+  if (version > kChunkVersion) {
+    throw Error(fmt::format("it has format version {}, and this kiai reads up to {}; upgrade kiai",
+                            version, kChunkVersion));
+  }
+  Chunk chunk;
+  chunk.first_game = reader.read<std::int64_t>();
+  chunk.first_row = reader.read<std::int64_t>();
+  chunk.settings = reader.take(reader.read<std::uint32_t>());
+  while (!reader.rest().empty())
+    chunk.games.push_back(read_record(reader, static_cast<int>(version)));
+  return chunk;
+}
+
+}  // namespace kiai::data

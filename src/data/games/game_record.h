@@ -1,0 +1,85 @@
+// A self-play game as it is stored: moves and search results rather than planes, so that it is
+// small and any encoder can reread it. With the chunk's settings it holds what an audit needs to
+// repeat a search.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/io/bytes.h"
+#include "base/io/sha256.h"
+#include "go/rules/position.h"
+
+namespace kiai::data {
+
+struct GameRecord {
+  // Probabilities are stored as 255 sqrt(p), which spends the precision on the small ones.
+  struct PolicyEntry {
+    go::Move move;
+    std::uint8_t root_probability;
+
+    bool operator==(const PolicyEntry&) const = default;
+  };
+
+  // Values are the mover's, times kValueScale.
+  struct Turn {
+    go::Move move;
+    std::uint16_t visits;
+    std::int16_t value;      // The search's.
+    std::int16_t raw_value;  // The net's.
+    std::uint16_t policy_size;
+    std::uint16_t rows = 0;  // Training rows that it makes. It needs a policy for any.
+
+    bool operator==(const Turn&) const = default;
+  };
+
+  struct NetUse {
+    std::uint16_t first_turn;
+    Digest net;
+
+    bool operator==(const NetUse&) const = default;
+  };
+
+  static constexpr int kVersion = 2;
+  static constexpr int kMostRowsATurn = 16;
+  static constexpr float kValueScale = 32767;
+
+  go::BoardSize size;
+  go::Rules rules;
+  std::uint64_t seed = 0;
+  std::vector<go::Point> handicap;  // Black's stones at the start. With any, White moves first.
+  float black_lead = 0;
+  // Otherwise only the sign of `black_lead` holds, and the last position shows no ownership.
+  bool is_counted = true;
+  bool has_values = true;     // Otherwise the turns' values mean nothing, as in a game of people.
+  bool has_last_move = true;  // Otherwise the last turn's move is not known, and reads as a pass.
+  std::vector<NetUse> nets;
+  std::vector<Turn> turns;
+  std::vector<PolicyEntry> policies;  // Of all turns, one after another.
+  // Empty, or one for each of `policies`: kept so that an imported game exports without loss.
+  std::vector<float> exact_probabilities;
+
+  void add_turn(go::Move move, int visits, float value, float raw_value);
+  // Adds to the last turn's policy, unless the probability is negligible, and makes it one row.
+  void add_policy_entry(go::Move move, float probability);
+  // The same, but keeps any probability, and all of its digits. A game uses only one of the two.
+  void add_exact_policy_entry(go::Move move, float probability);
+
+  int row_count() const;
+  go::Position start() const;
+
+  bool operator==(const GameRecord&) const = default;
+};
+
+// A purge leaves games without moves.
+inline bool is_played(const GameRecord& game) { return !game.turns.empty(); }
+
+// Throws for rules that self-play does not have.
+void append_record(std::string& out, const GameRecord& record);
+
+// Throws unless the bytes describe a consistent record whose moves are on its board.
+GameRecord read_record(ByteReader& reader, int version = GameRecord::kVersion);
+
+}  // namespace kiai::data

@@ -1,0 +1,28 @@
+// What the engine knows when its search has ended and it must choose what to do.
+#pragma once
+
+#include "go/rules/game.h"
+#include "search/pool/analysis.h"
+
+namespace kiai::engine {
+
+struct Turn {
+  const go::Game& game;
+  const go::Position&
+      position;  // The game's, with the engine to move and the rules it searched by.
+  const search::AnalysisReport& report;
+  net::NetTraits traits;
+
+  go::Color color() const { return position.to_move(); }
+  // Of the best move, or of the root if no move was visited.
+  const search::Estimate& outlook() const {
+    return report.moves.empty() ? report.root : report.moves.front().estimate;
+  }
+};
+
+// Moves so far over points of the board. Games end near 0.7.
+inline float progress_of(const go::Game& game) {
+  return static_cast<float>(game.steps().size()) / game.position().board().area();
+}
+
+}  // namespace kiai::engine

@@ -1,0 +1,200 @@
+#include "experiment/plan.h"
+
+#include <fmt/format.h>
+
+#define TOML_HEADER_ONLY 1
+#define TOML_ENABLE_FORMATTERS 0
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/options/config_file.h"
+#include "base/options/toml.h"
+#include "train/recipe/recipe.h"
+
+namespace kiai::experiment {
+namespace {
+
+// The most that `minutes` accepts, for runs that their steps end.
+constexpr std::string_view kEndlessMinutes = "10000000";
+
+[[noreturn]] void refuse_node(const toml::node& node, std::string_view cause) {
+  throw UsageError(fmt::format("line {}: {}", node.source().begin.line, cause));
+}
+
+const toml::table& as_table(const toml::node& node, std::string_view header) {
+  if (!node.is_table()) refuse_node(node, fmt::format("write a table, headed [{}]", header));
+  return *node.as_table();
+}
+
+std::string setting_text(const toml::node& node) {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* whole = node.as_integer()) return fmt::format("{}", whole->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  if (const auto* flag = node.as_boolean()) return fmt::format("{}", flag->get());
+  refuse_node(node, "a setting must be one number, word, true or false");
+}
+
+const Option& set_from_node(const Options& options, std::string_view name, const toml::node& node) {
+  const std::string value = setting_text(node);
+  try {
+    options.set(name, value);
+  } catch (const UsageError& error) {
+    refuse_node(node, error.what());
+  }
+  return options.find(name);
+}
+
+// In their declared spelling, so that 1e-2 and 0.01 are the same experiment.
+Settings read_recipe_table(const toml::table& table, bool is_base) {
+  train::Recipe recipe;
+  Options options;
+  recipe.declare(options);
+  Settings settings;
+  for (const auto& [key, node] : table) {
+    const Option& option = set_from_node(options, key.str(), node);
+    if (option.name == "seed") refuse_node(node, "list the seeds at the top, as seeds = [1, 2, 3]");
+    if (!is_base && (option.name == "minutes" || option.name == "steps")) {
+      refuse_node(node, fmt::format("variants must cost the same; set {} in [base]", option.name));
+    }
+    settings[option.name] = option.show();
+  }
+  return settings;
+}
+
+Settings with_cost(Settings base) {
+  const train::Recipe recipe = train::Recipe::from(base);
+  base.emplace("minutes",
+               recipe.steps > 0 ? std::string(kEndlessMinutes) : fmt::format("{}", recipe.minutes));
+  return base;
+}
+
+std::vector<Variant> read_variants(const toml::table& table) {
+  std::map<toml::source_position, Variant> by_place;
+  for (const auto& [key, node] : table) {
+    const std::string_view name = key.str();
+    const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7f; };
+    if (trim(name).empty() || name.size() > ExperimentPlan::kMaxNameBytes ||
+        std::ranges::any_of(name, is_control)) {
+      refuse_node(node, fmt::format("give the variant a name of 1 to {} bytes, on one line",
+                                    ExperimentPlan::kMaxNameBytes));
+    }
+    const toml::table& changes = as_table(node, "variants.NAME");
+    for (const auto& [inner_key, inner] : changes) {
+      if (inner.is_table()) refuse_node(inner, R"(quote a name with dots: [variants."rate 0.1"])");
+    }
+    by_place[key.source().begin] = {std::string(name), read_recipe_table(changes, false)};
+  }
+  std::vector<Variant> variants;
+  variants.reserve(by_place.size());
+  for (auto& [place, variant] : by_place) variants.push_back(std::move(variant));
+  return variants;
+}
+
+// Refuses with `form` unless the node lists at most `most` different values that `is_valid` likes.
+template <class T, class Check>
+std::vector<T> read_distinct(const toml::node& node, std::size_t most, Check is_valid,
+                             std::string_view form) {
+  const std::string advice = fmt::format("list up to {} different {}", most, form);
+  if (!node.is_array() || node.as_array()->size() > most) refuse_node(node, advice);
+  std::vector<T> values;
+  for (const toml::node& item : *node.as_array()) {
+    const std::optional<T> value = item.value_exact<T>();
+    if (!value || !is_valid(*value) || std::ranges::count(values, *value) > 0) {
+      refuse_node(item, advice);
+    }
+    values.push_back(*value);
+  }
+  return values;
+}
+
+void read_rating(const toml::table& table, ExperimentPlan& plan) {
+  Options options;
+  options.add("games", plan.rating_games, {2, 1'000'000}, "Games for each net");
+  plan.rating.declare(options);
+  for (const auto& [key, node] : table) {
+    if (key == "anchors") {
+      plan.anchors = read_distinct<std::string>(
+          node, ExperimentPlan::kMaxAnchors, [](const std::string& name) { return !name.empty(); },
+          R"(players, as anchors = ["builtin", "gtp:gnugo --mode gtp"])");
+    } else {
+      set_from_node(options, key.str(), node);
+    }
+  }
+}
+
+ExperimentPlan plan_of_table(const toml::table& file) {
+  if (const toml::node* version = file.get("version");
+      version != nullptr && version->value<int>() != ExperimentPlan::kVersion) {
+    refuse_node(*version, fmt::format("this kiai reads version {} of the format; upgrade kiai",
+                                      ExperimentPlan::kVersion));
+  }
+  ExperimentPlan plan;
+  for (const auto& [key, node] : file) {
+    if (key == "base") {
+      plan.base = read_recipe_table(as_table(node, "base"), true);
+    } else if (key == "variants") {
+      plan.variants = read_variants(as_table(node, "variants.NAME"));
+    } else if (key == "seeds") {
+      plan.seeds = read_distinct<std::int64_t>(
+          node, ExperimentPlan::kMaxRuns, [](std::int64_t seed) { return seed > 0; },
+          "whole numbers from 1 up, as seeds = [1, 2, 3]");
+    } else if (key != "rating" && key != "version") {
+      refuse_node(node, fmt::format("there is no '{}' here; use seeds, [base], [variants.NAME] or "
+                                    "[rating]",
+                                    key.str()));
+    }
+  }
+  plan.base = with_cost(plan.base);
+  const train::Recipe base = train::Recipe::from(plan.base);
+  plan.rating = {.size = base.selfplay.size, .rules = base.selfplay.rules};
+  if (const toml::node* rating = file.get("rating")) read_rating(as_table(*rating, "rating"), plan);
+  return plan;
+}
+
+}  // namespace
+
+void RatingTerms::declare(Options& options) {
+  go::declare_board_size(options, size);
+  go::declare_rules(options, rules);
+  options.add("visits", visits, {1, 1'000'000}, "A net's visits a move");
+  search.declare(options);
+}
+
+ExperimentPlan ExperimentPlan::parse(std::string_view toml) {
+  ExperimentPlan plan;
+  try {
+    plan = plan_of_table(toml::parse(toml));
+  } catch (const toml::parse_error& error) {
+    throw UsageError(fmt::format("line {}: {}; write TOML, such as: minutes = 2.5",
+                                 error.source().begin.line, error.description()));
+  }
+  if (plan.variants.empty()) throw UsageError("it has no variant; add one as [variants.NAME]");
+  const std::size_t runs = plan.variants.size() * plan.seeds.size();
+  if (runs == 0 || runs > kMaxRuns) {
+    throw UsageError(
+        fmt::format("its variants and seeds make {} runs; ask for 1 to {}", runs, kMaxRuns));
+  }
+  return plan;
+}
+
+ExperimentPlan ExperimentPlan::read(const Path& file) {
+  const std::string text = read_config_text(file);
+  try {
+    return parse(text);
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+bool ExperimentPlan::is_timed() const { return base.at("minutes") != kEndlessMinutes; }
+
+Settings ExperimentPlan::settings_for(const Variant& variant, std::int64_t seed) const {
+  Settings settings = variant.changes;
+  settings.insert(base.begin(), base.end());
+  settings["seed"] = std::to_string(seed);
+  return settings;
+}
+
+}  // namespace kiai::experiment

@@ -1,0 +1,222 @@
+#include "experiment/trial.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "base/error.h"
+#include "base/io/sha256.h"
+#include "base/options/config_file.h"
+#include "match/net_digest.h"
+#include "train/checkpoint/resume.h"
+
+namespace kiai::experiment {
+namespace {
+
+constexpr const char* kTrialFormat = "kiai-trial";
+constexpr int kTrialVersion = 1;
+constexpr std::uintmax_t kMaxTrialBytes = 4 << 20;
+
+// Safe on any file system. The hash keeps apart names that differ only in case or punctuation.
+std::string variant_folder(std::string_view name) {
+  constexpr std::size_t kMostLetters = 40;
+  std::string letters;
+  for (const char c : to_lower(name.substr(0, kMostLetters)) + ' ') {
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) {
+      letters += c;
+    } else if (!letters.empty() && letters.back() != '-') {
+      letters += '-';
+    }
+  }
+  return letters + to_hex(sha256(name)).substr(0, 8);
+}
+
+// A run that was stopped during its last rating match still has a goal. Training it again would
+// give it all its minutes anew.
+bool has_had_its_due(const train::RunState& run, std::int64_t steps) {
+  return run.seconds >= run.goal_seconds || (steps > 0 && run.steps >= steps);
+}
+
+match::FileDigests digests_of_settings(const Settings& settings) {
+  const train::Recipe recipe = train::Recipe::from(settings);
+  match::FileDigests files = match::digest_of_named_net(recipe.first_net, recipe.selfplay.size);
+  for (const Path& folder : recipe.replay.outside_folders()) {
+    files.merge(match::digest_of_path(folder.string()));
+  }
+  if (recipe.selfplay.start.book.is_folder())
+    files.merge(match::digest_of_path(settings.at("book")));
+  return files;
+}
+
+// For each setting that is left open and bears on what a run learns, its default. One that suits
+// the hardware has its value on each kind of machine, so that the result is the same on all of
+// them.
+Settings defaults_of(const Settings& settings) {
+  std::map<std::string, std::vector<std::string>> values;
+  for (const train::Hardware& hardware :
+       {train::Hardware{}, train::Hardware{.cores = 64}, train::Hardware{true, false},
+        train::Hardware{true, true}}) {
+    train::Recipe recipe = train::Recipe::from(settings);
+    try {
+      recipe.complete_for(hardware);
+    } catch (const UsageError&) {
+      continue;  // The trainer reports that, if this is such a machine.
+    }
+    for (const auto& [name, value] : parse_config(recipe.to_public_toml()))
+      values[name].push_back(value);
+  }
+  for (const char* name : {"backend", "kernels", "gpus", "threads", "disk-mb", "rating-games"})
+    values.erase(name);
+  Settings defaults;
+  for (auto& [name, list] : values) {
+    if (settings.contains(name)) continue;
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+    defaults[name] = fmt::format("{}", fmt::join(list, " or "));
+  }
+  return defaults;
+}
+
+}  // namespace
+
+Trial::Trial(const Path& directory, const ExperimentPlan& plan, int variant, std::int64_t seed,
+             match::FileDigests files)
+    : variant_(variant),
+      name_(plan.variants[variant].name),
+      seed_(seed),
+      settings_(plan.settings_for(plan.variants[variant], seed)),
+      files_(std::move(files)),
+      run_path_(directory / "variants" / variant_folder(name_) / fmt::format("seed-{}", seed)) {
+  if (std::filesystem::exists(record_path())) {
+    load();
+  } else if (std::filesystem::exists(run_path_)) {
+    throw Error(fmt::format("{} is missing; restore it, or remove {} to train that run again",
+                            record_path().string(), run_path_.string()));
+  }
+}
+
+std::string Trial::title() const { return fmt::format("{}, seed {}", name_, seed_); }
+
+void Trial::load() {
+  const std::string file = record_path().string();
+  try {
+    const auto record = nlohmann::json::parse(read_file(file, kMaxTrialBytes));
+    if (record.at("format") != kTrialFormat || record.at("version") != kTrialVersion) {
+      throw Error(fmt::format("{} is no record of a trial in version {}; upgrade kiai", file,
+                              kTrialVersion));
+    }
+    if (record.contains("result")) {
+      const nlohmann::json& result = record.at("result");
+      result_ = {result.at("net_sha256"), result.at("seconds"), result.at("games"),
+                 result.at("steps")};
+    }
+    // Settings that the trainer refused have left nothing behind, and may be corrected.
+    if (!result_ && !std::filesystem::exists(run_path_ / data::RunDirectory::kCheckpointName))
+      return;
+    jobs_ = record.at("jobs");
+    defaults_ = record.value("defaults", Settings());
+    require_settings(record.at("settings").get<Settings>());
+    require_files(record.value("files", match::FileDigests()));
+  } catch (const nlohmann::json::exception& error) {
+    throw Error(fmt::format("{} is damaged: {}. Restore it, or remove it and {} to train again",
+                            file, error.what(), run_path_.string()));
+  }
+}
+
+void Trial::require_settings(const Settings& stored) const {
+  const auto describe = [](const Settings& settings, const std::string& name) {
+    return settings.contains(name) ? fmt::format("{} = {}", name, settings.at(name))
+                                   : fmt::format("the default {}", name);
+  };
+  for (const Settings* settings : {&stored, &settings_}) {
+    for (const auto& [name, value] : *settings) {
+      if (describe(stored, name) == describe(settings_, name)) continue;
+      throw UsageError(fmt::format(
+          "the variant '{}' was trained with {}, and the file now asks for {}; undo that, give the "
+          "variant a new name, or choose another --out",
+          name_, describe(stored, name), describe(settings_, name)));
+    }
+  }
+}
+
+void Trial::require_defaults() const {
+  if (defaults_.empty()) return;
+  for (const auto& [name, value] : defaults_of(settings_)) {
+    if (!defaults_.contains(name) || defaults_.at(name) == value) continue;
+    throw UsageError(fmt::format(
+        "the variant '{}' was trained with the default {} = {}, and this kiai has {}; finish with "
+        "the kiai that began it, give the variant a new name, or choose another --out",
+        name_, name, defaults_.at(name), value));
+  }
+}
+
+// A file that has gone changes no result: what still needs it will fail.
+void Trial::require_files(const match::FileDigests& other) const {
+  for (const auto& [file, digest] : other) {
+    if (!files_.contains(file) || files_.at(file) == digest) continue;
+    throw UsageError(fmt::format(
+        "{} has changed since the variant '{}' began; restore it, give the variant a new name, or "
+        "choose another --out",
+        file, name_));
+  }
+}
+
+void Trial::save() const {
+  nlohmann::ordered_json record{{"format", kTrialFormat}, {"version", kTrialVersion},
+                                {"variant", name_},       {"settings", settings_},
+                                {"jobs", jobs_},          {"files", files_},
+                                {"defaults", defaults_}};
+  if (result_) {
+    record["result"] = {{"net_sha256", result_->net_sha256},
+                        {"seconds", result_->seconds},
+                        {"games", result_->games},
+                        {"steps", result_->steps}};
+  }
+  write_file_atomically(record_path(), record.dump(2) + '\n');
+}
+
+void Trial::begin(int jobs) {
+  require_files(digests_of_settings(settings_));
+  jobs_ = jobs;
+  defaults_ = defaults_of(settings_);
+  make_directory(run_path_.parent_path());
+  save();
+}
+
+bool Trial::collect() {
+  if (result_) return true;
+  const Path checkpoint_path = run_path_ / data::RunDirectory::kCheckpointName;
+  if (!std::filesystem::exists(checkpoint_path) ||
+      !has_had_its_due(train::read_checkpoint(checkpoint_path).run,
+                       train::Recipe::from(settings_).steps)) {
+    return false;
+  }
+  data::RunDirectory directory(run_path_);
+  const train::Checkpoint last = train::recover_checkpoint(directory).value();
+  write_file_atomically(net_path(), last.net_file);
+  result_ = {to_hex(sha256(last.net_file)), last.run.seconds, last.run.games, last.run.steps};
+  save();
+  return true;
+}
+
+std::vector<Trial> open_trials(const Path& directory, const ExperimentPlan& plan) {
+  std::vector<match::FileDigests> files;
+  files.reserve(plan.variants.size());
+  for (const Variant& variant : plan.variants) {
+    files.push_back(digests_of_settings(plan.settings_for(variant, plan.seeds.front())));
+  }
+  std::vector<Trial> trials;
+  for (const std::int64_t seed : plan.seeds) {
+    for (int variant = 0; variant < std::ssize(plan.variants); ++variant) {
+      trials.emplace_back(directory, plan, variant, seed, files[variant]);
+    }
+  }
+  if (std::ranges::any_of(trials, [](const Trial& trial) { return !trial.result(); })) {
+    for (const Trial& trial : trials) trial.require_defaults();
+  }
+  return trials;
+}
+
+}  // namespace kiai::experiment

@@ -1,0 +1,77 @@
+// One variant trained with one seed, and its files in the experiment's directory:
+//
+//   variants/NAME-HASH/seed-N/              the run, which may be deleted once it has a result
+//   variants/NAME-HASH/seed-N.log           what the trainer printed
+//   variants/NAME-HASH/seed-N.safetensors   the final net
+//   variants/NAME-HASH/seed-N.json          its settings and, once the net is there, its result
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/io/files.h"
+#include "experiment/plan.h"
+#include "match/file_digests.h"
+
+namespace kiai::experiment {
+
+struct TrialResult {
+  std::string net_sha256;
+  double seconds = 0;
+  std::int64_t games = 0;
+  std::int64_t steps = 0;
+
+  bool operator==(const TrialResult&) const = default;
+};
+
+class Trial {
+ public:
+  // Writes nothing. `files` are those that the variant's settings name, as they are now. Throws
+  // UsageError if the trial has begun with other files, or other settings than the plan's.
+  Trial(const Path& directory, const ExperimentPlan& plan, int variant, std::int64_t seed,
+        match::FileDigests files = {});
+
+  int variant() const { return variant_; }
+  std::int64_t seed() const { return seed_; }
+  std::string title() const;
+  const Settings& settings() const { return settings_; }
+  // How many runs shared the machine; 0 until it has begun.
+  int jobs() const { return jobs_; }
+  const std::optional<TrialResult>& result() const { return result_; }
+
+  const Path& run_path() const { return run_path_; }
+  Path log_path() const { return Path(run_path_) += ".log"; }
+  Path net_path() const { return Path(run_path_) += ".safetensors"; }
+  Path record_path() const { return Path(run_path_) += ".json"; }
+
+  // Throws UsageError if it began under a kiai with other defaults for what its settings leave
+  // open.
+  void require_defaults() const;
+  // Comes before any training. Throws UsageError if a file has changed since the trial was opened.
+  void begin(int jobs);
+  // Takes the net of a run that has had its time or its steps. Returns whether there is a result.
+  bool collect();
+
+ private:
+  void load();
+  void require_settings(const Settings& stored) const;
+  void require_files(const match::FileDigests& other) const;
+  void save() const;
+
+  int variant_;
+  std::string name_;
+  std::int64_t seed_;
+  Settings settings_;
+  Settings defaults_;  // As they were when it began, if its record says.
+  match::FileDigests files_;
+  Path run_path_;
+  int jobs_ = 0;
+  std::optional<TrialResult> result_;
+};
+
+// Seed by seed, so that variants train side by side and a slow spell of the machine hits them
+// alike. Throws UsageError if what is left to train would get other defaults than the rest had.
+std::vector<Trial> open_trials(const Path& directory, const ExperimentPlan& plan);
+
+}  // namespace kiai::experiment

@@ -1,0 +1,110 @@
+#include "hosting/coordinator/coordinator.h"
+
+#include <deque>
+
+#include "base/threads/pacing.h"
+#include "base/threads/thread_group.h"
+#include "hosting/coordinator/front_desk.h"
+#include "hosting/coordinator/match_book.h"
+#include "hosting/coordinator/purge.h"
+
+namespace kiai::hosting {
+namespace {
+
+constexpr int kLeasedAtOnce = 32;
+// Each commit waits for the disk three times.
+constexpr double kShortestCommitWait = 0.5;
+// These bound its memory.
+constexpr std::size_t kMostBytesHeld = 16 << 20;
+constexpr std::size_t kMostUploadsHeld = 5000;
+
+constexpr double kMatchSeconds = 0.25;
+constexpr double kPruneSeconds = 3600;
+
+}  // namespace
+
+Coordinator::Coordinator(const Path& run, Bus& bus, const HostRules& rules)
+    : bus_(bus),
+      rules_(rules),
+      directory_(run, data::RunDirectory::Part::kGames),
+      index_(run, /*create=*/true),
+      ledger_(run, /*create=*/true) {
+  admissions_.recover(directory_.totals().games);
+}
+
+void Coordinator::run(const std::stop_token& stop) {
+  std::deque<FrontDesk> desks;
+  ThreadGroup threads;
+  for (const Topic topic :
+       {Topic::kIdentity, Topic::kCall, Topic::kJob, Topic::kStatus, Topic::kNet}) {
+    threads.start([this, topic, &desk = desks.emplace_back(directory_.path(), rules_)](
+                      const std::stop_token& closing) {
+      bus_.answer(
+          topic, [&](std::string_view question) { return desk.answer(topic, question); }, closing);
+    });
+  }
+  for (bool goes_on = true; goes_on; threads.check()) {
+    goes_on = !stop.stop_requested();
+    if (is_purge_ordered(ledger_)) carry_out_purge(ledger_, directory_);
+    const std::optional<Plan> plan = ledger_.plan();
+    if (!plan) {
+      pause_for(kMatchSeconds, stop);
+      continue;
+    }
+    keep_house(*plan);
+    if (goes_on) collect(stop);
+    if (!uploads_.empty() && (!goes_on || is_commit_due(*plan))) commit(*plan);
+  }
+}
+
+void Coordinator::collect(const std::stop_token& stop) {
+  try {
+    for (Delivery& delivery : bus_.lease(Queue::kChecked, kLeasedAtOnce)) {
+      if (uploads_.empty()) oldest_ = {};
+      const Parcel parcel = Parcel::open(delivery.body);
+      CheckedUpload& checked =
+          uploads_.emplace_back(CheckedUpload{from_message<Docket>(parcel.label)});
+      if (checked.docket.fault.empty()) checked.upload = unpack_upload(parcel.content);
+      for (const data::GameRecord& game : checked.upload.games) {
+        rows_ += game.row_count();
+        bytes_ += sizeof game + std::span(game.turns).size_bytes() +
+                  std::span(game.policies).size_bytes() + std::span(game.nets).size_bytes();
+      }
+      acknowledgements_.push_back(std::move(delivery.finish));
+    }
+  } catch (const http::Unavailable&) {
+    pause_for(kMatchSeconds, stop);
+  }
+}
+
+bool Coordinator::is_commit_due(const Plan& plan) const {
+  return oldest_.seconds() >= rules_.lease.longest_commit_wait() ||
+         (oldest_.seconds() >= kShortestCommitWait && rows_ >= plan.round_rows) ||
+         bytes_ >= kMostBytesHeld || uploads_.size() >= kMostUploadsHeld;
+}
+
+void Coordinator::commit(const Plan& plan) {
+  directory_.commit_games(admissions_.admit(uploads_, directory_.totals().games, plan),
+                          plan.terms.settings);
+  for (const std::function<void()>& acknowledge : acknowledgements_) acknowledge();
+  uploads_.clear();
+  acknowledgements_.clear();
+  rows_ = 0;
+  bytes_ = 0;
+}
+
+void Coordinator::keep_house(const Plan& plan) {
+  if (since_matches_.seconds() < std::min(kMatchSeconds, rules_.lease.call_interval())) return;
+  since_matches_ = {};
+  ledger_.transaction([&] { MatchBook(ledger_).advance(index_, plan, rules_); });
+
+  if (since_pruning_.seconds() < kPruneSeconds) return;
+  since_pruning_ = {};
+  const std::vector<data::ChunkEntry> oldest = index_.chunks_from(0, 1);
+  ledger_.transaction([&] {
+    admissions_.prune(oldest.empty() ? 0 : oldest.front().first_game);
+    JobBook(ledger_).prune();
+  });
+}
+
+}  // namespace kiai::hosting

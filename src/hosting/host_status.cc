@@ -1,0 +1,110 @@
+#include "hosting/host_status.h"
+
+#include <fmt/format.h>
+
+#include "hosting/coordinator/match_book.h"
+
+namespace kiai::hosting {
+namespace {
+
+constexpr double kActiveSeconds = 15 * 60;
+constexpr int kContributorsListed = 100;
+constexpr int kMatchesListed = 10;
+constexpr const char* kHostedMarkName = "hosting";
+
+std::vector<std::string> quarantine_notices(const Ledger& ledger) {
+  std::vector<std::string> notices;
+  ledger.run(
+      "SELECT name, quarantine, games FROM workers WHERE quarantine != '' AND NOT is_revoked ORDER "
+      "BY seen DESC LIMIT 5",
+      {}, [&](const data::Database::Row& row) {
+        const std::string rest =
+            row.integer(2) > 0
+                ? fmt::format(" Its {} earlier games stay in the run until the host purges them.",
+                              row.integer(2))
+                : "";
+        notices.push_back(fmt::format("{} is quarantined: {}.{}", row.text(0), row.text(1), rest));
+      });
+  return notices;
+}
+
+std::vector<std::string> notices_of(const Ledger& ledger, const HostStatus& status) {
+  std::vector<std::string> notices = quarantine_notices(ledger);
+  if (status.active_workers == 0) {
+    notices.emplace_back(status.workers == 0
+                             ? "Nobody has been invited yet, so no games are played."
+                             : "No worker has sent games in the last 15 minutes.");
+  } else if (status.active_workers < 3 && MatchBook(ledger).is_gating()) {
+    notices.emplace_back(
+        "A new net may have to wait: promoting one takes two workers who agree, or three.");
+  }
+  return notices;
+}
+
+}  // namespace
+
+std::vector<Contributor> contributors_of(const Ledger& ledger, int most) {
+  std::vector<Contributor> listed;
+  ledger.run(
+      "SELECT name, CASE WHEN is_revoked THEN 'revoked' WHEN quarantine != '' THEN 'quarantined' "
+      "WHEN is_new THEN 'new' "
+      "ELSE 'good' END, quarantine, games, seen > ? FROM workers ORDER BY games DESC, name LIMIT ?",
+      {wall_seconds() - kActiveSeconds, most}, [&](const data::Database::Row& row) {
+        listed.push_back(
+            {row.text(0), row.text(1), row.text(2), row.integer(3), row.integer(4) != 0});
+      });
+  return listed;
+}
+
+HostStatus host_status(const Ledger& ledger, const data::RunIndex& index) {
+  const data::RunTotals totals = index.totals();
+  const MatchBook matches(ledger);
+  HostStatus status{totals.games, totals.rows, totals.steps, totals.nets,
+                    matches.champion().sha256};
+  status.counters = ledger.counters();
+  status.matches = matches.newest(kMatchesListed);
+
+  const double since = wall_seconds() - kActiveSeconds;
+  ledger.run(
+      "SELECT count(*), total(seen > ? AND quarantine = '' AND NOT is_revoked), total(quarantine "
+      "!= '') FROM workers",
+      {since}, [&](const data::Database::Row& row) {
+        status.workers = row.integer(0);
+        status.active_workers = row.integer(1);
+        status.quarantined_workers = row.integer(2);
+      });
+  status.contributors = contributors_of(ledger, kContributorsListed);
+  status.notices = notices_of(ledger, status);
+  return status;
+}
+
+std::optional<HostStatus> read_host_status(const Path& run, const data::RunIndex& index) {
+  if (!std::filesystem::exists(Ledger::file_in(run))) return std::nullopt;
+  const Ledger ledger(run, /*create=*/false);
+  HostStatus status = host_status(ledger, index);
+  if (is_hosted_now(run)) return status;
+  status.active_workers = 0;
+  for (Contributor& worker : status.contributors) worker.is_active = false;
+  status.notices = quarantine_notices(ledger);
+  return status;
+}
+
+Descriptor mark_as_hosted(const Path& run) {
+  Descriptor mark(make_host_folder(run) / kHostedMarkName, Access::kUpdate);
+  mark.mark_as_writer();
+  return mark;
+}
+
+bool is_hosted_now(const Path& run) {
+  return Descriptor(Ledger::file_in(run).replace_filename(kHostedMarkName), Access::kRead)
+      .has_writer();
+}
+
+std::map<std::string, std::int64_t> purged_games(const Ledger& ledger) {
+  std::map<std::string, std::int64_t> games;
+  ledger.run("SELECT worker, sum(games) FROM uploads WHERE purge > 0 GROUP BY worker", {},
+             [&](const data::Database::Row& row) { games[row.text(0)] = row.integer(1); });
+  return games;
+}
+
+}  // namespace kiai::hosting

@@ -1,0 +1,174 @@
+// What the parts of a hosted run say to each other. Each travels as JSON with these names;
+// docs/formats.md says how they may change.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "rating/gate_params.h"
+
+namespace kiai::hosting {
+
+inline constexpr int kProtocolVersion = 1;
+
+// How games are to be played.
+struct Terms {
+  std::string settings;  // TOML: the board, and the options of self-play.
+  // Of a search that is trained on.
+  int least_visits = 2;
+  int most_visits = 2;
+  int rating_visits = 1;
+
+  bool operator==(const Terms&) const = default;
+};
+
+// What the trainer wants just now.
+struct Plan {
+  Terms terms;
+  int simulations = 1;
+  rating::GateParams gate;
+  int rating_games = 0;
+  std::int64_t round_rows = 0;
+  std::int64_t window_rows = 0;
+  double goal_seconds = 0;
+  bool is_over = false;  // The newest net is the last, and only waits for its rating.
+};
+
+// The right to one game for each of `games` seeds, which count up from `seed`.
+struct Job {
+  std::int64_t id = 0;  // 0 for no job.
+  std::string worker;
+  std::uint64_t seed = 0;
+  std::int64_t games = 0;
+  Terms terms;
+  std::vector<std::string> nets;  // A rating job has the hashes of two; self-play has none.
+
+  bool is_rating() const { return !nets.empty(); }
+};
+
+// The run's last word on an upload.
+struct Receipt {
+  static constexpr const char* kAccepted = "accepted";
+  static constexpr const char* kDuplicate = "duplicate";
+  static constexpr const char* kStale = "stale";
+  static constexpr const char* kRefused = "refused";
+
+  std::string upload;
+  std::string outcome;
+  std::string cause;
+  std::int64_t games = 0;  // That entered the run.
+};
+
+// A worker calls every few seconds.
+struct Call {
+  static constexpr std::size_t kMostPending = 500;
+  static constexpr int kMostRatingGames = 128;
+
+  std::string token_hash;  // The gateway sets it.
+  std::string build;
+  std::int64_t job = 0;  // The one that it plays; 0 to get one, and -1 if it is stopping.
+  int rating_games = 0;  // That it could take on.
+  std::vector<std::string> pending;  // Uploads that have no receipt yet.
+};
+
+struct Identity {
+  std::string name;     // Empty for a token that is not known.
+  std::string refusal;  // Why it may not work, if it may not.
+  bool is_new = false;
+};
+
+// The answer to a call.
+struct Offer {
+  Identity identity;
+  std::string run;  // Tells runs at one address apart.
+  Job job;          // Only if the worker is to change to it.
+  Job rating;       // Perhaps.
+  std::string net;  // Empty until the run has one.
+  int simulations = 1;
+  double lease_seconds = 0;
+  std::vector<Receipt> receipts;
+  std::int64_t games = 0;  // The worker's, in all.
+};
+
+// Who played the games of an upload.
+struct UploadLabel {
+  std::string worker;
+  std::string build;
+  std::int64_t job = 0;
+
+  bool operator==(const UploadLabel&) const = default;
+};
+
+// The body of an HTTP error.
+struct ErrorReply {
+  std::string error;
+};
+
+// Goes with an upload from the gateway, through a validator, to the coordinator.
+struct Docket {
+  std::string upload;
+  std::string worker;
+  bool is_new = false;
+
+  std::string fault;         // Why it is refused, if it is.
+  bool is_forged = false;    // No honest worker sends such a thing.
+  std::vector<bool> audits;  // Whether each repeated search agreed.
+
+  // A queue drops a repeated id, so no worker may be able to make another's.
+  std::string message_id() const;
+};
+
+struct FileRequest {
+  std::string sha256;
+  std::int64_t offset = 0;
+};
+
+struct Contributor {
+  std::string name;
+  std::string standing;  // "new", "good", "quarantined" or "revoked".
+  std::string cause;     // Of a quarantine.
+  std::int64_t games = 0;
+  bool is_active = false;
+};
+
+struct MatchStatus {
+  std::int64_t net = 0;
+  std::int64_t opponent = 0;  // Negative for a built-in net.
+  match::GameTally tally;
+  std::string state;  // "open", "rated", "promoted", "rejected" or "abandoned".
+};
+
+struct HostStatus {
+  std::int64_t games = 0;
+  std::int64_t rows = 0;
+  std::int64_t steps = 0;
+  std::int64_t nets = 0;
+  std::string champion;  // The hash of the net that plays.
+  std::int64_t workers = 0;
+  std::int64_t active_workers = 0;
+  std::int64_t quarantined_workers = 0;
+  std::map<std::string, std::int64_t> counters;
+  std::vector<Contributor> contributors;  // The hundred with the most games.
+  std::vector<MatchStatus> matches;       // The newest ten.
+  std::vector<std::string> notices;
+};
+
+template <class Message>
+std::string to_message(const Message& message);
+
+// Passes over names that it does not know. Throws UsageError.
+template <class Message>
+Message from_message(std::string_view text);
+
+// A message with bytes behind it.
+struct Parcel {
+  std::string_view label;
+  std::string_view content;
+
+  static Parcel open(std::string_view bytes);
+  std::string wrapped() const;
+};
+
+}  // namespace kiai::hosting

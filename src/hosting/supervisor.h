@@ -1,0 +1,48 @@
+// Keeps a host's processes running.
+#pragma once
+
+#include <list>
+
+#include "base/os/child_process.h"
+#include "base/stopwatch.h"
+
+namespace kiai::hosting {
+
+class Supervisor {
+ public:
+  struct Service {
+    std::string name;  // As in "the trainer".
+    std::vector<std::string> command;
+    Path log;                 // Empty for our stderr.
+    bool may_finish = false;  // If it ends well, the whole host does.
+  };
+
+  Supervisor() = default;
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+  // Stops them one by one, the last first, and gives each time to save.
+  ~Supervisor();
+
+  void start(Service service);
+
+  // Of the service that was started as that one, from 0.
+  int process_id(int service) const { return std::next(wards_.begin(), service)->process->id(); }
+
+  // Restarts what has died. False once a service has finished. Throws if one cannot start, or keeps
+  // failing: restarting does not free a port or a disk.
+  bool watch();
+
+ private:
+  struct Ward {
+    Service service;
+    std::optional<ChildProcess> process;
+    Stopwatch age;
+    int quick_failures = 0;
+  };
+
+  static void launch(Ward& ward);
+
+  std::list<Ward> wards_;
+};
+
+}  // namespace kiai::hosting

@@ -1,0 +1,245 @@
+#include "hosting/worker/worker.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backend/factory.h"
+#include "backend/measure/accuracy.h"
+#include "backend/measure/sample_positions.h"
+#include "base/log.h"
+#include "base/os/system.h"
+#include "base/text/utf8.h"
+#include "base/threads/pacing.h"
+#include "hosting/protocol/terms.h"
+#include "rating/rating_games.h"
+
+namespace kiai::hosting {
+namespace {
+
+constexpr Seconds kWorkerNap{0.02};
+constexpr double kLongestBackOff = 60;  // In call intervals.
+// A match waits for each of its jobs, so a worker that has finished one soon asks for the next.
+constexpr double kPauseAfterRating = 0.2;
+
+void require_sound_device(const backend::Model& model, const net::Graph& graph,
+                          go::BoardSize size) {
+  constexpr int kPositions = 3;
+  const std::unique_ptr<backend::Backend> reference =
+      backend::make_backend({.kind = backend::BackendKind::kReference});
+  const net::Codec& codec = *model.codec;
+  const std::vector<go::Position> positions =
+      backend::sample_positions(*model.backend, model.net, size, kPositions, fresh_seed(), codec);
+  const backend::Deviation deviation = backend::measure_deviation(
+      positions, backend::evaluate_positions(*model.backend, model.net, positions, codec),
+      backend::evaluate_positions(*reference, reference->load(graph), positions, codec), codec);
+  // A fault is far off. Three positions say little about rounding, which the host's audits judge.
+  constexpr double kFault = 0.05;
+  if (std::max(deviation.policy, deviation.win_rate) <= kFault) return;
+  throw Error(fmt::format(
+      "{} gives wrong answers with the run's net; see `kiai doctor`, or use --backend cpu",
+      model.backend->info().device));
+}
+
+Digest digest_of_hex(std::string_view hex) {
+  Digest digest{};
+  for (std::size_t i = 0; i < digest.size(); ++i)
+    std::from_chars(&hex[2 * i], &hex[2 * i] + 2, digest[i], 16);
+  return digest;
+}
+
+}  // namespace
+
+std::string this_build() {
+  return KIAI_VERSION "+" + to_hex(sha256(read_file(executable_path(), 1 << 30))).substr(0, 12);
+}
+
+Worker::Worker(HostLink host, backend::Backend& backend, const WorkLimits& limits,
+               const Path& folder, std::string build)
+    : host_(std::move(host)),
+      backend_(backend),
+      limits_(limits),
+      folder_(folder),
+      build_(std::move(build)),
+      spool_(folder / "spool") {}
+
+WorkTotals Worker::run(const std::function<bool(const WorkTotals&)>& goes_on) {
+  Random random(fresh_seed());
+  double intervals = 1;
+  double due = 0;
+  for (const Stopwatch clock; goes_on(totals()); std::this_thread::sleep_for(kWorkerNap)) {
+    if (shift_) shift_->check();
+    if (rating_.valid() && rating_.wait_for(Seconds(0)) == std::future_status::ready) {
+      totals_.rating_games += rating_.get();
+      due = std::min(due, clock.seconds() + kPauseAfterRating);
+    }
+    if (clock.seconds() < due) continue;
+    intervals = try_exchange() ? 1 : std::min(2 * intervals, kLongestBackOff);
+    // With jitter, or all workers would come back at once after an outage.
+    due = clock.seconds() + intervals * lease_.call_interval() * (0.5 + random.uniform());
+  }
+  wind_up();
+  return totals();
+}
+
+void Worker::wind_up() {
+  is_stopping_ = true;
+  end_shift();
+  if (rating_.valid()) totals_.rating_games += rating_.get();
+  const double patience = 2 * lease_.longest_commit_wait() + 2;
+  for (const Stopwatch clock; try_exchange() && spool_.bytes() > 0 && clock.seconds() < patience;) {
+    std::this_thread::sleep_for(Seconds(std::min(lease_.call_interval(), 1.0)));
+  }
+}
+
+bool Worker::try_exchange() {
+  spool_.seal();
+  try {
+    const std::vector<std::string> unsent = unsent_uploads();
+    const Offer offer = host_.call(next_call(), unsent.empty() ? "" : spool_.read(unsent.front()));
+    if (!unsent.empty()) spool_.mark_sent(unsent.front());
+    lease_.seconds = offer.lease_seconds;
+    if (totals_.name.empty()) collect_strays(offer);
+    totals_.name = one_line(offer.identity.name);
+    totals_.all_time = offer.games;
+    take_receipts(offer);
+    if (!is_stopping_) follow(offer);
+    send_uploads();
+  } catch (const http::Unavailable& error) {
+    if (std::exchange(totals_.why_offline, error.what()) != error.what() && !interrupted()) {
+      log_line(
+          fmt::format("Waiting for the host: {}. Games are kept on disk meanwhile.", error.what()));
+    }
+    return false;
+  }
+  if (!std::exchange(totals_.why_offline, {}).empty()) log_line("The host answers again.");
+  return true;
+}
+
+// Games that this worker left in other folders: under an earlier invite, or as one of several.
+void Worker::collect_strays(const Offer& offer) {
+  const std::string owner = to_hex(sha256(offer.run + '\n' + offer.identity.name));
+  write_file_atomically(folder_ / "owner", owner);
+  for (const Path& other : std::filesystem::directory_iterator(folder_.parent_path())) {
+    std::error_code unreadable;
+    if (std::filesystem::file_size(other / "owner", unreadable) != owner.size()) continue;
+    if (read_file(other / "owner", owner.size()) != owner) continue;
+    if (const std::optional<Descriptor> lock = try_lock_file(other / "lock")) {
+      Spool strays(other / "spool");
+      spool_.take_over(strays);
+    }
+  }
+}
+
+Call Worker::next_call() const {
+  Call call{.build = build_, .job = is_stopping_ ? -1 : job_.id};
+  if (!is_stopping_ && !rating_.valid())
+    call.rating_games = rating::rating_games_at_once(backend_.info());
+  for (const Spool::Entry& entry : spool_.entries()) {
+    if (call.pending.size() < Call::kMostPending) call.pending.push_back(entry.id);
+  }
+  return call;
+}
+
+void Worker::take_receipts(const Offer& offer) {
+  for (const Receipt& receipt : offer.receipts) {
+    if (!spool_.remove(receipt.upload)) continue;
+    totals_.confirmed += receipt.games;
+    if (!receipt.cause.empty() && std::exchange(last_complaint_, receipt.cause) != receipt.cause) {
+      log_line(fmt::format("The run did not take some games: {}.", one_line(receipt.cause)));
+    }
+  }
+}
+
+// Of those that a call asks about.
+std::vector<std::string> Worker::unsent_uploads() const {
+  std::vector<Spool::Entry> entries = spool_.entries();
+  entries.resize(std::min(entries.size(), Call::kMostPending));
+  std::vector<std::string> unsent;
+  for (const Spool::Entry& entry : entries) {
+    if (!entry.since_sent || entry.since_sent->seconds() >= lease_.resend_after())
+      unsent.push_back(entry.id);
+  }
+  return unsent;
+}
+
+// Until it is high time to call again.
+void Worker::send_uploads() {
+  const Stopwatch clock;
+  for (const std::string& id : unsent_uploads()) {
+    if (clock.seconds() > 4 * lease_.call_interval()) return;
+    host_.upload(spool_.read(id));
+    spool_.mark_sent(id);
+  }
+}
+
+void Worker::follow(const Offer& offer) {
+  if (offer.job.id != 0) job_ = offer.job;
+  if (job_.id == 0 || offer.net.empty()) return;
+  const std::optional<backend::Model> model = model_of(offer.net, params_of(job_.terms).size);
+  if (!model) return;
+
+  const selfplay::SelfPlayer player{model->net, digest_of_hex(offer.net), offer.simulations,
+                                    model->codec};
+  if (shift_ && shift_->job() == job_.id) {
+    shift_->set_player(player);
+  } else {
+    end_shift();
+    shift_.emplace(backend_, job_, UploadLabel{offer.identity.name, build_, job_.id}, player,
+                   limits_, spool_);
+  }
+  if (offer.rating.id != 0)
+    start_rating(offer.rating, {offer.identity.name, build_, offer.rating.id});
+}
+
+void Worker::start_rating(const Job& job, const UploadLabel& label) {
+  const selfplay::SelfPlayParams params = params_of(job.terms);
+  const std::optional<backend::Model> first = model_of(job.nets[0], params.size);
+  const std::optional<backend::Model> second = model_of(job.nets[1], params.size);
+  if (!first || !second) return;
+  rating_ = std::async(std::launch::async, [=, this] {
+    lower_thread_priority();
+    DutyCycle duty(limits_.duty);
+    const Upload upload{
+        label, rating::play_rating_games({params, job.terms.rating_visits}, {*first, *second},
+                                         job.seed, static_cast<int>(job.games), [&] {
+                                           duty.rest_if_due({});
+                                           return !is_stopping_;
+                                         })};
+    if (!upload.games.empty()) spool_.add(upload);
+    return std::ssize(upload.games);
+  });
+}
+
+void Worker::end_shift() {
+  if (!shift_) return;
+  shift_->end();
+  totals_ = totals();
+  shift_.reset();
+}
+
+std::optional<backend::Model> Worker::model_of(const std::string& hash, go::BoardSize size) {
+  if (const auto known = std::ranges::find(models_, hash, &backend::Model::name);
+      known != models_.end())
+    return *known;
+  const std::optional<std::string> bytes = host_.net(hash, folder_ / "nets");
+  if (!bytes) return std::nullopt;
+  const net::Net net = net::decode_net(*bytes);
+  const backend::Model model = backend::Model::load(backend_, net, hash);
+  model.require_size(size);
+  if (!std::exchange(has_checked_device_, true)) require_sound_device(model, net.graph, size);
+  if (models_.size() == 3) models_.pop_back();
+  return models_.emplace_front(model);
+}
+
+WorkTotals Worker::totals() const {
+  WorkTotals now = totals_;
+  now.waiting_bytes = spool_.bytes();
+  if (!shift_) return now;
+  now.played += shift_->games();
+  now.evaluations += shift_->evaluations();
+  now.resignations = shift_->resignations();
+  return now;
+}
+
+}  // namespace kiai::hosting

@@ -1,0 +1,76 @@
+#include "match/file_digests.h"
+
+#include <algorithm>
+#include <set>
+#include <vector>
+
+#include "base/io/sha256.h"
+#include "base/os/find_program.h"
+#include "base/os/subprocess.h"
+#include "base/text/text.h"
+#include "net/formats/net_file.h"
+
+namespace kiai::match {
+namespace {
+
+bool is_plain_file(const Path& path) {
+  std::error_code unreadable;
+  return std::filesystem::is_regular_file(path, unreadable);
+}
+
+std::string digest_of_file(const Path& file) {
+  return to_hex(sha256(read_file(file, net::kMaxNetBytes)));
+}
+
+std::string digest_of_folder(const Path& folder) {
+  const bool is_run = std::filesystem::is_directory(folder / "chunks");
+  const std::set<Path> files(
+      std::filesystem::directory_iterator(is_run ? folder / "chunks" : folder), {});
+  std::string digests;
+  for (const Path& file : files) {
+    // File managers leave hidden files about.
+    if (is_plain_file(file) && !file.filename().string().starts_with('.')) {
+      digests += digest_of_file(file);
+    }
+  }
+  return to_hex(sha256(digests));
+}
+
+// As in --visit-log, logFile=, --outfile, Leela Zero's -l and GNU Go's -o.
+bool is_log_option(std::string_view word) {
+  const std::string option = to_lower(word);
+  return option == "-l" || option == "-o" ||
+         std::ranges::any_of(split_words("log logfile log-file outfile output"),
+                             [&](std::string_view ending) { return option.ends_with(ending); });
+}
+
+}  // namespace
+
+FileDigests digest_of_path(const std::string& name) {
+  if (is_plain_file(name)) return {{name, digest_of_file(name)}};
+  std::error_code unreadable;
+  if (std::filesystem::is_directory(name, unreadable)) return {{name, digest_of_folder(name)}};
+  return {};
+}
+
+FileDigests digests_of_command(std::string_view command) {
+  const std::vector<std::string> words = split_command(command);
+  FileDigests digests;
+  const Path program = find_program(words[0], "/usr/games");
+  if (!program.empty()) digests[words[0]] = digest_of_file(program);
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    std::string option = words[i - 1].starts_with('-') ? words[i - 1] : "";
+    std::string value = words[i];
+    if (const std::size_t equals = value.find('=');
+        equals != std::string::npos && !is_plain_file(value)) {
+      option = value.substr(0, equals);
+      value.erase(0, equals + 1);
+    }
+    if (is_plain_file(value) && !is_log_option(option) && !value.ends_with(".log")) {
+      digests[value] = digest_of_file(value);
+    }
+  }
+  return digests;
+}
+
+}  // namespace kiai::match

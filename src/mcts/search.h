@@ -1,0 +1,205 @@
+// The search, as a resumable machine that never waits:
+//
+//   search.begin(visits, seed);
+//   while (!search.is_done()) {
+//     search.gather(evaluator, room);   // walk to leaves and enqueue them
+//     ...                               // the caller runs the batch, shared with other searches
+//     search.apply(evaluator);          // read the results and back them up
+//   }
+//
+// Once its buffers have grown, a simulation allocates nothing. Given a real `Mutex`, several
+// threads may gather and apply at once, each with a Walker of its own. They hold the lock only to
+// touch the tree: the game is replayed, encoded and decoded outside it.
+#pragma once
+
+#include <array>
+#include <mutex>
+#include <type_traits>
+#include <vector>
+
+#include "base/threads/steward.h"
+#include "mcts/search_state.h"
+
+namespace kiai::mcts {
+
+struct NoMutex {
+  void lock() {}
+  void unlock() {}
+};
+
+template <SearchGame Game>
+struct Walker {
+  std::vector<Game> games;  // At the leaves that were claimed together.
+  Flight flight;
+  Steward::Desk* desk = nullptr;  // If set, its turns at the tree are taken there.
+};
+
+template <SearchGame Game, class Mutex = NoMutex>
+class Search {
+ public:
+  Search(const Game& game, const SearchParams& params) : game_(game), state_(params) {}
+
+  const Game& game() const { return game_; }
+  // Not while other threads search.
+  const Tree& tree() const { return state_.tree(); }
+
+  // Returns `look(const SearchState&)`, called under the lock.
+  template <class Look>
+  auto inspect(Look look) const {
+    const std::scoped_lock lock(mutex_);
+    return look(state_);
+  }
+
+  // These are for between searches.
+  void reset(const Game& game) {
+    game_ = game;
+    walker_.flight.clear();
+    state_.clear();
+  }
+  // Plays `action` and keeps the part of the tree below it.
+  void advance(Action action) {
+    game_.play(action);
+    state_.advance(action);
+  }
+  // Makes the root's moves that ended the game unvisited again.
+  void forget_outcomes() { state_.forget_outcomes(); }
+  // Keeps the tree, so `params` should differ only in how the root explores.
+  void set_params(const SearchParams& params) { state_.set_params(params); }
+  // Keeps the tree for `game`, which is the same position but for what holds at the root alone.
+  void restate(const Game& game, const SearchParams& params) {
+    game_ = game;
+    state_.set_params(params);
+    state_.doubt_root();
+  }
+  // A PUCT root searches until it has `visits`, its own evaluation and reused visits included. A
+  // Gumbel root runs `visits` - 1 new simulations. Either stops after `playouts` new visits.
+  // Neither plays an `excluded` action if it has another; it leaves the tree for good. The root is
+  // searched even if the game is over.
+  void begin(int visits, std::uint64_t seed, std::span<const Action> excluded = {},
+             int playouts = SearchState::kMostVisits) {
+    seed_ = seed;
+    state_.begin(visits, playouts, seed, excluded);
+  }
+
+  // Enqueues up to `room` leaves, which may be none. If other threads share the search, `apply`
+  // must follow even then.
+  template <Evaluator<Game> E>
+  void gather(Walker<Game>& walker, E& evaluator, int room) {
+    Flight& flight = walker.flight;
+    flight.finished = 0;
+    // Each turn at the lock settles the leaves that the last one claimed, and claims more: all that
+    // fit if other threads want the lock, and otherwise one.
+    for (std::size_t first = flight.leaves.size();;) {
+      std::size_t kept = first;
+      take_turn(walker, [&] {
+        state_.settle(flight, first);
+        kept = flight.leaves.size();
+        // A few more leaves are not worth two more turns.
+        if (kIsShared && 4 * std::ssize(flight.leaves) > 3 * room) return;
+        while ((kIsShared || flight.leaves.size() == kept) && state_.descend(flight, room)) {
+        }
+      });
+      for (std::size_t i = first; i < kept; ++i) {
+        enqueue(flight, flight.leaves[i], walker.games[flight.leaves[i].game], evaluator);
+      }
+      first = kept;
+      if (first == flight.leaves.size()) return;
+      replay(walker, first);
+    }
+  }
+
+  template <Evaluator<Game> E>
+  SearchProgress apply(Walker<Game>& walker, E& evaluator) {
+    Flight& flight = walker.flight;
+    if (flight.edges.size() < flight.actions.size()) flight.edges.resize(flight.actions.size());
+    for (Flight::Leaf& leaf : flight.leaves) read(flight, leaf, evaluator);
+    SearchProgress progress;
+    take_turn(walker, [&] {
+      state_.land(flight);
+      progress = state_.progress();
+    });
+    return progress;
+  }
+
+  // The same for a search that has one thread.
+  template <Evaluator<Game> E>
+  void gather(E& evaluator, int room) {
+    gather(walker_, evaluator, room);
+  }
+  template <Evaluator<Game> E>
+  void apply(E& evaluator) {
+    apply(walker_, evaluator);
+  }
+  bool has_pending() const { return !walker_.flight.leaves.empty(); }
+
+  bool is_done() const {
+    return locked([&] { return state_.is_done(); });
+  }
+  // Needs an evaluated root, so a search may be cut short.
+  void report(SearchResult& result) const {
+    locked([&] { state_.report(result); });
+  }
+
+ private:
+  static constexpr bool kIsShared = !std::is_same_v<Mutex, NoMutex>;
+
+  template <class Work>
+  auto locked(Work work) const {
+    const std::scoped_lock lock(mutex_);
+    return work();
+  }
+
+  template <class Work>
+  void take_turn(Walker<Game>& walker, Work work) {
+    if (kIsShared && walker.desk != nullptr) return walker.desk->run([&] { locked(work); });
+    locked(work);
+  }
+
+  void replay(Walker<Game>& walker, std::size_t first) const {
+    for (std::size_t i = 0; first + i < walker.flight.leaves.size(); ++i) {
+      Flight::Leaf& leaf = walker.flight.leaves[first + i];
+      if (i == walker.games.size()) walker.games.push_back(game_);
+      Game& game = walker.games[i] = game_;
+      leaf.game = i;
+      if (leaf.path.size() == 0) continue;
+      for (const Action action : leaf.path.of(walker.flight.lines)) game.play(action);
+      leaf.outcome = game.outcome();
+      leaf.key = state_.key_of_leaf(leaf, game.key());
+    }
+  }
+
+  template <class E>
+  void enqueue(Flight& flight, Flight::Leaf& leaf, const Game& game, E& evaluator) const {
+    std::array<Action, Game::kMaxActions> buffer;
+    const std::span<const Action> actions = game.legal_actions(buffer);
+    leaf.moves = {flight.actions.size(), flight.actions.size() + actions.size()};
+    flight.actions.insert(flight.actions.end(), actions.begin(), actions.end());
+    if (state_.params().subtree_bias > 0) leaf.bias_key = game.bias_key();
+    leaf.ticket = evaluator.enqueue(game, actions, seed_);
+  }
+
+  template <class E>
+  void read(Flight& flight, Flight::Leaf& leaf, E& evaluator) const {
+    std::array<float, Game::kMaxActions> buffer;
+    const std::span<float> logits(buffer.data(), leaf.moves.size());
+    const std::span<Edge> edges = leaf.moves.of(flight.edges);
+    leaf.opinion = evaluator.read(leaf.ticket, leaf.moves.of(flight.actions), logits);
+    if (const float temperature = state_.temperature_of(leaf); temperature != 1) {
+      for (float& logit : logits) logit /= temperature;
+    }
+    make_edges(leaf.moves.of(flight.actions), logits, edges);
+    // Half of this is never needed, but here it keeps no other thread waiting.
+    if constexpr (kIsShared) {
+      rank_edges(edges);
+      leaf.total_share = total_share(edges);
+    }
+  }
+
+  Game game_;
+  std::uint64_t seed_ = 0;
+  [[no_unique_address]] mutable Mutex mutex_;
+  SearchState state_;
+  Walker<Game> walker_;
+};
+
+}  // namespace kiai::mcts

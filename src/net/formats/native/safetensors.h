@@ -1,0 +1,47 @@
+// The safetensors container, which holds both nets and checkpoints. Ours also carry a format name,
+// a format version and a CRC-32 of their content in the metadata.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiai::net {
+
+class ByteStream;
+
+struct StoredTensor {
+  std::vector<std::int64_t> shape;
+  std::vector<float> values;
+
+  bool operator==(const StoredTensor&) const = default;
+};
+
+using TensorMap = std::map<std::string, StoredTensor>;
+using Metadata = std::map<std::string, std::string>;
+
+struct TensorFile {
+  Metadata metadata;
+  TensorMap tensors;
+
+  // These throw if the entry is missing.
+  const std::string& text(const std::string& key) const;
+  const StoredTensor& tensor(const std::string& name) const;
+  StoredTensor take(const std::string& name);  // Moves it out.
+};
+
+struct FileFormat {
+  std::string_view name;
+  int version;  // The one written, and the newest that can be read.
+};
+
+// A tensor is stored as fp16 when that loses nothing, and otherwise as fp32.
+std::string encode_safetensors(const TensorFile& file, FileFormat format);
+
+// Throws, with the cause, unless `bytes` is a whole and undamaged file of `format`.
+TensorFile decode_safetensors(std::string_view bytes, FileFormat format);
+TensorFile decode_safetensors(ByteStream& stream, FileFormat format);
+
+}  // namespace kiai::net

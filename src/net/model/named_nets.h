@@ -1,0 +1,41 @@
+// Nets as users name them.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "net/formats/net_file.h"
+#include "net/model/net_shape.h"
+
+namespace kiai {
+class Options;
+}
+
+namespace kiai::net {
+
+inline constexpr const char* kBuiltInNet = "builtin";
+inline constexpr const char* kNetForAllBoards = "builtin:all";
+inline constexpr const char* kSpecialNet = "builtin:9x9";
+inline constexpr go::BoardSize kSpecialBoard{9, 9};  // The only one that it has learnt.
+
+// A file; `builtin:9x9`; `builtin:all`, for all boards; `builtin`, whichever of those two suits
+// `board`; or `random:BLOCKSxCHANNELS`, random weights of that shape.
+Net load_named_net(const std::string& name, go::BoardSize board = kFullBoard);
+
+// For several boards at once.
+Net load_named_net(const std::string& name, std::span<const go::BoardSize> boards);
+
+std::vector<std::string> built_in_net_names();
+bool is_built_in_net(std::string_view name);
+// The bytes of the built-in net with that name.
+std::string_view built_in_net_file(std::string_view name, go::BoardSize board = kFullBoard);
+
+// Differs whenever the weights do. A name may not: a run's newest net keeps its own as it changes,
+// and so does a built-in one.
+std::string net_identity(const std::string& name);
+
+// Declares `net`.
+void declare_net(Options& options, std::string& name);
+
+}  // namespace kiai::net

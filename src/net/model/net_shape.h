@@ -1,0 +1,46 @@
+// The choices that fix what a trained net computes and which numbers it has.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "net/inputs/codec.h"
+
+namespace kiai::net {
+
+struct NetShape {
+  static constexpr int kMaxBlocks = 60;
+  static constexpr int kMinChannels = 8;
+  static constexpr int kMaxChannels = 512;
+
+  enum class Family : std::uint8_t { kKiai, kLeelaZero };
+  enum class Norm : std::uint8_t { kBatch, kGhost, kRenorm, kFixup };
+
+  int blocks = 6;
+  int channels = 64;
+  Family family = Family::kKiai;
+
+  // Every norm folds into its convolution, so an exported net does not show these.
+  Norm norm = Norm::kBatch;
+  int ghost_rows = 64;  // Rows that share their statistics, under kGhost and kRenorm.
+
+  // Of kiai's family only.
+  bool global_pooling = true;
+  bool squeeze_excitation = false;
+  bool nested_bottlenecks = false;
+  bool sai_value = false;
+  bool go_features = true;
+
+  bool operator==(const NetShape&) const = default;
+};
+
+// Only Leela Zero's dense heads depend on the board, and its own nets are for this one.
+inline constexpr go::BoardSize kFullBoard{19, 19};
+
+// Throws UsageError if the shape cannot play on that board.
+std::shared_ptr<const Codec> codec_of(const NetShape& shape, go::BoardSize size);
+
+int input_planes(const NetShape& shape);
+int input_globals(const NetShape& shape);
+
+}  // namespace kiai::net

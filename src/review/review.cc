@@ -1,0 +1,227 @@
+// What a review knows and how it judges. Its searches are in reviewer.cc, and each form has a file.
+#include "review/review.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include "base/options/options.h"
+#include "go/notation.h"
+#include "net/model/named_nets.h"
+
+namespace kiai::review {
+namespace {
+
+// The least loss of an inaccuracy, a mistake and a blunder.
+constexpr std::array kPointsByGrade{1.5F, 3.0F, 6.0F};
+constexpr std::array kWinRateByGrade{0.05F, 0.1F, 0.2F};
+
+// To miss a point again is a new mistake after this many moves.
+constexpr int kMovesToForget = 10;
+
+std::vector<std::string> caveats_of(const go::Position& game, const backend::Model& model,
+                                    bool is_built_in) {
+  const net::NetTraits& net = model.codec->traits();
+  std::vector<std::string> caveats;
+  if (is_built_in) {
+    caveats.emplace_back(
+        "The built-in net is small. Trust the blunders that it finds, but not losses of a few "
+        "points, and check its reading of ladders and of life and death.");
+    caveats.emplace_back(
+        "For a stronger review, download a net from katagotraining.org and add --net FILE.");
+  }
+  if (model.name == net::kSpecialNet && game.size() != net::kSpecialBoard) {
+    caveats.emplace_back("This net has learnt only 9x9; leave out --net for one that fits.");
+  }
+  if (net.only_komi && *net.only_komi != game.rules().komi) {
+    caveats.push_back(fmt::format("This net learnt only komi {}, so its win rates at {} are {}.",
+                                  *net.only_komi, game.rules().komi,
+                                  net.takes_assumed_komi ? "estimates" : "off"));
+  }
+  if (!net.has_score) {
+    caveats.emplace_back(
+        "This net gives no score, so it cannot see mistakes once the game is decided.");
+  }
+  return caveats;
+}
+
+}  // namespace
+
+void ReviewSettings::declare(Options& options) {
+  options.add("visits", visits, {0, 100'000'000}, "Visits for each position; 0 suits the device");
+  options.add("second-looks", second_looks, {0, 1000},
+              "The most of a game's listed mistakes that are searched again, and deeper");
+  options.add("candidates", candidates, {1, go::kMaxArea + 1},
+              "The most moves kept for a position");
+  options.add("line-length", line_length, {1, 99}, "The most moves in a better line");
+  options.add("seed", seed, {0, INT64_MAX}, "Seed of the searches; 0 for a random one");
+}
+
+PositionReview position_review_of(const search::AnalysisReport& report, int most_candidates) {
+  const auto sign = static_cast<float>(go::sign_of(report.to_move));
+  const auto for_black = [&](float win_rate) { return 0.5F + sign * (win_rate - 0.5F); };
+  PositionReview found{.visits = report.root.visits,
+                       .win_rate = for_black(report.root.win_rate),
+                       .lead = sign * report.root.lead,
+                       .ownership = report.root.ownership};
+  for (float& share : found.ownership) share *= sign;
+  for (const search::MoveReport& move : report.moves) {
+    if (std::ssize(found.candidates) == most_candidates) break;
+    Candidate& candidate = found.candidates.emplace_back(
+        Candidate{move.move, move.edge_visits, for_black(move.estimate.win_rate),
+                  sign * move.estimate.lead, move.prior});
+    for (const search::VariationStep& step : move.variation) candidate.line.push_back(step.move);
+  }
+  if (found.candidates.empty()) {
+    const go::Move move = report.best_move;
+    const float prior = move == go::kPass ? report.policy.back() : report.policy[move];
+    found.candidates.push_back({move, 0, found.win_rate, found.lead, prior, {move}});
+  }
+  return found;
+}
+
+std::string_view grade_name(Grade grade) {
+  constexpr std::array kNames{"best", "good", "inaccuracy", "mistake", "blunder"};
+  return kNames[static_cast<std::size_t>(grade)];
+}
+
+Review::Review(go::Game game, const backend::Model& model, const ReviewSettings& settings)
+    : game_(std::move(game)),
+      walked_(size(), game_.position().rules()),
+      listed_(settings.listed),
+      net_name_(model.name),
+      has_score_(model.codec->traits().has_score),
+      caveats_(caveats_of(game_.position(), model, settings.has_built_in_net)) {
+  for (std::size_t step = 0; step < game_.steps().size(); ++step) {
+    if (std::holds_alternative<go::Game::Play>(game_.steps()[step])) move_steps_.push_back(step);
+  }
+  turns_.resize(move_steps_.size() + 1);
+}
+
+go::Game::Play Review::move(int number) const {
+  return std::get<go::Game::Play>(game_.steps()[move_steps_[number - 1]]);
+}
+
+go::Position Review::position(int turn) const {
+  if (turn == move_count()) return game_.position();
+  if (walked_.steps().size() > move_steps_[turn])
+    walked_ = game_.replayed(game_.position().rules(), 0);
+  for (std::size_t next = walked_.steps().size(); next < move_steps_[turn]; ++next) {
+    const go::Game::Step& step = game_.steps()[next];
+    if (const auto* play = std::get_if<go::Game::Play>(&step)) {
+      walked_.play(play->color, play->move);
+    } else {
+      walked_.set_up(std::get<go::Game::SetUp>(step).stones,
+                     std::get<go::Game::SetUp>(step).to_move);
+    }
+  }
+  go::Position before = walked_.position();
+  before.set_to_move(move(turn + 1).color);
+  return before;
+}
+
+bool Review::is_answered(int number) const {
+  const bool is_last = number == move_count();
+  const std::size_t next_step = is_last ? game_.steps().size() : move_steps_[number];
+  return next_step == move_steps_[number - 1] + 1 &&
+         (is_last || move(number + 1).color != move(number).color);
+}
+
+float Review::cost(const Verdict& verdict) const {
+  return has_score_ ? verdict.points_lost : verdict.win_rate_lost;
+}
+
+std::vector<Candidate> Review::candidates(int turn) const {
+  const PositionReview& found = *turns_[turn];
+  const Candidate& best = found.candidates.front();
+  const bool is_judged = turn < move_count() && turns_[turn + 1] && is_answered(turn + 1);
+  std::vector<Candidate> shown = found.candidates;
+  for (Candidate& candidate : shown) {
+    if (is_judged && candidate.move == move(turn + 1).move && candidate.move != best.move) {
+      // It had a few of this turn's visits, and then a whole search of its own.
+      candidate.win_rate = turns_[turn + 1]->win_rate;
+      candidate.lead = turns_[turn + 1]->lead;
+    } else {
+      const float win_rate = found.win_rate + (candidate.win_rate - best.win_rate);
+      candidate.win_rate = std::clamp(win_rate, 0.0F, 1.0F);
+      candidate.lead = found.lead + (candidate.lead - best.lead);
+    }
+  }
+  return shown;
+}
+
+std::optional<Verdict> Review::verdict(int number) const {
+  const std::optional<PositionReview>& before = turns_[number - 1];
+  const std::optional<PositionReview>& after = turns_[number];
+  if (!before || !after || !is_answered(number)) return std::nullopt;
+
+  Verdict verdict{.number = number, .played = move(number), .better = before->candidates.front()};
+  verdict.better.win_rate = before->win_rate;
+  verdict.better.lead = before->lead;
+  // A fall after the engine's own choice is its late insight, not the player's fault.
+  if (verdict.played.move == verdict.better.move) return verdict;
+  const auto sign = static_cast<float>(go::sign_of(verdict.played.color));
+  verdict.points_lost = std::max(0.0F, sign * (before->lead - after->lead));
+  verdict.win_rate_lost = std::max(0.0F, sign * (before->win_rate - after->win_rate));
+  const auto reached = std::ranges::count_if(has_score_ ? kPointsByGrade : kWinRateByGrade,
+                                             [&](float least) { return cost(verdict) >= least; });
+  verdict.grade = static_cast<Grade>(static_cast<int>(Grade::kGood) + reached);
+  return verdict;
+}
+
+std::vector<Verdict> Review::mistakes() const {
+  struct Miss {
+    std::size_t entry;
+    int number;
+  };
+  std::map<std::pair<go::Color, go::Move>, Miss> last_misses;
+  std::vector<Verdict> found;
+  for (int number = 1; number <= move_count(); ++number) {
+    std::optional<Verdict> next = verdict(number);
+    if (!next || next->grade < Grade::kInaccuracy) continue;
+    const auto [last, is_first] = last_misses.try_emplace({next->played.color, next->better.move});
+    Miss& miss = last->second;
+    if (is_first || number - miss.number > kMovesToForget) {
+      miss.entry = found.size();
+      found.push_back(std::move(*next));
+    } else {
+      Verdict& entry = found[miss.entry];
+      if (cost(*next) > cost(entry)) {
+        std::swap(entry, *next);
+        entry.repeats = std::move(next->repeats);
+      }
+      entry.repeats.push_back(next->number);
+    }
+    miss.number = number;
+  }
+  std::ranges::stable_sort(found,
+                           [&](const Verdict& a, const Verdict& b) { return cost(a) > cost(b); });
+
+  std::vector<Verdict> listed;
+  bool has_both_players = false;
+  for (Verdict& mistake : found) {
+    const bool is_other_player = mistake.played.color != found.front().played.color;
+    if (listed.size() >= listed_ && (has_both_players || !is_other_player)) continue;
+    has_both_players |= is_other_player;
+    std::ranges::sort(mistake.repeats);
+    listed.push_back(std::move(mistake));
+  }
+  return listed;
+}
+
+MoveTally Review::tally(go::Color color) const {
+  MoveTally tally;
+  for (int number = 1; number <= move_count(); ++number) {
+    const std::optional<Verdict> judged = verdict(number);
+    if (!judged || judged->played.color != color) continue;
+    ++tally.moves;
+    tally.points_lost += judged->points_lost;
+    ++tally.by_grade[static_cast<int>(judged->grade)];
+  }
+  return tally;
+}
+
+}  // namespace kiai::review

@@ -1,0 +1,73 @@
+// Reviews many games at once. Their positions are searched side by side on one pool, and so share
+// its batches. One thread drives a reviewer, and all listeners are called on it.
+#pragma once
+
+#include <deque>
+#include <list>
+#include <set>
+
+#include "base/threads/channel.h"
+#include "review/review.h"
+
+namespace kiai::review {
+
+class Reviewer {
+ public:
+  struct Listener {
+    TurnListener on_turn;
+    std::function<void(const Review& review)> on_done;
+  };
+
+  // `pool` outlives the reviewer.
+  Reviewer(search::AnalysisPool& pool, const ReviewSettings& settings);
+
+  std::int64_t visits() const { return settings_.visits; }
+
+  // The game's review, which lasts until it is done. Throws if the net cannot play on the board.
+  const Review& add(go::Game game, Listener listener);
+
+  // Whether the pool would run short without another game.
+  bool wants_game() const { return waiting_.size() < lanes_.size(); }
+  bool is_done() const { return games_.empty(); }
+  // A game that is half done counts as a half.
+  double games_left() const;
+
+  // Starts searches, and takes in one if it ends within `patience`. Throws if the back end failed.
+  void advance(Seconds patience);
+
+ private:
+  struct OpenGame {
+    Review review;
+    Listener listener;
+    int open_searches = 0;
+    std::int64_t spent_visits = 0;
+    std::set<int> deep_turns;  // Those that have had a second look, or wait for one.
+  };
+
+  struct Task {
+    std::list<OpenGame>::iterator game;
+    int turn = 0;
+    std::int64_t visits = 0;
+  };
+
+  struct Lane {
+    explicit Lane(search::AnalysisPool& pool) : analysis(pool) {}
+
+    search::Analysis analysis;
+    std::optional<Task> task;
+  };
+
+  void start(Lane& lane);
+  void finish(Lane& lane);
+  void queue_second_look(std::list<OpenGame>::iterator game);
+
+  search::AnalysisPool& pool_;
+  ReviewSettings settings_;
+  search::AnalysisSettings search_;
+  std::list<OpenGame> games_;
+  std::deque<Task> waiting_;
+  Channel<Lane*> ended_{SIZE_MAX};  // Outlives the searches that push to it.
+  std::list<Lane> lanes_;
+};
+
+}  // namespace kiai::review

@@ -1,0 +1,42 @@
+#include "selfplay/params.h"
+
+#include <algorithm>
+
+#include "base/options/options.h"
+
+namespace kiai::selfplay {
+
+std::vector<go::BoardSize> SelfPlayParams::sizes() const {
+  std::vector<go::BoardSize> all;
+  for (const BoardShare& board : mix.with(size)) all.push_back(board.size);
+  return all;
+}
+
+go::BoardSize SelfPlayParams::largest_size() const {
+  return std::ranges::max(sizes(), {}, &go::BoardSize::area);
+}
+
+void SelfPlayParams::declare(Options& options) {
+  mix.declare(options);
+  go::declare_rules(options, rules);
+  start.declare(options);
+  options.add("sampling-share", sampling_share, {0, 2},
+              "Number of first moves drawn at early-move-temperature, over the board's area");
+  temperature.declare(options);
+  effort.declare(options);
+  resign.declare(options);
+  options.add("surprise-weight", surprise_weight, {0, 1},
+              "Share of a game's rows that go to its turns by how far search moved the policy");
+  options.add_flag("pass-alive", uses_pass_alive,
+                   "Never play inside pass-alive territory, and stop once it covers the board");
+  search.declare(options);
+}
+
+void SelfPlayParams::check() const {
+  mix.check(size);
+  start.check(sizes());
+  resign.check();
+  search.check();
+}
+
+}  // namespace kiai::selfplay

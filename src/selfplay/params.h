@@ -1,0 +1,43 @@
+// Every setting of self-play. Each method declares its own in its own file; docs/self-play.md has
+// the formulas.
+#pragma once
+
+#include <vector>
+
+#include "play/move_temperature.h"
+#include "selfplay/board_mix.h"
+#include "selfplay/game_start.h"
+#include "selfplay/resignation.h"
+#include "selfplay/turn_plan.h"
+
+namespace kiai::selfplay {
+
+struct SelfPlayParams {
+  go::BoardSize size;
+  go::Rules rules;
+  mcts::SearchParams search{
+      .root = mcts::RootRule::kGumbel, .gumbel_temperature = 1.1F, .gumbel_noise = true};
+  BoardMix mix;
+  StartParams start;
+  EffortParams effort;
+  float sampling_share = 0.1F;
+  play::MoveTemperature temperature;
+  ResignParams resign;
+  float surprise_weight = 0;
+  bool uses_pass_alive = true;
+  // Not an option. The games' seeds count up from self-play's own, and each search that is trained
+  // on can be repeated from its record: see repeatable_search.h.
+  bool is_audited = false;
+
+  // `size` first.
+  std::vector<go::BoardSize> sizes() const;
+  // By area.
+  go::BoardSize largest_size() const;
+
+  // All but the size.
+  void declare(Options& options);
+  // Throws for settings that contradict each other.
+  void check() const;
+};
+
+}  // namespace kiai::selfplay

@@ -1,0 +1,74 @@
+// Self-play on many threads. Each thread owns its games and drives them in lanes: while one
+// lane's batch is on the device, it walks the trees of the other. Threads share nothing else but
+// the current player, the threshold for resigning, the books and the channel of finished games.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+#include "base/threads/channel.h"
+#include "base/threads/thread_group.h"
+#include "selfplay/game.h"
+
+namespace kiai::selfplay {
+
+struct SelfPlayLayout {
+  int threads = 1;
+  int lanes = 1;           // For each thread.
+  int games_per_lane = 4;  // Of each board size.
+  int batch = 32;
+  double duty = 1;  // The share of the time that each thread works.
+
+  // With `threads` threads, and the rest to suit the back end.
+  static SelfPlayLayout suited_to(const backend::BackendInfo& backend, go::BoardSize size,
+                                  int threads);
+
+  int games_in_flight() const { return threads * lanes * games_per_lane; }
+};
+
+class SelfPlay {
+ public:
+  // Starts at once. While `games` is full, play waits. Its threads yield to all others.
+  // Throws for contradictory settings, a book that cannot be read, or a size that the net lacks.
+  SelfPlay(backend::Backend& backend, const SelfPlayParams& params, const SelfPlayLayout& layout,
+           SelfPlayer player, std::uint64_t seed, Channel<data::GameRecord>& games);
+  // Closes the channel.
+  ~SelfPlay();
+
+  // Takes effect from each lane's next batch.
+  void set_player(SelfPlayer player);
+
+  // Positions that the back end has evaluated. There is no cache in between: the searches of
+  // different games rarely meet, and a lookup costs about as much as an evaluation on a GPU.
+  std::int64_t evaluations() const { return evaluations_; }
+
+  // Safe from any thread.
+  ResignSummary resignations() const { return resign_threshold_.summary(); }
+
+  // Throws if a thread has failed.
+  void check() const { threads_.check(); }
+
+  // Drops the unfinished games, waits for the threads, and closes the channel, whose reader must
+  // keep reading meanwhile.
+  void stop();
+
+ private:
+  SelfPlayer player() const;
+  void work(std::uint64_t seed, const std::stop_token& stop);
+
+  backend::Backend& backend_;
+  const SelfPlayParams params_;
+  const SelfPlayLayout layout_;
+  Channel<data::GameRecord>& games_;
+  mutable std::mutex mutex_;
+  SelfPlayer player_;
+  ResignThreshold resign_threshold_;
+  std::deque<OpeningBook> books_;
+  std::vector<Venue> venues_;
+  std::atomic<std::uint64_t> next_seed_;
+  std::atomic<std::int64_t> evaluations_ = 0;
+  ThreadGroup threads_;
+};
+
+}  // namespace kiai::selfplay

@@ -1,0 +1,80 @@
+#include "selfplay/turn_plan.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/options/options.h"
+#include "play/move_temperature.h"
+
+namespace kiai::selfplay {
+namespace {
+
+constexpr int kDecidedTurns = 5;
+
+float losers_win_rate(float value) { return std::max(1 - std::fabs(value), 0.0F) / 2; }
+
+}  // namespace
+
+void EffortParams::declare(Options& options) {
+  options.add("full-search-share", full_share, {0.01F, 1},
+              "Share of moves that get a full search and are trained on; the rest get a fast one");
+  options.add("fast-simulations", fast_simulations, {0, 10'000},
+              "Simulations of a fast search; 0 for a quarter of a full one's");
+  options.add("fast-candidates", fast_candidates, {1, 362}, "Moves that a fast Gumbel root tries");
+  options.add("decided-win-rate", decided_win_rate, {0, 0.5F},
+              "A game is decided while the loser's win rate stays below this; 0 for never");
+  options.add("decided-simulations", decided_simulations, {1, 10'000},
+              "Simulations a move once a game is decided");
+  options.add("early-root-temperature", early_root_temperature, {0, 10},
+              "Either root's temperature at the first move, fading with a half-life of one board "
+              "width; 0 for no different");
+  options.add_choice("tree-reuse", tree_reuse, {"always", "fast", "never"},
+                     "Which searches start from what the last one found");
+}
+
+TurnPlan TurnPlanner::plan(int move_count, int simulations, Random& random) const {
+  if (move_count < policy_moves_) {
+    TurnPlan unsearched{search_};
+    unsearched.search.root_noise = 0;
+    return unsearched;
+  }
+  const bool is_full = effort_.full_share == 1 || random.chance(effort_.full_share);
+  TurnPlan plan = is_full ? full_turn(move_count, simulations) : fast_turn(simulations);
+  shorten_if_decided(plan, random);
+  return plan;
+}
+
+TurnPlan TurnPlanner::full_turn(int move_count, int simulations) const {
+  TurnPlan plan{search_, simulations, true, effort_.tree_reuse == TreeReuse::kAlways};
+  if (effort_.early_root_temperature > 0) {
+    plan.search.policy_temperature() = play::fade(
+        effort_.early_root_temperature, search_.policy_temperature(), 1, move_count, size_);
+  }
+  return plan;
+}
+
+TurnPlan TurnPlanner::fast_turn(int simulations) const {
+  const int wanted = effort_.fast_simulations > 0 ? effort_.fast_simulations : simulations / 4;
+  TurnPlan plan{search_.without_exploration(), std::min(std::max(wanted, 1), simulations), false,
+                effort_.tree_reuse != TreeReuse::kNever};
+  plan.search.gumbel_candidates = effort_.fast_candidates;
+  return plan;
+}
+
+void TurnPlanner::shorten_if_decided(TurnPlan& plan, Random& random) const {
+  if (decided_turns_ < kDecidedTurns) return;
+  const float doubt = losers_win_rate(black_value_) / effort_.decided_win_rate;
+  const int fewest = std::min(effort_.decided_simulations, plan.simulations);
+  plan.simulations =
+      fewest + static_cast<int>(doubt * static_cast<float>(plan.simulations - fewest));
+  plan.is_recorded = plan.is_recorded && random.chance(0.1 + 0.9 * doubt);
+}
+
+void TurnPlanner::observe(float black_value) {
+  if (black_value * black_value_ < 0) decided_turns_ = 0;
+  const bool is_decided = losers_win_rate(black_value) < effort_.decided_win_rate;
+  decided_turns_ = is_decided ? decided_turns_ + 1 : 0;
+  black_value_ = black_value;
+}
+
+}  // namespace kiai::selfplay

@@ -1,0 +1,109 @@
+#include "train/checkpoint/checkpoint.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/io/sha256.h"
+#include "net/formats/net_file.h"
+#include "train/learner/parameters.h"
+#include "train/recipe/recipe.h"
+
+// The JSON library looks for a type's functions in its own namespace.
+namespace kiai::go {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BoardSize, width, height)
+}
+
+namespace kiai::data {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rating, elo, error)
+}
+
+namespace kiai::train {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, settings, recipe, net_number, net,
+                                                lineage, games, rows, steps, samples, evaluations,
+                                                seconds, goal_seconds, rating, champion,
+                                                largest_board, cold_start_step, is_zero)
+
+namespace {
+
+constexpr net::FileFormat kFormat{"kiai-checkpoint", 3};
+constexpr std::uintmax_t kMaxFileBytes = std::uintmax_t{8} << 30;
+constexpr std::size_t kLineageDigits = 12;
+// Hours of a young run and days of an old one, which is longer than a copy of it takes.
+constexpr std::size_t kLongestLineage = 4096;
+
+void add_to_lineage(RunState& run, const std::string& net_sha256) {
+  if (net_sha256.empty() || descends_from(run, net_sha256)) return;
+  if (run.lineage.size() >= kLongestLineage) run.lineage.erase(run.lineage.begin());
+  run.lineage.push_back(net_sha256.substr(0, kLineageDigits));
+}
+
+void upgrade_to_version_3(RunState& run, const std::string& previous_net) {
+  add_to_lineage(run, previous_net);
+  add_to_lineage(run, run.net);
+  // `kiai serve` stored its default limit as if the user had chosen it.
+  const auto limit = run.settings.find("disk-mb");
+  if (limit != run.settings.end() && limit->second == "50000") run.settings.erase(limit);
+}
+
+Checkpoint decode_checkpoint(std::string_view bytes) {
+  net::TensorFile file = net::decode_safetensors(bytes, kFormat);
+  Checkpoint checkpoint{.tensors = std::move(file.tensors)};
+  try {
+    const auto run = nlohmann::json::parse(file.text("run"));
+    run.get_to(checkpoint.run);
+    if (!run.contains("lineage"))
+      upgrade_to_version_3(checkpoint.run, run.value("previous_net", ""));
+  } catch (const nlohmann::json::exception&) {
+    throw Error("its description of the run is malformed");
+  }
+  const Recipe recipe = Recipe::from(checkpoint.run.settings);
+  validate_state(recipe.shape, checkpoint.tensors, recipe.selfplay.size);
+  return checkpoint;
+}
+
+}  // namespace
+
+net::NetShape net_shape_of(const RunState& run) { return Recipe::from(run.settings).shape; }
+
+bool descends_from(const RunState& run, const std::string& net_sha256) {
+  return std::ranges::count(run.lineage, net_sha256.substr(0, kLineageDigits)) > 0;
+}
+
+std::string encode_checkpoint(const Checkpoint& checkpoint) {
+  return net::encode_safetensors(
+      {{{"run", nlohmann::json(checkpoint.run).dump()}}, checkpoint.tensors}, kFormat);
+}
+
+Checkpoint read_checkpoint(const Path& path) {
+  const std::string bytes = read_file(path, kMaxFileBytes);
+  try {
+    return decode_checkpoint(bytes);
+  } catch (const Error& error) {
+    throw Error(fmt::format(
+        "cannot load the checkpoint {}: {}. Copy it again, or start a new run in another directory",
+        path.string(), error.what()));
+  }
+}
+
+void export_net(Checkpoint& checkpoint) {
+  const RunState& run = checkpoint.run;
+  const Recipe recipe = Recipe::from(run.settings);
+  checkpoint.net_file =
+      net::encode_net({export_graph(recipe.shape, checkpoint.tensors, recipe.selfplay.size),
+                       {{"recipe", run.recipe},
+                        {"zero", run.is_zero ? "true" : "false"},
+                        {"games", std::to_string(run.games)},
+                        {"rows", std::to_string(run.rows)},
+                        {"steps", std::to_string(run.steps)},
+                        {"samples", std::to_string(run.samples)},
+                        {"seconds", fmt::format("{:.1f}", run.seconds)}},
+                       recipe.codec()});
+  checkpoint.run.net = to_hex(sha256(checkpoint.net_file));
+  add_to_lineage(checkpoint.run, run.net);
+}
+
+}  // namespace kiai::train

@@ -1,0 +1,195 @@
+#include "train/checkpoint/resume.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "base/options/config_file.h"
+#include "base/random.h"
+#include "go/notation.h"
+#include "net/formats/net_file.h"
+#include "net/model/named_nets.h"
+#include "rating/rating_ladder.h"
+#include "train/checkpoint/warm_start.h"
+#include "train/learner/parameters.h"
+#include "train/recipe/net_options.h"
+
+namespace kiai::train {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Empty if there is no such file.
+std::string read_sound_net(const Path& file, std::string_view fix) {
+  if (!fs::exists(file)) return "";
+  std::string bytes = read_file(file, net::kMaxNetBytes);
+  try {
+    net::decode_net(bytes);
+  } catch (const Error& error) {
+    throw Error(fmt::format("cannot load the net {}: {}. {}", file.string(), error.what(), fix));
+  }
+  return bytes;
+}
+
+// A checkpoint cannot know the nets after it, so their seed has to tell.
+bool is_later_net_of(const RunState& run, std::string_view net_file) {
+  net::Metadata provenance = net::decode_net(net_file).provenance;
+  return parse_number<std::int64_t>(provenance["steps"]).value_or(-1) >= run.steps &&
+         parse_config(provenance["recipe"])["seed"] == parse_config(run.recipe)["seed"];
+}
+
+void set_aside_later_nets(data::RunDirectory& directory, std::span<const data::NetEntry> nets,
+                          bool with_latest) {
+  if (nets.empty() && !with_latest) return;
+  directory.set_aside(nets, with_latest);
+  // The other nets' ratings rested on their matches too.
+  const data::RunIndex index(directory.path(), /*create=*/false);
+  rating::RatingLadder(index).record({});
+  log_line(fmt::format(
+      "The checkpoint is older than some nets beside it, as in a copy of a live run. Going on from "
+      "the checkpoint, with all games; those nets are now in {}.",
+      (directory.path() / data::RunDirectory::kSetAsideName).string()));
+}
+
+bool is_unfinished(const RunState& run) { return run.goal_seconds > run.seconds; }
+
+net::Net read_first_net(const Recipe& recipe) {
+  return net::load_named_net(recipe.first_net, recipe.selfplay.sizes());
+}
+
+// The settings that a run's weights and games depend on.
+Settings fixed_settings(const Recipe& recipe) {
+  Settings fixed = settings_of(recipe.shape);
+  const Settings all = parse_config(recipe.to_toml());
+  for (const char* name : {"size", "preset", "from"}) fixed[name] = all.at(name);
+  return fixed;
+}
+
+}  // namespace
+
+void commit(data::RunDirectory& directory, const Checkpoint& checkpoint) {
+  const RunState& run = checkpoint.run;
+  directory.commit_checkpoint(encode_checkpoint(checkpoint), checkpoint.net_file,
+                              {run.net_number, run.games, run.rows, run.steps, run.seconds});
+}
+
+std::optional<Checkpoint> recover_checkpoint(data::RunDirectory& directory) {
+  const Path path = directory.checkpoint_path();
+  const data::RunTotals totals = directory.totals();
+  if (!fs::exists(path)) {
+    if (totals.games == 0 && totals.nets == 0 && !fs::exists(directory.latest_path())) {
+      return std::nullopt;
+    }
+    throw Error(
+        fmt::format("{} has nets or games but no {}; restore that file, or start a new run in "
+                    "another directory",
+                    directory.path().string(), path.filename().string()));
+  }
+
+  Checkpoint checkpoint = read_checkpoint(path);
+  const RunState& run = checkpoint.run;
+  const std::vector<data::NetEntry> nets = directory.nets();
+  const auto later = std::ranges::upper_bound(nets, run.net_number, {}, &data::NetEntry::number);
+  if (!nets.empty() && (later == nets.begin() || !descends_from(run, std::prev(later)->sha256))) {
+    throw Error(fmt::format(
+        "{} seems to be from another run than the nets beside it; restore the run's own, or go on "
+        "from it and the games by moving nets/, latest.safetensors and run.sqlite* away",
+        path.string()));
+  }
+  for (const data::NetEntry& net : std::span(nets.begin(), later)) {
+    if (!net.rating && net.number != run.net_number) continue;
+    read_sound_net(directory.path() / net.file(),
+                   "Restore it, or move it away to go on without it");
+  }
+
+  constexpr std::string_view kRebuild = "Move it away, and it will be rebuilt from the checkpoint";
+  checkpoint.net_file = read_sound_net(directory.latest_path(), kRebuild);
+  const std::string latest = to_hex(sha256(checkpoint.net_file));
+  const bool is_latest_unknown = !checkpoint.net_file.empty() && !descends_from(run, latest);
+  if (is_latest_unknown && !is_later_net_of(run, checkpoint.net_file)) {
+    throw Error(fmt::format("{} is not this run's newest net. {}", directory.latest_path().string(),
+                            kRebuild));
+  }
+  set_aside_later_nets(directory, {later, nets.end()}, is_latest_unknown);
+  if (latest != run.net) export_net(checkpoint);
+  commit(directory, checkpoint);
+  return checkpoint;
+}
+
+Settings merge_settings(const RunState& run, const Settings& given) {
+  Settings stored = run.settings;
+  // These describe one machine, and those one stretch of training.
+  for (const char* name : {"backend", "kernels", "gpus", "threads", "grow"}) stored.erase(name);
+  for (const char* name : {"minutes", "steps"}) {
+    if (!is_unfinished(run)) stored.erase(name);
+  }
+  Settings merged = given;
+  merged.insert(stored.begin(), stored.end());
+
+  const Recipe recipe = Recipe::from(merged);
+  const Settings asked = fixed_settings(recipe);
+  for (const auto& [name, value] : fixed_settings(Recipe::from(stored))) {
+    if (asked.at(name) != value && asked.at(name) != "0") {
+      const bool is_extent = name == "blocks" || name == "channels";
+      if (is_extent && recipe.may_grow) continue;
+      throw UsageError(fmt::format(
+          "this run has {} = {}, which cannot change; {}use another directory for {}", name,
+          value.empty() ? "nothing" : value,
+          is_extent ? "add --grow for a larger net, or " : "leave it out, or ", asked.at(name)));
+    }
+    merged[name] = value;
+  }
+  return merged;
+}
+
+Settings with_shape_of_first_net(Settings given) {
+  const Recipe recipe = Recipe::from(given);
+  if (recipe.first_net.empty()) return given;
+  const net::RecognizedNet net = net::recognize_architecture(read_first_net(recipe));
+  given.merge(settings_of(net.shape));
+  if (net.shape.family == net::NetShape::Family::kLeelaZero)
+    given.emplace("size", go::format_board_size(net.size));
+  return given;
+}
+
+void grow(Checkpoint& checkpoint, const net::NetShape& from, const Recipe& recipe,
+          std::int64_t number) {
+  RunState& run = checkpoint.run;
+  checkpoint.tensors = grow_state(checkpoint.tensors, from, recipe.shape,
+                                  derive_seed(recipe.seed, run.net_number), recipe.selfplay.size);
+  run.recipe = recipe.to_public_toml();
+  run.cold_start_step = run.steps;
+  run.net_number = number;
+  export_net(checkpoint);
+}
+
+Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings) {
+  if (recipe.seed == 0) recipe.seed = static_cast<std::int64_t>(fresh_seed());
+  Checkpoint checkpoint{.run = {.settings = fixed_settings(recipe),
+                                .recipe = recipe.to_public_toml(),
+                                .goal_seconds = goal_seconds({}, recipe)},
+                        .tensors = initial_state(recipe.shape, recipe.seed, recipe.selfplay.size)};
+  if (!recipe.first_net.empty()) {
+    const net::Net net = read_first_net(recipe);
+    checkpoint.tensors = state_from_net(net::recognize_architecture(net), recipe.shape, recipe.seed,
+                                        recipe.selfplay.size);
+    // The first nets of kiai did not say, and could be nothing else.
+    checkpoint.run.is_zero = net.provenance.contains("zero") ? net.provenance.at("zero") == "true"
+                                                             : net.provenance.contains("recipe");
+  }
+  checkpoint.run.settings["seed"] = std::to_string(recipe.seed);
+  checkpoint.run.settings.insert(settings.begin(), settings.end());
+  export_net(checkpoint);
+  return checkpoint;
+}
+
+double goal_seconds(const RunState& run, const Recipe& recipe) {
+  const bool keeps_goal =
+      is_unfinished(run) && Recipe::from(run.settings).minutes == recipe.minutes;
+  return keeps_goal ? run.goal_seconds : run.seconds + 60 * recipe.minutes;
+}
+
+}  // namespace kiai::train

@@ -1,0 +1,38 @@
+// Decides where a run starts from, and with which settings.
+#pragma once
+
+#include <optional>
+
+#include "data/run/run_directory.h"
+#include "train/checkpoint/checkpoint.h"
+#include "train/recipe/recipe.h"
+
+namespace kiai::train {
+
+// Stores a checkpoint and its net.
+void commit(data::RunDirectory& directory, const Checkpoint& checkpoint);
+
+// The directory's checkpoint, whose commit is completed if a crash cut it short; empty for a new
+// run. Nets that are newer than it, as in a copy of a live run, are set aside. Throws, having
+// changed nothing, if going on would bury a file that is damaged or not its own.
+std::optional<Checkpoint> recover_checkpoint(data::RunDirectory& directory);
+
+// The settings that `run` passes on, with `given` on top. Throws UsageError if that changes the
+// board or the net.
+Settings merge_settings(const RunState& run, const Settings& given);
+
+// For a new run. Whatever `given` leaves open of the net's shape follows the net that it starts
+// from.
+Settings with_shape_of_first_net(Settings given);
+
+// Makes net `number`, which has the recipe's shape and computes what the last one did.
+void grow(Checkpoint& checkpoint, const net::NetShape& from, const Recipe& recipe,
+          std::int64_t number);
+
+// A checkpoint of random weights. Draws the seed if `recipe`, which is complete, has none.
+Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings);
+
+// An interrupted run keeps its goal unless the minutes change; otherwise they count from now.
+double goal_seconds(const RunState& run, const Recipe& recipe);
+
+}  // namespace kiai::train

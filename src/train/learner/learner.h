@@ -1,0 +1,92 @@
+// The part of training that needs LibTorch, behind an interface that does not: the rest of the
+// loop compiles in seconds and is tested with a fake. A learner belongs to one thread.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backend/backend.h"
+#include "data/replay/rows.h"
+#include "net/formats/native/safetensors.h"
+#include "net/model/net_shape.h"
+#include "train/recipe/optimizer_params.h"
+
+namespace kiai::train {
+
+struct LearnerConfig {
+  net::NetShape shape;
+  go::BoardSize
+      size;  // No row's board has a larger area, or under Leela Zero's family another size.
+  OptimizerParams optimizer;
+  std::int64_t window_rows = 0;  // Slots for rows.
+  bool on_gpu = false;
+  int card = 0;  // As --gpus numbers them.
+  // Our kernels between the convolutions, and on a GPU each step as a recorded graph. Without a GPU
+  // only the tests' emulator can run them.
+  bool is_fused = false;
+  int cpu_threads = 1;
+  std::uint64_t seed = 0;
+};
+
+// Means over `steps` steps.
+struct Losses {
+  double total = 0;
+  double policy = 0;
+  double value = 0;
+  std::int64_t steps = 0;
+};
+
+// Where a row is stored. Its board rides along, to spare a lookup in a table of millions.
+class Slot {
+ public:
+  Slot() = default;
+  Slot(std::int64_t number, go::BoardSize size)
+      : number_(static_cast<std::uint32_t>(number)),
+        width_(static_cast<std::uint8_t>(size.width)),
+        height_(static_cast<std::uint8_t>(size.height)) {}
+
+  std::int64_t number() const { return number_; }
+  go::BoardSize size() const { return {width_, height_}; }
+
+ private:
+  std::uint32_t number_ = 0;
+  std::uint8_t width_ = 0;
+  std::uint8_t height_ = 0;
+};
+
+class Learner {
+ public:
+  virtual ~Learner() = default;
+
+  // Puts each row into its slot, in place of what was there.
+  virtual void store(const data::Rows& rows, std::span<const Slot> slots) = 0;
+
+  // Optimiser step number `step`, counted from 0 over the whole run, on these rows, each under a
+  // random symmetry. May return before the device has finished.
+  virtual void train(std::span<const Slot> batch, std::int64_t step, float rate_scale) = 0;
+
+  // Since the last call. Waits for the device.
+  virtual Losses take_losses() = 0;
+
+  // As described in train/learner/parameters.h.
+  virtual net::TensorMap state() const = 0;
+
+  // The averaged net's output rows for the inputs of `batch`, in fp32.
+  virtual std::vector<float> evaluate(const backend::Batch& batch) const = 0;
+};
+
+class LearnerFactory {
+ public:
+  virtual ~LearnerFactory() = default;
+
+  // Such as "LibTorch 2.11.0".
+  virtual std::string library() const = 0;
+  virtual bool has_gpu() const = 0;
+  virtual std::unique_ptr<Learner> make(const LearnerConfig& config,
+                                        const net::TensorMap& state) = 0;
+};
+
+}  // namespace kiai::train

@@ -1,0 +1,109 @@
+#include "train/learner/torch/device_window.h"
+
+#include "train/learner/torch/model.h"
+
+namespace kiai::train {
+namespace {
+
+go::BoardSize canvas_for(std::span<const Slot> slots) {
+  go::BoardSize canvas = slots.front().size();
+  for (const Slot slot : slots) {
+    canvas = {std::max(canvas.width, slot.size().width),
+              std::max(canvas.height, slot.size().height)};
+  }
+  return canvas;
+}
+
+void append(at::Tensor& table, const at::Tensor& rows) {
+  table = table.defined() ? at::cat({table, rows}) : rows;
+}
+
+template <class T>
+at::Tensor upload(std::span<const T> values, at::Device device) {
+  return at::from_blob(const_cast<T*>(values.data()), {std::ssize(values)},
+                       at::TensorOptions(c10::CppTypeToScalarType<T>::value))
+      .to(device);
+}
+
+}  // namespace
+
+DeviceWindow::DeviceWindow(go::BoardSize largest, int planes, std::int64_t capacity,
+                           const at::TensorOptions& compute)
+    : grids_(
+          at::empty({capacity, data::Rows::kGrids, largest.area() + 1}, compute.dtype(at::kByte))),
+      scalars_(at::empty({capacity, data::Rows::kScalars}, compute.dtype(at::kFloat))),
+      plane_table_(plane_table(planes, compute)) {}
+
+DeviceWindow::Placements::Range DeviceWindow::Placements::of(go::BoardSize board,
+                                                             go::BoardSize canvas,
+                                                             at::Device device) {
+  Range& range = by_size_[board.width][board.height];
+  if (range.count > 0) return range;
+  const go::Geometry& geometry = go::Geometry::of(board);
+  range = {sources_.defined() ? static_cast<int>(sources_.size(0)) : 0, geometry.symmetry_count()};
+  std::vector<std::int64_t> sources;
+  for (int symmetry = 0; symmetry < range.count; ++symmetry) {
+    for (int y = 0; y < canvas.height; ++y) {
+      for (int x = 0; x < canvas.width; ++x) {
+        const bool is_on_board = x < board.width && y < board.height;
+        sources.push_back(is_on_board ? geometry.symmetry(symmetry)[board.point(x, y)] : -1);
+      }
+    }
+    sources.push_back(board.area());
+  }
+  append(sources_, at::tensor(sources).view({range.count, -1}).to(device));
+  append(facts_, Boards::alike(range.count, board).facts.to(device));
+  return range;
+}
+
+void DeviceWindow::store(const data::Rows& rows, std::span<const Slot> slots) {
+  const at::Device device = grids_.device();
+  std::vector<std::int64_t> numbers(slots.size());
+  std::ranges::transform(slots, numbers.begin(), &Slot::number);
+  const at::Tensor places = upload<std::int64_t>(numbers, device);
+  const std::int64_t length = rows.size.area() + 1;
+  grids_.narrow(2, 0, length)
+      .index_copy_(0, places,
+                   upload<std::uint8_t>(rows.grids, device).view({-1, data::Rows::kGrids, length}));
+  scalars_.index_copy_(0, places,
+                       upload<float>(rows.scalars, device).view({-1, data::Rows::kScalars}));
+}
+
+TrainingBatch DeviceWindow::draw(std::span<const Slot> slots, Random& random) {
+  const std::int64_t count = std::ssize(slots);
+  const go::BoardSize canvas = canvas_for(slots);
+  Placements& placements = by_canvas_[{canvas.width, canvas.height}];
+  // Pinned, so that the upload does not wait for the previous step.
+  const at::Tensor host =
+      at::empty({2, count}, at::TensorOptions(at::kLong).pinned_memory(grids_.is_cuda()));
+  auto* picks = host.data_ptr<std::int64_t>();
+  bool is_mixed = false;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Placements::Range range = placements.of(slots[i].size(), canvas, grids_.device());
+    picks[i] = slots[i].number();
+    picks[count + i] = range.first + random.below(range.count);
+    is_mixed |= slots[i].size() != canvas;
+  }
+  const at::Tensor picked = host.to(grids_.device(), at::kLong, /*non_blocking=*/true);
+
+  Boards boards{placements.facts().index_select(0, picked[1])};
+  const at::Tensor sources = placements.sources().index_select(0, picked[1]).unsqueeze(1);
+  const at::Tensor grids =
+      grids_.index_select(0, picked[0])
+          .gather(2,
+                  (is_mixed ? sources.clamp_min(0) : sources).expand({-1, data::Rows::kGrids, -1}));
+  if (is_mixed) {
+    const at::Tensor is_real = sources >= 0;
+    grids.mul_(is_real);
+    boards.on_board =
+        is_real.slice(2, 0, -1).contiguous().view({count, 1, canvas.height, canvas.width});
+  }
+  const at::Tensor points = grids.slice(2, 0, -1);
+  const at::Tensor words = at::add(points.select(1, data::Rows::kPlanesLow).to(at::kInt),
+                                   points.select(1, data::Rows::kPlanesHigh), 256);
+  return {
+      plane_table_.index_select(0, words.flatten()).view({count, canvas.height, canvas.width, -1}),
+      grids, scalars_.index_select(0, picked[0]), boards};
+}
+
+}  // namespace kiai::train

@@ -1,0 +1,73 @@
+// The sampling window: slots for packed rows on the training device, where batches are drawn,
+// turned and unpacked. All its memory is reserved at the start.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "base/random.h"
+#include "train/learner/learner.h"
+#include "train/learner/torch/boards.h"
+
+namespace kiai::train {
+
+// On the canvas of boards.h, with zeros off the board.
+struct TrainingBatch {
+  at::Tensor planes;   // [batch][height][width][plane], in the compute type
+  at::Tensor grids;    // [batch][Rows::Grid][point, then pass], as bytes
+  at::Tensor scalars;  // [batch][Rows::Scalar]
+  Boards boards;
+
+  std::int64_t rows() const { return scalars.size(0); }
+  TrainingBatch slice(std::int64_t begin, std::int64_t end) const {
+    return {planes.slice(0, begin, end), grids.slice(0, begin, end), scalars.slice(0, begin, end),
+            boards.slice(begin, end)};
+  }
+
+  std::vector<at::Tensor> tensors() const {
+    return {planes, grids, scalars, boards.facts, boards.on_board};
+  }
+  static TrainingBatch of(std::span<const at::Tensor> tensors) {
+    return {tensors[0], tensors[1], tensors[2], {tensors[3], tensors[4]}};
+  }
+};
+
+class DeviceWindow {
+ public:
+  // `compute` names the device, and the type of the planes.
+  DeviceWindow(go::BoardSize largest, int planes, std::int64_t capacity,
+               const at::TensorOptions& compute);
+
+  void store(const data::Rows& rows, std::span<const Slot> slots);
+  TrainingBatch draw(std::span<const Slot> slots, Random& random);
+
+ private:
+  // Each way in which a board can lie on one canvas.
+  class Placements {
+   public:
+    struct Range {
+      int first = 0;
+      int count = 0;
+    };
+
+    // One for each of the board's symmetries.
+    Range of(go::BoardSize board, go::BoardSize canvas, at::Device device);
+
+    // [placement][point, then pass]: the place in a stored grid, or -1 off the board.
+    const at::Tensor& sources() const { return sources_; }
+    // [placement][BoardFact]
+    const at::Tensor& facts() const { return facts_; }
+
+   private:
+    std::array<std::array<Range, go::kMaxSide + 1>, go::kMaxSide + 1> by_size_;
+    at::Tensor sources_;
+    at::Tensor facts_;
+  };
+
+  at::Tensor grids_;  // A smaller board takes the start of each grid.
+  at::Tensor scalars_;
+  std::map<std::pair<int, int>, Placements> by_canvas_;
+  at::Tensor plane_table_;
+};
+
+}  // namespace kiai::train

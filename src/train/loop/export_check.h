@@ -1,0 +1,14 @@
+// A wrong export still lets the losses fall while self-play stops improving, so every export is
+// compared with the trainer that it came from.
+#pragma once
+
+#include "train/learner/learner.h"
+
+namespace kiai::train {
+
+// Throws unless `exported`, on the CPU back end, gives `learner`'s outputs to within the rounding
+// of its weights to fp16.
+void check_export(const net::Graph& exported, const Learner& learner, go::BoardSize size,
+                  const net::Codec& codec = *net::native::codec());
+
+}  // namespace kiai::train

@@ -1,0 +1,201 @@
+#include "train/loop/training_loop.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/log.h"
+#include "base/numeric.h"
+#include "base/os/system.h"
+#include "net/formats/net_file.h"
+#include "train/checkpoint/resume.h"
+#include "train/learner/parameters.h"
+#include "train/loop/export_check.h"
+#include "train/loop/outside_games.h"
+
+namespace kiai::train {
+namespace {
+
+constexpr Seconds kPollInterval{0.05};
+
+}  // namespace
+
+TrainingLoop::TrainingLoop(data::RunDirectory& directory, Players& players, Learner& learner,
+                           const Recipe& recipe, const Checkpoint& start,
+                           const ActiveStopwatch& clock)
+    : directory_(directory),
+      players_(players),
+      learner_(learner),
+      recipe_(recipe),
+      clock_(clock),
+      start_(start.run),
+      run_(start.run),
+      published_(start),
+      progress_line_(start.run) {}
+
+RunState TrainingLoop::run() {
+  run_.recipe = recipe_.to_public_toml();
+  disk_.enforce_limit(run_.champion);
+  disk_.check_room();
+  disk_.require_room();
+  load_memory();
+  if (recipe_.replay.outside_share < 1) {
+    play_and_train();
+  } else {
+    for (tick(); !should_stop(); publish_if_due()) {
+      train_round([&](std::uint64_t seed, const Feed::Step& step) {
+        feed_->train_on_outside(ceil_div(recipe_.round_rows, recipe_.fresh_per_batch_at(1)), seed,
+                                step);
+      });
+    }
+  }
+  tick();
+  end_progress();
+
+  if (run_.steps > published_.run.steps) publish();
+  players_.finish();
+  players_.report(run_);
+
+  // Once more, for the rating. Whatever the net file records must stay as it was.
+  published_.run.rating = run_.rating;
+  published_.run.goal_seconds = run_.goal_seconds = progress() < 1 ? run_.goal_seconds : 0;
+  commit(directory_, published_);
+  disk_.enforce_limit(published_.run.champion);
+  disk_.report();
+  if (progress() < 1) disk_.require_room();
+  return run_;
+}
+
+double TrainingLoop::progress() const {
+  const double by_steps =
+      recipe_.steps > 0 ? static_cast<double>(run_.steps) / static_cast<double>(recipe_.steps) : 0;
+  return std::max(run_.seconds / run_.goal_seconds, by_steps);
+}
+
+bool TrainingLoop::should_stop() const {
+  return progress() >= 1 || interrupted() || players_.needs_restart() || disk_.is_out_of_room();
+}
+
+void TrainingLoop::tick() {
+  run_.seconds = start_.seconds + clock_.seconds();
+  players_.report(run_);
+  progress_line_.update(run_, losses_, players_.comparison());
+  history_.offer({run_.seconds, run_.goal_seconds, run_.games, run_.steps, run_.samples,
+                  run_.evaluations, losses_.policy, losses_.value});
+}
+
+void TrainingLoop::load_memory() {
+  const ReplayParams& replay = recipe_.replay;
+  const bool plays = replay.outside_share < 1;
+  const std::int64_t wanted = plays ? replay.rows_kept_of(run_.rows) : 0;
+  const std::optional<data::ChunkEntry> first =
+      first_chunk_for(directory_, run_.games, replay.is_window() || !plays ? wanted : run_.rows);
+  feed_.emplace(learner_, replay, recipe_.largest_round(), recipe_.batch,
+                derive_seed(recipe_.seed + 4, run_.steps), first ? first->first_row : run_.rows);
+  recipe_.expander().expand(directory_, {first ? first->first_game : run_.games, run_.games},
+                            [&](const Intake& intake) {
+                              feed_->remember(intake);
+                              return !interrupted();
+                            });
+  // Last, or a window would push them out at once.
+  if (!replay.outside_folders().empty()) {
+    run_.is_zero = false;
+    expand_outside_games(replay, recipe_.selfplay.sizes(), recipe_.expander(),
+                         [&](const Intake& intake) {
+                           feed_->remember_outside(intake);
+                           return !interrupted();
+                         });
+  }
+  // Training on a nearly empty memory would overfit it and undo what the net knows.
+  const bool starts_trained = plays && run_.steps == 0 && !recipe_.first_net.empty();
+  const std::int64_t enough = starts_trained
+                                  ? replay.rows_kept_of(replay.window_start)
+                                  : std::min(wanted, 2 * std::int64_t{replay.window_start});
+  if (2 * feed_->remembered() >= enough || interrupted()) return;
+  refill_rows_ = enough;
+  log_line(fmt::format("The memory has too few games; playing {} rows to fill it first.",
+                       refill_rows_ - feed_->remembered()));
+  run_.cold_start_step = run_.steps;
+}
+
+void TrainingLoop::play_and_train() {
+  const std::int64_t backlog_end =
+      players_.supplies_backlog() ? run_.games : directory_.totals().games;
+  recipe_.expander().expand(directory_, {run_.games, backlog_end}, [&](const Intake& intake) {
+    if (!should_stop()) take_in(intake);
+    return !should_stop();
+  });
+  players_.start(run_, progress());
+  for (tick(); !should_stop(); tick()) {
+    if (const std::optional<Intake> intake = players_.next(kPollInterval, progress()))
+      take_in(*intake);
+  }
+  players_.stop();
+}
+
+void TrainingLoop::take_in(const Intake& intake) {
+  if (feed_->remembered() < refill_rows_ || intake.is_overdue) {
+    feed_->remember(intake);
+  } else {
+    train_round([&](std::uint64_t seed, const Feed::Step& step) {
+      feed_->train_on(intake, recipe_.fresh_per_batch_at(progress()), seed, step);
+    });
+  }
+  run_.games = intake.games_after;
+  run_.rows = intake.rows_after;
+  publish_if_due();
+}
+
+void TrainingLoop::train_round(const std::function<void(std::uint64_t, const Feed::Step&)>& round) {
+  round(derive_seed(recipe_.seed + 1, run_.steps), [&](std::span<const Slot> batch) {
+    learner_.train(batch, run_.steps,
+                   recipe_.learning_rate_scale(progress(), run_.steps - run_.cold_start_step));
+    ++run_.steps;
+    run_.samples += recipe_.batch;
+    tick();
+  });
+  losses_ = learner_.take_losses();
+  if (!std::isfinite(losses_.total)) throw diverged("the loss became NaN");
+}
+
+void TrainingLoop::publish_if_due() {
+  // A net that has trained for hours changes little in a minute, and disks wear.
+  const double interval = std::max(recipe_.publish_seconds, std::min(run_.seconds / 1000, 60.0));
+  const bool is_time = run_.seconds >= published_.run.seconds + interval;
+  const bool is_due = is_time || disk_.needs_checkpoint(run_.rows - published_.run.rows);
+  if (is_due && run_.steps > published_.run.steps) publish();
+  disk_.check_room();
+}
+
+void TrainingLoop::publish() {
+  Checkpoint checkpoint{run_, learner_.state()};
+  checkpoint.run.net_number = directory_.next_net_number();
+  if (recipe_.gate.rule == rating::GateParams::Rule::kNone)
+    checkpoint.run.champion = checkpoint.run.net_number;
+  checkpoint.run.lineage = published_.run.lineage;
+  try {
+    validate_state(recipe_.shape, checkpoint.tensors, recipe_.selfplay.size);
+    export_net(checkpoint);
+  } catch (const Error& error) {
+    throw diverged(error.what());
+  }
+  // Checks and plays the very bytes that go to disk, so that a game's net hash is true.
+  check_export(net::decode_net(checkpoint.net_file).graph, learner_, recipe_.selfplay.size,
+               *recipe_.codec());
+  commit(directory_, checkpoint);
+  published_ = std::move(checkpoint);
+  run_.net_number = published_.run.net_number;
+
+  players_.adopt(published_, progress());
+  disk_.enforce_limit(published_.run.champion);
+}
+
+Error TrainingLoop::diverged(std::string_view symptom) const {
+  return Error(fmt::format(
+      "training diverged by step {}: {}. The checkpoint of step {} is intact; resume from it with "
+      "a lower rate, such as --set learning-rate={:.2g}",
+      run_.steps, symptom, published_.run.steps, recipe_.optimizer.learning_rate / 3));
+}
+
+}  // namespace kiai::train

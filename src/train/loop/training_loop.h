@@ -1,0 +1,61 @@
+// The trainer's side of a run: take in a round of rows, train on it, and now and then publish a
+// net. It runs on the calling thread, beside its Players.
+#pragma once
+
+#include <optional>
+
+#include "base/active_stopwatch.h"
+#include "data/run/run_history.h"
+#include "train/checkpoint/checkpoint.h"
+#include "train/loop/disk_budget.h"
+#include "train/loop/feed.h"
+#include "train/loop/progress_line.h"
+#include "train/players/players.h"
+#include "train/recipe/recipe.h"
+
+namespace kiai::train {
+
+class TrainingLoop {
+ public:
+  // `learner` holds the state of `start`, which is committed in `directory`. `clock` began when
+  // the run's clock stood at start.run.seconds.
+  TrainingLoop(data::RunDirectory& directory, Players& players, Learner& learner,
+               const Recipe& recipe, const Checkpoint& start, const ActiveStopwatch& clock);
+
+  // Returns when the goal is reached or the user interrupts, with everything committed. Throws,
+  // likewise, when the disk is nearly full.
+  RunState run();
+
+ private:
+  double progress() const;
+  bool should_stop() const;
+  void tick();
+
+  void load_memory();
+  void play_and_train();
+  void take_in(const Intake& intake);
+  // `round` takes each of its steps through the function that it is given.
+  void train_round(const std::function<void(std::uint64_t seed, const Feed::Step&)>& round);
+
+  void publish_if_due();
+  void publish();
+  Error diverged(std::string_view symptom) const;
+
+  data::RunDirectory& directory_;
+  Players& players_;
+  Learner& learner_;
+  const Recipe& recipe_;
+  const ActiveStopwatch& clock_;
+  const RunState start_;
+  RunState run_;
+  Checkpoint published_;
+
+  std::optional<Feed> feed_;
+  std::int64_t refill_rows_ = 0;  // Below this many, new rows only fill the window.
+  Losses losses_;
+  ProgressLine progress_line_;
+  DiskBudget disk_{directory_, recipe_};
+  data::HistoryWriter history_{directory_.path()};
+};
+
+}  // namespace kiai::train

@@ -1,0 +1,88 @@
+#include "train/players/local_players.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/log.h"
+#include "base/os/system.h"
+#include "net/formats/net_file.h"
+
+namespace kiai::train {
+
+LocalPlayers::LocalPlayers(data::RunDirectory& directory, backend::Backend& backend,
+                           const Recipe& recipe, const Checkpoint& start)
+    : directory_(directory),
+      backend_(backend),
+      recipe_(recipe),
+      earlier_evaluations_(start.run.evaluations),
+      champion_(first_champion(start)),
+      rater_(directory.path(), backend, recipe, start.run, champion_.number) {}
+
+void LocalPlayers::start(const RunState& /*run*/, double progress) {
+  supply_.emplace(directory_, backend_, recipe_, player(progress));
+}
+
+std::optional<Intake> LocalPlayers::next(Seconds timeout, double progress) {
+  if (const std::int64_t number = rater_.standing().champion; number > champion_.number) {
+    champion_ = load_stored(number).value_or(champion_);
+    supply_->selfplay().set_player(player(progress));
+  }
+  return supply_->next(timeout);
+}
+
+void LocalPlayers::stop() {
+  supply_->stop();
+  const selfplay::ResignSummary resigned = supply_->selfplay().resignations();
+  if (resigned.games_checked > 0) log_line(resigned.sentence());
+}
+
+void LocalPlayers::adopt(const Checkpoint& published, double progress) {
+  if (!is_gated()) champion_ = load(published.run.net_number, published.net_file);
+  if (supply_) supply_->selfplay().set_player(player(progress));
+  rater_.wake(published.run, progress);
+}
+
+void LocalPlayers::report(RunState& run) {
+  const Rater::Standing standing = rater_.standing();
+  run.rating = standing.rating;
+  run.champion = std::max(champion_.number, standing.champion);
+  if (supply_) run.evaluations = earlier_evaluations_ + supply_->selfplay().evaluations();
+}
+
+void LocalPlayers::finish() {
+  if (!interrupted()) log_line("Rating the last net; Ctrl-C skips that.");
+  rater_.finish();
+}
+
+LocalPlayers::LoadedNet LocalPlayers::load(std::int64_t number, const std::string& net_file) const {
+  return {number,
+          {.net = backend_.load(net::decode_net(net_file).graph),
+           .digest = sha256(net_file),
+           .codec = recipe_.codec()}};
+}
+
+std::optional<LocalPlayers::LoadedNet> LocalPlayers::load_stored(std::int64_t number) const {
+  for (const data::NetEntry& net : directory_.nets()) {
+    const Path file = directory_.path() / net.file();
+    if (net.number == number && std::filesystem::exists(file))
+      return load(number, read_file(file, net::kMaxNetBytes));
+  }
+  return std::nullopt;
+}
+
+LocalPlayers::LoadedNet LocalPlayers::first_champion(const Checkpoint& start) const {
+  if (is_gated()) {
+    if (std::optional<LoadedNet> stored = load_stored(start.run.champion))
+      return std::move(*stored);
+    log_line("The net that last passed the gate is not here, so the newest takes its place.");
+  }
+  return load(start.run.net_number, start.net_file);
+}
+
+selfplay::SelfPlayer LocalPlayers::player(double progress) const {
+  selfplay::SelfPlayer player = champion_.player;
+  player.simulations = recipe_.simulations_at(progress);
+  return player;
+}
+
+}  // namespace kiai::train

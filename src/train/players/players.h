@@ -1,0 +1,39 @@
+// Who plays a run's games and rates its nets: this machine, or a host's workers.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/stopwatch.h"
+#include "train/checkpoint/checkpoint.h"
+#include "train/loop/intake.h"
+
+namespace kiai::train {
+
+// The trainer's thread calls all of these. `progress` runs from 0 to 1 over the run.
+class Players {
+ public:
+  virtual ~Players() = default;
+
+  // Whether it also supplies the stored games that the trainer has not yet taken in.
+  virtual bool supplies_backlog() const { return false; }
+  // From here on there are games, which follow those that `run` has taken in.
+  virtual void start(const RunState& run, double progress) = 0;
+  // Empty after `timeout`. Throws if a thread has failed.
+  virtual std::optional<Intake> next(Seconds timeout, double progress) = 0;
+  // Every finished game is then committed.
+  virtual void stop() = 0;
+
+  // Of a checkpoint that has just been committed.
+  virtual void adopt(const Checkpoint& published, double progress) = 0;
+  // Sets the rating, the evaluations and the champion.
+  virtual void report(RunState& run) = 0;
+  // A few words on how the newest rated net compares with a built-in one, if it is near.
+  virtual std::string comparison() const = 0;
+  // Whether the run was changed from outside, so that training has to stop and start again.
+  virtual bool needs_restart() const { return false; }
+  // Waits for the last net's rating, unless training was cut short.
+  virtual void finish() = 0;
+};
+
+}  // namespace kiai::train

@@ -1,0 +1,18 @@
+// The settings that make up a net's shape.
+#pragma once
+
+#include "base/options/options.h"
+#include "net/model/net_shape.h"
+
+namespace kiai::train {
+
+// A zero for the blocks or the channels suits the hardware.
+void declare_net_shape(Options& options, net::NetShape& shape);
+
+// Throws UsageError if no such net can be built.
+void check_net_shape(const net::NetShape& shape);
+
+// All that declare_net_shape declares.
+Settings settings_of(net::NetShape shape);
+
+}  // namespace kiai::train

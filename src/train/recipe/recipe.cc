@@ -1,0 +1,219 @@
+#include "train/recipe/recipe.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/error.h"
+#include "net/model/named_nets.h"
+#include "train/loop/feed.h"
+#include "train/recipe/net_options.h"
+
+namespace kiai::train {
+namespace {
+
+// Search deepens in three stages, and the learning rate falls during the last.
+constexpr double kEarlyEnd = 0.2;
+constexpr double kMiddleEnd = 0.6;
+constexpr double kLastStep = 0.85;
+
+double scheduled_share(Schedule schedule, double progress, double last) {
+  switch (schedule) {
+    case Schedule::kLinear:
+      return std::lerp(1.0, last, std::max(progress - kMiddleEnd, 0.0) / (1 - kMiddleEnd));
+    case Schedule::kCosine:
+      return std::lerp(last, 1.0, (1 + std::cos(std::numbers::pi * progress)) / 2);
+    case Schedule::kSteps:
+      return progress < kMiddleEnd ? 1 : progress < kLastStep ? std::sqrt(last) : last;
+    case Schedule::kConstant:
+      break;
+  }
+  return 1;
+}
+
+// What each kind of trainer can digest in minutes.
+struct Tier {
+  net::NetShape shape;
+  int batch;
+  float learning_rate;
+  float average_decay;
+  float reuse;
+  int warmup_steps;
+  int round_rows;
+  int window_start;
+  std::int64_t window_bytes;
+};
+
+constexpr Tier kFewCores{{3, 32}, 128, 4e-3F, 0.97F, 3, 30, 500, 10'000, 50'000'000};
+constexpr Tier kManyCores{{4, 32}, 256, 3e-3F, 0.98F, 4, 100, 2'000, 20'000, 250'000'000};
+constexpr Tier kGpu{{6, 64}, 4096, 3e-3F, 0.99F, 3, 300, 40'000, 250'000, 2'000'000'000};
+constexpr Tier kGpuLargeBoard{{6, 96}, 1024,   1.5e-3F, 0.995F,       4,
+                              1000,    20'000, 250'000, 2'000'000'000};
+
+const Tier& tier_for(const Hardware& hardware, go::BoardSize size) {
+  if (hardware.learns_on_gpu && hardware.plays_on_gpu) {
+    return size.area() <= 13 * 13 ? kGpu : kGpuLargeBoard;
+  }
+  return hardware.cores < 8 ? kFewCores : kManyCores;
+}
+
+template <class T, class U>
+void default_to(T& field, U value) {
+  if (field == 0) field = static_cast<T>(value);
+}
+
+}  // namespace
+
+Recipe Recipe::from(const Settings& settings) {
+  Recipe recipe;
+  Options options;
+  recipe.declare(options);
+  options.set(with_presets(settings));
+  return recipe;
+}
+
+void Recipe::declare(Options& options) {
+  const auto automatic = [](const std::string& help) { return help + "; 0 suits the hardware"; };
+  go::declare_board_size(options, selfplay.size);
+  options.add("minutes", minutes, {0.001, 1e7}, "How long to train");
+  options.add("steps", steps, {0, std::int64_t{1} << 40},
+              "Also stop after the round that reaches this many steps; 0 for no limit");
+  options.add("seed", seed, {0, std::numeric_limits<std::int64_t>::max()},
+              "Seeds the first weights and the games; 0 draws one");
+  declare_preset(options, preset);
+  options.add_optional_text("from", first_net, "a file or builtin",
+                            "Start from this net of kiai or Leela Zero");
+  options.holds_paths({.words = net::built_in_net_names()});
+  options.add_flag("grow", may_grow, "Let a run go on with more blocks or channels");
+  backend.declare(options);
+  options.add("threads", threads, {0, 1024}, automatic("Self-play threads"));
+  declare_net_shape(options, shape);
+  options.add("simulations", simulations, {0, 10'000},
+              automatic("Simulations a move in the last 40% of the run"));
+  options.add(
+      "early-simulations", early_simulations, {0, 10'000},
+      automatic("Simulations a move in the first 20%; the middle takes their geometric mean"));
+  selfplay.declare(options);
+  options.add("batch", batch, {0, 65'536}, automatic("Rows in a training step"));
+  options.add("reuse", reuse, {0, 1000},
+              automatic("Samples trained for each new row; half as many in the first 20%"));
+  options.add("fresh-per-batch", fresh_per_batch, {0, 65'536},
+              "New rows in each batch; 0 for the batch size over reuse");
+  options.add("round-rows", round_rows, {0, 1'000'000},
+              automatic("New rows in a round and a chunk"));
+  replay.declare(options);
+  optimizer.declare(options);
+  options.add("warmup-steps", warmup_steps, {0, 1'000'000},
+              automatic("Steps to reach the peak rate"));
+  options.add_choice("schedule", schedule, {"linear", "constant", "cosine", "steps"},
+                     "How the learning rate falls: from 60% of the run, not at all, throughout, "
+                     "or at 60% and 85%");
+  options.add("final-rate-share", final_rate_share, {0, 1}, "The last learning rate over its peak");
+  gate.declare(options);
+  options.add("publish-seconds", publish_seconds, {0, 86'400},
+              "Least time between checkpoints, each with a new net for self-play");
+  options.add("rating-games", rating_games, {0, 100'000},
+              automatic("Games in a rating match; a rated net plays about four"));
+  options.add("rating-visits", rating_visits, {0, 10'000},
+              automatic("Visits a move in a rating or gating match"));
+  options.add("disk-mb", disk_mb, {0, 1'000'000'000},
+              "Delete the oldest games and unrated nets beyond this many MB; 0 deletes nothing");
+}
+
+std::string Recipe::to_toml() const {
+  Recipe copy = *this;
+  Options options;
+  copy.declare(options);
+  return options.to_toml();
+}
+
+std::string Recipe::to_public_toml() const {
+  Recipe copy = *this;
+  Options options;
+  copy.declare(options);
+  return options.to_public_toml();
+}
+
+void Recipe::complete_for(const Hardware& hardware) {
+  selfplay.check();
+  largest_board = selfplay.largest_size();
+  const Tier& tier = tier_for(hardware, largest_board);
+  default_to(shape.blocks, tier.shape.blocks);
+  default_to(shape.channels, tier.shape.channels);
+  default_to(batch, std::max(tier.batch, fresh_per_batch));
+  default_to(optimizer.learning_rate, tier.learning_rate);
+  default_to(optimizer.average_decay, tier.average_decay);
+  default_to(warmup_steps, tier.warmup_steps);
+  default_to(round_rows, tier.round_rows);
+  default_to(replay.window_start, tier.window_start);
+  default_to(replay.window_rows, tier.window_bytes / data::Rows::row_bytes(largest_board));
+
+  // A GPU makes rows faster than a CPU can train on them, so each is searched deeply and used once.
+  const bool rows_are_cheap = hardware.plays_on_gpu && !hardware.learns_on_gpu;
+  default_to(reuse, rows_are_cheap ? 1 : tier.reuse);
+  default_to(simulations, hardware.plays_on_gpu ? 32 : 16);
+  default_to(early_simulations, rows_are_cheap ? simulations : std::min(simulations, 8));
+  default_to(threads, hardware.plays_on_gpu ? std::max(1, hardware.cores - 2) : hardware.cores);
+  // Games on larger boards than 9x9 take longer, so fewer are played.
+  const int games_on_9x9 = hardware.plays_on_gpu ? 200 : 50;
+  default_to(rating_games, games_on_9x9 * 81 / std::max(selfplay.size.area(), 81));
+  default_to(rating_visits, hardware.plays_on_gpu ? 17 : 1);
+
+  check_net_shape(shape);
+  if (codec()->traits().only_size && selfplay.sizes().size() > 1) {
+    throw UsageError("a leela-zero net plays on one board only; leave out other-sizes");
+  }
+  optimizer.check();
+  replay.check();
+  if (batch < 2) throw UsageError("batch must be at least 2, for batch normalisation");
+  if (reuse < 1) throw UsageError("reuse must be at least 1: every new row is trained on");
+  if (fresh_per_batch > batch) {
+    throw UsageError(fmt::format("fresh-per-batch cannot exceed the batch size, {}", batch));
+  }
+}
+
+int Recipe::simulations_at(double progress) const {
+  if (progress < kEarlyEnd) return early_simulations;
+  if (progress >= kMiddleEnd) return simulations;
+  return static_cast<int>(std::lround(std::sqrt(early_simulations * simulations)));
+}
+
+int Recipe::fresh_per_batch_at(double progress) const {
+  if (fresh_per_batch > 0) return fresh_per_batch;
+  const float samples_per_row = progress < kEarlyEnd ? reuse / 2 : reuse;
+  return std::clamp(static_cast<int>(std::lround(static_cast<float>(batch) / samples_per_row)), 1,
+                    batch);
+}
+
+float Recipe::learning_rate_scale(double progress, std::int64_t steps_since_cold_start) const {
+  const double warmth =
+      std::min(1.0, static_cast<double>(steps_since_cold_start + 1) / warmup_steps);
+  return static_cast<float>(warmth *
+                            scheduled_share(schedule, std::min(progress, 1.0), final_rate_share));
+}
+
+std::int64_t Recipe::largest_round() const {
+  return round_rows + 2 * go::kMaxArea * data::GameRecord::kMostRowsATurn;
+}
+
+std::shared_ptr<const net::Codec> Recipe::codec() const {
+  return net::codec_of(shape, selfplay.size);
+}
+
+Expander Recipe::expander() const { return {codec(), round_rows, replay.balance_by}; }
+
+LearnerConfig Recipe::learner_config(const Hardware& hardware) const {
+  return {.shape = shape,
+          .size = largest_board,
+          .optimizer = optimizer,
+          .window_rows = Feed::slots_for(replay, largest_round()),
+          .on_gpu = hardware.learns_on_gpu,
+          .card = backend.gpus.front(),
+          .is_fused = hardware.learns_on_gpu,
+          .cpu_threads = hardware.learns_on_gpu ? 1 : std::max(1, hardware.cores / 2),
+          .seed = static_cast<std::uint64_t>(seed)};
+}
+
+}  // namespace kiai::train

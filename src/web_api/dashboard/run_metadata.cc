@@ -1,0 +1,59 @@
+#include "web_api/dashboard/run_metadata.h"
+
+#include "base/options/config_file.h"
+#include "base/options/options.h"
+#include "base/text/json.h"
+#include "data/run/run_directory.h"
+#include "web_api/dashboard/run_files.h"
+
+namespace kiai::web_api {
+namespace {
+
+// Self-play counts area, as all of these do.
+const char* nearest_named_rules(const go::Rules& rules) {
+  for (const char* name : {"chinese-kgs", "tromp-taylor", "aga", "new-zealand"}) {
+    const go::Rules named = go::named_rules(name).value();
+    if (named.ko == rules.ko && named.suicide == rules.suicide) return name;
+  }
+  return "chinese";
+}
+
+}  // namespace
+
+std::optional<bool> has_finished(const Path& directory) {
+  net::Metadata metadata = net::peek_metadata(
+      file_within(directory, data::RunDirectory::kCheckpointName), "kiai-checkpoint");
+  if (is_nested_too_deeply(metadata["run"])) return std::nullopt;
+  WebJson run = WebJson::parse(metadata["run"], nullptr, /*allow_exceptions=*/false);
+  if (!run.is_object()) return std::nullopt;
+  return run["goal_seconds"] <= run["seconds"];
+}
+
+std::optional<TrainingTerms> training_terms(const net::Metadata& provenance) {
+  const auto recipe = provenance.find("recipe");
+  if (recipe == provenance.end()) return std::nullopt;
+  TrainingTerms terms;
+  Options options;
+  go::declare_board_size(options, terms.size);
+  go::declare_rules(options, terms.rules);
+  try {
+    const Settings settings = parse_config(recipe->second);
+    for (const Option& option : options.all()) {
+      if (settings.contains(option.name)) options.set(option.name, settings.at(option.name));
+    }
+  } catch (const Error&) {
+    return std::nullopt;  // The net itself may still be sound.
+  }
+  return terms;
+}
+
+WebJson game_terms_json(const Path& net) {
+  const std::optional<TrainingTerms> terms = training_terms(net::peek_metadata(net, "kiai-net"));
+  if (!terms) return nullptr;
+  return {{"width", terms->size.width},
+          {"height", terms->size.height},
+          {"komi", terms->rules.komi},
+          {"rules", nearest_named_rules(terms->rules)}};
+}
+
+}  // namespace kiai::web_api

@@ -1,0 +1,26 @@
+// What a run's checkpoint and nets say about it, without reading their weights.
+#pragma once
+
+#include <optional>
+
+#include "net/metadata.h"
+#include "web_api/json.h"
+
+namespace kiai::web_api {
+
+// Whether the run has had all the training that was last asked of it. Empty without a checkpoint.
+std::optional<bool> has_finished(const Path& directory);
+
+struct TrainingTerms {
+  go::BoardSize size;
+  go::Rules rules;
+};
+
+// What a net with this provenance was trained on. Empty if no run of kiai made it.
+std::optional<TrainingTerms> training_terms(const net::Metadata& provenance);
+
+// Those of the net in that file as a new game's terms, or null. Self-play's rules have no name, so
+// it gives the nearest that do.
+WebJson game_terms_json(const Path& net);
+
+}  // namespace kiai::web_api

@@ -1,0 +1,90 @@
+#include "web_api/web_app.h"
+
+#include <atomic>
+
+#include "base/random.h"
+#include "web_api/dashboard/run_ending.h"
+#include "web_api/play/play_routes.h"
+#include "web_api/play/review_desk.h"
+
+namespace kiai::web_api {
+
+// From cmake/Web.cmake.
+std::string_view web_page();
+std::string_view web_script();
+std::string_view web_style();
+
+namespace {
+
+http::Routes::mapped_type embedded_route(std::string_view content, const char* type) {
+  return [=](const http::WebRequest& /*request*/) {
+    return http::WebReply{std::string(content), type};
+  };
+}
+
+}  // namespace
+
+struct WebApp::Parts {
+  explicit Parts(WebAppConfig config)
+      : restart_command(std::move(config.restart_command)), port(config.endpoint.port) {
+    http::Routes routes{
+        {"GET /", embedded_route(web_page(), "text/html; charset=utf-8")},
+        {"GET /app.js", embedded_route(web_script(), "text/javascript; charset=utf-8")},
+        {"GET /app.css", embedded_route(web_style(), "text/css; charset=utf-8")},
+        {"GET /api/app", [this](const http::WebRequest& /*request*/) { return describe(); }}};
+    if (config.directory) {
+      routes.merge(dashboard.emplace(*config.directory, std::move(config.advisor)).routes());
+      if (config.ends_with_run) launch = std::to_string(fresh_seed());
+    }
+    routes["GET /api/ending"] = [this](const http::WebRequest& request) {
+      return http::WebReply{request.text("launch") == launch ? ending.wait() : "null"};
+    };
+    if (config.audience == http::Audience::kOwner) {
+      shelf.emplace(std::move(config.nets), std::move(config.load_engine),
+                    dashboard ? &*dashboard : nullptr);
+      routes.merge(play_routes(*shelf));
+      routes.merge(desk.emplace(*shelf).routes());
+    }
+    routes.merge(config.more_routes);
+    server.emplace(std::move(routes), config.audience, config.endpoint, config.max_upload_bytes);
+    port = server->endpoint().port;
+  }
+
+  ~Parts() {
+    ending.announce([&] { return to_text(dashboard->snapshot()); });
+  }
+
+  http::WebReply describe() {
+    return json_reply({{"hasDirectory", dashboard.has_value()},
+                       {"canSearch", shelf.has_value()},
+                       {"launch", launch ? WebJson(*launch) : WebJson()},
+                       {"command", restart_command ? WebJson(restart_command(port)) : WebJson()},
+                       {"maxUploadBytes", kMaxUploadBytes},
+                       {"nets", shelf ? shelf->choices() : WebJson::array()}});
+  }
+
+  const std::function<std::string(int)> restart_command;
+  std::atomic<int> port;
+  // Only if it ends with its run. By this a page knows whether an ending is that of its server.
+  std::optional<std::string> launch;
+  RunEnding ending;
+  std::optional<Dashboard> dashboard;
+  std::optional<EngineShelf> shelf;
+  std::optional<ReviewDesk> desk;
+  std::optional<http::HttpServer> server;  // Last, so that it stops first.
+};
+
+void require_web_pages() {
+  if (!web_script().empty()) return;
+  throw Error(
+      "this kiai was built without its web app, which needs Node 18 or later and npm; install "
+      "them, then build again with ./run.sh");
+}
+
+WebApp::WebApp(WebAppConfig config) : parts_(std::make_unique<Parts>(std::move(config))) {}
+
+WebApp::~WebApp() = default;
+
+std::string WebApp::url() const { return parts_->server->endpoint().url(); }
+
+}  // namespace kiai::web_api

@@ -1,0 +1,66 @@
+// A fixture that checks graphs on one family of the fused kernels against the reference.
+#pragma once
+
+#include "backend/cuda/fused/schedule.h"
+#include "backend/cuda/fused/tiles.h"
+#include "backend/measure/calibration.h"
+#include "backend/random_graph.h"
+#include "backend/raw_io.h"
+
+namespace kiai::test {
+
+namespace fused = backend::cuda::fused;
+
+template <class Kind>
+std::ptrdiff_t count_stages(const fused::Schedule& schedule) {
+  return std::ranges::count_if(schedule.stages, [](const fused::Stage& stage) {
+    return std::holds_alternative<Kind>(stage);
+  });
+}
+
+class FusedKernels : public testing::Test {
+ protected:
+  void open(fused::Family family, backend::BackendConfig config = {}) {
+    config.kind = backend::BackendKind::kCuda;
+    config.kernels =
+        family == fused::Family::kMma ? backend::CudaKernels::kMma : backend::CudaKernels::kWgmma;
+    std::string why_not;
+    backend = open_if_present(config, why_not);
+    if (!backend) GTEST_SKIP() << why_not;
+  }
+
+  backend::NetHandle load_in_int8(const net::Graph& graph, go::BoardSize size,
+                                  const std::vector<RawInput>& inputs) {
+    backend::RangeFinder finder(*backend, graph);
+    const auto batch =
+        backend->make_batch({size, finder.probe()->io(), static_cast<int>(inputs.size())});
+    run(*batch, finder.probe(), inputs);
+    finder.include(*batch);
+    return backend->load_int8(graph, finder.ranges());
+  }
+
+  // A real card takes a batch that gives every multiprocessor several tiles, too.
+  void check(const net::Graph& graph, go::BoardSize size, int distinct, bool in_int8 = false) {
+    const std::vector<RawInput> inputs = random_inputs(graph, size, distinct);
+    const backend::OutputRows expected = run(
+        *backend::make_backend({.kind = backend::BackendKind::kReference}), graph, size, inputs);
+    const backend::OutputRows on_cpu =
+        run(*backend::make_backend({.kind = backend::BackendKind::kCpu}), graph, size, inputs);
+    const backend::NetHandle net =
+        in_int8 ? load_in_int8(graph, size, inputs) : backend->load(graph);
+    ASSERT_EQ(net->is_int8(), in_int8);
+    for (const int count : {distinct, 1001}) {
+      if (count > distinct && is_emulated(*backend)) break;
+      const auto batch = backend->make_batch({size, net->io(), count});
+      SCOPED_TRACE(fmt::format("board {}x{}, batch {}", size.width, size.height, count));
+      const backend::OutputRows actual = run(*batch, net, repeat_shuffled(inputs, count));
+      ASSERT_TRUE(rows_agree(actual, repeat_shuffled(expected, count), in_int8 ? 3e-2 : 1e-2));
+      // The CPU redoes a position whose answer is no number, which would hide the kernel's fault.
+      ASSERT_TRUE(std::ranges::find_first_of(actual, on_cpu) == actual.end());
+    }
+  }
+
+  std::unique_ptr<backend::Backend> backend;
+};
+
+}  // namespace kiai::test

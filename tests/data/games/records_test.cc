@@ -1,0 +1,220 @@
+// Records, chunks and the rows made from them.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/io/compression.h"
+#include "base/io/files.h"
+#include "data/replay/rows.h"
+#include "data/sample_games.h"
+#include "net/inputs/native_codec.h"
+
+namespace kiai::test {
+namespace {
+
+using namespace data;
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+GameRecord round_trip(const GameRecord& game) {
+  std::string bytes;
+  append_record(bytes, game);
+  ByteReader reader(bytes);
+  return read_record(reader);
+}
+
+TEST(GameRecord, SurvivesARoundTrip) { EXPECT_EQ(round_trip(sample_game()), sample_game()); }
+
+TEST(GameRecord, DropsNegligibleProbabilitiesButNotAUniformPolicy) {
+  GameRecord game;
+  game.add_turn(0, 1, 0, 0);
+  game.add_policy_entry(1, 1e-4F);
+  EXPECT_EQ(game.row_count(), 0);
+  game.add_policy_entry(2, 1.0F / 362);
+  EXPECT_EQ(game.row_count(), 1);
+}
+
+TEST(GameRecord, RefusesPointsOffItsBoard) {
+  GameRecord game = sample_game();
+  game.turns[0].move = 9;
+  EXPECT_THROW(round_trip(game), Error);
+  game = sample_game();
+  game.policies[0].move = 9;
+  EXPECT_THROW(round_trip(game), Error);
+}
+
+TEST(GameRecord, RefusesAResultThatIsNoNumber) {
+  GameRecord game = sample_game();
+  game.black_lead = std::nanf("");
+  EXPECT_THROW(round_trip(game), Error);
+}
+
+TEST(GameRecord, RefusesRulesThatItCannotHold) {
+  GameRecord game = sample_game();
+  game.rules.scoring = go::Scoring::kTerritory;
+  std::string bytes;
+  EXPECT_THROW(append_record(bytes, game), Error);
+}
+
+TEST(Chunk, SurvivesARoundTrip) {
+  Chunk chunk = sample_chunk();
+  chunk.first_game = 5'000'000'000;
+  chunk.first_row = 300'000'000'000;
+  EXPECT_EQ(decode_chunk(encode_chunk(chunk)), chunk);
+}
+
+TEST(Chunk, AnyTruncationIsAnError) {
+  const std::string bytes = encode_chunk(sample_chunk());
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
+    EXPECT_THROW(decode_chunk(bytes.substr(0, size)), Error) << size;
+  }
+}
+
+TEST(Chunk, AnyFlippedByteIsAnError) {
+  const std::string bytes = encode_chunk(sample_chunk());
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    std::string damaged = bytes;
+    damaged[at] = static_cast<char>(~damaged[at]);
+    EXPECT_THROW(decode_chunk(damaged), Error) << at;
+  }
+}
+
+TEST(Chunk, RefusesANewerVersion) {
+  std::string plain = decompress(encode_chunk(sample_chunk()), kMaxChunkBytes);
+  ++plain[8];
+  EXPECT_THAT([&] { decode_chunk(compress(plain)); }, ThrowsMessage<Error>(HasSubstr("upgrade")));
+}
+
+TEST(Chunk, Version1StillOpens) {
+  const Path file = Path(KIAI_SOURCE_DIR) / "tests/samples/chunk-v1.zst";
+  EXPECT_EQ(decode_chunk(read_file(file, kMaxChunkBytes)), sample_chunk());
+}
+
+// The rows of the sample game are its turns 0, 1, 3, 4, 5 and 6.
+Rows rows_of(const GameRecord& game) {
+  Rows rows{.size = game.size};
+  rows.append(game);
+  return rows;
+}
+
+std::vector<int> grid(const Rows& rows, int row, Rows::Grid which) {
+  const int length = rows.size.area() + 1;
+  const auto begin = rows.grids.begin() + row * Rows::grid_bytes(rows.size) + which * length;
+  return {begin, begin + length};
+}
+
+float scalar(const Rows& rows, int row, int which) {
+  return rows.scalars[row * Rows::kScalars + which];
+}
+
+// Win, loss and draw.
+std::vector<float> value_target(const Rows& rows, int row, int target) {
+  const auto begin = rows.scalars.begin() + row * Rows::kScalars + Rows::kValues + 3 * target;
+  return {begin, begin + 3};
+}
+
+auto is_near(const std::vector<float>& values) {
+  return testing::Pointwise(testing::FloatNear(1e-3F), values);
+}
+
+TEST(Rows, AppendAfterEarlierGames) {
+  Rows rows = rows_of(sample_game(4));
+  rows.append(sample_game());
+  EXPECT_EQ(rows.count(), 2 * kSampleRows);
+  const Rows alone = rows_of(sample_game());
+  EXPECT_TRUE(std::equal(alone.grids.rbegin(), alone.grids.rend(), rows.grids.rbegin()));
+  EXPECT_TRUE(std::equal(alone.scalars.rbegin(), alone.scalars.rend(), rows.scalars.rbegin()));
+}
+
+TEST(Rows, InputsAreThoseOfThePositionBeforeTheMove) {
+  go::Position position({3, 3}, sample_game().rules);
+  for (const go::Move move : {1, 2, 4}) position.play(move);
+  go::MoveBuffer buffer;
+  std::array<std::uint32_t, 9> points{};
+  std::array<float, net::native::kGlobals> globals{};
+  net::native::encode(position, position.legal_moves(buffer), 0, {points, globals});
+
+  const Rows rows = rows_of(sample_game());
+  for (int point = 0; point < 9; ++point) {
+    EXPECT_EQ(
+        grid(rows, 2, Rows::kPlanesLow)[point] + 256 * grid(rows, 2, Rows::kPlanesHigh)[point],
+        static_cast<int>(points[point]));
+  }
+  for (int i = 0; i < net::native::kGlobals; ++i) EXPECT_EQ(scalar(rows, 2, i), globals[i]);
+}
+
+TEST(Rows, PolicyLiesOnTheSearchedMovesWithThePassLast) {
+  const Rows rows = rows_of(sample_game());
+  EXPECT_THAT(grid(rows, 2, Rows::kPolicy), ElementsAre(153, 0, 0, 0, 0, 204, 0, 0, 0, 0));
+  EXPECT_THAT(grid(rows, 4, Rows::kPolicy), ElementsAre(153, 0, 0, 0, 0, 0, 0, 0, 0, 204));
+}
+
+TEST(Rows, NextPolicyIsTheReplyIfThatWasRecorded) {
+  const Rows rows = rows_of(sample_game());
+  EXPECT_EQ(grid(rows, 0, Rows::kNextPolicy), grid(rows, 1, Rows::kPolicy));
+  EXPECT_THAT(grid(rows, 1, Rows::kNextPolicy), Each(0));
+  EXPECT_THAT(grid(rows, kSampleRows - 1, Rows::kNextPolicy), Each(0));
+}
+
+TEST(Rows, ScoreAndOwnershipAreTheMovers) {
+  const Rows rows = rows_of(sample_game());
+  EXPECT_EQ(scalar(rows, 0, Rows::kScore), 3.5F);
+  EXPECT_THAT(grid(rows, 0, Rows::kOwnership), ElementsAre(2, 2, 0, 2, 2, 0, 2, 2, 1, 0));
+  for (const int white_row : {1, 2}) {
+    EXPECT_EQ(scalar(rows, white_row, Rows::kScore), -3.5F);
+    EXPECT_THAT(grid(rows, white_row, Rows::kOwnership), ElementsAre(0, 0, 2, 0, 0, 2, 0, 0, 1, 0));
+  }
+}
+
+// Black's return is 0.5 + 0.5 lambda^n with n turns to go, and the main target is half the result.
+TEST(Rows, ValuesBlendTheSearchWithTheResultForTheMover) {
+  const Rows rows = rows_of(sample_game());
+  EXPECT_THAT(value_target(rows, 5, 0), is_near({0.985F, 0.015F, 0}));
+  EXPECT_THAT(value_target(rows, 4, 0), is_near({0.0282F, 0.9718F, 0}));
+  EXPECT_THAT(value_target(rows, 0, 1), is_near({0.75F, 0.25F, 0}));
+}
+
+TEST(Rows, ADrawnGameHasADrawTarget) {
+  const Rows rows = rows_of(sample_game(4));
+  EXPECT_THAT(value_target(rows, 5, 0), is_near({0.03F, 0, 0.97F}));
+  EXPECT_THAT(value_target(rows, 1, 1), is_near({0, 0.5F, 0.5F}));
+}
+
+TEST(Rows, AHandicapGameStartsWithWhite) {
+  GameRecord game{.size = {3, 3}, .handicap = {0, 8}, .black_lead = 3};
+  game.add_turn(4, 1, -1, 0);
+  game.add_policy_entry(4, 1);
+  const Rows rows = rows_of(round_trip(game));
+  EXPECT_NE(grid(rows, 0, Rows::kPlanesLow)[8] & 1 << net::native::kEnemyStone, 0);
+  EXPECT_THAT(value_target(rows, 0, 0), ElementsAre(0, 1, 0));
+  EXPECT_EQ(scalar(rows, 0, Rows::kScore), -3);
+}
+
+TEST(Rows, AGameWithoutCountOrValuesTeachesOnlyItsResult) {
+  GameRecord game = sample_game();
+  EXPECT_EQ(scalar(rows_of(game), 0, Rows::kIsCounted), 1);
+  game.is_counted = game.has_values = false;
+  game.turns[0].rows = 3;
+  const Rows rows = rows_of(round_trip(game));
+  EXPECT_EQ(rows.count(), kSampleRows + 2);
+  EXPECT_EQ(grid(rows, 2, Rows::kPolicy), grid(rows, 0, Rows::kPolicy));
+  EXPECT_EQ(scalar(rows, 0, Rows::kIsCounted), 0);
+  EXPECT_THAT(value_target(rows, 0, 1), ElementsAre(1, 0, 0));
+}
+
+TEST(Rows, RefuseAnIllegalMove) {
+  GameRecord game = sample_game();
+  game.turns[1].move = game.turns[0].move;
+  EXPECT_THROW(rows_of(game), Error);
+}
+
+TEST(Rows, RefuseAnotherBoard) {
+  EXPECT_THROW((Rows{.size = {4, 3}}.append(sample_game())), Error);
+}
+
+}  // namespace
+}  // namespace kiai::test

@@ -1,0 +1,202 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/io/scratch_directory.h"
+#include "experiment/chart.h"
+#include "experiment/report.h"
+#include "experiment/training.h"
+#include "train/checkpoint/resume.h"
+
+namespace kiai::experiment {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using testing::ThrowsMessage;
+
+ExperimentPlan sample_plan() {
+  return ExperimentPlan::read(KIAI_SOURCE_DIR "/tests/samples/experiment-v1.toml");
+}
+
+// Gives the trial the sample's result, under its own settings.
+void pretend_trained(Trial& trial) {
+  auto record =
+      nlohmann::json::parse(read_file(KIAI_SOURCE_DIR "/tests/samples/trial-v1.json", 999));
+  record["settings"] = trial.settings();
+  trial.begin(2);
+  write_file_atomically(trial.record_path(), record.dump());
+}
+
+// Each trial has the rating given for it, and each anchor 0.
+ExperimentResults results_with(const ExperimentPlan& plan, std::vector<double> elo) {
+  const ScratchDirectory directory;
+  for (Trial& trial : open_trials(directory.path(), plan)) pretend_trained(trial);
+  elo.insert(elo.begin(), plan.anchors.size(), 0);
+  std::vector<match::Pairing> pairings;
+  for (int first = 0; first < std::ssize(elo); ++first) {
+    for (int second = 0; second < first; ++second) {
+      const auto wins =
+          static_cast<int>(std::lround(1e5 * match::expected_score(elo[first] - elo[second])));
+      pairings.push_back({first, second, {wins, 100'000 - wins}});
+    }
+  }
+  return ExperimentResults::of(plan, open_trials(directory.path(), plan), pairings);
+}
+
+TEST(ExperimentPlan, Version1StillOpensWithItsVariantsInOrder) {
+  const ExperimentPlan plan = sample_plan();
+  EXPECT_EQ(plan.variants.at(0).name, "plain");
+  EXPECT_EQ(plan.settings_for(plan.variants.at(1), 2),
+            (Settings{{"minutes", "0.5"}, {"seed", "2"}, {"size", "5x5"}, {"weight-decay", "0"}}));
+  EXPECT_EQ(plan.rating.size, (go::BoardSize{5, 5}));
+  EXPECT_THAT(plan.anchors, ElementsAre("builtin"));
+  EXPECT_TRUE(plan.is_timed());
+}
+
+TEST(ExperimentPlan, StepsAloneLeaveTheClockOut) {
+  const ExperimentPlan plan = ExperimentPlan::parse("base.steps = 100\n[variants.a]");
+  EXPECT_FALSE(plan.is_timed());
+  EXPECT_GT(train::Recipe::from(plan.base).minutes, 1e6);
+}
+
+TEST(ExperimentPlan, MistakesAreNamed) {
+  const std::map<std::string, std::string> complaints{
+      {"[variants.a]\nminutes = 9", "line 2: variants must cost the same"},
+      {"[variants.a]\nbatsh = 9", "line 2: there is no option 'batsh'"},
+      {"[variants.a]\nbatch = -1", "line 2: batch cannot be"},
+      {"[variants.rate-0.1]", "quote a name with dots"},
+      {"[variants.\"a\\nb\"]", "on one line"},
+      {"[base]\nseed = 1", "list the seeds"},
+      {"seeds = [1, 1]", "different whole numbers"},
+      {"seeds = []\n[variants.a]", "0 runs"},
+      {"[variant.a]", "there is no 'variant'"},
+      {"version = 2", "upgrade"},
+      {"", "no variant"}};
+  for (const auto& entry : complaints) {
+    EXPECT_THAT([&] { ExperimentPlan::parse(entry.first); },
+                ThrowsMessage<UsageError>(HasSubstr(entry.second)));
+  }
+}
+
+TEST(Trial, NamesStayInsideTheDirectoryAndApart) {
+  const ExperimentPlan plan = ExperimentPlan::parse("[variants.'../A']\n[variants.'../a']");
+  const std::vector<Trial> trials = open_trials("out", plan);
+  EXPECT_THAT(trials[0].run_path().string(),
+              testing::MatchesRegex("out/variants/a-[0-9a-f]{8}/seed-1"));
+  EXPECT_NE(trials[0].run_path(), trials[1].run_path());
+}
+
+TEST(Trial, Version1StillOpensAndHoldsItsSettingsAndJobs) {
+  const ScratchDirectory directory;
+  ExperimentPlan plan = sample_plan();
+  const Path record = Trial(directory.path(), plan, 0, 1).record_path();
+  make_directory(record.parent_path());
+  std::filesystem::copy(KIAI_SOURCE_DIR "/tests/samples/trial-v1.json", record);
+
+  plan.seeds.push_back(3);
+  plan.variants[1].changes["batch"] = "64";
+  const std::vector<Trial> trials = open_trials(directory.path(), plan);
+  EXPECT_EQ(trials.at(0).result().value().steps, 120);
+  EXPECT_EQ(choose_jobs(plan, trials, 0), 2);
+  EXPECT_THROW(choose_jobs(plan, trials, 1), UsageError);
+
+  plan.base["batch"] = "64";
+  EXPECT_THAT([&] { open_trials(directory.path(), plan); },
+              ThrowsMessage<UsageError>(HasSubstr("the default batch, and the file now asks for")));
+}
+
+TEST(Trial, NothingMoreIsTrainedAfterADefaultHasChanged) {
+  const ScratchDirectory directory;
+  ExperimentPlan plan = ExperimentPlan::parse("seeds = [1, 2]\n[variants.a]");
+  const auto open = [&] { return open_trials(directory.path(), plan); };
+  Trial trial = open().front();
+  trial.begin(1);
+  auto begun = nlohmann::json::parse(read_file(trial.record_path(), 99'999));
+  begun["result"] = {{"net_sha256", ""}, {"seconds", 1}, {"games", 1}, {"steps", 1}};
+  const auto pretend_default = [&](const std::string& name) {
+    nlohmann::json record = begun;
+    record["defaults"][name] = "7";
+    write_file_atomically(trial.record_path(), record.dump());
+  };
+  for (const char* name : {"threads", "gpus", "disk-mb", "rating-games"}) {
+    pretend_default(name);
+    EXPECT_NO_THROW(open());
+  }
+  for (const std::string name : {"weight-decay", "learning-rate"}) {
+    EXPECT_TRUE(begun.at("defaults").contains(name));
+    pretend_default(name);
+    EXPECT_THAT(open, ThrowsMessage<UsageError>(HasSubstr("the default " + name + " = 7")));
+  }
+  plan.seeds = {1};
+  EXPECT_TRUE(open().front().result());
+}
+
+TEST(Trial, ARunKilledAfterItsLastStepIsNotTrainedAgain) {
+  for (const double seconds : {29, 31}) {
+    const ScratchDirectory directory;
+    Trial trial(directory.path(), sample_plan(), 0, 1);
+    trial.begin(1);
+    train::Recipe recipe = train::Recipe::from(trial.settings());
+    recipe.complete_for({});
+    train::Checkpoint checkpoint = train::first_checkpoint(recipe, trial.settings());
+    checkpoint.run.seconds = seconds;
+    train::export_net(checkpoint);
+    {
+      data::RunDirectory run(trial.run_path());
+      train::commit(run, checkpoint);
+    }
+    EXPECT_EQ(trial.collect(), seconds > 30);
+    EXPECT_EQ(Trial(directory.path(), sample_plan(), 0, 1).result(), trial.result());
+  }
+}
+
+TEST(ExperimentResults, AGainMustExceedTheSpreadBetweenSeeds) {
+  const ExperimentPlan plan = ExperimentPlan::parse(
+      "rating.anchors = ['builtin']\n[variants.base]\n[variants.steady]\n[variants.wild]\n"
+      "[variants.bad]");
+  const ExperimentResults results =
+      results_with(plan, {90, 190, 50, -10, 100, 200, 200, 0, 110, 210, 350, 10});
+  const std::string table = experiment_table(results);
+  EXPECT_THAT(table, HasSubstr("| +100 ± 23 | stronger | +200 ± 25 | +190, +200, +210 |"));
+  EXPECT_EQ(results.rows[2].finding, Finding::kNoDifference);
+  EXPECT_THAT(table, HasSubstr("no measurable difference"));
+  EXPECT_EQ(results.rows[3].finding, Finding::kWeaker);
+}
+
+TEST(ExperimentResults, OneSeedSettlesNothing) {
+  const ExperimentPlan plan = ExperimentPlan::parse("seeds = [1]\n[variants.a]\n[variants.b]");
+  EXPECT_EQ(results_with(plan, {0, 300}).rows[1].finding, Finding::kTooFewSeeds);
+}
+
+TEST(ExperimentResults, EachVariantHasARowUnderItsOwnName) {
+  std::vector<std::string> names{"komi +5", "komi -5", "komi  5", "komi 5", "Komi 5"};
+  while (names.size() < 13) names.push_back(std::string(90, 'W') + std::to_string(names.size()));
+  std::string file = "seeds = [1]\n";
+  for (const std::string& name : names) file += "[variants.'" + name + "']\n";
+  const ExperimentResults results =
+      results_with(ExperimentPlan::parse(file), std::vector<double>(names.size()));
+  const std::string chart = experiment_chart(results);
+  for (const std::string& name : names) {
+    EXPECT_THAT(experiment_table(results), HasSubstr("\n| " + name + " |"));
+    EXPECT_THAT(chart, HasSubstr(">" + name + "</text>"));
+  }
+  EXPECT_THAT(chart, HasSubstr("xml:space=\"preserve\""));
+  // Names end at that x, and a W of 13 pixels is nearly 13 wide.
+  const std::size_t label = chart.rfind("<text x='", chart.find(names.back()));
+  EXPECT_GT(std::stod(chart.substr(chart.find('\'', label) + 1)), 90 * 12.9);
+}
+
+TEST(ExperimentResults, NamesStayText) {
+  const ExperimentResults results =
+      results_with(ExperimentPlan::parse("[variants.'<b>|*é*&\"{}']"), {0, 0, 0});
+  EXPECT_THAT(experiment_table(results), HasSubstr(R"(| \<b\>\|\*é\*\&"{} |)"));
+  EXPECT_THAT(experiment_chart(results), HasSubstr(">&lt;b&gt;|*é*&amp;&quot;{}</text>"));
+  EXPECT_THAT(experiment_chart(results), Not(HasSubstr("nan")));
+  EXPECT_EQ(nlohmann::json::parse(experiment_json(results))["variants"][0]["name"], "<b>|*é*&\"{}");
+}
+
+}  // namespace
+}  // namespace kiai::experiment

@@ -1,0 +1,258 @@
+// Workers that misbehave, against a real gateway, NATS server, validator and coordinator.
+#include <gmock/gmock.h>
+
+#include "base/io/compression.h"
+#include "hosting/coordinator/roster.h"
+#include "hosting/host_status.h"
+#include "hosting/nats/nats_bus.h"
+#include "hosting/rehearsal.h"
+#include "hosting/worker/host_link.h"
+#include "support/hosted_games.h"
+#include "support/hosted_run.h"
+
+namespace kiai::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class Guards : public testing::Test {
+ protected:
+  // Speaks the protocol by hand.
+  struct Member {
+    hosting::Invite invite;
+    hosting::HostLink link;
+    hosting::Job job;
+    hosting::UploadLabel label;
+    int seeds_used = 0;
+  };
+
+  void SetUp() override {
+    if (!has_nats_server()) GTEST_SKIP() << "nats-server is missing";
+  }
+
+  hosting::Rehearsal& host() {
+    if (!host_) host_.emplace(hosting::connect_to_nats, rules, plan, net.file, /*has_tls=*/true);
+    return *host_;
+  }
+
+  Member join(const std::string& name, bool is_trusted = true) {
+    const hosting::Invite invite = host().invite(name, is_trusted);
+    const hosting::HostLink link(invite);
+    const hosting::Job job = link.call({.build = "test"}).job;
+    return {invite, link, job, {name, "test", job.id}};
+  }
+
+  hosting::Upload played(Member& member, int count, const HostedNet* true_net = nullptr) const {
+    member.seeds_used += count;
+    return {member.label, play_job(member.job, true_net != nullptr ? *true_net : net, count,
+                                   member.seeds_used - count, &net)};
+  }
+
+  // The receipt's outcome and cause, or why the worker was turned away.
+  static std::string deliver(const Member& member, const std::string& packed) {
+    try {
+      member.link.upload(packed);
+      std::vector<hosting::Receipt> receipts;
+      wait_until([&] {
+        receipts =
+            member.link.call({.build = "test", .job = -1, .pending = {hosting::upload_id(packed)}})
+                .receipts;
+        return !receipts.empty();
+      });
+      return receipts[0].outcome + ": " + receipts[0].cause;
+    } catch (const Error& error) {
+      return error.what();
+    }
+  }
+  static std::string deliver(const Member& member, const hosting::Upload& upload) {
+    return deliver(member, hosting::pack_upload(upload));
+  }
+
+  hosting::HostStatus status() {
+    return hosting::host_status(host().ledger(), data::RunIndex(host().run(), /*create=*/false));
+  }
+
+  void expect_honest_work_to_go_on() {
+    Member honest = join("honest");
+    const std::int64_t before = status().games;
+    EXPECT_EQ(deliver(honest, played(honest, 2)), "accepted: ");
+    EXPECT_EQ(status().games, before + 2);
+  }
+
+  HostedNet net = HostedNet::random(1);
+  HostedNet other = HostedNet::random(2);
+  hosting::HostRules rules{.lease = {1}, .spare_audit_share = 0, .worker_rate = 1000};
+  hosting::Plan plan = hosted_plan();
+
+ private:
+  std::optional<hosting::Rehearsal> host_;
+};
+
+TEST_F(Guards, AForgedUploadQuarantinesItsSender) {
+  Member victim = join("victim");
+  const std::vector<std::pair<const char*, std::function<void(hosting::Upload&)>>> forgeries{
+      {"illegal move",
+       [](hosting::Upload& upload) {
+         upload.games[1].turns[0].move = upload.games[1].turns[1].move = 0;
+       }},
+      {"wrong result",
+       [](hosting::Upload& upload) {
+         upload.games[1].black_lead = -upload.games[1].black_lead - 1;
+       }},
+      {"never gave out",
+       [&](hosting::Upload& upload) { upload.games[1].nets[0].net = sha256(other.file); }},
+      {"another worker's name", [&](hosting::Upload& upload) { upload = played(victim, 1); }},
+      {"job is another worker's",
+       [&](hosting::Upload& upload) { upload.label.job = victim.job.id; }}};
+  int number = 0;
+  for (const auto& [cause, forge] : forgeries) {
+    Member cheat = join(std::to_string(++number));
+    hosting::Upload upload = played(cheat, 2);
+    forge(upload);
+    // A call that was already under way may still bring back the refusal's receipt.
+    EXPECT_THAT(deliver(cheat, upload), HasSubstr(cause));
+    EXPECT_THAT([&] { cheat.link.call({.build = "test"}); },
+                ThrowsMessage<Error>(HasSubstr("quarantined")));
+  }
+  EXPECT_EQ(status().games, 0);
+  victim.seeds_used = 0;
+  EXPECT_EQ(deliver(victim, played(victim, 1)), "accepted: ");
+}
+
+TEST_F(Guards, ARepeatedUploadCountsOnce) {
+  Member member = join("ann");
+  hosting::Upload upload = played(member, 2);
+  for (int repeat = 0; repeat < 2; ++repeat) EXPECT_EQ(deliver(member, upload), "accepted: ");
+  upload.games.pop_back();
+  EXPECT_EQ(deliver(member, upload), "duplicate: ");
+  EXPECT_EQ(status().games, 2);
+}
+
+TEST_F(Guards, AnOversizedOrOverCompressedUploadIsRefused) {
+  const Member member = join("ann");
+  EXPECT_THROW(member.link.upload(std::string(hosting::kMaxPackedUploadBytes + 1, 'x')), Error);
+  EXPECT_THAT(deliver(member, compress(std::string(100 << 20, 'x'))),
+              HasSubstr("refused: it does not start with a zstd header of a plausible size"));
+  EXPECT_THAT(deliver(member, std::string(hosting::kMaxPackedUploadBytes, 'x')),
+              HasSubstr("refused"));
+  expect_honest_work_to_go_on();
+}
+
+TEST_F(Guards, ARevokedOrUnknownInviteAndAnOldWorkerAreTold) {
+  Member member = join("ann");
+  hosting::Roster(host().ledger()).revoke("ann");
+  EXPECT_THAT(deliver(member, played(member, 1)), HasSubstr("revoked"));
+  EXPECT_THAT(
+      [&] {
+        hosting::HostLink({member.invite.server, hosting::fresh_secret()}).call({.build = "test"});
+      },
+      ThrowsMessage<Error>(HasSubstr("does not know")));
+  const http::HttpAnswer old =
+      http::call_server(member.invite.server, {.path = "api/work/call?protocol=0", .body = "?"});
+  EXPECT_EQ(old.status, 426);
+  EXPECT_THAT(old.body, HasSubstr("too old"));
+  expect_honest_work_to_go_on();
+  EXPECT_EQ(status().games, 2);
+}
+
+TEST_F(Guards, AWorkerThatFloodsIsSlowedAlone) {
+  rules.worker_rate = 1;
+  const Member member = join("ann");
+  EXPECT_THAT(
+      [&] {
+        for (int i = 0; i < 1000; ++i) member.link.call({.build = "test", .job = -1});
+      },
+      ThrowsMessage<http::Unavailable>(HasSubstr("slow down")));
+  EXPECT_NE(join("bob").job.id, 0);
+}
+
+TEST_F(Guards, ANewWorkerWithAFaultyDeviceIsNeverTrusted) {
+  Member noisy = join("noisy", /*is_trusted=*/false);
+  const HostedNet noise = HostedNet::random(1, /*weight_error=*/1);
+  std::string outcome;
+  for (int uploads = 0; uploads < 10 && !testing::Value(outcome, HasSubstr("quarantined"));
+       ++uploads) {
+    outcome = deliver(noisy, played(noisy, 2, &noise));
+  }
+  EXPECT_THAT(outcome, HasSubstr("may be faulty"));
+  expect_honest_work_to_go_on();
+}
+
+TEST_F(Guards, ShiftedTargetsAreCaughtAtTheUsualAuditRate) {
+  Member cheat = join("cheat");
+  std::string outcome;
+  while (cheat.seeds_used < 60 * rules.audit_every &&
+         !testing::Value(outcome, HasSubstr("quarantined"))) {
+    hosting::Upload upload = played(cheat, 2 * rules.audit_every);
+    for (data::GameRecord& game : upload.games) shift_targets(game);
+    outcome = deliver(cheat, upload);
+  }
+  EXPECT_THAT(outcome, HasSubstr("other results"));
+  RecordProperty("games", cheat.seeds_used);
+  expect_honest_work_to_go_on();
+}
+
+TEST_F(Guards, AWorkerThatThrowsMatchesIsQuarantinedAndItsGamesDoNotCount) {
+  plan.gate = {rating::GateParams::Rule::kShare, 600};
+  const Member thrower = join("thrower");
+  host().publish(other.file);
+  const auto take_job = [](const Member& member) {
+    hosting::Job job;
+    wait_until([&] {
+      return (job = member.link.call({.build = "test", .job = -1, .rating_games = 2}).rating).id !=
+             0;
+    });
+    return job;
+  };
+  // It lets a net of its own play for both, and so loses as it pleases.
+  const HostedNet stooge = HostedNet::random(3);
+  std::string outcome;
+  for (int jobs = 0; jobs < 20 && !testing::Value(outcome, HasSubstr("quarantined")); ++jobs) {
+    const hosting::Job job = take_job(thrower);
+    outcome = deliver(thrower, {{"thrower", "test", job.id}, play_rating_job(job, stooge, stooge)});
+  }
+  EXPECT_THAT(outcome, HasSubstr("rating games"));
+
+  const Member honest = join("honest");
+  const hosting::Job job = take_job(honest);
+  EXPECT_EQ(deliver(honest, {{"honest", "test", job.id}, play_rating_job(job, other, net)}),
+            "accepted: ");
+  EXPECT_EQ(status().matches[0].tally.games(), 2);
+}
+
+TEST_F(Guards, ANetResumesAndIsCheckedAndOnlyThePinnedCertificateIsTrusted) {
+  const Member member = join("ann");
+  const std::string& hash = net.model.name;
+  const ScratchDirectory folder;
+  const http::HttpAnswer tail = http::call_server(
+      member.invite.server, {.path = "nets/" + hash, .headers = {{"Range", "bytes=100-"}}});
+  EXPECT_EQ(tail.status, 206);
+  EXPECT_EQ(tail.body, net.file.substr(100));
+
+  write_file_atomically(folder.path() / (hash + ".part"), "not its start");
+  EXPECT_THAT([&] { member.link.net(hash, folder.path()); },
+              ThrowsMessage<http::Unavailable>(HasSubstr("wrong hash")));
+  write_file_atomically(folder.path() / (hash + ".part"), net.file.substr(0, 100));
+  EXPECT_EQ(member.link.net(hash, folder.path()), net.file);
+  EXPECT_EQ(member.link.net(other.model.name, folder.path()), std::nullopt);
+
+  const http::HttpServer mirror(
+      {{"GET /nets/*", [](const http::WebRequest&) { return http::WebReply{"a forged net"}; }}},
+      http::Audience::kPublic, {}, 0);
+  EXPECT_EQ(hosting::HostLink(member.invite, http::ServerAddress::parse(mirror.endpoint().url()))
+                .net(hash, folder.path() / "new"),
+            net.file);
+
+  for (const std::string& pin : {std::string(64, '0'), std::string()}) {
+    EXPECT_THAT(
+        [&] {
+          http::call_server(http::ServerAddress::parse(member.invite.server.url(), pin),
+                            {"health"});
+        },
+        ThrowsMessage<http::Unavailable>(HasSubstr("TLS")));
+  }
+}
+
+}  // namespace
+}  // namespace kiai::test

@@ -1,0 +1,156 @@
+#include <gmock/gmock.h>
+
+#include "hosting/validator/game_check.h"
+#include "hosting/validator/spot_check.h"
+#include "support/hosted_games.h"
+
+namespace kiai::test {
+namespace {
+
+using namespace hosting;
+
+using testing::HasSubstr;
+
+class WorkersGames : public testing::Test {
+ protected:
+  void use(const Settings& settings) {
+    selfplay::SelfPlayParams wanted{.size = {5, 5}};
+    Options options;
+    go::declare_board_size(options, wanted.size);
+    wanted.declare(options);
+    options.set(settings);
+    job.terms = hosted_plan(wanted).terms;
+    params = params_of(job.terms);
+  }
+
+  void SetUp() override { use({}); }
+
+  double share_that_agrees(const std::vector<data::GameRecord>& games, int audits = 60) {
+    const ModelSource models = [&](const std::string& hash) {
+      return hash == rival.model.name ? &rival.model : &net.model;
+    };
+    int agreed = 0;
+    for (int i = 0; i < audits; ++i)
+      agreed += static_cast<int>(
+          spot_check(games[i % games.size()], job, params, models, random).value_or(true));
+    return static_cast<double>(agreed) / audits;
+  }
+
+  HostedNet net = HostedNet::random(1);
+  HostedNet rival = HostedNet::random(2);
+  Job job{.id = 1, .worker = "ann", .seed = 1000, .games = 100};
+  selfplay::SelfPlayParams params;
+  Random random{1};
+};
+
+TEST_F(WorkersGames, HonestOnesPassUnderEveryMethod) {
+  for (const Settings& settings : std::vector<Settings>{
+           {},
+           {{"root", "puct"},
+            {"root-noise", "0.25"},
+            {"forced-playouts", "2"},
+            {"early-root-temperature", "1.3"}},
+           {{"full-search-share", "0.5"}, {"surprise-weight", "0.5"}, {"pass-alive", "false"}},
+           {{"resign-below", "0.45"}, {"false-resign-share", "1"}, {"fork-share", "0.5"}},
+           {{"size", "7"}, {"handicap-share", "0.7"}}}) {
+    use(settings);
+    const std::vector<data::GameRecord> games = play_job(job, net, 4);
+    for (const data::GameRecord& game : games)
+      EXPECT_EQ(find_forgery(game, job, params), "") << job.terms.settings;
+    EXPECT_EQ(share_that_agrees(games, 16), 1) << job.terms.settings;
+  }
+}
+
+TEST_F(WorkersGames, EachKindOfForgeryIsNamed) {
+  const data::GameRecord honest = play_job(job, net, 1).front();
+  const auto searched = [](data::GameRecord& game) -> data::GameRecord::Turn& {
+    return *std::ranges::find(game.turns, 1, &data::GameRecord::Turn::rows);
+  };
+  const std::vector<std::pair<const char*, std::function<void(data::GameRecord&)>>> forgeries{
+      {"seed", [&](data::GameRecord& game) { game.seed = job.seed - 1; }},
+      {"seed", [&](data::GameRecord& game) { game.seed = job.seed + job.games; }},
+      {"komi", [](data::GameRecord& game) { game.rules.komi += 1; }},
+      {"rules", [](data::GameRecord& game) { game.rules.suicide = !game.rules.suicide; }},
+      {"board", [](data::GameRecord& game) { game.size = {6, 5}; }},
+      {"handicap", [](data::GameRecord& game) { game.handicap = {0, 1}; }},
+      {"illegal move", [](data::GameRecord& game) { game.turns[0].move = game.turns[1].move = 0; }},
+      {"too long", [](data::GameRecord& game) { game.turns.resize(51); }},
+      {"wrong result", [](data::GameRecord& game) { game.black_lead += 1; }},
+      {"wrong result", [](data::GameRecord& game) { game.is_counted = false; }},
+      {"wrong result", [](data::GameRecord& game) { game.turns.resize(3); }},
+      {"policy",
+       [&](data::GameRecord& game) {
+         game.policies.insert(game.policies.begin() + 1, {game.policies[0].move, 0});
+         ++searched(game).policy_size;
+       }},
+      {"rows", [](data::GameRecord& game) { game.nets.resize(1000, game.nets.back()); }},
+      {"rows", [&](data::GameRecord& game) { searched(game).rows = 2; }},
+      {"visits", [&](data::GameRecord& game) { searched(game).visits = 2; }},
+      {"visits", [](data::GameRecord& game) { game.nets.clear(); }},
+      {"policy", [](data::GameRecord& game) {
+         for (auto& entry : game.policies) entry.root_probability /= 2;
+       }}};
+  for (const auto& [cause, forge] : forgeries) {
+    data::GameRecord game = honest;
+    forge(game);
+    EXPECT_THAT(find_forgery(game, job, params), HasSubstr(cause));
+  }
+}
+
+TEST_F(WorkersGames, AuditsForgiveRoundingButNotAnotherNetOrShiftedTargets) {
+  EXPECT_GE(
+      share_that_agrees(play_job(job, HostedNet::random(1, /*weight_error=*/1e-3F), 6, 0, &net)),
+      0.9);
+  EXPECT_LE(share_that_agrees(play_job(job, rival, 6, 0, &net)), 0.2);
+
+  std::vector<data::GameRecord> shifted = play_job(job, net, 6);
+  for (data::GameRecord& game : shifted) {
+    shift_targets(game);
+    EXPECT_EQ(find_forgery(game, job, params), "");
+  }
+  EXPECT_LE(share_that_agrees(shifted), 0.5);
+}
+
+TEST_F(WorkersGames, ASearchThatANewNetInterruptsCanStillBeRepeated) {
+  selfplay::ResignThreshold threshold(params.resign);
+  selfplay::SelfPlayGame game(params, {params.size, &threshold}, 1);
+  const std::unique_ptr<backend::Batch> batch = net.model.make_batch(params.size, 3);
+  std::vector<data::GameRecord> games;
+  for (int cycle = 0; games.size() < 2; ++cycle) {
+    const HostedNet& now = cycle / 7 % 2 == 0 ? net : rival;
+    batch->clear();
+    game.advance(*batch, {now.model.net, sha256(now.file), kHostedSimulations}, games);
+    batch->submit(now.model.net);
+    batch->wait();
+  }
+  EXPECT_GT(games[0].nets.size(), 4);
+  EXPECT_EQ(share_that_agrees(games), 1);
+}
+
+TEST_F(WorkersGames, RatingGamesPassUnlessOneNetIsPlayedBadly) {
+  job.games = 6;
+  job.nets = {net.model.name, rival.model.name};
+  const std::vector<data::GameRecord> games = play_rating_job(job, net, rival);
+  for (const data::GameRecord& game : games) EXPECT_EQ(find_forgery(game, job, params), "");
+  EXPECT_NE(games[0].turns, games[2].turns);
+  EXPECT_EQ(share_that_agrees(games), 1);
+  EXPECT_LE(share_that_agrees(play_rating_job(job, rival, net)), 0.3);
+}
+
+TEST(Suspicion, TwelveFailuresDamnAndOneInTenNeverDoes) {
+  Suspicion cheat;
+  for (int i = 0; i < 11; ++i) cheat.add(false);
+  EXPECT_FALSE(cheat.is_damning());
+  cheat.add(false);
+  EXPECT_TRUE(cheat.is_damning());
+
+  Suspicion honest;
+  Random random(1);
+  for (int i = 0; i < 100'000; ++i) {
+    honest.add(!random.chance(0.1));
+    ASSERT_FALSE(honest.is_damning());
+  }
+}
+
+}  // namespace
+}  // namespace kiai::test

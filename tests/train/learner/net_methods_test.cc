@@ -1,0 +1,201 @@
+// What the shapes compute, and states that start from other nets. None of it needs LibTorch.
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "backend/measure/accuracy.h"
+#include "backend/reference/reference_backend.h"
+#include "base/error.h"
+#include "support/games.h"
+#include "support/shapes.h"
+#include "support/shared_data.h"
+#include "train/checkpoint/warm_start.h"
+#include "train/learner/parameters.h"
+#include "train/recipe/net_options.h"
+
+namespace kiai::test {
+namespace {
+
+using namespace train;
+
+constexpr go::BoardSize kMethodsBoard{4, 4};
+
+// No layer is zero and no norm is idle, as after training.
+net::TensorMap scrambled_state(const net::NetShape& shape) {
+  net::TensorMap state = initial_state(shape, 1, kMethodsBoard);
+  Random random(2);
+  for (auto& [name, tensor] : state) {
+    for (float& value : tensor.values) value += 0.05F * random.normal();
+  }
+  return state;
+}
+
+go::Position played_position(float komi = 7) {
+  Random random(3);
+  go::Position position(kMethodsBoard, {.komi = komi});
+  for (const auto& turn : random_game(kMethodsBoard, 8, random).turns) position.play(turn.move);
+  return position;
+}
+
+std::vector<float> outputs_of(const net::NetShape& shape, const net::TensorMap& state,
+                              const go::Position& position = played_position()) {
+  const auto backend = backend::make_reference_backend();
+  return backend::evaluate_positions(*backend,
+                                     backend->load(export_graph(shape, state, kMethodsBoard)),
+                                     {&position, 1}, *net::codec_of(shape, kMethodsBoard))
+      .front();
+}
+
+auto is_near(const std::vector<float>& expected, float tolerance = 1e-5F) {
+  return testing::Pointwise(testing::FloatNear(tolerance), expected);
+}
+
+double root_mean_square(const std::vector<float>& values) {
+  double sum = 0;
+  for (const float value : values) sum += value * value;
+  return std::sqrt(sum / static_cast<double>(values.size()));
+}
+
+TEST(Fixup, ScalesTheFirstConvolutionByTheDepthAndZeroesTheSecond) {
+  const net::TensorMap state =
+      initial_state({.blocks = 4, .channels = 32, .norm = net::NetShape::Norm::kFixup}, 1);
+  EXPECT_NEAR(root_mean_square(state.at("current/block2.first.weight").values),
+              std::sqrt(2.0 / (9 * 32) / 4), 1e-3);
+  EXPECT_THAT(state.at("current/block2.second.weight").values, testing::Each(0));
+  EXPECT_TRUE(state.contains("current/block2.first.gain"));
+  EXPECT_THAT(state, testing::Each(testing::Key(testing::Not(testing::EndsWith(".mean")))));
+}
+
+// A constant gate g and shift s must equal a plain block with its last norm's numbers changed.
+TEST(SqueezeExcitation, ScalesAndShiftsTheBranch) {
+  const net::NetShape excited{.blocks = 1, .channels = 8, .squeeze_excitation = true};
+  net::TensorMap state = scrambled_state(excited);
+  const auto part = [](net::TensorMap& from, const std::string& name) -> std::vector<float>& {
+    return from.at("average/block1.second." + name).values;
+  };
+  std::ranges::fill(part(state, "gate.weight"), 0.0F);
+  std::ranges::fill(part(state, "shift.weight"), 0.0F);
+  part(state, "gate.bias") = {-9, -3, -1.5, 0, 0, 0, 3, 9};
+  const std::vector<float> gates{0, 0, 0.25, 0.5, 0.5, 0.5, 1, 1};
+
+  net::TensorMap plain = state;
+  for (int i = 0; i < 8; ++i) {
+    part(plain, "gain")[i] *= gates[i];
+    part(plain, "bias")[i] = part(plain, "bias")[i] * gates[i] + part(state, "shift.bias")[i];
+  }
+  EXPECT_THAT(outputs_of(excited, state), is_near(outputs_of({1, 8}, plain)));
+}
+
+TEST(NestedBottleneck, HasFourHalfWideConvolutionsBetweenTwoProjections) {
+  std::vector<std::vector<std::int64_t>> tower;
+  for (const Parameter& parameter :
+       list_parameters({.blocks = 1, .channels = 16, .nested_bottlenecks = true})) {
+    if (parameter.group == Parameter::kTower) tower.push_back(parameter.shape);
+  }
+  const std::vector<std::int64_t> inner{8, 3, 3, 8};
+  EXPECT_EQ(tower, (decltype(tower){{8, 1, 1, 16}, inner, inner, inner, inner, {16, 1, 1, 8}}));
+}
+
+TEST(GlobalPooling, AloneLetsThePolicySeeBeyondItsConvolutions) {
+  const auto corner_logit = [](bool pools, go::Point far_stone) {
+    const net::NetShape shape{.blocks = 1, .channels = 8, .global_pooling = pools};
+    go::Position position({9, 9}, {});
+    position.play(far_stone);
+    return outputs_of(shape, scrambled_state(shape), position).front();
+  };
+  EXPECT_EQ(corner_logit(false, 80), corner_logit(false, 60));
+  EXPECT_NE(corner_logit(true, 80), corner_logit(true, 60));
+}
+
+TEST(SaiValue, IsASigmoidOfTheKomi) {
+  const net::NetShape shape{.blocks = 1, .channels = 8, .sai_value = true};
+  net::TensorMap state = scrambled_state(shape);
+  std::ranges::fill(state.at("average/head.vector.weight").values, 0.0F);
+  std::vector<float>& bias = state.at("average/head.vector.bias").values;
+  bias[net::sai::kLead] = bias[net::native::kScore] = 5 / net::native::kScoreScale;
+  bias[net::sai::kLogSharpness] = 0.5F;
+
+  const float first_logit = outputs_of(shape, state).front();
+  for (const float komi : {-3.0F, 5.0F, 7.5F}) {
+    const go::Position position = played_position(komi);
+    ASSERT_EQ(position.to_move(), go::Color::kBlack);
+    const std::vector<float> row = outputs_of(shape, state, position);
+    const net::Prediction prediction =
+        net::native::codec()->prediction(row, net::Framing::of(position, 0));
+    EXPECT_NEAR(prediction.win / (prediction.win + prediction.loss),
+                1 / (1 + std::exp(-std::exp(0.5) / 8 * (5 - komi))), 1e-3);
+    EXPECT_NEAR(prediction.score, 5 - komi, 1e-4);
+    EXPECT_EQ(row.front(), first_logit) << "the tower saw the komi";
+  }
+}
+
+TEST(GoFeatures, WithoutThemOnlyStonesHaveWeights) {
+  const net::NetShape shape{.blocks = 1, .channels = 8, .go_features = false};
+  const net::Graph graph = export_graph(shape, scrambled_state(shape));
+  const std::vector<float>& stem = std::get<net::Conv>(graph.ops()[1]).weights;
+  ASSERT_EQ(stem.size(), 8 * 9 * net::native::kPlanes);
+  for (std::size_t i = 0; i < stem.size(); ++i) {
+    EXPECT_EQ(stem[i] != 0, i % net::native::kPlanes <= net::native::kEnemyStone) << i;
+  }
+}
+
+TEST(NetOptions, LeelaZerosLayersCannotChange) {
+  EXPECT_NO_THROW(
+      check_net_shape({1, 8, net::NetShape::Family::kLeelaZero, net::NetShape::Norm::kFixup}));
+  EXPECT_THROW(check_net_shape({.family = net::NetShape::Family::kLeelaZero, .sai_value = true}),
+               UsageError);
+}
+
+TEST(WarmStart, ANetBecomesAStateThatExportsTheSameNet) {
+  for (auto [name, shape] : every_architecture()) {
+    const net::Net net{
+        net::random_net(shape, 1, kMethodsBoard), {}, net::codec_of(shape, kMethodsBoard)};
+    for (const auto norm : {net::NetShape::Norm::kBatch, net::NetShape::Norm::kFixup}) {
+      shape.norm = norm;
+      const net::TensorMap state =
+          state_from_net(net::recognize_architecture(net), shape, 1, kMethodsBoard);
+      EXPECT_NO_THROW(validate_state(shape, state, kMethodsBoard)) << name;
+      EXPECT_TRUE(export_graph(shape, state, kMethodsBoard) == net.graph) << name;
+    }
+  }
+}
+
+TEST(WarmStart, AnOfficialLeelaZeroNetBecomesAStateForItsBoardOnly) {
+  KIAI_SKIP_WITHOUT_SHARED("nets/lz-5x64-c83e1b6e.txt.gz");
+  const net::Net net = net::read_net(shared_path("nets/lz-5x64-c83e1b6e.txt.gz"));
+  const net::RecognizedNet found = net::recognize_architecture(net);
+  ASSERT_TRUE(found.shape == (net::NetShape{5, 64, net::NetShape::Family::kLeelaZero}));
+  const net::TensorMap state = state_from_net(found, found.shape, 1, net::kFullBoard);
+  EXPECT_NO_THROW(validate_state(found.shape, state));
+  EXPECT_TRUE(export_graph(found.shape, state) == net.graph);
+  EXPECT_THAT([&] { state_from_net(found, found.shape, 1, {9, 9}); },
+              testing::ThrowsMessage<UsageError>(testing::HasSubstr("size = 19x19")));
+}
+
+TEST(WarmStart, GrowingKeepsTheFunction) {
+  for (auto [name, shape] : every_architecture()) {
+    for (const auto norm : {net::NetShape::Norm::kBatch, net::NetShape::Norm::kFixup}) {
+      shape.norm = norm;
+      net::NetShape larger = shape;
+      larger.blocks += 2;
+      larger.channels += 4;
+      const net::TensorMap state = scrambled_state(shape);
+      const net::TensorMap grown = grow_state(state, shape, larger, 1, kMethodsBoard);
+      EXPECT_NO_THROW(validate_state(larger, grown, kMethodsBoard)) << name;
+      EXPECT_THAT(outputs_of(larger, grown), is_near(outputs_of(shape, state))) << name;
+    }
+  }
+}
+
+TEST(WarmStart, GrowingRefusesToShrinkOrToChangeAnythingElse) {
+  const auto growing_to = [](const net::NetShape& to) {
+    return [to] { grow_state(initial_state({2, 8}, 1), {2, 8}, to, 1, kMethodsBoard); };
+  };
+  EXPECT_THAT(growing_to({1, 16}),
+              testing::ThrowsMessage<UsageError>(testing::HasSubstr("at least 2 blocks")));
+  EXPECT_THAT(growing_to({.blocks = 2, .channels = 8, .sai_value = true}),
+              testing::ThrowsMessage<UsageError>(testing::HasSubstr("sai-value = false")));
+}
+
+}  // namespace
+}  // namespace kiai::test
