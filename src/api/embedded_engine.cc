@@ -41,7 +41,7 @@ kiai_evaluation evaluation_of(float win_rate, float lead, std::span<const float>
 }
 
 kiai_candidate candidate_of(const search::MoveReport& move) {
-  kiai_candidate result{move.edge_visits, move.estimate.win_rate, move.estimate.lead, 0, {}};
+  kiai_candidate result{move.edge_visits, move.stats.win_rate, move.stats.lead, 0, {}};
   for (const search::VariationStep& step : move.variation) {
     if (result.length < KIAI_MAX_VARIATION) result.variation[result.length++] = step.move;
   }

@@ -7,7 +7,7 @@
 #include "base/threads/thread_group.h"
 #include "match/gtp_client.h"
 #include "match/referee.h"
-#include "search/go_search.h"
+#include "search/adapter.h"
 
 namespace kiai::match {
 namespace {

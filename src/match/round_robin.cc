@@ -9,7 +9,7 @@
 #include "base/io/sha256.h"
 #include "base/log.h"
 #include "base/numeric.h"
-#include "match/match_file.h"
+#include "match/results_file.h"
 
 namespace kiai::match {
 namespace {

@@ -4,7 +4,7 @@
 #include "go/tactics/life.h"
 #include "go/tactics/shapes.h"
 #include "play/game_end.h"
-#include "search/go_search.h"
+#include "search/adapter.h"
 
 namespace kiai::match {
 namespace {

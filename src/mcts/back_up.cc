@@ -129,7 +129,7 @@ Tally fresh_tally(Tree& tree, NodeId id, const SearchParams& params, const Utili
 
 }  // namespace
 
-float weight_of_opinion(const Opinion& opinion, const SearchParams& params,
+float weight_of_opinion(const LeafEvaluation& opinion, const SearchParams& params,
                         const Utility& utility) {
   constexpr float kUsualError = 0.25F;
   constexpr float kMostWeight = 8;

@@ -7,7 +7,8 @@
 namespace kiai::mcts {
 
 // What a single evaluation counts for: 1, or with `uncertainty` up to 8 where the net is sure.
-float weight_of_opinion(const Opinion& opinion, const SearchParams& params, const Utility& utility);
+float weight_of_opinion(const LeafEvaluation& opinion, const SearchParams& params,
+                        const Utility& utility);
 
 // `utility` is for the node's player.
 void update_tally(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility);

@@ -32,7 +32,7 @@ struct Flight {
     std::uint64_t key = 0;
     std::uint64_t bias_key = 0;
     int ticket = 0;
-    Opinion opinion;
+    LeafEvaluation opinion;
   };
 
   // Whether it ran any simulation. Collisions do not count.

@@ -24,7 +24,7 @@ struct Evaluation {
 };
 
 // What an evaluator says of a position.
-struct Opinion {
+struct LeafEvaluation {
   Evaluation evaluation;
   // How far a short search is expected to move the value and the score; negative if unknown.
   float value_error = -1;
@@ -51,7 +51,7 @@ template <class E, class G>
 concept Evaluator = requires(E evaluator, const G game, std::span<const Action> actions,
                              std::uint64_t seed, int ticket, std::span<float> logits) {
   { evaluator.enqueue(game, actions, seed) } -> std::same_as<int>;
-  { evaluator.read(ticket, actions, logits) } -> std::same_as<Opinion>;
+  { evaluator.read(ticket, actions, logits) } -> std::same_as<LeafEvaluation>;
 };
 
 }  // namespace kiai::mcts

@@ -9,7 +9,7 @@
 #include "mcts/flight.h"
 #include "mcts/puct.h"
 #include "mcts/root/gumbel.h"
-#include "mcts/root/root_noise.h"
+#include "mcts/root/noise.h"
 #include "mcts/search_result.h"
 
 namespace kiai::mcts {

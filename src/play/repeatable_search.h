@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backend/model.h"
-#include "search/go_search.h"
+#include "search/adapter.h"
 
 namespace kiai::play {
 

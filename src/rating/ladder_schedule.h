@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "rating/gate_params.h"
-#include "rating/rating_pool.h"
+#include "rating/gate.h"
+#include "rating/pool.h"
 
 namespace kiai::rating {
 

@@ -71,8 +71,8 @@ PositionReview position_review_of(const search::AnalysisReport& report, int most
   for (const search::MoveReport& move : report.moves) {
     if (std::ssize(found.candidates) == most_candidates) break;
     Candidate& candidate = found.candidates.emplace_back(
-        Candidate{move.move, move.edge_visits, for_black(move.estimate.win_rate),
-                  sign * move.estimate.lead, move.prior});
+        Candidate{move.move, move.edge_visits, for_black(move.stats.win_rate),
+                  sign * move.stats.lead, move.prior});
     for (const search::VariationStep& step : move.variation) candidate.line.push_back(step.move);
   }
   if (found.candidates.empty()) {

@@ -8,7 +8,7 @@
 #include "base/numeric.h"
 #include "base/options/options.h"
 #include "match/openings.h"
-#include "search/go_search.h"
+#include "search/adapter.h"
 
 namespace kiai::selfplay {
 namespace {

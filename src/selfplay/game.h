@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "net/inputs/native_codec.h"
-#include "search/go_search.h"
+#include "search/adapter.h"
 #include "selfplay/params.h"
 
 namespace kiai::selfplay {

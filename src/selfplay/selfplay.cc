@@ -12,10 +12,10 @@ namespace kiai::selfplay {
 SelfPlayLayout SelfPlayLayout::suited_to(const backend::BackendInfo& backend, go::BoardSize size,
                                          int threads) {
   // The CPU gains nothing from a batch, and few games in flight keep the data fresh.
-  if (!backend.is_gpu) return {.threads = threads, .lanes = 1, .games_per_lane = 2, .batch = 16};
+  if (!backend.is_gpu) return {.threads = threads, .batches = 1, .games_per_batch = 2, .batch = 16};
   // Enough to cover a launch's cost, while a lane's trees still fit the second-level cache.
   const int batch = size.area() <= 100 ? 384 : 192;
-  return {.threads = threads, .lanes = 2, .games_per_lane = batch / 8, .batch = batch};
+  return {.threads = threads, .batches = 2, .games_per_batch = batch / 8, .batch = batch};
 }
 
 SelfPlay::SelfPlay(backend::Backend& backend, const SelfPlayParams& params,
@@ -67,8 +67,8 @@ void SelfPlay::work(std::uint64_t seed, const std::stop_token& stop) {
   lower_thread_priority();
   std::deque<Lane> lanes;
   const backend::BatchShape shape{params_.size, player().net->io(), layout_.batch, layout_.threads};
-  for (int i = 0; i < layout_.lanes; ++i) {
-    lanes.emplace_back(backend_, params_, venues_, shape, layout_.games_per_lane,
+  for (int i = 0; i < layout_.batches; ++i) {
+    lanes.emplace_back(backend_, params_, venues_, shape, layout_.games_per_batch,
                        derive_seed(seed, i));
   }
   std::vector<data::GameRecord> finished;

@@ -15,8 +15,8 @@ namespace kiai::selfplay {
 
 struct SelfPlayLayout {
   int threads = 1;
-  int lanes = 1;           // For each thread.
-  int games_per_lane = 4;  // Of each board size.
+  int batches = 1;          // For each thread.
+  int games_per_batch = 4;  // Of each board size.
   int batch = 32;
   double duty = 1;  // The share of the time that each thread works.
 
@@ -24,7 +24,7 @@ struct SelfPlayLayout {
   static SelfPlayLayout suited_to(const backend::BackendInfo& backend, go::BoardSize size,
                                   int threads);
 
-  int games_in_flight() const { return threads * lanes * games_per_lane; }
+  int games_in_flight() const { return threads * batches * games_per_batch; }
 };
 
 class SelfPlay {

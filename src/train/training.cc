@@ -33,10 +33,10 @@ Settings checked(Settings settings) {
 }
 
 // A run, opened and brought in line with the settings, but not yet committed.
-class Sitting {
+class TrainingSession {
  public:
-  Sitting(const Path& path, const Settings& typed, LearnerFactory& learners, bool is_hosted,
-          data::RunDirectory::Part part)
+  TrainingSession(const Path& path, const Settings& typed, LearnerFactory& learners, bool is_hosted,
+                  data::RunDirectory::Part part)
       : learners_(learners),
         is_hosted_(is_hosted),
         given_(checked(typed)),
@@ -158,19 +158,21 @@ Hardware describe_hardware(const backend::Backend& backend, const LearnerFactory
 }
 
 TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& learners) {
-  return Sitting(path, typed, learners, /*is_hosted=*/false, data::RunDirectory::Part::kWhole)
+  return TrainingSession(path, typed, learners, /*is_hosted=*/false,
+                         data::RunDirectory::Part::kWhole)
       .run();
 }
 
 void prepare_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners) {
-  const Sitting trial(path, typed, learners, /*is_hosted=*/true, data::RunDirectory::Part::kWhole);
+  const TrainingSession trial(path, typed, learners, /*is_hosted=*/true,
+                              data::RunDirectory::Part::kWhole);
 }
 
 void train_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners) {
-  // A purge or a rollback ends a sitting early.
+  // A purge or a rollback ends a session early.
   for (bool is_finished = false; !is_finished && !interrupted();) {
     is_finished =
-        Sitting(path, typed, learners, /*is_hosted=*/true, data::RunDirectory::Part::kNets)
+        TrainingSession(path, typed, learners, /*is_hosted=*/true, data::RunDirectory::Part::kNets)
             .run()
             .finished;
   }

@@ -5,7 +5,7 @@
 #include "base/io/scratch_directory.h"
 #include "base/text/text.h"
 #include "experiment/trial.h"
-#include "match/match_file.h"
+#include "match/results_file.h"
 
 namespace kiai::experiment {
 namespace {

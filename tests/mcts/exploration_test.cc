@@ -4,7 +4,7 @@
 #include "base/numeric.h"
 #include "mcts/nim.h"
 #include "mcts/root/forced_playouts.h"
-#include "mcts/root/root_noise.h"
+#include "mcts/root/noise.h"
 
 namespace kiai::mcts {
 namespace {

@@ -36,8 +36,8 @@ struct FakeEvaluator {
     ++evaluations;
     return game.stones;
   }
-  mcts::Opinion read(int ticket, std::span<const mcts::Action> actions,
-                     std::span<float> logits) const {
+  mcts::LeafEvaluation read(int ticket, std::span<const mcts::Action> actions,
+                            std::span<float> logits) const {
     Random random(ticket);
     for (std::size_t i = 0; i < actions.size(); ++i) {
       logits[i] = 2 * noise * random.normal() - slope * static_cast<float>(actions[i]);

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "base/io/scratch_directory.h"
-#include "rating/rating_ladder.h"
+#include "rating/ladder.h"
 
 namespace kiai::test {
 namespace {

@@ -86,7 +86,7 @@ class SelfPlayTest : public testing::Test {
 
   std::vector<data::GameRecord> play_on_a_thread(backend::Backend& on, int count) const {
     Channel<data::GameRecord> channel(1);
-    const SelfPlay selfplay(on, params, {.games_per_lane = 2}, player, 1, channel);
+    const SelfPlay selfplay(on, params, {.games_per_batch = 2}, player, 1, channel);
     std::vector<data::GameRecord> games;
     while (std::ssize(games) < count) {
       selfplay.check();
@@ -98,7 +98,7 @@ class SelfPlayTest : public testing::Test {
   FakeBackend backend{opinionated};
   SelfPlayParams params{.size = {5, 4}};
   SelfPlayer player{fake_net(), Digest{1}, 8};
-  SelfPlayLayout layout{.threads = 3, .lanes = 2, .games_per_lane = 4, .batch = 9};
+  SelfPlayLayout layout{.threads = 3, .batches = 2, .games_per_batch = 4, .batch = 9};
 };
 
 TEST_F(SelfPlayTest, MovesAndPolicyTargetsAreLegal) {

@@ -5,7 +5,7 @@
 
 #include "base/options/options.h"
 #include "match/match.h"
-#include "rating/rating_games.h"
+#include "rating/games.h"
 #include "search/pool/analysis.h"
 #include "selfplay/game.h"
 #include "support/fake_backend.h"

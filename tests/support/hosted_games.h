@@ -6,7 +6,7 @@
 #include "hosting/protocol/upload.h"
 #include "net/formats/net_file.h"
 #include "net/model/lowering.h"
-#include "rating/rating_games.h"
+#include "rating/games.h"
 #include "selfplay/selfplay.h"
 
 namespace kiai::test {

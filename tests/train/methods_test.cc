@@ -25,7 +25,7 @@ TEST(Gate, AnSprtStopsEarlyEitherWayAndOtherwiseGoesByTheShare) {
   EXPECT_EQ(params.verdict({212, 188, 0}), false);
 }
 
-TEST(Schedule, EachFollowsItsFormula) {
+TEST(RateSchedule, EachFollowsItsFormula) {
   struct Row {
     const char* name;
     std::array<float, 4> scales;  // At 0, 50%, 80% and the end.

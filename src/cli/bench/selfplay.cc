@@ -37,7 +37,7 @@ class BenchSelfPlayCommand final : public BenchCommand {
     selfplay::SelfPlayLayout layout =
         selfplay::SelfPlayLayout::suited_to(backend->info(), params_.largest_size(), threads());
     if (batch_ > 0) layout.batch = batch_;
-    if (games_per_batch_ > 0) layout.games_per_lane = games_per_batch_;
+    if (games_per_batch_ > 0) layout.games_per_batch = games_per_batch_;
 
     catch_interrupts();
     const ScratchDirectory scratch;

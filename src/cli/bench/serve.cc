@@ -123,7 +123,7 @@ class BenchServeCommand final : public BenchCommand {
     const std::unique_ptr<backend::Backend> backend = open_backend(1);
     Channel<data::GameRecord> finished(upload_games_);
     const selfplay::SelfPlay selfplay(
-        *backend, params, {.threads = threads(), .games_per_lane = 1, .batch = 16},
+        *backend, params, {.threads = threads(), .games_per_batch = 1, .batch = 16},
         {backend->load(net.graph), digest, simulations_, net.codec}, 1, finished);
     std::vector<data::GameRecord> games;
     while (std::ssize(games) < upload_games_) {

@@ -23,7 +23,7 @@ namespace kiai::cli {
 namespace {
 
 // A member of the pool, before a back end has its net.
-struct Contender {
+struct Participant {
   std::string name;
   std::string identity;
   std::variant<net::Net, match::GtpPlayer> source;
@@ -31,7 +31,7 @@ struct Contender {
   match::FileDigests files;
 };
 
-Contender anchor_contender(const std::string& name, go::BoardSize size) {
+Participant anchor_participant(const std::string& name, go::BoardSize size) {
   constexpr std::string_view kEngine = "gtp:";
   if (name.starts_with(kEngine)) {
     const match::GtpPlayer engine{name.substr(kEngine.size())};
@@ -44,7 +44,7 @@ Contender anchor_contender(const std::string& name, go::BoardSize size) {
   return {name, identity, std::move(net), true};
 }
 
-Contender trial_contender(const experiment::Trial& trial) {
+Participant trial_participant(const experiment::Trial& trial) {
   const std::string bytes = read_file(trial.net_path(), net::kMaxNetBytes);
   const std::string& recorded = trial.result()->net_sha256;
   if (to_hex(sha256(bytes)) != recorded) {
@@ -69,7 +69,7 @@ class ExperimentCommand final : public Command {
     directory_ = out_.empty() ? Path(file_).replace_extension() += "-results" : Path(out_);
     // Before the training, so that a wrong name does not cost hours.
     for (const std::string& name : plan_.anchors) {
-      contenders_.push_back(anchor_contender(name, plan_.rating.size));
+      participants_.push_back(anchor_participant(name, plan_.rating.size));
     }
     const OpenFolder folder(directory_);
     const Descriptor lock = lock_directory();
@@ -114,7 +114,7 @@ class ExperimentCommand final : public Command {
     bool has_baseline = false;
     for (const experiment::Trial& trial : trials) {
       if (!trial.result()) continue;
-      contenders_.push_back(trial_contender(trial));
+      participants_.push_back(trial_participant(trial));
       has_baseline |= trial.variant() == 0;
     }
     if (has_baseline) return;
@@ -124,17 +124,17 @@ class ExperimentCommand final : public Command {
 
   std::vector<match::Pairing> play_pool() {
     std::vector<const net::Graph*> graphs;
-    for (const Contender& contender : contenders_) {
-      if (const net::Net* net = std::get_if<net::Net>(&contender.source))
+    for (const Participant& participant : participants_) {
+      if (const net::Net* net = std::get_if<net::Net>(&participant.source))
         graphs.push_back(&net->graph);
     }
     const std::unique_ptr<backend::Backend> backend =
         backend::make_backend(train::Recipe::from(plan_.base).backend, graphs);
     std::vector<match::PoolMember> members;
-    members.reserve(contenders_.size());
-    for (const Contender& contender : contenders_) {
-      members.push_back({player_of(contender, *backend), contender.identity, contender.is_anchor,
-                         contender.files});
+    members.reserve(participants_.size());
+    for (const Participant& participant : participants_) {
+      members.push_back({player_of(participant, *backend), participant.identity,
+                         participant.is_anchor, participant.files});
     }
     Options terms;
     plan_.rating.declare(terms);
@@ -146,10 +146,10 @@ class ExperimentCommand final : public Command {
         .play(members);
   }
 
-  match::Player player_of(const Contender& contender, backend::Backend& backend) const {
-    if (const auto* engine = std::get_if<match::GtpPlayer>(&contender.source)) return *engine;
+  match::Player player_of(const Participant& participant, backend::Backend& backend) const {
+    if (const auto* engine = std::get_if<match::GtpPlayer>(&participant.source)) return *engine;
     return match::NetPlayer{
-        backend::Model::load(backend, std::get<net::Net>(contender.source), contender.name),
+        backend::Model::load(backend, std::get<net::Net>(participant.source), participant.name),
         plan_.rating.search, plan_.rating.visits};
   }
 
@@ -171,7 +171,7 @@ class ExperimentCommand final : public Command {
 
   experiment::ExperimentPlan plan_;
   Path directory_;
-  std::vector<Contender> contenders_;  // The anchors, then the trials that have a result.
+  std::vector<Participant> participants_;  // The anchors, then the trials that have a result.
 };
 
 }  // namespace

@@ -11,10 +11,10 @@
 #include "cli/command.h"
 #include "go/records/sgf/writer.h"
 #include "go/rules/katago_rules.h"
-#include "match/match_file.h"
-#include "match/match_report.h"
 #include "match/net_digest.h"
 #include "match/openings.h"
+#include "match/report.h"
+#include "match/results_file.h"
 #include "match/sgf_folder.h"
 #include "net/model/named_nets.h"
 

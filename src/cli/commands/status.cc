@@ -7,7 +7,7 @@
 #include "base/text/utf8.h"
 #include "cli/command.h"
 #include "hosting/host_status.h"
-#include "rating/rating_ladder.h"
+#include "rating/ladder.h"
 
 namespace kiai::cli {
 namespace {

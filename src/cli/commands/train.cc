@@ -9,7 +9,7 @@
 #include "cli/trainer_process.h"
 #include "cli/web_setup.h"
 #include "go/notation.h"
-#include "rating/rating_ladder.h"
+#include "rating/ladder.h"
 #include "train/training.h"
 
 namespace kiai::cli {

@@ -21,7 +21,7 @@ struct Level {
   std::string name;  // "3" or "5k": what `--level` takes.
   std::string description;
   std::int64_t visits = 0;  // The most a move; 0 leaves the engine's own limits.
-  float oversight = 0;      // The chance of not seeing a move; see choose_noticed_move.
+  float miss_chance = 0;    // The chance of not seeing a move; see choose_noticed_move.
   std::optional<net::HumanProfile> profile;
 };
 

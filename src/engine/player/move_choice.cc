@@ -53,7 +53,7 @@ float merit_by_bound(const search::AnalysisReport& report) {
   float merit = best.merit;
   for (const search::MoveReport& rival : report.moves) {
     const float lead = best.utility_bound - rival.utility_bound;
-    const float margin = rival.estimate.utility - rival.utility_bound;
+    const float margin = rival.stats.utility - rival.utility_bound;
     if (lead <= 0 || margin <= 0) continue;
     const float gain = (margin + lead) / (margin + lead / 5);
     merit = std::max(merit, gain * gain * rival.merit);
@@ -86,11 +86,11 @@ Odds human_odds(const search::AnalysisReport& report, float tolerance) {
   Odds odds(report.human_policy.size());
   float mean = 0;
   for (const search::MoveReport& move : report.human_moves) {
-    mean += move.estimate.utility / static_cast<float>(report.human_moves.size());
+    mean += move.stats.utility / static_cast<float>(report.human_moves.size());
   }
   std::vector<float> utilities(odds.size(), mean);
   for (const search::MoveReport& move : report.human_moves) {
-    utilities[slot_of(move.move, odds)] = move.estimate.utility;
+    utilities[slot_of(move.move, odds)] = move.stats.utility;
   }
   const float best = std::ranges::max(utilities);
   for (const go::Move move : report.choices) {
@@ -146,7 +146,7 @@ go::Move choose_move(const Turn& turn, const PlaySettings& settings, Random& ran
 }
 
 bool is_hopeless(const Turn& turn, const PlaySettings& settings, std::optional<float> net_komi) {
-  const search::Estimate& outlook = turn.outlook();
+  const search::NodeStats& outlook = turn.outlook();
   if (!settings.resign || outlook.win_rate >= settings.resign_below) return false;
 
   // Early win rates mean little, above all for White in a handicap game.
@@ -157,7 +157,7 @@ bool is_hopeless(const Turn& turn, const PlaySettings& settings, std::optional<f
 
   if (turn.traits.has_score) {
     // The net expects good play, but a weak level's opponent may give away as much as it does.
-    const float luck = settings.level.oversight * turn.position.board().area() / 2;
+    const float luck = settings.level.miss_chance * turn.position.board().area() / 2;
     const float head_start = is_white ? head_start_left(turn.game) : 0;
     return outlook.lead < -settings.resign_margin - head_start - luck;
   }

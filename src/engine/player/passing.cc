@@ -160,7 +160,7 @@ go::Move instead_of_pass(const Turn& turn, const Ending& ending) {
 // not. A net that knows only area scoring or one komi is some points off in any case.
 bool is_content_with_count(const Turn& turn, const Ending& ending) {
   if (go::must_capture_dead(turn.position.rules())) return lead_as_it_stands(turn) > 0;
-  const search::Estimate& outlook = turn.outlook();
+  const search::NodeStats& outlook = turn.outlook();
   if (!turn.traits.has_score) return ending.lead() > -10 || outlook.win_rate < 0.9F;
   const bool is_win_at_stake = ending.lead() <= 0 && outlook.win_rate > 0.5F;
   return !is_win_at_stake || outlook.lead - ending.lead() < (turn.traits.reads_rules ? 0.5F : 2.5F);
@@ -171,13 +171,13 @@ bool is_urgent(const search::AnalysisReport& report) {
   const std::vector<search::MoveReport>& moves = report.moves;
   if (moves.empty()) return report.policy[report.best_move] > 0.6F;
   return moves[0].prior > 0.6F ||
-         (moves.size() > 1 && moves[0].estimate.win_rate > moves[1].estimate.win_rate + 0.1F);
+         (moves.size() > 1 && moves[0].stats.win_rate > moves[1].stats.win_rate + 0.1F);
 }
 
 // A searched move that is about as good as the best, and costs no territory.
 std::optional<go::Move> thrifty_move(const Turn& turn, const Ending& ending) {
   for (const search::MoveReport& move : turn.report.moves) {
-    const bool is_as_good = move.estimate.win_rate > turn.outlook().win_rate - 0.02F;
+    const bool is_as_good = move.stats.win_rate > turn.outlook().win_rate - 0.02F;
     if (is_as_good && ending.gain(move.move) > MoveGain::kNothing) return move.move;
   }
   return std::nullopt;

@@ -15,8 +15,8 @@ struct Turn {
 
   go::Color color() const { return position.to_move(); }
   // Of the best move, or of the root if no move was visited.
-  const search::Estimate& outlook() const {
-    return report.moves.empty() ? report.root : report.moves.front().estimate;
+  const search::NodeStats& outlook() const {
+    return report.moves.empty() ? report.root : report.moves.front().stats;
   }
 };
 

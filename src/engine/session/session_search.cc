@@ -5,8 +5,8 @@
 
 #include "engine/player/handicap_play.h"
 #include "engine/player/move_choice.h"
-#include "engine/player/oversight.h"
 #include "engine/player/passing.h"
+#include "engine/player/weak_play.h"
 #include "engine/session/session.h"
 
 namespace kiai::engine {
@@ -130,8 +130,8 @@ go::Move Session::choose(const Turn& turn, const SearchRequest& request) {
   const double seconds_left = longest_think(turn.color()) - turn.report.seconds;
   if (request.is_cleanup) return mind_cleanup(turn, move, seconds_left);
 
-  if (move != go::kPass && settings_.level.oversight > 0 && turn.report.human_policy.empty()) {
-    move = choose_noticed_move(turn, settings_.level.oversight, random_);
+  if (move != go::kPass && settings_.level.miss_chance > 0 && turn.report.human_policy.empty()) {
+    move = choose_noticed_move(turn, settings_.level.miss_chance, random_);
   }
   return mind_passing(turn, move, seconds_left);
 }

@@ -5,7 +5,7 @@
 #include "go/counting/scoring.h"
 #include "hosting/coordinator/match_book.h"
 #include "hosting/coordinator/roster.h"
-#include "rating/rating_games.h"
+#include "rating/games.h"
 
 namespace kiai::hosting {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "hosting/coordinator/job_book.h"
 #include "hosting/host_rules.h"
-#include "rating/rating_ladder.h"
+#include "rating/ladder.h"
 
 namespace kiai::hosting {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "rating/gate_params.h"
+#include "rating/gate.h"
 
 namespace kiai::hosting {
 

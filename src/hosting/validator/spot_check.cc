@@ -5,7 +5,7 @@
 
 #include "play/game_end.h"
 #include "play/repeatable_search.h"
-#include "rating/rating_games.h"
+#include "rating/games.h"
 
 namespace kiai::hosting {
 namespace {

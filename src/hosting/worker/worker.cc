@@ -12,7 +12,7 @@
 #include "base/text/utf8.h"
 #include "base/threads/pacing.h"
 #include "hosting/protocol/terms.h"
-#include "rating/rating_games.h"
+#include "rating/games.h"
 
 namespace kiai::hosting {
 namespace {

@@ -63,33 +63,33 @@ class TurnWriter {
     text_ += ']';
   }
 
-  void estimate(const search::Estimate& estimate) {
-    append(R"(,"visits":{})", estimate.visits);
-    number("weight", estimate.weight);
-    number("winrate", seen_rate(estimate.win_rate));
-    number("scoreLead", sign_ * estimate.lead);
-    number("scoreSelfplay", sign_ * estimate.score);
-    number("scoreStdev", estimate.score_stdev);
-    number("utility", sign_ * estimate.utility);
+  void stats(const search::NodeStats& stats) {
+    append(R"(,"visits":{})", stats.visits);
+    number("weight", stats.weight);
+    number("winrate", seen_rate(stats.win_rate));
+    number("scoreLead", sign_ * stats.lead);
+    number("scoreSelfplay", sign_ * stats.score);
+    number("scoreStdev", stats.score_stdev);
+    number("utility", sign_ * stats.utility);
   }
 
-  void ownership(const search::Estimate& estimate, bool with_mean, bool with_stdev) {
+  void ownership(const search::NodeStats& stats, bool with_mean, bool with_stdev) {
     const auto point = [&](float value) { append("{:.4f}", finite(value)); };
-    if (with_mean) list("ownership", estimate.ownership, [&](float mean) { point(sign_ * mean); });
-    if (with_stdev) list("ownershipStdev", estimate.ownership_stdev, point);
+    if (with_mean) list("ownership", stats.ownership, [&](float mean) { point(sign_ * mean); });
+    if (with_stdev) list("ownershipStdev", stats.ownership_stdev, point);
   }
 
   void move_info(const search::MoveReport& move, int order) {
     append(R"({{"move":"{}","order":{},"edgeVisits":{})", go::format_move(move.move, size_), order,
            move.edge_visits);
-    estimate(move.estimate);
+    stats(move.stats);
     number("edgeWeight", move.edge_weight);
-    number("scoreMean", sign_ * move.estimate.lead);
+    number("scoreMean", sign_ * move.stats.lead);
     number("prior", move.prior);
     number("lcb", seen_rate(move.win_rate_bound));
     number("utilityLcb", sign_ * move.utility_bound);
     number("playSelectionValue", move.merit);
-    if (parts_.no_result) number("noResultValue", move.estimate.no_result);
+    if (parts_.no_result) number("noResultValue", move.stats.no_result);
     if (human_)
       number("humanPrior", human_->policy[move.move == go::kPass ? size_.area() : move.move]);
     list("pv", move.variation, [&](const search::VariationStep& step) {
@@ -101,7 +101,7 @@ class TurnWriter {
       list("pvEdgeVisits", move.variation,
            [&](const search::VariationStep& step) { append("{}", step.edge_visits); });
     }
-    ownership(move.estimate, parts_.move_ownership, parts_.move_ownership_stdev);
+    ownership(move.stats, parts_.move_ownership, parts_.move_ownership_stdev);
     text_ += '}';
   }
 
@@ -110,7 +110,7 @@ class TurnWriter {
     const net::Prediction& raw = report_.raw;
     append(R"(,"rootInfo":{{"currentPlayer":"{}")",
            report_.to_move == go::Color::kBlack ? 'B' : 'W');
-    estimate(report_.root);
+    stats(report_.root);
     number("rawWinrate", seen_rate((1 + raw.value()) / 2));
     number("rawLead", sign_ * raw.lead);
     number("rawScoreSelfplay", sign_ * raw.score);

@@ -22,9 +22,9 @@ std::string format_variation(const search::MoveReport& move, go::BoardSize size)
 }
 
 search::MoveReport unvisited_move(const search::AnalysisReport& report, go::Move move) {
-  search::MoveReport entry{.move = move, .estimate = report.root, .variation = {{move}}};
-  entry.estimate.visits = 0;
-  entry.estimate.weight = 0;
+  search::MoveReport entry{.move = move, .stats = report.root, .variation = {{move}}};
+  entry.stats.visits = 0;
+  entry.stats.weight = 0;
   entry.prior = move == go::kPass ? report.policy.back() : report.policy[move];
   return entry;
 }
@@ -63,11 +63,11 @@ class InfoLine {
   // for moves.
   void add_move(const search::MoveReport& move) {
     add("info move", go::format_move(move.move, size_));
-    add("visits", move.estimate.visits);
+    add("visits", move.stats.visits);
     if (format_.is_katago) {
       add_katago_fields(move);
     } else {
-      add("winrate", ten_thousandths(rate(move.estimate.win_rate)));
+      add("winrate", ten_thousandths(rate(move.stats.win_rate)));
       add("prior", ten_thousandths(move.prior));
       add("lcb", ten_thousandths(rate(move.win_rate_bound)));
     }
@@ -76,9 +76,9 @@ class InfoLine {
     if (format_.variation_visits) add_steps("pvVisits", move, &search::VariationStep::visits);
     if (format_.variation_edge_visits)
       add_steps("pvEdgeVisits", move, &search::VariationStep::edge_visits);
-    if (format_.move_ownership) add_board("movesOwnership", move.estimate.ownership, sign_);
+    if (format_.move_ownership) add_board("movesOwnership", move.stats.ownership, sign_);
     if (format_.move_ownership_stdev) {
-      add_board("movesOwnershipStdev", move.estimate.ownership_stdev, 1);
+      add_board("movesOwnershipStdev", move.stats.ownership_stdev, 1);
     }
   }
 
@@ -86,7 +86,7 @@ class InfoLine {
     if (format_.root_info) {
       const float value_error = report.raw.value_error;
       add("rootInfo visits", report.root.visits);
-      add_estimate(report.root);
+      add_stats(report.root);
       add_real("weight", report.root.weight);
       add_real("rawStWrError",
                value_error == net::Prediction::kAbsent ? value_error : value_error / 2);
@@ -116,23 +116,23 @@ class InfoLine {
     add(key, format_.shows_points ? fmt::format("{:#.6g}", value) : fmt::format("{:.6g}", value));
   }
 
-  void add_estimate(const search::Estimate& estimate) {
-    add_real("utility", sign_ * estimate.utility);
-    add_real("winrate", rate(estimate.win_rate));
-    add_real("scoreMean", sign_ * estimate.lead);
-    add_real("scoreStdev", estimate.score_stdev);
-    add_real("scoreLead", sign_ * estimate.lead);
-    add_real("scoreSelfplay", sign_ * estimate.score);
+  void add_stats(const search::NodeStats& stats) {
+    add_real("utility", sign_ * stats.utility);
+    add_real("winrate", rate(stats.win_rate));
+    add_real("scoreMean", sign_ * stats.lead);
+    add_real("scoreStdev", stats.score_stdev);
+    add_real("scoreLead", sign_ * stats.lead);
+    add_real("scoreSelfplay", sign_ * stats.score);
   }
 
   void add_katago_fields(const search::MoveReport& move) {
     add("edgeVisits", move.edge_visits);
-    add_estimate(move.estimate);
+    add_stats(move.stats);
     add_real("prior", move.prior);
-    if (format_.no_result) add_real("noResultValue", move.estimate.no_result);
+    if (format_.no_result) add_real("noResultValue", move.stats.no_result);
     add_real("lcb", rate(move.win_rate_bound));
     add_real("utilityLcb", sign_ * move.utility_bound);
-    add_real("weight", move.estimate.weight);
+    add_real("weight", move.stats.weight);
   }
 
   void add_steps(std::string_view key, const search::MoveReport& move,
@@ -182,8 +182,8 @@ std::string format_leela_summary(const search::AnalysisReport& report, go::Board
   for (std::size_t i = 0; i < std::min(report.moves.size(), kSummaryMoves); ++i) {
     const search::MoveReport& move = report.moves[i];
     lines += fmt::format("{:>4} -> {:7} (V: {:5.2f}%) (LCB: {:5.2f}%) (N: {:5.2f}%) PV: {}\n",
-                         go::format_move(move.move, size), move.estimate.visits,
-                         percent(move.estimate.win_rate), percent(move.win_rate_bound),
+                         go::format_move(move.move, size), move.stats.visits,
+                         percent(move.stats.win_rate), percent(move.win_rate_bound),
                          percent(move.prior), format_variation(move, size));
   }
   return lines + fmt::format("{} visits, {} nodes, {} playouts, {:.0f} n/s", report.root.visits,
@@ -198,8 +198,8 @@ std::string format_outlook(const engine::Session& session, const engine::Decisio
       found != report.moves.end() ? *found : unvisited_move(report, decision.move);
   const int sign = engine::view_sign(session.settings().engine.perspective, report.to_move);
   return fmt::format("Visits {} Winrate {:.2f}% ScoreLead {:.1f} ScoreStdev {:.1f} PV {}",
-                     report.root.visits, 50 + sign * (100 * move.estimate.win_rate - 50),
-                     sign * move.estimate.lead, move.estimate.score_stdev,
+                     report.root.visits, 50 + sign * (100 * move.stats.win_rate - 50),
+                     sign * move.stats.lead, move.stats.score_stdev,
                      format_variation(move, session.position().size()));
 }
 

@@ -24,8 +24,8 @@ int AnalysisEvaluator::enqueue(const AnalysisGame& game, std::span<const mcts::A
   return ticket * kTicketsPerBatchTicket + (is_opponent ? kOpponentBit : 0) + game.first_move();
 }
 
-mcts::Opinion AnalysisEvaluator::read(int ticket, std::span<const mcts::Action> actions,
-                                      std::span<float> logits) {
+mcts::LeafEvaluation AnalysisEvaluator::read(int ticket, std::span<const mcts::Action> actions,
+                                             std::span<float> logits) {
   const int batch_ticket = ticket / kTicketsPerBatchTicket;
   const auto first_move = static_cast<go::Move>(ticket % kOpponentBit);
   const bool is_root = first_move == go::kNoMove;
@@ -39,8 +39,8 @@ mcts::Opinion AnalysisEvaluator::read(int ticket, std::span<const mcts::Action> 
     }
     notes_.add_ownership(first_move, ownership);
   }
-  const mcts::Opinion opinion = batch_.read(batch_ticket, actions, logits,
-                                            is_root ? settings_.root_optimism : settings_.optimism);
+  const mcts::LeafEvaluation opinion = batch_.read(
+      batch_ticket, actions, logits, is_root ? settings_.root_optimism : settings_.optimism);
   if (const std::vector<float>& policy = settings_.root_policy; is_root && !policy.empty()) {
     std::ranges::transform(actions, logits.begin(), [&](mcts::Action move) {
       return std::log(std::max(move == go::kPass ? policy.back() : policy[move], 1e-9F));

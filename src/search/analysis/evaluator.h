@@ -13,7 +13,8 @@ class AnalysisEvaluator {
       : batch_(batch), root_(root), settings_(settings), notes_(notes) {}
 
   int enqueue(const AnalysisGame& game, std::span<const mcts::Action> actions, std::uint64_t seed);
-  mcts::Opinion read(int ticket, std::span<const mcts::Action> actions, std::span<float> logits);
+  mcts::LeafEvaluation read(int ticket, std::span<const mcts::Action> actions,
+                            std::span<float> logits);
 
  private:
   void note_root(int batch_ticket);

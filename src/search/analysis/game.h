@@ -2,8 +2,8 @@
 // user or a guard rules out, and with the hints that the net gets at each depth.
 #pragma once
 
+#include "search/adapter.h"
 #include "search/analysis/settings.h"
-#include "search/go_search.h"
 
 namespace kiai::search {
 

@@ -15,12 +15,12 @@ void AnalysisNotes::OwnershipSums::add(const OwnershipSums& other, double as_wei
   }
 }
 
-void AnalysisNotes::OwnershipSums::write_to(Estimate& estimate) const {
+void AnalysisNotes::OwnershipSums::write_to(NodeStats& stats) const {
   for (std::size_t point = 0; point < sums.size(); ++point) {
     const double mean = sums[point] / weight;
     const double variance = std::max(square_sums[point] / weight - mean * mean, 0.0);
-    estimate.ownership.push_back(static_cast<float>(mean));
-    estimate.ownership_stdev.push_back(static_cast<float>(std::sqrt(variance)));
+    stats.ownership.push_back(static_cast<float>(mean));
+    stats.ownership_stdev.push_back(static_cast<float>(std::sqrt(variance)));
   }
 }
 
@@ -65,7 +65,7 @@ void AnalysisNotes::complete(AnalysisReport& report, const ReportOptions& option
     return ownership_[ownership_[move].weight > 0 ? move : go::kNoMove];
   };
   if (options.move_ownership) {
-    for (MoveReport& move : report.moves) below(move.move).write_to(move.estimate);
+    for (MoveReport& move : report.moves) below(move.move).write_to(move.stats);
   }
   if (!options.ownership) return;
   OwnershipSums all;

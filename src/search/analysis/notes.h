@@ -30,7 +30,7 @@ class AnalysisNotes {
     std::vector<double> square_sums;
 
     void add(const OwnershipSums& other, double as_weight);
-    void write_to(Estimate& estimate) const;
+    void write_to(NodeStats& stats) const;
   };
 
   mutable std::mutex mutex_;

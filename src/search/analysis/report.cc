@@ -8,8 +8,8 @@
 namespace kiai::search {
 namespace {
 
-Estimate estimate_of(const mcts::Node& node, const mcts::Evaluation& mean,
-                     const mcts::Utility& utility) {
+NodeStats stats_of(const mcts::Node& node, const mcts::Evaluation& mean,
+                   const mcts::Utility& utility) {
   return {.visits = node.visits,
           .weight = node.tally.weight,
           .win_rate = std::clamp((1 + mean.value) / 2, 0.0F, 1.0F),
@@ -44,20 +44,20 @@ void describe_tree(const mcts::SearchState& state, const ReportOptions& options,
   const mcts::Tree& tree = state.tree();
   const mcts::Utility& utility = state.utility();
   const mcts::Node& root = tree.node(mcts::Tree::kRoot);
-  report.root = estimate_of(root, root.tally.mean, utility);
+  report.root = stats_of(root, root.tally.mean, utility);
   report.playouts = state.playouts();
   report.nodes = static_cast<std::int64_t>(tree.node_count());
   report.bytes = static_cast<std::int64_t>(tree.bytes());
 
   for (const mcts::RankedMove& ranked : mcts::rank_moves(tree, state.params(), utility)) {
     const mcts::Node& child = tree.node(ranked.link.child);
-    const Estimate estimate = estimate_of(child, -child.tally.mean, utility);
+    const NodeStats stats = stats_of(child, -child.tally.mean, utility);
     report.moves.push_back(
         {.move = ranked.link.edge.action,
-         .estimate = estimate,
+         .stats = stats,
          .edge_visits = ranked.link.visits,
          .edge_weight = ranked.weight,
-         .win_rate_bound = estimate.win_rate - ranked.margin / (2 * utility.limit()),
+         .win_rate_bound = stats.win_rate - ranked.margin / (2 * utility.limit()),
          .utility_bound = ranked.utility - ranked.margin,
          .merit = ranked.merit,
          .variation = variation_from(tree, ranked.link, std::max(options.variation_length, 1))});

@@ -12,7 +12,7 @@ class SearchState;
 
 namespace kiai::search {
 
-struct Estimate {
+struct NodeStats {
   std::int64_t visits = 0;
   float weight = 0;  // Visits, each counted by how sure the net was.
   float win_rate = 0.5F;
@@ -34,7 +34,7 @@ struct VariationStep {
 
 struct MoveReport {
   go::Move move = go::kPass;
-  Estimate estimate;
+  NodeStats stats;
   std::int64_t edge_visits = 0;
   float edge_weight = 0;
   float prior = 0;
@@ -52,7 +52,7 @@ struct ReportOptions {
 
 struct AnalysisReport {
   go::Color to_move = go::Color::kBlack;
-  Estimate root;                   // Without visits until the root is evaluated.
+  NodeStats root;                  // Without visits until the root is evaluated.
   std::vector<MoveReport> moves;   // Every visited move, best first.
   go::Move best_move = go::kPass;  // Without visited moves, the net's favourite.
   std::vector<go::Move> choices;   // The legal moves that no filter or guard rules out.

@@ -61,7 +61,7 @@ struct MoveSearch {
     RootSample sample{now.playouts, now.seconds, {}};
     for (const MoveReport& move : now.moves) {
       sample.moves.push_back(
-          {go::format_move(move.move, position.size()), move.edge_visits, move.estimate.win_rate});
+          {go::format_move(move.move, position.size()), move.edge_visits, move.stats.win_rate});
     }
     return sample;
   }

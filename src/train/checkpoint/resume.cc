@@ -12,7 +12,7 @@
 #include "go/notation.h"
 #include "net/formats/net_file.h"
 #include "net/model/named_nets.h"
-#include "rating/rating_ladder.h"
+#include "rating/ladder.h"
 #include "train/checkpoint/warm_start.h"
 #include "train/learner/parameters.h"
 #include "train/recipe/net_options.h"

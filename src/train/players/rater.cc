@@ -8,7 +8,7 @@
 #include "base/os/system.h"
 #include "hosting/coordinator/match_book.h"
 #include "net/formats/net_file.h"
-#include "rating/rating_games.h"
+#include "rating/games.h"
 #include "rating/reference_nets.h"
 #include "train/loop/advice.h"
 

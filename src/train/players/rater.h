@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "base/threads/thread_group.h"
-#include "rating/rating_ladder.h"
+#include "rating/ladder.h"
 #include "train/checkpoint/checkpoint.h"
 #include "train/recipe/recipe.h"
 

@@ -19,15 +19,15 @@ constexpr double kEarlyEnd = 0.2;
 constexpr double kMiddleEnd = 0.6;
 constexpr double kLastStep = 0.85;
 
-double scheduled_share(Schedule schedule, double progress, double last) {
+double scheduled_share(RateSchedule schedule, double progress, double last) {
   switch (schedule) {
-    case Schedule::kLinear:
+    case RateSchedule::kLinear:
       return std::lerp(1.0, last, std::max(progress - kMiddleEnd, 0.0) / (1 - kMiddleEnd));
-    case Schedule::kCosine:
+    case RateSchedule::kCosine:
       return std::lerp(last, 1.0, (1 + std::cos(std::numbers::pi * progress)) / 2);
-    case Schedule::kSteps:
+    case RateSchedule::kSteps:
       return progress < kMiddleEnd ? 1 : progress < kLastStep ? std::sqrt(last) : last;
-    case Schedule::kConstant:
+    case RateSchedule::kConstant:
       break;
   }
   return 1;

@@ -6,7 +6,7 @@
 
 #include "backend/factory.h"
 #include "base/options/options.h"
-#include "rating/gate_params.h"
+#include "rating/gate.h"
 #include "selfplay/game.h"
 #include "train/learner/learner.h"
 #include "train/loop/intake.h"
@@ -20,7 +20,7 @@ struct Hardware {
   int cores = 1;
 };
 
-enum class Schedule : std::uint8_t { kLinear, kConstant, kCosine, kSteps };
+enum class RateSchedule : std::uint8_t { kLinear, kConstant, kCosine, kSteps };
 
 // A zero stands for "whatever suits the hardware" until `complete_for` has run.
 struct Recipe {
@@ -44,7 +44,7 @@ struct Recipe {
   float reuse = 0;
   int fresh_per_batch = 0;  // Zero stays: follow `reuse`.
   int warmup_steps = 0;
-  Schedule schedule = Schedule::kLinear;
+  RateSchedule schedule = RateSchedule::kLinear;
   float final_rate_share = 0.05F;
   int round_rows = 0;
   ReplayParams replay;

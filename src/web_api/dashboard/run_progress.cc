@@ -7,7 +7,7 @@
 #include <ranges>
 
 #include "base/numeric.h"
-#include "rating/rating_pool.h"
+#include "rating/pool.h"
 
 namespace kiai::web_api {
 namespace {

@@ -3,7 +3,7 @@
 #include <ranges>
 
 #include "hosting/host_status.h"
-#include "rating/rating_ladder.h"
+#include "rating/ladder.h"
 #include "web_api/dashboard/run_files.h"
 #include "web_api/dashboard/run_metadata.h"
 #include "web_api/dashboard/run_progress.h"

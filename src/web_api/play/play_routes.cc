@@ -136,16 +136,16 @@ WebJson count_game(const WebJson& request) {
 
 WebJson report_json(const search::AnalysisReport& report) {
   const auto sign = static_cast<float>(go::sign_of(report.to_move));
-  const auto outlook = [sign](const search::Estimate& estimate) {
-    return WebJson{{"winRate", rounded(0.5 + sign * (estimate.win_rate - 0.5), 4)},
-                   {"lead", rounded(sign * estimate.lead, 2)}};
+  const auto outlook = [sign](const search::NodeStats& stats) {
+    return WebJson{{"winRate", rounded(0.5 + sign * (stats.win_rate - 0.5), 4)},
+                   {"lead", rounded(sign * stats.lead, 2)}};
   };
   WebJson json = outlook(report.root);
   json["ownership"] = rounded_json(report.root.ownership, 2, sign);
   json["candidates"] = WebJson::array();
   for (const search::MoveReport& move : report.moves) {
     if (json["candidates"].size() == kHintCandidates) break;
-    WebJson candidate = outlook(move.estimate);
+    WebJson candidate = outlook(move.stats);
     candidate["move"] = move_json(move.move);
     candidate["visits"] = move.edge_visits;
     for (const search::VariationStep& step : move.variation)

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "engine/player/oversight.h"
+#include "engine/player/weak_play.h"
 #include "go/notation.h"
 #include "go/records/sgf/reader.h"
 #include "protocol/gtp/gtp_fixture.h"
@@ -17,14 +17,14 @@ TEST_F(Levels, EachSeesOrReadsMoreThanTheOneBelow) {
   ASSERT_GE(levels.size(), 10);
   settings.engine.visits = 200;
   std::int64_t visits_below = 0;
-  float oversight_below = 1;
+  float miss_chance_below = 1;
   for (const Level& level : levels) {
     set_level(session(), level.name);
     send("reg_genmove b");
-    EXPECT_TRUE(level.oversight < oversight_below || visits_of_last_move() > visits_below)
+    EXPECT_TRUE(level.miss_chance < miss_chance_below || visits_of_last_move() > visits_below)
         << level.name;
     visits_below = visits_of_last_move();
-    oversight_below = level.oversight;
+    miss_chance_below = level.miss_chance;
   }
   EXPECT_EQ(visits_below, 200);
 }
@@ -72,7 +72,7 @@ TEST_F(Levels, ARankPlaysTheHumanStyleNetsMove) {
 // The share of Black's turns that each move gets. A9 is Black's eye, J9 a self-atari, and White has
 // just played E2.
 std::map<std::string, double> noticed_shares(const std::map<std::string, float>& policy,
-                                             float oversight) {
+                                             float miss_chance) {
   constexpr int kDraws = 2000;
   const go::Game game = go::read_sgf("(;SZ[9]AB[ba][ab]AW[ha];W[eh])", {});
   const go::BoardSize size = game.position().size();
@@ -82,20 +82,20 @@ std::map<std::string, double> noticed_shares(const std::map<std::string, float>&
   std::map<std::string, double> shares;
   for (int draw = 0; draw < kDraws; ++draw) {
     const go::Move move =
-        choose_noticed_move({game, game.position(), report, {}}, oversight, random);
+        choose_noticed_move({game, game.position(), report, {}}, miss_chance, random);
     shares[go::format_move(move, size)] += 1.0 / kDraws;
   }
   return shares;
 }
 
-TEST(Oversight, MissesGoodMovesButPlaysNoSenselessOne) {
+TEST(WeakPlay, MissesGoodMovesButPlaysNoSenselessOne) {
   const auto shares =
       noticed_shares({{"E5", 0.8F}, {"A9", 0.05F}, {"J9", 0.05F}, {"C5", 0.01F}}, 0.9F);
   EXPECT_THAT(shares, testing::ElementsAre(testing::Key("C5"), testing::Key("E5")));
   EXPECT_GT(shares.at("C5"), 0.3);
 }
 
-TEST(Oversight, NoticesAnswersToTheLastMoveMoreOften) {
+TEST(WeakPlay, NoticesAnswersToTheLastMoveMoreOften) {
   EXPECT_GT(noticed_shares({{"E3", 0.8F}, {"C5", 0.1F}}, 0.5F).at("E3"),
             noticed_shares({{"E7", 0.8F}, {"C5", 0.1F}}, 0.5F).at("E7") + 0.1);
 }

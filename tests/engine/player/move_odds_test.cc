@@ -23,7 +23,7 @@ class MoveOdds : public testing::Test {
   void visit(go::Move move, int visits, float utility = 0, float margin = 0) {
     if (report.moves.empty()) report.best_move = move;
     report.moves.push_back({.move = move,
-                            .estimate = {.utility = utility},
+                            .stats = {.utility = utility},
                             .edge_visits = visits,
                             .utility_bound = utility - margin,
                             .merit = static_cast<float>(visits)});

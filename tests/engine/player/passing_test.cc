@@ -35,7 +35,7 @@ struct StagedTurn {
   void want(std::string_view vertex, float win_rate, float lead = 0) {
     const go::Move move = test::move_at(vertex, game.position().size());
     if (report.moves.empty()) report.best_move = move;
-    report.moves.push_back({.move = move, .estimate = {.win_rate = win_rate, .lead = lead}});
+    report.moves.push_back({.move = move, .stats = {.win_rate = win_rate, .lead = lead}});
   }
 
   Turn turn(go::Color color = go::Color::kBlack) {

@@ -141,17 +141,17 @@ TEST(JsonRequest, AnyDamageGetsWellFormedReplies) {
 }
 
 TEST(JsonReply, ThePerspectiveTurnsEveryEstimate) {
-  const search::Estimate estimate{.win_rate = 0.75,
-                                  .lead = 2,
-                                  .score = 3,
-                                  .score_stdev = 4,
-                                  .utility = 0.5,
-                                  .ownership = {0.25},
-                                  .ownership_stdev = {0.5}};
+  const search::NodeStats stats{.win_rate = 0.75,
+                                .lead = 2,
+                                .score = 3,
+                                .score_stdev = 4,
+                                .utility = 0.5,
+                                .ownership = {0.25},
+                                .ownership_stdev = {0.5}};
   const search::AnalysisReport report{
       .to_move = go::Color::kWhite,
-      .root = estimate,
-      .moves = {{.estimate = estimate, .prior = std::nanf(""), .win_rate_bound = 0.625}},
+      .root = stats,
+      .moves = {{.stats = stats, .prior = std::nanf(""), .win_rate_bound = 0.625}},
       .raw = {.win = 1, .lead = 5}};
   for (const auto& [view, sign] : {std::pair{"SIDETOMOVE", 1}, {"WHITE", 1}, {"BLACK", -1}}) {
     const Query query =

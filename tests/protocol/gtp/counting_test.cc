@@ -46,8 +46,8 @@ TEST_F(GtpCount, APassThatEndsTheGameIsValuedAsItWillBeCounted) {
     const search::AnalysisReport report = session().search_afresh(20);
     const auto pass = std::ranges::find(report.moves, go::kPass, &search::MoveReport::move);
     ASSERT_NE(pass, report.moves.end());
-    EXPECT_EQ(pass->estimate.lead, lead);
-    EXPECT_EQ(pass->estimate.win_rate, 0);
+    EXPECT_EQ(pass->stats.lead, lead);
+    EXPECT_EQ(pass->stats.win_rate, 0);
   }
 }
 

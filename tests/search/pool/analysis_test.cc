@@ -108,7 +108,7 @@ TEST_F(DeepSearch, ReportsOwnershipForTheRootsPlayerUnderEverySymmetry) {
   EXPECT_GT(report.root.ownership.at(19), 0.9);
   EXPECT_LT(report.root.ownership_stdev.at(19), 0.1);
   for (const MoveReport& move : report.moves) {
-    EXPECT_TRUE(move.move == go::kPass || move.estimate.ownership.at(move.move) > 0.5);
+    EXPECT_TRUE(move.move == go::kPass || move.stats.ownership.at(move.move) > 0.5);
   }
 }
 

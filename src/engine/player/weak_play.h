@@ -8,8 +8,8 @@
 namespace kiai::engine {
 
 // Goes down the net's ranking of the sensible moves, and plays the first that it notices. Each is
-// overlooked with chance `oversight`, or less near the last move. If no move is sensible, the
+// overlooked with chance `miss_chance`, or less near the last move. If no move is sensible, the
 // search's best.
-go::Move choose_noticed_move(const Turn& turn, float oversight, Random& random);
+go::Move choose_noticed_move(const Turn& turn, float miss_chance, Random& random);
 
 }  // namespace kiai::engine

@@ -1,4 +1,4 @@
-#include "match/match_file.h"
+#include "match/results_file.h"
 
 #include <fmt/format.h>
 

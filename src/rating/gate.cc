@@ -1,4 +1,4 @@
-#include "rating/gate_params.h"
+#include "rating/gate.h"
 
 #include "base/options/options.h"
 

@@ -1,4 +1,4 @@
-#include "search/go_search.h"
+#include "search/adapter.h"
 
 #include <cmath>
 
@@ -90,8 +90,8 @@ net::Framing BatchEvaluator::framing_of(int ticket) const {
           (ticket & kNoResultBit) != 0};
 }
 
-mcts::Opinion BatchEvaluator::read(int ticket, std::span<const mcts::Action> actions,
-                                   std::span<float> logits, float optimism) const {
+mcts::LeafEvaluation BatchEvaluator::read(int ticket, std::span<const mcts::Action> actions,
+                                          std::span<float> logits, float optimism) const {
   codec_.policy_logits(row_of(ticket), framing_of(ticket), optimism, actions, logits);
   const net::Prediction said = prediction(ticket);
   const float variance = std::max(said.score_square - said.score * said.score, 0.0F);

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "match/elo/elo.h"
-#include "search/go_search.h"
+#include "search/adapter.h"
 #include "selfplay/params.h"
 
 namespace kiai::rating {

@@ -1,4 +1,4 @@
-#include "rating/rating_ladder.h"
+#include "rating/ladder.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "mcts/root/root_noise.h"
+#include "mcts/root/noise.h"
 
 #include <algorithm>
 #include <cmath>

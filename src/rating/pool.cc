@@ -1,4 +1,4 @@
-#include "rating/rating_pool.h"
+#include "rating/pool.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "search/go_search.h"
+#include "search/adapter.h"
 
 #include <gtest/gtest.h>
 

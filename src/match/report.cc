@@ -1,4 +1,4 @@
-#include "match/match_report.h"
+#include "match/report.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "engine/player/oversight.h"
+#include "engine/player/weak_play.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -45,14 +45,14 @@ bool is_near_last_move(const go::Position& position, go::Point point) {
 
 }  // namespace
 
-go::Move choose_noticed_move(const Turn& turn, float oversight, Random& random) {
+go::Move choose_noticed_move(const Turn& turn, float miss_chance, Random& random) {
   const std::vector<go::Point> moves = sensible_moves(turn);
   if (moves.empty()) return turn.report.best_move;
   std::vector<float> chances;
   float all_overlooked = 1;
   for (const go::Point move : moves) {
     const float overlooked =
-        is_near_last_move(turn.position, move) ? oversight * oversight : oversight;
+        is_near_last_move(turn.position, move) ? miss_chance * miss_chance : miss_chance;
     chances.push_back(all_overlooked * (1 - overlooked));
     all_overlooked *= overlooked;
   }

@@ -40,8 +40,8 @@ class BatchEvaluator {
   // `legal` is every legal move. Without a `symmetry`, the seed and the position pick one.
   int enqueue(const GoGame& game, std::span<const mcts::Action> legal, std::uint64_t seed,
               const net::NetHints& hints = {}, std::optional<int> symmetry = {});
-  mcts::Opinion read(int ticket, std::span<const mcts::Action> actions, std::span<float> logits,
-                     float optimism = 0) const;
+  mcts::LeafEvaluation read(int ticket, std::span<const mcts::Action> actions,
+                            std::span<float> logits, float optimism = 0) const;
 
   net::Prediction prediction(int ticket) const;
   void ownership(int ticket, std::span<float> by_point) const;

@@ -1,4 +1,4 @@
-#include "rating/rating_games.h"
+#include "rating/games.h"
 
 #include <deque>
 
