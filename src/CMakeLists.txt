@@ -52,9 +52,11 @@ foreach(layer engine review protocol api http hosting train experiment web_api c
   target_compile_options(kiai_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
-if(NOT KIAI_ENGINE_ONLY)
-  target_link_libraries(kiai_base PUBLIC deps::crypto deps::uchardet deps::zstd)
-  target_link_libraries(kiai_data PUBLIC deps::sqlite)
+if(KIAI_ENGINE_ONLY)
+  target_link_libraries(kiai_base PUBLIC deps::zlib)
+else()
+  target_link_libraries(kiai_base PUBLIC deps::crypto deps::uchardet)
+  target_link_libraries(kiai_data PUBLIC deps::sqlite deps::zstd)
 endif()
 
 if(WIN32)

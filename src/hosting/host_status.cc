@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "hosting/coordinator/match_book.h"
+#include "hosting/coordinator/match_scheduler.h"
 
 namespace kiai::hosting {
 namespace {
@@ -34,7 +34,7 @@ std::vector<std::string> notices_of(const Ledger& ledger, const HostStatus& stat
     notices.emplace_back(status.workers == 0
                              ? "Nobody has been invited yet, so no games are played."
                              : "No worker has sent games in the last 15 minutes.");
-  } else if (status.active_workers < 3 && MatchBook(ledger).is_gating()) {
+  } else if (status.active_workers < 3 && MatchScheduler(ledger).is_gating()) {
     notices.emplace_back(
         "A new net may have to wait: promoting one takes two workers who agree, or three.");
   }
@@ -58,7 +58,7 @@ std::vector<Contributor> contributors_of(const Ledger& ledger, int most) {
 
 HostStatus host_status(const Ledger& ledger, const data::RunIndex& index) {
   const data::RunTotals totals = index.totals();
-  const MatchBook matches(ledger);
+  const MatchScheduler matches(ledger);
   HostStatus status{totals.games, totals.rows, totals.steps, totals.nets,
                     matches.champion().sha256};
   status.counters = ledger.counters();

@@ -20,8 +20,8 @@ constexpr int kWrongCallStatus = 2;
 }  // namespace
 
 Supervisor::~Supervisor() {
-  for (; !wards_.empty(); wards_.pop_back()) {
-    std::optional<ChildProcess>& process = wards_.back().process;
+  for (; !children_.empty(); children_.pop_back()) {
+    std::optional<ChildProcess>& process = children_.back().process;
     if (!process) continue;
     process->interrupt();
     for (const ActiveStopwatch clock; !process->status() && clock.seconds() < kSecondsToSave;)
@@ -30,33 +30,33 @@ Supervisor::~Supervisor() {
 }
 
 void Supervisor::start(Service service) {
-  Ward& ward = wards_.emplace_back();
-  ward.service = std::move(service);
-  launch(ward);
+  Child& child = children_.emplace_back();
+  child.service = std::move(service);
+  launch(child);
 }
 
-void Supervisor::launch(Ward& ward) {
-  ward.process.emplace(ward.service.command, ward.service.log);
-  ward.age = {};
-  log_line(fmt::format("Started {}, as process {}.", ward.service.name, ward.process->id()));
+void Supervisor::launch(Child& child) {
+  child.process.emplace(child.service.command, child.service.log);
+  child.age = {};
+  log_line(fmt::format("Started {}, as process {}.", child.service.name, child.process->id()));
 }
 
 bool Supervisor::watch() {
-  for (Ward& ward : wards_) {
-    if (!ward.process) {
-      if (ward.age.seconds() >= kShortestLifeSeconds) launch(ward);
+  for (Child& child : children_) {
+    if (!child.process) {
+      if (child.age.seconds() >= kShortestLifeSeconds) launch(child);
       continue;
     }
-    const std::optional<int> status = ward.process->status();
+    const std::optional<int> status = child.process->status();
     if (!status) continue;
-    const Service& service = ward.service;
+    const Service& service = child.service;
     if (*status == 0 && service.may_finish) return false;
 
-    ward.process.reset();
+    child.process.reset();
     const bool has_failed = *status != 0 && !ChildProcess::was_stopped(*status);
-    ward.quick_failures =
-        has_failed && ward.age.seconds() < kQuickSeconds ? ward.quick_failures + 1 : 0;
-    if (*status == kWrongCallStatus || ward.quick_failures == kMostQuickFailures) {
+    child.quick_failures =
+        has_failed && child.age.seconds() < kQuickSeconds ? child.quick_failures + 1 : 0;
+    if (*status == kWrongCallStatus || child.quick_failures == kMostQuickFailures) {
       throw Error(fmt::format("{} cannot run; {} says why", service.name,
                               service.log.empty() ? "the message above" : service.log.string()));
     }

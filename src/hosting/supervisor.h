@@ -26,23 +26,23 @@ class Supervisor {
   void start(Service service);
 
   // Of the service that was started as that one, from 0.
-  int process_id(int service) const { return std::next(wards_.begin(), service)->process->id(); }
+  int process_id(int service) const { return std::next(children_.begin(), service)->process->id(); }
 
   // Restarts what has died. False once a service has finished. Throws if one cannot start, or keeps
   // failing: restarting does not free a port or a disk.
   bool watch();
 
  private:
-  struct Ward {
+  struct Child {
     Service service;
     std::optional<ChildProcess> process;
     Stopwatch age;
     int quick_failures = 0;
   };
 
-  static void launch(Ward& ward);
+  static void launch(Child& child);
 
-  std::list<Ward> wards_;
+  std::list<Child> children_;
 };
 
 }  // namespace kiai::hosting

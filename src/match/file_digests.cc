@@ -19,7 +19,7 @@ bool is_plain_file(const Path& path) {
 }
 
 std::string digest_of_file(const Path& file) {
-  return to_hex(sha256(read_file(file, net::kMaxNetBytes)));
+  return to_hex(fingerprint(read_file(file, net::kMaxNetBytes)));
 }
 
 std::string digest_of_folder(const Path& folder) {
@@ -33,7 +33,7 @@ std::string digest_of_folder(const Path& folder) {
       digests += digest_of_file(file);
     }
   }
-  return to_hex(sha256(digests));
+  return to_hex(fingerprint(digests));
 }
 
 // As in --visit-log, logFile=, --outfile, Leela Zero's -l and GNU Go's -o.

@@ -17,7 +17,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "base/threads/steward.h"
+#include "base/threads/delegation.h"
 #include "mcts/search_state.h"
 
 namespace kiai::mcts {
@@ -31,7 +31,7 @@ template <SearchGame Game>
 struct Walker {
   std::vector<Game> games;  // At the leaves that were claimed together.
   Flight flight;
-  Steward::Desk* desk = nullptr;  // If set, its turns at the tree are taken there.
+  DelegationThread::Mailbox* mailbox = nullptr;  // If set, its turns at the tree are taken there.
 };
 
 template <SearchGame Game, class Mutex = NoMutex>
@@ -151,7 +151,7 @@ class Search {
 
   template <class Work>
   void take_turn(Walker<Game>& walker, Work work) {
-    if (kIsShared && walker.desk != nullptr) return walker.desk->run([&] { locked(work); });
+    if (kIsShared && walker.mailbox != nullptr) return walker.mailbox->run([&] { locked(work); });
     locked(work);
   }
 

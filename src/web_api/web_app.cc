@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "web_api/dashboard/run_ending.h"
 #include "web_api/play/play_routes.h"
-#include "web_api/play/review_desk.h"
+#include "web_api/play/review_jobs.h"
 
 namespace kiai::web_api {
 
@@ -40,10 +40,10 @@ struct WebApp::Parts {
       return http::WebReply{request.text("launch") == launch ? ending.wait() : "null"};
     };
     if (config.audience == http::Audience::kOwner) {
-      shelf.emplace(std::move(config.nets), std::move(config.load_engine),
-                    dashboard ? &*dashboard : nullptr);
-      routes.merge(play_routes(*shelf));
-      routes.merge(desk.emplace(*shelf).routes());
+      engines.emplace(std::move(config.nets), std::move(config.load_engine),
+                      dashboard ? &*dashboard : nullptr);
+      routes.merge(play_routes(*engines));
+      routes.merge(queries.emplace(*engines).routes());
     }
     routes.merge(config.more_routes);
     server.emplace(std::move(routes), config.audience, config.endpoint, config.max_upload_bytes);
@@ -56,11 +56,11 @@ struct WebApp::Parts {
 
   http::WebReply describe() {
     return json_reply({{"hasDirectory", dashboard.has_value()},
-                       {"canSearch", shelf.has_value()},
+                       {"canSearch", engines.has_value()},
                        {"launch", launch ? WebJson(*launch) : WebJson()},
                        {"command", restart_command ? WebJson(restart_command(port)) : WebJson()},
                        {"maxUploadBytes", kMaxUploadBytes},
-                       {"nets", shelf ? shelf->choices() : WebJson::array()}});
+                       {"nets", engines ? engines->choices() : WebJson::array()}});
   }
 
   const std::function<std::string(int)> restart_command;
@@ -69,8 +69,8 @@ struct WebApp::Parts {
   std::optional<std::string> launch;
   RunEnding ending;
   std::optional<Dashboard> dashboard;
-  std::optional<EngineShelf> shelf;
-  std::optional<ReviewDesk> desk;
+  std::optional<EngineCache> engines;
+  std::optional<ReviewJobs> queries;
   std::optional<http::HttpServer> server;  // Last, so that it stops first.
 };
 

@@ -6,7 +6,6 @@
 
 #include "base/arena.h"
 #include "base/io/bytes.h"
-#include "base/io/compression.h"
 #include "base/io/sha256.h"
 #include "base/numeric.h"
 #include "base/random.h"
@@ -25,13 +24,6 @@ double mean_of(Draw draw) {
   return sum / kDraws;
 }
 
-std::string compressible_text() {
-  Random random(1);
-  std::string text;
-  while (text.size() < 1000) text += std::to_string(random.below(50)) + " stones ";
-  return text;
-}
-
 TEST(ByteReader, ReadsWhatWasAppendedAndNoMore) {
   std::string bytes;
   append_bytes(bytes, std::uint16_t{0x0201});
@@ -39,37 +31,6 @@ TEST(ByteReader, ReadsWhatWasAppendedAndNoMore) {
   ByteReader reader(bytes);
   EXPECT_THROW(reader.read<std::uint32_t>(), Error);
   EXPECT_EQ(reader.read<std::uint16_t>(), 0x0201);
-}
-
-TEST(Compression, RoundTripsUpToTheLimit) {
-  const std::string text = compressible_text();
-  EXPECT_LT(compress(text).size(), text.size() / 2);
-  EXPECT_EQ(decompress(compress(text), text.size()), text);
-  EXPECT_THROW(decompress(compress(text), text.size() - 1), Error);
-  EXPECT_EQ(decompress(compress(""), 0), "");
-}
-
-TEST(Compression, DetectsEveryTruncation) {
-  const std::string frame = compress(compressible_text());
-  for (std::size_t size = 0; size < frame.size(); ++size) {
-    EXPECT_THROW(decompress(frame.substr(0, size), 1 << 20), Error) << size;
-  }
-}
-
-TEST(Compression, AFlippedBitNeverGivesOtherContent) {
-  const std::string text = compressible_text();
-  const std::string frame = compress(text);
-  std::size_t refused = 0;
-  for (std::size_t bit = 0; bit < 8 * frame.size(); ++bit) {
-    std::string damaged = frame;
-    damaged[bit / 8] ^= static_cast<char>(1 << (bit % 8));
-    try {
-      EXPECT_EQ(decompress(damaged, 1 << 20), text) << bit;
-    } catch (const Error&) {
-      ++refused;
-    }
-  }
-  EXPECT_GT(refused, 7 * frame.size());
 }
 
 TEST(Arena, KeepsItsValuesWhileItGrowsAndMoves) {
@@ -83,11 +44,7 @@ TEST(Arena, KeepsItsValuesWhileItGrowsAndMoves) {
   EXPECT_EQ(second[kCount], 7);
 }
 
-TEST(Sha256, ThePlainOneAgreesAtEveryLength) {
-  for (std::string bytes; bytes.size() < 300; bytes += static_cast<char>(bytes.size() * 37)) {
-    ASSERT_EQ(plain_sha256(bytes), sha256(bytes)) << bytes.size();
-  }
-}
+TEST(Sha256, IsTheFingerprintThatStoredFilesHold) { EXPECT_EQ(fingerprint("abc"), sha256("abc")); }
 
 TEST(Sha256, MatchesTheStandardsExample) {
   EXPECT_EQ(to_hex(sha256("abc")),

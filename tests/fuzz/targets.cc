@@ -6,8 +6,8 @@
 
 #include "backend/reference/reference_backend.h"
 #include "base/error.h"
-#include "base/io/compression.h"
 #include "base/text/text.h"
+#include "data/compression.h"
 #include "data/import/leela_games.h"
 #include "data/import/sgf_games.h"
 #include "data/replay/rows.h"
@@ -16,8 +16,8 @@
 #include "go/records/game_file.h"
 #include "go/records/sgf/reader.h"
 #include "go/records/sgf/writer.h"
+#include "hosting/validator/audit.h"
 #include "hosting/validator/game_check.h"
-#include "hosting/validator/spot_check.h"
 #include "protocol/analysis/request.h"
 #include "protocol/gtp/server.h"
 #include "support/fake_backend.h"
@@ -88,7 +88,7 @@ bool feed_upload(std::string_view bytes) {
   Random random(1);
   hosting::Upload upload;
   try {
-    upload = hosting::unpack_upload(compress(bytes));
+    upload = hosting::unpack_upload(data::compress(bytes));
   } catch (const Error&) {
     return false;
   }
@@ -103,7 +103,7 @@ bool feed_upload(std::string_view bytes) {
 
 std::vector<std::string> upload_seeds() {
   const hosting::Upload upload{{"ann", "1", 1}, play_job(fuzzed_job(), HostedNet::random(1), 1)};
-  return {decompress(hosting::pack_upload(upload), hosting::kMaxUnpackedUploadBytes)};
+  return {data::decompress(hosting::pack_upload(upload), hosting::kMaxUnpackedUploadBytes)};
 }
 
 // Those that reach files, or that could make a search long, are left to the unit tests.

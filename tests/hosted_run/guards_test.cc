@@ -1,12 +1,12 @@
 // Workers that misbehave, against a real gateway, NATS server, validator and coordinator.
 #include <gmock/gmock.h>
 
-#include "base/io/compression.h"
-#include "hosting/coordinator/roster.h"
+#include "data/compression.h"
+#include "hosting/coordinator/worker_registry.h"
 #include "hosting/host_status.h"
+#include "hosting/in_process_host.h"
 #include "hosting/nats/nats_bus.h"
-#include "hosting/rehearsal.h"
-#include "hosting/worker/host_link.h"
+#include "hosting/worker/host_client.h"
 #include "support/hosted_games.h"
 #include "support/hosted_run.h"
 
@@ -21,7 +21,7 @@ class Guards : public testing::Test {
   // Speaks the protocol by hand.
   struct Member {
     hosting::Invite invite;
-    hosting::HostLink link;
+    hosting::HostClient link;
     hosting::Job job;
     hosting::UploadLabel label;
     int seeds_used = 0;
@@ -31,14 +31,14 @@ class Guards : public testing::Test {
     if (!has_nats_server()) GTEST_SKIP() << "nats-server is missing";
   }
 
-  hosting::Rehearsal& host() {
+  hosting::InProcessHost& host() {
     if (!host_) host_.emplace(hosting::connect_to_nats, rules, plan, net.file, /*has_tls=*/true);
     return *host_;
   }
 
   Member join(const std::string& name, bool is_trusted = true) {
     const hosting::Invite invite = host().invite(name, is_trusted);
-    const hosting::HostLink link(invite);
+    const hosting::HostClient link(invite);
     const hosting::Job job = link.call({.build = "test"}).job;
     return {invite, link, job, {name, "test", job.id}};
   }
@@ -82,11 +82,11 @@ class Guards : public testing::Test {
 
   HostedNet net = HostedNet::random(1);
   HostedNet other = HostedNet::random(2);
-  hosting::HostRules rules{.lease = {1}, .spare_audit_share = 0, .worker_rate = 1000};
+  hosting::HostSettings rules{.lease = {1}, .spare_audit_share = 0, .worker_rate = 1000};
   hosting::Plan plan = hosted_plan();
 
  private:
-  std::optional<hosting::Rehearsal> host_;
+  std::optional<hosting::InProcessHost> host_;
 };
 
 TEST_F(Guards, AForgedUploadQuarantinesItsSender) {
@@ -132,7 +132,7 @@ TEST_F(Guards, ARepeatedUploadCountsOnce) {
 TEST_F(Guards, AnOversizedOrOverCompressedUploadIsRefused) {
   const Member member = join("ann");
   EXPECT_THROW(member.link.upload(std::string(hosting::kMaxPackedUploadBytes + 1, 'x')), Error);
-  EXPECT_THAT(deliver(member, compress(std::string(100 << 20, 'x'))),
+  EXPECT_THAT(deliver(member, data::compress(std::string(100 << 20, 'x'))),
               HasSubstr("refused: it does not start with a zstd header of a plausible size"));
   EXPECT_THAT(deliver(member, std::string(hosting::kMaxPackedUploadBytes, 'x')),
               HasSubstr("refused"));
@@ -141,11 +141,12 @@ TEST_F(Guards, AnOversizedOrOverCompressedUploadIsRefused) {
 
 TEST_F(Guards, ARevokedOrUnknownInviteAndAnOldWorkerAreTold) {
   Member member = join("ann");
-  hosting::Roster(host().ledger()).revoke("ann");
+  hosting::WorkerRegistry(host().ledger()).revoke("ann");
   EXPECT_THAT(deliver(member, played(member, 1)), HasSubstr("revoked"));
   EXPECT_THAT(
       [&] {
-        hosting::HostLink({member.invite.server, hosting::fresh_secret()}).call({.build = "test"});
+        hosting::HostClient({member.invite.server, hosting::fresh_secret()})
+            .call({.build = "test"});
       },
       ThrowsMessage<Error>(HasSubstr("does not know")));
   const http::HttpAnswer old =
@@ -240,7 +241,7 @@ TEST_F(Guards, ANetResumesAndIsCheckedAndOnlyThePinnedCertificateIsTrusted) {
   const http::HttpServer mirror(
       {{"GET /nets/*", [](const http::WebRequest&) { return http::WebReply{"a forged net"}; }}},
       http::Audience::kPublic, {}, 0);
-  EXPECT_EQ(hosting::HostLink(member.invite, http::ServerAddress::parse(mirror.endpoint().url()))
+  EXPECT_EQ(hosting::HostClient(member.invite, http::ServerAddress::parse(mirror.endpoint().url()))
                 .net(hash, folder.path() / "new"),
             net.file);
 

@@ -100,11 +100,11 @@ TEST(Strength, ThreadsShareOneGraphAndOneBudget) {
     params.max_bytes = max_bytes;
     Search<Nim, std::mutex> search(kWideGame, params);
     search.begin(3000, 1);
-    Steward steward(2);
+    DelegationThread delegate(2);
     ThreadGroup threads;
     for (int room = 1; room <= 4; ++room) {
       threads.start([&, room](const std::stop_token& /*stop*/) {
-        Walker<Nim> walker{.desk = room <= 2 ? &steward.desk(room - 1) : nullptr};
+        Walker<Nim> walker{.mailbox = room <= 2 ? &delegate.mailbox(room - 1) : nullptr};
         FakeEvaluator evaluator{.noise = 1};
         while (!search.is_done()) {
           search.gather(walker, evaluator, room);

@@ -4,7 +4,7 @@
 
 #include "base/os/system.h"
 #include "base/random.h"
-#include "hosting/worker/spool.h"
+#include "hosting/worker/upload_spool.h"
 #include "support/hosted_run.h"
 
 namespace kiai::test {
@@ -47,8 +47,8 @@ std::set<std::uint64_t> spooled_seeds(const Path& folder) {
   for (const Path& own : std::filesystem::directory_iterator(folder)) {
     const ScratchDirectory copy;
     if (std::filesystem::exists(own / "spool")) std::filesystem::copy(own / "spool", copy.path());
-    const hosting::Spool spool(copy.path());
-    for (const hosting::Spool::Entry& entry : spool.entries()) {
+    const hosting::UploadSpool spool(copy.path());
+    for (const hosting::UploadSpool::Entry& entry : spool.entries()) {
       for (const data::GameRecord& game : hosting::unpack_upload(spool.read(entry.id)).games) {
         if (game.row_count() > 0) seeds.insert(game.seed);  // Rating games have none.
       }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/factory.h"
-#include "hosting/protocol/terms.h"
+#include "hosting/protocol/job_settings.h"
 #include "hosting/protocol/upload.h"
 #include "net/formats/net_file.h"
 #include "net/model/lowering.h"
@@ -43,7 +43,7 @@ struct HostedNet {
 inline constexpr int kHostedSimulations = 8;
 
 inline hosting::Plan hosted_plan(const selfplay::SelfPlayParams& params = {.size = {4, 4}}) {
-  return {.terms = hosting::terms_for(params, kHostedSimulations, kHostedSimulations, 5),
+  return {.terms = hosting::job_settings_for(params, kHostedSimulations, kHostedSimulations, 5),
           .simulations = kHostedSimulations,
           .rating_games = 4,
           .round_rows = 100,

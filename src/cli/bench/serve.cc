@@ -7,9 +7,9 @@
 #include "cli/bench/bench.h"
 #include "cli/trainer_process.h"
 #include "hosting/host_status.h"
-#include "hosting/protocol/terms.h"
-#include "hosting/rehearsal.h"
-#include "hosting/worker/host_link.h"
+#include "hosting/in_process_host.h"
+#include "hosting/protocol/job_settings.h"
+#include "hosting/worker/host_client.h"
 #include "selfplay/selfplay.h"
 #include "web_api/throttled.h"
 
@@ -35,7 +35,7 @@ class SimulatedWorker {
       packed = hosting::pack_upload(upload);
       pending_.push_back(hosting::upload_id(packed));
     }
-    const hosting::Offer offer =
+    const hosting::CallReply offer =
         host_.call({.build = label_.build, .job = label_.job, .pending = pending_}, packed);
     for (const hosting::Receipt& receipt : offer.receipts) std::erase(pending_, receipt.upload);
     if (offer.job.id == 0) return pending_.size() < kMostUploadsOut;
@@ -45,7 +45,7 @@ class SimulatedWorker {
   }
 
  private:
-  hosting::HostLink host_;
+  hosting::HostClient host_;
   hosting::UploadLabel label_;
   std::uint64_t seed_ = 0;
   std::vector<std::string> pending_;
@@ -80,13 +80,13 @@ class BenchServeCommand final : public BenchCommand {
     params.start.komi = {.spread = 0, .wide_share = 0};  // So that a game fits any seed.
     const std::vector<data::GameRecord> games = play_samples(net, sha256(net_file), params);
 
-    const hosting::Plan plan{hosting::terms_for(params, simulations_, simulations_, 1),
+    const hosting::Plan plan{hosting::job_settings_for(params, simulations_, simulations_, 1),
                              simulations_,
                              {},
                              0,
                              40'000,
                              1'000'000};
-    const hosting::Rehearsal host(connect, rules_, plan, net_file, !is_plain_);
+    const hosting::InProcessHost host(connect, rules_, plan, net_file, !is_plain_);
     std::vector<SimulatedWorker> workers;
     workers.reserve(workers_);
     for (int i = 0; i < workers_; ++i)
@@ -134,7 +134,7 @@ class BenchServeCommand final : public BenchCommand {
     return games;
   }
 
-  Reading read(const hosting::Rehearsal& host) const {
+  Reading read(const hosting::InProcessHost& host) const {
     const ProcessUse own = use_of_process();
     const ProcessUse nats = use_of_process(host.nats_process());
     return {clock_.seconds(), own.cpu_seconds + nats.cpu_seconds - load_cpu_seconds_,
@@ -144,7 +144,7 @@ class BenchServeCommand final : public BenchCommand {
                 "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")};
   }
 
-  void report_on(const hosting::Rehearsal& host, const std::vector<data::GameRecord>& games,
+  void report_on(const hosting::InProcessHost& host, const std::vector<data::GameRecord>& games,
                  const std::vector<Reading>& readings) {
     const Reading& first = readings.front();
     const Reading& last = readings.back();
@@ -172,7 +172,7 @@ class BenchServeCommand final : public BenchCommand {
   int upload_games_ = 10;
   int simulations_ = 32;
   bool is_plain_ = false;
-  hosting::HostRules rules_{.spare_audit_share = 0};
+  hosting::HostSettings rules_{.spare_audit_share = 0};
   ActiveStopwatch clock_;
   std::atomic<double> load_cpu_seconds_ = 0;
 };

@@ -55,9 +55,9 @@ class ContributeCommand final : public Command {
 
   void run(const Invocation& /*invocation*/) override {
     const hosting::Invite invite = read_invite();
-    const hosting::HostLink host(invite, mirror_.empty()
-                                             ? std::nullopt
-                                             : std::optional(http::ServerAddress::parse(mirror_)));
+    const hosting::HostClient host(
+        invite,
+        mirror_.empty() ? std::nullopt : std::optional(http::ServerAddress::parse(mirror_)));
     const std::unique_ptr<backend::Backend> backend = backend::make_backend(backend_);
     const auto [folder, lock] =
         claim_work_folder(parent_.empty() ? usual_state_folder() : Path(parent_), invite);

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/host_address.h"
 #include "data/run/run_index.h"
-#include "hosting/coordinator/roster.h"
+#include "hosting/coordinator/worker_registry.h"
 #include "hosting/protocol/invite.h"
 
 namespace kiai::cli {
@@ -27,15 +27,15 @@ class InviteCommand final : public Command {
                               shell_quote(directory_)));
     }
     const hosting::Ledger ledger(directory_, /*create=*/!revokes_ && !pardons_);
-    const hosting::Roster roster(ledger);
+    const hosting::WorkerRegistry registry(ledger);
     if (revokes_) {
-      roster.revoke(name_);
+      registry.revoke(name_);
       log_line("The invite is revoked. The games sent so far stay; `kiai purge` removes them.");
     } else if (pardons_) {
-      roster.pardon(name_);
+      registry.pardon(name_);
       log_line("The worker may start again, and counts as new.");
     } else {
-      fmt::print("{}\n", hosting::Invite{recorded_address(ledger), roster.invite(name_)}.text());
+      fmt::print("{}\n", hosting::Invite{recorded_address(ledger), registry.invite(name_)}.text());
       log_line(
           "This is a secret, and is shown only once. Its holder joins with: kiai contribute "
           "'INVITE'");

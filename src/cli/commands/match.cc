@@ -205,7 +205,7 @@ class MatchCommand : public Command {
     }
     const std::vector<match::Opening> openings =
         match::read_openings(openings_, config_, opening_moves_);
-    terms_["the openings' SHA-256"] = to_hex(sha256(fmt::format("{}", openings)));
+    terms_["the openings' SHA-256"] = to_hex(fingerprint(fmt::format("{}", openings)));
     config_.opening = [openings](int pair) { return openings[pair % openings.size()]; };
   }
 

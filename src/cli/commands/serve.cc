@@ -159,7 +159,7 @@ class ServeCommand final : public Command {
   Role role_ = Role::kAll;
   int validators_ = 1;
   hosting::BusConfig bus_;
-  hosting::HostRules rules_;
+  hosting::HostSettings rules_;
   RecipeOptions recipe_{train::hosted_defaults()};
 };
 

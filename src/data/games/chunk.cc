@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/io/compression.h"
+#include "data/compression.h"
 
 namespace kiai::data {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "base/threads/pacing.h"
 #include "base/threads/thread_group.h"
-#include "hosting/coordinator/front_desk.h"
-#include "hosting/coordinator/match_book.h"
+#include "hosting/coordinator/match_scheduler.h"
 #include "hosting/coordinator/purge.h"
+#include "hosting/coordinator/query_handler.h"
 
 namespace kiai::hosting {
 namespace {
@@ -23,24 +23,25 @@ constexpr double kPruneSeconds = 3600;
 
 }  // namespace
 
-Coordinator::Coordinator(const Path& run, Bus& bus, const HostRules& rules)
+Coordinator::Coordinator(const Path& run, Bus& bus, const HostSettings& rules)
     : bus_(bus),
       rules_(rules),
       directory_(run, data::RunDirectory::Part::kGames),
       index_(run, /*create=*/true),
       ledger_(run, /*create=*/true) {
-  admissions_.recover(directory_.totals().games);
+  acceptor_.recover(directory_.totals().games);
 }
 
 void Coordinator::run(const std::stop_token& stop) {
-  std::deque<FrontDesk> desks;
+  std::deque<QueryHandler> desks;
   ThreadGroup threads;
   for (const Topic topic :
        {Topic::kIdentity, Topic::kCall, Topic::kJob, Topic::kStatus, Topic::kNet}) {
-    threads.start([this, topic, &desk = desks.emplace_back(directory_.path(), rules_)](
+    threads.start([this, topic, &queries = desks.emplace_back(directory_.path(), rules_)](
                       const std::stop_token& closing) {
       bus_.answer(
-          topic, [&](std::string_view question) { return desk.answer(topic, question); }, closing);
+          topic, [&](std::string_view question) { return queries.answer(topic, question); },
+          closing);
     });
   }
   for (bool goes_on = true; goes_on; threads.check()) {
@@ -61,10 +62,10 @@ void Coordinator::collect(const std::stop_token& stop) {
   try {
     for (Delivery& delivery : bus_.lease(Queue::kChecked, kLeasedAtOnce)) {
       if (uploads_.empty()) oldest_ = {};
-      const Parcel parcel = Parcel::open(delivery.body);
+      const Envelope parcel = Envelope::open(delivery.body);
       CheckedUpload& checked =
-          uploads_.emplace_back(CheckedUpload{from_message<Docket>(parcel.label)});
-      if (checked.docket.fault.empty()) checked.upload = unpack_upload(parcel.content);
+          uploads_.emplace_back(CheckedUpload{from_message<UploadReport>(parcel.label)});
+      if (checked.report.fault.empty()) checked.upload = unpack_upload(parcel.content);
       for (const data::GameRecord& game : checked.upload.games) {
         rows_ += game.row_count();
         bytes_ += sizeof game + std::span(game.turns).size_bytes() +
@@ -84,7 +85,7 @@ bool Coordinator::is_commit_due(const Plan& plan) const {
 }
 
 void Coordinator::commit(const Plan& plan) {
-  directory_.commit_games(admissions_.admit(uploads_, directory_.totals().games, plan),
+  directory_.commit_games(acceptor_.admit(uploads_, directory_.totals().games, plan),
                           plan.terms.settings);
   for (const std::function<void()>& acknowledge : acknowledgements_) acknowledge();
   uploads_.clear();
@@ -96,14 +97,14 @@ void Coordinator::commit(const Plan& plan) {
 void Coordinator::keep_house(const Plan& plan) {
   if (since_matches_.seconds() < std::min(kMatchSeconds, rules_.lease.call_interval())) return;
   since_matches_ = {};
-  ledger_.transaction([&] { MatchBook(ledger_).advance(index_, plan, rules_); });
+  ledger_.transaction([&] { MatchScheduler(ledger_).advance(index_, plan, rules_); });
 
   if (since_pruning_.seconds() < kPruneSeconds) return;
   since_pruning_ = {};
   const std::vector<data::ChunkEntry> oldest = index_.chunks_from(0, 1);
   ledger_.transaction([&] {
-    admissions_.prune(oldest.empty() ? 0 : oldest.front().first_game);
-    JobBook(ledger_).prune();
+    acceptor_.prune(oldest.empty() ? 0 : oldest.front().first_game);
+    JobStore(ledger_).prune();
   });
 }
 

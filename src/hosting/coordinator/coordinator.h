@@ -4,7 +4,7 @@
 
 #include "base/stopwatch.h"
 #include "data/run/run_directory.h"
-#include "hosting/coordinator/admissions.h"
+#include "hosting/coordinator/upload_acceptor.h"
 #include "hosting/protocol/bus.h"
 
 namespace kiai::hosting {
@@ -12,7 +12,7 @@ namespace kiai::hosting {
 class Coordinator {
  public:
   // Throws if another process adds games to the run.
-  Coordinator(const Path& run, Bus& bus, const HostRules& rules);
+  Coordinator(const Path& run, Bus& bus, const HostSettings& rules);
 
   // Commits what it holds before it returns.
   void run(const std::stop_token& stop);
@@ -24,11 +24,11 @@ class Coordinator {
   void keep_house(const Plan& plan);
 
   Bus& bus_;
-  const HostRules rules_;
+  const HostSettings rules_;
   data::RunDirectory directory_;
   data::RunIndex index_;
   Ledger ledger_;
-  Admissions admissions_{ledger_, rules_};
+  UploadAcceptor acceptor_{ledger_, rules_};
 
   // Not yet committed.
   std::vector<CheckedUpload> uploads_;

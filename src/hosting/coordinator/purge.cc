@@ -5,8 +5,8 @@
 #include "data/games/chunk_folder.h"
 #include "data/replay/row_deck.h"
 #include "data/run/run_history.h"
-#include "hosting/coordinator/match_book.h"
-#include "hosting/coordinator/roster.h"
+#include "hosting/coordinator/match_scheduler.h"
+#include "hosting/coordinator/worker_registry.h"
 #include "hosting/protocol/upload.h"
 
 namespace kiai::hosting {
@@ -68,10 +68,10 @@ void empty_games(data::RunDirectory& directory, std::span<const data::RowRange> 
 }  // namespace
 
 std::int64_t order_purge_of_worker(const Ledger& ledger, const std::string& name) {
-  Roster(ledger).require_known(name);
+  WorkerRegistry(ledger).require_known(name);
   std::int64_t games = 0;
   ledger.transaction([&] {
-    Roster(ledger).quarantine(name, "the host has removed its games");
+    WorkerRegistry(ledger).quarantine(name, "the host has removed its games");
     games = mark_for_purge(ledger, "worker", name);
   });
   return games;
@@ -113,7 +113,7 @@ void carry_out_purge(const Ledger& ledger, data::RunDirectory& directory) {
   empty_games(directory, ranges);
 
   const data::RunIndex index(directory.path(), /*create=*/true);
-  MatchBook(ledger).rate_all(index);
+  MatchScheduler(ledger).rate_all(index);
   index.set_mark(data::RunIndex::Mark::kPurges, index.mark(data::RunIndex::Mark::kPurges) + 1);
   ledger.transaction([&] {
     for (const data::RowRange& range : ranges)

@@ -39,13 +39,13 @@ Identity Gateway::admit(const std::string& token_hash) {
   bool is_fresh = false;
   {
     const std::scoped_lock lock(mutex_);
-    const auto visitor = visitors_.find(token_hash);
-    if (!(visitor != visitors_.end() ? visitor->second.requests : strangers_).try_spend(1)) {
+    const auto worker = workers_.find(token_hash);
+    if (!(worker != workers_.end() ? worker->second.requests : strangers_).try_spend(1)) {
       throw http::HttpError(429, "too many requests; slow down");
     }
-    if (visitor != visitors_.end()) {
-      known = visitor->second.identity;
-      is_fresh = known->refusal.empty() && visitor->second.age.seconds() < rules_.lease.seconds;
+    if (worker != workers_.end()) {
+      known = worker->second.identity;
+      is_fresh = known->refusal.empty() && worker->second.age.seconds() < rules_.lease.seconds;
     }
   }
   if (is_fresh) return *known;
@@ -61,13 +61,13 @@ Identity Gateway::admit(const std::string& token_hash) {
 Identity Gateway::remember(const std::string& token_hash, const Identity& identity) {
   const std::scoped_lock lock(mutex_);
   if (identity.name.empty()) {
-    visitors_.erase(token_hash);
+    workers_.erase(token_hash);
   } else {
     const TokenBucket requests(rules_.worker_rate, kBurstSeconds * rules_.worker_rate);
-    Visitor& visitor =
-        visitors_.try_emplace(token_hash, Visitor{.requests = requests}).first->second;
-    visitor.identity = identity;
-    visitor.age = {};
+    KnownWorker& worker =
+        workers_.try_emplace(token_hash, KnownWorker{.requests = requests}).first->second;
+    worker.identity = identity;
+    worker.age = {};
   }
   require_welcome(identity);
   return identity;
@@ -76,7 +76,7 @@ Identity Gateway::remember(const std::string& token_hash, const Identity& identi
 http::WebReply Gateway::take_call(const http::WebRequest& request) {
   const std::string token_hash = token_hash_of(request);
   const Identity sender = admit(token_hash);
-  const Parcel parcel = http::blame_user([&] { return Parcel::open(request.body); });
+  const Envelope parcel = http::blame_user([&] { return Envelope::open(request.body); });
   auto call = from_message<Call>(parcel.label);
   const auto is_id = [](const std::string& id) { return is_hex(id, upload_id("").size()); };
   if (!is_build_name(call.build) || call.pending.size() > Call::kMostPending ||
@@ -87,7 +87,7 @@ http::WebReply Gateway::take_call(const http::WebRequest& request) {
   if (!parcel.content.empty()) enqueue(sender, parcel.content);
   call.token_hash = token_hash;
   std::string offer = bus_.ask(Topic::kCall, to_message(call));
-  remember(token_hash, from_message<Offer>(offer).identity);
+  remember(token_hash, from_message<CallReply>(offer).identity);
   return {std::move(offer)};
 }
 
@@ -97,8 +97,9 @@ http::WebReply Gateway::take_upload(const http::WebRequest& request) {
 }
 
 void Gateway::enqueue(const Identity& sender, std::string_view packed) {
-  const Docket docket{upload_id(packed), sender.name, sender.is_new};
-  bus_.enqueue(Queue::kUploads, docket.message_id(), Parcel{to_message(docket), packed}.wrapped());
+  const UploadReport report{upload_id(packed), sender.name, sender.is_new};
+  bus_.enqueue(Queue::kUploads, report.message_id(),
+               Envelope{to_message(report), packed}.wrapped());
   upload_bytes_ += std::ssize(packed);
 }
 

@@ -13,13 +13,13 @@ namespace kiai::hosting {
 
 class Gateway {
  public:
-  Gateway(Bus& bus, const HostRules& rules) : bus_(bus), rules_(rules), nets_(bus) {}
+  Gateway(Bus& bus, const HostSettings& rules) : bus_(bus), rules_(rules), nets_(bus) {}
 
   // They refer to this object. docs/hosting.md lists them.
   http::Routes routes();
 
  private:
-  struct Visitor {
+  struct KnownWorker {
     Identity identity;
     Stopwatch age;
     TokenBucket requests;
@@ -37,12 +37,12 @@ class Gateway {
   http::WebReply metrics();
 
   Bus& bus_;
-  const HostRules rules_;
+  const HostSettings rules_;
   NetCache nets_;
 
   std::mutex mutex_;
-  std::map<std::string, Visitor> visitors_;  // By their tokens' hashes.
-  TokenBucket strangers_{200, 2000};         // Tokens that it has not seen cost the coordinator.
+  std::map<std::string, KnownWorker> workers_;  // By their tokens' hashes.
+  TokenBucket strangers_{200, 2000};            // Tokens that it has not seen cost the coordinator.
 
   std::mutex status_mutex_;
   std::string status_;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "hosting/host_rules.h"
+#include "hosting/host_settings.h"
 #include "http/client.h"
 
 namespace kiai::hosting {

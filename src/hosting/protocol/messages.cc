@@ -21,16 +21,16 @@ namespace kiai::hosting {
 
 // Every name is required, except in a Plan. One that is added within a protocol version must be
 // optional.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Terms, settings, least_visits, most_visits, rating_visits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobSettings, settings, least_visits, most_visits, rating_visits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Plan, terms, simulations, gate, rating_games,
                                                 round_rows, window_rows, goal_seconds, is_over)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, id, worker, seed, games, terms, nets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Receipt, upload, outcome, cause, games)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, token_hash, build, job, rating_games, pending)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Identity, name, refusal, is_new)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offer, identity, run, job, rating, net, simulations,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallReply, identity, run, job, rating, net, simulations,
                                    lease_seconds, receipts, games)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Docket, upload, worker, is_new, fault, is_forged, audits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UploadReport, upload, worker, is_new, fault, is_forged, audits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileRequest, sha256, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contributor, name, standing, cause, games, is_active)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MatchStatus, net, opponent, tally, state)
@@ -60,27 +60,27 @@ Message from_message(std::string_view text) {
   template std::string to_message(const Type&); \
   template Type from_message(std::string_view)
 
-KIAI_MESSAGE(Terms);
+KIAI_MESSAGE(JobSettings);
 KIAI_MESSAGE(Plan);
 KIAI_MESSAGE(Job);
 KIAI_MESSAGE(Call);
 KIAI_MESSAGE(Identity);
-KIAI_MESSAGE(Offer);
-KIAI_MESSAGE(Docket);
+KIAI_MESSAGE(CallReply);
+KIAI_MESSAGE(UploadReport);
 KIAI_MESSAGE(FileRequest);
 KIAI_MESSAGE(HostStatus);
 KIAI_MESSAGE(UploadLabel);
 KIAI_MESSAGE(ErrorReply);
 
-std::string Docket::message_id() const { return to_hex(sha256(upload + worker)); }
+std::string UploadReport::message_id() const { return to_hex(sha256(upload + worker)); }
 
-Parcel Parcel::open(std::string_view bytes) {
+Envelope Envelope::open(std::string_view bytes) {
   ByteReader reader(bytes);
   const std::string_view label = reader.take(reader.read<std::uint32_t>());
   return {label, reader.rest()};
 }
 
-std::string Parcel::wrapped() const {
+std::string Envelope::wrapped() const {
   std::string bytes;
   append_bytes(bytes, static_cast<std::uint32_t>(label.size()));
   return bytes.append(label).append(content);

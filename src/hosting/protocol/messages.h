@@ -14,19 +14,19 @@ namespace kiai::hosting {
 inline constexpr int kProtocolVersion = 1;
 
 // How games are to be played.
-struct Terms {
+struct JobSettings {
   std::string settings;  // TOML: the board, and the options of self-play.
   // Of a search that is trained on.
   int least_visits = 2;
   int most_visits = 2;
   int rating_visits = 1;
 
-  bool operator==(const Terms&) const = default;
+  bool operator==(const JobSettings&) const = default;
 };
 
 // What the trainer wants just now.
 struct Plan {
-  Terms terms;
+  JobSettings terms;
   int simulations = 1;
   rating::GateParams gate;
   int rating_games = 0;
@@ -42,7 +42,7 @@ struct Job {
   std::string worker;
   std::uint64_t seed = 0;
   std::int64_t games = 0;
-  Terms terms;
+  JobSettings terms;
   std::vector<std::string> nets;  // A rating job has the hashes of two; self-play has none.
 
   bool is_rating() const { return !nets.empty(); }
@@ -80,7 +80,7 @@ struct Identity {
 };
 
 // The answer to a call.
-struct Offer {
+struct CallReply {
   Identity identity;
   std::string run;  // Tells runs at one address apart.
   Job job;          // Only if the worker is to change to it.
@@ -107,7 +107,7 @@ struct ErrorReply {
 };
 
 // Goes with an upload from the gateway, through a validator, to the coordinator.
-struct Docket {
+struct UploadReport {
   std::string upload;
   std::string worker;
   bool is_new = false;
@@ -163,11 +163,11 @@ template <class Message>
 Message from_message(std::string_view text);
 
 // A message with bytes behind it.
-struct Parcel {
+struct Envelope {
   std::string_view label;
   std::string_view content;
 
-  static Parcel open(std::string_view bytes);
+  static Envelope open(std::string_view bytes);
   std::string wrapped() const;
 };
 

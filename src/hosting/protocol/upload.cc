@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/io/compression.h"
+#include "data/compression.h"
 
 namespace kiai::hosting {
 namespace {
@@ -22,7 +22,7 @@ Upload read_upload(std::string_view plain) {
     throw Error(
         fmt::format("it has format version {}, and this kiai reads {}", version, kUploadVersion));
   }
-  const Parcel parcel = Parcel::open(heading.rest());
+  const Envelope parcel = Envelope::open(heading.rest());
   Upload upload{from_message<UploadLabel>(parcel.label)};
   if (!is_build_name(upload.label.build)) throw Error("it does not name its build");
   for (ByteReader records(parcel.content); !records.rest().empty();) {
@@ -36,17 +36,17 @@ Upload read_upload(std::string_view plain) {
 std::string upload_heading(const UploadLabel& label) {
   std::string bytes(kUploadMagic);
   append_bytes(bytes, kUploadVersion);
-  return bytes + Parcel{to_message(label), ""}.wrapped();
+  return bytes + Envelope{to_message(label), ""}.wrapped();
 }
 
 std::string pack_upload(const Upload& upload) {
   std::string bytes = upload_heading(upload.label);
   for (const data::GameRecord& game : upload.games) data::append_record(bytes, game);
-  return compress(bytes);
+  return data::compress(bytes);
 }
 
 Upload unpack_upload(std::string_view packed) {
-  Upload upload = read_upload(decompress(packed, kMaxUnpackedUploadBytes));
+  Upload upload = read_upload(data::decompress(packed, kMaxUnpackedUploadBytes));
   if (upload.games.empty()) throw Error("it holds no game");
   return upload;
 }

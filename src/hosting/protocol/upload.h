@@ -6,7 +6,7 @@
 
 namespace kiai::hosting {
 
-// With its docket an upload still fits NATS's usual limit of 1 MiB.
+// With its report an upload still fits NATS's usual limit of 1 MiB.
 inline constexpr std::size_t kMaxPackedUploadBytes = 960 << 10;
 inline constexpr std::size_t kMaxUnpackedUploadBytes = 2 << 20;
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "hosting/protocol/terms.h"
+#include "hosting/protocol/job_settings.h"
+#include "hosting/validator/audit.h"
 #include "hosting/validator/game_check.h"
-#include "hosting/validator/spot_check.h"
 
 namespace kiai::hosting {
 namespace {
@@ -35,7 +35,7 @@ std::string find_any_forgery(const Upload& upload, const std::string& sender, co
 
 }  // namespace
 
-Validator::Validator(Bus& bus, backend::Backend& backend, const HostRules& rules)
+Validator::Validator(Bus& bus, backend::Backend& backend, const HostSettings& rules)
     : bus_(bus),
       backend_(backend),
       rules_(rules),
@@ -55,42 +55,42 @@ void Validator::run(const std::stop_token& stop) {
 }
 
 void Validator::pass_on(const Delivery& delivery) {
-  const Parcel parcel = Parcel::open(delivery.body);
-  auto docket = from_message<Docket>(parcel.label);
-  inspect(parcel.content, docket);
-  bus_.enqueue(Queue::kChecked, docket.message_id(),
-               Parcel{to_message(docket), docket.fault.empty() ? parcel.content : ""}.wrapped());
+  const Envelope parcel = Envelope::open(delivery.body);
+  auto report = from_message<UploadReport>(parcel.label);
+  inspect(parcel.content, report);
+  bus_.enqueue(Queue::kChecked, report.message_id(),
+               Envelope{to_message(report), report.fault.empty() ? parcel.content : ""}.wrapped());
   delivery.finish();
 }
 
-void Validator::inspect(std::string_view packed, Docket& docket) {
+void Validator::inspect(std::string_view packed, UploadReport& report) {
   Upload upload;
   try {
     upload = unpack_upload(packed);
   } catch (const Error& error) {
-    docket.fault = error.what();  // An honest worker's disk could be to blame.
+    report.fault = error.what();  // An honest worker's disk could be to blame.
     return;
   }
   KnownJob* known = find_job(upload.label.job);
   if (known == nullptr) {
-    docket.fault = "the run does not know its job";
+    report.fault = "the run does not know its job";
     return;
   }
-  docket.fault = find_any_forgery(upload, docket.worker, known->job, *known->params);
-  docket.is_forged = !docket.fault.empty();
-  if (docket.is_forged) return;
+  report.fault = find_any_forgery(upload, report.worker, known->job, *known->params);
+  report.is_forged = !report.fault.empty();
+  if (report.is_forged) return;
   if (known->job.is_rating() && known->uploads >= kMostRatingUploads) {
-    docket.fault = "its job's games have come too often";
+    report.fault = "its job's games have come too often";
     return;
   }
-  audit(upload, *known, docket);
+  audit(upload, *known, report);
   ++known->uploads;
 }
 
-void Validator::audit(const Upload& upload, const KnownJob& known, Docket& docket) {
+void Validator::audit(const Upload& upload, const KnownJob& known, UploadReport& report) {
   const auto games = static_cast<int>(upload.games.size());
   const int by_rate = (games + random_.below(rules_.audit_every)) / rules_.audit_every;
-  const int due = std::max(by_rate, docket.is_new || known.job.is_rating() ? kCloseAudits : 0);
+  const int due = std::max(by_rate, report.is_new || known.job.is_rating() ? kCloseAudits : 0);
   // By rows, or many short honest games would hide a few long false ones.
   std::vector<float> weights(games);
   std::ranges::transform(upload.games, weights.begin(), [&](const data::GameRecord& game) {
@@ -100,8 +100,8 @@ void Validator::audit(const Upload& upload, const KnownJob& known, Docket& docke
   for (int count = 0; count < due || (count < games && spare_seconds_.credit() > 0); ++count) {
     const Stopwatch clock;
     const data::GameRecord& game = upload.games[random_.weighted(weights)];
-    if (const auto agrees = spot_check(game, known.job, *known.params, models, random_))
-      docket.audits.push_back(*agrees);
+    if (const auto agrees = audit_game(game, known.job, *known.params, models, random_))
+      report.audits.push_back(*agrees);
     if (count >= due) spare_seconds_.spend(clock.seconds());
   }
 }

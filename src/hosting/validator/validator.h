@@ -14,7 +14,7 @@ namespace kiai::hosting {
 
 class Validator {
  public:
-  Validator(Bus& bus, backend::Backend& backend, const HostRules& rules);
+  Validator(Bus& bus, backend::Backend& backend, const HostSettings& rules);
 
   void run(const std::stop_token& stop);
 
@@ -26,15 +26,15 @@ class Validator {
   };
 
   void pass_on(const Delivery& delivery);
-  void inspect(std::string_view packed, Docket& docket);
-  void audit(const Upload& upload, const KnownJob& known, Docket& docket);
+  void inspect(std::string_view packed, UploadReport& report);
+  void audit(const Upload& upload, const KnownJob& known, UploadReport& report);
   // Null if the run never gave it out.
   KnownJob* find_job(std::int64_t id);
   const backend::Model* find_model(const std::string& sha256);
 
   Bus& bus_;
   backend::Backend& backend_;
-  const HostRules rules_;
+  const HostSettings rules_;
   Random random_{fresh_seed()};
   TokenBucket spare_seconds_;
   std::map<std::int64_t, KnownJob> jobs_;

@@ -11,7 +11,7 @@
 #include "base/os/system.h"
 #include "base/text/utf8.h"
 #include "base/threads/pacing.h"
-#include "hosting/protocol/terms.h"
+#include "hosting/protocol/job_settings.h"
 #include "rating/games.h"
 
 namespace kiai::hosting {
@@ -54,7 +54,7 @@ std::string this_build() {
   return KIAI_VERSION "+" + to_hex(sha256(read_file(executable_path(), 1 << 30))).substr(0, 12);
 }
 
-Worker::Worker(HostLink host, backend::Backend& backend, const WorkLimits& limits,
+Worker::Worker(HostClient host, backend::Backend& backend, const WorkLimits& limits,
                const Path& folder, std::string build)
     : host_(std::move(host)),
       backend_(backend),
@@ -68,7 +68,7 @@ WorkTotals Worker::run(const std::function<bool(const WorkTotals&)>& goes_on) {
   double intervals = 1;
   double due = 0;
   for (const Stopwatch clock; goes_on(totals()); std::this_thread::sleep_for(kWorkerNap)) {
-    if (shift_) shift_->check();
+    if (running_job_) running_job_->check();
     if (rating_.valid() && rating_.wait_for(Seconds(0)) == std::future_status::ready) {
       totals_.rating_games += rating_.get();
       due = std::min(due, clock.seconds() + kPauseAfterRating);
@@ -84,7 +84,7 @@ WorkTotals Worker::run(const std::function<bool(const WorkTotals&)>& goes_on) {
 
 void Worker::wind_up() {
   is_stopping_ = true;
-  end_shift();
+  end_job();
   if (rating_.valid()) totals_.rating_games += rating_.get();
   const double patience = 2 * lease_.longest_commit_wait() + 2;
   for (const Stopwatch clock; try_exchange() && spool_.bytes() > 0 && clock.seconds() < patience;) {
@@ -96,7 +96,8 @@ bool Worker::try_exchange() {
   spool_.seal();
   try {
     const std::vector<std::string> unsent = unsent_uploads();
-    const Offer offer = host_.call(next_call(), unsent.empty() ? "" : spool_.read(unsent.front()));
+    const CallReply offer =
+        host_.call(next_call(), unsent.empty() ? "" : spool_.read(unsent.front()));
     if (!unsent.empty()) spool_.mark_sent(unsent.front());
     lease_.seconds = offer.lease_seconds;
     if (totals_.name.empty()) collect_strays(offer);
@@ -117,7 +118,7 @@ bool Worker::try_exchange() {
 }
 
 // Games that this worker left in other folders: under an earlier invite, or as one of several.
-void Worker::collect_strays(const Offer& offer) {
+void Worker::collect_strays(const CallReply& offer) {
   const std::string owner = to_hex(sha256(offer.run + '\n' + offer.identity.name));
   write_file_atomically(folder_ / "owner", owner);
   for (const Path& other : std::filesystem::directory_iterator(folder_.parent_path())) {
@@ -125,7 +126,7 @@ void Worker::collect_strays(const Offer& offer) {
     if (std::filesystem::file_size(other / "owner", unreadable) != owner.size()) continue;
     if (read_file(other / "owner", owner.size()) != owner) continue;
     if (const std::optional<Descriptor> lock = try_lock_file(other / "lock")) {
-      Spool strays(other / "spool");
+      UploadSpool strays(other / "spool");
       spool_.take_over(strays);
     }
   }
@@ -135,13 +136,13 @@ Call Worker::next_call() const {
   Call call{.build = build_, .job = is_stopping_ ? -1 : job_.id};
   if (!is_stopping_ && !rating_.valid())
     call.rating_games = rating::rating_games_at_once(backend_.info());
-  for (const Spool::Entry& entry : spool_.entries()) {
+  for (const UploadSpool::Entry& entry : spool_.entries()) {
     if (call.pending.size() < Call::kMostPending) call.pending.push_back(entry.id);
   }
   return call;
 }
 
-void Worker::take_receipts(const Offer& offer) {
+void Worker::take_receipts(const CallReply& offer) {
   for (const Receipt& receipt : offer.receipts) {
     if (!spool_.remove(receipt.upload)) continue;
     totals_.confirmed += receipt.games;
@@ -153,10 +154,10 @@ void Worker::take_receipts(const Offer& offer) {
 
 // Of those that a call asks about.
 std::vector<std::string> Worker::unsent_uploads() const {
-  std::vector<Spool::Entry> entries = spool_.entries();
+  std::vector<UploadSpool::Entry> entries = spool_.entries();
   entries.resize(std::min(entries.size(), Call::kMostPending));
   std::vector<std::string> unsent;
-  for (const Spool::Entry& entry : entries) {
+  for (const UploadSpool::Entry& entry : entries) {
     if (!entry.since_sent || entry.since_sent->seconds() >= lease_.resend_after())
       unsent.push_back(entry.id);
   }
@@ -173,7 +174,7 @@ void Worker::send_uploads() {
   }
 }
 
-void Worker::follow(const Offer& offer) {
+void Worker::follow(const CallReply& offer) {
   if (offer.job.id != 0) job_ = offer.job;
   if (job_.id == 0 || offer.net.empty()) return;
   const std::optional<backend::Model> model = model_of(offer.net, params_of(job_.terms).size);
@@ -181,12 +182,12 @@ void Worker::follow(const Offer& offer) {
 
   const selfplay::SelfPlayer player{model->net, digest_of_hex(offer.net), offer.simulations,
                                     model->codec};
-  if (shift_ && shift_->job() == job_.id) {
-    shift_->set_player(player);
+  if (running_job_ && running_job_->job() == job_.id) {
+    running_job_->set_player(player);
   } else {
-    end_shift();
-    shift_.emplace(backend_, job_, UploadLabel{offer.identity.name, build_, job_.id}, player,
-                   limits_, spool_);
+    end_job();
+    running_job_.emplace(backend_, job_, UploadLabel{offer.identity.name, build_, job_.id}, player,
+                         limits_, spool_);
   }
   if (offer.rating.id != 0)
     start_rating(offer.rating, {offer.identity.name, build_, offer.rating.id});
@@ -211,11 +212,11 @@ void Worker::start_rating(const Job& job, const UploadLabel& label) {
   });
 }
 
-void Worker::end_shift() {
-  if (!shift_) return;
-  shift_->end();
+void Worker::end_job() {
+  if (!running_job_) return;
+  running_job_->end();
   totals_ = totals();
-  shift_.reset();
+  running_job_.reset();
 }
 
 std::optional<backend::Model> Worker::model_of(const std::string& hash, go::BoardSize size) {
@@ -235,10 +236,10 @@ std::optional<backend::Model> Worker::model_of(const std::string& hash, go::Boar
 WorkTotals Worker::totals() const {
   WorkTotals now = totals_;
   now.waiting_bytes = spool_.bytes();
-  if (!shift_) return now;
-  now.played += shift_->games();
-  now.evaluations += shift_->evaluations();
-  now.resignations = shift_->resignations();
+  if (!running_job_) return now;
+  now.played += running_job_->games();
+  now.evaluations += running_job_->evaluations();
+  now.resignations = running_job_->resignations();
   return now;
 }
 

@@ -4,9 +4,9 @@
 #include <deque>
 #include <future>
 
-#include "hosting/host_rules.h"
-#include "hosting/worker/host_link.h"
-#include "hosting/worker/shift.h"
+#include "hosting/host_settings.h"
+#include "hosting/worker/host_client.h"
+#include "hosting/worker/running_job.h"
 
 namespace kiai::hosting {
 
@@ -25,7 +25,7 @@ struct WorkTotals {
 class Worker {
  public:
   // `folder` keeps its games and nets. The caller holds the file `lock` in it.
-  Worker(HostLink host, backend::Backend& backend, const WorkLimits& limits, const Path& folder,
+  Worker(HostClient host, backend::Backend& backend, const WorkLimits& limits, const Path& folder,
          std::string build);
   ~Worker() { is_stopping_ = true; }
 
@@ -38,23 +38,23 @@ class Worker {
   bool try_exchange();
   std::vector<std::string> unsent_uploads() const;
   void send_uploads();
-  void collect_strays(const Offer& offer);
+  void collect_strays(const CallReply& offer);
   Call next_call() const;
-  void take_receipts(const Offer& offer);
-  void follow(const Offer& offer);
+  void take_receipts(const CallReply& offer);
+  void follow(const CallReply& offer);
   void start_rating(const Job& job, const UploadLabel& label);
-  void end_shift();
+  void end_job();
   void wind_up();
   std::optional<backend::Model> model_of(const std::string& hash, go::BoardSize size);
   WorkTotals totals() const;
 
-  const HostLink host_;
+  const HostClient host_;
   backend::Backend& backend_;
   const WorkLimits limits_;
   const Path folder_;
   const std::string build_;
 
-  Spool spool_;
+  UploadSpool spool_;
   Lease lease_{6};  // Until the host names its own.
   WorkTotals totals_;
   std::string last_complaint_;
@@ -63,7 +63,7 @@ class Worker {
 
   Job job_;
   std::deque<backend::Model> models_;  // Named by their hashes; newest first.
-  std::optional<Shift> shift_;
+  std::optional<RunningJob> running_job_;
   std::future<std::int64_t> rating_;  // Last, so that it is waited for first.
 };
 

@@ -37,7 +37,7 @@ PoolLayout suited_to(const backend::Model& model, PoolLayout wanted) {
 }
 
 // A tree is the limit only if many threads share it and the net is fast.
-bool wants_steward(const backend::BackendInfo& backend, int threads) {
+bool wants_delegation(const backend::BackendInfo& backend, int threads) {
   constexpr int kLeastThreads = 6;
   return backend.is_gpu && threads >= kLeastThreads && threads < usable_cores();
 }
@@ -47,8 +47,8 @@ bool wants_steward(const backend::BackendInfo& backend, int threads) {
 // One thread's buffers and its round: gather from as many jobs as fit, evaluate, apply.
 class AnalysisWorkers::Worker {
  public:
-  Worker(AnalysisWorkers& pool, PoolLayout layout, Steward::Desk* desk)
-      : pool_(pool), layout_(layout), desk_(desk) {}
+  Worker(AnalysisWorkers& pool, PoolLayout layout, DelegationThread::Mailbox* mailbox)
+      : pool_(pool), layout_(layout), mailbox_(mailbox) {}
 
   void work(const std::stop_token& stop) {
     while (const std::optional<Share> first = pool_.take(stop, {})) {
@@ -88,7 +88,7 @@ class AnalysisWorkers::Worker {
     for (std::size_t i = 0;; ++i) {
       AnalysisJob& job = *shares_[i].entry->job;
       if (i == walkers_.size()) walkers_.emplace_back();
-      walkers_[i].desk = shares_[i].is_only_job ? desk_ : nullptr;
+      walkers_[i].mailbox = shares_[i].is_only_job ? mailbox_ : nullptr;
       job.gather(walkers_[i], batch, *pool_.model_.codec, layout_.threads);
       shares_[i].has_advanced = walkers_[i].flight.has_advanced();
       const std::optional<Share> next = batch.room() > 0 ? pool_.take(stop, shares_) : std::nullopt;
@@ -99,7 +99,7 @@ class AnalysisWorkers::Worker {
 
   AnalysisWorkers& pool_;
   PoolLayout layout_;
-  Steward::Desk* desk_;
+  DelegationThread::Mailbox* mailbox_;
   std::vector<std::unique_ptr<backend::Batch>> batches_;
   std::vector<Share> shares_;
   std::vector<AnalysisJob::Walker> walkers_;  // One for each share.
@@ -123,12 +123,12 @@ void AnalysisWorkers::set_layout(PoolLayout layout) {
   if (layout.threads == layout_.threads && layout.batch == layout_.batch) return;
   layout_ = layout;
   threads_.clear();
-  steward_.reset();
-  if (wants_steward(model_.backend->info(), layout.threads)) steward_.emplace(layout.threads);
+  delegate_.reset();
+  if (wants_delegation(model_.backend->info(), layout.threads)) delegate_.emplace(layout.threads);
   for (int i = 0; i < layout.threads; ++i) {
-    Steward::Desk* desk = steward_ ? &steward_->desk(i) : nullptr;
-    threads_.emplace_back([this, layout, desk](const std::stop_token& stop) {
-      Worker(*this, layout, desk).work(stop);
+    DelegationThread::Mailbox* mailbox = delegate_ ? &delegate_->mailbox(i) : nullptr;
+    threads_.emplace_back([this, layout, mailbox](const std::stop_token& stop) {
+      Worker(*this, layout, mailbox).work(stop);
     });
   }
 }

@@ -68,7 +68,7 @@ class AnalysisWorkers {
 
   mutable std::mutex layout_mutex_;
   PoolLayout layout_;
-  std::optional<Steward> steward_;
+  std::optional<DelegationThread> delegate_;
   std::vector<std::jthread> threads_;
 };
 

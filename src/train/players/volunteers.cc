@@ -5,8 +5,8 @@
 #include "base/log.h"
 #include "base/os/system.h"
 #include "base/threads/pacing.h"
-#include "hosting/coordinator/match_book.h"
-#include "hosting/protocol/terms.h"
+#include "hosting/coordinator/match_scheduler.h"
+#include "hosting/protocol/job_settings.h"
 #include "train/checkpoint/rollback.h"
 
 namespace kiai::train {
@@ -22,7 +22,7 @@ constexpr double kRaterSilenceSeconds = 120;
 
 hosting::Plan plan_for(const Recipe& recipe, std::int64_t rows, double progress) {
   const auto [least, most] = std::minmax(recipe.early_simulations, recipe.simulations);
-  return {.terms = hosting::terms_for(recipe.selfplay, least, most, recipe.rating_visits),
+  return {.terms = hosting::job_settings_for(recipe.selfplay, least, most, recipe.rating_visits),
           .simulations = recipe.simulations_at(progress),
           .gate = recipe.gate,
           .rating_games = recipe.rating_games,
@@ -110,7 +110,8 @@ void Volunteers::finish() {
   // At least one pause, so that the next report reads the ratings again.
   do {
     pause_for(kReportSeconds, {});
-  } while (!interrupted() && has_raters() && !hosting::MatchBook(ledger_).is_idle(index_, *plan));
+  } while (!interrupted() && has_raters() &&
+           !hosting::MatchScheduler(ledger_).is_idle(index_, *plan));
 }
 
 void Volunteers::report(RunState& run) {
@@ -120,7 +121,7 @@ void Volunteers::report(RunState& run) {
     run.rating = *rated->rating;
   comparison_ = rating::RatingLadder(index_).brief_comparison();
   run.evaluations = std::max(run.evaluations, ledger_.counters()["visits"]);
-  run.champion = std::max(run.champion, hosting::MatchBook(ledger_).champion().number);
+  run.champion = std::max(run.champion, hosting::MatchScheduler(ledger_).champion().number);
   needs_restart_ = index_.mark(data::RunIndex::Mark::kPurges) != purges_ ||
                    is_rollback_ordered(directory_.path());
 }

@@ -39,8 +39,8 @@ go::Game game_to_search(const WebJson& request) {
 
 // A request's game, before its net.
 struct Table {
-  Table(EngineShelf& shelf, const WebJson& request)
-      : Table(game_to_search(request), shelf.engine(request.at("net"))) {}
+  Table(EngineCache& engines, const WebJson& request)
+      : Table(game_to_search(request), engines.engine(request.at("net"))) {}
   Table(const go::Game& game, WebEngine loaded)
       : engine(std::move(loaded)), session(*engine.pool, settings_for_table(game), engine.human) {
     http::blame_user([&] { session.start(game); });
@@ -63,11 +63,11 @@ WebJson list_levels(const WebEngine& engine) {
   return json;
 }
 
-WebJson start_game(EngineShelf& shelf, const WebJson& request) {
+WebJson start_game(EngineCache& engines, const WebJson& request) {
   go::Game game = game_from_json(request.at("game"));
   const go::BoardSize size = game.position().size();
   const int handicap = integer_from_json(request.at("handicap"), "the handicap", {0, go::kMaxArea});
-  const WebEngine engine = shelf.engine(request.at("net"));
+  const WebEngine engine = engines.engine(request.at("net"));
   http::blame_user([&] {
     engine.pool->model().require_size(size);
     if (handicap > 0) game.place_handicap(go::fixed_handicap_points(size, handicap));
@@ -99,8 +99,8 @@ WebJson check_move(const WebJson& request) {
                                why_illegal(position, move)));
 }
 
-WebJson choose_reply(EngineShelf& shelf, const WebJson& request) {
-  Table table(shelf, request);
+WebJson choose_reply(EngineCache& engines, const WebJson& request) {
+  Table table(engines, request);
   engine::set_level(table.session, request.at("level").get<std::string>());
   const engine::Decision& decision =
       table.session.decide({.color = table.session.position().to_move()});
@@ -155,9 +155,9 @@ WebJson report_json(const search::AnalysisReport& report) {
   return json;
 }
 
-WebJson analyze_position(EngineShelf& shelf, const WebJson& request) {
+WebJson analyze_position(EngineCache& engines, const WebJson& request) {
   const go::Game game = game_to_search(request);
-  const WebEngine engine = shelf.engine(request.at("net"));
+  const WebEngine engine = engines.engine(request.at("net"));
   const backend::Model& model = engine.pool->model();
   http::blame_user([&] { model.require_size(game.position().size()); });
 
@@ -180,12 +180,13 @@ WebJson game_as_sgf(const WebJson& request) {
 
 }  // namespace
 
-http::Routes play_routes(EngineShelf& shelf) {
-  const auto with_shelf = [&shelf](WebJson (*answer)(EngineShelf&, const WebJson&)) {
-    return json_route([&shelf, answer](const WebJson& request) { return answer(shelf, request); });
+http::Routes play_routes(EngineCache& engines) {
+  const auto with_shelf = [&engines](WebJson (*answer)(EngineCache&, const WebJson&)) {
+    return json_route(
+        [&engines, answer](const WebJson& request) { return answer(engines, request); });
   };
-  return {{"POST /api/play/levels", json_route([&shelf](const WebJson& request) {
-             return list_levels(shelf.engine(request.at("net")));
+  return {{"POST /api/play/levels", json_route([&engines](const WebJson& request) {
+             return list_levels(engines.engine(request.at("net")));
            })},
           {"POST /api/play/start", with_shelf(start_game)},
           {"POST /api/play/check", json_route(check_move)},

@@ -1,11 +1,11 @@
 // Playing, counting and analysing one position. Each request carries its whole game.
 #pragma once
 
-#include "web_api/play/engine_shelf.h"
+#include "web_api/play/engine_cache.h"
 
 namespace kiai::web_api {
 
-// They refer to `shelf`.
-http::Routes play_routes(EngineShelf& shelf);
+// They refer to `engines`.
+http::Routes play_routes(EngineCache& engines);
 
 }  // namespace kiai::web_api

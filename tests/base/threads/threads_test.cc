@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "base/threads/channel.h"
+#include "base/threads/delegation.h"
 #include "base/threads/spin_lock.h"
-#include "base/threads/steward.h"
 #include "base/threads/thread_group.h"
 
 namespace kiai::test {
@@ -34,14 +34,14 @@ TEST(SpinLock, AdmitsOneThreadAtATimeHoweverLongItIsHeld) {
   EXPECT_EQ(count, 4000);
 }
 
-TEST(Steward, EachTaskRunsOnceThroughNapsAndDelays) {
-  Steward steward(3);
+TEST(DelegationThread, EachTaskRunsOnceThroughNapsAndDelays) {
+  DelegationThread delegate(3);
   ThreadGroup threads;
   for (int thread = 0; thread < 3; ++thread) {
     threads.start([&, thread](const std::stop_token& /*stop*/) {
       for (int i = 0, runs = 0; i < 300; ++i) {
         if (i % 100 == 0) std::this_thread::sleep_for(Seconds(0.005));
-        steward.desk(thread).run([&] {
+        delegate.mailbox(thread).run([&] {
           if (i % 100 == 50) std::this_thread::sleep_for(Seconds(0.005));
           ++runs;
         });
@@ -52,18 +52,18 @@ TEST(Steward, EachTaskRunsOnceThroughNapsAndDelays) {
   threads.join();
 }
 
-TEST(Steward, TakesTasksOnceAwakeAndHandsBackTheirFailures) {
-  Steward steward(1);
+TEST(DelegationThread, TakesTasksOnceAwakeAndHandsBackTheirFailures) {
+  DelegationThread delegate(1);
   std::thread::id runner = std::this_thread::get_id();
   const auto fail = [&] {
     runner = std::this_thread::get_id();
     throw Error("failed");
   };
   for (const Stopwatch clock; runner == std::this_thread::get_id() && clock.seconds() < 60;) {
-    ASSERT_THROW(steward.desk(0).run(fail), Error);
+    ASSERT_THROW(delegate.mailbox(0).run(fail), Error);
   }
   EXPECT_NE(runner, std::this_thread::get_id());
-  EXPECT_NO_THROW(steward.desk(0).run([] {}));
+  EXPECT_NO_THROW(delegate.mailbox(0).run([] {}));
 }
 
 TEST(Channel, DrainsInOrderAfterClosing) {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/io/compression.h"
 #include "base/io/files.h"
+#include "data/compression.h"
 #include "data/replay/rows.h"
 #include "data/sample_games.h"
 #include "net/inputs/native_codec.h"
@@ -84,9 +84,10 @@ TEST(Chunk, AnyFlippedByteIsAnError) {
 }
 
 TEST(Chunk, RefusesANewerVersion) {
-  std::string plain = decompress(encode_chunk(sample_chunk()), kMaxChunkBytes);
+  std::string plain = data::decompress(encode_chunk(sample_chunk()), kMaxChunkBytes);
   ++plain[8];
-  EXPECT_THAT([&] { decode_chunk(compress(plain)); }, ThrowsMessage<Error>(HasSubstr("upgrade")));
+  EXPECT_THAT([&] { decode_chunk(data::compress(plain)); },
+              ThrowsMessage<Error>(HasSubstr("upgrade")));
 }
 
 TEST(Chunk, Version1StillOpens) {

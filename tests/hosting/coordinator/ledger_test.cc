@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
 #include "base/io/scratch_directory.h"
-#include "hosting/coordinator/admissions.h"
-#include "hosting/coordinator/front_desk.h"
-#include "hosting/coordinator/match_book.h"
+#include "hosting/coordinator/match_scheduler.h"
 #include "hosting/coordinator/purge.h"
-#include "hosting/coordinator/roster.h"
+#include "hosting/coordinator/query_handler.h"
+#include "hosting/coordinator/upload_acceptor.h"
+#include "hosting/coordinator/worker_registry.h"
 #include "hosting/host_status.h"
 #include "hosting/protocol/invite.h"
 #include "net/model/named_nets.h"
@@ -21,8 +21,8 @@ class Books : public testing::Test {
  protected:
   Books() {
     for (const char* name : {"ann", "bob", "cy", "dee"}) {
-      roster.invite(name);
-      roster.trust(name);
+      registry.invite(name);
+      registry.trust(name);
     }
     publish();
   }
@@ -41,7 +41,7 @@ class Books : public testing::Test {
   CheckedUpload upload(const std::string& worker, const std::vector<int>& seeds,
                        const std::string& build = "1") {
     Job& job = jobs[worker];
-    if (job.id == 0) job = JobBook(ledger).issue_selfplay(worker, plan.terms);
+    if (job.id == 0) job = JobStore(ledger).issue_selfplay(worker, plan.terms);
     Upload made{{worker, build, job.id}};
     for (const int seed : seeds) {
       data::GameRecord& game = made.games.emplace_back(random_game({4, 4}, 3, random));
@@ -53,13 +53,12 @@ class Books : public testing::Test {
 
   // Its outcome, or "none".
   std::string send(CheckedUpload checked) {
-    directory.commit_games(admissions.admit({&checked, 1}, directory.totals().games, plan), "");
+    directory.commit_games(acceptor.admit({&checked, 1}, directory.totals().games, plan), "");
     return outcome_for(checked);
   }
 
   std::string outcome_for(const CheckedUpload& checked) const {
-    return admissions
-        .receipt(checked.docket.worker, checked.docket.upload, directory.totals().games)
+    return acceptor.receipt(checked.report.worker, checked.report.upload, directory.totals().games)
         .value_or(Receipt{.outcome = "none"})
         .outcome;
   }
@@ -87,11 +86,11 @@ class Books : public testing::Test {
   data::RunDirectory directory{scratch.path()};
   data::RunIndex index{scratch.path(), /*create=*/true};
   Ledger ledger{scratch.path(), /*create=*/true};
-  HostRules rules;
+  HostSettings rules;
   Plan plan = hosted_plan();
-  Roster roster{ledger};
-  MatchBook matches{ledger};
-  Admissions admissions{ledger, rules};
+  WorkerRegistry registry{ledger};
+  MatchScheduler matches{ledger};
+  UploadAcceptor acceptor{ledger, rules};
   std::map<std::string, Job> jobs;
   std::string net;
   Random random{1};
@@ -111,10 +110,10 @@ TEST_F(Books, ACrashBeforeTheChunkGivesNoReceiptAndTheGamesComeAgain) {
   send(upload("ann", {0}));
   const std::vector<CheckedUpload> lost{upload("ann", {1, 2}), upload("ann", {2})};
   std::vector<CheckedUpload> copies = lost;
-  admissions.admit(copies, directory.totals().games, plan);
+  acceptor.admit(copies, directory.totals().games, plan);
   for (const CheckedUpload& each : lost) EXPECT_EQ(outcome_for(each), "none");
 
-  admissions.recover(directory.totals().games);
+  acceptor.recover(directory.totals().games);
   EXPECT_EQ(send(upload("bob", {0})), "accepted");
   EXPECT_EQ(send(lost[1]), "accepted");
   EXPECT_EQ(send(lost[0]), "accepted");
@@ -131,38 +130,38 @@ TEST_F(Books, AnOldNetIsStaleAndAnUnknownOneQuarantines) {
   EXPECT_EQ(send(upload("ann", {2})), "accepted");
   net = "its own";
   EXPECT_EQ(send(upload("ann", {3})), "refused");
-  EXPECT_THAT(roster.identity_of("ann").refusal, testing::HasSubstr("never gave out"));
+  EXPECT_THAT(registry.identity_of("ann").refusal, testing::HasSubstr("never gave out"));
 }
 
 TEST_F(Books, ANewWorkerFillsOnlyItsShareUntilItHasPassedAudits) {
   plan.window_rows = 70;
-  roster.invite("eve");
+  registry.invite("eve");
   EXPECT_EQ(send(upload("eve", {0, 1})), "accepted");
   CheckedUpload more = upload("eve", {2});
-  more.docket.audits.assign(Roster::kAuditsToTrust / 2, true);
+  more.report.audits.assign(WorkerRegistry::kAuditsToTrust / 2, true);
   EXPECT_EQ(send(more), "none");
   EXPECT_EQ(send(more), "accepted");
 }
 
 TEST_F(Books, FailedAuditsQuarantineUntilAPardon) {
   CheckedUpload bad = upload("ann", {0});
-  bad.docket.audits.assign(12, false);
+  bad.report.audits.assign(12, false);
   EXPECT_EQ(send(bad), "refused");
   EXPECT_EQ(send(upload("ann", {1})), "refused");
   EXPECT_THAT(host_status(ledger, index).notices[0], testing::StartsWith("ann is quarantined"));
-  roster.pardon("ann");
+  registry.pardon("ann");
   EXPECT_EQ(send(upload("ann", {2})), "accepted");
 }
 
 TEST_F(Books, GamesThatDoNotEnterEarnNoTrust) {
-  roster.invite("eve");
+  registry.invite("eve");
   send(upload("eve", {0}));
   CheckedUpload empty = upload("eve", {1});
   empty.upload.games[0].turns.clear();
   for (CheckedUpload checked : {upload("eve", {0}), upload("eve", {2, 2}), empty}) {
-    checked.docket.audits.assign(Roster::kAuditsToTrust, true);
+    checked.report.audits.assign(WorkerRegistry::kAuditsToTrust, true);
     send(checked);
-    EXPECT_TRUE(roster.identity_of("eve").is_new);
+    EXPECT_TRUE(registry.identity_of("eve").is_new);
   }
   EXPECT_EQ(directory.totals().games, 2);
 }
@@ -170,7 +169,7 @@ TEST_F(Books, GamesThatDoNotEnterEarnNoTrust) {
 TEST_F(Books, AForgottenJobsGamesDoNotEnterAgain) {
   send(upload("ann", {0}));
   ledger.run("UPDATE jobs SET issued = 0");
-  JobBook(ledger).prune();
+  JobStore(ledger).prune();
   EXPECT_EQ(send(upload("ann", {0})), "refused");
 }
 
@@ -186,21 +185,21 @@ TEST_F(Books, AMatchIsAbandonedOnlyOnceNobodyPlaysIt) {
 }
 
 TEST_F(Books, ANewInviteEndsTheOldOneAndNamesAreOneLine) {
-  const std::string old = roster.invite("ann");
-  const std::string fresh = roster.invite("ann");
-  EXPECT_EQ(roster.holder_of(hash_of_token(old)).name, "");
-  EXPECT_EQ(roster.holder_of(hash_of_token(fresh)).name, "ann");
-  roster.invite("<b>'; -- é");
+  const std::string old = registry.invite("ann");
+  const std::string fresh = registry.invite("ann");
+  EXPECT_EQ(registry.holder_of(hash_of_token(old)).name, "");
+  EXPECT_EQ(registry.holder_of(hash_of_token(fresh)).name, "ann");
+  registry.invite("<b>'; -- é");
   for (const std::string& name :
        std::vector<std::string>{"", " a", "a\nb", "\x1b[2J", "\xff", std::string(81, 'a')}) {
-    EXPECT_THROW(roster.invite(name), UsageError);
+    EXPECT_THROW(registry.invite(name), UsageError);
   }
 }
 
 TEST_F(Books, APurgeTakesOutGamesAndRatings) {
   std::vector<CheckedUpload> together{upload("ann", {0, 1}), upload("bob", {0}, "2"),
                                       upload("cy", {0})};
-  directory.commit_games(admissions.admit(together, 0, plan), "");
+  directory.commit_games(acceptor.admit(together, 0, plan), "");
   publish();
   play_match("ann", /*wins=*/true);
   ASSERT_GT(index.net(1)->rating->elo, 100);
@@ -254,11 +253,11 @@ TEST_F(Books, WorkersCanFetchTheBuiltInNetThatTheyAreToPlay) {
   play_match("ann", /*wins=*/true);
   advance();
   const Job job = matches.issue("ann", 4, plan, rules.lease);
-  const FrontDesk desk(scratch.path(), rules);
+  const QueryHandler queries(scratch.path(), rules);
   std::string file;
   while (true) {
     const std::string piece =
-        desk.answer(Topic::kNet, to_message(FileRequest{job.nets.at(1), std::ssize(file)}));
+        queries.answer(Topic::kNet, to_message(FileRequest{job.nets.at(1), std::ssize(file)}));
     if (piece.empty()) break;
     file += piece;
   }
@@ -300,7 +299,7 @@ TEST_F(Books, AQuarantineVoidsGamesInTheOpenMatchAndARollbackEndsIt) {
   plan.gate = {rating::GateParams::Rule::kShare, 24};
   publish();
   play_match("ann", /*wins=*/true);
-  roster.quarantine("ann", "a test says so");
+  registry.quarantine("ann", "a test says so");
   play_match("bob", /*wins=*/true);
   EXPECT_EQ(matches.newest(1)[0].state, "open");
 
@@ -385,7 +384,7 @@ TEST(Ledgers, TheirEarlierMatchesJoinThePool) {
   }
 
   const data::RunIndex index(run.path(), /*create=*/true);
-  MatchBook(ledger).pool_earlier_matches(index);
+  MatchScheduler(ledger).pool_earlier_matches(index);
   EXPECT_EQ(rating::tallies_by_pair(index.matches()),
             (rating::TalliesByPair{{{1, 0}, results.at(1)}, {{2, 0}, results.at(2)}}));
   EXPECT_NEAR(index.net(2)->rating->elo, match::estimate_elo(results.at(2)).elo, 0.01);
@@ -401,7 +400,7 @@ TEST(Ledgers, Version1StillOpens) {
   EXPECT_EQ(status.contributors[0].games, status.games);
   EXPECT_GT(status.games, 0);
   EXPECT_EQ(params_of(ledger.plan()->terms).size, (go::BoardSize{3, 3}));
-  EXPECT_EQ(JobBook(ledger).find(1).worker, "ann");
+  EXPECT_EQ(JobStore(ledger).find(1).worker, "ann");
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 #include "base/io/files.h"
 #include "base/options/config_file.h"
-#include "hosting/protocol/terms.h"
+#include "hosting/protocol/job_settings.h"
 
 namespace kiai::test {
 namespace {
@@ -33,8 +33,8 @@ void expect_same_meaning(const char* name) {
 TEST(Messages, MeanWhatTheyDidWhenTheirVersionBegan) {
   expect_same_meaning<Plan>("Plan");
   expect_same_meaning<Call>("Call");
-  expect_same_meaning<Offer>("Offer");
-  expect_same_meaning<Docket>("Docket");
+  expect_same_meaning<CallReply>("Offer");
+  expect_same_meaning<UploadReport>("Docket");
   expect_same_meaning<FileRequest>("FileRequest");
   expect_same_meaning<HostStatus>("HostStatus");
   expect_same_meaning<UploadLabel>("UploadLabel");
@@ -42,8 +42,8 @@ TEST(Messages, MeanWhatTheyDidWhenTheirVersionBegan) {
 }
 
 TEST(Messages, ANewOptionOfSelfPlayNeedsANewVersion) {
-  const Terms then = from_message<Plan>(sample_message("Plan").dump()).terms;
-  EXPECT_EQ(parse_config(terms_for(params_of(then), 1, 1, 1).settings),
+  const JobSettings then = from_message<Plan>(sample_message("Plan").dump()).terms;
+  EXPECT_EQ(parse_config(job_settings_for(params_of(then), 1, 1, 1).settings),
             parse_config(then.settings));
 }
 

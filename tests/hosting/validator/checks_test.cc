@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "hosting/validator/audit.h"
 #include "hosting/validator/game_check.h"
-#include "hosting/validator/spot_check.h"
 #include "support/hosted_games.h"
 
 namespace kiai::test {
@@ -32,7 +32,7 @@ class WorkersGames : public testing::Test {
     int agreed = 0;
     for (int i = 0; i < audits; ++i)
       agreed += static_cast<int>(
-          spot_check(games[i % games.size()], job, params, models, random).value_or(true));
+          audit_game(games[i % games.size()], job, params, models, random).value_or(true));
     return static_cast<double>(agreed) / audits;
   }
 

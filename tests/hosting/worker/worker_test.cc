@@ -2,10 +2,10 @@
 
 #include <fstream>
 
-#include "base/io/compression.h"
 #include "base/io/scratch_directory.h"
+#include "data/compression.h"
 #include "hosting/protocol/invite.h"
-#include "hosting/worker/spool.h"
+#include "hosting/worker/upload_spool.h"
 #include "support/games.h"
 #include "support/hosted_games.h"
 
@@ -27,8 +27,8 @@ TEST(Uploads, Version1StillOpens) {
 }
 
 TEST(Uploads, OneThatInflatesTooFarIsRefused) {
-  EXPECT_THROW(unpack_upload(compress(upload_heading(sample_upload().label) +
-                                      std::string(kMaxUnpackedUploadBytes, '\3'))),
+  EXPECT_THROW(unpack_upload(data::compress(upload_heading(sample_upload().label) +
+                                            std::string(kMaxUnpackedUploadBytes, '\3'))),
                Error);
 }
 
@@ -49,7 +49,7 @@ TEST(Invites, ReadAsTheyArePasted) {
 }
 
 TEST(TermsOfPlay, NameNoFileAndStayInBounds) {
-  const auto with = [](const std::string& settings) { return Terms{.settings = settings}; };
+  const auto with = [](const std::string& settings) { return JobSettings{.settings = settings}; };
   EXPECT_EQ(params_of(with("size = \"7x7\"\nbook = \"self\"")).size, (go::BoardSize{7, 7}));
   for (const char* settings :
        {"book = \"/etc\"", "from = \"net\"", "size = 99", "gumbel-candidates = 1000000"}) {
@@ -61,7 +61,7 @@ TEST(TermsOfPlay, NameNoFileAndStayInBounds) {
 TEST(Spools, AJournalOfVersion1StillOpens) {
   const ScratchDirectory folder;
   std::filesystem::copy(KIAI_SOURCE_DIR "/tests/samples/journal-v1", folder.path() / "journal");
-  const Spool spool(folder.path());
+  const UploadSpool spool(folder.path());
   ASSERT_EQ(spool.entries().size(), 1);
   EXPECT_EQ(unpack_upload(spool.read(spool.entries()[0].id)), sample_upload());
 }
@@ -69,7 +69,7 @@ TEST(Spools, AJournalOfVersion1StillOpens) {
 TEST(Spools, KeepEveryWholeGameWhereverTheJournalIsCut) {
   const Upload upload = sample_upload();
   const ScratchDirectory first;
-  Spool spool(first.path());
+  UploadSpool spool(first.path());
   for (const data::GameRecord& game : upload.games) spool.add(upload.label, game);
   const std::string journal = read_file(first.path() / "journal", 1 << 20);
 
@@ -78,7 +78,7 @@ TEST(Spools, KeepEveryWholeGameWhereverTheJournalIsCut) {
     const ScratchDirectory crashed;
     std::ofstream(crashed.path() / "journal")
         << journal.substr(0, length) << std::string(journal.size() - length, 0);
-    const Spool next(crashed.path());
+    const UploadSpool next(crashed.path());
     const std::size_t games =
         next.entries().empty() ? 0 : unpack_upload(next.read(next.entries()[0].id)).games.size();
     EXPECT_GE(games, std::exchange(most, games));
@@ -93,15 +93,15 @@ TEST(Spools, KeepEveryWholeGameWhereverTheJournalIsCut) {
 TEST(Spools, KeepAnUploadUntilItIsRemovedAndSetADamagedOneAside) {
   const ScratchDirectory folder;
   const Upload upload = sample_upload();
-  Spool spool(folder.path());
+  UploadSpool spool(folder.path());
   spool.add(upload.label, upload.games[0]);
   spool.add({"ann", "other", 8}, upload.games[1]);
   spool.seal();
   spool.add(upload);
-  ASSERT_EQ(Spool(folder.path()).entries().size(), 3);
+  ASSERT_EQ(UploadSpool(folder.path()).entries().size(), 3);
   EXPECT_TRUE(spool.remove(spool.entries()[0].id));
   std::ofstream(folder.path() / (spool.entries()[0].id + ".upload")) << "rot";
-  const Spool next(folder.path());
+  const UploadSpool next(folder.path());
   ASSERT_EQ(next.entries().size(), 1);
   EXPECT_EQ(unpack_upload(next.read(next.entries()[0].id)), upload);
 }

@@ -1,0 +1,69 @@
+#include "hosting/coordinator/job_store.h"
+
+namespace kiai::hosting {
+namespace {
+
+constexpr std::int64_t kSeedsAJob = 1 << 30;
+constexpr double kDaySeconds = 86'400;
+
+}  // namespace
+
+Job JobStore::issue_selfplay(const std::string& worker, const JobSettings& terms) const {
+  return issue_rating(worker, terms, /*match=*/0, /*panel=*/0, kSeedsAJob);
+}
+
+Job JobStore::issue_rating(const std::string& worker, const JobSettings& terms, std::int64_t match,
+                           int panel, int games) const {
+  const std::string text = to_message(terms);
+  ledger_.run("INSERT OR IGNORE INTO terms (text) VALUES (?)", {text});
+  return find(
+      ledger_.integer("INSERT INTO jobs (worker, terms, games, issued, match, panel) "
+                      "SELECT ?, id, ?, ?, ?, ? FROM terms WHERE text = ? RETURNING id",
+                      {worker, games, wall_seconds(), match, panel, text}));
+}
+
+std::int64_t JobStore::first_seed_of(std::int64_t id) const {
+  return ledger_.integer("SELECT text FROM notes WHERE name = 'first_seed'") + id * kSeedsAJob;
+}
+
+Job JobStore::find(std::int64_t id) const {
+  Job job;
+  ledger_.run(
+      "SELECT worker, games, text, net_sha256, opponent_sha256 FROM jobs JOIN terms ON terms.id = "
+      "terms "
+      "LEFT JOIN matches ON matches.id = match WHERE jobs.id = ?",
+      {id}, [&](const data::Database::Row& row) {
+        job = {id, row.text(0), static_cast<std::uint64_t>(first_seed_of(id)), row.integer(1),
+               from_message<JobSettings>(row.text(2))};
+        if (!row.text(3).empty()) job.nets = {row.text(3), row.text(4)};
+      });
+  return job;
+}
+
+bool JobStore::is_current(std::int64_t id, const std::string& worker,
+                          const JobSettings& terms) const {
+  return ledger_.text(
+             "SELECT text FROM jobs JOIN terms ON terms.id = terms WHERE jobs.id = ? AND worker = "
+             "? AND match = 0 AND issued > ?",
+             {id, worker, wall_seconds() - kDaySeconds}) == to_message(terms);
+}
+
+bool JobStore::is_spent(std::uint64_t seed) const {
+  return ledger_.integer("SELECT 1 FROM used_seeds WHERE seed = ?",
+                         {static_cast<std::int64_t>(seed)}) != 0;
+}
+
+void JobStore::spend_seed(std::uint64_t seed, std::int64_t game_number) const {
+  ledger_.run("INSERT INTO used_seeds VALUES (?, ?)",
+              {static_cast<std::int64_t>(seed), game_number});
+}
+
+void JobStore::prune() const {
+  const std::int64_t last =
+      ledger_.integer("SELECT max(id) FROM jobs WHERE match = 0 AND issued < ?",
+                      {wall_seconds() - 8 * kDaySeconds});
+  ledger_.run("DELETE FROM jobs WHERE match = 0 AND id <= ?", {last});
+  ledger_.run("DELETE FROM used_seeds WHERE seed < ?", {first_seed_of(last + 1)});
+}
+
+}  // namespace kiai::hosting

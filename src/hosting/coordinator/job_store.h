@@ -1,0 +1,33 @@
+// The jobs that a run has given out, and which of their seeds are spent.
+#pragma once
+
+#include "hosting/coordinator/ledger.h"
+
+namespace kiai::hosting {
+
+class JobStore {
+ public:
+  explicit JobStore(const Ledger& ledger) : ledger_(ledger) {}
+
+  Job issue_selfplay(const std::string& worker, const JobSettings& terms) const;
+  Job issue_rating(const std::string& worker, const JobSettings& terms, std::int64_t match,
+                   int panel, int games) const;
+
+  // Its id is 0 if there is none.
+  Job find(std::int64_t id) const;
+  // Whether the worker should go on with that self-play job.
+  bool is_current(std::int64_t id, const std::string& worker, const JobSettings& terms) const;
+
+  bool is_spent(std::uint64_t seed) const;
+  void spend_seed(std::uint64_t seed, std::int64_t game_number) const;
+
+  // Forgets self-play jobs from over a week ago, with their seeds.
+  void prune() const;
+
+ private:
+  std::int64_t first_seed_of(std::int64_t id) const;
+
+  const Ledger& ledger_;
+};
+
+}  // namespace kiai::hosting

@@ -1,0 +1,72 @@
+// Has workers play the rating ladder's matches, one at a time, and keeps track of which net plays
+// the run's games.
+//
+// A gate's match has three panels. Each worker sits in one, each reaches its own verdict, and two
+// must agree. So no single worker can promote a net, or keep it out.
+#pragma once
+
+#include "hosting/coordinator/job_store.h"
+#include "hosting/host_settings.h"
+#include "rating/ladder.h"
+
+namespace kiai::hosting {
+
+struct Champion {
+  std::int64_t number = -1;
+  std::string sha256;  // Empty until there is one.
+};
+
+class MatchScheduler {
+ public:
+  explicit MatchScheduler(const Ledger& ledger) : ledger_(ledger) {}
+
+  Champion champion() const;
+  // Seconds since the net last played; nothing if it never did.
+  std::optional<double> seconds_out_of_play(const std::string& sha256) const;
+
+  // A share of the open match, if it needs this worker.
+  Job issue(const std::string& worker, int most_games, const Plan& plan, const Lease& lease) const;
+  bool is_out(std::int64_t job) const;
+  // False if the job is no longer out.
+  bool record(std::int64_t job, const std::string& build, const match::GameTally& tally) const;
+
+  // Closes a match that is decided, opens the next if one is due, and crowns whoever has earned it.
+  void advance(const data::RunIndex& index, const Plan& plan, const HostSettings& rules) const;
+  // Works every rating out again from the games that still count.
+  void rate_all(const data::RunIndex& index) const;
+  // The first time, puts the real matches in place of those that an index of version 2 implied.
+  void pool_earlier_matches(const data::RunIndex& index) const;
+  // Whether no match is open or due.
+  bool is_idle(const data::RunIndex& index, const Plan& plan) const;
+
+  std::vector<MatchStatus> newest(int count) const;
+  // Whether the open match is a gate's.
+  bool is_gating() const;
+
+ private:
+  struct Match {
+    std::int64_t id;
+    rating::LadderMatch::Side net, opponent;
+    int panels, panel_games;
+    double opened;
+    std::string state;
+  };
+
+  std::vector<Match> select(const char* clause) const;
+  // The newest, if it is open.
+  std::optional<Match> open_match() const;
+  // Of all panels if `panel` is negative.
+  match::GameTally tally(std::int64_t match, int panel = -1) const;
+  std::optional<bool> verdict(const Match& match, int panel, rating::GateParams gate) const;
+  // The state in which it ends, or nothing.
+  std::string conclusion(const Match& match, const data::RunIndex& index, const Plan& plan,
+                         const HostSettings& rules) const;
+  data::RatingMatch result_of(const Match& match, int visits) const;
+  std::optional<rating::LadderMatch> due_match(const data::RunIndex& index, const Plan& plan) const;
+  void open(const rating::LadderMatch& match) const;
+  void crown(const data::NetEntry& net) const;
+
+  const Ledger& ledger_;
+};
+
+}  // namespace kiai::hosting

@@ -1,0 +1,75 @@
+#include "hosting/coordinator/query_handler.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include "hosting/coordinator/match_scheduler.h"
+#include "hosting/coordinator/upload_acceptor.h"
+#include "hosting/coordinator/worker_registry.h"
+#include "hosting/host_status.h"
+#include "hosting/protocol/net_cache.h"
+#include "rating/reference_nets.h"
+
+namespace kiai::hosting {
+
+std::string QueryHandler::answer(Topic topic, std::string_view question) const {
+  switch (topic) {
+    case Topic::kIdentity:
+      return to_message(WorkerRegistry(ledger_).holder_of(std::string(question)));
+    case Topic::kCall:
+      return to_message(offer_for(from_message<Call>(question)));
+    case Topic::kJob:
+      return to_message(JobStore(ledger_).find(parse_number<std::int64_t>(question).value_or(0)));
+    case Topic::kStatus:
+      return to_message(host_status(ledger_, index_));
+    case Topic::kNet:
+      break;
+  }
+  return piece_of_net(from_message<FileRequest>(question));
+}
+
+CallReply QueryHandler::offer_for(const Call& call) const {
+  const WorkerRegistry registry(ledger_);
+  CallReply offer{.identity = registry.holder_of(call.token_hash),
+                  .run = ledger_.note("first_seed"),
+                  .lease_seconds = rules_.lease.seconds};
+  const std::string& worker = offer.identity.name;
+  if (offer.identity.refusal.empty())
+    offer.identity.refusal = registry.refusal_of_build(call.build);
+  if (worker.empty() || !offer.identity.refusal.empty()) return offer;
+
+  const std::int64_t stored_games = index_.totals().games;
+  for (const std::string& upload : call.pending) {
+    if (const auto receipt = UploadAcceptor(ledger_, rules_).receipt(worker, upload, stored_games))
+      offer.receipts.push_back(*receipt);
+  }
+  offer.games = ledger_.integer("SELECT games FROM workers WHERE name = ?", {worker});
+
+  const std::optional<Plan> plan = ledger_.plan();
+  if (!plan) return offer;
+  const JobStore jobs(ledger_);
+  const MatchScheduler matches(ledger_);
+  offer.net = matches.champion().sha256;
+  offer.simulations = plan->simulations;
+  if (call.job >= 0 && !jobs.is_current(call.job, worker, plan->terms))
+    offer.job = jobs.issue_selfplay(worker, plan->terms);
+  // Rating games are for workers whose self-play has stood up to audits.
+  if (!offer.identity.is_new && call.rating_games > 0)
+    offer.rating = matches.issue(worker, call.rating_games, *plan, rules_.lease);
+  return offer;
+}
+
+std::string QueryHandler::piece_of_net(const FileRequest& request) const {
+  const std::optional<data::NetEntry> net = index_.net_with_hash(request.sha256);
+  if (!net) {
+    const std::string_view reference = rating::reference_net_file(request.sha256);
+    const std::size_t offset = std::min<std::size_t>(request.offset, reference.size());
+    return std::string(reference.substr(offset, NetCache::kPieceBytes));
+  }
+  std::ifstream file(run_ / net->file(), std::ios::binary);
+  std::string piece(NetCache::kPieceBytes, '\0');
+  piece.resize(file.seekg(request.offset).read(piece.data(), std::ssize(piece)).gcount());
+  return piece;
+}
+
+}  // namespace kiai::hosting

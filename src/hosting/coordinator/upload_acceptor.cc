@@ -1,0 +1,175 @@
+#include "hosting/coordinator/upload_acceptor.h"
+
+#include <set>
+
+#include "go/counting/scoring.h"
+#include "hosting/coordinator/match_scheduler.h"
+#include "hosting/coordinator/worker_registry.h"
+#include "rating/games.h"
+
+namespace kiai::hosting {
+namespace {
+
+constexpr double kWeekSeconds = 7 * 86'400;
+
+Receipt refusal_for(std::string cause) {
+  return {.outcome = Receipt::kRefused, .cause = std::move(cause)};
+}
+
+std::int64_t rows_in(const Upload& upload) {
+  std::int64_t rows = 0;
+  for (const data::GameRecord& game : upload.games) rows += game.row_count();
+  return rows;
+}
+
+}  // namespace
+
+void UploadAcceptor::recover(std::int64_t games) const {
+  if (ledger_.integer("SELECT count(*) FROM uploads WHERE first_game >= ?", {games}) == 0) return;
+  ledger_.transaction([&] {
+    ledger_.run(
+        "UPDATE workers SET games = workers.games - lost.games, rows = workers.rows - lost.rows "
+        "FROM "
+        "(SELECT worker, sum(games) AS games, sum(rows) AS rows FROM uploads WHERE first_game >= ? "
+        "AND purge = 0 GROUP BY worker) "
+        "AS lost WHERE name = lost.worker",
+        {games});
+    ledger_.run("DELETE FROM used_seeds WHERE game >= ?", {games});
+    ledger_.run("DELETE FROM uploads WHERE first_game >= ?", {games});
+  });
+}
+
+std::vector<data::GameRecord> UploadAcceptor::admit(std::span<CheckedUpload> uploads,
+                                                    std::int64_t first_game,
+                                                    const Plan& plan) const {
+  std::vector<data::GameRecord> games;
+  ledger_.transaction([&] {
+    for (CheckedUpload& checked : uploads) {
+      if (receipt(checked.report.worker, checked.report.upload, INT64_MAX)) continue;
+      const std::int64_t next_game = first_game + std::ssize(games);
+      const std::optional<Receipt> judged = judge(checked, next_game, plan);
+      ledger_.count("uploads_" + (judged ? judged->outcome : "deferred"), 1);
+      if (!judged) continue;
+      checked.upload.games.resize(judged->games);
+      enter(checked, *judged, next_game);
+      std::ranges::move(checked.upload.games, std::back_inserter(games));
+    }
+  });
+  return games;
+}
+
+std::optional<Receipt> UploadAcceptor::judge(CheckedUpload& checked, std::int64_t first_game,
+                                             const Plan& plan) const {
+  auto& [report, upload] = checked;
+  const WorkerRegistry registry(ledger_);
+  if (report.is_forged) registry.quarantine(report.worker, "an upload was false: " + report.fault);
+  if (!report.fault.empty()) return refusal_for(report.fault);
+  const Job job = JobStore(ledger_).find(upload.label.job);
+  if (job.id == 0) return refusal_for("its job is over a week old");
+
+  const std::size_t sent = upload.games.size();
+  std::optional<Receipt> dismissal = job.is_rating() ? std::nullopt : sift(upload);
+  // Or a cheat could hide its failures among honest games that it sends again and again.
+  const bool is_all_new =
+      job.is_rating() ? MatchScheduler(ledger_).is_out(job.id) : upload.games.size() == sent;
+  std::vector<bool> audits = report.audits;
+  if (!is_all_new) std::erase(audits, true);
+  registry.weigh_audits(report.worker, audits, job.is_rating());
+
+  const Identity sender = registry.identity_of(report.worker);
+  for (const std::string& refusal :
+       {sender.refusal, registry.refusal_of_build(upload.label.build)}) {
+    if (!refusal.empty()) return refusal_for(refusal);
+  }
+  if (job.is_rating()) return judge_rating(upload);
+  if (dismissal) return dismissal;
+
+  const std::int64_t rows =
+      ledger_.integer("SELECT rows FROM workers WHERE name = ?", {sender.name}) + rows_in(upload);
+  if (sender.is_new &&
+      static_cast<double>(rows) > rules_.newcomer_share * static_cast<double>(plan.window_rows))
+    return std::nullopt;
+  for (const data::GameRecord& game : upload.games)
+    JobStore(ledger_).spend_seed(game.seed, first_game++);
+  return Receipt{.outcome = Receipt::kAccepted, .games = std::ssize(upload.games)};
+}
+
+Receipt UploadAcceptor::judge_rating(const Upload& upload) const {
+  const match::GameTally tally = rating::tally_rating_games(upload.games);
+  const bool counts = MatchScheduler(ledger_).record(upload.label.job, upload.label.build, tally);
+  if (counts) ledger_.count("rating_games", tally.games());
+  return {.outcome = counts ? Receipt::kAccepted : Receipt::kDuplicate};
+}
+
+std::optional<Receipt> UploadAcceptor::sift(Upload& upload) const {
+  std::map<Digest, bool> is_stale;
+  for (const data::GameRecord& game : upload.games) {
+    for (const data::GameRecord::NetUse& use : game.nets) {
+      if (is_stale.contains(use.net)) continue;
+      const std::optional<double> seconds =
+          MatchScheduler(ledger_).seconds_out_of_play(to_hex(use.net));
+      if (!seconds) {
+        constexpr const char* kCause = "it played with a net that the run never gave out";
+        WorkerRegistry(ledger_).quarantine(upload.label.worker, kCause);
+        return refusal_for(kCause);
+      }
+      is_stale[use.net] = *seconds > 60 * rules_.stale_minutes;
+    }
+  }
+  std::erase_if(upload.games, [&](const data::GameRecord& game) {
+    return std::ranges::any_of(game.nets, [&](const auto& use) { return is_stale[use.net]; });
+  });
+  if (upload.games.empty())
+    return Receipt{.outcome = Receipt::kStale, .cause = "their net is too old"};
+
+  std::erase_if(upload.games, [](const data::GameRecord& game) { return game.row_count() == 0; });
+  if (upload.games.empty()) return refusal_for("they have nothing to train on");
+
+  std::set<std::uint64_t> seen;
+  std::erase_if(upload.games, [&](const data::GameRecord& game) {
+    return !seen.insert(game.seed).second || JobStore(ledger_).is_spent(game.seed);
+  });
+  return upload.games.empty() ? std::optional(Receipt{.outcome = Receipt::kDuplicate})
+                              : std::nullopt;
+}
+
+void UploadAcceptor::enter(const CheckedUpload& checked, const Receipt& receipt,
+                           std::int64_t first_game) const {
+  const auto& [report, upload] = checked;
+  const std::int64_t rows = rows_in(upload);
+  // A duplicate waits like the rest: the games that it repeats may not be stored yet either.
+  const bool waits = receipt.games > 0 || receipt.outcome == Receipt::kDuplicate;
+  ledger_.run("INSERT INTO uploads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+              {report.worker, report.upload, upload.label.build, upload.label.job, wall_seconds(),
+               receipt.outcome, receipt.cause,
+               !waits              ? -1
+               : receipt.games > 0 ? first_game
+                                   : first_game - 1,
+               receipt.games, rows});
+  ledger_.run("UPDATE workers SET games = games + ?, rows = rows + ?, seen = ? WHERE name = ?",
+              {receipt.games, rows, wall_seconds(), report.worker});
+  std::int64_t visits = 0;
+  for (const data::GameRecord& game : upload.games) {
+    for (const data::GameRecord::Turn& turn : game.turns) visits += turn.visits;
+  }
+  ledger_.count("visits", visits);
+}
+
+std::optional<Receipt> UploadAcceptor::receipt(const std::string& worker, const std::string& upload,
+                                               std::int64_t games) const {
+  std::optional<Receipt> found;
+  ledger_.run(
+      "SELECT outcome, cause, games FROM uploads WHERE worker = ? AND id = ? AND first_game < ?",
+      {worker, upload, games}, [&](const data::Database::Row& row) {
+        found = {upload, row.text(0), row.text(1), row.integer(2)};
+      });
+  return found;
+}
+
+void UploadAcceptor::prune(std::int64_t first_stored_game) const {
+  // Those of purged games stay, because they are the count of them.
+  ledger_.run("DELETE FROM uploads WHERE first_game < ? AND time < ? AND purge = 0",
+              {first_stored_game, wall_seconds() - kWeekSeconds});
+}
+
+}  // namespace kiai::hosting

@@ -1,0 +1,40 @@
+// Who may work on a run, and how far each is trusted.
+#pragma once
+
+#include "hosting/coordinator/ledger.h"
+
+namespace kiai::hosting {
+
+class WorkerRegistry {
+ public:
+  // A worker is new until it has passed this many more audits than it has failed.
+  static constexpr int kAuditsToTrust = 20;
+
+  explicit WorkerRegistry(const Ledger& ledger) : ledger_(ledger) {}
+
+  // Returns a new token, which replaces any earlier one. Throws UsageError for an unfit name.
+  std::string invite(const std::string& name) const;
+
+  // These throw UsageError for a name that was never invited.
+  void require_known(const std::string& name) const;
+  void revoke(const std::string& name) const;
+  void pardon(const std::string& name) const;
+
+  // Ends its time as a new worker.
+  void trust(const std::string& name) const;
+  // Its games in an open match no longer count.
+  void quarantine(const std::string& name, const std::string& cause) const;
+  // May end its time as a new worker, or quarantine it.
+  void weigh_audits(const std::string& name, const std::vector<bool>& audits,
+                    bool of_rating_games) const;
+
+  Identity holder_of(const std::string& token_hash) const;
+  Identity identity_of(const std::string& name) const;
+  // Why nothing is taken from that build, if so.
+  std::string refusal_of_build(const std::string& build) const;
+
+ private:
+  const Ledger& ledger_;
+};
+
+}  // namespace kiai::hosting

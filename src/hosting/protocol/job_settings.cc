@@ -1,0 +1,49 @@
+#include "hosting/protocol/job_settings.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/options/config_file.h"
+
+namespace kiai::hosting {
+namespace {
+
+constexpr int kMostVisitsInTerms = 10'001;
+
+Options options_of(selfplay::SelfPlayParams& params) {
+  Options options;
+  go::declare_board_size(options, params.size);
+  params.declare(options);
+  return options;
+}
+
+void require_no_file(const selfplay::SelfPlayParams& params) {
+  if (!params.start.book.is_folder()) return;
+  throw UsageError("a hosted run cannot send its workers a folder of openings; use --book self");
+}
+
+}  // namespace
+
+JobSettings job_settings_for(const selfplay::SelfPlayParams& params, int least_simulations,
+                             int most_simulations, int rating_visits) {
+  require_no_file(params);
+  selfplay::SelfPlayParams shown = params;
+  return {.settings = options_of(shown).to_toml(),
+          .least_visits = 1 + std::min(least_simulations, params.effort.decided_simulations),
+          .most_visits = 1 + most_simulations,
+          .rating_visits = rating_visits};
+}
+
+selfplay::SelfPlayParams params_of(const JobSettings& terms) {
+  for (const int visits : {terms.least_visits, terms.most_visits, terms.rating_visits}) {
+    if (visits < 1 || visits > kMostVisitsInTerms)
+      throw UsageError("its searches are out of bounds");
+  }
+  selfplay::SelfPlayParams params{.is_audited = true};
+  options_of(params).set(parse_config(terms.settings));
+  require_no_file(params);
+  params.check();
+  return params;
+}
+
+}  // namespace kiai::hosting

@@ -1,0 +1,16 @@
+// Self-play's settings on their way to a stranger's machine.
+#pragma once
+
+#include "hosting/protocol/messages.h"
+#include "selfplay/params.h"
+
+namespace kiai::hosting {
+
+// Throws UsageError for settings that name a file.
+JobSettings job_settings_for(const selfplay::SelfPlayParams& params, int least_simulations,
+                             int most_simulations, int rating_visits);
+
+// Each setting passes through its option's own limits, and none can name a file. Throws UsageError.
+selfplay::SelfPlayParams params_of(const JobSettings& terms);
+
+}  // namespace kiai::hosting

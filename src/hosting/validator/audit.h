@@ -1,0 +1,34 @@
+// Audits: one search of a game that passed game_check.h is run again here, and compared. Rounding
+// can turn an honest search another way, so one disagreement proves nothing; Suspicion weighs them.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "backend/model.h"
+#include "hosting/protocol/messages.h"
+#include "selfplay/params.h"
+
+namespace kiai::hosting {
+
+// By its hash. Null if the run no longer has the net.
+using ModelSource = std::function<const backend::Model*(const std::string& sha256)>;
+
+// Whether a search drawn at random agrees. Of self-play it takes one that is trained on. Empty if
+// there is none, or its net is gone.
+std::optional<bool> audit_game(const data::GameRecord& game, const Job& job,
+                               const selfplay::SelfPlayParams& params, const ModelSource& models,
+                               Random& random);
+
+// Page's cumulative sum, for one disagreement in two against one in ten. A worker at the lower rate
+// reaches the limit less than once in e^18 = 66 million audits, and one that always fails in 12.
+struct Suspicion {
+  static constexpr double kLimit = 18;
+
+  double level = 0;
+
+  void add(bool has_agreed);
+  bool is_damning() const { return level >= kLimit; }
+};
+
+}  // namespace kiai::hosting

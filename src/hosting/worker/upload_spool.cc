@@ -1,0 +1,140 @@
+#include "hosting/worker/upload_spool.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "data/compression.h"
+
+namespace kiai::hosting {
+namespace {
+
+// With one more game it is still within the limits.
+constexpr std::size_t kFullJournalBytes = 512 << 10;
+
+// A journal is the pieces of an upload, each compressed for the checksum: after a power cut its end
+// may be anything.
+std::string journal_entry(std::string_view piece) {
+  return Envelope{data::compress(piece), ""}.wrapped();
+}
+
+std::string whole_entries(std::string_view journal) {
+  std::string plain;
+  try {
+    for (Envelope entry{"", journal}; !entry.content.empty();) {
+      entry = Envelope::open(entry.content);
+      plain += data::decompress(entry.label, kMaxUnpackedUploadBytes);
+    }
+  } catch (const Error&) {
+    return plain;
+  }
+  return plain;
+}
+
+}  // namespace
+
+UploadSpool::UploadSpool(const Path& folder) : folder_(folder), journal_path_(folder / "journal") {
+  namespace fs = std::filesystem;
+  make_directory(folder);
+  std::multimap<fs::file_time_type, Path> left;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder)) {
+    if (file.path().extension() == ".upload") left.emplace(file.last_write_time(), file);
+  }
+  for (const auto& [time, file] : left) {
+    const bool is_sound = fs::file_size(file) <= kMaxPackedUploadBytes &&
+                          upload_id(read_file(file, kMaxPackedUploadBytes)) == file.stem();
+    if (!is_sound) {
+      fs::rename(file, Path(file).replace_extension(".damaged"));
+      continue;
+    }
+    bytes_ += entries_
+                  .emplace_back(
+                      Entry{file.stem().string(), static_cast<std::int64_t>(fs::file_size(file))})
+                  .bytes;
+  }
+  if (!fs::exists(journal_path_)) return;
+  // If it was sealed just before a crash, this makes the same upload again.
+  plain_ = whole_entries(read_file(journal_path_, kMaxUnpackedUploadBytes));
+  seal_journal();
+}
+
+void UploadSpool::add(const UploadLabel& label, const data::GameRecord& game) {
+  const std::scoped_lock lock(mutex_);
+  if (label != label_) seal_journal();
+  const std::size_t written = plain_.size();
+  if (written == 0) {
+    journal_ = Descriptor(journal_path_, Access::kReplace);
+    plain_ = upload_heading(label_ = label);
+  }
+  data::append_record(plain_, game);
+  if (!journal_.write_all(journal_entry(std::string_view(plain_).substr(written)))) {
+    throw Error(fmt::format("cannot write {}: {}; free some space, or name another --dir",
+                            journal_path_.string(), last_system_error()));
+  }
+  if (plain_.size() >= kFullJournalBytes) seal_journal();
+}
+
+void UploadSpool::add(const Upload& upload) {
+  const std::scoped_lock lock(mutex_);
+  store(pack_upload(upload));
+}
+
+void UploadSpool::take_over(UploadSpool& other) {
+  for (const Entry& entry : other.entries()) {
+    const std::scoped_lock lock(mutex_);
+    store(other.read(entry.id));
+    other.remove(entry.id);
+  }
+}
+
+void UploadSpool::seal() {
+  const std::scoped_lock lock(mutex_);
+  seal_journal();
+}
+
+void UploadSpool::seal_journal() {
+  if (plain_.empty()) return;
+  store(data::compress(plain_));
+  plain_.clear();
+  journal_ = Descriptor();  // Windows may keep the name of an open file.
+  std::filesystem::remove(journal_path_);
+}
+
+void UploadSpool::store(const std::string& packed) {
+  const std::string id = upload_id(packed);
+  if (std::filesystem::exists(file_of(id))) return;
+  write_file_atomically(file_of(id), packed);
+  bytes_ += entries_.emplace_back(Entry{id, std::ssize(packed)}).bytes;
+}
+
+std::vector<UploadSpool::Entry> UploadSpool::entries() const {
+  const std::scoped_lock lock(mutex_);
+  return {entries_.begin(), entries_.end()};
+}
+
+std::int64_t UploadSpool::bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return bytes_;
+}
+
+std::string UploadSpool::read(const std::string& id) const {
+  return read_file(file_of(id), kMaxPackedUploadBytes);
+}
+
+void UploadSpool::mark_sent(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto entry = std::ranges::find(entries_, id, &Entry::id); entry != entries_.end())
+    entry->since_sent.emplace();
+}
+
+bool UploadSpool::remove(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  const auto entry = std::ranges::find(entries_, id, &Entry::id);
+  if (entry == entries_.end()) return false;
+  std::filesystem::remove(file_of(id));
+  bytes_ -= entry->bytes;
+  entries_.erase(entry);
+  return true;
+}
+
+}  // namespace kiai::hosting
