@@ -4,8 +4,8 @@
 
 #include "base/active_stopwatch.h"
 #include "cli/bench/bench.h"
-#include "cli/bench/sample_rows.h"
 #include "cli/trainer_process.h"
+#include "cli/training/sample_rows.h"
 #include "train/learner/parameters.h"
 #include "train/loop/feed.h"
 #include "train/training.h"

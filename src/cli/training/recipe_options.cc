@@ -1,4 +1,4 @@
-#include "cli/recipe_options.h"
+#include "cli/training/recipe_options.h"
 
 #include <fmt/format.h>
 

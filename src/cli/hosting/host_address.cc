@@ -1,4 +1,4 @@
-#include "cli/host_address.h"
+#include "cli/hosting/host_address.h"
 
 #include "base/log.h"
 #include "base/os/system.h"

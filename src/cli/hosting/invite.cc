@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "cli/command.h"
-#include "cli/host_address.h"
+#include "cli/hosting/host_address.h"
 #include "data/run/run_index.h"
 #include "hosting/coordinator/worker_registry.h"
 #include "hosting/protocol/invite.h"

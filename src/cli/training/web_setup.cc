@@ -1,4 +1,4 @@
-#include "cli/web_setup.h"
+#include "cli/training/web_setup.h"
 
 #include <algorithm>
 

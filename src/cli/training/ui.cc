@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/os/system.h"
 #include "base/stopwatch.h"
-#include "cli/web_setup.h"
+#include "cli/training/web_setup.h"
 
 namespace kiai::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/bench/sample_rows.h"
+#include "cli/training/sample_rows.h"
 
 #include "net/model/lowering.h"
 #include "selfplay/selfplay.h"

@@ -2,8 +2,8 @@
 
 #include "base/active_stopwatch.h"
 #include "cli/bench/bench.h"
-#include "cli/bench/sample_rows.h"
 #include "cli/trainer_process.h"
+#include "cli/training/sample_rows.h"
 #include "data/replay/row_deck.h"
 #include "net/model/recognition.h"
 #include "train/learner/parameters.h"
