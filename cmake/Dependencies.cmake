@@ -59,12 +59,16 @@ endfunction()
 
 kiai_headers(boost boost/version.hpp libboost-dev)
 kiai_headers(cli11 CLI/CLI.hpp libcli11-dev)
+kiai_headers(eigen eigen3/Eigen/Core libeigen3-dev)
 kiai_headers(fmt fmt/format.h libfmt-dev)
 kiai_headers(highway hwy/highway.h libhwy-dev)
 kiai_headers(json nlohmann/json.hpp nlohmann-json3-dev)
 kiai_headers(protozero protozero/pbf_writer.hpp libprotozero-dev)
 kiai_headers(toml toml++/toml.h libtomlplusplus-dev)
 kiai_library(zlib zlib.h zlib1g-dev z)
+
+# Eigen then refuses to compile the few parts of it that are under the LGPL.
+target_compile_definitions(deps::eigen INTERFACE EIGEN_MPL2_ONLY)
 
 # fmt's library only saves compile time.
 find_library(fmt_LIBRARY fmt)

@@ -50,7 +50,8 @@ foreach(package IN LISTS packages)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${docs}/third-party
           RENAME ${package}.txt OPTIONAL)
 endforeach()
-install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION ${docs}/third-party OPTIONAL)
+install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/MPL-2.0
+        DESTINATION ${docs}/third-party OPTIONAL)
 install(FILES ${PROJECT_BINARY_DIR}/src/web/licences.txt DESTINATION ${docs}/third-party
         RENAME web-app.txt OPTIONAL)
 

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   g++ cmake ninja-build libcli11-dev libfmt-dev libhwy-dev libsqlite3-dev libssl-dev
   libtomlplusplus-dev libzstd-dev nlohmann-json3-dev libprotozero-dev zlib1g-dev libcpp-httplib-dev
-  libboost-dev libcurl4-openssl-dev libnats-dev libuchardet-dev opencl-c-headers
+  libboost-dev libcurl4-openssl-dev libeigen3-dev libnats-dev libuchardet-dev opencl-c-headers
 )
 # Without OpenBLAS, Debian's LibTorch multiplies matrices with the slow reference BLAS.
 torch_packages=(libtorch-dev libopenblas0-pthread)

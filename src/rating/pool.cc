@@ -106,7 +106,6 @@ data::PoolFit fit_pool(const RatingPool& pool) {
   const bool starts_at_zero = numbers.contains(0) || pool.nets.empty();
   const std::int64_t anchor = starts_at_zero ? *numbers.lower_bound(0) : pool.nets.front().number;
   const data::Rating base = starts_at_zero ? data::Rating() : *pool.nets.front().rating;
-  // The fit is quickest with those first who meet many: the anchor, and then the references.
   std::map<std::int64_t, int> players{{anchor, 0}};
   for (const std::int64_t number : numbers) players.emplace(number, players.size());
   const auto count = static_cast<int>(players.size());

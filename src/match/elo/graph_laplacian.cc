@@ -1,69 +1,77 @@
 #include "match/elo/graph_laplacian.h"
 
 #include <algorithm>
+#include <eigen3/Eigen/SparseCholesky>
 
 #include "base/error.h"
 
 namespace kiai::match {
+namespace {
 
-void GraphLaplacian::add_to(std::vector<Link>& links, int node, double value) {
-  const auto place = std::ranges::lower_bound(links, node, {}, &Link::node);
-  if (place != links.end() && place->node == node) {
-    place->value += value;
-  } else {
-    links.insert(place, {node, value});
+using SparseMatrix = Eigen::SparseMatrix<double>;
+
+// The lower triangle. Node 0 gets a row of the identity, which holds it at zero.
+SparseMatrix grounded_laplacian(int nodes, std::span<const GraphLaplacian::Edge> edges) {
+  std::vector<Eigen::Triplet<double>> entries{{0, 0, 1}};
+  for (const GraphLaplacian::Edge& edge : edges) {
+    const auto [low, high] = std::minmax(edge.first, edge.second);
+    entries.emplace_back(high, high, edge.weight);
+    if (low == 0) continue;
+    entries.emplace_back(low, low, edge.weight);
+    entries.emplace_back(high, low, -edge.weight);
   }
+  SparseMatrix matrix(nodes, nodes);
+  matrix.setFromTriplets(entries.begin(), entries.end());
+  return matrix;
 }
 
-// Gaussian elimination as the star-mesh transform, which never subtracts and so loses no precision.
+}  // namespace
+
+struct GraphLaplacian::Factor : Eigen::SimplicialLDLT<SparseMatrix> {
+  using SimplicialLDLT::SimplicialLDLT;
+};
+
 GraphLaplacian::GraphLaplacian(int nodes, std::span<const Edge> edges)
-    : pivots_(nodes), shares_(nodes) {
-  for (const auto& [first, second, weight] : edges)
-    add_to(shares_[std::max(first, second)], std::min(first, second), weight);
-  for (int node = nodes - 1; node > 0; --node) {
-    std::vector<Link>& links = shares_[node];
-    double& pivot = pivots_[node];
-    for (const Link& link : links) pivot += link.value;
-    if (pivot <= 0) throw Error("the players cannot be rated: some have not met the others");
-    for (Link& link : links) link.value /= pivot;
-    for (std::size_t i = 0; i < links.size(); ++i) {
-      for (std::size_t j = 0; j < i; ++j)
-        add_to(shares_[links[i].node], links[j].node, pivot * links[i].value * links[j].value);
-    }
+    : factor_(std::make_shared<Factor>(grounded_laplacian(nodes, edges))) {
+  // A part of the graph that is cut off leaves a pivot of zero, but for rounding.
+  constexpr double kRoundingError = 1e-13;
+  if (factor_->info() != Eigen::Success ||
+      factor_->vectorD().minCoeff() <= kRoundingError * factor_->vectorD().maxCoeff()) {
+    throw Error("the players cannot be rated: some have not met the others");
   }
 }
 
 std::vector<double> GraphLaplacian::solve(std::vector<double> b) const {
-  for (std::size_t node = b.size() - 1; node > 0; --node) {
-    for (const Link& link : shares_[node]) b[link.node] += link.value * b[node];
-  }
   b[0] = 0;
-  for (std::size_t node = 1; node < b.size(); ++node) {
-    b[node] /= pivots_[node];
-    for (const Link& link : shares_[node]) b[node] += link.value * b[link.node];
-  }
-  return b;
+  const Eigen::VectorXd x = factor_->solve(Eigen::VectorXd::Map(b.data(), std::ssize(b)));
+  return {x.begin(), x.end()};
 }
 
-// Takahashi's recurrence, which needs the inverse only where the factor has entries.
+// The whole inverse is dense. The recurrence of Takahashi, Fagan and Chin (1973), which Eigen
+// lacks, needs it only where the factor has entries.
 std::vector<double> GraphLaplacian::diagonal_of_inverse() const {
-  std::vector<double> diagonal(shares_.size());
-  std::vector<std::vector<Link>> inverse(shares_.size());
-  const auto entry = [&](int one, int other) {
-    if (one == other) return diagonal[one];
-    const std::vector<Link>& row = inverse[std::max(one, other)];
-    return std::ranges::lower_bound(row, std::min(one, other), {}, &Link::node)->value;
+  const auto triangle = factor_->matrixL();
+  const SparseMatrix& lower = triangle.nestedExpression();  // Without its diagonal of ones.
+  SparseMatrix inverse = lower;
+  Eigen::VectorXd diagonal = factor_->vectorD().cwiseInverse();
+  const auto inverse_at = [&](Eigen::Index one, Eigen::Index other) {
+    return one == other ? diagonal[one] : inverse.coeff(std::max(one, other), std::min(one, other));
   };
-  for (std::size_t node = 1; node < shares_.size(); ++node) {
-    diagonal[node] = 1 / pivots_[node];
-    for (const Link& link : shares_[node]) {
-      double sum = 0;
-      for (const Link& other : shares_[node]) sum += other.value * entry(link.node, other.node);
-      inverse[node].push_back({link.node, sum});
-      diagonal[node] += link.value * sum;
+  for (Eigen::Index column = lower.cols() - 1; column >= 0; --column) {
+    for (SparseMatrix::InnerIterator entry(lower, column); entry; ++entry) {
+      double value = 0;
+      for (SparseMatrix::InnerIterator other(lower, column); other; ++other) {
+        value -= other.value() * inverse_at(entry.row(), other.row());
+      }
+      inverse.coeffRef(entry.row(), column) = value;
+      diagonal[column] -= entry.value() * value;
     }
   }
-  return diagonal;
+  std::vector<double> by_node(diagonal.size());
+  for (int node = 1; node < diagonal.size(); ++node) {
+    by_node[node] = diagonal[factor_->permutationP().indices()[node]];
+  }
+  return by_node;
 }
 
 }  // namespace kiai::match

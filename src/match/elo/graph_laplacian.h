@@ -1,10 +1,9 @@
 // The Laplacian of a connected graph with positive weights, factored with node 0 held at zero. It
-// is the information matrix of ratings: nodes are players, and edges their matches.
-//
-// Nodes are eliminated from the last to the first, and each leaves its neighbours linked to one
-// another. So the work is linear in the nodes if each meets only a few that stay in use.
+// is the information matrix of ratings: nodes are players, and edges their matches. The factor is
+// sparse, so the work is about linear in the nodes if each meets only a few others.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -26,17 +25,9 @@ class GraphLaplacian {
   std::vector<double> diagonal_of_inverse() const;
 
  private:
-  struct Link {
-    int node;
-    double value;
-  };
+  struct Factor;  // Keeps Eigen, which is slow to compile, out of this header.
 
-  static void add_to(std::vector<Link>& links, int node, double value);
-
-  // Of each node as it is eliminated: the sum of its weights, and each earlier neighbour's share of
-  // that sum, in the neighbours' order.
-  std::vector<double> pivots_;
-  std::vector<std::vector<Link>> shares_;
+  std::shared_ptr<const Factor> factor_;
 };
 
 }  // namespace kiai::match

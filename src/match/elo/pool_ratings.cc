@@ -1,7 +1,7 @@
 #include "match/elo/pool_ratings.h"
 
 #include <algorithm>
-#include <array>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -33,15 +33,6 @@ Derivatives derivatives_at(const std::vector<double>& elo, std::span<const Pairi
         {first, second, kLogOddsPerElo * kLogOddsPerElo * games * share * (1 - share)});
   }
   return at;
-}
-
-// The 97.5% point of Student's t. Between the known points it is nearly linear in 1 / freedom.
-double student_quantile(double freedom) {
-  constexpr std::array kKnown{12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306};
-  constexpr double kLast = kKnown.size();
-  if (freedom >= kLast) return std::lerp(kNormalQuantile, kKnown.back(), kLast / freedom);
-  const int below = std::max(static_cast<int>(freedom), 1);
-  return std::lerp(kKnown[below - 1], kKnown[below], (below + 1) * (1 - below / freedom));
 }
 
 }  // namespace
@@ -122,10 +113,11 @@ EloDifference PoolRatings::difference(std::span<const int> group,
   const double observed = a.observed + b.observed;
   double scatter = 0;
   if (observed > 0) {
+    // The Welch-Satterthwaite degrees of freedom.
     const double freedom =
         observed * observed /
         (a.observed * a.observed / a.freedom + b.observed * b.observed / b.freedom);
-    scatter = student_quantile(freedom) * std::sqrt(observed);
+    scatter = quantile(boost::math::students_t(freedom), 0.975) * std::sqrt(observed);
   }
   // Luck that moves a whole group, as against a distant anchor, does not show in its scatter.
   const double unseen = std::max(by_games - a.from_games - b.from_games, 0.0);

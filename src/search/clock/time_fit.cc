@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <eigen3/Eigen/Cholesky>
 
 #include "base/error.h"
 
 namespace kiai::search {
 namespace {
 
-constexpr std::size_t kTimeFeatures = kTimeFeatureNames.size();
+constexpr int kTimeFeatures = kTimeFeatureNames.size();
 constexpr std::size_t kFewestFitSamples = 20;
 constexpr int kNewtonSteps = 20;
 // Keeps the weight of a feature that never varies finite.
@@ -21,7 +22,8 @@ struct ChangeExample {
   double change;
 };
 
-using FeatureMatrix = std::array<TimeFeatures, kTimeFeatures>;
+using FeatureVector = Eigen::Matrix<double, kTimeFeatures, 1>;
+using FeatureMatrix = Eigen::Matrix<double, kTimeFeatures, kTimeFeatures>;
 
 std::vector<ChangeExample> change_examples(std::span<const SearchTrace> searches) {
   std::vector<ChangeExample> examples;
@@ -38,39 +40,18 @@ std::vector<ChangeExample> change_examples(std::span<const SearchTrace> searches
   return examples;
 }
 
-// Gauss-Jordan elimination, which needs no pivoting for a positive definite matrix.
-TimeFeatures solve_positive_definite(FeatureMatrix matrix, TimeFeatures right) {
-  for (std::size_t pivot = 0; pivot < kTimeFeatures; ++pivot) {
-    for (std::size_t row = 0; row < kTimeFeatures; ++row) {
-      if (row == pivot) continue;
-      const double factor = matrix[row][pivot] / matrix[pivot][pivot];
-      for (std::size_t i = 0; i < kTimeFeatures; ++i) matrix[row][i] -= factor * matrix[pivot][i];
-      right[row] -= factor * right[pivot];
-    }
-  }
-  for (std::size_t row = 0; row < kTimeFeatures; ++row) right[row] /= matrix[row][row];
-  return right;
-}
-
 // One step of Newton's method on the cross-entropy.
 void improve_predictor(TimePredictor& predictor, std::span<const ChangeExample> examples) {
-  TimeFeatures gradient{};
-  FeatureMatrix hessian{};
-  for (std::size_t i = 0; i < kTimeFeatures; ++i) {
-    gradient[i] = kFitRidge * predictor.weights[i];
-    hessian[i][i] = kFitRidge;
-  }
+  Eigen::Map<FeatureVector> weights(predictor.weights.data());
+  FeatureVector gradient = kFitRidge * weights;
+  FeatureMatrix hessian = kFitRidge * FeatureMatrix::Identity();
   for (const auto& [features, change] : examples) {
+    const FeatureVector x(features.data());
     const double predicted = predictor.change(features);
-    for (std::size_t i = 0; i < kTimeFeatures; ++i) {
-      gradient[i] += (predicted - change) * features[i];
-      for (std::size_t j = 0; j < kTimeFeatures; ++j) {
-        hessian[i][j] += predicted * (1 - predicted) * features[i] * features[j];
-      }
-    }
+    gradient += (predicted - change) * x;
+    hessian += predicted * (1 - predicted) * x * x.transpose();
   }
-  const TimeFeatures step = solve_positive_definite(hessian, gradient);
-  for (std::size_t i = 0; i < kTimeFeatures; ++i) predictor.weights[i] -= step[i];
+  weights -= hessian.ldlt().solve(gradient);
 }
 
 template <class Function>
