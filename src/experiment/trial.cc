@@ -10,7 +10,6 @@
 #include "base/error.h"
 #include "base/io/sha256.h"
 #include "base/options/config_file.h"
-#include "match/net_digest.h"
 #include "train/checkpoint/resume.h"
 
 namespace kiai::experiment {

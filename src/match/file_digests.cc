@@ -9,6 +9,7 @@
 #include "base/os/subprocess.h"
 #include "base/text/text.h"
 #include "net/formats/net_file.h"
+#include "net/model/named_nets.h"
 
 namespace kiai::match {
 namespace {
@@ -51,6 +52,11 @@ FileDigests digest_of_path(const std::string& name) {
   std::error_code unreadable;
   if (std::filesystem::is_directory(name, unreadable)) return {{name, digest_of_folder(name)}};
   return {};
+}
+
+FileDigests digest_of_named_net(const std::string& name, go::BoardSize board) {
+  if (!net::is_built_in_net(name)) return digest_of_path(name);
+  return {{name, to_hex(fingerprint(net::encode_net(net::load_named_net(name, board))))}};
 }
 
 FileDigests digests_of_command(std::string_view command) {

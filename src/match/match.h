@@ -13,6 +13,7 @@
 #include "match/elo/elo.h"
 #include "mcts/params.h"
 #include "play/move_temperature.h"
+#include "play/openings.h"
 #include "search/clock/time_control.h"
 
 namespace kiai::match {
@@ -30,9 +31,6 @@ struct GtpPlayer {
 };
 
 using Player = std::variant<NetPlayer, GtpPlayer>;
-
-// Legal moves in turn from the empty board.
-using Opening = std::vector<go::Move>;
 
 // The moves that a player chose, and the time that they took without any simulated lag.
 struct Thinking {
@@ -63,7 +61,7 @@ struct MatchConfig {
   // If set, every thread polls it. Games that are under way when it says so are dropped.
   std::function<bool()> should_stop;
   // If set, any thread may ask it for the opening of games 2 * pair and 2 * pair + 1.
-  std::function<Opening(int pair)> opening;
+  std::function<play::Opening(int pair)> opening;
   // Between nets and under rules that count every stone as alive, nothing is judged, as in
   // training.
   bool counts_exactly = false;

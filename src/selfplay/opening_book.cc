@@ -4,7 +4,6 @@
 
 #include "base/numeric.h"
 #include "base/options/options.h"
-#include "match/openings.h"
 
 namespace kiai::selfplay {
 
@@ -18,10 +17,9 @@ void BookParams::declare(Options& options) {
   own.declare(options, "book-");
 }
 
-std::vector<match::Opening> BookParams::read_folder(go::BoardSize size, const go::Rules& rules,
-                                                    std::uint64_t seed) const {
-  return match::read_openings(source, {.size = size, .rules = rules, .seed = seed}, 0,
-                              match::OtherSizes::kSkip);
+std::vector<play::Opening> BookParams::read_folder(go::BoardSize size, const go::Rules& rules,
+                                                   std::uint64_t seed) const {
+  return play::read_openings(source, size, rules, /*moves=*/0, seed, play::OtherSizes::kSkip);
 }
 
 OpeningBook::OpeningBook(const BookParams& params, const backend::Model& model, go::BoardSize size,
@@ -35,7 +33,7 @@ OpeningBook::OpeningBook(const BookParams& params, const backend::Model& model, 
   }
 }
 
-match::Opening OpeningBook::deal() {
+play::Opening OpeningBook::deal() {
   const std::scoped_lock lock(dealing_);
   return openings_[dealt_++ % openings_.size()];
 }
@@ -44,18 +42,18 @@ void OpeningBook::refresh(const backend::NetHandle& net) {
   const std::unique_lock builder(building_, std::try_to_lock);
   if (!builder || !finder_) return;
   if (const std::scoped_lock lock(dealing_); dealt_ < uses_ * openings_.size()) return;
-  std::vector<match::Opening> fresh = build(net);
+  std::vector<play::Opening> fresh = build(net);
   const std::scoped_lock lock(dealing_);
   openings_ = std::move(fresh);
   dealt_ = 0;
 }
 
 // A net that finds nothing even must not stop the run, so the least uneven quarter always stays.
-std::vector<match::Opening> OpeningBook::build(const backend::NetHandle& net) {
-  std::vector<JudgedOpening> found = finder_->find(net, random_);
+std::vector<play::Opening> OpeningBook::build(const backend::NetHandle& net) {
+  std::vector<play::JudgedOpening> found = finder_->find(net, random_);
   const auto fewest = ceil_div<std::size_t>(found.size(), 4);
-  std::vector<match::Opening> openings;
-  for (JudgedOpening& opening : found) {
+  std::vector<play::Opening> openings;
+  for (play::JudgedOpening& opening : found) {
     if (opening.is_even || openings.size() < fewest) openings.push_back(std::move(opening.moves));
   }
   return openings;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "selfplay/even_openings.h"
+#include "play/even_openings.h"
 
 namespace kiai::selfplay {
 
@@ -18,13 +18,13 @@ struct BookParams {
   std::string source = kNoBook;  // Or a folder.
   float share = 1;
   int uses = 4;
-  EvenOpeningParams own;
+  play::EvenOpeningParams own;
 
   bool is_used() const { return source != kNoBook; }
   bool is_folder() const { return is_used() && source != kOwnBook; }
   // Throws if it has no opening for that board.
-  std::vector<match::Opening> read_folder(go::BoardSize size, const go::Rules& rules,
-                                          std::uint64_t seed) const;
+  std::vector<play::Opening> read_folder(go::BoardSize size, const go::Rules& rules,
+                                         std::uint64_t seed) const;
 
   void declare(Options& options);
 };
@@ -37,23 +37,23 @@ class OpeningBook {
               const go::Rules& rules, std::uint64_t seed);
 
   // Each opening in turn.
-  match::Opening deal();
+  play::Opening deal();
 
   // Builds the run's own book anew with `net`, once each opening has had its uses. Other threads
   // go on dealing from the old one meanwhile.
   void refresh(const backend::NetHandle& net);
 
  private:
-  std::vector<match::Opening> build(const backend::NetHandle& net);
+  std::vector<play::Opening> build(const backend::NetHandle& net);
 
   const int uses_;
 
   std::mutex building_;  // Guards the two below.
-  std::optional<OpeningFinder> finder_;
+  std::optional<play::OpeningFinder> finder_;
   Random random_;
 
   std::mutex dealing_;  // Likewise.
-  std::vector<match::Opening> openings_;
+  std::vector<play::Opening> openings_;
   std::size_t dealt_ = 0;
 };
 

@@ -16,7 +16,6 @@
 #include "go/counting/scoring.h"
 #include "go/notation.h"
 #include "go/tactics/life.h"
-#include "match/openings.h"
 #include "match/report.h"
 #include "match/results_file.h"
 #include "match/schedule.h"
@@ -26,6 +25,7 @@
 namespace kiai::match {
 namespace {
 
+using play::Opening;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
@@ -259,28 +259,6 @@ TEST_F(Match, LagLosesAGameOnTime) {
   EXPECT_THAT(report.time_losses, ElementsAre(1, 1));
 }
 
-TEST_F(Match, SampledOpeningsAreEvenDistinctAndSeeded) {
-  config.size = {3, 3};
-  SampledOpenings openings(net.model, config, 1, 0.5F);
-  EXPECT_EQ(SampledOpenings(net.model, config, 1, 0.5F).at(3), openings.at(3));
-  // Only three first moves differ under symmetry.
-  EXPECT_EQ(openings.at(2).size(), 1);
-  EXPECT_GT(openings.at(3).size(), 1);
-  EXPECT_THAT([&] { SampledOpenings(net.model, config, 1, 0).at(0); },
-              ThrowsMessage<Error>(HasSubstr("only 0 even openings")));
-}
-
-TEST_F(Match, AShortFileIsAWholeOpeningAndALongOneIsAGame) {
-  const auto length_of = [&](std::string_view sgf) {
-    write_file_atomically(folder.path() / "a.sgf", sgf);
-    return read_openings(folder.path(), config, 0).at(0).size();
-  };
-  EXPECT_EQ(length_of("(;SZ[4];B[aa];W[bb];B[cc];W[dd])"), 4);
-  EXPECT_EQ(length_of("(;SZ[4];B[aa];W[bb];B[cc];W[dd];B[ad])"), 2);
-  EXPECT_THAT([&] { length_of("(;SZ[4];B[];W[])"); },
-              ThrowsMessage<Error>(HasSubstr("it ends the game")));
-}
-
 TEST_F(Match, MoveTemperatureVariesGamesAfterAnOpening) {
   open_with("B2");
   net.visits = 1;
@@ -289,19 +267,6 @@ TEST_F(Match, MoveTemperatureVariesGamesAfterAnOpening) {
   EXPECT_NE(play(net, net)[0].game.steps(), cold.steps());
   net.temperature.loss_limit = 0;
   EXPECT_EQ(play(net, net)[0].game.steps(), cold.steps());
-}
-
-TEST_F(Match, OpeningsComeFromSgfFiles) {
-  const auto read = [&](const char* sgf) {
-    write_file_atomically(folder.path() / "Game.SGF", sgf);
-    return read_openings(folder.path(), config, 2);
-  };
-  EXPECT_THAT(read("(;SZ[4];B[ba];W[ab];B[cc])"), ElementsAre(Opening{1, 4}));
-  for (const auto& bad : {std::pair{"(;SZ[9];B[aa])", "for 9"},
-                          {"(;SZ[4]AB[aa];W[bb])", "set-up"},
-                          {"(;SZ[4];B[aa];B[bb])", "move 2"}}) {
-    EXPECT_THAT([&] { read(bad.first); }, ThrowsMessage<Error>(HasSubstr(bad.second)));
-  }
 }
 
 TEST_F(Match, GoesOnFromAFileThatWasCutAnywhere) {

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "go/rules/handicap.h"
-#include "match/openings.h"
 #include "net/inputs/native_codec.h"
 #include "support/fake_backend.h"
 
@@ -116,16 +115,16 @@ TEST(EvenOpenings, AreEvenDistinctAndOfEveryLength) {
   FakeBackend backend(wants_the_centre);
   const backend::Model model{&backend, fake_net(), net::native::codec()};
   Random random(1);
-  const auto found =
-      OpeningFinder(model, {5, 5}, {}, {.count = 60, .most_moves = 4}).find(model.net, random);
+  const auto found = play::OpeningFinder(model, {5, 5}, {}, {.count = 60, .most_moves = 4})
+                         .find(model.net, random);
   std::set<std::uint64_t> keys;
   std::set<std::size_t> lengths;
-  for (const JudgedOpening& opening : found) {
+  for (const play::JudgedOpening& opening : found) {
     go::Position position({5, 5}, {});
     for (const go::Move move : opening.moves) position.play(move);
     EXPECT_TRUE(opening.is_even);
     EXPECT_NE(position.board().at(12), go::Color::kEmpty);
-    keys.insert(match::key_under_symmetry(position.board()));
+    keys.insert(play::key_under_symmetry(position.board()));
     lengths.insert(opening.moves.size());
   }
   EXPECT_EQ(keys.size(), 60U);
@@ -139,7 +138,7 @@ TEST(EvenOpenings, ABookFallsBackOnTheLeastUneven) {
   });
   OpeningBook book({.source = "self", .own = {.count = 16}},
                    {&backend, fake_net(), net::native::codec()}, {5, 5}, {}, 1);
-  std::set<match::Opening> dealt;
+  std::set<play::Opening> dealt;
   for (int i = 0; i < 16; ++i) dealt.insert(book.deal());
   EXPECT_THAT(dealt, testing::AllOf(testing::SizeIs(4), testing::Each(testing::Contains(12))));
 }

@@ -11,12 +11,12 @@
 #include "cli/command.h"
 #include "go/records/sgf/writer.h"
 #include "go/rules/katago_rules.h"
-#include "match/net_digest.h"
-#include "match/openings.h"
+#include "match/file_digests.h"
 #include "match/report.h"
 #include "match/results_file.h"
 #include "match/sgf_folder.h"
 #include "net/model/named_nets.h"
+#include "play/even_openings.h"
 
 namespace kiai::cli {
 namespace {
@@ -198,13 +198,14 @@ class MatchCommand : public Command {
   void choose_openings() {
     if (openings_.empty()) return;
     if (models_.contains(openings_)) {
-      const int moves = opening_moves_ > 0 ? opening_moves_ : match::usual_opening(config_.size);
-      sampled_.emplace(models_.at(openings_), config_, moves, opening_margin_);
+      const int moves = opening_moves_ > 0 ? opening_moves_ : play::usual_opening(config_.size);
+      sampled_.emplace(models_.at(openings_), config_.size, config_.rules, moves, opening_margin_,
+                       config_.seed);
       config_.opening = [this](int pair) { return sampled_->at(pair); };
       return;
     }
-    const std::vector<match::Opening> openings =
-        match::read_openings(openings_, config_, opening_moves_);
+    const std::vector<play::Opening> openings =
+        play::read_openings(openings_, config_.size, config_.rules, opening_moves_, config_.seed);
     terms_["the openings' SHA-256"] = to_hex(fingerprint(fmt::format("{}", openings)));
     config_.opening = [openings](int pair) { return openings[pair % openings.size()]; };
   }
@@ -259,7 +260,7 @@ class MatchCommand : public Command {
 
   std::unique_ptr<backend::Backend> backend_;
   std::map<std::string, backend::Model> models_;  // By name.
-  std::optional<match::SampledOpenings> sampled_;
+  std::optional<play::SampledOpenings> sampled_;
   Settings terms_;
   match::FileDigests files_;
   std::optional<match::MatchFile> results_;

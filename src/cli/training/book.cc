@@ -12,7 +12,7 @@
 #include "go/rules/katago_rules.h"
 #include "match/sgf_folder.h"
 #include "net/model/named_nets.h"
-#include "selfplay/even_openings.h"
+#include "play/even_openings.h"
 
 namespace kiai::cli {
 namespace {
@@ -31,9 +31,9 @@ class BookCommand final : public Command {
 
   void run(const Invocation& /*invocation*/) override {
     go::require_consistent(rules_);
-    const std::vector<selfplay::JudgedOpening> openings = find_openings();
+    const std::vector<play::JudgedOpening> openings = find_openings();
     match::SgfFolder folder(folder_);
-    for (const selfplay::JudgedOpening& opening : openings) {
+    for (const play::JudgedOpening& opening : openings) {
       go::Game game(size_, rules_);
       for (const go::Move move : opening.moves) game.play(game.position().to_move(), move);
       folder.add(go::write_sgf(game));
@@ -42,14 +42,14 @@ class BookCommand final : public Command {
   }
 
  private:
-  std::vector<selfplay::JudgedOpening> find_openings() const {
+  std::vector<play::JudgedOpening> find_openings() const {
     const net::Net net = net::load_named_net(net_, size_);
     const std::unique_ptr<backend::Backend> backend =
         backend::make_backend(backend_config_, {&net.graph});
     const backend::Model model = backend::Model::load(*backend, net);
     Random random(seed_ != 0 ? seed_ : fresh_seed());
-    auto openings = selfplay::OpeningFinder(model, size_, rules_, params_).find(model.net, random);
-    const auto even = std::ranges::count_if(openings, &selfplay::JudgedOpening::is_even);
+    auto openings = play::OpeningFinder(model, size_, rules_, params_).find(model.net, random);
+    const auto even = std::ranges::count_if(openings, &play::JudgedOpening::is_even);
     if (even == params_.count) return openings;
     throw Error(fmt::format(
         "the net finds only {} of {} even openings; give a fairer --komi, or raise --margin, "
@@ -61,7 +61,7 @@ class BookCommand final : public Command {
   std::string net_ = net::kBuiltInNet;
   go::BoardSize size_;
   go::Rules rules_;
-  selfplay::EvenOpeningParams params_;
+  play::EvenOpeningParams params_;
   std::int64_t seed_ = 0;
   backend::BackendConfig backend_config_;
 };

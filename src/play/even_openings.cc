@@ -1,21 +1,33 @@
-#include "selfplay/even_openings.h"
+#include "play/even_openings.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
 #include <utility>
 
+#include "base/error.h"
 #include "base/numeric.h"
 #include "base/options/options.h"
-#include "match/openings.h"
 #include "search/adapter.h"
 
-namespace kiai::selfplay {
+namespace kiai::play {
 namespace {
 
 constexpr int kMostCandidatesAtOnce = 128;
 constexpr int kCandidatesPerOpening = 16;
 constexpr int kFewestOpeningMoves = 2;
+
+// A sharp policy has few short openings, so after this many failures they get a move longer.
+constexpr int kTriesPerLength = 16;
+constexpr int kMaxOpeningTries = 512;
+
+// Never a pass, unless nothing else has any weight.
+go::Move draw_policy_move(std::vector<float> policy, Random& random) {
+  policy.pop_back();
+  for (float& share : policy) share = std::max(share, 0.0F);
+  return std::ranges::max(policy) > 0 ? static_cast<go::Move>(random.weighted(policy)) : go::kPass;
+}
 
 }  // namespace
 
@@ -43,7 +55,7 @@ std::vector<JudgedOpening> OpeningFinder::find(const backend::NetHandle& net, Ra
   for (int tried = 0; even < params_.count && tried < kCandidatesPerOpening * params_.count;) {
     for (Candidate& candidate : draw_candidates(net, random)) {
       ++tried;
-      if (!seen.insert(match::key_under_symmetry(candidate.position.board())).second) continue;
+      if (!seen.insert(key_under_symmetry(candidate.position.board())).second) continue;
       even += candidate.opening.is_even ? 1 : 0;
       found.push_back(std::move(candidate.opening));
     }
@@ -55,7 +67,7 @@ std::vector<JudgedOpening> OpeningFinder::find(const backend::NetHandle& net, Ra
 
 std::vector<OpeningFinder::Candidate> OpeningFinder::draw_candidates(const backend::NetHandle& net,
                                                                      Random& random) {
-  const int most = std::min(params_.most_moves, match::longest_opening(empty_.size()));
+  const int most = std::min(params_.most_moves, longest_opening(empty_.size()));
   const int fewest = std::min(kFewestOpeningMoves, most);
   std::vector<Candidate> candidates(batch_->shape().capacity, {empty_});
   for (Candidate& each : candidates) each.length = fewest + random.below(most - fewest + 1);
@@ -98,4 +110,33 @@ void OpeningFinder::extend(Candidate& candidate, Random& random) const {
   candidate.position.play(opening.moves.emplace_back(points[random.weighted(weights)]));
 }
 
-}  // namespace kiai::selfplay
+SampledOpenings::SampledOpenings(backend::Model model, go::BoardSize size, const go::Rules& rules,
+                                 int moves, float margin, std::uint64_t seed)
+    : model_(std::move(model)), empty_(size, rules), seed_(~seed), moves_(moves), margin_(margin) {}
+
+Opening SampledOpenings::at(int index) {
+  const std::scoped_lock lock(mutex_);
+  while (std::ssize(found_) <= index) found_.push_back(find_next());
+  return found_[index];
+}
+
+Opening SampledOpenings::find_next() {
+  Random random(derive_seed(seed_, found_.size()));
+  const auto evaluate = [&](const go::Position& position) {
+    return backend::evaluate_raw(model_, position, {.symmetry = random.below(8)});
+  };
+  for (int tries = 0; tries < kMaxOpeningTries; ++tries) {
+    Opening opening(moves_ + std::min(tries / kTriesPerLength, empty_.size().area() / 4));
+    go::Position position = empty_;
+    for (go::Move& move : opening)
+      position.play(move = draw_policy_move(evaluate(position).policy, random));
+    if (!seen_.insert(key_under_symmetry(position.board())).second) continue;
+    if (std::fabs(evaluate(position).prediction.value()) <= 2 * margin_) return opening;
+  }
+  throw Error(
+      fmt::format("the net finds only {} even openings; give a fairer komi, a wider "
+                  "--opening-margin or fewer games",
+                  found_.size()));
+}
+
+}  // namespace kiai::play
