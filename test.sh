@@ -29,6 +29,7 @@ install_web_packages
 
 stage "Build"
 build_preset check
+if [[ $tests == full ]]; then cmake --build --preset full --parallel "$(nproc)" >&2; fi
 
 # GCC 12's sanitizers crash at random where the kernel spreads addresses over 32 bits. Some
 # containers forbid turning that off.
@@ -47,6 +48,8 @@ ctest --preset "$tests" --parallel "$(nproc)"
 if [[ $tests == full ]]; then
   stage "Fuzzing"
   scripts/fuzz.sh 30
+  stage "Each file alone, with link-time checks"
+  build_preset lto
   stage "Other versions"
   scripts/check_versions.sh
   for platform in engine arm64 windows; do

@@ -12,6 +12,11 @@ function(kiai_add_cpu target)
   target_sources(${target} PRIVATE ${sources})
   # Highway includes this file once for each vector unit.
   set_source_files_properties(backend/cpu/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  if(KIAI_SANITIZE)
+    # Only addresses are checked here. The other checks make every test of a real net crawl.
+    set_source_files_properties(backend/cpu/kernels.cc PROPERTIES
+                                COMPILE_OPTIONS "-O2;-fno-sanitize=undefined,thread")
+  endif()
 
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     kiai_int8_kernels(${target} amx -mamx-tile -mamx-int8)

@@ -1,9 +1,21 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# What the sanitizer presets build. Tests are picked by the same labels.
-add_custom_target(unit_tests)
-add_custom_target(threaded_tests)
+# A test's label says where it runs, and each of these words has a target that builds its tests:
+#   unit      under AddressSanitizer and UBSan
+#   threaded  under ThreadSanitizer, with --full
+#   quick     in the optimised build, since it needs a program, a device or the fast paths
+# With --full every test runs in the optimised build, also those labelled slow.
+set(groups unit threaded quick)
+foreach(group IN LISTS groups)
+  add_custom_target(${group}_tests)
+endforeach()
+
+# kiai_skipped_test(NAME REASON) reports tests that could not be built.
+function(kiai_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo ${reason})
+  set_tests_properties(${name} PROPERTIES LABELS quick SKIP_REGULAR_EXPRESSION .)
+endfunction()
 
 # kiai_tests(FOLDERS LIBRARIES LABEL [PROPERTY VALUE]...) builds the files below those folders into
 # one program, named after the first: FOLDER_tests. Small layers share one, since each program takes
@@ -22,7 +34,7 @@ function(kiai_tests folders library label)
   # Test bodies compile much faster, and the code under test stays optimised.
   target_compile_options(${target} PRIVATE -O0)
   target_link_libraries(${target} PRIVATE ${library} GTest::gmock GTest::gtest_main)
-  foreach(group unit threaded)
+  foreach(group IN LISTS groups)
     if(label MATCHES ${group})
       add_dependencies(${group}_tests ${target})
     endif()
@@ -34,24 +46,23 @@ endfunction()
 kiai_tests(base kiai_base unit-threaded)
 kiai_tests(go kiai_go unit)
 kiai_tests(net kiai_net unit)
-kiai_tests(backend kiai_backend unit-threaded)
+kiai_tests(backend kiai_backend unit-threaded-quick)
 kiai_tests("search;mcts;endgame" kiai_search unit-threaded)
 kiai_tests(data kiai_data unit)
 kiai_tests("selfplay;play;match;rating" kiai_rating unit-threaded)
 kiai_tests("engine;protocol;review;api" "kiai_protocol;kiai_review;kiai_api" unit-threaded)
 kiai_tests("hosting;http" kiai_hosting unit-threaded)
 kiai_tests("train;experiment" kiai_experiment unit-threaded)
-kiai_tests(signature kiai_rating signature)
-kiai_tests(clients kiai_cli system)
+kiai_tests(signature kiai_rating quick)
+kiai_tests(clients kiai_cli quick)
 add_dependencies(clients_tests kiai)
 
 kiai_tests(fuzz "kiai_experiment;kiai_protocol" unit)
 
 if(TARGET deps::opencl)
-  kiai_tests(opencl kiai_backend opencl)
+  kiai_tests(opencl kiai_backend quick)
 else()
-  add_test(NAME OpenCl.NeedsHeaders COMMAND ${CMAKE_COMMAND} -E echo "OpenCL was not built")
-  set_tests_properties(OpenCl.NeedsHeaders PROPERTIES SKIP_REGULAR_EXPRESSION "not built")
+  kiai_skipped_test(OpenCl.NeedsHeaders "OpenCL was not built")
 endif()
 
 if(KIAI_CUDA_VERSION)
@@ -68,6 +79,7 @@ if(KIAI_CUDA_VERSION)
   foreach(name emulator old_emulator)
     add_library(${name} SHARED)
     target_link_libraries(${name} PRIVATE emulator_code)
+    add_dependencies(quick_tests ${name})
     set_target_properties(${name} PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                           LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
   endforeach()
@@ -92,15 +104,14 @@ if(KIAI_CUDA_VERSION)
   function(kiai_emulate target)
     gtest_discover_tests(${target} TEST_PREFIX Emulated. TEST_FILTER *cuda*
         DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-        PROPERTIES LABELS emulated ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/emulator)
+        PROPERTIES LABELS quick ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/emulator)
     kiai_emulate_old_driver(${target} *cuda* slow)
   endfunction()
   kiai_emulate(backend_tests)
-  kiai_tests(gpu "kiai_search;emulator" emulated)
-  kiai_emulate_old_driver(gpu_tests EmulatedDriver.* emulated)
+  kiai_tests(gpu "kiai_search;emulator" quick)
+  kiai_emulate_old_driver(gpu_tests EmulatedDriver.* quick)
 else()
-  add_test(NAME Emulator.NeedsNvcc COMMAND ${CMAKE_COMMAND} -E echo "CUDA was not built")
-  set_tests_properties(Emulator.NeedsNvcc PROPERTIES SKIP_REGULAR_EXPRESSION "not built")
+  kiai_skipped_test(Emulator.NeedsNvcc "CUDA was not built")
 endif()
 
 if(KIAI_FUZZER)
@@ -114,7 +125,7 @@ endif()
 function(kiai_script_test name needed)
   add_test(NAME ${name} COMMAND sh -c [[test -e "$0" || exit 77 && exec "$@"]]
                                 ${needed} ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS system SKIP_RETURN_CODE 77
+  set_tests_properties(${name} PROPERTIES LABELS quick SKIP_RETURN_CODE 77
                        ENVIRONMENT KIAI_PROGRAM=$<TARGET_FILE:kiai>)
 endfunction()
 
@@ -130,8 +141,7 @@ if(TARGET deps::httplib)
   kiai_script_test(Web.Dashboard ${web}/node_modules/playwright-core
                    node ${web}/test/dashboard.test.js)
 else()
-  add_test(NAME Web.NeedsHttplib COMMAND ${CMAKE_COMMAND} -E echo "the web app was not built")
-  set_tests_properties(Web.NeedsHttplib PROPERTIES SKIP_REGULAR_EXPRESSION "not built")
+  kiai_skipped_test(Web.NeedsHttplib "the web app was not built")
 endif()
 kiai_script_test(Install.ServesProgramsAndShells ${PROJECT_BINARY_DIR}/installed/kiai.1
                  ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR})
@@ -146,25 +156,23 @@ kiai_script_test(Clients.PassesTheSharedChecks ${shared}/checks ${clients}/run_c
                  ${shared}/checks $<TARGET_FILE:kiai>)
 
 if(TARGET kiai-train)
-  kiai_tests(torch "kiai_torch;deps::torch" torch)
+  kiai_tests(torch "kiai_torch;deps::torch" quick)
   if(TARGET emulator)
     kiai_emulate(torch_tests)
   endif()
-  kiai_tests(system kiai_cli system)
+  kiai_tests(system kiai_cli quick)
   kiai_tests(slow kiai_cli slow RUN_SERIAL TRUE TIMEOUT 1200)
   add_dependencies(system_tests programs)
   add_dependencies(slow_tests programs)
   if(TARGET kiai_nats)
-    kiai_tests(hosted_run kiai_nats system)
+    kiai_tests(hosted_run kiai_nats quick)
     add_dependencies(hosted_run_tests programs)
     # The tests, like kiai, look beside themselves for the server that test.sh unpacks.
     file(CREATE_LINK ../nats-server ${CMAKE_CURRENT_BINARY_DIR}/nats-server SYMBOLIC)
     target_link_libraries(slow_tests PRIVATE kiai_nats)
   else()
-    add_test(NAME Hosting.NeedsLibnats COMMAND ${CMAKE_COMMAND} -E echo "hosting was not built")
-    set_tests_properties(Hosting.NeedsLibnats PROPERTIES SKIP_REGULAR_EXPRESSION "not built")
+    kiai_skipped_test(Hosting.NeedsLibnats "hosting was not built")
   endif()
 else()
-  add_test(NAME Trainer.NeedsLibTorch COMMAND ${CMAKE_COMMAND} -E echo "kiai-train was not built")
-  set_tests_properties(Trainer.NeedsLibTorch PROPERTIES SKIP_REGULAR_EXPRESSION "not built")
+  kiai_skipped_test(Trainer.NeedsLibTorch "kiai-train was not built")
 endif()
