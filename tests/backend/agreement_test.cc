@@ -312,7 +312,7 @@ TEST_F(CpuAgreement, Transformer) {
 }
 
 TEST_F(CpuAgreement, SmoothActivationsHoldAtExtremeValues) {
-  for (const net::Activation activation : {kMish, kSilu}) {
+  for (const net::Activation activation : {kMish, kSilu, kSigmoid}) {
     for (const float x : {-1e30F, -200.0F, -88.0F, -20.0F, -1e-40F, 19.9F, 20.1F, 90.0F, 1e14F}) {
       net::Graph graph(1, 0);
       graph.add_output(graph.add(net::Conv{

@@ -87,6 +87,7 @@ TEST(Reference, ActivationsHaveTheirPublishedValues) {
   EXPECT_THAT(activated(net::Activation::kRelu), is_near({0, 2}));
   EXPECT_THAT(activated(net::Activation::kMish), is_near({-0.303401F, 1.943959F}));
   EXPECT_THAT(activated(net::Activation::kSilu), is_near({-0.268941F, 1.761594F}));
+  EXPECT_THAT(activated(net::Activation::kSigmoid), is_near({0.268941F, 0.880797F}));
 }
 
 TEST(Reference, AffineScalesAndShiftsEachChannel) {

@@ -100,8 +100,8 @@ inline net::Graph leela_style_heads(go::BoardSize size) {
   const net::TensorId policy = g.conv(2, {.input = net::kPlanesTensor, .activation = kRelu});
   const net::TensorId flat = g.add(net::Flatten{policy, size});
   const net::TensorId hidden = g.conv(100, {.input = flat, .activation = kRelu});
-  const net::TensorId gated =
-      g.add(net::Multiply{hidden, g.conv(100, {.input = net::kGlobalsTensor})});
+  const net::TensorId gated = g.add(
+      net::Multiply{hidden, g.conv(100, {.input = net::kGlobalsTensor, .activation = kSigmoid})});
   return g.with_outputs({g.conv(31, {.input = flat}), g.conv(1, {.input = gated})});
 }
 
@@ -113,7 +113,11 @@ inline net::Graph transformer_graph() {
   const net::TensorId plain = g.attention({g.rms_norm(grouped, false, kRelu), 1, 1, 5, 35}, false);
   const net::TensorId gated = g.add(
       net::Multiply{g.conv(9, {.input = plain, .activation = kSilu}), g.conv(9, {.input = stem})});
-  return g.with_outputs({g.conv(2, {.input = g.rms_norm(gated, true, kMish)})});
+  // A norm after a sigmoid shows whether padding channels leak into it.
+  const net::TensorId squashed =
+      g.rms_norm(g.conv(9, {.input = gated, .activation = kSigmoid}), false, kSigmoid);
+  return g.with_outputs({g.conv(2, {.input = g.rms_norm(gated, true, kMish)}),
+                         g.conv(1, {.input = g.rms_norm(squashed, true, kIdentity)})});
 }
 
 inline net::Graph graph_of_ops_on_the_planes() {

@@ -31,9 +31,11 @@ HWY_INLINE Vec activate(Vec x) {
     return hn::IfThenZeroElse(x < hn::Zero(kTag), x);  // Keeps a NaN too.
   } else {
     x = at_least(x, kLeastExponent);
-    // Both gates are 1 to within rounding long before the exponential overflows.
+    // Each gate is 1 to within rounding long before the exponential overflows.
     const Vec e = exponential(hn::Min(x, splat(20)));
     if constexpr (Kind == net::Activation::kSilu) return x * (e / (e + splat(1)));
+    // The product with zero keeps a NaN, which Min may have dropped.
+    if constexpr (Kind == net::Activation::kSigmoid) return x * splat(0) + e / (e + splat(1));
     const Vec top = e * (e + splat(2));  // tanh(log(1 + e)) = top / (top + 2)
     return x * (top / (top + splat(2)));
   }
@@ -63,6 +65,8 @@ inline void finish(Rows from, Rows to, int rows, const Finish& finish) {
       return finish_with<net::Activation::kMish>(from, to, rows, finish);
     case net::Activation::kSilu:
       return finish_with<net::Activation::kSilu>(from, to, rows, finish);
+    case net::Activation::kSigmoid:
+      return finish_with<net::Activation::kSigmoid>(from, to, rows, finish);
   }
 }
 

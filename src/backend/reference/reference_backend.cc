@@ -22,6 +22,8 @@ float activate(net::Activation activation, double x) {
       return static_cast<float>(x * std::tanh(std::log1p(std::exp(x))));
     case net::Activation::kSilu:
       return static_cast<float>(x / (1 + std::exp(-x)));
+    case net::Activation::kSigmoid:
+      return static_cast<float>(1 / (1 + std::exp(-x)));
     case net::Activation::kIdentity:
       break;
   }

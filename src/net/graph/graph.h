@@ -27,7 +27,8 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 };
 
-enum class Activation : std::uint8_t { kIdentity, kRelu, kMish, kSilu };
+// Only the sigmoid turns 0 into something else, which matters to back ends that pad their channels.
+enum class Activation : std::uint8_t { kIdentity, kRelu, kMish, kSilu, kSigmoid };
 
 // activation(conv(input) + bias + board_bias + skip), a zero-padded cross-correlation.
 // On a vector, with kernel 1, it is a dense layer.

@@ -64,6 +64,8 @@ struct NetTraits {
   enum class Family : std::uint8_t { kKiai, kLeelaZero, kKataGo };
 
   Family family = Family::kKiai;
+  int planes = 0;  // Its inputs: for each point, and for the whole position.
+  int globals = 0;
   bool has_score = false;
   bool has_ownership = false;
   bool reads_ladders = false;

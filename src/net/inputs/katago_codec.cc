@@ -39,6 +39,8 @@ class KataGoCodec final : public Codec {
 
   NetTraits traits() const override {
     return {.family = NetTraits::Family::kKataGo,
+            .planes = katago::kPlanes,
+            .globals = format_.io_shape().globals,
             .has_score = true,
             .has_ownership = true,
             .reads_ladders = true,

@@ -26,6 +26,8 @@ class LeelaCodec final : public Codec {
 
   NetTraits traits() const override {
     return {.family = NetTraits::Family::kLeelaZero,
+            .planes = leela::kPlanes,
+            .globals = leela::kGlobals,
             .takes_assumed_komi = values_for_mover(),
             .only_size = go::BoardSize{side_, side_},
             .only_komi = leela::kKomi};

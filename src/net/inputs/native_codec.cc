@@ -14,7 +14,9 @@ constexpr std::uint32_t bit(int plane) { return 1U << plane; }
 class NativeCodec final : public Codec {
  public:
   std::string name() const override { return std::string(kName); }
-  NetTraits traits() const override { return {.has_score = true, .has_ownership = true}; }
+  NetTraits traits() const override {
+    return {.planes = kPlanes, .globals = kGlobals, .has_score = true, .has_ownership = true};
+  }
   bool fits(const Graph& graph) const override { return native::fits(graph); }
 
   void encode(const go::Position& position, std::span<const go::Move> legal, int symmetry,

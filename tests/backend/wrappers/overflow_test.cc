@@ -49,8 +49,8 @@ TEST(Overflow, OfAnOutputIsAnError) {
 }
 
 TEST(Overflow, IsNotHiddenByAnActivation) {
-  for (const net::Activation activation :
-       {net::Activation::kRelu, net::Activation::kMish, net::Activation::kSilu}) {
+  for (const net::Activation activation : {net::Activation::kRelu, net::Activation::kMish,
+                                           net::Activation::kSilu, net::Activation::kSigmoid}) {
     net::Graph graph(1, 0);
     const net::TensorId no_number =
         graph.add(net::Conv{.input = add_large_pair(graph, 1e30F, 1e30F),

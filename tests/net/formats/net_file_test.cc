@@ -15,16 +15,16 @@ using namespace net;
 
 using testing::HasSubstr;
 
-constexpr FileFormat kNewestFormat{"kiai-net", 2};
+constexpr FileFormat kNewestFormat{"kiai-net", 3};
 
 // The smallest net that has every kind of op.
-Net tiny_net() {
+Net tiny_net(Activation activation = Activation::kSilu) {
   Graph graph(native::kPlanes, native::kGlobals);
   const TensorId stem = graph.add(Conv{.input = kPlanesTensor,
                                        .weights = std::vector<float>(2 * native::kPlanes, 0.25F),
                                        .bias = {0.1F, -3},
                                        .activation = Activation::kMish});
-  const TensorId scaled = graph.add(Affine{stem, {2, 3}, {4, 5}, Activation::kSilu});
+  const TensorId scaled = graph.add(Affine{stem, {2, 3}, {4, 5}, activation});
   const TensorId pooled = graph.add(Pool{scaled, Pool::Third::kQuadraticMean});
   graph.add_output(stem);
   graph.add_output(graph.add(
@@ -94,9 +94,18 @@ TEST(NetFile, ADamagedByteNeverGivesAnotherNet) {
 
 TEST(NetFile, RefusesNewerVersionsAndOtherFormats) {
   const TensorFile file = decode_safetensors(encode_net(tiny_net()), kNewestFormat);
-  EXPECT_THAT(refusal_of(encode_safetensors(file, {"kiai-net", 3})), HasSubstr("upgrade kiai"));
+  EXPECT_THAT(refusal_of(encode_safetensors(file, {"kiai-net", 4})), HasSubstr("upgrade kiai"));
   EXPECT_THAT(refusal_of(encode_safetensors(file, {"kiai-checkpoint", 1})),
               HasSubstr("it is a kiai-checkpoint, not a kiai-net"));
+}
+
+TEST(NetFile, OnlyASigmoidNeedsVersion3) {
+  constexpr FileFormat kOlder{"kiai-net", 2};
+  EXPECT_NO_THROW(decode_safetensors(encode_net(tiny_net()), kOlder));
+  const Net net = tiny_net(Activation::kSigmoid);
+  EXPECT_TRUE(decode_net(encode_net(net)).graph == net.graph);
+  EXPECT_THAT([&] { decode_safetensors(encode_net(net), kOlder); },
+              testing::ThrowsMessage<Error>(HasSubstr("upgrade kiai")));
 }
 
 TEST(NetFile, RefusesANetWithOtherOutputs) {

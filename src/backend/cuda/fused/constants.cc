@@ -82,6 +82,13 @@ Constants::Constants(Device& device, const net::Graph& graph, const Schedule& sc
     values.resize(padded_channels(static_cast<int>(values.size())));
     return append_aligned(image, bytes_of<float>(values));
   };
+  // An RMS norm sums the padding channels too, so they must stay zero even after a sigmoid.
+  const auto append_bias = [&](const auto& op) {
+    std::vector<float> bias = op.bias;
+    bias.resize(padded_channels(static_cast<int>(bias.size())),
+                op.activation == net::Activation::kSigmoid ? -1000.0F : 0.0F);
+    return append(std::move(bias));
+  };
   std::vector<bool> is_in_chain(graph.tensor_count());
   for (const Stage& stage : schedule.stages) {
     const auto* chain = std::get_if<ChainStage>(&stage);
@@ -99,17 +106,17 @@ Constants::Constants(Device& device, const net::Graph& graph, const Schedule& sc
     if (const auto* conv = std::get_if<net::Conv>(&op); schedule.reads_int8[tensor]) {
       std::vector<float> sum_steps;
       const std::vector<std::int8_t> weights = pack_int8(*conv, ranges.at(conv->input), sum_steps);
-      offsets = {append_aligned(image, bytes_of<std::int8_t>(weights)), append(conv->bias),
+      offsets = {append_aligned(image, bytes_of<std::int8_t>(weights)), append_bias(*conv),
                  append(sum_steps)};
     } else if (conv != nullptr) {
       const net::Shape input = graph.shape(conv->input);
       const auto pack = input.spatial ? pack_fp16 : pack_dense;
       offsets = {append_aligned(image, bytes_of<Half>(pack(*conv, input.channels))),
-                 append(conv->bias)};
+                 append_bias(*conv)};
     } else if (const auto* affine = std::get_if<net::Affine>(&op)) {
-      offsets = {append(affine->scale), append(affine->bias)};
+      offsets = {append(affine->scale), append_bias(*affine)};
     } else if (const auto* norm = std::get_if<net::RmsNorm>(&op)) {
-      offsets = {append(norm->scale), append(norm->bias)};
+      offsets = {append(norm->scale), append_bias(*norm)};
     } else if (const auto* attention = std::get_if<net::Attention>(&op)) {
       offsets.factors = append(attention->frequencies);
     }

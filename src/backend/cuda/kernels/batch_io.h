@@ -6,7 +6,7 @@
 namespace kiai::backend::cuda {
 
 // Mirrors net::Activation, whose header is not for device code.
-enum class DeviceActivation : std::uint8_t { kIdentity, kRelu, kMish, kSilu };
+enum class DeviceActivation : std::uint8_t { kIdentity, kRelu, kMish, kSilu, kSigmoid };
 
 // The pointers are to pinned host memory.
 struct BatchIo {

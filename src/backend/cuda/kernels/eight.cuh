@@ -15,6 +15,11 @@ __device__ void activate(DeviceActivation activation, float (&values)[N]) {
     for (int i = 0; i < N; ++i) values[i] = ptx::relu(values[i]);
     return;
   }
+  if (activation == DeviceActivation::kSigmoid) {
+#pragma unroll
+    for (int i = 0; i < N; ++i) values[i] = __fdividef(1, 1 + __expf(-values[i]));
+    return;
+  }
   // With e = exp(x), Mish's gate is e (e + 2) / (e (e + 2) + 2) and SiLU's is e / (e + 1). Both are
   // 1 to within rounding long before that overflows.
   const float square = activation == DeviceActivation::kMish ? 1 : 0;

@@ -19,12 +19,13 @@ typedef float real;
 #endif
 
 // As net::Activation.
-enum { kIdentity, kRelu, kMish, kSilu };
+enum { kIdentity, kRelu, kMish, kSilu, kSigmoid };
 
 // A NaN stays one, so that an overflow reaches the outputs and is noticed.
 float4 activate(int activation, float4 x) {
   if (activation == kIdentity) return x;
   if (activation == kRelu) return x < 0.0f ? (float4)(0.0f) : x;
+  if (activation == kSigmoid) return 1.0f / (1.0f + exp(-x));
   const float4 e = exp(clamp(x, -80.0f, 20.0f));
   const float4 top = e * (e + 2.0f);  // tanh(log(1 + e)) = top / (top + 2)
   const float4 gate = activation == kSilu ? e / (e + 1.0f) : top / (top + 2.0f);

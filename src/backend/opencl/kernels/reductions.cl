@@ -73,7 +73,9 @@ kernel void rms_norm(global const real* input, global real* result, int channels
   const int first = get_group_id(0) * rows * stride;
   float squares = 0;
   for (int i = 4 * get_local_id(0); i < rows * stride; i += 4 * GROUP_ITEMS) {
-    const float4 x = load4(input, first + i);
+    // After a sigmoid, the padding channels are not zero.
+    const int4 is_real = (int4)(0, 1, 2, 3) + i % stride < channels;
+    const float4 x = is_real ? load4(input, first + i) : (float4)(0.0f);
     squares += dot(x, x);
   }
   parts[get_local_id(0)] = squares;

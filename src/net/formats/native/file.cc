@@ -15,8 +15,9 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr FileFormat kFormat{"kiai-net", 2};
-constexpr std::array<std::string_view, 4> kActivations{"identity", "relu", "mish", "silu"};
+constexpr FileFormat kFormat{"kiai-net", 3};
+constexpr std::array<std::string_view, 5> kActivations{"identity", "relu", "mish", "silu",
+                                                       "sigmoid"};
 constexpr std::array<std::string_view, 2> kPoolThirds{"max", "quadratic-mean"};
 
 template <class Enum, std::size_t N>
@@ -160,7 +161,11 @@ std::string encode_net(const Net& net) {
       {"ops", ops},
       {"outputs",
        net.graph.outputs()}}.dump();
-  return encode_safetensors(file, kFormat);
+  // Version 3 only added the sigmoid. Other nets keep version 2, so older releases still run them.
+  const bool has_sigmoid = std::any_of(ops.begin(), ops.end(), [](const Json& op) {
+    return op.value("activation", "") == "sigmoid";
+  });
+  return encode_safetensors(file, {kFormat.name, has_sigmoid ? 3 : 2});
 }
 
 Net read_native_net(ByteStream& stream) {

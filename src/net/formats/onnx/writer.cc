@@ -59,6 +59,8 @@ class OnnxTranslator {
         return multiply(x, onnx_.node("Tanh", {onnx_.node("Softplus", {x})}));
       case Activation::kSilu:
         return multiply(x, onnx_.node("Sigmoid", {x}));
+      case Activation::kSigmoid:
+        return onnx_.node("Sigmoid", {x});
       case Activation::kIdentity:
         break;
     }
