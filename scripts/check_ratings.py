@@ -75,14 +75,14 @@ class Run:
             return subprocess.check_output(command, stderr=log, text=True)
 
     def train(self) -> None:
-        settings = [*self.terms, *self.device, "--minutes", str(self.options.minutes)]
+        settings = [*self.terms, "--minutes", str(self.options.minutes)]
         settings += ["--seed", str(self.number), *self.options.settings]
         if not self.is_hosted:
-            self.kiai("train", self.path, "--no-ui", *settings)
+            self.kiai("train", self.path, "--no-ui", *self.device, *settings)
             return
         port = self.options.first_port and self.options.first_port + self.number // 2 - 1
         serve = [self.options.kiai, "serve", str(self.path), "--port", str(port)]
-        serve += ["--lease-seconds", "2", *settings]
+        serve += ["--lease-seconds", "2", "--backend", self.options.backend, *settings]
         with open(f"{self.path}.log", "a") as log:
             processes = [subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=log)]
             try:

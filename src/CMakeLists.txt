@@ -1,8 +1,18 @@
+# The layers that KIAI_ENGINE_ONLY leaves out, with the commands that need them.
+if(KIAI_ENGINE_ONLY)
+  set(absent_layers data selfplay rating http hosting train experiment web_api)
+  set(absent_commands training hosting)
+endif()
+
 # kiai_layer(NAME [USES LAYER...] [LINKS LIBRARY...] [EXCEPT FOLDER...]) makes one static library of
 # the folder NAME, whose namespace is kiai::NAME. The folders after EXCEPT are built only under some
 # condition.
 function(kiai_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LINKS;EXCEPT")
+  if(name IN_LIST absent_layers)
+    return()
+  endif()
+  list(REMOVE_ITEM layer_USES ${absent_layers} "")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${name}/*.cc)
   foreach(folder IN LISTS layer_EXCEPT)
     list(FILTER sources EXCLUDE REGEX "^${name}/${folder}/")
@@ -45,18 +55,22 @@ kiai_layer(hosting USES http rating EXCEPT nats)
 kiai_layer(train USES hosting EXCEPT learner/cuda learner/torch)
 kiai_layer(experiment USES train)
 kiai_layer(web_api USES engine hosting review)
-kiai_layer(cli USES experiment protocol web_api LINKS deps::cli11 EXCEPT main)
+kiai_layer(cli USES experiment match protocol review web_api LINKS deps::cli11 EXCEPT main ${absent_commands})
 
 # No inner loop lives in these, and optimising them fully takes a quarter of the build.
 foreach(layer engine review protocol api http hosting train experiment web_api cli)
-  target_compile_options(kiai_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+  if(TARGET kiai_${layer})
+    target_compile_options(kiai_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
 endforeach()
 
 if(KIAI_ENGINE_ONLY)
   target_link_libraries(kiai_base PUBLIC deps::zlib)
+  target_compile_definitions(kiai_cli PRIVATE KIAI_ENGINE_ONLY)
 else()
   target_link_libraries(kiai_base PUBLIC deps::crypto deps::uchardet)
   target_link_libraries(kiai_data PUBLIC deps::sqlite deps::zstd)
+  kiai_add_web(kiai_web_api)
 endif()
 
 if(WIN32)
@@ -79,13 +93,12 @@ target_compile_definitions(kiai_base PUBLIC KIAI_VERSION="${PROJECT_VERSION}")
 kiai_embed(kiai_review review_report_css ${CMAKE_CURRENT_SOURCE_DIR}/review/report/report.css)
 kiai_embed(kiai_net net_for_9x9 ${PROJECT_SOURCE_DIR}/nets/9x9.safetensors)
 kiai_embed(kiai_net net_for_all_boards ${PROJECT_SOURCE_DIR}/nets/all.safetensors)
-kiai_add_web(kiai_web_api)
 
 if(TARGET deps::httplib)
   file(GLOB httplib_sources CONFIGURE_DEPENDS http/httplib/*.cc)
   target_sources(kiai_http PRIVATE ${httplib_sources})
   target_link_libraries(kiai_http PRIVATE deps::httplib)
-else()
+elseif(TARGET kiai_http)
   target_sources(kiai_http PRIVATE http/absent/absent.cc)
 endif()
 

@@ -54,19 +54,16 @@ EmbeddedSetup::EmbeddedSetup(const std::vector<std::string>& assignments) {
   Options options;
   backend.declare(options);
   backend.declare_precision(options);
-  options.add("cache-mb", cache_megabytes, {0, 65'536}, "Megabytes of evaluations to remember");
+  engine::declare_cache(options, cache_megabytes);
   engine::declare_layout(options, layout);
   analysis.declare(options);
-  std::int64_t seed = 0;
-  options.add("seed", seed, {0, std::numeric_limits<std::int64_t>::max()}, "0 draws one");
+  std::optional<std::int64_t> seed;
+  options.add_or_auto("seed", seed, INT64_MAX, "Seed of the searches");
   for (const std::string_view assignment : assignments) {
-    const std::size_t equals = assignment.find('=');
-    if (equals == std::string_view::npos) {
-      throw UsageError(fmt::format("write the option '{}' as NAME=VALUE", assignment));
-    }
-    options.set(trim(assignment.substr(0, equals)), trim(assignment.substr(equals + 1)));
+    const auto [name, value] = split_assignment(assignment);
+    options.set(name, value);
   }
-  analysis.seed = seed != 0 ? seed : fresh_seed();
+  analysis.seed = seed ? *seed : fresh_seed();
   analysis.tracks_ownership = true;
 }
 

@@ -1,4 +1,4 @@
-// What stands behind a kiai_engine. Its methods throw, and kiai.cc turns that into a status.
+// The C++ side of a kiai_engine. Its methods throw, and kiai.cc turns that into a status.
 #pragma once
 
 #include <atomic>

@@ -1,64 +1,185 @@
 #include "cli/catalog.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
+
+#include "base/error.h"
+
+// The engine-only build does not compile these commands, but can say that it lacks them.
+#ifdef KIAI_ENGINE_ONLY
+#define KIAI_FULL_BUILD(make) nullptr
+#else
+#define KIAI_FULL_BUILD(make) make
+#endif
 
 namespace kiai::cli {
 namespace {
 
-constexpr auto kCatalog = std::to_array<CommandEntry>({
-    {"", "train", "Start or resume a self-play training run", make_train_command},
-    {"", "status", "Show a run's games, steps and ratings", make_status_command},
-    {"", "ui", "Open the web app: watch a run, play, and review games", make_ui_command},
-    {"", "gtp", "Play as a GTP engine; KataGo's and Leela Zero's flags work too", make_gtp_command},
-    {"", "analysis", "Answer KataGo's JSON analysis protocol", make_analysis_command},
-    {"", "review", "Find the mistakes in games, and write an annotated SGF and a report of each",
-     make_review_command},
-    {"", "benchmark", "Time the engine's search, as KataGo's benchmark does",
-     make_benchmark_command},
-    {"", "genconfig", "Write a config file in KataGo's format", make_genconfig_command},
-    {"", "match", "Play two nets or GTP engines against each other", make_match_command},
-    {"", "book", "Write a folder of openings that a net finds even", make_book_command},
-    {"", "experiment", "Train variants of a recipe at equal cost, and rate them in one pool",
-     make_experiment_command},
-    {"", "serve", "Host a training run for volunteers or a cluster; it takes the options of train",
-     make_serve_command},
-    {"", "invite", "Print an invite to a hosted run, or revoke one", make_invite_command},
-    {"", "contribute", "Play games for a hosted run", make_contribute_command},
-    {"", "purge", "Remove all that a worker or a build sent from a hosted run", make_purge_command},
-    {"", "rollback", "Take a hosted run back to earlier weights", make_rollback_command},
-    {"", "archive", "Write a run's nets and games as a static site", make_archive_command},
-    {"time", "fit", "Fit a time predictor to visit logs, and print it", make_time_fit_command},
-    {"bench", "net", "Time a net, and measure its error against the reference back end",
-     make_bench_net_command},
-    {"bench", "sweep", "Time a net at each batch size", make_bench_sweep_command},
-    {"bench", "search", "Time one search", make_bench_search_command},
-    {"bench", "selfplay", "Time self-play, from first move to disk", make_bench_selfplay_command},
-    {"bench", "train", "Time training steps", make_bench_train_command},
-    {"bench", "replay", "Time a step with 5 and 5,000 groups, and with a small and a large memory",
-     make_bench_replay_command},
-    {"bench", "serve", "Time a host under the uploads of many simulated workers",
-     make_bench_serve_command},
-    {"net", "info", "Describe a net of any format", make_net_info_command},
-    {"net", "convert", "Write any net in the format of kiai, or as ONNX", make_net_convert_command},
-    {"data", "import", "Turn SGF games and Leela Zero training data into chunks",
-     make_data_import_command},
-    {"data", "export", "Write chunks as SGF or as Leela Zero training data",
-     make_data_export_command},
-    {"data", "play", "Write the self-play games of any net as chunks", make_data_play_command},
-    {"", "tune", "Find and keep the fastest OpenCL kernels for a GPU; kiai plays well without",
-     make_tune_command},
-    {"", "doctor", "Show which devices work, and why the others do not", make_doctor_command},
-    {"", "reference", "Print every command and option", make_reference_command},
+constexpr auto kPlayerCommands = std::to_array<CommandEntry>({
+    {"ui", KIAI_FULL_BUILD(make_ui_command), "Open the web app, to play, review or watch a run",
+     "runs/first", "port public net human-net more-net backend"},
+    {"gtp", make_gtp_command, "Play in a Go client, as KataGo and Leela Zero do",
+     "--level 5 --rules japanese",
+     "net human-net backend threads config override-config level visits seconds size rules komi "
+     "ponder resign"},
+    {"review", make_review_command, "Find the mistakes in games, and write a report of each",
+     "game.sgf --visits 200", "out top json encoding net backend visits rules komi"},
+    {"analysis", make_analysis_command, "Answer KataGo's JSON analysis protocol",
+     "--net kata1.bin.gz --visits 500",
+     "net human-net backend threads config override-config visits seconds perspective"},
+    {"genconfig", make_genconfig_command, "Write a config file in KataGo's format",
+     "--output my.cfg"},
+    {"benchmark", make_benchmark_command, "Time the engine's search, as KataGo's benchmark does",
+     "--threads 1,2,4", "threads visits positions size sgf net backend config"},
+});
+
+constexpr auto kResearcherCommands = std::to_array<CommandEntry>({
+    {"train", KIAI_FULL_BUILD(make_train_command), "Start or resume a run that learns by self-play",
+     "runs/first --size 9 --minutes 5",
+     "config set ui size minutes preset from backend threads blocks channels simulations batch "
+     "learning-rate"},
+    {"status", KIAI_FULL_BUILD(make_status_command), "Show a run's games, steps and ratings",
+     "runs/first"},
+    {"match", make_match_command, "Play two nets or GTP engines against each other",
+     "builtin 'gtp:gnugo --mode gtp' --games 20",
+     "games sprt size rules komi visits visits-b openings time results sgf json backend"},
+    {"experiment", KIAI_FULL_BUILD(make_experiment_command),
+     "Train variants of a recipe at equal cost, and rate them", "plan.toml --jobs 2"},
+    {"book", make_book_command, "Write a folder of openings that a net finds even",
+     "openings --size 9 --openings 100", "net size rules komi openings moves margin"},
+    {"net info", make_net_info_command, "Describe a net of any format", "builtin:9x9"},
+    {"net convert", make_net_convert_command, "Write a net in kiai's, Leela Zero's or ONNX format",
+     "builtin:9x9 net.onnx --size 9"},
+    {"data import", KIAI_FULL_BUILD(make_data_import_command),
+     "Store SGF games or Leela Zero's data to train on", "games/ data/"},
+    {"data export", KIAI_FULL_BUILD(make_data_export_command),
+     "Write stored games as SGF or as Leela Zero's data", "runs/first games/"},
+    {"data play", KIAI_FULL_BUILD(make_data_play_command),
+     "Store the self-play games of any net, to train on", "builtin data/ --games 100",
+     "games size simulations seed komi threads backend"},
+    {"time fit", make_time_fit_command, "Fit a predictor of thinking time to logs of searches",
+     "visits.log"},
+});
+
+constexpr auto kHostCommands = std::to_array<CommandEntry>({
+    {"contribute", KIAI_FULL_BUILD(make_contribute_command), "Play games for a hosted run",
+     "invite.txt --share 0.5", "minutes share threads backend gpus dir"},
+    {"serve", KIAI_FULL_BUILD(make_serve_command), "Host a run, whose games volunteers play",
+     "runs/public --size 9 --port 8362",
+     "listen port url self-signed tls-cert tls-key config size minutes disk-mb blocks channels"},
+    {"invite", KIAI_FULL_BUILD(make_invite_command),
+     "Print an invite to a hosted run, or revoke one", "runs/public alice"},
+    {"purge", KIAI_FULL_BUILD(make_purge_command),
+     "Remove from a hosted run all that a worker or a build sent", "runs/public --worker alice"},
+    {"rollback", KIAI_FULL_BUILD(make_rollback_command),
+     "Take a hosted run back to earlier weights", "runs/public 120"},
+    {"archive", KIAI_FULL_BUILD(make_archive_command),
+     "Write a run's nets and games as a static web site", "runs/public site"},
+});
+
+constexpr auto kOtherCommands = std::to_array<CommandEntry>({
+    {"doctor", make_doctor_command, "Show which devices work, and why the others do not"},
+    {"tune", make_tune_command, "Find and keep the fastest OpenCL kernels for a GPU",
+     "--net kata1.bin.gz"},
+    {"bench net", make_bench_net_command, "Time a net, and measure the back end's error",
+     "--net random:6x64 --size 19", "net size seconds json backend threads precision batch"},
+    {"bench sweep", make_bench_sweep_command, "Time a net at each batch size",
+     "--largest-batch 256", "net size seconds json backend threads precision largest-batch"},
+    {"bench search", make_bench_search_command, "Time one search", "--size 19 --visits 800",
+     "net size seconds json backend threads precision visits batch"},
+    {"bench selfplay", KIAI_FULL_BUILD(make_bench_selfplay_command),
+     "Time self-play, from the first move to the disk", "--size 9 --seconds 20",
+     "net size seconds json backend threads precision simulations"},
+    {"bench train", KIAI_FULL_BUILD(make_bench_train_command), "Time training steps",
+     "--net random:6x64 --batch 256"},
+    {"bench replay", KIAI_FULL_BUILD(make_bench_replay_command),
+     "Time training steps as the replay memory grows", "--rows 1000000"},
+    {"bench serve", KIAI_FULL_BUILD(make_bench_serve_command),
+     "Time a host under the uploads of many simulated workers", "--workers 100"},
+    {"reference", make_reference_command,
+     "Print all commands and options, or a shell's completions", "--format bash"},
+});
+
+constexpr auto kCommandGroups = std::to_array<CommandGroup>({
+    {"For players", kPlayerCommands},
+    {"For researchers", kResearcherCommands},
+    {"For hosts and volunteers", kHostCommands},
+    {"Devices, speed and reference", kOtherCommands},
 });
 
 }  // namespace
 
-std::span<const CommandEntry> command_catalog() { return kCatalog; }
+std::string_view CommandEntry::family() const {
+  const std::size_t space = name.find(' ');
+  return space == std::string_view::npos ? "" : name.substr(0, space);
+}
 
-std::string_view group_summary(std::string_view group) {
-  if (group == "net") return "Describe and convert nets";
-  if (group == "data") return "Import, export and make games to train on";
-  return group == "time" ? "Fit the time predictor" : "Measure speed and accuracy";
+std::span<const CommandGroup> command_groups() { return kCommandGroups; }
+
+std::vector<const CommandEntry*> all_commands() {
+  std::vector<const CommandEntry*> entries;
+  for (const CommandGroup& group : kCommandGroups) {
+    for (const CommandEntry& entry : group.commands) entries.push_back(&entry);
+  }
+  return entries;
+}
+
+const CommandEntry* find_command(std::string_view name) {
+  const std::vector<const CommandEntry*> entries = all_commands();
+  const auto found = std::ranges::find(entries, name, &CommandEntry::name);
+  return found == entries.end() ? nullptr : *found;
+}
+
+DeclaredCommand::DeclaredCommand(const CommandEntry& source) : entry(source) {
+  if (entry.make == nullptr) {
+    throw Error(fmt::format(
+        "this kiai only plays and analyses; for `kiai {}`, build without KIAI_ENGINE_ONLY",
+        entry.name));
+  }
+  command = entry.make();
+  options.begin_group("Options");
+  command->declare(options);
+}
+
+std::string DeclaredCommand::usage() const {
+  std::string text = fmt::format("kiai {}", entry.name);
+  for (const Option* argument : arguments()) text += " " + argument->name;
+  return text;
+}
+
+std::string DeclaredCommand::example() const {
+  return fmt::format("kiai {}{}{}", entry.name, entry.example.empty() ? "" : " ", entry.example);
+}
+
+std::vector<const Option*> DeclaredCommand::arguments() const {
+  std::vector<const Option*> found;
+  for (const Option& option : options.all()) {
+    if (option.kind == Option::Kind::kArgument) found.push_back(&option);
+  }
+  return found;
+}
+
+std::vector<OptionGroup> DeclaredCommand::groups() const {
+  std::vector<OptionGroup> found;
+  for (const Option& option : options.all()) {
+    if (option.kind == Option::Kind::kArgument) continue;
+    auto group = std::ranges::find(found, option.group, &OptionGroup::heading);
+    if (group == found.end()) group = found.insert(group, {option.group});
+    group->options.push_back(&option);
+  }
+  return found;
+}
+
+std::vector<std::string> DeclaredCommand::flags() const {
+  std::vector<std::string> found;
+  for (const Option& option : options.all()) {
+    if (option.kind != Option::Kind::kArgument) found.push_back(option.name);
+    if (option.kind == Option::Kind::kFlag) found.push_back("no-" + option.name);
+  }
+  found.insert(found.end(), {"help", "help-all"});
+  return found;
 }
 
 }  // namespace kiai::cli

@@ -12,8 +12,9 @@ namespace kiai::cli {
 namespace {
 
 // A named card that fails is an error. But a config may come from a machine with another make of
-// card or with none, and KataGo's other builds pass over its keys too.
+// card or with none, and KataGo's other builds ignore those keys too.
 engine::EngineNets load_on_chosen_device(const EngineSetup& setup) {
+  for (const std::string& warning : setup.warnings) log_line(warning);
   const auto load = [&](const backend::BackendConfig& device) {
     return engine::EngineNets(device, setup.cache_megabytes, setup.net, setup.human_net);
   };
@@ -43,44 +44,54 @@ engine::EngineNets load_on_chosen_device(const EngineSetup& setup) {
 
 void EngineSetup::declare(Options& options) {
   declare_net_and_device(options);
-  options.add_text("human-net", human_net, "FILE", "A human-style KataGo net, beside the main one");
-  options.add_list("config", config_files, "FILE", "A KataGo config; a later one wins");
-  options.add_list("override-config", config_overrides, "KEY=VALUE,...",
-                   "Keys of a KataGo config, which win over the files");
+  declare_human_net(options);
+  declare_config(options);
 }
 
 void EngineSetup::declare_net_and_device(Options& options) {
+  options.begin_group(engine::kDeviceGroup);
   net::declare_net(options, net);
   backend.declare(options);
   backend.declare_precision(options);
-  options.add("cache-mb", cache_megabytes, {0, 65'536},
-              "Megabytes of evaluations to remember; 0 for none");
+  engine::declare_cache(options, cache_megabytes);
 }
 
-Settings EngineSetup::configure(const Options& options, const Invocation& invocation) {
+void EngineSetup::declare_human_net(Options& options) {
+  options.add_text("human-net", human_net, "FILE",
+                   "A KataGo net that imitates people, beside the main net");
+}
+
+void EngineSetup::declare_config(Options& options) {
+  options.begin_group("KataGo's config");
+  options.add_list("config", config_files, "FILE", "A config file; of several, the later wins");
+  options.add_list("override-config", config_overrides, "KEY=VALUE,...",
+                   "Keys of a config, which win over the files");
+}
+
+Settings EngineSetup::configure(const Options& options, const GivenOptions& given) {
   protocol::KataGoConfig config;
   for (const std::string& file : config_files) config.add_file(file);
   for (const std::string& overrides : config_overrides) config.add_overrides(overrides);
   // These two on the command line replace more than one key.
-  if (invocation.given.contains("rules"))
-    config.add_overrides("rules=" + invocation.given.at("rules"));
-  if (invocation.given.contains("threads")) {
+  if (given.contains("rules")) {
+    const std::string& rules = given.values.at("rules").back();
+    if (go::parse_rules(rules)) config.add_overrides("rules=" + rules);
+  }
+  if (given.contains("threads")) {
     config.add_overrides("numSearchThreads=,numSearchThreadsPerAnalysisThread=");
   }
   protocol::ConfigLeftovers leftovers = protocol::apply_katago_config(config, options);
   if (!leftovers.unused_keys.empty()) {
-    log_line(
+    warnings.push_back(
         fmt::format("Warning: unused config keys: {}", fmt::join(leftovers.unused_keys, ", ")));
   }
   devices = protocol::choose_devices(config, backend, backend::opencl_devices);
   if (devices->otherwise.precision != backend.precision) {
-    log_line("Using fp32 as asked, which runs through OpenCL or on the CPU, and not through CUDA");
+    warnings.emplace_back(
+        "Using fp32 as asked, which runs through OpenCL or on the CPU, and not through CUDA");
   }
-  for (const Option& option : options.all()) {
-    const auto given = invocation.given.find(option.name);
-    if (given != invocation.given.end()) options.set(option.name, given->second);
-  }
-  return std::move(leftovers.idle_parameters);
+  given.apply_to(options);
+  return std::move(leftovers.ignored_parameters);
 }
 
 LoadedEngine::LoadedEngine(const EngineSetup& setup, search::PoolLayout layout)

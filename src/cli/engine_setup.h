@@ -21,16 +21,19 @@ struct EngineSetup {
   std::vector<std::string> config_files;
   std::vector<std::string> config_overrides;
   backend::BackendConfig backend;
-  std::optional<protocol::DeviceChoices> devices;  // If set, they stand in for `backend`.
+  std::optional<protocol::DeviceChoices> devices;  // From a config; they replace `backend`.
   int cache_megabytes = 256;
+  std::vector<std::string> warnings;  // About the config. They are logged as the engine loads.
 
   void declare(Options& options);
-  // The part of `declare` for a command that takes no config and no second net.
+  // The parts of that, for commands that need only some.
   void declare_net_and_device(Options& options);
+  void declare_human_net(Options& options);
+  void declare_config(Options& options);
 
-  // Sets `options` and `devices` from the config, and then from the command line, which wins.
-  // Returns the config's idle parameters.
-  Settings configure(const Options& options, const Invocation& invocation);
+  // Sets `options` and `devices` from the config, and then `options` from the command line, which
+  // wins. This setup's own options must be set already. Returns the config's ignored parameters.
+  Settings configure(const Options& options, const GivenOptions& given);
 };
 
 class LoadedEngine {

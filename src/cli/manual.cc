@@ -6,46 +6,27 @@
 #include <map>
 
 #include "cli/catalog.h"
+#include "cli/help.h"
 
 namespace kiai::cli {
 namespace {
 
 constexpr std::string_view kConventions =
     "Results go to stdout; progress and logs go to stderr. The exit status is 0, 1 for a failure "
-    "or 2\nfor a wrong call.\n";
+    "or 2\nfor a wrong call. A switch is turned on by `--NAME` and off by `--no-NAME`. Where a "
+    "number may be\n`auto` or `none`, 0 means the same.\n";
 
-struct Described {
-  explicit Described(const CommandEntry& source) : entry(source), command(source.make()) {
-    command->declare(options);
+std::string for_each_command(const CommandGroup& group, const auto& describe) {
+  std::string text;
+  for (const CommandEntry& entry : group.commands) {
+    if (entry.make != nullptr) text += describe(DeclaredCommand(entry));
   }
-
-  // "bench net"
-  std::string words() const {
-    return fmt::format("{}{}{}", entry.group, entry.group.empty() ? "" : " ", entry.name);
-  }
-  std::string usage() const {
-    std::string text = "kiai " + words();
-    for (const Option& option : options.all()) {
-      if (option.kind == Option::Kind::kArgument) text += " " + option.name;
-    }
-    return text;
-  }
-  std::vector<const Option*> flags() const {
-    std::vector<const Option*> found;
-    for (const Option& option : options.all()) {
-      if (option.kind != Option::Kind::kArgument) found.push_back(&option);
-    }
-    return found;
-  }
-
-  const CommandEntry& entry;
-  std::unique_ptr<Command> command;  // Holds the options' fields.
-  Options options;
-};
+  return text;
+}
 
 std::string for_each_command(const auto& describe) {
   std::string text;
-  for (const CommandEntry& entry : command_catalog()) text += describe(Described(entry));
+  for (const CommandGroup& group : command_groups()) text += for_each_command(group, describe);
   return text;
 }
 
@@ -65,88 +46,135 @@ std::string fish_quote(std::string_view text) {
   return "'" + with_escapes(text, {{'\\', "\\\\"}, {'\'', "\\'"}}) + "'";
 }
 
-// By group, and under "" the commands and groups themselves: each word, and what it is for.
-std::map<std::string_view, std::map<std::string_view, std::string_view>> command_words() {
-  std::map<std::string_view, std::map<std::string_view, std::string_view>> words;
-  for (const CommandEntry& entry : command_catalog()) {
-    words[entry.group][entry.name] = entry.summary;
-    if (!entry.group.empty()) words[""][entry.group] = group_summary(entry.group);
+// For each start of a line ("", "bench ", "help "), the words that may follow and what they do.
+std::map<std::string, std::map<std::string, std::string>> command_words() {
+  std::map<std::string, std::map<std::string, std::string>> words;
+  words[""]["help"] = "Explain a command";
+  for (const CommandEntry* entry : all_commands()) {
+    if (entry->make == nullptr) continue;
+    for (std::string start : {"", "help "}) {
+      const std::string family(entry->family());
+      if (!family.empty()) {
+        words[start][family] = "A family of commands";
+        start += family + ' ';
+      }
+      words[start][std::string(split_words(entry->name).back())] = entry->summary;
+    }
   }
   return words;
 }
 
-// Both shells read this. `$line` is the words before the one being completed, each with a space
-// after it, and `$offers` becomes what may follow. Where nothing does, they complete files.
+// Bash and zsh both run this. `$line` is the words before the one being completed, each with a
+// space after it, and `$offers` becomes what may follow. Where nothing does, they complete files.
 std::string shell_offers() {
   std::string cases;
-  for (const auto& [group, words] : command_words()) {
-    cases += fmt::format("    '{}{}') offers='", group, group.empty() ? "" : " ");
-    for (const auto& word : words) cases += fmt::format("{} ", word.first);
+  for (const auto& [start, words] : command_words()) {
+    cases += fmt::format("    '{}') offers='", start);
+    for (const auto& word : words) cases += word.first + ' ';
     cases += "' ;;\n";
   }
-  cases += for_each_command([](const Described& described) {
+  cases += for_each_command([](const DeclaredCommand& declared) {
     std::string own;
-    std::string flags;
-    for (const Option* option : described.flags()) {
-      flags += fmt::format("--{} ", option->name);
-      if (option->choices.empty()) continue;
-      own += fmt::format("    '{} '*'--{} ') offers='{}' ;;\n", described.words(), option->name,
-                         fmt::join(option->choices, " "));
+    for (const Option& option : declared.options.all()) {
+      if (option.choices.empty()) continue;
+      own += fmt::format("    '{} '*'--{} ') offers='{}' ;;\n", declared.entry.name, option.name,
+                         fmt::join(option.choices, " "));
     }
-    return fmt::format("{}    '{} '*) case $word in -*) offers='{}--help' ;; esac ;;\n", own,
-                       described.words(), flags);
+    return fmt::format("{}    '{} '*) case $word in -*) offers='--{}' ;; esac ;;\n", own,
+                       declared.entry.name, fmt::join(declared.flags(), " --"));
   });
   return "  case $line in\n" + cases + "  esac\n";
+}
+
+std::string fish_options(const DeclaredCommand& declared) {
+  std::string lines;
+  const auto offer = [&](const std::string& name, const std::string& help, std::string_view value) {
+    lines += fmt::format("complete -c kiai -n '__kiai_line \">{} *\"' -l {} -d {}{}\n",
+                         declared.entry.name, name, fish_quote(help), value);
+  };
+  for (const Option& option : declared.options.all()) {
+    if (option.kind == Option::Kind::kFlag) {
+      offer(option.name, option.help, "");
+      offer("no-" + option.name, "Turn off --" + option.name, "");
+    } else if (!option.choices.empty()) {
+      offer(option.name, option.help, fmt::format(" -x -a '{}'", fmt::join(option.choices, " ")));
+    } else if (option.kind != Option::Kind::kArgument) {
+      offer(option.name, option.help, " -r");
+    }
+  }
+  offer("help", "Show the common options", "");
+  offer("help-all", "Show all options", "");
+  return lines;
+}
+
+std::string markdown_row(const Option& option) {
+  const std::string value = option.show_to_user();
+  if (option.kind != Option::Kind::kFlag) {
+    return fmt::format("| `--{}` | {} | {} | {} |\n", option.name, value, option.accepts,
+                       option.help);
+  }
+  return value == "true"
+             ? fmt::format("| `--{0}`, `--no-{0}` | on | | {1} |\n", option.name, option.help)
+             : fmt::format("| `--{}` | off | | {} |\n", option.name, option.help);
+}
+
+std::string markdown_section(const DeclaredCommand& declared) {
+  std::string text = fmt::format("\n### `{}`\n\n{}. For example: `{}`\n", declared.usage(),
+                                 declared.entry.summary, declared.example());
+  if (!declared.arguments().empty()) text += '\n';
+  for (const Option* argument : declared.arguments()) {
+    text += fmt::format("- `{}`: {}.\n", argument->name, argument->help);
+  }
+  for (const OptionGroup& group : declared.groups()) {
+    text += fmt::format("\n| {} | Default | Takes | Meaning |\n|---|---|---|---|\n", group.heading);
+    for (const Option* option : group.options) text += markdown_row(*option);
+  }
+  return text;
+}
+
+std::string man_section(const DeclaredCommand& declared) {
+  std::string text = fmt::format(".SS {}\n{}. For example:\n.IP\n{}\n", roff(declared.usage()),
+                                 roff(declared.entry.summary), roff(declared.example()));
+  for (const Option* argument : declared.arguments()) {
+    text += fmt::format(".TP\n.I {}\n{}.\n", roff(argument->name), roff(argument->help));
+  }
+  for (const OptionGroup& group : declared.groups()) {
+    text += fmt::format(".PP\n.I {}\n", roff(group.heading));
+    for (const Option* option : group.options) {
+      text += fmt::format(".TP\n.B {}\n{}\n", roff(option_synopsis(*option)),
+                          roff(option_description(*option, /*with_range=*/true)));
+    }
+  }
+  return text;
 }
 
 }  // namespace
 
 std::string reference_page() {
-  const auto section = [](const Described& described) {
-    std::string rows;
-    for (const Option& option : described.options.all()) {
-      if (option.kind == Option::Kind::kArgument) {
-        rows += fmt::format("| `{}` | {} | | {} |\n", option.name,
-                            option.name.starts_with('[') ? "none" : "required", option.help);
-      } else {
-        rows += fmt::format("| `--{}` | {} | {} | {} |\n", option.name, option.show(),
-                            option.accepts, option.help);
-      }
-    }
-    const char* header = "\n| Option | Default | Accepts | Meaning |\n|---|---|---|---|\n";
-    return fmt::format("\n## `{}`\n\n{}.\n{}{}", described.usage(), described.entry.summary,
-                       rows.empty() ? "" : header, rows);
-  };
-  return fmt::format(
+  std::string text = fmt::format(
       "# Command reference\n\n"
-      "Generated from the option declarations: `build/kiai reference > docs/reference.md`.\n\n{}{}",
-      kConventions, for_each_command(section));
+      "Generated from the option declarations: `build/kiai reference > docs/reference.md`.\n\n{}",
+      kConventions);
+  for (const CommandGroup& group : command_groups()) {
+    text += fmt::format("\n## {}\n{}", group.heading, for_each_command(group, markdown_section));
+  }
+  return text;
 }
 
 std::string man_page() {
-  const auto section = [](const Described& described) {
-    std::string text =
-        fmt::format(".SS {}\n{}.\n", roff(described.usage()), roff(described.entry.summary));
-    for (const Option& option : described.options.all()) {
-      if (option.kind == Option::Kind::kArgument) {
-        text += fmt::format(".TP\n.I {}\n{}.\n", roff(option.name), roff(option.help));
-        continue;
-      }
-      const std::string fallback = option.show();
-      text += fmt::format(".TP\n.B {}\n{}\n", roff("--" + option.name),
-                          roff(fmt::format("{} ({}{}{}).", option.help, option.accepts,
-                                           fallback.empty() ? "" : "; default ", fallback)));
-    }
-    return text;
-  };
-  return fmt::format(
-      ".TH KIAI 1 \"\" \"kiai " KIAI_VERSION
-      "\"\n.nh\n.ad l\n"
-      ".SH NAME\nkiai \\- learn Go from nothing by self-play, and play it\n"
-      ".SH SYNOPSIS\n.B kiai\n.I COMMAND\n.RI [ OPTION ]...\n"
-      ".SH DESCRIPTION\n{}.SH COMMANDS\n{}"
-      ".SH SEE ALSO\nThe manual, in share/doc/kiai below the folder that kiai is installed in.\n",
-      kConventions, for_each_command(section));
+  std::string text =
+      fmt::format(".TH KIAI 1 \"\" \"kiai " KIAI_VERSION
+                  "\"\n.nh\n.ad l\n"
+                  ".SH NAME\nkiai \\- learn Go from nothing by self-play, and play it\n"
+                  ".SH SYNOPSIS\n.B kiai\n.I COMMAND\n.RI [ OPTION ]...\n"
+                  ".SH DESCRIPTION\n{}\n",
+                  roff(kConventions));
+  for (const CommandGroup& group : command_groups()) {
+    text += fmt::format(".SH {}\n{}", roff(group.heading), for_each_command(group, man_section));
+  }
+  return text +
+         ".SH SEE ALSO\nThe manual, in share/doc/kiai below the folder that kiai is installed "
+         "in.\n";
 }
 
 std::string bash_completion() {
@@ -174,24 +202,13 @@ std::string fish_completion() {
     string match -q -- $argv[1] (string join -- '' (commandline -opc)' ' | string replace -r '^\S+ ' '>')
 end
 )sh";
-  for (const auto& [group, words] : command_words()) {
+  for (const auto& [start, words] : command_words()) {
     for (const auto& [word, summary] : words) {
-      text += fmt::format("complete -c kiai -f -n '__kiai_line \">{}{}\"' -a {} -d {}\n", group,
-                          group.empty() ? "" : " ", word, fish_quote(summary));
+      text += fmt::format("complete -c kiai -f -n '__kiai_line \">{}\"' -a {} -d {}\n", start, word,
+                          fish_quote(summary));
     }
   }
-  return text + for_each_command([](const Described& described) {
-           std::string own;
-           for (const Option* option : described.flags()) {
-             own += fmt::format("complete -c kiai -n '__kiai_line \">{} *\"' -l {} -d {}",
-                                described.words(), option->name, fish_quote(option->help));
-             if (!option->choices.empty()) {
-               own += fmt::format(" -x -a '{}'", fmt::join(option->choices, " "));
-             }
-             own += option->kind == Option::Kind::kFlag ? "\n" : " -r\n";
-           }
-           return own;
-         });
+  return text + for_each_command(fish_options);
 }
 
 }  // namespace kiai::cli

@@ -4,8 +4,8 @@
 
 namespace kiai::cli {
 
-// Runs the command line and returns the exit status. The last two may be null.
-int run_program(int argc, char** argv, train::LearnerFactory* learners,
-                hosting::BusConnector connect_bus);
+// Runs the command line in `invocation.argv`, which has `argc` words. Returns the exit status: 0, 1
+// for a failure, or 2 for a wrong call.
+int run_program(int argc, Invocation invocation);
 
 }  // namespace kiai::cli

@@ -1,4 +1,4 @@
-// An engine's nets, on the device that suits them. Its board may change.
+// An engine's nets, on the device that suits them. They serve any board that they can play on.
 #pragma once
 
 #include <memory>

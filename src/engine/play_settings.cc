@@ -24,14 +24,16 @@ void declare_forced_komi(Options& options, std::optional<float>& komi) {
 }
 
 void declare_move_drawing(Options& options, PlaySettings& settings) {
+  options.begin_group("Choosing the move");
   options.add("temperature", settings.temperature, {0, 5},
               "How freely moves are drawn; 0 plays the best");
   options.add("early-temperature", settings.early_temperature, {0, 5},
-              "The same at the first move");
+              "The temperature at the first move");
   options.add("temperature-half-life", settings.temperature_half_life, {0.1F, 1e5F},
               "Moves of a 19x19 game in which the temperature goes half way from early to late");
-  options.add("early-moves", settings.early_moves, {0, INT_MAX},
-              "Keep the early temperature for so many moves, then drop it; 0 to let it fade");
+  options.add_or_none(
+      "early-moves", settings.early_moves, INT_MAX,
+      "Keep the early temperature for so many moves, then drop it; with none it fades");
   options.add("temperature-below", settings.temperature_below, {0, 1},
               "The temperature only changes the odds of moves that are less likely than this");
   options.add("least-visits", settings.least_visits, {0, INT_MAX},
@@ -41,6 +43,7 @@ void declare_move_drawing(Options& options, PlaySettings& settings) {
 }
 
 void declare_imitation(Options& options, PlaySettings& settings) {
+  options.begin_group(kHumanGroup);
   options.add("human-share", settings.human_share, {0, 1},
               "Share of moves that are drawn from the human-style net, given a profile");
   options.add_flag("human-ignore-pass", settings.human_ignores_pass,
@@ -49,9 +52,10 @@ void declare_imitation(Options& options, PlaySettings& settings) {
               "The loss of utility that makes a human move e times less likely");
   options.add("human-exploration", settings.human_exploration, {0, 1},
               "Share of the search that only finds out what human moves lose");
-  options.add("human-cpuct", settings.human_cpuct, {0, 1000}, "PUCT's weight on exploring there");
+  options.add("human-cpuct", settings.human_cpuct, {0, 1000},
+              "PUCT's weight on exploring in that share of the search");
   options.add("human-cpuct-growth", settings.human_cpuct_growth, {0, 1000},
-              "Adds this times the square root of the visits to that");
+              "Adds this times the square root of the visits to human-cpuct");
 }
 
 }  // namespace
@@ -89,21 +93,31 @@ void PlaySettings::draw_moves_like(Dialect dialect) {
 }
 
 void PlaySettings::declare(Options& options) {
+  options.begin_group(kStrengthGroup);
   declare_level(options, level);
-  engine.declare(options);
+  options.begin_group("The game");
   go::declare_board_size(options, size);
   go::declare_ruleset(options, rules);
   declare_forced_komi(options, forced_komi);
+  engine.declare(options);
+
+  options.begin_group("Time");
   time.declare(options);
-  options.add_text("engine-name", name, "TEXT", "The name to report, if not the dialect's");
-
   options.add_flag("ponder", ponder, "Search on the opponent's time");
-  options.add("ponder-visits", ponder_visits, {0, INT64_MAX},
-              "The most visits while pondering; 0 for as many as a move may have");
-  options.add("ponder-playouts", ponder_playouts, {0, INT64_MAX},
-              "The most new visits while pondering; 0 for no such limit");
+  options.add_or_auto("ponder-visits", ponder_visits, INT64_MAX,
+                      "The most visits while pondering; auto is as many as a move may have");
+  options.add_or_none("ponder-playouts", ponder_playouts, INT64_MAX,
+                      "The most new visits while pondering");
   options.add("ponder-seconds", ponder_seconds, {0, 1e30}, "The most time to ponder on one move");
+  options.add("effort-after-pass", effort_after_pass, {0, 1},
+              "Share of the usual search after the opponent's pass");
+  options.add("effort-after-two-passes", effort_after_two_passes, {0, 1},
+              "Share of the usual search after the opponent has passed twice running");
+  options.add("effort-when-winning", effort_when_winning, {0, 1},
+              "Share of the usual search in a won game");
+  options.add("winning-above", winning_above, {0, 1}, "The win rate above which a game is won");
 
+  options.begin_group("Resigning");
   options.add_flag("resign", resign, "Resign hopeless games");
   options.add("resign-below", resign_below, {0, 1}, "The win rate below which a turn is hopeless");
   options.add("resign-turns", resign_turns, {1, 1000}, "Hopeless turns in a row before resigning");
@@ -115,13 +129,7 @@ void PlaySettings::declare(Options& options) {
   declare_move_drawing(options, *this);
   declare_imitation(options, *this);
 
-  options.add("effort-after-pass", effort_after_pass, {0, 1},
-              "Share of the usual search after the opponent's pass");
-  options.add("effort-after-two-passes", effort_after_two_passes, {0, 1},
-              "The same after the opponent has passed twice running");
-  options.add("effort-when-winning", effort_when_winning, {0, 1}, "The same in a won game");
-  options.add("winning-above", winning_above, {0, 1}, "The win rate above which a game is won");
-
+  options.begin_group(kSearchGroup);
   options.add_flag("handicap-play", handicap_play,
                    "As White, assume a playout advantage that grows with the handicap");
   options.add_flag("dynamic-komi", dynamic_komi,
@@ -129,6 +137,8 @@ void PlaySettings::declare(Options& options) {
   options.add_flag("analysis-ignore-history", analysis_ignores_history,
                    "While analysing, hide the moves before the root from the net");
 
+  options.begin_group(kClientGroup);
+  options.add_text("engine-name", name, "TEXT", "The name to report, if not the dialect's");
   options.add_flag("chat", chat, "Write each move's estimate to stderr for gtp2ogs's game chat");
   options.add_flag("quiet", quiet, "Write no search summaries to stderr");
 }
@@ -136,8 +146,8 @@ void PlaySettings::declare(Options& options) {
 search::SearchLimits PlaySettings::ponder_limits() const {
   // A limit on visits is a limit on strength, so it holds here too.
   search::SearchLimits limits{.visits = engine.limits().visits, .seconds = ponder_seconds};
-  if (ponder_visits > 0) limits.visits = ponder_visits;
-  if (ponder_playouts > 0) limits.playouts = ponder_playouts;
+  if (ponder_visits) limits.visits = *ponder_visits;
+  if (ponder_playouts) limits.playouts = *ponder_playouts;
   return limits;
 }
 

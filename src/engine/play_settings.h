@@ -20,8 +20,8 @@ struct PlaySettings {
   Level level = numbered_levels().back();
 
   bool ponder = false;
-  std::int64_t ponder_visits = 0;
-  std::int64_t ponder_playouts = 0;
+  std::optional<std::int64_t> ponder_visits;  // Without one, a move's limit holds.
+  std::optional<std::int64_t> ponder_playouts;
   double ponder_seconds = 60;
 
   bool resign = true;
@@ -63,7 +63,8 @@ struct PlaySettings {
   bool chat = false;
   bool quiet = false;
 
-  Settings idle_parameters;  // KataGo's that were set and change nothing, kept to be read back.
+  // KataGo's parameters that kiai ignores. A client that has set one may read it back.
+  Settings ignored_parameters;
 
   // The defaults that users of that engine expect.
   static PlaySettings of(Dialect dialect);

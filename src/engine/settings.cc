@@ -20,33 +20,45 @@ void declare_human_profile(Options& options, std::string& profile) {
 
 void declare_dialect(Options& options, Dialect& dialect) {
   options.add_choice("dialect", dialect, {"kiai", "katago", "leelaz"},
-                     "Which engine's name and habits to answer with");
+                     "Which engine's name and defaults to take");
+}
+
+void declare_cache(Options& options, int& megabytes) {
+  options.add_or_none("cache-mb", megabytes, 65'536,
+                      "Megabytes of the net's evaluations to remember");
 }
 
 void declare_layout(Options& options, search::PoolLayout& layout) {
-  options.add("threads", layout.threads, {0, 4096}, "Search threads; 0 suits the machine");
-  options.add("batch", layout.batch, {0, 4096},
-              "Positions in a thread's batch; 0 suits the device");
+  options.add_or_auto("threads", layout.threads, 4096, "Search threads");
+  options.add_or_auto("batch", layout.batch, 4096, "Positions that a thread evaluates at once");
 }
 
 void EngineSettings::declare(Options& options) {
+  options.begin_group(kStrengthGroup);
+  options.add_or_none("visits", visits, INT64_MAX,
+                      "The most visits in a search, counting those kept from earlier searches");
+  options.add_or_none("playouts", playouts, INT64_MAX, "The most new visits in a search");
+  options.add_or_none("seconds", seconds, 1e30, "The most time for a search");
+
+  options.begin_group(kDeviceGroup);
+  declare_layout(options, layout);
+  options.add_or_none("max-threads", layout.most_threads, 4096, "A limit on the search threads");
+
+  options.begin_group(kClientGroup);
   declare_dialect(options, dialect);
   options.add_text("engine-version", version, "TEXT",
                    "The version to report, if not the dialect's");
-  options.add("visits", visits, {0, INT64_MAX}, "The most visits a search; 0 for no such limit");
-  options.add("playouts", playouts, {0, INT64_MAX},
-              "The most new visits a search; 0 for no such limit");
-  options.add("seconds", seconds, {0, 1e30}, "The most time a search; 0 for no such limit");
-  declare_layout(options, layout);
-  options.add("max-threads", layout.most_threads, {0, 4096},
-              "The most search threads; 0 for no such limit");
   options.add_choice("perspective", perspective, {"sidetomove", "black", "white"},
                      "Whose win rates and scores are reported");
   options.add("pv-length", variation_length, {1, 1001}, "The most moves in a reported variation");
+
+  options.begin_group(kHumanGroup);
+  declare_human_profile(options, human_profile);
+
+  options.begin_group(kSearchGroup);
   options.add("wide-root-noise", wide_root_noise, {0, 5},
               "How much more widely the root searches while analysing");
-  declare_human_profile(options, human_profile);
-  options.add("seed", seed, {0, INT64_MAX}, "Seed of the searches; 0 for a random one");
+  options.add_or_auto("seed", seed, INT64_MAX, "Seed of the searches; auto draws one");
   analysis.declare(options);
   options.add_choice("advantaged", analysis.advantaged, {"mover", "black", "white"},
                      "Who has the playout advantage");
@@ -60,9 +72,9 @@ std::string EngineSettings::reported_version() const {
 
 search::SearchLimits EngineSettings::limits() const {
   search::SearchLimits limits;
-  if (visits > 0) limits.visits = visits;
-  if (playouts > 0) limits.playouts = playouts;
-  if (seconds > 0) limits.seconds = seconds;
+  if (visits) limits.visits = *visits;
+  if (playouts) limits.playouts = *playouts;
+  if (seconds) limits.seconds = *seconds;
   return limits;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "go/rules/rules.h"
@@ -10,11 +11,21 @@
 
 namespace kiai::engine {
 
-// Whose habits the engine has where they differ: its name, its defaults and its stderr.
+// Which engine kiai answers as. That decides its name, its defaults and what it writes to stderr.
 enum class Dialect : std::uint8_t { kKiai, kKataGo, kLeelaZero };
+
+// Headings in the help, which the engine's commands share.
+inline constexpr const char* kDeviceGroup = "Net and device";
+inline constexpr const char* kStrengthGroup = "Strength";
+inline constexpr const char* kClientGroup = "What the client sees";
+inline constexpr const char* kSearchGroup = "Search";
+inline constexpr const char* kHumanGroup = "Playing like a person";
 
 // Declares `dialect`.
 void declare_dialect(Options& options, Dialect& dialect);
+
+// Declares `cache-mb`.
+void declare_cache(Options& options, int& megabytes);
 
 // Declares `threads` and `batch`.
 void declare_layout(Options& options, search::PoolLayout& layout);
@@ -27,15 +38,15 @@ struct EngineSettings {
   std::string version;  // Empty for the dialect's.
   search::AnalysisSettings analysis;
   search::PoolLayout layout;
-  // With 0, that limit is not set.
-  std::int64_t visits = 0;
-  std::int64_t playouts = 0;
-  double seconds = 0;
+  // Limits on one search.
+  std::optional<std::int64_t> visits;
+  std::optional<std::int64_t> playouts;
+  std::optional<double> seconds;
   Perspective perspective = Perspective::kSideToMove;
   int variation_length = 15;
   float wide_root_noise = 0.04F;  // While analysing; moves are chosen with `analysis`'s own.
   std::string human_profile;
-  std::int64_t seed = 0;
+  std::optional<std::int64_t> seed;  // Without one, it is drawn.
 
   void declare(Options& options);
 
@@ -43,7 +54,7 @@ struct EngineSettings {
   std::string reported_version() const;
 
   // Whether any limit is set.
-  bool is_limited() const { return visits > 0 || playouts > 0 || seconds > 0; }
+  bool is_limited() const { return visits || playouts || seconds; }
   search::SearchLimits limits() const;
 };
 

@@ -1,11 +1,10 @@
-#include "experiment/chart.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/text/markup.h"
+#include "experiment/report.h"
 
 namespace kiai::experiment {
 namespace {
@@ -60,7 +59,7 @@ class GainChart {
   static constexpr double kPlotWidth = 440;
   static constexpr double kFindingWidth = 200;
 
-  // At most about. The viewer chooses the font, and a name that is cut off may read as another.
+  // A generous estimate, since the viewer chooses the font and no name may be cut off.
   static double width_of(std::string_view text) {
     double width = 0;
     for (const char c : text) {

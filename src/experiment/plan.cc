@@ -2,22 +2,19 @@
 
 #include <fmt/format.h>
 
-#define TOML_HEADER_ONLY 1
-#define TOML_ENABLE_FORMATTERS 0
-
 #include <algorithm>
 #include <utility>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/options/config_file.h"
 #include "base/options/toml.h"
-#include "train/recipe/recipe.h"
 
 namespace kiai::experiment {
 namespace {
 
-// The most that `minutes` accepts, for runs that their steps end.
-constexpr std::string_view kEndlessMinutes = "10000000";
+// The most that `minutes` accepts. A run that is limited by steps alone gets this.
+constexpr double kEndlessMinutes = 1e7;
 
 [[noreturn]] void refuse_node(const toml::node& node, std::string_view cause) {
   throw UsageError(fmt::format("line {}: {}", node.source().begin.line, cause));
@@ -36,41 +33,46 @@ std::string setting_text(const toml::node& node) {
   refuse_node(node, "a setting must be one number, word, true or false");
 }
 
-const Option& set_from_node(const Options& options, std::string_view name, const toml::node& node) {
+void set_from_node(const Options& options, std::string_view name, const toml::node& node) {
   const std::string value = setting_text(node);
   try {
     options.set(name, value);
   } catch (const UsageError& error) {
     refuse_node(node, error.what());
   }
-  return options.find(name);
 }
 
-// In their declared spelling, so that 1e-2 and 0.01 are the same experiment.
-Settings read_recipe_table(const toml::table& table, bool is_base) {
-  train::Recipe recipe;
+// Sets the table's settings in `request`. Returns them in their declared spelling, so that 1e-2 and
+// 0.01 are the same experiment.
+Settings read_recipe_table(const toml::table& table, train::RecipeRequest& request, bool is_base) {
   Options options;
-  recipe.declare(options);
+  request.declare(options);
   Settings settings;
   for (const auto& [key, node] : table) {
-    const Option& option = set_from_node(options, key.str(), node);
+    if (train::is_removed_setting(key.str())) {
+      log_line(fmt::format("Warning: {} has no effect on training; leave it out", key.str()));
+      continue;
+    }
+    set_from_node(options, key.str(), node);
+    const Option& option = options.find(key.str());
     if (option.name == "seed") refuse_node(node, "list the seeds at the top, as seeds = [1, 2, 3]");
     if (!is_base && (option.name == "minutes" || option.name == "steps")) {
       refuse_node(node, fmt::format("variants must cost the same; set {} in [base]", option.name));
     }
-    settings[option.name] = option.show();
+    settings[option.name] = option.show_to_user();
   }
   return settings;
 }
 
-Settings with_cost(Settings base) {
-  const train::Recipe recipe = train::Recipe::from(base);
-  base.emplace("minutes",
-               recipe.steps > 0 ? std::string(kEndlessMinutes) : fmt::format("{}", recipe.minutes));
+train::RecipeRequest read_base(const toml::node* node) {
+  train::RecipeRequest base;
+  if (node != nullptr) read_recipe_table(as_table(*node, "base"), base, /*is_base=*/true);
+  const train::Recipe recipe = base.recipe();
+  base.fill({{"minutes", fmt::format("{}", recipe.steps ? kEndlessMinutes : recipe.minutes)}});
   return base;
 }
 
-std::vector<Variant> read_variants(const toml::table& table) {
+std::vector<Variant> read_variants(const toml::table& table, const train::RecipeRequest& base) {
   std::map<toml::source_position, Variant> by_place;
   for (const auto& [key, node] : table) {
     const std::string_view name = key.str();
@@ -84,7 +86,8 @@ std::vector<Variant> read_variants(const toml::table& table) {
     for (const auto& [inner_key, inner] : changes) {
       if (inner.is_table()) refuse_node(inner, R"(quote a name with dots: [variants."rate 0.1"])");
     }
-    by_place[key.source().begin] = {std::string(name), read_recipe_table(changes, false)};
+    Variant& variant = by_place[key.source().begin] = {std::string(name), base};
+    variant.changes = read_recipe_table(changes, variant.request, /*is_base=*/false);
   }
   std::vector<Variant> variants;
   variants.reserve(by_place.size());
@@ -92,7 +95,7 @@ std::vector<Variant> read_variants(const toml::table& table) {
   return variants;
 }
 
-// Refuses with `form` unless the node lists at most `most` different values that `is_valid` likes.
+// Refuses with `form` unless the node lists at most `most` different values that pass `is_valid`.
 template <class T, class Check>
 std::vector<T> read_distinct(const toml::node& node, std::size_t most, Check is_valid,
                              std::string_view form) {
@@ -130,24 +133,21 @@ ExperimentPlan plan_of_table(const toml::table& file) {
     refuse_node(*version, fmt::format("this kiai reads version {} of the format; upgrade kiai",
                                       ExperimentPlan::kVersion));
   }
-  ExperimentPlan plan;
+  ExperimentPlan plan{.base = read_base(file.get("base"))};
   for (const auto& [key, node] : file) {
-    if (key == "base") {
-      plan.base = read_recipe_table(as_table(node, "base"), true);
-    } else if (key == "variants") {
-      plan.variants = read_variants(as_table(node, "variants.NAME"));
+    if (key == "variants") {
+      plan.variants = read_variants(as_table(node, "variants.NAME"), plan.base);
     } else if (key == "seeds") {
       plan.seeds = read_distinct<std::int64_t>(
           node, ExperimentPlan::kMaxRuns, [](std::int64_t seed) { return seed > 0; },
           "whole numbers from 1 up, as seeds = [1, 2, 3]");
-    } else if (key != "rating" && key != "version") {
+    } else if (key != "base" && key != "rating" && key != "version") {
       refuse_node(node, fmt::format("there is no '{}' here; use seeds, [base], [variants.NAME] or "
                                     "[rating]",
                                     key.str()));
     }
   }
-  plan.base = with_cost(plan.base);
-  const train::Recipe base = train::Recipe::from(plan.base);
+  const train::Recipe base = plan.base.recipe();
   plan.rating = {.size = base.selfplay.size, .rules = base.selfplay.rules};
   if (const toml::node* rating = file.get("rating")) read_rating(as_table(*rating, "rating"), plan);
   return plan;
@@ -155,11 +155,29 @@ ExperimentPlan plan_of_table(const toml::table& file) {
 
 }  // namespace
 
-void RatingTerms::declare(Options& options) {
+train::RecipeRequest Variant::request_for(std::int64_t seed) const {
+  train::RecipeRequest seeded = request;
+  seeded.set("seed", std::to_string(seed));
+  return seeded;
+}
+
+void RatingSettings::declare(Options& options) {
   go::declare_board_size(options, size);
   go::declare_rules(options, rules);
   options.add("visits", visits, {1, 1'000'000}, "A net's visits a move");
   search.declare(options);
+}
+
+std::string RatingSettings::identity() const {
+  RatingSettings copy = *this;
+  Options options;
+  copy.declare(options);
+  std::string text;
+  for (const Option& option : options.all()) {
+    const char* quote = option.kind == Option::Kind::kText ? "\"" : "";
+    text += fmt::format("{0} = {1}{2}{1}\n", option.name, quote, option.show());
+  }
+  return text;
 }
 
 ExperimentPlan ExperimentPlan::parse(std::string_view toml) {
@@ -188,13 +206,6 @@ ExperimentPlan ExperimentPlan::read(const Path& file) {
   }
 }
 
-bool ExperimentPlan::is_timed() const { return base.at("minutes") != kEndlessMinutes; }
-
-Settings ExperimentPlan::settings_for(const Variant& variant, std::int64_t seed) const {
-  Settings settings = variant.changes;
-  settings.insert(base.begin(), base.end());
-  settings["seed"] = std::to_string(seed);
-  return settings;
-}
+bool ExperimentPlan::is_timed() const { return base.recipe().minutes != kEndlessMinutes; }
 
 }  // namespace kiai::experiment

@@ -10,22 +10,28 @@
 #include "base/options/options.h"
 #include "go/rules/rules.h"
 #include "mcts/params.h"
+#include "train/recipe/request.h"
 
 namespace kiai::experiment {
 
 struct Variant {
-  std::string name;  // Any UTF-8 without control characters.
-  Settings changes;  // To the base.
+  std::string name;              // Any UTF-8 without control characters.
+  train::RecipeRequest request;  // The base with this variant's changes.
+  Settings changes;              // Those changes, for the report.
+
+  train::RecipeRequest request_for(std::int64_t seed) const;
 };
 
 // How the final nets play each other, apart from the number of games.
-struct RatingTerms {
+struct RatingSettings {
   go::BoardSize size;
   go::Rules rules;
   int visits = 32;
   mcts::SearchParams search;
 
   void declare(Options& options);
+  // Names the stored games of these settings, through its hash, so its form must never change.
+  std::string identity() const;
 };
 
 struct ExperimentPlan {
@@ -34,11 +40,11 @@ struct ExperimentPlan {
   static constexpr std::size_t kMaxAnchors = 16;
   static constexpr std::size_t kMaxNameBytes = 100;
 
-  Settings base;                  // Always has `minutes`.
+  train::RecipeRequest base;      // Always has `minutes`.
   std::vector<Variant> variants;  // In the file's order. The first is the baseline.
   std::vector<std::int64_t> seeds{1, 2, 3};
   std::vector<std::string> anchors;  // Nets or gtp:COMMAND.
-  RatingTerms rating;
+  RatingSettings rating;
   int rating_games = 400;  // For each net.
 
   // Throws UsageError, naming the line.
@@ -47,7 +53,6 @@ struct ExperimentPlan {
 
   // Whether the clock may end a run, so that whatever shares the machine changes what it learns.
   bool is_timed() const;
-  Settings settings_for(const Variant& variant, std::int64_t seed) const;
 };
 
 }  // namespace kiai::experiment

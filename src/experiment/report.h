@@ -1,4 +1,4 @@
-// An experiment's results as a table and as data. In both, the user's text stays text.
+// An experiment's results as a table, as data and as a chart. In each, the user's text stays text.
 #pragma once
 
 #include <string>
@@ -9,5 +9,7 @@ namespace kiai::experiment {
 
 std::string experiment_table(const ExperimentResults& results);  // Markdown.
 std::string experiment_json(const ExperimentResults& results);
+// Each variant's gain over the baseline, with its interval and its seeds, as self-contained SVG.
+std::string experiment_chart(const ExperimentResults& results);
 
 }  // namespace kiai::experiment

@@ -18,9 +18,10 @@ Finding judge_gain(match::EloDifference gain, std::size_t fewest_seeds) {
 }
 
 std::string describe_conditions(const ExperimentPlan& plan, int jobs, int games) {
-  const std::string cost =
-      plan.is_timed() ? fmt::format("{} minutes, {} at a time", plan.base.at("minutes"), jobs)
-                      : fmt::format("{} steps", plan.base.at("steps"));
+  const train::Recipe base = plan.base.recipe();
+  const std::string cost = plan.is_timed()
+                               ? fmt::format("{} minutes, {} at a time", base.minutes, jobs)
+                               : fmt::format("{} steps", base.steps.value_or(0));
   return fmt::format("Runs of {}; rated on {} by {} games at {} visits.", cost,
                      go::format_board_size(plan.rating.size), games, plan.rating.visits);
 }

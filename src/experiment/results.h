@@ -49,8 +49,8 @@ struct ExperimentResults {
   std::string conditions;  // A sentence on the cost and the rating games.
   int games = 0;
 
-  // The pool is the plan's anchors and then the trials that have a result, one of them at least the
-  // baseline's.
+  // The pool is the plan's anchors and then the trials that have a result. At least one of those
+  // must be the baseline's.
   static ExperimentResults of(const ExperimentPlan& plan, std::span<const Trial> trials,
                               std::span<const match::Pairing> pairings);
 };

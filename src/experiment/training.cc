@@ -11,9 +11,9 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/os/child_process.h"
 #include "base/os/system.h"
 #include "base/stopwatch.h"
-#include "experiment/training_process.h"
 
 namespace kiai::experiment {
 namespace {
@@ -46,48 +46,53 @@ class TrialQueue {
 
  private:
   struct Job {
-    Job(Trial& trial, const Path& program, const Settings& settings)
-        : trial(trial), process(program, trial.run_path(), settings, trial.log_path()) {}
+    Job(Trial& trial, const std::vector<std::string>& command)
+        : trial(trial), process(command, trial.log_path()) {}
 
     Trial& trial;
-    TrainingProcess process;
+    ChildProcess process;
   };
 
-  Settings settings_of_job(const Trial& trial) const {
-    Settings settings = trial.settings();
+  // Each run is a process, so that runs can go side by side and fail alone.
+  std::vector<std::string> command_for(const Trial& trial, const Path& run) const {
+    train::RecipeRequest request = trial.request();
     if (trainer_.jobs > 1) {
-      settings.emplace("threads", std::to_string(std::max(usable_cores() / trainer_.jobs, 1)));
+      request.fill({{"threads", std::to_string(std::max(usable_cores() / trainer_.jobs, 1))}});
     }
-    return settings;
+    std::vector<std::string> words{trainer_.program.string(), "train", absolute_path(run).string(),
+                                   "--no-ui"};
+    for (const auto& [name, value] : request.chosen()) {
+      words.insert(words.end(), {"--set", fmt::format("{}={}", name, value)});
+    }
+    return words;
   }
 
   void fill_jobs() {
-    while (!interrupted() && std::ssize(running_) + std::ssize(ballast_) < trainer_.jobs) {
+    while (!interrupted() && std::ssize(running_) + std::ssize(fillers_) < trainer_.jobs) {
       if (!waiting_.empty()) {
         Trial& trial = *waiting_.front();
         waiting_.pop_front();
         trial.begin(trainer_.jobs);
-        running_.emplace_back(trial, trainer_.program, settings_of_job(trial));
-      } else if (!running_.empty() && !trainer_.ballast_folder.empty()) {
-        add_ballast();
+        running_.emplace_back(trial, command_for(trial, trial.run_path()));
+      } else if (!running_.empty() && !trainer_.filler_folder.empty()) {
+        add_filler();
       } else {
         return;
       }
     }
   }
 
-  // It outlasts the trials that are running, because it starts after them.
-  void add_ballast() {
-    make_directory(trainer_.ballast_folder);
-    const Path run = trainer_.ballast_folder / std::to_string(ballast_.size());
-    ballast_.emplace_back(trainer_.program, run, settings_of_job(running_.back().trial),
-                          Path(run) += ".log");
+  // A filler outlasts the trials that are running, because it starts after them.
+  void add_filler() {
+    make_directory(trainer_.filler_folder);
+    const Path run = trainer_.filler_folder / std::to_string(fillers_.size());
+    fillers_.emplace_back(command_for(running_.back().trial, run), Path(run) += ".log");
   }
 
   // Returns whether the job has ended.
   bool check_on(Job& job) {
     if (interrupted()) job.process.interrupt();
-    if (!job.process.has_ended()) return false;
+    if (!job.process.status()) return false;
     Trial& trial = job.trial;
     if (trial.collect()) {
       log_line(fmt::format("Trained {}: {} steps in {}.", trial.title(), trial.result()->steps,
@@ -106,30 +111,32 @@ class TrialQueue {
   std::size_t ended_ = 0;
   std::deque<Trial*> waiting_;
   std::list<Job> running_;
-  std::list<TrainingProcess> ballast_;
+  std::list<ChildProcess> fillers_;
 };
 
 }  // namespace
 
-int choose_jobs(const ExperimentPlan& plan, std::span<const Trial> trials, int asked) {
+int choose_jobs(const ExperimentPlan& plan, std::span<const Trial> trials,
+                std::optional<int> asked) {
   for (const Trial& trial : trials) {
-    if (asked == 0) asked = trial.jobs();
-    if (!plan.is_timed() || trial.jobs() == 0 || trial.jobs() == asked) continue;
+    if (trial.jobs() == 0) continue;
+    if (!asked) asked = trial.jobs();
+    if (trial.jobs() == *asked || !plan.is_timed()) continue;
     throw UsageError(fmt::format(
         "{} had its minutes with --jobs {}, and with {} the others would get another share of the "
         "machine; keep to that, or choose another --out",
-        trial.title(), trial.jobs(), asked));
+        trial.title(), trial.jobs(), *asked));
   }
-  return std::max(asked, 1);
+  return asked.value_or(1);
 }
 
 void TrialTrainer::train(std::span<Trial> trials, const OpenFolder& folder) const {
-  const auto discard_ballast = [this] {
-    if (!ballast_folder.empty()) std::filesystem::remove_all(ballast_folder);
+  const auto discard_fillers = [this] {
+    if (!filler_folder.empty()) std::filesystem::remove_all(filler_folder);
   };
-  discard_ballast();
+  discard_fillers();
   TrialQueue(*this, trials).run(folder);
-  discard_ballast();
+  discard_fillers();
   end_progress();
 }
 

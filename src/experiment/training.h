@@ -1,6 +1,7 @@
 // Trains an experiment's trials, several at a time.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "base/io/open_folder.h"
@@ -8,16 +9,17 @@
 
 namespace kiai::experiment {
 
-// How many trials train at once: `asked`, or for 0 as many as before. Throws UsageError if that
+// How many trials train at once: `asked`, or else as many as before. Throws UsageError if that
 // would give the trials of a timed plan unequal shares of the machine.
-int choose_jobs(const ExperimentPlan& plan, std::span<const Trial> trials, int asked);
+int choose_jobs(const ExperimentPlan& plan, std::span<const Trial> trials,
+                std::optional<int> asked);
 
 struct TrialTrainer {
   Path program;  // kiai, or kiai-train.
   int jobs = 1;
-  // The last trials of a timed plan would have the machine to themselves. If this is set, throwaway
+  // The last trials of a timed plan would have the machine to themselves. If this is set, filler
   // runs in it keep the other jobs busy.
-  Path ballast_folder;
+  Path filler_folder;
 
   // Returns once each trial has its result or has failed, which is logged, or after Ctrl-C.
   // Throws if the experiment's `folder` is moved meanwhile.

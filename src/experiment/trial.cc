@@ -35,32 +35,32 @@ std::string variant_folder(std::string_view name) {
 
 // A run that was stopped during its last rating match still has a goal. Training it again would
 // give it all its minutes anew.
-bool has_had_its_due(const train::RunState& run, std::int64_t steps) {
-  return run.seconds >= run.goal_seconds || (steps > 0 && run.steps >= steps);
+bool has_reached_goal(const train::RunState& run, std::optional<std::int64_t> steps) {
+  return run.seconds >= run.goal_seconds || (steps && run.steps >= *steps);
 }
 
-match::FileDigests digests_of_settings(const Settings& settings) {
-  const train::Recipe recipe = train::Recipe::from(settings);
+match::FileDigests digests_of_named_files(const train::RecipeRequest& request) {
+  const train::Recipe recipe = request.recipe();
   match::FileDigests files = match::digest_of_named_net(recipe.first_net, recipe.selfplay.size);
   for (const Path& folder : recipe.replay.outside_folders()) {
     files.merge(match::digest_of_path(folder.string()));
   }
   if (recipe.selfplay.start.book.is_folder())
-    files.merge(match::digest_of_path(settings.at("book")));
+    files.merge(match::digest_of_path(request.chosen().at("book")));
   return files;
 }
 
-// For each setting that is left open and bears on what a run learns, its default. One that suits
-// the hardware has its value on each kind of machine, so that the result is the same on all of
-// them.
-Settings defaults_of(const Settings& settings) {
+// The default of each setting that `request` leaves open and that bears on what a run learns. A
+// default that depends on the hardware is listed for every kind of machine, so that an experiment
+// can move between machines.
+Settings defaults_of(const train::RecipeRequest& request) {
   std::map<std::string, std::vector<std::string>> values;
   for (const train::Hardware& hardware :
        {train::Hardware{}, train::Hardware{.cores = 64}, train::Hardware{true, false},
         train::Hardware{true, true}}) {
-    train::Recipe recipe = train::Recipe::from(settings);
+    train::Recipe recipe;
     try {
-      recipe.complete_for(hardware);
+      recipe = request.resolve(hardware);
     } catch (const UsageError&) {
       continue;  // The trainer reports that, if this is such a machine.
     }
@@ -71,7 +71,7 @@ Settings defaults_of(const Settings& settings) {
     values.erase(name);
   Settings defaults;
   for (auto& [name, list] : values) {
-    if (settings.contains(name)) continue;
+    if (request.has(name)) continue;
     list.erase(std::unique(list.begin(), list.end()), list.end());
     defaults[name] = fmt::format("{}", fmt::join(list, " or "));
   }
@@ -85,7 +85,7 @@ Trial::Trial(const Path& directory, const ExperimentPlan& plan, int variant, std
     : variant_(variant),
       name_(plan.variants[variant].name),
       seed_(seed),
-      settings_(plan.settings_for(plan.variants[variant], seed)),
+      request_(plan.variants[variant].request_for(seed)),
       files_(std::move(files)),
       run_path_(directory / "variants" / variant_folder(name_) / fmt::format("seed-{}", seed)) {
   if (std::filesystem::exists(record_path())) {
@@ -116,7 +116,7 @@ void Trial::load() {
       return;
     jobs_ = record.at("jobs");
     defaults_ = record.value("defaults", Settings());
-    require_settings(record.at("settings").get<Settings>());
+    require_settings(train::without_removed_settings(record.at("settings").get<Settings>()));
     require_files(record.value("files", match::FileDigests()));
   } catch (const nlohmann::json::exception& error) {
     throw Error(fmt::format("{} is damaged: {}. Restore it, or remove it and {} to train again",
@@ -129,20 +129,21 @@ void Trial::require_settings(const Settings& stored) const {
     return settings.contains(name) ? fmt::format("{} = {}", name, settings.at(name))
                                    : fmt::format("the default {}", name);
   };
-  for (const Settings* settings : {&stored, &settings_}) {
+  const Settings asked = request_.chosen();
+  for (const Settings* settings : {&stored, &asked}) {
     for (const auto& [name, value] : *settings) {
-      if (describe(stored, name) == describe(settings_, name)) continue;
+      if (describe(stored, name) == describe(asked, name)) continue;
       throw UsageError(fmt::format(
           "the variant '{}' was trained with {}, and the file now asks for {}; undo that, give the "
           "variant a new name, or choose another --out",
-          name_, describe(stored, name), describe(settings_, name)));
+          name_, describe(stored, name), describe(asked, name)));
     }
   }
 }
 
 void Trial::require_defaults() const {
   if (defaults_.empty()) return;
-  for (const auto& [name, value] : defaults_of(settings_)) {
+  for (const auto& [name, value] : defaults_of(request_)) {
     if (!defaults_.contains(name) || defaults_.at(name) == value) continue;
     throw UsageError(fmt::format(
         "the variant '{}' was trained with the default {} = {}, and this kiai has {}; finish with "
@@ -151,7 +152,7 @@ void Trial::require_defaults() const {
   }
 }
 
-// A file that has gone changes no result: what still needs it will fail.
+// A missing file is no error here: finished results stand, and a run that needs it will fail.
 void Trial::require_files(const match::FileDigests& other) const {
   for (const auto& [file, digest] : other) {
     if (!files_.contains(file) || files_.at(file) == digest) continue;
@@ -164,7 +165,7 @@ void Trial::require_files(const match::FileDigests& other) const {
 
 void Trial::save() const {
   nlohmann::ordered_json record{{"format", kTrialFormat}, {"version", kTrialVersion},
-                                {"variant", name_},       {"settings", settings_},
+                                {"variant", name_},       {"settings", request_.chosen()},
                                 {"jobs", jobs_},          {"files", files_},
                                 {"defaults", defaults_}};
   if (result_) {
@@ -177,9 +178,9 @@ void Trial::save() const {
 }
 
 void Trial::begin(int jobs) {
-  require_files(digests_of_settings(settings_));
+  require_files(digests_of_named_files(request_));
   jobs_ = jobs;
-  defaults_ = defaults_of(settings_);
+  defaults_ = defaults_of(request_);
   make_directory(run_path_.parent_path());
   save();
 }
@@ -188,8 +189,7 @@ bool Trial::collect() {
   if (result_) return true;
   const Path checkpoint_path = run_path_ / data::RunDirectory::kCheckpointName;
   if (!std::filesystem::exists(checkpoint_path) ||
-      !has_had_its_due(train::read_checkpoint(checkpoint_path).run,
-                       train::Recipe::from(settings_).steps)) {
+      !has_reached_goal(train::read_checkpoint(checkpoint_path).run, request_.recipe().steps)) {
     return false;
   }
   data::RunDirectory directory(run_path_);
@@ -204,7 +204,7 @@ std::vector<Trial> open_trials(const Path& directory, const ExperimentPlan& plan
   std::vector<match::FileDigests> files;
   files.reserve(plan.variants.size());
   for (const Variant& variant : plan.variants) {
-    files.push_back(digests_of_settings(plan.settings_for(variant, plan.seeds.front())));
+    files.push_back(digests_of_named_files(variant.request));
   }
   std::vector<Trial> trials;
   for (const std::int64_t seed : plan.seeds) {

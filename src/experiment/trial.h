@@ -35,7 +35,7 @@ class Trial {
   int variant() const { return variant_; }
   std::int64_t seed() const { return seed_; }
   std::string title() const;
-  const Settings& settings() const { return settings_; }
+  const train::RecipeRequest& request() const { return request_; }
   // How many runs shared the machine; 0 until it has begun.
   int jobs() const { return jobs_; }
   const std::optional<TrialResult>& result() const { return result_; }
@@ -62,7 +62,7 @@ class Trial {
   int variant_;
   std::string name_;
   std::int64_t seed_;
-  Settings settings_;
+  train::RecipeRequest request_;
   Settings defaults_;  // As they were when it began, if its record says.
   match::FileDigests files_;
   Path run_path_;

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <tuple>
+
 #include "base/active_stopwatch.h"
 #include "base/log.h"
-#include "base/options/config_file.h"
 #include "base/os/system.h"
 #include "base/text/text.h"
 #include "data/games/chunk_folder.h"
@@ -20,37 +21,38 @@
 namespace kiai::train {
 namespace {
 
-// Throws for what a run could not store or find.
-Settings checked(Settings settings) {
-  Recipe unused;
-  Options options;
-  unused.declare(options);
-  settings = options.with_absolute_paths(std::move(settings));
-  for (const auto& [name, value] : settings) toml_string(value);
-  for (const Path& folder : Recipe::from(settings).replay.outside_folders())
-    data::list_chunk_files(folder);
-  return settings;
+// Throws for a path that a run could not store or find.
+RecipeRequest with_checked_paths(RecipeRequest request) {
+  request.make_paths_absolute();
+  const Recipe recipe = request.recipe();
+  std::ignore = recipe.to_toml();
+  for (const Path& folder : recipe.replay.outside_folders()) data::list_chunk_files(folder);
+  return request;
 }
 
-// A run, opened and brought in line with the settings, but not yet committed.
+// One stretch of training. The constructor opens the run and resolves its recipe, but commits
+// nothing.
 class TrainingSession {
  public:
-  TrainingSession(const Path& path, const Settings& typed, LearnerFactory& learners, bool is_hosted,
-                  data::RunDirectory::Part part)
+  TrainingSession(const Path& path, const RecipeRequest& request, LearnerFactory& learners,
+                  bool is_hosted, data::RunDirectory::Part part)
       : learners_(learners),
         is_hosted_(is_hosted),
-        given_(checked(typed)),
-        backend_(backend::make_backend(Recipe::from(given_).backend)),
+        request_(with_checked_paths(request)),
+        backend_(backend::make_backend(request_.recipe().backend)),
         hardware_(describe_hardware(*backend_, learners)) {
     // A wrong call should fail before it creates anything.
-    if (!std::filesystem::exists(path / data::RunDirectory::kCheckpointName)) {
-      given_ = with_shape_of_first_net(given_);
-      settle_recipe(given_);
-      check_given_book();
-      if (!recipe_.first_net.empty()) first_checkpoint(recipe_, given_);
-    }
+    const bool is_new = !std::filesystem::exists(path / data::RunDirectory::kCheckpointName);
+    if (is_new) start();
     directory_.emplace(path, part);
-    resume();
+    if (std::optional<Checkpoint> stored = recover_checkpoint(*directory_)) {
+      resume(std::move(*stored));
+    } else if (!is_new) {
+      start();  // The checkpoint went before the directory was locked.
+    }
+    go::BoardSize& largest = checkpoint_.run.largest_board;
+    recipe_.largest_board = largest =
+        std::ranges::max(recipe_.largest_board, largest, {}, &go::BoardSize::area);
   }
 
   TrainingReport run() {
@@ -77,42 +79,40 @@ class TrainingSession {
   }
 
  private:
-  void settle_recipe(const Settings& settings) {
-    recipe_ = Recipe::from(settings);
-    recipe_.complete_for(hardware_);
+  // Sets the recipe. Returns all that the run is to remember.
+  RecipeRequest resolve(RecipeRequest request) {
+    if (is_hosted_) request.fill(hosted_defaults());
+    recipe_ = request.resolve(hardware_);
     if (is_hosted_) plan_for(recipe_, 0, 0);
+    check_given_book();
+    return request;
   }
 
   // A run remembers its settings, so a mistyped book must fail before they are stored.
   void check_given_book() const {
     const selfplay::SelfPlayParams& play = recipe_.selfplay;
-    if (!given_.contains("book") || !play.start.book.is_folder()) return;
+    if (!request_.has("book") || !play.start.book.is_folder()) return;
     for (const go::BoardSize size : play.sizes()) play.start.book.read_folder(size, play.rules, 0);
   }
 
-  void resume() {
-    std::optional<Checkpoint> stored = recover_checkpoint(*directory_);
-    if (stored && is_rollback_ordered(directory_->path())) carry_out_rollback(*directory_, *stored);
-    Settings settings = stored ? merge_settings(stored->run, given_) : given_;
-    if (is_hosted_) settings.merge(hosted_defaults());
-    settle_recipe(settings);
-    if (stored) {
-      check_given_book();
-      checkpoint_ = std::move(*stored);
-      RunState& run = checkpoint_.run;
-      run.goal_seconds = goal_seconds(run, recipe_);
-      const net::NetShape earlier_shape = net_shape_of(run);
-      run.settings = settings;
-      const std::string warning = warning_about_resuming(run, recipe_);
-      if (!warning.empty()) log_line(warning);
-      if (recipe_.shape != earlier_shape)
-        grow(checkpoint_, earlier_shape, recipe_, directory_->next_net_number());
-    } else {
-      checkpoint_ = first_checkpoint(recipe_, settings);
+  void start() {
+    const RecipeRequest request = resolve(with_shape_of_first_net(request_));
+    checkpoint_ = first_checkpoint(recipe_, request);
+  }
+
+  void resume(Checkpoint stored) {
+    if (is_rollback_ordered(directory_->path())) carry_out_rollback(*directory_, stored);
+    const RecipeRequest request = resolve(with_remembered_settings(stored.run, request_));
+    checkpoint_ = std::move(stored);
+    RunState& run = checkpoint_.run;
+    run.goal_seconds = goal_seconds(run, recipe_);
+    const net::NetShape earlier_shape = net_shape_of(run);
+    run.settings = request.chosen();
+    const std::string warning = warning_about_resuming(run, recipe_);
+    if (!warning.empty()) log_line(warning);
+    if (recipe_.shape != earlier_shape) {
+      grow(checkpoint_, earlier_shape, recipe_, directory_->next_net_number());
     }
-    go::BoardSize& largest = checkpoint_.run.largest_board;
-    recipe_.largest_board = largest =
-        std::ranges::max(recipe_.largest_board, largest, {}, &go::BoardSize::area);
   }
 
   void announce() const {
@@ -139,7 +139,7 @@ class TrainingSession {
   const ActiveStopwatch clock_;
   LearnerFactory& learners_;
   const bool is_hosted_;
-  Settings given_;
+  const RecipeRequest request_;
   const std::unique_ptr<backend::Backend> backend_;
   const Hardware hardware_;
   Recipe recipe_;
@@ -157,24 +157,24 @@ Hardware describe_hardware(const backend::Backend& backend, const LearnerFactory
   return {.plays_on_gpu = gpu, .learns_on_gpu = gpu && learners.has_gpu(), .cores = usable_cores()};
 }
 
-TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& learners) {
-  return TrainingSession(path, typed, learners, /*is_hosted=*/false,
+TrainingReport train(const Path& path, const RecipeRequest& request, LearnerFactory& learners) {
+  return TrainingSession(path, request, learners, /*is_hosted=*/false,
                          data::RunDirectory::Part::kWhole)
       .run();
 }
 
-void prepare_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners) {
-  const TrainingSession trial(path, typed, learners, /*is_hosted=*/true,
-                              data::RunDirectory::Part::kWhole);
+void prepare_for_workers(const Path& path, const RecipeRequest& request, LearnerFactory& learners) {
+  const TrainingSession unused(path, request, learners, /*is_hosted=*/true,
+                               data::RunDirectory::Part::kWhole);
 }
 
-void train_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners) {
+void train_for_workers(const Path& path, const RecipeRequest& request, LearnerFactory& learners) {
   // A purge or a rollback ends a session early.
   for (bool is_finished = false; !is_finished && !interrupted();) {
-    is_finished =
-        TrainingSession(path, typed, learners, /*is_hosted=*/true, data::RunDirectory::Part::kNets)
-            .run()
-            .finished;
+    is_finished = TrainingSession(path, request, learners, /*is_hosted=*/true,
+                                  data::RunDirectory::Part::kNets)
+                      .run()
+                      .finished;
   }
 }
 

@@ -1,9 +1,9 @@
-// Training from a directory name and some settings: the whole of `kiai train`.
+// Training from a directory name and a request: the whole of `kiai train`.
 #pragma once
 
 #include "base/io/files.h"
 #include "train/checkpoint/checkpoint.h"
-#include "train/recipe/recipe.h"
+#include "train/recipe/request.h"
 
 namespace kiai::train {
 
@@ -22,12 +22,12 @@ Settings hosted_defaults();
 
 Hardware describe_hardware(const backend::Backend& backend, const LearnerFactory& learners);
 
-// Starts the run in `path`, or resumes it with `typed` on top of its own settings.
-TrainingReport train(const Path& path, const Settings& typed, LearnerFactory& learners);
+// Starts the run in `path`, or resumes it with `request` on top of its own settings.
+TrainingReport train(const Path& path, const RecipeRequest& request, LearnerFactory& learners);
 
 // For a hosted run. The first checks the whole directory and the settings, before any of the host's
 // processes start; the second is its trainer, which plays no games.
-void prepare_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners);
-void train_for_workers(const Path& path, const Settings& typed, LearnerFactory& learners);
+void prepare_for_workers(const Path& path, const RecipeRequest& request, LearnerFactory& learners);
+void train_for_workers(const Path& path, const RecipeRequest& request, LearnerFactory& learners);
 
 }  // namespace kiai::train

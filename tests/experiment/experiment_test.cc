@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/io/scratch_directory.h"
-#include "experiment/chart.h"
+#include "base/io/sha256.h"
 #include "experiment/report.h"
 #include "experiment/training.h"
 #include "train/checkpoint/resume.h"
@@ -25,7 +25,7 @@ ExperimentPlan sample_plan() {
 void pretend_trained(Trial& trial) {
   auto record =
       nlohmann::json::parse(read_file(KIAI_SOURCE_DIR "/tests/samples/trial-v1.json", 999));
-  record["settings"] = trial.settings();
+  record["settings"] = trial.request().chosen();
   trial.begin(2);
   write_file_atomically(trial.record_path(), record.dump());
 }
@@ -49,7 +49,7 @@ ExperimentResults results_with(const ExperimentPlan& plan, std::vector<double> e
 TEST(ExperimentPlan, Version1StillOpensWithItsVariantsInOrder) {
   const ExperimentPlan plan = sample_plan();
   EXPECT_EQ(plan.variants.at(0).name, "plain");
-  EXPECT_EQ(plan.settings_for(plan.variants.at(1), 2),
+  EXPECT_EQ(plan.variants.at(1).request_for(2).chosen(),
             (Settings{{"minutes", "0.5"}, {"seed", "2"}, {"size", "5x5"}, {"weight-decay", "0"}}));
   EXPECT_EQ(plan.rating.size, (go::BoardSize{5, 5}));
   EXPECT_THAT(plan.anchors, ElementsAre("builtin"));
@@ -59,13 +59,13 @@ TEST(ExperimentPlan, Version1StillOpensWithItsVariantsInOrder) {
 TEST(ExperimentPlan, StepsAloneLeaveTheClockOut) {
   const ExperimentPlan plan = ExperimentPlan::parse("base.steps = 100\n[variants.a]");
   EXPECT_FALSE(plan.is_timed());
-  EXPECT_GT(train::Recipe::from(plan.base).minutes, 1e6);
+  EXPECT_GT(plan.base.recipe().minutes, 1e6);
 }
 
 TEST(ExperimentPlan, MistakesAreNamed) {
   const std::map<std::string, std::string> complaints{
       {"[variants.a]\nminutes = 9", "line 2: variants must cost the same"},
-      {"[variants.a]\nbatsh = 9", "line 2: there is no option 'batsh'"},
+      {"[variants.a]\nbatsh = 9", "line 2: there is no option 'batsh'; did you mean 'batch'?"},
       {"[variants.a]\nbatch = -1", "line 2: batch cannot be"},
       {"[variants.rate-0.1]", "quote a name with dots"},
       {"[variants.\"a\\nb\"]", "on one line"},
@@ -97,15 +97,31 @@ TEST(Trial, Version1StillOpensAndHoldsItsSettingsAndJobs) {
   std::filesystem::copy(KIAI_SOURCE_DIR "/tests/samples/trial-v1.json", record);
 
   plan.seeds.push_back(3);
-  plan.variants[1].changes["batch"] = "64";
+  plan.variants[1].request.set("batch", "64");
   const std::vector<Trial> trials = open_trials(directory.path(), plan);
   EXPECT_EQ(trials.at(0).result().value().steps, 120);
-  EXPECT_EQ(choose_jobs(plan, trials, 0), 2);
+  EXPECT_EQ(choose_jobs(plan, trials, std::nullopt), 2);
   EXPECT_THROW(choose_jobs(plan, trials, 1), UsageError);
 
-  plan.base["batch"] = "64";
+  plan.variants[0].request.set("batch", "64");
   EXPECT_THAT([&] { open_trials(directory.path(), plan); },
               ThrowsMessage<UsageError>(HasSubstr("the default batch, and the file now asks for")));
+}
+
+TEST(Trial, GoesOnWithASettingThatHasBeenRemoved) {
+  const ScratchDirectory directory;
+  const ExperimentPlan plan = ExperimentPlan::parse("[variants.a]\nuncertainty = true");
+  Trial trial(directory.path(), plan, 0, 1);
+  pretend_trained(trial);
+  auto record = nlohmann::json::parse(read_file(trial.record_path(), 999));
+  record["settings"]["uncertainty"] = "true";
+  write_file_atomically(trial.record_path(), record.dump());
+  EXPECT_TRUE(Trial(directory.path(), plan, 0, 1).result());
+}
+
+TEST(ExperimentPlan, FindsTheRatingGamesOfTheFirstRelease) {
+  EXPECT_EQ(to_hex(sha256(sample_plan().rating.identity())),
+            "8405036069b670eebdf728b00658f858fe310d2c5ce46d5bd3954fe3a97c0fee");
 }
 
 TEST(Trial, NothingMoreIsTrainedAfterADefaultHasChanged) {
@@ -139,9 +155,8 @@ TEST(Trial, ARunKilledAfterItsLastStepIsNotTrainedAgain) {
     const ScratchDirectory directory;
     Trial trial(directory.path(), sample_plan(), 0, 1);
     trial.begin(1);
-    train::Recipe recipe = train::Recipe::from(trial.settings());
-    recipe.complete_for({});
-    train::Checkpoint checkpoint = train::first_checkpoint(recipe, trial.settings());
+    train::Recipe recipe = trial.request().resolve({});
+    train::Checkpoint checkpoint = train::first_checkpoint(recipe, trial.request());
     checkpoint.run.seconds = seconds;
     train::export_net(checkpoint);
     {

@@ -110,12 +110,32 @@ inline void wait_until(const std::function<bool()>& condition) {
   }
 }
 
-// A run that makes a chunk and a checkpoint many times a second.
+// A run that makes a chunk and a checkpoint many times a second. `serve` takes these words too.
 inline Words tiny_run(const Path& directory) {
-  return {"train",          directory, "--backend",         "cpu", "--size",         "4",
-          "--blocks",       "1",       "--channels",        "16",  "--batch",        "32",
-          "--round-rows",   "100",     "--publish-seconds", "0",   "--rating-games", "4",
-          "--window-start", "200",     "--threads",         "1",   "--seed",         "1"};
+  return {"train",
+          directory,
+          "--backend",
+          "cpu",
+          "--size",
+          "4",
+          "--blocks",
+          "1",
+          "--channels",
+          "16",
+          "--batch",
+          "32",
+          "--round-rows",
+          "100",
+          "--publish-seconds",
+          "0",
+          "--rating-games",
+          "4",
+          "--window-start",
+          "200",
+          "--set",
+          "threads=1",
+          "--seed",
+          "1"};
 }
 
 }  // namespace kiai::test

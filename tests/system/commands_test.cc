@@ -17,7 +17,7 @@ TEST(Program, AWrongCallExitsWithTwoAndNamesTheCause) {
       {{"train", "x", "--size", "20"}, "from 2 to 19"},
       {{"train", "x", "--minutes", "nan"}, "minutes cannot be 'nan'"},
       {{"train", "x", "--set", "bogus=1"}, "no option 'bogus'"},
-      {{"train", "x", "--set", "komi"}, "KEY=VALUE"},
+      {{"train", "x", "--set", "komi"}, "NAME=VALUE"},
       {{"gtp", "--backend", "tpu"}, "auto, cuda, opencl, cpu or reference"},
       {{"bench", "net", "--net", "random:6"}, "no net shape"}};
   for (const auto& [call, cause] : calls) {

@@ -50,12 +50,11 @@ TEST(Recipe, ReadsBackWhatItWritesEvenWithAPathBeyondAscii) {
     EXPECT_EQ(Recipe::from(read_config_file(scratch.path() / "recipe.toml")).to_toml(),
               recipe.to_toml());
   }
-  EXPECT_EQ(parse_config("a = " + toml_string("no\u00a0"
-                                              "break"))
-                .at("a"),
-            "no\u00a0"
-            "break");
-  EXPECT_THROW(toml_string("K\xf6ln"), UsageError);
+  const auto stored = [](const char* folder) {
+    return parse_config(Recipe{.replay = {.outside = folder}}.to_toml()).at("outside");
+  };
+  EXPECT_EQ(stored("no\u00a0space"), "no\u00a0space");
+  EXPECT_THROW(stored("K\xf6ln"), UsageError);
 }
 
 TEST(Recipe, AsPublishedNamesFilesButNotTheirFolders) {

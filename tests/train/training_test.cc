@@ -428,8 +428,8 @@ TEST(Checkpoint, FormatVersionThreeOpens) {
 }
 
 TEST(DiskLimit, ThereIsNoneUnlessTheUserSetsOne) {
-  EXPECT_EQ(Recipe::from({}).disk_mb, 0);
-  EXPECT_EQ(Recipe::from(hosted_defaults()).disk_mb, 0);
+  EXPECT_EQ(Recipe::from({}).disk_mb, std::nullopt);
+  EXPECT_EQ(Recipe::from(hosted_defaults()).disk_mb, std::nullopt);
 }
 
 TEST(DiskLimit, AVersionTwoCheckpointKeepsOnlyALimitThatWasNoDefault) {
@@ -444,10 +444,12 @@ TEST(DiskLimit, AVersionTwoCheckpointKeepsOnlyALimitThatWasNoDefault) {
     if (stored != nullptr) run["settings"]["disk-mb"] = stored;
     file.metadata["run"] = run.dump();
     write_file_atomically(scratch.path() / "stored", net::encode_safetensors(file, format));
-    return Recipe::from(merge_settings(read_checkpoint(scratch.path() / "stored").run, {})).disk_mb;
+    return with_remembered_settings(read_checkpoint(scratch.path() / "stored").run, {})
+        .recipe()
+        .disk_mb;
   };
-  EXPECT_EQ(limit_of(2, nullptr), 0);
-  EXPECT_EQ(limit_of(2, "50000"), 0);
+  EXPECT_EQ(limit_of(2, nullptr), std::nullopt);
+  EXPECT_EQ(limit_of(2, "50000"), std::nullopt);
   EXPECT_EQ(limit_of(2, "4000"), 4000);
   EXPECT_EQ(limit_of(3, "50000"), 50'000);
 }
@@ -463,11 +465,11 @@ TEST(Goal, OnlyAnUnfinishedRunRemembersItsMinutes) {
   RunState run{.settings = {{"minutes", "30"}, {"threads", "9"}, {"gpus", "3"}},
                .seconds = 9,
                .goal_seconds = 1800};
-  EXPECT_EQ(Recipe::from(merge_settings(run, {})).minutes, 30);
-  EXPECT_EQ(Recipe::from(merge_settings(run, {})).threads, 0);
-  EXPECT_EQ(Recipe::from(merge_settings(run, {})).backend.gpus, std::vector{0});
+  EXPECT_EQ(with_remembered_settings(run, {}).recipe().minutes, 30);
+  EXPECT_EQ(with_remembered_settings(run, {}).recipe().threads, 0);
+  EXPECT_EQ(with_remembered_settings(run, {}).recipe().backend.gpus, std::vector{0});
   run.goal_seconds = 0;
-  EXPECT_EQ(Recipe::from(merge_settings(run, {})).minutes, 5);
+  EXPECT_EQ(with_remembered_settings(run, {}).recipe().minutes, 5);
 }
 
 TEST(Recipe, DeepensTheSearchAndLowersTheRateOverARun) {

@@ -2,15 +2,12 @@
 
 #include <fmt/format.h>
 
-#define TOML_HEADER_ONLY 1
-#define TOML_ENABLE_FORMATTERS 0
-
-#include <cctype>
-#include <tuple>
+#include <sstream>
 
 #include "base/error.h"
 #include "base/options/toml.h"
 #include "base/text/decoding.h"
+#include "base/text/utf8.h"
 
 namespace kiai {
 namespace {
@@ -54,20 +51,23 @@ std::string read_config_text(const Path& path) {
   return text;
 }
 
-std::string toml_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char next : text) {
-    const bool is_plain =
-        std::iscntrl(static_cast<unsigned char>(next)) == 0 && next != '"' && next != '\\';
-    quoted += is_plain ? std::string(1, next) : fmt::format("\\u{:04x}", static_cast<int>(next));
+std::string toml_line(const Option& option, const std::string& value) {
+  if (!is_utf8(value)) {
+    throw UsageError(fmt::format("{:?} is not UTF-8, so it cannot be stored; rename it", value));
   }
-  quoted += '"';
-  try {
-    std::ignore = toml::parse("text = " + quoted);
-  } catch (const toml::parse_error&) {
-    throw UsageError(fmt::format("{:?} is not UTF-8, so it cannot be stored; rename it", text));
+  toml::table line;
+  if (option.kind == Option::Kind::kFlag) {
+    line.insert(option.name, value == "true");
+  } else if (option.kind != Option::Kind::kNumber) {
+    line.insert(option.name, value);
+  } else if (const auto whole = parse_number<std::int64_t>(value)) {
+    line.insert(option.name, *whole);
+  } else {
+    line.insert(option.name, parse_number<double>(value).value_or(0));
   }
-  return quoted;
+  std::ostringstream text;
+  text << toml::toml_formatter(line, toml::format_flags::allow_unicode_strings) << '\n';
+  return text.str();
 }
 
 Settings parse_config(std::string_view toml) {

@@ -1,3 +1,4 @@
+// Settings as TOML, read and written by toml++.
 #pragma once
 
 #include "base/io/files.h"
@@ -12,10 +13,10 @@ std::string read_config_text(const Path& path);
 // line, if it is not valid.
 Settings read_config_file(const Path& path);
 
-// Quoted. Throws UsageError unless it is UTF-8.
-std::string toml_string(std::string_view text);
-
 // As read_config_file, for TOML that kiai wrote.
 Settings parse_config(std::string_view toml);
+
+// The line "NAME = VALUE" that gives `option` this value. Throws UsageError unless it is UTF-8.
+std::string toml_line(const Option& option, const std::string& value);
 
 }  // namespace kiai

@@ -1,7 +1,11 @@
-// toml++, made safe on bad text. "[ = 0" breaks an assertion on the way to a proper error,
-// which Clang under NDEBUG would take for a fact; and its test for white space calls some letters
-// unreachable.
+// toml++, made safe on malformed text. Input such as "[ = 0" fails one of its assertions on the way
+// to a proper error, and under NDEBUG Clang would optimise as if the assertion held. Its test for
+// white space also marks some letters as unreachable.
 #pragma once
+
+#define TOML_HEADER_ONLY 1
+// Writes 1.1 as that, and not as 1.1000000000000001.
+#define TOML_FLOAT_CHARCONV 1
 
 #pragma push_macro("NDEBUG")
 #undef NDEBUG

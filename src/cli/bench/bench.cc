@@ -12,19 +12,28 @@
 #include "go/notation.h"
 
 namespace kiai::cli {
+namespace {
+
+constexpr const char* kMeasurementGroup = "What is measured";
+
+}  // namespace
 
 void BenchCommand::declare(Options& options) {
+  options.begin_group(kMeasurementGroup);
   net::declare_net(options, net_);
-  declare_all_but_net(options);
-}
-
-void BenchCommand::declare_all_but_net(Options& options) {
-  backend_.declare(options);
-  backend_.declare_limits(options);
   go::declare_board_size(options, size_);
   options.add("seconds", seconds_, {0.001, 86'400}, "How long to measure, after setting up");
-  options.add("threads", threads_, {0, 1024}, "CPU threads; 0 suits the machine");
   options.add_flag("json", json_, "Print JSON");
+  options.begin_group("Device");
+  backend_.declare(options);
+  options.add_or_auto("threads", threads_, 1024, "CPU threads");
+  if (times_backend()) {
+    backend_.declare_precision(options);
+    backend_.declare_limits(options);
+  } else {
+    options.remove("kernels");
+  }
+  options.begin_group(kMeasurementGroup);
 }
 
 void BenchCommand::declare_games(Options& options) {

@@ -26,9 +26,9 @@ class BenchCommand : public Command {
   explicit BenchCommand(double default_seconds) : seconds_(default_seconds) {}
 
   virtual void measure(const Invocation& invocation) = 0;
+  // False if the back end only makes samples, so that the options that tune it would do nothing.
+  virtual bool times_backend() const { return true; }
 
-  void declare_all_but_net(Options& options);
-  void declare_precision(Options& options) { backend_.declare_precision(options); }
   void declare_games(Options& options);
 
   // Also reports the back end and its device.

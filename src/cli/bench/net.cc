@@ -15,12 +15,11 @@ class BenchNetCommand final : public BenchCommand {
 
   void declare(Options& options) override {
     BenchCommand::declare(options);
-    declare_precision(options);
     declare_games(options);
-    options.add("batch", batch_, {0, 16'384}, "Positions in a batch; 0 suits the back end");
+    options.add_or_auto("batch", batch_, 16'384, "Positions in a batch");
     options.add("in-flight", in_flight_, {1, 16}, "Batches submitted before the first is awaited");
-    options.add("check", checked_, {0, 16'384},
-                "Distinct positions to compare with the reference back end; 0 suits the net");
+    options.add_or_auto("check", checked_, 16'384,
+                        "Distinct positions to compare with the reference back end");
     options.add_flag("against-cpu", against_cpu_,
                      "Compare with the cpu back end instead, which is far quicker");
   }

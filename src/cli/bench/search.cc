@@ -11,10 +11,10 @@ class BenchSearchCommand final : public BenchCommand {
 
   void declare(Options& options) override {
     BenchCommand::declare(options);
-    declare_precision(options);
     declare_games(options);
     options.add("visits", visits_, {1, 1'000'000}, "Visits in each search");
-    options.add("batch", batch_, {0, 4096}, "Positions in a thread's batch; 0 suits the device");
+    options.add_or_auto("batch", batch_, 4096, "Positions in a thread's batch");
+    options.begin_group("Search");
     settings_.declare(options);
   }
 

@@ -11,7 +11,6 @@ class BenchSweepCommand final : public BenchCommand {
 
   void declare(Options& options) override {
     BenchCommand::declare(options);
-    declare_precision(options);
     options.add("largest-batch", largest_batch_, {1, 16'384}, "Batches are 1, 4, 16... up to this");
     options.add("in-flight", in_flight_, {1, 16}, "Batches submitted before the first is awaited");
     options.add_flag(

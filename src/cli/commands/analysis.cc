@@ -13,16 +13,19 @@ class AnalysisCommand : public Command {
     settings_.declare(options);
   }
 
-  void run(const Invocation& invocation) override {
-    announce_start(settings_.engine);
+  void configure(const Options& /*declared*/, const GivenOptions& given) override {
+    Options first;
+    setup_.declare(first);
+    given.apply_to(first);
     Options options;
     settings_.declare(options);
-    setup_.configure(options, invocation);
+    setup_.configure(options, given);
     // A config counts threads for each analysis.
-    if (!invocation.given.contains("max-threads")) {
-      settings_.engine.layout.most_threads *= settings_.analyses;
-    }
+    if (!given.contains("max-threads")) settings_.engine.layout.most_threads *= settings_.analyses;
+  }
 
+  void run(const Invocation& /*invocation*/) override {
+    announce_start(settings_.engine);
     LoadedEngine engine(setup_, settings_.engine.layout);
     log_line(engine.description());
     log_line("Started, ready to begin handling requests");

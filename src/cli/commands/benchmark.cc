@@ -21,23 +21,26 @@ struct SearchTally {
 };
 
 std::vector<int> parse_thread_counts(std::string_view text) {
+  if (to_lower(text) == "auto") return {0};
   const std::optional<std::vector<int>> counts = parse_counts(text);
   if (counts && std::ranges::max(*counts) <= 4096) return *counts;
-  throw UsageError("threads must be counts from 0 to 4096, as in 1,2,4");
+  throw UsageError("threads must be auto, or counts up to 4096, as in 1,2,4");
 }
 
 class BenchmarkCommand : public Command {
  public:
-  BenchmarkCommand() { setup_.cache_megabytes = 0; }  // Or each run would feed the next.
+  BenchmarkCommand() { setup_.cache_megabytes = 0; }  // Or a search would speed up the next.
 
   void declare(Options& options) override {
-    setup_.declare(options);
-    engine::declare_dialect(options, dialect_);
-    options.add_text("threads", threads_, "N,N,...", "Thread counts to try; 0 suits the machine");
+    options.add_text("threads", threads_, "N,N,...",
+                     "Thread counts to try; auto suits the machine");
     options.add("visits", visits_, {2, 1'000'000'000}, "Visits a search");
     options.add("positions", positions_, {1, 1000}, "Searches for each thread count");
     go::declare_board_size(options, size_);
     options.add_text("sgf", sgf_, "FILE", "Take the positions from this game");
+    engine::declare_dialect(options, dialect_);
+    setup_.declare_net_and_device(options);
+    setup_.declare_config(options);
   }
 
   void run(const Invocation& invocation) override {
@@ -107,7 +110,7 @@ class BenchmarkCommand : public Command {
     return tally;
   }
 
-  // Where and how each engine's users, and their scripts, look for it.
+  // In each engine's format and on its stream, which its users' scripts read.
   void print(const SearchTally& tally, int threads) const {
     if (dialect_ == engine::Dialect::kLeelaZero) {
       log_line(fmt::format("{0} visits, {1} nodes, {0} playouts, {2:.0f} n/s", tally.visits,
@@ -121,7 +124,7 @@ class BenchmarkCommand : public Command {
 
   EngineSetup setup_;
   engine::Dialect dialect_ = engine::Dialect::kKiai;
-  std::string threads_ = "0";
+  std::string threads_ = "auto";
   int visits_ = 200;
   int positions_ = 10;
   go::BoardSize size_{19, 19};

@@ -58,7 +58,8 @@ bool examine_opencl() {
 class DoctorCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.add_flag("trainer-only", trainer_only_, "Skip the back ends");
+    options.add_flag("trainer-only", trainer_only_,
+                     "Check only the trainer, and not the devices that play");
   }
 
   void run(const Invocation& invocation) override {

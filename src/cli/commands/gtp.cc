@@ -13,34 +13,45 @@ class GtpEngineCommand : public Command {
  public:
   void declare(Options& options) override {
     setup_.declare(options);
-    given_.declare(options);
+    settings_.declare(options);
   }
 
-  void run(const Invocation& invocation) override {
-    const engine::Dialect dialect = given_.engine.dialect;
-    const bool is_chatty = dialect != engine::Dialect::kKiai && !given_.quiet;
-    if (is_chatty) announce_start(given_.engine);
-    engine::PlaySettings settings = engine::PlaySettings::of(dialect);
+  // The dialect's defaults come first, then the config, and then the command line.
+  void configure(const Options& /*declared*/, const GivenOptions& given) override {
+    engine::Dialect dialect = engine::Dialect::kKiai;
+    Options first;
+    setup_.declare(first);
+    engine::declare_dialect(first, dialect);
+    given.apply_to(first);
+
+    settings_ = engine::PlaySettings::of(dialect);
     // A level or a profile of ours is meant to play as it does in our own dialect.
-    const Settings& given = invocation.given;
     if (given.contains("level") || given.contains("human-profile")) {
-      settings.draw_moves_like(engine::Dialect::kKiai);
+      settings_.draw_moves_like(engine::Dialect::kKiai);
     }
+    const float usual_komi = settings_.rules.komi;
     Options options;
-    settings.declare(options);
-    const float usual_komi = settings.rules.komi;
-    settings.idle_parameters = setup_.configure(options, invocation);
-    // Leela Zero needs far more threads than cores to fill a batch, so its users ask for them.
-    if (search::PoolLayout& layout = settings.engine.layout;
+    settings_.declare(options);
+    settings_.ignored_parameters = setup_.configure(options, given);
+    is_komi_open_ =
+        settings_.rules.komi == usual_komi && !given.contains("komi") && !given.contains("rules");
+
+    // Leela Zero's users ask for far more threads than cores, which it needs to fill a batch.
+    if (search::PoolLayout& layout = settings_.engine.layout;
         dialect == engine::Dialect::kLeelaZero && layout.threads > 0) {
       layout.most_threads = std::exchange(layout.threads, 0);
     }
+  }
 
-    LoadedEngine engine(setup_, settings.engine.layout);
-    if (settings.rules.komi == usual_komi && !given.contains("komi") && !given.contains("rules")) {
-      settings.rules.komi = engine.pool().model().codec->traits().only_komi.value_or(usual_komi);
+  void run(const Invocation& /*invocation*/) override {
+    const engine::Dialect dialect = settings_.engine.dialect;
+    const bool is_chatty = dialect != engine::Dialect::kKiai && !settings_.quiet;
+    if (is_chatty) announce_start(settings_.engine);
+    LoadedEngine engine(setup_, settings_.engine.layout);
+    if (float& komi = settings_.rules.komi; is_komi_open_) {
+      komi = engine.pool().model().codec->traits().only_komi.value_or(komi);
     }
-    engine::Session session(engine.pool(), settings, engine.human());
+    engine::Session session(engine.pool(), settings_, engine.human());
     if (is_chatty) log_line(engine.description());
     if (dialect == engine::Dialect::kKataGo) log_line("GTP ready, beginning main protocol loop");
     protocol::serve_gtp_on_stdio(session);
@@ -48,8 +59,8 @@ class GtpEngineCommand : public Command {
 
  private:
   EngineSetup setup_;
-  engine::PlaySettings given_ =
-      engine::PlaySettings::of(engine::Dialect::kKiai);  // The command line over our defaults.
+  engine::PlaySettings settings_;
+  bool is_komi_open_ = false;  // A net that knows only one komi may then set it.
 };
 
 }  // namespace

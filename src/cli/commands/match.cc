@@ -34,9 +34,10 @@ void declare_sprt(Options& options, std::optional<match::Sprt>& sprt) {
     sprt = match::Sprt{*elo0, *elo1};
     return true;
   };
-  options.add({"sprt", Option::Kind::kText, "ELO0,ELO1, rising, from -2000 to 2000",
-               "Stop once it is clear which of the two is A's lead, with 5% errors", parse,
-               [&sprt] { return sprt ? fmt::format("{},{}", sprt->elo0, sprt->elo1) : ""; }});
+  options.add(
+      {"sprt", Option::Kind::kText, "ELO0,ELO1, rising, from -2000 to 2000",
+       "Stop once a sequential test tells which of these is A's lead in Elo, with 5% errors", parse,
+       [&sprt] { return sprt ? fmt::format("{},{}", sprt->elo0, sprt->elo1) : ""; }});
 }
 
 void declare_time_control(Options& options, search::TimeControl& control) {
@@ -62,11 +63,8 @@ match::NetPlayer restyled(match::NetPlayer player, std::string_view changes) {
   Options options;
   declare_style(options, player);
   for (const std::string_view change : split_words(changes)) {
-    const std::size_t equals = change.find('=');
-    if (equals == std::string_view::npos) {
-      throw UsageError(fmt::format("set-b cannot hold '{}'; give NAME=VALUE", change));
-    }
-    options.set(change.substr(0, equals), change.substr(equals + 1));
+    const auto [name, value] = split_assignment(change);
+    options.set(name, value);
   }
   return player;
 }
@@ -76,17 +74,21 @@ bool is_engine_name(const std::string& name) { return name.starts_with(kGtpPrefi
 class MatchCommand : public Command {
  public:
   void declare(Options& options) override {
-    declare_terms(options);
+    options.begin_group("The match");
     options.add("games", config_.games, {1, 10'000'000}, "Games to play; colours alternate");
     declare_sprt(options, report_.sprt);
-    options.add_text("results", results_path_, "FILE",
-                     "Keep each result here, and go on from those that it holds");
-    options.add_text("sgf", sgf_path_, "DIR", "Save each game here, beside what is there");
-    options.add_flag("json", json_, "Print the result as JSON");
-    options.add("threads", threads_, {0, 1024}, "Threads that play games; 0 for one a core");
+    declare_terms(options);
     options.add("timeout", timeout_seconds_, {0.1, 86'400},
                 "Seconds that a GTP engine may take over one reply");
+    options.begin_group("Results");
+    options.add_text("results", results_path_, "FILE",
+                     "Keep each result here, and go on from those that it holds");
+    options.add_text("sgf", sgf_path_, "DIR", "Save each game in this folder");
+    options.add_flag("json", json_, "Print the result as JSON");
+    options.begin_group("How nets search and choose moves");
     declare_style(options, style_);
+    options.begin_group("Device");
+    options.add_or_auto("threads", threads_, 1024, "Threads that play games; auto is one a core");
     backend_config_.declare(options);
     backend_config_.declare_precision(options);
   }
@@ -99,13 +101,13 @@ class MatchCommand : public Command {
     }
     const match::Player first = make_player(report_.first_name, style_, visits_);
     const match::Player second = make_player(report_.second_name, restyled(style_, second_changes_),
-                                             second_visits_ > 0 ? second_visits_ : visits_);
+                                             second_visits_.value_or(visits_));
     if (!results_path_.empty()) results_.emplace(results_path_);
     choose_seed();
     choose_openings();
     if (results_) resume();
     if (!sgf_path_.empty()) sgf_folder_.emplace(sgf_path_);
-    config_.threads = threads_ > 0 ? threads_ : usable_cores();
+    config_.threads = threads_.value_or(usable_cores());
     config_.should_stop = interrupted;
 
     catch_interrupts();
@@ -125,26 +127,30 @@ class MatchCommand : public Command {
   // What must stay the same for games to belong to one match.
   void declare_terms(Options& options) {
     options.add_argument("A", report_.first_name,
-                         "A net, or gtp:COMMAND. Results are from its view");
+                         "A net, or gtp:COMMAND. Results are from its point of view");
     options.add_argument("B", report_.second_name, "Its opponent, in the same form");
+    options.begin_group("Board and rules");
     go::declare_board_size(options, config_.size);
     go::declare_ruleset(options, config_.rules);
+    options.begin_group("The match");
     options.add("visits", visits_, {1, kMaxVisits}, "A net's visits a move");
-    options.add("visits-b", second_visits_, {0, kMaxVisits}, "B's visits; 0 for the same as A's");
+    options.add_or_auto("visits-b", second_visits_, kMaxVisits,
+                        "B's visits; auto is the same as A's");
     options.add_text("set-b", second_changes_, "'NAME=VALUE ...'",
                      "Options of the search and of move temperature in which B differs from A");
     options.add_text(
         "openings", openings_, "a net or a folder of SGF files",
         "Start each pair of games from an opening that the net finds even, or from a file");
-    options.add("opening-moves", opening_moves_, {0, go::kMaxArea},
-                "Moves in an opening; 0 for half the board's side, or all of a short file");
+    options.add_or_auto(
+        "opening-moves", opening_moves_, go::kMaxArea,
+        "Moves in an opening; auto is half the board's side, or all of a short file");
     options.add("opening-margin", opening_margin_, {0.01F, 0.5F},
                 "How far from one half the net's win rate may be after an opening");
     declare_time_control(options, config_.time_control);
     options.add("lag", config_.max_lag, {0, 3600},
                 "Simulated lag: the clock loses up to this many more seconds on each move");
-    options.add("seed", seed_, {0, INT64_MAX},
-                "Seed of the openings and the nets' choices; 0 for a random one");
+    options.add_or_auto("seed", seed_, INT64_MAX,
+                        "Seed of the openings and the nets' choices; auto draws one");
   }
 
   // A training run may replace the net behind a name such as latest.safetensors at any moment, and
@@ -247,11 +253,11 @@ class MatchCommand : public Command {
   std::string second_changes_;
   backend::BackendConfig backend_config_;
   int visits_ = match::NetPlayer().visits;
-  int second_visits_ = 0;
+  std::optional<int> second_visits_;
   std::string openings_;
   int opening_moves_ = 0;
   float opening_margin_ = 0.1F;
-  int threads_ = 0;
+  std::optional<int> threads_;
   std::int64_t seed_ = 0;
   double timeout_seconds_ = match::GtpPlayer().timeout_seconds;
   std::string results_path_;

@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/error.h"
 #include "base/log.h"
-#include "base/text/json.h"
 #include "base/text/lines.h"
+#include "base/text/utf8.h"
 #include "cli/command.h"
-#include "cli/encoding_option.h"
 #include "cli/engine_setup.h"
 #include "cli/progress_bar.h"
 #include "go/records/find_games.h"
@@ -25,14 +25,14 @@ namespace {
 
 void declare_known_rules(Options& options, go::KnownRules& known) {
   options.add({"rules", Option::Kind::kText, "chinese, japanese, aga or another ruleset",
-               "Rules in place of the records'; their komi stays",
+               "Use these rules, whatever the records say; their komi stays",
                [&known](std::string_view text) {
                  known.rules = go::parse_rules(text);
                  return known.rules.has_value();
                },
                [&known] { return known.rules ? go::format_rules(*known.rules) : ""; }});
   options.add({"komi", Option::Kind::kNumber, fmt::format("{} to {}", -go::kMaxKomi, go::kMaxKomi),
-               "A komi in place of the records'",
+               "Use this komi, whatever the records say",
                [&known](std::string_view text) {
                  known.komi = parse_number<float>(text);
                  return known.komi && std::fabs(*known.komi) <= go::kMaxKomi;
@@ -68,14 +68,17 @@ class ReviewCommand final : public Command {
                  "SGF, GIB, NGF or UGF files, and folders to search for them",
                  [this](std::string_view text) { return !sources_.emplace_back(text).empty(); },
                  [] { return std::string(); }});
+    options.begin_group("Results");
     options.add_text("out", out_, "DIR", "Where the results go; without it, beside each game");
     options.add_flag("json", json_, "Also write each review as JSON, and print JSON lines");
     options.add("top", top_, {0, 1000},
-                "How many of a game's mistakes to print; over 10, also how many the results list");
-    declare_encoding(options, encoding_);
-    setup_.declare_net_and_device(options);
+                "How many of a game's mistakes to print; above 10, the reports list that many too");
+    options.begin_group("The search");
     settings_.declare(options);
+    options.begin_group("Reading the games");
+    declare_encoding(options, encoding_);
     declare_known_rules(options, known_);
+    setup_.declare_net_and_device(options);
     engine::declare_layout(options, layout_);
   }
 
@@ -189,13 +192,20 @@ class ReviewCommand final : public Command {
   // `stored` is the review's JSON with --json, and else its SGF.
   std::string report(const ReviewedGame& game, std::string_view stored) const {
     if (json_) {
-      const auto path = [&](const char* form) {
-        return json_quote(game.place.file(form).string());
-      };
-      return fmt::format(
-          R"({{"file":{},"game":{},"sgf":{},"html":{},"json":{},"notes":{},"mistakes":{}}})",
-          json_quote(game.source->path.string()), game.number, path("sgf"), path("html"),
-          path("json"), review::notes_json(game.record), review::mistakes_in_json(stored));
+      using Json = nlohmann::ordered_json;
+      const Json mistakes =
+          Json::parse(review::mistakes_in_json(stored), nullptr, /*allow_exceptions=*/false);
+      if (mistakes.is_discarded()) {
+        throw Error(fmt::format("{} is damaged; remove it", shown_path(game.place.file("json"))));
+      }
+      const Json line{{"file", game.source->path.string()},
+                      {"game", game.number},
+                      {"sgf", game.place.file("sgf").string()},
+                      {"html", game.place.file("html").string()},
+                      {"json", game.place.file("json").string()},
+                      {"notes", Json::parse(review::notes_json(game.record))},
+                      {"mistakes", mistakes}};
+      return line.dump(-1, ' ', false, Json::error_handler_t::replace);
     }
     const auto moves = std::ranges::count_if(
         game.record.game.steps(),

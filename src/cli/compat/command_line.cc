@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <deque>
+#include <optional>
 
 #include "base/error.h"
 #include "cli/catalog.h"
@@ -30,7 +31,7 @@ engine::Dialect dialect_of_program(const Path& program) {
   return is_leela_zero ? engine::Dialect::kLeelaZero : engine::Dialect::kKiai;
 }
 
-// A negative number is none.
+// A negative number is not a flag.
 bool is_flag_word(std::string_view word) {
   return word.size() > 1 && word[0] == '-' &&
          (word[1] == '-' || std::isalpha(static_cast<unsigned char>(word[1])) != 0);
@@ -57,7 +58,8 @@ class FlagReader {
       return false;
     }
     if (const ForeignFlag* flag = find_named(word)) return flag->name == flag_name(word);
-    // After a letter Leela Zero takes a number, a path or more letters; "-visits" is a slip.
+    // Leela Zero lets a value or more flags follow a letter, but "-visits" is a slip for our
+    // option.
     return !word.starts_with("--") && find_letter(word[1]) != nullptr &&
            !has_option(flag_name(word));
   }
@@ -87,15 +89,9 @@ class FlagReader {
   }
 
  private:
-  void declare(std::string_view command) {
-    options_ = {};
-    declarer_ = std::ranges::find(command_catalog(), command, &CommandEntry::name)->make();
-    declarer_->declare(options_);
-  }
+  void declare(std::string_view command) { declared_.emplace(*find_command(command)); }
 
-  bool has_option(std::string_view name) const {
-    return std::ranges::find(options_.all(), name, &Option::name) != options_.all().end();
-  }
+  bool has_option(std::string_view name) const { return declared_->options.has(name); }
 
   const ForeignFlag* find_letter(char letter) const {
     const auto found = std::ranges::find(flags_, letter, &ForeignFlag::letter);
@@ -167,8 +163,7 @@ class FlagReader {
   engine::Dialect dialect_;
   std::string command_;
   std::span<const ForeignFlag> flags_;
-  std::unique_ptr<Command> declarer_;  // Holds the fields of options_.
-  Options options_;
+  std::optional<DeclaredCommand> declared_;
   std::deque<std::string> words_;
   Settings settings_;
   std::vector<std::string> passed_;  // They follow settings_, and so win.
@@ -197,7 +192,7 @@ CommandLine translate_command_line(const std::string& program, std::vector<std::
     return std::ranges::any_of(rest,
                                [&](const std::string& word) { return reader.is_foreign(word); });
   };
-  // Flags say more than the name, which may be that of another engine's slot in a client.
+  // Flags win over the program's name, as a client may start kiai under another engine's name.
   engine::Dialect dialect = named;
   if (has_command && shows(engine::Dialect::kKataGo)) {
     dialect = engine::Dialect::kKataGo;

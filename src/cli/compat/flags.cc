@@ -55,21 +55,22 @@ bool convert_gpu(std::string_view text, Settings& ours) {
   return card >= 0;
 }
 
-// The flag is ours too. Leela Zero's `half` is what a GPU does anyway, and a CPU passes it over.
+// We have this flag too. Leela Zero's `half` needs no option: a GPU uses fp16 by default, and a CPU
+// cannot.
 bool convert_precision(std::string_view text, Settings& ours) {
   const bool is_ours = text == "fp32" || text == "fp16" || text == "int8";
   if (is_ours || text == "single") ours["precision"] = is_ours ? text : "fp32";
   return is_ours || text == "auto" || text == "half" || text == "single";
 }
 
-// Leela Zero's have 64 bits; ours have 63.
+// Leela Zero's seeds have 64 bits; ours have 63.
 bool convert_seed(std::string_view text, Settings& ours) {
   const std::optional<std::uint64_t> seed = parse_number<std::uint64_t>(text);
   ours["seed"] = std::to_string(seed.value_or(0) & INT64_MAX);
   return seed.has_value();
 }
 
-// The temperature counts only in those moves, and its flag may come before theirs or after.
+// --randomtemp holds only for the moves that --randomcnt counts, and either flag may come first.
 void join_random_moves(Settings& ours) {
   if (!ours.contains("early-moves")) return;
   ours["early-temperature"] = ours.emplace("randomtemp", "1").first->second;
@@ -88,14 +89,14 @@ bool convert_random_temperature(std::string_view text, Settings& ours) {
   return parse_number<float>(text).value_or(-1) >= 0;
 }
 
-// Leela Zero names the most visits that rule a move out.
+// Leela Zero's flag is the most visits that exclude a move; ours is the least that admit one.
 bool convert_random_visits(std::string_view text, Settings& ours) {
   const int visits = parse_number<int>(text).value_or(-1);
   ours["least-visits"] = std::to_string(std::int64_t{visits} + 1);
   return visits >= 0;
 }
 
-// `help`, `version`, `benchmark` and `tune` are no options: they choose what is done.
+// `help`, `version`, `benchmark` and `tune` are not options: they choose what is done.
 constexpr auto kLeelaZeroFlags = std::to_array<ForeignFlag>({
     same_as("net", "weights", 'w'),
     same_as("threads", "threads", 't'),

@@ -63,10 +63,12 @@ class BenchServeCommand final : public BenchCommand {
                 "Simulations a move, in the games and so in the audits");
     options.add("audit-every", rules_.audit_every, {1, 1'000'000},
                 "Repeat one search in this many games");
-    options.add_flag("no-tls", is_plain_, "Speak plain HTTP, as behind a proxy");
+    options.add_flag("tls", has_tls_, "Speak HTTPS; --no-tls speaks plain HTTP, as behind a proxy");
   }
 
  private:
+  bool times_backend() const override { return false; }
+
   struct Reading {
     double seconds, host_cpu_seconds;
     std::int64_t games, resident_bytes, ledger_bytes;
@@ -86,7 +88,7 @@ class BenchServeCommand final : public BenchCommand {
                              0,
                              40'000,
                              1'000'000};
-    const hosting::InProcessHost host(connect, rules_, plan, net_file, !is_plain_);
+    const hosting::InProcessHost host(connect, rules_, plan, net_file, has_tls_);
     std::vector<SimulatedWorker> workers;
     workers.reserve(workers_);
     for (int i = 0; i < workers_; ++i)
@@ -171,7 +173,7 @@ class BenchServeCommand final : public BenchCommand {
   int workers_ = 1000;
   int upload_games_ = 10;
   int simulations_ = 32;
-  bool is_plain_ = false;
+  bool has_tls_ = true;
   hosting::HostSettings rules_{.spare_audit_share = 0};
   ActiveStopwatch clock_;
   std::atomic<double> load_cpu_seconds_ = 0;

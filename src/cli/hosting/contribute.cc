@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
 #include "backend/factory.h"
 #include "base/active_stopwatch.h"
@@ -36,20 +37,19 @@ std::string count_words(std::int64_t count) { return format_count(static_cast<do
 class ContributeCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.add_argument(
-        "INVITE", invite_,
-        "The host's invite, or a file that holds it, which other users cannot see");
-    options.add("minutes", minutes_, {0, 1e7}, "How long to work; 0 until Ctrl-C");
+    options.add_argument("INVITE", invite_,
+                         "The host's invite, or a file that holds it. A file keeps it from this "
+                         "machine's other users");
+    options.add_or_none("minutes", minutes_, 1e7, "A limit on the time to work; Ctrl-C stops too");
     options.add("share", share_, {0.01, 1}, "The share of the machine to use");
-    options.add("threads", threads_, {0, 1024},
-                "Self-play threads; 0 suits the machine and the share");
+    options.add_or_auto("threads", threads_, 1024, "Threads that play games");
     backend_.declare(options);
     options.add_text("dir", parent_, "DIR",
                      "Where games and nets are kept; without it, ~/.local/state/kiai");
     options.add("spool-mb", spool_megabytes_, {1, 1'000'000},
                 "Play waits while this many MB of games are not confirmed");
     options.add_text("mirror", mirror_, "URL", "Ask this server for nets first");
-    options.add_flag("no-tls", allows_plain_, "Accept an invite that would travel in the clear");
+    options.add_flag("tls", requires_tls_, "Refuse an invite that would travel unencrypted");
     options.add_flag("json", json_, "Print the totals as JSON");
   }
 
@@ -74,7 +74,7 @@ class ContributeCommand final : public Command {
             .run([&](const hosting::WorkTotals& now) {
               played_seconds = clock.seconds();
               show(now, played_seconds);
-              return !interrupted() && (minutes_ == 0 || played_seconds < 60 * minutes_);
+              return !interrupted() && (!minutes_ || played_seconds < 60 * *minutes_);
             });
     end_progress();
     if (totals.resignations.games_checked > 0) log_line(totals.resignations.sentence());
@@ -92,7 +92,7 @@ class ContributeCommand final : public Command {
       throw UsageError("that is neither a file nor an invite, which starts with https://");
     }
     hosting::Invite invite = hosting::Invite::parse(is_file ? read_config_text(invite_) : invite_);
-    if (invite.server.has_tls || allows_plain_ || http::is_loopback_name(invite.server.authority))
+    if (invite.server.has_tls || !requires_tls_ || http::is_loopback_name(invite.server.authority))
       return invite;
     throw UsageError(
         "this invite has no TLS, so others on the network could take it; ask for an https one, or "
@@ -101,9 +101,9 @@ class ContributeCommand final : public Command {
 
   hosting::WorkLimits limits_for(const backend::BackendInfo& backend) const {
     const int cores = usable_cores();
-    const int all = threads_ > 0 ? threads_ : backend.is_gpu ? std::max(1, cores - 1) : cores;
+    const int all = threads_.value_or(backend.is_gpu ? std::max(1, cores - 1) : cores);
     const int threads =
-        threads_ > 0 || backend.is_gpu ? all : static_cast<int>(std::ceil(all * share_));
+        threads_ || backend.is_gpu ? all : static_cast<int>(std::ceil(all * share_));
     return {threads, all * share_ / threads, spool_megabytes_ * 1'000'000};
   }
 
@@ -121,11 +121,14 @@ class ContributeCommand final : public Command {
 
   void print(const hosting::WorkTotals& totals, double seconds) const {
     if (json_) {
-      return fmt::print(
-          R"({{"seconds":{:.2f},"played":{},"rating_games":{},"evaluations":{},"confirmed":{},"all_time":{},"waiting_bytes":{}}})"
-          "\n",
-          seconds, totals.played, totals.rating_games, totals.evaluations, totals.confirmed,
-          totals.all_time, totals.waiting_bytes);
+      const nlohmann::ordered_json report{{"seconds", std::round(100 * seconds) / 100},
+                                          {"played", totals.played},
+                                          {"rating_games", totals.rating_games},
+                                          {"evaluations", totals.evaluations},
+                                          {"confirmed", totals.confirmed},
+                                          {"all_time", totals.all_time},
+                                          {"waiting_bytes", totals.waiting_bytes}};
+      return fmt::print("{}\n", report.dump());
     }
     if (totals.name.empty()) return;
     fmt::print(
@@ -137,14 +140,14 @@ class ContributeCommand final : public Command {
   }
 
   std::string invite_;
-  double minutes_ = 0;
+  std::optional<double> minutes_;
   double share_ = 1;
-  int threads_ = 0;
+  std::optional<int> threads_;
   backend::BackendConfig backend_;
   std::string parent_;
   std::int64_t spool_megabytes_ = 500;
   std::string mirror_;
-  bool allows_plain_ = false;
+  bool requires_tls_ = true;
   bool json_ = false;
   double shown_at_ = 0;
 };

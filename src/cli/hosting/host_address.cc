@@ -7,24 +7,26 @@
 namespace kiai::cli {
 
 void HostAddress::declare(Options& options) {
-  options.add_text("listen", host_, "an address of this machine",
-                   "Where the gateway listens; beyond loopback it needs TLS");
-  options.add("port", port_, {0, 65'535}, "The gateway's port; 0 for any that is free");
+  options.begin_group("Where workers connect");
+  options.add_text("listen", host_, "ADDRESS",
+                   "The address to listen on. One that other machines can reach needs TLS");
+  options.add_or_auto("port", port_, 65'535, "The port to listen on; auto is any that is free");
   options.add_text("url", url_, "URL",
                    "The address that invites name, if workers know this machine by another");
+  options.add_flag("self-signed", is_self_signed_,
+                   "Make a TLS certificate, and put its hash into invites");
   options.add_text("tls-cert", certificate_, "FILE",
                    "A certificate chain that workers' systems trust, as PEM");
-  options.add_text("tls-key", key_, "FILE", "Its key");
-  options.add_flag("self-signed", is_self_signed_,
-                   "Make a certificate, and put its hash into invites");
-  options.add_flag("no-tls", allows_plain_,
-                   "Speak plain HTTP beyond loopback, as behind a proxy that has the TLS");
+  options.add_text("tls-key", key_, "FILE", "The key of that certificate");
+  options.add_flag(
+      "tls", requires_tls_,
+      "Insist on TLS beyond this machine; --no-tls is for use behind a proxy that has it");
 }
 
 void HostAddress::check(const Path& run) const {
   if (certificate_.empty() != key_.empty())
     throw UsageError("--tls-cert and --tls-key go together");
-  const int choices = int{!certificate_.empty()} + int{is_self_signed_} + int{allows_plain_};
+  const int choices = int{!certificate_.empty()} + int{is_self_signed_} + int{!requires_tls_};
   if (choices > 1) throw UsageError("give only one of --tls-cert, --self-signed and --no-tls");
   if (choices == 0 && !http::is_loopback_name(host_)) {
     throw UsageError(

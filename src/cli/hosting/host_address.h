@@ -27,10 +27,10 @@ class HostAddress {
   std::string certificate_;
   std::string key_;
   bool is_self_signed_ = false;
-  bool allows_plain_ = false;
+  bool requires_tls_ = true;
 };
 
-// That `kiai serve` last had, or else the one that it has by default.
+// The address that `kiai serve` last had, or else its default one.
 http::ServerAddress recorded_address(const hosting::Ledger& ledger);
 
 }  // namespace kiai::cli

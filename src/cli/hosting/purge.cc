@@ -17,9 +17,9 @@ class PurgeCommand final : public Command {
     options.add_argument("DIR", directory_, "A hosted run, which may be in progress");
     options.add_text("worker", worker_, "NAME",
                      "Remove all that this worker sent, and quarantine it");
-    options.add_text(
-        "build", build_, "BUILD",
-        "Remove all that this build sent, and refuse it; with neither, list the builds");
+    options.add_text("build", build_, "BUILD",
+                     "Remove all that this build sent, and refuse it. Without this or --worker, "
+                     "list the builds");
   }
 
   void run(const Invocation& /*invocation*/) override {

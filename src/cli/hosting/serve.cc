@@ -43,34 +43,37 @@ class ServeCommand final : public Command {
     options.add_argument("[DIR]", directory_,
                          "The run's directory; a gateway or a validator needs none");
     address_.declare(options);
+    options.begin_group("Processes");
     options.add_choice("role", role_, {"all", "trainer", "coordinator", "validator", "gateway"},
-                       "The one process to be; `all` starts and supervises each");
-    options.add("validators", validators_, {0, 256}, "How many of them `all` starts");
+                       "Which of the host's processes to run; `all` starts and supervises each");
+    options.add("validators", validators_, {0, 256}, "How many validators `all` starts");
     options.add_text(
         "nats", bus_.urls, "URL,...",
         "Use these NATS servers and start none; KIAI_NATS can hold the same, out of others' sight");
     options.add_text("nats-name", bus_.name, "letters, digits and dashes",
                      "Keeps the runs on one NATS cluster apart");
+    options.begin_group("Checking the workers");
     rules_.declare(options);
     recipe_.declare(options);
+    options.remove("threads");  // The workers play the games.
   }
 
   void run(const Invocation& invocation) override {
-    const Settings settings = recipe_.settings(invocation);
+    const train::RecipeRequest request = recipe_.request();
     complete();
     train::LearnerFactory& learners = learners_or_hand_over(invocation);
     catch_interrupts();
     if (role_ == Role::kTrainer) {
       const Descriptor mark = hosting::mark_as_hosted(directory_);
-      return train::train_for_workers(directory_, settings, learners);
+      return train::train_for_workers(directory_, request, learners);
     }
     const hosting::BusConnector connect = connector_of(invocation);
-    if (role_ == Role::kAll) return supervise(invocation, settings, learners);
+    if (role_ == Role::kAll) return supervise(invocation, request, learners);
 
     const std::unique_ptr<hosting::Bus> bus = connect(bus_);
     if (!bus) return;
     if (role_ == Role::kGateway) return be_gateway(*bus);
-    if (role_ == Role::kValidator) return be_validator(*bus, train::Recipe::from(settings).backend);
+    if (role_ == Role::kValidator) return be_validator(*bus, request.recipe().backend);
     hosting::Coordinator coordinator(directory_, *bus, rules_);
     run_until_interrupted([&](const std::stop_token& stop) { coordinator.run(stop); });
   }
@@ -94,10 +97,10 @@ class ServeCommand final : public Command {
     if (role_ == Role::kAll || role_ == Role::kGateway) address_.check(directory_);
   }
 
-  void supervise(const Invocation& invocation, const Settings& settings,
+  void supervise(const Invocation& invocation, const train::RecipeRequest& request,
                  train::LearnerFactory& learners) {
     if (bus_.urls.empty()) hosting::find_nats_server();
-    train::prepare_for_workers(directory_, settings, learners);
+    train::prepare_for_workers(directory_, request, learners);
     const Path folder = hosting::make_host_folder(directory_);
     const std::optional<Descriptor> lock = try_lock_file(folder / "lock");
     if (!lock) throw Error(fmt::format("another `kiai serve` hosts {}; stop it first", directory_));

@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
 #else
   const kiai::hosting::BusConnector connect_bus = nullptr;
 #endif
-  return kiai::cli::run_program(argc, argv, kiai::train::make_torch_learner_factory().get(),
-                                connect_bus);
+  const auto learners = kiai::train::make_torch_learner_factory();
+  return kiai::cli::run_program(
+      argc, {.argv = argv, .learners = learners.get(), .connect_bus = connect_bus});
 }

@@ -69,11 +69,14 @@ class BenchReplayCommand final : public BenchCommand {
   BenchReplayCommand() : BenchCommand(20) {}
 
   void declare(Options& options) override {
-    declare_all_but_net(options);
+    BenchCommand::declare(options);
+    options.remove("net");
     options.add("rows", most_rows_, {1000, 1'000'000'000}, "Rows in the largest memory");
   }
 
  private:
+  bool times_backend() const override { return false; }
+
   // The trials take turns, so all meet the same machine.
   void measure(const Invocation& invocation) override {
     train::LearnerFactory& learners = learners_or_hand_over(invocation);

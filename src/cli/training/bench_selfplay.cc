@@ -18,12 +18,12 @@ class BenchSelfPlayCommand final : public BenchCommand {
 
   void declare(Options& options) override {
     BenchCommand::declare(options);
-    declare_precision(options);
     options.add("simulations", simulations_, {1, 10'000}, "Simulations a move");
-    options.add("batch", batch_, {0, 16'384}, "Most positions in a batch; 0 suits the back end");
-    options.add("games-per-batch", games_per_batch_, {0, 16'384},
-                "Games that share a batch; 0 suits the back end");
+    options.add_or_auto("batch", batch_, 16'384, "Most positions in a batch");
+    options.add_or_auto("games-per-batch", games_per_batch_, 16'384, "Games that share a batch");
+    options.begin_group("Self-play");
     params_.declare(options);
+    options.regroup<mcts::SearchParams>("Search");
   }
 
  private:

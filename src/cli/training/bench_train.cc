@@ -27,12 +27,14 @@ class BenchTrainCommand final : public BenchCommand {
 
   void declare(Options& options) override {
     BenchCommand::declare(options);
-    options.add("batch", recipe_.batch, {0, 65'536}, "Rows in a step; 0 suits the hardware");
+    options.add_or_auto("batch", recipe_.batch, 65'536, "Rows in a step");
     options.add_flag("against-plain", is_compared_,
                      "On a GPU, also time LibTorch alone, without kiai's kernels and graphs");
   }
 
  private:
+  bool times_backend() const override { return false; }
+
   // Whole steps on a net of the given one's shape: sampling, both passes, optimiser and averaging.
   void measure(const Invocation& invocation) override {
     train::LearnerFactory& learners = learners_or_hand_over(invocation);

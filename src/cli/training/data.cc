@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "base/log.h"
 #include "base/os/system.h"
 #include "base/text/utf8.h"
 #include "cli/command.h"
-#include "cli/encoding_option.h"
 #include "data/import/exchange.h"
 #include "data/import/leela_games.h"
 
@@ -14,11 +15,12 @@ namespace {
 void report_exchange(const data::ExchangeTotals& totals, const std::string& folder, bool as_json) {
   end_progress();
   if (as_json) {
-    fmt::print(R"({{"games":{},"positions":{},"skipped_games":{},"damaged_files":{},)"
-               R"("repeated_games":{}}})"
-               "\n",
-               totals.games, totals.positions, totals.skipped_games, totals.damaged_files,
-               totals.repeated_games);
+    const nlohmann::ordered_json counts{{"games", totals.games},
+                                        {"positions", totals.positions},
+                                        {"skipped_games", totals.skipped_games},
+                                        {"damaged_files", totals.damaged_files},
+                                        {"repeated_games", totals.repeated_games}};
+    fmt::print("{}\n", counts.dump());
   } else {
     fmt::print("Wrote {} games with {} positions to {}. Skipped games: {}. Damaged files: {}.\n",
                totals.games, totals.positions, terminal_text(folder), totals.skipped_games,
@@ -40,8 +42,8 @@ class DataImportCommand final : public Command {
       return !paths_.emplace_back(text).empty();
     };
     options.add({"PATHS...", Option::Kind::kArgument, "a file or a folder",
-                 "The files and folders to read, and last the folder to write chunks to", add_path,
-                 [] { return std::string(); }});
+                 "The files and folders to read, and last the folder to store the games in",
+                 add_path, [] { return std::string(); }});
     go::declare_rules(options, rules_);
     declare_encoding(options, encoding_);
     options.add_flag("json", json_, "Print the counts as JSON");
@@ -69,8 +71,9 @@ class DataImportCommand final : public Command {
 class DataExportCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.add_argument("SOURCE", source_, "A run directory, a folder of chunks, or one chunk");
-    options.add_argument("DIR", folder_, "The folder to write to, beside what is there");
+    options.add_argument("SOURCE", source_,
+                         "A run directory, a folder of stored games, or one such file");
+    options.add_argument("DIR", folder_, "The folder to add the files to");
     options.add_choice("format", format_, {"sgf", "leela"},
                        "SGF games, or Leela Zero's training data");
     options.add_flag("json", json_, "Print the counts as JSON");

@@ -17,10 +17,12 @@ class DataPlayCommand final : public Command {
  public:
   void declare(Options& options) override {
     options.add_argument("NET", net_name_, "A net of kiai, Leela Zero or KataGo, or builtin");
-    options.add_argument("DIR", folder_, "The folder to write chunks to, beside what is there");
+    options.add_argument("DIR", folder_, "The folder to add the games to");
     options.add("games", games_, {1, 1'000'000'000}, "Games to play");
     declare_play(options);
-    options.add("threads", threads_, {0, 1024}, "Threads that play games; 0 for one a core");
+    options.regroup<mcts::SearchParams>("Search");
+    options.begin_group("Device");
+    options.add_or_auto("threads", threads_, 1024, "Threads that play games; auto is one a core");
     backend_config_.declare(options);
     backend_config_.declare_precision(options);
   }
@@ -48,13 +50,14 @@ class DataPlayCommand final : public Command {
   // What the chunks record.
   void declare_play(Options& options) {
     go::declare_board_size(options, params_.size);
-    options.add("simulations", simulations_, {0, 10'000},
-                "Simulations a move; 0 records the net's own policy and value");
-    options.add("seed", seed_, {0, INT64_MAX}, "Seed of the games; 0 for a random one");
+    options.add_or_none("simulations", simulations_, 10'000,
+                        "Simulations a move; none records the net's own policy and value");
+    options.add_or_auto("seed", seed_, INT64_MAX, "Seed of the games; auto draws one");
+    options.begin_group("Self-play");
     params_.declare(options);
   }
 
-  void choose_defaults(const net::NetTraits& traits, const Settings& given) {
+  void choose_defaults(const net::NetTraits& traits, const GivenOptions& given) {
     if (traits.only_size && !given.contains("size")) params_.size = *traits.only_size;
     if (traits.only_komi && !given.contains("komi")) params_.rules.komi = *traits.only_komi;
     if (traits.only_komi && !given.contains("komi-spread")) params_.start.komi.spread = 0;

@@ -12,12 +12,10 @@
 #include "base/os/system.h"
 #include "base/text/utf8.h"
 #include "cli/command.h"
-#include "experiment/chart.h"
 #include "experiment/report.h"
 #include "experiment/training.h"
 #include "match/round_robin.h"
 #include "net/model/named_nets.h"
-#include "train/recipe/recipe.h"
 
 namespace kiai::cli {
 namespace {
@@ -60,7 +58,9 @@ class ExperimentCommand final : public Command {
     options.add_argument("FILE", file_, "The base settings, variants and seeds, as TOML");
     options.add_text("out", out_, "DIR",
                      "Where the runs and results go; by default NAME-results beside NAME.toml");
-    options.add("jobs", jobs_, {0, 64}, "Runs that train at once; 0 for as many as before, or one");
+    options.add_or_auto(
+        "jobs", jobs_, 64,
+        "Runs that train at once; auto is as many as when the experiment began, or else one");
     options.add_flag("json", json_, "Print the results as JSON");
   }
 
@@ -129,20 +129,19 @@ class ExperimentCommand final : public Command {
         graphs.push_back(&net->graph);
     }
     const std::unique_ptr<backend::Backend> backend =
-        backend::make_backend(train::Recipe::from(plan_.base).backend, graphs);
+        backend::make_backend(plan_.base.recipe().backend, graphs);
     std::vector<match::PoolMember> members;
     members.reserve(participants_.size());
     for (const Participant& participant : participants_) {
       members.push_back({player_of(participant, *backend), participant.identity,
                          participant.is_anchor, participant.files});
     }
-    Options terms;
-    plan_.rating.declare(terms);
     const match::MatchConfig match{.size = plan_.rating.size,
                                    .rules = plan_.rating.rules,
                                    .threads = usable_cores(),
                                    .should_stop = interrupted};
-    return match::RoundRobin{directory_ / "matches", match, terms.to_toml(), plan_.rating_games}
+    return match::RoundRobin{directory_ / "matches", match, plan_.rating.identity(),
+                             plan_.rating_games}
         .play(members);
   }
 
@@ -166,7 +165,7 @@ class ExperimentCommand final : public Command {
 
   std::string file_;
   std::string out_;
-  int jobs_ = 0;
+  std::optional<int> jobs_;
   bool json_ = false;
 
   experiment::ExperimentPlan plan_;

@@ -1,23 +1,25 @@
-// The three ways to give a recipe's settings: flags, `--set` and `--config`.
+// The three ways to give a recipe's settings: options, `--set` and `--config`.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "cli/command.h"
-#include "train/recipe/recipe.h"
+#include "train/recipe/request.h"
 
 namespace kiai::cli {
 
 class RecipeOptions {
  public:
-  // The defaults are only for the help.
-  explicit RecipeOptions(const Settings& defaults = {}) : flags_(train::Recipe::from(defaults)) {}
+  explicit RecipeOptions(const Settings& defaults = {}) { request_.assume(defaults); }
 
   void declare(Options& options);
 
-  // Validated, under their declared names. Flags beat `--set`, which beats the config file.
-  Settings settings(const Invocation& invocation) const;
+  // Options beat `--set`, which beats the config file. Throws UsageError for a bad setting.
+  train::RecipeRequest request() const;
 
  private:
-  train::Recipe flags_;
+  train::RecipeRequest request_;
   std::string config_file_;
   std::vector<std::string> assignments_;
 };

@@ -19,18 +19,19 @@ class TrainCommand final : public Command {
  public:
   void declare(Options& options) override {
     options.add_argument("DIR", directory_, "The run's directory, which is created if need be");
-    options.add_flag("no-ui", is_without_ui_, "Do not serve the run's dashboard");
-    declare_ui_port(options, "ui-port", ui_port_);
     recipe_.declare(options);
+    options.begin_group("The run");
+    options.add_flag("ui", has_ui_, "Serve the run's dashboard to a browser");
+    declare_ui_port(options, "ui-port", ui_port_);
   }
 
   void run(const Invocation& invocation) override {
-    const Settings settings = recipe_.settings(invocation);
+    const train::RecipeRequest request = recipe_.request();
     train::LearnerFactory& learners = learners_or_hand_over(invocation);
     catch_interrupts();
     const std::unique_ptr<web_api::WebApp> dashboard =
-        is_without_ui_ ? nullptr : serve_dashboard(invocation.argv[0]);
-    print(train::train(directory_, settings, learners), shell_quote(invocation.argv[0]));
+        has_ui_ ? serve_dashboard(invocation.argv[0]) : nullptr;
+    print(train::train(directory_, request, learners), shell_quote(invocation.argv[0]));
   }
 
  private:
@@ -84,7 +85,7 @@ class TrainCommand final : public Command {
   }
 
   std::string directory_;
-  bool is_without_ui_ = false;
+  bool has_ui_ = true;
   std::optional<int> ui_port_;
   RecipeOptions recipe_;
 };

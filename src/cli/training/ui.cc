@@ -18,11 +18,8 @@ class UiCommand final : public Command {
     declare_ui_port(options, "port", port_);
     options.add_text("public", public_host_, "an address of this machine, such as 0.0.0.0",
                      "Serve only the dashboard, read-only, to anyone who can reach that address");
-    Options engine_options;
-    setup_.declare(engine_options);
-    for (const Option& option : engine_options.all()) {
-      if (!option.name.ends_with("config")) options.add(option);
-    }
+    setup_.declare_net_and_device(options);
+    setup_.declare_human_net(options);
     options.add_list("more-net", more_nets_, "FILE", "Another net to offer; may be repeated");
   }
 

@@ -37,7 +37,7 @@ void declare_ui_port(Options& options, const std::string& name, std::optional<in
     return port.has_value();
   };
   options.add(
-      {name, Option::Kind::kNumber, "1 to 65535, or 0 for any",
+      {name, Option::Kind::kNumber, "a port from 1 to 65535, or 0 for any that is free",
        "The web app's port. Without it, " + std::to_string(kUsualUiPort) + " if that is free",
        parse, [&port] { return port ? std::to_string(*port) : ""; }});
 }

@@ -19,7 +19,7 @@ go::BoardSize first_board_size(const backend::Model& model, go::BoardSize asked)
   return asked;
 }
 
-// Every route to a game's rules leads through here.
+// All changes to a game's rules pass through here, so that a forced komi always holds.
 go::Rules admitted_rules(go::Rules rules, const PlaySettings& settings) {
   rules.komi = settings.forced_komi.value_or(rules.komi);
   return go::require_consistent(rules);
@@ -39,7 +39,7 @@ Session::Session(search::AnalysisPool& pool, PlaySettings settings,
     : pool_(pool),
       settings_(std::move(settings)),
       human_(std::move(human)),
-      random_(settings_.engine.seed > 0 ? settings_.engine.seed : fresh_seed()),
+      random_(settings_.engine.seed ? *settings_.engine.seed : fresh_seed()),
       game_seed_(random_.next()),
       game_(ready_for_moves({first_board_size(pool.model(), settings_.size),
                              admitted_rules(settings_.rules, settings_)},

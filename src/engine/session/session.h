@@ -40,7 +40,7 @@ class Session {
   const PlaySettings& settings() const { return settings_; }
   // Lets `change` set any options of the settings.
   void configure(const std::function<void(const Options&)>& change);
-  Settings& idle_parameters() { return settings_.idle_parameters; }
+  Settings& ignored_parameters() { return settings_.ignored_parameters; }
 
   const search::AnalysisPool& pool() const { return pool_; }
   const backend::Model& model() const { return pool_.model(); }

@@ -60,7 +60,7 @@ search::AnalysisSettings Session::settings_for_move(const SearchRequest& request
       request.color == go::Color::kWhite && traits().family == net::NetTraits::Family::kKataGo) {
     search.playout_advantage = handicap_advantage(game_);
   }
-  // Named, so that it stays with the engine while it ponders.
+  // Name the colour, or while pondering the advantage would pass to the opponent.
   if (search.playout_advantage != 0 && search.advantaged == go::Color::kEmpty) {
     search.advantaged = request.color;
   }
@@ -80,7 +80,7 @@ search::SearchLimits Session::limits_for_move(go::Color color) {
   if (settings_.level.visits > 0) limits.visits = std::min(limits.visits, settings_.level.visits);
   float effort = player(color).is_winning ? settings_.effort_when_winning : 1;
   if (position().recent_move(0) == go::kPass) {
-    // The rest is for judging the end of the game.
+    // Keep a quarter of the time for judging which stones are dead.
     limits.seconds = std::min(limits.seconds, 0.75 * longest_think(color));
     effort =
         std::min(effort, position().recent_move(2) == go::kPass ? settings_.effort_after_two_passes
@@ -96,7 +96,7 @@ const Decision& Session::decide(const SearchRequest& request) {
   // Some controllers replay the game before every move, and the cache only hits with the same seed.
   if (game_.steps().size() < decided_at_step_) game_seed_ = random_.next();
 
-  // A tree left by analysis would lend a weak level its reading.
+  // A weak level must not profit from the tree that an analysis has left.
   const bool is_held_back = settings_.level.visits > 0;
   if (is_held_back) analysis_.clear();
 

@@ -31,7 +31,7 @@ search::AnalysisSettings search_settings_of(const Query& query, std::uint64_t fa
   settings.search.wide_root_noise = engine.wide_root_noise;
   settings.profile = net::parse_human_profile(engine.human_profile);
   settings.tracks_ownership = wanted.ownership || wanted.move_ownership;
-  settings.seed = engine.seed != 0 ? engine.seed : fallback_seed;
+  settings.seed = engine.seed ? *engine.seed : fallback_seed;
   return settings;
 }
 
@@ -67,12 +67,12 @@ void AnalysisQueue::end(const Termination& termination) {
     return true;
   });
   running_.remove_if([&](Search& search) {
-    return termination.covers(*search.turn.query, search.turn.number) && tend(search, true);
+    return termination.covers(*search.turn.query, search.turn.number) && report_on(search, true);
   });
 }
 
 Seconds AnalysisQueue::advance() {
-  running_.remove_if([&](Search& search) { return tend(search, false); });
+  running_.remove_if([&](Search& search) { return report_on(search, false); });
   while (!waiting_.empty() && has_room_for(waiting_.begin()->second)) {
     Search& search = running_.emplace_back(waiting_.extract(waiting_.begin()).mapped(), pool_);
     try {
@@ -119,7 +119,7 @@ void AnalysisQueue::start(Search& search) {
   }
 }
 
-bool AnalysisQueue::tend(Search& search, bool terminate) {
+bool AnalysisQueue::report_on(Search& search, bool terminate) {
   const bool is_due = search.age.seconds() >= search.next_report;
   bool is_over = false;
   try {

@@ -53,7 +53,7 @@ class AnalysisQueue {
   bool has_room_for(const Turn& turn) const;
   void start(Search& search);
   // Sends the reply that is due, if any. True if that was its last.
-  bool tend(Search& search, bool terminate);
+  bool report_on(Search& search, bool terminate);
   void fail(const Turn& turn, const std::exception& error);
 
   search::AnalysisPool& pool_;

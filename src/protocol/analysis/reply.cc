@@ -1,10 +1,10 @@
 #include "protocol/analysis/reply.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 #include <iterator>
+#include <nlohmann/json.hpp>
 
 #include "base/text/json.h"
 #include "go/notation.h"
@@ -135,22 +135,18 @@ class TurnWriter {
   std::string text_;
 };
 
-std::string format_notice(std::string_view kind, std::string_view id, std::string_view field,
-                          std::string_view text) {
-  return fmt::format(R"({{"{}":{},"field":{},"id":{}}})", kind, json_quote(text), json_quote(field),
-                     json_quote(id));
+std::string json_line(const nlohmann::ordered_json& value) {
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string turn_line(const Query& query, int turn, bool is_during_search, std::string_view rest) {
-  return fmt::format(R"({{"id":{},"isDuringSearch":{},"turnNumber":{}{}}})", json_quote(query.id),
-                     is_during_search, turn, rest);
+std::string format_notice(const char* kind, std::string_view id, std::string_view field,
+                          std::string_view text) {
+  return json_line({{kind, text}, {"field", field}, {"id", id}});
 }
 
 }  // namespace
 
-std::string format_error(std::string_view text) {
-  return fmt::format(R"({{"error":{}}})", json_quote(text));
-}
+std::string format_error(std::string_view text) { return json_line({{"error", text}}); }
 
 std::string format_error(std::string_view id, std::string_view field, std::string_view text) {
   return format_notice("error", id, field, text);
@@ -161,21 +157,24 @@ std::string format_warning(std::string_view id, std::string_view field, std::str
 }
 
 std::string format_models(std::span<const backend::Model> models) {
-  std::vector<std::string> entries;
+  auto entries = nlohmann::ordered_json::array();
   for (const backend::Model& model : models) {
-    entries.push_back(fmt::format(R"({{"name":{0},"internalName":{0},"usesHumanSLProfile":{1}}})",
-                                  json_quote(model.name), model.codec->traits().takes_profile));
+    entries.push_back({{"name", model.name},
+                       {"internalName", model.name},
+                       {"usesHumanSLProfile", model.codec->traits().takes_profile}});
   }
-  return fmt::format("[{}]", fmt::join(entries, ","));
+  return json_line(entries);
 }
 
 std::string format_turn(const Query& query, int turn, const search::AnalysisReport& report,
                         const std::optional<backend::RawOutput>& human, bool is_during_search) {
-  return turn_line(query, turn, is_during_search, TurnWriter(query, report, human).write());
+  return fmt::format(R"({{"id":{},"isDuringSearch":{},"turnNumber":{}{}}})", json_quote(query.id),
+                     is_during_search, turn, TurnWriter(query, report, human).write());
 }
 
 std::string format_unsearched_turn(const Query& query, int turn) {
-  return turn_line(query, turn, false, R"(,"noResults":true)");
+  return json_line(
+      {{"id", query.id}, {"isDuringSearch", false}, {"turnNumber", turn}, {"noResults", true}});
 }
 
 }  // namespace kiai::protocol

@@ -129,6 +129,7 @@ AnalysisServerSettings::AnalysisServerSettings() { engine.analysis.ignore_histor
 
 void AnalysisServerSettings::declare(Options& options) {
   engine.declare(options);
+  options.begin_group("Queries");
   options.add("analyses", analyses, {1, 16'384},
               "Long searches that may run side by side; 1 keeps every search strictly in turn");
   options.add_flag("quit-without-waiting", quit_without_waiting,

@@ -23,7 +23,7 @@ constexpr std::optional<double> only_if(bool is_valid, double value) {
   return is_valid ? std::optional(value) : std::nullopt;
 }
 
-// KataGo writes "no limit" as these, where we write 0.
+// KataGo writes "no limit" as these, where our options take 0 for none.
 constexpr double kEndlessCount = 0x1p50;
 constexpr double kEndlessSeconds = 1e20;
 
@@ -154,7 +154,7 @@ std::string player_in_full(std::string_view value) {
 std::optional<std::string> in_our_units(const KataGoKey& key, const Option& option,
                                         std::string_view value) {
   const std::optional<double> number = parse_number<double>(value);
-  // An amount there is a switch here.
+  // KataGo has a number for some things that are switches here.
   if (number && option.kind == Option::Kind::kFlag) return *number > 0 ? "true" : "false";
   if (key.option == "perspective" || key.option == "advantaged") return player_in_full(value);
   if (key.unit == nullptr) return std::string(value);

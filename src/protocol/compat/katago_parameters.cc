@@ -11,7 +11,7 @@
 namespace kiai::protocol {
 namespace {
 
-constexpr std::string_view kIdleParameters =
+constexpr std::string_view kIgnoredParameters =
     "alwaysComputePassAliveUnderSuicideRules=auto antiMirror=false "
     "assumeMultipleStartingBlackMovesAreHandicap=true avoidMYTDaggerHack=false "
     "avoidRepeatedPatternUtility=0 chosenMovePrune=0 chosenMoveSubtract=0 cleanupBeforePass=auto "
@@ -38,8 +38,8 @@ constexpr std::string_view kIdleParameters =
     "uncertaintyExponent=1 uncertaintyMaxWeight=8 useEvalCache=false useNoisePruning=false "
     "useNonBuggyLcb=true winLossUtilityFactor=1 ";
 
-struct IdleParameter {
-  explicit IdleParameter(std::string_view entry)
+struct IgnoredParameter {
+  explicit IgnoredParameter(std::string_view entry)
       : name(entry.substr(0, entry.find('='))), usual(entry.substr(name.size() + 1)) {}
 
   bool is_number() const { return parse_number<double>(usual).has_value(); }
@@ -59,10 +59,10 @@ struct IdleParameter {
   std::string_view usual;
 };
 
-std::optional<IdleParameter> find_idle_parameter(std::string_view key) {
+std::optional<IgnoredParameter> find_ignored_parameter(std::string_view key) {
   const std::string wanted = to_lower(key);
-  for (const std::string_view entry : split_words(kIdleParameters)) {
-    const IdleParameter parameter(entry);
+  for (const std::string_view entry : split_words(kIgnoredParameters)) {
+    const IgnoredParameter parameter(entry);
     if (parameter.name.size() == key.size() && to_lower(parameter.name) == wanted) return parameter;
   }
   return std::nullopt;
@@ -70,17 +70,17 @@ std::optional<IdleParameter> find_idle_parameter(std::string_view key) {
 
 }  // namespace
 
-Settings idle_parameter_defaults() {
+Settings ignored_parameter_defaults() {
   Settings values;
-  for (const std::string_view entry : split_words(kIdleParameters)) {
-    const IdleParameter parameter(entry);
+  for (const std::string_view entry : split_words(kIgnoredParameters)) {
+    const IgnoredParameter parameter(entry);
     values.emplace(parameter.name, parameter.usual);
   }
   return values;
 }
 
-bool set_idle_parameter(Settings& values, std::string_view key, std::string_view value) {
-  const std::optional<IdleParameter> parameter = find_idle_parameter(key);
+bool set_ignored_parameter(Settings& values, std::string_view key, std::string_view value) {
+  const std::optional<IgnoredParameter> parameter = find_ignored_parameter(key);
   if (!parameter) return false;
   const std::optional<std::string> normal = parameter->normalized(value);
   if (!normal) {
@@ -92,7 +92,7 @@ bool set_idle_parameter(Settings& values, std::string_view key, std::string_view
 }
 
 bool is_how_kiai_plays(std::string_view key, std::string_view value) {
-  const std::optional<IdleParameter> parameter = find_idle_parameter(key);
+  const std::optional<IgnoredParameter> parameter = find_ignored_parameter(key);
   return parameter && parameter->normalized(value) == parameter->usual;
 }
 

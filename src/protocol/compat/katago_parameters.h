@@ -1,4 +1,4 @@
-// KataGo's idle parameters: those that it has and that no option here stands for. A controller may
+// The ignored parameters: those of KataGo's that no option here stands for. A controller may
 // set them and read them back, but they change nothing. Case does not matter in a key.
 #pragma once
 
@@ -9,13 +9,14 @@
 namespace kiai::protocol {
 
 // Each with the value that is nearest to what kiai does.
-Settings idle_parameter_defaults();
+Settings ignored_parameter_defaults();
 
-// Files the value under the parameter's proper name. False if `key` is no idle parameter. Throws
+// Files the value under the parameter's proper name. False if `key` is no ignored parameter. Throws
 // UsageError for a value of the wrong kind.
-bool set_idle_parameter(Settings& values, std::string_view key, std::string_view value);
+bool set_ignored_parameter(Settings& values, std::string_view key, std::string_view value);
 
-// Whether `key` is an idle parameter that asks for what kiai does anyway, and so needs no warning.
+// Whether `key` is an ignored parameter that asks for what kiai does anyway, and so needs no
+// warning.
 bool is_how_kiai_plays(std::string_view key, std::string_view value);
 
 }  // namespace kiai::protocol

@@ -48,10 +48,6 @@ class ConfigReader {
  private:
   bool has(std::string_view key) const { return config_.find(key) != nullptr; }
 
-  bool has_option(std::string_view name) const {
-    return std::ranges::count(options_.all(), name, &Option::name) > 0;
-  }
-
   // The config's own value for `key`, if it has one, is set later.
   void assume(std::string_view key, std::string_view value) const {
     set_katago_key(options_, key, value);
@@ -71,7 +67,7 @@ class ConfigReader {
   void read_entry(const ConfigEntry& entry) {
     if (read_special_key(entry) || set_katago_key(options_, entry.key, entry.value)) return;
     if (is_machine_key(entry.lower_key)) return;
-    set_idle_parameter(leftovers_.idle_parameters, entry.key, entry.value);
+    set_ignored_parameter(leftovers_.ignored_parameters, entry.key, entry.value);
     if (!is_how_kiai_plays(entry.key, entry.value)) leftovers_.unused_keys.push_back(entry.key);
   }
 
@@ -97,7 +93,7 @@ class ConfigReader {
   }
 
   bool read_rules(std::string_view text) const {
-    if (!has_option("rules")) return false;
+    if (!options_.has("rules")) return false;
     const go::Rules rules = parse_katago_rules(text);
     options_.set("rules", go::format_rules(rules));
     const bool has_own_komi = rules.komi != usual_katago_komi(rules.scoring, rules.button);
@@ -120,7 +116,7 @@ class ConfigReader {
 
   // Single rules bring a komi and a tax with them, as a ruleset does.
   void complete_rules() const {
-    if (!has_option("rules") || (!has("scoringRule") && !has("hasButton"))) return;
+    if (!options_.has("rules") || (!has("scoringRule") && !has("hasButton"))) return;
     const bool is_by_area = get_katago_key(options_, "scoringRule") == "area";
     if (has("scoringRule") && !has("taxRule")) assume("taxRule", is_by_area ? "none" : "seki");
     const float komi = usual_katago_komi(is_by_area ? go::Scoring::kArea : go::Scoring::kTerritory,

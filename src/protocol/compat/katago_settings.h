@@ -11,7 +11,7 @@ namespace kiai::protocol {
 
 struct ConfigLeftovers {
   std::vector<std::string> unused_keys;  // They ask for something that kiai does not do.
-  Settings idle_parameters;
+  Settings ignored_parameters;
 };
 
 // Throws UsageError, with the place, for a bad value.

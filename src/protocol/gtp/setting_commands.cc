@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "base/error.h"
@@ -39,7 +40,7 @@ struct ShownSettings {
 }
 
 std::string set_parameters(engine::Session& session, const Settings& values) {
-  Settings idle;
+  Settings ignored;
   session.configure([&](const Options& options) {
     // As in a config, an advantage that is given replaces the one for a handicap, even if it is 0.
     for (const auto& given : values) {
@@ -47,13 +48,13 @@ std::string set_parameters(engine::Session& session, const Settings& values) {
         options.set("handicap-play", "false");
     }
     for (const auto& [key, value] : values) {
-      if (!set_katago_key(options, key, value) && !set_idle_parameter(idle, key, value)) {
+      if (!set_katago_key(options, key, value) && !set_ignored_parameter(ignored, key, value)) {
         reject_parameter(key);
       }
     }
   });
-  for (const auto& [key, value] : idle) {
-    session.idle_parameters()[key] = value;
+  for (const auto& [key, value] : ignored) {
+    session.ignored_parameters()[key] = value;
     if (!is_how_kiai_plays(key, value)) log_line(fmt::format("Warning: unused parameter: {}", key));
   }
   return "";
@@ -62,8 +63,8 @@ std::string set_parameters(engine::Session& session, const Settings& values) {
 // By name, in KataGo's spelling and units.
 Settings all_parameters(const engine::Session& session) {
   const ShownSettings shown(session);
-  Settings values = session.settings().idle_parameters;
-  values.merge(idle_parameter_defaults());
+  Settings values = session.settings().ignored_parameters;
+  values.merge(ignored_parameter_defaults());
   for (const std::string_view key : list_katago_keys(shown.options)) {
     values[std::string(key)] = get_katago_key(shown.options, key).value_or("");
   }
@@ -87,12 +88,12 @@ std::string gtp_get_param(const GtpCall& call) {
 }
 
 std::string gtp_get_params(const GtpCall& call) {
-  std::string members;
+  nlohmann::json members;
   for (const auto& [key, value] : all_parameters(call.session)) {
     const bool is_bare = parse_number<double>(value) || value == "true" || value == "false";
-    append_item(members, ',', fmt::format("\"{}\":{}", key, is_bare ? value : json_quote(value)));
+    members[key] = is_bare ? nlohmann::json::parse(value) : nlohmann::json(value);
   }
-  return '{' + members + '}';
+  return members.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string gtp_list_params(const GtpCall& call) {

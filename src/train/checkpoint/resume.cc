@@ -119,20 +119,20 @@ std::optional<Checkpoint> recover_checkpoint(data::RunDirectory& directory) {
   return checkpoint;
 }
 
-Settings merge_settings(const RunState& run, const Settings& given) {
-  Settings stored = run.settings;
-  // These describe one machine, and those one stretch of training.
+RecipeRequest with_remembered_settings(const RunState& run, RecipeRequest request) {
+  Settings stored = without_removed_settings(run.settings);
+  // The run may have moved to another machine, and `grow` holds for one call only.
   for (const char* name : {"backend", "kernels", "gpus", "threads", "grow"}) stored.erase(name);
   for (const char* name : {"minutes", "steps"}) {
     if (!is_unfinished(run)) stored.erase(name);
   }
-  Settings merged = given;
-  merged.insert(stored.begin(), stored.end());
+  request.fill(stored);
 
-  const Recipe recipe = Recipe::from(merged);
+  const Recipe recipe = request.recipe();
   const Settings asked = fixed_settings(recipe);
   for (const auto& [name, value] : fixed_settings(Recipe::from(stored))) {
-    if (asked.at(name) != value && asked.at(name) != "0") {
+    const bool is_automatic = asked.at(name) == "0";
+    if (asked.at(name) != value && !is_automatic) {
       const bool is_extent = name == "blocks" || name == "channels";
       if (is_extent && recipe.may_grow) continue;
       throw UsageError(fmt::format(
@@ -140,19 +140,19 @@ Settings merge_settings(const RunState& run, const Settings& given) {
           value.empty() ? "nothing" : value,
           is_extent ? "add --grow for a larger net, or " : "leave it out, or ", asked.at(name)));
     }
-    merged[name] = value;
+    request.set(name, value);
   }
-  return merged;
+  return request;
 }
 
-Settings with_shape_of_first_net(Settings given) {
-  const Recipe recipe = Recipe::from(given);
-  if (recipe.first_net.empty()) return given;
+RecipeRequest with_shape_of_first_net(RecipeRequest request) {
+  const Recipe recipe = request.recipe();
+  if (recipe.first_net.empty()) return request;
   const net::RecognizedNet net = net::recognize_architecture(read_first_net(recipe));
-  given.merge(settings_of(net.shape));
+  request.fill(settings_of(net.shape));
   if (net.shape.family == net::NetShape::Family::kLeelaZero)
-    given.emplace("size", go::format_board_size(net.size));
-  return given;
+    request.fill({{"size", go::format_board_size(net.size)}});
+  return request;
 }
 
 void grow(Checkpoint& checkpoint, const net::NetShape& from, const Recipe& recipe,
@@ -166,8 +166,8 @@ void grow(Checkpoint& checkpoint, const net::NetShape& from, const Recipe& recip
   export_net(checkpoint);
 }
 
-Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings) {
-  if (recipe.seed == 0) recipe.seed = static_cast<std::int64_t>(fresh_seed());
+Checkpoint first_checkpoint(Recipe& recipe, const RecipeRequest& request) {
+  if (recipe.seed == kAutomatic) recipe.seed = static_cast<std::int64_t>(fresh_seed());
   Checkpoint checkpoint{.run = {.settings = fixed_settings(recipe),
                                 .recipe = recipe.to_public_toml(),
                                 .goal_seconds = goal_seconds({}, recipe)},
@@ -181,7 +181,7 @@ Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings) {
                                                              : net.provenance.contains("recipe");
   }
   checkpoint.run.settings["seed"] = std::to_string(recipe.seed);
-  checkpoint.run.settings.insert(settings.begin(), settings.end());
+  checkpoint.run.settings.merge(request.chosen());
   export_net(checkpoint);
   return checkpoint;
 }

@@ -5,7 +5,7 @@
 
 #include "data/run/run_directory.h"
 #include "train/checkpoint/checkpoint.h"
-#include "train/recipe/recipe.h"
+#include "train/recipe/request.h"
 
 namespace kiai::train {
 
@@ -17,20 +17,20 @@ void commit(data::RunDirectory& directory, const Checkpoint& checkpoint);
 // changed nothing, if going on would bury a file that is damaged or not its own.
 std::optional<Checkpoint> recover_checkpoint(data::RunDirectory& directory);
 
-// The settings that `run` passes on, with `given` on top. Throws UsageError if that changes the
-// board or the net.
-Settings merge_settings(const RunState& run, const Settings& given);
+// Fills what `request` leaves open with the settings that `run` remembers. Throws UsageError if the
+// request changes the board or the net.
+RecipeRequest with_remembered_settings(const RunState& run, RecipeRequest request);
 
-// For a new run. Whatever `given` leaves open of the net's shape follows the net that it starts
+// For a new run. Whatever `request` leaves open of the net's shape follows the net that it starts
 // from.
-Settings with_shape_of_first_net(Settings given);
+RecipeRequest with_shape_of_first_net(RecipeRequest request);
 
 // Makes net `number`, which has the recipe's shape and computes what the last one did.
 void grow(Checkpoint& checkpoint, const net::NetShape& from, const Recipe& recipe,
           std::int64_t number);
 
 // A checkpoint of random weights. Draws the seed if `recipe`, which is complete, has none.
-Checkpoint first_checkpoint(Recipe& recipe, const Settings& settings);
+Checkpoint first_checkpoint(Recipe& recipe, const RecipeRequest& request);
 
 // An interrupted run keeps its goal unless the minutes change; otherwise they count from now.
 double goal_seconds(const RunState& run, const Recipe& recipe);

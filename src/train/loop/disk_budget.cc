@@ -21,7 +21,7 @@ constexpr std::uintmax_t kMostBytesForOthers = 250'000'000;
 
 DiskBudget::DiskBudget(data::RunDirectory& directory, const Recipe& recipe)
     : directory_(directory),
-      limit_bytes_(recipe.disk_mb * kBytesPerMegabyte),
+      limit_bytes_(recipe.disk_mb.value_or(0) * kBytesPerMegabyte),
       round_bytes_(recipe.round_rows * kBytesPerRow) {}
 
 bool DiskBudget::needs_checkpoint(std::int64_t rows_since_last) const {

@@ -69,7 +69,7 @@ RunState TrainingLoop::run() {
 
 double TrainingLoop::progress() const {
   const double by_steps =
-      recipe_.steps > 0 ? static_cast<double>(run_.steps) / static_cast<double>(recipe_.steps) : 0;
+      recipe_.steps ? static_cast<double>(run_.steps) / static_cast<double>(*recipe_.steps) : 0;
   return std::max(run_.seconds / run_.goal_seconds, by_steps);
 }
 

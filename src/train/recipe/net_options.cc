@@ -7,10 +7,8 @@
 namespace kiai::train {
 
 void declare_net_shape(Options& options, net::NetShape& shape) {
-  options.add("blocks", shape.blocks, {0, net::NetShape::kMaxBlocks},
-              "Residual blocks; 0 suits the hardware");
-  options.add("channels", shape.channels, {0, net::NetShape::kMaxChannels},
-              "Width of the net; 0 suits the hardware");
+  options.add_or_auto("blocks", shape.blocks, net::NetShape::kMaxBlocks, "Residual blocks");
+  options.add_or_auto("channels", shape.channels, net::NetShape::kMaxChannels, "Width of the net");
   options.add_choice("architecture", shape.family, {"kiai", "leela-zero"},
                      "Whose inputs, tower and heads the net has");
   options.add_choice("norm", shape.norm, {"batch", "ghost", "renorm", "fixup"},

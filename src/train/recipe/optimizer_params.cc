@@ -21,16 +21,16 @@ void TargetParams::declare(Options& options) {
 void OptimizerParams::declare(Options& options) {
   options.add_choice("optimizer", method, {"muon", "sgd"},
                      "Muon for the tower and AdamW for the rest, or SGD with momentum for all");
-  options.add("learning-rate", learning_rate, {0, 1},
-              "The peak rate of Muon or SGD, and three times AdamW's; 0 suits the hardware");
+  options.add_or_auto("learning-rate", learning_rate, 1,
+                      "The peak rate of Muon or SGD; AdamW takes a third of it");
   options.add("weight-decay", weight_decay, {0, 10},
-              "Muon's, ten times AdamW's and a thousand times SGD's; 0 for none");
+              "Muon's weight decay; AdamW takes a tenth of it, and SGD a thousandth");
   options.add("accumulation", accumulation, {1, 1024},
               "Parts of a batch that are normalised apart, and whose gradients add up");
   options.add_choice("averaging", averaging, {"ema", "swa", "swag"},
                      "Publish a moving average, a mean of snapshots, or a sample around that mean");
-  options.add("average-decay", average_decay, {0, 0.99999F},
-              "Decay a step of the moving average that is published; 0 suits the hardware");
+  options.add_or_auto("average-decay", average_decay, 0.99999F,
+                      "The decay, each step, of the moving average that is published");
   options.add("snapshot-steps", snapshot_steps, {1, 1'000'000},
               "Steps between the snapshots of SWA and SWAG");
   options.add("snapshots", snapshots, {2, 100}, "Snapshots that SWA and SWAG remember");

@@ -10,6 +10,7 @@
 #include "net/model/named_nets.h"
 #include "train/loop/feed.h"
 #include "train/recipe/net_options.h"
+#include "train/recipe/request.h"
 
 namespace kiai::train {
 namespace {
@@ -33,8 +34,8 @@ double scheduled_share(RateSchedule schedule, double progress, double last) {
   return 1;
 }
 
-// What each kind of trainer can digest in minutes.
-struct Tier {
+// The defaults for one kind of machine, sized so that a run of a few minutes learns.
+struct HardwareDefaults {
   net::NetShape shape;
   int batch;
   float learning_rate;
@@ -46,13 +47,15 @@ struct Tier {
   std::int64_t window_bytes;
 };
 
-constexpr Tier kFewCores{{3, 32}, 128, 4e-3F, 0.97F, 3, 30, 500, 10'000, 50'000'000};
-constexpr Tier kManyCores{{4, 32}, 256, 3e-3F, 0.98F, 4, 100, 2'000, 20'000, 250'000'000};
-constexpr Tier kGpu{{6, 64}, 4096, 3e-3F, 0.99F, 3, 300, 40'000, 250'000, 2'000'000'000};
-constexpr Tier kGpuLargeBoard{{6, 96}, 1024,   1.5e-3F, 0.995F,       4,
-                              1000,    20'000, 250'000, 2'000'000'000};
+constexpr HardwareDefaults kFewCores{{3, 32}, 128, 4e-3F, 0.97F, 3, 30, 500, 10'000, 50'000'000};
+constexpr HardwareDefaults kManyCores{{4, 32}, 256,   3e-3F,  0.98F,      4,
+                                      100,     2'000, 20'000, 250'000'000};
+constexpr HardwareDefaults kGpu{{6, 64}, 4096,   3e-3F,   0.99F,        3,
+                                300,     40'000, 250'000, 2'000'000'000};
+constexpr HardwareDefaults kGpuLargeBoard{{6, 96}, 1024,   1.5e-3F, 0.995F,       4,
+                                          1000,    20'000, 250'000, 2'000'000'000};
 
-const Tier& tier_for(const Hardware& hardware, go::BoardSize size) {
+const HardwareDefaults& defaults_for(const Hardware& hardware, go::BoardSize size) {
   if (hardware.learns_on_gpu && hardware.plays_on_gpu) {
     return size.area() <= 13 * 13 ? kGpu : kGpuLargeBoard;
   }
@@ -61,65 +64,85 @@ const Tier& tier_for(const Hardware& hardware, go::BoardSize size) {
 
 template <class T, class U>
 void default_to(T& field, U value) {
-  if (field == 0) field = static_cast<T>(value);
+  if (field == kAutomatic) field = static_cast<T>(value);
+}
+
+void declare_run(Options& options, Recipe& recipe) {
+  options.begin_group("The run");
+  go::declare_board_size(options, recipe.selfplay.size);
+  options.add("minutes", recipe.minutes, {0.001, 1e7}, "How long to train");
+  options.add_or_none("steps", recipe.steps, std::int64_t{1} << 40,
+                      "Also stop once the run has made this many training steps");
+  options.add_or_auto("seed", recipe.seed, INT64_MAX,
+                      "Seed of the first weights and the games; auto draws one");
+  options.add_choice("preset", recipe.preset, {"default", "leela-zero", "pure-zero"},
+                     "Other defaults: Leela Zero's recipe, or one with no knowledge of Go");
+  options.add_optional_text("from", recipe.first_net, "a file or builtin",
+                            "Start from this net of kiai or Leela Zero");
+  options.holds_paths({.words = net::built_in_net_names()});
+  options.add("publish-seconds", recipe.publish_seconds, {0, 86'400},
+              "The least time between checkpoints, each of which gives self-play a new net");
+  options.add_or_none("disk-mb", recipe.disk_mb, 1'000'000'000,
+                      "Delete the oldest games and unrated nets beyond this many megabytes");
+}
+
+void declare_learning(Options& options, Recipe& recipe) {
+  options.begin_group("Learning");
+  options.add_or_auto("batch", recipe.batch, 65'536, "Rows (positions) in a training step");
+  options.add_or_auto(
+      "reuse", recipe.reuse, 1000,
+      "How often each row is trained on, on average; half as often in the first 20% of the run");
+  options.add_or_auto("fresh-per-batch", recipe.fresh_per_batch, 65'536,
+                      "New rows in each batch; auto is the batch size divided by reuse");
+  options.add_or_auto("round-rows", recipe.round_rows, 1'000'000,
+                      "New rows that self-play stores together, and the trainer takes in at once");
+  recipe.optimizer.declare(options);
+  options.add_or_auto("warmup-steps", recipe.warmup_steps, 1'000'000,
+                      "Steps in which the learning rate rises to its peak");
+  options.add_choice("schedule", recipe.schedule, {"linear", "constant", "cosine", "steps"},
+                     "How the learning rate falls: from 60% of the run, not at all, throughout, "
+                     "or at 60% and 85%");
+  options.add("final-rate-share", recipe.final_rate_share, {0, 1},
+              "The last learning rate, as a share of its peak");
+  options.begin_group("Replay memory");
+  recipe.replay.declare(options);
 }
 
 }  // namespace
 
-Recipe Recipe::from(const Settings& settings) {
-  Recipe recipe;
-  Options options;
-  recipe.declare(options);
-  options.set(with_presets(settings));
-  return recipe;
+Recipe Recipe::from(const Settings& stored) {
+  return RecipeRequest(without_removed_settings(stored)).recipe();
 }
 
 void Recipe::declare(Options& options) {
-  const auto automatic = [](const std::string& help) { return help + "; 0 suits the hardware"; };
-  go::declare_board_size(options, selfplay.size);
-  options.add("minutes", minutes, {0.001, 1e7}, "How long to train");
-  options.add("steps", steps, {0, std::int64_t{1} << 40},
-              "Also stop after the round that reaches this many steps; 0 for no limit");
-  options.add("seed", seed, {0, std::numeric_limits<std::int64_t>::max()},
-              "Seeds the first weights and the games; 0 draws one");
-  declare_preset(options, preset);
-  options.add_optional_text("from", first_net, "a file or builtin",
-                            "Start from this net of kiai or Leela Zero");
-  options.holds_paths({.words = net::built_in_net_names()});
-  options.add_flag("grow", may_grow, "Let a run go on with more blocks or channels");
+  declare_run(options, *this);
+
+  options.begin_group("Device");
   backend.declare(options);
-  options.add("threads", threads, {0, 1024}, automatic("Self-play threads"));
+  options.add_or_auto("threads", threads, 1024, "Threads that play games");
+
+  options.begin_group("The net");
   declare_net_shape(options, shape);
-  options.add("simulations", simulations, {0, 10'000},
-              automatic("Simulations a move in the last 40% of the run"));
-  options.add(
-      "early-simulations", early_simulations, {0, 10'000},
-      automatic("Simulations a move in the first 20%; the middle takes their geometric mean"));
+  options.add_flag("grow", may_grow, "Let a run go on with more blocks or channels");
+
+  options.begin_group("Self-play");
+  options.add_or_auto("simulations", simulations, 10'000,
+                      "Simulations a move in the last 40% of the run");
+  options.add_or_auto("early-simulations", early_simulations, 10'000,
+                      "Simulations a move in the first 20% of the run; its middle takes the "
+                      "geometric mean of the two");
   selfplay.declare(options);
-  options.add("batch", batch, {0, 65'536}, automatic("Rows in a training step"));
-  options.add("reuse", reuse, {0, 1000},
-              automatic("Samples trained for each new row; half as many in the first 20%"));
-  options.add("fresh-per-batch", fresh_per_batch, {0, 65'536},
-              "New rows in each batch; 0 for the batch size over reuse");
-  options.add("round-rows", round_rows, {0, 1'000'000},
-              automatic("New rows in a round and a chunk"));
-  replay.declare(options);
-  optimizer.declare(options);
-  options.add("warmup-steps", warmup_steps, {0, 1'000'000},
-              automatic("Steps to reach the peak rate"));
-  options.add_choice("schedule", schedule, {"linear", "constant", "cosine", "steps"},
-                     "How the learning rate falls: from 60% of the run, not at all, throughout, "
-                     "or at 60% and 85%");
-  options.add("final-rate-share", final_rate_share, {0, 1}, "The last learning rate over its peak");
+  options.regroup<mcts::SearchParams>("Search");
+  options.remove("uncertainty");  // No net that kiai trains estimates its own error.
+
+  declare_learning(options, *this);
+
+  options.begin_group("Rating");
+  options.add_or_auto("rating-games", rating_games, 100'000,
+                      "Games in a rating match; a rated net plays about four matches");
+  options.add_or_auto("rating-visits", rating_visits, 10'000,
+                      "Visits a move in a rating or gating match");
   gate.declare(options);
-  options.add("publish-seconds", publish_seconds, {0, 86'400},
-              "Least time between checkpoints, each with a new net for self-play");
-  options.add("rating-games", rating_games, {0, 100'000},
-              automatic("Games in a rating match; a rated net plays about four"));
-  options.add("rating-visits", rating_visits, {0, 10'000},
-              automatic("Visits a move in a rating or gating match"));
-  options.add("disk-mb", disk_mb, {0, 1'000'000'000},
-              "Delete the oldest games and unrated nets beyond this many MB; 0 deletes nothing");
 }
 
 std::string Recipe::to_toml() const {
@@ -139,20 +162,20 @@ std::string Recipe::to_public_toml() const {
 void Recipe::complete_for(const Hardware& hardware) {
   selfplay.check();
   largest_board = selfplay.largest_size();
-  const Tier& tier = tier_for(hardware, largest_board);
-  default_to(shape.blocks, tier.shape.blocks);
-  default_to(shape.channels, tier.shape.channels);
-  default_to(batch, std::max(tier.batch, fresh_per_batch));
-  default_to(optimizer.learning_rate, tier.learning_rate);
-  default_to(optimizer.average_decay, tier.average_decay);
-  default_to(warmup_steps, tier.warmup_steps);
-  default_to(round_rows, tier.round_rows);
-  default_to(replay.window_start, tier.window_start);
-  default_to(replay.window_rows, tier.window_bytes / data::Rows::row_bytes(largest_board));
+  const HardwareDefaults& defaults = defaults_for(hardware, largest_board);
+  default_to(shape.blocks, defaults.shape.blocks);
+  default_to(shape.channels, defaults.shape.channels);
+  default_to(batch, std::max(defaults.batch, fresh_per_batch.value_or(0)));
+  default_to(optimizer.learning_rate, defaults.learning_rate);
+  default_to(optimizer.average_decay, defaults.average_decay);
+  default_to(warmup_steps, defaults.warmup_steps);
+  default_to(round_rows, defaults.round_rows);
+  default_to(replay.window_start, defaults.window_start);
+  default_to(replay.window_rows, defaults.window_bytes / data::Rows::row_bytes(largest_board));
 
   // A GPU makes rows faster than a CPU can train on them, so each is searched deeply and used once.
   const bool rows_are_cheap = hardware.plays_on_gpu && !hardware.learns_on_gpu;
-  default_to(reuse, rows_are_cheap ? 1 : tier.reuse);
+  default_to(reuse, rows_are_cheap ? 1 : defaults.reuse);
   default_to(simulations, hardware.plays_on_gpu ? 32 : 16);
   default_to(early_simulations, rows_are_cheap ? simulations : std::min(simulations, 8));
   default_to(threads, hardware.plays_on_gpu ? std::max(1, hardware.cores - 2) : hardware.cores);
@@ -181,7 +204,7 @@ int Recipe::simulations_at(double progress) const {
 }
 
 int Recipe::fresh_per_batch_at(double progress) const {
-  if (fresh_per_batch > 0) return fresh_per_batch;
+  if (fresh_per_batch) return *fresh_per_batch;
   const float samples_per_row = progress < kEarlyEnd ? reuse / 2 : reuse;
   return std::clamp(static_cast<int>(std::lround(static_cast<float>(batch) / samples_per_row)), 1,
                     batch);

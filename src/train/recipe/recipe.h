@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "backend/factory.h"
@@ -10,7 +11,6 @@
 #include "selfplay/game.h"
 #include "train/learner/learner.h"
 #include "train/loop/intake.h"
-#include "train/recipe/presets.h"
 
 namespace kiai::train {
 
@@ -20,47 +20,52 @@ struct Hardware {
   int cores = 1;
 };
 
+enum class Preset : std::uint8_t { kDefault, kLeelaZero, kPureZero };
 enum class RateSchedule : std::uint8_t { kLinear, kConstant, kCosine, kSteps };
 
-// A zero stands for "whatever suits the hardware" until `complete_for` has run.
+// The value of a setting that is left to `Recipe::complete_for`.
+inline constexpr int kAutomatic = 0;
+
+// A run gets its recipe from a RecipeRequest.
 struct Recipe {
   double minutes = 5;
-  std::int64_t steps = 0;  // Zero stays: no limit.
-  std::int64_t seed = 0;
+  std::optional<std::int64_t> steps;  // A limit.
+  std::int64_t seed = kAutomatic;     // A new run then draws one.
   Preset preset = Preset::kDefault;
   std::string first_net;  // Empty for random weights.
   bool may_grow = false;
 
   backend::BackendConfig backend;
-  int threads = 0;
+  int threads = kAutomatic;
   selfplay::SelfPlayParams selfplay;
-  go::BoardSize largest_board;  // Not an option: of all whose games the run may hold.
-  int simulations = 0;
-  int early_simulations = 0;
+  go::BoardSize largest_board;  // Not an option: the largest that any game of the run may have.
+  int simulations = kAutomatic;
+  int early_simulations = kAutomatic;
 
   net::NetShape shape{0, 0};
   OptimizerParams optimizer;
-  int batch = 0;
-  float reuse = 0;
-  int fresh_per_batch = 0;  // Zero stays: follow `reuse`.
-  int warmup_steps = 0;
+  int batch = kAutomatic;
+  float reuse = kAutomatic;
+  std::optional<int> fresh_per_batch;  // Without one, it follows from `reuse`.
+  int warmup_steps = kAutomatic;
   RateSchedule schedule = RateSchedule::kLinear;
   float final_rate_share = 0.05F;
-  int round_rows = 0;
+  int round_rows = kAutomatic;
   ReplayParams replay;
   rating::GateParams gate;
 
   double publish_seconds = 2;
-  int rating_games = 0;
-  int rating_visits = 0;
-  std::int64_t disk_mb = 0;  // Zero stays: no limit.
+  int rating_games = kAutomatic;
+  int rating_visits = kAutomatic;
+  std::optional<std::int64_t> disk_mb;  // A limit.
 
-  static Recipe from(const Settings& settings);
+  // From the settings that a checkpoint or a net stores.
+  static Recipe from(const Settings& stored);
   void declare(Options& options);
   std::string to_toml() const;
   std::string to_public_toml() const;
 
-  // Fills in the zeros. Throws UsageError if settings contradict each other.
+  // Gives each automatic setting its value. Throws UsageError if settings contradict each other.
   void complete_for(const Hardware& hardware);
 
   // `progress` runs from 0 to 1 over the run.
@@ -68,7 +73,7 @@ struct Recipe {
   int fresh_per_batch_at(double progress) const;
   float learning_rate_scale(double progress, std::int64_t steps_since_cold_start) const;
 
-  // What a round holds at most: it may run over by one game.
+  // The most rows in a round, which may run over by one game.
   std::int64_t largest_round() const;
   std::shared_ptr<const net::Codec> codec() const;
   Expander expander() const;

@@ -14,22 +14,21 @@ constexpr char kFolderSeparator = ':';
 }  // namespace
 
 void ReplayParams::declare(Options& options) {
-  options.add_choice(
-      "memory", memory, {"growing", "sliding", "reservoir", "balanced"},
-      "Keep a window of the newest rows, a fair sample of all, or one of each group");
+  options.add_choice("memory", memory, {"growing", "sliding", "reservoir", "balanced"},
+                     "Which rows are kept to train on: a growing or a fixed window of the newest, "
+                     "a fair sample of all, or a fair sample of each group");
   options.add_choice("balance-by", balance_by, {"size", "source", "generation"},
                      "The groups of a balanced memory");
-  options.add("window-start", window_start, {0, 1'000'000'000},
-              "Rows after which the window grows more slowly than the data; 0 suits the hardware");
-  options.add("window-rows", window_rows, {0, 1'000'000'000},
-              "Most rows in the memory; 0 suits the hardware");
+  options.add_or_auto("window-start", window_start, 1'000'000'000,
+                      "Rows after which the window grows more slowly than the data");
+  options.add_or_auto("window-rows", window_rows, 1'000'000'000, "The most rows in the memory");
   options.add_optional_text(
       "outside", outside, "DIR:DIR:...",
-      "Also train on the chunks of games here; the net is then no longer zero");
+      "Also train on the games stored here; the net then no longer learns from zero");
   options.holds_paths({.separator = kFolderSeparator});
-  options.add(
-      "outside-share", outside_share, {0, 1},
-      "Their share of each batch; at 1 there is no self-play, and at 0 they join the memory");
+  options.add("outside-share", outside_share, {0, 1},
+              "The outside games' share of each batch; at 1 there is no self-play, and at 0 they "
+              "join the memory");
 }
 
 void ReplayParams::check() const {

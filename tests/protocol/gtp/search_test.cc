@@ -133,7 +133,7 @@ TEST_F(GtpSearch, InputCancelsOnlyACancellableSearch) {
 
 TEST_F(GtpSearch, PondersThroughClockCommandsUntilTheGameIsOver) {
   settings.ponder = true;
-  settings.engine.visits = 0;
+  settings.engine.visits.reset();
   settings.engine.playouts = 2;
   send("genmove b\ntime_left b 600 0");
   const int before = backend.evaluations();

@@ -20,12 +20,14 @@ namespace {
 class BookCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.add_argument("DIR", folder_, "Gets an SGF file for each opening, beside what is there");
-    net::declare_net(options, net_);
+    options.add_argument("DIR", folder_, "The folder that gets an SGF file for each opening");
+    params_.declare(options, "");
+    options.add_or_auto("seed", seed_, INT64_MAX, "Seed of the openings; auto draws one");
+    options.begin_group("Board and rules");
     go::declare_board_size(options, size_);
     go::declare_ruleset(options, rules_);
-    params_.declare(options, "");
-    options.add("seed", seed_, {0, INT64_MAX}, "Seed of the openings; 0 for a random one");
+    options.begin_group("Net and device");
+    net::declare_net(options, net_);
     backend_config_.declare(options);
   }
 
@@ -47,7 +49,7 @@ class BookCommand final : public Command {
     const std::unique_ptr<backend::Backend> backend =
         backend::make_backend(backend_config_, {&net.graph});
     const backend::Model model = backend::Model::load(*backend, net);
-    Random random(seed_ != 0 ? seed_ : fresh_seed());
+    Random random(seed_ ? *seed_ : fresh_seed());
     auto openings = play::OpeningFinder(model, size_, rules_, params_).find(model.net, random);
     const auto even = std::ranges::count_if(openings, &play::JudgedOpening::is_even);
     if (even == params_.count) return openings;
@@ -62,7 +64,7 @@ class BookCommand final : public Command {
   go::BoardSize size_;
   go::Rules rules_;
   play::EvenOpeningParams params_;
-  std::int64_t seed_ = 0;
+  std::optional<std::int64_t> seed_;
   backend::BackendConfig backend_config_;
 };
 
