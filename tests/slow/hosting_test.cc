@@ -89,6 +89,12 @@ TEST(Hosting, EveryFinishedGameEntersOnceThoughEverythingIsKilled) {
     hosted.wait_for_progress(500);
     cluster.start(node);
   }
+  // On a busy machine the victim plays too little between those deaths to show a loss.
+  wait_until([&] {
+    hosted.wait_for_progress(50);
+    kill_victim();
+    return held_at_death.size() > 50;
+  });
   // The workers are cut off, play on, and come back.
   hosted.host.reset();
   std::this_thread::sleep_for(Seconds(3));
@@ -111,7 +117,6 @@ TEST(Hosting, EveryFinishedGameEntersOnceThoughEverythingIsKilled) {
   EXPECT_EQ(
       host["contributors"][0]["games"].get<int>() + host["contributors"][1]["games"].get<int>(),
       hosted.totals().games);
-  EXPECT_GT(held_at_death.size(), 50);
   EXPECT_TRUE(std::ranges::includes(stored, held_at_death));
   fmt::print("{} games, {} of them held by a killed worker; {}\n", stored.size(),
              held_at_death.size(), host["counters"].dump());
