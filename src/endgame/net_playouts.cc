@@ -97,9 +97,9 @@ class PolicyLine {
 
   // Neither a self-atari nor an eye of its own.
   bool is_safe(go::Point point) const {
-    const bool is_enclosed = (within(1, go::just(point)) - board().points_of(mover())).count() == 1;
-    return !go::is_self_atari(board(), point, mover()) &&
-           (!is_enclosed || go::is_false_eye(board(), point, mover()));
+    const bool is_eye = go::is_among_own_stones(board(), point, mover()) &&
+                        !go::is_false_eye(board(), point, mover());
+    return !is_eye && !go::is_self_atari(board(), point, mover());
   }
   bool is_throw_in(go::Point point) const {
     return chains_on(within(1, go::just(point)), mover()).none();

@@ -7,6 +7,7 @@
 #include "base/threads/thread_group.h"
 #include "match/gtp_client.h"
 #include "match/referee.h"
+#include "play/batch_loop.h"
 #include "search/adapter.h"
 
 namespace kiai::match {
@@ -14,43 +15,31 @@ namespace {
 
 constexpr int kGamesPerGpuThread = 64;
 
-// One player's part of a thread. A net's seats share a batch; an engine needs none.
-class Side {
- public:
-  Side(const Player& player, const MatchConfig& config, int games)
-      : player_(player), config_(config), net_(std::get_if<NetPlayer>(&player)) {
-    if (net_ == nullptr) return;
-    leaves_ = search::leaves_in_flight(net_->model.backend->info(), net_->visits);
-    batch_ = net_->model.make_batch(config.size, games * leaves_);
-  }
+using MakePlayer = std::function<std::unique_ptr<GamePlayer>()>;
 
-  std::unique_ptr<Seat> make_seat() {
-    return batch_ ? make_net_seat(*net_, config_, *batch_, leaves_)
-                  : make_gtp_seat(std::get<GtpPlayer>(player_), config_);
-  }
+// For one thread's games. A net's players share a batch of `loop`; an engine needs none.
+MakePlayer player_factory(const Player& player, const MatchConfig& config, int games,
+                          play::BatchLoop& loop) {
+  const auto* net = std::get_if<NetPlayer>(&player);
+  if (net == nullptr) return [&] { return make_gtp_player(std::get<GtpPlayer>(player), config); };
+  const int leaves = search::leaves_in_flight(net->model.backend->info(), net->visits);
+  backend::Batch& batch = loop.add_batch(net->model, config.size, games * leaves);
+  return [net, leaves, &config, &batch] { return make_net_player(*net, config, batch, leaves); };
+}
 
-  void submit() {
-    if (batch_) batch_->submit(net_->model.net);
-  }
-
-  // The outputs stay readable while the seats fill the batch again.
-  void collect() {
-    if (!batch_) return;
-    batch_->wait();
-    batch_->clear();
-  }
-
- private:
-  const Player& player_;
-  const MatchConfig& config_;
-  const NetPlayer* net_;
-  int leaves_ = 0;
-  std::unique_ptr<backend::Batch> batch_;
-};
-
-struct Table {
+struct RunningGame {
   Referee referee;
-  std::optional<Fixture> fixture;  // Empty once there is nothing left to play.
+  std::optional<Attempt> attempt;  // Empty once there is nothing left to play.
+
+  // Goes on to the queue's next game when this one ends. False once there is none.
+  bool advance(GameQueue& queue) {
+    if (!attempt) return false;
+    if (std::optional<MatchGame> finished = referee.advance()) {
+      attempt = queue.record(*attempt, std::move(*finished));
+      if (attempt) referee.start(*attempt);
+    }
+    return attempt.has_value();
+  }
 };
 
 int games_in_flight(const Player& first, const Player& second) {
@@ -61,54 +50,45 @@ int games_in_flight(const Player& first, const Player& second) {
   return has_gpu ? kGamesPerGpuThread : 1;
 }
 
-void advance(Table& table, Schedule& schedule) {
-  if (!table.fixture) return;
-  std::optional<MatchGame> finished = table.referee.advance();
-  if (!finished) return;
-  table.fixture = schedule.record(*table.fixture, std::move(*finished));
-  if (table.fixture) table.referee.start(*table.fixture);
-}
-
 void play_games(const Player& first, const Player& second, const MatchConfig& config,
-                Schedule& schedule, const std::stop_token& stop) {
-  const int games =
+                GameQueue& queue, const std::stop_token& stop) {
+  const int count =
       std::min(games_in_flight(first, second), ceil_div(config.games, config.threads));
-  std::array sides{Side(first, config, games), Side(second, config, games)};
-  std::vector<Table> tables;
-  while (std::ssize(tables) < games) {
-    const std::optional<Fixture> fixture = schedule.next();
-    if (!fixture) break;
-    tables.push_back({Referee(config, sides[0].make_seat(), sides[1].make_seat()), fixture});
-    tables.back().referee.start(*fixture);
+  play::BatchLoop loop;
+  const MakePlayer make_first = player_factory(first, config, count, loop);
+  const MakePlayer make_second = player_factory(second, config, count, loop);
+  std::vector<RunningGame> games;
+  while (std::ssize(games) < count) {
+    const std::optional<Attempt> attempt = queue.next();
+    if (!attempt) break;
+    games.push_back({Referee(config, make_first(), make_second()), attempt});
+    games.back().referee.start(*attempt);
   }
 
-  const auto is_playing = [](const Table& table) { return table.fixture.has_value(); };
-  while (std::ranges::any_of(tables, is_playing)) {
-    if (stop.stop_requested() || schedule.is_called_off()) return;
-    if (config.should_stop && config.should_stop()) return;
-    for (Table& table : tables) advance(table, schedule);
-    for (Side& side : sides) side.submit();
-    for (Side& side : sides) side.collect();
-  }
+  const auto goes_on = [&] {
+    return !stop.stop_requested() && !queue.is_called_off() &&
+           !(config.should_stop && config.should_stop());
+  };
+  loop.run(games, [&](RunningGame& game) { return game.advance(queue); }, goes_on);
 }
 
 }  // namespace
 
 GameTally play_match(const Player& first, const Player& second, const MatchConfig& config,
                      const GameObserver& on_game) {
-  Schedule schedule(config, on_game);
+  GameQueue queue(config, on_game);
   ThreadGroup threads;
   for (int i = 0; i < std::min(config.threads, config.games); ++i) {
     threads.start([&](const std::stop_token& stop) {
       try {
-        play_games(first, second, config, schedule, stop);
+        play_games(first, second, config, queue, stop);
       } catch (const WaitInterrupted&) {
         return;  // The games that have finished still count.
       }
     });
   }
   threads.join();
-  return schedule.tally();
+  return queue.tally();
 }
 
 }  // namespace kiai::match

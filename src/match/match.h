@@ -62,21 +62,23 @@ struct MatchConfig {
   std::function<bool()> should_stop;
   // If set, any thread may ask it for the opening of games 2 * pair and 2 * pair + 1.
   std::function<play::Opening(int pair)> opening;
-  // Between nets and under rules that count every stone as alive, nothing is judged, as in
-  // training.
+  // Nets' games are counted as in training, with no judge of dead stones. The referee heeds this
+  // only under rules that count every stone as alive.
   bool counts_exactly = false;
-  search::TimeControl time_control;  // Only engines can keep to one.
-  double max_lag = 0;             // Each move is charged a random part of this beyond its own time.
-  std::vector<MatchGame> played;  // Games of an earlier sitting, which count and are not repeated.
+  // Only GTP engines can play on a clock.
+  search::TimeControl time_control;
+  // Each move is charged a random part of this beyond its own time.
+  double max_lag = 0;
+  // The games from before the match was interrupted. They count, and are not played again.
+  std::vector<MatchGame> played;
 };
 
-// Without openings, a game that repeats an earlier one, even turned or mirrored, is replayed,
-// unless it was lost on time.
-// `on_game`, if set, is called for each new game that counts, one call at a time, with the tally so
-// far, and ends the match early by returning false.
+// Called for each new game that counts, one call at a time, with the tally so far. It ends the
+// match early by returning false.
 using GameObserver = std::function<bool(const MatchGame&, const GameTally&)>;
 
-// The tally is the first player's.
+// Returns the first player's tally. Without openings, a game that repeats an earlier one, even
+// turned or mirrored, is replayed, unless it was lost on time. `on_game` may be empty.
 GameTally play_match(const Player& first, const Player& second, const MatchConfig& config,
                      const GameObserver& on_game);
 

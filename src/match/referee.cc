@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 #include <vector>
 
 #include "base/log.h"
@@ -31,18 +32,31 @@ go::Move random_opening_move(const go::Position& position, Random& random) {
 
 }  // namespace
 
-void Referee::start(Fixture fixture) {
-  number_ = fixture.number;
-  random_ = Random(derive_seed(derive_seed(config_.seed, fixture.number), fixture.replays));
+Referee::Referee(const MatchConfig& config, std::unique_ptr<GamePlayer> first,
+                 std::unique_ptr<GamePlayer> second)
+    : config_(config),
+      players_{std::move(first), std::move(second)},
+      counts_exactly_(config.counts_exactly && go::must_capture_dead(config.rules)),
+      game_(config.size, config.rules) {
+  // Another program has not learnt to finish within a net's limit.
+  constexpr int kEngineMovesPerPoint = 3;
+  if (!players_[0]->is_net() || !players_[1]->is_net()) {
+    end_rule_.moves_per_point = kEngineMovesPerPoint;
+  }
+}
+
+void Referee::start(Attempt attempt) {
+  number_ = attempt.number;
+  random_ = Random(derive_seed(derive_seed(config_.seed, attempt.number), attempt.replays));
   game_ = go::Game(config_.size, config_.rules);
   pass_alive_ = {};
   clocks_.fill(search::Clock(config_.time_control));
   thinking_ = {};
-  for (const auto& seat : seats_) seat->start_game(game_.position(), random_.next());
+  for (const auto& player : players_) player->start_game(game_.position(), random_.next());
   if (config_.opening) {
     for (const go::Move move : config_.opening(number_ / 2)) impose(move);
   }
-  for (int i = 0; i < fixture.replays && !game_.position().is_over() && !is_cut_short(); ++i) {
+  for (int i = 0; i < attempt.replays && !game_.position().is_over() && !is_cut_short(); ++i) {
     impose(random_opening_move(game_.position(), random_));
   }
 }
@@ -50,24 +64,22 @@ void Referee::start(Fixture fixture) {
 std::optional<MatchGame> Referee::advance() {
   if (game_.position().has_no_result()) return finish(go::kNoResult, 0);
   if (game_.position().is_over()) return score(dead_after_passes());
-  if (!is_cut_short()) return take_turn();
-  const go::Board& board = game_.position().board();
-  const bool is_proved = config_.counts_exactly || go::is_settled(board, pass_alive_);
-  return score(is_proved ? go::stones_lost(board, pass_alive_) : endgame::judge(board).dead);
+  if (is_cut_short()) return score(dead_when_cut_short());
+  return take_turn();
 }
 
 std::optional<MatchGame> Referee::take_turn() {
   const int side = side_to_move();
   if (!turn_) {
-    seats_[side]->begin_turn(clocks_[side]);
+    players_[side]->begin_turn(clocks_[side]);
     turn_.emplace();
   }
-  const std::optional<go::Move> move = seats_[side]->think(pass_alive_);
+  const std::optional<go::Move> move = players_[side]->think();
   if (!move) return std::nullopt;
   if (!end_turn()) return mover_loses('T');
   if (*move == kResign) return mover_loses('R');
   if (*move == go::kNoMove || !game_.position().is_legal(*move)) return forfeit(*move);
-  seats_[1 - side]->observe(*move);
+  players_[1 - side]->observe(*move);
   play(*move);
   return std::nullopt;
 }
@@ -82,7 +94,7 @@ bool Referee::end_turn() {
 }
 
 void Referee::impose(go::Move move) {
-  for (const auto& seat : seats_) seat->observe(move);
+  for (const auto& player : players_) player->observe(move);
   play(move);
 }
 
@@ -91,19 +103,20 @@ void Referee::play(go::Move move) {
   pass_alive_ = go::pass_alive_area(game_.position());
 }
 
-bool Referee::is_cut_short() const {
-  const int per_point =
-      std::max(seats_[0]->most_moves_per_point(), seats_[1]->most_moves_per_point());
-  return go::is_settled(game_.position().board(), pass_alive_) ||
-         game_.position().move_count() >= per_point * config_.size.area();
-}
-
 // As between people, the players' agreement stands, and otherwise a judge decides.
 go::PointSet Referee::dead_after_passes() {
   const go::Position& position = game_.position();
-  const std::optional<go::PointSet> dead = seats_[0]->dead_stones(position);
-  return dead && dead == seats_[1]->dead_stones(position) ? *dead
-                                                          : endgame::judge(position.board()).dead;
+  const auto claim_of = [&](GamePlayer& player) {
+    return counts_exactly_ || !player.is_net() ? player.dead_stones(position) : std::nullopt;
+  };
+  const std::optional<go::PointSet> dead = claim_of(*players_[0]);
+  return dead && dead == claim_of(*players_[1]) ? *dead : endgame::judge(position.board()).dead;
+}
+
+go::PointSet Referee::dead_when_cut_short() const {
+  const go::Board& board = game_.position().board();
+  const bool needs_judge = !counts_exactly_ && !go::is_settled(board, pass_alive_);
+  return needs_judge ? endgame::judge(board).dead : go::stones_lost(board, pass_alive_);
 }
 
 MatchGame Referee::score(const go::PointSet& dead) const {

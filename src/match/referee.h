@@ -1,24 +1,23 @@
-// Runs one game at a time between two seats: its moves, its clocks and its score.
+// Runs one game at a time between two players: its moves, its clocks and its score.
 #pragma once
 
 #include <array>
 
 #include "base/active_stopwatch.h"
 #include "base/random.h"
-#include "match/schedule.h"
-#include "match/seat.h"
+#include "match/game_player.h"
+#include "match/game_queue.h"
+#include "play/game_end.h"
 
 namespace kiai::match {
 
 class Referee {
  public:
-  Referee(const MatchConfig& config, std::unique_ptr<Seat> first, std::unique_ptr<Seat> second)
-      : config_(config),
-        seats_{std::move(first), std::move(second)},
-        game_(config.size, config.rules) {}
+  Referee(const MatchConfig& config, std::unique_ptr<GamePlayer> first,
+          std::unique_ptr<GamePlayer> second);
 
   // A replay opens with one random move for each earlier try.
-  void start(Fixture fixture);
+  void start(Attempt attempt);
 
   // Lets the player to move think once. Empty until the game is over.
   std::optional<MatchGame> advance();
@@ -33,15 +32,18 @@ class Referee {
   void impose(go::Move move);
   void play(go::Move move);
 
-  bool is_cut_short() const;
+  bool is_cut_short() const { return end_rule_.cuts_short(game_.position(), pass_alive_); }
   go::PointSet dead_after_passes();
+  go::PointSet dead_when_cut_short() const;
   MatchGame score(const go::PointSet& dead) const;
   MatchGame forfeit(go::Move illegal) const;
   MatchGame mover_loses(char reason) const;
   MatchGame finish(std::string result, float black_outcome) const;
 
   const MatchConfig& config_;
-  std::array<std::unique_ptr<Seat>, 2> seats_;
+  std::array<std::unique_ptr<GamePlayer>, 2> players_;
+  play::EndRule end_rule_;
+  bool counts_exactly_;
   int number_ = 0;
   Random random_{0};
   go::Game game_;

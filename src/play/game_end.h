@@ -1,4 +1,5 @@
-// When a game between kiai's nets ends, and its score. Self-play and those who check it must agree.
+// When a game of kiai's nets ends, and its score. Those who play games and those who check them
+// must agree on both.
 #pragma once
 
 #include <optional>
@@ -8,24 +9,29 @@
 
 namespace kiai::play {
 
-inline constexpr int kMostNetMovesPerPoint = 2;
+// A game ends by the rules, or is cut short once it is too long or no move can change its result.
+struct EndRule {
+  bool uses_pass_alive = true;  // Otherwise no area counts as settled.
+  int moves_per_point = 2;      // The limit on a game's length.
 
-// What the next search may leave out. Nothing once the game is over, too long or settled.
-inline std::optional<go::Ownership> pass_alive_unless_over(const go::Position& position,
-                                                           bool uses_pass_alive) {
-  if (position.is_over() ||
-      position.move_count() >= kMostNetMovesPerPoint * position.size().area()) {
-    return std::nullopt;
+  bool cuts_short(const go::Position& position, const go::Ownership& pass_alive) const {
+    return position.move_count() >= moves_per_point * position.size().area() ||
+           go::is_settled(position.board(), pass_alive);
   }
-  const go::Ownership pass_alive =
-      uses_pass_alive ? go::pass_alive_area(position) : go::Ownership{};
-  return go::is_settled(position.board(), pass_alive) ? std::nullopt : std::optional(pass_alive);
-}
 
-inline float final_black_lead(const go::Position& position, bool uses_pass_alive) {
-  return go::black_lead(
-      uses_pass_alive ? go::final_ownership(position) : go::area_ownership(position.board()),
-      position.rules());
-}
+  // The settled area, which the next search may leave out; or nothing if the game ends here.
+  std::optional<go::Ownership> pass_alive_unless_over(const go::Position& position) const {
+    if (position.is_over()) return std::nullopt;
+    const go::Ownership pass_alive =
+        uses_pass_alive ? go::pass_alive_area(position) : go::Ownership{};
+    return cuts_short(position, pass_alive) ? std::nullopt : std::optional(pass_alive);
+  }
+
+  float black_lead(const go::Position& last) const {
+    return go::black_lead(
+        uses_pass_alive ? go::final_ownership(last) : go::area_ownership(last.board()),
+        last.rules());
+  }
+};
 
 }  // namespace kiai::play

@@ -8,6 +8,14 @@
 
 namespace kiai::play {
 
+void apply_temperature(std::span<float> weights, float temperature, float limit) {
+  if (temperature == 1) return;
+  limit = std::min(limit, std::ranges::max(weights));
+  for (float& weight : weights) {
+    if (weight < limit) weight = limit * std::pow(weight / limit, 1 / temperature);
+  }
+}
+
 float fade(float early, float late, float half_life, int moves, go::BoardSize size) {
   const float width = std::sqrt(static_cast<float>(size.area()));
   return std::lerp(late, early, std::exp2(-static_cast<float>(moves) / (half_life * width)));
@@ -20,8 +28,7 @@ float MoveTemperature::at(int moves, go::BoardSize size) const {
 
 go::Move MoveTemperature::choose(const mcts::SearchResult& result, float temperature,
                                  Random& random) const {
-  constexpr float kColdest = 1e-3F;
-  if (temperature < kColdest) return result.choice;
+  if (temperature < kColdestTemperature) return result.choice;
 
   std::array<float, go::kMaxArea + 1> buffer;
   const std::span<float> weights(buffer.data(), result.policy.size());
@@ -35,11 +42,8 @@ go::Move MoveTemperature::choose(const mcts::SearchResult& result, float tempera
       if (move.visits == 0 || loss > loss_limit) weights[i] = 0;
     }
   }
-  const float most = std::ranges::max(weights);
-  if (most == 0) return result.choice;
-  if (temperature != 1) {
-    for (float& weight : weights) weight = std::pow(weight / most, 1 / temperature);
-  }
+  if (std::ranges::max(weights) == 0) return result.choice;
+  apply_temperature(weights, temperature);
   return result.moves[random.weighted(weights)].action;
 }
 

@@ -1,26 +1,43 @@
 #include "play/repeatable_search.h"
 
-namespace kiai::play {
+#include <span>
 
-mcts::SearchResult repeat_search(const backend::Model& model, const go::Position& position,
-                                 const mcts::SearchParams& params, int visits,
-                                 std::uint64_t game_seed, const go::Ownership& pass_alive) {
-  const std::unique_ptr<backend::Batch> batch =
-      model.make_batch(position.size(), kRepeatableLeaves);
-  search::BatchEvaluator evaluator(*batch, *model.codec);
-  search::GoSearch search(position, params);
-  search.begin_turn(visits, turn_seed(game_seed, position), pass_alive);
-  while (!search.is_done()) {
-    batch->clear();
-    search.gather(evaluator, kRepeatableLeaves);
-    if (!search.has_pending()) continue;
-    batch->submit(model.net);
-    batch->wait();
-    search.apply(evaluator);
+#include "play/batch_loop.h"
+
+namespace kiai::play {
+namespace {
+
+class OneSearch final : public MovePolicy {
+ public:
+  explicit OneSearch(const TurnSearch& search) : search_(search) {}
+
+  TurnSearch plan_turn(const go::Position& /*position*/) override { return search_; }
+  go::Move choose_move(const go::Position& /*position*/,
+                       const mcts::SearchResult& result) override {
+    return result.choice;
   }
-  mcts::SearchResult result;
-  search.report(result);
-  return result;
+
+ private:
+  TurnSearch search_;
+};
+
+}  // namespace
+
+std::optional<mcts::SearchResult> repeat_search(const backend::Model& model,
+                                                const go::Position& position, EndRule end_rule,
+                                                const mcts::SearchParams& params, int visits,
+                                                std::uint64_t game_seed) {
+  if (!end_rule.pass_alive_unless_over(position)) return std::nullopt;
+  BatchLoop loop;
+  search::BatchEvaluator evaluator(loop.add_batch(model, position.size(), kRepeatableLeaves),
+                                   *model.codec);
+  OneSearch policy({params, visits, turn_seed(game_seed, position)});
+  GameRunner runner(position, end_rule, kRepeatableLeaves);
+  std::span games(&runner, 1);
+  loop.run(games, [&](GameRunner& game) {
+    return game.advance(policy, evaluator) == GameRunner::Step::kWaiting;
+  });
+  return runner.result();
 }
 
 }  // namespace kiai::play

@@ -6,8 +6,8 @@
 #include <functional>
 #include <span>
 
+#include "backend/model.h"
 #include "match/elo/elo.h"
-#include "search/adapter.h"
 #include "selfplay/params.h"
 
 namespace kiai::rating {
@@ -23,8 +23,9 @@ struct RatingRules {
                   std::uint64_t game_seed) const;
 };
 
-// 0 or 1. The first net has Black in the even games, which count from 0.
-inline int rating_seat(std::uint64_t game, go::Color color) {
+// Which of the two nets has `color`: 0 or 1. Games count from 0, and net 0 has Black in the even
+// ones.
+inline int net_playing(std::uint64_t game, go::Color color) {
   return static_cast<int>(game + (color == go::Color::kBlack ? 0 : 1)) & 1;
 }
 
@@ -35,7 +36,7 @@ std::vector<data::GameRecord> play_rating_games(const RatingRules& rules,
                                                 std::uint64_t seed, int count,
                                                 const std::function<bool()>& goes_on);
 
-// The first net's, from all the games of one such call.
+// The first net's results in all the games of one such call.
 match::GameTally tally_rating_games(std::span<const data::GameRecord> games);
 
 // How many games to play in one call, so that batches are full and a call does not take long.

@@ -37,6 +37,8 @@ class BatchEvaluator {
   BatchEvaluator(backend::Batch& batch, const net::Codec& codec)
       : batch_(batch), codec_(codec), geometry_(go::Geometry::of(batch.shape().size)) {}
 
+  int room() const { return batch_.room(); }
+
   // `legal` is every legal move. Without a `symmetry`, the seed and the position pick one.
   int enqueue(const GoGame& game, std::span<const mcts::Action> legal, std::uint64_t seed,
               const net::NetHints& hints = {}, std::optional<int> symmetry = {});

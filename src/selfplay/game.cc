@@ -4,139 +4,123 @@
 #include <cmath>
 #include <utility>
 
-#include "play/game_end.h"
 #include "play/repeatable_search.h"
 #include "selfplay/surprise.h"
 
 namespace kiai::selfplay {
+namespace {
 
-SelfPlayGame::SelfPlayGame(const SelfPlayParams& params, const Venue& venue, std::uint64_t seed)
+int leaves_of(const SelfPlayParams& params) {
+  const bool must_repeat = params.is_audited && params.search.root == mcts::RootRule::kPuct;
+  return must_repeat ? play::kRepeatableLeaves : play::GameRunner::kAllThatFit;
+}
+
+}  // namespace
+
+SelfPlayGame::SelfPlayGame(const SelfPlayParams& params, const BoardContext& board,
+                           std::uint64_t seed)
     : params_(params),
-      venue_(venue),
+      board_(board),
       seeds_(seed),
-      search_(go::Position(venue.size, params.rules), params.search) {
+      runner_(go::Position(board.size, params.rules), params.end_rule(), leaves_of(params)) {
   draw_start({});
 }
 
 void SelfPlayGame::advance(backend::Batch& batch, const SelfPlayer& player,
                            std::vector<data::GameRecord>& finished) {
+  using Step = play::GameRunner::Step;
+  player_ = &player;
   search::BatchEvaluator evaluator(batch, *player.codec);
-  if (search_.has_pending()) search_.apply(evaluator);
   if (question_ticket_) start_->answer(evaluator.prediction(*question_ticket_));
   question_ticket_.reset();
-  // A PUCT search depends on how many leaves it has in flight.
-  const bool has_fixed_flight = params_.is_audited && params_.search.root == mcts::RootRule::kPuct;
-  const int least_room = has_fixed_flight ? play::kRepeatableLeaves : 1;
-  while (batch.room() >= least_room && !search_.has_pending() && !question_ticket_) {
-    if (start_) {
-      settle_start(evaluator);
-    } else if (!turn_ && !begin_turn(player)) {
-      finish_game(finished);
-    } else if (search_.is_done()) {
-      finish_turn();
-    } else {
-      note_net(player.digest);
-      search_.gather(evaluator, has_fixed_flight ? play::kRepeatableLeaves : batch.room());
-    }
+  while (!start_ || try_to_begin(evaluator)) {
+    const Step step = runner_.advance(*this, evaluator);
+    if (step == Step::kWaiting) return;
+    if (step == Step::kOver || resign_watch_->resigner()) finish_game(finished);
   }
 }
 
-void SelfPlayGame::note_net(const Digest& net) {
-  if (!record_.nets.empty() && record_.nets.back().net == net) return;
-  const auto turn = static_cast<std::uint16_t>(record_.turns.size());
-  if (params_.is_audited)
-    std::erase_if(record_.nets, [&](const auto& use) { return use.first_turn == turn; });
-  record_.nets.push_back({turn, net});
-  if (!params_.is_audited) return;
-  turn_->keeps_tree = false;
-  begin_search(*play::pass_alive_unless_over(search_.position(), params_.uses_pass_alive));
-}
-
 double SelfPlayGame::progress() const {
-  const double part = static_cast<double>(record_.turns.size()) / venue_.size.area();
+  const double part = static_cast<double>(record_.turns.size()) / board_.size.area();
   return static_cast<double>(games_) + std::min(part, 1.0);
 }
 
 void SelfPlayGame::draw_start(const data::GameRecord& previous) {
-  const std::uint64_t seed = venue_.next_seed != nullptr ? (*venue_.next_seed)++ : seeds_.next();
-  data::GameRecord blank{.size = venue_.size, .rules = params_.rules, .seed = seed};
+  const std::uint64_t seed = board_.next_seed != nullptr ? (*board_.next_seed)++ : seeds_.next();
+  data::GameRecord blank{.size = board_.size, .rules = params_.rules, .seed = seed};
   random_ = Random(blank.seed);
-  start_.emplace(params_.start, std::move(blank), previous, venue_.book, random_);
+  start_.emplace(params_.start, std::move(blank), previous, board_.book, random_);
 }
 
-void SelfPlayGame::settle_start(search::BatchEvaluator& evaluator) {
+bool SelfPlayGame::try_to_begin(search::BatchEvaluator& evaluator) {
+  if (!runner_.has_room(evaluator)) return false;
   if (const std::optional<go::Position> asked = start_->question()) {
     go::MoveBuffer buffer;
     question_ticket_ = evaluator.enqueue({*asked}, asked->legal_moves(buffer), random_.next());
-    return;
+    return false;
   }
   record_ = start_->record();
-  search_.reset({start_->position()});
-  planner_.emplace(params_.effort, params_.search, venue_.size, start_->policy_moves());
-  resign_watch_.emplace(*venue_.resign_threshold, random_);
+  runner_.start_game({start_->position()});
+  planner_.emplace(params_.effort, params_.search, board_.size, start_->policy_moves());
+  resign_watch_.emplace(*board_.resign_threshold, random_);
   is_from_book_ = start_->is_from_book();
   surprises_.clear();
   start_.reset();
-}
-
-bool SelfPlayGame::begin_turn(const SelfPlayer& player) {
-  const go::Position& position = search_.position();
-  if (resign_watch_->resigner()) return false;
-  const std::optional<go::Ownership> pass_alive =
-      play::pass_alive_unless_over(position, params_.uses_pass_alive);
-  if (!pass_alive) return false;
-
-  turn_ = planner_->plan(position.move_count(), player.simulations, random_);
-  if (params_.is_audited && turn_->is_recorded) turn_->keeps_tree = false;
-  begin_search(*pass_alive);
   return true;
 }
 
-void SelfPlayGame::begin_search(const go::Ownership& pass_alive) {
-  if (!turn_->keeps_tree) search_.reset(search_.game());
-  search_.set_params(turn_->search);
-  search_.begin_turn(turn_->simulations + 1, play::turn_seed(record_.seed, search_.position()),
-                     pass_alive);
+play::TurnSearch SelfPlayGame::plan_turn(const go::Position& position) {
+  turn_ = planner_->plan(position.move_count(), player_->simulations, random_);
+  const bool must_repeat = params_.is_audited && turn_.is_recorded;
+  return {turn_.search, turn_.simulations + 1, play::turn_seed(record_.seed, position),
+          turn_.keeps_tree && !must_repeat};
 }
 
-void SelfPlayGame::finish_turn() {
-  search_.report(result_);
-  const go::Move move = choose_move();
-  record_.add_turn(move, turn_->simulations + 1, result_.value, result_.raw.value);
-  if (turn_->is_recorded) {
-    for (std::size_t i = 0; i < result_.moves.size(); ++i) {
-      record_.add_policy_entry(result_.moves[i].action, result_.policy[i]);
-    }
-    if (params_.surprise_weight > 0) surprises_.push_back(policy_surprise(result_, turn_->search));
+// Records a change of net. An audit repeats a search with one net, so the turn then starts again.
+void SelfPlayGame::before_gather() {
+  if (!record_.nets.empty() && record_.nets.back().net == player_->digest) return;
+  const auto turn = static_cast<std::uint16_t>(record_.turns.size());
+  if (params_.is_audited) {
+    std::erase_if(record_.nets, [&](const auto& use) { return use.first_turn == turn; });
+    runner_.restart_turn();
   }
-
-  const go::Position& position = search_.position();
-  planner_->observe(result_.value * static_cast<float>(go::sign_of(position.to_move())));
-  if (turn_->simulations > 0) resign_watch_->observe(position, result_.value);
-  search_.advance(move);
-  turn_.reset();
+  record_.nets.push_back({turn, player_->digest});
 }
 
-go::Move SelfPlayGame::choose_move() {
-  if (turn_->simulations == 0) return result_.moves[random_.weighted(result_.policy)].action;
+go::Move SelfPlayGame::choose_move(const go::Position& position, const mcts::SearchResult& result) {
+  const go::Move move = draw_move(position, result);
+  record_.add_turn(move, turn_.simulations + 1, result.value, result.raw.value);
+  if (turn_.is_recorded) {
+    for (std::size_t i = 0; i < result.moves.size(); ++i) {
+      record_.add_policy_entry(result.moves[i].action, result.policy[i]);
+    }
+    if (params_.surprise_weight > 0) surprises_.push_back(policy_surprise(result, turn_.search));
+  }
+  planner_->observe(result.value * static_cast<float>(go::sign_of(position.to_move())));
+  if (turn_.simulations > 0) resign_watch_->observe(position, result.value);
+  return move;
+}
+
+go::Move SelfPlayGame::draw_move(const go::Position& position, const mcts::SearchResult& result) {
+  if (turn_.simulations == 0) return result.moves[random_.weighted(result.policy)].action;
   const play::MoveTemperature& temperature = params_.temperature;
   const auto early_moves =
-      static_cast<int>(std::lround(params_.sampling_share * venue_.size.area()));
-  const float now =
-      is_from_book_ ? temperature.late
-                    : temperature.at(search_.position().move_count() - early_moves, venue_.size);
-  return temperature.choose(result_, now, random_);
+      static_cast<int>(std::lround(params_.sampling_share * board_.size.area()));
+  const float now = is_from_book_
+                        ? temperature.late
+                        : temperature.at(position.move_count() - early_moves, board_.size);
+  return temperature.choose(result, now, random_);
 }
 
 void SelfPlayGame::score_game() {
-  const go::Position& position = search_.position();
+  const go::Position& position = runner_.position();
   if (const std::optional<go::Color> loser = resign_watch_->resigner();
       loser && !position.is_over()) {
     record_.is_counted = false;
     record_.black_lead = static_cast<float>(-go::sign_of(*loser));
     return;
   }
-  record_.black_lead = play::final_black_lead(position, params_.uses_pass_alive);
+  record_.black_lead = params_.end_rule().black_lead(position);
   resign_watch_->finish(record_.black_lead);
 }
 

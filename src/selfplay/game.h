@@ -1,12 +1,12 @@
-// One self-play game at a time, as a machine that a worker drives along with many others. It only
-// joins the steps: GameStart, TurnPlanner, the search, MoveTemperature and ResignWatch decide.
+// Plays and records self-play games, one after another. It is the move policy of its GameRunner,
+// and leaves the decisions to GameStart, TurnPlanner, MoveTemperature and ResignWatch.
 #pragma once
 
 #include <atomic>
 #include <optional>
 
 #include "net/inputs/native_codec.h"
-#include "search/adapter.h"
+#include "play/game_runner.h"
 #include "selfplay/params.h"
 
 namespace kiai::selfplay {
@@ -16,22 +16,22 @@ struct SelfPlayer {
   backend::NetHandle net;
   Digest digest{};
   int simulations = 16;
-  std::shared_ptr<const net::Codec> codec =
-      net::native::codec();  // The same for all players of a run.
+  // The same for all players of a run.
+  std::shared_ptr<const net::Codec> codec = net::native::codec();
 };
 
-// What the games on one board size share, across threads. Its parts outlive them.
-struct Venue {
+// What the games on one board size share, across threads. What it points to outlives them.
+struct BoardContext {
   go::BoardSize size;
   ResignThreshold* resign_threshold = nullptr;
   OpeningBook* book = nullptr;                      // Null for none.
   std::atomic<std::uint64_t>* next_seed = nullptr;  // If set, games take their seeds from it.
 };
 
-class SelfPlayGame {
+class SelfPlayGame final : private play::MovePolicy {
  public:
   // Plays game after game, each with a seed drawn from `seed`.
-  SelfPlayGame(const SelfPlayParams& params, const Venue& venue, std::uint64_t seed);
+  SelfPlayGame(const SelfPlayParams& params, const BoardContext& board, std::uint64_t seed);
 
   // Takes the results of the last batch, then plays on until it has put new leaves into `batch` or
   // the batch is full. Games that end are added to `finished`.
@@ -42,35 +42,34 @@ class SelfPlayGame {
   double progress() const;
 
  private:
+  play::TurnSearch plan_turn(const go::Position& position) override;
+  void before_gather() override;
+  go::Move choose_move(const go::Position& position, const mcts::SearchResult& result) override;
+
   void draw_start(const data::GameRecord& previous);
-  // Puts the start's next question to the net or, if it has none, begins the game.
-  void settle_start(search::BatchEvaluator& evaluator);
-  // False if the game is over.
-  bool begin_turn(const SelfPlayer& player);
-  void begin_search(const go::Ownership& pass_alive);
-  void note_net(const Digest& net);
-  void finish_turn();
-  go::Move choose_move();
+  // Begins the game, or returns false if its start has to ask the net first.
+  bool try_to_begin(search::BatchEvaluator& evaluator);
+  go::Move draw_move(const go::Position& position, const mcts::SearchResult& result);
   void score_game();
   void finish_game(std::vector<data::GameRecord>& finished);
 
   const SelfPlayParams& params_;
-  Venue venue_;
+  BoardContext board_;
   Random seeds_;
   std::int64_t games_ = 0;
-  search::GoSearch search_;
-  mcts::SearchResult result_;
+  play::GameRunner runner_;
+  const SelfPlayer* player_ = nullptr;  // During advance().
 
   // Of the game under way.
   Random random_{0};
-  std::optional<GameStart> start_;  // Until it is settled.
+  std::optional<GameStart> start_;  // Until the game begins.
   std::optional<int> question_ticket_;
   data::GameRecord record_;
   std::optional<TurnPlanner> planner_;
   std::optional<ResignWatch> resign_watch_;
   bool is_from_book_ = false;
   std::vector<float> surprises_;
-  std::optional<TurnPlan> turn_;  // While it is searched.
+  TurnPlan turn_;
 };
 
 }  // namespace kiai::selfplay

@@ -1,9 +1,9 @@
-// Every setting of self-play. Each method declares its own in its own file; docs/self-play.md has
-// the formulas.
+// Every setting of self-play. Each method declares its options in its own file.
 #pragma once
 
 #include <vector>
 
+#include "play/game_end.h"
 #include "play/move_temperature.h"
 #include "selfplay/board_mix.h"
 #include "selfplay/game_start.h"
@@ -25,10 +25,12 @@ struct SelfPlayParams {
   ResignParams resign;
   float surprise_weight = 0;
   bool uses_pass_alive = true;
-  // Not an option. The games' seeds count up from self-play's own, and each search that is trained
-  // on can be repeated from its record: see repeatable_search.h.
+  // Not an option. It is set for a host's workers, whose games are checked: the games' seeds then
+  // count up from self-play's seed, and each search that is trained on can be repeated from its
+  // record (see play/repeatable_search.h).
   bool is_audited = false;
 
+  play::EndRule end_rule() const { return {uses_pass_alive}; }
   // `size` first.
   std::vector<go::BoardSize> sizes() const;
   // By area.

@@ -1,19 +1,74 @@
 #include "selfplay/selfplay.h"
 
-#include <deque>
+#include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/os/system.h"
 #include "base/threads/pacing.h"
-#include "selfplay/lane.h"
+#include "play/batch_loop.h"
 
 namespace kiai::selfplay {
+namespace {
+
+// The games that share one of a thread's places in the device's queue. A batch holds one board
+// size, so each size has a batch and games of its own, and the one furthest behind its share runs.
+class GameGroup {
+ public:
+  GameGroup(const backend::Model& model, const SelfPlayParams& params, const SelfPlayLayout& layout,
+            std::span<const BoardContext> contexts, std::uint64_t seed) {
+    const std::vector<BoardShare> shares = params.mix.with(params.size);
+    std::uint64_t stream = 0;
+    for (std::size_t i = 0; i < contexts.size(); ++i) {
+      if (shares[i].share == 0) continue;
+      BoardGames& board = boards_.emplace_back();
+      board.share = shares[i].share;
+      board.batch = &board.loop.add_batch(model, contexts[i].size, layout.batch, layout.threads);
+      board.games.reserve(layout.games_per_batch);
+      for (int game = 0; game < layout.games_per_batch; ++game) {
+        board.games.emplace_back(params, contexts[i], derive_seed(seed, stream++));
+      }
+    }
+  }
+
+  // Collects a batch and submits it anew. Returns the number of positions collected.
+  int cycle(const SelfPlayer& player, std::vector<data::GameRecord>& finished) {
+    BoardGames& board = *std::ranges::min_element(
+        boards_, {}, [](const BoardGames& each) { return each.progress / each.share; });
+    const int evaluated = board.loop.collect();
+    board.progress = 0;
+    board.loop.set_net(player.net);
+    board.loop.fill_and_submit(board.games, [&](SelfPlayGame& game) {
+      game.advance(*board.batch, player, finished);
+      board.progress += game.progress();
+      return true;
+    });
+    return evaluated;
+  }
+
+ private:
+  struct BoardGames {
+    double share = 0;
+    double progress = 0;  // Of all its games.
+    play::BatchLoop loop;
+    backend::Batch* batch = nullptr;  // The loop's.
+    std::vector<SelfPlayGame> games;
+  };
+
+  std::vector<BoardGames> boards_;
+};
+
+backend::Model model_of(backend::Backend& backend, const SelfPlayer& player) {
+  return {&backend, player.net, player.codec};
+}
+
+}  // namespace
 
 SelfPlayLayout SelfPlayLayout::suited_to(const backend::BackendInfo& backend, go::BoardSize size,
                                          int threads) {
   // The CPU gains nothing from a batch, and few games in flight keep the data fresh.
   if (!backend.is_gpu) return {.threads = threads, .batches = 1, .games_per_batch = 2, .batch = 16};
-  // Enough to cover a launch's cost, while a lane's trees still fit the second-level cache.
+  // Enough to cover a launch's cost, while a batch's trees still fit the second-level cache.
   const int batch = size.area() <= 100 ? 384 : 192;
   return {.threads = threads, .batches = 2, .games_per_batch = batch / 8, .batch = batch};
 }
@@ -29,13 +84,13 @@ SelfPlay::SelfPlay(backend::Backend& backend, const SelfPlayParams& params,
       resign_threshold_(params.resign),
       next_seed_(seed) {
   params.check();
-  const backend::Model model{&backend, player_.net, player_.codec};
+  const backend::Model model = model_of(backend, player_);
   for (const go::BoardSize size : params.sizes()) {
     model.require_size(size);
-    Venue& venue = venues_.emplace_back(Venue{size, &resign_threshold_});
-    if (params.is_audited) venue.next_seed = &next_seed_;
+    BoardContext& board = boards_.emplace_back(BoardContext{size, &resign_threshold_});
+    if (params.is_audited) board.next_seed = &next_seed_;
     if (!params.start.book.is_used()) continue;
-    venue.book = &books_.emplace_back(params.start.book, model, size, params.rules,
+    board.book = &books_.emplace_back(params.start.book, model, size, params.rules,
                                       derive_seed(~seed, books_.size()));
   }
   for (int thread = 0; thread < layout.threads; ++thread) {
@@ -65,15 +120,15 @@ void SelfPlay::stop() {
 
 void SelfPlay::work(std::uint64_t seed, const std::stop_token& stop) {
   lower_thread_priority();
-  std::deque<Lane> lanes;
-  const backend::BatchShape shape{params_.size, player().net->io(), layout_.batch, layout_.threads};
+  std::vector<GameGroup> groups;
+  groups.reserve(layout_.batches);
   for (int i = 0; i < layout_.batches; ++i) {
-    lanes.emplace_back(backend_, params_, venues_, shape, layout_.games_per_batch,
-                       derive_seed(seed, i));
+    groups.emplace_back(model_of(backend_, player()), params_, layout_, boards_,
+                        derive_seed(seed, i));
   }
   std::vector<data::GameRecord> finished;
   for (DutyCycle duty(layout_.duty); !stop.stop_requested(); duty.rest_if_due(stop)) {
-    for (Lane& lane : lanes) evaluations_ += lane.cycle(player(), finished);
+    for (GameGroup& group : groups) evaluations_ += group.cycle(player(), finished);
     if (finished.empty()) continue;
     for (OpeningBook& book : books_) book.refresh(player().net);
     for (data::GameRecord& game : finished) {

@@ -1,5 +1,5 @@
-// Self-play on many threads. Each thread owns its games and drives them in lanes: while one
-// lane's batch is on the device, it walks the trees of the other. Threads share nothing else but
+// Self-play on many threads. Each thread owns its games, and on a GPU splits them between two
+// batches: while one is on the device, it searches the games of the other. Threads share only
 // the current player, the threshold for resigning, the books and the channel of finished games.
 #pragma once
 
@@ -29,14 +29,14 @@ struct SelfPlayLayout {
 
 class SelfPlay {
  public:
-  // Starts at once. While `games` is full, play waits. Its threads yield to all others.
+  // Starts at once. While `games` is full, play waits. Its threads have a low priority.
   // Throws for contradictory settings, a book that cannot be read, or a size that the net lacks.
   SelfPlay(backend::Backend& backend, const SelfPlayParams& params, const SelfPlayLayout& layout,
            SelfPlayer player, std::uint64_t seed, Channel<data::GameRecord>& games);
   // Closes the channel.
   ~SelfPlay();
 
-  // Takes effect from each lane's next batch.
+  // Takes effect from each thread's next batch.
   void set_player(SelfPlayer player);
 
   // Positions that the back end has evaluated. There is no cache in between: the searches of
@@ -65,7 +65,7 @@ class SelfPlay {
   SelfPlayer player_;
   ResignThreshold resign_threshold_;
   std::deque<OpeningBook> books_;
-  std::vector<Venue> venues_;
+  std::vector<BoardContext> boards_;  // In the order of params_.sizes().
   std::atomic<std::uint64_t> next_seed_;
   std::atomic<std::int64_t> evaluations_ = 0;
   ThreadGroup threads_;

@@ -65,6 +65,7 @@ class TrainingSession {
     if (is_hosted_) {
       players = std::make_unique<Volunteers>(*directory_, recipe_, checkpoint_);
     } else {
+      import_hosted_matches(directory_->path());
       players = std::make_unique<LocalPlayers>(*directory_, *backend_, recipe_, checkpoint_);
     }
     const RunState after =

@@ -16,9 +16,9 @@
 #include "go/counting/scoring.h"
 #include "go/notation.h"
 #include "go/tactics/life.h"
+#include "match/game_queue.h"
 #include "match/report.h"
 #include "match/results_file.h"
-#include "match/schedule.h"
 #include "match/sgf_folder.h"
 #include "net/model/lowering.h"
 
@@ -94,7 +94,7 @@ genmove) {};; {} *) printf '=\r\n\r\n';; esac; done)",
 
 std::size_t count_distinct(const std::vector<MatchGame>& games) {
   std::set<std::uint64_t> seen;
-  for (const MatchGame& game : games) seen.insert(fingerprint(game.game));
+  for (const MatchGame& game : games) seen.insert(game_key(game.game));
   return seen.size();
 }
 
@@ -227,6 +227,16 @@ TEST_F(Match, TheDeadStonesAreThoseThatBothEnginesNameOrElseTheJudges) {
   EXPECT_EQ(play(wrong, silent).at(0).result, "B+5.5");
 }
 
+TEST_F(Match, AGameAtTheMoveLimitIsCountedExactlyOnlyUnderRulesThatCountSo) {
+  config = {.size = {5, 5}, .rules = {.komi = 0.5F}, .games = 1, .counts_exactly = true};
+  std::string passes;
+  for (int move = 12; move < 2 * config.size.area(); ++move) passes += "pass ";
+  open_with(passes + kDeadStoneGame);
+  EXPECT_EQ(play(net, net).at(0).result, "W+6.5");
+  config.rules.friendly_pass = true;
+  EXPECT_EQ(play(net, net).at(0).result, "B+4.5");
+}
+
 TEST_F(Match, EnginesHearTheClockAndRulesInCommandsThatTheyList) {
   config.games = 1;
   const std::vector<std::array<std::string, 3>> cases{
@@ -272,7 +282,7 @@ TEST_F(Match, MoveTemperatureVariesGamesAfterAnOpening) {
 TEST_F(Match, GoesOnFromAFileThatWasCutAnywhere) {
   config.games = 3;
   const Path path = folder.path() / "results.jsonl";
-  const auto sit = [&] {
+  const auto go_on = [&] {
     MatchFile file(path);
     config.played = file.resume({{"A", "net\xff"}}, config);
     return play_match(net, net, config, [&](const MatchGame& game, const GameTally& /*tally*/) {
@@ -280,14 +290,14 @@ TEST_F(Match, GoesOnFromAFileThatWasCutAnywhere) {
       return true;
     });
   };
-  const GameTally whole = sit();
+  const GameTally whole = go_on();
   const std::vector<MatchGame> games = play(net, net);
   const std::string text = read_file(path, 1 << 20);
   const std::size_t header = text.find('\n');
   for (const std::size_t size : {header, header + 9, text.size() - 9, text.size() - 1}) {
     write_file_atomically(path, text.substr(0, size));
-    EXPECT_EQ(sit(), whole);
-    EXPECT_EQ(sit(), whole);
+    EXPECT_EQ(go_on(), whole);
+    EXPECT_EQ(go_on(), whole);
     for (int i = 0; i < 3; ++i) EXPECT_EQ(config.played.at(i).game.steps(), games[i].game.steps());
   }
 }
@@ -315,12 +325,12 @@ TEST_F(Match, ResultsOfVersion1StillOpen) {
   EXPECT_GT(games[1].game.steps().size(), games[1].thinking[0].moves);
 }
 
-TEST(Fingerprint, IgnoresOnlySymmetry) {
+TEST(GameKey, IgnoresOnlySymmetry) {
   const auto of = [](go::Point first, go::Point second) {
     go::Game game({3, 3}, {});
     game.play(go::Color::kBlack, first);
     game.play(go::Color::kWhite, second);
-    return fingerprint(game);
+    return game_key(game);
   };
   EXPECT_EQ(of(0, 1), of(8, 5));
   EXPECT_NE(of(0, 1), of(0, 5));

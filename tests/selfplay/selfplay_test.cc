@@ -25,8 +25,8 @@ using namespace selfplay;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-// Arbitrary but repeatable opinions, and a dislike of passing.
-void opinionated(net::NetInput input, std::span<float> row) {
+// Arbitrary but repeatable outputs, and a dislike of passing.
+void answer_by_hash(net::NetInput input, std::span<float> row) {
   std::uint64_t hash = 0;
   for (const std::uint32_t word : input.points) hash = derive_seed(hash, word);
   Random random(hash);
@@ -35,7 +35,7 @@ void opinionated(net::NetInput input, std::span<float> row) {
 }
 
 void believes_in_komi(net::NetInput input, std::span<float> row) {
-  opinionated(input, row);
+  answer_by_hash(input, row);
   const auto verdict =
       input.globals[net::native::kKomi] > 0 ? net::native::kWinLogit : net::native::kLossLogit;
   row[net::native::kSpatialOutputs * input.points.size() + verdict] = 20;
@@ -95,7 +95,7 @@ class SelfPlayTest : public testing::Test {
     return games;
   }
 
-  FakeBackend backend{opinionated};
+  FakeBackend backend{answer_by_hash};
   SelfPlayParams params{.size = {5, 4}};
   SelfPlayer player{fake_net(), Digest{1}, 8};
   SelfPlayLayout layout{.threads = 3, .batches = 2, .games_per_batch = 4, .batch = 9};
@@ -373,7 +373,7 @@ TEST_F(SelfPlayTest, RecordsANetChangeInMidGame) {
   EXPECT_THAT(games[1].nets, testing::ElementsAre(data::GameRecord::NetUse{0, Digest{2}}));
 }
 
-TEST_F(SelfPlayTest, ThreadsAndLanesCommitDistinctGamesThatMakeRows) {
+TEST_F(SelfPlayTest, ThreadsAndBatchesCommitDistinctGamesThatMakeRows) {
   const ScratchDirectory temp;
   data::RunDirectory directory(temp.path());
   Channel<data::GameRecord> games(4);

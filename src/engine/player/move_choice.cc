@@ -7,14 +7,13 @@
 #include <vector>
 
 #include "engine/player/handicap_play.h"
+#include "play/move_temperature.h"
 
 namespace kiai::engine {
 namespace {
 
 // By point, then the pass.
 using Odds = std::vector<float>;
-
-constexpr float kColdestTemperature = 1e-4F;
 
 std::size_t slot_of(go::Move move, const Odds& odds) {
   return move == go::kPass ? odds.size() - 1 : move;
@@ -29,14 +28,13 @@ bool scale_to_total(std::span<float> odds, float total) {
 }
 
 float temperature_of(const Turn& turn, const PlaySettings& settings) {
-  const auto moves = std::ssize(turn.game.steps());
-  if (settings.early_moves > 0) {
-    return moves < settings.early_moves ? settings.early_temperature : settings.temperature;
-  }
+  // The settings give the half-life in moves on 19x19. With `early_moves` there is a step instead.
   const float half_life =
-      settings.temperature_half_life * std::sqrt(turn.position.board().area()) / go::kMaxSide;
-  const float early_share = std::exp2(-static_cast<float>(moves) / half_life);
-  return std::lerp(settings.temperature, settings.early_temperature, early_share);
+      settings.early_moves > 0 ? 0 : settings.temperature_half_life / go::kMaxSide;
+  const play::MoveTemperature temperature{settings.early_temperature, settings.temperature,
+                                          half_life};
+  const auto moves = static_cast<int>(turn.game.steps().size());
+  return temperature.at(moves - settings.early_moves, turn.position.size());
 }
 
 Odds only_the_best(const Turn& turn) {
@@ -114,26 +112,19 @@ void mix_in_human_odds(Odds& odds, const search::AnalysisReport& report,
   }
 }
 
-// Raises the odds to the power of 1 / `temperature`, as far as they lie below `limit`.
-void apply_temperature(Odds& odds, float temperature, float limit) {
-  limit = std::min(limit, std::ranges::max(odds));
-  for (float& chance : odds) {
-    if (chance < limit) chance = limit * std::pow(chance / limit, 1 / temperature);
-  }
-  scale_to_total(odds, 1);
-}
-
 }  // namespace
 
 std::vector<float> move_odds(const Turn& turn, const PlaySettings& settings) {
   const bool imitates = !turn.report.human_policy.empty();
-  const float temperature = std::max(temperature_of(turn, settings), kColdestTemperature);
+  const float temperature = std::max(temperature_of(turn, settings), play::kColdestTemperature);
   const bool takes_best =
-      temperature == kColdestTemperature &&
+      temperature == play::kColdestTemperature &&
       (imitates ? settings.keeps_human_variety : settings.temperature_below == 1);
   Odds odds = takes_best ? only_the_best(turn) : search_odds(turn, settings);
   if (imitates) mix_in_human_odds(odds, turn.report, settings);
-  if (!takes_best) apply_temperature(odds, temperature, settings.temperature_below);
+  if (takes_best) return odds;
+  play::apply_temperature(odds, temperature, settings.temperature_below);
+  scale_to_total(odds, 1);
   return odds;
 }
 

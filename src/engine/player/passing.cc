@@ -109,14 +109,13 @@ class Ending {
 
   MoveGain gain_of_point(go::Point point, MoveGain of_region) const {
     const go::Color color = turn_.color();
-    const go::PointSet neighbors = geometry_.around(go::just(point));
-    if (!turn_.position.is_legal(point) || (neighbors - board().points_of(color)).none()) {
+    if (!turn_.position.is_legal(point) || go::is_among_own_stones(board(), point, color)) {
       return MoveGain::kNothing;
     }
     // In a double-ko seki each capture is answered by another, for ever.
     const go::Point ko = board().ko_captured_by(point, color);
     if (ko != go::kNoMove && count_.seki[ko]) return MoveGain::kNothing;
-    const bool attacks = of_region > MoveGain::kHarmless && (neighbors & prey_).any();
+    const bool attacks = of_region > MoveGain::kHarmless && touches(go::just(point), prey_);
     if (!go::is_self_atari(board(), point, color)) return attacks ? MoveGain::kPoints : of_region;
     return attacks && go::is_killing_sacrifice(board(), point, color) ? MoveGain::kSacrifice
                                                                       : MoveGain::kNothing;

@@ -15,9 +15,7 @@ constexpr float kLeastThinkable = 1e-4F;
 constexpr float kLeastForOddMove = 0.1F;
 
 bool looks_odd(const go::Board& board, go::Point point, go::Color color) {
-  const auto is_own = [&](go::Point neighbor) { return board.at(neighbor) == color; };
-  return std::ranges::all_of(board.neighbors(point), is_own) ||
-         go::is_self_atari(board, point, color);
+  return go::is_among_own_stones(board, point, color) || go::is_self_atari(board, point, color);
 }
 
 // Best first. The policy of an illegal move is negative.

@@ -65,6 +65,11 @@ bool is_self_atari(const Board& board, Point point, Color color) {
   return (liberties_of(board, stones) - stones).count() <= 1;
 }
 
+bool is_among_own_stones(const Board& board, Point point, Color color) {
+  return std::ranges::all_of(board.neighbors(point),
+                             [&](Point neighbor) { return board.at(neighbor) == color; });
+}
+
 bool joins_chains(const Board& board, Point point, Color color) {
   Point first = kNoMove;
   for (const Point neighbor : board.neighbors(point)) {

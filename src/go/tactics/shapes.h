@@ -33,6 +33,9 @@ void for_each_chain(const Board& board, Visit visit) {
 // Whether a stone on the empty `point` would capture nothing and be left in atari.
 bool is_self_atari(const Board& board, Point point, Color color);
 
+// Whether all of the point's neighbours are stones of `color`, as in a true or a false eye.
+bool is_among_own_stones(const Board& board, Point point, Color color);
+
 // Whether a stone on the empty `point` would connect two chains.
 bool joins_chains(const Board& board, Point point, Color color);
 

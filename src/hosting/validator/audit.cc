@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "play/game_end.h"
 #include "play/repeatable_search.h"
 #include "rating/games.h"
 
@@ -46,19 +45,16 @@ float moved_share(std::span<const data::GameRecord::PolicyEntry> from,
 class Repetition {
  public:
   Repetition(const data::GameRecord& game, int number, const selfplay::SelfPlayParams& params)
-      : game_(game),
-        number_(number),
-        params_(params),
-        position_(position_before(game, number)),
-        pass_alive_(play::pass_alive_unless_over(position_, params.uses_pass_alive)) {}
+      : game_(game), number_(number), params_(params), position_(position_before(game, number)) {}
 
   bool agrees_on_targets(const backend::Model& model) const {
-    if (!pass_alive_) return false;
     const selfplay::TurnPlan plan =
         selfplay::TurnPlanner(params_.effort, params_.search, game_.size, 0)
             .full_turn(number_, turn().visits - 1);
-    const mcts::SearchResult result =
-        play::repeat_search(model, position_, plan.search, turn().visits, game_.seed, *pass_alive_);
+    const std::optional<mcts::SearchResult> repeated = play::repeat_search(
+        model, position_, params_.end_rule(), plan.search, turn().visits, game_.seed);
+    if (!repeated) return false;
+    const mcts::SearchResult& result = *repeated;
     data::GameRecord ours;
     ours.add_turn(go::kPass, 0, 0, 0);
     for (std::size_t i = 0; i < result.moves.size(); ++i)
@@ -68,9 +64,11 @@ class Repetition {
   }
 
   bool agrees_on_move(const backend::Model& model, const rating::RatingRules& rules) const {
-    if (!pass_alive_) return false;
-    const mcts::SearchResult result = play::repeat_search(
-        model, position_, rules.search(), rules.visits_at(position_), game_.seed, *pass_alive_);
+    const std::optional<mcts::SearchResult> repeated =
+        play::repeat_search(model, position_, params_.end_rule(), rules.search(),
+                            rules.visits_at(position_), game_.seed);
+    if (!repeated) return false;
+    const mcts::SearchResult& result = *repeated;
     const auto share_of = [&](go::Move move) {
       const auto found = std::ranges::find(result.moves, move, &mcts::RootMove::action);
       return found == result.moves.end() ? 0 : result.policy[found - result.moves.begin()];
@@ -97,7 +95,6 @@ class Repetition {
   int number_;
   const selfplay::SelfPlayParams& params_;
   go::Position position_;
-  std::optional<go::Ownership> pass_alive_;
 };
 
 // Each row is as likely as any other.
@@ -126,7 +123,7 @@ std::optional<bool> audit_game(const data::GameRecord& game, const Job& job,
   const int number = random.weighted(weights);
   const Repetition repetition(game, number, params);
   const backend::Model* model = models(
-      job.is_rating() ? job.nets[rating::rating_seat(game.seed - job.seed, repetition.mover())]
+      job.is_rating() ? job.nets[rating::net_playing(game.seed - job.seed, repetition.mover())]
                       : net_of_turn(game, number));
   if (model == nullptr) return std::nullopt;
   return job.is_rating() ? repetition.agrees_on_move(*model, {params, job.terms.rating_visits})

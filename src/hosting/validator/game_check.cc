@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "play/game_end.h"
-
 namespace kiai::hosting {
 namespace {
 
@@ -94,11 +92,10 @@ std::string find_forgery(const data::GameRecord& game, const Job& job,
     position.play(turn.move);
   }
 
-  const bool has_its_result =
-      game.is_counted
-          ? !play::pass_alive_unless_over(position, params.uses_pass_alive) &&
-                game.black_lead == play::final_black_lead(position, params.uses_pass_alive)
-          : !job.is_rating() && was_resigned(game, position, params);
+  const bool has_its_result = game.is_counted
+                                  ? !params.end_rule().pass_alive_unless_over(position) &&
+                                        game.black_lead == params.end_rule().black_lead(position)
+                                  : !job.is_rating() && was_resigned(game, position, params);
   return has_its_result ? "" : "a game has the wrong result";
 }
 

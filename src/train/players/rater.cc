@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "base/numeric.h"
 #include "base/os/system.h"
-#include "hosting/coordinator/match_scheduler.h"
 #include "net/formats/net_file.h"
 #include "rating/games.h"
 #include "rating/reference_nets.h"
@@ -21,9 +20,6 @@ Rater::Rater(const Path& directory, backend::Backend& backend, const Recipe& rec
       index_(directory, /*create=*/true),
       plan_{.games = recipe.rating_games, .visits = recipe.rating_visits, .gate = recipe.gate} {
   ladder_.start_from(start.net_number, start.rating);
-  if (std::filesystem::exists(hosting::Ledger::file_in(directory)))
-    hosting::MatchScheduler(hosting::Ledger(directory, /*create=*/false))
-        .pool_earlier_matches(index_);
   update_standing(champion);
   thread_.start([this](const std::stop_token& stop) { work(stop); });
 }

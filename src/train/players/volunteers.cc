@@ -32,6 +32,12 @@ hosting::Plan plan_for(const Recipe& recipe, std::int64_t rows, double progress)
           .is_over = progress >= 1};
 }
 
+void import_hosted_matches(const Path& run) {
+  if (!std::filesystem::exists(hosting::Ledger::file_in(run))) return;
+  const hosting::Ledger ledger(run, /*create=*/false);
+  hosting::MatchScheduler(ledger).pool_earlier_matches(data::RunIndex(run, /*create=*/true));
+}
+
 Volunteers::Volunteers(data::RunDirectory& directory, const Recipe& recipe, const Checkpoint& start)
     : directory_(directory),
       recipe_(recipe),

@@ -1,4 +1,4 @@
-// A hosted run's workers, as its trainer sees them: it leaves its wishes in the ledger, and follows
+// A hosted run's workers, as its trainer sees them: it writes its plan to the ledger, and follows
 // the chunks that the coordinator commits.
 #pragma once
 
@@ -42,6 +42,10 @@ class Volunteers final : public Players {
   Channel<Intake> intake_{1};
   ThreadGroup follower_;
 };
+
+// For a run that was hosted and goes on locally: brings into its ratings the workers' matches that
+// an index of version 2 did not store. Does nothing for any other run.
+void import_hosted_matches(const Path& run);
 
 // Throws UsageError if workers cannot be given that recipe.
 hosting::Plan plan_for(const Recipe& recipe, std::int64_t rows, double progress);

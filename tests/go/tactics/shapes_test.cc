@@ -31,6 +31,14 @@ TEST(Shapes, SelfAtariAgreesWithPlayingTheMove) {
   }
 }
 
+TEST(Shapes, APointIsAmongOwnStonesOnlyIfAllItsNeighboursAre) {
+  const Board board = board_from(".X.X XXX. ....");
+  EXPECT_TRUE(is_among_own_stones(board, 0, kBlack));
+  EXPECT_TRUE(is_among_own_stones(board, 2, kBlack));
+  EXPECT_FALSE(is_among_own_stones(board, 2, kWhite));
+  EXPECT_FALSE(is_among_own_stones(board, 7, kBlack));
+}
+
 TEST(Shapes, OnlyASacrificeThatLeavesOneEyeKills) {
   EXPECT_TRUE(is_killing_sacrifice(board_from(".XX.OX OOOOOX XXXXXX ......"), 0, kBlack));
   EXPECT_FALSE(is_killing_sacrifice(board_from(".XXX.OX OOOOOOX XXXXXXX ......."), 0, kBlack));

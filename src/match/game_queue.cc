@@ -1,4 +1,4 @@
-#include "match/schedule.h"
+#include "match/game_queue.h"
 
 #include <algorithm>
 #include <utility>
@@ -13,7 +13,7 @@ constexpr int kMaxReplays = 16;
 
 }  // namespace
 
-std::uint64_t fingerprint(const go::Game& game) {
+std::uint64_t game_key(const go::Game& game) {
   const go::Geometry& geometry = game.position().board().geometry();
   std::uint64_t lowest = UINT64_MAX;
   for (int symmetry = 0; symmetry < geometry.symmetry_count(); ++symmetry) {
@@ -27,49 +27,49 @@ std::uint64_t fingerprint(const go::Game& game) {
   return lowest;
 }
 
-// A replay would change one game of a pair, and with it the fairness of its opening.
-Schedule::Schedule(const MatchConfig& config, GameObserver on_game)
+// With openings nothing is replayed, since both games of a pair must start from the same position.
+GameQueue::GameQueue(const MatchConfig& config, GameObserver on_game)
     : games_(config.games),
       max_replays_(config.opening ? 0 : kMaxReplays),
       on_game_(std::move(on_game)) {
   for (const MatchGame& game : config.played) {
     played_.insert(game.number);
-    fingerprints_.insert(fingerprint(game.game));
+    game_keys_.insert(game_key(game.game));
     tally_.add(game.first_player_outcome);
   }
 }
 
-std::optional<Fixture> Schedule::next() {
+std::optional<Attempt> GameQueue::next() {
   const std::scoped_lock lock(mutex_);
   return take_next();
 }
 
-std::optional<Fixture> Schedule::record(Fixture fixture, MatchGame game) {
+std::optional<Attempt> GameQueue::record(Attempt attempt, MatchGame game) {
   const std::scoped_lock lock(mutex_);
   if (is_called_off_) return std::nullopt;
-  game.is_distinct = fingerprints_.insert(fingerprint(game.game)).second;
-  if (!game.is_distinct && !game.is_lost_on_time() && fixture.replays < max_replays_) {
-    return Fixture{fixture.number, fixture.replays + 1};
+  game.is_distinct = game_keys_.insert(game_key(game.game)).second;
+  if (!game.is_distinct && !game.is_lost_on_time() && attempt.replays < max_replays_) {
+    return Attempt{attempt.number, attempt.replays + 1};
   }
   tally_.add(game.first_player_outcome);
   is_called_off_ = on_game_ && !on_game_(game, tally_);
   return take_next();
 }
 
-bool Schedule::is_called_off() const {
+bool GameQueue::is_called_off() const {
   const std::scoped_lock lock(mutex_);
   return is_called_off_;
 }
 
-GameTally Schedule::tally() const {
+GameTally GameQueue::tally() const {
   const std::scoped_lock lock(mutex_);
   return tally_;
 }
 
-std::optional<Fixture> Schedule::take_next() {
+std::optional<Attempt> GameQueue::take_next() {
   while (played_.contains(next_number_)) ++next_number_;
   if (is_called_off_ || next_number_ >= games_) return std::nullopt;
-  return Fixture{next_number_++};
+  return Attempt{next_number_++};
 }
 
 }  // namespace kiai::match

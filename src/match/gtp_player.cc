@@ -1,4 +1,5 @@
-// A seat for another program. Beyond core GTP, it sends only commands that the program lists.
+// Another program as a match's player. Beyond core GTP, it sends only commands that the program
+// lists.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,8 +10,8 @@
 #include "base/text/text.h"
 #include "go/notation.h"
 #include "go/rules/katago_rules.h"
+#include "match/game_player.h"
 #include "match/gtp_client.h"
-#include "match/seat.h"
 
 namespace kiai::match {
 namespace {
@@ -21,13 +22,15 @@ const char* nearest_kgs_rules(const go::Rules& rules) {
   return rules.suicide ? "new_zealand" : "aga";
 }
 
-class GtpSeat : public Seat {
+class GtpGamePlayer : public GamePlayer {
  public:
-  GtpSeat(const GtpPlayer& player, const MatchConfig& config)
+  GtpGamePlayer(const GtpPlayer& player, const MatchConfig& config)
       : program_(player.command), engine_(program_, player.timeout_seconds), config_(config) {
     const std::string commands = engine_.ask("list_commands");
     for (const std::string_view command : split_words(commands)) commands_.emplace(command);
   }
+
+  bool is_net() const override { return false; }
 
   void start_game(const go::Position& empty, std::uint64_t /*seed*/) override {
     const auto [width, height] = config_.size;
@@ -57,7 +60,7 @@ class GtpSeat : public Seat {
                             std::floor(1000 * seconds) / 1000, count));
   }
 
-  std::optional<go::Move> think(const go::Ownership& /*pass_alive*/) override {
+  std::optional<go::Move> think() override {
     if (!engine_.is_awaiting_reply())
       engine_.send(fmt::format("genmove {}", go::color_name(to_move_)));
     const std::optional<std::string> reply = engine_.poll();
@@ -72,8 +75,6 @@ class GtpSeat : public Seat {
         fmt::format("play {} {}", go::color_name(to_move_), go::format_move(move, config_.size)));
     to_move_ = go::opponent(to_move_);
   }
-
-  int most_moves_per_point() const override { return 3; }
 
   std::optional<go::PointSet> dead_stones(const go::Position& /*position*/) override {
     if (!lists("final_status_list")) return std::nullopt;
@@ -92,8 +93,8 @@ class GtpSeat : public Seat {
   bool lists(std::string_view command) const { return commands_.contains(command); }
   bool is_timed() const { return config_.time_control.kind != Kind::kNone; }
 
-  // What an engine cannot be told, it is told as a stricter clock: whole seconds, one period for
-  // several, and no increment. `time_left` then shows it the time that it has gained.
+  // An engine that lacks the commands for this clock is given a stricter one: whole seconds, one
+  // period instead of several, and no increment. `time_left` then shows it the time that it gains.
   std::string time_settings() const {
     search::TimeControl control = config_.time_control;
     if (lists("kata-time_settings"))
@@ -120,8 +121,8 @@ class GtpSeat : public Seat {
 
 }  // namespace
 
-std::unique_ptr<Seat> make_gtp_seat(const GtpPlayer& player, const MatchConfig& config) {
-  return std::make_unique<GtpSeat>(player, config);
+std::unique_ptr<GamePlayer> make_gtp_player(const GtpPlayer& player, const MatchConfig& config) {
+  return std::make_unique<GtpGamePlayer>(player, config);
 }
 
 }  // namespace kiai::match
