@@ -6,6 +6,7 @@
 #include <mutex>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "backend/cpu/cpu_backend.h"
 #include "base/os/system.h"
@@ -27,13 +28,17 @@ constexpr float kSureByNet = 0.6F;
 constexpr float kSureByRandomPlay = 0.3F;
 constexpr int kRandomPlayouts = 64;
 
+// The net's playouts of doubtful stones.
 constexpr int kLines = 8;
 constexpr int kMostMovesInLine = 150;  // With kLines, this bounds the time.
-// The lines' share of the verdict. Where they agree, they outweigh any first opinion.
+// The playouts' share of the verdict. Where they agree, they outweigh the net's ownership.
 constexpr float kWeightOfLines = 0.7F;
 
 // With more of the board undecided than this, the game was not finished and nothing can be settled.
 constexpr float kMostUndecidedShare = 0.4F;
+
+// A chain whose fate hangs on who moves first stays alive, as the players left it.
+constexpr float kDeadBelow = -0.15F;
 
 const backend::Model& judge_model() {
   static const std::unique_ptr<backend::Backend> backend =
@@ -168,6 +173,31 @@ class RecentJudgements {
 };
 
 }  // namespace
+
+float mean_ownership(const std::vector<float>& ownership, const go::PointSet& points,
+                     go::Color color) {
+  float total = 0;
+  points.for_each([&](go::Point point) { total += ownership[point]; });
+  return go::sign_of(color) * total / points.count();
+}
+
+go::PointSet chains_holding_less(const go::Board& board, const std::vector<float>& ownership,
+                                 float least) {
+  go::PointSet stones;
+  go::for_each_chain(board, [&](const go::PointSet& chain, go::Color color) {
+    if (mean_ownership(ownership, chain, color) < least) stones |= chain;
+  });
+  return stones;
+}
+
+Judgement judge_by_ownership(const go::Board& board, std::vector<float> ownership) {
+  const go::Ownership pass_alive = go::pass_alive_area(board, false);
+  for (go::Point point = 0; point < board.area(); ++point) {
+    if (pass_alive[point] != go::Color::kEmpty) ownership[point] = go::sign_of(pass_alive[point]);
+  }
+  const go::PointSet dead = chains_holding_less(board, ownership, kDeadBelow);
+  return {std::move(ownership), dead};
+}
 
 Judgement judge(const go::Board& board, double seconds) {
   static RecentJudgements recent;

@@ -26,7 +26,8 @@ double score_share(const GameTally& tally) {
   return tally.games() > 0 ? (tally.wins + tally.draws / 2.0) / tally.games() : 0.5;
 }
 
-// The Elo interval as shares. Its imagined game leaves out a clean sweep, which is put back.
+// The Elo interval as shares of the points. That interval never reaches 0% or 100%, so it is
+// widened to hold the score of a clean sweep.
 std::pair<double, double> share_interval(const GameTally& tally) {
   const EloEstimate estimate = estimate_elo(tally);
   return {std::min(expected_score(estimate.low), score_share(tally)),

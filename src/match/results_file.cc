@@ -125,7 +125,8 @@ std::vector<MatchGame> MatchFile::resume(Settings terms, const MatchConfig& conf
 
 void MatchFile::add(const MatchGame& game) { append(one_line(encode_match_game(game))); }
 
-// A term that only one side knows came or went with a version of kiai, and is not held against it.
+// A term that only the file or only the match has was added or removed by a version of kiai, and is
+// not compared.
 void MatchFile::require_terms(const Settings& terms) const {
   for (const auto& [name, value] : terms) {
     const auto stored = terms_.find(MatchJson::parse(one_line(name)).get<std::string>());

@@ -60,7 +60,7 @@ float chance_above(float margin, float weight) {
   return 0.5F + 0.5F * t / std::sqrt(2 + t * t) + 1e-4F;
 }
 
-// Roots are several times as fast, and serve the usual setting.
+// The usual exponent is 1/4, and two square roots are several times as fast as std::pow.
 float power_of(float base, float exponent) {
   return exponent == 0.25F ? std::sqrt(std::sqrt(base)) : std::pow(base, exponent);
 }
@@ -82,7 +82,8 @@ Mixture mix_children(const Tree& tree, NodeId id, float average, float value_wei
   return mixture;
 }
 
-// Files how wrong the net was here, and returns its mean error in like positions.
+// Records how wrong the net was here, and returns its mean error in similar positions. See "Subtree
+// Value Bias Correction" in KataGo's docs/KataGoMethods.md.
 float learn_bias(Tree& tree, Detail& detail, float error, float children_weight) {
   const float weight = children_weight > 0 ? std::pow(children_weight, 0.85F) : 0;
   Bias& shared = tree.bias(detail.bias_key);
@@ -129,15 +130,15 @@ Tally fresh_tally(Tree& tree, NodeId id, const SearchParams& params, const Utili
 
 }  // namespace
 
-float weight_of_opinion(const LeafEvaluation& opinion, const SearchParams& params,
-                        const Utility& utility) {
+float weight_of_leaf(const LeafEvaluation& leaf, const SearchParams& params,
+                     const Utility& utility) {
   constexpr float kUsualError = 0.25F;
   constexpr float kMostWeight = 8;
-  if (!params.uncertainty || opinion.value_error < 0) return 1;
-  Evaluation better = opinion.evaluation;
+  if (!params.uncertainty || leaf.value_error < 0) return 1;
+  Evaluation better = leaf.evaluation;
   better.score += 1;
-  const float utility_of_a_point = utility(better) - utility(opinion.evaluation);
-  const float error = opinion.value_error + utility_of_a_point * opinion.score_error;
+  const float utility_of_a_point = utility(better) - utility(leaf.evaluation);
+  const float error = leaf.value_error + utility_of_a_point * leaf.score_error;
   return kUsualError / (std::clamp(error, 0.0F, 10.0F) + kUsualError / kMostWeight);
 }
 

@@ -8,7 +8,7 @@
 namespace kiai::mcts {
 namespace {
 
-// A shortfall's share is that of its high byte times that of its low byte.
+// exp(a + b) = exp(a) exp(b), so one small table for each byte of a shortfall replaces std::exp.
 std::array<float, 256> shares_of_byte(float steps_each) noexcept {
   std::array<float, 256> shares{};
   for (std::size_t i = 0; i < shares.size(); ++i) {
@@ -20,7 +20,7 @@ std::array<float, 256> shares_of_byte(float steps_each) noexcept {
 const std::array<float, 256> kHighShares = shares_of_byte(256);
 const std::array<float, 256> kLowShares = shares_of_byte(1);
 
-// Several running values, which the compiler may not make of one on its own.
+// Keeps eight maxima, because the compiler may not vectorise a loop over a single one.
 float largest_of(std::span<const float> values) {
   std::array<float, 8> lanes{};
   lanes.fill(values.front());

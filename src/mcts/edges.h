@@ -12,15 +12,15 @@ struct Edge {
   static constexpr float kStepsPerLogit = 1024;
 
   Action action;
-  std::uint16_t shortfall;  // Of its logit from the node's best, in steps.
+  std::uint16_t shortfall;  // How far its logit is below the node's best, in steps.
 
   float logit() const { return static_cast<float>(shortfall) / -kStepsPerLogit; }
-  // exp(logit()).
+  // exp(logit()): its prior, before the priors are scaled to sum to 1.
   float share() const;
 };
 static_assert(sizeof(Edge) == 4);
 
-// All three are of one length, which is not 0.
+// The three spans have the same length, which is not 0.
 void make_edges(std::span<const Action> actions, std::span<const float> logits,
                 std::span<Edge> edges);
 

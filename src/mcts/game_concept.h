@@ -11,7 +11,7 @@ namespace kiai::mcts {
 
 using Action = std::uint16_t;
 
-// From the view of the player to move.
+// What a position is worth to the player to move. The search averages these.
 struct Evaluation {
   float value = 0;  // From -1, a loss, to 1.
   float score = 0;  // The final lead in points.
@@ -23,7 +23,7 @@ struct Evaluation {
   Evaluation operator-() const { return {-value, -score, score_variance, -lead, no_result, -bias}; }
 };
 
-// What an evaluator says of a position.
+// What an evaluator says of a leaf: its evaluation, and how sure that is.
 struct LeafEvaluation {
   Evaluation evaluation;
   // How far a short search is expected to move the value and the score; negative if unknown.
@@ -45,7 +45,7 @@ concept SearchGame = std::copyable<G> && requires(G game, const G view, Action a
   { view.bias_key() } -> std::same_as<std::uint64_t>;
 };
 
-// `enqueue` returns a ticket; once its batch is back, `read` gives the opinion and one policy
+// `enqueue` returns a ticket; once its batch is back, `read` gives the evaluation and one policy
 // logit for each action. `seed` picks among equivalent ways to evaluate, such as symmetries.
 template <class E, class G>
 concept Evaluator = requires(E evaluator, const G game, std::span<const Action> actions,

@@ -1,3 +1,4 @@
+// The settings of a search, and the utility that it maximises.
 #pragma once
 
 #include <cmath>
@@ -38,7 +39,7 @@ struct SearchParams {
   float gumbel_value_scale = 1;
   float gumbel_temperature = 1;
   float root_noise = 0;
-  float noise_concentration = 10.83F;
+  float noise_concentration = 10.83F;  // AlphaGo Zero's 0.03 for each of 361 points.
   bool shaped_noise = false;
   float forced_playouts = 0;
   bool target_pruning = true;
@@ -66,7 +67,7 @@ struct SearchParams {
   SearchParams without_exploration() const;
 
   void declare(Options& options);
-  // All but the choice of root, what belongs to a Gumbel one, and exploring for training.
+  // Only the options of a PUCT search that plays or analyses.
   void declare_puct(Options& options);
   // Throws for a setting that the chosen root would ignore.
   void check() const;

@@ -7,8 +7,8 @@
 namespace kiai::mcts {
 namespace {
 
-// Multiplies a move's prior over its weight. It grows slowly with the search, and where results
-// differ widely.
+// The factor of prior / (1 + weight) in a move's score. It grows slowly with the search, and where
+// results differ widely ("Dynamic Variance-Scaled cPUCT" in KataGo's docs/KataGoMethods.md).
 float exploration_rate(NodeId id, const Tally& tally, float weight, const SearchParams& params) {
   constexpr float kGrowthBase = 500;
   constexpr float kUsualSpread = 0.4F;
@@ -36,12 +36,12 @@ float untried_utility(const Tree& tree, NodeId id, float tried_prior, const Sear
   return base - reduction * std::sqrt(tried_prior);
 }
 
-float puct_score(float mean, float pull, float weight) { return mean + pull / (1 + weight); }
+float puct_score(float mean, float bonus, float weight) { return mean + bonus / (1 + weight); }
 
 // What the scores of a prepared node's moves are made of.
-class Outlook {
+class PuctTerms {
  public:
-  Outlook(const Tree& tree, NodeId id, const SearchParams& params, const Utility& utility)
+  PuctTerms(const Tree& tree, NodeId id, const SearchParams& params, const Utility& utility)
       : tree_(tree),
         id_(id),
         usual_weight_(tree.node(id).tally.weight / static_cast<float>(tree.node(id).visits)) {
@@ -92,16 +92,16 @@ float noise_at(NodeId id, const SearchParams& params) {
 LinkId select_by_puct(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility,
                       Random& random) {
   tree.prepare(id);
-  const Outlook outlook(tree, id, params, utility);
+  const PuctTerms terms(tree, id, params, utility);
   const float noise = noise_at(id, params);
   LinkId best = kNone;
   float best_score = -std::numeric_limits<float>::infinity();
-  outlook.for_each_move([&](LinkId link, float mean, float prior, float weight) {
+  terms.for_each_move([&](LinkId link, float mean, float prior, float weight) {
     if (noise > 0) {
       prior = std::pow(prior, 1 / (1 + 4 * noise));
       mean += noise * std::max(random.normal(), 0.0F);
     }
-    if (const float score = puct_score(mean, outlook.exploration() * prior, weight);
+    if (const float score = puct_score(mean, terms.exploration() * prior, weight);
         score >= best_score) {
       best = link;
       best_score = score;
@@ -111,53 +111,55 @@ LinkId select_by_puct(Tree& tree, NodeId id, const SearchParams& params, const U
 }
 
 float root_exploration(const Tree& tree, const SearchParams& params, const Utility& utility) {
-  const Outlook outlook(tree, Tree::kRoot, params, utility);
-  return outlook.exploration() / outlook.usual_weight();
+  const PuctTerms terms(tree, Tree::kRoot, params, utility);
+  return terms.exploration() / terms.usual_weight();
 }
 
 LinkId BatchSelector::select(Tree& tree, NodeId id, const SearchParams& params,
                              const Utility& utility, Random& random) {
-  // With fewer, a batch would change the rate of exploration, and there are few moves to read.
+  // With fewer visits, one batch changes the rate of exploration too much to keep the scores. Such
+  // a node also has few moves, so scoring them again is cheap.
   constexpr std::uint32_t kLeastVisits = 128;
   if (tree.node(id).visits < kLeastVisits || noise_at(id, params) > 0) {
     return select_by_puct(tree, id, params, utility, random);
   }
-  constexpr std::size_t kMenus = 512;
-  menus_.resize(kMenus);
-  Menu& menu = menus_[id % kMenus];
-  if (menu.node != id) menu = read_menu(tree, id, params, utility);
+  constexpr std::size_t kCachedNodes = 512;
+  nodes_.resize(kCachedNodes);
+  ScoredNode& scored = nodes_[id % kCachedNodes];
+  if (scored.node != id) scored = score_moves(tree, id, params, utility);
 
-  std::uint32_t choice = menu.begin;
-  float best_score = options_[choice].score;
-  for (std::uint32_t i = menu.begin + 1; i < menu.end; ++i) {
-    choice = options_[i].score > best_score ? i : choice;
-    best_score = std::max(best_score, options_[i].score);
+  std::uint32_t choice = scored.begin;
+  float best_score = moves_[choice].score;
+  for (std::uint32_t i = scored.begin + 1; i < scored.end; ++i) {
+    choice = moves_[i].score > best_score ? i : choice;
+    best_score = std::max(best_score, moves_[i].score);
   }
-  Option& best = options_[choice];
+  ScoredMove& best = moves_[choice];
   if (best.link == kNone) {
-    menu = {};
+    scored = {};
     return tree.try_next_move(id);
   }
-  best.weight += menu.usual_weight;
-  best.score = puct_score(best.mean, best.pull, best.weight);
+  best.weight += scored.usual_weight;
+  best.score = puct_score(best.mean, best.bonus, best.weight);
   return best.link;
 }
 
 void BatchSelector::forget() {
-  if (!options_.empty()) menus_.clear();
-  options_.clear();
+  if (!moves_.empty()) nodes_.clear();
+  moves_.clear();
 }
 
-BatchSelector::Menu BatchSelector::read_menu(Tree& tree, NodeId id, const SearchParams& params,
-                                             const Utility& utility) {
+BatchSelector::ScoredNode BatchSelector::score_moves(Tree& tree, NodeId id,
+                                                     const SearchParams& params,
+                                                     const Utility& utility) {
   tree.prepare(id);
-  const Outlook outlook(tree, id, params, utility);
-  const auto begin = static_cast<std::uint32_t>(options_.size());
-  outlook.for_each_move([&](LinkId link, float mean, float prior, float weight) {
-    const float pull = outlook.exploration() * prior;
-    options_.push_back({puct_score(mean, pull, weight), mean, pull, weight, link});
+  const PuctTerms terms(tree, id, params, utility);
+  const auto begin = static_cast<std::uint32_t>(moves_.size());
+  terms.for_each_move([&](LinkId link, float mean, float prior, float weight) {
+    const float bonus = terms.exploration() * prior;
+    moves_.push_back({puct_score(mean, bonus, weight), mean, bonus, weight, link});
   });
-  return {id, outlook.usual_weight(), begin, static_cast<std::uint32_t>(options_.size())};
+  return {id, terms.usual_weight(), begin, static_cast<std::uint32_t>(moves_.size())};
 }
 
 }  // namespace kiai::mcts

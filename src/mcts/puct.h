@@ -1,4 +1,4 @@
-// Which move a simulation tries next.
+// Which move a simulation tries next, by the PUCT rule of AlphaGo Zero (Silver et al., 2017).
 #pragma once
 
 #include <vector>
@@ -9,7 +9,8 @@
 namespace kiai::mcts {
 
 // The open node's link with the best PUCT score, made if it is new. In-flight simulations count as
-// visits that left the value unchanged. `utility` is for the node's player; `random` widens a root.
+// visits that left the value unchanged. `utility` is for the node's player; `random` is for
+// SearchParams::wide_root_noise.
 LinkId select_by_puct(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility,
                       Random& random);
 
@@ -22,28 +23,29 @@ class BatchSelector {
  public:
   LinkId select(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility,
                 Random& random);
-  // Call it whenever the tree may have news.
+  // Call it whenever the tree's tallies may have changed.
   void forget();
 
  private:
-  struct Option {
+  struct ScoredMove {
     float score;
     float mean;
-    float pull;  // The prior times the rate of exploration.
+    float bonus;  // The prior times the rate of exploration.
     float weight;
     LinkId link;  // kNone for the best untried move.
   };
-  struct Menu {
+  struct ScoredNode {
     NodeId node = kNone;
     float usual_weight = 0;
-    std::uint32_t begin = 0;  // In `options_`.
+    std::uint32_t begin = 0;  // In `moves_`.
     std::uint32_t end = 0;
   };
 
-  Menu read_menu(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility);
+  ScoredNode score_moves(Tree& tree, NodeId id, const SearchParams& params, const Utility& utility);
 
-  std::vector<Menu> menus_;  // By node, modulo the size. A clash costs only another reading.
-  std::vector<Option> options_;
+  // By node, modulo the size. After a clash the node is scored again.
+  std::vector<ScoredNode> nodes_;
+  std::vector<ScoredMove> moves_;
 };
 
 }  // namespace kiai::mcts

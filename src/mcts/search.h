@@ -27,10 +27,11 @@ struct NoMutex {
   void unlock() {}
 };
 
+// One thread's part of a search.
 template <SearchGame Game>
 struct Walker {
   std::vector<Game> games;  // At the leaves that were claimed together.
-  Flight flight;
+  Pending pending;
   DelegationThread::Mailbox* mailbox = nullptr;  // If set, its turns at the tree are taken there.
 };
 
@@ -53,7 +54,7 @@ class Search {
   // These are for between searches.
   void reset(const Game& game) {
     game_ = game;
-    walker_.flight.clear();
+    walker_.pending.clear();
     state_.clear();
   }
   // Plays `action` and keeps the part of the tree below it.
@@ -65,11 +66,12 @@ class Search {
   void forget_outcomes() { state_.forget_outcomes(); }
   // Keeps the tree, so `params` should differ only in how the root explores.
   void set_params(const SearchParams& params) { state_.set_params(params); }
-  // Keeps the tree for `game`, which is the same position but for what holds at the root alone.
-  void restate(const Game& game, const SearchParams& params) {
+  // Keeps the tree for `game`, which has the same position and differs only in settings that apply
+  // at the root. The root is evaluated again.
+  void replace_root(const Game& game, const SearchParams& params) {
     game_ = game;
     state_.set_params(params);
-    state_.doubt_root();
+    state_.reevaluate_root();
   }
   // A PUCT root searches until it has `visits`, its own evaluation and reused visits included. A
   // Gumbel root runs `visits` - 1 new simulations. Either stops after `playouts` new visits.
@@ -85,37 +87,37 @@ class Search {
   // must follow even then.
   template <Evaluator<Game> E>
   void gather(Walker<Game>& walker, E& evaluator, int room) {
-    Flight& flight = walker.flight;
-    flight.finished = 0;
-    // Each turn at the lock settles the leaves that the last one claimed, and claims more: all that
-    // fit if other threads want the lock, and otherwise one.
-    for (std::size_t first = flight.leaves.size();;) {
+    Pending& pending = walker.pending;
+    pending.finished = 0;
+    // Each pass takes the lock once. It backs up those of the last pass's leaves that need no net,
+    // and claims more: all that fit if other threads share the lock, and otherwise one.
+    for (std::size_t first = pending.leaves.size();;) {
       std::size_t kept = first;
-      take_turn(walker, [&] {
-        state_.settle(flight, first);
-        kept = flight.leaves.size();
-        // A few more leaves are not worth two more turns.
-        if (kIsShared && 4 * std::ssize(flight.leaves) > 3 * room) return;
-        while ((kIsShared || flight.leaves.size() == kept) && state_.descend(flight, room)) {
+      with_tree(walker, [&] {
+        state_.back_up_known(pending, first);
+        kept = pending.leaves.size();
+        // Filling the last quarter of the room is not worth taking the lock twice more.
+        if (kIsShared && 4 * std::ssize(pending.leaves) > 3 * room) return;
+        while ((kIsShared || pending.leaves.size() == kept) && state_.descend(pending, room)) {
         }
       });
       for (std::size_t i = first; i < kept; ++i) {
-        enqueue(flight, flight.leaves[i], walker.games[flight.leaves[i].game], evaluator);
+        enqueue(pending, pending.leaves[i], walker.games[pending.leaves[i].game], evaluator);
       }
       first = kept;
-      if (first == flight.leaves.size()) return;
+      if (first == pending.leaves.size()) return;
       replay(walker, first);
     }
   }
 
   template <Evaluator<Game> E>
   SearchProgress apply(Walker<Game>& walker, E& evaluator) {
-    Flight& flight = walker.flight;
-    if (flight.edges.size() < flight.actions.size()) flight.edges.resize(flight.actions.size());
-    for (Flight::Leaf& leaf : flight.leaves) read(flight, leaf, evaluator);
+    Pending& pending = walker.pending;
+    if (pending.edges.size() < pending.actions.size()) pending.edges.resize(pending.actions.size());
+    for (Pending::Leaf& leaf : pending.leaves) read(pending, leaf, evaluator);
     SearchProgress progress;
-    take_turn(walker, [&] {
-      state_.land(flight);
+    with_tree(walker, [&] {
+      state_.back_up(pending);
       progress = state_.progress();
     });
     return progress;
@@ -130,7 +132,7 @@ class Search {
   void apply(E& evaluator) {
     apply(walker_, evaluator);
   }
-  bool has_pending() const { return !walker_.flight.leaves.empty(); }
+  bool has_pending() const { return !walker_.pending.leaves.empty(); }
 
   bool is_done() const {
     return locked([&] { return state_.is_done(); });
@@ -150,45 +152,46 @@ class Search {
   }
 
   template <class Work>
-  void take_turn(Walker<Game>& walker, Work work) {
+  void with_tree(Walker<Game>& walker, Work work) {
     if (kIsShared && walker.mailbox != nullptr) return walker.mailbox->run([&] { locked(work); });
     locked(work);
   }
 
   void replay(Walker<Game>& walker, std::size_t first) const {
-    for (std::size_t i = 0; first + i < walker.flight.leaves.size(); ++i) {
-      Flight::Leaf& leaf = walker.flight.leaves[first + i];
+    for (std::size_t i = 0; first + i < walker.pending.leaves.size(); ++i) {
+      Pending::Leaf& leaf = walker.pending.leaves[first + i];
       if (i == walker.games.size()) walker.games.push_back(game_);
       Game& game = walker.games[i] = game_;
       leaf.game = i;
       if (leaf.path.size() == 0) continue;
-      for (const Action action : leaf.path.of(walker.flight.lines)) game.play(action);
+      for (const Action action : leaf.path.of(walker.pending.lines)) game.play(action);
       leaf.outcome = game.outcome();
       leaf.key = state_.key_of_leaf(leaf, game.key());
     }
   }
 
   template <class E>
-  void enqueue(Flight& flight, Flight::Leaf& leaf, const Game& game, E& evaluator) const {
+  void enqueue(Pending& pending, Pending::Leaf& leaf, const Game& game, E& evaluator) const {
     std::array<Action, Game::kMaxActions> buffer;
     const std::span<const Action> actions = game.legal_actions(buffer);
-    leaf.moves = {flight.actions.size(), flight.actions.size() + actions.size()};
-    flight.actions.insert(flight.actions.end(), actions.begin(), actions.end());
+    leaf.moves = {pending.actions.size(), pending.actions.size() + actions.size()};
+    pending.actions.insert(pending.actions.end(), actions.begin(), actions.end());
     if (state_.params().subtree_bias > 0) leaf.bias_key = game.bias_key();
     leaf.ticket = evaluator.enqueue(game, actions, seed_);
   }
 
   template <class E>
-  void read(Flight& flight, Flight::Leaf& leaf, E& evaluator) const {
+  void read(Pending& pending, Pending::Leaf& leaf, E& evaluator) const {
     std::array<float, Game::kMaxActions> buffer;
     const std::span<float> logits(buffer.data(), leaf.moves.size());
-    const std::span<Edge> edges = leaf.moves.of(flight.edges);
-    leaf.opinion = evaluator.read(leaf.ticket, leaf.moves.of(flight.actions), logits);
+    const std::span<Edge> edges = leaf.moves.of(pending.edges);
+    leaf.evaluated = evaluator.read(leaf.ticket, leaf.moves.of(pending.actions), logits);
     if (const float temperature = state_.temperature_of(leaf); temperature != 1) {
       for (float& logit : logits) logit /= temperature;
     }
-    make_edges(leaf.moves.of(flight.actions), logits, edges);
-    // Half of this is never needed, but here it keeps no other thread waiting.
+    make_edges(leaf.moves.of(pending.actions), logits, edges);
+    // A search on one thread leaves this until a node's second visit, which many never get. With
+    // several threads it is better done here, outside the lock.
     if constexpr (kIsShared) {
       rank_edges(edges);
       leaf.total_share = total_share(edges);

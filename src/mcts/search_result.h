@@ -1,3 +1,4 @@
+// What a search has found at its root, and which move it chooses.
 #pragma once
 
 #include <vector>
@@ -12,11 +13,24 @@ struct SearchResult {
   std::vector<float> policy;    // By move: the improved policy, or for PUCT the share of visits.
   Action choice = 0;
   float value = 0;  // Expected under `policy`.
-  Evaluation raw;   // The net's own opinion of the root.
+  Evaluation raw;   // The net's own evaluation of the root.
   int visits = 0;
 };
 
 // Completes a result whose `moves` and `raw` are set. Without visits, the priors decide.
 void choose_by_visits(SearchResult& result, Utility utility);
+
+struct RankedMove {
+  Link link;
+  float weight = 0;
+  float utility = 0;  // For the root's player.
+  float margin = 0;   // `lcb_stdevs` standard errors of that utility.
+  float merit = 0;    // The weight, raised above all others for the move to play.
+};
+
+// The visited moves, best first. The best has the highest lower confidence bound among those with
+// a fair share of the search, or without `lcb_stdevs` the most weight.
+std::vector<RankedMove> rank_moves(const Tree& tree, const SearchParams& params,
+                                   const Utility& utility);
 
 }  // namespace kiai::mcts

@@ -6,18 +6,17 @@
 
 #include "base/error.h"
 #include "mcts/back_up.h"
-#include "mcts/ranking.h"
 #include "mcts/root/forced_playouts.h"
 
 namespace kiai::mcts {
 namespace {
 
-// Hands control back when a solved tree needs no evaluation at all.
+// In a solved tree no simulation needs the net, so a gather has to end after some number.
 constexpr int kMostFinishedAtOnce = 256;
 // Lets a thread with a small batch get past the leaves that other threads hold.
 constexpr int kLeastCollisions = 16;
 
-// Another core may have written them.
+// The edges may be in another core's cache.
 void prefetch(std::span<const Edge> edges) {
   constexpr std::size_t kEdgesPerLine = 64 / sizeof(Edge);
   for (std::size_t i = 0; i < edges.size(); i += kEdgesPerLine) __builtin_prefetch(&edges[i]);
@@ -72,8 +71,8 @@ void SearchState::begin(int visits, int playouts, std::uint64_t seed,
   random_ = Random(seed);
   excluded_.assign(excluded.begin(), excluded.end());
   root_ = Root::kWanted;
-  if (is_root_noised_ || root_tempered_by_ != root_temperature()) doubt_root();
-  if (!tree_.empty() && !is_root_doubted_) prepare_root();
+  if (is_root_noised_ || root_tempered_by_ != root_temperature()) reevaluate_root();
+  if (!tree_.empty() && !is_root_stale_) prepare_root();
 }
 
 void SearchState::prepare_root() {
@@ -92,7 +91,7 @@ void SearchState::prepare_root() {
   is_root_noised_ = !is_gumbel() && params_.root_noise > 0;
   if (is_root_noised_) noise_.add_to(tree_, params_, random_);
   tree_.prepare(Tree::kRoot);
-  is_root_doubted_ = false;
+  is_root_stale_ = false;
   root_ = Root::kReady;
 }
 
@@ -131,7 +130,7 @@ LinkId SearchState::next_root_link(int room) {
   if (visits() + leaves_out_ >= most_visits_ || playouts_ + leaves_out_ >= most_playouts_) {
     return kNone;
   }
-  // Pruning waits until nothing is out.
+  // A full tree is pruned once no simulation is pending, so none may start until then.
   if (leaves_out_ + collisions_out_ > 0 && is_full()) return kNone;
   if (params_.forced_playouts > 0) [[unlikely]] {
     if (const LinkId owed = link_owed_a_playout(tree_, params_.forced_playouts); owed != kNone) {
@@ -141,9 +140,9 @@ LinkId SearchState::next_root_link(int room) {
   return select(Tree::kRoot, 0, room);
 }
 
-bool SearchState::descend(Flight& flight, int room) {
-  const auto claim_leaf = [&](Flight::Range path) {
-    flight.leaves.push_back({.path = path});
+bool SearchState::descend(Pending& pending, int room) {
+  const auto claim_leaf = [&](Pending::Range path) {
+    pending.leaves.push_back({.path = path});
     ++leaves_out_;
     return true;
   };
@@ -151,27 +150,27 @@ bool SearchState::descend(Flight& flight, int room) {
     root_ = Root::kAwaited;
     return claim_leaf({});
   }
-  while (is_root_ready() && std::ssize(flight.leaves) < room &&
-         std::ssize(flight.collisions) < std::max(room, kLeastCollisions) &&
-         flight.finished < kMostFinishedAtOnce) {
+  while (is_root_ready() && std::ssize(pending.leaves) < room &&
+         std::ssize(pending.collisions) < std::max(room, kLeastCollisions) &&
+         pending.finished < kMostFinishedAtOnce) {
     LinkId at = next_root_link(room);
     if (at == kNone) break;
-    const std::size_t begin = flight.links.size();
+    const std::size_t begin = pending.links.size();
     for (;;) {
       Link& link = tree_.link(at);
       const std::uint32_t others = link.in_flight++;
-      flight.links.push_back(at);
-      flight.lines.push_back(link.edge.action);
-      const Flight::Range path{begin, flight.links.size()};
+      pending.links.push_back(at);
+      pending.lines.push_back(link.edge.action);
+      const Pending::Range path{begin, pending.links.size()};
       const Node* child = link.child == kNone ? nullptr : &tree_.node(link.child);
       // A child that other moves have searched further has results to pass up already.
       if (child && (child->state == Node::State::kTerminal || link.visits < child->visits)) {
-        finish_at_once(flight, path);
+        finish_at_once(pending, path);
         break;
       }
       if (!child || child->state == Node::State::kFolded) {
         if (others == 0) return claim_leaf(path);
-        flight.collisions.push_back(path);
+        pending.collisions.push_back(path);
         ++collisions_out_;
         break;
       }
@@ -181,14 +180,14 @@ bool SearchState::descend(Flight& flight, int room) {
   return false;
 }
 
-std::uint64_t SearchState::key_of_leaf(const Flight::Leaf& leaf, std::uint64_t game_key) const {
+std::uint64_t SearchState::key_of_leaf(const Pending::Leaf& leaf, std::uint64_t game_key) const {
   return params_.transpositions ? derive_seed(game_key, ply_ + leaf.path.size()) : 0;
 }
 
-// If so, it gives the leaf's link its child.
-bool SearchState::needs_no_evaluation(const Flight& flight, const Flight::Leaf& leaf) {
+// True for a finished game or a transposition, whose node then becomes the child of the last link.
+bool SearchState::needs_no_evaluation(const Pending& pending, const Pending::Leaf& leaf) {
   if (!leaf.outcome && leaf.key == 0) return false;
-  Link& link = tree_.link(leaf.path.of(flight.links).back());
+  Link& link = tree_.link(leaf.path.of(pending.links).back());
   if (link.child != kNone) return false;
   link.child = leaf.outcome
                    ? tree_.add(Node::State::kTerminal, {Tally::of(*leaf.outcome, certain_weight_)})
@@ -196,50 +195,50 @@ bool SearchState::needs_no_evaluation(const Flight& flight, const Flight::Leaf& 
   return link.child != kNone;
 }
 
-void SearchState::settle(Flight& flight, std::size_t first) {
+void SearchState::back_up_known(Pending& pending, std::size_t first) {
   selector_.forget();
   std::size_t kept = first;
-  for (Flight::Leaf& leaf : std::span(flight.leaves).subspan(first)) {
-    if (needs_no_evaluation(flight, leaf)) {
+  for (Pending::Leaf& leaf : std::span(pending.leaves).subspan(first)) {
+    if (needs_no_evaluation(pending, leaf)) {
       --leaves_out_;
-      ++flight.finished;
-      count_visit(leaf.path.of(flight.links));
-    } else if (Flight::Leaf& place = flight.leaves[kept++]; &place != &leaf) {
+      ++pending.finished;
+      count_visit(leaf.path.of(pending.links));
+    } else if (Pending::Leaf& place = pending.leaves[kept++]; &place != &leaf) {
       std::swap(place, leaf);
     }
   }
-  update_tallies(flight, std::span(flight.leaves).subspan(kept));
-  flight.leaves.resize(kept);
+  update_tallies(pending, std::span(pending.leaves).subspan(kept));
+  pending.leaves.resize(kept);
 }
 
-void SearchState::finish_at_once(Flight& flight, Flight::Range path) {
-  const Flight::Leaf leaf{.path = path};
-  count_visit(path.of(flight.links));
-  update_tallies(flight, {&leaf, 1});
-  ++flight.finished;
+void SearchState::finish_at_once(Pending& pending, Pending::Range path) {
+  const Pending::Leaf leaf{.path = path};
+  count_visit(path.of(pending.links));
+  update_tallies(pending, {&leaf, 1});
+  ++pending.finished;
 }
 
-void SearchState::attach(Flight& flight, const Flight::Leaf& leaf) {
-  const Evaluation& evaluation = leaf.opinion.evaluation;
+void SearchState::attach(Pending& pending, const Pending::Leaf& leaf) {
+  const Evaluation& evaluation = leaf.evaluated.evaluation;
   if (!std::isfinite(evaluation.value + evaluation.score + evaluation.score_variance +
-                     leaf.opinion.value_error + leaf.opinion.score_error)) {
+                     leaf.evaluated.value_error + leaf.evaluated.score_error)) {
     throw Error("the net gave a value that is not a number; check it with `kiai bench net`");
   }
-  const std::span<const LinkId> path = leaf.path.of(flight.links);
+  const std::span<const LinkId> path = leaf.path.of(pending.links);
   const Utility utility =
       path.empty() ? Utility::of(params_, evaluation.score) : utility_at(path.size());
-  const Tally own = Tally::of(evaluation, weight_of_opinion(leaf.opinion, params_, utility));
+  const Tally own = Tally::of(evaluation, weight_of_leaf(leaf.evaluated, params_, utility));
 
   if (path.empty()) {
     if (tree_.empty()) {
       tree_.add(Node::State::kOpen, {own});
       count_visit(path);
     }
-    // A root that was once folded keeps its summary.
+    // A root that was once folded holds the summary of its old subtree here, which is worth more.
     if (Tally& old = tree_.detail(Tree::kRoot).own; old.utility_variance == 0) old = own;
-    const bool knows_errors = leaf.opinion.value_error >= 0;
-    certain_weight_ = knows_errors ? weight_of_opinion({{}, 0, 0}, params_, utility) : 1;
-    tree_.set_moves(Tree::kRoot, leaf.moves.of(flight.edges));
+    const bool knows_errors = leaf.evaluated.value_error >= 0;
+    certain_weight_ = knows_errors ? weight_of_leaf({{}, 0, 0}, params_, utility) : 1;
+    tree_.set_moves(Tree::kRoot, leaf.moves.of(pending.edges));
     root_tempered_by_ = root_temperature();
     return prepare_root();
   }
@@ -252,7 +251,7 @@ void SearchState::attach(Flight& flight, const Flight::Leaf& leaf) {
         tree_.add(Node::State::kFolded, {.own = own, .bias_key = leaf.bias_key, .key = leaf.key});
   }
   if (tree_.node(child).state == Node::State::kFolded) {
-    tree_.set_moves(child, leaf.moves.of(flight.edges), leaf.total_share);
+    tree_.set_moves(child, leaf.moves.of(pending.edges), leaf.total_share);
   }
   count_visit(path);
 }
@@ -274,15 +273,15 @@ void SearchState::count_visit(std::span<const LinkId> path) {
 }
 
 // Deepest first, and each node once however many of the paths cross it.
-void SearchState::update_tallies(const Flight& flight, std::span<const Flight::Leaf> leaves) {
+void SearchState::update_tallies(const Pending& pending, std::span<const Pending::Leaf> leaves) {
   std::size_t deepest = 0;
-  for (const Flight::Leaf& leaf : leaves) {
+  for (const Pending::Leaf& leaf : leaves) {
     deepest = std::max(deepest, leaf.path.size());
   }
   if (deepest == 0) return;
   for (std::size_t depth = deepest; depth > 0; --depth) {
-    for (const Flight::Leaf& leaf : leaves) {
-      const std::span<const LinkId> path = leaf.path.of(flight.links);
+    for (const Pending::Leaf& leaf : leaves) {
+      const std::span<const LinkId> path = leaf.path.of(pending.links);
       if (path.size() < depth) continue;
       const NodeId id = tree_.link(path[depth - 1]).child;
       if (tree_.node(id).is_stale) update_tally(tree_, id, params_, utility_at(depth));
@@ -291,18 +290,18 @@ void SearchState::update_tallies(const Flight& flight, std::span<const Flight::L
   update_tally(tree_, Tree::kRoot, params_, utility_);
 }
 
-void SearchState::land(Flight& flight) {
-  for (const Flight::Leaf& leaf : flight.leaves) {
-    if (&leaf != &flight.leaves.back()) prefetch((&leaf + 1)->moves.of(flight.edges));
-    attach(flight, leaf);
+void SearchState::back_up(Pending& pending) {
+  for (const Pending::Leaf& leaf : pending.leaves) {
+    if (&leaf != &pending.leaves.back()) prefetch((&leaf + 1)->moves.of(pending.edges));
+    attach(pending, leaf);
   }
-  update_tallies(flight, flight.leaves);
-  for (const Flight::Range collision : flight.collisions) {
-    for (const LinkId id : collision.of(flight.links)) --tree_.link(id).in_flight;
+  update_tallies(pending, pending.leaves);
+  for (const Pending::Range collision : pending.collisions) {
+    for (const LinkId id : collision.of(pending.links)) --tree_.link(id).in_flight;
   }
-  leaves_out_ -= static_cast<int>(flight.leaves.size());
-  collisions_out_ -= static_cast<int>(flight.collisions.size());
-  flight.clear();
+  leaves_out_ -= static_cast<int>(pending.leaves.size());
+  collisions_out_ -= static_cast<int>(pending.collisions.size());
+  pending.clear();
   if (leaves_out_ + collisions_out_ == 0 && is_full()) {
     keep_only(Tree::kRoot, tree_.least_visits_to_fit(params_.max_bytes / 4));
   }

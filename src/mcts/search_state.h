@@ -1,12 +1,12 @@
 // The half of a search that does not depend on the game: the tree, the root's rule and the budget.
-// It belongs to one thread at a time, but several flights may be out at once.
+// It belongs to one thread at a time, but several threads may have simulations pending.
 #pragma once
 
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "mcts/flight.h"
+#include "mcts/pending.h"
 #include "mcts/puct.h"
 #include "mcts/root/gumbel.h"
 #include "mcts/root/noise.h"
@@ -29,7 +29,7 @@ class SearchState {
 
   const SearchParams& params() const { return params_; }
   const Tree& tree() const { return tree_; }
-  float temperature_of(const Flight::Leaf& leaf) const {
+  float temperature_of(const Pending::Leaf& leaf) const {
     return leaf.path.size() > 0 ? 1 : root_temperature();
   }
   // These two need is_root_ready().
@@ -51,19 +51,19 @@ class SearchState {
   void advance(Action action);
   void forget_outcomes();
   // The next search asks again for the root's evaluation and moves, and keeps what lies below them.
-  void doubt_root() { is_root_doubted_ = true; }
+  void reevaluate_root() { is_root_stale_ = true; }
   void begin(int visits, int playouts, std::uint64_t seed, std::span<const Action> excluded);
 
   // Runs simulations until one reaches a position that the tree lacks. If so, it returns true, with
-  // that leaf last in `flight.leaves`.
-  bool descend(Flight& flight, int room);
-  // What the tree files the leaf under. It covers the ply, so that no line leads back to itself.
-  std::uint64_t key_of_leaf(const Flight::Leaf& leaf, std::uint64_t game_key) const;
+  // that leaf last in `pending.leaves`.
+  bool descend(Pending& pending, int room);
+  // The leaf's key in the tree. It includes the ply, so that no line leads back to itself.
+  std::uint64_t key_of_leaf(const Pending::Leaf& leaf, std::uint64_t game_key) const;
   // Of the leaves from `first` on, backs up and removes those that end the game or are
-  // transpositions. A thread's turn at the tree starts with this.
-  void settle(Flight& flight, std::size_t first);
-  // Backs up the flight's leaves, whose opinions and edges are set.
-  void land(Flight& flight);
+  // transpositions. A thread calls this first each time that it takes the lock.
+  void back_up_known(Pending& pending, std::size_t first);
+  // Backs up all the leaves, whose evaluations and edges are set.
+  void back_up(Pending& pending);
 
  private:
   enum class Root : std::uint8_t { kWanted, kAwaited, kReady };
@@ -76,11 +76,11 @@ class SearchState {
   void prepare_root();
   LinkId select(NodeId id, std::size_t depth, int room);
   LinkId next_root_link(int room);
-  bool needs_no_evaluation(const Flight& flight, const Flight::Leaf& leaf);
-  void finish_at_once(Flight& flight, Flight::Range path);
-  void attach(Flight& flight, const Flight::Leaf& leaf);
+  bool needs_no_evaluation(const Pending& pending, const Pending::Leaf& leaf);
+  void finish_at_once(Pending& pending, Pending::Range path);
+  void attach(Pending& pending, const Pending::Leaf& leaf);
   void count_visit(std::span<const LinkId> path);
-  void update_tallies(const Flight& flight, std::span<const Flight::Leaf> leaves);
+  void update_tallies(const Pending& pending, std::span<const Pending::Leaf> leaves);
   void keep_only(NodeId top, std::uint32_t least_visits);
 
   // Threads read these two without the lock, so they share no cache line with the rest.
@@ -89,11 +89,11 @@ class SearchState {
 
   alignas(64) Tree tree_;
   Tree spare_;
-  bool is_root_doubted_ = false;
+  bool is_root_stale_ = false;
   // What has been done to the root's priors. Only evaluating it again undoes that.
   bool is_root_noised_ = false;
   float root_tempered_by_ = 1;
-  float certain_weight_ = 1;  // Of a finished game.
+  float certain_weight_ = 1;  // The weight of a finished game's result.
 
   Root root_ = Root::kWanted;
   int most_visits_ = 0;

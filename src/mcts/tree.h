@@ -68,7 +68,7 @@ struct Node {
 };
 static_assert(sizeof(Node) == 64, "a cache line");
 
-// The net's error in like positions: the weighted sum of what searching them changed.
+// The net's error in similar positions: the weighted sum of what searching them changed.
 struct Bias {
   double error = 0;
   double weight = 0;
@@ -124,7 +124,7 @@ class Tree {
     return child.tally.weight * static_cast<float>(link.visits) / static_cast<float>(child.visits);
   }
 
-  // A node without visits or moves. The first is the root.
+  // Adds a node without visits or moves. The first is the root.
   NodeId add(Node::State state, const Detail& detail);
   // kNone if no node has this key.
   NodeId find(std::uint64_t key) const;
@@ -140,7 +140,7 @@ class Tree {
   LinkId link_for(NodeId id, Action action);
   LinkId find_link(NodeId id, Action action) const;
 
-  // Leaves the root's last move alone. The root's tally is then out of date.
+  // Does nothing if it is the root's only move. The root's tally is then out of date.
   void remove_root_action(Action action);
   void list_root_moves(std::vector<RootMove>& moves) const;
 

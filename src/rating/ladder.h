@@ -1,6 +1,6 @@
 // A run's ratings, kept in its index. It says which match is due and takes in the result; a local
 // run plays that match itself (train/players/rater.h), and a hosted one has workers play it
-// (hosting/coordinator/match_book.h).
+// (hosting/coordinator/match_scheduler.h).
 #pragma once
 
 #include <span>

@@ -12,7 +12,7 @@ namespace {
 // Beyond this many Elo a match is a sweep, which measures nothing.
 constexpr double kFarthestOpponent = 1000;
 constexpr int kOpponentsOfANet = 4;
-// Self-play has at least this many visits for each one of those matches.
+// Self-play gets at least this many visits for each visit that those matches take.
 constexpr int kSelfPlayVisitsARatingVisit = 5;
 
 // A reference costs more than the run's own nets, so it is played only after this much gain, or
@@ -21,7 +21,7 @@ constexpr double kGainBetweenReferences = 400;
 constexpr int kNetsBetweenReferences = 10;
 constexpr int kProbesAMatch = 5;
 // A young net that passes at once can win as White against a far better one, which at few visits
-// passes too. It cannot also be this far above net 0 with its whole interval.
+// passes too. So a net plays a reference only once its whole interval is this far above net 0.
 constexpr double kLeadOfAGrownNet = 200;
 
 LadderMatch::Side side_of(const auto& entry) { return {entry.number, entry.sha256}; }
@@ -37,7 +37,7 @@ bool is_rating_due(const data::NetEntry& newest, const data::NetEntry& rated,
   const double goal = plan.goal_seconds;
   const double interval = std::min(
       {std::max(std::min(goal / 40, 60.0), age / 3), goal / 10, std::max(600.0, age / 20)});
-  // A run on outside games alone has no self-play to share with.
+  // A run that trains only on imported games has no self-play whose time rating would take.
   const std::int64_t games = newest.games - rated.games;
   const bool is_affordable =
       games == 0 || games * plan.simulations >= std::int64_t{kSelfPlayVisitsARatingVisit} *

@@ -9,7 +9,7 @@
 namespace kiai::search {
 namespace {
 
-// A ticket is a place in the batch, above the bits of a Framing.
+// A ticket's low bits hold a net::Framing, and the rest the row in the batch.
 constexpr int kSymmetryMask = 7;
 constexpr int kWhiteBit = 8;
 constexpr int kNoResultBit = 16;

@@ -1,4 +1,4 @@
-// Where Go and the back ends meet the search.
+// Adapts Go and the back ends to the search in mcts/, which knows neither.
 #pragma once
 
 #include <optional>
@@ -18,14 +18,14 @@ struct GoGame {
   }
   std::optional<mcts::Evaluation> outcome() const;
   std::uint64_t key() const { return position.key() ^ capture_trail; }
-  // The mover, the last two moves, the ko and the 5x5 points round the last move.
+  // A hash of the mover, the last two moves, the ko and the 5x5 points round the last move.
   std::uint64_t bias_key() const;
 
   go::Position position;
   // Otherwise a finished game is scored by area with every stone alive, as most nets learnt it.
   bool scores_by_rules = false;
-  // Of the boards that captures made. Only captures let a board recur, so two lines with the same
-  // trail agree on nearly every superko ban.
+  // A hash of the boards that captures made. Only captures let a board recur, so two lines with the
+  // same trail agree on nearly every superko ban.
   std::uint64_t capture_trail = 0;
 };
 

@@ -17,7 +17,7 @@ constexpr int kMostTrials = 10;
 constexpr int kKomiFits = 2;
 constexpr float kHandicapKomi = 0.5F;
 
-// A method that is off draws no number, and so leaves the games of a seed alone.
+// A method that is off draws no random number, so adding one does not change a seed's games.
 bool happens(float share, Random& random) { return share > 0 && random.chance(share); }
 
 int draw_move_count(float mean_share, go::BoardSize size, Random& random) {

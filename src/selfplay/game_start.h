@@ -1,5 +1,6 @@
 // Where a self-play game starts: the empty board, a handicap, a book's opening, or a fork of the
-// game before. Some starts depend on the net, so a start asks questions until it is settled:
+// game before. Some starts depend on the net, so a start asks it about positions until it is
+// complete:
 //
 //   while (const auto position = start.question()) start.answer(the net's prediction for it);
 #pragma once
@@ -51,7 +52,7 @@ class GameStart {
   void add_move(go::Move move) { record_.add_turn(move, 0, 0, 0); }
 
   data::GameRecord record_;
-  float komi_offset_ = 0;  // Of the komi drawn from the usual one. A fair komi gets it too.
+  float komi_offset_ = 0;  // The drawn komi less the usual one. A fair komi gets it too.
   int policy_moves_ = 0;
   bool is_from_book_ = false;
   std::vector<go::Move> trials_;  // A fork's moves that the net has yet to value.

@@ -52,7 +52,7 @@ class OpeningBook {
   std::optional<play::OpeningFinder> finder_;
   Random random_;
 
-  std::mutex dealing_;  // Likewise.
+  std::mutex dealing_;  // Guards the two below.
   std::vector<play::Opening> openings_;
   std::size_t dealt_ = 0;
 };

@@ -1,5 +1,6 @@
-// Resigning in self-play. Some games are played out regardless, to learn how low the win rate of a
-// player who does not lose can fall; that sets the threshold for the others.
+// Resigning in self-play, as in AlphaGo Zero (Silver et al., 2017). Some games are played out
+// regardless, to learn how low the win rate of a player who does not lose can fall; that sets the
+// threshold for the others.
 #pragma once
 
 #include <array>

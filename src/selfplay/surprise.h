@@ -1,5 +1,6 @@
 // Policy surprise weighting: a game's rows go to the turns where the search most changed the net's
-// mind. Rows are repeated or dropped, so the loss needs no weights.
+// mind. Rows are repeated or dropped, so the loss needs no weights. The method is in KataGo's
+// docs/KataGoMethods.md.
 #pragma once
 
 #include <span>

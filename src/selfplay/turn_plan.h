@@ -14,7 +14,7 @@ enum class TreeReuse : std::uint8_t {
 };
 
 struct EffortParams {
-  // Playout cap randomisation: values need many games, and policies deep searches.
+  // Playout cap randomisation (Wu, 2019): values need many games, and policies deep searches.
   float full_share = 1;
   int fast_simulations = 0;
   int fast_candidates = 4;

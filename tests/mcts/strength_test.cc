@@ -8,7 +8,7 @@
 #include "mcts/back_up.h"
 #include "mcts/nim.h"
 #include "mcts/puct.h"
-#include "mcts/ranking.h"
+#include "mcts/search_result.h"
 
 namespace kiai::mcts {
 namespace {
@@ -147,7 +147,7 @@ TEST(Strength, ARestatedRootKeepsTheVisitsOfTheMovesItStillHas) {
   search.begin(300, 1);
   std::map<Action, int> expected = visits_by_action(finish(search, evaluator));
   std::erase_if(expected, [](const auto& entry) { return entry.first >= 10; });
-  search.restate({kWideGame.stones, 10}, {});
+  search.replace_root({kWideGame.stones, 10}, {});
   search.begin(1, 1);
   EXPECT_EQ(visits_by_action(finish(search, evaluator)), expected);
   expect_sound_graph(search.tree());
@@ -279,11 +279,11 @@ TEST(Strength, ALikePositionInheritsPartOfTheNetsError) {
 
 TEST(Strength, ASureEvaluationWeighsMore) {
   const SearchParams params{.uncertainty = true};
-  EXPECT_FLOAT_EQ(weight_of_opinion({{}, 0, 0}, params, {}), 8);
-  EXPECT_FLOAT_EQ(weight_of_opinion({{}, 0.25F - 0.25F / 8, 0}, params, {}), 1);
-  EXPECT_LT(weight_of_opinion({{}, 0, 5}, params, {0.4F, 9}), 2);
-  EXPECT_EQ(weight_of_opinion({}, params, {}), 1);
-  EXPECT_EQ(weight_of_opinion({{}, 0, 0}, {}, {}), 1);
+  EXPECT_FLOAT_EQ(weight_of_leaf({{}, 0, 0}, params, {}), 8);
+  EXPECT_FLOAT_EQ(weight_of_leaf({{}, 0.25F - 0.25F / 8, 0}, params, {}), 1);
+  EXPECT_LT(weight_of_leaf({{}, 0, 5}, params, {0.4F, 9}), 2);
+  EXPECT_EQ(weight_of_leaf({}, params, {}), 1);
+  EXPECT_EQ(weight_of_leaf({{}, 0, 0}, {}, {}), 1);
 }
 
 TEST(Strength, ABlurredScoreIsCloseToItsMeanUtility) {

@@ -1,5 +1,8 @@
-// Games that Black starts ahead in. A net trained on even games thinks them decided, and gives up.
+// Handicap games. A net that was trained on even games thinks that White has lost them already, and
+// would give up.
 #pragma once
+
+#include <vector>
 
 #include "backend/model.h"
 #include "go/rules/game.h"
@@ -21,5 +24,10 @@ float dynamic_komi(const backend::Model& model, const go::Game& game, const go::
 
 // The komi at which plain area scoring would give about the same result as the game's rules.
 float white_compensation(const go::Game& game);
+
+// Where to place free handicap stones: on the fixed points as far as they go, and then each on the
+// point with the most room around it.
+// `count` is from 2 to one less than the board's area.
+std::vector<go::Point> free_handicap_points(go::BoardSize size, int count);
 
 }  // namespace kiai::engine

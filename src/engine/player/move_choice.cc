@@ -137,8 +137,8 @@ go::Move choose_move(const Turn& turn, const PlaySettings& settings, Random& ran
 }
 
 bool is_hopeless(const Turn& turn, const PlaySettings& settings, std::optional<float> net_komi) {
-  const search::NodeStats& outlook = turn.outlook();
-  if (!settings.resign || outlook.win_rate >= settings.resign_below) return false;
+  const search::NodeStats& best = turn.best_stats();
+  if (!settings.resign || best.win_rate >= settings.resign_below) return false;
 
   // Early win rates mean little, above all for White in a handicap game.
   const bool is_white = turn.color() == go::Color::kWhite;
@@ -150,7 +150,7 @@ bool is_hopeless(const Turn& turn, const PlaySettings& settings, std::optional<f
     // The net expects good play, but a weak level's opponent may give away as much as it does.
     const float luck = settings.level.miss_chance * turn.position.board().area() / 2;
     const float head_start = is_white ? head_start_left(turn.game) : 0;
-    return outlook.lead < -settings.resign_margin - head_start - luck;
+    return best.lead < -settings.resign_margin - head_start - luck;
   }
   // The net may despair only because it has the komi wrong.
   const float unseen_points =

@@ -136,9 +136,9 @@ float lead_as_it_stands(const Turn& turn) {
   return go::sign_of(turn.color()) * go::black_lead(turn.position);
 }
 
-// The judge must decide even where a group could still be saved or killed. So a player that it
-// declares lost plays on for as long as the net doubts some stones. Otherwise a pass.
-go::Move last_chance(const Turn& turn, const Ending& ending) {
+// The judge must decide even where a group could still be saved or killed. So a player who would
+// lose by its count plays on for as long as the net doubts some stones. A pass if it should not.
+go::Move move_to_dispute(const Turn& turn, const Ending& ending) {
   if (ending.lead() > 0) return go::kPass;
   const Ending at_a_glance(turn, endgame::judge_at_a_glance(turn.position.board()));
   return at_a_glance.has_doubts() ? at_a_glance.best_move() : go::kPass;
@@ -150,19 +150,19 @@ go::Move instead_of_pass(const Turn& turn, const Ending& ending) {
   const bool is_strict = go::must_capture_dead(turn.position.rules());
   const float counted = is_strict ? lead_as_it_stands(turn) : ending.lead();
   const bool deserves_more = go::outcome_of(ending.lead()) > go::outcome_of(counted) ||
-                             (counted <= 0 && turn.outlook().win_rate > 0.5F);
+                             (counted <= 0 && turn.best_stats().win_rate > 0.5F);
   if (const go::Move best = ending.best_move(); deserves_more && best != go::kPass) return best;
-  return counted > 0 ? go::kPass : last_chance(turn, ending);
+  return counted > 0 ? go::kPass : move_to_dispute(turn, ending);
 }
 
 // False if the search expects clearly more than the count gives: it has seen what the judge has
 // not. A net that knows only area scoring or one komi is some points off in any case.
 bool is_content_with_count(const Turn& turn, const Ending& ending) {
   if (go::must_capture_dead(turn.position.rules())) return lead_as_it_stands(turn) > 0;
-  const search::NodeStats& outlook = turn.outlook();
-  if (!turn.traits.has_score) return ending.lead() > -10 || outlook.win_rate < 0.9F;
-  const bool is_win_at_stake = ending.lead() <= 0 && outlook.win_rate > 0.5F;
-  return !is_win_at_stake || outlook.lead - ending.lead() < (turn.traits.reads_rules ? 0.5F : 2.5F);
+  const search::NodeStats& best = turn.best_stats();
+  if (!turn.traits.has_score) return ending.lead() > -10 || best.win_rate < 0.9F;
+  const bool is_win_at_stake = ending.lead() <= 0 && best.win_rate > 0.5F;
+  return !is_win_at_stake || best.lead - ending.lead() < (turn.traits.reads_rules ? 0.5F : 2.5F);
 }
 
 // A needed defence stands out in the net or in the search. Mere filling has many equal choices.
@@ -174,9 +174,9 @@ bool is_urgent(const search::AnalysisReport& report) {
 }
 
 // A searched move that is about as good as the best, and costs no territory.
-std::optional<go::Move> thrifty_move(const Turn& turn, const Ending& ending) {
+std::optional<go::Move> costless_move(const Turn& turn, const Ending& ending) {
   for (const search::MoveReport& move : turn.report.moves) {
-    const bool is_as_good = move.stats.win_rate > turn.outlook().win_rate - 0.02F;
+    const bool is_as_good = move.stats.win_rate > turn.best_stats().win_rate - 0.02F;
     if (is_as_good && ending.gain(move.move) > MoveGain::kNothing) return move.move;
   }
   return std::nullopt;
@@ -184,7 +184,7 @@ std::optional<go::Move> thrifty_move(const Turn& turn, const Ending& ending) {
 
 }  // namespace
 
-go::Move mind_passing(const Turn& turn, go::Move wanted, double seconds) {
+go::Move adjust_for_passing(const Turn& turn, go::Move wanted, double seconds) {
   const go::Board& board = turn.position.board();
   if (wanted == go::kPass)
     return instead_of_pass(turn, Ending(turn, endgame::judge(board, seconds)));
@@ -199,7 +199,7 @@ go::Move mind_passing(const Turn& turn, go::Move wanted, double seconds) {
   const MoveGain ignorable = is_offered_end ? MoveGain::kHarmless : MoveGain::kNothing;
   const auto is_finished = [&](const Ending& ending) {
     return ending.most_gain() <= ignorable && is_content_with_count(turn, ending) &&
-           last_chance(turn, ending) == go::kPass;
+           move_to_dispute(turn, ending) == go::kPass;
   };
   // A glance is enough to play on, but only the count itself may end the game.
   const Ending ending(
@@ -209,10 +209,10 @@ go::Move mind_passing(const Turn& turn, go::Move wanted, double seconds) {
     return go::kPass;
   }
   if (!may_waste_points || ending.gain(wanted) > MoveGain::kNothing) return wanted;
-  return thrifty_move(turn, ending).value_or(wanted);
+  return costless_move(turn, ending).value_or(wanted);
 }
 
-go::Move mind_cleanup(const Turn& turn, go::Move wanted, double seconds) {
+go::Move adjust_for_cleanup(const Turn& turn, go::Move wanted, double seconds) {
   if (wanted != go::kPass) return wanted;
   const Ending ending(turn, endgame::judge(turn.position.board(), seconds));
   return ending.has_dead_enemy() ? ending.best_move() : go::kPass;

@@ -9,9 +9,9 @@ namespace kiai::engine {
 
 // The move to play instead of `wanted`, which is nearly always `wanted` itself. Judging which
 // stones are dead may take up to `seconds`.
-go::Move mind_passing(const Turn& turn, go::Move wanted, double seconds);
+go::Move adjust_for_passing(const Turn& turn, go::Move wanted, double seconds);
 
 // For a disputed count: passes only once no dead stone of the opponent is left to take.
-go::Move mind_cleanup(const Turn& turn, go::Move wanted, double seconds);
+go::Move adjust_for_cleanup(const Turn& turn, go::Move wanted, double seconds);
 
 }  // namespace kiai::engine

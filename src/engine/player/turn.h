@@ -8,14 +8,14 @@ namespace kiai::engine {
 
 struct Turn {
   const go::Game& game;
-  const go::Position&
-      position;  // The game's, with the engine to move and the rules it searched by.
+  // The game's, with the engine to move and the rules that it searched by.
+  const go::Position& position;
   const search::AnalysisReport& report;
   net::NetTraits traits;
 
   go::Color color() const { return position.to_move(); }
   // Of the best move, or of the root if no move was visited.
-  const search::NodeStats& outlook() const {
+  const search::NodeStats& best_stats() const {
     return report.moves.empty() ? report.root : report.moves.front().stats;
   }
 };

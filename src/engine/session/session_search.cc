@@ -114,7 +114,7 @@ const Decision& Session::decide(const SearchRequest& request) {
       search.assumed_komi ? search.assumed_komi : traits().only_komi;
   const bool is_lost = !request.is_cleanup && is_hopeless(turn, settings_, net_komi);
   mover.hopeless_turns = is_lost ? mover.hopeless_turns + static_cast<int>(is_new_turn) : 0;
-  mover.is_winning = turn.outlook().win_rate > settings_.winning_above;
+  mover.is_winning = turn.best_stats().win_rate > settings_.winning_above;
   decision.resigns = mover.hopeless_turns >= settings_.resign_turns;
 
   decided_at_step_ = game_.steps().size();
@@ -128,12 +128,12 @@ go::Move Session::choose(const Turn& turn, const SearchRequest& request) {
   if (!request.filters.empty()) return move;
 
   const double seconds_left = longest_think(turn.color()) - turn.report.seconds;
-  if (request.is_cleanup) return mind_cleanup(turn, move, seconds_left);
+  if (request.is_cleanup) return adjust_for_cleanup(turn, move, seconds_left);
 
   if (move != go::kPass && settings_.level.miss_chance > 0 && turn.report.human_policy.empty()) {
     move = choose_noticed_move(turn, settings_.level.miss_chance, random_);
   }
-  return mind_passing(turn, move, seconds_left);
+  return adjust_for_passing(turn, move, seconds_left);
 }
 
 void Session::carry_out() {

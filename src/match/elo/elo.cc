@@ -26,7 +26,8 @@ EloEstimate estimate_elo(const GameTally& tally) {
   return {elo, error, elo - kNormalQuantile * error, elo + kNormalQuantile * error};
 }
 
-// The luck is from Wilson's interval, which has no bound on the winner's side of a clean sweep.
+// What luck explains is taken from Wilson's score interval. After a clean sweep that has no bound
+// on the winner's side.
 double unexplained_elo(const GameTally& tally, double elo) {
   if (tally.games() == 0) return 0;
   const double score = tally.points() / tally.games();

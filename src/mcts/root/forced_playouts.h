@@ -1,6 +1,6 @@
 // Forced playouts and policy target pruning (Wu, 2019). A PUCT root gives each move that it has
-// tried a fair hearing, and then hides from the policy target the visits that PUCT would not have
-// spent, so that exploring does not teach the net bad moves.
+// tried a minimum of visits, and then hides from the policy target the visits that PUCT would
+// not have spent, so that exploring does not teach the net bad moves.
 #pragma once
 
 #include <span>

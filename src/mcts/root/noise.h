@@ -1,5 +1,5 @@
 // Dirichlet noise on a PUCT root's priors, so that self-play tries moves that the net has ruled
-// out.
+// out (Silver et al., 2017). The shaped form is from KataGo's docs/KataGoMethods.md.
 #pragma once
 
 #include <span>

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/io/files.h"
 #include "base/text/text.h"
-#include "engine/player/free_handicap.h"
+#include "engine/player/handicap_play.h"
 #include "go/records/sgf/reader.h"
 #include "go/rules/handicap.h"
 #include "go/rules/katago_rules.h"

@@ -6,7 +6,8 @@
 namespace kiai::search {
 namespace {
 
-// A ticket is the batch's own, above a bit for the opponent's turn and the line's first move.
+// From its low bits up, a ticket holds the line's first move, whether it is the opponent's turn,
+// and the BatchEvaluator's ticket.
 constexpr int kOpponentBit = 512;
 constexpr int kTicketsPerBatchTicket = 2 * kOpponentBit;
 static_assert(go::kNoMove < kOpponentBit);
@@ -39,14 +40,14 @@ mcts::LeafEvaluation AnalysisEvaluator::read(int ticket, std::span<const mcts::A
     }
     notes_.add_ownership(first_move, ownership);
   }
-  const mcts::LeafEvaluation opinion = batch_.read(
+  const mcts::LeafEvaluation leaf = batch_.read(
       batch_ticket, actions, logits, is_root ? settings_.root_optimism : settings_.optimism);
   if (const std::vector<float>& policy = settings_.root_policy; is_root && !policy.empty()) {
     std::ranges::transform(actions, logits.begin(), [&](mcts::Action move) {
       return std::log(std::max(move == go::kPass ? policy.back() : policy[move], 1e-9F));
     });
   }
-  return opinion;
+  return leaf;
 }
 
 void AnalysisEvaluator::note_root(int batch_ticket) {

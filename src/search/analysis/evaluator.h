@@ -1,4 +1,5 @@
-// Evaluates one deep search's leaves in one thread's batch, and takes notes on them.
+// Evaluates one deep search's leaves in one thread's batch, and keeps what the tree does not
+// (see notes.h).
 #pragma once
 
 #include "search/analysis/game.h"

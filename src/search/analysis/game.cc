@@ -31,8 +31,8 @@ go::Position as_area_game(go::Position position) {
   return position;
 }
 
-// What the evaluations below the root depend on.
-auto premises_of(const AnalysisSettings& settings) {
+// The settings that the evaluations below the root depend on.
+auto evaluation_inputs(const AnalysisSettings& settings) {
   const float black_advantage =
       settings.playout_advantage * static_cast<float>(go::sign_of(settings.advantaged));
   return std::tuple(black_advantage, settings.optimism, settings.ladder_guard,
@@ -47,24 +47,24 @@ bool reaches_below_root(const std::vector<MoveFilter>& filters) {
 
 }  // namespace
 
-AnalysisBrief AnalysisBrief::of(const net::NetTraits& net, AnalysisSettings settings,
+AnalysisSetup AnalysisSetup::of(const net::NetTraits& net, AnalysisSettings settings,
                                 const go::Position& root) {
   if (settings.advantaged == go::Color::kEmpty) settings.advantaged = root.to_move();
   settings.ladder_guard &= !net.reads_ladders;
   // Other nets never saw play go on after two passes.
   settings.conservative_pass &= net.reads_rules;
-  // To a Leela Zero net, no history means that every stone was just played, and it loses its way.
+  // To a Leela Zero net, no history means that every stone was just played, and it plays badly.
   settings.ignore_history &= net.family != net::NetTraits::Family::kLeelaZero;
   settings.komi_correction &= net.takes_assumed_komi;
-  AnalysisBrief brief{net, std::move(settings)};
+  AnalysisSetup setup{net, std::move(settings)};
   if (!net.reads_rules && root.pass_would_end_phase() && !go::must_capture_dead(root.rules())) {
-    const go::PointSet dead = endgame::judge(root.board(), brief.settings.judge_seconds).dead;
-    brief.black_lead_after_pass = go::count_without(root, dead).black_lead;
+    const go::PointSet dead = endgame::judge(root.board(), setup.settings.judge_seconds).dead;
+    setup.black_lead_after_pass = go::count_without(root, dead).black_lead;
   }
-  return brief;
+  return setup;
 }
 
-mcts::SearchParams AnalysisBrief::params_for(go::BoardSize size) const {
+mcts::SearchParams AnalysisSetup::params_for(go::BoardSize size) const {
   constexpr int kMostMegabytes = 16 << 10;  // Edges have 32-bit indices.
   mcts::SearchParams params = settings.search;
   params.score_scale = 0.75F * std::sqrt(static_cast<float>(size.area()));
@@ -73,8 +73,8 @@ mcts::SearchParams AnalysisBrief::params_for(go::BoardSize size) const {
   return params;
 }
 
-bool AnalysisBrief::can_continue(const AnalysisBrief& earlier, int moves) const {
-  if (premises_of(settings) != premises_of(earlier.settings)) return false;
+bool AnalysisSetup::can_continue(const AnalysisSetup& earlier, int moves) const {
+  if (evaluation_inputs(settings) != evaluation_inputs(earlier.settings)) return false;
   // Visits that another policy steered say nothing of which move is best.
   const std::vector<float>& steering = earlier.settings.root_policy;
   if (moves == 0 && !steering.empty() && steering != settings.root_policy) return false;
@@ -83,12 +83,12 @@ bool AnalysisBrief::can_continue(const AnalysisBrief& earlier, int moves) const 
   return !reaches_below_root(settings.filters) && !reaches_below_root(earlier.settings.filters);
 }
 
-AnalysisGame::AnalysisGame(const go::Position& position, const AnalysisBrief& brief)
-    : go_{brief.net.reads_rules ? position : as_area_game(position), brief.net.reads_rules},
-      brief_(&brief) {}
+AnalysisGame::AnalysisGame(const go::Position& position, const AnalysisSetup& setup)
+    : go_{setup.net.reads_rules ? position : as_area_game(position), setup.net.reads_rules},
+      setup_(&setup) {}
 
 net::NetHints AnalysisGame::hints() const {
-  const AnalysisSettings& settings = brief_->settings;
+  const AnalysisSettings& settings = setup_->settings;
   net::NetHints hints;
   hints.playout_advantage =
       settings.playout_advantage * (position().to_move() == settings.advantaged ? 1.0F : -1.0F);
@@ -125,15 +125,15 @@ std::optional<std::vector<go::Move>> AnalysisGame::way_to(const AnalysisGame& la
 
 void AnalysisGame::play(mcts::Action action) {
   plays_on_ =
-      action == go::kPass && brief_->net.reads_rules &&
-      ((depth_ == 0 && brief_->settings.conservative_pass) || position().pass_would_be_friendly());
+      action == go::kPass && setup_->net.reads_rules &&
+      ((depth_ == 0 && setup_->settings.conservative_pass) || position().pass_would_be_friendly());
   if (depth_++ == 0) first_move_ = action;
   go_.play(action);
 }
 
 std::optional<mcts::Evaluation> AnalysisGame::outcome() const {
-  if (depth_ == 1 && first_move_ == go::kPass && brief_->black_lead_after_pass) {
-    const float lead = *brief_->black_lead_after_pass * go::sign_of(position().to_move());
+  if (depth_ == 1 && first_move_ == go::kPass && setup_->black_lead_after_pass) {
+    const float lead = *setup_->black_lead_after_pass * go::sign_of(position().to_move());
     return mcts::Evaluation{.value = go::outcome_of(lead), .score = lead, .lead = lead};
   }
   return plays_on_ ? std::nullopt : go_.outcome();
@@ -143,7 +143,7 @@ AnalysisGame::MoveSet AnalysisGame::filtered_moves() const {
   MoveSet avoided;
   MoveSet allowed;
   bool allows_all = true;
-  for (const MoveFilter& filter : brief_->settings.filters) {
+  for (const MoveFilter& filter : setup_->settings.filters) {
     if (filter.color != position().to_move() || depth_ >= filter.until_depth) continue;
     for (const go::Move move : filter.moves) (filter.only ? allowed : avoided).set(move);
     allows_all &= !filter.only;
@@ -154,7 +154,7 @@ AnalysisGame::MoveSet AnalysisGame::filtered_moves() const {
 go::PointSet AnalysisGame::unwise_moves() const {
   go::PointSet unwise;
   if (depth_ == 0) unwise = go::pointless_moves(position(), go::pass_alive_area(position()));
-  if (brief_->settings.ladder_guard) unwise |= go::futile_ladder_moves(position());
+  if (setup_->settings.ladder_guard) unwise |= go::futile_ladder_moves(position());
   return unwise;
 }
 

@@ -8,19 +8,19 @@
 namespace kiai::search {
 
 // What holds for a whole search. It outlives the games that point to it.
-struct AnalysisBrief {
+struct AnalysisSetup {
   net::NetTraits net;
   AnalysisSettings settings;  // With `advantaged` set to a player.
   // Black's lead by the count, if the root's pass ends the game and the net would not value it so.
   std::optional<float> black_lead_after_pass;
 
   // May take a second or two, to judge which stones are dead.
-  static AnalysisBrief of(const net::NetTraits& net, AnalysisSettings settings,
+  static AnalysisSetup of(const net::NetTraits& net, AnalysisSettings settings,
                           const go::Position& root);
 
   mcts::SearchParams params_for(go::BoardSize size) const;
   // Whether what was found under `earlier` still holds, `moves` further on.
-  bool can_continue(const AnalysisBrief& earlier, int moves) const;
+  bool can_continue(const AnalysisSetup& earlier, int moves) const;
 };
 
 class AnalysisGame {
@@ -28,7 +28,7 @@ class AnalysisGame {
   static constexpr int kMaxActions = GoGame::kMaxActions;
 
   // A root.
-  AnalysisGame(const go::Position& position, const AnalysisBrief& brief);
+  AnalysisGame(const go::Position& position, const AnalysisSetup& setup);
 
   const GoGame& go() const { return go_; }
   const go::Position& position() const { return go_.position; }
@@ -54,10 +54,10 @@ class AnalysisGame {
   go::PointSet unwise_moves() const;
 
   GoGame go_;
-  const AnalysisBrief* brief_;
+  const AnalysisSetup* setup_;
   int depth_ = 0;
   go::Move first_move_ = go::kNoMove;
-  bool plays_on_ = false;  // The last pass ended the game, but the search does not count on that.
+  bool plays_on_ = false;  // The last pass ended the game, but the search goes on.
 };
 
 }  // namespace kiai::search

@@ -1,5 +1,5 @@
-// What a deep search's evaluations say beyond what its tree keeps: the net's whole opinion of the
-// root, and the ownership seen below each of the root's moves. Any thread may use it.
+// What a deep search's evaluations say beyond what its tree keeps: the net's whole prediction for
+// the root, and the ownership seen below each of the root's moves. Any thread may use it.
 #pragma once
 
 #include <mutex>

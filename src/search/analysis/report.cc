@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "mcts/ranking.h"
 #include "mcts/search_state.h"
 
 namespace kiai::search {

@@ -12,6 +12,7 @@ class SearchState;
 
 namespace kiai::search {
 
+// What the search has found for one position.
 struct NodeStats {
   std::int64_t visits = 0;
   float weight = 0;  // Visits, each counted by how sure the net was.

@@ -44,8 +44,7 @@ struct AnalysisSettings {
   int memory_mb = 1024;
 
   // Not options: they belong to one search.
-  go::Color advantaged =
-      go::Color::kEmpty;  // Who has the playout advantage; kEmpty for the root's player.
+  go::Color advantaged = go::Color::kEmpty;  // By playout_advantage; kEmpty for the root's player.
   std::optional<float> assumed_komi;
   std::optional<net::HumanProfile> profile;
   std::vector<MoveFilter> filters;

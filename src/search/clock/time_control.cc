@@ -14,16 +14,16 @@ namespace {
 
 using ClockKind = TimeControl::Kind;
 
-// Games outlast their forecasts, so the end is never taken to be nearer than this,
+// Games last longer than forecast, so the end is never taken to be nearer than this.
 constexpr int kFewestMovesLeft = 15;
-// and without overtime, the lag of this many more moves is held back.
+// Without overtime, time for the lag of this many further moves is held back.
 constexpr int kSpareMoves = 30;
 // The stated lag is often far above the true one, so it never holds back all of the time.
 constexpr double kLeastUsableShare = 0.1;
 // A hard move may take this many times the usual.
 constexpr double kLongestThought = 3;
 
-// Overtime without time or moves is none, and a game without any time has no clock.
+// Drops overtime that has no time or no moves. A game without any time has no clock.
 TimeControl simplified(const TimeControl& control) {
   const bool has_periods = control.period_time > 0 && control.count > 0;
   if (has_periods || control.increment > 0 || control.move_cap < kForever) return control;

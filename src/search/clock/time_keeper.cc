@@ -5,13 +5,13 @@
 namespace kiai::search {
 namespace {
 
-// Evaluations vary, so this many times the longest is kept in hand,
+// Waits for the net vary, so this many times the longest recent one is kept in reserve.
 constexpr double kStepMargin = 1.5;
-// and one slow moment, such as a device's warm-up, fades by this factor a move.
+// One slow moment, such as a device's warm-up, fades by this factor with each move.
 constexpr double kStepMemory = 0.7;
 // Even a settled move gets this share of the usual time.
 constexpr double kShortestThought = 0.3;
-// Fewer say too little about the search's speed.
+// Fewer playouts say too little about the search's speed.
 constexpr int kPlayoutsToJudgeSpeed = 16;
 // The trace keeps a sample whenever the playouts have grown by this factor.
 constexpr double kTraceGrowth = 1.05;

@@ -60,7 +60,7 @@ std::optional<TimeFeatures> time_features(std::span<const RootSample> trace) {
                       std::fabs(2 * best.win_rate - 1)};
 }
 
-// docs/matches.md has the recipe.
+// Fitted by `kiai time fit`.
 TimePredictor TimePredictor::built_in() {
   return {{-0.990, -0.344, 0.976, 2.528, 0.625, 0.473, -0.200}, 0.0512};
 }

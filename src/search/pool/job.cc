@@ -23,18 +23,18 @@ void AnalysisJob::begin(const go::Position& position, const net::NetTraits& net,
   seconds_taken_ = kRunning;
   most_seconds_ = limits.seconds;
 
-  const AnalysisBrief earlier = std::exchange(brief_, AnalysisBrief::of(net, settings, position));
-  // The brief may have judged dead stones. Only a player on the clock pays for that.
+  const AnalysisSetup earlier = std::exchange(setup_, AnalysisSetup::of(net, settings, position));
+  // The setup may have judged dead stones. Only a player on the clock pays for that.
   if (std::isinf(settings.judge_seconds)) clock_ = {};
-  AnalysisGame root(position, brief_);
-  const mcts::SearchParams params = brief_.params_for(position.size());
+  AnalysisGame root(position, setup_);
+  const mcts::SearchParams params = setup_.params_for(position.size());
   const int visits = as_visit_count(limits.visits);
   const std::optional<int> moves_on = follow(root, earlier);
   const bool keeps_notes = moves_on == 0 && earlier.settings.tracks_ownership;
   const bool lacks_ownership = settings.tracks_ownership && !keeps_notes;
   if (!keeps_notes) notes_.clear();
   if (moves_on && !(lacks_ownership && progress().visits + kPlayoutsForOwnership > visits)) {
-    search_->restate(root, params);
+    search_->replace_root(root, params);
   } else {
     search_.emplace(root, params);
   }
@@ -46,13 +46,13 @@ void AnalysisJob::begin(const go::Position& position, const net::NetTraits& net,
 }
 
 // Moves the tree on to `root`, if what it found under `earlier` holds there, and says how far.
-std::optional<int> AnalysisJob::follow(AnalysisGame& root, const AnalysisBrief& earlier) {
+std::optional<int> AnalysisJob::follow(AnalysisGame& root, const AnalysisSetup& earlier) {
   const std::optional<std::vector<go::Move>> moves =
       search_ ? search_->game().way_to(root) : std::nullopt;
-  if (!moves || !brief_.can_continue(earlier, static_cast<int>(moves->size()))) return std::nullopt;
+  if (!moves || !setup_.can_continue(earlier, static_cast<int>(moves->size()))) return std::nullopt;
   for (const go::Move move : *moves) search_->advance(move);
   // A pass that ended the game further down may not do so at the root, or be counted otherwise.
-  if (!moves->empty() && (brief_.settings.conservative_pass || brief_.black_lead_after_pass)) {
+  if (!moves->empty() && (setup_.settings.conservative_pass || setup_.black_lead_after_pass)) {
     search_->forget_outcomes();
   }
   root.take_keys_from(search_->game());
@@ -85,7 +85,7 @@ bool AnalysisJob::has_met_limits() const {
 }
 
 AnalysisEvaluator AnalysisJob::evaluator_for(backend::Batch& batch, const net::Codec& codec) {
-  return {BatchEvaluator(batch, codec), root(), brief_.settings, notes_};
+  return {BatchEvaluator(batch, codec), root(), setup_.settings, notes_};
 }
 
 void AnalysisJob::gather(Walker& walker, backend::Batch& batch, const net::Codec& codec,
@@ -99,7 +99,7 @@ void AnalysisJob::apply(Walker& walker, backend::Batch& batch, const net::Codec&
   AnalysisEvaluator evaluator = evaluator_for(batch, codec);
   const mcts::SearchProgress now = search_->apply(walker, evaluator);
   visits_ = now.visits;
-  // Another thread may have newer news, which these must not take back.
+  // Another thread may have set these after `now` was read, so they are never cleared here.
   if (now.is_root_ready) has_root_ = true;
   if (now.is_done) is_done_ = true;
 }

@@ -34,13 +34,13 @@ class AnalysisJob {
  private:
   static constexpr double kRunning = -1;
 
-  std::optional<int> follow(AnalysisGame& root, const AnalysisBrief& earlier);
+  std::optional<int> follow(AnalysisGame& root, const AnalysisSetup& earlier);
   mcts::SearchProgress progress() const;
   AnalysisEvaluator evaluator_for(backend::Batch& batch, const net::Codec& codec);
 
-  AnalysisBrief brief_;
+  AnalysisSetup setup_;
   std::optional<mcts::Search<AnalysisGame, SpinLock>> search_;
-  // As of the last batch, so that asking takes no turn at the tree's lock.
+  // As of the last batch, so that reading them needs no lock.
   std::atomic<int> visits_ = 0;
   std::atomic<bool> has_root_ = false;
   std::atomic<bool> is_done_ = false;

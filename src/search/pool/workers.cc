@@ -51,8 +51,8 @@ class AnalysisWorkers::Worker {
       : pool_(pool), layout_(layout), mailbox_(mailbox) {}
 
   void work(const std::stop_token& stop) {
-    while (const std::optional<Share> first = pool_.take(stop, {})) {
-      shares_.assign(1, *first);
+    while (const std::optional<Assignment> first = pool_.take(stop, {})) {
+      assignments_.assign(1, *first);
       std::exception_ptr failure;
       try {
         backend::Batch& batch = batch_for(first->entry->job->root().position().size());
@@ -60,15 +60,15 @@ class AnalysisWorkers::Worker {
         batch.submit(pool_.model_.net_for(batch.shape().size));
         batch.wait();
         pool_.evaluations_ += batch.size();
-        for (std::size_t i = 0; i < shares_.size(); ++i) {
-          shares_[i].entry->job->apply(walkers_[i], batch, *pool_.model_.codec);
+        for (std::size_t i = 0; i < assignments_.size(); ++i) {
+          assignments_[i].entry->job->apply(walkers_[i], batch, *pool_.model_.codec);
         }
       } catch (...) {
         failure = std::current_exception();
         walkers_.clear();
         batches_.clear();
       }
-      pool_.give_back(shares_, failure);
+      pool_.give_back(assignments_, failure);
     }
   }
 
@@ -86,14 +86,15 @@ class AnalysisWorkers::Worker {
   void gather(const std::stop_token& stop, backend::Batch& batch) {
     batch.clear();
     for (std::size_t i = 0;; ++i) {
-      AnalysisJob& job = *shares_[i].entry->job;
+      AnalysisJob& job = *assignments_[i].entry->job;
       if (i == walkers_.size()) walkers_.emplace_back();
-      walkers_[i].mailbox = shares_[i].is_only_job ? mailbox_ : nullptr;
+      walkers_[i].mailbox = assignments_[i].is_only_job ? mailbox_ : nullptr;
       job.gather(walkers_[i], batch, *pool_.model_.codec, layout_.threads);
-      shares_[i].has_advanced = walkers_[i].flight.has_advanced();
-      const std::optional<Share> next = batch.room() > 0 ? pool_.take(stop, shares_) : std::nullopt;
+      assignments_[i].has_advanced = walkers_[i].pending.has_advanced();
+      const std::optional<Assignment> next =
+          batch.room() > 0 ? pool_.take(stop, assignments_) : std::nullopt;
       if (!next) return;
-      shares_.push_back(*next);
+      assignments_.push_back(*next);
     }
   }
 
@@ -101,8 +102,8 @@ class AnalysisWorkers::Worker {
   PoolLayout layout_;
   DelegationThread::Mailbox* mailbox_;
   std::vector<std::unique_ptr<backend::Batch>> batches_;
-  std::vector<Share> shares_;
-  std::vector<AnalysisJob::Walker> walkers_;  // One for each share.
+  std::vector<Assignment> assignments_;
+  std::vector<AnalysisJob::Walker> walkers_;  // One for each assignment.
 };
 
 AnalysisWorkers::AnalysisWorkers(backend::Model model, PoolLayout layout)
@@ -168,8 +169,8 @@ void AnalysisWorkers::end(AnalysisJob& job, bool at_once) {
   close_if_ended(entry);
 }
 
-std::optional<AnalysisWorkers::Share> AnalysisWorkers::take(const std::stop_token& stop,
-                                                            std::span<const Share> others) {
+std::optional<AnalysisWorkers::Assignment> AnalysisWorkers::take(
+    const std::stop_token& stop, std::span<const Assignment> others) {
   const auto size_of = [](const Entry& entry) { return entry.job->root().position().size(); };
   const auto is_ready = [&](const Entry& entry) {
     return !entry.is_stalled && !entry.is_closing &&
@@ -181,25 +182,26 @@ std::optional<AnalysisWorkers::Share> AnalysisWorkers::take(const std::stop_toke
   const auto entry = std::ranges::find_if(queue_, is_ready);
   // Jobs go to the back when taken, so meeting one again means that all have had their turn.
   if (stop.stop_requested() || entry == queue_.end() ||
-      std::ranges::find(others, entry, &Share::entry) != others.end()) {
+      std::ranges::find(others, entry, &Assignment::entry) != others.end()) {
     return std::nullopt;
   }
   ++entry->workers;
   queue_.splice(queue_.end(), queue_, entry);
-  return Share{entry, entry->rounds, queue_.size() == 1};
+  return Assignment{entry, entry->rounds, queue_.size() == 1};
 }
 
-void AnalysisWorkers::give_back(std::span<const Share> shares, const std::exception_ptr& failure) {
+void AnalysisWorkers::give_back(std::span<const Assignment> assignments,
+                                const std::exception_ptr& failure) {
   const std::scoped_lock lock(mutex_);
-  for (const Share& share : shares) {
-    Entry& entry = *share.entry;
+  for (const Assignment& assignment : assignments) {
+    Entry& entry = *assignment.entry;
     --entry.workers;
-    if (share.has_advanced) ++entry.rounds;
+    if (assignment.has_advanced) ++entry.rounds;
     const bool was_stalled = entry.is_stalled;
-    entry.is_stalled = entry.workers > 0 && entry.rounds == share.rounds_before;
+    entry.is_stalled = entry.workers > 0 && entry.rounds == assignment.rounds_before;
     if (was_stalled && !entry.is_stalled) has_work_.notify_all();
     if (failure && !entry.failure) entry.failure = failure;
-    close_if_ended(share.entry);
+    close_if_ended(assignment.entry);
   }
 }
 

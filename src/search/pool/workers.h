@@ -43,7 +43,7 @@ class AnalysisWorkers {
   using Queue = std::list<Entry>;
 
   // One job's part in one thread's batch.
-  struct Share {
+  struct Assignment {
     Queue::iterator entry;
     std::uint64_t rounds_before = 0;
     bool is_only_job = false;
@@ -54,8 +54,8 @@ class AnalysisWorkers {
   Queue::iterator find(Queue& queue, const AnalysisJob& job);
   // Takes the job that has waited longest. With `others`, it must be another on the same board, and
   // none is waited for.
-  std::optional<Share> take(const std::stop_token& stop, std::span<const Share> others);
-  void give_back(std::span<const Share> shares, const std::exception_ptr& failure);
+  std::optional<Assignment> take(const std::stop_token& stop, std::span<const Assignment> others);
+  void give_back(std::span<const Assignment> assignments, const std::exception_ptr& failure);
   void close_if_ended(Queue::iterator entry);
 
   backend::Model model_;

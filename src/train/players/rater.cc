@@ -29,14 +29,14 @@ void Rater::wake(const RunState& run, double progress) {
   plan_.simulations = recipe_.simulations_at(progress);
   plan_.goal_seconds = run.goal_seconds;
   plan_.is_over = progress >= 1;
-  has_news_ = true;
+  has_new_net_ = true;
   woken_.notify_one();
 }
 
 void Rater::finish() {
   {
     const std::scoped_lock lock(mutex_);
-    plan_.is_over = has_news_ = is_finishing_ = true;
+    plan_.is_over = has_new_net_ = is_finishing_ = true;
   }
   woken_.notify_one();
   thread_.join();
@@ -52,8 +52,8 @@ void Rater::work(const std::stop_token& stop) {
   for (bool is_last_call = false; !is_last_call;) {
     {
       std::unique_lock lock(mutex_);
-      if (!woken_.wait(lock, stop, [&] { return has_news_; })) return;
-      has_news_ = false;
+      if (!woken_.wait(lock, stop, [&] { return has_new_net_; })) return;
+      has_new_net_ = false;
       is_last_call = is_finishing_;
     }
     while (play_next(stop)) continue;

@@ -49,7 +49,7 @@ class Rater {
   mutable std::mutex mutex_;  // Guards the rest.
   std::condition_variable_any woken_;
   rating::LadderPlan plan_;
-  bool has_news_ = false;
+  bool has_new_net_ = false;
   bool is_finishing_ = false;
   Standing standing_;
   ThreadGroup thread_;

@@ -1,7 +1,7 @@
 // The engine's judgement of when to pass or resign, and of handicap points.
 #include <gmock/gmock.h>
 
-#include "engine/player/free_handicap.h"
+#include "engine/player/handicap_play.h"
 #include "engine/player/move_choice.h"
 #include "engine/player/passing.h"
 #include "go/rules/handicap.h"
@@ -44,9 +44,9 @@ struct StagedTurn {
     return {game, position, report, traits};
   }
 
-  std::string choose(decltype(mind_passing)* mind) {
+  std::string choose(decltype(adjust_for_passing)* adjust) {
     const Turn now = turn();
-    return go::format_move(mind(now, report.best_move, search::kForever), position.size());
+    return go::format_move(adjust(now, report.best_move, search::kForever), position.size());
   }
 
   go::Game game;
@@ -89,7 +89,7 @@ TEST(Passing, EndsGamesAsTheRulesAndPeopleExpect) {
     StagedTurn staged(each.board, each.rules, 0.5F);
     if (each.opponent_passed) staged.game.play(go::Color::kWhite, go::kPass);
     staged.want(each.wanted, 0.8F);
-    EXPECT_THAT(staged.choose(mind_passing), testing::MatchesRegex(each.played))
+    EXPECT_THAT(staged.choose(adjust_for_passing), testing::MatchesRegex(each.played))
         << each.board << ' ' << each.rules << ' ' << each.opponent_passed << ' ' << each.wanted;
   }
 }
@@ -100,7 +100,7 @@ TEST(Passing, ClosesItsBordersEvenInALostGame) {
       StagedTurn staged(kOpenBoard, rules, komi);
       staged.want("pass", komi < 0 ? 1 : 0);
       staged.report.policy[test::move_at("D1", {7, 5})] = 0.1F;
-      EXPECT_EQ(staged.choose(mind_passing), "D1") << rules << ' ' << komi;
+      EXPECT_EQ(staged.choose(adjust_for_passing), "D1") << rules << ' ' << komi;
     }
   }
 }
@@ -109,7 +109,7 @@ TEST(Passing, LeavesTheKosOfASekiAlone) {
   StagedTurn staged(".XOOOX.. XXXXOXX. .XOXOOX. XO.O.OX. OOOOOOX.", "japanese", 0.5F);
   staged.game.play(go::Color::kWhite, go::kPass);
   staged.want("C2", 0.8F);
-  EXPECT_EQ(staged.choose(mind_passing), "pass");
+  EXPECT_EQ(staged.choose(adjust_for_passing), "pass");
 }
 
 TEST(Passing, FillsADameRatherThanItsOwnTerritoryUnlessThatIsUrgent) {
@@ -117,7 +117,7 @@ TEST(Passing, FillsADameRatherThanItsOwnTerritoryUnlessThatIsUrgent) {
     StagedTurn staged(kDameBoard, "japanese", 0.5F);
     staged.want("B2", 0.8F);
     staged.want("D1", dame_win_rate);
-    EXPECT_EQ(staged.choose(mind_passing), played);
+    EXPECT_EQ(staged.choose(adjust_for_passing), played);
   }
 }
 
@@ -126,7 +126,7 @@ TEST(Passing, PlaysOnIfTheSearchSeesAWinThatTheCountDoesNot) {
   staged.game.play(go::Color::kWhite, go::kPass);
   staged.traits.has_score = true;
   staged.want("G3", 0.9F, 20);
-  EXPECT_EQ(staged.choose(mind_passing), "G3");
+  EXPECT_EQ(staged.choose(adjust_for_passing), "G3");
 }
 
 TEST(Passing, CleanupTakesDeadStonesEvenInAWonGame) {
@@ -134,7 +134,7 @@ TEST(Passing, CleanupTakesDeadStonesEvenInAWonGame) {
        {std::pair(kDeadStoneBoard, "A4"), std::pair(kClosedBoard, "pass")}) {
     StagedTurn staged(board, "tromp-taylor", -30);
     staged.want("pass", 1);
-    EXPECT_EQ(staged.choose(mind_cleanup), played);
+    EXPECT_EQ(staged.choose(adjust_for_cleanup), played);
   }
 }
 

@@ -1,4 +1,4 @@
-// The simulations that one thread has sent down a tree and not yet brought back.
+// The simulations that one thread has run down to their leaves, and has yet to back up.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 
 namespace kiai::mcts {
 
-struct Flight {
+struct Pending {
   // A range of one of the buffers below.
   struct Range {
     std::size_t begin = 0;
@@ -27,12 +27,12 @@ struct Flight {
     Range path;   // Of `links` and `lines`; empty for the root.
     Range moves;  // Of `actions` and `edges`.
     std::optional<Evaluation> outcome;
-    std::size_t game = 0;   // Where its walker holds the position, until it is enqueued.
+    std::size_t game = 0;   // Its position's index in Walker::games.
     float total_share = 0;  // Of its edges, once they are ranked.
     std::uint64_t key = 0;
     std::uint64_t bias_key = 0;
     int ticket = 0;
-    LeafEvaluation opinion;
+    LeafEvaluation evaluated;
   };
 
   // Whether it ran any simulation. Collisions do not count.
@@ -47,7 +47,8 @@ struct Flight {
   }
 
   std::vector<Leaf> leaves;
-  // Paths to a leaf that was awaited already. Their in-flight marks steer later simulations away.
+  // Paths that ended at a leaf which another simulation had claimed. They stay marked as in flight,
+  // which steers later simulations away.
   std::vector<Range> collisions;
   int finished = 0;  // Simulations of the last gather that needed no evaluation.
 
