@@ -17,7 +17,7 @@
 #include "go/regions.h"
 #include "go/tactics/life.h"
 #include "go/tactics/shapes.h"
-#include "net/model/built_in_nets.h"
+#include "net/model/named_nets.h"
 
 namespace kiai::endgame {
 namespace {

@@ -61,6 +61,7 @@ class OpenCl : public testing::Test {
       for (const go::BoardSize size : {go::BoardSize{2, 2}, {11, 7}}) check(*backend, graph, size);
     }
     check(*backend, graph_of_ops_on_the_planes(), {9, 7});
+    check(*backend, transformer_graph(), {4, 3});
   }
 
   std::unique_ptr<backend::Backend> reference =

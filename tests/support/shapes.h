@@ -3,32 +3,88 @@
 #include <string>
 #include <vector>
 
+#include "net/model/model.h"
 #include "net/model/net_shape.h"
 
 namespace kiai::test {
+
+inline std::vector<net::BlockKind> kinds_named(std::initializer_list<const char*> names) {
+  std::vector<net::BlockKind> kinds;
+  for (const char* name : names) kinds.push_back(*net::find_block_kind(name));
+  return kinds;
+}
 
 struct NamedShape {
   std::string name;
   net::NetShape shape;
 };
 
-// One for each choice that shows in an op list, and one with all of them. Three blocks, so that the
-// tower has pooling.
+// One for each kind of block and each other choice that shows in an op list, and one with many at
+// once. Three blocks, so that the tower has pooling.
 inline std::vector<NamedShape> every_architecture() {
-  return {{"plain", {3, 16}},
-          {"unpooled", {.blocks = 3, .channels = 16, .global_pooling = false}},
-          {"excited", {.blocks = 3, .channels = 16, .squeeze_excitation = true}},
-          {"nested", {.blocks = 3, .channels = 16, .nested_bottlenecks = true}},
-          {"sai", {.blocks = 3, .channels = 16, .sai_value = true}},
-          {"stones only", {.blocks = 3, .channels = 16, .go_features = false}},
-          {"all at once",
-           {.blocks = 3,
-            .channels = 16,
-            .squeeze_excitation = true,
-            .nested_bottlenecks = true,
-            .sai_value = true,
-            .go_features = false}},
-          {"leela zero", {3, 16, net::NetShape::Family::kLeelaZero}}};
+  std::vector<NamedShape> shapes{
+      {"unpooled", {.blocks = 3, .channels = 16, .global_pooling = false}},
+      {"sai", {.blocks = 3, .channels = 16, .sai_value = true}},
+      {"stones only", {.blocks = 3, .channels = 16, .go_features = false}},
+      {"many at once",
+       {.blocks = 3,
+        .channels = 16,
+        .block_kinds = kinds_named({"nested-se"}),
+        .sai_value = true,
+        .go_features = false}},
+      {"leela zero", {3, 16, net::NetShape::Family::kLeelaZero}}};
+  for (const char* kind : {"residual", "residual-se", "nested", "residual-hard-se"}) {
+    shapes.push_back({kind, {.blocks = 3, .channels = 16, .block_kinds = kinds_named({kind})}});
+  }
+  return shapes;
+}
+
+// No design: it uses each layer, activation and option that kiai's own blocks do not.
+inline net::TensorId every_layer_block(net::Model& model, const net::Block& block,
+                                       net::TensorId input) {
+  namespace layer = net::layer;
+  using enum net::Activation;
+  const auto matrix = [&](const char* name, net::TensorId from, int channels,
+                          net::Activation activation) {
+    return model.add(layer::Conv{.name = block.name + name,
+                                 .input = from,
+                                 .channels = channels,
+                                 .role = layer::Role::kMatrix,
+                                 .activation = activation});
+  };
+  net::TensorId x = model.add(layer::Affine{block.name + ".affine", input, kMish});
+  x = matrix(".grouped", model.add(layer::RmsNorm{block.name + ".point", x}), 42, kIdentity);
+  x = model.add(layer::Attention{block.name + ".rope", x, 4, 2, 6, 3, /*has_rope=*/true});
+  x = model.add(layer::RmsNorm{block.name + ".board", x, /*whole_board=*/true, kSilu});
+  x = model.add(
+      layer::Attention{block.name + ".plain", matrix(".single", x, 18, kIdentity), 1, 1, 5, 8});
+  const net::TensorId gate = matrix(".gate", x, 8, kSigmoid);
+  x = model.add(layer::Multiply{x, model.add(layer::Rescale{gate, 2, 0.5F})});
+
+  const int width = model.channels(input);
+  const net::TensorId pooled = matrix(".pooled", model.add(layer::Pool{gate}), width, kSilu);
+  const net::TensorId bias = model.add(
+      layer::Conv{.name = block.name + ".dense",
+                  .input = model.add(layer::Affine{block.name + ".vector", pooled, kSigmoid}),
+                  .channels = width,
+                  .role = layer::Role::kHidden,
+                  .skip = pooled});
+  x = model.add(layer::Conv{.name = block.name + ".wide",
+                            .input = x,
+                            .channels = width,
+                            .kernel = 5,
+                            .board_bias = bias,
+                            .activation = kSilu});
+  return model.add(layer::Conv{.name = block.name + ".out",
+                               .input = x,
+                               .channels = width,
+                               .role = layer::Role::kMatrix,
+                               .place = layer::Place::kCloses,
+                               .skip = input});
+}
+
+inline net::NetShape every_layer_shape(int blocks = 1, int channels = 8) {
+  return {.blocks = blocks, .channels = channels, .block_kinds = {{"test", every_layer_block}}};
 }
 
 }  // namespace kiai::test

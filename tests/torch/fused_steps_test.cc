@@ -1,4 +1,5 @@
 // Whole steps on the trainer's kernels and graphs, against LibTorch alone in fp32.
+#include "support/shapes.h"
 #include "torch/fused_device.h"
 #include "torch/trial.h"
 
@@ -27,6 +28,7 @@ class FusedSteps : public test::FusedTest<FusedCase> {
     constexpr int kRows = kSteps * kBatch;
     const auto learner = train::make_torch_learner_factory()->make({.shape = trial.shape,
                                                                     .size = trial.size,
+                                                                    .layout = trial.layout(),
                                                                     .optimizer = trial.optimizer,
                                                                     .window_rows = 4 * kRows,
                                                                     .on_gpu = on_gpu,
@@ -64,13 +66,15 @@ INSTANTIATE_TEST_SUITE_P(
         FusedCase{"BatchNorm", {3, 16}}, FusedCase{"TwoSizes", {3, 24}, true},
         FusedCase{
             "Fixup", {.blocks = 3, .channels = 16, .norm = net::NetShape::Norm::kFixup}, true, 2},
-        FusedCase{"Gated", {.blocks = 1, .channels = 64, .squeeze_excitation = true}, true},
+        FusedCase{"Gated",
+                  {.blocks = 1, .channels = 64, .block_kinds = test::kinds_named({"residual-se"})},
+                  true},
         FusedCase{"Renorm",
                   {.blocks = 1,
                    .channels = 16,
                    .norm = net::NetShape::Norm::kRenorm,
                    .ghost_rows = 5,
-                   .nested_bottlenecks = true,
+                   .block_kinds = test::kinds_named({"nested"}),
                    .sai_value = true},
                   true},
         FusedCase{"LeelaZero", {1, 16, net::NetShape::Family::kLeelaZero}}),

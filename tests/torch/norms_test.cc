@@ -35,9 +35,8 @@ double play_over_training(Norm norm, float noise) {
   const int length = trial.size.area() + 1;
   data::Rows rows = trial.rows(kRows);
   for (int row = 0; row < kRows; ++row) {
-    std::uint8_t* grids = &rows.grids[row * data::Rows::grid_bytes(trial.size)];
-    std::uint8_t* planes = grids + data::Rows::kPlanesLow * length;
-    std::uint8_t* policy = grids + data::Rows::kPolicy * length;
+    const std::span<std::uint8_t> planes = rows.grid(row, 0);
+    const std::span<std::uint8_t> policy = target_grid(rows, row, "policy");
     for (int point = 0; point < length; ++point) {
       const bool is_rare = row == 0 && point == 0;
       planes[point] &= ~(1 << net::native::kBanned);
@@ -61,7 +60,7 @@ double play_over_training(Norm norm, float noise) {
 
   const auto learner = trial.learner(state, rows);
   trial.train(*learner, kRows, 0, 30, /*rate=*/0);  // The running statistics settle.
-  const double chance = std::exp(-kRows * trial.train(*learner, kRows, 30, 1, 0).policy);
+  const double chance = std::exp(-kRows * loss(trial.train(*learner, kRows, 30, 1, 0), "policy"));
   // The row is an empty board, where all other logits are 0.
   return trial.play(*learner, rows, 0).front() / std::log(chance / (1 - chance) * (length - 1));
 }

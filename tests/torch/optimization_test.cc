@@ -29,8 +29,7 @@ TEST(Sgd, TakesNesterovSteps) {
   Trial trial;
   trial.optimizer.method = train::OptimizerParams::Method::kSgd;
   data::Rows rows = trial.rows(1);
-  rows.scalars[data::Rows::kValues] = 1;
-  rows.scalars[data::Rows::kValues + 1] = rows.scalars[data::Rows::kValues + 2] = 0;
+  std::ranges::copy(std::array{1.0F, 0.0F, 0.0F}, target_scalars(rows, 0, "value").begin());
   const auto learner = trial.learner(trial.initial(), rows);
   trial.train(*learner, 1, 0, 1, /*rate=*/0);
   trial.train(*learner, 1, 1, 1);
@@ -140,25 +139,22 @@ TEST(Averaging, SwagSamplesAGaussianFittedToItsSnapshots) {
   EXPECT_TRUE(trial.learner(states[1], trial.rows(1))->state() == states[1]);
 }
 
-TEST(Targets, WithoutTheOthersOnlyThePolicyAndTheResultTeach) {
+TEST(Targets, WithoutTheOthersOnlyThePolicyAndTheValueTeach) {
   Trial trial;
-  trial.optimizer.targets = {0, 0, 0, 0, 0, /*search_value_share=*/0};
+  for (auto& entry : trial.optimizer.targets.weights) entry.second = 0;
   const data::Rows rows = trial.rows(16);
   data::Rows other = rows;
-  const int length = trial.size.area() + 1;
   for (int row = 0; row < 16; ++row) {
-    std::fill_n(&other.scalars[row * data::Rows::kScalars + data::Rows::kValues],
-                3 * data::Rows::kValueTargets, 0.3F);
-    other.scalars[row * data::Rows::kScalars + data::Rows::kScore] = 9;
-    for (const auto grid : {data::Rows::kNextPolicy, data::Rows::kOwnership}) {
-      std::fill_n(&other.grids[row * data::Rows::grid_bytes(trial.size) + grid * length], length,
-                  2);
+    std::ranges::fill(target_scalars(other, row, "short-value"), 0.3F);
+    target_scalars(other, row, "score")[0] = 9;
+    for (const char* name : {"next-policy", "ownership"}) {
+      std::ranges::fill(target_grid(other, row, name), 2);
     }
   }
   const auto trained_on = [&](const data::Rows& stored) {
     const auto learner = trial.learner(trial.opinionated(), stored);
     const train::Losses losses = trial.train(*learner, 16, 0, 2);
-    EXPECT_NEAR(losses.total, losses.policy + losses.value, 1e-5);
+    EXPECT_NEAR(losses.total, loss(losses, "policy") + loss(losses, "value"), 1e-5);
     return learner->state();
   };
   EXPECT_TRUE(trained_on(rows) == trained_on(other));
@@ -171,13 +167,13 @@ TEST(Targets, TheValueMixesTheResultWithSearchValues) {
     data::GameRecord game{.size = trial.size, .black_lead = 1};
     game.add_turn(0, 1, /*value=*/-1, 0);
     game.add_policy_entry(0, 1);
-    data::Rows rows{trial.size};
+    data::Rows rows{trial.size, trial.layout()};
     rows.append(game);
     net::TensorMap state = trial.initial();
     state.at("current/head.vector.bias").values[net::native::kWinLogit] = 1;
 
     const double value = std::lerp(1, /*lambda-return=*/0.88 - 0.12, share);
-    EXPECT_NEAR(trial.train(*trial.learner(state, rows), 1).value,
+    EXPECT_NEAR(loss(trial.train(*trial.learner(state, rows), 1), "value"),
                 std::log(std::exp(1) + 2) - (1 + value) / 2, 1e-5);
   }
 }

@@ -8,8 +8,8 @@
 #include "support/program.h"
 #include "support/shapes.h"
 #include "torch/trial.h"
+#include "train/checkpoint/export_check.h"
 #include "train/checkpoint/warm_start.h"
-#include "train/loop/export_check.h"
 
 namespace kiai::test {
 namespace {
@@ -45,7 +45,7 @@ TEST(WarmStart, TrainingBeginsWithTheNetsOwnFunction) {
     const auto learner = trial.learner(train::state_from_net(found, shape, 1, trial.size), rows);
     const std::vector<float> before = trial.play(*learner, rows, 5);
     EXPECT_TRUE(learner->state().contains(train::kUnfittedNorms));
-    const double loss = trial.train(*learner, 16, 0, 1, /*rate=*/0).total;
+    const double first = trial.train(*learner, 16, 0, 1, /*rate=*/0).total;
     EXPECT_FALSE(learner->state().contains(train::kUnfittedNorms));
     EXPECT_THAT(trial.play(*learner, rows, 5),
                 testing::Pointwise(testing::FloatNear(0.02F), before))
@@ -55,7 +55,7 @@ TEST(WarmStart, TrainingBeginsWithTheNetsOwnFunction) {
     trial.shape.norm = net::NetShape::Norm::kFixup;
     const auto unnormalized =
         trial.learner(train::state_from_net(found, trial.shape, 1, trial.size), rows);
-    EXPECT_NEAR(loss, trial.train(*unnormalized, 16).total, 1e-3) << name;
+    EXPECT_NEAR(first, trial.train(*unnormalized, 16).total, 1e-3) << name;
   }
 }
 
@@ -76,11 +76,11 @@ TEST(WarmStart, AGrownNetKeepsItsLossAndPutsItsNewPartsToUse) {
 TEST(LeelaZeroShape, StartsWithTheLossesOfUniformGuesses) {
   const Trial trial{{1, 8, net::NetShape::Family::kLeelaZero}};
   data::Rows rows = trial.rows(2);
-  rows.scalars[data::Rows::kResult] = -1;
-  rows.scalars[data::Rows::kScalars + data::Rows::kResult] = 0;
+  target_scalars(rows, 0, "value")[0] = -1;
+  target_scalars(rows, 1, "value")[0] = 0;
   const train::Losses losses = trial.train(*trial.learner(trial.initial(), rows), 2);
-  EXPECT_NEAR(losses.policy, std::log(17), 1e-5);
-  EXPECT_NEAR(losses.value, 0.5, 1e-6);
+  EXPECT_NEAR(loss(losses, "policy"), std::log(17), 1e-5);
+  EXPECT_NEAR(loss(losses, "value"), 0.5, 1e-6);
   EXPECT_NEAR(losses.total, std::log(17) + 0.5, 1e-5);
 }
 

@@ -9,9 +9,10 @@
 #include "net/inputs/native_codec.h"
 #include "support/fake_backend.h"
 #include "support/games.h"
+#include "support/shapes.h"
 #include "torch/trial.h"
+#include "train/checkpoint/export_check.h"
 #include "train/learner/parameters.h"
-#include "train/loop/export_check.h"
 
 namespace kiai {
 namespace {
@@ -19,7 +20,7 @@ namespace {
 using test::store;
 
 // Three blocks, so that the tower has pooling; a rectangle, so that rows and columns differ.
-constexpr net::NetShape kShape{3, 16};
+const net::NetShape kShape{3, 16};
 constexpr go::BoardSize kSize{5, 4};
 
 std::unique_ptr<train::Learner> make_learner(const net::TensorMap& state,
@@ -55,8 +56,12 @@ TEST(TorchLearner, StartsWithUniformGuesses) {
   const auto learner = make_learner(train::initial_state(kShape, 1));
   store(*learner, random_rows(40));
   const train::Losses losses = train_on(*learner, {0, 40}, {0, 1});
-  EXPECT_NEAR(losses.policy, std::log(kSize.area() + 1), 1e-4);
-  EXPECT_NEAR(losses.value, std::log(3), 1e-4);
+  EXPECT_NEAR(test::loss(losses, "policy"), std::log(kSize.area() + 1), 1e-4);
+  EXPECT_NEAR(test::loss(losses, "value"), std::log(3), 1e-4);
+  EXPECT_NEAR(test::loss(losses, "soft-policy"), std::log(kSize.area() + 1), 1e-4);
+  EXPECT_NEAR(test::loss(losses, "next-policy"), 0.9 * std::log(kSize.area() + 1), 0.2);
+  EXPECT_NEAR(test::loss(losses, "short-value"), 3 * std::log(3), 1e-4);
+  EXPECT_NEAR(test::loss(losses, "ownership"), std::log(2), 1e-4);
 }
 
 // Only inputs and targets that are turned together can teach this.
@@ -114,7 +119,7 @@ TEST(TorchLearner, AStepOnTwoBoardsWeighsEachByItsRows) {
   learner->train({{{0, kSize}, {20, kSmall}, {1, kSize}, {2, kSize}}}, 0, 1);
   const train::Losses losses = learner->take_losses();
   EXPECT_EQ(losses.steps, 1);
-  EXPECT_NEAR(losses.policy, 0.75 * std::log(21) + 0.25 * std::log(10), 1e-4);
+  EXPECT_NEAR(test::loss(losses, "policy"), 0.75 * std::log(21) + 0.25 * std::log(10), 1e-4);
 }
 
 // Each half of these batches is normalised alone, and two have a small board on a large canvas.
@@ -124,7 +129,8 @@ TEST(TorchLearner, ASmallBoardAmongLargeOnesHasTheGradientsThatItHasAlone) {
     test::Trial trial{.shape = {3, 8}, .size = {3, 4}};
     trial.shape.norm = norm;
     trial.shape.ghost_rows = 2;
-    trial.shape.squeeze_excitation = true;
+    trial.shape.block_kinds = test::kinds_named({"residual-se", "residual", "residual-se"});
+    trial.shape.block_kinds[1] = test::every_layer_shape().block_kinds.front();
     trial.optimizer = {
         .method = train::OptimizerParams::Method::kSgd, .weight_decay = 0, .accumulation = 2};
     const data::Rows small = trial.rows(5);
@@ -169,7 +175,7 @@ TEST(TorchLearner, OverwritesSlotsAndShowsANanInTheLoss) {
   const auto learner = make_learner(train::initial_state(kShape, 1), /*window_rows=*/50);
   data::Rows rows = random_rows(40);
   store(*learner, rows);
-  rows.scalars[39 * data::Rows::kScalars + data::Rows::kScore] = std::nanf("");
+  test::target_scalars(rows, 39, "score")[0] = std::nanf("");
   store(*learner, rows, 10);
   EXPECT_TRUE(std::isfinite(train_on(*learner, {0, 49}, {0, 2}).total));
   EXPECT_TRUE(std::isnan(train_on(*learner, {49, 50}, {2, 3}).total));

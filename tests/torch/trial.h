@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 
 #include "backend/measure/accuracy.h"
 #include "support/fake_backend.h"
 #include "support/games.h"
+#include "support/rows.h"
 #include "train/learner/parameters.h"
 #include "train/learner/torch/torch_learner.h"
 
@@ -32,10 +34,19 @@ inline double relative_distance(const net::StoredTensor& actual,
   return std::sqrt(difference / length);
 }
 
+inline double loss(const train::Losses& losses, std::string_view name) {
+  return data::loss_named(losses.by_name, name);
+}
+
 struct Trial {
   net::NetShape shape{1, 8};
   train::OptimizerParams optimizer{.learning_rate = 0.01F};  // The average is the current net.
   go::BoardSize size{4, 4};
+  std::optional<data::RowLayout> other_layout;
+
+  data::RowLayout layout() const {
+    return other_layout.value_or(data::RowLayout(net::codec_of(shape, size), optimizer.targets));
+  }
 
   net::TensorMap initial() const { return train::initial_state(shape, 1, size); }
 
@@ -55,7 +66,7 @@ struct Trial {
   // At least `count`.
   data::Rows rows(int count) const {
     Random random(1);
-    data::Rows made{size, net::codec_of(shape, size)};
+    data::Rows made{size, layout()};
     while (made.count() < count) made.append(random_game(size, 8, random));
     return made;
   }
@@ -63,9 +74,12 @@ struct Trial {
   // On the CPU, whose fp32 lets tests be exact.
   std::unique_ptr<train::Learner> learner(const net::TensorMap& state,
                                           const data::Rows& stored) const {
-    auto made = train::make_torch_learner_factory()->make(
-        {.shape = shape, .size = size, .optimizer = optimizer, .window_rows = stored.count()},
-        state);
+    auto made = train::make_torch_learner_factory()->make({.shape = shape,
+                                                           .size = size,
+                                                           .layout = layout(),
+                                                           .optimizer = optimizer,
+                                                           .window_rows = stored.count()},
+                                                          state);
     store(*made, stored);
     return made;
   }
@@ -82,15 +96,12 @@ struct Trial {
   // The output row in play.
   std::vector<float> play(const train::Learner& player, const data::Rows& stored, int row) const {
     FakeBackend backend;
-    const auto batch = backend.make_batch({size, {.globals = net::input_globals(shape)}, 1});
+    const auto batch = backend.make_batch({size, {.globals = stored.layout.globals}, 1});
     const net::NetInput input = batch->add();
-    const int length = size.area() + 1;
-    const std::uint8_t* grids = &stored.grids[row * data::Rows::grid_bytes(size)];
     for (int point = 0; point < size.area(); ++point) {
-      input.points[point] = grids[data::Rows::kPlanesLow * length + point] +
-                            256 * grids[data::Rows::kPlanesHigh * length + point];
+      input.points[point] = input_word(stored, row, point);
     }
-    std::copy_n(&stored.scalars[row * data::Rows::kScalars], input.globals.size(),
+    std::copy_n(&stored.scalars[row * stored.layout.scalars], input.globals.size(),
                 input.globals.begin());
     return player.evaluate(*batch);
   }

@@ -11,6 +11,7 @@
 #include "net/formats/net_file.h"
 #include "support/games.h"
 #include "train/checkpoint/resume.h"
+#include "train/checkpoint/warm_start.h"
 
 namespace kiai::train {
 namespace {
@@ -399,17 +400,72 @@ TEST_F(Training, AWrongCallCreatesNothing) {
   EXPECT_FALSE(std::filesystem::exists(path));
 }
 
-TEST_F(Training, GoesOnFromACheckpointOfFormatVersionOne) {
-  make_directory(path);
-  std::filesystem::copy(Path(KIAI_SOURCE_DIR) / "tests/samples/checkpoint-v1.safetensors",
-                        path / "checkpoint.safetensors");
-  const Checkpoint sample = read_checkpoint(path / "checkpoint.safetensors");
-  EXPECT_EQ(net_shape_of(sample.run), (net::NetShape{1, 8}));
-  EXPECT_GE(sample.run.steps, 20);
-  data::RunDirectory directory(path);
-  recover_checkpoint(directory);
-  EXPECT_EQ(directory.totals().steps, sample.run.steps);
-  EXPECT_EQ(net::read_net(directory.latest_path()).graph.ops().size(), 11);
+Path sample_checkpoint(const std::string& version) {
+  return KIAI_SOURCE_DIR "/tests/samples/checkpoint-" + version + ".safetensors";
+}
+
+TEST_F(Training, EveryStoredCheckpointGivesBackItsVeryNet) {
+  for (const char* version : {"v2", "v2-gated", "v3", "v4"}) {
+    path = scratch.path() / version;
+    make_directory(path);
+    std::filesystem::copy(sample_checkpoint(version), path / "checkpoint.safetensors");
+    const RunState stored = read_checkpoint(sample_checkpoint(version)).run;
+    data::RunDirectory directory(path);
+    recover_checkpoint(directory);
+    EXPECT_EQ(directory.totals().steps, stored.steps);
+    EXPECT_EQ(to_hex(sha256(file("latest.safetensors"))), stored.net) << version;
+    const net::NetShape shape =
+        net::recognize_architecture(net::read_net(directory.latest_path())).shape;
+    EXPECT_TRUE(shape.block_kinds == net_shape_of(stored).block_kinds) << version;
+  }
+}
+
+TEST(Checkpoint, GatesOfTheFirstReleaseStayHardWhenItsCommandIsRepeated) {
+  const RunState run = read_checkpoint(sample_checkpoint("v2-gated")).run;
+  const Settings command{{"squeeze-excitation", "true"}, {"nested-bottlenecks", "true"}};
+  EXPECT_EQ(with_remembered_settings(run, command).recipe().shape.kind_of_block(0).name,
+            "nested-hard-se");
+}
+
+// The checkpoint is made to look as if kiai had not had the target when it was stored.
+TEST_F(Training, GoesOnWhenATargetHasBeenAdded) {
+  const RunState first = train_with().after;
+  const net::FileFormat format{"kiai-checkpoint", 4};
+  net::TensorFile stored = net::decode_safetensors(file("checkpoint.safetensors"), format);
+  auto heads = nlohmann::json::parse(stored.text("heads"));
+  const std::vector<HeadShape> now = heads_of(data::targets_for(*net::native::codec()));
+  std::vector<HeadShape> earlier = now;
+  const auto added = std::ranges::find(earlier, "next-policy", &HeadShape::name);
+  heads.erase(added - earlier.begin());
+  earlier.erase(added);
+  change_heads(stored.tensors, now, earlier);
+  stored.metadata["heads"] = heads.dump();
+  std::ranges::fill(stored.tensors.at("momentum/head.spatial.bias").values, 7.0F);
+  write_file_atomically(path / "checkpoint.safetensors", net::encode_safetensors(stored, format));
+
+  train_with({{"steps", "60"}});
+  EXPECT_EQ(spy.steps.front(), first.steps);
+  const Checkpoint later = read_checkpoint(path / "checkpoint.safetensors");
+  const std::vector<float>& moments = later.tensors.at("momentum/head.spatial.bias").values;
+  EXPECT_THAT(std::vector(moments.begin(), moments.begin() + 4), testing::ElementsAre(7, 7, 0, 7));
+}
+
+TEST_F(Training, GrowsByAnotherKindOfBlockAndItsNetStartsAnotherRun) {
+  train_with();
+  const Settings mixed{{"blocks", "2"}, {"block-kinds", "residual,nested"}, {"steps", "40"}};
+  expect_refusal("add --grow", mixed);
+  expect_refusal("block-kinds = residual,", {{"squeeze-excitation", "true"}});
+  Settings growing = mixed;
+  growing["grow"] = "true";
+  const Path net = train_with(growing).latest_net;
+  const Settings started = with_shape_of_first_net(Settings{{"from", net.string()}}).chosen();
+  EXPECT_EQ(started.at("block-kinds"), "residual,nested");
+}
+
+TEST_F(Training, ItsHistoryHasAColumnForEveryLoss) {
+  train_with();
+  EXPECT_THAT(file("history.csv"), HasSubstr("evaluations,policy_loss,value_loss,ownership_loss,"
+                                             "score_loss,next_policy_loss,soft_policy_loss,"));
 }
 
 TEST(Checkpoint, FormatVersionTwoOpens) {

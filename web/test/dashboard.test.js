@@ -228,7 +228,7 @@ describe('the dashboard', {skip: !hasBrowser && 'it needs Chromium'}, () => {
   it('gives each run’s state, and calls nobody active once hosting has stopped', async (t) => {
     const base = scratch(t);
     fs.copyFileSync(
-      sample('checkpoint-v1.safetensors'),
+      sample('checkpoint-v2.safetensors'),
       join(makeRun(join(base, 'done')), 'checkpoint.safetensors'),
     );
     makeHostedRun(join(base, 'halted'));

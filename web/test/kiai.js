@@ -86,9 +86,9 @@ export const SAMPLE_CHUNK = 'chunks/000000000000.zst';
 /** Two 3x3 games, and net 1 at 120 Elo. */
 export function makeRun(directory) {
   const files = {
-    'run.sqlite': 'run-v1.sqlite',
+    'run.sqlite': 'run-v2-small.sqlite',
     'history.csv': 'history-v1.csv',
-    [SAMPLE_CHUNK]: 'chunk-v1.zst',
+    [SAMPLE_CHUNK]: 'chunk-v2-small.zst',
     [SAMPLE_NET]: 'net-v1.safetensors',
   };
   for (const [name, source] of Object.entries(files)) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backend/cpu/attention.h"
-#include "net/buffers.h"
+#include "net/graph/buffers.h"
 
 namespace kiai::backend::cpu {
 namespace {

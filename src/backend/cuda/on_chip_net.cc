@@ -6,7 +6,7 @@
 #include "backend/cuda/launch_graph.h"
 #include "base/io/bytes.h"
 #include "base/numeric.h"
-#include "net/buffers.h"
+#include "net/graph/buffers.h"
 
 namespace kiai::backend {
 

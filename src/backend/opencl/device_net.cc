@@ -1,6 +1,6 @@
 #include "backend/opencl/device_net.h"
 
-#include "net/buffers.h"
+#include "net/graph/buffers.h"
 
 namespace kiai::backend::opencl {
 namespace {

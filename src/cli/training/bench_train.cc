@@ -44,7 +44,7 @@ class BenchTrainCommand final : public BenchCommand {
     recipe_.selfplay.size = size();
     recipe_.complete_for(hardware);
 
-    const data::Rows rows = sample_rows(*backend, size(), 4 * recipe_.batch, recipe_.codec());
+    const data::Rows rows = sample_rows(*backend, size(), 4 * recipe_.batch, recipe_.row_layout());
     train::LearnerConfig config = recipe_.learner_config(hardware);
     config.window_rows = rows.count();
     config.card = backend_config().gpus.front();

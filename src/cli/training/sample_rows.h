@@ -7,6 +7,6 @@ namespace kiai::cli {
 
 // Real training rows for benchmarks, from quick games of a tiny net.
 data::Rows sample_rows(backend::Backend& backend, go::BoardSize size, std::int64_t count,
-                       std::shared_ptr<const net::Codec> codec = net::native::codec());
+                       data::RowLayout layout);
 
 }  // namespace kiai::cli

@@ -6,6 +6,7 @@
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "cli/command.h"
+#include "data/run/run_history.h"
 #include "hosting/host_status.h"
 #include "rating/ladder.h"
 
@@ -74,6 +75,13 @@ class StatusCommand final : public Command {
     return (directory_ / net.file()).string();
   }
 
+  data::NamedLosses newest_losses() const {
+    const data::History history = data::read_history(Path(directory_) / data::kHistoryName);
+    const auto newest = std::find_if(history.points.rbegin(), history.points.rend(),
+                                     [](const auto& point) { return !point.losses.empty(); });
+    return newest == history.points.rend() ? data::NamedLosses() : newest->losses;
+  }
+
   void print_json(const data::RunIndex& index) const {
     Json stored = Json::array();
     for (const data::NetEntry& net : index.nets()) {
@@ -89,6 +97,8 @@ class StatusCommand final : public Command {
     }
     const data::RunTotals totals = index.totals();
     const data::RunTotals deleted = deleted_from(index);
+    Json losses = Json::object();
+    for (const auto& [name, value] : newest_losses()) losses[name] = value;
     const Json status{{"games", totals.games},
                       {"rows", totals.rows},
                       {"steps", totals.steps},
@@ -96,6 +106,7 @@ class StatusCommand final : public Command {
                       {"deleted_games", deleted.games},
                       {"deleted_nets", deleted.nets},
                       {"stored_bytes", index.stored_bytes()},
+                      {"losses", losses},
                       {"stored_nets", stored},
                       {"references", references_of(index)},
                       {"matches", matches_of(index)},
@@ -111,6 +122,9 @@ class StatusCommand final : public Command {
     if (const data::RunTotals deleted = deleted_from(index); deleted.games + deleted.nets > 0) {
       fmt::print("Of those, {} games and {} nets have been deleted or moved away.\n", deleted.games,
                  deleted.nets);
+    }
+    if (const data::NamedLosses losses = newest_losses(); !losses.empty()) {
+      fmt::print("Losses: {}\n", terminal_text(data::format_losses(losses)));
     }
     fmt::print("\n{:>8} {:>8} {:>8} {:>12}  {}\n", "Time", "Games", "Steps", "Elo (95%)", "Net");
     for (const data::NetEntry& net : index.rated_nets()) {

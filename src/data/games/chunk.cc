@@ -39,12 +39,14 @@ Chunk decode_chunk(std::string_view bytes) {
     throw Error(fmt::format("it has format version {}, and this kiai reads up to {}; upgrade kiai",
                             version, kChunkVersion));
   }
+  if (version < kChunkVersion) {
+    throw Error(fmt::format("it has format version {}, which no release of kiai wrote", version));
+  }
   Chunk chunk;
   chunk.first_game = reader.read<std::int64_t>();
   chunk.first_row = reader.read<std::int64_t>();
   chunk.settings = reader.take(reader.read<std::uint32_t>());
-  while (!reader.rest().empty())
-    chunk.games.push_back(read_record(reader, static_cast<int>(version)));
+  while (!reader.rest().empty()) chunk.games.push_back(read_record(reader));
   return chunk;
 }
 

@@ -16,7 +16,7 @@ inline constexpr std::size_t kMaxChunkBytes = std::size_t{1} << 30;
 struct Chunk {
   std::int64_t first_game = 0;  // Games and rows that the run made before this chunk.
   std::int64_t first_row = 0;
-  std::string settings;  // That its games were played with, as TOML.
+  std::string settings;  // The self-play settings of its games, as TOML.
   std::vector<GameRecord> games;
 
   std::int64_t row_count() const;
@@ -25,7 +25,7 @@ struct Chunk {
 
 std::string encode_chunk(const Chunk& chunk);
 
-// Throws with the cause alone.
+// An error gives the cause; the caller adds the file's name.
 Chunk decode_chunk(std::string_view bytes);
 
 }  // namespace kiai::data

@@ -90,7 +90,7 @@ void append_record(std::string& out, const GameRecord& record) {
   out += bytes_of<float>(record.exact_probabilities);
 }
 
-GameRecord read_record(ByteReader& reader, int version) {
+GameRecord read_record(ByteReader& reader) {
   GameRecord record;
   record.size.width = reader.read<std::uint8_t>();
   record.size.height = reader.read<std::uint8_t>();
@@ -104,17 +104,14 @@ GameRecord read_record(ByteReader& reader, int version) {
   const auto is_on_board = [&](go::Move move) {
     return move < record.size.area() || move == go::kPass;
   };
-  bool is_exact = false;
-  if (version >= 2) {
-    record.is_counted = reader.read<std::uint8_t>() != 0;
-    record.has_values = reader.read<std::uint8_t>() != 0;
-    record.has_last_move = reader.read<std::uint8_t>() != 0;
-    is_exact = reader.read<std::uint8_t>() != 0;
-    record.handicap.resize(reader.read<std::uint16_t>());
-    for (go::Point& point : record.handicap) {
-      point = reader.read<go::Point>();
-      require(point < record.size.area());
-    }
+  record.is_counted = reader.read<std::uint8_t>() != 0;
+  record.has_values = reader.read<std::uint8_t>() != 0;
+  record.has_last_move = reader.read<std::uint8_t>() != 0;
+  const bool is_exact = reader.read<std::uint8_t>() != 0;
+  record.handicap.resize(reader.read<std::uint16_t>());
+  for (go::Point& point : record.handicap) {
+    point = reader.read<go::Point>();
+    require(point < record.size.area());
   }
 
   record.nets.resize(reader.read<std::uint16_t>());
@@ -122,10 +119,10 @@ GameRecord read_record(ByteReader& reader, int version) {
   for (GameRecord::NetUse& use : record.nets) use = reader.read<GameRecord::NetUse>();
   std::size_t count = 0;
   for (GameRecord::Turn& turn : record.turns) {
-    turn = {reader.read<go::Move>(), reader.read<std::uint16_t>(), reader.read<std::int16_t>(),
-            reader.read<std::int16_t>(), reader.read<std::uint16_t>()};
+    turn = {reader.read<go::Move>(),      reader.read<std::uint16_t>(),
+            reader.read<std::int16_t>(),  reader.read<std::int16_t>(),
+            reader.read<std::uint16_t>(), reader.read<std::uint16_t>()};
     const int most_rows = turn.policy_size > 0 ? GameRecord::kMostRowsATurn : 0;
-    turn.rows = version >= 2 ? reader.read<std::uint16_t>() : std::min(most_rows, 1);
     require(is_on_board(turn.move) && turn.rows <= most_rows);
     count += turn.policy_size;
   }

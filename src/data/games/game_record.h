@@ -73,13 +73,13 @@ struct GameRecord {
   bool operator==(const GameRecord&) const = default;
 };
 
-// A purge leaves games without moves.
+// False for a purged game, which keeps its place in its chunk but has no moves.
 inline bool is_played(const GameRecord& game) { return !game.turns.empty(); }
 
 // Throws for rules that self-play does not have.
 void append_record(std::string& out, const GameRecord& record);
 
 // Throws unless the bytes describe a consistent record whose moves are on its board.
-GameRecord read_record(ByteReader& reader, int version = GameRecord::kVersion);
+GameRecord read_record(ByteReader& reader);
 
 }  // namespace kiai::data

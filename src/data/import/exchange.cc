@@ -25,7 +25,7 @@ namespace {
 // As Leela Zero itself writes them.
 constexpr int kGamesInLeelaFile = 32;
 
-// A failure to write, which ends the work, where a failure to read only skips a file.
+// A failure to write. It ends the import, whereas a failure to read only skips one file.
 class WriteError : public Error {
  public:
   using Error::Error;

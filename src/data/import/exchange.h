@@ -10,7 +10,7 @@
 
 namespace kiai::data {
 
-// Of a file to import, and of what it inflates to.
+// The limit for a file to import, both before and after it is unzipped.
 inline constexpr std::uintmax_t kMaxImportBytes = 256 << 20;
 
 enum class GameFormat : std::uint8_t { kSgf, kLeela };

@@ -14,7 +14,7 @@ struct AssumedRules {
   // A wrong komi would teach wrong values, so an SGF game without one is skipped unless this is
   // set.
   bool has_komi = false;
-  std::string encoding;  // Unless it is empty, in place of the one that the file names.
+  std::string encoding;  // If not empty, it replaces the one that the file names.
 };
 
 // The main line of each game in a file of SGF, GIB, NGF or UGF. Throws if it holds none.

@@ -9,7 +9,7 @@
 #include <span>
 
 #include "base/numeric.h"
-#include "data/replay/memory.h"
+#include "data/replay/replay_memory.h"
 
 namespace kiai::data {
 
@@ -17,7 +17,7 @@ template <class Sample>
 class ReplayRound {
  public:
   // Both outlive it, unchanged. While the memory is empty, the fresh samples stand in for it.
-  ReplayRound(std::span<const Sample> fresh, Memory<Sample>& memory, int fresh_per_batch,
+  ReplayRound(std::span<const Sample> fresh, ReplayMemory<Sample>& memory, int fresh_per_batch,
               std::uint64_t seed)
       : fresh_(fresh),
         memory_(memory),
@@ -42,7 +42,7 @@ class ReplayRound {
 
  private:
   std::span<const Sample> fresh_;
-  Memory<Sample>& memory_;
+  ReplayMemory<Sample>& memory_;
   RowDeck first_deck_;
   RowDeck stand_in_deck_;
   std::int64_t fresh_left_;

@@ -1,59 +1,82 @@
-// Training rows: recorded positions with their targets, packed for the trainer's device.
-// Everything is from the view of the player to move.
+// Training rows: recorded positions with their targets, packed for the trainer's device. A row is
+// some grids and some scalars. A grid has one byte for every point and one for the pass, so a
+// single permutation turns them all.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
 #include <vector>
 
-#include "data/games/game_record.h"
-#include "net/inputs/native_codec.h"
+#include "data/replay/targets.h"
 
 namespace kiai::data {
 
+// A target and its place in a row. What it does not have is at -1.
+struct PlacedTarget : Target {
+  int grid = -1;
+  int first_scalar = 0;
+  int scalars = 0;
+  int known_scalar = -1;   // 1 if the writer knew the target. Shares that are all zero need none.
+  bool is_shared = false;  // An earlier target writes this place.
+};
+
+// The first grids hold the net's planes as bits: two grids, the low byte first, for every sixteen.
+// The first scalars are its global inputs. The targets follow.
+struct RowLayout {
+  static constexpr int kPlanesAWord = 16;
+
+  explicit RowLayout(const std::shared_ptr<const net::Codec>& net_codec,
+                     const TargetParams& params = {})
+      : RowLayout(net_codec, params, targets_for(*net_codec)) {}
+  RowLayout(std::shared_ptr<const net::Codec> net_codec, const TargetParams& params,
+            std::span<const Target> table);
+
+  // Throws if there is none of that name.
+  const PlacedTarget& target(std::string_view name) const;
+  int grid_bytes(go::BoardSize size) const { return grids * (size.area() + 1); }
+  std::int64_t row_bytes(go::BoardSize size) const {
+    return grid_bytes(size) + scalars * std::int64_t{sizeof(float)};
+  }
+
+  std::shared_ptr<const net::Codec> codec;
+  int planes;
+  int globals;
+  int plane_words;
+  int grids;
+  int scalars;
+  std::vector<PlacedTarget> targets;  // With the weights that the user chose.
+  net::OutputChannels auxiliary;
+  float search_value_share;
+};
+
+// All on one board.
 struct Rows {
-  // Each has one byte for every point and one for the pass, so a single permutation turns them all.
-  enum Grid : std::uint8_t {
-    kPlanesLow,  // The codec's planes, as bits.
-    kPlanesHigh,
-    kPolicy,      // 255 sqrt(p).
-    kNextPolicy,  // The opponent's reply; zeros if that turn was not recorded.
-    kOwnership,   // At the end of the game: 0 the opponent's, 1 nobody's, 2 own.
-    kGrids
-  };
+  go::BoardSize size;
+  RowLayout layout{net::native::codec()};
+  std::vector<std::uint8_t> grids;  // [row][grid][point, then pass]
+  std::vector<float> scalars;       // [row][scalar]
 
-  // Half the result and half a lambda-return of search values, then three shorter horizons.
-  static constexpr int kValueTargets = 4;
-
-  enum Scalar : std::uint8_t {
-    kGlobals = 0,
-    kValues = net::native::kGlobals,  // [kValueTargets][win, loss, draw]
-    kScore = kValues + 3 * kValueTargets,
-    kIsCounted,  // 0 if the score, which is then 0, and the ownership are not known.
-    kResult,     // 1 for a win, -1 for a loss, 0 for a draw.
-    kScalars
-  };
-
-  static int grid_bytes(go::BoardSize size) { return kGrids * (size.area() + 1); }
-  static std::int64_t row_bytes(go::BoardSize size) {
-    return grid_bytes(size) + kScalars * std::int64_t{sizeof(float)};
-  }
-
-  std::int64_t count() const { return std::ssize(scalars) / kScalars; }
-  void reserve(std::int64_t rows) {
-    grids.reserve(rows * grid_bytes(size));
-    scalars.reserve(rows * kScalars);
-  }
+  std::int64_t count() const { return std::ssize(scalars) / layout.scalars; }
+  void reserve(std::int64_t rows);
+  // New rows are zeros.
+  void resize(std::int64_t rows);
 
   // Replays the game. Throws if it is on another board or holds an illegal move, and the rows are
   // then unusable.
   void append(const GameRecord& game);
 
-  go::BoardSize size;
-  std::shared_ptr<const net::Codec> codec =
-      net::native::codec();         // With 16 planes and 3 globals at most.
-  std::vector<std::uint8_t> grids;  // [row][Grid][point, then pass]
-  std::vector<float> scalars;       // [row][Scalar]
+  // The permutations of the points that turn a row into an equally true one.
+  std::vector<std::vector<int>> symmetries() const;
+
+  std::span<std::uint8_t> grid(std::int64_t row, int which) {
+    return std::span(grids).subspan((row * layout.grids + which) * (size.area() + 1),
+                                    size.area() + 1);
+  }
+  std::span<float> scalars_of(std::int64_t row) {
+    return std::span(scalars).subspan(row * layout.scalars, layout.scalars);
+  }
 };
 
 }  // namespace kiai::data

@@ -164,7 +164,7 @@ void RunDirectory::verify_chunks() const {
   }
 }
 
-// A rating exists nowhere else, so it stays.
+// A rating is stored only in the index, so a rated net stays listed.
 void RunDirectory::forget_missing_nets() const {
   for (const NetEntry& net : index_.nets()) {
     if (!net.rating && !fs::exists(path_ / net.file())) index_.remove(net);
@@ -231,7 +231,7 @@ Chunk RunDirectory::commit_games(std::vector<GameRecord> games, const std::strin
 }
 
 void RunDirectory::replace_chunk(ChunkEntry entry, const Chunk& chunk) {
-  // Until the new hash is listed, either file is the right one.
+  // A crash before the index has the new hash may leave the old file or the new.
   entry.sha256.clear();
   {
     const std::scoped_lock lock(mutex_);
@@ -328,7 +328,7 @@ RunDirectory::Deleted RunDirectory::limit_disk_use(std::int64_t max_bytes,
     folder_.remove(entry.file());
     excess -= entry.bytes;
   };
-  // A net goes before the games that it played.
+  // A net is deleted before the games that it played.
   auto net = nets.begin();
   auto chunk = chunks.begin();
   Deleted deleted;

@@ -59,7 +59,7 @@ class RunDirectory {
   // Numbers the games after all earlier ones. On return they survive any crash.
   Chunk commit_games(std::vector<GameRecord> games, const std::string& settings);
   Chunk read_chunk(const ChunkEntry& entry) const;
-  // After a crash the run holds either chunk.
+  // After a crash the run holds the old chunk or the new one.
   void replace_chunk(ChunkEntry entry, const Chunk& chunk);
 
   // Stores the checkpoint and then the net that was exported from it. After a crash in between,

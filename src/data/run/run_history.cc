@@ -1,9 +1,11 @@
 #include "data/run/run_history.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "base/error.h"
@@ -15,12 +17,89 @@ namespace kiai::data {
 namespace {
 
 constexpr std::string_view kHistoryVersion = "# kiai-history 1";
-constexpr std::string_view kHistoryColumns =
-    "seconds,goal_seconds,games,steps,samples,evaluations,policy_loss,value_loss";
+constexpr std::string_view kCounterColumns =
+    "seconds,goal_seconds,games,steps,samples,evaluations,";
+constexpr std::string_view kLossSuffix = "_loss";
+// Every point repeats the names, so a damaged heading must not be able to make them huge.
+constexpr std::size_t kLongestHeading = 2000;
 constexpr std::uintmax_t kMaxHistoryBytes = 256 << 20;
 // By kind. Events are comments, which readers of the figures pass over.
 constexpr std::array<std::string_view, 2> kEventPrefixes{"# purged games: ",
                                                          "# rolled back to net: "};
+
+using LossNames = std::vector<std::string>;
+
+LossNames first_loss_names() { return {"policy", "value"}; }
+
+std::string_view take_cell(std::string_view& line) {
+  const std::string_view cell = line.substr(0, line.find(','));
+  line.remove_prefix(std::min(cell.size() + 1, line.size()));
+  return trim(cell);
+}
+
+std::string heading_for(LossNames names) {
+  for (std::string& name : names) {
+    std::ranges::replace(name, '-', '_');
+    name += kLossSuffix;
+  }
+  return fmt::format("{}{}", kCounterColumns, fmt::join(names, ","));
+}
+
+LossNames loss_names_in(std::span<const std::string_view> lines) {
+  const auto found = std::ranges::find_if(lines, [](std::string_view line) {
+    return line.starts_with(kCounterColumns) && line.size() <= kLongestHeading;
+  });
+  if (found == lines.end()) return first_loss_names();
+  LossNames names;
+  for (std::string_view rest = found->substr(kCounterColumns.size()); !rest.empty();) {
+    std::string_view cell = take_cell(rest);
+    if (cell.ends_with(kLossSuffix)) cell.remove_suffix(kLossSuffix.size());
+    std::ranges::replace(names.emplace_back(cell), '_', '-');
+  }
+  return names;
+}
+
+void require_known_version(std::span<const std::string_view> lines, const Path& file) {
+  if (!lines.empty() && lines[0].starts_with("# kiai-") && trim(lines[0]) != kHistoryVersion) {
+    throw Error(fmt::format("{} is of a newer format; upgrade kiai", file.string()));
+  }
+}
+
+// Without the last line, if that is still being written or was cut off.
+std::string read_whole_lines(const Path& file) {
+  std::string text = read_file(file, kMaxHistoryBytes);
+  text.resize(text.rfind('\n') + 1);
+  return text;
+}
+
+// Returns the file's columns. Earlier lines get zeros in the new ones, so that it stays a table.
+LossNames add_loss_columns(const Path& file, const LossNames& wanted) {
+  LossNames columns = first_loss_names();
+  try {
+    std::error_code missing;
+    const std::string text = std::filesystem::exists(file, missing) ? read_whole_lines(file) : "";
+    const std::vector<std::string_view> lines = split_lines(text);
+    require_known_version(lines, file);
+    LossNames widened = columns = loss_names_in(lines);
+    std::string zeros;
+    for (const std::string& name : wanted) {
+      if (std::ranges::count(widened, name) > 0) continue;
+      widened.push_back(name);
+      zeros += ",0";
+    }
+    if (zeros.empty()) return columns;
+
+    std::string table = fmt::format("{}\n{}\n", kHistoryVersion, heading_for(widened));
+    for (const std::string_view line : lines) {
+      if (line.starts_with("# kiai-") || line.starts_with(kCounterColumns)) continue;
+      table += fmt::format("{}{}\n", trim(line), line.starts_with('#') ? "" : zeros);
+    }
+    write_file_atomically(file, table);
+    return widened;
+  } catch (const Error&) {
+    return columns;  // The file is as it was.
+  }
+}
 
 // Ready for a new line.
 Descriptor open_history(const Path& directory) {
@@ -28,7 +107,7 @@ Descriptor open_history(const Path& directory) {
   const std::int64_t size = file.size();
   char last = '\n';
   if (size == 0) {
-    file.write_all(fmt::format("{}\n{}\n", kHistoryVersion, kHistoryColumns));
+    file.write_all(fmt::format("{}\n{}\n", kHistoryVersion, heading_for(first_loss_names())));
   } else if (file.read_at(size - 1, {&last, 1}) == 1 && last != '\n') {
     file.write_all(" (cut off)\n");  // So that half a number is not read as a whole one.
   }
@@ -44,26 +123,45 @@ std::optional<HistoryEvent> parse_history_event(std::string_view line) {
   return std::nullopt;
 }
 
-std::optional<HistoryPoint> parse_history_line(std::string_view line) {
+std::optional<HistoryPoint> parse_history_line(std::string_view line, const LossNames& names) {
   const auto read = [&line]<class T>(T& field) {
-    const std::string_view cell = line.substr(0, line.find(','));
-    line.remove_prefix(std::min(cell.size() + 1, line.size()));
-    const std::optional<T> value = parse_number<T>(trim(cell));
+    const std::optional<T> value = parse_number<T>(take_cell(line));
     field = value.value_or(0);
     return value.has_value();
   };
   HistoryPoint point;
   const bool is_whole = read(point.seconds) && read(point.goal_seconds) && read(point.games) &&
-                        read(point.steps) && read(point.samples) && read(point.evaluations) &&
-                        read(point.policy_loss) && read(point.value_loss);
-  return is_whole ? std::optional(point) : std::nullopt;
+                        read(point.steps) && read(point.samples) && read(point.evaluations);
+  if (!is_whole) return std::nullopt;
+  // The first release writes only its two losses, whatever the heading says.
+  for (std::size_t i = 0; i < names.size() && (i < 2 || !line.empty()); ++i) {
+    double value = 0;
+    if (!read(value)) return std::nullopt;
+    if (value != 0) point.losses.emplace_back(names[i], value);
+  }
+  return point;
 }
 
 }  // namespace
 
+double loss_named(const NamedLosses& losses, std::string_view name) {
+  const auto found = std::ranges::find(losses, name, &NamedLosses::value_type::first);
+  return found == losses.end() ? 0 : found->second;
+}
+
+std::string format_losses(std::span<const NamedLosses::value_type> losses) {
+  std::string text;
+  for (const auto& [name, value] : losses) {
+    text += fmt::format("{}{} {:.2f}", text.empty() ? "" : " ", name, value);
+  }
+  return text;
+}
+
 double history_interval(double seconds) { return std::clamp(seconds / 200, 1.0, 300.0); }
 
-HistoryWriter::HistoryWriter(const Path& directory) : file_(open_history(directory)) {
+HistoryWriter::HistoryWriter(const Path& directory, const std::vector<std::string>& loss_names)
+    : columns_(add_loss_columns(directory / kHistoryName, loss_names)),
+      file_(open_history(directory)) {
   // A reader that tested the run's own lock could make a starting trainer fail.
   file_.mark_as_writer();
 }
@@ -72,9 +170,12 @@ void HistoryWriter::offer(const HistoryPoint& point) {
   const bool ends = point.seconds >= point.goal_seconds && !std::exchange(has_reached_goal_, true);
   if (point.seconds < due_seconds_ && !ends) return;
   due_seconds_ = point.seconds + history_interval(point.seconds);
-  const bool is_written = file_.write_all(fmt::format(
-      "{:.3f},{:.3f},{},{},{},{},{:.4f},{:.4f}\n", point.seconds, point.goal_seconds, point.games,
-      point.steps, point.samples, point.evaluations, point.policy_loss, point.value_loss));
+  std::string line = fmt::format("{:.3f},{:.3f},{},{},{},{}", point.seconds, point.goal_seconds,
+                                 point.games, point.steps, point.samples, point.evaluations);
+  for (const std::string& name : columns_) {
+    line += fmt::format(",{:.4f}", loss_named(point.losses, name));
+  }
+  const bool is_written = file_.write_all(line + '\n');
   // Or the next line would continue a torn one.
   if (!is_written) file_ = Descriptor();
 }
@@ -92,18 +193,16 @@ History read_history(const Path& file) {
       .is_training = Descriptor(file, Access::kRead).has_writer(),
       .silent_seconds = Seconds(std::filesystem::file_time_type::clock::now() - written).count()};
 
-  std::string text = read_file(file, kMaxHistoryBytes);
-  text.resize(text.rfind('\n') + 1);  // The last line may be under way.
+  const std::string text = read_whole_lines(file);
   const std::vector<std::string_view> lines = split_lines(text);
-  if (!lines.empty() && lines[0].starts_with("# kiai-") && trim(lines[0]) != kHistoryVersion) {
-    throw Error(fmt::format("{} is of a newer format; upgrade kiai", file.string()));
-  }
+  require_known_version(lines, file);
+  const LossNames loss_names = loss_names_in(lines);
   for (const std::string_view line : lines) {
     if (std::optional<HistoryEvent> event = parse_history_event(line)) {
       if (!history.points.empty()) event->after = history.points.back();
       history.events.push_back(*event);
     }
-    const std::optional<HistoryPoint> point = parse_history_line(line);
+    const std::optional<HistoryPoint> point = parse_history_line(line, loss_names);
     if (!point) continue;
     while (!history.points.empty() && history.points.back().seconds >= point->seconds) {
       history.points.pop_back();

@@ -1,8 +1,15 @@
 // A run's losses and counters over time, which its checkpoint does not keep: `history.csv`. Lines
-// are only appended, and never synced, because losing some costs only points of a chart.
+// are appended and never synced, because losing some costs only points of a chart.
+//
+// After the counters comes a column NAME_loss for each target, with 0 where it was not measured.
+// The policy's and the value's are always there, and come first.
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/io/files.h"
@@ -11,6 +18,15 @@ namespace kiai::data {
 
 inline constexpr const char* kHistoryName = "history.csv";
 
+// By the names of their targets, such as "next-policy".
+using NamedLosses = std::vector<std::pair<std::string, double>>;
+
+// 0 if there is none of that name.
+double loss_named(const NamedLosses& losses, std::string_view name);
+
+// "policy 2.25 value 0.75"
+std::string format_losses(std::span<const NamedLosses::value_type> losses);
+
 struct HistoryPoint {
   double seconds = 0;  // On the run's clock.
   double goal_seconds = 0;
@@ -18,30 +34,31 @@ struct HistoryPoint {
   std::int64_t steps = 0;
   std::int64_t samples = 0;
   std::int64_t evaluations = 0;
-  double policy_loss = 0;  // 0 until a round has been trained.
-  double value_loss = 0;
+  NamedLosses losses;  // Those that were measured: none until a round has been trained.
 
   bool operator==(const HistoryPoint&) const = default;
 };
 
-// Between the points of a run of that age.
+// The seconds between two points, for a run of that age.
 double history_interval(double seconds);
 
 // While one exists, readers see the run as training. It never throws: training matters more.
 class HistoryWriter {
  public:
-  explicit HistoryWriter(const Path& directory);
+  // Adds a column to the file for each of these losses that has none yet.
+  explicit HistoryWriter(const Path& directory, const std::vector<std::string>& loss_names = {});
 
   // Cheap to call often: it writes only when a point is due.
   void offer(const HistoryPoint& point);
 
  private:
+  std::vector<std::string> columns_;  // The names of the file's losses.
   Descriptor file_;
   double due_seconds_ = 0;
   bool has_reached_goal_ = false;
 };
 
-// A break in a hosted run.
+// A purge or a rollback in a hosted run.
 struct HistoryEvent {
   enum class Kind : std::uint8_t { kPurge, kRollback };
 

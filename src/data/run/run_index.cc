@@ -49,7 +49,12 @@ RunIndex::RunIndex(const Path& directory, bool create)
                     directory.string(), version, kIndexVersion));
   }
   if (version == 0 && !create) throw no_run(directory);
-  has_marks_ = create || version >= 2;
+  if (version == 1) {
+    throw Error(fmt::format(
+        "the index of the run in {} has format version 1, which no release of kiai wrote; move "
+        "{} away, and kiai train will rebuild it",
+        directory.string(), kFileName));
+  }
   has_matches_ = create || version >= 3;
   if (!create) return;
   database_.run("PRAGMA journal_mode = WAL");
@@ -61,8 +66,7 @@ RunIndex::RunIndex(const Path& directory, bool create)
 
 void RunIndex::upgrade() const {
   const std::int64_t version = database_.integer("PRAGMA user_version");
-  if (version < 1) create_tables();
-  if (version < 2) add_marks();
+  if (version == 0) create_tables();
   if (version < 3) add_rating_tables();
   database_.run(fmt::format("PRAGMA user_version = {}", kIndexVersion).c_str());
 }
@@ -76,11 +80,8 @@ void RunIndex::create_tables() const {
   database_.run(
       "CREATE TABLE nets (number INTEGER PRIMARY KEY, games INTEGER, rows INTEGER, steps INTEGER, "
       "seconds REAL, bytes INTEGER, sha256 TEXT, elo REAL, elo_error REAL)");
-}
-
-void RunIndex::add_marks() const {
   database_.run("CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER)");
-  database_.run("INSERT INTO marks SELECT 'chunk_bytes', total(bytes) FROM chunks");
+  database_.run("INSERT INTO marks VALUES ('chunk_bytes', 0)");
   database_.run(
       "CREATE TRIGGER chunk_added AFTER INSERT ON chunks BEGIN "
       "UPDATE marks SET value = value + new.bytes WHERE name = 'chunk_bytes'; END");
@@ -165,13 +166,11 @@ bool RunIndex::has_file(const NetEntry& net) const {
 
 std::int64_t RunIndex::stored_bytes() const {
   return database_.integer("SELECT total(bytes) FROM nets") +
-         database_.integer(has_marks_ ? "SELECT value FROM marks WHERE name = 'chunk_bytes'"
-                                      : "SELECT total(bytes) FROM chunks");
+         database_.integer("SELECT value FROM marks WHERE name = 'chunk_bytes'");
 }
 
 std::int64_t RunIndex::mark(Mark mark) const {
-  return has_marks_ ? database_.integer("SELECT value FROM marks WHERE name = ?", {name_of(mark)})
-                    : 0;
+  return database_.integer("SELECT value FROM marks WHERE name = ?", {name_of(mark)});
 }
 
 void RunIndex::set_mark(Mark mark, std::int64_t value) const {

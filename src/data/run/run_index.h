@@ -50,8 +50,8 @@ struct ReferenceEntry {
   std::int64_t number = 0;  // From -1 downwards.
   std::string name;
   std::string sha256;
-  std::optional<Rating> rating;  // Once the run has come near it.
-  Rating lead;                   // Then also that of the newest rated net over it.
+  std::optional<Rating> rating;  // Empty until the run's nets are near enough to rate it.
+  Rating lead;                   // The newest rated net's lead over it, if it has a rating.
 };
 
 struct RatingMatch {
@@ -111,7 +111,7 @@ class RunIndex {
   void add(const ChunkEntry& chunk) const;
   void add(const NetEntry& net) const;
   void remove(const ChunkEntry& chunk) const;
-  // Its matches go with it.
+  // Removes the net's matches too.
   void remove(const NetEntry& net) const;
   // Makes the totals fit the chunks and nets that are listed. Only the steps can fall.
   void recount() const;
@@ -124,7 +124,7 @@ class RunIndex {
   // The entry with that hash, which is added if need be.
   ReferenceEntry listed(const ReferenceEntry& reference) const;
 
-  // How a hosted run's processes tell each other of a break. Each starts at 0.
+  // Counters by which a hosted run's processes learn of a purge or a rollback. Each starts at 0.
   enum class Mark : std::uint8_t {
     kPurges,       // How often games have been taken out of the chunks.
     kRestoredNet,  // The number of the net that the last rollback made.
@@ -135,7 +135,6 @@ class RunIndex {
  private:
   void upgrade() const;
   void create_tables() const;
-  void add_marks() const;
   void add_rating_tables() const;
   void store(const RatingMatch& match) const;
   // `clause` follows the table's name in a SELECT.
@@ -148,7 +147,6 @@ class RunIndex {
   Path directory_;
   Database database_;
   // A reader leaves an index of an earlier version as it is.
-  bool has_marks_ = true;
   bool has_matches_ = true;
 };
 

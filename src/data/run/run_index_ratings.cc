@@ -18,7 +18,7 @@ RatingMatch implied_match(const NetEntry& net, const NetEntry& before) {
   const double added = total - std::pow(kLogOddsAnElo * before.rating->error, 2);
   // Behind a host's gate, a net played the champion instead, and its variance may not have grown.
   const double variance = added > 0 ? added : total;
-  // These include one imagined draw.
+  // These count one extra draw, as the estimate did.
   const double games =
       variance > 0 ? std::clamp(1 / (variance * score * (1 - score)), 3.0, kMostGames) : 3;
   const auto count = [&](double share) {

@@ -26,7 +26,7 @@ Upload read_upload(std::string_view plain) {
   Upload upload{from_message<UploadLabel>(parcel.label)};
   if (!is_build_name(upload.label.build)) throw Error("it does not name its build");
   for (ByteReader records(parcel.content); !records.rest().empty();) {
-    upload.games.push_back(data::read_record(records, kRecordVersionInUpload));
+    upload.games.push_back(data::read_record(records));
   }
   return upload;
 }

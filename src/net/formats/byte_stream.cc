@@ -45,7 +45,7 @@ class Inflater {
     const int status = inflate(&state_, Z_NO_FLUSH);
     packed_.skip(input.size() - state_.avail_in);
     if (status == Z_STREAM_END) {
-      ended_ = !is_gzip(packed_);  // Members may follow one another.
+      ended_ = !is_gzip(packed_);  // A gzip file may hold several members, one after another.
       inflateReset(&state_);
     } else if (status == Z_BUF_ERROR) {
       throw Error("its gzip data is cut off");

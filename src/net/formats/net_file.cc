@@ -16,7 +16,7 @@ namespace {
 // Enough for the first few words of any format.
 constexpr std::size_t kTellingBytes = 2048;
 
-// What people have in hand when they think that it is a net, by its first bytes.
+// Files that people mistake for a net, by their first bytes.
 constexpr auto kNotNets = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"<", "a web page"},
     {"PK\x03\x04", "a zip archive or a PyTorch checkpoint"},

@@ -1,5 +1,5 @@
 // Net files. kiai's, Leela Zero's and KataGo's are read, gzipped or not, and told apart by their
-// content. kiai's are written here, and Leela Zero's in leela_writer.h.
+// content. kiai's are written here, and Leela Zero's in leela/writer.h.
 #pragma once
 
 #include <string>
@@ -12,13 +12,13 @@
 
 namespace kiai::net {
 
-// Of a file, and of what it inflates to.
+// The limit for a net's file, both before and after it is unzipped.
 inline constexpr std::uintmax_t kMaxNetBytes = std::uintmax_t{2} << 30;
 
 struct Net {
   Graph graph;
-  // How it was made: recipe, games, steps. A net from elsewhere has `source`, `source_version` and,
-  // if its file names it, `source_name`.
+  // How it was made: recipe, shape, games, steps. A net from elsewhere has `source`,
+  // `source_version` and, if its file names it, `source_name`.
   Metadata provenance;
   std::shared_ptr<const Codec> codec = native::codec();
 };

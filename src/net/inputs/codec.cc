@@ -1,9 +1,64 @@
 #include "net/inputs/codec.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <vector>
+
+#include "base/error.h"
+#include "base/text/text.h"
+#include "net/inputs/katago_codec.h"
+#include "net/inputs/leela_codec.h"
+#include "net/inputs/native_codec.h"
 
 namespace kiai::net {
+namespace {
+
+// A name is a family, then KEY=NUMBER words in a fixed order. Only the numbers are read here: the
+// codec that they give must spell the same name.
+std::shared_ptr<const Codec> guess_codec(const std::vector<std::string_view>& words) {
+  if (words.empty()) return nullptr;
+  std::size_t next = 1;
+  const auto read = [&]<class T>(T& value) {
+    const std::string_view word = next < words.size() ? words[next++] : "";
+    const std::optional<T> number = parse_number<T>(word.substr(word.find('=') + 1));
+    value = number.value_or(0);
+    return number.has_value();
+  };
+  const auto read_all = [&](auto&... values) { return (read(values) && ...); };
+
+  if (words[0] == native::kName) return native::codec();
+  if (words[0] == leela::kName) {
+    int format = 0;
+    int side = 0;
+    return read_all(format, side) ? leela_codec(format, side) : nullptr;
+  }
+  KataGoFormat format;
+  int metadata = 0;
+  int suicide = 0;
+  if (words[0] != KataGoFormat::kName ||
+      !read_all(format.version, format.policy_channels, metadata, suicide,
+                format.score_mean_multiplier, format.score_stdev_multiplier, format.lead_multiplier,
+                format.variance_time_multiplier, format.value_error_multiplier,
+                format.score_error_multiplier)) {
+    return nullptr;
+  }
+  format.has_metadata = metadata != 0;
+  format.pass_alive_as_if_suicide = suicide != 0;
+  return katago_codec(format);
+}
+
+}  // namespace
+
+std::shared_ptr<const Codec> make_codec(std::string_view name) {
+  std::shared_ptr<const Codec> codec = guess_codec(split_words(name));
+  if (codec && codec->name() == name) return codec;
+  throw Error(
+      fmt::format("its inputs and outputs are of the unknown kind '{:.200}'; the file is "
+                  "damaged or needs a newer kiai",
+                  name));
+}
 
 Framing Framing::of(const go::Position& position, int symmetry) {
   const go::Rules& rules = position.rules();

@@ -4,9 +4,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "go/rules/position.h"
 #include "net/graph/graph.h"
@@ -98,6 +100,9 @@ class Codec {
   virtual void ownership(std::span<const float> row, Framing framing,
                          std::span<float> by_point) const = 0;
 };
+
+// The inverse of Codec::name(). Throws at any other text.
+std::shared_ptr<const Codec> make_codec(std::string_view name);
 
 // Whether `graph` has this many planes and this shape, with its spatial outputs first.
 bool has_io(const Graph& graph, int planes, IoShape io);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/numeric.h"
 #include "base/random.h"
@@ -21,108 +22,132 @@ std::vector<float> with_zeros_for_hidden_inputs(const std::vector<float>& weight
   return all;
 }
 
-struct GraphBuilder {
+// Each call adds one layer's ops, and returns the tensor of the op list that holds its result.
+struct LayerLowering {
+  const Model& model;
   const WeightSource& source;
-  go::BoardSize size;
   bool rounds_to_fp16;
-  Graph graph;
+  Graph graph{model.channels(kPlanesTensor), model.channels(kGlobalsTensor)};
+  std::vector<TensorId> lowered{kPlanesTensor, kGlobalsTensor};  // By tensor of the model.
 
-  TensorId apply(const Layer& layer, TensorId input, std::optional<TensorId> board_bias,
-                 std::optional<TensorId> skip) {
-    const int in_channels = graph.shape(input).channels;
-    const ChannelRange visible = layer.visible.value_or(ChannelRange{0, in_channels});
-    LayerWeights numbers = source(layer, visible.count, graph.tensor_count());
+  TensorId operand(TensorId tensor) const {
+    return tensor == kNoTensor ? kNoTensor : lowered.at(tensor);
+  }
+
+  // With zeros for a bias that the layer does not have.
+  LayerWeights fetch(WeightRequest request) const {
+    request.result = graph.tensor_count();
+    LayerWeights numbers = source(request);
+    numbers.bias.resize(request.rows);
+    return numbers;
+  }
+
+  TensorId operator()(const layer::Conv& conv) {
+    const ChannelRange visible = model.inputs_of(conv);
+    LayerWeights numbers =
+        fetch({conv.name, conv.channels, conv.kernel * conv.kernel * visible.count, conv.has_bias(),
+               &conv});
     if (rounds_to_fp16) {
       for (float& weight : numbers.weights) weight = from_half(to_half(weight));
     }
+    return graph.add(Conv{.input = operand(conv.input),
+                          .kernel = conv.kernel,
+                          .weights = with_zeros_for_hidden_inputs(numbers.weights, visible,
+                                                                  model.channels(conv.input)),
+                          .bias = std::move(numbers.bias),
+                          .board_bias = operand(conv.board_bias),
+                          .skip = operand(conv.skip),
+                          .activation = conv.activation});
+  }
+
+  TensorId operator()(const layer::Affine& affine) {
+    const LayerWeights numbers =
+        fetch({.name = affine.name, .rows = model.channels(affine.input), .has_bias = true});
     return graph.add(
-        Conv{.input = input,
-             .kernel = layer.kernel,
-             .weights = with_zeros_for_hidden_inputs(numbers.weights, visible, in_channels),
-             .bias = std::move(numbers.bias),
-             .board_bias = board_bias.value_or(kNoTensor),
-             .skip = skip.value_or(kNoTensor),
-             .activation = layer.has_relu() ? Activation::kRelu : Activation::kIdentity});
+        Affine{operand(affine.input), numbers.weights, numbers.bias, affine.activation});
   }
 
-  TensorId pool(TensorId input) { return graph.add(Pool{input, Pool::Third::kMax}); }
-  TensorId flatten(TensorId input) { return graph.add(Flatten{input, size}); }
-
-  TensorId append_as_planes(TensorId planes, TensorId globals) {
-    return append_globals_as_planes(graph, planes, globals);
+  TensorId operator()(const layer::RmsNorm& norm) {
+    const LayerWeights numbers = fetch({norm.name, model.channels(norm.input)});
+    return graph.add(RmsNorm{operand(norm.input), numbers.weights, numbers.bias,
+                             layer::RmsNorm::kEpsilon, norm.whole_board, norm.activation});
   }
 
-  TensorId affine(TensorId input, float scale, float bias, Activation activation) {
-    const int channels = graph.shape(input).channels;
-    return graph.add(
-        Affine{input, std::vector(channels, scale), std::vector(channels, bias), activation});
+  TensorId operator()(const layer::Attention& attention) {
+    Attention op{operand(attention.input), attention.heads, attention.key_heads,
+                 attention.key_width, attention.value_width};
+    if (attention.has_rope) {
+      op.frequencies = fetch({attention.name, op.key_heads * op.key_width}).weights;
+    }
+    return graph.add(std::move(op));
   }
 
-  // clamp(x / 6 + 1/2, 0, 1), as min(y, 1) = 1 - relu(1 - y).
-  TensorId hard_sigmoid(TensorId input) {
-    const TensorId ramp = affine(input, 1.0F / 6, 0.5F, Activation::kRelu);
-    return affine(affine(ramp, -1, 1, Activation::kRelu), -1, 1, Activation::kIdentity);
+  TensorId operator()(const layer::Pool& pool) {
+    return graph.add(Pool{operand(pool.input), Pool::Third::kMax});
   }
 
-  TensorId excite(TensorId input, TensorId gate, TensorId shift, TensorId skip) {
-    const int channels = graph.shape(input).channels;
+  TensorId operator()(const layer::Flatten& flatten) {
+    return graph.add(Flatten{operand(flatten.input), model.size()});
+  }
+
+  TensorId operator()(const layer::Multiply& multiply) {
+    return graph.add(Multiply{operand(multiply.input), operand(multiply.other)});
+  }
+
+  TensorId operator()(const layer::Rescale& rescale) {
+    const int channels = model.channels(rescale.input);
+    return graph.add(Affine{operand(rescale.input), std::vector(channels, rescale.factor),
+                            std::vector(channels, rescale.offset), rescale.activation});
+  }
+
+  TensorId operator()(const layer::Wiring& wiring) {
+    Conv conv = wired(graph, operand(wiring.input), wiring.channels, wiring.wires);
+    conv.skip = operand(wiring.skip);
+    return graph.add(std::move(conv));
+  }
+
+  TensorId operator()(const layer::Excite& excite) {
+    const int channels = model.channels(excite.input);
     // Only a Conv spreads a vector over the board, and the planes are its narrowest input.
     Conv spread = wired(graph, kPlanesTensor, channels, {});
-    spread.board_bias = hard_sigmoid(gate);
-    const TensorId gated = graph.add(Multiply{input, graph.add(std::move(spread))});
+    spread.board_bias = operand(excite.gate);
+    const TensorId gated = graph.add(Multiply{operand(excite.input), graph.add(std::move(spread))});
     Conv sum = wired(graph, gated, channels, parallel_wires(channels));
-    sum.board_bias = shift;
-    sum.skip = skip;
+    sum.board_bias = operand(excite.shift);
+    sum.skip = operand(excite.skip);
     sum.activation = Activation::kRelu;
     return graph.add(std::move(sum));
   }
 
-  TensorId add_wired(TensorId input, int out_channels, const std::vector<Wire>& wires,
-                     TensorId skip = kNoTensor) {
-    Conv conv = wired(graph, input, out_channels, wires);
-    conv.skip = skip;
-    return graph.add(std::move(conv));
-  }
-
-  TensorId apply_komi(TensorId vector, TensorId globals) {
-    using namespace native;
-    const TensorId komi = add_wired(globals, 1, {{kKomi, 0, kKomiScale}});
-    const TensorId lead = add_wired(vector, 1, {{sai::kLead, 0, kScoreScale}}, komi);
-    TensorId sharpness = affine(add_wired(vector, 1, {{sai::kLogSharpness, 0}}),
-                                1.0F / (1 << sai::kSquarings), 1, Activation::kIdentity);
-    for (int i = 0; i < sai::kSquarings; ++i) sharpness = graph.add(Multiply{sharpness, sharpness});
-
-    TensorId sum = add_wired(graph.add(Multiply{lead, sharpness}), kVectorOutputs,
-                             {{0, kWinLogit, sai::kFirstSharpness}});
-    sum = add_wired(globals, kVectorOutputs, {{kKomi, kScore, kKomiScale / kScoreScale}}, sum);
-    return add_wired(vector, kVectorOutputs,
-                     {{kPassLogit, kPassLogit}, {kDrawLogit, kDrawLogit}, {kScore, kScore}}, sum);
+  TensorId operator()(const layer::GlobalsAsPlanes& /*layer*/) {
+    return append_globals_as_planes(graph, kPlanesTensor, kGlobalsTensor);
   }
 };
 
 }  // namespace
 
 Graph lower_architecture(const NetShape& shape, go::BoardSize size, const WeightSource& source) {
-  GraphBuilder builder{source, size, shape.family == NetShape::Family::kKiai,
-                       Graph(input_planes(shape), input_globals(shape))};
-  const auto [first, second] =
-      build_architecture(builder, shape, size, kPlanesTensor, kGlobalsTensor,
-                         native::kSpatialOutputs, native::kVectorOutputs);
-  builder.graph.add_output(first);
-  builder.graph.add_output(second);
-  return std::move(builder.graph);
+  const Model model = build_model(shape, size);
+  LayerLowering lowering{model, source, shape.family == NetShape::Family::kKiai};
+  for (const Layer& layer : model.layers()) {
+    const TensorId result = std::visit(lowering, layer);
+    lowering.lowered.push_back(result);
+  }
+  for (const TensorId output : model.outputs()) lowering.graph.add_output(lowering.operand(output));
+  return std::move(lowering.graph);
 }
 
 Graph random_net(const NetShape& shape, std::uint64_t seed, go::BoardSize size) {
   Random random(seed);
-  return lower_architecture(shape, size, [&](const Layer& layer, int in_channels, TensorId) {
-    const int fan_in = layer.kernel * layer.kernel * in_channels;
-    const float gain = layer.role == Layer::Role::kBoardBias ? 0.2F : 1.0F;
+  return lower_architecture(shape, size, [&](const WeightRequest& request) {
+    const bool is_small = request.conv != nullptr && request.conv->role == layer::Role::kBoardBias;
+    const float gain = is_small ? 0.2F : 1.0F;
     LayerWeights numbers;
-    for (int out = 0; out < layer.out_channels; ++out) {
-      numbers.bias.push_back(0.1F * random.normal());
-      for (int i = 0; i < fan_in; ++i) {
-        numbers.weights.push_back(gain * random.normal() / std::sqrt(static_cast<float>(fan_in)));
+    for (int row = 0; row < request.rows; ++row) {
+      if (request.has_bias) numbers.bias.push_back(0.1F * random.normal());
+      for (int i = 0; i < request.columns; ++i) {
+        numbers.weights.push_back(gain * random.normal() /
+                                  std::sqrt(static_cast<float>(request.columns)));
       }
     }
     return numbers;

@@ -1,8 +1,9 @@
-// Turns an architecture into an op list.
+// Turns a model into an op list.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "net/graph/graph.h"
@@ -10,18 +11,27 @@
 
 namespace kiai::net {
 
-// One layer's numbers, with any normalisation folded in.
+// One layer's numbers, with any batch norm folded in.
 struct LayerWeights {
-  std::vector<float> weights;  // [out][ky][kx][visible input]
-  std::vector<float> bias;
+  // A Conv's are [out][ky][kx][visible input]. A norm has its scales here, and attention its
+  // frequencies.
+  std::vector<float> weights;
+  std::vector<float> bias;  // Empty if the layer has none.
 };
 
-// `in_channels` counts the visible inputs, and the layer's Conv will make the tensor `result`.
-using WeightSource =
-    std::function<LayerWeights(const Layer& layer, int in_channels, TensorId result)>;
+struct WeightRequest {
+  std::string name;
+  int rows = 0;     // Output channels, or frequencies.
+  int columns = 1;  // Weights in each row.
+  bool has_bias = false;
+  const layer::Conv* conv = nullptr;  // Null for any other layer.
+  TensorId result = kNoTensor;        // What the layer's op will make in the op list.
+};
 
-// Rounds the weights of kiai's family to fp16, which halves the file and makes every back end run
-// the same numbers. Leela Zero's stay, so that a run can start from exactly one of its nets.
+using WeightSource = std::function<LayerWeights(const WeightRequest&)>;
+
+// Rounds the convolutions of kiai's family to fp16, which halves the file and makes every back end
+// run the same numbers. Leela Zero's stay, so that a run can start from exactly one of its nets.
 Graph lower_architecture(const NetShape& shape, go::BoardSize size, const WeightSource& source);
 
 // Random weights that keep activations near unit size, for benchmarks and tests.

@@ -7,7 +7,6 @@
 #include "base/io/sha256.h"
 #include "base/options/options.h"
 #include "base/text/text.h"
-#include "net/model/built_in_nets.h"
 #include "net/model/lowering.h"
 
 namespace kiai::net {

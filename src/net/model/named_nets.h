@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "net/formats/net_file.h"
@@ -18,6 +19,10 @@ inline constexpr const char* kBuiltInNet = "builtin";
 inline constexpr const char* kNetForAllBoards = "builtin:all";
 inline constexpr const char* kSpecialNet = "builtin:9x9";
 inline constexpr go::BoardSize kSpecialBoard{9, 9};  // The only one that it has learnt.
+
+// The files that are compiled into kiai, for decode_net.
+std::string_view net_for_9x9();
+std::string_view net_for_all_boards();
 
 // A file; `builtin:9x9`; `builtin:all`, for all boards; `builtin`, whichever of those two suits
 // `board`; or `random:BLOCKSxCHANNELS`, random weights of that shape.

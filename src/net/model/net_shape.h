@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "net/inputs/codec.h"
+#include "net/model/blocks.h"
 
 namespace kiai::net {
 
@@ -24,13 +26,17 @@ struct NetShape {
   Norm norm = Norm::kBatch;
   int ghost_rows = 64;  // Rows that share their statistics, under kGhost and kRenorm.
 
+  // The tower repeats this list, which is never empty, until it has `blocks`.
+  std::vector<BlockKind> block_kinds{all_block_kinds().front()};
+
   // Of kiai's family only.
   bool global_pooling = true;
-  bool squeeze_excitation = false;
-  bool nested_bottlenecks = false;
   bool sai_value = false;
   bool go_features = true;
 
+  const BlockKind& kind_of_block(int index) const {
+    return block_kinds[index % block_kinds.size()];
+  }
   bool operator==(const NetShape&) const = default;
 };
 
@@ -39,8 +45,5 @@ inline constexpr go::BoardSize kFullBoard{19, 19};
 
 // Throws UsageError if the shape cannot play on that board.
 std::shared_ptr<const Codec> codec_of(const NetShape& shape, go::BoardSize size);
-
-int input_planes(const NetShape& shape);
-int input_globals(const NetShape& shape);
 
 }  // namespace kiai::net

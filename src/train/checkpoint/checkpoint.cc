@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/io/sha256.h"
 #include "net/formats/net_file.h"
+#include "train/checkpoint/warm_start.h"
 #include "train/learner/parameters.h"
 #include "train/recipe/recipe.h"
 
@@ -26,13 +27,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, settings, recipe, net_
                                                 lineage, games, rows, steps, samples, evaluations,
                                                 seconds, goal_seconds, rating, champion,
                                                 largest_board, cold_start_step, is_zero)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeadShape, name, spatial, vector)
 
 namespace {
 
-constexpr net::FileFormat kFormat{"kiai-checkpoint", 3};
+constexpr net::FileFormat kFormat{"kiai-checkpoint", 4, /*oldest_version=*/2};
 constexpr std::uintmax_t kMaxFileBytes = std::uintmax_t{8} << 30;
 constexpr std::size_t kLineageDigits = 12;
-// Hours of a young run and days of an old one, which is longer than a copy of it takes.
+// So many nets take a run hours or days, which is longer than anyone takes to copy its directory.
 constexpr std::size_t kLongestLineage = 4096;
 
 void add_to_lineage(RunState& run, const std::string& net_sha256) {
@@ -49,18 +51,56 @@ void upgrade_to_version_3(RunState& run, const std::string& previous_net) {
   if (limit != run.settings.end() && limit->second == "50000") run.settings.erase(limit);
 }
 
+// Earlier versions had one kind of block, chosen by two switches, and gates with a hard sigmoid.
+void upgrade_to_version_4(RunState& run) {
+  std::string kind(net_shape_of(run).kind_of_block(0).name);
+  if (kind.ends_with("-se")) kind.insert(kind.rfind('-'), "-hard");
+  run.settings["block-kinds"] = kind;
+}
+
+std::vector<HeadShape> heads_before_version_4() {
+  return {{"policy", 1, 1},      {"value", 0, 3},       {"ownership", 1, 0},  {"score", 0, 1},
+          {"next-policy", 1, 1}, {"soft-policy", 1, 1}, {"short-value", 0, 9}};
+}
+
+std::vector<HeadShape> heads_for(const Recipe& recipe) {
+  return heads_of(data::targets_for(*recipe.codec()));
+}
+
+// With the provenance of the run, but not the shape.
+net::Net averaged_net(const Checkpoint& checkpoint) {
+  const RunState& run = checkpoint.run;
+  const Recipe recipe = Recipe::from(run.settings);
+  return {export_graph(recipe.shape, checkpoint.tensors, recipe.selfplay.size),
+          {{"recipe", run.recipe},
+           {"zero", run.is_zero ? "true" : "false"},
+           {"games", std::to_string(run.games)},
+           {"rows", std::to_string(run.rows)},
+           {"steps", std::to_string(run.steps)},
+           {"samples", std::to_string(run.samples)},
+           {"seconds", fmt::format("{:.1f}", run.seconds)}},
+          recipe.codec()};
+}
+
 Checkpoint decode_checkpoint(std::string_view bytes) {
   net::TensorFile file = net::decode_safetensors(bytes, kFormat);
   Checkpoint checkpoint{.tensors = std::move(file.tensors)};
+  std::vector<HeadShape> heads = heads_before_version_4();
   try {
     const auto run = nlohmann::json::parse(file.text("run"));
     run.get_to(checkpoint.run);
     if (!run.contains("lineage"))
       upgrade_to_version_3(checkpoint.run, run.value("previous_net", ""));
+    if (file.metadata.contains("heads")) {
+      nlohmann::json::parse(file.text("heads")).get_to(heads);
+    } else {
+      upgrade_to_version_4(checkpoint.run);
+    }
   } catch (const nlohmann::json::exception&) {
     throw Error("its description of the run is malformed");
   }
   const Recipe recipe = Recipe::from(checkpoint.run.settings);
+  change_heads(checkpoint.tensors, heads, heads_for(recipe));
   validate_state(recipe.shape, checkpoint.tensors, recipe.selfplay.size);
   return checkpoint;
 }
@@ -74,8 +114,10 @@ bool descends_from(const RunState& run, const std::string& net_sha256) {
 }
 
 std::string encode_checkpoint(const Checkpoint& checkpoint) {
-  return net::encode_safetensors(
-      {{{"run", nlohmann::json(checkpoint.run).dump()}}, checkpoint.tensors}, kFormat);
+  const net::Metadata metadata{
+      {"run", nlohmann::json(checkpoint.run).dump()},
+      {"heads", nlohmann::json(heads_for(Recipe::from(checkpoint.run.settings))).dump()}};
+  return net::encode_safetensors({metadata, checkpoint.tensors}, kFormat);
 }
 
 Checkpoint read_checkpoint(const Path& path) {
@@ -90,20 +132,17 @@ Checkpoint read_checkpoint(const Path& path) {
 }
 
 void export_net(Checkpoint& checkpoint) {
-  const RunState& run = checkpoint.run;
-  const Recipe recipe = Recipe::from(run.settings);
-  checkpoint.net_file =
-      net::encode_net({export_graph(recipe.shape, checkpoint.tensors, recipe.selfplay.size),
-                       {{"recipe", run.recipe},
-                        {"zero", run.is_zero ? "true" : "false"},
-                        {"games", std::to_string(run.games)},
-                        {"rows", std::to_string(run.rows)},
-                        {"steps", std::to_string(run.steps)},
-                        {"samples", std::to_string(run.samples)},
-                        {"seconds", fmt::format("{:.1f}", run.seconds)}},
-                       recipe.codec()});
+  net::Net net = averaged_net(checkpoint);
+  net.provenance[net::kShapeKey] = net::encode_shape(net_shape_of(checkpoint.run));
+  checkpoint.net_file = net::encode_net(net);
   checkpoint.run.net = to_hex(sha256(checkpoint.net_file));
-  add_to_lineage(checkpoint.run, run.net);
+  add_to_lineage(checkpoint.run, checkpoint.run.net);
+}
+
+void restore_net(Checkpoint& checkpoint) {
+  // The net of a checkpoint before version 4 stated no shape.
+  checkpoint.net_file = net::encode_net(averaged_net(checkpoint));
+  if (to_hex(sha256(checkpoint.net_file)) != checkpoint.run.net) export_net(checkpoint);
 }
 
 }  // namespace kiai::train

@@ -10,7 +10,7 @@
 #include "data/run/run_index.h"
 #include "go/types.h"
 #include "net/formats/native/safetensors.h"
-#include "net/model/architecture.h"
+#include "net/model/net_shape.h"
 
 namespace kiai::train {
 
@@ -22,8 +22,8 @@ struct RunState {
 
   std::int64_t net_number = 0;
   std::string net;  // The SHA-256 of this checkpoint's net.
-  // The first digits of that, for the nets that led up to this one and last for itself. By these a
-  // directory tells its own checkpoint from another run's.
+  // The first digits of the hashes of the run's nets, ending with this one. They tell whether a
+  // checkpoint belongs to the nets beside it.
   std::vector<std::string> lineage;
 
   std::int64_t games = 0;  // Games and rows taken in; more may wait in the chunks.
@@ -36,7 +36,7 @@ struct RunState {
   data::Rating rating;      // The newest known.
 
   std::int64_t champion = 0;          // The net that plays the games.
-  go::BoardSize largest_board{0, 0};  // That it has ever played on.
+  go::BoardSize largest_board{0, 0};  // Of all that the run has played on.
   std::int64_t cold_start_step = 0;   // From which the learning rate warms up.
   bool is_zero = true;                // It has learnt nothing from outside games or weights.
 };
@@ -54,10 +54,14 @@ bool descends_from(const RunState& run, const std::string& net_sha256);
 
 std::string encode_checkpoint(const Checkpoint& checkpoint);
 
-// Throws with the path, the cause and the fix.
+// Its tensors get the heads of this kiai's targets, whichever it was stored with. Throws with the
+// path, the cause and the fix.
 Checkpoint read_checkpoint(const Path& path);
 
 // Sets `net_file` and `run.net`, and adds the net to the lineage.
 void export_net(Checkpoint& checkpoint);
+
+// Makes `net_file` again, with the bytes and so the hash that it had.
+void restore_net(Checkpoint& checkpoint);
 
 }  // namespace kiai::train

@@ -34,7 +34,7 @@ std::string read_sound_net(const Path& file, std::string_view fix) {
   return bytes;
 }
 
-// A checkpoint cannot know the nets after it, so their seed has to tell.
+// A checkpoint does not list the nets after it, so only their seed shows that they are this run's.
 bool is_later_net_of(const RunState& run, std::string_view net_file) {
   net::Metadata provenance = net::decode_net(net_file).provenance;
   return parse_number<std::int64_t>(provenance["steps"]).value_or(-1) >= run.steps &&
@@ -114,7 +114,7 @@ std::optional<Checkpoint> recover_checkpoint(data::RunDirectory& directory) {
                             kRebuild));
   }
   set_aside_later_nets(directory, {later, nets.end()}, is_latest_unknown);
-  if (latest != run.net) export_net(checkpoint);
+  if (latest != run.net) restore_net(checkpoint);
   commit(directory, checkpoint);
   return checkpoint;
 }
@@ -126,6 +126,7 @@ RecipeRequest with_remembered_settings(const RunState& run, RecipeRequest reques
   for (const char* name : {"minutes", "steps"}) {
     if (!is_unfinished(run)) stored.erase(name);
   }
+  BlockShorthands::erase_from(stored);
   request.fill(stored);
 
   const Recipe recipe = request.recipe();
@@ -133,7 +134,7 @@ RecipeRequest with_remembered_settings(const RunState& run, RecipeRequest reques
   for (const auto& [name, value] : fixed_settings(Recipe::from(stored))) {
     const bool is_automatic = asked.at(name) == "0";
     if (asked.at(name) != value && !is_automatic) {
-      const bool is_extent = name == "blocks" || name == "channels";
+      const bool is_extent = name == "blocks" || name == "channels" || name == "block-kinds";
       if (is_extent && recipe.may_grow) continue;
       throw UsageError(fmt::format(
           "this run has {} = {}, which cannot change; {}use another directory for {}", name,
@@ -176,7 +177,7 @@ Checkpoint first_checkpoint(Recipe& recipe, const RecipeRequest& request) {
     const net::Net net = read_first_net(recipe);
     checkpoint.tensors = state_from_net(net::recognize_architecture(net), recipe.shape, recipe.seed,
                                         recipe.selfplay.size);
-    // The first nets of kiai did not say, and could be nothing else.
+    // Nets of version 1 have no such key, and kiai could then only train from zero.
     checkpoint.run.is_zero = net.provenance.contains("zero") ? net.provenance.at("zero") == "true"
                                                              : net.provenance.contains("recipe");
   }

@@ -1,5 +1,8 @@
 // The part of training that needs LibTorch, behind an interface that does not: the rest of the
 // loop compiles in seconds and is tested with a fake. A learner belongs to one thread.
+//
+// It knows no game. What a row holds, what its losses are and how it may be turned come with the
+// rows, and a board is only a width and a height.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +13,7 @@
 
 #include "backend/backend.h"
 #include "data/replay/rows.h"
+#include "data/run/run_history.h"
 #include "net/formats/native/safetensors.h"
 #include "net/model/net_shape.h"
 #include "train/recipe/optimizer_params.h"
@@ -18,8 +22,9 @@ namespace kiai::train {
 
 struct LearnerConfig {
   net::NetShape shape;
-  go::BoardSize
-      size;  // No row's board has a larger area, or under Leela Zero's family another size.
+  // No row's board has a larger area. A net that flattens its board takes only this size.
+  go::BoardSize size;
+  data::RowLayout layout{net::native::codec()};  // Of the rows, and so of the net's heads.
   OptimizerParams optimizer;
   std::int64_t window_rows = 0;  // Slots for rows.
   bool on_gpu = false;
@@ -33,13 +38,12 @@ struct LearnerConfig {
 
 // Means over `steps` steps.
 struct Losses {
-  double total = 0;
-  double policy = 0;
-  double value = 0;
+  double total = 0;           // The weighted sum.
+  data::NamedLosses by_name;  // Without their weights, in the order of the targets.
   std::int64_t steps = 0;
 };
 
-// Where a row is stored. Its board rides along, to spare a lookup in a table of millions.
+// Where a row is stored. It repeats the row's board size, to spare a lookup in a table of millions.
 class Slot {
  public:
   Slot() = default;

@@ -7,10 +7,11 @@
 #include <functional>
 #include <limits>
 #include <numeric>
+#include <variant>
 
 #include "base/error.h"
 #include "base/random.h"
-#include "net/inputs/native_codec.h"
+#include "data/replay/targets.h"
 #include "net/model/lowering.h"
 
 namespace kiai::train {
@@ -19,67 +20,94 @@ namespace {
 // Training never comes back from here, so such a state must not replace a sound checkpoint.
 constexpr float kExplodedWeight = 1000;
 
-// Walks the architecture with channel counts for tensors.
-struct ParameterLister {
-  struct Channels {
-    int count;
-    int runs = 1;
-  };
+// In radians from one point to the next.
+constexpr float kFirstFrequencySpread = 0.5F;
 
-  net::NetShape shape;
-  go::BoardSize size;
+// Each call lists one layer's parameters. Their order fixes what a seed's first weights are.
+struct ParameterLister {
+  using Role = net::layer::Role;
+  using Place = net::layer::Place;
+
+  const net::NetShape& shape;
+  const net::Model& model;
   std::vector<Parameter> parameters;
 
   bool is_fixup() const { return shape.norm == net::NetShape::Norm::kFixup; }
 
-  // The first weights' variance, times their number of inputs.
-  float initial_power(const net::Layer& layer) const {
-    if (layer.role == net::Layer::Role::kOutput) return 0;
-    if (is_fixup() && layer.place == net::Layer::Place::kCloses) return 0;
-    if (is_fixup() && layer.place == net::Layer::Place::kOpens) {
-      return 2.0F / static_cast<float>(shape.blocks);
-    }
-    return layer.role == net::Layer::Role::kBoardBias ? 0.1F : 2.0F;
+  // The first weights' variance, times their number of inputs. 2 suits a ReLU (He et al., 2015).
+  float initial_power(const net::layer::Conv& conv) const {
+    if (conv.role == Role::kOutput) return 0;
+    if (conv.role == Role::kMatrix) return conv.place == Place::kCloses ? 0 : 1;
+    if (is_fixup() && conv.place == Place::kCloses) return 0;
+    if (is_fixup() && conv.place == Place::kOpens) return 2.0F / static_cast<float>(shape.blocks);
+    return conv.role == Role::kBoardBias ? 0.1F : 2.0F;
   }
 
-  Channels apply(const net::Layer& layer, Channels input, std::optional<Channels> /*board_bias*/,
-                 std::optional<Channels> /*skip*/) {
-    const std::int64_t out = layer.out_channels;
-    const int in = layer.visible ? layer.visible->count : input.count;
-    const auto fan_in = static_cast<float>(layer.kernel * layer.kernel * in);
-    const bool has_statistics = layer.is_normalized() && !is_fixup();
-    const bool closes = layer.place == net::Layer::Place::kCloses;
-    parameters.push_back(
-        {.name = layer.name + ".weight",
-         .group = layer.role == net::Layer::Role::kTower ? Parameter::kTower : Parameter::kWeights,
-         .shape = {out, layer.kernel, layer.kernel, in},
-         .initial_spread = std::sqrt(initial_power(layer) / fan_in),
-         .input_runs = input.runs,
-         .silences_block = closes && !has_statistics});
-    parameters.push_back({layer.name + ".bias", Parameter::kOffsets, {out}});
-    if (has_statistics || layer.place == net::Layer::Place::kOpens) {
-      parameters.push_back({.name = layer.name + ".gain",
-                            .group = Parameter::kOffsets,
-                            .shape = {out},
-                            .initial_mean = 1,
-                            .silences_block = closes});
-    }
-    if (has_statistics) {
-      parameters.push_back({layer.name + ".mean", Parameter::kStatistics, {out}});
-      parameters.push_back({layer.name + ".variance", Parameter::kStatistics, {out}, 1});
-    }
-    return {layer.out_channels};
+  int runs_in(net::TensorId tensor) const {
+    const net::Layer* maker = model.maker_of(tensor);
+    if (std::get_if<net::layer::Pool>(maker) != nullptr) return 3;
+    return std::get_if<net::layer::Flatten>(maker) != nullptr ? model.size().area() : 1;
   }
 
-  static Channels pool(Channels input) { return {3 * input.count, 3}; }
-  Channels flatten(Channels input) const { return {size.area() * input.count, size.area()}; }
-  static Channels append_as_planes(Channels planes, Channels globals) {
-    return {planes.count + globals.count};
+  void add_bias(const std::string& name, std::int64_t channels) {
+    parameters.push_back({name + ".bias", Parameter::kOffsets, {channels}});
   }
-  static Channels excite(Channels input, Channels /*gate*/, Channels /*shift*/, Channels /*skip*/) {
-    return input;
+
+  void add_gain(const std::string& name, std::int64_t channels, bool silences_block = false) {
+    parameters.push_back({.name = name + ".gain",
+                          .group = Parameter::kOffsets,
+                          .shape = {channels},
+                          .initial_mean = 1,
+                          .silences_block = silences_block});
   }
-  static Channels apply_komi(Channels vector, Channels /*globals*/) { return vector; }
+
+  void add_statistics(const std::string& name, std::int64_t channels) {
+    parameters.push_back({name + ".mean", Parameter::kStatistics, {channels}});
+    parameters.push_back({name + ".variance", Parameter::kStatistics, {channels}, 1});
+  }
+
+  void operator()(const net::layer::Conv& conv) {
+    const int in = model.inputs_of(conv).count;
+    const auto fan_in = static_cast<float>(conv.kernel * conv.kernel * in);
+    const bool has_statistics = conv.is_normalized() && !is_fixup();
+    const bool closes = conv.place == Place::kCloses;
+    const bool is_tower = conv.role == Role::kTower || conv.role == Role::kMatrix;
+    parameters.push_back({.name = conv.name + ".weight",
+                          .group = is_tower ? Parameter::kTower : Parameter::kWeights,
+                          .shape = {conv.channels, conv.kernel, conv.kernel, in},
+                          .initial_spread = std::sqrt(initial_power(conv) / fan_in),
+                          .input_runs = runs_in(conv.input),
+                          .silences_block = closes && !has_statistics});
+    if (conv.has_bias()) add_bias(conv.name, conv.channels);
+    if (has_statistics || (conv.is_normalized() && conv.place == Place::kOpens)) {
+      add_gain(conv.name, conv.channels, closes);
+    }
+    if (has_statistics) add_statistics(conv.name, conv.channels);
+  }
+
+  void operator()(const net::layer::Affine& affine) {
+    const net::Shape input = model.shape(affine.input);
+    add_bias(affine.name, input.channels);
+    add_gain(affine.name, input.channels);
+    if (input.spatial && !is_fixup()) add_statistics(affine.name, input.channels);
+  }
+
+  void operator()(const net::layer::RmsNorm& norm) {
+    add_gain(norm.name, model.channels(norm.input));
+  }
+
+  void operator()(const net::layer::Attention& attention) {
+    if (!attention.has_rope) return;
+    parameters.push_back({.name = attention.name + ".weight",
+                          .group = Parameter::kOffsets,
+                          .shape = {std::int64_t{attention.key_heads} * attention.key_width},
+                          .initial_spread = kFirstFrequencySpread});
+  }
+
+  template <class Other>
+  void operator()(const Other& /*layer*/) {
+    static_assert(!requires(Other other) { other.name; }, "a layer with a name has parameters");
+  }
 };
 
 std::vector<std::string> tensor_names(const Parameter& parameter, bool with_swag = false) {
@@ -99,12 +127,15 @@ std::int64_t Parameter::size() const {
   return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
 }
 
-std::vector<Parameter> list_parameters(const net::NetShape& shape, go::BoardSize size) {
-  ParameterLister lister{shape, size};
-  net::build_architecture<ParameterLister, ParameterLister::Channels>(
-      lister, shape, size, {net::input_planes(shape)}, {net::input_globals(shape)},
-      kTrainedSpatialOutputs, kTrainedVectorOutputs);
+std::vector<Parameter> list_parameters(const net::NetShape& shape, const net::Model& model) {
+  ParameterLister lister{shape, model};
+  for (const net::Layer& layer : model.layers()) std::visit(lister, layer);
   return lister.parameters;
+}
+
+std::vector<Parameter> list_parameters(const net::NetShape& shape, go::BoardSize size) {
+  const std::span<const data::Target> targets = data::targets_for(*net::codec_of(shape, size));
+  return list_parameters(shape, net::build_model(shape, size, data::auxiliary_outputs(targets)));
 }
 
 net::TensorMap initial_state(const net::NetShape& shape, std::uint64_t seed, go::BoardSize size) {
@@ -145,29 +176,32 @@ void validate_state(const net::NetShape& shape, const net::TensorMap& state, go:
 
 net::Graph export_graph(const net::NetShape& shape, const net::TensorMap& state,
                         go::BoardSize size) {
-  return net::lower_architecture(
-      shape, size, [&](const net::Layer& layer, int in_channels, net::TensorId) {
-        const std::string prefix = "average/" + layer.name + ".";
-        const auto part = [&](const char* name) -> const std::vector<float>& {
-          return state.at(prefix + name).values;
-        };
-        const std::size_t fan_in = layer.kernel * layer.kernel * in_channels;
-        net::LayerWeights folded{part("weight"), part("bias")};
-        folded.weights.resize(layer.out_channels * fan_in);
-        folded.bias.resize(layer.out_channels);
-        if (!state.contains(prefix + "gain")) return folded;
+  return net::lower_architecture(shape, size, [&](const net::WeightRequest& request) {
+    const std::string prefix = "average/" + request.name + ".";
+    const auto has = [&](const char* name) { return state.contains(prefix + name); };
+    const auto part = [&](const char* name) -> const std::vector<float>& {
+      return state.at(prefix + name).values;
+    };
+    const std::size_t columns = request.columns;
+    net::LayerWeights folded;
+    if (has("weight")) folded.weights = part("weight");
+    if (request.has_bias) folded.bias = part("bias");
+    // This drops the auxiliary outputs, and gives a lone norm ones to scale.
+    folded.weights.resize(request.rows * columns, 1);
+    folded.bias.resize(request.rows);
+    if (!has("gain")) return folded;
 
-        const bool has_statistics = state.contains(prefix + "mean");
-        for (int out = 0; out < layer.out_channels; ++out) {
-          const double spread =
-              has_statistics ? std::sqrt(part("variance")[out] + kNormEpsilon) : 1;
-          const auto scale = static_cast<float>(part("gain")[out] / spread);
-          for (float& weight : std::span(folded.weights).subspan(out * fan_in, fan_in))
-            weight *= scale;
-          if (has_statistics) folded.bias[out] -= scale * part("mean")[out];
-        }
-        return folded;
-      });
+    const bool has_statistics = has("mean");
+    for (int row = 0; row < request.rows; ++row) {
+      const double spread = has_statistics ? std::sqrt(part("variance")[row] + kNormEpsilon) : 1;
+      const auto scale = static_cast<float>(part("gain")[row] / spread);
+      for (float& weight : std::span(folded.weights).subspan(row * columns, columns)) {
+        weight *= scale;
+      }
+      if (has_statistics) folded.bias[row] -= scale * part("mean")[row];
+    }
+    return folded;
+  });
 }
 
 }  // namespace kiai::train

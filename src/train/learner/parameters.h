@@ -11,28 +11,14 @@
 #include <vector>
 
 #include "net/formats/native/safetensors.h"
-#include "net/inputs/native_codec.h"
 #include "net/model/architecture.h"
 
 namespace kiai::train {
 
-// The trainer's outputs: the codec's, then targets that only help it learn.
-enum AuxiliarySpatialOutput : std::uint8_t {
-  kNextPolicyLogit = net::native::kSpatialOutputs,
-  kSoftPolicyLogit,
-  kTrainedSpatialOutputs
-};
-enum AuxiliaryVectorOutput : std::uint8_t {
-  kNextPassLogit = net::native::kVectorOutputs,
-  kSoftPassLogit,
-  kShortTermValueLogits,  // Three horizons of win, loss and draw.
-  kTrainedVectorOutputs = kShortTermValueLogits + 9
-};
-
 inline constexpr double kNormEpsilon = 1e-5;
 
-// A state with a tensor of this name has running statistics that no data has given, as when it
-// comes from a folded net. The learner fits them before its first step.
+// A state with a tensor of this name has running statistics that were not measured on data, as when
+// it comes from an exported net. The learner fits them before its first step.
 inline constexpr const char* kUnfittedNorms = "unfitted-norms";
 
 struct Parameter {
@@ -57,10 +43,12 @@ struct Parameter {
   std::int64_t size() const;
 };
 
+std::vector<Parameter> list_parameters(const net::NetShape& shape, const net::Model& model);
+// These and all that follow are of a net with the heads of its family's targets.
 std::vector<Parameter> list_parameters(const net::NetShape& shape,
                                        go::BoardSize size = net::kFullBoard);
 
-// Random weights. The output layers are zero, so the first net has no opinions at all.
+// Random weights. The output layers are zero, so the first net guesses uniformly.
 net::TensorMap initial_state(const net::NetShape& shape, std::uint64_t seed,
                              go::BoardSize size = net::kFullBoard);
 

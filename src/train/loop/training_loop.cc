@@ -9,15 +9,22 @@
 #include "base/numeric.h"
 #include "base/os/system.h"
 #include "net/formats/net_file.h"
+#include "train/checkpoint/export_check.h"
 #include "train/checkpoint/resume.h"
 #include "train/learner/parameters.h"
-#include "train/loop/export_check.h"
-#include "train/loop/outside_games.h"
 
 namespace kiai::train {
 namespace {
 
 constexpr Seconds kPollInterval{0.05};
+
+std::vector<std::string> target_names(const Recipe& recipe) {
+  std::vector<std::string> names;
+  for (const data::Target& target : data::targets_for(*recipe.codec())) {
+    names.emplace_back(target.name);
+  }
+  return names;
+}
 
 }  // namespace
 
@@ -32,21 +39,22 @@ TrainingLoop::TrainingLoop(data::RunDirectory& directory, Players& players, Lear
       start_(start.run),
       run_(start.run),
       published_(start),
-      progress_line_(start.run) {}
+      progress_line_(start.run),
+      history_(directory.path(), target_names(recipe)) {}
 
 RunState TrainingLoop::run() {
   run_.recipe = recipe_.to_public_toml();
   disk_.enforce_limit(run_.champion);
   disk_.check_room();
   disk_.require_room();
-  load_memory();
+  fill_replay_memory();
   if (recipe_.replay.outside_share < 1) {
     play_and_train();
   } else {
     for (tick(); !should_stop(); publish_if_due()) {
-      train_round([&](std::uint64_t seed, const Feed::Step& step) {
-        feed_->train_on_outside(ceil_div(recipe_.round_rows, recipe_.fresh_per_batch_at(1)), seed,
-                                step);
+      train_round([&](std::uint64_t seed, const BatchSampler::Step& step) {
+        sampler_->train_on_outside(ceil_div(recipe_.round_rows, recipe_.fresh_per_batch_at(1)),
+                                   seed, step);
       });
     }
   }
@@ -57,7 +65,8 @@ RunState TrainingLoop::run() {
   players_.finish();
   players_.report(run_);
 
-  // Once more, for the rating. Whatever the net file records must stay as it was.
+  // Commit once more, to store the final rating. The fields that the net file repeats must not
+  // change.
   published_.run.rating = run_.rating;
   published_.run.goal_seconds = run_.goal_seconds = progress() < 1 ? run_.goal_seconds : 0;
   commit(directory_, published_);
@@ -82,72 +91,73 @@ void TrainingLoop::tick() {
   players_.report(run_);
   progress_line_.update(run_, losses_, players_.comparison());
   history_.offer({run_.seconds, run_.goal_seconds, run_.games, run_.steps, run_.samples,
-                  run_.evaluations, losses_.policy, losses_.value});
+                  run_.evaluations, losses_.by_name});
 }
 
-void TrainingLoop::load_memory() {
+void TrainingLoop::fill_replay_memory() {
   const ReplayParams& replay = recipe_.replay;
   const bool plays = replay.outside_share < 1;
   const std::int64_t wanted = plays ? replay.rows_kept_of(run_.rows) : 0;
   const std::optional<data::ChunkEntry> first =
       first_chunk_for(directory_, run_.games, replay.is_window() || !plays ? wanted : run_.rows);
-  feed_.emplace(learner_, replay, recipe_.largest_round(), recipe_.batch,
-                derive_seed(recipe_.seed + 4, run_.steps), first ? first->first_row : run_.rows);
+  sampler_.emplace(learner_, replay, recipe_.largest_round(), recipe_.batch,
+                   derive_seed(recipe_.seed + 4, run_.steps), first ? first->first_row : run_.rows);
   recipe_.expander().expand(directory_, {first ? first->first_game : run_.games, run_.games},
-                            [&](const Intake& intake) {
-                              feed_->remember(intake);
+                            [&](const GameRows& game_rows) {
+                              sampler_->remember(game_rows);
                               return !interrupted();
                             });
-  // Last, or a window would push them out at once.
+  // Outside games come last, or a window would push them out at once.
   if (!replay.outside_folders().empty()) {
     run_.is_zero = false;
     expand_outside_games(replay, recipe_.selfplay.sizes(), recipe_.expander(),
-                         [&](const Intake& intake) {
-                           feed_->remember_outside(intake);
+                         [&](const GameRows& game_rows) {
+                           sampler_->remember_outside(game_rows);
                            return !interrupted();
                          });
   }
-  // Training on a nearly empty memory would overfit it and undo what the net knows.
+  // Training on a nearly empty replay memory would overfit it and undo what the net knows.
   const bool starts_trained = plays && run_.steps == 0 && !recipe_.first_net.empty();
   const std::int64_t enough = starts_trained
                                   ? replay.rows_kept_of(replay.window_start)
                                   : std::min(wanted, 2 * std::int64_t{replay.window_start});
-  if (2 * feed_->remembered() >= enough || interrupted()) return;
+  if (2 * sampler_->remembered() >= enough || interrupted()) return;
   refill_rows_ = enough;
-  log_line(fmt::format("The memory has too few games; playing {} rows to fill it first.",
-                       refill_rows_ - feed_->remembered()));
+  log_line(fmt::format("The replay memory has too few games; playing {} rows to fill it first.",
+                       refill_rows_ - sampler_->remembered()));
   run_.cold_start_step = run_.steps;
 }
 
 void TrainingLoop::play_and_train() {
   const std::int64_t backlog_end =
       players_.supplies_backlog() ? run_.games : directory_.totals().games;
-  recipe_.expander().expand(directory_, {run_.games, backlog_end}, [&](const Intake& intake) {
-    if (!should_stop()) take_in(intake);
+  recipe_.expander().expand(directory_, {run_.games, backlog_end}, [&](const GameRows& game_rows) {
+    if (!should_stop()) take_in(game_rows);
     return !should_stop();
   });
   players_.start(run_, progress());
   for (tick(); !should_stop(); tick()) {
-    if (const std::optional<Intake> intake = players_.next(kPollInterval, progress()))
-      take_in(*intake);
+    if (const std::optional<GameRows> game_rows = players_.next(kPollInterval, progress()))
+      take_in(*game_rows);
   }
   players_.stop();
 }
 
-void TrainingLoop::take_in(const Intake& intake) {
-  if (feed_->remembered() < refill_rows_ || intake.is_overdue) {
-    feed_->remember(intake);
+void TrainingLoop::take_in(const GameRows& game_rows) {
+  if (sampler_->remembered() < refill_rows_ || game_rows.is_overdue) {
+    sampler_->remember(game_rows);
   } else {
-    train_round([&](std::uint64_t seed, const Feed::Step& step) {
-      feed_->train_on(intake, recipe_.fresh_per_batch_at(progress()), seed, step);
+    train_round([&](std::uint64_t seed, const BatchSampler::Step& step) {
+      sampler_->train_on(game_rows, recipe_.fresh_per_batch_at(progress()), seed, step);
     });
   }
-  run_.games = intake.games_after;
-  run_.rows = intake.rows_after;
+  run_.games = game_rows.games_after;
+  run_.rows = game_rows.rows_after;
   publish_if_due();
 }
 
-void TrainingLoop::train_round(const std::function<void(std::uint64_t, const Feed::Step&)>& round) {
+void TrainingLoop::train_round(
+    const std::function<void(std::uint64_t, const BatchSampler::Step&)>& round) {
   round(derive_seed(recipe_.seed + 1, run_.steps), [&](std::span<const Slot> batch) {
     learner_.train(batch, run_.steps,
                    recipe_.learning_rate_scale(progress(), run_.steps - run_.cold_start_step));
@@ -160,7 +170,7 @@ void TrainingLoop::train_round(const std::function<void(std::uint64_t, const Fee
 }
 
 void TrainingLoop::publish_if_due() {
-  // A net that has trained for hours changes little in a minute, and disks wear.
+  // A net that has trained for hours changes little in a minute, so it is written less often.
   const double interval = std::max(recipe_.publish_seconds, std::min(run_.seconds / 1000, 60.0));
   const bool is_time = run_.seconds >= published_.run.seconds + interval;
   const bool is_due = is_time || disk_.needs_checkpoint(run_.rows - published_.run.rows);

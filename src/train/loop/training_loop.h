@@ -7,8 +7,8 @@
 #include "base/active_stopwatch.h"
 #include "data/run/run_history.h"
 #include "train/checkpoint/checkpoint.h"
+#include "train/loop/batch_sampler.h"
 #include "train/loop/disk_budget.h"
-#include "train/loop/feed.h"
 #include "train/loop/progress_line.h"
 #include "train/players/players.h"
 #include "train/recipe/recipe.h"
@@ -31,11 +31,11 @@ class TrainingLoop {
   bool should_stop() const;
   void tick();
 
-  void load_memory();
+  void fill_replay_memory();
   void play_and_train();
-  void take_in(const Intake& intake);
+  void take_in(const GameRows& game_rows);
   // `round` takes each of its steps through the function that it is given.
-  void train_round(const std::function<void(std::uint64_t seed, const Feed::Step&)>& round);
+  void train_round(const std::function<void(std::uint64_t seed, const BatchSampler::Step&)>& round);
 
   void publish_if_due();
   void publish();
@@ -50,12 +50,12 @@ class TrainingLoop {
   RunState run_;
   Checkpoint published_;
 
-  std::optional<Feed> feed_;
+  std::optional<BatchSampler> sampler_;
   std::int64_t refill_rows_ = 0;  // Below this many, new rows only fill the window.
   Losses losses_;
   ProgressLine progress_line_;
   DiskBudget disk_{directory_, recipe_};
-  data::HistoryWriter history_{directory_.path()};
+  data::HistoryWriter history_;
 };
 
 }  // namespace kiai::train

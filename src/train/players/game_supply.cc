@@ -9,22 +9,22 @@ GameSupply::GameSupply(data::RunDirectory& directory, backend::Backend& backend,
     : games_(recipe.round_rows / recipe.selfplay.size.area() + 1),
       recorder_(directory, games_, recipe.round_rows, recipe.to_public_toml(),
                 [this, expander = recipe.expander()](const data::Chunk& chunk) {
-                  expander.expand(chunk,
-                                  [&](Intake piece) { return intake_.push(std::move(piece)); });
+                  expander.expand(
+                      chunk, [&](GameRows piece) { return game_rows_.push(std::move(piece)); });
                 }),
       selfplay_(backend, recipe.selfplay,
                 selfplay::SelfPlayLayout::suited_to(backend.info(), recipe.selfplay.largest_size(),
                                                     recipe.threads),
                 std::move(player), derive_seed(recipe.seed, directory.totals().games), games_) {}
 
-std::optional<Intake> GameSupply::next(Seconds timeout) {
+std::optional<GameRows> GameSupply::next(Seconds timeout) {
   recorder_.check();
   selfplay_.check();
-  return intake_.pop_within(timeout);
+  return game_rows_.pop_within(timeout);
 }
 
 void GameSupply::stop() {
-  intake_.close();
+  game_rows_.close();
   selfplay_.stop();
   recorder_.join();
 }

@@ -22,7 +22,7 @@ void LocalPlayers::start(const RunState& /*run*/, double progress) {
   supply_.emplace(directory_, backend_, recipe_, player(progress));
 }
 
-std::optional<Intake> LocalPlayers::next(Seconds timeout, double progress) {
+std::optional<GameRows> LocalPlayers::next(Seconds timeout, double progress) {
   if (const std::int64_t number = rater_.standing().champion; number > champion_.number) {
     champion_ = load_stored(number).value_or(champion_);
     supply_->selfplay().set_player(player(progress));

@@ -13,7 +13,7 @@ class LocalPlayers final : public Players {
                const Checkpoint& start);
 
   void start(const RunState& run, double progress) override;
-  std::optional<Intake> next(Seconds timeout, double progress) override;
+  std::optional<GameRows> next(Seconds timeout, double progress) override;
   void stop() override;
   void adopt(const Checkpoint& published, double progress) override;
   void report(RunState& run) override;

@@ -6,7 +6,7 @@
 
 #include "base/stopwatch.h"
 #include "train/checkpoint/checkpoint.h"
-#include "train/loop/intake.h"
+#include "train/loop/game_rows.h"
 
 namespace kiai::train {
 
@@ -20,7 +20,7 @@ class Players {
   // From here on there are games, which follow those that `run` has taken in.
   virtual void start(const RunState& run, double progress) = 0;
   // Empty after `timeout`. Throws if a thread has failed.
-  virtual std::optional<Intake> next(Seconds timeout, double progress) = 0;
+  virtual std::optional<GameRows> next(Seconds timeout, double progress) = 0;
   // Every finished game is then committed.
   virtual void stop() = 0;
 

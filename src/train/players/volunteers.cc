@@ -69,22 +69,22 @@ void Volunteers::follow(std::int64_t game, const std::stop_token& stop) {
         std::ssize(waiting) > kChunksOfBacklog &&
         2 * (rows - entry.first_row - entry.rows) > recipe_.replay.rows_kept_of(rows);
     const data::RowRange games{game, entry.first_game + entry.games};
-    expander.expand(directory_.read_chunk(entry), games, [&](Intake piece) {
+    expander.expand(directory_.read_chunk(entry), games, [&](GameRows piece) {
       piece.is_overdue = is_overdue;
-      return intake_.push(std::move(piece));
+      return game_rows_.push(std::move(piece));
     });
     game = games.end;
   }
 }
 
-std::optional<Intake> Volunteers::next(Seconds timeout, double /*progress*/) {
+std::optional<GameRows> Volunteers::next(Seconds timeout, double /*progress*/) {
   follower_.check();
-  return intake_.pop_within(timeout);
+  return game_rows_.pop_within(timeout);
 }
 
 void Volunteers::stop() {
   follower_.request_stop();
-  intake_.close();
+  game_rows_.close();
   follower_.join();
 }
 

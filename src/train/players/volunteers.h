@@ -13,11 +13,11 @@ namespace kiai::train {
 class Volunteers final : public Players {
  public:
   Volunteers(data::RunDirectory& directory, const Recipe& recipe, const Checkpoint& start);
-  ~Volunteers() override { intake_.close(); }
+  ~Volunteers() override { game_rows_.close(); }
 
   bool supplies_backlog() const override { return true; }
   void start(const RunState& run, double progress) override;
-  std::optional<Intake> next(Seconds timeout, double progress) override;
+  std::optional<GameRows> next(Seconds timeout, double progress) override;
   void stop() override;
   void adopt(const Checkpoint& published, double progress) override;
   void report(RunState& run) override;
@@ -39,7 +39,7 @@ class Volunteers final : public Players {
   std::string comparison_;
   Stopwatch since_report_;
 
-  Channel<Intake> intake_{1};
+  Channel<GameRows> game_rows_{1};
   ThreadGroup follower_;
 };
 

@@ -15,4 +15,15 @@ void check_net_shape(const net::NetShape& shape);
 // All that declare_net_shape declares.
 Settings settings_of(net::NetShape shape);
 
+// Two switches that change every block of block-kinds that has such a variant.
+struct BlockShorthands {
+  bool squeeze_excitation = false;
+  bool nested_bottlenecks = false;
+
+  void declare(Options& options);
+  void apply_to(net::NetShape& shape) const;
+  // For a run's stored settings, whose block-kinds already show their effect.
+  static void erase_from(Settings& settings);
+};
+
 }  // namespace kiai::train

@@ -5,19 +5,6 @@
 
 namespace kiai::train {
 
-void TargetParams::declare(Options& options) {
-  const auto add_weight = [&](const char* name, float& field, const std::string& target) {
-    options.add(name, field, {0, 100}, "Weight in the loss of " + target + "; 0 drops it");
-  };
-  add_weight("next-policy-loss", next_policy_weight, "the opponent's next policy");
-  add_weight("soft-policy-loss", soft_policy_weight, "the policy's fourth root");
-  add_weight("short-value-loss", short_value_weight, "each of three short-term values");
-  add_weight("ownership-loss", ownership_weight, "the final ownership");
-  add_weight("score-loss", score_weight, "the final score");
-  options.add("search-value-share", search_value_share, {0, 1},
-              "Share of search values in the value's target; the rest is the result");
-}
-
 void OptimizerParams::declare(Options& options) {
   options.add_choice("optimizer", method, {"muon", "sgd"},
                      "Muon for the tower and AdamW for the rest, or SGD with momentum for all");

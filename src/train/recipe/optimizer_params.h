@@ -4,24 +4,13 @@
 
 #include <cstdint>
 
+#include "data/replay/targets.h"
+
 namespace kiai {
 class Options;
 }
 
 namespace kiai::train {
-
-// Weights in the loss, beside 1 for the policy and the value. Leela Zero's family has none of
-// these.
-struct TargetParams {
-  float next_policy_weight = 0.15F;
-  float soft_policy_weight = 1;
-  float short_value_weight = 0.5F;
-  float ownership_weight = 1.5F;
-  float score_weight = 0.0015F;
-  float search_value_share = 0.5F;
-
-  void declare(Options& options);
-};
 
 // A zero rate or decay of the average suits the hardware.
 struct OptimizerParams {
@@ -39,7 +28,7 @@ struct OptimizerParams {
   int snapshots = 16;
   float swag_scale = 0.5F;
 
-  TargetParams targets;
+  data::TargetParams targets;
 
   void declare(Options& options);
   // Throws UsageError if they contradict each other.

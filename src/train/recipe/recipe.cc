@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "net/model/named_nets.h"
-#include "train/loop/feed.h"
+#include "train/loop/batch_sampler.h"
 #include "train/recipe/net_options.h"
 #include "train/recipe/request.h"
 
@@ -36,7 +36,8 @@ double scheduled_share(RateSchedule schedule, double progress, double last) {
 
 // The defaults for one kind of machine, sized so that a run of a few minutes learns.
 struct HardwareDefaults {
-  net::NetShape shape;
+  int blocks;
+  int channels;
   int batch;
   float learning_rate;
   float average_decay;
@@ -47,13 +48,11 @@ struct HardwareDefaults {
   std::int64_t window_bytes;
 };
 
-constexpr HardwareDefaults kFewCores{{3, 32}, 128, 4e-3F, 0.97F, 3, 30, 500, 10'000, 50'000'000};
-constexpr HardwareDefaults kManyCores{{4, 32}, 256,   3e-3F,  0.98F,      4,
-                                      100,     2'000, 20'000, 250'000'000};
-constexpr HardwareDefaults kGpu{{6, 64}, 4096,   3e-3F,   0.99F,        3,
-                                300,     40'000, 250'000, 2'000'000'000};
-constexpr HardwareDefaults kGpuLargeBoard{{6, 96}, 1024,   1.5e-3F, 0.995F,       4,
-                                          1000,    20'000, 250'000, 2'000'000'000};
+constexpr HardwareDefaults kFewCores{3, 32, 128, 4e-3F, 0.97F, 3, 30, 500, 10'000, 50'000'000};
+constexpr HardwareDefaults kManyCores{4, 32, 256, 3e-3F, 0.98F, 4, 100, 2'000, 20'000, 250'000'000};
+constexpr HardwareDefaults kGpu{6, 64, 4096, 3e-3F, 0.99F, 3, 300, 40'000, 250'000, 2'000'000'000};
+constexpr HardwareDefaults kGpuLargeBoard{6, 96,   1024,   1.5e-3F, 0.995F,
+                                          4, 1000, 20'000, 250'000, 2'000'000'000};
 
 const HardwareDefaults& defaults_for(const Hardware& hardware, go::BoardSize size) {
   if (hardware.learns_on_gpu && hardware.plays_on_gpu) {
@@ -123,6 +122,7 @@ void Recipe::declare(Options& options) {
 
   options.begin_group("The net");
   declare_net_shape(options, shape);
+  block_shorthands.declare(options);
   options.add_flag("grow", may_grow, "Let a run go on with more blocks or channels");
 
   options.begin_group("Self-play");
@@ -163,15 +163,15 @@ void Recipe::complete_for(const Hardware& hardware) {
   selfplay.check();
   largest_board = selfplay.largest_size();
   const HardwareDefaults& defaults = defaults_for(hardware, largest_board);
-  default_to(shape.blocks, defaults.shape.blocks);
-  default_to(shape.channels, defaults.shape.channels);
+  default_to(shape.blocks, defaults.blocks);
+  default_to(shape.channels, defaults.channels);
   default_to(batch, std::max(defaults.batch, fresh_per_batch.value_or(0)));
   default_to(optimizer.learning_rate, defaults.learning_rate);
   default_to(optimizer.average_decay, defaults.average_decay);
   default_to(warmup_steps, defaults.warmup_steps);
   default_to(round_rows, defaults.round_rows);
   default_to(replay.window_start, defaults.window_start);
-  default_to(replay.window_rows, defaults.window_bytes / data::Rows::row_bytes(largest_board));
+  default_to(replay.window_rows, defaults.window_bytes / row_layout().row_bytes(largest_board));
 
   // A GPU makes rows faster than a CPU can train on them, so each is searched deeply and used once.
   const bool rows_are_cheap = hardware.plays_on_gpu && !hardware.learns_on_gpu;
@@ -225,13 +225,16 @@ std::shared_ptr<const net::Codec> Recipe::codec() const {
   return net::codec_of(shape, selfplay.size);
 }
 
-Expander Recipe::expander() const { return {codec(), round_rows, replay.balance_by}; }
+data::RowLayout Recipe::row_layout() const { return data::RowLayout(codec(), optimizer.targets); }
+
+Expander Recipe::expander() const { return {row_layout(), round_rows, replay.balance_by}; }
 
 LearnerConfig Recipe::learner_config(const Hardware& hardware) const {
   return {.shape = shape,
           .size = largest_board,
+          .layout = row_layout(),
           .optimizer = optimizer,
-          .window_rows = Feed::slots_for(replay, largest_round()),
+          .window_rows = BatchSampler::slots_for(replay, largest_round()),
           .on_gpu = hardware.learns_on_gpu,
           .card = backend.gpus.front(),
           .is_fused = hardware.learns_on_gpu,

@@ -10,7 +10,8 @@
 #include "rating/gate.h"
 #include "selfplay/game.h"
 #include "train/learner/learner.h"
-#include "train/loop/intake.h"
+#include "train/loop/game_rows.h"
+#include "train/recipe/net_options.h"
 
 namespace kiai::train {
 
@@ -43,6 +44,7 @@ struct Recipe {
   int early_simulations = kAutomatic;
 
   net::NetShape shape{0, 0};
+  BlockShorthands block_shorthands;
   OptimizerParams optimizer;
   int batch = kAutomatic;
   float reuse = kAutomatic;
@@ -76,6 +78,7 @@ struct Recipe {
   // The most rows in a round, which may run over by one game.
   std::int64_t largest_round() const;
   std::shared_ptr<const net::Codec> codec() const;
+  data::RowLayout row_layout() const;
   Expander expander() const;
   LearnerConfig learner_config(const Hardware& hardware) const;
 };

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/options/options.h"
-#include "data/replay/memory.h"
+#include "data/replay/replay_memory.h"
 
 namespace kiai::train {
 namespace {

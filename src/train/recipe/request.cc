@@ -33,11 +33,6 @@ constexpr std::string_view kLeelaZeroPreset = R"(
 
 constexpr std::string_view kPureZeroPreset = R"(
   go-features = false
-  next-policy-loss = 0
-  soft-policy-loss = 0
-  short-value-loss = 0
-  ownership-loss = 0
-  score-loss = 0
   search-value-share = 0
   score-weight = 0
   pass-alive = false
@@ -109,7 +104,12 @@ Settings RecipeRequest::chosen() const {
 Recipe RecipeRequest::recipe() const {
   RecipeRequest request = *this;
   Recipe& recipe = request.values_;
-  if (recipe.preset == Preset::kPureZero) request.assume(parse_config(kPureZeroPreset));
+  if (recipe.preset == Preset::kPureZero) {
+    request.assume(parse_config(kPureZeroPreset));
+    for (const auto& target : recipe.optimizer.targets.weights) {
+      request.assume({{target.first + "-loss", "0"}});
+    }
+  }
   if (recipe.preset == Preset::kLeelaZero) {
     request.assume(parse_config(kLeelaZeroPreset));
     if (!has("early-simulations")) recipe.early_simulations = recipe.simulations;
@@ -117,6 +117,7 @@ Recipe RecipeRequest::recipe() const {
   if (recipe.shape.family == net::NetShape::Family::kLeelaZero) {
     request.assume(parse_config(kLeelaZeroNetDefaults));
   }
+  recipe.block_shorthands.apply_to(recipe.shape);
   return recipe;
 }
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "net/metadata.h"
+#include "net/formats/native/safetensors.h"
 #include "web_api/json.h"
 
 namespace kiai::web_api {

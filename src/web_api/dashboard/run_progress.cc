@@ -59,19 +59,19 @@ class CounterRate {
 
 WebJson stretch_json(std::span<const data::HistoryPoint> points) {
   const data::HistoryPoint& after = points.back();
-  const auto loss = [&](double data::HistoryPoint::* field) {
+  const auto loss = [&](std::string_view name) {
     double sum = 0;
     int count = 0;
     for (const data::HistoryPoint& point : points.subspan(1)) {
-      sum += point.*field;
-      count += static_cast<int>(point.policy_loss > 0);
+      sum += data::loss_named(point.losses, name);
+      count += static_cast<int>(!point.losses.empty());
     }
     return count > 0 ? WebJson(rounded(sum / count, 4)) : WebJson();
   };
   return {{"seconds", rounded(after.seconds, 1)},
           {"games", after.games},
-          {"policyLoss", loss(&data::HistoryPoint::policy_loss)},
-          {"valueLoss", loss(&data::HistoryPoint::value_loss)}};
+          {"policyLoss", loss("policy")},
+          {"valueLoss", loss("value")}};
 }
 
 }  // namespace

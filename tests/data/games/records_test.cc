@@ -8,7 +8,9 @@
 #include "data/compression.h"
 #include "data/replay/rows.h"
 #include "data/sample_games.h"
+#include "net/inputs/katago_codec.h"
 #include "net/inputs/native_codec.h"
+#include "support/rows.h"
 
 namespace kiai::test {
 namespace {
@@ -83,16 +85,12 @@ TEST(Chunk, AnyFlippedByteIsAnError) {
   }
 }
 
-TEST(Chunk, RefusesANewerVersion) {
-  std::string plain = data::decompress(encode_chunk(sample_chunk()), kMaxChunkBytes);
+TEST(Chunk, RefusesOtherVersions) {
+  std::string plain = decompress(encode_chunk(sample_chunk()), kMaxChunkBytes);
   ++plain[8];
-  EXPECT_THAT([&] { decode_chunk(data::compress(plain)); },
-              ThrowsMessage<Error>(HasSubstr("upgrade")));
-}
-
-TEST(Chunk, Version1StillOpens) {
-  const Path file = Path(KIAI_SOURCE_DIR) / "tests/samples/chunk-v1.zst";
-  EXPECT_EQ(decode_chunk(read_file(file, kMaxChunkBytes)), sample_chunk());
+  EXPECT_THAT([&] { decode_chunk(compress(plain)); }, ThrowsMessage<Error>(HasSubstr("upgrade")));
+  plain[8] = 1;
+  EXPECT_THAT([&] { decode_chunk(compress(plain)); }, ThrowsMessage<Error>(HasSubstr("version 1")));
 }
 
 // The rows of the sample game are its turns 0, 1, 3, 4, 5 and 6.
@@ -102,20 +100,21 @@ Rows rows_of(const GameRecord& game) {
   return rows;
 }
 
-std::vector<int> grid(const Rows& rows, int row, Rows::Grid which) {
-  const int length = rows.size.area() + 1;
-  const auto begin = rows.grids.begin() + row * Rows::grid_bytes(rows.size) + which * length;
-  return {begin, begin + length};
+std::vector<int> grid(Rows rows, int row, const char* target) {
+  const std::span<std::uint8_t> bytes = target_grid(rows, row, target);
+  return {bytes.begin(), bytes.end()};
 }
 
-float scalar(const Rows& rows, int row, int which) {
-  return rows.scalars[row * Rows::kScalars + which];
+float score(Rows rows, int row) { return target_scalars(rows, row, "score")[0]; }
+
+float is_known(Rows rows, int row, const char* target) {
+  return rows.scalars_of(row)[rows.layout.target(target).known_scalar];
 }
 
-// Win, loss and draw.
-std::vector<float> value_target(const Rows& rows, int row, int target) {
-  const auto begin = rows.scalars.begin() + row * Rows::kScalars + Rows::kValues + 3 * target;
-  return {begin, begin + 3};
+// Win, loss and draw: the main ones, or those of the shortest horizon.
+std::vector<float> value_target(Rows rows, int row, bool is_short) {
+  const std::span<float> shares = target_scalars(rows, row, is_short ? "short-value" : "value");
+  return {shares.begin(), shares.begin() + 3};
 }
 
 auto is_near(const std::vector<float>& values) {
@@ -140,49 +139,87 @@ TEST(Rows, InputsAreThoseOfThePositionBeforeTheMove) {
   net::native::encode(position, position.legal_moves(buffer), 0, {points, globals});
 
   const Rows rows = rows_of(sample_game());
-  for (int point = 0; point < 9; ++point) {
-    EXPECT_EQ(
-        grid(rows, 2, Rows::kPlanesLow)[point] + 256 * grid(rows, 2, Rows::kPlanesHigh)[point],
-        static_cast<int>(points[point]));
+  for (int point = 0; point < 9; ++point) EXPECT_EQ(input_word(rows, 2, point), points[point]);
+  for (int i = 0; i < net::native::kGlobals; ++i) {
+    EXPECT_EQ(rows.scalars[2 * rows.layout.scalars + i], globals[i]);
   }
-  for (int i = 0; i < net::native::kGlobals; ++i) EXPECT_EQ(scalar(rows, 2, i), globals[i]);
+}
+
+TEST(RowLayout, FollowsTheNetsInputsAndSharesWhatTwoTargetsWrite) {
+  const RowLayout own(net::native::codec());
+  EXPECT_EQ(own.target("policy").grid, 2);
+  EXPECT_EQ(own.target("soft-policy").grid, 2);
+  EXPECT_EQ(own.target("value").first_scalar, net::native::kGlobals);
+
+  const std::shared_ptr<const net::Codec> wide = net::katago_codec({});
+  Rows rows{{3, 3}, {wide, {}, targets_for(*own.codec)}};
+  rows.append(sample_game());
+  EXPECT_EQ(rows.layout.target("policy").grid, 4);
+  EXPECT_EQ(rows.layout.target("value").first_scalar, wide->traits().globals);
+  EXPECT_EQ(grid(rows, 2, "policy"), grid(rows_of(sample_game()), 2, "policy"));
+}
+
+TEST(Targets, ThePlayedHeadsComeFirstAndLieWhereTheCodecReads) {
+  const std::span<const Target> targets = targets_for(*net::native::codec());
+  EXPECT_TRUE(std::ranges::is_sorted(targets, {}, &Target::head));
+  std::map<std::string_view, net::OutputChannels> firsts;
+  net::OutputChannels next;
+  for (const Target& target : targets) {
+    if (target.head != Head::kPlayed) continue;
+    firsts[target.name] = next;
+    next = {next.spatial + target.outputs().spatial, next.vector + target.outputs().vector};
+  }
+  using namespace net::native;
+  EXPECT_EQ(firsts.at("policy"), (net::OutputChannels{kPolicyLogit, kPassLogit}));
+  EXPECT_EQ(firsts.at("value").vector, kWinLogit);
+  EXPECT_EQ(firsts.at("ownership").spatial, kOwnershipLogit);
+  EXPECT_EQ(firsts.at("score").vector, kScore);
+  EXPECT_EQ(next, (net::OutputChannels{kSpatialOutputs, kVectorOutputs}));
+}
+
+TEST(Targets, AWriterCanReadThePosition) {
+  Rows rows{{3, 3}, layout_with_fullness()};
+  rows.append(sample_game());
+  for (const auto& [row, stones] : {std::pair{0, 0}, {1, 1}, {2, 3}, {5, 5}}) {
+    EXPECT_NEAR(target_scalars(rows, row, "fullness")[0], stones / 9.0, 1e-6);
+  }
 }
 
 TEST(Rows, PolicyLiesOnTheSearchedMovesWithThePassLast) {
   const Rows rows = rows_of(sample_game());
-  EXPECT_THAT(grid(rows, 2, Rows::kPolicy), ElementsAre(153, 0, 0, 0, 0, 204, 0, 0, 0, 0));
-  EXPECT_THAT(grid(rows, 4, Rows::kPolicy), ElementsAre(153, 0, 0, 0, 0, 0, 0, 0, 0, 204));
+  EXPECT_THAT(grid(rows, 2, "policy"), ElementsAre(153, 0, 0, 0, 0, 204, 0, 0, 0, 0));
+  EXPECT_THAT(grid(rows, 4, "policy"), ElementsAre(153, 0, 0, 0, 0, 0, 0, 0, 0, 204));
 }
 
 TEST(Rows, NextPolicyIsTheReplyIfThatWasRecorded) {
   const Rows rows = rows_of(sample_game());
-  EXPECT_EQ(grid(rows, 0, Rows::kNextPolicy), grid(rows, 1, Rows::kPolicy));
-  EXPECT_THAT(grid(rows, 1, Rows::kNextPolicy), Each(0));
-  EXPECT_THAT(grid(rows, kSampleRows - 1, Rows::kNextPolicy), Each(0));
+  EXPECT_EQ(grid(rows, 0, "next-policy"), grid(rows, 1, "policy"));
+  EXPECT_THAT(grid(rows, 1, "next-policy"), Each(0));
+  EXPECT_THAT(grid(rows, kSampleRows - 1, "next-policy"), Each(0));
 }
 
 TEST(Rows, ScoreAndOwnershipAreTheMovers) {
   const Rows rows = rows_of(sample_game());
-  EXPECT_EQ(scalar(rows, 0, Rows::kScore), 3.5F);
-  EXPECT_THAT(grid(rows, 0, Rows::kOwnership), ElementsAre(2, 2, 0, 2, 2, 0, 2, 2, 1, 0));
+  EXPECT_EQ(score(rows, 0), 3.5F);
+  EXPECT_THAT(grid(rows, 0, "ownership"), ElementsAre(2, 2, 0, 2, 2, 0, 2, 2, 1, 0));
   for (const int white_row : {1, 2}) {
-    EXPECT_EQ(scalar(rows, white_row, Rows::kScore), -3.5F);
-    EXPECT_THAT(grid(rows, white_row, Rows::kOwnership), ElementsAre(0, 0, 2, 0, 0, 2, 0, 0, 1, 0));
+    EXPECT_EQ(score(rows, white_row), -3.5F);
+    EXPECT_THAT(grid(rows, white_row, "ownership"), ElementsAre(0, 0, 2, 0, 0, 2, 0, 0, 1, 0));
   }
 }
 
 // Black's return is 0.5 + 0.5 lambda^n with n turns to go, and the main target is half the result.
 TEST(Rows, ValuesBlendTheSearchWithTheResultForTheMover) {
   const Rows rows = rows_of(sample_game());
-  EXPECT_THAT(value_target(rows, 5, 0), is_near({0.985F, 0.015F, 0}));
-  EXPECT_THAT(value_target(rows, 4, 0), is_near({0.0282F, 0.9718F, 0}));
-  EXPECT_THAT(value_target(rows, 0, 1), is_near({0.75F, 0.25F, 0}));
+  EXPECT_THAT(value_target(rows, 5, false), is_near({0.985F, 0.015F, 0}));
+  EXPECT_THAT(value_target(rows, 4, false), is_near({0.0282F, 0.9718F, 0}));
+  EXPECT_THAT(value_target(rows, 0, true), is_near({0.75F, 0.25F, 0}));
 }
 
 TEST(Rows, ADrawnGameHasADrawTarget) {
   const Rows rows = rows_of(sample_game(4));
-  EXPECT_THAT(value_target(rows, 5, 0), is_near({0.03F, 0, 0.97F}));
-  EXPECT_THAT(value_target(rows, 1, 1), is_near({0, 0.5F, 0.5F}));
+  EXPECT_THAT(value_target(rows, 5, false), is_near({0.03F, 0, 0.97F}));
+  EXPECT_THAT(value_target(rows, 1, true), is_near({0, 0.5F, 0.5F}));
 }
 
 TEST(Rows, AHandicapGameStartsWithWhite) {
@@ -190,21 +227,21 @@ TEST(Rows, AHandicapGameStartsWithWhite) {
   game.add_turn(4, 1, -1, 0);
   game.add_policy_entry(4, 1);
   const Rows rows = rows_of(round_trip(game));
-  EXPECT_NE(grid(rows, 0, Rows::kPlanesLow)[8] & 1 << net::native::kEnemyStone, 0);
-  EXPECT_THAT(value_target(rows, 0, 0), ElementsAre(0, 1, 0));
-  EXPECT_EQ(scalar(rows, 0, Rows::kScore), -3);
+  EXPECT_NE(input_word(rows, 0, 8) & 1 << net::native::kEnemyStone, 0U);
+  EXPECT_THAT(value_target(rows, 0, false), ElementsAre(0, 1, 0));
+  EXPECT_EQ(score(rows, 0), -3);
 }
 
 TEST(Rows, AGameWithoutCountOrValuesTeachesOnlyItsResult) {
   GameRecord game = sample_game();
-  EXPECT_EQ(scalar(rows_of(game), 0, Rows::kIsCounted), 1);
+  EXPECT_EQ(is_known(rows_of(game), 0, "score"), 1);
   game.is_counted = game.has_values = false;
   game.turns[0].rows = 3;
   const Rows rows = rows_of(round_trip(game));
   EXPECT_EQ(rows.count(), kSampleRows + 2);
-  EXPECT_EQ(grid(rows, 2, Rows::kPolicy), grid(rows, 0, Rows::kPolicy));
-  EXPECT_EQ(scalar(rows, 0, Rows::kIsCounted), 0);
-  EXPECT_THAT(value_target(rows, 0, 1), ElementsAre(1, 0, 0));
+  EXPECT_EQ(grid(rows, 2, "policy"), grid(rows, 0, "policy"));
+  EXPECT_EQ(is_known(rows, 0, "score"), 0);
+  EXPECT_THAT(value_target(rows, 0, true), ElementsAre(1, 0, 0));
 }
 
 TEST(Rows, RefuseAnIllegalMove) {

@@ -20,7 +20,7 @@ using testing::Pair;
 using Counts = std::map<std::int64_t, int>;
 
 // Holds 0 to `size` - 1 without storing them.
-class Numbers final : public Memory<std::int64_t> {
+class Numbers final : public ReplayMemory<std::int64_t> {
  public:
   explicit Numbers(std::int64_t size) : size_(size) {}
   std::int64_t size() const override { return size_; }
@@ -61,21 +61,21 @@ auto each_within(std::int64_t begin, std::int64_t end, const testing::Matcher<in
   return Each(Pair(AllOf(Ge(begin), testing::Lt(end)), count));
 }
 
-Counts draw_from(Memory<std::int64_t>& memory, std::int64_t draws, std::int64_t bin = 1) {
+Counts draw_from(ReplayMemory<std::int64_t>& memory, std::int64_t draws, std::int64_t bin = 1) {
   memory.shuffle(1);
   Counts counts;
   for (; draws > 0; --draws) ++counts[memory.draw() / bin];
   return counts;
 }
 
-TEST(Memory, ASlidingWindowHoldsTheNewest) {
+TEST(ReplayMemory, ASlidingWindowHoldsTheNewest) {
   Window<std::int64_t> window(10, 10);
   for (std::int64_t i = 0; i < 100; ++i)
     ASSERT_EQ(window.add(i, 0).value_or(-1), i < 10 ? -1 : i - 10);
   EXPECT_THAT(draw_from(window, 30), each_within(90, 100, 3));
 }
 
-TEST(Memory, AGrowingWindowFollowsItsFormulaAlsoWhenResumed) {
+TEST(ReplayMemory, AGrowingWindowFollowsItsFormulaAlsoWhenResumed) {
   for (const std::int64_t skipped : {0, 3000}) {
     Window<std::int64_t> window(10'000, 100, skipped);
     for (std::int64_t i = skipped; i < 5000; ++i) window.add(i, 0);
@@ -84,7 +84,7 @@ TEST(Memory, AGrowingWindowFollowsItsFormulaAlsoWhenResumed) {
   }
 }
 
-TEST(Memory, AReservoirKeepsAllAgesAlike) {
+TEST(ReplayMemory, AReservoirKeepsAllAgesAlike) {
   Reservoir<std::int64_t> reservoir(2000, 1);
   for (std::int64_t i = 0; i < 50'000; ++i) reservoir.add(i, i);
   const Counts tenths = draw_from(reservoir, 2000, 5000);
@@ -92,8 +92,8 @@ TEST(Memory, AReservoirKeepsAllAgesAlike) {
   EXPECT_THAT(tenths, each_within(0, 10, AllOf(Ge(155), Le(245))));
 }
 
-TEST(Memory, ABalancedOneKeepsARareAndAnOldGroup) {
-  BalancedMemory<std::int64_t> memory(1010, 1);
+TEST(ReplayMemory, ABalancedOneKeepsARareAndAnOldGroup) {
+  BalancedReservoir<std::int64_t> memory(1010, 1);
   for (const auto& [group, count] : {std::pair{0, 5000}, {1, 10}, {2, 50'000}}) {
     for (int i = 0; i < count; ++i) memory.add(100'000 * group + i, group);
   }
@@ -105,12 +105,12 @@ TEST(Memory, ABalancedOneKeepsARareAndAnOldGroup) {
   EXPECT_LT(kept.lower_bound(200'000)->first, 205'000);
 }
 
-TEST(Memory, EverySampleIsHeldOrHandedBackWhateverTheGroups) {
+TEST(ReplayMemory, EverySampleIsHeldOrHandedBackWhateverTheGroups) {
   Random random(1);
   for (int round = 0; round < 60; ++round) {
     const int capacity = 1 + random.below(40);
     const int groups = 1 + random.below(80);
-    BalancedMemory<std::int64_t> memory(capacity, round);
+    BalancedReservoir<std::int64_t> memory(capacity, round);
     std::set<std::int64_t> held;
     for (std::int64_t i = 0; i < 300; ++i) {
       held.insert(i);

@@ -301,12 +301,12 @@ TEST(RunIndex, AReaderCreatesNothing) {
   EXPECT_TRUE(fs::is_empty(temp.path()));
 }
 
-TEST(RunIndex, Version1StillOpens) {
+TEST(RunIndex, Version2StillOpens) {
   const ScratchDirectory temp;
   const Path samples = Path(KIAI_SOURCE_DIR) / "tests/samples";
   make_directory(temp.path() / "chunks");
-  fs::copy(samples / "run-v1.sqlite", temp.path() / RunIndex::kFileName);
-  fs::copy(samples / "chunk-v1.zst", temp.path() / ChunkEntry{}.file());
+  fs::copy(samples / "run-v2-small.sqlite", temp.path() / RunIndex::kFileName);
+  fs::copy(samples / "chunk-v2-small.zst", temp.path() / ChunkEntry{}.file());
   const RunDirectory run(temp.path());
   EXPECT_EQ(run.totals().steps, 10);
   EXPECT_EQ(run.nets().at(0).rating->elo, 120);

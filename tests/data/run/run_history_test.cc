@@ -31,8 +31,26 @@ class RunHistoryTest : public testing::Test {
 
 TEST_F(RunHistoryTest, ReadsVersion1) {
   EXPECT_THAT(read_history(KIAI_SOURCE_DIR "/tests/samples/history-v1.csv").points,
-              testing::ElementsAre(HistoryPoint{0.5, 60, 0, 0, 0, 100, 0, 0},
-                                   HistoryPoint{1.5, 60, 2, 10, 320, 900, 2.25, 0.75}));
+              testing::ElementsAre(
+                  HistoryPoint{0.5, 60, 0, 0, 0, 100},
+                  HistoryPoint{1.5, 60, 2, 10, 320, 900, {{"policy", 2.25}, {"value", 0.75}}}));
+}
+
+TEST_F(RunHistoryTest, ANewLossGetsAColumnAndEarlierLinesAZero) {
+  std::filesystem::copy(KIAI_SOURCE_DIR "/tests/samples/history-v1.csv", file);
+  std::vector<HistoryPoint> expected = read_history(file).points;
+  add_to_history(directory.path(), {HistoryEvent::Kind::kPurge, 3});
+  std::ofstream(file, std::ios::app) << "2.000,60.000,1,1,1,1,2.0000,0.";
+  expected.push_back({.seconds = 3, .losses = {{"policy", 2}, {"next-policy", 0.5}}});
+  HistoryWriter(directory.path(), {"policy", "value", "next-policy"}).offer(expected.back());
+  expected.push_back({.seconds = 4, .losses = {{"value", 1}, {"lead", 7}}});
+  HistoryWriter(directory.path(), {"policy", "value", "lead"}).offer(expected.back());
+
+  EXPECT_EQ(read_history(file).points, expected);
+  EXPECT_EQ(read_history(file).events.size(), 1);
+  EXPECT_THAT(read_file(file, 1000),
+              testing::AllOf(testing::HasSubstr("value_loss,next_policy_loss,lead_loss\n"),
+                             testing::HasSubstr("0.7500,0,0\n")));
 }
 
 TEST_F(RunHistoryTest, RefusesANewerVersion) {

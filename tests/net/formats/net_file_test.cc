@@ -134,6 +134,11 @@ TEST(NetFile, APathThatHoldsNoNetGetsItsOwnFix) {
   EXPECT_THAT([&] { read_net(path); }, fails_with("larger than the limit"));
 }
 
+TEST(NetFile, ReadsTheVersion3Sample) {
+  const Net net = read_net(Path(KIAI_SOURCE_DIR) / "tests/samples/net-v3.safetensors");
+  EXPECT_EQ(std::get<Conv>(net.graph.ops()[6]).activation, Activation::kSigmoid);
+}
+
 // The sample stands for the files that users hold: never regenerate it.
 TEST(NetFile, ReadsTheVersion1Sample) {
   const Net net = read_net(Path(KIAI_SOURCE_DIR) / "tests/samples/net-v1.safetensors");

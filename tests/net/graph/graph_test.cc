@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
-#include "net/buffers.h"
+#include "net/graph/buffers.h"
 #include "net/model/lowering.h"
 
 namespace kiai::test {

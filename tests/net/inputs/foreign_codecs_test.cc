@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "net/inputs/codec_factory.h"
+#include "net/inputs/codec.h"
 #include "net/inputs/katago_codec.h"
 #include "net/inputs/leela_codec.h"
 #include "support/boards.h"

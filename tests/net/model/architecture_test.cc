@@ -15,13 +15,49 @@ auto is_refused_for(const std::string& cause) {
   return testing::ThrowsMessage<Error>(testing::HasSubstr(cause));
 }
 
-TEST(Architecture, EveryShapeFitsItsCodecAndIsRecognisedInItsFile) {
+TEST(Architecture, EveryShapeFitsItsCodecAndIsReadOffItsOps) {
   constexpr go::BoardSize kBoard{5, 5};
   for (const auto& [name, shape] : every_architecture()) {
     const Net net{random_net(shape, 1, kBoard), {}, codec_of(shape, kBoard)};
     EXPECT_TRUE(net.codec->fits(net.graph)) << name;
     EXPECT_TRUE(recognize_architecture(decode_net(encode_net(net))).shape == shape) << name;
   }
+}
+
+Net with_stated_shape(const NetShape& shape) {
+  return decode_net(encode_net({random_net(shape, 1), {{kShapeKey, encode_shape(shape)}}}));
+}
+
+TEST(Architecture, AFileStatesItsBlocks) {
+  const NetShape shape{.blocks = 4,
+                       .channels = 8,
+                       .block_kinds = kinds_named({"residual", "residual", "nested-se"})};
+  const Net net = with_stated_shape(shape);
+  EXPECT_THAT(net.provenance.at(kShapeKey),
+              testing::HasSubstr(R"("blocks":["residual","residual","nested-se","residual"])"));
+  EXPECT_TRUE(recognize_architecture(net).shape == shape);
+}
+
+TEST(Architecture, ANetWithAnUnknownBlockLoadsButDoesNotTrain) {
+  const Net net = with_stated_shape(every_layer_shape());
+  EXPECT_THAT([&] { recognize_architecture(net); }, is_refused_for("of the kind 'test'"));
+}
+
+TEST(Architecture, AStatedShapeMustBeTheNets) {
+  Net net{random_net({2, 8}, 1)};
+  for (const std::string& text : {encode_shape({1, 8}), encode_shape({60, 512}),
+                                  encode_shape({2, 0}), encode_shape({0, 8}), std::string("[{")}) {
+    net.provenance[kShapeKey] = text;
+    EXPECT_THAT([&] { recognize_architecture(net); }, is_refused_for("cannot train")) << text;
+  }
+}
+
+TEST(Model, RefusesWhatTheTrainerCouldNotRun) {
+  Model model(1, 1, kFullBoard);
+  model.add(layer::RmsNorm{"a", kPlanesTensor});
+  EXPECT_THAT([&] { model.add(layer::Affine{"a", kPlanesTensor}); }, is_refused_for("the name a"));
+  EXPECT_THAT([&] { model.add(layer::Conv{"b", kGlobalsTensor, 1}); }, is_refused_for("no norm"));
+  EXPECT_THAT([&] { model.add(layer::Pool{}); }, is_refused_for("lacks an operand"));
 }
 
 TEST(Architecture, LeelaZerosNeedsASquareBoard) {
@@ -59,7 +95,7 @@ TEST(LeelaWriter, RefusesOtherInputsAndLayers) {
   const NetShape excited{.blocks = 1,
                          .channels = 8,
                          .family = NetShape::Family::kLeelaZero,
-                         .squeeze_excitation = true};
+                         .block_kinds = kinds_named({"residual-se"})};
   const Net net{random_net(excited, 1, {3, 3}), {}, codec_of(excited, {3, 3})};
   EXPECT_THAT([&] { encode_leela_net(net); }, is_refused_for("cannot hold"));
 }

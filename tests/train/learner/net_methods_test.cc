@@ -12,6 +12,7 @@
 #include "train/checkpoint/warm_start.h"
 #include "train/learner/parameters.h"
 #include "train/recipe/net_options.h"
+#include "train/recipe/request.h"
 
 namespace kiai::test {
 namespace {
@@ -68,28 +69,29 @@ TEST(Fixup, ScalesTheFirstConvolutionByTheDepthAndZeroesTheSecond) {
 
 // A constant gate g and shift s must equal a plain block with its last norm's numbers changed.
 TEST(SqueezeExcitation, ScalesAndShiftsTheBranch) {
-  const net::NetShape excited{.blocks = 1, .channels = 8, .squeeze_excitation = true};
+  const net::NetShape excited{
+      .blocks = 1, .channels = 8, .block_kinds = kinds_named({"residual-se"})};
   net::TensorMap state = scrambled_state(excited);
   const auto part = [](net::TensorMap& from, const std::string& name) -> std::vector<float>& {
     return from.at("average/block1.second." + name).values;
   };
   std::ranges::fill(part(state, "gate.weight"), 0.0F);
   std::ranges::fill(part(state, "shift.weight"), 0.0F);
-  part(state, "gate.bias") = {-9, -3, -1.5, 0, 0, 0, 3, 9};
-  const std::vector<float> gates{0, 0, 0.25, 0.5, 0.5, 0.5, 1, 1};
+  part(state, "gate.bias") = {-30, -std::log(3.0F), 0, 0, 0, 0, std::log(3.0F), 30};
+  const std::vector<float> gates{0, 0.25, 0.5, 0.5, 0.5, 0.5, 0.75, 1};
 
   net::TensorMap plain = state;
   for (int i = 0; i < 8; ++i) {
     part(plain, "gain")[i] *= gates[i];
     part(plain, "bias")[i] = part(plain, "bias")[i] * gates[i] + part(state, "shift.bias")[i];
   }
-  EXPECT_THAT(outputs_of(excited, state), is_near(outputs_of({1, 8}, plain)));
+  EXPECT_THAT(outputs_of(excited, state), is_near(outputs_of({1, 8}, plain), /*for fp16*/ 1e-3F));
 }
 
 TEST(NestedBottleneck, HasFourHalfWideConvolutionsBetweenTwoProjections) {
   std::vector<std::vector<std::int64_t>> tower;
   for (const Parameter& parameter :
-       list_parameters({.blocks = 1, .channels = 16, .nested_bottlenecks = true})) {
+       list_parameters({.blocks = 1, .channels = 16, .block_kinds = kinds_named({"nested"})})) {
     if (parameter.group == Parameter::kTower) tower.push_back(parameter.shape);
   }
   const std::vector<std::int64_t> inner{8, 3, 3, 8};
@@ -146,6 +148,65 @@ TEST(NetOptions, LeelaZerosLayersCannotChange) {
                UsageError);
 }
 
+net::NetShape shape_from(const std::vector<std::pair<const char*, const char*>>& settings) {
+  RecipeRequest request;
+  for (const auto& [name, value] : settings) request.set(name, value);
+  return request.recipe().shape;
+}
+
+TEST(NetOptions, ShorthandsChangeTheBlockKindsInAnyOrder) {
+  const std::pair listed{"block-kinds", "Residual, nested"};
+  const std::pair excited{"squeeze-excitation", "true"};
+  EXPECT_TRUE(shape_from({listed}).block_kinds == kinds_named({"residual", "nested"}));
+  for (const net::NetShape& shape :
+       {shape_from({listed, excited}), shape_from({excited, listed})}) {
+    EXPECT_EQ(settings_of(shape).at("block-kinds"), "residual-se,nested-se");
+  }
+  EXPECT_TRUE(shape_from({excited, {"nested-bottlenecks", "true"}}).block_kinds ==
+              kinds_named({"nested-se"}));
+  EXPECT_TRUE(shape_from({excited, {"squeeze-excitation", "false"}}).block_kinds ==
+              kinds_named({"residual"}));
+}
+
+TEST(NetOptions, RefuseUnknownKindsAndMoreKindsThanBlocks) {
+  for (const char* list : {"", ",", "residual,,nested", "residul"}) {
+    EXPECT_THROW(shape_from({{"block-kinds", list}}), UsageError) << list;
+  }
+  EXPECT_THAT(
+      [] {
+        check_net_shape(
+            shape_from({{"blocks", "1"}, {"channels", "8"}, {"block-kinds", "nested,residual"}}));
+      },
+      testing::ThrowsMessage<UsageError>(testing::HasSubstr("raise blocks")));
+}
+
+// The first release wrote the sample.
+TEST(FirstWeights, AreThoseThatTheSeedAlwaysGave) {
+  EXPECT_TRUE(export_graph({3, 8}, initial_state({3, 8}, 1)) ==
+              net::read_net(KIAI_SOURCE_DIR "/tests/samples/net-v2-seed-1.safetensors").graph);
+}
+
+TEST(WarmStart, EveryLayerComesBackFromItsOp) {
+  const net::NetShape shape = every_layer_shape();
+  const net::Net net{export_graph(shape, scrambled_state(shape))};
+  const net::TensorMap state =
+      state_from_net(net::recognize_architecture(net, shape), shape, 1, kMethodsBoard);
+  EXPECT_TRUE(export_graph(shape, state) == net.graph);
+}
+
+TEST(WarmStart, GrowsOnlyWhereTheNetStaysTheSame) {
+  const net::NetShape shape = every_layer_shape();
+  const net::TensorMap state = scrambled_state(shape);
+  const net::NetShape deeper = every_layer_shape(2);
+  EXPECT_THAT(outputs_of(deeper, grow_state(state, shape, deeper, 1, kMethodsBoard)),
+              is_near(outputs_of(shape, state)));
+
+  net::NetShape ending_in_relu = deeper;
+  ending_in_relu.block_kinds.push_back(net::all_block_kinds().front());
+  EXPECT_THAT([&] { grow_state(state, shape, ending_in_relu, 1, kMethodsBoard); },
+              testing::ThrowsMessage<UsageError>(testing::HasSubstr("would not compute the same")));
+}
+
 TEST(WarmStart, ANetBecomesAStateThatExportsTheSameNet) {
   for (auto [name, shape] : every_architecture()) {
     const net::Net net{
@@ -195,6 +256,9 @@ TEST(WarmStart, GrowingRefusesToShrinkOrToChangeAnythingElse) {
               testing::ThrowsMessage<UsageError>(testing::HasSubstr("at least 2 blocks")));
   EXPECT_THAT(growing_to({.blocks = 2, .channels = 8, .sai_value = true}),
               testing::ThrowsMessage<UsageError>(testing::HasSubstr("sai-value = false")));
+  EXPECT_THAT(
+      growing_to({.blocks = 3, .channels = 8, .block_kinds = kinds_named({"residual", "nested"})}),
+      testing::ThrowsMessage<UsageError>(testing::HasSubstr("block 2 of the net")));
 }
 
 }  // namespace

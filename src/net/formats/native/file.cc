@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "net/formats/readers.h"
-#include "net/inputs/codec_factory.h"
+#include "net/inputs/codec.h"
 #include "net/inputs/native_codec.h"
 
 namespace kiai::net {

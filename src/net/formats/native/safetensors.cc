@@ -12,7 +12,6 @@
 #include "base/numeric.h"
 #include "base/text/text.h"
 #include "net/formats/byte_stream.h"
-#include "net/metadata.h"
 
 namespace kiai::net {
 namespace {
@@ -54,6 +53,9 @@ void check_format(const Metadata& metadata, FileFormat format) {
   const auto version = metadata.find("version");
   const int number = version == metadata.end() ? 0 : parse_number<int>(version->second).value_or(0);
   if (number < 1) throw Error("it has no format version");
+  if (number < format.oldest_version) {
+    throw Error(fmt::format("it has format version {}, which no release of kiai wrote", number));
+  }
   if (number > format.version) {
     throw Error(fmt::format("it has format version {}, and this kiai reads up to {}; upgrade kiai",
                             number, format.version));

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/io/files.h"
+
 namespace kiai::net {
 
 class ByteStream;
@@ -35,6 +37,7 @@ struct TensorFile {
 struct FileFormat {
   std::string_view name;
   int version;  // The one written, and the newest that can be read.
+  int oldest_version = 1;
 };
 
 // A tensor is stored as fp16 when that loses nothing, and otherwise as fp32.
@@ -43,5 +46,9 @@ std::string encode_safetensors(const TensorFile& file, FileFormat format);
 // Throws, with the cause, unless `bytes` is a whole and undamaged file of `format`.
 TensorFile decode_safetensors(std::string_view bytes, FileFormat format);
 TensorFile decode_safetensors(ByteStream& stream, FileFormat format);
+
+// The metadata of one of our files, of any version. It reads the header alone, so it is quick, and
+// does not check the checksum. Empty unless the file is of the format with that name.
+Metadata peek_metadata(const Path& file, std::string_view format_name);
 
 }  // namespace kiai::net

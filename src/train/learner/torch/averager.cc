@@ -18,7 +18,7 @@ Averager::Averager(const OptimizerParams& params, const ParameterLayout& layout,
 bool Averager::follow(const FlatTensors& current, std::int64_t step, Random& random) {
   const c10::NoGradGuard no_grad;
   if (params_.averaging == Averaging::kEma) {
-    // Early on, a long memory would mostly remember the random start.
+    // Early on, a slow decay would keep the average near the random start.
     const auto age = static_cast<double>(step);
     move_towards(current, 1 - std::min<double>(params_.average_decay, age / (age + 9)));
     return false;

@@ -1,5 +1,6 @@
 // The weights that are published: a moving average of the trained ones (EMA), a mean of their
-// snapshots (SWA), or a sample of a Gaussian fitted to those (SWAG).
+// snapshots (SWA; Izmailov et al., 2018), or a sample of a Gaussian fitted to those (SWAG; Maddox
+// et al., 2019).
 #pragma once
 
 #include <deque>
@@ -18,7 +19,7 @@ class Averager {
   // Takes in the weights after `step`. True if the running statistics no longer fit the published
   // weights, and must be measured again.
   bool follow(const FlatTensors& current, std::int64_t step, Random& random);
-  // Publishes `current`, whose numbers have changed their meaning.
+  // Restarts the average from `current`, as after its norms were fitted.
   void restart(const FlatTensors& current);
 
   const FlatTensors& published() const { return published_; }

@@ -1,6 +1,6 @@
 #include "train/learner/torch/device_window.h"
 
-#include "train/learner/torch/model.h"
+#include <algorithm>
 
 namespace kiai::train {
 namespace {
@@ -18,6 +18,17 @@ void append(at::Tensor& table, const at::Tensor& rows) {
   table = table.defined() ? at::cat({table, rows}) : rows;
 }
 
+// Row w holds the bits of w.
+at::Tensor plane_table(int planes, const at::TensorOptions& options) {
+  std::vector<float> bits;
+  for (int word = 0; word < 1 << planes; ++word) {
+    for (int plane = 0; plane < planes; ++plane) {
+      bits.push_back(static_cast<float>((word >> plane) & 1));
+    }
+  }
+  return at::tensor(bits).view({-1, planes}).to(options);
+}
+
 template <class T>
 at::Tensor upload(std::span<const T> values, at::Device device) {
   return at::from_blob(const_cast<T*>(values.data()), {std::ssize(values)},
@@ -27,26 +38,31 @@ at::Tensor upload(std::span<const T> values, at::Device device) {
 
 }  // namespace
 
-DeviceWindow::DeviceWindow(go::BoardSize largest, int planes, std::int64_t capacity,
-                           const at::TensorOptions& compute)
-    : grids_(
-          at::empty({capacity, data::Rows::kGrids, largest.area() + 1}, compute.dtype(at::kByte))),
-      scalars_(at::empty({capacity, data::Rows::kScalars}, compute.dtype(at::kFloat))),
-      plane_table_(plane_table(planes, compute)) {}
+DeviceWindow::DeviceWindow(const data::RowLayout& layout, go::BoardSize largest,
+                           std::int64_t capacity, const at::TensorOptions& compute)
+    : grids_(at::empty({capacity, layout.grids, largest.area() + 1}, compute.dtype(at::kByte))),
+      scalars_(at::empty({capacity, layout.scalars}, compute.dtype(at::kFloat))) {
+  constexpr int kBits = data::RowLayout::kPlanesAWord;
+  for (int first = 0; first < layout.planes; first += kBits) {
+    plane_tables_.push_back(plane_table(std::min(kBits, layout.planes - first), compute));
+  }
+}
 
 DeviceWindow::Placements::Range DeviceWindow::Placements::of(go::BoardSize board,
+                                                             const BySize<Symmetries>& symmetries,
                                                              go::BoardSize canvas,
                                                              at::Device device) {
-  Range& range = by_size_[board.width][board.height];
+  Range& range = by_size_[{board.width, board.height}];
   if (range.count > 0) return range;
-  const go::Geometry& geometry = go::Geometry::of(board);
-  range = {sources_.defined() ? static_cast<int>(sources_.size(0)) : 0, geometry.symmetry_count()};
+  const Symmetries& turns = symmetries.at({board.width, board.height});
+  range = {sources_.defined() ? static_cast<int>(sources_.size(0)) : 0,
+           static_cast<int>(turns.size())};
   std::vector<std::int64_t> sources;
-  for (int symmetry = 0; symmetry < range.count; ++symmetry) {
+  for (const std::vector<int>& turn : turns) {
     for (int y = 0; y < canvas.height; ++y) {
       for (int x = 0; x < canvas.width; ++x) {
         const bool is_on_board = x < board.width && y < board.height;
-        sources.push_back(is_on_board ? geometry.symmetry(symmetry)[board.point(x, y)] : -1);
+        sources.push_back(is_on_board ? turn[board.point(x, y)] : -1);
       }
     }
     sources.push_back(board.area());
@@ -57,6 +73,8 @@ DeviceWindow::Placements::Range DeviceWindow::Placements::of(go::BoardSize board
 }
 
 void DeviceWindow::store(const data::Rows& rows, std::span<const Slot> slots) {
+  Symmetries& turns = symmetries_[{rows.size.width, rows.size.height}];
+  if (turns.empty()) turns = rows.symmetries();
   const at::Device device = grids_.device();
   std::vector<std::int64_t> numbers(slots.size());
   std::ranges::transform(slots, numbers.begin(), &Slot::number);
@@ -64,9 +82,8 @@ void DeviceWindow::store(const data::Rows& rows, std::span<const Slot> slots) {
   const std::int64_t length = rows.size.area() + 1;
   grids_.narrow(2, 0, length)
       .index_copy_(0, places,
-                   upload<std::uint8_t>(rows.grids, device).view({-1, data::Rows::kGrids, length}));
-  scalars_.index_copy_(0, places,
-                       upload<float>(rows.scalars, device).view({-1, data::Rows::kScalars}));
+                   upload<std::uint8_t>(rows.grids, device).view({-1, grids_.size(1), length}));
+  scalars_.index_copy_(0, places, upload<float>(rows.scalars, device).view({-1, scalars_.size(1)}));
 }
 
 TrainingBatch DeviceWindow::draw(std::span<const Slot> slots, Random& random) {
@@ -79,7 +96,8 @@ TrainingBatch DeviceWindow::draw(std::span<const Slot> slots, Random& random) {
   auto* picks = host.data_ptr<std::int64_t>();
   bool is_mixed = false;
   for (std::int64_t i = 0; i < count; ++i) {
-    const Placements::Range range = placements.of(slots[i].size(), canvas, grids_.device());
+    const Placements::Range range =
+        placements.of(slots[i].size(), symmetries_, canvas, grids_.device());
     picks[i] = slots[i].number();
     picks[count + i] = range.first + random.below(range.count);
     is_mixed |= slots[i].size() != canvas;
@@ -90,20 +108,26 @@ TrainingBatch DeviceWindow::draw(std::span<const Slot> slots, Random& random) {
   const at::Tensor sources = placements.sources().index_select(0, picked[1]).unsqueeze(1);
   const at::Tensor grids =
       grids_.index_select(0, picked[0])
-          .gather(2,
-                  (is_mixed ? sources.clamp_min(0) : sources).expand({-1, data::Rows::kGrids, -1}));
+          .gather(2, (is_mixed ? sources.clamp_min(0) : sources).expand({-1, grids_.size(1), -1}));
   if (is_mixed) {
     const at::Tensor is_real = sources >= 0;
     grids.mul_(is_real);
     boards.on_board =
         is_real.slice(2, 0, -1).contiguous().view({count, 1, canvas.height, canvas.width});
   }
+  return {unpack_planes(grids).view({count, canvas.height, canvas.width, -1}), grids,
+          scalars_.index_select(0, picked[0]), boards};
+}
+
+at::Tensor DeviceWindow::unpack_planes(const at::Tensor& grids) const {
   const at::Tensor points = grids.slice(2, 0, -1);
-  const at::Tensor words = at::add(points.select(1, data::Rows::kPlanesLow).to(at::kInt),
-                                   points.select(1, data::Rows::kPlanesHigh), 256);
-  return {
-      plane_table_.index_select(0, words.flatten()).view({count, canvas.height, canvas.width, -1}),
-      grids, scalars_.index_select(0, picked[0]), boards};
+  std::vector<at::Tensor> parts;
+  for (std::int64_t i = 0; i < std::ssize(plane_tables_); ++i) {
+    const at::Tensor words =
+        at::add(points.select(1, 2 * i).to(at::kInt), points.select(1, 2 * i + 1), 256);
+    parts.push_back(plane_tables_[i].index_select(0, words.flatten()));
+  }
+  return parts.size() == 1 ? parts.front() : at::cat(parts, 1);
 }
 
 }  // namespace kiai::train

@@ -4,6 +4,8 @@
 
 #include <map>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "base/random.h"
 #include "train/learner/learner.h"
@@ -14,8 +16,8 @@ namespace kiai::train {
 // On the canvas of boards.h, with zeros off the board.
 struct TrainingBatch {
   at::Tensor planes;   // [batch][height][width][plane], in the compute type
-  at::Tensor grids;    // [batch][Rows::Grid][point, then pass], as bytes
-  at::Tensor scalars;  // [batch][Rows::Scalar]
+  at::Tensor grids;    // [batch][grid][point, then pass], as bytes
+  at::Tensor scalars;  // [batch][scalar]
   Boards boards;
 
   std::int64_t rows() const { return scalars.size(0); }
@@ -35,13 +37,17 @@ struct TrainingBatch {
 class DeviceWindow {
  public:
   // `compute` names the device, and the type of the planes.
-  DeviceWindow(go::BoardSize largest, int planes, std::int64_t capacity,
+  DeviceWindow(const data::RowLayout& layout, go::BoardSize largest, std::int64_t capacity,
                const at::TensorOptions& compute);
 
   void store(const data::Rows& rows, std::span<const Slot> slots);
   TrainingBatch draw(std::span<const Slot> slots, Random& random);
 
  private:
+  using Symmetries = std::vector<std::vector<int>>;
+  template <class T>
+  using BySize = std::map<std::pair<int, int>, T>;
+
   // Each way in which a board can lie on one canvas.
   class Placements {
    public:
@@ -51,7 +57,8 @@ class DeviceWindow {
     };
 
     // One for each of the board's symmetries.
-    Range of(go::BoardSize board, go::BoardSize canvas, at::Device device);
+    Range of(go::BoardSize board, const BySize<Symmetries>& symmetries, go::BoardSize canvas,
+             at::Device device);
 
     // [placement][point, then pass]: the place in a stored grid, or -1 off the board.
     const at::Tensor& sources() const { return sources_; }
@@ -59,15 +66,19 @@ class DeviceWindow {
     const at::Tensor& facts() const { return facts_; }
 
    private:
-    std::array<std::array<Range, go::kMaxSide + 1>, go::kMaxSide + 1> by_size_;
+    BySize<Range> by_size_;
     at::Tensor sources_;
     at::Tensor facts_;
   };
 
+  // [batch * point][plane]
+  at::Tensor unpack_planes(const at::Tensor& grids) const;
+
   at::Tensor grids_;  // A smaller board takes the start of each grid.
   at::Tensor scalars_;
-  std::map<std::pair<int, int>, Placements> by_canvas_;
-  at::Tensor plane_table_;
+  BySize<Symmetries> symmetries_;  // Of every board that was stored.
+  BySize<Placements> by_canvas_;
+  std::vector<at::Tensor> plane_tables_;  // For each word of planes: its bits, by its value.
 };
 
 }  // namespace kiai::train

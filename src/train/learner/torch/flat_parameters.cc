@@ -5,8 +5,8 @@
 
 namespace kiai::train {
 
-ParameterLayout::ParameterLayout(const net::NetShape& shape, go::BoardSize size) {
-  for (const Parameter& parameter : list_parameters(shape, size)) {
+ParameterLayout::ParameterLayout(const std::vector<Parameter>& parameters) {
+  for (const Parameter& parameter : parameters) {
     groups_[parameter.group].push_back(parameter);
   }
   std::ranges::sort(groups_[Parameter::kTower], {}, [](const Parameter& parameter) {

@@ -26,7 +26,7 @@ struct MatrixStack {
 
 class ParameterLayout {
  public:
-  ParameterLayout(const net::NetShape& shape, go::BoardSize size);
+  explicit ParameterLayout(const std::vector<Parameter>& parameters);
 
   // What the tower's flat tensor holds, in order.
   std::vector<MatrixStack> tower_stacks() const;

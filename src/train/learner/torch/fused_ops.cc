@@ -173,8 +173,7 @@ OptionalTensor if_defined(const at::Tensor& tensor) {
 }  // namespace
 
 bool can_fuse(const at::Tensor& x) {
-  static_assert(net::NetShape::kMaxChannels <= step::kThreads * step::kPackChannels);
-  return x.size(1) % step::kPackChannels == 0;
+  return x.size(1) % step::kPackChannels == 0 && x.size(1) / step::kPackChannels <= step::kThreads;
 }
 
 at::Tensor fused_layer_end(const at::Tensor& x, const LayerEnd& end, const Boards& boards,

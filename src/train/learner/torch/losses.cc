@@ -1,105 +1,138 @@
 #include "train/learner/torch/losses.h"
-#include "net/inputs/native_codec.h"
+
+#include <variant>
 
 namespace kiai::train {
 namespace {
 
-constexpr double kScoreHuberPoints = 12;
 constexpr double kOffBoardLogit = -1e4;  // Finite, as it is multiplied by a target of zero.
 
-// [batch][head][class] to [head].
-at::Tensor cross_entropies(const at::Tensor& logits, const at::Tensor& targets) {
-  return -(logits.log_softmax(2) * targets).sum(2).mean(0);
-}
-
-// A policy that was not recorded has no weight, and so no loss.
-at::Tensor as_shares(const at::Tensor& weights) {
-  return weights / weights.sum(2, /*keepdim=*/true).clamp_min(1);
-}
-
-// Of the policy, the opponent's next policy, and the policy's fourth root, which teaches the net
-// to rank the moves that it will not play.
-at::Tensor policy_losses(const ModelOutputs& outputs, const TrainingBatch& batch) {
-  static_assert(kSoftPolicyLogit == kNextPolicyLogit + 1 && kSoftPassLogit == kNextPassLogit + 1);
-  const at::Tensor points = at::cat({outputs.spatial.narrow(1, net::native::kPolicyLogit, 1),
-                                     outputs.spatial.narrow(1, kNextPolicyLogit, 2)},
-                                    1);
-  if (batch.boards.are_mixed())
-    points.masked_fill_(~batch.boards.on_board.flatten(2), kOffBoardLogit);
-  const at::Tensor passes = at::cat({outputs.vector.narrow(1, net::native::kPassLogit, 1),
-                                     outputs.vector.narrow(1, kNextPassLogit, 2)},
-                                    1);
-
-  static_assert(data::Rows::kNextPolicy == data::Rows::kPolicy + 1);
-  const at::Tensor roots = batch.grids.narrow(1, data::Rows::kPolicy, 2).to(at::kFloat);
-  const at::Tensor weights = at::cat({roots.square(), roots.narrow(1, 0, 1).sqrt()}, 1);
-  return cross_entropies(at::cat({points, passes.unsqueeze(2)}, 2), as_shares(weights));
-}
-
-// A row's main value target is half the result. It is linear in that share, so any other follows.
-at::Tensor with_search_share(const at::Tensor& targets, const at::Tensor& result, double share) {
-  if (share == 0.5) return targets;
-  const at::Tensor outcome = at::stack({result > 0, result < 0, result == 0}, 1).to(at::kFloat);
-  return at::cat({outcome.lerp(targets.narrow(1, 0, 3), 2 * share), targets.slice(1, 3)}, 1);
-}
-
-// Of the main value, then the short-term ones.
-at::Tensor value_losses(const at::Tensor& vector, const at::Tensor& scalars, double search_share) {
-  const at::Tensor logits = at::cat(
-      {vector.narrow(1, net::native::kWinLogit, 3), vector.slice(1, kShortTermValueLogits)}, 1);
-  const at::Tensor targets =
-      with_search_share(scalars.narrow(1, data::Rows::kValues, 3 * data::Rows::kValueTargets),
-                        scalars.select(1, data::Rows::kResult), search_share);
-  return cross_entropies(logits.view({-1, data::Rows::kValueTargets, 3}),
-                         targets.view({-1, data::Rows::kValueTargets, 3}));
-}
-
-// The mean over each row's own points.
-at::Tensor ownership_loss(const ModelOutputs& outputs, const TrainingBatch& batch) {
-  const at::Tensor owners = batch.grids.select(1, data::Rows::kOwnership).slice(1, 0, -1);
-  at::Tensor weights = batch.scalars.narrow(1, data::Rows::kIsCounted, 1);
-  if (batch.boards.are_mixed()) {
-    weights = weights * owners.size(1) / batch.boards.areas() * batch.boards.on_board.flatten(1);
-  }
-  return at::binary_cross_entropy_with_logits(
-      outputs.spatial.select(1, net::native::kOwnershipLogit), owners.to(at::kFloat) / 2, weights);
-}
-
-LossTerms kiai_losses(const ModelOutputs& outputs, const TrainingBatch& batch,
-                      const TargetParams& targets) {
-  const std::vector<at::Tensor> policy = policy_losses(outputs, batch).unbind();
-  const at::Tensor value = value_losses(outputs.vector, batch.scalars, targets.search_value_share);
-  const at::Tensor is_counted = batch.scalars.select(1, data::Rows::kIsCounted);
-  const at::Tensor score = at::huber_loss(
-      outputs.vector.select(1, net::native::kScore) * net::native::kScoreScale * is_counted,
-      batch.scalars.select(1, data::Rows::kScore), at::Reduction::Mean, kScoreHuberPoints);
-  return {.total = (policy[0] + value[0])
-                       .add(policy[1], targets.next_policy_weight)
-                       .add(policy[2], targets.soft_policy_weight)
-                       .add(value.slice(0, 1).sum(), targets.short_value_weight)
-                       .add(ownership_loss(outputs, batch), targets.ownership_weight)
-                       .add(score, targets.score_weight),
-          .policy = policy[0],
-          .value = value[0]};
-}
-
-// The policy's cross-entropy, and the squared error of tanh(value) against the result.
-LossTerms leela_losses(const ModelOutputs& outputs, const TrainingBatch& batch) {
-  const at::Tensor logits =
-      at::cat({outputs.spatial, outputs.vector.narrow(1, 0, 1).unsqueeze(1)}, 2);
-  const at::Tensor weights = batch.grids.narrow(1, data::Rows::kPolicy, 1).to(at::kFloat).square();
-  const at::Tensor policy = cross_entropies(logits, as_shares(weights))[0];
-  const at::Tensor value = at::mse_loss(outputs.vector.select(1, 1).tanh(),
-                                        batch.scalars.select(1, data::Rows::kResult));
-  return {policy + value, policy, value};
+// [batch][term][class] to [term].
+at::Tensor cross_entropies(const at::Tensor& logits, const at::Tensor& shares) {
+  return -(logits.log_softmax(2) * shares).sum(2).mean(0);
 }
 
 }  // namespace
 
-LossTerms compute_losses(const ModelOutputs& outputs, const TrainingBatch& batch,
-                         net::NetShape::Family family, const TargetParams& targets) {
-  return family == net::NetShape::Family::kKiai ? kiai_losses(outputs, batch, targets)
-                                                : leela_losses(outputs, batch);
+LossFunction::LossFunction(const data::RowLayout& layout, at::Device device)
+    : targets_(layout.targets) {
+  std::vector<float> powers;
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    if (const auto* moves = std::get_if<data::loss::MoveCrossEntropy>(&targets_[i].loss)) {
+      move_targets_.push_back(i);
+      powers.push_back(moves->power);
+    } else if (const auto* shares = std::get_if<data::loss::CrossEntropy>(&targets_[i].loss)) {
+      targets_by_classes_[shares->classes].push_back(i);
+    } else {
+      single_targets_.push_back(i);
+    }
+  }
+  move_powers_ = at::tensor(powers).unsqueeze(1).to(device);
+
+  term_targets_ = move_targets_;
+  for (const auto& [classes, indices] : targets_by_classes_) {
+    for (const std::size_t i : indices) {
+      term_targets_.insert(term_targets_.end(), targets_[i].scalars / classes, i);
+    }
+  }
+  term_targets_.insert(term_targets_.end(), single_targets_.begin(), single_targets_.end());
+  std::vector<float> weights;
+  weights.reserve(term_targets_.size());
+  for (const std::size_t i : term_targets_) weights.push_back(targets_[i].weight);
+  term_weights_ = at::tensor(weights).to(device);
+}
+
+at::Tensor LossFunction::operator()(const ModelOutputs& outputs, const TrainingBatch& batch) const {
+  const Heads heads = split(outputs);
+  std::vector<at::Tensor> parts{move_terms(heads, batch)};
+  for (const auto& group : targets_by_classes_) {
+    parts.push_back(class_terms(group.first, heads, batch));
+  }
+  for (const std::size_t i : single_targets_) {
+    parts.push_back(single_term(targets_[i], heads[i], batch).unsqueeze(0));
+  }
+  const at::Tensor terms = at::cat(parts);
+  return at::cat({(terms * term_weights_).sum().unsqueeze(0), terms.detach()});
+}
+
+Losses LossFunction::named(const at::Tensor& values) const {
+  const float* next = values.data_ptr<float>();
+  Losses losses{.total = *next++};
+  for (const data::PlacedTarget& target : targets_) losses.by_name.emplace_back(target.name, 0);
+  for (const std::size_t i : term_targets_) losses.by_name[i].second += *next++;
+  return losses;
+}
+
+// Going back, each of the two splits is one kernel; slices would cost several for every head.
+LossFunction::Heads LossFunction::split(const ModelOutputs& outputs) const {
+  std::vector<std::int64_t> widths;
+  for (const data::PlacedTarget& target : targets_) {
+    if (target.outputs().vector > 0) widths.push_back(target.outputs().vector);
+  }
+  const std::vector<at::Tensor> vectors = outputs.vector.split_with_sizes(widths, 1);
+  const std::vector<at::Tensor> channels = outputs.spatial.unbind(1);
+
+  Heads heads(targets_.size());
+  std::size_t channel = 0;
+  std::size_t vector = 0;
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    if (targets_[i].outputs().spatial > 0) heads[i].spatial = channels.at(channel++);
+    if (targets_[i].outputs().vector > 0) heads[i].vector = vectors.at(vector++);
+  }
+  return heads;
+}
+
+at::Tensor LossFunction::move_terms(const Heads& heads, const TrainingBatch& batch) const {
+  std::vector<at::Tensor> points;
+  std::vector<at::Tensor> passes;
+  std::vector<at::Tensor> grids;
+  for (const std::size_t i : move_targets_) {
+    points.push_back(heads[i].spatial);
+    passes.push_back(heads[i].vector);
+    grids.push_back(batch.grids.select(1, targets_[i].grid));
+  }
+  at::Tensor logits = at::stack(points, 1);
+  if (batch.boards.are_mixed()) {
+    logits = logits.masked_fill(~batch.boards.on_board.flatten(2), kOffBoardLogit);
+  }
+  const at::Tensor weights = at::stack(grids, 1).to(at::kFloat).pow(move_powers_);
+  // A grid of zeros stays zeros, and so has no loss.
+  const at::Tensor shares = weights / weights.sum(2, /*keepdim=*/true).clamp_min(1);
+  return cross_entropies(at::cat({logits, at::stack(passes, 1)}, 2), shares);
+}
+
+at::Tensor LossFunction::class_terms(int classes, const Heads& heads,
+                                     const TrainingBatch& batch) const {
+  std::vector<at::Tensor> logits;
+  std::vector<at::Tensor> shares;
+  for (const std::size_t i : targets_by_classes_.at(classes)) {
+    logits.push_back(heads[i].vector);
+    shares.push_back(batch.scalars.narrow(1, targets_[i].first_scalar, targets_[i].scalars));
+  }
+  return cross_entropies(at::cat(logits, 1).reshape({batch.rows(), -1, classes}),
+                         at::cat(shares, 1).reshape({batch.rows(), -1, classes}));
+}
+
+// Where a row's target is not known it is zero, and so is the output times `is_known`.
+at::Tensor LossFunction::single_term(const data::PlacedTarget& target, const Head& head,
+                                     const TrainingBatch& batch) {
+  const at::Tensor is_known = batch.scalars.narrow(1, target.known_scalar, 1);
+  if (const auto* binary = std::get_if<data::loss::PointCrossEntropy>(&target.loss)) {
+    const at::Tensor bytes = batch.grids.select(1, target.grid).slice(1, 0, -1);
+    // The mean is over each row's own points, whatever the canvas.
+    const at::Tensor weights =
+        batch.boards.are_mixed()
+            ? is_known * bytes.size(1) / batch.boards.areas() * batch.boards.on_board.flatten(1)
+            : is_known;
+    return at::binary_cross_entropy_with_logits(head.spatial, bytes.to(at::kFloat) / binary->full,
+                                                weights);
+  }
+  const at::Tensor wanted = batch.scalars.narrow(1, target.first_scalar, 1);
+  if (const auto* huber = std::get_if<data::loss::Huber>(&target.loss)) {
+    return at::huber_loss(head.vector * huber->scale * is_known, wanted, at::Reduction::Mean,
+                          huber->delta);
+  }
+  return at::mse_loss(head.vector.tanh() * is_known, wanted);
 }
 
 }  // namespace kiai::train

@@ -32,8 +32,8 @@ struct GroupStatistics {
   at::Tensor centred;   // [group][row and point][channel]
 };
 
-// Renormalisation's r and d make a group's result that of play, as far as their limits allow. They
-// carry no gradient, which is still batch norm's.
+// Batch renormalisation (Ioffe, 2017): r and d make a group's result that of play, as far as their
+// limits allow. They carry no gradient, which is still batch norm's.
 at::Tensor normalize_groups(const GroupStatistics& groups, const NormTensors& norm,
                             bool renormalizes) {
   const at::Tensor spread = spread_of(groups.variance);

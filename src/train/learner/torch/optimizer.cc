@@ -16,7 +16,8 @@ constexpr double kSgdMomentum = 0.9;
 constexpr double kSgdDecayShare = 1e-3;
 constexpr double kClipFactor = 3;
 
-// Stays on the device, so that a step never waits for it.
+// Limits the gradient to a multiple of its recent norm. All of it stays on the device, so that a
+// step never waits.
 void clip_gradients(const FlatTensors& gradients, at::Tensor& typical_norm) {
   std::vector<at::Tensor> norms;
   norms.reserve(kTrainedGroups.size());

@@ -1,5 +1,6 @@
-// Muon for the tower's convolutions and AdamW for everything else, or SGD for all. Both keep their
-// momentum as a moving average of gradients, so a run may change from one to the other.
+// Muon (Jordan et al., 2024) for the tower's weights and AdamW (Loshchilov and Hutter, 2019) for
+// everything else, or SGD for all. Both keep their momentum as a moving average of gradients, so a
+// run may change from one to the other.
 #pragma once
 
 #include "train/learner/torch/flat_parameters.h"
@@ -15,7 +16,7 @@ struct Optimizer {
   FlatTensors variance;
   at::Tensor typical_norm;  // Of recent gradients.
 
-  // Spoils the gradients. `step` counts from 0.
+  // Overwrites the gradients. `step` counts from 0.
   void update(const FlatTensors& parameters, const FlatTensors& gradients, std::int64_t step,
               float rate_scale);
 };

@@ -2,17 +2,18 @@
 // [batch][channel][height][width], with the channels adjacent in memory.
 #pragma once
 
+#include "net/model/model.h"
 #include "train/learner/torch/norms.h"
 
 namespace kiai::train {
 
 // What follows a convolution: relu(norm(x) + board_bias + skip), and zero off the board. Any tensor
-// may be undefined but the norm's bias; without its mean, the norm is only that bias.
+// may be undefined; without its mean, the norm is only its bias.
 struct LayerEnd {
   NormTensors norm;
   at::Tensor board_bias;  // [batch][channel]
   at::Tensor skip;
-  bool has_relu;
+  bool has_relu = false;
 };
 
 inline at::Tensor at_every_point(const at::Tensor& vector) {
@@ -25,5 +26,13 @@ at::Tensor plain_layer_end(at::Tensor x, const LayerEnd& end, const Boards& boar
 
 // As the op list's Pool, in fp32.
 at::Tensor plain_pool(const at::Tensor& x, const Boards& boards);
+
+// As the op list's RmsNorm, without a bias or an activation.
+at::Tensor plain_rms_norm(const at::Tensor& x, const at::Tensor& gain, bool whole_board,
+                          const Boards& boards);
+
+// As the op list's Attention. Without RoPE, `frequencies` is undefined.
+at::Tensor plain_attention(const at::Tensor& x, const net::layer::Attention& attention,
+                           const at::Tensor& frequencies, const Boards& boards);
 
 }  // namespace kiai::train

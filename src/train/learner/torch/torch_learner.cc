@@ -6,7 +6,6 @@
 
 #include "base/numeric.h"
 #include "base/os/system.h"
-#include "net/inputs/native_codec.h"
 #include "train/learner/cuda/step_kernels.h"
 #include "train/learner/torch/averager.h"
 #include "train/learner/torch/gpu_stream.h"
@@ -51,7 +50,10 @@ class TorchLearner final : public Learner {
                const at::TensorOptions& compute)
       : config_(config),
         compute_type_(compute.dtype().toScalarType()),
-        layout_(config.shape, config.size),
+        model_(config.shape, net::build_model(config.shape, config.size, config.layout.auxiliary),
+               compute.device()),
+        loss_function_(config.layout, compute.device()),
+        layout_(list_parameters(config.shape, model_.model())),
         current_(layout_.load(state, "current", compute.device())),
         averager_(config.optimizer, layout_, state, compute.device()),
         optimizer_{.params = config.optimizer,
@@ -59,8 +61,8 @@ class TorchLearner final : public Learner {
                    .compute_type = compute_type_,
                    .momentum = layout_.load(state, "momentum", compute.device()),
                    .variance = layout_.load(state, "variance", compute.device())},
-        window_(config.size, net::input_planes(config.shape), config.window_rows, compute),
-        loss_sums_(at::zeros({3}, compute.dtype(at::kFloat))),
+        window_(config.layout, config.size, config.window_rows, compute),
+        loss_sums_(at::zeros({loss_function_.size()}, compute.dtype(at::kFloat))),
         has_unfitted_norms_(state.contains(kUnfittedNorms)) {
     for (const auto group : kTrainedGroups) current_[group].requires_grad_();
   }
@@ -76,8 +78,9 @@ class TorchLearner final : public Learner {
   Losses take_losses() override {
     const at::Tensor means = (loss_sums_ / std::max<std::int64_t>(loss_steps_, 1)).cpu();
     loss_sums_.zero_();
-    const float* mean = means.data_ptr<float>();
-    return {mean[0], mean[1], mean[2], std::exchange(loss_steps_, 0)};
+    Losses losses = loss_function_.named(means);
+    losses.steps = std::exchange(loss_steps_, 0);
+    return losses;
   }
 
   net::TensorMap state() const override {
@@ -92,54 +95,55 @@ class TorchLearner final : public Learner {
 
   // On the CPU, because a GPU would round to TF32.
   std::vector<float> evaluate(const backend::Batch& batch) const override {
-    std::vector<std::int64_t> words;
+    std::vector<float> planes;
     std::vector<float> globals;
     for (int i = 0; i < batch.size(); ++i) {
-      std::ranges::copy(batch.input(i).points, std::back_inserter(words));
+      for (const std::uint32_t word : batch.input(i).points) {
+        for (int plane = 0; plane < config_.layout.planes; ++plane) {
+          planes.push_back(static_cast<float>((word >> plane) & 1));
+        }
+      }
       std::ranges::copy(batch.input(i).globals, std::back_inserter(globals));
     }
     const go::BoardSize size = batch.shape().size;
-    const at::Tensor planes = plane_table(net::input_planes(config_.shape), at::kFloat)
-                                  .index_select(0, at::tensor(words))
-                                  .view({batch.size(), size.height, size.width, -1});
     FlatTensors weights;
     std::ranges::transform(averager_.published(), weights.begin(), [](const at::Tensor& flat) {
       return flat.defined() ? flat.cpu() : flat;
     });
-    const ModelOutputs outputs = run_model(config_.shape, layout_.split(weights, at::kFloat),
-                                           planes, at::tensor(globals).view({batch.size(), -1}),
-                                           Boards::alike(batch.size(), size), {Pass::Kind::kPlay});
-    // Without the auxiliary outputs, which only kiai's family has.
+    const ModelOutputs outputs =
+        model_.run(layout_.split(weights, at::kFloat),
+                   at::tensor(planes).view({batch.size(), size.height, size.width, -1}),
+                   at::tensor(globals).view({batch.size(), -1}), Boards::alike(batch.size(), size),
+                   {Pass::Kind::kPlay});
+    const net::OutputChannels auxiliary = config_.layout.auxiliary;
     const at::Tensor rows =
-        at::cat({outputs.spatial.slice(1, 0, net::native::kSpatialOutputs).flatten(1),
-                 outputs.vector.slice(1, 0, net::native::kVectorOutputs)},
-                1)
+        at::cat(
+            {outputs.spatial.slice(1, 0, outputs.spatial.size(1) - auxiliary.spatial).flatten(1),
+             outputs.vector.slice(1, 0, outputs.vector.size(1) - auxiliary.vector)},
+            1)
             .contiguous();
     return {rows.data_ptr<float>(), rows.data_ptr<float>() + rows.numel()};
   }
 
  private:
   ModelOutputs run(const FlatTensors& weights, const TrainingBatch& batch, Pass pass) const {
-    return run_model(
-        config_.shape, layout_.split(weights, compute_type_), batch.planes,
-        batch.scalars.narrow(1, data::Rows::kGlobals, net::input_globals(config_.shape)),
-        batch.boards, pass);
+    return model_.run(layout_.split(weights, compute_type_), batch.planes,
+                      batch.scalars.narrow(1, 0, config_.layout.globals), batch.boards, pass);
   }
 
   // The gradient of each trained group, and then the losses.
   std::vector<at::Tensor> differentiate(const TrainingBatch& batch) {
-    // A card without bf16 would spend more on converting than the kernels save.
+    // The kernels work in bf16, and a card without it would lose more on converting than they save.
     const bool is_fused = config_.is_fused && step::has_kernels() &&
                           (compute_type_ == at::kBFloat16 || !config_.on_gpu);
-    const LossTerms losses =
-        compute_losses(run(current_, batch, {.kind = Pass::Kind::kTrain, .is_fused = is_fused}),
-                       batch, config_.shape.family, config_.optimizer.targets);
-    losses.total.backward();
+    const at::Tensor losses = loss_function_(
+        run(current_, batch, {.kind = Pass::Kind::kTrain, .is_fused = is_fused}), batch);
+    losses[0].backward();
     const c10::NoGradGuard no_grad;
     std::vector<at::Tensor> results(kTrainedGroups.size());
     for (const auto group : kTrainedGroups)
       std::swap(results[group], current_[group].mutable_grad());
-    results.push_back(at::stack({losses.total, losses.policy, losses.value}));
+    results.push_back(losses.detach());
     return results;
   }
 
@@ -170,7 +174,8 @@ class TorchLearner final : public Learner {
     return gradients;
   }
 
-  // Otherwise the first step, with its batch's statistics, would compute another function.
+  // Fits the norms of an imported net to a batch. Without this, the first step's batch statistics
+  // would change what the net computes.
   void fit_norms(const TrainingBatch& batch) {
     const c10::NoGradGuard no_grad;
     FlatTensors weights;
@@ -202,6 +207,8 @@ class TorchLearner final : public Learner {
 
   LearnerConfig config_;
   at::ScalarType compute_type_;
+  TorchModel model_;
+  LossFunction loss_function_;
   ParameterLayout layout_;
   FlatTensors current_;
   Averager averager_;
@@ -230,7 +237,7 @@ class TorchLearnerFactory final : public LearnerFactory {
     at::Context::setFlushDenormal(true);
     at::globalContext().setBenchmarkCuDNN(true);
     const std::int64_t window_mb =
-        config.window_rows * data::Rows::row_bytes(config.size) / 1'000'000;
+        config.window_rows * config.layout.row_bytes(config.size) / 1'000'000;
     return explained(
         "reserve " + std::to_string(window_mb) + " MB for the window", "window-rows", [&] {
           const at::Device device = device_for(config);

@@ -1,4 +1,4 @@
-#include "net/buffers.h"
+#include "net/graph/buffers.h"
 
 #include <algorithm>
 #include <map>

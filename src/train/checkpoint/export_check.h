@@ -11,4 +11,8 @@ namespace kiai::train {
 void check_export(const net::Graph& exported, const Learner& learner, go::BoardSize size,
                   const net::Codec& codec = *net::native::codec());
 
+// Whether two nets agree, on the same few positions, to within the rounding of their sums.
+bool give_same_outputs(const net::Graph& one, const net::Graph& other, go::BoardSize size,
+                       const net::Codec& codec);
+
 }  // namespace kiai::train

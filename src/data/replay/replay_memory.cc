@@ -1,4 +1,4 @@
-#include "data/replay/memory.h"
+#include "data/replay/replay_memory.h"
 
 #include <cmath>
 

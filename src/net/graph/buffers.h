@@ -1,3 +1,4 @@
+// Which tensors of an op list can share memory.
 #pragma once
 
 #include <functional>

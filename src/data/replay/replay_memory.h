@@ -1,6 +1,6 @@
-// Replay memories: which earlier samples are kept, and how they are drawn. A Sample is any movable
-// value, such as the place of a row on a GPU. Drawing takes constant time, and adding at most the
-// logarithm of the number of groups.
+// Replay memories: which earlier samples are kept for training, and how they are drawn. A Sample is
+// any movable value, such as the place of a row on a GPU. Drawing takes constant time, and adding
+// at most the logarithm of the number of groups.
 #pragma once
 
 #include <algorithm>
@@ -20,26 +20,26 @@ namespace kiai::data {
 using GroupId = std::uint64_t;
 
 template <class Sample>
-class Memory {
+class ReplayMemory {
  public:
-  virtual ~Memory() = default;
+  virtual ~ReplayMemory() = default;
 
   virtual std::int64_t size() const = 0;
-  // Returns the sample that is forgotten in return, which may be this one.
+  // Returns the sample that is dropped to make room, which may be this one.
   virtual std::optional<Sample> add(Sample sample, GroupId group) = 0;
   // Call it between adding and drawing.
   virtual void shuffle(std::uint64_t seed) = 0;
-  // No sample comes twice before all its equals have come once. The memory must not be empty.
+  // No sample comes twice before all others of its group have come once. It must not be empty.
   virtual const Sample& draw() = 0;
 };
 
-// How many of the newest samples to keep of `total`: all of the first `start`, then a share that
-// grows ever more slowly.
+// How many of the newest samples to keep of `total`: all of the first `start`, then a number that
+// grows ever more slowly, as in Wu, "Accelerating Self-Play Learning in Go" (2019).
 std::int64_t window_size(std::int64_t total, std::int64_t start);
 
-// The newest samples. With `start` at its capacity or above it only slides.
+// The newest samples. If `start` is at least the capacity, it is a plain sliding window.
 template <class Sample>
-class Window final : public Memory<Sample> {
+class Window final : public ReplayMemory<Sample> {
  public:
   // `seen` samples came before the first that is added.
   Window(std::int64_t capacity, std::int64_t start, std::int64_t seen = 0)
@@ -69,9 +69,10 @@ class Window final : public Memory<Sample> {
 // Every group gets an equal share of the draws, and of the room as far as it can fill it. Within a
 // group, all samples that ever came are equally likely to be kept.
 template <class Sample>
-class BalancedMemory : public Memory<Sample> {
+class BalancedReservoir : public ReplayMemory<Sample> {
  public:
-  BalancedMemory(std::int64_t capacity, std::uint64_t seed) : capacity_(capacity), random_(seed) {}
+  BalancedReservoir(std::int64_t capacity, std::uint64_t seed)
+      : capacity_(capacity), random_(seed) {}
 
   std::int64_t size() const override { return size_; }
 
@@ -171,14 +172,14 @@ class BalancedMemory : public Memory<Sample> {
   RowDeck deck_{{}, 0};
 };
 
-// All samples that ever came are equally likely to be kept.
+// All samples that ever came are equally likely to be kept (Vitter, 1985).
 template <class Sample>
-class Reservoir final : public BalancedMemory<Sample> {
+class Reservoir final : public BalancedReservoir<Sample> {
  public:
-  using BalancedMemory<Sample>::BalancedMemory;
+  using BalancedReservoir<Sample>::BalancedReservoir;
 
   std::optional<Sample> add(Sample sample, GroupId /*group*/) override {
-    return BalancedMemory<Sample>::add(std::move(sample), 0);
+    return BalancedReservoir<Sample>::add(std::move(sample), 0);
   }
 };
 

@@ -1,0 +1,190 @@
+// To add a target, write its writer and give it a line in kKiaiTargets. Runs that began without it
+// go on: its head starts at zero.
+#include "data/replay/targets.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/options/options.h"
+#include "go/counting/scoring.h"
+#include "go/tactics/life.h"
+
+namespace kiai::data {
+namespace {
+
+// As 255 sqrt(p).
+bool write_policy_of_turn(const TargetCell& cell, int turn) {
+  const ReplayedGame::Policy policy = cell.game.policy(turn);
+  for (const auto [move, root_probability] : policy) {
+    cell.grid[std::min<std::size_t>(move, cell.grid.size() - 1)] = root_probability;
+  }
+  return !policy.empty();
+}
+
+bool write_policy(const TargetCell& cell) { return write_policy_of_turn(cell, cell.turn); }
+bool write_next_policy(const TargetCell& cell) { return write_policy_of_turn(cell, cell.turn + 1); }
+
+// 1 for a win, -1 for a loss, 0 for a draw.
+float result_of(const TargetCell& cell) {
+  return static_cast<float>(cell.game.sign(cell.turn)) *
+         go::outcome_of(cell.game.record().black_lead);
+}
+
+bool write_result(const TargetCell& cell) {
+  cell.scalars[0] = result_of(cell);
+  return true;
+}
+
+// A search value cannot tell a draw from an open game, so the result decides which it was.
+void write_win_loss_draw(const TargetCell& cell, float value, int first) {
+  const float draw = cell.game.record().black_lead == 0 ? 1 - std::fabs(value) : 0;
+  cell.scalars[first] = (1 - draw + value) / 2;
+  cell.scalars[first + 1] = (1 - draw - value) / 2;
+  cell.scalars[first + 2] = draw;
+}
+
+bool write_value(const TargetCell& cell) {
+  const float searched = cell.game.returns(cell.turn)[0];
+  write_win_loss_draw(cell, std::lerp(result_of(cell), searched, cell.search_value_share), 0);
+  return true;
+}
+
+bool write_short_values(const TargetCell& cell) {
+  const ReplayedGame::Returns& returns = cell.game.returns(cell.turn);
+  for (int i = 1; i < std::ssize(returns); ++i) write_win_loss_draw(cell, returns[i], 3 * (i - 1));
+  return true;
+}
+
+// 0 for the opponent's points, 1 for nobody's, 2 for the mover's.
+bool write_ownership(const TargetCell& cell) {
+  const std::optional<go::Ownership>& owners = cell.game.final_ownership();
+  if (!owners) return false;
+  std::transform(owners->begin(), owners->begin() + cell.game.record().size.area(),
+                 cell.grid.begin(), [sign = cell.game.sign(cell.turn)](go::Color owner) {
+                   return 1 + sign * go::sign_of(owner);
+                 });
+  return true;
+}
+
+bool write_score(const TargetCell& cell) {
+  if (!cell.game.record().is_counted) return false;
+  cell.scalars[0] = static_cast<float>(cell.game.sign(cell.turn)) * cell.game.record().black_lead;
+  return true;
+}
+
+// Ownership, score and the next policy are from Wu, "Accelerating Self-Play Learning in Go" (2019).
+// The soft policy, which teaches the net to rank moves that it will not play, and the short-term
+// values are from later versions of KataGo.
+constexpr std::array kKiaiTargets{
+    Target{"policy", Head::kPlayed, write_policy, loss::MoveCrossEntropy{.power = 2}, 1},
+    Target{"value", Head::kPlayed, write_value, loss::CrossEntropy{.classes = 3}, 1},
+    Target{"ownership", Head::kPlayed, write_ownership, loss::PointCrossEntropy{.full = 2}, 1.5F,
+           "the final ownership"},
+    Target{"score", Head::kPlayed, write_score,
+           loss::Huber{.scale = net::native::kScoreScale, .delta = 12}, 0.0015F, "the final score"},
+    Target{"next-policy", Head::kAuxiliary, write_next_policy, loss::MoveCrossEntropy{.power = 2},
+           0.15F, "the opponent's next policy"},
+    Target{"soft-policy", Head::kAuxiliary, write_policy, loss::MoveCrossEntropy{.power = 0.5F}, 1,
+           "the policy's fourth root"},
+    Target{"short-value", Head::kAuxiliary, write_short_values,
+           loss::CrossEntropy{.classes = 3, .count = 3}, 0.5F, "each of three short-term values"},
+};
+
+// Its output layers have no room for auxiliary heads.
+constexpr std::array kLeelaZeroTargets{
+    kKiaiTargets.front(),
+    Target{"value", Head::kPlayed, write_result, loss::SquaredTanh{}, 1},
+};
+
+// Lambda-returns (Sutton, 1988): y = (1 - lambda) v + lambda y', where y' is the next turn's.
+std::vector<ReplayedGame::Returns> lambda_returns(const ReplayedGame& game) {
+  const GameRecord& record = game.record();
+  const auto lambda_for = [&](float share_of_area) {
+    return 1 - 1 / (1 + share_of_area * static_cast<float>(record.size.area()));
+  };
+  const ReplayedGame::Returns lambdas{0.88F, lambda_for(0.016F), lambda_for(0.056F),
+                                      lambda_for(0.176F)};
+  const float black_outcome = go::outcome_of(record.black_lead);
+  ReplayedGame::Returns black_returns;
+  black_returns.fill(black_outcome);
+
+  std::vector<ReplayedGame::Returns> returns(record.turns.size());
+  for (int turn = static_cast<int>(returns.size()) - 1; turn >= 0; --turn) {
+    const auto sign = static_cast<float>(game.sign(turn));
+    const float value = static_cast<float>(record.turns[turn].value) / GameRecord::kValueScale;
+    const float black_value = record.has_values ? sign * value : black_outcome;
+    for (std::size_t i = 0; i < lambdas.size(); ++i) {
+      black_returns[i] = std::lerp(black_value, black_returns[i], lambdas[i]);
+      returns[turn][i] = sign * black_returns[i];
+    }
+  }
+  return returns;
+}
+
+}  // namespace
+
+ReplayedGame::ReplayedGame(const GameRecord& record, const go::Position& end) : record_(record) {
+  returns_ = lambda_returns(*this);
+  policies_.reserve(record.turns.size());
+  Policy rest = record.policies;
+  for (const GameRecord::Turn& turn : record.turns) {
+    policies_.push_back(rest.first(turn.policy_size));
+    rest = rest.subspan(turn.policy_size);
+  }
+  if (record.is_counted) final_ownership_ = go::final_ownership(end);
+}
+
+const go::Position& ReplayedGame::position(int turn) const {
+  if (!position_ || turn < position_turn_) {
+    position_ = record_.start();
+    position_turn_ = 0;
+  }
+  while (position_turn_ < turn) position_->play(record_.turns[position_turn_++].move);
+  return *position_;
+}
+
+net::OutputChannels Target::outputs() const {
+  if (std::holds_alternative<loss::MoveCrossEntropy>(loss)) return {.spatial = 1, .vector = 1};
+  if (std::holds_alternative<loss::PointCrossEntropy>(loss)) return {.spatial = 1};
+  const auto* shares = std::get_if<loss::CrossEntropy>(&loss);
+  return {.vector = shares != nullptr ? shares->classes * shares->count : 1};
+}
+
+std::span<const Target> targets_for(const net::Codec& codec) {
+  const net::NetTraits::Family family = codec.traits().family;
+  if (family == net::NetTraits::Family::kKiai) return kKiaiTargets;
+  if (family == net::NetTraits::Family::kLeelaZero) return kLeelaZeroTargets;
+  throw Error("kiai trains only its own nets and Leela Zero's");
+}
+
+net::OutputChannels auxiliary_outputs(std::span<const Target> targets) {
+  net::OutputChannels sum;
+  for (const Target& target : targets) {
+    if (target.head != Head::kAuxiliary) continue;
+    sum.spatial += target.outputs().spatial;
+    sum.vector += target.outputs().vector;
+  }
+  return sum;
+}
+
+std::map<std::string, float> TargetParams::default_weights() {
+  std::map<std::string, float> defaults;
+  for (const Target& target : kKiaiTargets) {
+    if (!target.help.empty()) defaults.emplace(target.name, target.weight);
+  }
+  return defaults;
+}
+
+void TargetParams::declare(Options& options) {
+  for (const Target& target : kKiaiTargets) {
+    if (target.help.empty()) continue;
+    const std::string name(target.name);
+    options.add(name + "-loss", weights.at(name), {0, 100},
+                "Weight in the loss of " + std::string(target.help) + "; 0 drops it");
+  }
+  options.add("search-value-share", search_value_share, {0, 1},
+              "Share of search values in the value's target; the rest is the result");
+}
+
+}  // namespace kiai::data

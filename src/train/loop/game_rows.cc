@@ -1,0 +1,116 @@
+#include "train/loop/game_rows.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "data/games/chunk_folder.h"
+#include "go/notation.h"
+
+namespace kiai::train {
+namespace {
+
+data::GroupId group_of(const data::GameRecord& game, const Expander& expander) {
+  if (expander.grouping == Grouping::kSize) return game.size.width << 8 | game.size.height;
+  if (expander.grouping == Grouping::kSource || game.nets.empty()) return expander.source;
+  return ByteReader(bytes_of<std::uint8_t>(game.nets.front().net)).read<data::GroupId>();
+}
+
+void add_game(GameRows& game_rows, const data::GameRecord& game, const Expander& expander) {
+  if (game.row_count() == 0) return;
+  auto part = std::ranges::find(game_rows.parts, game.size,
+                                [](const GameRows::Part& one) { return one.rows.size; });
+  if (part == game_rows.parts.end()) {
+    part = game_rows.parts.insert(part, {{.size = game.size, .layout = expander.layout}});
+    part->rows.reserve(expander.piece_rows + 2 * game.size.area());
+  }
+  part->rows.append(game);
+  part->groups.resize(part->rows.count(), group_of(game, expander));
+}
+
+}  // namespace
+
+std::int64_t GameRows::count() const {
+  std::int64_t rows = 0;
+  for (const Part& part : parts) rows += part.rows.count();
+  return rows;
+}
+
+bool Expander::expand(const data::Chunk& chunk, data::RowRange games,
+                      const GameRowsSink& sink) const {
+  const std::int64_t end = std::min(games.end, chunk.first_game + std::ssize(chunk.games));
+  GameRows game_rows;
+  std::int64_t rows_after = chunk.first_row;
+  for (std::int64_t number = chunk.first_game; number < end; ++number) {
+    const data::GameRecord& game = chunk.games[number - chunk.first_game];
+    rows_after += game.row_count();
+    if (number < games.begin) continue;
+    add_game(game_rows, game, *this);
+    if (game_rows.count() < piece_rows && number + 1 < end) continue;
+    if (!sink({std::exchange(game_rows.parts, {}), number + 1, rows_after})) return false;
+  }
+  return true;
+}
+
+bool Expander::expand(const data::Chunk& chunk, const GameRowsSink& sink) const {
+  return expand(chunk, {0, std::numeric_limits<std::int64_t>::max()}, sink);
+}
+
+void Expander::expand(const data::RunDirectory& directory, data::RowRange games,
+                      const GameRowsSink& sink) const {
+  if (games.size() <= 0) return;
+  for (const data::ChunkEntry& entry : directory.chunks()) {
+    if (entry.first_game + entry.games <= games.begin || entry.first_game >= games.end) continue;
+    if (!expand(directory.read_chunk(entry), games, sink)) return;
+  }
+}
+
+std::optional<data::ChunkEntry> first_chunk_for(const data::RunDirectory& directory,
+                                                std::int64_t end, std::int64_t rows) {
+  const std::vector<data::ChunkEntry> chunks = directory.chunks();
+  std::optional<data::ChunkEntry> first;
+  for (auto chunk = chunks.rbegin(); chunk != chunks.rend() && rows > 0; ++chunk) {
+    if (chunk->first_game >= end) continue;
+    first = *chunk;
+    if (chunk->first_game + chunk->games <= end) rows -= chunk->rows;
+  }
+  return first;
+}
+
+void expand_outside_games(const ReplayParams& params, std::span<const go::BoardSize> sizes,
+                          Expander expander, const GameRowsSink& sink) {
+  std::int64_t rows = 0;
+  std::size_t left_out = 0;
+  for (const Path& folder : params.outside_folders()) {
+    ++expander.source;
+    for (const Path& file : data::list_chunk_files(folder)) {
+      try {
+        data::Chunk chunk = data::decode_chunk(read_file(file, data::kMaxChunkBytes));
+        left_out += std::erase_if(chunk.games, [&](const data::GameRecord& game) {
+          return std::ranges::count(sizes, game.size) == 0;
+        });
+        rows += chunk.row_count();
+        if (!expander.expand(chunk, sink)) return;
+      } catch (const Error& error) {
+        throw Error(fmt::format("cannot train on {}: {}. Make it again, or move it away",
+                                file.string(), error.what()));
+      }
+    }
+  }
+  if (rows == 0) {
+    throw UsageError(
+        fmt::format("{} holds no training row on {}; train on its games' board, in a new directory",
+                    params.outside, go::format_board_size(sizes.front())));
+  }
+  const std::int64_t room =
+      params.outside_share > 0 ? params.window_rows : params.rows_kept_of(rows);
+  log_line(fmt::format(
+      "Read {} outside rows, and left out {} games on other boards.{}", rows, left_out,
+      rows > room ? fmt::format(" The replay memory may keep only {} of them.", room) : ""));
+}
+
+}  // namespace kiai::train
