@@ -29,7 +29,7 @@ function(kiai_add_cuda target)
     # Planning needs no toolkit, so its tests run everywhere.
     target_sources(${target} PRIVATE ${folder}/fused/chain_plan.cc ${folder}/fused/chains.cc
                    ${folder}/fused/schedule.cc ${folder}/fused/tiles.cc
-                   ${folder}/support.cc ${folder}/without_cuda.cc)
+                   ${folder}/table_entry.cc ${folder}/without_cuda.cc)
     return()
   endif()
   execute_process(COMMAND ${KIAI_NVCC_COMMAND} --list-gpu-code OUTPUT_VARIABLE known_cards)

@@ -1,6 +1,7 @@
 #include "backend/backend.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <stdexcept>
 #include <utility>
@@ -16,6 +17,11 @@ std::span<T> row_of(T* rows, int index, std::size_t width) {
 }
 
 }  // namespace
+
+std::string_view name_of(Precision precision) {
+  constexpr std::array<std::string_view, 4> kNames{"auto", "fp32", "fp16", "int8"};
+  return kNames[static_cast<std::size_t>(precision)];
+}
 
 LoadedNet::LoadedNet(net::IoShape io, std::optional<go::BoardSize> only_size)
     : io_(io), only_size_(only_size), id_(++nets_loaded) {}
@@ -36,6 +42,10 @@ net::NetInput Batch::input(int index) const {
 
 std::span<float> Batch::output_row(int index) const {
   return row_of(buffers_.outputs, index, shape_.output_floats());
+}
+
+std::span<const float> Batch::outputs() const {
+  return {buffers_.outputs, static_cast<std::size_t>(size_) * shape_.output_floats()};
 }
 
 void Batch::submit(NetHandle net) {
@@ -66,6 +76,16 @@ HostBatch::HostBatch(const BatchShape& shape)
       globals_(shape.capacity * shape.io.globals),
       outputs_(shape.capacity * shape.output_floats()) {
   use_buffers({points_.data(), globals_.data(), outputs_.data()});
+}
+
+WrappedBatch::WrappedBatch(std::unique_ptr<Batch> inner)
+    : Batch(inner->shape()), inner_(std::move(inner)) {
+  use_buffers(inner_->buffers_);
+}
+
+void WrappedBatch::submit_inner(const NetHandle& net) {
+  inner_->size_ = size();
+  inner_->submit(net);
 }
 
 void copy_input(net::NetInput from, net::NetInput to) {

@@ -1,6 +1,7 @@
 // The one interface to everything that evaluates nets. A Backend and its LoadedNets may be used
 // from any thread; a Batch belongs to one thread at a time. Nets and batches are separate so that
-// new weights reach a running search without new buffers. Both must die before their Backend.
+// new weights reach a running search without new buffers. Both must be destroyed before
+// their Backend.
 #pragma once
 
 #include <cstdint>
@@ -24,6 +25,11 @@ class NoDevice : public Error {
   using Error::Error;
 };
 
+enum class Precision : std::uint8_t { kAuto, kFp32, kFp16, kInt8 };
+
+// As given to --precision.
+std::string_view name_of(Precision precision);
+
 // A graph in the form that one back end runs. Immutable.
 class LoadedNet {
  public:
@@ -39,9 +45,11 @@ class LoadedNet {
   // Of one position on the largest board that it plays on.
   double flops() const { return flops_; }
   bool plays_on(go::BoardSize size) const { return only_size_.value_or(size) == size; }
-  // Which of its back end's ways to run a net this one takes in such a batch.
+  // The name of the kernels that run it in such a batch, for reports.
   virtual std::string_view kernels(go::BoardSize /*size*/, int /*boards*/) const { return "plain"; }
   virtual bool is_int8() const { return false; }
+  // Its source, if the back end keeps that anyway. It saves the checks for faults a copy.
+  virtual std::shared_ptr<const net::Graph> graph() const { return nullptr; }
 
  private:
   net::IoShape io_;
@@ -57,7 +65,8 @@ struct BatchShape {
   go::BoardSize size;
   net::IoShape io;
   int capacity = 1;
-  // How many such batches keep the back end busy together. A lone one is planned for a short wait.
+  // How many such batches will be in flight together. With few, a back end plans for latency
+  // rather than throughput.
   int concurrency = 1;
 
   int output_floats() const { return io.output_floats(size); }
@@ -87,6 +96,8 @@ class Batch {
   void wait();
 
   std::span<const float> output(int index) const { return output_row(index); }
+  // All rows, one after another.
+  std::span<const float> outputs() const;
 
  protected:
   // Room for shape().capacity positions, one after another.
@@ -98,10 +109,13 @@ class Batch {
 
   explicit Batch(const BatchShape& shape) : shape_(shape) {}
   void use_buffers(const Buffers& buffers) { buffers_ = buffers; }
-  void share_buffers(const Batch& other) { buffers_ = other.buffers_; }
   std::span<float> output_row(int index) const;
 
  private:
+  friend class WrappedBatch;
+
+  // A back end computes the outputs of the first size() inputs, between the call of `start` and
+  // the return from `finish`.
   virtual void start(const NetHandle& net) = 0;
   virtual void finish() {}
   virtual void start_again(const NetHandle& net);
@@ -123,6 +137,21 @@ class HostBatch : public Batch {
   std::vector<float> outputs_;
 };
 
+// A wrapper's batch. It uses the buffers of the batch that it wraps, so no row is copied.
+class WrappedBatch : public Batch {
+ protected:
+  explicit WrappedBatch(std::unique_ptr<Batch> inner);
+
+  void submit_inner(const NetHandle& net);
+  void wait_for_inner() { inner_->wait(); }
+
+ private:
+  void finish() override { wait_for_inner(); }
+  void start_again(const NetHandle& /*net*/) override { inner_->repeat(); }
+
+  std::unique_ptr<Batch> inner_;
+};
+
 struct BackendInfo {
   std::string name;    // As given to --backend.
   std::string device;  // For people.
@@ -130,7 +159,11 @@ struct BackendInfo {
   bool is_fp16 = false;
   bool wants_int8 = false;
   int devices = 1;
-  int search_threads = 0;  // For each device, if its driver suffers from more; else 0.
+  // The search threads for each device, if more would slow its driver down.
+  std::optional<int> search_threads;
+
+  // Of nets that are not in INT8.
+  Precision usual_precision() const { return is_fp16 ? Precision::kFp16 : Precision::kFp32; }
 };
 
 // For the tensors that 3x3 convolutions may read in INT8: the size, in each channel, that becomes

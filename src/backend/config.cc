@@ -8,8 +8,9 @@
 namespace kiai::backend {
 
 void BackendConfig::declare(Options& options) {
-  options.add_choice("backend", kind, {"auto", "cuda", "opencl", "cpu", "reference"},
-                     "What runs the net");
+  std::vector<std::string> names{"auto"};
+  for (const BackendEntry& entry : backend_table()) names.emplace_back(entry.name);
+  options.add_choice("backend", kind, names, "What runs the net");
   options.add_choice("kernels", kernels, {"auto", "on-chip", "mma", "wgmma"},
                      "CUDA kernels; mma suits every card, and the other two need a Hopper");
   declare_gpus(options);
@@ -18,14 +19,17 @@ void BackendConfig::declare(Options& options) {
 void BackendConfig::declare_gpus(Options& options) {
   const auto parse_gpus = [this](std::string_view text) {
     constexpr std::size_t kMostGpus = 64;
-    const std::optional<std::vector<int>> numbers = parse_counts(text);
+    const std::optional<std::vector<int>> numbers =
+        to_lower(text) == "auto" ? std::vector<int>() : parse_counts(text);
     if (!numbers || numbers->size() > kMostGpus) return false;
-    gpus = *numbers;
-    names_gpus = true;
+    named_gpus = *numbers;
     return true;
   };
-  options.add({"gpus", Option::Kind::kText, "N,N,...", "The cards to use, numbered from 0",
-               parse_gpus, [this] { return fmt::format("{}", fmt::join(gpus, ",")); }});
+  const auto show_gpus = [this] {
+    return named_gpus.empty() ? "auto" : fmt::format("{}", fmt::join(named_gpus, ","));
+  };
+  options.add({"gpus", Option::Kind::kText, "auto or N,N,...",
+               "The cards to use, numbered from 0; auto takes one", parse_gpus, show_gpus});
 }
 
 void BackendConfig::declare_precision(Options& options) {

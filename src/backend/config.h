@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "backend/table.h"
+
 namespace kiai {
 class Options;
 }
 
 namespace kiai::backend {
-
-enum class BackendKind : std::uint8_t { kAuto, kCuda, kOpenCl, kCpu, kReference };
 
 enum class CudaKernels : std::uint8_t {
   kAuto,    // The fastest for the card, the net and the batch.
@@ -21,18 +21,18 @@ enum class CudaKernels : std::uint8_t {
   kWgmma,
 };
 
-enum class Precision : std::uint8_t { kAuto, kFp32, kFp16, kInt8 };
-
 struct BackendConfig {
   BackendKind kind = BackendKind::kAuto;
   CudaKernels kernels = CudaKernels::kAuto;
-  int cpu_threads = 1;  // That share one batch. With 1, each caller computes its own.
-  std::vector<int> gpus{0};
-  bool names_gpus = false;  // Otherwise `auto` may take another OpenCL device than the first.
+  int cpu_threads = 1;          // That share one batch. With 1, each caller computes its own.
+  std::vector<int> named_gpus;  // Empty for `auto`.
   Precision precision = Precision::kAuto;
   int shared_kilobytes = 1024;  // The most that a fused kernel's block may take.
   std::string tile;             // A convolution kernel to use wherever it fits.
   std::string instructions;     // The CPU's, by name; empty for the best.
+
+  // The devices of a back end that is named: the first, unless the user chose others.
+  std::vector<int> gpus() const { return named_gpus.empty() ? std::vector{0} : named_gpus; }
 
   // Declares `backend`, `kernels` and `gpus`.
   void declare(Options& options);

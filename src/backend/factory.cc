@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "backend/cpu/cpu_backend.h"
-#include "backend/cuda/cuda_backend.h"
 #include "backend/measure/speed.h"
-#include "backend/opencl/opencl_backend.h"
-#include "backend/reference/reference_backend.h"
+#include "backend/wrappers/fault_checks.h"
+#include "backend/wrappers/multi_device.h"
 #include "base/log.h"
 #include "base/os/system.h"
 
@@ -15,85 +17,77 @@ namespace {
 
 using Graphs = std::vector<const net::Graph*>;
 
-// Which back ends can honour the options that are set.
-class Demands {
- public:
-  explicit Demands(const BackendConfig& config) {
-    using enum BackendKind;
-    const BackendConfig usual;
-    const Precision precision = config.precision;
-    note(config.kernels != usual.kernels, "--kernels", {kCuda}, "CUDA");
-    note(config.shared_kilobytes != usual.shared_kilobytes, "--shared-kb", {kCuda}, "CUDA");
-    note(precision == Precision::kInt8, "--precision int8", {kCuda, kCpu}, "CUDA or CPU");
-    note(precision == Precision::kFp16, "--precision fp16", {kCuda, kOpenCl}, "CUDA or OpenCL");
-    note(precision == Precision::kFp32, "--precision fp32", {kOpenCl, kCpu, kReference},
-         "OpenCL or CPU");
-    note(config.gpus != usual.gpus, "--gpus", {kCuda, kOpenCl}, "CUDA or OpenCL");
-    note(!config.tile.empty(), "--tile", {kCuda, kOpenCl}, "CUDA or OpenCL");
-    note(!config.instructions.empty(), "--instructions", {kCpu}, "CPU");
-  }
-
-  bool allow(BackendKind kind) const { return !objections_.contains(kind); }
-  void require(BackendKind kind) const {
-    if (!allow(kind)) throw UsageError(objections_.at(kind));
-  }
-
- private:
-  void note(bool is_set, std::string_view option, const std::vector<BackendKind>& able,
-            std::string_view their_names) {
-    using enum BackendKind;
-    for (const BackendKind kind : {kCuda, kOpenCl, kCpu, kReference}) {
-      if (!is_set || std::ranges::count(able, kind) > 0) continue;
-      objections_.emplace(kind, fmt::format("{} needs the {} back end", option, their_names));
-    }
-  }
-
-  std::map<BackendKind, std::string> objections_;
-};
-
-std::unique_ptr<Backend> make_named(BackendKind kind, const BackendConfig& config,
-                                    const Graphs& graphs) {
-  if (kind == BackendKind::kReference) return make_reference_backend();
-  if (kind == BackendKind::kCpu) return make_cpu_backend(config);
-  const bool is_cuda = kind == BackendKind::kCuda;
-  std::unique_ptr<Backend> backend = (is_cuda ? make_cuda_backend : make_opencl_backend)(config);
-  for (const net::Graph* graph : graphs)
-    (is_cuda ? require_cuda_support : require_opencl_support)(*graph);
-  return backend;
+const BackendEntry& named_entry(const BackendConfig& config) {
+  const BackendEntry& entry = entry_of(config.kind);
+  if (const auto objection = entry.objection_to(config)) throw UsageError(*objection);
+  return entry;
 }
 
-// The search for a device under `auto`.
-class Survey {
+std::unique_ptr<Backend> open_checked(const BackendEntry& entry, BackendConfig config, int number) {
+  std::unique_ptr<Backend> device = entry.open(config, number);
+  FaultChecks checks{.compares_with_reference = !entry.runs_on_host};
+  const bool is_fp16 = device->info().is_fp16;
+  if (is_fp16 && entry.has(Precision::kFp32)) {
+    config.precision = Precision::kFp32;
+    checks.fallbacks.push_back(
+        {"same device", [&entry, config, number] { return entry.open(config, number); }});
+  }
+  if (is_fp16 || !entry.runs_on_host) {
+    checks.fallbacks.push_back({"CPU", [] { return make_cpu_backend(); }});
+  }
+  return with_fault_checks(std::move(device), std::move(checks));
+}
+
+std::unique_ptr<Backend> open_devices(const BackendEntry& entry, const BackendConfig& config,
+                                      const std::vector<int>& numbers, const Graphs& graphs) {
+  std::vector<std::unique_ptr<Backend>> devices;
+  devices.reserve(numbers.size());
+  for (const int number : numbers) devices.push_back(open_checked(entry, config, number));
+  for (const net::Graph* graph : graphs) entry.require_support(*graph);
+  return combine_devices(std::move(devices));
+}
+
+class AutoChoice {
  public:
-  Survey(const BackendConfig& config, const Graphs& graphs)
-      : config_(config), graphs_(graphs), demands_(config) {}
+  AutoChoice(const BackendConfig& config, const Graphs& graphs)
+      : config_(config), graphs_(graphs) {}
 
   std::unique_ptr<Backend> choose() {
-    attempt(BackendKind::kCuda, [&] { enter(BackendKind::kCuda, config_); });
-    // Tensor cores leave all else far behind, so they need not race.
-    if (contenders_.empty() || !has_tensor_cores(config_)) {
-      attempt(BackendKind::kOpenCl, [&] { enter_opencl(); });
-      attempt(BackendKind::kCpu, [&] { enter(BackendKind::kCpu, config_); });
+    for (const BackendEntry& entry : backend_table()) {
+      if (entry.devices_for_auto == nullptr || entry.objection_to(config_)) continue;
+      note_failure_of([&] { open_candidates(entry); });
+      if (has_clear_winner_) break;
     }
-    if (contenders_.empty()) {
-      if (faults_.empty() && absence_.empty()) demands_.require(BackendKind::kCuda);
-      throw Error(faults_.empty() ? absence_ : faults_.front());
-    }
-    std::unique_ptr<Backend> best = fastest_of(std::move(contenders_), faults_);
-    if (!best) throw Error(faults_.front());
+    std::unique_ptr<Backend> best = fastest_of(std::move(candidates_), faults_);
+    if (!best) explain_failure();
     const BackendInfo info = best->info();
-    const std::string winner = info.name == "cpu"      ? "CPU"
-                               : info.name == "opencl" ? info.device + " through OpenCL"
-                                                       : info.device;
     for (const std::string& fault : faults_) {
-      log_line(fmt::format("Using the {}, because {}", winner, fault));
+      log_line(fmt::format("Using --backend {} ({}), because {}", info.name, info.device, fault));
     }
     return best;
   }
 
  private:
-  void attempt(BackendKind kind, const auto& action) {
-    if (!demands_.allow(kind)) return;
+  void open_candidates(const BackendEntry& entry) {
+    // Where an option rules out the CPU, even a device that is slower than the CPU is of use.
+    if (!config_.named_gpus.empty() || entry_of(BackendKind::kCpu).objection_to(config_)) {
+      return open_candidate(entry, config_.gpus());
+    }
+    for (const int number : entry.devices_for_auto()) {
+      note_failure_of([&] { open_candidate(entry, {number}); });
+    }
+  }
+
+  void open_candidate(const BackendEntry& entry, const std::vector<int>& numbers) {
+    std::unique_ptr<Backend> backend = open_devices(entry, config_, numbers, graphs_);
+    if (std::ranges::all_of(numbers, entry.needs_no_timing)) {
+      has_clear_winner_ = true;
+      candidates_.clear();
+    }
+    candidates_.push_back({std::move(backend), entry.runs_on_host ? usable_cores() : 1});
+  }
+
+  void note_failure_of(const auto& action) {
     try {
       action();
     } catch (const NoDevice& error) {
@@ -105,38 +99,30 @@ class Survey {
     }
   }
 
-  void enter(BackendKind kind, const BackendConfig& config) {
-    const int copies = kind == BackendKind::kCpu ? usable_cores() : 1;
-    contenders_.push_back({make_named(kind, config, graphs_), copies});
-  }
-
-  // On a CPU, OpenCL is always slower than our own kernels.
-  void enter_opencl() {
-    if (config_.names_gpus || !demands_.allow(BackendKind::kCpu)) {
-      return enter(BackendKind::kOpenCl, config_);
-    }
-    const std::vector<OpenClDeviceInfo> devices = opencl_devices();
-    BackendConfig one = config_;
-    for (int number = 0; number < std::ssize(devices) && devices[number].is_gpu; ++number) {
-      one.gpus = {number};
-      attempt(BackendKind::kOpenCl, [&] { enter(BackendKind::kOpenCl, one); });
-    }
+  [[noreturn]] void explain_failure() const {
+    if (!faults_.empty()) throw Error(faults_.front());
+    if (!absence_.empty()) throw Error(absence_);
+    throw UsageError(backend_table().front().objection_to(config_).value_or(
+        "these options need a back end that `auto` does not try; name it with --backend"));
   }
 
   const BackendConfig& config_;
   const Graphs& graphs_;
-  Demands demands_;
-  std::vector<Contender> contenders_;
-  std::vector<std::string> faults_;  // Of devices that are there, and cannot be used.
-  std::string absence_;
+  std::vector<TimedBackend> candidates_;
+  bool has_clear_winner_ = false;
+  std::vector<std::string> faults_;  // Of devices that are there but cannot be used.
+  std::string absence_;              // Why the first back end that has no device has none.
 };
 
 }  // namespace
 
 std::unique_ptr<Backend> make_backend(const BackendConfig& config, const Graphs& graphs) {
-  if (config.kind == BackendKind::kAuto) return Survey(config, graphs).choose();
-  Demands(config).require(config.kind);
-  return make_named(config.kind, config, graphs);
+  if (config.kind == BackendKind::kAuto) return AutoChoice(config, graphs).choose();
+  return open_devices(named_entry(config), config, config.gpus(), graphs);
+}
+
+std::unique_ptr<Backend> make_unchecked_backend(const BackendConfig& config) {
+  return named_entry(config).open(config, config.gpus().front());
 }
 
 }  // namespace kiai::backend

@@ -1,16 +1,21 @@
-// Chooses a back end at run time.
+// Opens a back end of the table, by name or by timing the devices that are there.
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "backend/backend.h"
 #include "backend/config.h"
 
 namespace kiai::backend {
 
-// kAuto takes the fastest that works and can run `graphs`; any other kind throws with the reason if
-// it cannot.
+// With checks for faults around each device. kAuto takes the fastest back end that works and can
+// run `graphs`; any other kind throws with the reason if it cannot.
 std::unique_ptr<Backend> make_backend(const BackendConfig& config,
                                       const std::vector<const net::Graph*>& graphs = {});
+
+// The config's first device with nothing around it, so that a wrong answer is seen and not mended.
+// It is for tests and diagnosis. The kind is not kAuto.
+std::unique_ptr<Backend> make_unchecked_backend(const BackendConfig& config);
 
 }  // namespace kiai::backend

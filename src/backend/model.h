@@ -35,7 +35,7 @@ struct Model {
   std::unique_ptr<Batch> make_batch(go::BoardSize size, int capacity, int concurrency = 1) const;
 };
 
-// The net's own opinion of one position, from the view of the player to move.
+// The net's outputs for one position with no search, from the view of the player to move.
 struct RawOutput {
   static constexpr float kIllegal = -1;
 

@@ -1,4 +1,4 @@
-// Every fast back end against the reference, from single ops up to whole nets.
+// Every back end of the table against the reference, from single ops up to whole nets.
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -8,13 +8,13 @@
 #include "backend/cpu/cpu_backend.h"
 #include "backend/cpu/kernels.h"
 #include "backend/factory.h"
-#include "backend/measure/sample_positions.h"
 #include "backend/random_graph.h"
 #include "backend/raw_io.h"
 #include "base/threads/thread_group.h"
 #include "net/inputs/leela_codec.h"
 #include "net/inputs/native_codec.h"
 #include "net/model/lowering.h"
+#include "support/shapes.h"
 
 namespace kiai::test {
 namespace {
@@ -23,15 +23,71 @@ using namespace backend;
 
 using enum net::Activation;
 
-constexpr go::BoardSize kBoards[] = {{9, 9}, {2, 2}, {3, 3}, {5, 5}, {7, 12}, {13, 13}, {19, 19}};
+struct BoardCase {
+  go::BoardSize board;
+  std::vector<int> batch_sizes;
+};
+using BoardCases = std::vector<BoardCase>;
 
-std::vector<go::Position> real_positions(go::BoardSize size, int count) {
-  const auto cpu = make_backend({.kind = BackendKind::kCpu});
-  return sample_positions(*cpu, cpu->load(net::random_net({0, 8}, 1)), size, count, 2);
+// What a test runs on devices that are too slow for every case. A real GPU runs kGpuCases.
+struct QuickCases {
+  BoardCases on_processor;
+  BoardCases on_emulator;
+};
+
+BoardCases on_every_board(const std::vector<int>& batch_sizes) {
+  BoardCases cases;
+  for (const go::BoardSize board :
+       {go::BoardSize{9, 9}, {2, 2}, {3, 3}, {5, 5}, {7, 12}, {13, 13}, {19, 19}}) {
+    cases.push_back({board, batch_sizes});
+  }
+  return cases;
+}
+
+const BoardCases kGpuCases = on_every_board({1, 7, 1001});
+
+const QuickCases kForOneOp{.on_processor = {{{2, 2}, {1, 7, 101}},
+                                            {{3, 3}, {7}},
+                                            {{5, 5}, {7}},
+                                            {{9, 9}, {1, 7}},
+                                            {{7, 12}, {2}},
+                                            {{13, 13}, {1}},
+                                            {{19, 19}, {2}}},
+                           .on_emulator = on_every_board({1, 7})};
+
+const QuickCases kForSmallNets{.on_processor = {{{2, 2}, {1, 7, 101}},
+                                                {{3, 3}, {7}},
+                                                {{5, 5}, {2}},
+                                                {{9, 9}, {1}},
+                                                {{7, 12}, {1}},
+                                                {{19, 19}, {1}}},
+                               .on_emulator = {{{2, 2}, {1, 7}},
+                                               {{3, 3}, {1, 7}},
+                                               {{5, 5}, {1, 7}},
+                                               {{9, 9}, {1}},
+                                               {{7, 12}, {1}},
+                                               {{13, 13}, {1}},
+                                               {{19, 19}, {1}}}};
+
+QuickCases on_both(const BoardCases& cases) { return {cases, cases}; }
+
+// From games of random moves, spread over the first half.
+std::vector<go::Position> random_positions(go::BoardSize size, int count) {
+  Random random(2);
+  go::MoveBuffer buffer;
+  std::vector<go::Position> positions;
+  for (int game = 1; game <= count; ++game) {
+    go::Position& position = positions.emplace_back(size, go::Rules{.komi = 5.5F + game});
+    while (position.move_count() < size.area() / (2 * game) && !position.is_over()) {
+      const std::span<const go::Move> legal = position.legal_moves(buffer);
+      position.play(legal[random.below(static_cast<int>(legal.size()))]);
+    }
+  }
+  return positions;
 }
 
 struct Candidate {
-  const char* name;
+  std::string name;
   BackendConfig config;
 
   friend std::ostream& operator<<(std::ostream& out, const Candidate& candidate) {
@@ -39,7 +95,21 @@ struct Candidate {
   }
 };
 
-// A case stops at its first disagreement, so that a broken kernel gives a short report.
+// One for each back end of the table, and for CUDA one for each family of kernels.
+std::vector<Candidate> candidates() {
+  std::vector<Candidate> all{{"cuda_on_chip", {BackendKind::kCuda, CudaKernels::kOnChip}},
+                             {"cuda_mma", {BackendKind::kCuda, CudaKernels::kMma}},
+                             {"cuda_wgmma", {BackendKind::kCuda, CudaKernels::kWgmma}}};
+  for (const BackendEntry& entry : backend_table()) {
+    if (entry.kind == BackendKind::kCuda || entry.kind == BackendKind::kReference) continue;
+    std::string name(entry.name);
+    std::ranges::replace(name, '-', '_');  // GoogleTest takes no hyphen in a name.
+    all.push_back({name, {.kind = entry.kind}});
+  }
+  return all;
+}
+
+// A test stops at its first disagreement, so that a broken kernel gives a short report.
 class Agreement : public testing::TestWithParam<Candidate> {
  protected:
   void SetUp() override {
@@ -50,44 +120,52 @@ class Agreement : public testing::TestWithParam<Candidate> {
 
   double tolerance() const { return backend->info().is_fp16 ? 1e-2 : 1e-4; }
 
-  // A real GPU takes every combination, and the rest those that are quick.
-  bool can_afford(const net::Graph& graph, go::BoardSize size, int positions, double flops) const {
-    if (is_emulated(*backend)) return (graph.flops(size) + 2e6) * positions < 3e7;
-    return backend->info().is_gpu || (graph.flops(size) + 2e3 * size.area()) * positions < flops;
+  const BoardCases& cases_of_device(const QuickCases& quick) const {
+    if (is_emulated(*backend)) return quick.on_emulator;
+    return backend->info().is_gpu ? kGpuCases : quick.on_processor;
   }
 
-  void check_random_inputs(const net::Graph& graph) {
-    for (const go::BoardSize size : kBoards) {
-      if (!can_afford(graph, size, 1, 5e6)) continue;
-      const std::vector<RawInput> inputs = random_inputs(graph, size, 3);
+  // The reference is slow, so a batch repeats at most this many positions.
+  static int distinct_positions(const std::vector<int>& batch_sizes) {
+    return std::min(3, std::ranges::max(batch_sizes));
+  }
+
+  void check_cases(const net::Graph& graph, const BoardCases& cases) {
+    const NetHandle net = backend->load(graph);
+    for (const auto& [size, batch_sizes] : cases) {
+      const std::vector<RawInput> inputs =
+          random_inputs(graph, size, distinct_positions(batch_sizes));
       const OutputRows expected = run(*reference, graph, size, inputs);
-      for (const int count : {1, 7, 1001}) {
-        if (!can_afford(graph, size, count, 4e7)) continue;
-        ASSERT_TRUE(rows_agree(run(*backend, graph, size, repeat_shuffled(inputs, count)),
+      for (const int count : batch_sizes) {
+        const auto batch = backend->make_batch({size, net->io(), count});
+        ASSERT_TRUE(rows_agree(run(*batch, net, repeat_shuffled(inputs, count)),
                                repeat_shuffled(expected, count), tolerance()))
             << fmt::format("board {}x{}, batch {}", size.width, size.height, count);
       }
     }
   }
 
-  void check_real_positions(net::NetShape shape) {
+  void check_random_inputs(const net::Graph& graph, const QuickCases& quick = kForOneOp) {
+    check_cases(graph, cases_of_device(quick));
+  }
+
+  void check_positions(const net::NetShape& shape, const QuickCases& quick) {
     const net::Graph graph = net::random_net(shape, 3);
     const NetHandle net = backend->load(graph);
-    for (const go::BoardSize size : kBoards) {
-      if (!can_afford(graph, size, 1, 2e7)) continue;
-      const std::vector<go::Position> distinct = real_positions(size, 3);
-      const OutputRows answers = evaluate_positions(*reference, reference->load(graph), distinct);
-      for (const int count : {1, 7, 1001}) {
-        if (!can_afford(graph, size, count, 4e8)) continue;
-        const std::string where = fmt::format("net {}x{}, board {}x{}, batch {}", shape.blocks,
-                                              shape.channels, size.width, size.height, count);
+    const NetHandle plain = reference->load(graph);
+    for (const auto& [size, batch_sizes] : cases_of_device(quick)) {
+      const std::vector<go::Position> distinct =
+          random_positions(size, distinct_positions(batch_sizes));
+      const OutputRows answers = evaluate_positions(*reference, plain, distinct);
+      for (const int count : batch_sizes) {
+        SCOPED_TRACE(fmt::format("board {}x{}, batch {}", size.width, size.height, count));
         const std::vector<go::Position> positions = repeat_shuffled(distinct, count);
         const OutputRows expected = repeat_shuffled(answers, count);
         const OutputRows actual = evaluate_positions(*backend, net, positions);
-        ASSERT_TRUE(rows_agree(actual, expected, tolerance())) << where;
+        ASSERT_TRUE(rows_agree(actual, expected, tolerance()));
         const Deviation deviation = measure_deviation(positions, actual, expected);
         ASSERT_TRUE(deviation.is_acceptable(backend->info()))
-            << where << ": policy " << deviation.policy << ", win rate " << deviation.win_rate;
+            << "policy " << deviation.policy << ", win rate " << deviation.win_rate;
       }
     }
   }
@@ -177,7 +255,7 @@ TEST_P(Agreement, WideLayersAndTheirPool) {
     const net::TensorId stem = g.conv(channels, {.input = net::kPlanesTensor, .activation = kRelu});
     const net::TensorId bias = g.conv(channels, {.input = g.pool(stem, net::Pool::Third::kMax)});
     const net::TensorId sum = g.conv(channels, {.input = stem, .board_bias = bias, .skip = stem});
-    check_random_inputs(g.with_outputs({g.conv(2, {.input = sum, .kernel = 3})}));
+    check_random_inputs(g.with_outputs({g.conv(2, {.input = sum, .kernel = 3})}), kForSmallNets);
   }
 }
 
@@ -192,16 +270,51 @@ TEST_P(Agreement, MaxPoolOfNegativeValues) {
   check_random_inputs(graph);
 }
 
-TEST_P(Agreement, GraphInKataGosStyle) { check_random_inputs(katago_style_graph()); }
+TEST_P(Agreement, GraphInKataGosStyle) { check_random_inputs(katago_style_graph(), kForSmallNets); }
 
-TEST_P(Agreement, NetOf16Channels) { check_real_positions({3, 16}); }
-TEST_P(Agreement, NetOf24Channels) { check_real_positions({3, 24}); }
-TEST_P(Agreement, NetOf32Channels) { check_real_positions({5, 32}); }
-TEST_P(Agreement, NetOf48Channels) { check_real_positions({3, 48}); }
-TEST_P(Agreement, NetOf64Channels) { check_real_positions({6, 64}); }
-TEST_P(Agreement, NetOf96Channels) { check_real_positions({3, 96}); }
+TEST_P(Agreement, HeadsInLeelaZerosStyle) {
+  check_cases(leela_style_heads({6, 5}), {{{6, 5}, {2}}});
+}
 
-TEST_P(Agreement, OneBatchSwitchesBetweenNetsAndFillLevels) {
+TEST_P(Agreement, Transformer) { check_cases(transformer_graph(), {{{3, 4}, {2}}}); }
+
+TEST_P(Agreement, EveryArchitectureThatKiaiTrains) {
+  constexpr go::BoardSize kBoard{4, 4};
+  for (const auto& [name, shape] : every_architecture()) {
+    SCOPED_TRACE(name);
+    check_cases(net::random_net(shape, 1, kBoard), {{kBoard, {2}}});
+  }
+}
+
+TEST_P(Agreement, NetOf16Channels) { check_positions({3, 16}, kForSmallNets); }
+TEST_P(Agreement, NetOf24Channels) { check_positions({3, 24}, kForSmallNets); }
+TEST_P(Agreement, NetOf32Channels) {
+  check_positions({5, 32}, on_both({{{2, 2}, {1, 7}}, {{3, 3}, {7}}, {{9, 9}, {1}}}));
+}
+TEST_P(Agreement, NetOf48Channels) {
+  check_positions({3, 48}, on_both({{{2, 2}, {1, 7}}, {{3, 3}, {2}}, {{7, 12}, {1}}}));
+}
+TEST_P(Agreement, NetOf64Channels) {
+  check_positions({6, 64}, on_both({{{2, 2}, {2}}, {{9, 9}, {1}}}));
+}
+TEST_P(Agreement, NetOf96Channels) {
+  check_positions({3, 96}, on_both({{{2, 2}, {2}}, {{5, 5}, {1}}}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Backends, Agreement, testing::ValuesIn(candidates()),
+                         testing::PrintToStringParamName());
+
+// How batches are filled and shared. The CPU's threads change only this, and not its kernels.
+class BatchAgreement : public Agreement {};
+
+TEST_P(BatchAgreement, SmallAndLargeBatches) {
+  EXPECT_EQ(backend->info().name, entry_of(GetParam().config.kind).name);
+  check_random_inputs(net::random_net({1, 16}, 1),
+                      {.on_processor = {{{2, 2}, {1, 2, 3, 4, 1001}}, {{9, 9}, {1, 7}}},
+                       .on_emulator = {{{2, 2}, {1, 17}}}});
+}
+
+TEST_P(BatchAgreement, OneBatchSwitchesBetweenNetsAndFillLevels) {
   const go::BoardSize size{5, 5};
   const auto batch = backend->make_batch({size, net::native::kIoShape, 9});
   int count = 9;
@@ -215,16 +328,18 @@ TEST_P(Agreement, OneBatchSwitchesBetweenNetsAndFillLevels) {
   }
 }
 
-TEST_P(Agreement, SeveralThreadsShareOneNet) {
+TEST_P(BatchAgreement, SeveralThreadsShareOneNet) {
   const net::Graph graph = net::random_net({3, 16}, 4);
   const NetHandle net = backend->load(graph);
+  const std::vector<int> batch_sizes =
+      is_emulated(*backend) ? std::vector{1, 2, 3} : std::vector{1, 2, 3, 5, 8, 13, 20};
   ThreadGroup threads;
   for (int side = 2; side < 6; ++side) {
     threads.start([&, size = go::BoardSize{side, side}](const std::stop_token& /*stop*/) {
       const std::vector<RawInput> inputs = random_inputs(graph, size, 3);
       const OutputRows expected = run(*reference, graph, size, inputs);
       const auto batch = backend->make_batch({size, net->io(), 20});
-      for (int count = 1; count <= (is_emulated(*backend) ? 3 : 20); ++count) {
+      for (const int count : batch_sizes) {
         ASSERT_TRUE(rows_agree(run(*batch, net, repeat_shuffled(inputs, count)),
                                repeat_shuffled(expected, count), tolerance()))
             << "board " << size.width << ", batch " << count;
@@ -234,17 +349,14 @@ TEST_P(Agreement, SeveralThreadsShareOneNet) {
   threads.join();
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Backends, Agreement,
-    testing::Values(Candidate{"cpu_1_thread", {.kind = BackendKind::kCpu}},
-                    Candidate{"cpu_3_threads", {.kind = BackendKind::kCpu, .cpu_threads = 3}},
-                    Candidate{"opencl", {.kind = BackendKind::kOpenCl}},
-                    Candidate{"cuda_on_chip", {BackendKind::kCuda, CudaKernels::kOnChip}},
-                    Candidate{"cuda_mma", {BackendKind::kCuda, CudaKernels::kMma}},
-                    Candidate{"cuda_wgmma", {BackendKind::kCuda, CudaKernels::kWgmma}}),
-    testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Backends, BatchAgreement, testing::ValuesIn(candidates()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Threads, BatchAgreement,
+                         testing::Values(Candidate{"cpu",
+                                                   {.kind = BackendKind::kCpu, .cpu_threads = 3}}),
+                         testing::PrintToStringParamName());
 
-// The CPU's own paths, and the ops that only it has, on each instruction set of this processor.
+// The CPU's own paths, on each instruction set of this processor.
 class CpuAgreement : public testing::Test {
  protected:
   static std::vector<std::unique_ptr<Backend>> every_instruction_set() {
@@ -336,7 +448,7 @@ TEST_F(CpuAgreement, AForeignNetIsComparedThroughItsCodec) {
   const net::TensorId flat =
       g.add(net::Flatten{g.conv(2, {.input = net::kPlanesTensor, .kernel = 3}), size});
   const net::Graph graph = g.with_outputs({g.conv(size.area() + 2, {.input = flat})});
-  const std::vector<go::Position> positions = real_positions(size, 3);
+  const std::vector<go::Position> positions = random_positions(size, 3);
   const OutputRows expected =
       evaluate_positions(*reference, reference->load(graph), positions, *codec);
   Backend& cpu = *backends.front();

@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include "backend/cuda/cuda_backend.h"
 #include "backend/direct_nets.h"
 #include "backend/random_graph.h"
+#include "backend/raw_io.h"
 #include "backend/reference/reference_backend.h"
 #include "net/formats/net_file.h"
 
@@ -81,6 +81,7 @@ TEST(ForeignNets, TheVersion2SamplesGiveTheOutputsThatTheyAlwaysGave) {
 }
 
 TEST(ForeignNets, CudaRefusesOnlyAttentionHeadsThatAreTooWide) {
+  const auto require_cuda_support = entry_of(BackendKind::kCuda).require_support;
   EXPECT_NO_THROW(require_cuda_support(net::decode_net(leela_net_file({.side = 3})).graph));
   EXPECT_NO_THROW(require_cuda_support(
       net::decode_net(katago_net_file({.version = 17, .blocks = "af"})).graph));

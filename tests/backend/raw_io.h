@@ -8,18 +8,18 @@
 #include <cmath>
 #include <vector>
 
-#include "backend/cuda/cuda_backend.h"
 #include "backend/factory.h"
 #include "backend/measure/accuracy.h"
 #include "base/random.h"
 
 namespace kiai::test {
 
-// Null, with the reason, on a machine that lacks the card.
+// With no checks for faults, which would mend a kernel's NaN. Null, with the reason, on a machine
+// that lacks the device.
 inline std::unique_ptr<backend::Backend> open_if_present(const backend::BackendConfig& config,
                                                          std::string& why_not) {
   try {
-    return backend::make_backend(config);
+    return backend::make_unchecked_backend(config);
   } catch (const backend::NoDevice& error) {
     why_not = error.what();
     return nullptr;

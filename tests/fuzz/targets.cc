@@ -4,7 +4,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "backend/reference/reference_backend.h"
+#include "backend/factory.h"
 #include "base/error.h"
 #include "base/text/text.h"
 #include "data/compression.h"
@@ -165,7 +165,8 @@ bool feed_net(std::string_view bytes) {
     const net::Net net = net::decode_net(bytes);
     const go::BoardSize size = net.codec->traits().only_size.value_or(go::BoardSize{3, 2});
     if (net.graph.flops(size) < kMostFlops) {
-      const std::unique_ptr<backend::Backend> backend = backend::make_reference_backend();
+      const std::unique_ptr<backend::Backend> backend =
+          backend::make_backend({.kind = backend::BackendKind::kReference});
       backend::evaluate_raw(backend::Model::load(*backend, net), {size, {}});
     }
   } catch (const Error&) {

@@ -1,11 +1,8 @@
 // Machines that cannot be had on demand: old, faulty, full, or with several cards.
 #include <gmock/gmock.h>
 
-#include <thread>
-
 #include "backend/random_graph.h"
 #include "backend/raw_io.h"
-#include "backend/wrappers/audit.h"
 #include "base/stopwatch.h"
 #include "emulator/settings.h"
 #include "net/model/lowering.h"
@@ -100,7 +97,7 @@ TEST_F(EmulatedMachine, OnlyAHopperRunsSmallNetsOnChip) {
   EXPECT_EQ(wide->kernels({9, 9}, 384), "on-chip");
   EXPECT_EQ(wide->kernels({9, 9}, 4), "wgmma");
   EXPECT_EQ(hopper->load(net::random_net({1, 144}, 1))->kernels({9, 9}, 384), "wgmma");
-  EXPECT_EQ(open({.gpus = {1}})->load(graph)->kernels({9, 9}, 384), "mma");
+  EXPECT_EQ(open({.named_gpus = {1}})->load(graph)->kernels({9, 9}, 384), "mma");
 }
 
 TEST_F(EmulatedMachine, ACardThatIsFaultyAtStartIsNamedAndNotUsed) {
@@ -120,33 +117,6 @@ TEST_F(EmulatedMachine, ACardThatFailsLaterIsNamedAndNeverTrustedAgain) {
               ThrowsMessage<Error>(HasSubstr("emulated sm_90 gives wrong answers")));
   emulator::is_faulty() = false;
   EXPECT_THROW(run(*backend, graph, size, inputs), Error);
-}
-
-TEST_F(EmulatedMachine, ASoundCardKeepsPassing) {
-  const auto backend = open();
-  const backend::NetHandle net = backend->load(graph);
-  const auto batch = backend->make_batch({size, net->io(), 3});
-  const auto shared_graph = std::make_shared<net::Graph>(graph);
-  run(*batch, net, inputs);
-  backend::Auditor auditor("card");
-  for (const Stopwatch clock; auditor.samples_passed() < 3 && clock.seconds() < 60;) {
-    auditor.observe(shared_graph, *batch);
-    std::this_thread::sleep_for(Seconds(0.01));
-  }
-  EXPECT_GE(auditor.samples_passed(), 3);
-}
-
-TEST_F(EmulatedMachine, WrongAnswersInInt8CondemnOnlyTheirNet) {
-  const auto backend = open();
-  const auto batch = backend->make_batch({size, graph.io_shape(), 3});
-  run(*batch, backend->load(graph), inputs);
-  const auto other = std::make_shared<net::Graph>(net::random_net({1, 16}, 2));
-  backend::Auditor auditor("card");
-  for (const Stopwatch clock; !auditor.has_failed_in_int8(other) && clock.seconds() < 60;) {
-    auditor.observe(other, *batch, true);
-  }
-  EXPECT_TRUE(auditor.has_failed_in_int8(other));
-  EXPECT_NO_THROW(auditor.observe(std::make_shared<net::Graph>(graph), *batch));
 }
 
 TEST_F(EmulatedMachine, Int8ThatGoesWrongLaterGivesWayToFp16) {
@@ -174,7 +144,7 @@ TEST_F(EmulatedMachine, Int8ThatGoesWrongLaterGivesWayToFp16) {
 
 TEST_F(EmulatedMachine, NamedKernelsNeverFallBackToTheCpu) {
   EXPECT_THROW(backend::make_backend({.tile = "none"}), UsageError);
-  EXPECT_THROW(backend::make_backend({.kind = backend::BackendKind::kCpu, .gpus = {1}}),
+  EXPECT_THROW(backend::make_backend({.kind = backend::BackendKind::kCpu, .named_gpus = {1}}),
                UsageError);
   EXPECT_THROW(
       backend::make_backend({.kernels = backend::CudaKernels::kMma, .tile = "wgmma_64x32"}),
@@ -196,6 +166,8 @@ TEST_F(EmulatedMachine, ANetThatOverflowsInAnyOutputFallsBackToFp32) {
         run(*open({.kernels = kernels}), loud, size, random_inputs(loud, size, 2));
     EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("overflows fp16"));
     EXPECT_NEAR(rows.back().front(), 1000, 0.01);
+    const auto unchecked = backend::make_unchecked_backend({backend::BackendKind::kCuda, kernels});
+    EXPECT_FALSE(std::isfinite(run(*unchecked, loud, size, random_inputs(loud, size, 1))[0][0]));
   }
 }
 
@@ -227,7 +199,7 @@ TEST_F(EmulatedMachine, ABatchTooLargeForTheCardRunsInRounds) {
 
 TEST_F(EmulatedMachine, CardsOfTwoKindsShareTheBatches) {
   machine.cards = {90, 75, 86};
-  const auto backend = open({.kernels = backend::CudaKernels::kMma, .gpus = {2, 0}});
+  const auto backend = open({.kernels = backend::CudaKernels::kMma, .named_gpus = {2, 0}});
   EXPECT_EQ(backend->info().device, "emulated sm_86, emulated sm_90");
   const backend::NetHandle net = backend->load(graph);
   std::vector<std::unique_ptr<backend::Batch>> batches;
@@ -244,7 +216,7 @@ TEST_F(EmulatedMachine, CardsOfTwoKindsShareTheBatches) {
 }
 
 TEST_F(EmulatedMachine, ACardThatIsNotThereIsRefused) {
-  EXPECT_THAT([] { backend::make_backend({.gpus = {0, 2}}); },
+  EXPECT_THAT([] { backend::make_backend({.named_gpus = {0, 2}}); },
               ThrowsMessage<Error>(HasSubstr("there is no GPU 2")));
 }
 

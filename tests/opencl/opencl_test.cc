@@ -29,7 +29,7 @@ class OpenCl : public testing::Test {
 
   static std::unique_ptr<backend::Backend> open(backend::Precision precision,
                                                 const std::string& tile = "") {
-    return backend::make_opencl_backend({.precision = precision, .tile = tile});
+    return backend::make_opencl_backend({.precision = precision, .tile = tile}, 0);
   }
 
   void check(backend::Backend& backend, const net::Graph& graph, go::BoardSize size,
@@ -109,15 +109,19 @@ TEST_F(OpenCl, ABatchTooLargeForMemoryRunsInRounds) {
                          run(*reference, graph, kSize, inputs), 1e-4));
 }
 
-TEST_F(OpenCl, WhatOverflowsFp16IsRedoneInFp32) {
+TEST_F(OpenCl, WhatOverflowsFp16IsRedoneOnTheDeviceInFp32) {
   net::Graph graph(1, 0);
   const net::TensorId huge =
       graph.add(net::Conv{.input = net::kPlanesTensor, .weights = {1}, .bias = {1e5}});
   graph.add_output(graph.add(net::Conv{
       .input = huge, .weights = {1e-3}, .bias = {0}, .activation = net::Activation::kRelu}));
   testing::internal::CaptureStderr();
-  check(*open(backend::Precision::kFp16), graph, {3, 3});
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("fp32"));
+  check(*backend::make_backend(
+            {.kind = backend::BackendKind::kOpenCl, .precision = backend::Precision::kFp16}),
+        graph, {3, 3});
+  const std::string notice = testing::internal::GetCapturedStderr();
+  EXPECT_THAT(notice, HasSubstr("in fp32 on the same device"));
+  EXPECT_THAT(notice, testing::Not(HasSubstr("on the CPU")));
 }
 
 TEST_F(OpenCl, AutoLeavesAProcessorToTheCpuBackEnd) {
@@ -129,7 +133,7 @@ TEST_F(OpenCl, WrongNamesAndNumbersAreExplained) {
   EXPECT_THAT([] { open(backend::Precision::kFp32, "1x1"); },
               testing::ThrowsMessage<UsageError>(HasSubstr("it has 32x32_4x4, ")));
   EXPECT_THAT(
-      [] { backend::make_opencl_backend({.gpus = {63}}); },
+      [] { backend::make_opencl_backend({}, 63); },
       testing::ThrowsMessage<backend::NoDevice>(HasSubstr("no device 63; `kiai doctor` lists")));
 }
 

@@ -60,7 +60,7 @@ TEST(Program, DoctorReportsEveryDevice) {
   const Exit exit = run({"doctor"});
   EXPECT_EQ(exit.status, 0);
   EXPECT_THAT(exit.out,
-              MatchesRegex(".*cpu +works.*cuda +(works|not available).*trainer +works.*"));
+              MatchesRegex(".*cuda[ 0]+(works|not available).*cpu +works.*trainer +works.*"));
 }
 
 TEST(Program, EveryBenchmarkCountsWork) {

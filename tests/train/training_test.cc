@@ -523,7 +523,7 @@ TEST(Goal, OnlyAnUnfinishedRunRemembersItsMinutes) {
                .goal_seconds = 1800};
   EXPECT_EQ(with_remembered_settings(run, {}).recipe().minutes, 30);
   EXPECT_EQ(with_remembered_settings(run, {}).recipe().threads, 0);
-  EXPECT_EQ(with_remembered_settings(run, {}).recipe().backend.gpus, std::vector{0});
+  EXPECT_EQ(with_remembered_settings(run, {}).recipe().backend.named_gpus, std::vector<int>());
   run.goal_seconds = 0;
   EXPECT_EQ(with_remembered_settings(run, {}).recipe().minutes, 5);
 }

@@ -11,8 +11,6 @@
 #include <optional>
 
 #include "backend/cpu/runner.h"
-#include "backend/wrappers/audit.h"
-#include "backend/wrappers/overflow.h"
 #include "base/log.h"
 #include "base/stopwatch.h"
 #include "base/text/text.h"
@@ -41,20 +39,16 @@ class WorkerPool {
 };
 
 struct CpuNet final : LoadedNet {
-  CpuNet(const cpu::Kernels& kernels, const net::Graph& source)
-      : LoadedNet(source), fp32(kernels, source) {}
+  CpuNet(const net::Graph& source, const cpu::Kernels& kernels, const cpu::Int8Kernels* int8,
+         const Int8Ranges& ranges)
+      : LoadedNet(source), packed(kernels, source, int8, ranges) {}
 
   std::string_view kernels(go::BoardSize /*size*/, int /*boards*/) const override {
-    return trusts_int8 ? int8->int8_unit->name : fp32.unit.name;
+    return is_int8() ? packed.int8_unit->name : packed.unit.name;
   }
-  bool is_int8() const override { return trusts_int8; }
+  bool is_int8() const override { return !packed.int8_weights.empty(); }
 
-  cpu::PackedNet fp32;
-  // Only with INT8.
-  std::optional<cpu::PackedNet> int8;
-  std::shared_ptr<const net::Graph> graph;
-  Auditor* auditor = nullptr;
-  mutable std::atomic<bool> trusts_int8 = false;
+  cpu::PackedNet packed;
 };
 
 class CpuBatch final : public HostBatch {
@@ -68,14 +62,11 @@ class CpuBatch final : public HostBatch {
 
  private:
   void start(const NetHandle& net) override {
-    auto own = std::dynamic_pointer_cast<const CpuNet>(net);
-    if (const bool is_int8 = own->is_int8(); own != net_ || is_int8 != is_int8_) {
+    if (net != net_) {
       net_ = nullptr;  // In case a runner cannot be made.
-      for (auto& runner : runners_) {
-        runner.emplace(is_int8 ? *own->int8 : own->fp32, shape().size, largest_group_);
-      }
-      net_ = std::move(own);
-      is_int8_ = is_int8;
+      const cpu::PackedNet& packed = dynamic_cast<const CpuNet&>(*net).packed;
+      for (auto& runner : runners_) runner.emplace(packed, shape().size, largest_group_);
+      net_ = net;
     }
     const int threads = static_cast<int>(runners_.size());
     next_position_ = 0;
@@ -93,22 +84,7 @@ class CpuBatch final : public HostBatch {
     }
   }
 
-  void finish() override {
-    wait_for_workers();
-    if (is_int8_) audit_int8();
-    require_no_overflow(*this);
-  }
-
-  void audit_int8() {
-    if (!net_->auditor->has_failed_in_int8(net_->graph)) {
-      return net_->auditor->observe(net_->graph, *this, /*is_int8=*/true);
-    }
-    if (net_->trusts_int8.exchange(false)) {
-      log_line("Using fp32 from now on, because the CPU gave a wrong answer in INT8");
-    }
-    start(net_);
-    wait_for_workers();
-  }
+  void finish() override { wait_for_workers(); }
 
   void drain(cpu::Runner& runner) {
     for (int first = 0; (first = next_position_.fetch_add(group_)) < size();) {
@@ -125,8 +101,7 @@ class CpuBatch final : public HostBatch {
   }
 
   WorkerPool* pool_;
-  std::shared_ptr<const CpuNet> net_;  // The net that the runners refer to.
-  bool is_int8_ = false;
+  NetHandle net_;  // The net that the runners refer to.
   std::vector<std::optional<cpu::Runner>> runners_;
   int largest_group_;
   int group_ = 1;  // Positions that a thread takes at a time.
@@ -142,9 +117,7 @@ class CpuBackend final : public Backend {
       : kernels_(kernels),
         int8_(int8),
         threads_(threads),
-        pool_(threads > 1 ? std::make_unique<WorkerPool>(threads) : nullptr) {
-    if (int8 != nullptr) auditor_.emplace("CPU");
-  }
+        pool_(threads > 1 ? std::make_unique<WorkerPool>(threads) : nullptr) {}
 
   BackendInfo info() const override {
     return {.name = "cpu", .device = kernels_.name, .wants_int8 = int8_ != nullptr};
@@ -153,12 +126,8 @@ class CpuBackend final : public Backend {
   NetHandle load(const net::Graph& graph) override { return load_int8(graph, {}); }
 
   NetHandle load_int8(const net::Graph& graph, const Int8Ranges& ranges) override {
-    const auto net = std::make_shared<CpuNet>(kernels_, graph);
-    if (int8_ == nullptr || ranges.empty()) return net;
-    net->trusts_int8 = !net->int8.emplace(kernels_, graph, int8_, ranges).int8_weights.empty();
-    net->graph = std::make_shared<net::Graph>(graph);
-    net->auditor = &*auditor_;
-    return net;
+    return std::make_shared<CpuNet>(graph, kernels_, int8_,
+                                    int8_ != nullptr ? ranges : Int8Ranges());
   }
 
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
@@ -170,10 +139,9 @@ class CpuBackend final : public Backend {
   const cpu::Int8Kernels* int8_;
   int threads_;
   std::unique_ptr<WorkerPool> pool_;
-  std::optional<Auditor> auditor_;
 };
 
-// Those that the config names, or else the best, if any.
+// The kernels that the config names, or else the fastest. Null if there are none.
 template <class Set>
 const Set* choose_among(const std::vector<const Set*>& usable, const BackendConfig& config) {
   for (const Set* set : usable) {
@@ -206,13 +174,24 @@ std::unique_ptr<Backend> make_cpu_backend(const BackendConfig& config,
                                       std::max(config.cpu_threads, 1));
 }
 
+BackendEntry cpu_entry() {
+  return {
+      .name = "cpu",
+      .title = "CPU",
+      .open = [](const BackendConfig& config, int /*device*/) { return make_cpu_backend(config); },
+      .precisions = {Precision::kFp32, Precision::kInt8},
+      .options = {"instructions"},
+      .runs_on_host = true,
+      .devices_for_auto = [] { return std::vector{0}; }};
+}
+
 double measure_cpu_peak(const BackendConfig& config) {
   constexpr int kTrials = 20;
   const cpu::Kernels& kernels = *choose_among(cpu::usable_kernels(), config);
   double best = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
     const Stopwatch clock;
-    const double operations = kernels.exercise();
+    const double operations = kernels.multiply_adds_only();
     best = std::max(best, operations / clock.seconds());
   }
   return best;

@@ -18,7 +18,7 @@ struct Int8Kernels;
 std::vector<std::string> cpu_instruction_sets();
 
 // `cpu_threads` share each batch. With 1, `submit` computes on the calling thread. `int8` stands in
-// for the processor's own kernels.
+// for the processor's own kernels. It has no checks for faults; make_backend adds them.
 std::unique_ptr<Backend> make_cpu_backend(const BackendConfig& config = {},
                                           const cpu::Int8Kernels* int8 = nullptr);
 

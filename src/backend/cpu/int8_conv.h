@@ -13,7 +13,7 @@ namespace kiai::backend::cpu {
 // Those that this processor can run, the fastest first. Many have none.
 std::vector<const Int8Kernels*> usable_int8_kernels();
 
-// One layer's numbers.
+// One layer's quantised weights.
 class Int8Weights {
  public:
   // `ranges` are the sizes of the input's channels that become 127.
@@ -31,7 +31,7 @@ class Int8Weights {
   FloatArrays bytes_;
 };
 
-// One thread's room for such convolutions, of up to `widest` channels in or out.
+// One thread's scratch memory for convolutions of up to `widest` channels in or out.
 class Int8Conv {
  public:
   Int8Conv(const Kernels& kernels, const Int8Kernels& int8, go::BoardSize size, int widest);
@@ -45,7 +45,7 @@ class Int8Conv {
   const Kernels& kernels_;
   const Int8Kernels& int8_;
   go::BoardSize size_;
-  // On the strip, one blank point parts the board's rows, and a blank row lies above and below.
+  // The strip is the padded board: a zero point between rows, and a zero row above and below.
   int pitch_;
   int rows_;
   int strip_stride_;

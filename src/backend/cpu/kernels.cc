@@ -4,7 +4,7 @@
 #include <limits>
 #include <numbers>
 
-#include "backend/cpu/winograd_points.h"
+#include "backend/cpu/winograd.h"
 
 // Arrays of vectors need a size that is known when compiling, which rules out SVE and RVV. SSSE3
 // and AVX3_DL would add only compile time.
@@ -67,7 +67,7 @@ const Kernels& target_kernels() {
                                .sum_of_squares = sum_of_squares,
                                .softmax = softmax,
                                .quantize = quantize,
-                               .exercise = exercise};
+                               .multiply_adds_only = multiply_adds_only};
   return kernels;
 }
 
@@ -77,7 +77,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiai::backend::cpu {
 
-// The compiler's own test of the processor spares us Highway's library: its headers are enough.
+// The compiler's built-ins detect the processor, so only Highway's headers are needed and not its
+// library.
 std::vector<const Kernels*> usable_kernels() {
   std::vector<const Kernels*> usable;
   const auto offer = [&](const Kernels& (*kernels)(), bool is_supported) {

@@ -19,7 +19,7 @@ struct Rows {
   int stride = 0;
 
   float* operator[](std::ptrdiff_t row) const { return data + row * stride; }
-  // Absent rows stay absent.
+  // With no data and a stride of 0, the result has no data either.
   Rows from(std::ptrdiff_t row) const { return {(*this)[row], stride}; }
 };
 
@@ -43,7 +43,7 @@ struct Finish {
   const float* scale = nullptr;  // Without it, the gain is 1 too.
   float gain = 1;
   const float* bias = nullptr;
-  Rows skip;  // May be absent.
+  Rows skip;  // May have no data.
   net::Activation activation = net::Activation::kIdentity;
   bool reads_integers = false;  // x holds the bits of an int32.
 };
@@ -56,7 +56,7 @@ struct Kernels {
   // result = the sum of the terms.
   void (*combine)(const float* rows, std::span<const Term> terms, float* result, int width);
 
-  // Winograd's transforms for a tile of side 3, 4 or 5; see winograd_points.h. The first reads the
+  // Winograd's transforms for a tile of side 3, 4 or 5; see winograd.h. The first reads the
   // rows of (side + 2)^2 points, and the second writes those of side^2.
   void (*transform_patch)(int side, const float* const* patch, Rows spectrum, int width);
   void (*restore_tile)(int side, Rows spectrum, Rows tile);
@@ -71,8 +71,8 @@ struct Kernels {
   // Whole rows to round(x * factor) + zero_point, with the first term cut off at 127 either way.
   void (*quantize)(Rows from, int rows, const float* factors, int zero_point, std::int8_t* to,
                    std::ptrdiff_t to_stride);
-  // Nothing but multiply-adds. Returns how many operations they were.
-  double (*exercise)();
+  // For measuring the processor's peak. Returns how many operations it did.
+  double (*multiply_adds_only)();
 
   int padded(int channels) const { return round_up(channels, panel); }
   // Where an element of Product::right lies.

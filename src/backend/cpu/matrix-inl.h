@@ -46,7 +46,8 @@ HWY_NOINLINE void multiply_in_tiles(const Product& product, int tiles) {
   }
 }
 
-// Tiles differ in height by at most one, since a low one cannot hide the latency of its sums.
+// Tiles differ in height by at most one, since a tile of few rows cannot hide the latency of its
+// multiply-adds.
 inline void multiply(const Product& product) {
   static constexpr decltype(&multiply_in_tiles<1>) kByHeight[kTileRows] = {
       multiply_in_tiles<1>, multiply_in_tiles<2>, multiply_in_tiles<3>,
@@ -55,7 +56,7 @@ inline void multiply(const Product& product) {
   kByHeight[ceil_div(product.rows, tiles) - 1](product, tiles);
 }
 
-inline double exercise() {
+inline double multiply_adds_only() {
   constexpr int kRounds = 1 << 20;
   constexpr int kSums = kTileRows * kTileVectors;
   volatile float opaque = 0.5F;

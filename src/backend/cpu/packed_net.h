@@ -1,4 +1,4 @@
-// A graph with its numbers laid out for the kernels. Any thread may use it.
+// A graph with its weights laid out for the kernels. Any thread may use it.
 #pragma once
 
 #include <cstdint>

@@ -202,7 +202,7 @@ void Runner::run(const net::RmsNorm& norm, int op) {
   for (int first = 0; first < positions_ * size_.area(); first += rows) {
     float squares = 0;
     for (int i = 0; i < rows; ++i) squares += kernels_.sum_of_squares(input[first + i], channels);
-    // A gain of zero would hide the overflow.
+    // An infinite sum would give a gain of zero, which would hide the overflow.
     if (std::isinf(squares)) squares = NAN;
     kernels_.finish(
         input.from(first), tensors_[net::Graph::result_of(op)].from(first), rows,

@@ -15,7 +15,7 @@ namespace kiai::backend::cpu {
 // The activations of one thread, for one net and board size.
 class Runner {
  public:
-  // A larger group would lose more by leaving the cache than it saves.
+  // The positions to run together. More would no longer fit the cache.
   static int best_group(go::BoardSize size);
 
   Runner(const PackedNet& net, go::BoardSize size, int capacity);

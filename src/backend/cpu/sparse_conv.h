@@ -8,7 +8,7 @@
 
 namespace kiai::backend::cpu {
 
-// One thread's room for such convolutions. It grows during the first evaluation.
+// One thread's scratch memory for such convolutions. It grows during the first evaluation.
 class SparseConv {
  public:
   explicit SparseConv(const Kernels& kernels) : kernels_(kernels) {}

@@ -4,8 +4,6 @@
 #include <array>
 #include <vector>
 
-#include "backend/cpu/winograd_points.h"
-
 namespace kiai::backend::cpu {
 namespace {
 

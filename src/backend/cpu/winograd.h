@@ -1,4 +1,16 @@
-// 3x3 convolutions by Winograd's method, which needs a quarter to a third of the multiplications.
+// 3x3 convolutions by Winograd's method, which needs a quarter to a third of the multiplications
+// (Lavin and Gray, "Fast Algorithms for Convolutional Neural Networks", 2016).
+//
+// The method gets a tile of side x side outputs of a 3x3 convolution from a patch of
+// (side + 2)^2 inputs with one multiplication for each input. Along each axis it is Toom-Cook:
+// polynomials are evaluated at side + 2 points, multiplied there, and interpolated. The values at
+// those points are called a spectrum here, and lie in this order:
+//
+//   side 3:  0   1  -1             infinity   2
+//   side 4:  0   1  -1  1/2  -1/2  infinity
+//   side 5:  0   1  -1  1/2  -1/2  infinity   2
+//
+// Opposite points share their sums, and powers of two keep the data transforms' factors exact.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +20,14 @@
 #include "backend/cpu/kernels.h"
 
 namespace kiai::backend::cpu {
+
+inline constexpr int kMinTileSide = 3;
+inline constexpr int kMaxTileSide = 5;
+
+inline constexpr float kSecondPair = 0.5F;
+inline constexpr float kLonePoint = 2;
+
+constexpr int infinity_index(int side) { return side >= 4 ? 5 : 3; }
 
 // How square tiles cover a board. Those of the last row and column may overhang it.
 struct Tiling {
@@ -26,7 +46,8 @@ struct Tiling {
 void transform_weights(const Kernels& kernels, Tiling tiling, const float* weights, int in_channels,
                        int out_stride, float* spectra);
 
-// One thread's room for such convolutions, of up to `positions` boards and `widest` floats a point.
+// One thread's scratch memory for convolutions of up to `positions` boards and `widest` floats a
+// point.
 class Winograd {
  public:
   Winograd(const Kernels& kernels, Tiling tiling, int positions, int widest);

@@ -2,17 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <atomic>
 #include <optional>
-#include <utility>
 
 #include "backend/cuda/fused/workspace.h"
 #include "backend/cuda/on_chip_net.h"
-#include "backend/wrappers/audit.h"
-#include "backend/wrappers/fp32_fallback.h"
-#include "backend/wrappers/multi_device.h"
-#include "base/log.h"
 
 namespace kiai::backend {
 namespace cuda {
@@ -38,7 +31,6 @@ fused::Family family_for(const Device& device, CudaKernels kernels) {
 struct Card {
   Card(int number, const BackendConfig& config)
       : device(number),
-        auditor(device.name()),
         fused(device, family_for(device, config.kernels), config),
         prefers_on_chip(config.kernels == CudaKernels::kOnChip) {
     if (fused.limits().family == fused::Family::kWgmma && config.kernels != CudaKernels::kWgmma) {
@@ -47,44 +39,35 @@ struct Card {
   }
 
   Device device;
-  Auditor auditor;
   fused::Kernels fused;
   CUmodule on_chip = nullptr;
   bool prefers_on_chip;
 };
 
 struct CudaNet final : LoadedNet {
-  CudaNet(Card& card, const net::Graph& source, const Int8Ranges& ranges)
-      : LoadedNet(source),
-        graph(std::make_shared<net::Graph>(source)),
-        fp16(card.device, card.fused, *graph, {}),
-        fp32(*graph, card.device.name()),
+  CudaNet(Card& card, const net::Graph& original, const Int8Ranges& ranges)
+      : LoadedNet(original),
+        source(std::make_shared<net::Graph>(original)),
+        program(card.device, card.fused, *source, ranges),
         prefers_on_chip(card.prefers_on_chip) {
-    if (!ranges.empty())
-      trusts_int8 = int8.emplace(card.device, card.fused, *graph, ranges).is_int8();
-    if (card.on_chip != nullptr) on_chip = OnChipNet::compile(card.device, card.on_chip, *graph);
+    if (card.on_chip != nullptr && !program.is_int8()) {
+      on_chip = OnChipNet::compile(card.device, card.on_chip, *source);
+    }
   }
 
-  // Null for the on-chip kernel.
-  const fused::Program* program_for(go::BoardSize size, int boards) const {
-    if (int8 && trusts_int8) return &*int8;
-    const bool is_on_chip =
-        on_chip && OnChipNet::fits(size) && (prefers_on_chip || on_chip->is_fastest_for(boards));
-    return is_on_chip ? nullptr : &fp16;
+  bool runs_on_chip(go::BoardSize size, int boards) const {
+    return on_chip && OnChipNet::fits(size) && (prefers_on_chip || on_chip->is_fastest_for(boards));
   }
   std::string_view kernels(go::BoardSize size, int boards) const override {
-    const fused::Program* program = program_for(size, boards);
-    return program != nullptr ? program->description() : std::string_view("on-chip");
+    return runs_on_chip(size, boards) ? "on-chip" : program.description();
   }
-  bool is_int8() const override { return trusts_int8; }
+  bool is_int8() const override { return program.is_int8(); }
+  std::shared_ptr<const net::Graph> graph() const override { return source; }
 
-  std::shared_ptr<const net::Graph> graph;  // The auditor may need it after the net is gone.
-  std::optional<fused::Program> int8;
-  fused::Program fp16;
-  mutable Fp32Fallback fp32;
-  std::unique_ptr<OnChipNet> on_chip;
+  std::shared_ptr<const net::Graph> source;
+  fused::Program program;
+  std::unique_ptr<OnChipNet> on_chip;  // Null if the net does not fit that kernel.
   bool prefers_on_chip;
-  mutable std::atomic<bool> trusts_int8 = false;
 };
 
 class CudaBatch final : public Batch {
@@ -115,57 +98,28 @@ class CudaBatch final : public Batch {
   }
 
   void start(const NetHandle& handle) override {
-    net_ = &dynamic_cast<const CudaNet&>(*handle);
-    enqueue();
-  }
-  void start_again(const NetHandle& /*net*/) override { enqueue(); }
-
-  void enqueue() {
+    const auto& net = dynamic_cast<const CudaNet&>(*handle);
     card_.device.bind();
-    const fused::Program* program = net_->program_for(shape().size, size());
-    is_int8_ = program != nullptr && program != &net_->fp16;
-    if (program == nullptr) {
-      return net_->on_chip->enqueue(stream_, io_for(size()), shape().concurrency);
+    if (net.runs_on_chip(shape().size, size())) {
+      return net.on_chip->enqueue(stream_, io_for(size()), shape().concurrency);
     }
-    if (const std::pair purpose(net_->id(), is_int8_);
-        !workspace_ || workspace_purpose_ != purpose) {
+    if (!workspace_ || workspace_net_ != net.id()) {
       stream_.wait();
-      workspace_.emplace(card_.device, stream_, *program, io_for(shape().capacity),
+      workspace_.emplace(card_.device, stream_, net.program, io_for(shape().capacity),
                          shape().concurrency);
-      workspace_purpose_ = purpose;
+      workspace_net_ = net.id();
     }
     workspace_->enqueue(size());
   }
-
-  void finish() override {
-    stream_.wait();
-    if (is_int8_ && (has_overflowed() || card_.auditor.has_failed_in_int8(net_->graph))) {
-      if (net_->trusts_int8.exchange(false)) {
-        log_line(fmt::format("Using fp16 from now on, because the {} gave a wrong answer in INT8",
-                             card_.device.name()));
-      }
-      enqueue();
-      stream_.wait();
-    }
-    for (int row = 0; row < size(); ++row) {
-      if (!is_all_finite(output(row)))
-        net_->fp32.evaluate(shape().size, input(row), output_row(row));
-    }
-    card_.auditor.observe(net_->graph, *this, is_int8_);
-  }
-
-  bool has_overflowed() const {
-    return !is_all_finite({outputs_.get(), size() * output(0).size()});
-  }
+  void start_again(const NetHandle& net) override { start(net); }
+  void finish() override { stream_.wait(); }
 
   Card& card_;
-  const CudaNet* net_ = nullptr;  // Valid while it is in flight.
-  bool is_int8_ = false;
   Pinned<std::uint32_t> points_;
   Pinned<float> globals_;
   Pinned<float> outputs_;
   std::optional<fused::Workspace> workspace_;
-  std::pair<std::uint64_t, bool> workspace_purpose_;  // A net, and whether in INT8.
+  std::uint64_t workspace_net_ = 0;  // The id of the net that it was made for.
   Stream stream_;  // Last, so that its work ends before the memory above is freed.
 };
 
@@ -184,7 +138,7 @@ class CudaBackend final : public Backend {
   NetHandle load(const net::Graph& graph) override { return load_int8(graph, {}); }
 
   NetHandle load_int8(const net::Graph& graph, const Int8Ranges& ranges) override {
-    require_cuda_support(graph);
+    entry_of(BackendKind::kCuda).require_support(graph);
     card_.device.bind();
     return std::make_shared<CudaNet>(card_, graph, ranges);
   }
@@ -202,17 +156,12 @@ class CudaBackend final : public Backend {
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& config) {
-  std::vector<std::unique_ptr<Backend>> cards;
-  for (const int number : config.gpus) {
-    audit_at_start(*cards.emplace_back(std::make_unique<cuda::CudaBackend>(number, config)));
-  }
-  return make_team(std::move(cards));
+int count_cuda_devices() { return cuda::Device::count(); }
+
+std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& config, int device) {
+  return std::make_unique<cuda::CudaBackend>(device, config);
 }
 
-bool has_tensor_cores(const BackendConfig& config) {
-  return std::ranges::all_of(config.gpus,
-                             [](int number) { return cuda::Device(number).has_tensor_cores(); });
-}
+bool has_tensor_cores(int device) { return cuda::Device(device).has_tensor_cores(); }
 
 }  // namespace kiai::backend

@@ -5,16 +5,21 @@
 #include <algorithm>
 #include <array>
 
+#include "base/log.h"
 #include "base/numeric.h"
 #include "base/stopwatch.h"
 
 namespace kiai::backend::cuda {
 
-Device::Device(int number) {
+int Device::count() {
   int count = 0;
   check(driver().cuDeviceGetCount(&count), "identify itself");
-  if (number >= count) {
-    throw Error(fmt::format("there is no GPU {}; --gpus takes numbers below {}", number, count));
+  return count;
+}
+
+Device::Device(int number) {
+  if (number >= count()) {
+    throw Error(fmt::format("there is no GPU {}; --gpus takes numbers below {}", number, count()));
   }
   check(driver().cuDeviceGet(&device_, number), "identify itself");
   std::array<char, 256> name{};
@@ -33,7 +38,8 @@ Device::~Device() {
   driver().cuDevicePrimaryCtxRelease(device_);
 }
 
-// No attribute tells. Of the Turing cards, only those named RTX or Tesla have them.
+// The driver has no attribute for this. Of the Turing cards, only those named RTX or Tesla have
+// them.
 bool Device::has_tensor_cores() const {
   return compute_capability_ > 75 || name_.find("RTX") != std::string::npos ||
          name_.find("Tesla") != std::string::npos;
@@ -45,7 +51,7 @@ int Device::attribute(CUdevice_attribute attribute) const {
   return value;
 }
 
-// A failure here shows up in the call that follows, and destructors need this too.
+// It does not throw, because destructors call it. A failure shows up in the call that follows.
 void Device::bind() const { driver().cuCtxSetCurrent(context_); }
 
 CUmodule Device::load_module(std::string_view fatbin) {
@@ -69,6 +75,12 @@ std::size_t Device::free_bytes() {
   const std::scoped_lock lock(mutex_);
   for (const auto& [bytes, block] : spare_blocks_) available += bytes;
   return available;
+}
+
+void Device::warn_of_low_memory(int batch_size, int boards_at_once) {
+  std::call_once(low_memory_warning_, log_line,
+                 fmt::format("The {} is short of memory, so a batch of {} runs {} at a time", name_,
+                             batch_size, boards_at_once));
 }
 
 CUdeviceptr Device::acquire(std::size_t bytes) {

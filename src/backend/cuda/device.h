@@ -23,6 +23,8 @@ class OutOfDeviceMemory : public Error {
 // side and not in time slices.
 class Device {
  public:
+  static int count();
+
   explicit Device(int number);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
@@ -42,6 +44,8 @@ class Device {
   CUmodule load_module(std::string_view fatbin);
 
   std::size_t free_bytes();
+  // Only the first call on each device prints, since every batch would say the same.
+  void warn_of_low_memory(int batch_size, int boards_at_once);
   // Freeing device memory waits for all work on the card, and self-play drops a net every few
   // seconds, so blocks are kept for the next request of the same size.
   CUdeviceptr acquire(std::size_t bytes);
@@ -54,6 +58,7 @@ class Device {
   CUcontext context_ = nullptr;
   std::string name_;
   int compute_capability_ = 0;
+  std::once_flag low_memory_warning_;
   std::mutex mutex_;
   std::vector<CUmodule> modules_;
   std::multimap<std::size_t, CUdeviceptr> spare_blocks_;

@@ -38,7 +38,8 @@ CUgraphNode add_overlapping_node(CUgraph graph, const Launch& launch, CUgraphNod
 
 Kernel::Kernel(CUmodule module, const char* name, int max_shared_bytes)
     : function(find_kernel(module, name)) {
-  // A multiprocessor must drain before it divides its memory anew, so all kernels ask for the same.
+  // A multiprocessor must go idle to change its split between shared memory and cache, so all
+  // kernels ask for the same split.
   for (const auto& [attribute, value] :
        {std::pair{CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, max_shared_bytes},
         {CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, CU_SHAREDMEM_CARVEOUT_MAX_SHARED}}) {

@@ -23,7 +23,7 @@ constexpr int kMaxSpatialResults = 8;  // The channels that one warp's first fra
 
 enum SlotKind : std::uint8_t { kSpatial, kVector, kPooled };
 
-// The narrower one unless a Conv needs more.
+// The narrow layout, unless a Conv needs the wide one.
 on_chip::Layout layout_for(const net::Graph& graph) {
   const bool is_wide = std::ranges::any_of(graph.ops(), [](const net::Op& op) {
     const auto* conv = std::get_if<net::Conv>(&op);
@@ -130,7 +130,7 @@ std::vector<Half> pack_tiles(const net::Conv& conv, int in_channels, int channel
 }
 
 // All biases, then all tiles.
-std::string pack_numbers(const net::Graph& graph, int channels) {
+std::string pack_weights(const net::Graph& graph, int channels) {
   std::vector<float> biases(kBiasBytes / sizeof(float));
   std::string tiles;
   for (std::size_t i = 0; i < graph.ops().size(); ++i) {
@@ -169,7 +169,7 @@ OnChipNet::OnChipNet(Device& device, CUmodule kernels, const net::Graph& graph,
     : layout_(layout),
       multiprocessors_(device.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)),
       program_(program),
-      numbers_(device, pack_numbers(graph, layout.channels)) {
+      weights_(device, pack_weights(graph, layout.channels)) {
   const auto offer = [&](const char* name, int channels, int cells, int shared_bytes) {
     if (channels != layout.channels) return;
     shared_bytes_ = shared_bytes;
@@ -179,8 +179,8 @@ OnChipNet::OnChipNet(Device& device, CUmodule kernels, const net::Graph& graph,
   offer(#name, channels, cells, sizeof(on_chip::SharedMemory<channels>));
   KIAI_ON_CHIP_KERNELS(KIAI_OFFER)
 
-  program_.biases = numbers_.at<float>(0);
-  program_.weights = numbers_.at<Half>(kBiasBytes);
+  program_.biases = weights_.at<float>(0);
+  program_.weights = weights_.at<Half>(kBiasBytes);
   Result next{};
   for (const net::TensorId output : graph.outputs()) {
     next.step = output - net::Graph::result_of(0);
@@ -201,7 +201,8 @@ bool OnChipNet::is_fastest_for(int boards) const {
 
 void OnChipNet::enqueue(Stream& stream, const BatchIo& io, int concurrency) const {
   const go::BoardSize size{io.width, io.height};
-  // Full multiprocessors do more, but while some are idle, less work for each is done sooner.
+  // Long strips give more throughput. While some multiprocessors would be idle, short ones spread
+  // the batch further and finish sooner.
   const bool is_short =
       io.boards * concurrency <= multiprocessors_ * boards_on(on_chip::kShortStripCells, size);
   const int cells = is_short ? on_chip::kShortStripCells : on_chip::kStripCells;

@@ -47,7 +47,7 @@ class OnChipNet {
   int multiprocessors_;
   on_chip::Args program_;
   std::vector<Result> results_;
-  DeviceMemory numbers_;
+  DeviceMemory weights_;
 };
 
 }  // namespace kiai::backend::cuda

@@ -13,7 +13,7 @@
 namespace kiai::backend {
 namespace {
 
-constexpr int kNarrowestInt8 = 64;  // Narrower layers wait for memory, not for products.
+constexpr int kNarrowestInt8 = 64;  // Narrower layers are limited by memory, not by arithmetic.
 constexpr int kPositionsToFit = 96;
 constexpr int kPositionsToCheck = 32;
 constexpr double kMostMeanError = 0.02;  // In the win rate, or the worst policy probability.
@@ -42,10 +42,10 @@ double mean_error(Backend& backend, const NetHandle& wide, const NetHandle& narr
 
 }  // namespace
 
-// The probe is the net with other outputs. It sees only maxima, so it takes only tensors whose
-// activation bounds them from below.
+// The probe is the net with each channel's maximum as its outputs. It cannot see minima, so only
+// tensors whose activation bounds them from below are candidates for INT8.
 RangeFinder::RangeFinder(Backend& backend, const net::Graph& graph) {
-  constexpr float kLeastMishOrSilu = 0.31F;
+  constexpr float kLeastMishOrSilu = 0.31F;  // Mish has its minimum at -0.309, and SiLU at -0.278.
   net::Graph probe(graph.shape(net::kPlanesTensor).channels,
                    graph.shape(net::kGlobalsTensor).channels);
   for (const net::Op& op : graph.ops()) {
@@ -79,7 +79,8 @@ void RangeFinder::include(const Batch& batch) {
   }
 }
 
-// Other positions reach further, and may wake a channel that these left asleep.
+// Other positions give larger values, even in a channel that was always zero on these. So every
+// range gets headroom and a floor.
 Int8Ranges RangeFinder::ranges() const {
   constexpr float kHeadroom = 1.2F;
   constexpr float kLeastShareOfMean = 0.25F;
@@ -94,7 +95,7 @@ Int8Ranges RangeFinder::ranges() const {
 
 NetHandle load_calibrated(Backend& backend, const net::Net& net, std::vector<go::BoardSize> sizes) {
   NetHandle wide = backend.load(net.graph);
-  const char* usual = backend.info().is_fp16 ? "fp16" : "fp32";
+  const std::string_view usual = name_of(backend.info().usual_precision());
   RangeFinder finder(backend, net.graph);
   if (!finder.probe()) {
     log_line(fmt::format("Using {}, because no layer of this net gains from INT8", usual));

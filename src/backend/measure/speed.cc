@@ -29,15 +29,15 @@ double evaluations_a_second(Backend& backend, const NetHandle& net, go::BoardSiz
   return evaluations / clock.seconds();
 }
 
-std::unique_ptr<Backend> fastest_of(std::vector<Contender> contenders,
+std::unique_ptr<Backend> fastest_of(std::vector<TimedBackend> candidates,
                                     std::vector<std::string>& faults) {
   constexpr int kGpuBatch = 32;
   constexpr double kSecondsEach = 0.03;
-  if (contenders.size() == 1) return std::move(contenders.front().backend);
+  if (candidates.size() == 1) return std::move(candidates.front().backend);
   const net::Graph graph = net::random_net({2, 128}, 1);
   std::unique_ptr<Backend> fastest;
   double best_speed = 0;
-  for (auto& [backend, copies] : contenders) {
+  for (auto& [backend, copies] : candidates) {
     try {
       const int batch = backend->info().is_gpu ? kGpuBatch : 1;
       const double speed = copies * evaluations_a_second(*backend, backend->load(graph), {19, 19},

@@ -44,7 +44,7 @@ T number_about(cl_device_id id, cl_device_info what) {
   return value;
 }
 
-DeviceFacts facts_of(cl_device_id id) {
+DeviceProperties properties_of(cl_device_id id) {
   constexpr cl_uint kNvidiaVendor = 0x10de;
   const auto text_about = [id](cl_device_info what) {
     return query_text(std::bind_front(api().clGetDeviceInfo, id, what));
@@ -62,19 +62,19 @@ DeviceFacts facts_of(cl_device_id id) {
       .largest_buffer = number_about<cl_long>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE)};
 }
 
-std::vector<DeviceFacts> find_devices() {
-  std::vector<DeviceFacts> devices;
+std::vector<DeviceProperties> find_devices() {
+  std::vector<DeviceProperties> devices;
   int listed = 0;
   for (cl_platform_id platform : query_all<cl_platform_id, cl_uint>(api().clGetPlatformIDs)) {
     for (cl_device_id id : query_all<cl_device_id, cl_uint>(
              std::bind_front(api().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))) {
       if (number_about<cl_bool>(id, CL_DEVICE_AVAILABLE) != CL_FALSE) {
-        devices.emplace_back(facts_of(id)).listed_as = listed;
+        devices.emplace_back(properties_of(id)).listed_as = listed;
       }
       ++listed;
     }
   }
-  std::ranges::stable_sort(devices, {}, [](const DeviceFacts& device) {
+  std::ranges::stable_sort(devices, {}, [](const DeviceProperties& device) {
     return std::tuple(!device.is_gpu, device.shares_memory);
   });
   return devices;
@@ -82,18 +82,20 @@ std::vector<DeviceFacts> find_devices() {
 
 }  // namespace
 
-std::vector<DeviceFacts> list_devices() {
-  static const std::vector<DeviceFacts> devices = find_devices();  // Not all drivers bear a race.
+std::vector<DeviceProperties> list_devices() {
+  // Listed once, because in some drivers these calls are not thread-safe.
+  static const std::vector<DeviceProperties> devices = find_devices();
   if (!devices.empty()) return devices;
   throw NoDevice(
       "OpenCL finds no device; install your GPU's OpenCL driver, or name its library in "
       "OCL_ICD_VENDORS or, with Khronos's loader, OCL_ICD_FILENAMES");
 }
 
-Device::Device(DeviceFacts facts, bool is_fp16)
-    : facts_(std::move(facts)),
+Device::Device(DeviceProperties properties, bool is_fp16)
+    : properties_(std::move(properties)),
       is_fp16_(is_fp16),
-      context_(create("start", api().clCreateContext, nullptr, 1, &facts_.id, nullptr, nullptr)) {}
+      context_(
+          create("start", api().clCreateContext, nullptr, 1, &properties_.id, nullptr, nullptr)) {}
 
 Buffer Device::allocate(std::size_t bytes, cl_mem_flags flags) const {
   return create("allocate memory", api().clCreateBuffer, context(), flags,
@@ -136,13 +138,13 @@ cl_program Device::program(const std::vector<std::string_view>& sources,
   const std::string options =
       fmt::format("-w -cl-mad-enable -cl-denorms-are-zero -DIS_FP16={:d} -DGROUP_ITEMS={} {}",
                   is_fp16_, kGroupItems, defines);
-  if (api().clBuildProgram(built.get(), 1, &facts_.id, options.c_str(), nullptr, nullptr) !=
+  if (api().clBuildProgram(built.get(), 1, &properties_.id, options.c_str(), nullptr, nullptr) !=
       CL_SUCCESS) {
     throw Error(fmt::format(
         "the driver of the {} cannot build kiai's kernels; update it, or use --backend cpu. It "
         "says: {}",
-        facts_.name,
-        query_text(std::bind_front(api().clGetProgramBuildInfo, built.get(), facts_.id,
+        properties_.name,
+        query_text(std::bind_front(api().clGetProgramBuildInfo, built.get(), properties_.id,
                                    CL_PROGRAM_BUILD_LOG))
             .substr(0, 2000)));
   }
@@ -150,19 +152,20 @@ cl_program Device::program(const std::vector<std::string_view>& sources,
 }
 
 Device open_device(int number, Precision precision) {
-  const std::vector<DeviceFacts> devices = list_devices();
+  const std::vector<DeviceProperties> devices = list_devices();
   if (number >= std::ssize(devices)) {
     throw NoDevice(fmt::format("OpenCL has no device {}; `kiai doctor` lists its {}, from 0",
                                number, devices.size()));
   }
-  const DeviceFacts& facts = devices[number];
-  return {facts, precision == Precision::kAuto ? facts.is_gpu : precision == Precision::kFp16};
+  const DeviceProperties& properties = devices[number];
+  return {properties,
+          precision == Precision::kAuto ? properties.is_gpu : precision == Precision::kFp16};
 }
 
 Queue::Queue(const Device& device)
     : general_(device.general_program()),
-      queue_(create("make a queue", api().clCreateCommandQueue, device.context(), device.facts().id,
-                    0)) {}
+      queue_(create("make a queue", api().clCreateCommandQueue, device.context(),
+                    device.properties().id, 0)) {}
 
 cl_kernel Queue::kernel_of(cl_program program, const char* name) {
   Owned<cl_kernel>& kernel = kernels_[{program, name}];

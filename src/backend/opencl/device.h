@@ -17,7 +17,7 @@ namespace kiai::backend::opencl {
 // In a work-group of every kernel but the product. Even phones allow this many.
 inline constexpr int kGroupItems = 64;
 
-struct DeviceFacts {
+struct DeviceProperties {
   cl_device_id id = nullptr;
   std::string name;
   std::string driver;
@@ -32,16 +32,16 @@ struct DeviceFacts {
 };
 
 // In the order of opencl_devices().
-std::vector<DeviceFacts> list_devices();
+std::vector<DeviceProperties> list_devices();
 
 using Buffer = Owned<cl_mem>;
 
 // Any thread may use it.
 class Device {
  public:
-  Device(DeviceFacts facts, bool is_fp16);
+  Device(DeviceProperties properties, bool is_fp16);
 
-  const DeviceFacts& facts() const { return facts_; }
+  const DeviceProperties& properties() const { return properties_; }
   cl_context context() const { return context_.get(); }
   bool is_fp16() const { return is_fp16_; }
   int real_bytes() const { return is_fp16_ ? 2 : 4; }
@@ -58,7 +58,7 @@ class Device {
   cl_program program(const std::vector<std::string_view>& sources,
                      const std::string& defines) const;
 
-  DeviceFacts facts_;
+  DeviceProperties properties_;
   bool is_fp16_;
   Owned<cl_context> context_;
   mutable std::mutex mutex_;

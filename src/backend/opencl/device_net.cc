@@ -35,14 +35,13 @@ Buffer upload_weights(const Device& device, Queue& queue, const DeviceNet& net,
 
 }  // namespace
 
-DeviceNet::DeviceNet(const Device& device, const net::Graph& source)
-    : LoadedNet(source),
-      graph(std::make_shared<net::Graph>(source)),
+DeviceNet::DeviceNet(const Device& device, const net::Graph& original)
+    : LoadedNet(original),
+      source(std::make_shared<net::Graph>(original)),
       buffer_of(net::assign_buffers(
-          source, [](net::Shape /*shape*/) { return 0; }, /*in_place=*/false)),
-      fp32(*graph, device.facts().name) {
+          original, [](net::Shape /*shape*/) { return 0; }, /*in_place=*/false)) {
   Queue queue(device);
-  for (const net::Op& op : source.ops()) {
+  for (const net::Op& op : original.ops()) {
     Constants& own = constants.emplace_back();
     std::visit(
         [&](const auto& any) {

@@ -1,4 +1,4 @@
-// A graph with its numbers on a device, laid out for the kernels. Any thread may use it.
+// A graph with its weights on a device, laid out for the kernels. Any thread may use it.
 #pragma once
 
 #include <memory>
@@ -6,7 +6,6 @@
 
 #include "backend/backend.h"
 #include "backend/opencl/device.h"
-#include "backend/wrappers/fp32_fallback.h"
 #include "base/numeric.h"
 
 namespace kiai::backend::opencl {
@@ -23,24 +22,24 @@ struct Constants {
 };
 
 struct DeviceNet final : LoadedNet {
-  DeviceNet(const Device& device, const net::Graph& source);
+  DeviceNet(const Device& device, const net::Graph& original);
 
   std::string_view kernels(go::BoardSize /*size*/, int /*boards*/) const override {
     return "tiled";
   }
+  std::shared_ptr<const net::Graph> graph() const override { return source; }
 
-  int channels(net::TensorId tensor) const { return graph->shape(tensor).channels; }
+  int channels(net::TensorId tensor) const { return source->shape(tensor).channels; }
   int stride(net::TensorId tensor) const { return round_up(channels(tensor), kChannelStep); }
-  bool is_spatial(net::TensorId tensor) const { return graph->shape(tensor).spatial; }
+  bool is_spatial(net::TensorId tensor) const { return source->shape(tensor).spatial; }
   // Narrower layers would spend more on the transforms than they save.
   bool takes_winograd(const net::Conv& conv) const {
     return conv.kernel == 3 && channels(conv.input) > 24 && conv.bias.size() > kChannelStep;
   }
 
-  std::shared_ptr<const net::Graph> graph;  // The auditor may need it after the net is gone.
-  std::vector<Constants> constants;         // By op.
-  std::vector<int> buffer_of;               // By tensor.
-  mutable Fp32Fallback fp32;
+  std::shared_ptr<const net::Graph> source;
+  std::vector<Constants> constants;  // By op.
+  std::vector<int> buffer_of;        // By tensor.
 };
 
 }  // namespace kiai::backend::opencl

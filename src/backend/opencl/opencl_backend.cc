@@ -6,8 +6,7 @@
 #include <utility>
 
 #include "backend/opencl/runner.h"
-#include "backend/wrappers/audit.h"
-#include "backend/wrappers/multi_device.h"
+#include "backend/wrappers/spot_check.h"
 #include "base/log.h"
 
 namespace kiai::backend {
@@ -20,12 +19,10 @@ constexpr int kSearchThreads = 2;
 
 class OpenClBatch final : public Batch {
  public:
-  OpenClBatch(const Device& device, const TileChoice& tiles, Auditor& auditor,
-              const BatchShape& shape)
+  OpenClBatch(const Device& device, const TileChoice& tiles, const BatchShape& shape)
       : Batch(shape),
         device_(device),
         tiles_(tiles),
-        auditor_(auditor),
         queue_(device),
         points_(device, queue_, bytes_of(shape.capacity, shape.size.area())),
         globals_(device, queue_, bytes_of(shape.capacity, shape.io.globals)),
@@ -53,18 +50,10 @@ class OpenClBatch final : public Batch {
 
   void start_again(const NetHandle& net) override { start(net); }
 
-  void finish() override {
-    queue_.wait();
-    for (int row = 0; row < size(); ++row) {
-      if (is_all_finite(output(row))) continue;
-      net_->fp32.evaluate(shape().size, input(row), output_row(row));
-    }
-    auditor_.observe(net_->graph, *this);
-  }
+  void finish() override { queue_.wait(); }
 
   const Device& device_;
   const TileChoice& tiles_;
-  Auditor& auditor_;
   Queue queue_;
   std::shared_ptr<const DeviceNet> net_;  // That the runner refers to.
   std::optional<Runner> runner_;
@@ -81,13 +70,11 @@ TileChoice tiles_in(const BackendConfig& config, const Device& device) {
 class OpenClBackend final : public Backend {
  public:
   OpenClBackend(int number, const BackendConfig& config)
-      : device_(open_device(number, config.precision)),
-        tiles_(tiles_in(config, device_)),
-        auditor_(device_.facts().name) {
+      : device_(open_device(number, config.precision)), tiles_(tiles_in(config, device_)) {
     const TileChoice wanted = tiles_;
-    audit_tile(wanted.small);
+    test_tile(wanted.small);
     try {
-      if (wanted.large.name() != wanted.small.name()) audit_tile(wanted.large);
+      if (wanted.large.name() != wanted.small.name()) test_tile(wanted.large);
       tiles_ = wanted;
     } catch (const Error& error) {
       log_line(fmt::format("Using only small tiles, because with large ones {}", error.what()));
@@ -97,8 +84,8 @@ class OpenClBackend final : public Backend {
 
   BackendInfo info() const override {
     return {.name = "opencl",
-            .device = device_.facts().name,
-            .is_gpu = device_.facts().is_gpu,
+            .device = device_.properties().name,
+            .is_gpu = device_.properties().is_gpu,
             .is_fp16 = device_.is_fp16(),
             .search_threads = kSearchThreads};
   }
@@ -109,19 +96,18 @@ class OpenClBackend final : public Backend {
   }
 
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
-    return std::make_unique<OpenClBatch>(device_, tiles_, auditor_, shape);
+    return std::make_unique<OpenClBatch>(device_, tiles_, shape);
   }
 
  private:
-  // The audit's batch is too small to take the large tile of its own accord.
-  void audit_tile(const Tile& tile) {
+  // The self-test's batch is too small for the large tile, so each tile is forced in turn.
+  void test_tile(const Tile& tile) {
     tiles_ = {tile, tile};
-    audit_at_start(*this);
+    run_self_test(*this);
   }
 
   Device device_;
   TileChoice tiles_;
-  Auditor auditor_;
 };
 
 }  // namespace
@@ -129,28 +115,15 @@ class OpenClBackend final : public Backend {
 
 std::vector<OpenClDeviceInfo> opencl_devices() {
   std::vector<OpenClDeviceInfo> devices;
-  for (const opencl::DeviceFacts& facts : opencl::list_devices()) {
-    devices.push_back({facts.name, facts.is_gpu, facts.is_nvidia, facts.listed_as});
+  for (const opencl::DeviceProperties& properties : opencl::list_devices()) {
+    devices.push_back(
+        {properties.name, properties.is_gpu, properties.is_nvidia, properties.listed_as});
   }
   return devices;
 }
 
-void require_opencl_support(const net::Graph& graph) {
-  constexpr int kWidestHead = 256;  // Each item holds a query and its result.
-  if (graph.widest_head() <= kWidestHead) return;
-  throw Error(fmt::format(
-      "the OpenCL back end has no kernel for attention heads wider than {}, which --backend cpu "
-      "runs",
-      kWidestHead));
-}
-
-std::unique_ptr<Backend> make_opencl_backend(const BackendConfig& config) {
-  std::vector<std::unique_ptr<Backend>> devices;
-  devices.reserve(config.gpus.size());
-  for (const int number : config.gpus) {
-    devices.push_back(std::make_unique<opencl::OpenClBackend>(number, config));
-  }
-  return make_team(std::move(devices));
+std::unique_ptr<Backend> make_opencl_backend(const BackendConfig& config, int device) {
+  return std::make_unique<opencl::OpenClBackend>(device, config);
 }
 
 }  // namespace kiai::backend

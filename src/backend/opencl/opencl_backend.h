@@ -24,9 +24,8 @@ std::vector<OpenClDeviceInfo> opencl_devices();
 // Throws, with the cause, if the kernels lack one of the ops. It needs no device.
 void require_opencl_support(const net::Graph& graph);
 
-// Checks each device against the reference, now and while it runs. Throws NoDevice, or Error if
-// there is a device that cannot be used.
-std::unique_ptr<Backend> make_opencl_backend(const BackendConfig& config);
+// Throws NoDevice, or Error if there is a device that cannot be used.
+std::unique_ptr<Backend> make_opencl_backend(const BackendConfig& config, int device);
 
 // Times every tile on the config's devices, and keeps the fastest for later starts. Returns a
 // report.

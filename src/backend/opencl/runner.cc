@@ -40,18 +40,18 @@ Runner::Runner(const Device& device, Queue& queue, const DeviceNet& net, const T
     bytes = std::max(bytes, least);
   };
   const int spectrum_bytes = kFrequencies * tiles_per_board() * device.real_bytes();
-  for (net::TensorId tensor = 0; tensor < net.graph->tensor_count(); ++tensor) {
+  for (net::TensorId tensor = 0; tensor < net.source->tensor_count(); ++tensor) {
     widen(board_bytes[net.buffer_of[tensor]],
           points(tensor) * net.stride(tensor) * (net.is_spatial(tensor) ? device.real_bytes() : 4));
-    const auto* conv = std::get_if<net::Conv>(net.graph->maker_of(tensor));
+    const auto* conv = std::get_if<net::Conv>(net.source->maker_of(tensor));
     if (conv == nullptr || !net.takes_winograd(*conv)) continue;
     widen(board_bytes.end()[-2], spectrum_bytes * net.stride(conv->input));
     widen(board_bytes.back(), spectrum_bytes * net.stride(tensor));
   }
 
-  const DeviceFacts& facts = device.facts();
-  const std::int64_t room =
-      std::min({kMostBytes, facts.largest_buffer, facts.memory_bytes / (4 * shape.concurrency)});
+  const DeviceProperties& properties = device.properties();
+  const std::int64_t room = std::min(
+      {kMostBytes, properties.largest_buffer, properties.memory_bytes / (4 * shape.concurrency)});
   const std::int64_t fitting = room / std::reduce(board_bytes.begin(), board_bytes.end());
   round_boards_ = static_cast<int>(std::clamp<std::int64_t>(fitting, 1, shape.capacity));
   for (const std::int64_t bytes : board_bytes) {
@@ -68,7 +68,7 @@ cl_mem Runner::buffer(net::TensorId tensor) const {
 }
 
 void Runner::enqueue(const BatchBuffers& batch, int boards) {
-  const net::Graph& graph = *net_.graph;
+  const net::Graph& graph = *net_.source;
   const int row_floats = net_.io().output_floats(size_);
   const int even_round = ceil_div(boards, ceil_div(boards, round_boards_));
   for (int first = 0; first < boards; first += boards_) {
@@ -131,9 +131,9 @@ void Runner::run_product(const Product& product) {
             tile.items()};
   };
   const auto [across, down, deep] = grid_of(tiles_.large).groups;
-  const bool is_large = across * down * deep >= kGroupsPerUnit * device_.facts().compute_units &&
-                        2 * product.out_stride > tiles_.large.columns &&
-                        2 * product.rows > tiles_.large.rows;
+  const bool is_large =
+      across * down * deep >= kGroupsPerUnit * device_.properties().compute_units &&
+      2 * product.out_stride > tiles_.large.columns && 2 * product.rows > tiles_.large.rows;
   const Tile& tile = is_large ? tiles_.large : tiles_.small;
   cl_program& program = is_large ? large_product_ : small_product_;
   if (program == nullptr) program = device_.product_program(tile.defines());

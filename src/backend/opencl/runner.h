@@ -28,7 +28,7 @@ class Runner {
  private:
   struct Product;
 
-  int points(net::TensorId tensor) const { return net_.graph->shape(tensor).points(size_); }
+  int points(net::TensorId tensor) const { return net_.source->shape(tensor).points(size_); }
   int elements(net::TensorId tensor) const {
     return boards_ * points(tensor) * net_.stride(tensor);
   }

@@ -11,10 +11,10 @@
 namespace kiai::backend::opencl {
 namespace {
 
-constexpr std::string_view kTuningVersion = "1";
+constexpr int kTuningVersion = 1;
 
 std::string identity_of(const Device& device) {
-  return fmt::format("{}, driver {}, fp{}", device.facts().name, device.facts().driver,
+  return fmt::format("{}, driver {}, fp{}", device.properties().name, device.properties().driver,
                      8 * device.real_bytes());
 }
 
@@ -26,7 +26,7 @@ std::optional<Path> tuning_file(const Device& device) {
 
 TileChoice read_tiles(const Path& file, int most_items) {
   Settings stored = read_config_file(file);
-  if (stored["version"] != kTuningVersion) throw Error("it is of another version");
+  if (stored["version"] != std::to_string(kTuningVersion)) throw Error("it is of another version");
   const TileChoice tiles{tile_named(stored["small"]), tile_named(stored["large"])};
   if (std::max(tiles.small.items(), tiles.large.items()) > most_items) {
     throw Error("its tiles are too large for the device");
@@ -55,7 +55,7 @@ Tile tile_named(std::string_view name) {
 }
 
 TileChoice tiles_for(const Device& device) {
-  const int most_items = device.facts().most_items;
+  const int most_items = device.properties().most_items;
   const std::optional<Path> file = tuning_file(device);
   if (std::error_code unreadable; file && std::filesystem::exists(*file, unreadable)) {
     try {
@@ -72,8 +72,14 @@ std::string remember_tiles(const Device& device, const TileChoice& tiles) {
   const std::optional<Path> file = tuning_file(device);
   if (!file) throw Error("there is no home directory to keep the result in; set XDG_CACHE_HOME");
   make_directory(file->parent_path());
-  write_file_atomically(*file, fmt::format("version = {}\nsmall = \"{}\"\nlarge = \"{}\"\n",
-                                           kTuningVersion, tiles.small.name(), tiles.large.name()));
+  int version = kTuningVersion;
+  std::string small = tiles.small.name();
+  std::string large = tiles.large.name();
+  Options fields;
+  fields.add("version", version, {version, version}, "");
+  fields.add_text("small", small, "NAME", "");
+  fields.add_text("large", large, "NAME", "");
+  write_file_atomically(*file, fields.to_toml());
   return file->string();
 }
 

@@ -19,26 +19,25 @@ struct TileTrial {
 };
 
 // Making the back end checks the tile against the reference.
-TileTrial try_tile(BackendConfig config, const Tile& tile, const net::Graph& graph,
+TileTrial try_tile(BackendConfig config, int number, const Tile& tile, const net::Graph& graph,
                    go::BoardSize size) {
   config.tile = tile.name();
-  const std::unique_ptr<Backend> backend = make_opencl_backend(config);
+  const std::unique_ptr<Backend> backend = make_opencl_backend(config, number);
   const NetHandle net = backend->load(graph);
   return {tile, evaluations_a_second(*backend, net, size, 1, kSecondsEach),
           evaluations_a_second(*backend, net, size, kLargeBatch, kSecondsEach)};
 }
 
-std::string tune_device(BackendConfig config, int number, const net::Graph& graph,
+std::string tune_device(const BackendConfig& config, int number, const net::Graph& graph,
                         go::BoardSize size) {
-  config.gpus = {number};
   const Device device = open_device(number, config.precision);
   std::string report = fmt::format("{}, evaluations a second\n{:<14}{:>10}{:>10}\n",
-                                   device.facts().name, "tile", "batch 1", "batch 32");
+                                   device.properties().name, "tile", "batch 1", "batch 32");
   std::vector<TileTrial> trials;
   for (const Tile& tile : kTiles) {
     show_progress("Timing the tile " + tile.name());
     try {
-      const TileTrial& trial = trials.emplace_back(try_tile(config, tile, graph, size));
+      const TileTrial& trial = trials.emplace_back(try_tile(config, number, tile, graph, size));
       report +=
           fmt::format("{:<14}{:>10.1f}{:>10.1f}\n", tile.name(), trial.alone, trial.in_batches);
     } catch (const Error& error) {
@@ -59,7 +58,7 @@ std::string tune_device(BackendConfig config, int number, const net::Graph& grap
 std::string tune_opencl(const BackendConfig& config, const net::Graph& graph, go::BoardSize size) {
   require_opencl_support(graph);
   std::string report;
-  for (const int number : config.gpus) report += opencl::tune_device(config, number, graph, size);
+  for (const int number : config.gpus()) report += opencl::tune_device(config, number, graph, size);
   return report;
 }
 

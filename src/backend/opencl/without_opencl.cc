@@ -14,9 +14,9 @@ namespace {
 
 std::vector<OpenClDeviceInfo> opencl_devices() { lack_opencl(); }
 
-void require_opencl_support(const net::Graph& /*graph*/) { lack_opencl(); }
-
-std::unique_ptr<Backend> make_opencl_backend(const BackendConfig& /*config*/) { lack_opencl(); }
+std::unique_ptr<Backend> make_opencl_backend(const BackendConfig& /*config*/, int /*device*/) {
+  lack_opencl();
+}
 
 std::string tune_opencl(const BackendConfig& /*config*/, const net::Graph& /*graph*/,
                         go::BoardSize /*size*/) {

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "backend/wrappers/overflow.h"
+#include "backend/table.h"
 
 namespace kiai::backend {
 namespace {
@@ -218,8 +218,8 @@ class Interpreter {
 };
 
 struct ReferenceNet final : LoadedNet {
-  explicit ReferenceNet(net::Graph source) : LoadedNet(source), graph(std::move(source)) {}
-  net::Graph graph;
+  explicit ReferenceNet(net::Graph copy) : LoadedNet(copy), source(std::move(copy)) {}
+  net::Graph source;
 };
 
 class ReferenceBatch final : public HostBatch {
@@ -228,13 +228,11 @@ class ReferenceBatch final : public HostBatch {
 
  private:
   void start(const NetHandle& net) override {
-    const net::Graph& graph = dynamic_cast<const ReferenceNet&>(*net).graph;
+    const net::Graph& graph = dynamic_cast<const ReferenceNet&>(*net).source;
     for (int i = 0; i < size(); ++i) {
-      std::ranges::copy(*evaluate_plainly(graph, shape().size, input(i)), output_row(i).begin());
+      std::ranges::copy(*evaluate_reference(graph, shape().size, input(i)), output_row(i).begin());
     }
   }
-
-  void finish() override { require_no_overflow(*this); }
 };
 
 class ReferenceBackend final : public Backend {
@@ -248,9 +246,9 @@ class ReferenceBackend final : public Backend {
 
 }  // namespace
 
-std::optional<std::vector<float>> evaluate_plainly(const net::Graph& graph, go::BoardSize size,
-                                                   net::NetInput input,
-                                                   const std::stop_token& stop) {
+std::optional<std::vector<float>> evaluate_reference(const net::Graph& graph, go::BoardSize size,
+                                                     net::NetInput input,
+                                                     const std::stop_token& stop) {
   Interpreter interpreter(graph, size, input);
   for (const net::Op& op : graph.ops()) {
     if (stop.stop_requested()) return std::nullopt;
@@ -260,5 +258,13 @@ std::optional<std::vector<float>> evaluate_plainly(const net::Graph& graph, go::
 }
 
 std::unique_ptr<Backend> make_reference_backend() { return std::make_unique<ReferenceBackend>(); }
+
+BackendEntry reference_entry() {
+  return {.name = "reference",
+          .title = "reference",
+          .open = [](const BackendConfig& /*config*/,
+                     int /*device*/) { return make_reference_backend(); },
+          .runs_on_host = true};
+}
 
 }  // namespace kiai::backend

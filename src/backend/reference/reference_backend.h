@@ -10,11 +10,12 @@
 
 namespace kiai::backend {
 
+// It has no checks for faults; make_backend adds them.
 std::unique_ptr<Backend> make_reference_backend();
 
 // One position's output row. A large net takes a minute, so it gives up between ops if asked to.
-std::optional<std::vector<float>> evaluate_plainly(const net::Graph& graph, go::BoardSize size,
-                                                   net::NetInput input,
-                                                   const std::stop_token& stop = {});
+std::optional<std::vector<float>> evaluate_reference(const net::Graph& graph, go::BoardSize size,
+                                                     net::NetInput input,
+                                                     const std::stop_token& stop = {});
 
 }  // namespace kiai::backend

@@ -14,7 +14,8 @@
 namespace kiai::backend {
 namespace {
 
-// Rows of any width go round a ring, which takes memory from the system only as it fills.
+// A ring buffer of output rows of any width, with a hash table that points into it. The ring is not
+// initialised, so it takes memory from the system only as it fills.
 class CacheShard {
  public:
   explicit CacheShard(std::size_t floats)
@@ -57,9 +58,9 @@ class CacheShard {
   std::vector<Slot> slots_;
 };
 
-class Table {
+class ShardedCache {
  public:
-  explicit Table(std::size_t max_bytes) {
+  explicit ShardedCache(std::size_t max_bytes) {
     const std::size_t count = std::clamp<std::size_t>(max_bytes >> 20, 1, 64);
     for (std::size_t i = 0; i < count; ++i) shards_.emplace_back(max_bytes / count / sizeof(float));
   }
@@ -72,7 +73,7 @@ class Table {
 
 class CachedBatch final : public HostBatch {
  public:
-  CachedBatch(std::unique_ptr<Batch> misses, Table& table)
+  CachedBatch(std::unique_ptr<Batch> misses, ShardedCache& table)
       : HostBatch(misses->shape()), misses_(std::move(misses)), table_(table) {}
 
  private:
@@ -110,7 +111,7 @@ class CachedBatch final : public HostBatch {
   }
 
   std::unique_ptr<Batch> misses_;
-  Table& table_;
+  ShardedCache& table_;
   std::vector<Miss> pending_;
 };
 
@@ -130,7 +131,7 @@ class CachedBackend final : public Backend {
 
  private:
   std::unique_ptr<Backend> inner_;
-  Table table_;
+  ShardedCache table_;
 };
 
 }  // namespace

@@ -8,8 +8,8 @@
 
 namespace kiai::backend {
 
-// Every member loads every net. A batch stays with the member that had the fewest when it was made,
-// so a faster device's batches simply come round more often. A team of one is that member itself.
-std::unique_ptr<Backend> make_team(std::vector<std::unique_ptr<Backend>> members);
+// Every device loads every net. A new batch goes to the device that has the fewest and stays there,
+// so a faster device's batches simply finish more often. A single device is returned as it is.
+std::unique_ptr<Backend> combine_devices(std::vector<std::unique_ptr<Backend>> devices);
 
 }  // namespace kiai::backend

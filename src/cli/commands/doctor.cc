@@ -5,7 +5,6 @@
 #include "backend/factory.h"
 #include "backend/measure/accuracy.h"
 #include "backend/measure/sample_positions.h"
-#include "backend/opencl/opencl_backend.h"
 #include "base/error.h"
 #include "base/os/system.h"
 #include "cli/trainer_process.h"
@@ -20,7 +19,7 @@ constexpr int kPositions = 7;
 // Runs the built-in net. False if the back end starts but gives wrong answers.
 bool examine(std::string_view label, const backend::BackendConfig& config) {
   try {
-    const std::unique_ptr<backend::Backend> backend = backend::make_backend(config);
+    const std::unique_ptr<backend::Backend> backend = backend::make_unchecked_backend(config);
     const std::unique_ptr<backend::Backend> reference =
         backend::make_backend({.kind = backend::BackendKind::kReference});
     const net::Graph graph = net::load_named_net(net::kBuiltInNet, go::BoardSize()).graph;
@@ -31,26 +30,28 @@ bool examine(std::string_view label, const backend::BackendConfig& config) {
         positions, backend::evaluate_positions(*backend, net, positions),
         backend::evaluate_positions(*reference, reference->load(graph), positions));
     const bool sound = deviation.is_acceptable(backend->info());
-    fmt::print("{:<9}{}: {}, within {:.1e} of the reference\n", label,
+    fmt::print("{:<8} {}: {}, within {:.1e} of the reference\n", label,
                sound ? "works" : "WRONG ANSWERS, do not use it", backend->info().device,
                std::max(deviation.policy, deviation.win_rate));
     return sound;
   } catch (const Error& error) {
-    fmt::print("{:<9}not available: {}\n", label, error.what());
+    fmt::print("{:<8} not available: {}\n", label, error.what());
     return true;
   }
 }
 
-bool examine_opencl() {
+bool examine_devices(const backend::BackendEntry& entry) {
   try {
+    const bool has_numbers = std::ranges::count(entry.options, "gpus") > 0;
     bool all_are_sound = true;
-    for (int number = 0; number < std::ssize(backend::opencl_devices()); ++number) {
-      all_are_sound &= examine(fmt::format("opencl {}", number),
-                               {.kind = backend::BackendKind::kOpenCl, .gpus = {number}});
+    for (int number = 0; number < entry.count_devices(); ++number) {
+      all_are_sound &=
+          examine(has_numbers ? fmt::format("{} {}", entry.name, number) : std::string(entry.name),
+                  {.kind = entry.kind, .named_gpus = {number}});
     }
     return all_are_sound;
   } catch (const Error& error) {
-    fmt::print("{:<9}not available: {}\n", "opencl", error.what());
+    fmt::print("{:<8} not available: {}\n", entry.name, error.what());
     return true;
   }
 }
@@ -66,9 +67,10 @@ class DoctorCommand final : public Command {
     if (!trainer_only_) {
       fmt::print("kiai {} on {} cores with {}\n", KIAI_VERSION, usable_cores(),
                  fmt::join(backend::cpu_instruction_sets(), ", "));
-      bool all_are_sound = examine("cpu", {.kind = backend::BackendKind::kCpu});
-      all_are_sound &= examine("cuda", {.kind = backend::BackendKind::kCuda});
-      all_are_sound &= examine_opencl();
+      bool all_are_sound = true;
+      for (const backend::BackendEntry& entry : backend::backend_table()) {
+        if (entry.kind != backend::BackendKind::kReference) all_are_sound &= examine_devices(entry);
+      }
       const backend::BackendInfo chosen = backend::make_backend({})->info();
       fmt::print("{:<9}takes {}: {}\n", "auto", chosen.name, chosen.device);
       if (!all_are_sound) {

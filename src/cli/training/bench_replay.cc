@@ -86,7 +86,7 @@ class BenchReplayCommand final : public BenchCommand {
     train::Recipe recipe{.selfplay = {.size = size()}};
     recipe.complete_for(hardware);
     train::LearnerConfig config = recipe.learner_config(hardware);
-    config.card = backend_config().gpus.front();
+    config.card = backend_config().gpus().front();
     config.cpu_threads = threads();
     const data::Rows rows = sample_rows(*backend, size(), recipe.batch / 2, recipe.row_layout());
 

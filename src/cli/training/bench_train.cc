@@ -47,7 +47,7 @@ class BenchTrainCommand final : public BenchCommand {
     const data::Rows rows = sample_rows(*backend, size(), 4 * recipe_.batch, recipe_.row_layout());
     train::LearnerConfig config = recipe_.learner_config(hardware);
     config.window_rows = rows.count();
-    config.card = backend_config().gpus.front();
+    config.card = backend_config().gpus().front();
     config.cpu_threads = threads();
     const Timing timing = time_steps(learners, config, rows);
     report("first_loss", timing.first_loss);

@@ -112,7 +112,8 @@ DeviceChoices choose_devices(
   const Names cuda_prefixes{"cuda", "trt", ""};
   const Names opencl_prefixes{"opencl", ""};
   DeviceChoices choices{.otherwise = given};
-  if (given.kind == backend::BackendKind::kCpu || given.kind == backend::BackendKind::kReference)
+  if (given.kind != backend::BackendKind::kAuto && given.kind != backend::BackendKind::kCuda &&
+      given.kind != backend::BackendKind::kOpenCl)
     return choices;
 
   // A word for CUDA wins, unless OpenCL was asked for. Our CUDA kernels have no fp32.
@@ -128,7 +129,7 @@ DeviceChoices choose_devices(
 
   const Cards cuda_cards = cards_of(config, cuda_prefixes);
   const Cards opencl_cards = cards_of(config, opencl_prefixes);
-  choices.names_cards = !given.names_gpus && (!cuda_cards.empty() || !opencl_cards.empty());
+  choices.names_cards = given.named_gpus.empty() && (!cuda_cards.empty() || !opencl_cards.empty());
   if (!choices.names_cards) return choices;
 
   std::vector<backend::OpenClDeviceInfo> devices;
@@ -143,8 +144,7 @@ DeviceChoices choose_devices(
     if (kind == backend::BackendKind::kCuda && choice.precision == backend::Precision::kFp32)
       return;
     choice.kind = kind;
-    choice.gpus = cards;
-    choice.names_gpus = true;
+    choice.named_gpus = cards;
     choices.named.push_back(std::move(choice));
   };
   const CardNumbers by_cuda =

@@ -15,7 +15,7 @@ int threads_for_gpu(const backend::Model& model, int cores) {
   constexpr int kMostThreads = 14;
   const backend::BackendInfo backend = model.backend->info();
   const int devices = backend.devices;
-  if (backend.search_threads > 0) return backend.search_threads * devices;
+  if (backend.search_threads) return *backend.search_threads * devices;
   const int useful =
       model.net->flops() > kHeavyFlops ? kThreadsForHeavyNet * devices : kMostThreads;
   return std::max(std::min({cores * 7 / 8, useful, kMostThreads}), 2 * devices);

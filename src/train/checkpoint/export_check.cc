@@ -8,7 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "backend/cpu/cpu_backend.h"
+#include "backend/factory.h"
 #include "backend/measure/accuracy.h"
 #include "base/error.h"
 #include "base/random.h"
@@ -52,7 +52,8 @@ struct Probe {
     return std::sqrt(squared_error / squared_size);
   }
 
-  std::unique_ptr<backend::Backend> cpu = backend::make_cpu_backend();
+  std::unique_ptr<backend::Backend> cpu =
+      backend::make_backend({.kind = backend::BackendKind::kCpu});
   std::unique_ptr<backend::Batch> batch;
   std::vector<float> outputs;
 };

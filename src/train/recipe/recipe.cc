@@ -236,7 +236,7 @@ LearnerConfig Recipe::learner_config(const Hardware& hardware) const {
           .optimizer = optimizer,
           .window_rows = BatchSampler::slots_for(replay, largest_round()),
           .on_gpu = hardware.learns_on_gpu,
-          .card = backend.gpus.front(),
+          .card = backend.gpus().front(),
           .is_fused = hardware.learns_on_gpu,
           .cpu_threads = hardware.learns_on_gpu ? 1 : std::max(1, hardware.cores / 2),
           .seed = static_cast<std::uint64_t>(seed)};

@@ -26,14 +26,20 @@ int as_read(std::int8_t byte, int zero_point) {
 
 template <int ZeroPoint>
 void multiply_plainly(const Int8Product& p) {
-  for (int i = 0; i < p.rows * p.columns; ++i) {
-    const int column = i % p.columns;
-    p.sums[i] = p.offsets[column];
-    for (int k = 0; k < 9 * p.depth; ++k) {
+  const int depth = 9 * p.depth;
+  std::vector<int> patch(depth);
+  for (int row = 0; row < p.rows; ++row) {
+    for (int k = 0; k < depth; ++k) {
       const int tap = k / p.depth;
-      const int point = i / p.columns + tap / 3 * p.pitch + tap % 3;
-      p.sums[i] += as_read(p.strip[point * p.strip_stride + k % p.depth], ZeroPoint) *
-                   p.weights[column / 16 * 9 * p.depth * 16 + k / 4 * 64 + column % 16 * 4 + k % 4];
+      const int point = row + tap / 3 * p.pitch + tap % 3;
+      patch[k] = as_read(p.strip[point * p.strip_stride + k % p.depth], ZeroPoint);
+    }
+    const int* inputs = patch.data();
+    for (int column = 0; column < p.columns; ++column) {
+      const std::int8_t* weights = p.weights + column / 16 * depth * 16 + column % 16 * 4;
+      int sum = p.offsets[column];
+      for (int k = 0; k < depth; ++k) sum += inputs[k] * weights[(k >> 2) * 64 + (k & 3)];
+      p.sums[row * p.columns + column] = sum;
     }
   }
 }
@@ -54,10 +60,11 @@ struct ImitatedUnit {
   }
   static void store(Vector sums, std::int32_t* to) { std::memcpy(to, &sums, sizeof sums); }
   static Vector add_products(Vector sums, std::int32_t quad, Vector weights) {
-    for (int i = 0; i < 4 * Lanes; ++i) {
-      const int shift = i % 4 * 8;
-      sums.lanes[i / 4] += as_read(static_cast<std::int8_t>(quad >> shift), ZeroPoint) *
-                           static_cast<std::int8_t>(weights.lanes[i / 4] >> shift);
+    for (int shift = 0; shift < 32; shift += 8) {
+      const int input = as_read(static_cast<std::int8_t>(quad >> shift), ZeroPoint);
+      for (int lane = 0; lane < Lanes; ++lane) {
+        sums.lanes[lane] += input * static_cast<std::int8_t>(weights.lanes[lane] >> shift);
+      }
     }
     return sums;
   }

@@ -3,7 +3,6 @@
 
 #include "backend/cpu/cpu_backend.h"
 #include "backend/raw_io.h"
-#include "backend/reference/reference_backend.h"
 
 namespace kiai::test {
 namespace {
@@ -33,8 +32,10 @@ void expect_overflow(Backend& backend, const net::Graph& graph) {
 void expect_overflow_on_every_cpu(const net::Graph& graph) {
   for (const std::string& instructions : cpu_instruction_sets()) {
     for (const int threads : {1, 2}) {
-      expect_overflow(*make_cpu_backend({.cpu_threads = threads, .instructions = instructions}),
-                      graph);
+      expect_overflow(
+          *make_backend(
+              {.kind = BackendKind::kCpu, .cpu_threads = threads, .instructions = instructions}),
+          graph);
     }
   }
 }
@@ -44,7 +45,7 @@ TEST(Overflow, OfAnOutputIsAnError) {
     net::Graph graph(1, 0);
     graph.add_output(add_large_pair(graph, 1e30F, factor));
     expect_overflow_on_every_cpu(graph);
-    expect_overflow(*make_reference_backend(), graph);
+    expect_overflow(*make_backend({.kind = BackendKind::kReference}), graph);
   }
 }
 

@@ -22,7 +22,7 @@ std::string devices_tried(const std::string& keys, const backend::BackendConfig&
   std::string text;
   for (const backend::BackendConfig& device : choices.named) {
     text += fmt::format("{} {}; ", device.kind == backend::BackendKind::kCuda ? "cuda" : "opencl",
-                        fmt::join(device.gpus, ","));
+                        fmt::join(device.named_gpus, ","));
     EXPECT_EQ(device.precision, choices.otherwise.precision);
   }
   return text + (choices.otherwise.precision == backend::Precision::kFp32 ? "fp32" : "auto");
@@ -54,7 +54,7 @@ TEST(KataGoDevices, TheCommandLineWins) {
   const std::string keys = "cudaDeviceToUse=1,useFP16=false";
   EXPECT_EQ(devices_tried(keys, {.kind = backend::BackendKind::kCpu}), "auto");
   EXPECT_EQ(devices_tried(keys, {.kind = backend::BackendKind::kCuda}), "cuda 1; auto");
-  EXPECT_EQ(devices_tried(keys, {.names_gpus = true}), "fp32");
+  EXPECT_EQ(devices_tried(keys, {.named_gpus = {0}}), "fp32");
   EXPECT_EQ(devices_tried(keys, {.precision = backend::Precision::kFp16}),
             "cuda 1; opencl 1; auto");
 }

@@ -1,12 +1,8 @@
 #include "backend/cuda/fused/workspace.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
-#include <mutex>
 
-#include "base/log.h"
 #include "base/numeric.h"
 
 namespace kiai::backend::cuda::fused {
@@ -34,12 +30,7 @@ Workspace::Workspace(Device& device, Stream& stream, const Program& program, con
       if (boards == 1) throw;
     }
   }
-  if (layout_.strip.boards < wanted) {
-    static std::once_flag said;
-    std::call_once(said, log_line,
-                   fmt::format("The {} is short of memory, so a batch of {} runs {} at a time",
-                               device.name(), full.boards, layout_.strip.boards));
-  }
+  if (layout_.strip.boards < wanted) device.warn_of_low_memory(full.boards, layout_.strip.boards);
   stream.clear(*scratch_);
 }
 

@@ -1,4 +1,4 @@
-#include "backend/wrappers/audit.h"
+#include "backend/wrappers/spot_check.h"
 
 #include <fmt/format.h>
 
@@ -17,7 +17,7 @@ namespace kiai::backend {
 namespace {
 
 constexpr double kRestPerSecondOfWork = 50;
-constexpr double kShortestRest = 0.2;
+constexpr double kShortestRest = 0.2;  // In seconds.
 
 // On real nets fp16 is off by about 0.002 of the row's largest output.
 bool is_close(std::span<const float> actual, std::span<const float> expected) {
@@ -28,7 +28,8 @@ bool is_close(std::span<const float> actual, std::span<const float> expected) {
   });
 }
 
-// INT8 is off by up to a quarter of that at a few points, so only the row as a whole is judged.
+// At a few points INT8 is off by a quarter of the row's largest output, so the row is judged as a
+// whole.
 bool is_close_for_int8(std::span<const float> actual, std::span<const float> expected) {
   double error = 0;
   double size = 1;
@@ -39,16 +40,16 @@ bool is_close_for_int8(std::span<const float> actual, std::span<const float> exp
   return std::sqrt(error / size) < 0.5;
 }
 
-Error wrong_answers(std::string_view device) {
+}  // namespace
+
+Error wrong_answers_from(std::string_view device) {
   return Error(fmt::format(
       "the {} gives wrong answers; the card may be faulty, overclocked or too hot, or its driver "
       "broken. --backend cpu does without it",
       device));
 }
 
-}  // namespace
-
-void audit_at_start(Backend& backend) {
+void run_self_test(Backend& backend) {
   constexpr go::BoardSize kSize{4, 3};
   Random random(1);
   // Back ends have other kernels for narrow nets than for wide ones.
@@ -65,22 +66,21 @@ void audit_at_start(Backend& backend) {
     batch->submit(backend.load(graph));
     batch->wait();
     for (int i = 0; i < batch->size(); ++i) {
-      if (!is_close(batch->output(i), *evaluate_plainly(graph, kSize, batch->input(i)))) {
-        throw wrong_answers(backend.info().device);
+      if (!is_close(batch->output(i), *evaluate_reference(graph, kSize, batch->input(i)))) {
+        throw wrong_answers_from(backend.info().device);
       }
     }
   }
 }
 
-Auditor::Auditor(std::string device)
-    : device_(std::move(device)), thread_([this](const std::stop_token& stop) { work(stop); }) {}
+SpotChecker::SpotChecker() : thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
-void Auditor::observe(const std::shared_ptr<const net::Graph>& graph, const Batch& batch,
-                      bool is_int8) {
-  if (has_failed_) throw wrong_answers(device_);
+void SpotChecker::offer(const std::shared_ptr<const net::Graph>& graph, const Batch& batch,
+                        bool is_int8, const Alarm& alarm) {
+  // The plain read comes first, so that busy threads do not fight over the cache line.
   if (!wants_sample_ || !wants_sample_.exchange(false)) return;
 
-  const int row = static_cast<int>(derive_seed(1, samples_passed_) % batch.size());
+  const int row = static_cast<int>(derive_seed(1, samples_checked_) % batch.size());
   const auto copy = []<class T>(std::span<T> values) {
     return std::vector<std::remove_const_t<T>>(values.begin(), values.end());
   };
@@ -90,34 +90,27 @@ void Auditor::observe(const std::shared_ptr<const net::Graph>& graph, const Batc
              copy(batch.input(row).points),
              copy(batch.input(row).globals),
              copy(batch.output(row)),
-             is_int8};
+             is_int8,
+             alarm};
   has_sample_.notify_one();
 }
 
-bool Auditor::has_failed_in_int8(const std::shared_ptr<const net::Graph>& graph) {
-  const std::scoped_lock lock(mutex_);
-  return std::ranges::count(failed_in_int8_, graph) > 0;
-}
-
-void Auditor::check(Sample& sample, const std::stop_token& stop) {
+void SpotChecker::check(Sample& sample, const std::stop_token& stop) {
   std::optional<std::vector<float>> expected;
   try {
-    expected = evaluate_plainly(*sample.graph, sample.size, {sample.points, sample.globals}, stop);
+    expected =
+        evaluate_reference(*sample.graph, sample.size, {sample.points, sample.globals}, stop);
   } catch (const std::bad_alloc&) {
     return;  // No reason to end a game; a later sample may find room.
   }
   if (!expected) return;
-  if ((sample.is_int8 ? is_close_for_int8 : is_close)(sample.outputs, *expected)) {
-    ++samples_passed_;
-  } else if (sample.is_int8) {
-    const std::scoped_lock lock(mutex_);
-    failed_in_int8_.push_back(sample.graph);
-  } else {
-    has_failed_ = true;
+  if (!(sample.is_int8 ? is_close_for_int8 : is_close)(sample.outputs, *expected)) {
+    *sample.alarm = true;
   }
+  ++samples_checked_;
 }
 
-void Auditor::work(const std::stop_token& stop) {
+void SpotChecker::work(const std::stop_token& stop) {
   lower_thread_priority();
   std::unique_lock lock(mutex_);
   while (has_sample_.wait(lock, stop, [&] { return sample_.has_value(); })) {
