@@ -64,7 +64,8 @@ class TensorWriter {
   void tensor(int count, float centre, float spread) {
     if (binary_) text_ += "@BIN@";
     for (int i = 0; i < count; ++i) {
-      const float value = centre + spread * (2 * random_.uniform() - 1);
+      // The product is exact in double, so a compiler that fuses it with the sum changes nothing.
+      const auto value = static_cast<float>(centre + double{spread} * (2 * random_.uniform() - 1));
       if (binary_) {
         append_bytes(text_, value);
       } else {
