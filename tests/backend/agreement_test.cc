@@ -318,7 +318,7 @@ TEST_P(BatchAgreement, OneBatchSwitchesBetweenNetsAndFillLevels) {
   const go::BoardSize size{5, 5};
   const auto batch = backend->make_batch({size, net::native::kIoShape, 9});
   int count = 9;
-  for (const net::NetShape shape : {net::NetShape{1, 16}, {1, 16}, {1, 72}, {3, 24}, {1, 16}}) {
+  for (const net::NetShape& shape : {net::NetShape{1, 16}, {1, 16}, {1, 72}, {3, 24}, {1, 16}}) {
     const net::Graph graph = net::random_net(shape, count);
     const std::vector<RawInput> inputs = random_inputs(graph, size, count);
     ASSERT_TRUE(rows_agree(run(*batch, backend->load(graph), inputs),
