@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text/text.h"
 
 namespace kiai::go {
@@ -53,6 +55,16 @@ char column_letter(int x) { return static_cast<char>(kColumns[x] - 'a' + 'A'); }
 std::string format_result(float black_lead) {
   if (black_lead == 0) return "0";
   return fmt::format("{}+{:g}", black_lead > 0 ? 'B' : 'W', std::fabs(black_lead));
+}
+
+std::vector<Point> rectangle_points(BoardSize size, Point a, Point b) {
+  const auto [left, right] = std::minmax({size.x_of(a), size.x_of(b)});
+  const auto [top, bottom] = std::minmax({size.y_of(a), size.y_of(b)});
+  std::vector<Point> points;
+  for (int y = top; y <= bottom; ++y) {
+    for (int x = left; x <= right; ++x) points.push_back(size.point(x, y));
+  }
+  return points;
 }
 
 }  // namespace kiai::go

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "go/types.h"
 
@@ -24,5 +25,8 @@ char column_letter(int x);
 
 // "B+2.5", "W+7" or "0".
 std::string format_result(float black_lead);
+
+// The points of a rectangle, which SGF and GTP give by two opposite corners.
+std::vector<Point> rectangle_points(BoardSize size, Point a, Point b);
 
 }  // namespace kiai::go

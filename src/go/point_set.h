@@ -56,7 +56,7 @@ class PointSet {
   PointSet& operator|=(const PointSet& other) { return *this = *this | other; }
   PointSet& operator-=(const PointSet& other) { return *this = *this - other; }
 
-  // Both take 1 to 63.
+  // Both shifts take 1 to 63 bits.
   PointSet operator<<(int by) const {
     PointSet moved;
     for (int i = 0; i < kWords; ++i) {

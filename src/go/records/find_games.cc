@@ -17,14 +17,14 @@
 namespace kiai::go {
 namespace {
 
-// A file of such a name that holds no game is damaged, which its reader will say.
+// A file with a record's ending is taken even if it holds no game, so that the damage is reported.
 bool is_named_as_record(const Path& file) {
   constexpr auto kEndings =
       std::to_array<std::string_view>({".sgf", ".sgfs", ".mgt", ".gib", ".ngf", ".ugf", ".ugi"});
   return std::ranges::count(kEndings, to_lower(file.extension().string())) > 0;
 }
 
-// Also an editor's backup of one, and one that a crash left unfinished.
+// True also for an editor's backup of a review, and for a review that a crash left unfinished.
 bool is_named_as_review(const Path& file) {
   const std::string name = to_lower(file.filename().string());
   return std::ranges::any_of(std::array{"sgf", "html", "json"}, [&](const char* form) {
@@ -32,7 +32,7 @@ bool is_named_as_review(const Path& file) {
   });
 }
 
-// As editors, patch and merge tools name the copy that they keep.
+// The names that editors, patch and merge tools give to their backup copies.
 bool is_named_as_backup(const Path& file) {
   const std::string name = to_lower(file.filename().string());
   return (name.starts_with('#') && name.ends_with('#')) ||

@@ -33,7 +33,7 @@ using OtherFormat = std::function<bool(const Path& path, std::string_view first_
 // or cannot be read is logged.
 GameSearch find_game_files(std::span<const Path> sources, const OtherFormat& is_other = {});
 
-// Without links and dots, as far as it exists.
+// The path with links, `.` and `..` resolved, as far as it exists.
 Path true_path(const Path& path);
 
 }  // namespace kiai::go

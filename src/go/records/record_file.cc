@@ -27,7 +27,7 @@ struct ServerFormat {
 constexpr std::array kServerFormats{ServerFormat{opens_gib, read_gib},
                                     ServerFormat{opens_ugf, read_ugf}};
 
-// Enough to tell the format.
+// So much of a file is enough to tell its format.
 constexpr std::size_t kHeadBytes = 64 << 10;
 
 // SGF's CA or UGF's Lang. It is found by searching, because what stands before it cannot be parsed
@@ -75,7 +75,7 @@ std::vector<std::string_view> split_by_label(std::string_view bytes) {
   return parts;
 }
 
-// The result tells of the part whose encoding is most in doubt.
+// Decodes each part by its own label, and reports the encoding that is most in doubt.
 DecodedText decode_games(std::string_view bytes, std::string_view encoding) {
   const auto doubt = [](const DecodedText& part) {
     return std::pair(part.evidence, part.has_bad_bytes);

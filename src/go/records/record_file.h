@@ -35,7 +35,7 @@ class RecordFile {
   std::vector<RecordText> games_;                                    // They point into the text.
 };
 
-// Whether a file that starts so is a record. It asks more than RecordFile does, because a folder
+// Whether a file that starts so is a record. It is stricter than RecordFile, because a folder
 // holds files of all kinds.
 bool starts_like_record(std::string_view first_bytes);
 

@@ -37,7 +37,8 @@ class Game {
 
   Game(BoardSize size, const Rules& rules) : position_(size, rules) {}
 
-  // Its history and move count start at the last set-up stones. It never enters the encore.
+  // The position's history and move count start at the last set-up stones. It never enters the
+  // encore.
   const Position& position() const { return position_; }
   const std::vector<Step>& steps() const { return steps_; }
   int handicap() const { return position_.handicap(); }
@@ -65,7 +66,7 @@ class Game {
   // As if the whole game had been played under them.
   void set_rules(const Rules& rules);
 
-  // Its first steps, played under `rules`.
+  // The game's first steps, played under `rules`.
   Game replayed(const Rules& rules, std::size_t step_count) const;
 
  private:

@@ -50,7 +50,7 @@ class Position {
   // In point order, then the pass.
   std::span<const Move> legal_moves(MoveBuffer& buffer) const;
 
-  // Takes a legal move or any empty point, even after the end: records break every rule.
+  // Takes a legal move or any empty point, even after the end: recorded games break all the rules.
   void play(Move move);
   // The same, except that the end of a phase is the end of the game. A pass played with play()
   // straight afterwards enters the encore after all.
@@ -118,7 +118,7 @@ class Position {
  private:
   enum class Ending : std::uint8_t { kNone, kPasses, kCycle };
 
-  // Elsewhere, a move is legal just if its point is empty.
+  // The points whose legality needs a closer look. Any other point is legal if it is empty.
   PointSet doubtful_points() const;
   bool may_fill(Point point) const;
   bool is_banned_suicide(Point point) const;

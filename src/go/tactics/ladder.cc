@@ -16,7 +16,7 @@ constexpr int kShortLadderMoves = 10;
 // A chain of this size has been chased twice, so the next atari is no mere forcing move.
 constexpr int kChasedStones = 3;
 
-// The memory behind recall_ladders. A thread that finds its slot in use does without it.
+// The cache of recall_ladders. A thread that finds its slot locked reads the ladders itself.
 class LadderTable {
  public:
   bool find(std::uint64_t key, Ladders& ladders) {

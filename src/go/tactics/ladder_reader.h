@@ -18,7 +18,7 @@ class LadderReader {
 
   explicit LadderReader(const Board& board);
 
-  // Holds for later readings. The first is 1.5 moves a point, and counts as caught.
+  // For all later readings. By default a chain that runs for 1.5 moves a point counts as caught.
   void set_horizon(Horizon horizon) { horizon_ = horizon; }
 
   // The liberties of a chain that has two.

@@ -1,4 +1,4 @@
-// Pass-alive areas (Benson's algorithm): what a player keeps even by passing for ever.
+// Pass-alive areas (Benson, 1976): what a player keeps even by passing for ever.
 #pragma once
 
 #include "go/rules/position.h"

@@ -6,7 +6,6 @@
 
 #include "base/text/text.h"
 #include "go/notation.h"
-#include "go/rectangle.h"
 #include "protocol/move_filters.h"
 
 namespace kiai::protocol {

@@ -90,8 +90,8 @@ SgfKomi komi_of_stones(float stones, std::string doubt = {}) {
   return {std::clamp(2 * stones, -kMaxKomi, kMaxKomi), std::move(doubt), true};
 }
 
-// A quarter gives stones away. Fox writes hundredths; its files lose their AP in other editors, but
-// hardly anyone means such a komi.
+// A komi that ends in a quarter, such as 3.75, is in stones. Fox writes hundredths, such as 375.
+// Other editors drop the AP that names Fox, so any komi that large is read as hundredths too.
 SgfKomi komi_of_number(float number, const SgfProperty& property, const SgfMainLine& record) {
   const bool is_fox = record.was_written_by("foxwq");
   if (!is_fox && record.was_written_by("kiai")) return {number};

@@ -13,7 +13,7 @@
 namespace kiai::go {
 namespace {
 
-// No longer name means anything.
+// No property has a longer name.
 constexpr std::size_t kMaxNameLetters = 15;
 
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }

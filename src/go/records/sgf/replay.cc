@@ -9,7 +9,6 @@
 
 #include "go/notation.h"
 #include "go/records/sgf/reader.h"
-#include "go/rectangle.h"
 
 namespace kiai::go {
 namespace {

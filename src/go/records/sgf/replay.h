@@ -10,7 +10,7 @@
 
 namespace kiai::go {
 
-// The one fault of a record that leaves the moves before it beyond doubt.
+// A move on an occupied point. Unlike other faults, it leaves the moves before it usable.
 class MoveOnStone : public Error {
  public:
   MoveOnStone(const std::string& message, int number) : Error(message), number_(number) {}
