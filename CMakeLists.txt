@@ -4,7 +4,6 @@ project(kiai VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A Go engine that learns by
 option(KIAI_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(KIAI_OPENCL "Build the OpenCL back end if its headers are found" ON)
 option(KIAI_TRAINER "Build kiai-train if LibTorch is found" ON)
-option(KIAI_HTTP "Build what speaks HTTP if cpp-httplib is found" ON)
 option(KIAI_ENGINE_ONLY "Build only what plays and analyses, which links nothing but zlib" OFF)
 option(KIAI_TESTS "Build the tests" OFF)
 option(KIAI_WERROR "Treat warnings as errors" OFF)

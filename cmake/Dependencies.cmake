@@ -88,32 +88,22 @@ if(KIAI_ENGINE_ONLY)
 endif()
 
 kiai_library(crypto openssl/sha.h libssl-dev crypto)
-kiai_library(curl curl/curl.h libcurl4-openssl-dev curl)
 kiai_library(sqlite sqlite3.h libsqlite3-dev sqlite3)
+kiai_library(ssl openssl/ssl.h libssl-dev ssl)
 kiai_library(uchardet uchardet/uchardet.h libuchardet-dev uchardet)
 kiai_library(zstd zstd.h libzstd-dev zstd)
+kiai_library(curl curl/curl.h libcurl4-openssl-dev curl)
 
-# cpp-httplib comes as one header, which Debian splits into a header and a library.
-find_path(httplib_INCLUDE_DIR httplib.h)
-if(KIAI_HTTP AND httplib_INCLUDE_DIR)
-  file(STRINGS ${httplib_INCLUDE_DIR}/httplib.h is_whole REGEX "^inline Server::Server")
-  if(is_whole)
-    kiai_headers(httplib httplib.h libcpp-httplib-dev)
-  else()
-    kiai_library(httplib httplib.h libcpp-httplib-dev cpp-httplib)
-    # They change its classes' layout, so they must be those that the library was built with.
-    target_compile_definitions(deps::httplib INTERFACE CPPHTTPLIB_ZLIB_SUPPORT
-                                                       CPPHTTPLIB_BROTLI_SUPPORT)
-    set_property(GLOBAL APPEND PROPERTY kiai_debian_packages libbrotli1)
-  endif()
-  kiai_library(ssl openssl/ssl.h libssl-dev ssl)
-  target_compile_definitions(deps::httplib INTERFACE CPPHTTPLIB_OPENSSL_SUPPORT)
-  target_link_libraries(deps::httplib INTERFACE deps::ssl deps::crypto $<$<BOOL:${WIN32}>:crypt32>)
-endif()
+# What Debian's libcurl links in turn. The portable archive holds these too, so it needs their
+# notices.
+set_property(GLOBAL APPEND PROPERTY kiai_debian_packages
+             libbrotli1 libcom-err2 libffi8 libgmp10 libgnutls30 libidn2-0 libkeyutils1 libkrb5-3
+             libldap-2.5-0 libnettle8 libnghttp2-14 libp11-kit0 libpsl5 librtmp1 libsasl2-2
+             libssh2-1 libtasn1-6 libunistring2)
 
 # Only a host needs NATS.
 find_path(nats_INCLUDE_DIR nats/nats.h)
 find_library(nats_LIBRARY nats)
-if(TARGET deps::httplib AND nats_INCLUDE_DIR AND nats_LIBRARY)
+if(nats_INCLUDE_DIR AND nats_LIBRARY)
   kiai_library(nats nats/nats.h libnats-dev nats)
 endif()

@@ -7,7 +7,7 @@ if(WIN32)
   set(private_libraries ${CMAKE_INSTALL_BINDIR})
   install(CODE "set(CMAKE_GET_RUNTIME_DEPENDENCIES_PLATFORM windows+pe)
                 set(CMAKE_GET_RUNTIME_DEPENDENCIES_TOOL objdump)" COMPONENT bundled EXCLUDE_FROM_ALL)
-  set_property(GLOBAL APPEND PROPERTY kiai_debian_packages mingw-w64-common)
+  set_property(GLOBAL APPEND PROPERTY kiai_debian_packages mingw-w64-common libicu72)
 endif()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME engine)
@@ -29,8 +29,9 @@ endif()
 # For the portable archive: every library that a bare system may lack.
 install(RUNTIME_DEPENDENCY_SET linked_libraries
         DIRECTORIES ${KIAI_RUNTIME_FOLDERS}
-        PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so)" "^api-ms-"
+        PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+)\\.so)" "^api-ms-"
             "^(advapi32|bcrypt|crypt32|kernel32|msvcrt|psapi|shell32|user32|winmm|ws2_32)\\.dll"
+            "^(iphlpapi|mswsock|secur32|wldap32)\\.dll"
         LIBRARY DESTINATION ${private_libraries} COMPONENT bundled EXCLUDE_FROM_ALL
         RUNTIME DESTINATION ${private_libraries} COMPONENT bundled EXCLUDE_FROM_ALL)
 
@@ -50,8 +51,9 @@ foreach(package IN LISTS packages)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${docs}/third-party
           RENAME ${package}.txt OPTIONAL)
 endforeach()
-install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/MPL-2.0
-        DESTINATION ${docs}/third-party OPTIONAL)
+foreach(licence Apache-2.0 GPL-2 GPL-3 LGPL-2.1 LGPL-3 MPL-2.0)
+  install(FILES /usr/share/common-licenses/${licence} DESTINATION ${docs}/third-party OPTIONAL)
+endforeach()
 install(FILES ${PROJECT_BINARY_DIR}/src/web/licences.txt DESTINATION ${docs}/third-party
         RENAME web-app.txt OPTIONAL)
 

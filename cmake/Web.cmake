@@ -1,6 +1,6 @@
-# kiai_add_web(TARGET) bundles web/, and embeds that as web_page(),
-# web_script() and web_style(). The build never touches the network. Without cpp-httplib, Node or
-# its packages the rest still builds, and `kiai ui` says what is missing.
+# kiai_add_web(TARGET) bundles web/, and embeds that as web_page(), web_script() and web_style().
+# The build never touches the network. Without Node or its packages the rest still builds, and
+# `kiai ui` says what is missing.
 function(kiai_add_web target)
   set(web ${PROJECT_SOURCE_DIR}/web)
   find_program(KIAI_NODE NAMES node nodejs)
@@ -21,9 +21,5 @@ function(kiai_add_web target)
   kiai_embed(${target} web_page ${web}/index.html)
   kiai_embed(${target} web_script ${out}/app.js)
   kiai_embed(${target} web_style ${out}/app.css)
-
-  if(NOT TARGET deps::httplib)
-    set(outcome "not built; it needs cpp-httplib (on Debian: libcpp-httplib-dev)")
-  endif()
   message(STATUS "Web app: ${outcome}")
 endfunction()

@@ -13,14 +13,17 @@ fetch_for_arm64() {
   local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
     -o "Dir::State::Lists=$state" -o "Dir::Cache=$state" -o Dir::State::Status=/dev/null
     -o "APT::Sandbox::User=$(id -un)")
-  mkdir -p "$state/partial"
+  mkdir -p "$state"/{partial,archives/partial}
   "${apt[@]}" update
-  (cd "$state" && "${apt[@]}" download libc6 zlib1g{,-dev} libzstd{1,-dev} libsqlite3-{0,dev} \
-    libssl{3,-dev} libcpp-httplib{0.11,-dev} libbrotli1 libuchardet{0,-dev} libgtest-dev \
-    libgmock-dev)
-  for package in "$state"/*.deb; do dpkg-deb --extract "$package" "$libraries"; done
+  # libcurl comes with all that it links.
+  "${apt[@]}" install --yes --download-only --no-install-recommends -o Debug::NoLocking=1 libcurl4
+  (cd "$state/archives" && "${apt[@]}" download libcurl4-openssl-dev zlib1g-dev libzstd-dev \
+    libsqlite3-{0,dev} libssl-dev libuchardet{0,-dev} libgtest-dev libgmock-dev)
+  for package in "$state"/archives/*.deb; do dpkg-deb --extract "$package" "$libraries"; done
+  # The toolchain file names one folder of libraries.
+  cp -P "$libraries"/lib/aarch64-linux-gnu/lib{com_err,keyutils,z}.so.* \
+    "$libraries/usr/lib/aarch64-linux-gnu"
   # This link is absolute.
-  cp -P "$libraries"/lib/aarch64-linux-gnu/libz.so.1* "$libraries/usr/lib/aarch64-linux-gnu"
   ln -sf libz.so.1 "$libraries/usr/lib/aarch64-linux-gnu/libz.so"
   rm -r "$state"
 }
@@ -48,10 +51,10 @@ build_uchardet_for_windows() {
   rm -r "$state"
 }
 
-# Debian has none of these for Windows. cpp-httplib is one header for all systems.
+# Debian has none of these for Windows. The second line has libcurl and what it links.
 fetch_for_windows() {
-  fetch_from_conda "$libraries" --no-deps --platform win-64 zstd libsqlite 'openssl<4' vc14_runtime
-  fetch_from_conda "$libraries/httplib" --no-deps cpp-httplib
+  fetch_from_conda "$libraries" --no-deps --platform win-64 zstd libsqlite 'openssl<4' vc14_runtime \
+    libcurl libssh2 libpsl icu libzlib
   build_uchardet_for_windows
 }
 

@@ -25,7 +25,7 @@ if "${tidy[@]}" build/planted.cc -- >/dev/null 2>&1; then
 fi
 
 # What stands in for absent libraries is in no compile command.
-for file in src/*/*/engine_only/*.cc src/http/absent/*.cc src/backend/*/without_*.cc \
+for file in src/*/*/engine_only/*.cc src/backend/*/without_*.cc \
   src/train/learner/cuda/without_cuda.cc; do
   "${tidy[@]}" "$file" -- -std=c++20 -Isrc 2>&1 | without_counts
 done

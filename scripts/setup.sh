@@ -6,9 +6,11 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
   g++ cmake ninja-build libcli11-dev libfmt-dev libhwy-dev libsqlite3-dev libssl-dev
-  libtomlplusplus-dev libzstd-dev nlohmann-json3-dev libprotozero-dev zlib1g-dev libcpp-httplib-dev
-  libboost-dev libcurl4-openssl-dev libeigen3-dev libnats-dev libuchardet-dev opencl-c-headers
+  libtomlplusplus-dev libzstd-dev nlohmann-json3-dev libprotozero-dev zlib1g-dev
+  libboost-dev libeigen3-dev libnats-dev libuchardet-dev opencl-c-headers
 )
+# Any of Debian's builds of libcurl will do, and installing one would remove another.
+[[ -n $(compgen -G '/usr/include/*/curl/curl.h') ]] || build_packages+=(libcurl4-openssl-dev)
 # Without OpenBLAS, Debian's LibTorch multiplies matrices with the slow reference BLAS.
 torch_packages=(libtorch-dev libopenblas0-pthread)
 

@@ -34,10 +34,10 @@ endfunction()
 
 # The graph of layers, which scripts/check_layers.sh reads too, one line a layer. A layer may include
 # those that it uses, and those that they use in turn.
-kiai_layer(base LINKS deps::fmt deps::json deps::toml Threads::Threads EXCEPT os/posix os/windows)
+kiai_layer(base LINKS deps::boost deps::fmt deps::json deps::toml Threads::Threads EXCEPT os/posix os/windows)
 kiai_layer(go USES base)
 kiai_layer(mcts USES base)
-kiai_layer(http USES base EXCEPT absent httplib)
+kiai_layer(http USES base)
 kiai_layer(net USES go LINKS deps::protozero deps::zlib)
 kiai_layer(backend USES net LINKS deps::highway EXCEPT cpu cuda opencl)
 kiai_layer(data USES net)
@@ -94,12 +94,17 @@ kiai_embed(kiai_review review_report_css ${CMAKE_CURRENT_SOURCE_DIR}/review/repo
 kiai_embed(kiai_net net_for_9x9 ${PROJECT_SOURCE_DIR}/nets/9x9.safetensors)
 kiai_embed(kiai_net net_for_all_boards ${PROJECT_SOURCE_DIR}/nets/all.safetensors)
 
-if(TARGET deps::httplib)
-  file(GLOB httplib_sources CONFIGURE_DEPENDS http/httplib/*.cc)
-  target_sources(kiai_http PRIVATE ${httplib_sources})
-  target_link_libraries(kiai_http PRIVATE deps::httplib)
-elseif(TARGET kiai_http)
-  target_sources(kiai_http PRIVATE http/absent/absent.cc)
+if(NOT KIAI_ENGINE_ONLY)
+  target_link_libraries(kiai_http PRIVATE deps::curl deps::ssl deps::zlib)
+  set_source_files_properties(http/listener.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  if(WIN32)
+    # Otherwise windows.h defines macros with the names of OpenSSL's types.
+    target_compile_definitions(kiai_http PRIVATE WIN32_LEAN_AND_MEAN)
+    target_link_libraries(kiai_http PRIVATE mswsock)
+  elseif(KIAI_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC warns that the sanitizer does not see Asio's memory fences.
+    target_compile_options(kiai_http PRIVATE -Wno-tsan)
+  endif()
 endif()
 
 if(TARGET deps::nats)

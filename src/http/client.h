@@ -1,8 +1,10 @@
-// Requests to one server, over HTTP or HTTPS. It follows no redirect and inflates nothing.
+// Requests to one server, over HTTP or HTTPS, through libcurl. The client follows no redirect, uses
+// no proxy and inflates nothing.
 #pragma once
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -34,7 +36,7 @@ struct HttpCall {
   std::map<std::string, std::string> headers;
   std::string body;  // With one it is a POST.
   // If set, it gets a successful reply's body piece by piece, and may end the call by returning
-  // false.
+  // false. It must not throw.
   std::function<bool(int status, std::string_view piece)> receive;
 };
 
@@ -43,7 +45,28 @@ struct HttpAnswer {
   std::string body;  // At most 4 MiB.
 };
 
-// Throws Unavailable if no whole answer comes.
-HttpAnswer call_server(const ServerAddress& server, const HttpCall& call);
+// Keeps its connection open between calls. One thread at a time.
+class HttpClient {
+ public:
+  explicit HttpClient(ServerAddress server);
+  ~HttpClient();
+
+  // Throws Unavailable if no whole answer comes.
+  HttpAnswer call(const HttpCall& call);
+
+ private:
+  class Curl;
+
+  std::string fetch_pinned_key() const;
+
+  const ServerAddress server_;
+  std::unique_ptr<Curl> curl_;
+  std::string pinned_key_;  // Empty until the server has shown the pinned certificate.
+};
+
+// One call, on a connection of its own.
+inline HttpAnswer call_server(const ServerAddress& server, const HttpCall& call) {
+  return HttpClient(server).call(call);
+}
 
 }  // namespace kiai::http

@@ -1,5 +1,5 @@
 // A small HTTP server: a table of routes behind the checks that every route needs. Handlers run on
-// the server's threads, several at once.
+// the server's threads, several at once, and may block. A slow client holds no thread.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +30,7 @@ class NotFound : public HttpError {
   explicit NotFound(const std::string& message) : HttpError(404, message) {}
 };
 
-// Runs `work`, whose every Error is the request's fault.
+// Runs `work`, and turns any Error that it throws into a UsageError, which gives status 400.
 template <class Work>
 auto blame_user(Work work) {
   try {
@@ -56,8 +56,8 @@ struct WebRequest {
 struct WebReply {
   std::string body;
   const char* type = "application/json";
-  Path download;  // Sent in place of the body, to be saved.
-  // Likewise, for large bytes that many replies share.
+  Path download;  // If set, this file is sent in place of the body, for the browser to save.
+  // If set, sent in place of the body: large bytes that many replies share.
   std::shared_ptr<const char> shared_body;
   std::size_t shared_bytes = 0;
   int status = 200;
@@ -87,15 +87,24 @@ struct Endpoint {
   std::string url() const;
 };
 
-// On any port.
+// Whether `host`, which may have a port, names this machine.
 bool is_loopback_name(std::string_view host);
+
+struct ConnectionLimits {
+  // With this many open, a new connection replaces a waiting one: of the address that has the most,
+  // the one that has made no progress for longest.
+  std::size_t most_open = 1024;
+  // The time allowed for a TLS handshake, for a request's headers, and for each 64 KiB of a body or
+  // a reply. An idle connection is closed after this long too.
+  double seconds = 30;
+};
 
 class HttpServer {
  public:
   // Is serving on return. Throws if it cannot listen there.
   HttpServer(Routes routes, Audience audience, const Endpoint& endpoint,
-             std::size_t max_upload_bytes);
-  // Waits for the requests in progress.
+             std::size_t max_upload_bytes, const ConnectionLimits& limits = {});
+  // Waits for the handlers that are running, and briefly for their replies to be sent.
   ~HttpServer();
 
   // With the port that it took.

@@ -16,7 +16,7 @@ class OpenFolder {
   // Throws, and says where the folder is now, unless its path still leads to it.
   void require_unmoved() const;
 
-  // Names count from the folder. The first is as safe as `write_file_atomically`.
+  // Names are relative to the folder. `write` is as safe as `write_file_atomically`.
   void write(const Path& name, std::string_view bytes) const;
   void remove(const Path& name) const;
 

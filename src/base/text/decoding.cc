@@ -14,7 +14,7 @@ namespace {
 
 using NamePair = std::pair<std::string_view, std::string_view>;
 
-constexpr auto kByteOrderMarks = std::to_array<NamePair>({{"\xef\xbb\xbf", "UTF-8"},
+constexpr auto kByteOrderMarks = std::to_array<NamePair>({{kByteOrderMark, "UTF-8"},
                                                           {{"\xff\xfe\0\0", 4}, "UTF-32LE"},
                                                           {{"\0\0\xfe\xff", 4}, "UTF-32BE"},
                                                           {"\xff\xfe", "UTF-16LE"},

@@ -1,6 +1,7 @@
-// The little JSON that callers need without seeing a JSON library.
+// Helpers around nlohmann/json. This header does not include the library, which is slow to compile.
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,19 @@ inline constexpr int kMaxJsonDepth = 16;
 
 // A JSON string. Bytes that are not UTF-8 become U+FFFD.
 std::string json_quote(std::string_view text);
+
+// An nlohmann::json or ordered_json, on one line. Bytes that are not UTF-8 become U+FFFD, where the
+// library would throw.
+template <class Json>
+std::string dump_json(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// So that the library, which writes every digit that a double needs, writes a short number.
+inline double rounded(double value, int decimals) {
+  const double scale = std::pow(10.0, decimals);
+  return std::round(value * scale) / scale;
+}
 
 // Whether brackets are open more than kMaxJsonDepth at once. `text` need not be valid.
 bool is_nested_too_deeply(std::string_view text);

@@ -4,11 +4,13 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text/utf8.h"
+
 namespace kiai {
 
 // Without a byte-order mark and line feeds. Carriage returns stay, for `trim` to remove.
 inline std::vector<std::string_view> split_lines(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   std::vector<std::string_view> lines;
   while (!text.empty()) {
     lines.push_back(text.substr(0, text.find('\n')));

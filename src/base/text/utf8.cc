@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
+#include <boost/locale/utf.hpp>
 
 #include "base/text/text.h"
 
@@ -31,19 +30,10 @@ std::string rewrite_characters(std::string_view text, Rewrite rewrite) {
 }  // namespace
 
 int utf8_character_bytes(std::string_view text) {
-  if (text.empty()) return 0;
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const int length = std::countl_one(lead);
-  if (length == 0) return 1;
-  if (length == 1 || length > 4 || length > std::ssize(text)) return 0;
-  int code = lead & (0x7f >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
-    code = (code << 6) | (next & 0x3f);
-  }
-  constexpr std::array kSmallestByLength{0, 0, 0x80, 0x800, 0x10000};
-  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= kSmallestByLength[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
+  namespace utf = boost::locale::utf;
+  const char* next = text.data();
+  const utf::code_point code = utf::utf_traits<char>::decode(next, next + text.size());
+  return code == utf::illegal || code == utf::incomplete ? 0 : static_cast<int>(next - text.data());
 }
 
 bool is_utf8(std::string_view text) {

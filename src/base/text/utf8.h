@@ -7,6 +7,11 @@
 namespace kiai {
 
 inline constexpr std::string_view kReplacementCharacter = "\uFFFD";
+inline constexpr std::string_view kByteOrderMark = "\uFEFF";
+
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
 
 // The length of the first character of `text`; 0 if it is not valid UTF-8.
 int utf8_character_bytes(std::string_view text);

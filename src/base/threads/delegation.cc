@@ -7,7 +7,7 @@
 namespace kiai {
 namespace {
 
-// Any longer, and the delegation thread has probably lost its core.
+// Seconds. If a task waits longer, the delegation thread has probably lost its core.
 constexpr double kLongestQueue = 3e-3;
 constexpr double kLongestIdle = 1e-3;
 

@@ -1,6 +1,7 @@
-// A thread that runs other threads' short tasks while they wait. Data that all the tasks touch then
-// stays in one core's cache, where a lock alone would pass it from core to core. It is only a
-// shortcut: while it sleeps or cannot keep up, callers run their own tasks, so those must lock.
+// Delegation: one thread runs other threads' short tasks while they wait. Data that all the tasks
+// touch then stays in one core's cache, where a lock alone would pass it from core to core. It is
+// only a shortcut: while it sleeps or cannot keep up, callers run their own tasks, so those must
+// lock.
 #pragma once
 
 #include <atomic>
@@ -13,7 +14,7 @@ namespace kiai {
 
 class DelegationThread {
  public:
-  // Belongs to one thread.
+  // Each calling thread has its own.
   class alignas(64) Mailbox {
    public:
     // Returns once `task` has run, and throws what it threw.

@@ -1,4 +1,4 @@
-// Ways to go slower.
+// Sleeping, duty cycles and rate limits.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 
 namespace kiai {
 
-// False if it was cut short.
+// False if `stop` cut the pause short.
 inline bool pause_for(double seconds, const std::stop_token& stop) {
   constexpr double kLongestNap = 0.05;
   for (const Stopwatch clock; !stop.stop_requested();) {
@@ -44,7 +44,7 @@ class TokenBucket {
   TokenBucket(double rate, double limit) : rate_(rate), limit_(limit), credit_(limit) {}
 
   double credit() const { return std::min(credit_ + rate_ * since_.seconds(), limit_); }
-  // May go into debt.
+  // The credit may become negative.
   void spend(double amount) {
     credit_ = credit() - amount;
     since_ = {};

@@ -57,7 +57,7 @@ class BenchServeCommand final : public BenchCommand {
 
   void declare(Options& options) override {
     BenchCommand::declare(options);
-    options.add("workers", workers_, {kLoadThreads, 100'000}, "Simulated workers");
+    options.add("workers", workers_, {kLoadThreads, 10'000}, "Simulated workers");
     options.add("upload-games", upload_games_, {1, 100}, "Games in each upload");
     options.add("simulations", simulations_, {1, 10'000},
                 "Simulations a move, in the games and so in the audits");

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "go/notation.h"
 
 namespace kiai::data {
@@ -78,10 +79,7 @@ std::optional<go::BoardSize> size_of_plane(std::string_view line) {
 
 class LeelaParser {
  public:
-  explicit LeelaParser(std::string_view text) : rest_(text) {
-    if (rest_.starts_with("\xef\xbb\xbf")) rest_.remove_prefix(3);
-    advance();
-  }
+  explicit LeelaParser(std::string_view text) : rest_(without_byte_order_mark(text)) { advance(); }
 
   bool is_at_end() const { return line_.empty(); }
   bool is_at_plane() const { return size_of_plane(line_).has_value(); }

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text/lines.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "go/notation.h"
 #include "go/records/servers/readers.h"
 #include "go/records/sgf/main_line.h"
@@ -46,10 +47,9 @@ std::string_view stated_encoding(std::string_view bytes) {
 
 // Where the last tree in `bytes` opens, with the byte-order mark that its own file may have had.
 std::size_t last_opening(std::string_view bytes) {
-  constexpr std::string_view kMark = "\xef\xbb\xbf";
   for (std::size_t at = bytes.size(); at-- > 0;) {
     if (bytes[at] != '(' || !trim(bytes.substr(at + 1)).starts_with(';')) continue;
-    return bytes.substr(0, at).ends_with(kMark) ? at - kMark.size() : at;
+    return bytes.substr(0, at).ends_with(kByteOrderMark) ? at - kByteOrderMark.size() : at;
   }
   return std::string_view::npos;
 }

@@ -28,18 +28,18 @@ constexpr std::size_t kNetFilesKept = 4;
 
 bool is_net_hash(const std::string& text) { return is_hex(text, 2 * sizeof(Digest)); }
 
-bool is_within_bounds(const CallReply& offer, const Call& call) {
-  const Job& rating = offer.rating;
+bool is_within_bounds(const CallReply& reply, const Call& call) {
+  const Job& rating = reply.rating;
   const bool has_sound_rating =
       rating.id == 0 || (rating.games > 0 && rating.games <= call.rating_games &&
                          rating.nets.size() == 2 && std::ranges::all_of(rating.nets, is_net_hash));
-  return has_sound_rating && (offer.net.empty() || is_net_hash(offer.net)) &&
-         offer.simulations >= 1 && offer.simulations <= 10'000 && offer.lease_seconds >= 1 &&
-         offer.lease_seconds <= 3600;
+  return has_sound_rating && (reply.net.empty() || is_net_hash(reply.net)) &&
+         reply.simulations >= 1 && reply.simulations <= 10'000 && reply.lease_seconds >= 1 &&
+         reply.lease_seconds <= 3600;
 }
 
 // Adds to what the file has. False if the server has no such net.
-bool download_net(const http::ServerAddress& server, const std::string& hash, const Path& file) {
+bool download_net(http::HttpClient& server, const std::string& hash, const Path& file) {
   std::uintmax_t size = std::filesystem::exists(file) ? std::filesystem::file_size(file) : 0;
   http::HttpCall call{.path = "nets/" + hash};
   if (size > 0) call.headers["Range"] = fmt::format("bytes={}-", size);
@@ -53,7 +53,7 @@ bool download_net(const http::ServerAddress& server, const std::string& hash, co
     return size <= net::kMaxNetBytes && out.write(piece.data(), std::ssize(piece)) &&
            !interrupted();
   };
-  const http::HttpAnswer answer = http::call_server(server, call);
+  const http::HttpAnswer answer = server.call(call);
   if (answer.status == 404) return false;
   if (answer.status / 100 != 2 && answer.status != 416)
     throw http::Unavailable(fmt::format("a net's download got status {}", answer.status));
@@ -82,24 +82,24 @@ void keep_newest_files(const Path& folder) {
 }  // namespace
 
 std::string HostClient::post(const char* route, std::string body) const {
-  http::HttpAnswer answer = http::call_server(
-      invite_.server, {.path = fmt::format("api/work/{}?protocol={}", route, kProtocolVersion),
-                       .headers = {{"Authorization", "Bearer " + invite_.token}},
-                       .body = std::move(body)});
+  http::HttpAnswer answer =
+      host_->call({.path = fmt::format("api/work/{}?protocol={}", route, kProtocolVersion),
+                   .headers = {{"Authorization", "Bearer " + token_}},
+                   .body = std::move(body)});
   if (answer.status / 100 != 2) fail_with(answer);
   return std::move(answer.body);
 }
 
 CallReply HostClient::call(const Call& call, std::string_view packed) const {
-  CallReply offer;
+  CallReply reply;
   try {
-    offer = from_message<CallReply>(post("call", Envelope{to_message(call), packed}.wrapped()));
+    reply = from_message<CallReply>(post("call", Envelope{to_message(call), packed}.wrapped()));
   } catch (const UsageError&) {
     throw http::Unavailable("something other than a kiai host answers at that address");
   }
-  if (!is_within_bounds(offer, call))
-    throw Error("the host's offer is out of bounds; tell the host");
-  return offer;
+  if (!is_within_bounds(reply, call))
+    throw Error("the host's reply is out of bounds; tell the host");
+  return reply;
 }
 
 void HostClient::upload(std::string packed) const { post("upload", std::move(packed)); }
@@ -112,12 +112,15 @@ std::optional<std::string> HostClient::net(const std::string& hash, const Path& 
 
   std::optional<std::string> bytes;
   try {
-    if (mirror_ && download_net(*mirror_, hash, partial)) bytes = read_if_sound(partial, hash);
+    if (mirror_) {
+      http::HttpClient mirror(*mirror_);
+      if (download_net(mirror, hash, partial)) bytes = read_if_sound(partial, hash);
+    }
   } catch (const http::Unavailable&) {
     bytes.reset();  // The host has it too.
   }
   if (!bytes) {
-    if (!download_net(invite_.server, hash, partial)) return std::nullopt;
+    if (!download_net(*host_, hash, partial)) return std::nullopt;
     bytes = read_if_sound(partial, hash);
   }
   if (!bytes) throw http::Unavailable("a net came with the wrong hash");

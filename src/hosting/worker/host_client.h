@@ -8,13 +8,16 @@
 
 namespace kiai::hosting {
 
+// One thread at a time. Copies share one connection.
 class HostClient {
  public:
-  explicit HostClient(Invite invite, std::optional<http::ServerAddress> mirror = {})
-      : invite_(std::move(invite)), mirror_(std::move(mirror)) {}
+  explicit HostClient(const Invite& invite, std::optional<http::ServerAddress> mirror = {})
+      : token_(invite.token),
+        host_(std::make_shared<http::HttpClient>(invite.server)),
+        mirror_(std::move(mirror)) {}
 
-  // The offer's numbers and hashes are within bounds. An upload may come along, which spares the
-  // host a TLS handshake: that costs more than checking ten games.
+  // Checks that the reply's numbers and hashes are within bounds. An upload may come along as
+  // `packed`, which saves a request.
   CallReply call(const Call& call, std::string_view packed = {}) const;
   void upload(std::string packed) const;
 
@@ -25,7 +28,8 @@ class HostClient {
  private:
   std::string post(const char* route, std::string body) const;
 
-  Invite invite_;
+  std::string token_;
+  std::shared_ptr<http::HttpClient> host_;
   std::optional<http::ServerAddress> mirror_;  // Asked for nets first. It never sees the token.
 };
 

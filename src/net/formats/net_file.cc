@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "net/formats/readers.h"
 
 namespace kiai::net {
@@ -53,7 +54,6 @@ bool starts_like_katago(std::string_view head) {
 }
 
 Net read_any_format(ByteStream& stream) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (starts_like_safetensors(stream.peek(kTellingBytes))) return read_native_net(stream);
   if (stream.peek().starts_with(kByteOrderMark)) stream.skip(kByteOrderMark.size());
   const std::string_view head = stream.peek().substr(0, kTellingBytes);

@@ -5,9 +5,21 @@
 #include "base/io/scratch_directory.h"
 #include "base/log.h"
 #include "base/options/config_file.h"
+#include "base/text/utf8.h"
 
 namespace kiai {
 namespace {
+
+TEST(Utf8, TakesEachCharacterInItsShortestFormOnly) {
+  for (const std::string_view good : {"\x7f", "\u0080", "\ud7ff", "\ue000", "\U0010ffff"}) {
+    EXPECT_EQ(utf8_character_bytes(good), std::ssize(good));
+    EXPECT_EQ(utf8_character_bytes(good.substr(0, good.size() - 1)), 0);
+  }
+  for (const char* bad : {"\x80", "\xc0\x80", "\xe0\x9f\xbf", "\xed\xa0\x80", "\xf0\x8f\xbf\xbf",
+                          "\xf4\x90\x80\x80", "\xf8\x88\x80\x80\x80", "\xe4 a"}) {
+    EXPECT_EQ(utf8_character_bytes(bad), 0) << terminal_text(bad);
+  }
+}
 
 TEST(Decoding, ALabelStandsForItsSuperset) {
   EXPECT_EQ(decode_text("\x86\xb4", "GB2312").text, "喆");

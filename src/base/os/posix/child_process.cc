@@ -34,8 +34,11 @@ ChildProcess::ChildProcess(std::vector<std::string> words, const Path& log) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   ::dup2(output.get(), STDOUT_FILENO);
   ::dup2(output.get(), STDERR_FILENO);
+#ifdef __GLIBC__
+  ::closefrom(STDERR_FILENO + 1);  // Libraries open sockets that a child would otherwise inherit.
+#endif
   if (::getppid() == parent) ::execv(argv[0], argv.data());
-  output.write_all(failure);
+  Descriptor(STDERR_FILENO).write_all(failure);
   ::_exit(1);
 }
 

@@ -1,6 +1,7 @@
 #include "base/os/descriptor.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -10,6 +11,10 @@
 #include <array>
 #include <cerrno>
 #include <cmath>
+
+#include "base/error.h"
+#include "base/io/open_folder.h"
+#include "base/os/standard_output.h"
 
 namespace kiai {
 namespace {
@@ -133,5 +138,18 @@ std::optional<std::string> receive_input(double seconds) {
 }
 
 bool send_output(std::string_view bytes) { return write_all_to(STDOUT_FILENO, bytes); }
+
+bool is_output_open() {
+  // With no events asked for, poll reports only errors and hang-ups.
+  pollfd request{STDOUT_FILENO, 0, 0};
+  return ::poll(&request, 1, 0) <= 0 && (::fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) != O_RDONLY;
+}
+
+OpenFolder::OpenFolder(const Path& path) : path_(path) {
+  make_directory(path);
+  handle_ = Descriptor(path, Access::kRead);
+  if (!handle_) throw Error(fmt::format("cannot open {}: {}", path.string(), last_system_error()));
+  fixed_path_ = fmt::format("/proc/self/fd/{}", handle_.get());
+}
 
 }  // namespace kiai

@@ -50,10 +50,20 @@ std::optional<Path> users_folder(const char* variable, const char* below_home) {
   return Path(home) / below_home / "kiai";
 }
 
+// The usual soft limit of 1,024 is too low for a server's connections.
+void allow_more_descriptors() {
+  constexpr rlim_t kWanted = 65'536;
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= kWanted) return;
+  limit.rlim_cur = std::min(kWanted, limit.rlim_max);
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 }  // namespace
 
 std::vector<std::string> start_program(int argc, char** argv) {
   fill_closed_streams();
+  allow_more_descriptors();
   (void)std::signal(SIGPIPE, SIG_IGN);
   (void)std::signal(SIGXFSZ, SIG_IGN);
   return {argv, argv + argc};

@@ -8,6 +8,8 @@
 #include <array>
 #include <cmath>
 
+#include "base/io/open_folder.h"
+#include "base/os/standard_output.h"
 #include "base/os/windows/win32.h"
 #include "base/stopwatch.h"
 
@@ -196,5 +198,11 @@ std::optional<std::string> receive_input(double seconds) {
 }
 
 bool send_output(std::string_view bytes) { return write_all_to(1, bytes); }
+
+// Only a write shows that a pipe has lost its reader, and an empty one is a message to some.
+bool is_output_open() { return GetFileType(handle_of(1)) != FILE_TYPE_UNKNOWN; }
+
+// Windows renames no folder that has an open file in it, and ours hold their locks open.
+OpenFolder::OpenFolder(const Path& path) : path_(path), fixed_path_(path) { make_directory(path); }
 
 }  // namespace kiai

@@ -1,4 +1,4 @@
-// The Windows API, and its meeting with the C library's.
+// The Windows API, with conversions to the C library's descriptors and errno.
 #pragma once
 
 #define WIN32_LEAN_AND_MEAN

@@ -56,18 +56,29 @@ void create_self_signed(const Path& certificate_file, const Path& key_file) {
 
 }  // namespace
 
-std::string pin_of(const X509& certificate) {
-  Digest digest{};
-  X509_digest(&certificate, EVP_sha256(), digest.data(), nullptr);
-  return to_hex(digest);
+std::optional<CertificateHashes> hash_certificate(std::string_view pem) {
+  const OwnedBio text(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
+  const OwnedCertificate certificate(
+      text ? PEM_read_bio_X509(text.get(), nullptr, nullptr, nullptr) : nullptr, X509_free);
+  if (!certificate) return std::nullopt;
+
+  Digest whole{};
+  Digest key{};
+  X509_digest(certificate.get(), EVP_sha256(), whole.data(), nullptr);
+  ASN1_item_digest(ASN1_ITEM_rptr(X509_PUBKEY), EVP_sha256(),
+                   X509_get_X509_PUBKEY(certificate.get()), key.data(), nullptr);
+  std::string base64(2 * key.size(), '\0');
+  base64.resize(
+      EVP_EncodeBlock(reinterpret_cast<unsigned char*>(base64.data()), key.data(), sizeof key));
+  return CertificateHashes{to_hex(whole), base64};
 }
 
 std::string ensure_self_signed(const Path& certificate_file, const Path& key_file) {
+  constexpr std::size_t kMaxPemBytes = 1 << 20;
   if (!std::filesystem::exists(certificate_file)) create_self_signed(certificate_file, key_file);
-  const OwnedBio file(BIO_new_file(certificate_file.string().c_str(), "r"), BIO_free);
-  const OwnedCertificate certificate(
-      file ? PEM_read_bio_X509(file.get(), nullptr, nullptr, nullptr) : nullptr, X509_free);
-  if (certificate) return pin_of(*certificate);
+  if (const auto hashes = hash_certificate(read_file(certificate_file, kMaxPemBytes))) {
+    return hashes->pin;
+  }
   throw Error(fmt::format("cannot read {}; restore it, or delete it and issue the invites again",
                           certificate_file.string()));
 }
