@@ -1,4 +1,4 @@
-// How a host treats its workers. All of a run's processes should be given the same.
+// How a host treats its workers. Give all of a run's processes the same settings.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace kiai::hosting {
 
-// The pace of a run, all of which follows from one setting.
+// The lease on a queued upload. A run's other intervals are all derived from it.
 struct Lease {
   // How long a process may hold an upload before another gets it.
   double seconds = 60;

@@ -15,8 +15,8 @@ constexpr const char* kHostedMarkName = "hosting";
 std::vector<std::string> quarantine_notices(const Ledger& ledger) {
   std::vector<std::string> notices;
   ledger.run(
-      "SELECT name, quarantine, games FROM workers WHERE quarantine != '' AND NOT is_revoked ORDER "
-      "BY seen DESC LIMIT 5",
+      "SELECT name, quarantine, games FROM workers WHERE quarantine != '' "
+      "AND NOT is_revoked ORDER BY seen DESC LIMIT 5",
       {}, [&](const data::Database::Row& row) {
         const std::string rest =
             row.integer(2) > 0
@@ -46,9 +46,10 @@ std::vector<std::string> notices_of(const Ledger& ledger, const HostStatus& stat
 std::vector<Contributor> contributors_of(const Ledger& ledger, int most) {
   std::vector<Contributor> listed;
   ledger.run(
-      "SELECT name, CASE WHEN is_revoked THEN 'revoked' WHEN quarantine != '' THEN 'quarantined' "
-      "WHEN is_new THEN 'new' "
-      "ELSE 'good' END, quarantine, games, seen > ? FROM workers ORDER BY games DESC, name LIMIT ?",
+      "SELECT name, CASE WHEN is_revoked THEN 'revoked' "
+      "WHEN quarantine != '' THEN 'quarantined' WHEN is_new THEN 'new' "
+      "ELSE 'good' END, quarantine, games, seen > ? FROM workers ORDER BY games DESC, "
+      "name LIMIT ?",
       {wall_seconds() - kActiveSeconds, most}, [&](const data::Database::Row& row) {
         listed.push_back(
             {row.text(0), row.text(1), row.text(2), row.integer(3), row.integer(4) != 0});
@@ -66,8 +67,8 @@ HostStatus host_status(const Ledger& ledger, const data::RunIndex& index) {
 
   const double since = wall_seconds() - kActiveSeconds;
   ledger.run(
-      "SELECT count(*), total(seen > ? AND quarantine = '' AND NOT is_revoked), total(quarantine "
-      "!= '') FROM workers",
+      "SELECT count(*), total(seen > ? AND quarantine = '' AND NOT is_revoked), "
+      "total(quarantine != '') FROM workers",
       {since}, [&](const data::Database::Row& row) {
         status.workers = row.integer(0);
         status.active_workers = row.integer(1);

@@ -8,7 +8,7 @@
 
 namespace kiai::hosting {
 
-InProcessHost::InProcessHost(BusConnector connect, const HostSettings& rules, const Plan& plan,
+InProcessHost::InProcessHost(BusConnector connect, const HostSettings& settings, const Plan& plan,
                              std::string_view net_file, bool has_tls)
     : backend_(backend::make_backend({.kind = backend::BackendKind::kCpu})) {
   const Path folder = make_host_folder(run());
@@ -18,12 +18,12 @@ InProcessHost::InProcessHost(BusConnector connect, const HostSettings& rules, co
   const LocalNats nats(folder);
   supervisor_.start(nats.service);
   for (std::unique_ptr<Bus>& bus : buses_) {
-    bus = connect({.urls = nats.url, .lease = rules.lease});
+    bus = connect({.urls = nats.url, .lease = settings.lease});
     if (!bus) throw Error("interrupted");
   }
-  coordinator_.emplace(run(), *buses_[0], rules);
-  validator_.emplace(*buses_[1], *backend_, rules);
-  gateway_.emplace(*buses_[2], rules);
+  coordinator_.emplace(run(), *buses_[0], settings);
+  validator_.emplace(*buses_[1], *backend_, settings);
+  gateway_.emplace(*buses_[2], settings);
   threads_.start([this](const std::stop_token& stop) { coordinator_->run(stop); });
   threads_.start([this](const std::stop_token& stop) { validator_->run(stop); });
 

@@ -1,4 +1,4 @@
-// A whole host but for its trainer, for benchmarks and tests: a real NATS server, and a gateway, a
+// A host without a trainer, for benchmarks and tests: a real NATS server, and a gateway, a
 // validator and a coordinator on threads of this process. Its run lies in a scratch directory.
 #pragma once
 
@@ -16,16 +16,16 @@ namespace kiai::hosting {
 class InProcessHost {
  public:
   // The run has only that net. It is ready for workers on return.
-  InProcessHost(BusConnector connect, const HostSettings& rules, const Plan& plan,
+  InProcessHost(BusConnector connect, const HostSettings& settings, const Plan& plan,
                 std::string_view net_file, bool has_tls);
 
   const Path& run() const { return scratch_.path(); }
   const Ledger& ledger() const { return ledger_; }
   int nats_process() const { return supervisor_.process_id(0); }
 
-  // `is_trusted` spares it the time as a new worker.
+  // With `is_trusted`, the worker need not pass audits first.
   Invite invite(const std::string& name, bool is_trusted) const;
-  // As a trainer would.
+  // Adds a net to the run, as a trainer would.
   void publish(std::string_view net_file) const;
   // Throws if a part has failed.
   void check() const { threads_.check(); }

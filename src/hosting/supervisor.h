@@ -14,7 +14,7 @@ class Supervisor {
     std::string name;  // As in "the trainer".
     std::vector<std::string> command;
     Path log;                 // Empty for our stderr.
-    bool may_finish = false;  // If it ends well, the whole host does.
+    bool may_finish = false;  // If it exits with status 0, the whole host stops.
   };
 
   Supervisor() = default;
@@ -25,7 +25,7 @@ class Supervisor {
 
   void start(Service service);
 
-  // Of the service that was started as that one, from 0.
+  // Services are numbered from 0, in the order in which they were started.
   int process_id(int service) const { return std::next(children_.begin(), service)->process->id(); }
 
   // Restarts what has died. False once a service has finished. Throws if one cannot start, or keeps

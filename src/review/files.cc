@@ -93,8 +93,8 @@ std::string ReviewPlace::read(std::string_view form) const {
   return read_file(file(form), kMaxReviewBytes);
 }
 
-ReviewPlace ReviewFiles::reserve(const Path& stem, std::string_view terms) {
-  return reserve_for_key(stem, short_hash(terms));
+ReviewPlace ReviewFiles::reserve(const Path& stem, std::string_view inputs) {
+  return reserve_for_key(stem, short_hash(inputs));
 }
 
 void ReviewFiles::write(ReviewPlace& place, const ReviewTexts& texts) {

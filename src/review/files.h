@@ -34,8 +34,8 @@ class ReviewFiles {
   explicit ReviewFiles(bool wants_json) : wants_json_(wants_json) {}
 
   // Where an earlier run put this review, or else the first free one of `stem`, `stem-2` and so on.
-  // No place is given twice. `terms` holds all that decides the review.
-  ReviewPlace reserve(const Path& stem, std::string_view terms);
+  // No place is given twice. `inputs` holds all that decides the review.
+  ReviewPlace reserve(const Path& stem, std::string_view inputs);
 
   // Moves `place` if someone else has written there meanwhile.
   void write(ReviewPlace& place, const ReviewTexts& texts);

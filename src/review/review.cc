@@ -141,7 +141,8 @@ std::vector<Candidate> Review::candidates(int turn) const {
   std::vector<Candidate> shown = found.candidates;
   for (Candidate& candidate : shown) {
     if (is_judged && candidate.move == move(turn + 1).move && candidate.move != best.move) {
-      // It had a few of this turn's visits, and then a whole search of its own.
+      // The game's move had only a few of this turn's visits, but the next turn is a whole search
+      // of it.
       candidate.win_rate = turns_[turn + 1]->win_rate;
       candidate.lead = turns_[turn + 1]->lead;
     } else {
@@ -161,7 +162,8 @@ std::optional<Verdict> Review::verdict(int number) const {
   Verdict verdict{.number = number, .played = move(number), .better = before->candidates.front()};
   verdict.better.win_rate = before->win_rate;
   verdict.better.lead = before->lead;
-  // A fall after the engine's own choice is its late insight, not the player's fault.
+  // If the value falls after the engine's own choice, the engine was wrong before. The player is
+  // not blamed.
   if (verdict.played.move == verdict.better.move) return verdict;
   const auto sign = static_cast<float>(go::sign_of(verdict.played.color));
   verdict.points_lost = std::max(0.0F, sign * (before->lead - after->lead));

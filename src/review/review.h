@@ -17,9 +17,9 @@
 namespace kiai::review {
 
 struct ReviewSettings {
-  std::int64_t visits = 0;  // Of each position; 0 suits the device.
+  std::int64_t visits = 0;  // For each position; 0 picks a number that suits the device.
   int listed = 10;          // How many of the worst mistakes are listed. Not an option.
-  // Once a game is through, at most so many of those are searched again, and deeper.
+  // After the first pass over a game, up to this many of the listed mistakes get a deeper search.
   int second_looks = 1000;
   int candidates = 5;
   int line_length = 10;
@@ -127,13 +127,9 @@ using TurnListener = std::function<void(const Review& review, int turn)>;
 Review review_game(search::AnalysisPool& pool, const go::Game& game, const ReviewSettings& settings,
                    const TurnListener& on_turn = {}, const std::stop_token& stop = {});
 
-// The forms of docs/review.md. Each takes a review that is whole or not; the GameFile is its
-// game's.
+// The output formats of docs/review.md. The review may be unfinished, and the GameFile is the
+// record of its game.
 
-// One element of the `turns` below.
-std::string turn_json(const Review& review, int turn);
-// The `mistakes` below.
-std::string mistakes_json(const Review& review);
 // The `notes` below.
 std::string notes_json(const go::GameFile& record);
 // {"format", "version", "game", "notes", "net", "has_score", "caveats", "turns", "mistakes"}
@@ -142,7 +138,8 @@ std::string review_json(const Review& review, const go::GameFile& record);
 std::string annotated_sgf(const Review& review, const go::GameFile& file);
 std::string review_html(const Review& review, const go::GameFile& file);
 
-// The list of mistakes in a text of review_json, as JSON, and in one of annotated_sgf, one a line.
+// These find the list of mistakes in a stored review without parsing all of it: as JSON in a text
+// of review_json, and one a line in a text of annotated_sgf.
 std::string_view mistakes_in_json(std::string_view json);
 std::string_view mistakes_in_sgf(std::string_view sgf);
 

@@ -34,7 +34,7 @@ Reviewer::Reviewer(search::AnalysisPool& pool, const ReviewSettings& settings)
   // One seed gives a position one symmetry, so each search finds much of its tree in the cache.
   search_.seed = settings.seed != 0 ? settings.seed : fresh_seed();
   // One to spare, so that no thread idles while an ended search is taken in.
-  for (int lane = 0; lane <= pool.useful_concurrency(); ++lane) lanes_.emplace_back(pool);
+  for (int slot = 0; slot <= pool.useful_concurrency(); ++slot) slots_.emplace_back(pool);
 }
 
 const Review& Reviewer::add(go::Game game, Listener listener) {
@@ -63,27 +63,27 @@ double Reviewer::games_left() const {
 }
 
 void Reviewer::advance(Seconds patience) {
-  for (Lane& lane : lanes_) {
-    if (!lane.task && !waiting_.empty()) start(lane);
+  for (Slot& slot : slots_) {
+    if (!slot.task && !waiting_.empty()) start(slot);
   }
-  if (const std::optional<Lane*> ended = ended_.pop_within(patience)) finish(**ended);
+  if (const std::optional<Slot*> ended = ended_.pop_within(patience)) finish(**ended);
 }
 
-void Reviewer::start(Lane& lane) {
+void Reviewer::start(Slot& slot) {
   const Task task = waiting_.front();
   waiting_.pop_front();
-  lane.task = task;
-  // Which tree a lane has is chance, and must not change the result.
-  lane.analysis.clear();
-  lane.analysis.start(without_last_pass(task.game->review.position(task.turn)), search_,
-                      {.visits = task.visits}, [this, &lane] { ended_.push(&lane); });
+  slot.task = task;
+  // Which tree a slot has is chance, and must not change the result.
+  slot.analysis.clear();
+  slot.analysis.start(without_last_pass(task.game->review.position(task.turn)), search_,
+                      {.visits = task.visits}, [this, &slot] { ended_.push(&slot); });
 }
 
-void Reviewer::finish(Lane& lane) {
-  const Task task = *std::exchange(lane.task, std::nullopt);
-  lane.analysis.wait();
+void Reviewer::finish(Slot& slot) {
+  const Task task = *std::exchange(slot.task, std::nullopt);
+  slot.analysis.wait();
   const search::AnalysisReport report =
-      lane.analysis.report({.variation_length = settings_.line_length, .ownership = true});
+      slot.analysis.report({.variation_length = settings_.line_length, .ownership = true});
   OpenGame& game = *task.game;
   game.spent_visits += task.visits;
   game.review.set(task.turn, position_review_of(report, settings_.candidates));

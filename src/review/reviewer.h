@@ -27,7 +27,7 @@ class Reviewer {
   const Review& add(go::Game game, Listener listener);
 
   // Whether the pool would run short without another game.
-  bool wants_game() const { return waiting_.size() < lanes_.size(); }
+  bool wants_game() const { return waiting_.size() < slots_.size(); }
   bool is_done() const { return games_.empty(); }
   // A game that is half done counts as a half.
   double games_left() const;
@@ -50,15 +50,15 @@ class Reviewer {
     std::int64_t visits = 0;
   };
 
-  struct Lane {
-    explicit Lane(search::AnalysisPool& pool) : analysis(pool) {}
+  struct Slot {
+    explicit Slot(search::AnalysisPool& pool) : analysis(pool) {}
 
     search::Analysis analysis;
     std::optional<Task> task;
   };
 
-  void start(Lane& lane);
-  void finish(Lane& lane);
+  void start(Slot& slot);
+  void finish(Slot& slot);
   void queue_second_look(std::list<OpenGame>::iterator game);
 
   search::AnalysisPool& pool_;
@@ -66,8 +66,8 @@ class Reviewer {
   search::AnalysisSettings search_;
   std::list<OpenGame> games_;
   std::deque<Task> waiting_;
-  Channel<Lane*> ended_{SIZE_MAX};  // Outlives the searches that push to it.
-  std::list<Lane> lanes_;
+  Channel<Slot*> ended_{SIZE_MAX};  // Outlives the searches that push to it.
+  std::list<Slot> slots_;
 };
 
 }  // namespace kiai::review

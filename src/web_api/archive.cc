@@ -35,7 +35,7 @@ WebJson open_archive(const Path& out, const data::RunIndex& index,
                   {"run", nets.front().sha256},
                   {"nets", WebJson::object()},
                   {"chunks", WebJson::object()}};
-    write_file_atomically(file, to_text(empty));
+    write_file_atomically(file, dump_json(empty));
     return empty;
   }
   WebJson stored = std::filesystem::exists(file)
@@ -90,7 +90,7 @@ void archive_chunk(const Path& run, const data::ChunkEntry& chunk, const Path& o
 std::string archive_cell(const WebJson& value) {
   return "<td>" + markup_text(value.is_string() ? value.get<std::string>()
                               : value.is_null() ? ""
-                                                : to_text(value));
+                                                : dump_json(value));
 }
 
 std::string archive_link(const WebJson& file, const std::string& saved_as, std::string_view text) {
@@ -104,7 +104,7 @@ std::string archive_html(const std::string& title, WebJson& archive) {
     body += "<tr>";
     for (const char* key : {"number", "games", "steps", "elo", "margin"})
       body += archive_cell(net[key]);
-    body += archive_link(net["file"], fmt::format("net-{}.safetensors", to_text(net["number"])),
+    body += archive_link(net["file"], fmt::format("net-{}.safetensors", dump_json(net["number"])),
                          "Download") +
             '\n';
   }
@@ -149,7 +149,7 @@ ArchiveTotals write_archive(const Path& run, const Path& out) {
         contributors.push_back({{"name", worker.name}, {"games", worker.games}});
     }
   }
-  write_file_atomically(out / "index.json", to_text(archive));
+  write_file_atomically(out / "index.json", dump_json(archive));
   write_file_atomically(out / "index.html",
                         archive_html(std::filesystem::canonical(run).filename().string(), archive));
 

@@ -44,10 +44,6 @@ WebJson step_json(const go::Game::Step& step) {
 
 }  // namespace
 
-std::string to_text(const WebJson& json) {
-  return json.dump(-1, ' ', false, WebJson::error_handler_t::replace);
-}
-
 http::Routes::mapped_type json_route(std::function<WebJson(const WebJson&)> answer) {
   return [answer = std::move(answer)](const http::WebRequest& request) {
     if (is_nested_too_deeply(request.body)) throw UsageError("the request is nested too deeply");
@@ -57,11 +53,6 @@ http::Routes::mapped_type json_route(std::function<WebJson(const WebJson&)> answ
       throw UsageError(std::string("the request is malformed: ") + error.what());
     }
   };
-}
-
-double rounded(double value, int decimals) {
-  const double scale = std::pow(10.0, decimals);
-  return std::round(value * scale) / scale;
 }
 
 WebJson rounded_json(std::span<const float> values, int decimals, float factor) {

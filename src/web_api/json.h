@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "base/text/json.h"
 #include "go/rules/game.h"
 #include "http/server.h"
 
@@ -12,15 +13,11 @@ namespace kiai::web_api {
 
 using WebJson = nlohmann::json;
 
-// Bytes that are not UTF-8 become U+FFFD.
-std::string to_text(const WebJson& json);
-inline http::WebReply json_reply(const WebJson& json) { return {to_text(json)}; }
+inline http::WebReply json_reply(const WebJson& json) { return {dump_json(json)}; }
 
 // A handler of requests whose body is JSON. A missing or mistyped member is a UsageError.
 http::Routes::mapped_type json_route(std::function<WebJson(const WebJson&)> answer);
 
-// So that it prints short.
-double rounded(double value, int decimals);
 WebJson rounded_json(std::span<const float> values, int decimals, float factor = 1);
 
 inline int move_json(go::Move move) { return move == go::kPass ? -1 : move; }

@@ -43,7 +43,7 @@ struct WebApp::Parts {
       engines.emplace(std::move(config.nets), std::move(config.load_engine),
                       dashboard ? &*dashboard : nullptr);
       routes.merge(play_routes(*engines));
-      routes.merge(queries.emplace(*engines).routes());
+      routes.merge(reviews.emplace(*engines).routes());
     }
     routes.merge(config.more_routes);
     server.emplace(std::move(routes), config.audience, config.endpoint, config.max_upload_bytes);
@@ -51,7 +51,7 @@ struct WebApp::Parts {
   }
 
   ~Parts() {
-    ending.announce([&] { return to_text(dashboard->snapshot()); });
+    ending.announce([&] { return dump_json(dashboard->snapshot()); });
   }
 
   http::WebReply describe() {
@@ -65,12 +65,13 @@ struct WebApp::Parts {
 
   const std::function<std::string(int)> restart_command;
   std::atomic<int> port;
-  // Only if it ends with its run. By this a page knows whether an ending is that of its server.
+  // A random id of this server, set only if it ends with its run. Pages send it back, so that they
+  // do not wait for the end of a later server on the same port.
   std::optional<std::string> launch;
   RunEnding ending;
   std::optional<Dashboard> dashboard;
   std::optional<EngineCache> engines;
-  std::optional<ReviewJobs> queries;
+  std::optional<ReviewJobs> reviews;
   std::optional<http::HttpServer> server;  // Last, so that it stops first.
 };
 

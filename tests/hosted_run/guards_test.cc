@@ -21,7 +21,7 @@ class Guards : public testing::Test {
   // Speaks the protocol by hand.
   struct Member {
     hosting::Invite invite;
-    hosting::HostClient link;
+    hosting::HostClient client;
     hosting::Job job;
     hosting::UploadLabel label;
     int seeds_used = 0;
@@ -38,9 +38,9 @@ class Guards : public testing::Test {
 
   Member join(const std::string& name, bool is_trusted = true) {
     const hosting::Invite invite = host().invite(name, is_trusted);
-    const hosting::HostClient link(invite);
-    const hosting::Job job = link.call({.build = "test"}).job;
-    return {invite, link, job, {name, "test", job.id}};
+    const hosting::HostClient client(invite);
+    const hosting::Job job = client.call({.build = "test"}).job;
+    return {invite, client, job, {name, "test", job.id}};
   }
 
   hosting::Upload played(Member& member, int count, const HostedNet* true_net = nullptr) const {
@@ -52,12 +52,12 @@ class Guards : public testing::Test {
   // The receipt's outcome and cause, or why the worker was turned away.
   static std::string deliver(const Member& member, const std::string& packed) {
     try {
-      member.link.upload(packed);
+      member.client.upload(packed);
       std::vector<hosting::Receipt> receipts;
       wait_until([&] {
-        receipts =
-            member.link.call({.build = "test", .job = -1, .pending = {hosting::upload_id(packed)}})
-                .receipts;
+        receipts = member.client
+                       .call({.build = "test", .job = -1, .pending = {hosting::upload_id(packed)}})
+                       .receipts;
         return !receipts.empty();
       });
       return receipts[0].outcome + ": " + receipts[0].cause;
@@ -112,7 +112,7 @@ TEST_F(Guards, AForgedUploadQuarantinesItsSender) {
     forge(upload);
     // A call that was already under way may still bring back the refusal's receipt.
     EXPECT_THAT(deliver(cheat, upload), HasSubstr(cause));
-    EXPECT_THAT([&] { cheat.link.call({.build = "test"}); },
+    EXPECT_THAT([&] { cheat.client.call({.build = "test"}); },
                 ThrowsMessage<Error>(HasSubstr("quarantined")));
   }
   EXPECT_EQ(status().games, 0);
@@ -131,7 +131,7 @@ TEST_F(Guards, ARepeatedUploadCountsOnce) {
 
 TEST_F(Guards, AnOversizedOrOverCompressedUploadIsRefused) {
   const Member member = join("ann");
-  EXPECT_THROW(member.link.upload(std::string(hosting::kMaxPackedUploadBytes + 1, 'x')), Error);
+  EXPECT_THROW(member.client.upload(std::string(hosting::kMaxPackedUploadBytes + 1, 'x')), Error);
   EXPECT_THAT(deliver(member, data::compress(std::string(100 << 20, 'x'))),
               HasSubstr("refused: it does not start with a zstd header of a plausible size"));
   EXPECT_THAT(deliver(member, std::string(hosting::kMaxPackedUploadBytes, 'x')),
@@ -162,7 +162,7 @@ TEST_F(Guards, AWorkerThatFloodsIsSlowedAlone) {
   const Member member = join("ann");
   EXPECT_THAT(
       [&] {
-        for (int i = 0; i < 1000; ++i) member.link.call({.build = "test", .job = -1});
+        for (int i = 0; i < 1000; ++i) member.client.call({.build = "test", .job = -1});
       },
       ThrowsMessage<http::Unavailable>(HasSubstr("slow down")));
   EXPECT_NE(join("bob").job.id, 0);
@@ -201,17 +201,18 @@ TEST_F(Guards, AWorkerThatThrowsMatchesIsQuarantinedAndItsGamesDoNotCount) {
   const auto take_job = [](const Member& member) {
     hosting::Job job;
     wait_until([&] {
-      return (job = member.link.call({.build = "test", .job = -1, .rating_games = 2}).rating).id !=
-             0;
+      return (job = member.client.call({.build = "test", .job = -1, .rating_games = 2}).rating)
+                 .id != 0;
     });
     return job;
   };
   // It lets a net of its own play for both, and so loses as it pleases.
-  const HostedNet stooge = HostedNet::random(3);
+  const HostedNet own_net = HostedNet::random(3);
   std::string outcome;
   for (int jobs = 0; jobs < 20 && !testing::Value(outcome, HasSubstr("quarantined")); ++jobs) {
     const hosting::Job job = take_job(thrower);
-    outcome = deliver(thrower, {{"thrower", "test", job.id}, play_rating_job(job, stooge, stooge)});
+    outcome =
+        deliver(thrower, {{"thrower", "test", job.id}, play_rating_job(job, own_net, own_net)});
   }
   EXPECT_THAT(outcome, HasSubstr("rating games"));
 
@@ -232,11 +233,11 @@ TEST_F(Guards, ANetResumesAndIsCheckedAndOnlyThePinnedCertificateIsTrusted) {
   EXPECT_EQ(tail.body, net.file.substr(100));
 
   write_file_atomically(folder.path() / (hash + ".part"), "not its start");
-  EXPECT_THAT([&] { member.link.net(hash, folder.path()); },
+  EXPECT_THAT([&] { member.client.net(hash, folder.path()); },
               ThrowsMessage<http::Unavailable>(HasSubstr("wrong hash")));
   write_file_atomically(folder.path() / (hash + ".part"), net.file.substr(0, 100));
-  EXPECT_EQ(member.link.net(hash, folder.path()), net.file);
-  EXPECT_EQ(member.link.net(other.model.name, folder.path()), std::nullopt);
+  EXPECT_EQ(member.client.net(hash, folder.path()), net.file);
+  EXPECT_EQ(member.client.net(other.model.name, folder.path()), std::nullopt);
 
   const http::HttpServer mirror(
       {{"GET /nets/*", [](const http::WebRequest&) { return http::WebReply{"a forged net"}; }}},

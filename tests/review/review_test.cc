@@ -6,6 +6,7 @@
 #include "go/notation.h"
 #include "protocol/gtp/gtp_fixture.h"
 #include "review/report/figures.h"
+#include "review/report/json.h"
 #include "review/reviewer.h"
 #include "review/words.h"
 
@@ -82,7 +83,7 @@ TEST_F(Reviews, TheCandidatesAgreeWithTheVerdict) {
   Review review = dictate(kFourMoves, {{0, "A1"}, {-5, "B1"}});
   const go::Move played = review.move(1).move;
   review.set(0, {9, 0.5F, 0, {{7, 4, 0.5F, 1}, {played, 3, 0.5F, 1}, {8, 1, 0.5F, -1}}});
-  const nlohmann::json turn = nlohmann::json::parse(turn_json(review, 0));
+  const nlohmann::json turn = turn_json(review, 0);
   const nlohmann::json& listed = turn["analysis"]["candidates"];
   EXPECT_EQ(review.verdict(1)->points_lost, 5);
   EXPECT_EQ(listed[0]["lead"], 0);

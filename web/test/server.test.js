@@ -73,7 +73,7 @@ const GAME = {
   ],
 };
 /** Every route that takes JSON accepts this. */
-const TABLE = {
+const REQUEST = {
   game: GAME,
   net: 'net:0',
   level: '7',
@@ -143,7 +143,7 @@ test('every route refuses other hosts and origins', async (t) => {
     }
   }
   for (const name of [host, `localhost:${port}`]) {
-    const reply = await post(app, '/api/play/check', TABLE, {Host: name, Origin: `http://${name}`});
+    const reply = await post(app, '/api/play/check', REQUEST, {Host: name, Origin: `http://${name}`});
     assert.equal(reply.status, 200);
     assert.match(reply.headers['content-security-policy'], /default-src 'self'/);
   }
@@ -332,15 +332,15 @@ test('any one wrong value in a request is the request’s fault', async (t) => {
     ({path}) => path,
   );
   for (const path of paths) {
-    assert.equal((await post(app, path, TABLE)).status, 200, path);
+    assert.equal((await post(app, path, REQUEST)).status, 200, path);
     // One route stands for the game's reader, which they share.
     const wrongs = path.endsWith('check')
-      ? damaged(TABLE)
-      : [...damaged({...TABLE, game: 0})]
+      ? damaged(REQUEST)
+      : [...damaged({...REQUEST, game: 0})]
           .filter((wrong) => wrong?.game === 0)
           .map((wrong) => ({...wrong, game: GAME}));
     for (const wrong of wrongs) {
-      if (path === '/api/analyze' && wrong.net === TABLE.net) continue; // It would only search again.
+      if (path === '/api/analyze' && wrong.net === REQUEST.net) continue; // It would only search again.
       const {status, json} = await post(app, path, wrong ?? '');
       assert.ok(
         status === 200 || (status < 500 && json().error),

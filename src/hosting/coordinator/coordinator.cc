@@ -14,7 +14,7 @@ namespace {
 constexpr int kLeasedAtOnce = 32;
 // Each commit waits for the disk three times.
 constexpr double kShortestCommitWait = 0.5;
-// These bound its memory.
+// Limits on what waits in memory for a commit.
 constexpr std::size_t kMostBytesHeld = 16 << 20;
 constexpr std::size_t kMostUploadsHeld = 5000;
 
@@ -23,9 +23,9 @@ constexpr double kPruneSeconds = 3600;
 
 }  // namespace
 
-Coordinator::Coordinator(const Path& run, Bus& bus, const HostSettings& rules)
+Coordinator::Coordinator(const Path& run, Bus& bus, const HostSettings& settings)
     : bus_(bus),
-      rules_(rules),
+      settings_(settings),
       directory_(run, data::RunDirectory::Part::kGames),
       index_(run, /*create=*/true),
       ledger_(run, /*create=*/true) {
@@ -33,14 +33,14 @@ Coordinator::Coordinator(const Path& run, Bus& bus, const HostSettings& rules)
 }
 
 void Coordinator::run(const std::stop_token& stop) {
-  std::deque<QueryHandler> desks;
+  std::deque<QueryHandler> handlers;
   ThreadGroup threads;
   for (const Topic topic :
        {Topic::kIdentity, Topic::kCall, Topic::kJob, Topic::kStatus, Topic::kNet}) {
-    threads.start([this, topic, &queries = desks.emplace_back(directory_.path(), rules_)](
+    threads.start([this, topic, &handler = handlers.emplace_back(directory_.path(), settings_)](
                       const std::stop_token& closing) {
       bus_.answer(
-          topic, [&](std::string_view question) { return queries.answer(topic, question); },
+          topic, [&](std::string_view question) { return handler.answer(topic, question); },
           closing);
     });
   }
@@ -52,7 +52,7 @@ void Coordinator::run(const std::stop_token& stop) {
       pause_for(kMatchSeconds, stop);
       continue;
     }
-    keep_house(*plan);
+    maintain(*plan);
     if (goes_on) collect(stop);
     if (!uploads_.empty() && (!goes_on || is_commit_due(*plan))) commit(*plan);
   }
@@ -62,10 +62,10 @@ void Coordinator::collect(const std::stop_token& stop) {
   try {
     for (Delivery& delivery : bus_.lease(Queue::kChecked, kLeasedAtOnce)) {
       if (uploads_.empty()) oldest_ = {};
-      const Envelope parcel = Envelope::open(delivery.body);
+      const Envelope envelope = Envelope::open(delivery.body);
       CheckedUpload& checked =
-          uploads_.emplace_back(CheckedUpload{from_message<UploadReport>(parcel.label)});
-      if (checked.report.fault.empty()) checked.upload = unpack_upload(parcel.content);
+          uploads_.emplace_back(CheckedUpload{from_message<UploadReport>(envelope.label)});
+      if (checked.report.fault.empty()) checked.upload = unpack_upload(envelope.content);
       for (const data::GameRecord& game : checked.upload.games) {
         rows_ += game.row_count();
         bytes_ += sizeof game + std::span(game.turns).size_bytes() +
@@ -79,7 +79,7 @@ void Coordinator::collect(const std::stop_token& stop) {
 }
 
 bool Coordinator::is_commit_due(const Plan& plan) const {
-  return oldest_.seconds() >= rules_.lease.longest_commit_wait() ||
+  return oldest_.seconds() >= settings_.lease.longest_commit_wait() ||
          (oldest_.seconds() >= kShortestCommitWait && rows_ >= plan.round_rows) ||
          bytes_ >= kMostBytesHeld || uploads_.size() >= kMostUploadsHeld;
 }
@@ -94,10 +94,10 @@ void Coordinator::commit(const Plan& plan) {
   bytes_ = 0;
 }
 
-void Coordinator::keep_house(const Plan& plan) {
-  if (since_matches_.seconds() < std::min(kMatchSeconds, rules_.lease.call_interval())) return;
+void Coordinator::maintain(const Plan& plan) {
+  if (since_matches_.seconds() < std::min(kMatchSeconds, settings_.lease.call_interval())) return;
   since_matches_ = {};
-  ledger_.transaction([&] { MatchScheduler(ledger_).advance(index_, plan, rules_); });
+  ledger_.transaction([&] { MatchScheduler(ledger_).advance(index_, plan, settings_); });
 
   if (since_pruning_.seconds() < kPruneSeconds) return;
   since_pruning_ = {};

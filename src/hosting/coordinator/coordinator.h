@@ -1,4 +1,4 @@
-// The one process that adds games to a hosted run. It takes checked uploads off the second queue,
+// The one process that adds games to a hosted run. It takes uploads from Queue::kChecked,
 // commits them, keeps the matches going, and answers the other processes' questions.
 #pragma once
 
@@ -12,7 +12,7 @@ namespace kiai::hosting {
 class Coordinator {
  public:
   // Throws if another process adds games to the run.
-  Coordinator(const Path& run, Bus& bus, const HostSettings& rules);
+  Coordinator(const Path& run, Bus& bus, const HostSettings& settings);
 
   // Commits what it holds before it returns.
   void run(const std::stop_token& stop);
@@ -21,14 +21,14 @@ class Coordinator {
   void collect(const std::stop_token& stop);
   bool is_commit_due(const Plan& plan) const;
   void commit(const Plan& plan);
-  void keep_house(const Plan& plan);
+  void maintain(const Plan& plan);
 
   Bus& bus_;
-  const HostSettings rules_;
+  const HostSettings settings_;
   data::RunDirectory directory_;
   data::RunIndex index_;
   Ledger ledger_;
-  UploadAcceptor acceptor_{ledger_, rules_};
+  UploadAcceptor acceptor_{ledger_, settings_};
 
   // Not yet committed.
   std::vector<CheckedUpload> uploads_;

@@ -16,10 +16,10 @@ Job JobStore::issue_rating(const std::string& worker, const JobSettings& terms, 
                            int panel, int games) const {
   const std::string text = to_message(terms);
   ledger_.run("INSERT OR IGNORE INTO terms (text) VALUES (?)", {text});
-  return find(
-      ledger_.integer("INSERT INTO jobs (worker, terms, games, issued, match, panel) "
-                      "SELECT ?, id, ?, ?, ?, ? FROM terms WHERE text = ? RETURNING id",
-                      {worker, games, wall_seconds(), match, panel, text}));
+  return find(ledger_.integer(
+      "INSERT INTO jobs (worker, terms, games, issued, match, panel) SELECT ?, id, ?, "
+      "?, ?, ? FROM terms WHERE text = ? RETURNING id",
+      {worker, games, wall_seconds(), match, panel, text}));
 }
 
 std::int64_t JobStore::first_seed_of(std::int64_t id) const {
@@ -29,8 +29,8 @@ std::int64_t JobStore::first_seed_of(std::int64_t id) const {
 Job JobStore::find(std::int64_t id) const {
   Job job;
   ledger_.run(
-      "SELECT worker, games, text, net_sha256, opponent_sha256 FROM jobs JOIN terms ON terms.id = "
-      "terms "
+      "SELECT worker, games, text, net_sha256, opponent_sha256 "
+      "FROM jobs JOIN terms ON terms.id = terms "
       "LEFT JOIN matches ON matches.id = match WHERE jobs.id = ?",
       {id}, [&](const data::Database::Row& row) {
         job = {id, row.text(0), static_cast<std::uint64_t>(first_seed_of(id)), row.integer(1),
@@ -43,8 +43,8 @@ Job JobStore::find(std::int64_t id) const {
 bool JobStore::is_current(std::int64_t id, const std::string& worker,
                           const JobSettings& terms) const {
   return ledger_.text(
-             "SELECT text FROM jobs JOIN terms ON terms.id = terms WHERE jobs.id = ? AND worker = "
-             "? AND match = 0 AND issued > ?",
+             "SELECT text FROM jobs JOIN terms ON terms.id = terms WHERE jobs.id = ? "
+             "AND worker = ? AND match = 0 AND issued > ?",
              {id, worker, wall_seconds() - kDaySeconds}) == to_message(terms);
 }
 

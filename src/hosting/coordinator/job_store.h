@@ -13,7 +13,7 @@ class JobStore {
   Job issue_rating(const std::string& worker, const JobSettings& terms, std::int64_t match,
                    int panel, int games) const;
 
-  // Its id is 0 if there is none.
+  // Returns a job with id 0 if there is no such job.
   Job find(std::int64_t id) const;
   // Whether the worker should go on with that self-play job.
   bool is_current(std::int64_t id, const std::string& worker, const JobSettings& terms) const;

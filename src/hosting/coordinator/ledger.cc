@@ -19,37 +19,33 @@ constexpr std::array kLedgerSchema{
     "CREATE TABLE counters (name TEXT PRIMARY KEY, count INTEGER)",
 
     // `quarantine` is its cause, or empty.
-    "CREATE TABLE workers (name TEXT PRIMARY KEY, token_hash TEXT UNIQUE, is_revoked INTEGER "
-    "DEFAULT 0, "
-    "quarantine TEXT DEFAULT '', is_new INTEGER DEFAULT 1, passed INTEGER DEFAULT 0, suspicion "
-    "REAL DEFAULT 0, "
-    "rating_suspicion REAL DEFAULT 0, games INTEGER DEFAULT 0, rows INTEGER DEFAULT 0, seen REAL "
-    "DEFAULT 0)",
+    "CREATE TABLE workers (name TEXT PRIMARY KEY, token_hash TEXT UNIQUE, "
+    "is_revoked INTEGER DEFAULT 0, quarantine TEXT DEFAULT '', is_new INTEGER DEFAULT 1, "
+    "passed INTEGER DEFAULT 0, suspicion REAL DEFAULT 0, rating_suspicion REAL DEFAULT 0, "
+    "games INTEGER DEFAULT 0, rows INTEGER DEFAULT 0, seen REAL DEFAULT 0)",
     "CREATE TABLE banned_builds (build TEXT PRIMARY KEY)",
 
     "CREATE TABLE terms (id INTEGER PRIMARY KEY, text TEXT UNIQUE)",
     // Self-play has match 0. The rest is for rating jobs, whose state is 'out', 'done' or 'void'.
-    "CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, worker TEXT, terms INTEGER, games "
-    "INTEGER, "
-    "issued REAL, match INTEGER, panel INTEGER, state TEXT DEFAULT 'out', build TEXT, wins "
-    "INTEGER, "
-    "losses INTEGER, draws INTEGER)",
+    "CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, worker TEXT, terms INTEGER, "
+    "games INTEGER, issued REAL, match INTEGER, panel INTEGER, state TEXT DEFAULT 'out', "
+    "build TEXT, wins INTEGER, losses INTEGER, draws INTEGER)",
     "CREATE INDEX jobs_by_match ON jobs (match, issued)",
     "CREATE TABLE used_seeds (seed INTEGER PRIMARY KEY, game INTEGER)",
 
     // `purge` is 1 while its games wait to be removed, and then 2.
-    "CREATE TABLE uploads (worker TEXT, id TEXT, build TEXT, job INTEGER, time REAL, outcome TEXT, "
-    "cause TEXT, first_game INTEGER, games INTEGER, rows INTEGER, purge INTEGER DEFAULT 0, "
-    "PRIMARY KEY (worker, id)) WITHOUT ROWID",
+    "CREATE TABLE uploads (worker TEXT, id TEXT, build TEXT, job INTEGER, time REAL, "
+    "outcome TEXT, cause TEXT, first_game INTEGER, games INTEGER, rows INTEGER, "
+    "purge INTEGER DEFAULT 0, PRIMARY KEY (worker, id)) WITHOUT ROWID",
     "CREATE INDEX uploads_by_game ON uploads (first_game)",
     "CREATE INDEX uploads_to_purge ON uploads (first_game) WHERE purge = 1",
 
     // The nets that have played. `ended` is null for the one that does.
     "CREATE TABLE champions (number INTEGER PRIMARY KEY, sha256 TEXT, ended REAL)",
     "CREATE INDEX champions_by_hash ON champions (sha256)",
-    "CREATE TABLE matches (id INTEGER PRIMARY KEY, net INTEGER, opponent INTEGER, net_sha256 TEXT, "
-    "opponent_sha256 TEXT, panels INTEGER, panel_games INTEGER, opened REAL, state TEXT DEFAULT "
-    "'open')",
+    "CREATE TABLE matches (id INTEGER PRIMARY KEY, net INTEGER, opponent INTEGER, "
+    "net_sha256 TEXT, opponent_sha256 TEXT, panels INTEGER, panel_games INTEGER, "
+    "opened REAL, state TEXT DEFAULT 'open')",
 };
 
 Path ledger_to_open(const Path& run, bool create) {

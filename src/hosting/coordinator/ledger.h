@@ -1,6 +1,6 @@
 // What a host knows beyond the run itself, in DIR/host/ledger.sqlite: workers, jobs, uploads and
-// matches. Each of those has a class that works on this. One thread at a time; several processes
-// may open it.
+// matches. WorkerRegistry, JobStore, UploadAcceptor and MatchScheduler each manage one of these.
+// One thread at a time; several processes may open it.
 #pragma once
 
 #include <map>
@@ -11,10 +11,10 @@
 
 namespace kiai::hosting {
 
-// Seconds since 1970: ledgers outlive processes.
+// Seconds since 1970. A steady clock would not do, because the ledger outlives processes.
 double wall_seconds();
 
-// For the owner alone, since it also holds keys.
+// Creates DIR/host, which only its owner may read, since it also holds keys.
 Path make_host_folder(const Path& run);
 
 class Ledger : public data::Database {

@@ -50,15 +50,15 @@ std::optional<double> MatchScheduler::seconds_out_of_play(const std::string& sha
   return seconds;
 }
 
-void MatchScheduler::crown(const data::NetEntry& net) const {
-  const Champion reigning = champion();
-  if (net.number == reigning.number && net.sha256 == reigning.sha256) return;
-  ledger_.run("UPDATE champions SET ended = ? WHERE number = ?", {wall_seconds(), reigning.number});
+void MatchScheduler::set_champion(const data::NetEntry& net) const {
+  const Champion current = champion();
+  if (net.number == current.number && net.sha256 == current.sha256) return;
+  ledger_.run("UPDATE champions SET ended = ? WHERE number = ?", {wall_seconds(), current.number});
   // A copy of a live run may use a number again. Workers may still send games of the net that had
   // it, so that row stays, under a negative number.
   ledger_.run(
-      "UPDATE champions SET number = (SELECT min(min(number), 0) - 1 FROM champions) WHERE number "
-      "= ? AND sha256 != ?",
+      "UPDATE champions SET number = (SELECT min(min(number), 0) - 1 FROM champions) "
+      "WHERE number = ? AND sha256 != ?",
       {net.number, net.sha256});
   ledger_.run("REPLACE INTO champions VALUES (?, ?, NULL)", {net.number, net.sha256});
 }
@@ -66,8 +66,8 @@ void MatchScheduler::crown(const data::NetEntry& net) const {
 std::vector<MatchScheduler::Match> MatchScheduler::select(const char* clause) const {
   std::vector<Match> matches;
   const std::string sql = fmt::format(
-      "SELECT id, net, net_sha256, opponent, opponent_sha256, panels, panel_games, opened, state "
-      "FROM matches {}",
+      "SELECT id, net, net_sha256, opponent, opponent_sha256, panels, panel_games, "
+      "opened, state FROM matches {}",
       clause);
   ledger_.run(sql.c_str(), {}, [&](const data::Database::Row& row) {
     matches.push_back({row.integer(0),
@@ -94,8 +94,8 @@ bool MatchScheduler::is_gating() const {
 match::GameTally MatchScheduler::tally(std::int64_t match, int panel) const {
   match::GameTally sum;
   ledger_.run(
-      "SELECT total(wins), total(losses), total(draws) FROM jobs WHERE match = ?1 AND state = "
-      "'done' AND (?2 < 0 OR panel = ?2)",
+      "SELECT total(wins), total(losses), total(draws) FROM jobs WHERE match = ?1 "
+      "AND state = 'done' AND (?2 < 0 OR panel = ?2)",
       {match, panel}, [&](const data::Database::Row& row) {
         sum = {static_cast<int>(row.integer(0)), static_cast<int>(row.integer(1)),
                static_cast<int>(row.integer(2))};
@@ -106,7 +106,7 @@ match::GameTally MatchScheduler::tally(std::int64_t match, int panel) const {
 std::optional<bool> MatchScheduler::verdict(const Match& match, int panel,
                                             rating::GateParams gate) const {
   const match::GameTally played = tally(match.id, panel);
-  // A job that came back late, after another took its place, makes a panel overfull.
+  // A job that came back late, after another took its place, gives a panel more games than planned.
   gate.games = std::max(match.panel_games, played.games());
   if (match.panels > 1) return gate.verdict(played);
   return played.games() == gate.games ? std::optional(true) : std::nullopt;
@@ -127,8 +127,8 @@ Job MatchScheduler::issue(const std::string& worker, int most_games, const Plan&
     if (own_panel >= 0 && panel != own_panel) continue;
     const std::int64_t unassigned =
         match->panel_games - ledger_.integer(
-                                 "SELECT total(games) FROM jobs WHERE match = ? AND panel = ? AND "
-                                 "(state = 'done' OR (state = 'out' AND issued > ?))",
+                                 "SELECT total(games) FROM jobs WHERE match = ? AND panel = ? "
+                                 "AND (state = 'done' OR (state = 'out' AND issued > ?))",
                                  {match->id, panel, wall_seconds() - lease.rating_job_seconds()});
     if (unassigned <= need || verdict(*match, panel, plan.gate)) continue;
     neediest = panel;
@@ -148,20 +148,21 @@ bool MatchScheduler::is_out(std::int64_t job) const {
 bool MatchScheduler::record(std::int64_t job, const std::string& build,
                             const match::GameTally& tally) const {
   return ledger_.integer(
-             "UPDATE jobs SET state = 'done', build = ?, wins = ?, losses = ?, draws = ? WHERE id "
-             "= ? AND state = 'out' RETURNING 1",
+             "UPDATE jobs SET state = 'done', build = ?, wins = ?, losses = ?, draws = ? "
+             "WHERE id = ? AND state = 'out' RETURNING 1",
              {build, tally.wins, tally.losses, tally.draws, job}) != 0;
 }
 
 std::string MatchScheduler::conclusion(const Match& match, const data::RunIndex& index,
-                                       const Plan& plan, const HostSettings& rules) const {
+                                       const Plan& plan, const HostSettings& settings) const {
   int passes = 0;
   int failures = 0;
   for (int panel = 0; panel < match.panels; ++panel) {
     if (const std::optional<bool> passed = verdict(match, panel, plan.gate))
       ++(*passed ? passes : failures);
   }
-  const double patience = std::max(60 * rules.stale_minutes, 3 * rules.lease.rating_job_seconds());
+  const double patience =
+      std::max(60 * settings.stale_minutes, 3 * settings.lease.rating_job_seconds());
   // After a rollback or the last net, there is nothing left for a gate to decide.
   const bool is_overtaken =
       match.panels > 1 &&
@@ -170,7 +171,7 @@ std::string MatchScheduler::conclusion(const Match& match, const data::RunIndex&
     return "abandoned";
   if (2 * passes > match.panels) return match.panels > 1 ? "promoted" : "rated";
   if (2 * failures > match.panels) return "rejected";
-  // A slow fleet may take as long as it likes, while it gets on.
+  // Slow workers may take any time, as long as jobs keep being finished.
   const auto last_done = static_cast<double>(ledger_.integer(
       "SELECT max(issued) FROM jobs WHERE match = ? AND state = 'done'", {match.id}));
   return wall_seconds() - std::max(match.opened, last_done) > patience ? "abandoned" : "";
@@ -219,23 +220,23 @@ bool MatchScheduler::is_idle(const data::RunIndex& index, const Plan& plan) cons
 void MatchScheduler::open(const rating::LadderMatch& match) const {
   const int panels = match.is_gate ? kGatePanels : 1;
   ledger_.run(
-      "INSERT INTO matches (net, opponent, net_sha256, opponent_sha256, panels, panel_games, "
-      "opened) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO matches (net, opponent, net_sha256, opponent_sha256, panels, "
+      "panel_games, opened) VALUES (?, ?, ?, ?, ?, ?, ?)",
       {match.net.number, match.opponent.number, match.net.sha256, match.opponent.sha256, panels,
        2 * ceil_div(match.games, 2 * panels), wall_seconds()});
 }
 
 void MatchScheduler::advance(const data::RunIndex& index, const Plan& plan,
-                             const HostSettings& rules) const {
+                             const HostSettings& settings) const {
   const std::optional<data::NetEntry> newest = index.newest_net();
   if (!newest) return;
   if (plan.gate.rule == rating::GateParams::Rule::kNone ||
       (!can_be_fetched(index, champion()) && index.has_file(*newest)))
-    crown(*newest);
+    set_champion(*newest);
   if (const std::optional<data::NetEntry> restored =
           index.net(index.mark(data::RunIndex::Mark::kRestoredNet));
       restored && restored->number > champion().number)
-    crown(*restored);
+    set_champion(*restored);
   pool_earlier_matches(index);
 
   const std::optional<Match> match = open_match();
@@ -243,13 +244,13 @@ void MatchScheduler::advance(const data::RunIndex& index, const Plan& plan,
     if (const std::optional<rating::LadderMatch> due = due_match(index, plan)) open(*due);
     return;
   }
-  const std::string state = conclusion(*match, index, plan, rules);
+  const std::string state = conclusion(*match, index, plan, settings);
   if (state.empty()) return;
   if (state != "abandoned")
     rating::RatingLadder(index).record(std::array{result_of(*match, plan.terms.rating_visits)});
   if (const std::optional<data::NetEntry> winner = index.net(match->net.number);
       winner && state == "promoted" && winner->number > champion().number)
-    crown(*winner);
+    set_champion(*winner);
   ledger_.run("UPDATE matches SET state = ? WHERE id = ?", {state, match->id});
 }
 

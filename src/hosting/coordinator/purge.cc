@@ -17,10 +17,9 @@ std::int64_t mark_for_purge(const Ledger& ledger, const char* column, const std:
   const auto sql = [&](const char* pattern) { return fmt::format(fmt::runtime(pattern), column); };
   const std::int64_t games = ledger.integer(
       sql("SELECT total(games) FROM uploads WHERE {} = ? AND purge = 0").c_str(), {value});
-  ledger.run(sql("UPDATE workers SET games = workers.games - gone.games, rows = workers.rows - "
-                 "gone.rows FROM "
-                 "(SELECT worker, sum(games) AS games, sum(rows) AS rows FROM uploads WHERE {} = ? "
-                 "AND purge = 0 "
+  ledger.run(sql("UPDATE workers SET games = workers.games - gone.games, "
+                 "rows = workers.rows - gone.rows FROM (SELECT worker, sum(games) AS games, "
+                 "sum(rows) AS rows FROM uploads WHERE {} = ? AND purge = 0 "
                  "GROUP BY worker) AS gone WHERE name = gone.worker")
                  .c_str(),
              {value});
@@ -33,8 +32,8 @@ std::int64_t mark_for_purge(const Ledger& ledger, const char* column, const std:
 std::vector<data::RowRange> games_to_purge(const Ledger& ledger) {
   std::vector<data::RowRange> ranges;
   ledger.run(
-      "SELECT first_game, first_game + games FROM uploads WHERE purge = 1 AND games > 0 ORDER BY "
-      "first_game",
+      "SELECT first_game, first_game + games FROM uploads WHERE purge = 1 "
+      "AND games > 0 ORDER BY first_game",
       {},
       [&](const data::Database::Row& row) { ranges.push_back({row.integer(0), row.integer(1)}); });
   return ranges;
@@ -93,8 +92,8 @@ std::int64_t order_purge_of_build(const Ledger& ledger, const std::string& build
 std::vector<BuildTotals> builds_in(const Ledger& ledger) {
   std::vector<BuildTotals> builds;
   ledger.run(
-      "SELECT build, sum(games), count(DISTINCT worker) FROM uploads WHERE build != '' AND purge = "
-      "0 GROUP BY build",
+      "SELECT build, sum(games), count(DISTINCT worker) FROM uploads WHERE build != '' "
+      "AND purge = 0 GROUP BY build",
       {}, [&](const data::Database::Row& row) {
         builds.push_back({row.text(0), row.integer(1), row.integer(2)});
       });

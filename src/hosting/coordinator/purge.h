@@ -8,7 +8,7 @@
 namespace kiai::hosting {
 
 // These two also refuse whatever it sends from now on. They only mark the games, and return how
-// many: it takes the run's owner to remove them.
+// many. The process that writes the run's games removes them, with `carry_out_purge`.
 std::int64_t order_purge_of_worker(const Ledger& ledger, const std::string& name);
 std::int64_t order_purge_of_build(const Ledger& ledger, const std::string& build);
 

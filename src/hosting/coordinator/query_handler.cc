@@ -17,7 +17,7 @@ std::string QueryHandler::answer(Topic topic, std::string_view question) const {
     case Topic::kIdentity:
       return to_message(WorkerRegistry(ledger_).holder_of(std::string(question)));
     case Topic::kCall:
-      return to_message(offer_for(from_message<Call>(question)));
+      return to_message(reply_to(from_message<Call>(question)));
     case Topic::kJob:
       return to_message(JobStore(ledger_).find(parse_number<std::int64_t>(question).value_or(0)));
     case Topic::kStatus:
@@ -28,35 +28,36 @@ std::string QueryHandler::answer(Topic topic, std::string_view question) const {
   return piece_of_net(from_message<FileRequest>(question));
 }
 
-CallReply QueryHandler::offer_for(const Call& call) const {
+CallReply QueryHandler::reply_to(const Call& call) const {
   const WorkerRegistry registry(ledger_);
-  CallReply offer{.identity = registry.holder_of(call.token_hash),
+  CallReply reply{.identity = registry.holder_of(call.token_hash),
                   .run = ledger_.note("first_seed"),
-                  .lease_seconds = rules_.lease.seconds};
-  const std::string& worker = offer.identity.name;
-  if (offer.identity.refusal.empty())
-    offer.identity.refusal = registry.refusal_of_build(call.build);
-  if (worker.empty() || !offer.identity.refusal.empty()) return offer;
+                  .lease_seconds = settings_.lease.seconds};
+  const std::string& worker = reply.identity.name;
+  if (reply.identity.refusal.empty())
+    reply.identity.refusal = registry.refusal_of_build(call.build);
+  if (worker.empty() || !reply.identity.refusal.empty()) return reply;
 
   const std::int64_t stored_games = index_.totals().games;
   for (const std::string& upload : call.pending) {
-    if (const auto receipt = UploadAcceptor(ledger_, rules_).receipt(worker, upload, stored_games))
-      offer.receipts.push_back(*receipt);
+    if (const auto receipt =
+            UploadAcceptor(ledger_, settings_).receipt(worker, upload, stored_games))
+      reply.receipts.push_back(*receipt);
   }
-  offer.games = ledger_.integer("SELECT games FROM workers WHERE name = ?", {worker});
+  reply.games = ledger_.integer("SELECT games FROM workers WHERE name = ?", {worker});
 
   const std::optional<Plan> plan = ledger_.plan();
-  if (!plan) return offer;
+  if (!plan) return reply;
   const JobStore jobs(ledger_);
   const MatchScheduler matches(ledger_);
-  offer.net = matches.champion().sha256;
-  offer.simulations = plan->simulations;
+  reply.net = matches.champion().sha256;
+  reply.simulations = plan->simulations;
   if (call.job >= 0 && !jobs.is_current(call.job, worker, plan->terms))
-    offer.job = jobs.issue_selfplay(worker, plan->terms);
+    reply.job = jobs.issue_selfplay(worker, plan->terms);
   // Rating games are for workers whose self-play has stood up to audits.
-  if (!offer.identity.is_new && call.rating_games > 0)
-    offer.rating = matches.issue(worker, call.rating_games, *plan, rules_.lease);
-  return offer;
+  if (!reply.identity.is_new && call.rating_games > 0)
+    reply.rating = matches.issue(worker, call.rating_games, *plan, settings_.lease);
+  return reply;
 }
 
 std::string QueryHandler::piece_of_net(const FileRequest& request) const {

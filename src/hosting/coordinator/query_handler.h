@@ -9,18 +9,21 @@ namespace kiai::hosting {
 
 class QueryHandler {
  public:
-  QueryHandler(const Path& run, const HostSettings& rules)
-      : run_(run), rules_(rules), ledger_(run, /*create=*/false), index_(run, /*create=*/false) {}
+  QueryHandler(const Path& run, const HostSettings& settings)
+      : run_(run),
+        settings_(settings),
+        ledger_(run, /*create=*/false),
+        index_(run, /*create=*/false) {}
 
   std::string answer(Topic topic, std::string_view question) const;
 
  private:
-  CallReply offer_for(const Call& call) const;
-  // Empty past its end, and if there is no such net.
+  CallReply reply_to(const Call& call) const;
+  // Empty if the offset is past the net's end, or there is no such net.
   std::string piece_of_net(const FileRequest& request) const;
 
   Path run_;
-  HostSettings rules_;
+  HostSettings settings_;
   Ledger ledger_;
   data::RunIndex index_;
 };

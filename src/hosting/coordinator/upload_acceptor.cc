@@ -28,11 +28,10 @@ void UploadAcceptor::recover(std::int64_t games) const {
   if (ledger_.integer("SELECT count(*) FROM uploads WHERE first_game >= ?", {games}) == 0) return;
   ledger_.transaction([&] {
     ledger_.run(
-        "UPDATE workers SET games = workers.games - lost.games, rows = workers.rows - lost.rows "
-        "FROM "
-        "(SELECT worker, sum(games) AS games, sum(rows) AS rows FROM uploads WHERE first_game >= ? "
-        "AND purge = 0 GROUP BY worker) "
-        "AS lost WHERE name = lost.worker",
+        "UPDATE workers SET games = workers.games - lost.games, "
+        "rows = workers.rows - lost.rows FROM (SELECT worker, sum(games) AS games, "
+        "sum(rows) AS rows FROM uploads WHERE first_game >= ? AND purge = 0 "
+        "GROUP BY worker) AS lost WHERE name = lost.worker",
         {games});
     ledger_.run("DELETE FROM used_seeds WHERE game >= ?", {games});
     ledger_.run("DELETE FROM uploads WHERE first_game >= ?", {games});
@@ -51,7 +50,7 @@ std::vector<data::GameRecord> UploadAcceptor::admit(std::span<CheckedUpload> upl
       ledger_.count("uploads_" + (judged ? judged->outcome : "deferred"), 1);
       if (!judged) continue;
       checked.upload.games.resize(judged->games);
-      enter(checked, *judged, next_game);
+      record(checked, *judged, next_game);
       std::ranges::move(checked.upload.games, std::back_inserter(games));
     }
   });
@@ -68,8 +67,9 @@ std::optional<Receipt> UploadAcceptor::judge(CheckedUpload& checked, std::int64_
   if (job.id == 0) return refusal_for("its job is over a week old");
 
   const std::size_t sent = upload.games.size();
-  std::optional<Receipt> dismissal = job.is_rating() ? std::nullopt : sift(upload);
-  // Or a cheat could hide its failures among honest games that it sends again and again.
+  std::optional<Receipt> refused = job.is_rating() ? std::nullopt : drop_unusable(upload);
+  // Passed audits count only for new games. Otherwise a cheat could hide its failures by sending
+  // the same honest games again and again.
   const bool is_all_new =
       job.is_rating() ? MatchScheduler(ledger_).is_out(job.id) : upload.games.size() == sent;
   std::vector<bool> audits = report.audits;
@@ -82,12 +82,12 @@ std::optional<Receipt> UploadAcceptor::judge(CheckedUpload& checked, std::int64_
     if (!refusal.empty()) return refusal_for(refusal);
   }
   if (job.is_rating()) return judge_rating(upload);
-  if (dismissal) return dismissal;
+  if (refused) return refused;
 
   const std::int64_t rows =
       ledger_.integer("SELECT rows FROM workers WHERE name = ?", {sender.name}) + rows_in(upload);
   if (sender.is_new &&
-      static_cast<double>(rows) > rules_.newcomer_share * static_cast<double>(plan.window_rows))
+      static_cast<double>(rows) > settings_.newcomer_share * static_cast<double>(plan.window_rows))
     return std::nullopt;
   for (const data::GameRecord& game : upload.games)
     JobStore(ledger_).spend_seed(game.seed, first_game++);
@@ -101,7 +101,7 @@ Receipt UploadAcceptor::judge_rating(const Upload& upload) const {
   return {.outcome = counts ? Receipt::kAccepted : Receipt::kDuplicate};
 }
 
-std::optional<Receipt> UploadAcceptor::sift(Upload& upload) const {
+std::optional<Receipt> UploadAcceptor::drop_unusable(Upload& upload) const {
   std::map<Digest, bool> is_stale;
   for (const data::GameRecord& game : upload.games) {
     for (const data::GameRecord::NetUse& use : game.nets) {
@@ -113,7 +113,7 @@ std::optional<Receipt> UploadAcceptor::sift(Upload& upload) const {
         WorkerRegistry(ledger_).quarantine(upload.label.worker, kCause);
         return refusal_for(kCause);
       }
-      is_stale[use.net] = *seconds > 60 * rules_.stale_minutes;
+      is_stale[use.net] = *seconds > 60 * settings_.stale_minutes;
     }
   }
   std::erase_if(upload.games, [&](const data::GameRecord& game) {
@@ -133,19 +133,17 @@ std::optional<Receipt> UploadAcceptor::sift(Upload& upload) const {
                               : std::nullopt;
 }
 
-void UploadAcceptor::enter(const CheckedUpload& checked, const Receipt& receipt,
-                           std::int64_t first_game) const {
+void UploadAcceptor::record(const CheckedUpload& checked, const Receipt& receipt,
+                            std::int64_t first_game) const {
   const auto& [report, upload] = checked;
   const std::int64_t rows = rows_in(upload);
-  // A duplicate waits like the rest: the games that it repeats may not be stored yet either.
+  // A duplicate's receipt also waits for the commit, as the games that it repeats may not be stored
+  // yet.
   const bool waits = receipt.games > 0 || receipt.outcome == Receipt::kDuplicate;
+  const std::int64_t awaited_game = receipt.games > 0 ? first_game : first_game - 1;
   ledger_.run("INSERT INTO uploads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
               {report.worker, report.upload, upload.label.build, upload.label.job, wall_seconds(),
-               receipt.outcome, receipt.cause,
-               !waits              ? -1
-               : receipt.games > 0 ? first_game
-                                   : first_game - 1,
-               receipt.games, rows});
+               receipt.outcome, receipt.cause, waits ? awaited_game : -1, receipt.games, rows});
   ledger_.run("UPDATE workers SET games = games + ?, rows = rows + ?, seen = ? WHERE name = ?",
               {receipt.games, rows, wall_seconds(), report.worker});
   std::int64_t visits = 0;
@@ -167,7 +165,7 @@ std::optional<Receipt> UploadAcceptor::receipt(const std::string& worker, const 
 }
 
 void UploadAcceptor::prune(std::int64_t first_stored_game) const {
-  // Those of purged games stay, because they are the count of them.
+  // Purged uploads stay, because purged games are counted from them.
   ledger_.run("DELETE FROM uploads WHERE first_game < ? AND time < ? AND purge = 0",
               {first_stored_game, wall_seconds() - kWeekSeconds});
 }

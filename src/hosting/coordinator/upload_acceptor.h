@@ -1,4 +1,4 @@
-// Decides what enters the run, exactly once.
+// Decides which uploaded games enter the run, and makes sure that each enters only once.
 //
 // The ledger is written first, and names the numbers that the games will have; then the chunk is.
 // A receipt is given only once the run has that many games, and after a crash in between, `recover`
@@ -20,10 +20,10 @@ struct CheckedUpload {
 
 class UploadAcceptor {
  public:
-  UploadAcceptor(const Ledger& ledger, const HostSettings& rules)
-      : ledger_(ledger), rules_(rules) {}
+  UploadAcceptor(const Ledger& ledger, const HostSettings& settings)
+      : ledger_(ledger), settings_(settings) {}
 
-  // `games` are those that the run's chunks hold.
+  // Undoes the ledger's entries for games beyond the `games` that the run's chunks hold.
   void recover(std::int64_t games) const;
 
   // Returns the games to store, which will be numbered from `first_game`.
@@ -41,12 +41,12 @@ class UploadAcceptor {
   std::optional<Receipt> judge(CheckedUpload& checked, std::int64_t first_game,
                                const Plan& plan) const;
   // Drops self-play games that are stale, spent or without rows. A receipt if none may enter.
-  std::optional<Receipt> sift(Upload& upload) const;
+  std::optional<Receipt> drop_unusable(Upload& upload) const;
   Receipt judge_rating(const Upload& upload) const;
-  void enter(const CheckedUpload& checked, const Receipt& receipt, std::int64_t first_game) const;
+  void record(const CheckedUpload& checked, const Receipt& receipt, std::int64_t first_game) const;
 
   const Ledger& ledger_;
-  const HostSettings& rules_;
+  const HostSettings& settings_;
 };
 
 }  // namespace kiai::hosting

@@ -23,8 +23,8 @@ std::string WorkerRegistry::invite(const std::string& name) const {
   }
   std::string token = fresh_secret();
   ledger_.run(
-      "INSERT INTO workers (name, token_hash) VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET "
-      "token_hash = ?2, is_revoked = 0",
+      "INSERT INTO workers (name, token_hash) VALUES (?1, ?2) "
+      "ON CONFLICT (name) DO UPDATE SET token_hash = ?2, is_revoked = 0",
       {name, hash_of_token(token)});
   return token;
 }
@@ -43,8 +43,8 @@ void WorkerRegistry::revoke(const std::string& name) const {
 void WorkerRegistry::pardon(const std::string& name) const {
   require_known(name);
   ledger_.run(
-      "UPDATE workers SET quarantine = '', is_new = 1, passed = 0, suspicion = 0, rating_suspicion "
-      "= 0 WHERE name = ?",
+      "UPDATE workers SET quarantine = '', is_new = 1, passed = 0, suspicion = 0, "
+      "rating_suspicion = 0 WHERE name = ?",
       {name});
 }
 
@@ -56,8 +56,8 @@ void WorkerRegistry::quarantine(const std::string& name, const std::string& caus
   if (!ledger_.text("SELECT quarantine FROM workers WHERE name = ?", {name}).empty()) return;
   ledger_.run("UPDATE workers SET quarantine = ? WHERE name = ?", {cause, name});
   ledger_.run(
-      "UPDATE jobs SET state = 'void' WHERE worker = ? AND match IN (SELECT id FROM matches WHERE "
-      "state = 'open')",
+      "UPDATE jobs SET state = 'void' WHERE worker = ? AND match IN (SELECT id "
+      "FROM matches WHERE state = 'open')",
       {name});
   log_line(fmt::format("{} is quarantined: {}.", name, cause));
 }
@@ -65,26 +65,26 @@ void WorkerRegistry::quarantine(const std::string& name, const std::string& caus
 void WorkerRegistry::weigh_audits(const std::string& name, const std::vector<bool>& audits,
                                   bool of_rating_games) const {
   if (audits.empty()) return;
-  // Two sums, or honest self-play would hide thrown matches.
+  // Rating games have their own sum, so that honest self-play cannot hide thrown matches.
   const char* column = of_rating_games ? "rating_suspicion" : "suspicion";
   Suspicion suspicion;
   ledger_.run(fmt::format("SELECT {} FROM workers WHERE name = ?", column).c_str(), {name},
               [&](const data::Database::Row& row) { suspicion.level = row.real(0); });
   std::int64_t failed = 0;
-  bool is_damned = false;
+  bool is_over_limit = false;
   for (const bool has_agreed : audits) {
     suspicion.add(has_agreed);
-    is_damned |= suspicion.is_damning();
+    is_over_limit |= suspicion.is_over_limit();
     failed += static_cast<int>(!has_agreed);
   }
-  ledger_.run(fmt::format("UPDATE workers SET {} = ?1, passed = passed + ?2, is_new = is_new AND "
-                          "passed + ?2 < ?3 WHERE name = ?4",
+  ledger_.run(fmt::format("UPDATE workers SET {} = ?1, passed = passed + ?2, is_new = is_new "
+                          "AND passed + ?2 < ?3 WHERE name = ?4",
                           column)
                   .c_str(),
               {suspicion.level, std::ssize(audits) - 2 * failed, kAuditsToTrust, name});
   ledger_.count("audits", std::ssize(audits));
   ledger_.count("failed_audits", failed);
-  if (!is_damned) return;
+  if (!is_over_limit) return;
   quarantine(name,
              of_rating_games
                  ? "the moves of its rating games are not those that the nets choose"

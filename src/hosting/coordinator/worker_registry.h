@@ -20,17 +20,17 @@ class WorkerRegistry {
   void revoke(const std::string& name) const;
   void pardon(const std::string& name) const;
 
-  // Ends its time as a new worker.
+  // Makes it trusted without audits.
   void trust(const std::string& name) const;
   // Its games in an open match no longer count.
   void quarantine(const std::string& name, const std::string& cause) const;
-  // May end its time as a new worker, or quarantine it.
+  // Records audits, which may make the worker trusted or quarantine it.
   void weigh_audits(const std::string& name, const std::vector<bool>& audits,
                     bool of_rating_games) const;
 
   Identity holder_of(const std::string& token_hash) const;
   Identity identity_of(const std::string& name) const;
-  // Why nothing is taken from that build, if so.
+  // Why that build is banned, or an empty string.
   std::string refusal_of_build(const std::string& build) const;
 
  private:

@@ -11,7 +11,7 @@ namespace {
 constexpr double kBurstSeconds = 10;
 constexpr double kStatusSeconds = 1;
 
-// Also checks the protocol, which comes first so that a worker of any age is told.
+// Checks the protocol's version first, so that a worker of any other version is told why it fails.
 std::string token_hash_of(const http::WebRequest& request) {
   if (const int version = parse_number<int>(request.text("protocol")).value_or(0);
       version != kProtocolVersion) {
@@ -26,7 +26,7 @@ std::string token_hash_of(const http::WebRequest& request) {
   return hash_of_token(request.authorization.substr(kScheme.size()));
 }
 
-void require_welcome(const Identity& identity) {
+void require_allowed(const Identity& identity) {
   if (identity.name.empty())
     throw http::HttpError(401, "the host does not know this invite; ask for a new one");
   if (!identity.refusal.empty()) throw http::HttpError(403, identity.refusal);
@@ -40,12 +40,12 @@ Identity Gateway::admit(const std::string& token_hash) {
   {
     const std::scoped_lock lock(mutex_);
     const auto worker = workers_.find(token_hash);
-    if (!(worker != workers_.end() ? worker->second.requests : strangers_).try_spend(1)) {
+    if (!(worker != workers_.end() ? worker->second.requests : unknown_tokens_).try_spend(1)) {
       throw http::HttpError(429, "too many requests; slow down");
     }
     if (worker != workers_.end()) {
       known = worker->second.identity;
-      is_fresh = known->refusal.empty() && worker->second.age.seconds() < rules_.lease.seconds;
+      is_fresh = known->refusal.empty() && worker->second.age.seconds() < settings_.lease.seconds;
     }
   }
   if (is_fresh) return *known;
@@ -63,32 +63,32 @@ Identity Gateway::remember(const std::string& token_hash, const Identity& identi
   if (identity.name.empty()) {
     workers_.erase(token_hash);
   } else {
-    const TokenBucket requests(rules_.worker_rate, kBurstSeconds * rules_.worker_rate);
+    const TokenBucket requests(settings_.worker_rate, kBurstSeconds * settings_.worker_rate);
     KnownWorker& worker =
         workers_.try_emplace(token_hash, KnownWorker{.requests = requests}).first->second;
     worker.identity = identity;
     worker.age = {};
   }
-  require_welcome(identity);
+  require_allowed(identity);
   return identity;
 }
 
 http::WebReply Gateway::take_call(const http::WebRequest& request) {
   const std::string token_hash = token_hash_of(request);
   const Identity sender = admit(token_hash);
-  const Envelope parcel = http::blame_user([&] { return Envelope::open(request.body); });
-  auto call = from_message<Call>(parcel.label);
+  const Envelope envelope = http::blame_user([&] { return Envelope::open(request.body); });
+  auto call = from_message<Call>(envelope.label);
   const auto is_id = [](const std::string& id) { return is_hex(id, upload_id("").size()); };
   if (!is_build_name(call.build) || call.pending.size() > Call::kMostPending ||
       !std::ranges::all_of(call.pending, is_id)) {
     throw UsageError("the call is malformed");
   }
-  // First, so that a full queue costs the worker no job that it never hears of.
-  if (!parcel.content.empty()) enqueue(sender, parcel.content);
+  // Before the call is passed on. Otherwise a full queue would lose the reply, and with it a job.
+  if (!envelope.content.empty()) enqueue(sender, envelope.content);
   call.token_hash = token_hash;
-  std::string offer = bus_.ask(Topic::kCall, to_message(call));
-  remember(token_hash, from_message<CallReply>(offer).identity);
-  return {std::move(offer)};
+  std::string reply = bus_.ask(Topic::kCall, to_message(call));
+  remember(token_hash, from_message<CallReply>(reply).identity);
+  return {std::move(reply)};
 }
 
 http::WebReply Gateway::take_upload(const http::WebRequest& request) {

@@ -1,5 +1,6 @@
-// What volunteers talk to. It learns who they are, limits their rate, and names their uploads for
-// the queue; all that it holds are caches, so there may be any number. Safe from any thread.
+// The HTTP routes that workers use. A gateway checks their tokens, limits their rate, and queues
+// their uploads. It holds only caches, so a run may have any number of gateways. Safe from any
+// thread.
 #pragma once
 
 #include <atomic>
@@ -13,9 +14,9 @@ namespace kiai::hosting {
 
 class Gateway {
  public:
-  Gateway(Bus& bus, const HostSettings& rules) : bus_(bus), rules_(rules), nets_(bus) {}
+  Gateway(Bus& bus, const HostSettings& settings) : bus_(bus), settings_(settings), nets_(bus) {}
 
-  // They refer to this object. docs/hosting.md lists them.
+  // The handlers refer to this object. docs/hosting.md lists the routes.
   http::Routes routes();
 
  private:
@@ -25,7 +26,7 @@ class Gateway {
     TokenBucket requests;
   };
 
-  // Each of these two throws unless the token's holder may work, and may ask again already.
+  // Both throw unless the token's holder may work. `admit` also applies its rate limit.
   Identity admit(const std::string& token_hash);
   Identity remember(const std::string& token_hash, const Identity& identity);
 
@@ -37,12 +38,12 @@ class Gateway {
   http::WebReply metrics();
 
   Bus& bus_;
-  const HostSettings rules_;
+  const HostSettings settings_;
   NetCache nets_;
 
   std::mutex mutex_;
   std::map<std::string, KnownWorker> workers_;  // By their tokens' hashes.
-  TokenBucket strangers_{200, 2000};            // Tokens that it has not seen cost the coordinator.
+  TokenBucket unknown_tokens_{200, 2000};       // Each costs a question to the coordinator.
 
   std::mutex status_mutex_;
   std::string status_;

@@ -114,7 +114,7 @@ class NatsBus final : public Bus {
   // Processes of different protocols never hear each other.
   std::string prefix() const { return fmt::format("{}-v{}", config_.name, kProtocolVersion); }
 
-  // Also its subject.
+  // A queue's name is also its NATS subject.
   std::string stream_of(Queue queue) const {
     return fmt::format("{}-{}", prefix(), queue == Queue::kUploads ? "uploads" : "checked");
   }

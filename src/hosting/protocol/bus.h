@@ -36,7 +36,7 @@ class Bus {
   // Within one lease, a second message with the same id is dropped. A power cut can still lose a
   // message that was taken.
   virtual void enqueue(Queue queue, const std::string& id, std::string_view body) = 0;
-  // Waits a moment. One thread for each queue.
+  // Waits briefly for up to `most` messages. Only one thread may read each queue.
   virtual std::vector<Delivery> lease(Queue queue, int most) = 0;
 
   virtual std::string ask(Topic topic, std::string_view question) = 0;

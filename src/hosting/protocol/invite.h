@@ -17,7 +17,7 @@ struct Invite {
 // 128 random bits, in hex.
 std::string fresh_secret();
 
-// Hosts keep only this.
+// Hosts store this hash, never the token.
 std::string hash_of_token(std::string_view token);
 
 bool is_hex(std::string_view text, std::size_t digits);

@@ -8,7 +8,7 @@
 namespace kiai::hosting {
 namespace {
 
-constexpr int kMostVisitsInTerms = 10'001;
+constexpr int kMostJobVisits = 10'001;
 
 Options options_of(selfplay::SelfPlayParams& params) {
   Options options;
@@ -36,8 +36,7 @@ JobSettings job_settings_for(const selfplay::SelfPlayParams& params, int least_s
 
 selfplay::SelfPlayParams params_of(const JobSettings& terms) {
   for (const int visits : {terms.least_visits, terms.most_visits, terms.rating_visits}) {
-    if (visits < 1 || visits > kMostVisitsInTerms)
-      throw UsageError("its searches are out of bounds");
+    if (visits < 1 || visits > kMostJobVisits) throw UsageError("its searches are out of bounds");
   }
   selfplay::SelfPlayParams params{.is_audited = true};
   options_of(params).set(parse_config(terms.settings));

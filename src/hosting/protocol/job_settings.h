@@ -1,4 +1,4 @@
-// Self-play's settings on their way to a stranger's machine.
+// Converts self-play's settings to the form that is sent to workers, and back.
 #pragma once
 
 #include "hosting/protocol/messages.h"

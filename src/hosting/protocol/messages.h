@@ -16,7 +16,7 @@ inline constexpr int kProtocolVersion = 1;
 // How games are to be played.
 struct JobSettings {
   std::string settings;  // TOML: the board, and the options of self-play.
-  // Of a search that is trained on.
+  // The range of visits of a search that is trained on.
   int least_visits = 2;
   int most_visits = 2;
   int rating_visits = 1;
@@ -48,7 +48,7 @@ struct Job {
   bool is_rating() const { return !nets.empty(); }
 };
 
-// The run's last word on an upload.
+// What became of an upload. Once a worker has this, it deletes its copy.
 struct Receipt {
   static constexpr const char* kAccepted = "accepted";
   static constexpr const char* kDuplicate = "duplicate";
@@ -58,7 +58,7 @@ struct Receipt {
   std::string upload;
   std::string outcome;
   std::string cause;
-  std::int64_t games = 0;  // That entered the run.
+  std::int64_t games = 0;  // How many entered the run.
 };
 
 // A worker calls every few seconds.
@@ -69,7 +69,7 @@ struct Call {
   std::string token_hash;  // The gateway sets it.
   std::string build;
   std::int64_t job = 0;  // The one that it plays; 0 to get one, and -1 if it is stopping.
-  int rating_games = 0;  // That it could take on.
+  int rating_games = 0;  // How many it could take on.
   std::vector<std::string> pending;  // Uploads that have no receipt yet.
 };
 
@@ -84,7 +84,7 @@ struct CallReply {
   Identity identity;
   std::string run;  // Tells runs at one address apart.
   Job job;          // Only if the worker is to change to it.
-  Job rating;       // Perhaps.
+  Job rating;       // A rating job, if its id is not 0.
   std::string net;  // Empty until the run has one.
   int simulations = 1;
   double lease_seconds = 0;
@@ -106,7 +106,8 @@ struct ErrorReply {
   std::string error;
 };
 
-// Goes with an upload from the gateway, through a validator, to the coordinator.
+// What is known about an upload. The gateway starts it, a validator adds its findings, and the
+// coordinator acts on it.
 struct UploadReport {
   std::string upload;
   std::string worker;
@@ -162,7 +163,7 @@ std::string to_message(const Message& message);
 template <class Message>
 Message from_message(std::string_view text);
 
-// A message with bytes behind it.
+// A JSON message, the label, followed by binary content. The label's length comes first.
 struct Envelope {
   std::string_view label;
   std::string_view content;

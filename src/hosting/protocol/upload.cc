@@ -22,10 +22,10 @@ Upload read_upload(std::string_view plain) {
     throw Error(
         fmt::format("it has format version {}, and this kiai reads {}", version, kUploadVersion));
   }
-  const Envelope parcel = Envelope::open(heading.rest());
-  Upload upload{from_message<UploadLabel>(parcel.label)};
+  const Envelope envelope = Envelope::open(heading.rest());
+  Upload upload{from_message<UploadLabel>(envelope.label)};
   if (!is_build_name(upload.label.build)) throw Error("it does not name its build");
-  for (ByteReader records(parcel.content); !records.rest().empty();) {
+  for (ByteReader records(envelope.content); !records.rest().empty();) {
     upload.games.push_back(data::read_record(records));
   }
   return upload;

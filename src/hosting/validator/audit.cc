@@ -41,7 +41,7 @@ float moved_share(std::span<const data::GameRecord::PolicyEntry> from,
   return static_cast<float>(moved) / (2 * 255 * 255);
 }
 
-// A turn, and the same search here.
+// Repeats the search of one recorded turn, and compares the results.
 class Repetition {
  public:
   Repetition(const data::GameRecord& game, int number, const selfplay::SelfPlayParams& params)

@@ -11,7 +11,7 @@
 
 namespace kiai::hosting {
 
-// By its hash. Null if the run no longer has the net.
+// Finds a net by its hash. Null if the run no longer has it.
 using ModelSource = std::function<const backend::Model*(const std::string& sha256)>;
 
 // Whether a search drawn at random agrees. Of self-play it takes one that is trained on. Empty if
@@ -20,15 +20,16 @@ std::optional<bool> audit_game(const data::GameRecord& game, const Job& job,
                                const selfplay::SelfPlayParams& params, const ModelSource& models,
                                Random& random);
 
-// Page's cumulative sum, for one disagreement in two against one in ten. A worker at the lower rate
-// reaches the limit less than once in e^18 = 66 million audits, and one that always fails in 12.
+// The CUSUM test (Page, "Continuous Inspection Schemes", 1954), for one disagreement in two against
+// one in ten. A worker at the lower rate reaches the limit less than once in e^18 = 66 million
+// audits, and one that always fails in 12.
 struct Suspicion {
   static constexpr double kLimit = 18;
 
   double level = 0;
 
   void add(bool has_agreed);
-  bool is_damning() const { return level >= kLimit; }
+  bool is_over_limit() const { return level >= kLimit; }
 };
 
 }  // namespace kiai::hosting

@@ -10,7 +10,7 @@ namespace kiai::hosting {
 namespace {
 
 constexpr int kUploadsAtOnce = 8;
-// Of each upload of a new worker, and of rating games.
+// Audits for each upload that is from a new worker, or holds rating games.
 constexpr int kCloseAudits = 4;
 constexpr int kMostRatingUploads = 3;  // Of one job, since each costs those audits.
 constexpr std::size_t kJobsKept = 50'000;
@@ -21,7 +21,7 @@ std::string find_any_forgery(const Upload& upload, const std::string& sender, co
                              const selfplay::SelfPlayParams& params) {
   if (upload.label.worker != sender) return "it has another worker's name";
   if (job.worker != sender) return "its job is another worker's";
-  // Or a worker could keep back the games that it did not like.
+  // Otherwise a worker could keep back the games that it did not like.
   if (job.is_rating() && std::ssize(upload.games) != job.games)
     return "it lacks some of its job's games";
   for (std::size_t i = 0; i < upload.games.size(); ++i) {
@@ -35,11 +35,11 @@ std::string find_any_forgery(const Upload& upload, const std::string& sender, co
 
 }  // namespace
 
-Validator::Validator(Bus& bus, backend::Backend& backend, const HostSettings& rules)
+Validator::Validator(Bus& bus, backend::Backend& backend, const HostSettings& settings)
     : bus_(bus),
       backend_(backend),
-      rules_(rules),
-      spare_seconds_(rules.spare_audit_share, rules.spare_audit_share),
+      settings_(settings),
+      spare_seconds_(settings.spare_audit_share, settings.spare_audit_share),
       nets_(bus) {}
 
 void Validator::run(const std::stop_token& stop) {
@@ -55,11 +55,12 @@ void Validator::run(const std::stop_token& stop) {
 }
 
 void Validator::pass_on(const Delivery& delivery) {
-  const Envelope parcel = Envelope::open(delivery.body);
-  auto report = from_message<UploadReport>(parcel.label);
-  inspect(parcel.content, report);
-  bus_.enqueue(Queue::kChecked, report.message_id(),
-               Envelope{to_message(report), report.fault.empty() ? parcel.content : ""}.wrapped());
+  const Envelope envelope = Envelope::open(delivery.body);
+  auto report = from_message<UploadReport>(envelope.label);
+  inspect(envelope.content, report);
+  bus_.enqueue(
+      Queue::kChecked, report.message_id(),
+      Envelope{to_message(report), report.fault.empty() ? envelope.content : ""}.wrapped());
   delivery.finish();
 }
 
@@ -89,9 +90,10 @@ void Validator::inspect(std::string_view packed, UploadReport& report) {
 
 void Validator::audit(const Upload& upload, const KnownJob& known, UploadReport& report) {
   const auto games = static_cast<int>(upload.games.size());
-  const int by_rate = (games + random_.below(rules_.audit_every)) / rules_.audit_every;
+  const int by_rate = (games + random_.below(settings_.audit_every)) / settings_.audit_every;
   const int due = std::max(by_rate, report.is_new || known.job.is_rating() ? kCloseAudits : 0);
-  // By rows, or many short honest games would hide a few long false ones.
+  // Games are drawn by their rows, so that many short honest games cannot hide a few long false
+  // ones.
   std::vector<float> weights(games);
   std::ranges::transform(upload.games, weights.begin(), [&](const data::GameRecord& game) {
     return known.job.is_rating() ? 1 : game.row_count();

@@ -1,5 +1,5 @@
-// Takes uploads off the first queue, replays every game, audits some, and passes them on with what
-// it found. It keeps nothing that matters, so there may be any number.
+// Takes uploads from Queue::kUploads, replays every game, audits some, and passes them on with what
+// it found. It holds only caches, so a run may have any number of validators.
 #pragma once
 
 #include <deque>
@@ -14,7 +14,7 @@ namespace kiai::hosting {
 
 class Validator {
  public:
-  Validator(Bus& bus, backend::Backend& backend, const HostSettings& rules);
+  Validator(Bus& bus, backend::Backend& backend, const HostSettings& settings);
 
   void run(const std::stop_token& stop);
 
@@ -34,7 +34,7 @@ class Validator {
 
   Bus& bus_;
   backend::Backend& backend_;
-  const HostSettings rules_;
+  const HostSettings settings_;
   Random random_{fresh_seed()};
   TokenBucket spare_seconds_;
   std::map<std::int64_t, KnownJob> jobs_;

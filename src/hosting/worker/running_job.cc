@@ -24,7 +24,7 @@ RunningJob::RunningJob(backend::Backend& backend, const Job& job, const UploadLa
         while (spool.bytes() > limits.spool_bytes && !is_ending_) pause_for(0.05, stop);
       }
     } catch (...) {
-      games_.close();  // Or self-play would wait for room for ever.
+      games_.close();  // Otherwise self-play would wait for room for ever.
       throw;
     }
   });

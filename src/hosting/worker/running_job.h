@@ -23,7 +23,8 @@ class RunningJob {
   // Drops the games that are under way, and spools those that have ended.
   void end();
 
-  // May pass it over for now. Throws for a net with other inputs or outputs than the first.
+  // Ignores the call if the last change was too recent. Throws for a net with other inputs or
+  // outputs than the first.
   void set_player(const selfplay::SelfPlayer& player);
 
   std::int64_t job() const { return job_; }
@@ -43,8 +44,8 @@ class RunningJob {
   std::atomic<std::int64_t> games_spooled_ = 0;
   std::atomic<bool> is_ending_ = false;
   ThreadGroup spooler_;
-  std::optional<selfplay::SelfPlay>
-      selfplay_;  // Last: its end closes the channel, and so ends the spooler.
+  // Last, because destroying it closes the channel, which ends the spooler.
+  std::optional<selfplay::SelfPlay> selfplay_;
 };
 
 }  // namespace kiai::hosting

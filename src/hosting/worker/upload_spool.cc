@@ -47,10 +47,9 @@ UploadSpool::UploadSpool(const Path& folder) : folder_(folder), journal_path_(fo
       fs::rename(file, Path(file).replace_extension(".damaged"));
       continue;
     }
-    bytes_ += entries_
-                  .emplace_back(
-                      Entry{file.stem().string(), static_cast<std::int64_t>(fs::file_size(file))})
-                  .bytes;
+    const auto bytes = static_cast<std::int64_t>(fs::file_size(file));
+    entries_.push_back({file.stem().string(), bytes});
+    bytes_ += bytes;
   }
   if (!fs::exists(journal_path_)) return;
   // If it was sealed just before a crash, this makes the same upload again.

@@ -17,7 +17,7 @@
 namespace kiai::hosting {
 namespace {
 
-constexpr Seconds kWorkerNap{0.02};
+constexpr Seconds kPollPause{0.02};
 constexpr double kLongestBackOff = 60;  // In call intervals.
 // A match waits for each of its jobs, so a worker that has finished one soon asks for the next.
 constexpr double kPauseAfterRating = 0.2;
@@ -33,7 +33,8 @@ void require_sound_device(const backend::Model& model, const net::Graph& graph,
   const backend::Deviation deviation = backend::measure_deviation(
       positions, backend::evaluate_positions(*model.backend, model.net, positions, codec),
       backend::evaluate_positions(*reference, reference->load(graph), positions, codec), codec);
-  // A fault is far off. Three positions say little about rounding, which the host's audits judge.
+  // A faulty device is wrong by much more than this. Three positions say little about rounding,
+  // which the host's audits judge.
   constexpr double kFault = 0.05;
   if (std::max(deviation.policy, deviation.win_rate) <= kFault) return;
   throw Error(fmt::format(
@@ -67,7 +68,7 @@ WorkTotals Worker::run(const std::function<bool(const WorkTotals&)>& goes_on) {
   Random random(fresh_seed());
   double intervals = 1;
   double due = 0;
-  for (const Stopwatch clock; goes_on(totals()); std::this_thread::sleep_for(kWorkerNap)) {
+  for (const Stopwatch clock; goes_on(totals()); std::this_thread::sleep_for(kPollPause)) {
     if (running_job_) running_job_->check();
     if (rating_.valid() && rating_.wait_for(Seconds(0)) == std::future_status::ready) {
       totals_.rating_games += rating_.get();
@@ -78,11 +79,11 @@ WorkTotals Worker::run(const std::function<bool(const WorkTotals&)>& goes_on) {
     // With jitter, or all workers would come back at once after an outage.
     due = clock.seconds() + intervals * lease_.call_interval() * (0.5 + random.uniform());
   }
-  wind_up();
+  finish();
   return totals();
 }
 
-void Worker::wind_up() {
+void Worker::finish() {
   is_stopping_ = true;
   end_job();
   if (rating_.valid()) totals_.rating_games += rating_.get();
@@ -96,15 +97,15 @@ bool Worker::try_exchange() {
   spool_.seal();
   try {
     const std::vector<std::string> unsent = unsent_uploads();
-    const CallReply offer =
+    const CallReply reply =
         host_.call(next_call(), unsent.empty() ? "" : spool_.read(unsent.front()));
     if (!unsent.empty()) spool_.mark_sent(unsent.front());
-    lease_.seconds = offer.lease_seconds;
-    if (totals_.name.empty()) collect_strays(offer);
-    totals_.name = one_line(offer.identity.name);
-    totals_.all_time = offer.games;
-    take_receipts(offer);
-    if (!is_stopping_) follow(offer);
+    lease_.seconds = reply.lease_seconds;
+    if (totals_.name.empty()) adopt_left_games(reply);
+    totals_.name = one_line(reply.identity.name);
+    totals_.all_time = reply.games;
+    take_receipts(reply);
+    if (!is_stopping_) follow(reply);
     send_uploads();
   } catch (const http::Unavailable& error) {
     if (std::exchange(totals_.why_offline, error.what()) != error.what() && !interrupted()) {
@@ -118,16 +119,16 @@ bool Worker::try_exchange() {
 }
 
 // Games that this worker left in other folders: under an earlier invite, or as one of several.
-void Worker::collect_strays(const CallReply& offer) {
-  const std::string owner = to_hex(sha256(offer.run + '\n' + offer.identity.name));
+void Worker::adopt_left_games(const CallReply& reply) {
+  const std::string owner = to_hex(sha256(reply.run + '\n' + reply.identity.name));
   write_file_atomically(folder_ / "owner", owner);
   for (const Path& other : std::filesystem::directory_iterator(folder_.parent_path())) {
     std::error_code unreadable;
     if (std::filesystem::file_size(other / "owner", unreadable) != owner.size()) continue;
     if (read_file(other / "owner", owner.size()) != owner) continue;
     if (const std::optional<Descriptor> lock = try_lock_file(other / "lock")) {
-      UploadSpool strays(other / "spool");
-      spool_.take_over(strays);
+      UploadSpool left(other / "spool");
+      spool_.take_over(left);
     }
   }
 }
@@ -142,8 +143,8 @@ Call Worker::next_call() const {
   return call;
 }
 
-void Worker::take_receipts(const CallReply& offer) {
-  for (const Receipt& receipt : offer.receipts) {
+void Worker::take_receipts(const CallReply& reply) {
+  for (const Receipt& receipt : reply.receipts) {
     if (!spool_.remove(receipt.upload)) continue;
     totals_.confirmed += receipt.games;
     if (!receipt.cause.empty() && std::exchange(last_complaint_, receipt.cause) != receipt.cause) {
@@ -152,7 +153,7 @@ void Worker::take_receipts(const CallReply& offer) {
   }
 }
 
-// Of those that a call asks about.
+// Only uploads that the next call asks about, since only those can get a receipt.
 std::vector<std::string> Worker::unsent_uploads() const {
   std::vector<UploadSpool::Entry> entries = spool_.entries();
   entries.resize(std::min(entries.size(), Call::kMostPending));
@@ -164,7 +165,7 @@ std::vector<std::string> Worker::unsent_uploads() const {
   return unsent;
 }
 
-// Until it is high time to call again.
+// Stops early if the next call is overdue.
 void Worker::send_uploads() {
   const Stopwatch clock;
   for (const std::string& id : unsent_uploads()) {
@@ -174,23 +175,23 @@ void Worker::send_uploads() {
   }
 }
 
-void Worker::follow(const CallReply& offer) {
-  if (offer.job.id != 0) job_ = offer.job;
-  if (job_.id == 0 || offer.net.empty()) return;
-  const std::optional<backend::Model> model = model_of(offer.net, params_of(job_.terms).size);
+void Worker::follow(const CallReply& reply) {
+  if (reply.job.id != 0) job_ = reply.job;
+  if (job_.id == 0 || reply.net.empty()) return;
+  const std::optional<backend::Model> model = model_of(reply.net, params_of(job_.terms).size);
   if (!model) return;
 
-  const selfplay::SelfPlayer player{model->net, digest_of_hex(offer.net), offer.simulations,
+  const selfplay::SelfPlayer player{model->net, digest_of_hex(reply.net), reply.simulations,
                                     model->codec};
   if (running_job_ && running_job_->job() == job_.id) {
     running_job_->set_player(player);
   } else {
     end_job();
-    running_job_.emplace(backend_, job_, UploadLabel{offer.identity.name, build_, job_.id}, player,
+    running_job_.emplace(backend_, job_, UploadLabel{reply.identity.name, build_, job_.id}, player,
                          limits_, spool_);
   }
-  if (offer.rating.id != 0)
-    start_rating(offer.rating, {offer.identity.name, build_, offer.rating.id});
+  if (reply.rating.id != 0)
+    start_rating(reply.rating, {reply.identity.name, build_, reply.rating.id});
 }
 
 void Worker::start_rating(const Job& job, const UploadLabel& label) {

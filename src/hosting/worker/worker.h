@@ -12,11 +12,11 @@ namespace kiai::hosting {
 
 struct WorkTotals {
   std::string name;
-  std::int64_t played = 0;  // Self-play games, in this sitting.
+  std::int64_t played = 0;  // Self-play games since this process started.
   std::int64_t rating_games = 0;
   std::int64_t evaluations = 0;
-  std::int64_t confirmed = 0;  // In this sitting, with those left from an earlier one.
-  std::int64_t all_time = 0;   // That the run holds.
+  std::int64_t confirmed = 0;  // Likewise, with games that an earlier process left.
+  std::int64_t all_time = 0;   // All of this worker's games that the run holds.
   std::int64_t waiting_bytes = 0;
   selfplay::ResignSummary resignations;  // Of the latest job.
   std::string why_offline;               // Empty while the host answers.
@@ -38,13 +38,13 @@ class Worker {
   bool try_exchange();
   std::vector<std::string> unsent_uploads() const;
   void send_uploads();
-  void collect_strays(const CallReply& offer);
+  void adopt_left_games(const CallReply& reply);
   Call next_call() const;
-  void take_receipts(const CallReply& offer);
-  void follow(const CallReply& offer);
+  void take_receipts(const CallReply& reply);
+  void follow(const CallReply& reply);
   void start_rating(const Job& job, const UploadLabel& label);
   void end_job();
-  void wind_up();
+  void finish();
   std::optional<backend::Model> model_of(const std::string& hash, go::BoardSize size);
   WorkTotals totals() const;
 

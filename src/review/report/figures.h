@@ -1,4 +1,4 @@
-// The pictures of a review's report, as SVG elements. review_report.css styles their classes.
+// The pictures of a review's report, as SVG elements. report.css styles their classes.
 #pragma once
 
 #include <span>

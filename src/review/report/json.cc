@@ -1,118 +1,108 @@
 // A review as JSON. docs/review.md describes the keys.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <ranges>
+#include "review/report/json.h"
 
 #include "base/text/json.h"
 #include "go/notation.h"
-#include "review/review.h"
 
 namespace kiai::review {
 namespace {
 
+// Keys keep their order, because files.cc and mistakes_in_json look for the first and the last.
+using Json = nlohmann::ordered_json;
+
 constexpr int kReviewJsonVersion = 1;
 
-template <class Items, class Format>
-std::string json_array_of(const Items& items, Format format) {
-  std::string members;
-  for (const auto& item : items) members.append(members.empty() ? "" : ",").append(format(item));
-  return fmt::format("[{}]", members);
+Json candidate_json(const Candidate& candidate, go::BoardSize size) {
+  Json line = Json::array();
+  for (const go::Move move : candidate.line) line.push_back(go::format_move(move, size));
+  return {{"move", go::format_move(candidate.move, size)}, {"visits", candidate.visits},
+          {"win_rate", rounded(candidate.win_rate, 4)},    {"lead", rounded(candidate.lead, 2)},
+          {"prior", rounded(candidate.prior, 4)},          {"line", std::move(line)}};
 }
 
-std::string line_json(const std::vector<go::Move>& line, go::BoardSize size) {
-  return json_array_of(line,
-                       [&](go::Move move) { return json_quote(go::format_move(move, size)); });
-}
-
-std::string candidate_json(const Candidate& candidate, go::BoardSize size) {
-  return fmt::format(
-      R"({{"move":"{}","visits":{},"win_rate":{:.4f},"lead":{:.2f},"prior":{:.4f},"line":{}}})",
-      go::format_move(candidate.move, size), candidate.visits, candidate.win_rate, candidate.lead,
-      candidate.prior, line_json(candidate.line, size));
-}
-
-std::string analysis_json(const Review& review, int turn) {
-  const PositionReview& found = *review.at(turn);
-  return fmt::format(
-      R"({{"visits":{},"win_rate":{:.4f},"lead":{:.2f},"candidates":{},"ownership":[{:.2f}]}})",
-      found.visits, found.win_rate, found.lead,
-      json_array_of(review.candidates(turn),
-                    [&](const Candidate& one) { return candidate_json(one, review.size()); }),
-      fmt::join(found.ownership, ","));
-}
-
-std::string play_members(int number, go::Game::Play play, go::BoardSize size) {
-  return fmt::format(R"("number":{},"color":"{}","move":"{}")", number, go::color_name(play.color),
-                     go::format_move(play.move, size));
-}
-
-std::string loss_members(const Verdict& verdict) {
-  return fmt::format(R"("grade":"{}","points_lost":{:.2f},"win_rate_lost":{:.4f})",
-                     grade_name(verdict.grade), verdict.points_lost, verdict.win_rate_lost);
-}
-
-std::string last_move_json(const Review& review, int turn) {
-  if (turn == 0) return "null";
-  const std::optional<Verdict> verdict = review.verdict(turn);
-  return fmt::format("{{{}{}{}}}", play_members(turn, review.move(turn), review.size()),
-                     verdict ? "," : "", verdict ? loss_members(*verdict) : "");
-}
-
-std::string game_json(const Review& review, const go::SgfNode& root) {
-  const go::Rules& rules = review.game().position().rules();
-  std::string json =
-      fmt::format(R"({{"width":{},"height":{},"rules":{},"komi":{},"handicap":{})",
-                  review.size().width, review.size().height, json_quote(go::format_rules(rules)),
-                  rules.komi, review.game().handicap());
-  for (const auto& [key, property] : {std::pair{"black", "PB"},
-                                      {"black_rank", "BR"},
-                                      {"white", "PW"},
-                                      {"white_rank", "WR"},
-                                      {"result", "RE"},
-                                      {"date", "DT"},
-                                      {"event", "EV"}}) {
-    json += fmt::format(R"(,"{}":{})", key, json_quote(root.text(property)));
+Json analysis_json(const Review& review, int turn) {
+  const std::optional<PositionReview>& found = review.at(turn);
+  if (!found) return nullptr;
+  Json candidates = Json::array();
+  for (const Candidate& candidate : review.candidates(turn)) {
+    candidates.push_back(candidate_json(candidate, review.size()));
   }
-  return json + '}';
+  Json ownership = Json::array();
+  for (const float owner : found->ownership) ownership.push_back(rounded(owner, 2));
+  return {{"visits", found->visits},
+          {"win_rate", rounded(found->win_rate, 4)},
+          {"lead", rounded(found->lead, 2)},
+          {"candidates", std::move(candidates)},
+          {"ownership", std::move(ownership)}};
+}
+
+Json move_json(const Review& review, int number, const std::optional<Verdict>& verdict) {
+  const go::Game::Play play = review.move(number);
+  Json json{{"number", number},
+            {"color", go::color_name(play.color)},
+            {"move", go::format_move(play.move, review.size())}};
+  if (!verdict) return json;
+  json["grade"] = grade_name(verdict->grade);
+  json["points_lost"] = rounded(verdict->points_lost, 2);
+  json["win_rate_lost"] = rounded(verdict->win_rate_lost, 4);
+  return json;
+}
+
+Json game_json(const Review& review, const go::SgfNode& root) {
+  const go::Rules& rules = review.game().position().rules();
+  return {{"width", review.size().width},
+          {"height", review.size().height},
+          {"rules", go::format_rules(rules)},
+          {"komi", rounded(rules.komi, 4)},
+          {"handicap", review.game().handicap()},
+          {"black", root.text("PB")},
+          {"black_rank", root.text("BR")},
+          {"white", root.text("PW")},
+          {"white_rank", root.text("WR")},
+          {"result", root.text("RE")},
+          {"date", root.text("DT")},
+          {"event", root.text("EV")}};
 }
 
 }  // namespace
 
-std::string turn_json(const Review& review, int turn) {
+Json turn_json(const Review& review, int turn) {
   const go::Position position = review.position(turn);
   std::string stones;
   for (go::Point point = 0; point < position.board().area(); ++point) {
     stones += ".XO"[static_cast<int>(position.board().at(point))];
   }
-  return fmt::format(R"({{"turn":{},"to_move":"{}","stones":"{}","last_move":{},"analysis":{}}})",
-                     turn, go::color_name(position.to_move()), stones, last_move_json(review, turn),
-                     review.at(turn) ? analysis_json(review, turn) : "null");
+  return {{"turn", turn},
+          {"to_move", go::color_name(position.to_move())},
+          {"stones", stones},
+          {"last_move", turn > 0 ? move_json(review, turn, review.verdict(turn)) : Json()},
+          {"analysis", analysis_json(review, turn)}};
 }
 
-std::string mistakes_json(const Review& review) {
-  return json_array_of(review.mistakes(), [&](const Verdict& mistake) {
-    return fmt::format(R"({{{},{},"better":{},"repeats":[{}]}})",
-                       play_members(mistake.number, mistake.played, review.size()),
-                       loss_members(mistake), candidate_json(mistake.better, review.size()),
-                       fmt::join(mistake.repeats, ","));
-  });
+Json mistakes_json(const Review& review) {
+  Json mistakes = Json::array();
+  for (const Verdict& mistake : review.mistakes()) {
+    Json& json = mistakes.emplace_back(move_json(review, mistake.number, mistake));
+    json["better"] = candidate_json(mistake.better, review.size());
+    json["repeats"] = mistake.repeats;
+  }
+  return mistakes;
 }
 
-std::string notes_json(const go::GameFile& record) {
-  return json_array_of(record.notes, json_quote);
-}
+std::string notes_json(const go::GameFile& record) { return dump_json(Json(record.notes)); }
 
 std::string review_json(const Review& review, const go::GameFile& record) {
-  return fmt::format(
-      R"({{"format":"kiai-review","version":{},"game":{},"notes":{},"net":{},"has_score":{},)"
-      R"("caveats":{},"turns":{},"mistakes":{}}})",
-      kReviewJsonVersion, game_json(review, record.tree.root()), notes_json(record),
-      json_quote(review.net_name()), review.has_score(),
-      json_array_of(review.caveats(), json_quote),
-      json_array_of(std::views::iota(0, review.move_count() + 1),
-                    [&](int turn) { return turn_json(review, turn); }),
-      mistakes_json(review));
+  Json turns = Json::array();
+  for (int turn = 0; turn <= review.move_count(); ++turn) turns.push_back(turn_json(review, turn));
+  return dump_json(Json{{"format", "kiai-review"},
+                        {"version", kReviewJsonVersion},
+                        {"game", game_json(review, record.tree.root())},
+                        {"notes", record.notes},
+                        {"net", review.net_name()},
+                        {"has_score", review.has_score()},
+                        {"caveats", review.caveats()},
+                        {"turns", std::move(turns)},
+                        {"mistakes", mistakes_json(review)}});
 }
 
 std::string_view mistakes_in_json(std::string_view json) {

@@ -84,7 +84,7 @@ void annotate_move(go::SgfTree& record, MoveNode where, const Review& review, in
 
 std::string annotated_sgf(const Review& review, const go::GameFile& file) {
   go::SgfTree record = file.tree;
-  record.root().remove("XK");  // An earlier review's stamp: see review_files.h.
+  record.root().remove("XK");  // An earlier review's stamp: see review/files.h.
   const std::vector<MoveNode> moves = places_of_moves(record);
   record.root().add_comment(summary_comment(review, file));
   for (int number = 1; number <= review.move_count(); ++number) {

@@ -96,7 +96,7 @@ WebJson Dashboard::snapshot() {
 http::Routes Dashboard::routes() {
   http::Routes routes;
   routes["GET /api/runs"] = [this](const http::WebRequest& /*request*/) {
-    return http::WebReply{*all_text_.get([&] { return to_text(describe_all()); })};
+    return http::WebReply{*all_text_.get([&] { return dump_json(describe_all()); })};
   };
   routes["GET /api/run"] = [this](const http::WebRequest& request) {
     return http::WebReply{run(request.text("run")).overview()};

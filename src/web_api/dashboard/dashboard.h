@@ -19,7 +19,7 @@ class Dashboard {
   // The directory need not exist yet.
   Dashboard(const Path& root, RunAdvisor advisor);
 
-  // They refer to this object.
+  // The handlers refer to this object.
   http::Routes routes();
 
   std::shared_ptr<const RunListing> listing();

@@ -1,5 +1,5 @@
-// Hands a run's last state to the pages that are open when its program ends. Asking now and then
-// would miss it, so each page leaves one request unanswered until then. Safe from any thread.
+// Hands a run's last state to the pages that are open when its program ends. Polling would miss it,
+// so each page keeps one request waiting until then (long polling). Safe from any thread.
 #pragma once
 
 #include <condition_variable>

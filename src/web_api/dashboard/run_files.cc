@@ -9,7 +9,7 @@ namespace kiai::web_api {
 namespace {
 
 constexpr int kDeepestRun = 4;  // EXPERIMENT/variants/NAME/seed-N
-// Someone will name their home directory.
+// Bounds the search if the root is huge, such as a home directory.
 constexpr int kMostEntriesListed = 20'000;
 
 void list_runs_below(const Path& root, const Path& folder, int depth, int& entries_left,

@@ -29,13 +29,13 @@ std::optional<bool> has_finished(const Path& directory) {
   return run["goal_seconds"] <= run["seconds"];
 }
 
-std::optional<TrainingTerms> training_terms(const net::Metadata& provenance) {
+std::optional<TrainingSetup> training_setup(const net::Metadata& provenance) {
   const auto recipe = provenance.find("recipe");
   if (recipe == provenance.end()) return std::nullopt;
-  TrainingTerms terms;
+  TrainingSetup setup;
   Options options;
-  go::declare_board_size(options, terms.size);
-  go::declare_rules(options, terms.rules);
+  go::declare_board_size(options, setup.size);
+  go::declare_rules(options, setup.rules);
   try {
     const Settings settings = parse_config(recipe->second);
     for (const Option& option : options.all()) {
@@ -44,16 +44,16 @@ std::optional<TrainingTerms> training_terms(const net::Metadata& provenance) {
   } catch (const Error&) {
     return std::nullopt;  // The net itself may still be sound.
   }
-  return terms;
+  return setup;
 }
 
-WebJson game_terms_json(const Path& net) {
-  const std::optional<TrainingTerms> terms = training_terms(net::peek_metadata(net, "kiai-net"));
-  if (!terms) return nullptr;
-  return {{"width", terms->size.width},
-          {"height", terms->size.height},
-          {"komi", terms->rules.komi},
-          {"rules", nearest_named_rules(terms->rules)}};
+WebJson game_setup_json(const Path& net) {
+  const std::optional<TrainingSetup> setup = training_setup(net::peek_metadata(net, "kiai-net"));
+  if (!setup) return nullptr;
+  return {{"width", setup->size.width},
+          {"height", setup->size.height},
+          {"komi", setup->rules.komi},
+          {"rules", nearest_named_rules(setup->rules)}};
 }
 
 }  // namespace kiai::web_api

@@ -11,16 +11,16 @@ namespace kiai::web_api {
 // Whether the run has had all the training that was last asked of it. Empty without a checkpoint.
 std::optional<bool> has_finished(const Path& directory);
 
-struct TrainingTerms {
+struct TrainingSetup {
   go::BoardSize size;
   go::Rules rules;
 };
 
 // What a net with this provenance was trained on. Empty if no run of kiai made it.
-std::optional<TrainingTerms> training_terms(const net::Metadata& provenance);
+std::optional<TrainingSetup> training_setup(const net::Metadata& provenance);
 
-// Those of the net in that file as a new game's terms, or null. Self-play's rules have no name, so
-// it gives the nearest that do.
-WebJson game_terms_json(const Path& net);
+// The board and rules that the net in that file was trained on, for a new game, or null.
+// Self-play's rules have no name, so it gives the nearest that do.
+WebJson game_setup_json(const Path& net);
 
 }  // namespace kiai::web_api

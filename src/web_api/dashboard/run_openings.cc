@@ -31,7 +31,7 @@ std::vector<const data::NetEntry*> generations_among(std::span<const data::NetEn
 // On the board and with the komi that the net was trained for.
 WebJson opening_of(const Path& file, const data::NetEntry& entry) {
   net::Net net = net::read_net(file);
-  const auto [size, rules] = training_terms(net.provenance).value_or(TrainingTerms());
+  const auto [size, rules] = training_setup(net.provenance).value_or(TrainingSetup());
   const std::unique_ptr<backend::Backend> backend =
       backend::make_backend({.kind = backend::BackendKind::kCpu});
   const backend::RawOutput output =

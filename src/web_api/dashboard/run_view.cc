@@ -112,19 +112,19 @@ WebJson RunView::describe(const Index& index) {
 
 std::string RunView::overview() {
   const std::shared_ptr<const Index> now = index();
-  return *overview_text_.get([&] { return to_text(describe(*now)); });
+  return *overview_text_.get([&] { return dump_json(describe(*now)); });
 }
 
 std::string RunView::games() {
   return *games_text_.get([&] {
     const data::RunIndex stored = open_index();
-    return to_text({{"trend", games_.trend(stored)}, {"recent", games_.recent(stored)}});
+    return dump_json(WebJson{{"trend", games_.trend(stored)}, {"recent", games_.recent(stored)}});
   });
 }
 
 std::string RunView::openings() {
   const std::shared_ptr<const Index> now = index();
-  return *openings_text_.get([&] { return to_text(openings_.of(now->nets)); });
+  return *openings_text_.get([&] { return dump_json(openings_.of(now->nets)); });
 }
 
 WebJson RunView::summary() { return summary_of(*index(), history(), kPointsASummary); }

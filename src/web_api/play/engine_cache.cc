@@ -27,7 +27,7 @@ WebJson EngineCache::list_choices() const {
   for (std::size_t i = 0; i < nets_.size(); ++i) {
     json.push_back({{"id", fmt::format("{}{}", kUserNetPrefix, i)},
                     {"name", Path(nets_[i]).filename().string()},
-                    {"terms", game_terms_json(nets_[i])}});
+                    {"terms", game_setup_json(nets_[i])}});
   }
   if (dashboard_ == nullptr) return json;
   const std::shared_ptr<const RunListing> listing = dashboard_->listing();
@@ -36,7 +36,7 @@ WebJson EngineCache::list_choices() const {
         {{"id", fmt::format("{}newest:{}", kRunNetPrefix, run)},
          {"name", "Newest of " + (run.empty() ? "this run" : dashboard_->title_of(run).own)}});
     try {
-      json.back()["terms"] = game_terms_json(dashboard_->run(run).net_file(std::nullopt));
+      json.back()["terms"] = game_setup_json(dashboard_->run(run).net_file(std::nullopt));
     } catch (const Error&) {
       json.back()["terms"] = nullptr;  // It has no net yet, or cannot be read.
     }

@@ -13,7 +13,8 @@ class EngineCache {
   // `nets` are the user's. `dashboard`, if not null, adds those of its runs.
   EngineCache(std::vector<std::string> nets, EngineLoader load, Dashboard* dashboard);
 
-  // Ids, names and the terms that they were trained on: the user's nets, then each run's newest.
+  // Ids, names and the board and rules that they were trained on: the user's nets, then each run's
+  // newest.
   WebJson choices();
 
   // Takes "net:INDEX", "run:NUMBER:RUN" or "run:newest:RUN". Throws NotFound for anything else.

@@ -13,13 +13,13 @@
 namespace kiai::web_api {
 namespace {
 
-// Someone is waiting for it.
+// Hints are short searches, because the user waits for them.
 constexpr search::SearchLimits kCpuHintLimits{.visits = 400, .seconds = 2};
 constexpr search::SearchLimits kGpuHintLimits{.visits = 5000, .seconds = 2};
 constexpr std::size_t kHintCandidates = 5;
 constexpr int kHintLineLength = 10;
 
-engine::PlaySettings settings_for_table(const go::Game& game) {
+engine::PlaySettings settings_for_game(const go::Game& game) {
   engine::PlaySettings settings = engine::PlaySettings::of(engine::Dialect::kKiai);
   settings.size = game.position().size();
   settings.quiet = true;
@@ -37,12 +37,12 @@ go::Game game_to_search(const WebJson& request) {
   return game;
 }
 
-// A request's game, before its net.
-struct Table {
-  Table(EngineCache& engines, const WebJson& request)
-      : Table(game_to_search(request), engines.engine(request.at("net"))) {}
-  Table(const go::Game& game, WebEngine loaded)
-      : engine(std::move(loaded)), session(*engine.pool, settings_for_table(game), engine.human) {
+// An engine session with the request's game and net. The game is checked before the net is loaded.
+struct RequestSession {
+  RequestSession(EngineCache& engines, const WebJson& request)
+      : RequestSession(game_to_search(request), engines.engine(request.at("net"))) {}
+  RequestSession(const go::Game& game, WebEngine loaded)
+      : engine(std::move(loaded)), session(*engine.pool, settings_for_game(game), engine.human) {
     http::blame_user([&] { session.start(game); });
   }
 
@@ -100,11 +100,11 @@ WebJson check_move(const WebJson& request) {
 }
 
 WebJson choose_reply(EngineCache& engines, const WebJson& request) {
-  Table table(engines, request);
-  engine::set_level(table.session, request.at("level").get<std::string>());
+  RequestSession play(engines, request);
+  engine::set_level(play.session, request.at("level").get<std::string>());
   const engine::Decision& decision =
-      table.session.decide({.color = table.session.position().to_move()});
-  WebJson json = played_json(table.session.game(), decision.move);
+      play.session.decide({.color = play.session.position().to_move()});
+  WebJson json = played_json(play.session.game(), decision.move);
   json["isHopeless"] = decision.resigns;
   return json;
 }
@@ -181,19 +181,19 @@ WebJson game_as_sgf(const WebJson& request) {
 }  // namespace
 
 http::Routes play_routes(EngineCache& engines) {
-  const auto with_shelf = [&engines](WebJson (*answer)(EngineCache&, const WebJson&)) {
+  const auto with_engines = [&engines](WebJson (*answer)(EngineCache&, const WebJson&)) {
     return json_route(
         [&engines, answer](const WebJson& request) { return answer(engines, request); });
   };
   return {{"POST /api/play/levels", json_route([&engines](const WebJson& request) {
              return list_levels(engines.engine(request.at("net")));
            })},
-          {"POST /api/play/start", with_shelf(start_game)},
+          {"POST /api/play/start", with_engines(start_game)},
           {"POST /api/play/check", json_route(check_move)},
-          {"POST /api/play/reply", with_shelf(choose_reply)},
+          {"POST /api/play/reply", with_engines(choose_reply)},
           {"POST /api/play/count", json_route(count_game)},
           {"POST /api/play/sgf", json_route(game_as_sgf)},
-          {"POST /api/analyze", with_shelf(analyze_position)}};
+          {"POST /api/analyze", with_engines(analyze_position)}};
 }
 
 }  // namespace kiai::web_api

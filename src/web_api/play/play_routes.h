@@ -5,7 +5,7 @@
 
 namespace kiai::web_api {
 
-// They refer to `engines`.
+// The handlers refer to `engines`.
 http::Routes play_routes(EngineCache& engines);
 
 }  // namespace kiai::web_api

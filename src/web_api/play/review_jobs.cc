@@ -1,7 +1,6 @@
 #include "web_api/play/review_jobs.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -10,7 +9,7 @@
 #include "base/io/sha256.h"
 #include "base/random.h"
 #include "base/text/json.h"
-#include "review/review.h"
+#include "review/report/json.h"
 #include "review/words.h"
 
 namespace kiai::web_api {
@@ -90,12 +89,13 @@ class ReviewJobs::Job {
       const int turn = searched_[i];
       changed.insert({std::max(turn - 1, 0), turn, std::min(turn + 1, review_.move_count())});
     }
-    std::vector<std::string> turns;
-    turns.reserve(changed.size());
+    auto turns = nlohmann::ordered_json::array();
     for (const int turn : changed) turns.push_back(review::turn_json(review_, turn));
-    return fmt::format(R"({{"seen":{},"isDone":{},"failure":{},"turns":[{}],"mistakes":{}}})",
-                       searched_.size(), is_done_, json_quote(failure_), fmt::join(turns, ","),
-                       review::mistakes_json(review_));
+    return dump_json(nlohmann::ordered_json{{"seen", searched_.size()},
+                                            {"isDone", is_done_},
+                                            {"failure", failure_},
+                                            {"turns", std::move(turns)},
+                                            {"mistakes", review::mistakes_json(review_)}});
   }
 
   std::string sgf() const {

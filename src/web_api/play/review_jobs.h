@@ -12,7 +12,7 @@ class ReviewJobs {
  public:
   explicit ReviewJobs(EngineCache& engines) : engines_(engines) {}
 
-  // They refer to this object.
+  // The handlers refer to this object.
   http::Routes routes();
 
  private:

@@ -253,11 +253,11 @@ TEST_F(Books, WorkersCanFetchTheBuiltInNetThatTheyAreToPlay) {
   play_match("ann", /*wins=*/true);
   advance();
   const Job job = matches.issue("ann", 4, plan, rules.lease);
-  const QueryHandler queries(scratch.path(), rules);
+  const QueryHandler handler(scratch.path(), rules);
   std::string file;
   while (true) {
     const std::string piece =
-        queries.answer(Topic::kNet, to_message(FileRequest{job.nets.at(1), std::ssize(file)}));
+        handler.answer(Topic::kNet, to_message(FileRequest{job.nets.at(1), std::ssize(file)}));
     if (piece.empty()) break;
     file += piece;
   }

@@ -140,15 +140,15 @@ TEST_F(WorkersGames, RatingGamesPassUnlessOneNetIsPlayedBadly) {
 TEST(Suspicion, TwelveFailuresDamnAndOneInTenNeverDoes) {
   Suspicion cheat;
   for (int i = 0; i < 11; ++i) cheat.add(false);
-  EXPECT_FALSE(cheat.is_damning());
+  EXPECT_FALSE(cheat.is_over_limit());
   cheat.add(false);
-  EXPECT_TRUE(cheat.is_damning());
+  EXPECT_TRUE(cheat.is_over_limit());
 
   Suspicion honest;
   Random random(1);
   for (int i = 0; i < 100'000; ++i) {
     honest.add(!random.chance(0.1));
-    ASSERT_FALSE(honest.is_damning());
+    ASSERT_FALSE(honest.is_over_limit());
   }
 }
 
