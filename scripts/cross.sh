@@ -11,9 +11,9 @@ libraries=$root/build-$target/libraries
 fetch_for_arm64() {
   local state=$libraries/apt package
   local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
-    -o "Dir::State::Lists=$state" -o "Dir::Cache=$state" -o Dir::State::Status=/dev/null
+    -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o Dir::State::Status=/dev/null
     -o "APT::Sandbox::User=$(id -un)")
-  mkdir -p "$state"/{partial,archives/partial}
+  mkdir -p "$state"/{lists,archives}/partial
   "${apt[@]}" update
   # libcurl comes with all that it links.
   "${apt[@]}" install --yes --download-only --no-install-recommends -o Debug::NoLocking=1 libcurl4
