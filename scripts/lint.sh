@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Checks layers, format, scripts and clang-tidy. Needs the `check` preset to be configured.
+# Checks layers, the manual, format, scripts and clang-tidy. The `check` preset must be configured.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 without_counts() { grep -Ev '^[0-9]+ warnings? generated\.$' || true; }
 
 scripts/check_layers.sh src
+scripts/check_docs.py
 find src tests scripts examples -regex '.*\.\(h\|c\|cc\|cu\|cuh\)' -print0 |
   xargs -0 clang-format-19 --dry-run -Werror
 shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh experiments/*.sh tests/install/*.sh

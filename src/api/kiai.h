@@ -1,4 +1,4 @@
-// libkiai: a Go engine for any language that can call C. docs/library.md is its manual.
+// libkiai: a Go engine for any language that can call C. docs/api.md is its manual.
 //
 // Nothing here ever changes. A later version only adds functions, and raises KIAI_API_VERSION.
 // No call throws or exits. An engine belongs to one thread at a time, except for kiai_cancel;
