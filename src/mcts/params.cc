@@ -68,22 +68,24 @@ void SearchParams::check() const {
 
 void SearchParams::declare_puct(Options& options) {
   options.add("cpuct", cpuct, {0.01F, 100}, "PUCT's weight on exploring");
-  options.add("root-cpuct", root_cpuct, {0, 100}, "The same at the root; 0 for no different");
+  options.add_or_auto("root-cpuct", root_cpuct, 100,
+                      "PUCT's weight on exploring at the root; auto is cpuct");
   options.add("cpuct-growth", cpuct_growth, {0, 100},
               "Adds this times ln(1 + visits / 500) to cpuct");
   options.add("cpuct-spread", cpuct_spread, {0, 1},
               "How closely cpuct follows the spread of a position's results");
   options.add("fpu-reduction", fpu_reduction, {0, 10},
               "How much worse than its parent an untried move is assumed to be");
-  options.add("root-fpu-reduction", root_fpu_reduction, {0, 10}, "The same at the root");
+  options.add("root-fpu-reduction", root_fpu_reduction, {0, 10}, "The fpu-reduction at the root");
   options.add("root-temperature", root_temperature, {0.01F, 100},
               "Divides the policy logits at a PUCT root");
   options.add("score-weight", score_weight, {0, 10},
               "The most that beating the expected score adds to a value between -1 and 1");
   options.add("static-score-weight", static_score_weight, {0, 10},
               "The most that the score itself adds");
-  options.add("lcb-stdevs", lcb_stdevs, {0, 100},
-              "A PUCT root chooses by the mean less this many standard errors; 0 for by visits");
+  options.add_or_none(
+      "lcb-stdevs", lcb_stdevs, 100,
+      "A PUCT root chooses by the mean less this many standard errors; with none, by visits");
   options.add("value-weighting", value_weighting, {0, 1},
               "How much less a position's poor moves count in its value");
   options.add("subtree-bias", subtree_bias, {0, 1},

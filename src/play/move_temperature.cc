@@ -52,8 +52,9 @@ void MoveTemperature::declare(Options& options) {
               "The first moves are drawn from the search's policy to the power of 1 over this");
   options.add("move-temperature", late, {0, 10},
               "The same for the rest of the game; 0 plays the best move");
-  options.add("move-temperature-half-life", half_life, {0, 100},
-              "Moves, in board widths, that take it halfway from the one to the other; 0 for none");
+  options.add_or_none("move-temperature-half-life", half_life, 100,
+                      "Moves, in board widths, in which the temperature goes half way from early "
+                      "to late; with none it changes at once");
   options.add("move-loss-limit", loss_limit, {0, 1},
               "The most win rate that a drawn move may give up");
 }

@@ -51,13 +51,14 @@ std::vector<std::string> caveats_of(const go::Position& game, const backend::Mod
 }  // namespace
 
 void ReviewSettings::declare(Options& options) {
-  options.add("visits", visits, {0, 100'000'000}, "Visits for each position; 0 suits the device");
+  options.add_or_auto("visits", visits, 100'000'000,
+                      "Visits for each position; auto suits the device");
   options.add("second-looks", second_looks, {0, 1000},
               "The most of a game's listed mistakes that are searched again, and deeper");
   options.add("candidates", candidates, {1, go::kMaxArea + 1},
               "The most moves kept for a position");
   options.add("line-length", line_length, {1, 99}, "The most moves in a better line");
-  options.add("seed", seed, {0, INT64_MAX}, "Seed of the searches; 0 for a random one");
+  options.add_or_auto("seed", seed, INT64_MAX, "Seed of the searches; auto draws one");
 }
 
 PositionReview position_review_of(const search::AnalysisReport& report, int most_candidates) {

@@ -37,8 +37,9 @@ void StartParams::declare(Options& options) {
   options.add("fork-depth", fork_depth, {0, 2},
               "Mean number of moves before a fork, over the board's area");
   options.add("handicap-share", handicap_share, {0, 1}, "Share of games with a handicap");
-  options.add("most-handicap", most_handicap, {0, 9},
-              "They have from 2 to this many stones; 0 for one for every 40 points");
+  options.add_or_auto(
+      "most-handicap", most_handicap, 9,
+      "Handicap games have from 2 to this many stones; auto is one for every 40 points");
   options.add("fair-handicap-share", fair_handicap_share, {0, 1},
               "Share of them at the komi that the net finds fair; the rest have 0.5");
   book.declare(options);

@@ -18,8 +18,8 @@ std::string ResignSummary::sentence() const {
 }
 
 void ResignParams::declare(Options& options) {
-  options.add("resign-below", below, {0, 0.5F},
-              "The highest win rate at which self-play may resign; 0 for never");
+  options.add_or_none("resign-below", below, 0.5F,
+                      "The highest win rate at which self-play may resign");
   options.add("no-resign-share", no_resign_share, {0, 1},
               "Share of games that are played out regardless, to check the threshold");
   options.add("false-resign-share", false_share, {0, 1},

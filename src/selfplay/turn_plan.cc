@@ -18,16 +18,16 @@ float losers_win_rate(float value) { return std::max(1 - std::fabs(value), 0.0F)
 void EffortParams::declare(Options& options) {
   options.add("full-search-share", full_share, {0.01F, 1},
               "Share of moves that get a full search and are trained on; the rest get a fast one");
-  options.add("fast-simulations", fast_simulations, {0, 10'000},
-              "Simulations of a fast search; 0 for a quarter of a full one's");
+  options.add_or_auto("fast-simulations", fast_simulations, 10'000,
+                      "Simulations of a fast search; auto is a quarter of a full one's");
   options.add("fast-candidates", fast_candidates, {1, 362}, "Moves that a fast Gumbel root tries");
-  options.add("decided-win-rate", decided_win_rate, {0, 0.5F},
-              "A game is decided while the loser's win rate stays below this; 0 for never");
+  options.add_or_none("decided-win-rate", decided_win_rate, 0.5F,
+                      "A game counts as decided while the loser's win rate stays below this");
   options.add("decided-simulations", decided_simulations, {1, 10'000},
               "Simulations a move once a game is decided");
-  options.add("early-root-temperature", early_root_temperature, {0, 10},
-              "Either root's temperature at the first move, fading with a half-life of one board "
-              "width; 0 for no different");
+  options.add_or_auto("early-root-temperature", early_root_temperature, 10,
+                      "The root's temperature at the first move, which fades with a half-life of "
+                      "one board width; auto is its usual one");
   options.add_choice("tree-reuse", tree_reuse, {"always", "fast", "never"},
                      "Which searches start from what the last one found");
 }
