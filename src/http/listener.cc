@@ -355,6 +355,7 @@ class HttpServer::Listener {
     }
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): only if memory runs out.
   ~Listener() {
     is_stopping_ = true;
     server_.connections.stop_all();

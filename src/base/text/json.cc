@@ -6,10 +6,6 @@
 
 namespace kiai {
 
-std::string json_quote(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
 bool is_nested_too_deeply(std::string_view text) {
   int depth = 0;
   bool in_string = false;

@@ -11,9 +11,6 @@ namespace kiai {
 
 inline constexpr int kMaxJsonDepth = 16;
 
-// A JSON string. Bytes that are not UTF-8 become U+FFFD.
-std::string json_quote(std::string_view text);
-
 // An nlohmann::json or ordered_json, on one line. Bytes that are not UTF-8 become U+FFFD, where the
 // library would throw.
 template <class Json>
