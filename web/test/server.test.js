@@ -143,7 +143,10 @@ test('every route refuses other hosts and origins', async (t) => {
     }
   }
   for (const name of [host, `localhost:${port}`]) {
-    const reply = await post(app, '/api/play/check', REQUEST, {Host: name, Origin: `http://${name}`});
+    const reply = await post(app, '/api/play/check', REQUEST, {
+      Host: name,
+      Origin: `http://${name}`,
+    });
     assert.equal(reply.status, 200);
     assert.match(reply.headers['content-security-policy'], /default-src 'self'/);
   }
