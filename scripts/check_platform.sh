@@ -24,6 +24,9 @@ check_engine() {
   extra=$(objdump -p build-engine/kiai | awk '/NEEDED/ && $2 !~ /^(lib(z|c|m|gcc_s|stdc..)\.|ld-)/')
   [[ -z $extra ]] || { say "The engine links more than zlib: $extra" && return 1; }
   plays_and_reviews "$root/build-engine/kiai"
+  # It has a SHA-256 of its own, which match files hold.
+  build-engine/kiai match nets/9x9.safetensors builtin --visits 2 --games 1 --results "$scratch/match"
+  grep -q "$(sha256sum <nets/9x9.safetensors | cut -d ' ' -f 1)" "$scratch/match"
 }
 
 check_arm64() {

@@ -20,7 +20,7 @@ bool is_plain_file(const Path& path) {
 }
 
 std::string digest_of_file(const Path& file) {
-  return to_hex(fingerprint(read_file(file, net::kMaxNetBytes)));
+  return to_hex(sha256(read_file(file, net::kMaxNetBytes)));
 }
 
 std::string digest_of_folder(const Path& folder) {
@@ -34,7 +34,7 @@ std::string digest_of_folder(const Path& folder) {
       digests += digest_of_file(file);
     }
   }
-  return to_hex(fingerprint(digests));
+  return to_hex(sha256(digests));
 }
 
 // As in --visit-log, logFile=, --outfile, Leela Zero's -l and GNU Go's -o.
@@ -56,7 +56,7 @@ FileDigests digest_of_path(const std::string& name) {
 
 FileDigests digest_of_named_net(const std::string& name, go::BoardSize board) {
   if (!net::is_built_in_net(name)) return digest_of_path(name);
-  return {{name, to_hex(fingerprint(net::encode_net(net::load_named_net(name, board))))}};
+  return {{name, to_hex(sha256(net::encode_net(net::load_named_net(name, board))))}};
 }
 
 FileDigests digests_of_command(std::string_view command) {

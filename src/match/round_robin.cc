@@ -16,8 +16,7 @@ namespace {
 
 GameTally play_pair(const RoundRobin& pool, const PoolMember& first, const PoolMember& second,
                     int games) {
-  const Digest key =
-      fingerprint(fmt::format("{}\n{}\n{}", first.identity, second.identity, pool.terms));
+  const Digest key = sha256(fmt::format("{}\n{}\n{}", first.identity, second.identity, pool.terms));
   MatchFile file(pool.folder / (to_hex(key).substr(0, 16) + ".jsonl"));
   MatchConfig config = pool.match;
   config.games = games;

@@ -34,7 +34,7 @@ constexpr std::array kReviewForms{
     ReviewForm{"json", &ReviewTexts::json, R"("kiai-review")", R"(,"stamp":")", "\""}};
 
 std::string short_hash(std::string_view text) {
-  return to_hex(fingerprint(text)).substr(0, kStampDigits);
+  return to_hex(sha256(text)).substr(0, kStampDigits);
 }
 
 std::string stamped(std::string text, const ReviewForm& form, std::string_view key) {

@@ -44,8 +44,6 @@ TEST(Arena, KeepsItsValuesWhileItGrowsAndMoves) {
   EXPECT_EQ(second[kCount], 7);
 }
 
-TEST(Sha256, IsTheFingerprintThatStoredFilesHold) { EXPECT_EQ(fingerprint("abc"), sha256("abc")); }
-
 TEST(Sha256, MatchesTheStandardsExample) {
   EXPECT_EQ(to_hex(sha256("abc")),
             "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");

@@ -21,7 +21,7 @@ std::string identity_of(const Device& device) {
 std::optional<Path> tuning_file(const Device& device) {
   const std::optional<Path> folder = cache_folder();
   if (!folder) return std::nullopt;
-  return *folder / fmt::format("opencl-{:.16}.toml", to_hex(fingerprint(identity_of(device))));
+  return *folder / fmt::format("opencl-{:.16}.toml", to_hex(sha256(identity_of(device))));
 }
 
 TileChoice read_tiles(const Path& file, int most_items) {

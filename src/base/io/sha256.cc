@@ -10,6 +10,4 @@ Digest sha256(std::string_view bytes) {
   return digest;
 }
 
-Digest fingerprint(std::string_view bytes) { return sha256(bytes); }
-
 }  // namespace kiai

@@ -212,7 +212,7 @@ class MatchCommand : public Command {
     }
     const std::vector<play::Opening> openings =
         play::read_openings(openings_, config_.size, config_.rules, opening_moves_, config_.seed);
-    terms_["the openings' SHA-256"] = to_hex(fingerprint(fmt::format("{}", openings)));
+    terms_["the openings' SHA-256"] = to_hex(sha256(fmt::format("{}", openings)));
     config_.opening = [openings](int pair) { return openings[pair % openings.size()]; };
   }
 

@@ -41,12 +41,10 @@ class NetConvertCommand final : public Command {
     }
     require_free_output();
     net::Net net = net::load_named_net(input_, size_.value_or(net::kFullBoard));
-#ifndef KIAI_ENGINE_ONLY  // That build has no SHA-256.
     if (net.provenance.contains("source") && !net.provenance.contains("source_sha256") &&
         std::filesystem::is_regular_file(input_)) {
       net.provenance["source_sha256"] = to_hex(sha256(read_file(input_, net::kMaxNetBytes)));
     }
-#endif
     write_file_atomically(output_, encode(net));
     log_line(fmt::format("Wrote {}", output_));
   }

@@ -58,12 +58,12 @@ Net load_named_net(const std::string& name, std::span<const go::BoardSize> board
 
 std::string net_identity(const std::string& name) {
   if (is_built_in_net(name)) {
-    return to_hex(fingerprint(built_in_net_file(name, kSpecialBoard))) +
-           to_hex(fingerprint(built_in_net_file(name, kFullBoard)));
+    return to_hex(sha256(built_in_net_file(name, kSpecialBoard))) +
+           to_hex(sha256(built_in_net_file(name, kFullBoard)));
   }
   std::error_code absent;
   const bool is_file = std::filesystem::is_regular_file(name, absent);
-  return is_file ? to_hex(fingerprint(read_file(name, kMaxNetBytes))) : name;
+  return is_file ? to_hex(sha256(read_file(name, kMaxNetBytes))) : name;
 }
 
 void declare_net(Options& options, std::string& name) {
