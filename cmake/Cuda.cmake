@@ -28,8 +28,9 @@ function(kiai_add_cuda target)
   if(NOT KIAI_CUDA_VERSION)
     # Planning needs no toolkit, so its tests run everywhere.
     target_sources(${target} PRIVATE ${folder}/fused/chain_plan.cc ${folder}/fused/chains.cc
-                   ${folder}/fused/schedule.cc ${folder}/fused/tiles.cc
-                   ${folder}/table_entry.cc ${folder}/without_cuda.cc)
+                   ${folder}/fused/matmul_plan.cc ${folder}/fused/schedule.cc
+                   ${folder}/fused/tiles.cc ${folder}/table_entry.cc
+                   ${folder}/without_cuda.cc)
     return()
   endif()
   execute_process(COMMAND ${KIAI_NVCC_COMMAND} --list-gpu-code OUTPUT_VARIABLE known_cards)
@@ -54,10 +55,11 @@ function(kiai_add_cuda target)
 
   kiai_kernels(${target} ${folder}/kernels/on_chip.cu ${hopper})
   # Care for denormals would double the cost of an activation.
-  foreach(name attention board_steps chain_attention chain_mma conv_mma pointwise)
+  foreach(name board_steps conv_mma pointwise sum_timing transformer/attention
+               transformer/chain_attention_mma transformer/chain_mma transformer/matmul)
     kiai_kernels(${target} ${folder}/kernels/${name}.cu ${targets} --ftz=true)
   endforeach()
-  foreach(name chain_wgmma conv_wgmma)
+  foreach(name conv_wgmma transformer/chain_attention_wgmma transformer/chain_wgmma)
     kiai_kernels(${target} ${folder}/kernels/${name}.cu ${hopper} --ftz=true)
   endforeach()
   set(KIAI_CUDA_TARGETS ${targets} PARENT_SCOPE)

@@ -34,6 +34,8 @@ class Shape:
     # For transformers: the layers in each nested block, and their feed-forward width.
     layers: int = 0
     feed_forward: int = 0
+    sharpness: float = 2.25  # The standard deviation of attention's logits.
+    inner_size: float = 1  # Of the values in a nested block's trunk.
 
 
 SHAPES = {
@@ -43,6 +45,8 @@ SHAPES = {
     "b10c384h6nbttflrs": Shape(10, 384, 192, range(0), 48, 96, 96, "SILU", 2, 512),
     "b10c512h8nbt3tflrs": Shape(10, 512, 256, range(0), 64, 128, 128, "SILU", 3, 768),
     "b11c768h12nbt3tflrs": Shape(11, 768, 384, range(0), 96, 192, 192, "SILU", 3, 1152),
+    # Hard for fp16: its attention logits reach about 30, and its trunk about 1,000.
+    "hard-transformer": Shape(3, 512, 256, range(0), 64, 128, 128, "SILU", 3, 768, 6, 250),
 }
 
 
@@ -91,10 +95,10 @@ class Writer:
     def activation(self) -> None:
         self.words("activation", f"ACTIVATION_{self.shape.activation}")
 
-    def norm(self, channels: int) -> None:
+    def norm(self, channels: int, size: float = 1) -> None:
         self.words("norm", channels, 1e-5, 0, 0)
-        self.weights(channels, 0.1)
-        self.floats(array.array("f", [1]) * channels)
+        self.weights(channels, 0.1 * size)
+        self.floats(array.array("f", [size * size]) * channels)
         self.activation()
 
     def pooled_branch(self, inputs: int, local: int, pooled: int, side: int) -> None:
@@ -125,7 +129,9 @@ class Writer:
         self.words("transformer_attention_block", "block", heads, heads, HEAD_WIDTH, HEAD_WIDTH)
         self.words(1, 1)  # RoPE, with learned frequencies.
         self.rms_norm(channels)
-        for gain in (1.5, 1.5, 1, 0.5):  # Queries, keys, values and the projection.
+        root = math.sqrt(self.shape.sharpness)
+        size = self.shape.inner_size
+        for gain in (root, root, 1, 0.5 * size):  # Queries, keys, values and the projection.
             self.matrix(channels, channels, gain)
         self.words("frequencies", heads, HEAD_WIDTH // 2, 2)
         self.weights(channels, 0.5)
@@ -134,7 +140,7 @@ class Writer:
         self.rms_norm(channels)
         self.matrix(channels, hidden, 1)
         self.matrix(channels, hidden, 1)
-        self.matrix(hidden, channels, 0.5)
+        self.matrix(hidden, channels, 0.5 * size)
 
     def block(self, pools: bool) -> None:
         trunk, inner = self.shape.trunk, self.shape.inner
@@ -143,14 +149,14 @@ class Writer:
             return
         self.words("nested_bottleneck_block", "block", 2 * self.shape.layers or 2)
         self.norm(trunk)
-        self.conv(1, trunk, inner)
+        self.conv(1, trunk, inner, 1.4 * self.shape.inner_size)
         if self.shape.layers:
             for _ in range(self.shape.layers):
                 self.transformer_layer()
         else:
             self.residual_block(pools)
             self.residual_block(False)
-        self.norm(inner)
+        self.norm(inner, self.shape.inner_size)
         self.conv(1, inner, trunk, 0.3)
 
     def net(self, name: str) -> None:

@@ -19,6 +19,9 @@ enum class CudaKernels : std::uint8_t {
   // The two families that run any net, layer by layer.
   kMma,
   kWgmma,
+  // kMma with that precision of sums, and not the faster one.
+  kMmaFp32,
+  kMmaFp16,
 };
 
 struct BackendConfig {

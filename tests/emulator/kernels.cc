@@ -6,15 +6,18 @@
 #include "backend/cuda/kernels/warp_ptx.cuh"
 
 // After the line above, which defines the language.
-#include "backend/cuda/kernels/attention.cu"
 #include "backend/cuda/kernels/board_steps.cu"
-#include "backend/cuda/kernels/chain_attention.cu"
-#include "backend/cuda/kernels/chain_mma.cu"
-#include "backend/cuda/kernels/chain_wgmma.cu"
 #include "backend/cuda/kernels/conv_mma.cu"
 #include "backend/cuda/kernels/conv_wgmma.cu"
 #include "backend/cuda/kernels/on_chip.cu"
 #include "backend/cuda/kernels/pointwise.cu"
+#include "backend/cuda/kernels/sum_timing.cu"
+#include "backend/cuda/kernels/transformer/attention.cu"
+#include "backend/cuda/kernels/transformer/chain_attention_mma.cu"
+#include "backend/cuda/kernels/transformer/chain_attention_wgmma.cu"
+#include "backend/cuda/kernels/transformer/chain_mma.cu"
+#include "backend/cuda/kernels/transformer/chain_wgmma.cu"
+#include "backend/cuda/kernels/transformer/matmul.cu"
 #include "train/learner/cuda/step.cu"
 
 namespace kiai::emulator {
@@ -42,13 +45,17 @@ const KernelCode* find_code(std::string_view name) {
   using namespace train::step;
   // clang-format off
 #define KIAI_PORTABLE(kernel, ...) {#kernel, code_of<kernel>(false)},
+#define KIAI_TWIN(kernel, ...) KIAI_PORTABLE(kernel##_fp16)
 #define KIAI_HOPPER(kernel, ...) {#kernel, code_of<kernel>(true)},
   static const std::map<std::string_view, KernelCode> by_name{
       KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise) KIAI_PORTABLE(sum_parts)
+      KIAI_PORTABLE(time_sums)
       KIAI_STEP_KERNELS(KIAI_PORTABLE)
       KIAI_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_MMA_TILES(KIAI_PORTABLE)
       KIAI_CHAIN_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_CHAIN_KERNELS(KIAI_PORTABLE, mma)
-      KIAI_CHAIN_KERNELS(KIAI_HOPPER, wgmma)
+      KIAI_MMA_FLOAT_TILES(KIAI_TWIN) KIAI_CHAIN_KERNELS(KIAI_TWIN, mma)
+      KIAI_MATMUL_TILES(KIAI_PORTABLE) KIAI_MATMUL_TILES(KIAI_TWIN)
+      KIAI_CHAIN_KERNELS(KIAI_HOPPER, wgmma) KIAI_HOPPER(chain_attention_wgmma)
       KIAI_ON_CHIP_KERNELS(KIAI_HOPPER) KIAI_WGMMA_TILES(KIAI_HOPPER)};
   // clang-format on
   const auto found = by_name.find(name);

@@ -16,6 +16,8 @@ struct Settings {
   std::vector<int> cards{90, 90};  // Their compute capabilities.
   std::string brand = "emulated";  // A card's name is this and its capability.
   int multiprocessors = 3;
+  // Of one mma.sync that sums in fp32. One that sums in fp16 takes 1, so a GeForce card has 2.
+  int fp32_sum_clocks = 1;
   int driver_version = default_driver_version();
   std::size_t memory_bytes = std::size_t{1} << 32;
 };

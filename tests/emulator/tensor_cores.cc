@@ -1,5 +1,6 @@
 #include "emulator/tensor_cores.h"
 
+#include <bit>
 #include <cstring>
 
 #include "base/numeric.h"
@@ -17,6 +18,8 @@ const std::vector<float> value_of_half = [] {
   for (std::size_t bits = 0; bits < values.size(); ++bits) values[bits] = from_half(bits);
   return values;
 }();
+
+std::array<std::uint32_t, 1024> clock_counts;  // By thread.
 
 int lane() { return static_cast<int>(place().thread.x % 32); }
 
@@ -50,22 +53,40 @@ Depth from_registers(const std::array<LaneWords, 32>& lanes, int index, int near
   return words;
 }
 
-Depth from_descriptor(std::uint64_t descriptor, int index) {
+// Adds to a lane's sums of one mma, whose lanes gave their four words of `a` and two of `b`.
+template <class Sum>
+void accumulate(Sum* sums, const std::array<LaneWords, 32>& lanes) {
+  const int row = lane() / 4;
+  const int column = lane() % 4 * 2;
+  accumulate(sums, {from_registers(lanes, row, 0, 2), from_registers(lanes, row, 1, 3)},
+             {from_registers(lanes, column, 4, 5), from_registers(lanes, column + 1, 4, 5)});
+}
+
+Depth from_descriptor(std::uint64_t descriptor, int index, bool transposes = false) {
   constexpr std::uint64_t kField = 0x3fff;
   if ((descriptor & ~(kField | kField << 16 | kField << 32)) != 0) fail("a descriptor overflows");
-  const std::uint64_t first = (descriptor & kField) + index / 8 * (descriptor >> 32) + index % 8;
-  Depth words;
-  std::memcpy(words.data(), shared_at(16 * first), 16);
-  std::memcpy(&words[4], shared_at(16 * (first + (descriptor >> 16 & kField))), 16);
-  return words;
+  const std::uint64_t block = (descriptor & kField) + index / 8 * (descriptor >> 32);
+  std::array<Half, 16> halves;
+  for (int k = 0; k < 16; k += 8) {
+    const std::uint64_t first = block + k / 8 * (descriptor >> 16 & kField);
+    if (transposes) {
+      for (int i = 0; i < 8; ++i) halves[k + i] = halves_at(16 * (first + i))[index % 8];
+    } else {
+      std::memcpy(&halves[k], shared_at(16 * (first + index % 8)), 16);
+    }
+  }
+  return std::bit_cast<Depth>(halves);
 }
 
 // Adds to a lane's sums of one wgmma.
 template <class Sum>
-void accumulate(std::span<Sum> sums, const std::array<Depth, 2>& rows, std::uint64_t b) {
+void accumulate(std::span<Sum> sums, const std::array<Depth, 2>& rows, std::uint64_t b,
+                bool transposes = false) {
   for (int i = 0; i < std::ssize(sums); i += 4) {
     const int column = 2 * i + lane() % 4 * 2;
-    accumulate(&sums[i], rows, {from_descriptor(b, column), from_descriptor(b, column + 1)});
+    accumulate(
+        &sums[i], rows,
+        {from_descriptor(b, column, transposes), from_descriptor(b, column + 1, transposes)});
   }
 }
 
@@ -95,12 +116,22 @@ void store_transposed(std::uint32_t row_address, std::uint32_t first, std::uint3
 
 template <class Sum>
 void mma(Sum* sums, const std::uint32_t (&a)[4], std::uint32_t b_low, std::uint32_t b_high) {
-  const auto& lanes = exchange({a[0], a[1], a[2], a[3], b_low, b_high});
-  const int row = lane() / 4;
-  const int column = lane() % 4 * 2;
-  accumulate(sums, {from_registers(lanes, row, 0, 2), from_registers(lanes, row, 1, 3)},
-             {from_registers(lanes, column, 4, 5), from_registers(lanes, column + 1, 4, 5)});
+  clock_counts.at(place().thread.x) += settings().fp32_sum_clocks;
+  accumulate(sums, exchange({a[0], a[1], a[2], a[3], b_low, b_high}));
 }
+
+void mma(std::uint32_t* sums, const std::uint32_t (&a)[4], std::uint32_t b_low,
+         std::uint32_t b_high) {
+  ++clock_counts.at(place().thread.x);
+  float wide[4];
+  for (int i = 0; i < 4; ++i) wide[i] = value_of_half[sums[i / 2] >> (16 * (i % 2)) & 0xffff];
+  accumulate(wide, exchange({a[0], a[1], a[2], a[3], b_low, b_high}));
+  for (int i = 0; i < 4; i += 2) {
+    sums[i / 2] = to_half(wide[i]) | std::uint32_t{to_half(wide[i + 1])} << 16;
+  }
+}
+
+std::uint32_t clocks() { return clock_counts.at(place().thread.x); }
 
 template <class Sum>
 void start_wgmma(std::span<Sum> sums, std::uint64_t a, std::uint64_t b) {
@@ -110,11 +141,12 @@ void start_wgmma(std::span<Sum> sums, std::uint64_t a, std::uint64_t b) {
   });
 }
 
-void start_wgmma(std::span<float> sums, const std::uint32_t (&a)[4], std::uint64_t b) {
+void start_wgmma(std::span<float> sums, const std::uint32_t (&a)[4], std::uint64_t b,
+                 bool transposes) {
   const auto& lanes = exchange({a[0], a[1], a[2], a[3]});
   const int row = lane() / 4;
   const std::array rows{from_registers(lanes, row, 0, 2), from_registers(lanes, row, 1, 3)};
-  products().add([sums, rows, b] { accumulate(sums, rows, b); });
+  products().add([sums, rows, b, transposes] { accumulate(sums, rows, b, transposes); });
 }
 
 template void mma(float*, const std::uint32_t (&)[4], std::uint32_t, std::uint32_t);

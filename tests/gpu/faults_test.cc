@@ -53,6 +53,20 @@ TEST_F(EmulatedMachine, AnOldDriverIsNamed) {
               testing::ExitedWithCode(0), "supports CUDA 11.8.*update the driver to 5");
 }
 
+TEST_F(EmulatedMachine, SumsAreInFp16WhereThatIsFasterUnlessTheUserChooses) {
+  using enum backend::CudaKernels;
+  machine.cards = {86};
+  const auto chosen = [&](backend::CudaKernels kernels) {
+    const auto backend = open({.kernels = kernels});
+    return std::string(backend->load(graph)->kernels(size, 1));
+  };
+  EXPECT_EQ(chosen(kAuto), "mma");
+  EXPECT_EQ(chosen(kMmaFp16), "mma-fp16");
+  machine.fp32_sum_clocks = 2;
+  EXPECT_EQ(chosen(kAuto), "mma-fp16");
+  EXPECT_EQ(chosen(kMmaFp32), "mma");
+}
+
 TEST_F(EmulatedMachine, GeForceCardsRunThePortableKernelsAndRefuseHoppers) {
   for (const int capability : {75, 86, 120}) {
     machine.cards = {capability};

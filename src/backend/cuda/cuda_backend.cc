@@ -19,9 +19,8 @@ fused::Family family_for(const Device& device, CudaKernels kernels) {
                             device.name()));
   }
   const bool is_hopper = device.compute_capability() == 90;
-  if (kernels == CudaKernels::kMma || (kernels == CudaKernels::kAuto && !is_hopper)) {
-    return fused::Family::kMma;
-  }
+  const bool needs_hopper = kernels == CudaKernels::kOnChip || kernels == CudaKernels::kWgmma;
+  if (kernels == CudaKernels::kAuto ? !is_hopper : !needs_hopper) return fused::Family::kMma;
   if (is_hopper) return fused::Family::kWgmma;
   throw NoDevice(fmt::format(
       "these kernels need a Hopper card, and the {} is none; use --kernels mma", device.name()));

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "backend/cuda/cuda_backend.h"
-#include "backend/cuda/kernels/attention_args.h"
+#include "backend/cuda/kernels/transformer/attention_args.h"
 
 namespace kiai::backend {
 namespace {

@@ -1,7 +1,9 @@
-// The chain kernels and their attention against the reference, and the plans that launch them.
+// The chain and matmul kernels and their attention against the reference, and the plans that launch
+// them.
 #include <gmock/gmock.h>
 
 #include "backend/cuda/fused/chain_plan.h"
+#include "backend/cuda/fused/matmul_plan.h"
 #include "backend/cuda/fused_kernels.h"
 
 namespace kiai::test {
@@ -50,23 +52,41 @@ net::Graph nested_transformer(const TransformerSpec& spec) {
   return g.with_outputs({g.conv(5, {.input = end_block(), .kernel = spec.head_kernel})});
 }
 
-class ChainKernels : public FusedKernels, public testing::WithParamInterface<fused::Family> {
+class ChainKernels : public FusedKernels, public testing::WithParamInterface<CudaKernels> {
  protected:
   void SetUp() override { open(GetParam()); }
 
-  void check_chains(const TransformerSpec& spec, go::BoardSize size, int distinct) {
+  // A lone batch of a few cells runs as matmuls with mma, and as split chains with wgmma.
+  void check_alone(const TransformerSpec& spec, go::BoardSize size, int distinct) {
     const net::Graph graph = nested_transformer(spec);
     ASSERT_GT(count_stages<fused::ChainStage>(fused::Schedule(graph)), 0);
     check(graph, size, distinct);
   }
+
+  // So many batches fill any card.
+  void check_chains(const TransformerSpec& spec, go::BoardSize size, int distinct) {
+    concurrency = 1000;
+    check_alone(spec, size, distinct);
+    concurrency = 1;
+  }
 };
 
-// On the emulator's three multiprocessors, as on a real card, one tile is split over several
-// blocks.
+class MatmulKernels : public ChainKernels {};
+
 TEST_P(ChainKernels, EveryWidthMatchesTheReference) {
   for (const int width : fused::kChainWidths) {
     SCOPED_TRACE(width);
-    check_chains({.width = width, .hidden = 128, .outer = 256}, {5, 3}, 2);
+    const TransformerSpec spec{.width = width, .hidden = 128, .outer = 256};
+    check_chains(spec, {5, 3}, 1);
+    check_alone(spec, {5, 3}, 1);
+  }
+}
+
+TEST_P(MatmulKernels, EveryTileMatchesTheReference) {
+  for (const fused::MatmulTile& tile : fused::all_matmul_tiles()) {
+    SCOPED_TRACE(tile.name);
+    open(GetParam(), {.tile = tile.name});
+    check_alone({.width = tile.columns > 64 ? 256 : 192, .outer = 128, .layers = "l|"}, {7, 5}, 1);
   }
 }
 
@@ -74,24 +94,36 @@ TEST_P(ChainKernels, BlocksTakeSeveralLargeTiles) {
   check_chains({.hidden = 32, .outer = 64}, {7, 5}, 12);
 }
 
-TEST_P(ChainKernels, TheWidestRunsUnsplit) {
-  check_chains({.width = 384, .layers = "l"}, {5, 5}, 8);
-}
+// On the emulator's three multiprocessors, this gives a block of wgmma only one group.
+TEST_P(ChainKernels, ABatchNearlyFillsTheCard) { check_alone({.layers = "l"}, {5, 5}, 7); }
 
 TEST_P(ChainKernels, TheBorderStaysZero) {
-  for (const int boards : {1, 5}) check_chains({.head_kernel = 3}, {4, 3}, boards);
+  check_chains({.head_kernel = 3}, {4, 3}, 2);
+  check_alone({.head_kernel = 3}, {4, 3}, 2);
 }
 
 TEST_P(ChainKernels, TheyRunInTheMemoryOfGeForceCards) {
-  for (const auto& [kilobytes, width] : {std::pair{64, 256}, {99, 384}}) {
+  for (const auto& [kilobytes, width] : {std::pair{64, 256}, {64, 384}, {99, 384}}) {
     open(GetParam(), {.shared_kilobytes = kilobytes});
-    check_chains({.width = width, .layers = "l"}, {6, 5}, 2);
+    check_chains({.width = width, .layers = "l"}, {4, 3}, 1);
   }
+}
+
+TEST_P(MatmulKernels, AMatrixTooDeepForSharedMemoryRunsInParts) {
+  open(GetParam(), {.shared_kilobytes = 64});
+  check_alone({.hidden = 1152, .outer = 1088, .layers = "l|"}, {4, 3}, 1);
+}
+
+// Each warp then takes several tiles.
+TEST_P(MatmulKernels, TheyRunLargeBatchesWhereNoChainFits) {
+  open(GetParam(), {.shared_kilobytes = 64, .tile = "matmul_16x32"});
+  check_chains({.width = 384, .hidden = 32, .outer = 32, .layers = "l"}, {7, 5}, 6);
 }
 
 // Later keys then beat the first ones by far, so that bases must rise.
 TEST_P(ChainKernels, SharpAttentionCoversTheLargestBoard) {
-  check_chains({.hidden = 32, .outer = 32, .layers = "l", .sharpness = 8}, {19, 19}, 1);
+  const TransformerSpec spec{.hidden = 32, .outer = 32, .layers = "l", .sharpness = 8};
+  check_chains(spec, {19, 19}, 1);
 }
 
 TEST_P(ChainKernels, KeysEndAnywhereInAStep) {
@@ -102,11 +134,12 @@ TEST_P(ChainKernels, KeysEndAnywhereInAStep) {
 
 TEST_P(ChainKernels, ATrunkInTheThousandsKeepsItsAccuracy) {
   check_chains({.trunk_size = 1000}, {5, 4}, 2);
+  check_alone({.trunk_size = 1000}, {5, 4}, 2);
 }
 
-INSTANTIATE_TEST_SUITE_P(cuda, ChainKernels,
-                         testing::Values(fused::Family::kMma, fused::Family::kWgmma),
-                         [](const auto& info) { return std::string(name_of(info.param)); });
+INSTANTIATE_TEST_SUITE_P(cuda, ChainKernels, every_kind_of_kernel(), kind_name);
+INSTANTIATE_TEST_SUITE_P(cuda, MatmulKernels,
+                         testing::Values(CudaKernels::kMmaFp32, CudaKernels::kMmaFp16), kind_name);
 
 TEST(ChainSchedule, ALayerTakesTwoStagesAndABottleneckNone) {
   const fused::Schedule schedule(nested_transformer({.layers = "ll|ll|ll"}));
@@ -138,13 +171,14 @@ TEST(ChainPlans, EveryLaunchFitsTheCardAndEveryChunkRunsOnce) {
     const fused::TileLimits limits{static_cast<fused::Family>(i % 2),
                                    1 + static_cast<int>(random.below(170)),
                                    1024 * std::array{64, 99, 163, 227}[random.below(4)]};
-    const int width = std::min(fused::kChainWidths[random.below(4)], fused::widest_chain(limits));
+    const int width = fused::kChainWidths[random.below(4)];
     const int side = 2 + static_cast<int>(random.below(18));
     const fused::ChainArgs whole{.strip = fused::Strip::of(side, side, 0, 1 << random.below(8)),
                                  .weights = memory.data(),
                                  .feed_forward_chunks = 36,
                                  .bottleneck_chunks = 12,
                                  .qkv_chunks = 6};
+    if (!fused::suits_chain_kernel(width, whole.strip.cells(), 1, limits)) continue;
     const auto room = static_cast<int>(fused::chain_part_units(width, whole.strip.cells(), limits));
     std::array<int, 3> chunks{};
     for (const fused::ChainLaunch& launch :
@@ -161,12 +195,43 @@ TEST(ChainPlans, EveryLaunchFitsTheCardAndEveryChunkRunsOnce) {
   }
 }
 
-TEST(ChainPlans, OnlyTuringRunsTheWidestLayerByLayer) {
-  EXPECT_EQ(fused::widest_chain({fused::Family::kMma, 30, 99 * 1024}), 384);
-  const int on_turing = fused::widest_chain({fused::Family::kMma, 30, 64 * 1024});
-  EXPECT_EQ(on_turing, 256);
-  const fused::Schedule schedule(nested_transformer({.width = 384}), {}, on_turing);
-  EXPECT_EQ(count_stages<fused::ChainStage>(schedule), 0);
+TEST(ChainPlans, EveryMatmulFitsTheCardAndEveryWeightIsUsedOnce) {
+  Random random(1);
+  std::vector<fused::Unit> memory(1'000'000);  // Plans point into it.
+  for (int i = 0; i < 1000; ++i) {
+    const fused::TileLimits limits{static_cast<fused::Family>(i % 2),
+                                   1 + static_cast<int>(random.below(170)),
+                                   1024 * std::array{64, 99, 163, 227}[random.below(4)]};
+    const int concurrency = 1 + static_cast<int>(random.below(4));
+    const fused::ChainShape shape{fused::kChainWidths[random.below(4)]};
+    const int side = 2 + static_cast<int>(random.below(18));
+    const fused::ChainArgs chain{.strip = fused::Strip::of(side, side, 0, 1 << random.below(13)),
+                                 .weights = memory.data(),
+                                 .feed_forward_chunks = 1 + static_cast<int>(random.below(64)),
+                                 .bottleneck_chunks = 1 + static_cast<int>(random.below(16)),
+                                 .qkv_chunks = 3 * shape.width / shape.qkv_columns()};
+    int weights = 0;
+    for (const fused::MatmulLaunch& launch :
+         fused::plan_matmuls(chain, shape.width, {}, concurrency, limits)) {
+      ASSERT_NE(launch.tile, nullptr);
+      ASSERT_LE(launch.shared_bytes, limits.shared_bytes);
+      ASSERT_LE(launch.threads, 32 * launch.tile->most_warps);
+      weights += launch.blocks_across * launch.tile->columns * launch.args.depth;
+    }
+    const int half_chunks = 3 * chain.feed_forward_chunks + 4 * chain.bottleneck_chunks;
+    ASSERT_EQ(weights, shape.width * (4 * shape.width + half_chunks * shape.chunk_columns() / 2));
+  }
+}
+
+TEST(ChainPlans, MatmulsServeSmallBatchesAndCardsThatCannotHoldTheChain) {
+  const auto is_chain = [](int width, int boards, int kilobytes) {
+    return fused::suits_chain_kernel(width, 361 * boards, 1,
+                                     {fused::Family::kMma, 30, 1024 * kilobytes});
+  };
+  EXPECT_FALSE(is_chain(256, 1, 99));
+  EXPECT_TRUE(is_chain(256, 64, 64));
+  EXPECT_TRUE(is_chain(384, 64, 99));
+  EXPECT_FALSE(is_chain(384, 64, 64));
 }
 
 }  // namespace

@@ -18,12 +18,21 @@ std::ptrdiff_t count_stages(const fused::Schedule& schedule) {
   });
 }
 
+// Each family, with each precision of its sums.
+inline auto every_kind_of_kernel() {
+  using enum backend::CudaKernels;
+  return testing::Values(kMmaFp32, kMmaFp16, kWgmma);
+}
+
+inline std::string kind_name(const testing::TestParamInfo<backend::CudaKernels>& info) {
+  return std::array{"mma", "mma_fp16", "wgmma"}[info.index];
+}
+
 class FusedKernels : public testing::Test {
  protected:
-  void open(fused::Family family, backend::BackendConfig config = {}) {
+  void open(backend::CudaKernels kernels, backend::BackendConfig config = {}) {
     config.kind = backend::BackendKind::kCuda;
-    config.kernels =
-        family == fused::Family::kMma ? backend::CudaKernels::kMma : backend::CudaKernels::kWgmma;
+    config.kernels = kernels;
     std::string why_not;
     backend = open_if_present(config, why_not);
     if (!backend) GTEST_SKIP() << why_not;
@@ -49,7 +58,7 @@ class FusedKernels : public testing::Test {
     ASSERT_EQ(net->is_int8(), in_int8);
     for (const int count :
          is_emulated(*backend) ? std::vector{distinct} : std::vector{distinct, 1001}) {
-      const auto batch = backend->make_batch({size, net->io(), count});
+      const auto batch = backend->make_batch({size, net->io(), count, concurrency});
       SCOPED_TRACE(fmt::format("board {}x{}, batch {}", size.width, size.height, count));
       const backend::OutputRows actual = run(*batch, net, repeat_shuffled(inputs, count));
       ASSERT_TRUE(rows_agree(actual, repeat_shuffled(expected, count), in_int8 ? 3e-2 : 1e-2));
@@ -57,6 +66,7 @@ class FusedKernels : public testing::Test {
   }
 
   std::unique_ptr<backend::Backend> backend;
+  int concurrency = 1;
 };
 
 }  // namespace kiai::test

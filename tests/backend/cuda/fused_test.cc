@@ -50,11 +50,31 @@ net::Graph arbitrary_graph(std::uint64_t seed) {
                          g.conv(7, {.input = recent(false), .skip = recent(false)})});
 }
 
-class FusedTile : public FusedKernels, public testing::WithParamInterface<int> {
- protected:
-  void SetUp() override { open(tile.family, {.tile = tile.name}); }
+struct TileKernel {
+  fused::Tile tile;
+  CudaKernels kernels;
+  std::string name;
+};
 
-  const fused::Tile& tile = fused::all_tiles()[GetParam()];
+void PrintTo(const TileKernel& kernel, std::ostream* out) { *out << kernel.name; }
+
+std::vector<TileKernel> every_tile_kernel() {
+  std::vector<TileKernel> kernels;
+  for (const fused::Tile& tile : fused::all_tiles()) {
+    const bool is_mma = tile.family == fused::Family::kMma;
+    kernels.push_back({tile, is_mma ? CudaKernels::kMmaFp32 : CudaKernels::kWgmma, tile.name});
+    if (is_mma && !tile.is_int8) {
+      kernels.push_back({tile, CudaKernels::kMmaFp16, fmt::format("{}_fp16", tile.name)});
+    }
+  }
+  return kernels;
+}
+
+class FusedTile : public FusedKernels, public testing::WithParamInterface<TileKernel> {
+ protected:
+  void SetUp() override { open(GetParam().kernels, {.tile = tile.name}); }
+
+  const fused::Tile& tile = GetParam().tile;
 };
 
 // Two tiles wide and at least two long, deep enough to go round the ring of stages, and with
@@ -73,10 +93,10 @@ TEST_P(FusedTile, MatchesTheReference) {
         tile.cells() / 56 + 1, tile.is_int8);
 }
 
-INSTANTIATE_TEST_SUITE_P(cuda, FusedTile, testing::Range<int>(0, std::ssize(fused::all_tiles())),
-                         [](const auto& info) { return fused::all_tiles()[info.param].name; });
+INSTANTIATE_TEST_SUITE_P(cuda, FusedTile, testing::ValuesIn(every_tile_kernel()),
+                         testing::PrintToStringParamName());
 
-class FusedFamily : public FusedKernels, public testing::WithParamInterface<fused::Family> {
+class FusedFamily : public FusedKernels, public testing::WithParamInterface<CudaKernels> {
  protected:
   void SetUp() override { open(GetParam()); }
 };
@@ -158,9 +178,49 @@ TEST_P(FusedFamily, OneBatchRunsAtEveryFillLevel) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(cuda, FusedFamily,
-                         testing::Values(fused::Family::kMma, fused::Family::kWgmma),
-                         [](const auto& info) { return info.index == 0 ? "mma" : "wgmma"; });
+// The trunk lies between fp16's largest value and eight times that, where KataGo can still run it.
+TEST_P(FusedFamily, AConvolutionalTrunkHasKataGosHeadroom) {
+  using enum net::Activation;
+  RandomGraph g;
+  const auto norm = [&](net::TensorId input, float scale, float bias) {
+    return g.add(net::Affine{input, std::vector(32, scale), std::vector(32, bias), kMish});
+  };
+  const net::TensorId stem = g.conv(32, {.input = net::kPlanesTensor, .kernel = 3});
+  const net::TensorId loud = norm(stem, 3e4F, 3e5F);
+  const net::TensorId trunk = g.matrix(32, {.input = loud, .kernel = 1, .skip = loud}, 0.05F);
+  const net::TensorId quiet = norm(trunk, 1e-5F, -3);
+  const net::TensorId pooled = g.pool(quiet, net::Pool::Third::kMax);
+  const net::TensorId hidden = g.conv(9, {.input = pooled, .activation = kSilu});
+  check(g.with_outputs({g.conv(3, {.input = quiet}), g.conv(3, {.input = hidden})}), {4, 3}, 2);
+}
+
+// If each sum stayed in fp16 to its end, it would stop growing at 2,048 times the added term.
+TEST_P(FusedFamily, SmallTermsOfALongSumAreNotLost) {
+  constexpr int kChannels = 512;
+  RandomGraph g;
+  std::vector<float> values(kChannels, 1);
+  std::fill_n(values.begin(), 16, 3000);
+  std::fill_n(values.end() - 16, 16, -3000);
+  const net::TensorId wide = g.add(net::Conv{
+      .input = net::kPlanesTensor, .weights = std::vector<float>(10 * kChannels), .bias = values});
+  const net::TensorId sum =
+      g.add(net::Conv{.input = wide, .weights = std::vector(kChannels, 0.75F), .bias = {0}});
+  const net::Graph graph = g.with_outputs({sum});
+  const go::BoardSize size{2, 2};
+  // Only the two short sums with the large terms may lose their small ones.
+  EXPECT_NEAR(run(*backend, graph, size, random_inputs(graph, size, 1))[0][0],
+              0.75 * (kChannels - 32), 32);
+}
+
+INSTANTIATE_TEST_SUITE_P(cuda, FusedFamily, every_kind_of_kernel(), kind_name);
+
+TEST(FusedSchedule, OnlyNetsThatShrinkInStepAreScaled) {
+  EXPECT_EQ(fused::Schedule(katago_style_graph()).scale, 0.125);
+  EXPECT_EQ(fused::Schedule(transformer_graph()).scale, 1);
+  RandomGraph g;
+  const net::TensorId gate = g.affine(g.stem(), net::Activation::kSigmoid);
+  EXPECT_EQ(fused::Schedule(g.with_outputs({g.conv(1, {.input = gate})})).scale, 1);
+}
 
 TEST(FusedSchedule, NoNormOfAResidualNetTakesALaunch) {
   const net::Graph graph =

@@ -88,12 +88,12 @@ std::vector<ChainLaunch> split_links(const ChainLaunch& whole, ChainShape shape,
 
 }  // namespace
 
-int widest_chain(const TileLimits& limits) {
-  int widest = 0;
-  for (const int width : kChainWidths) {
-    if (largest_block({width}, kChainGroupWarps, limits).warps > 0) widest = width;
-  }
-  return widest;
+bool suits_chain_kernel(int width, int cells, int concurrency, const TileLimits& limits) {
+  // Groups for each multiprocessor. On an H200, matmuls are faster up to about this.
+  constexpr double kLeastMmaGroups = 1.25;
+  const int groups = ceil_div(cells, kGroupCells) * concurrency;
+  return largest_block({width}, kChainGroupWarps, limits).warps > 0 &&
+         (limits.family == Family::kWgmma || groups > kLeastMmaGroups * limits.multiprocessors);
 }
 
 // A split launch has at most one block on each multiprocessor.

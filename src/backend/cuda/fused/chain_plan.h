@@ -1,4 +1,4 @@
-// Fits a chain to the card and the batch. See kernels/chain_args.h.
+// Fits a chain to the card and the batch. See kernels/transformer/chain_args.h.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backend/cuda/fused/tiles.h"
-#include "backend/cuda/kernels/chain_args.h"
+#include "backend/cuda/kernels/transformer/chain_args.h"
 
 namespace kiai::backend::cuda::fused {
 
@@ -19,14 +19,15 @@ struct ChainLaunch {
   std::optional<SumPartsArgs> sum;  // For a launch that follows.
 };
 
-// The widest trunk whose chain fits in shared memory.
-int widest_chain(const TileLimits& limits);
+// Otherwise it runs as matmuls: mma.sync is slow with few warps on a multiprocessor, and a small
+// shared memory cannot hold a wide chain. `concurrency` such chains share the card.
+bool suits_chain_kernel(int width, int cells, int concurrency, const TileLimits& limits);
 
 // The room that split chains need for their parts, with up to that many cells.
 std::size_t chain_part_units(int width, int cells, const TileLimits& limits);
 
-// `whole` has the tensors and constants of every link, and counts all of its chunks. `concurrency`
-// such chains share the card.
+// `whole` has the tensors and constants of every link, and counts all of its chunks. It must suit
+// the chain kernel.
 std::vector<ChainLaunch> plan_chain(const ChainArgs& whole, int width, Unit* parts, int concurrency,
                                     const TileLimits& limits);
 

@@ -4,9 +4,9 @@
 #include <numbers>
 #include <utility>
 
-#include "backend/cuda/kernels/chain_args.h"
-#include "backend/cuda/kernels/chain_attention_args.h"
 #include "backend/cuda/kernels/conv_args.h"
+#include "backend/cuda/kernels/transformer/chain_args.h"
+#include "backend/cuda/kernels/transformer/chain_attention_args.h"
 
 namespace kiai::backend::cuda::fused {
 namespace {
@@ -32,8 +32,9 @@ class ChainPacker {
     for (int first = 0; first < down.inputs; first += half) {
       append(2 * half, shape_.width, [&](int column, int row) {
         const int in = channel_in(row);
-        return scale[in] *
-               (column < half ? gate.at(first + column, in) : up.at(first + column - half, in));
+        const int out =
+            first + column / (2 * kChannelGroup) * kChannelGroup + column % kChannelGroup;
+        return scale[in] * (column / kChannelGroup % 2 == 0 ? gate : up).at(out, in);
       });
       append(shape_.width, half,
              [&](int column, int row) { return down.at(channel_in(column), first + row); });

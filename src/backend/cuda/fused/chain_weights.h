@@ -1,4 +1,4 @@
-// A chain's weights, as the stream that kernels/chain_args.h describes.
+// A chain's weights, as the stream that kernels/transformer/chain_args.h describes.
 #pragma once
 
 #include <vector>

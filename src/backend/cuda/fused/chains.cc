@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "backend/cuda/kernels/chain_args.h"
-#include "backend/cuda/kernels/chain_attention_args.h"
+#include "backend/cuda/kernels/transformer/chain_args.h"
+#include "backend/cuda/kernels/transformer/chain_attention_args.h"
 
 namespace kiai::backend::cuda::fused {
 namespace {
@@ -88,10 +88,10 @@ class LinkMatcher {
 }  // namespace
 
 std::vector<ChainStage> find_chains(const net::Graph& graph, const Readers& readers,
-                                    net::TensorId first, int widest) {
+                                    net::TensorId first) {
   net::TensorId trunk = net::operands_of(*graph.maker_of(first)).front();
   const int width = graph.shape(trunk).channels;
-  if (width > widest || std::ranges::count(kChainWidths, width) == 0) return {};
+  if (std::ranges::count(kChainWidths, width) == 0) return {};
 
   const LinkMatcher matcher(graph, readers, width);
   std::vector<ChainStage> chains;
@@ -100,7 +100,7 @@ std::vector<ChainStage> find_chains(const net::Graph& graph, const Readers& read
     if (chains.empty()) chains.push_back({.width = width, .input = trunk});
     chains.back().qkv = {op, op + 1, op + 2};
     ChainStage next{.width = width, .input = trunk, .output = op + 8};
-    next.feed_forward = {op + 3, op + 4, op + 5, op + 6, op + 8};
+    next.feed_forward = {op + 3, op + 4, op + 5, op + 6, op + 7, op + 8};
     if (matcher.is_bottleneck(op + 9)) {
       next.bottleneck = {op + 9, op + 10, op + 11, op + 12};
       next.output = op + 12;

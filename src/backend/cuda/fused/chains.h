@@ -1,4 +1,5 @@
-// Finds the transformer layers that the chain kernels can run. See kernels/chain_args.h.
+// Finds the transformer layers that the chain kernels can run. See
+// kernels/transformer/chain_args.h.
 #pragma once
 
 #include <optional>
@@ -15,6 +16,7 @@ struct ChainStage {
     net::TensorId norm;
     net::TensorId gate;
     net::TensorId up;
+    net::TensorId hidden;
     net::TensorId down;
   };
   struct Bottleneck {
@@ -47,6 +49,6 @@ using Readers = std::vector<std::vector<net::TensorId>>;
 // The longest run of chains that starts with the op `first`; empty if there is none. With their
 // attentions they cover every op from there to the last one's output.
 std::vector<ChainStage> find_chains(const net::Graph& graph, const Readers& readers,
-                                    net::TensorId first, int widest);
+                                    net::TensorId first);
 
 }  // namespace kiai::backend::cuda::fused

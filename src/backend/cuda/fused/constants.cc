@@ -82,9 +82,13 @@ Constants::Constants(Device& device, const net::Graph& graph, const Schedule& sc
     values.resize(padded_channels(static_cast<int>(values.size())));
     return append_aligned(image, bytes_of<float>(values));
   };
+  const auto scaled = [&](std::vector<float> values) {
+    for (float& value : values) value *= schedule.scale;
+    return values;
+  };
   // An RMS norm sums the padding channels too, so they must stay zero even after a sigmoid.
   const auto append_bias = [&](const auto& op) {
-    std::vector<float> bias = op.bias;
+    std::vector<float> bias = scaled(op.bias);
     bias.resize(padded_channels(static_cast<int>(bias.size())),
                 op.activation == net::Activation::kSigmoid ? -1000.0F : 0.0F);
     return append(std::move(bias));
@@ -105,7 +109,8 @@ Constants::Constants(Device& device, const net::Graph& graph, const Schedule& sc
     Offsets& offsets = offsets_[tensor];
     if (const auto* conv = std::get_if<net::Conv>(&op); schedule.reads_int8[tensor]) {
       std::vector<float> sum_steps;
-      const std::vector<std::int8_t> weights = pack_int8(*conv, ranges.at(conv->input), sum_steps);
+      const std::vector<std::int8_t> weights =
+          pack_int8(*conv, scaled(ranges.at(conv->input)), sum_steps);
       offsets = {append_aligned(image, bytes_of<std::int8_t>(weights)), append_bias(*conv),
                  append(sum_steps)};
     } else if (conv != nullptr) {
@@ -122,7 +127,7 @@ Constants::Constants(Device& device, const net::Graph& graph, const Schedule& sc
     }
   }
   for (auto [tensor, factors] : ranges) {
-    for (float& factor : factors) factor = kLargestInt8 / factor;
+    for (float& factor : factors) factor = kLargestInt8 / (schedule.scale * factor);
     offsets_[tensor].int8_factors = append(factors);
   }
   memory_.emplace(device, image);

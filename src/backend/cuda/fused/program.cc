@@ -6,10 +6,11 @@
 #include <map>
 
 #include "backend/cuda/fused/chain_plan.h"
-#include "backend/cuda/kernels/attention_args.h"
+#include "backend/cuda/fused/matmul_plan.h"
 #include "backend/cuda/kernels/board_args.h"
-#include "backend/cuda/kernels/chain_attention_args.h"
 #include "backend/cuda/kernels/pointwise_args.h"
+#include "backend/cuda/kernels/transformer/attention_args.h"
+#include "backend/cuda/kernels/transformer/chain_attention_args.h"
 #include "base/numeric.h"
 
 namespace kiai::backend::cuda::fused {
@@ -30,9 +31,9 @@ Program::Program(Device& device, const Kernels& kernels, const net::Graph& graph
                  const Int8Ranges& ranges)
     : kernels_(kernels),
       graph_(graph),
-      schedule_(graph, ranges, widest_chain(kernels.limits())),
+      schedule_(graph, ranges),
       constants_(device, graph, schedule_, ranges),
-      description_(name_of(kernels.limits().family)) {
+      description_(kernels.description()) {
   if (std::ranges::max(schedule_.first_int8_plane) >= 0) description_ += " int8";
 }
 
@@ -77,7 +78,11 @@ class Program::Binder {
     // One block reads this much in the time of another launch.
     constexpr int kBytesWorthALaunch = 100'000;
     const int spare = kernels_.limits().multiprocessors / (io_.boards * concurrency_);
-    BoardArgs args{.io = io_, .strip = strip_, .input_strip = input_strip_, .rows = vector_at(0)};
+    BoardArgs args{.io = io_,
+                   .strip = strip_,
+                   .input_strip = input_strip_,
+                   .rows = vector_at(0),
+                   .scale = schedule_.scale};
     const auto flush = [&](int blocks, int threads) {
       if (args.step_count == 0) return;
       launches.emplace_back(kernels_.named("board_steps"),
@@ -109,9 +114,10 @@ class Program::Binder {
   }
 
   void append(const ChainStage& stage, std::vector<Launch>& launches) const {
+    if (!suits_chain_kernel(stage.width)) return append_matmuls(stage, launches);
     const TileLimits& limits = kernels_.limits();
     const Kernel kernel =
-        kernels_.named(fmt::format("{}_chain_{}", name_of(limits.family), stage.width));
+        kernels_.summing(fmt::format("{}_chain_{}", name_of(limits.family), stage.width));
     for (const ChainLaunch& launch :
          plan_chain(args_of(stage), stage.width, scratch_.at<Unit>(layout_.first_chain_part),
                     concurrency_, limits)) {
@@ -134,12 +140,16 @@ class Program::Binder {
     const int spare = kBlocksTogether * kernels_.limits().multiprocessors / (heads * concurrency_);
     const int narrow_rounds = ceil_div(strip_.area(), 16 * kChainAttentionWarps);
     const bool is_narrow = spare >= narrow_rounds;
-    const int rounds = is_narrow ? narrow_rounds : ceil_div(narrow_rounds, 2);
+    const int wide_rounds = ceil_div(narrow_rounds, 2);
+    const int rows = is_narrow ? narrow_rounds : spare >= wide_rounds ? wide_rounds : 1;
+    // wgmma needs several blocks on each multiprocessor to hide its waits.
+    const char* name = is_narrow ? "chain_attention_16" : "chain_attention_32";
+    if (kernels_.limits().family == Family::kWgmma && spare == 0) name = "chain_attention_wgmma";
     launches.emplace_back(
-        kernels_.named(is_narrow ? "chain_attention_16" : "chain_attention_32"),
-        LaunchShape{heads, spare >= rounds ? rounds : 1, 32 * kChainAttentionWarps,
-                    kChainAttentionSharedBytes},
-        ChainAttentionArgs{strip_, spatial(attention.input), spatial(stage.op), attention.heads});
+        kernels_.named(name),
+        LaunchShape{heads, rows, 32 * kChainAttentionWarps, kChainAttentionSharedBytes},
+        ChainAttentionArgs{strip_, spatial(attention.input), spatial(stage.op), attention.heads,
+                           !suits_chain_kernel(channels(stage.op))});
   }
 
   void append(const LoneStage& stage, std::vector<Launch>& launches) const {
@@ -147,6 +157,23 @@ class Program::Binder {
   }
 
  private:
+  bool suits_chain_kernel(int width) const {
+    return fused::suits_chain_kernel(width, strip_.cells(), concurrency_, kernels_.limits());
+  }
+
+  void append_matmuls(const ChainStage& stage, std::vector<Launch>& launches) const {
+    ChainScratch scratch;
+    if (stage.feed_forward) scratch.hidden = spatial(stage.feed_forward->hidden);
+    if (stage.bottleneck) scratch.outer_normed = spatial(stage.bottleneck->outer_norm);
+    for (const MatmulLaunch& launch :
+         plan_matmuls(args_of(stage), stage.width, scratch, concurrency_, kernels_.limits())) {
+      launches.emplace_back(kernels_.summing(launch.tile->name),
+                            LaunchShape{launch.blocks_across, launch.blocks_along, launch.threads,
+                                        launch.shared_bytes},
+                            launch.args);
+    }
+  }
+
   Launch launch_of(const ConvStage& stage, bool is_reversed) const {
     const auto& conv = op<net::Conv>(stage.conv);
     const int outputs = channels(stage.conv);
@@ -180,7 +207,8 @@ class Program::Binder {
                   .int8 = int8(stage.int8),
                   .results = vector_at(result_offset(stage.conv)),
                   .result_channels = outputs,
-                  .activation = on_device(conv.activation)};
+                  .activation = on_device(conv.activation),
+                  .exponent_factor = exponent_factor(schedule_.scale)};
     args.tiling.is_reversed = is_reversed;
     if (stage.norm != net::kNoTensor) {
       args.norm_scale = constants_.factors(stage.norm);
@@ -188,7 +216,7 @@ class Program::Binder {
       args.norm_activation = on_device(op<net::Affine>(stage.norm).activation);
     }
     if (stage.int8 != net::kNoTensor) args.int8_factors = constants_.int8_factors(stage.int8);
-    return {kernels_.named(plan.tile->name),
+    return {stage.reads_int8 ? kernels_.named(plan.tile->name) : kernels_.summing(plan.tile->name),
             {.blocks_x = plan.blocks,
              .threads = plan.tile->threads(),
              .shared_bytes = plan.shared_bytes},
@@ -237,7 +265,8 @@ class Program::Binder {
                        .output = spatial(stage.op),
                        .scale = constants_.factors(stage.op),
                        .bias = constants_.bias(stage.op),
-                       .channels = channels(stage.op)};
+                       .channels = channels(stage.op),
+                       .exponent_factor = exponent_factor(schedule_.scale)};
     if (const auto* affine = std::get_if<net::Affine>(op)) {
       args.activation = on_device(affine->activation);
     } else if (const auto* norm = std::get_if<net::RmsNorm>(op)) {

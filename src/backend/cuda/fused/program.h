@@ -31,7 +31,7 @@ class Program {
   Program(Device& device, const Kernels& kernels, const net::Graph& graph,
           const Int8Ranges& ranges);
 
-  // "wgmma", "mma int8".
+  // "wgmma", "mma-fp16", "mma int8".
   std::string_view description() const { return description_; }
   bool is_int8() const { return description_.ends_with("int8"); }
 

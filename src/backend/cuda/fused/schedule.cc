@@ -16,10 +16,9 @@ bool is_whole_board_norm(const net::Op* op) {
 
 class StageBuilder {
  public:
-  StageBuilder(const net::Graph& graph, const Int8Ranges& ranges, int widest_chain)
+  StageBuilder(const net::Graph& graph, const Int8Ranges& ranges)
       : graph_(graph),
         ranges_(ranges),
-        widest_chain_(widest_chain),
         reads_int8_(graph.tensor_count()),
         readers_(graph.tensor_count()),
         is_absorbed_(graph.tensor_count()) {
@@ -61,7 +60,7 @@ class StageBuilder {
   }
 
   bool add_chains(net::TensorId first) {
-    const std::vector<ChainStage> chains = find_chains(graph_, readers_, first, widest_chain_);
+    const std::vector<ChainStage> chains = find_chains(graph_, readers_, first);
     if (chains.empty()) return false;
     for (const ChainStage& chain : chains) {
       stages_.emplace_back(chain);
@@ -126,7 +125,6 @@ class StageBuilder {
 
   const net::Graph& graph_;
   const Int8Ranges& ranges_;
-  int widest_chain_;
   std::vector<bool> reads_int8_;
   Readers readers_;
   std::vector<bool> is_absorbed_;
@@ -156,10 +154,14 @@ std::vector<Stored> stored_tensors_of(const net::Graph& graph, const Stage& stag
   } else if (const auto* chain = std::get_if<ChainStage>(&stage)) {
     add(chain->input);
     add(chain->output);
-    if (chain->feed_forward) add_operands(chain->feed_forward->projection);
+    if (chain->feed_forward) {
+      add_operands(chain->feed_forward->projection);
+      add(chain->feed_forward->hidden);
+    }
     if (chain->bottleneck) {
       add(std::get<net::Conv>(*graph.maker_of(chain->bottleneck->up)).skip);
       add(chain->bottleneck->up);
+      add(chain->bottleneck->outer_norm);
     }
     if (chain->qkv) add(chain->qkv->conv);
   } else if (const auto* attention = std::get_if<ChainAttentionStage>(&stage)) {
@@ -229,16 +231,29 @@ void choose_gaps(const net::Graph& graph, Schedule& schedule) {
   if (!planes_are_apart) schedule.gap = schedule.input_gap;
 }
 
+// Whether the op's result shrinks in step with its inputs and its bias.
+bool can_be_scaled(const net::Op& op) {
+  if (const auto* conv = std::get_if<net::Conv>(&op)) {
+    return conv->activation != net::Activation::kSigmoid;
+  }
+  if (const auto* affine = std::get_if<net::Affine>(&op)) {
+    return affine->activation != net::Activation::kSigmoid;
+  }
+  return std::holds_alternative<net::Pool>(op) || std::holds_alternative<net::Flatten>(op);
+}
+
 }  // namespace
 
-Schedule::Schedule(const net::Graph& graph, const Int8Ranges& ranges, int widest_chain)
-    : stages(StageBuilder(graph, ranges, widest_chain).build()),
+Schedule::Schedule(const net::Graph& graph, const Int8Ranges& ranges)
+    : stages(StageBuilder(graph, ranges).build()),
       first_plane(graph.tensor_count(), -1),
       first_int8_plane(graph.tensor_count(), -1),
       first_float(graph.tensor_count(), -1),
       reads_int8(graph.tensor_count()) {
   place_spatial_tensors(graph, *this);
   choose_gaps(graph, *this);
+  // KataGo's factor (applyScale8ToReduceActivations in its desc.cpp), so its nets may rely on it.
+  if (std::ranges::all_of(graph.ops(), can_be_scaled)) scale = 0.125F;
   for (const Stage& stage : stages) {
     if (const auto* conv = std::get_if<ConvStage>(&stage))
       reads_int8[conv->conv] = conv->reads_int8;

@@ -2,7 +2,6 @@
 // and depends on neither the board nor the batch.
 #pragma once
 
-#include <limits>
 #include <variant>
 #include <vector>
 
@@ -47,8 +46,7 @@ struct LoneStage {
 using Stage = std::variant<BoardStage, ConvStage, ChainStage, ChainAttentionStage, LoneStage>;
 
 struct Schedule {
-  explicit Schedule(const net::Graph& graph, const Int8Ranges& ranges = {},
-                    int widest_chain = std::numeric_limits<int>::max());
+  explicit Schedule(const net::Graph& graph, const Int8Ranges& ranges = {});
 
   std::vector<Stage> stages;
   // By tensor, or -1. Spatial tensors but the input share planes when their lives do not overlap.
@@ -58,6 +56,9 @@ struct Schedule {
   int planes = 0;
   int floats = 0;
   int chain_width = 0;  // The largest, or 0 without chains.
+  // What every tensor is multiplied by, so that large values stay within fp16. The inputs and the
+  // biases take it on, and the outputs lose it.
+  float scale = 1;
   // The zero cells that the widest kernel needs between boards. The input planes have their own
   // strip if only Convs read them, so that a 5x5 stem does not widen the border of every layer.
   int gap = 0;

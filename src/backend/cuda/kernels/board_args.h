@@ -49,6 +49,7 @@ struct BoardArgs {
   Strip strip;
   Strip input_strip;
   Vector rows;
+  float scale;  // See Schedule.
   int step_count;
   BoardStep steps[kMaxBoardSteps];
 };

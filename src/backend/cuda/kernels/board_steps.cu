@@ -31,7 +31,8 @@ class BoardBlock {
       : io_(args.io),
         strip_(args.strip),
         input_strip_(args.input_strip),
-        row_(args.rows.of(board())) {}
+        row_(args.rows.of(board())),
+        scale_(args.scale) {}
 
   // A large net's weights do not stay in the cache, and one block is slow to fetch them by reading.
   __device__ static void prefetch(const BoardStep& step) {
@@ -70,6 +71,9 @@ class BoardBlock {
   __device__ static int thread() { return blockIdx.y * blockDim.x + threadIdx.x; }
   __device__ static int threads() { return gridDim.y * blockDim.x; }
 
+  // Exact for a power of two, and a full division would lengthen every small batch.
+  __device__ float inverse_scale() const { return __fdividef(1, scale_); }
+
   __device__ Unit* unit_at(const BoardStep& step, int plane, int point) const {
     return step.spatial + plane * strip_.plane + strip_.cell_of(board(), point);
   }
@@ -83,18 +87,19 @@ class BoardBlock {
 #pragma unroll
       for (int plane = 0; plane < kChannelGroup / kUnitChannels; ++plane) {
         *reinterpret_cast<uint4*>(first + plane * input_strip_.plane) =
-            ptx::expand_bits(planes >> (kUnitChannels * plane));
+            ptx::expand_bits(planes >> (kUnitChannels * plane), ptx::pack_halves(scale_, 0));
       }
     }
     for (int i = threads() - 1 - thread(); i < io_.global_count; i += threads()) {
-      row_[step.output + i] = io_.globals[board() * io_.global_count + i];
+      row_[step.output + i] = scale_ * io_.globals[board() * io_.global_count + i];
     }
   }
 
   // Scattered writes to the host would each be a bus packet, so the row goes whole.
   __device__ void send() const {
+    const float factor = inverse_scale();
     float* outputs = io_.outputs + std::ptrdiff_t{board()} * io_.output_floats;
-    for (int i = thread(); i < io_.output_floats; i += threads()) outputs[i] = row_[i];
+    for (int i = thread(); i < io_.output_floats; i += threads()) outputs[i] = row_[i] * factor;
   }
 
   // Each warp takes a plane. The border adds nothing to a sum, but must stay out of a maximum.
@@ -181,7 +186,7 @@ class BoardBlock {
       }
       sum[0] = ptx::sum_of_lanes<kLanes>(sum[0]) + terms;
       if (thread() % kLanes != 0) continue;
-      activate(step.activation, sum);
+      activate(step.activation, sum, exponent_factor(1) * inverse_scale());
       row_[step.output + out] = sum[0];
       if (step.result != kNoVector) row_[step.result + out] = sum[0];
     }
@@ -192,7 +197,7 @@ class BoardBlock {
       const float x = row_[step.input + i];
       float value[1] = {step.kind == BoardStep::Kind::kAffine ? x * step.scale[i] + step.bias[i]
                                                               : x * row_[step.skip + i]};
-      activate(step.activation, value);
+      activate(step.activation, value, exponent_factor(1) * inverse_scale());
       row_[step.output + i] = value[0];
     }
   }
@@ -201,6 +206,7 @@ class BoardBlock {
   const Strip& strip_;
   const Strip& input_strip_;
   float* row_;
+  float scale_;
 };
 
 }  // namespace

@@ -21,10 +21,13 @@
   X(wgmma_64x32, float, 4, 1, 32)                                                        \
   X(wgmma_int8_384x64, int, 12, 2, 64)   X(wgmma_int8_192x128, int, 12, 1, 128)          \
   X(wgmma_int8_128x64, int, 8, 1, 64)    X(wgmma_int8_64x32, int, 4, 1, 32)
-#define KIAI_MMA_TILES(X)                                                                \
+// Each of these has a twin for sums in fp16.
+#define KIAI_MMA_FLOAT_TILES(X)                                                          \
   X(mma_384x32, float, 4, 6, 32)         X(mma_192x64, float, 4, 3, 64)                  \
   X(mma_192x32, float, 4, 3, 32)         X(mma_128x32, float, 4, 2, 32)                  \
-  X(mma_64x32, float, 4, 1, 32)          X(mma_32x32, float, 2, 1, 32)                   \
+  X(mma_64x32, float, 4, 1, 32)          X(mma_32x32, float, 2, 1, 32)
+#define KIAI_MMA_TILES(X)                                                                \
+  KIAI_MMA_FLOAT_TILES(X)                                                                \
   X(mma_int8_192x64, int, 4, 3, 64)      X(mma_int8_64x32, int, 4, 1, 32)
 // clang-format on
 
@@ -123,6 +126,7 @@ struct ConvArgs {
   int result_channels;
   DeviceActivation activation;
   DeviceActivation norm_activation;
+  float exponent_factor;
 };
 
 }  // namespace kiai::backend::cuda::fused

@@ -1,6 +1,7 @@
 // The fused convolution for every card from Turing on. A block takes one tile, and its warps both
 // copy and multiply. Blocks are small, so that several hide each other's first and last steps.
 #include "backend/cuda/kernels/conv_sums.cuh"
+#include "backend/cuda/kernels/warp_products.cuh"
 
 namespace kiai::backend::cuda::fused {
 namespace {
@@ -51,7 +52,7 @@ class StageLoader {
   int rows_;
 };
 
-template <int Kernel, class Sum, int Fragments, int N>
+template <SumPrecision Precision, int Kernel, class Sum, int Fragments, int N>
 __device__ void multiply_stage(Sum (&sums)[Fragments][N], const StageShape& shape,
                                std::uint32_t stage) {
   const int lane = threadIdx.x % 32;
@@ -60,29 +61,27 @@ __device__ void multiply_stage(Sum (&sums)[Fragments][N], const StageShape& shap
       stage + (first_row + lane % 16 + lane / 16 * shape.rows()) * sizeof(Unit);
   const std::uint32_t weights =
       stage + (lane % 16 + shape.weight_units(lane / 16 * 8)) * sizeof(Unit);
+  // Sums in fp16 take a row of the kernel, or both slices of a 1x1.
+  constexpr int kSlices = slices_at_once(Precision, Kernel == 1 ? 2 : Kernel);
 #pragma unroll(Kernel == 5 ? 1 : 9)
-  for (int slice = 0; slice < shape.slices(); ++slice) {
-    std::uint32_t a[Fragments][4];
+  for (int first = 0; first < shape.slices(); first += kSlices) {
+    std::uint32_t rows[kSlices][Fragments][4];
 #pragma unroll
-    for (int m = 0; m < Fragments; ++m) {
-      ptx::load_matrices(a[m], cells + (shape.input_of(slice) + 16 * m) * sizeof(Unit));
-    }
-#pragma unroll
-    for (int column = 0; column < 2 * N; column += 16) {
-      std::uint32_t b[4];
-      ptx::load_matrices(
-          b,
-          weights + (shape.weight_units(column) + slice * StageShape::kSliceUnits) * sizeof(Unit));
+    for (int slice = 0; slice < kSlices; ++slice) {
 #pragma unroll
       for (int m = 0; m < Fragments; ++m) {
-        ptx::mma(&sums[m][column / 2], a[m], b[0], b[1]);
-        ptx::mma(&sums[m][column / 2 + 4], a[m], b[2], b[3]);
+        ptx::load_matrices(rows[slice][m],
+                           cells + (shape.input_of(first + slice) + 16 * m) * sizeof(Unit));
       }
     }
+    multiply_slices<Precision>(sums, rows, [&](int slice, int column) {
+      return weights + (shape.weight_units(column) + (first + slice) * StageShape::kSliceUnits) *
+                           sizeof(Unit);
+    });
   }
 }
 
-template <int Kernel, class Sum, int Warps, int Fragments, int Channels>
+template <SumPrecision Precision, int Kernel, class Sum, int Warps, int Fragments, int Channels>
 __device__ void convolve_with_mma(const ConvArgs& args) {
   constexpr int kCells = 16 * Warps * Fragments;
   const StageShape shape{Kernel, args.input_strip.pitch, kCells, Channels};
@@ -117,7 +116,7 @@ __device__ void convolve_with_mma(const ConvArgs& args) {
         loader.copy_input(stage_at(free_slot));
       }
       ptx::commit_copies();
-      multiply_stage<Kernel>(sums, shape, stage_at(slot));
+      multiply_stage<Precision, Kernel>(sums, shape, stage_at(slot));
       free_slot = slot;
       slot = slot == ahead ? 0 : slot + 1;
     }
@@ -127,13 +126,17 @@ __device__ void convolve_with_mma(const ConvArgs& args) {
 
 }  // namespace
 
-#define KIAI_MMA_KERNEL(name, sum, warps, fragments, channels)                         \
-  extern "C" __global__ void __launch_bounds__(32 * (warps), 2)                        \
-      name(const __grid_constant__ ConvArgs args) {                                    \
-    with_kernel_side<sum>(args.kernel, [&](auto side) {                                \
-      convolve_with_mma<decltype(side)::value, sum, warps, fragments, channels>(args); \
-    });                                                                                \
+#define KIAI_MMA_KERNEL(name, precision, sum, warps, fragments, channels)                      \
+  extern "C" __global__ void __launch_bounds__(32 * (warps), 2)                                \
+      name(const __grid_constant__ ConvArgs args) {                                            \
+    with_kernel_side<sum>(args.kernel, [&](auto side) {                                        \
+      convolve_with_mma<SumPrecision::precision, decltype(side)::value, sum, warps, fragments, \
+                        channels>(args);                                                       \
+    });                                                                                        \
   }
-KIAI_MMA_TILES(KIAI_MMA_KERNEL)
+#define KIAI_MMA_PLAIN(name, ...) KIAI_MMA_KERNEL(name, kFp32, __VA_ARGS__)
+#define KIAI_MMA_TWIN(name, ...) KIAI_MMA_KERNEL(name##_fp16, kFp16, __VA_ARGS__)
+KIAI_MMA_TILES(KIAI_MMA_PLAIN)
+KIAI_MMA_FLOAT_TILES(KIAI_MMA_TWIN)
 
 }  // namespace kiai::backend::cuda::fused

@@ -136,7 +136,7 @@ class ConvSums {
 
   __device__ void activate_all(DeviceActivation activation) {
 #pragma unroll
-    for (auto& fragment : sums_) activate(activation, fragment);
+    for (auto& fragment : sums_) activate(activation, fragment, args_.exponent_factor);
   }
 
   // The border is written too, as zeros, because the cache must fetch a sector to write half of it.

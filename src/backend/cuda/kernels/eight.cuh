@@ -7,8 +7,10 @@
 
 namespace kiai::backend::cuda::fused {
 
+// `exponent_factor` is that of the values' scale, which the results keep. A sigmoid needs a scale
+// of 1.
 template <int N>
-__device__ void activate(DeviceActivation activation, float (&values)[N]) {
+__device__ void activate(DeviceActivation activation, float (&values)[N], float exponent_factor) {
   if (activation == DeviceActivation::kIdentity) return;
   if (activation == DeviceActivation::kRelu) {
 #pragma unroll
@@ -26,7 +28,7 @@ __device__ void activate(DeviceActivation activation, float (&values)[N]) {
   const float constant = square + 1;
 #pragma unroll
   for (int i = 0; i < N; ++i) {
-    const float e = __expf(fminf(values[i], 20));
+    const float e = exp2f(fminf(values[i] * exponent_factor, 30));
     const float top = e * fmaf(square, e, constant);
     values[i] *= __fdividef(top, top + constant);
   }

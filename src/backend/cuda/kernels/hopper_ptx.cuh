@@ -160,17 +160,20 @@ KIAI_WGMMA(192, 96, "%96, %97")
 KIAI_WGMMA(200, 100, "%100, %101")
 
 // The same with `a` in registers, laid out as for mma. They must not change until the wait.
-#define KIAI_WGMMA_FROM_REGISTERS(columns, count, operands)                              \
-  __device__ inline void wgmma(float (&sums)[count], const std::uint32_t (&a)[4],        \
-                               std::uint64_t b) {                                        \
+#define KIAI_WGMMA_FROM_REGISTERS(name, columns, count, operands, transposes)            \
+  __device__ inline void name(float (&sums)[count], const std::uint32_t (&a)[4],         \
+                              std::uint64_t b) {                                         \
     asm volatile("wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32.f16.f16 {"        \
-                 KIAI_NAMES_##count "}, " operands ", 1, 1, 1, 0;"                       \
+                 KIAI_NAMES_##count "}, " operands ", 1, 1, 1, " #transposes ";"         \
                  : KIAI_SUMS_##count("+f", 0)                                            \
                  : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));                  \
   }
-KIAI_WGMMA_FROM_REGISTERS(96, 48, "{%48, %49, %50, %51}, %52")
-KIAI_WGMMA_FROM_REGISTERS(128, 64, "{%64, %65, %66, %67}, %68")
-KIAI_WGMMA_FROM_REGISTERS(192, 96, "{%96, %97, %98, %99}, %100")
+KIAI_WGMMA_FROM_REGISTERS(wgmma, 64, 32, "{%32, %33, %34, %35}, %36", 0)
+KIAI_WGMMA_FROM_REGISTERS(wgmma, 96, 48, "{%48, %49, %50, %51}, %52", 0)
+KIAI_WGMMA_FROM_REGISTERS(wgmma, 128, 64, "{%64, %65, %66, %67}, %68", 0)
+KIAI_WGMMA_FROM_REGISTERS(wgmma, 192, 96, "{%96, %97, %98, %99}, %100", 0)
+// Here the 16 bytes in a row of `b` are eight columns at one depth.
+KIAI_WGMMA_FROM_REGISTERS(wgmma_transposed, 32, 16, "{%16, %17, %18, %19}, %20", 1)
 // clang-format on
 
 }  // namespace kiai::backend::cuda::ptx

@@ -20,11 +20,10 @@ __device__ inline float2 unpack_halves(std::uint32_t pair) {
   return __half22float2(*reinterpret_cast<const __half2*>(&pair));
 }
 
-// The low eight bits of `bits` as eight halves, each 0 or 1.
-__device__ inline uint4 expand_bits(std::uint32_t bits) {
-  constexpr std::uint32_t kOne = 0x3c00;
+// The low eight bits of `bits` as eight halves, each 0 or the half with the bits `one`.
+__device__ inline uint4 expand_bits(std::uint32_t bits, std::uint32_t one = 0x3c00) {
   const auto pair = [&](int first) {
-    return ((bits >> first) & 1) * kOne + ((bits >> (first + 1)) & 1) * (kOne << 16);
+    return ((bits >> first) & 1) * one + ((bits >> (first + 1)) & 1) * (one << 16);
   };
   return {pair(0), pair(2), pair(4), pair(6)};
 }

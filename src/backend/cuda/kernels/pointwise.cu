@@ -1,7 +1,7 @@
 // Norms, gates and sums on spatial tensors.
-#include "backend/cuda/kernels/chain_args.h"
 #include "backend/cuda/kernels/eight.cuh"
 #include "backend/cuda/kernels/pointwise_args.h"
+#include "backend/cuda/kernels/transformer/chain_args.h"
 
 namespace kiai::backend::cuda::fused {
 
@@ -45,7 +45,7 @@ extern "C" __global__ void __launch_bounds__(kPointwiseThreads)
     } else {
       unit.multiply(factor);
       unit.scale(args.scale + plane * kUnitChannels, args.bias + plane * kUnitChannels);
-      activate(args.activation, unit.values);
+      activate(args.activation, unit.values, args.exponent_factor);
     }
     unit.store(args.output + at);
   }

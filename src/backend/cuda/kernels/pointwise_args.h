@@ -20,6 +20,7 @@ struct PointwiseArgs {
   const float* bias;
   int channels;
   DeviceActivation activation;
+  float exponent_factor;
   // The factor is 1 over each cell's root mean square, or else each board's own, or else 1.
   bool divides_by_rms;
   float epsilon;

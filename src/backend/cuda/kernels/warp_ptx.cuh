@@ -59,6 +59,24 @@ __device__ inline void mma(float* sums, const std::uint32_t (&a)[4], std::uint32
 #endif
 }
 
+// The same with sums in fp16, two in each register.
+__device__ inline void mma(std::uint32_t* sums, const std::uint32_t (&a)[4], std::uint32_t b_low,
+                           std::uint32_t b_high) {
+#if __CUDA_ARCH__ >= 800
+  asm("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
+      "{%0, %1};"
+      : "+r"(sums[0]), "+r"(sums[1])
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b_low), "r"(b_high));
+#else
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    asm("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%4}, {%0, %1};"
+        : "+r"(sums[0]), "+r"(sums[1])
+        : "r"(a[2 * half]), "r"(a[2 * half + 1]), "r"(half == 0 ? b_low : b_high));
+  }
+#endif
+}
+
 // The same for INT8, with four values in each register, so twice as deep.
 __device__ inline void mma(int* sums, const std::uint32_t (&a)[4], std::uint32_t b_low,
                            std::uint32_t b_high) {
@@ -116,6 +134,13 @@ __device__ inline float relu(float x) {
 __device__ inline float tanh(float x) {
   asm("tanh.approx.f32 %0, %0;" : "+f"(x));
   return x;
+}
+
+// The multiprocessor's count, which wraps around.
+__device__ inline std::uint32_t clocks() {
+  std::uint32_t count = 0;
+  asm volatile("mov.u32 %0, %%clock;" : "=r"(count)::"memory");
+  return count;
 }
 
 // Into the second-level cache.

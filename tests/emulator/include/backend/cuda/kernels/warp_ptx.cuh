@@ -7,6 +7,7 @@
 
 namespace kiai::backend::cuda::ptx {
 
+using emulator::clocks;
 using emulator::mma;
 using emulator::shared_address;
 using emulator::shared_memory;

@@ -4,11 +4,12 @@
 // A softmax needs no exact maximum, only a base that keeps its weights within fp16. Each query
 // takes one from its first keys, and the products start from minus that base. Only if later weights
 // come near overflow does the warp raise its bases and weigh those keys again.
-#include "backend/cuda/kernels/chain_attention_args.h"
+#pragma once
+
 #include "backend/cuda/kernels/lanes.cuh"
+#include "backend/cuda/kernels/transformer/chain_attention_args.h"
 
 namespace kiai::backend::cuda::fused {
-namespace {
 
 // A head's keys and then its values, as [channel / 8][point] units. They arrive in a few groups, so
 // that work starts with the first.
@@ -51,10 +52,12 @@ class HeadMemory {
   static constexpr int kGroups = (kMostKeys + kGroupKeys - 1) / kGroupKeys;
 };
 
-// One warp's queries. Sums are laid out as in conv_sums.cuh.
+// One warp's queries, with mma.sync. Sums are laid out as in conv_sums.cuh.
 template <int Fragments>
 class Queries {
  public:
+  static constexpr int kQueries = 16 * Fragments;
+
   __device__ Queries(const Strip& strip, int board, const Unit* queries, int first_point)
       : strip_(strip),
         board_(board),
@@ -84,26 +87,27 @@ class Queries {
         add_keys<kKeys>(key);
       }
     }
-#pragma unroll 1
-    for (; key < strip_.area(); key += kLastKeys) add_keys<kLastKeys>(key);
+    add_last_keys(key);
   }
 
-  __device__ void write(Unit* output) const {
+  __device__ void write(Unit* output, bool deals_channels) const {
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
       const float share = __fdividef(1, ptx::sum_of_lanes<4>(totals_[row]));
       if (point(row) >= strip_.area()) continue;
       Unit* unit = output + strip_.cell_of(board_, point(row));
+      Unit own;
 #pragma unroll
       for (int plane = 0; plane < kPlanes; ++plane) {
         const float* pair = &sums_[row / 2][4 * plane + 2 * (row % 2)];
-        unit[plane * strip_.plane].pairs[lane() % 4] =
-            ptx::pack_halves(pair[0] * share, pair[1] * share);
+        own.pairs[plane] = ptx::pack_halves(pair[0] * share, pair[1] * share);
+        if (!deals_channels) unit[plane * strip_.plane].pairs[lane() % 4] = own.pairs[plane];
       }
+      if (deals_channels) unit[lane() % 4 * strip_.plane] = own;
     }
   }
 
- private:
+ protected:
   static constexpr int kPlanes = HeadMemory::kPlanes;
   static constexpr int kRows = 2 * Fragments;
   // At a time. Only the last steps, which are shorter, may reach past the board.
@@ -119,8 +123,20 @@ class Queries {
   template <int Keys>
   __device__ void add_keys(int first_key) {
     float scores[Fragments][Keys / 2];
-    float totals[kRows];
     score<Keys>(scores, first_key);
+    weigh<Keys>(scores, first_key);
+    add_values(scores, first_key);
+  }
+
+  __device__ void add_last_keys(int key) {
+#pragma unroll 1
+    for (; key < strip_.area(); key += kLastKeys) add_keys<kLastKeys>(key);
+  }
+
+  // Turns scores into weights that fit in fp16, and adds them to the totals.
+  template <int Keys>
+  __device__ void weigh(float (&scores)[Fragments][Keys / 2], int first_key) {
+    float totals[kRows];
     if (__any_sync(ptx::kAllLanes, exponentiate(scores, totals) > kLargestWeight)) [[unlikely]] {
 #pragma unroll 1
       for (int key = 0; key < Keys; key += kLastKeys) move_bases(first_key + key, 0);
@@ -129,7 +145,6 @@ class Queries {
     }
 #pragma unroll
     for (int row = 0; row < kRows; ++row) totals_[row] += totals[row];
-    add_values(scores, first_key);
   }
 
   // Scores less their bases.
@@ -226,7 +241,7 @@ class Queries {
 
 // Boards go in reverse, because the chain before wrote the last ones last and the next reads the
 // first ones first. Both then start with what is still in the cache.
-template <int Fragments>
+template <class Memory, class WarpQueries>
 __device__ void attend_to_head(const ChainAttentionArgs& args) {
   const Strip& strip = args.strip;
   const int board = strip.boards - 1 - blockIdx.x / args.heads;
@@ -235,26 +250,17 @@ __device__ void attend_to_head(const ChainAttentionArgs& args) {
   const Unit* input = args.input + head;
   ptx::wait_for_previous_kernel();
   ptx::let_next_kernel_start();
-  HeadMemory::start_loading(strip, board, input + all_heads, input + 2 * all_heads);
+  Memory::start_loading(strip, board, input + all_heads, input + 2 * all_heads);
 
-  // A warp without queries takes the first round too, for its barriers.
-  int point = (blockIdx.y * kChainAttentionWarps + threadIdx.x / 32) * 16 * Fragments;
+  // A warp without queries goes on with its block, for the barriers and for wgmma.
+  constexpr int kBlockQueries = kChainAttentionWarps * WarpQueries::kQueries;
+  const int first_round = blockIdx.y * kBlockQueries;
 #pragma unroll 1
-  for (bool is_first = true; is_first || point < strip.area(); is_first = false) {
-    Queries<Fragments> queries(strip, board, input, point);
-    queries.attend(is_first);
-    queries.write(args.output + head);
-    point += gridDim.y * kChainAttentionWarps * 16 * Fragments;
+  for (int round = first_round; round < strip.area(); round += gridDim.y * kBlockQueries) {
+    WarpQueries queries(strip, board, input, round + threadIdx.x / 32 * WarpQueries::kQueries);
+    queries.attend(round == first_round);
+    queries.write(args.output + head, args.deals_channels);
   }
 }
-
-}  // namespace
-
-#define KIAI_CHAIN_ATTENTION_KERNEL(name, fragments)                         \
-  extern "C" __global__ void __launch_bounds__(32 * kChainAttentionWarps, 3) \
-      name(const __grid_constant__ ChainAttentionArgs args) {                \
-    attend_to_head<fragments>(args);                                         \
-  }
-KIAI_CHAIN_ATTENTION_KERNELS(KIAI_CHAIN_ATTENTION_KERNEL)
 
 }  // namespace kiai::backend::cuda::fused

@@ -1,15 +1,19 @@
 // The chain for every card from Turing on. A block takes one tile, and its warps both copy and
 // multiply.
-#include "backend/cuda/kernels/chain_cells.cuh"
 #include "backend/cuda/kernels/conv_args.h"
+#include "backend/cuda/kernels/transformer/chain_cells.cuh"
+#include "backend/cuda/kernels/warp_products.cuh"
 
 namespace kiai::backend::cuda::fused {
 namespace {
 
 // See ChainCells.
-template <int Width>
+template <SumPrecision Precision, int Width>
 class MmaProducts {
  public:
+  static constexpr bool kSplits = false;
+  static constexpr int kQkvWarps = ChainShape{Width}.qkv_columns() / (2 * kChannelGroup);
+
   // Weights do not depend on the kernel before, so they load while it still runs.
   __device__ explicit MmaProducts(const ChainArgs& args) : args_(args) {
 #pragma unroll 1
@@ -24,20 +28,25 @@ class MmaProducts {
   __device__ static void begin_operand() { __syncwarp(); }
   __device__ static void end_operand() { __syncwarp(); }
 
+  // The barrier before each stage also makes a neighbour's operand visible.
+  template <int Warps, int N>
+  __device__ void multiply_pooled(float (&sums)[Warps][N]) {
+    constexpr int kOperandUnits = ChainShape{Width}.operand_units();
+    const std::uint32_t cells =
+        ptx::shared_address(operand() - threadIdx.x / 32 % Warps * kOperandUnits +
+                            lane() / 8 % 2 * Width + lane() / 16 * 8 + lane() % 8);
+#pragma unroll 1
+    for (int first = 0; first < Width / kSliceDepth; first += slices_in_stage(Warps * N)) {
+      multiply_stage(sums, [&](std::uint32_t(&fragment)[4], int slice, int warp) {
+        ptx::load_matrices(fragment,
+                           cells + (warp * kOperandUnits + 16 * (first + slice)) * sizeof(Unit));
+      });
+    }
+  }
+
   template <int N>
   __device__ void multiply(float (&sums)[N]) {
-    std::uint32_t cells =
-        ptx::shared_address(operand() + lane() / 8 % 2 * Width + lane() / 16 * 8 + lane() % 8);
-#pragma unroll 1
-    for (int first = 0; first < Width / kSliceDepth; first += slices_in_stage(N)) {
-      const std::uint32_t stage = next_stage();
-#pragma unroll
-      for (int slice = 0; slice < slices_in_stage(N); ++slice, cells += 16 * sizeof(Unit)) {
-        std::uint32_t fragment[4];
-        ptx::load_matrices(fragment, cells);
-        multiply_slice(sums, fragment, stage, slice);
-      }
-    }
+    multiply_pooled(reinterpret_cast<float(&)[1][N]>(sums));
   }
 
   template <int N>
@@ -49,11 +58,11 @@ class MmaProducts {
   __device__ void multiply(float (&sums)[N], const std::uint32_t (&fragments)[Slices][4]) {
 #pragma unroll
     for (int first = 0; first < Slices; first += slices_in_stage(N)) {
-      const std::uint32_t stage = next_stage();
+      multiply_stage(reinterpret_cast<float(&)[1][N]>(sums),
+                     [&](std::uint32_t(&fragment)[4], int slice, int /*warp*/) {
 #pragma unroll
-      for (int slice = 0; slice < slices_in_stage(N); ++slice) {
-        multiply_slice(sums, fragments[first + slice], stage, slice);
-      }
+                       for (int i = 0; i < 4; ++i) fragment[i] = fragments[first + slice][i];
+                     });
     }
   }
 
@@ -69,23 +78,30 @@ class MmaProducts {
     return kStageUnits / ChainShape::slice_units(2 * sums);
   }
 
-  template <int N>
-  __device__ static void multiply_slice(float (&sums)[N], const std::uint32_t (&fragment)[4],
-                                        std::uint32_t stage, int slice) {
+  // get_left(fragment, slice, warp) gives one warp's cells for one of the next stage's slices.
+  template <int Warps, int N, class GetLeft>
+  __device__ void multiply_stage(float (&sums)[Warps][N], GetLeft get_left) {
+    constexpr int kInStage = slices_in_stage(Warps * N);
+    constexpr int kSlices = slices_at_once(Precision, kInStage);
+    const int first_column = threadIdx.x / 32 % Warps * 2 * N;
     const std::uint32_t weights =
-        stage + (slice * ChainShape::slice_units(2 * N) + lane()) * sizeof(Unit);
+        next_stage() + (ChainShape::slice_units(first_column) + lane()) * sizeof(Unit);
 #pragma unroll
-    for (int column = 0; column < 2 * N; column += 16) {
-      std::uint32_t b[4];
-      ptx::load_matrices(b, weights + ChainShape::slice_units(column) * sizeof(Unit));
-      ptx::mma(&sums[column / 2], fragment, b[0], b[1]);
-      ptx::mma(&sums[column / 2 + 4], fragment, b[2], b[3]);
+    for (int first = 0; first < kInStage; first += kSlices) {
+      std::uint32_t rows[kSlices][Warps][4];
+#pragma unroll
+      for (int i = 0; i < kSlices * Warps; ++i)
+        get_left(rows[i / Warps][i % Warps], first + i / Warps, i % Warps);
+      multiply_slices<Precision>(sums, rows, [&](int slice, int column) {
+        return weights +
+               ChainShape::slice_units((first + slice) * Warps * 2 * N + column) * sizeof(Unit);
+      });
     }
   }
 
   __device__ void fill(int slot) {
     if (loaded_ < args_.steps()) {
-      const Unit* from = args_.weights + args_.stage_of(loaded_++, blockIdx.y) * kStageUnits;
+      const Unit* from = args_.weights + loaded_++ * kStageUnits;
       const std::uint32_t to = ptx::shared_address(shared_units() + slot * kStageUnits);
       if (threadIdx.x < kCopyingThreads) {
 #pragma unroll
@@ -111,22 +127,24 @@ class MmaProducts {
   int slot_ = 0;  // Of the stage in use.
 };
 
-template <int Width>
+template <SumPrecision Precision, int Width>
 __device__ void run_chain_with_mma(const ChainArgs& args) {
-  MmaProducts<Width> products(args);
+  MmaProducts<Precision, Width> products(args);
   ptx::wait_for_previous_kernel();
   if (args.leaves_room) ptx::let_next_kernel_start();
   const int cell = (blockIdx.x * blockDim.x + threadIdx.x) / 32 * kChainWarpCells;
-  ChainCells<Width, MmaProducts<Width>>(args, products, cell).run(args.strip.cells());
+  ChainCells<Width, MmaProducts<Precision, Width>>(args, products, cell).run(args.strip.cells());
 }
 
 }  // namespace
 
-#define KIAI_MMA_CHAIN(name, width)                                 \
+#define KIAI_MMA_CHAIN(name, precision, width)                      \
   extern "C" __global__ void __launch_bounds__(32 * kMaxChainWarps) \
       name(const __grid_constant__ ChainArgs args) {                \
-    run_chain_with_mma<width>(args);                                \
+    run_chain_with_mma<SumPrecision::precision, width>(args);       \
   }
-KIAI_CHAIN_KERNELS(KIAI_MMA_CHAIN, mma)
+#define KIAI_MMA_CHAIN_TWINS(name, width) \
+  KIAI_MMA_CHAIN(name, kFp32, width) KIAI_MMA_CHAIN(name##_fp16, kFp16, width)
+KIAI_CHAIN_KERNELS(KIAI_MMA_CHAIN_TWINS, mma)
 
 }  // namespace kiai::backend::cuda::fused

@@ -1,7 +1,7 @@
 // Attention with a running softmax, so that the scores never leave the registers. Each warp takes
 // 16 queries, and the block stages keys and values, turned by RoPE, as [width / 8][point][8].
-#include "backend/cuda/kernels/attention_args.h"
 #include "backend/cuda/kernels/eight.cuh"
+#include "backend/cuda/kernels/transformer/attention_args.h"
 
 namespace kiai::backend::cuda::fused {
 namespace {

@@ -11,10 +11,11 @@ namespace kiai::backend::cuda::fused {
 
 inline constexpr int kChainHeadWidth = 32;
 inline constexpr int kChainAttentionWarps = 4;
-// A head's keys and values stay in shared memory: the largest board's, in whole fragments.
+// A head's keys and values stay in shared memory: the largest board's, in whole fragments. A
+// barrier follows them.
 inline constexpr int kMostKeys = 368;
 inline constexpr int kChainAttentionSharedBytes =
-    2 * kChainHeadWidth / kUnitChannels * kMostKeys * sizeof(Unit);
+    (2 * kChainHeadWidth / kUnitChannels * kMostKeys + 1) * sizeof(Unit);
 
 // A column of the grid takes one head of one board, and its rows share the queries.
 struct ChainAttentionArgs {
@@ -22,6 +23,7 @@ struct ChainAttentionArgs {
   const Unit* input;
   Unit* output;
   int heads;
+  bool deals_channels;  // By column_of, as a matmul needs them to meet the chain's weights.
 };
 
 }  // namespace kiai::backend::cuda::fused

@@ -16,7 +16,7 @@
 #include "backend/cuda/kernels/batch_io.h"
 #include "backend/cuda/kernels/strip.h"
 
-// X(name, width of the trunk)
+// X(name, width of the trunk). Each mma kernel has a twin for sums in fp16.
 #define KIAI_CHAIN_KERNELS(X, family) \
   X(family##_chain_96, 96)            \
   X(family##_chain_192, 192) X(family##_chain_256, 256) X(family##_chain_384, 384)
@@ -57,9 +57,9 @@ struct ChainNorm {
   DeviceActivation activation;
 };
 
-// A batch that is too small to fill the card is split: a launch then has only one link with chunks,
-// and each row of the grid takes its share of them. If the link changes the trunk, each row stores
-// its part of that, and sum_parts adds them up.
+// wgmma splits a batch that is too small to fill the card: a launch then has only one link with
+// chunks, and each row of the grid takes its share of them. If the link changes the trunk, each row
+// stores its part of that, and sum_parts adds them up.
 struct ChainArgs {
   Strip strip;
   int tiles;

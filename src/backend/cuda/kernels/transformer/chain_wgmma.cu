@@ -1,7 +1,7 @@
 // The chain for Hopper. One or two groups of four warps take 64 cells each. The grid is persistent,
 // so the stream of weights never stops between tiles.
-#include "backend/cuda/kernels/chain_cells.cuh"
 #include "backend/cuda/kernels/stage_ring.cuh"
+#include "backend/cuda/kernels/transformer/chain_cells.cuh"
 
 namespace kiai::backend::cuda::fused {
 namespace {
@@ -64,6 +64,9 @@ class WeightStream {
 template <int Width>
 class WgmmaProducts {
  public:
+  static constexpr bool kSplits = true;
+  static constexpr int kQkvWarps = 1;
+
   __device__ explicit WgmmaProducts(const ChainArgs& args)
       : stream_(args),
         ring_(args.stages, kStageUnits),
@@ -95,6 +98,11 @@ class WgmmaProducts {
     if (takes_turns_ && threadIdx.x % 32 == 0) ptx::arrive(ring_.under_way(group_));
     turn_ ^= 1;
     finish(sums);
+  }
+
+  template <int N>
+  __device__ void multiply_pooled(float (&sums)[1][N]) {
+    multiply_chunk(sums[0]);
   }
 
   template <int N, int Slices>
