@@ -32,6 +32,7 @@ inline std::vector<NamedShape> every_architecture() {
         .block_kinds = kinds_named({"nested-se"}),
         .sai_value = true,
         .go_features = false}},
+      {"transformer", {.blocks = 3, .channels = 32, .block_kinds = kinds_named({"transformer"})}},
       {"leela zero", {3, 16, net::NetShape::Family::kLeelaZero}}};
   for (const char* kind : {"residual", "residual-se", "nested", "residual-hard-se"}) {
     shapes.push_back({kind, {.blocks = 3, .channels = 16, .block_kinds = kinds_named({kind})}});

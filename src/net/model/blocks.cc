@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 
+#include "base/error.h"
 #include "net/model/model.h"
 
 namespace kiai::net {
@@ -88,6 +89,55 @@ TensorId nested_block(Model& model, const Block& block, TensorId input) {
                       Gating);
 }
 
+// A transformer layer (Vaswani et al., 2017) whose tokens are the board's points. The width of its
+// heads and the order of its layers are those that the CUDA back end has fast kernels for.
+TensorId transformer_block(Model& model, const Block& block, TensorId input) {
+  constexpr int kHeadWidth = 32;
+  const int width = model.channels(input);
+  if (width % kHeadWidth != 0) {
+    throw UsageError("a transformer block needs --channels to be a multiple of 32");
+  }
+  const auto matrix = [&](layer::Conv conv) {
+    conv.name = block.name + conv.name;
+    conv.role = layer::Role::kMatrix;
+    return model.add(conv);
+  };
+
+  // Attention alone cannot tell where a point is, so it gets RoPE (Su et al., 2021).
+  TensorId normed = model.add(layer::RmsNorm{block.name + ".attention_norm", input});
+  const TensorId projected = matrix(
+      {.name = ".qkv", .input = normed, .channels = 3 * width, .place = layer::Place::kOpens});
+  const TensorId mixed = model.add(layer::Attention{.name = block.name + ".attention",
+                                                    .input = projected,
+                                                    .heads = width / kHeadWidth,
+                                                    .key_heads = width / kHeadWidth,
+                                                    .key_width = kHeadWidth,
+                                                    .value_width = kHeadWidth,
+                                                    .has_rope = true});
+  const TensorId attended = matrix({.name = ".out",
+                                    .input = mixed,
+                                    .channels = width,
+                                    .place = layer::Place::kCloses,
+                                    .skip = input});
+
+  // SwiGLU (Shazeer, 2020) has three matrices in place of two, so 8/3 of the width costs as much as
+  // the usual 4 times. That is rounded up to whole chunks of the CUDA kernels.
+  constexpr int kChunk = 128;
+  const int hidden = (8 * width / 3 + kChunk - 1) / kChunk * kChunk;
+  normed = model.add(layer::RmsNorm{block.name + ".feed_forward_norm", attended});
+  const TensorId gate = matrix({.name = ".gate",
+                                .input = normed,
+                                .channels = hidden,
+                                .place = layer::Place::kOpens,
+                                .activation = Activation::kSilu});
+  const TensorId up = matrix({.name = ".up", .input = normed, .channels = hidden});
+  return matrix({.name = ".down",
+                 .input = model.add(layer::Multiply{gate, up}),
+                 .channels = width,
+                 .place = layer::Place::kCloses,
+                 .skip = attended});
+}
+
 // Stored nets and checkpoints name these, so a kind must never change what it computes.
 constexpr std::array kBlockKinds{
     BlockKind{"residual", residual_block<Gate::kNone>},
@@ -97,6 +147,7 @@ constexpr std::array kBlockKinds{
     // The first release trained these two, as its op list had no sigmoid.
     BlockKind{"residual-hard-se", residual_block<Gate::kHardSigmoid>},
     BlockKind{"nested-hard-se", nested_block<Gate::kHardSigmoid>},
+    BlockKind{"transformer", transformer_block},
 };
 
 }  // namespace
