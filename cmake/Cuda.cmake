@@ -2,7 +2,11 @@
 # used: the kernels become fatbins inside the executable, and nothing links against the toolkit.
 
 # A driver cannot compile the PTX of a newer toolkit, so every kind of card has its machine code.
-set(KIAI_CUDA_ARCHITECTURES "75;80;86;89;90;100;120" CACHE STRING
+set(default_cards "75;80;86;89;90;100;120")
+if(DEFINED ENV{CUDAARCHS})
+  set(default_cards "$ENV{CUDAARCHS}")
+endif()
+set(KIAI_CUDA_ARCHITECTURES "${default_cards}" CACHE STRING
     "Cards with ready machine code for the portable kernels; others compile PTX when kiai starts")
 set(KIAI_CUDA_PTX 80 CACHE STRING "The version of that PTX")
 

@@ -149,9 +149,11 @@ TEST(LayerCheck, RefusesEachKindOfWrongInclude) {
   EXPECT_EQ(status_with("go/a.h", "\"net/graph/graph.h\""), 1);
   EXPECT_EQ(status_with("go/a.h", "\"go/../net/graph.h\""), 1);
   EXPECT_EQ(status_with("train/a.cc", "<ATen/ATen.h>"), 1);
-  EXPECT_EQ(status_with("base/posix/a.cc", "<unistd.h>"), 0);
+  EXPECT_EQ(status_with("base/os/posix/a.cc", "<unistd.h>"), 0);
   EXPECT_EQ(status_with("base/a.cc", "<sys/mman.h>"), 1);
   EXPECT_EQ(status_with("mcts/tree.cc", "\"go/rules/board.h\""), 1);
+  EXPECT_EQ(status_with("search/a.cc", "\"base/error.h\""), 0);
+  EXPECT_EQ(status_with("train/a.cc", "\"engine/settings.h\""), 1);
 }
 
 }  // namespace
