@@ -6,7 +6,7 @@ source "$(dirname "$0")/scripts/setup.sh"
 cd "$root"
 
 case "$*" in
-  "") tests=check sanitizers=(asan) ;;
+  "") tests=check sanitizers=(asan-core) ;;
   --full) tests=full sanitizers=(asan tsan) ;;
   *)
     say "usage: ./test.sh [--full]"
@@ -28,8 +28,7 @@ npm ci --prefix tests/clients --ignore-scripts --no-audit --no-fund --loglevel e
 install_web_packages
 
 stage "Build"
-build_preset check
-if [[ $tests == full ]]; then cmake --build --preset full --parallel "$(nproc)" >&2; fi
+build_preset "$tests"
 
 # GCC 12's sanitizers crash at random where the kernel spreads addresses over 32 bits. Some
 # containers forbid turning that off.

@@ -2,11 +2,12 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # A test's label says where it runs, and each of these words has a target that builds its tests:
-#   unit      under AddressSanitizer and UBSan
+#   quick     in the optimised build
+#   core      under AddressSanitizer and UBSan: the layers that read users' files
+#   unit      under those too and on arm64, with --full
 #   threaded  under ThreadSanitizer, with --full
-#   quick     in the optimised build, since it needs a program, a device or the fast paths
 # With --full every test runs in the optimised build, also those labelled slow.
-set(groups unit threaded quick)
+set(groups quick core unit threaded)
 foreach(group IN LISTS groups)
   add_custom_target(${group}_tests)
 endforeach()
@@ -43,21 +44,21 @@ function(kiai_tests folders library label)
                        PROPERTIES LABELS ${label} ${ARGN})
 endfunction()
 
-kiai_tests(base kiai_base unit-threaded)
-kiai_tests(go kiai_go unit)
-kiai_tests(net kiai_net unit)
-kiai_tests(backend kiai_backend unit-threaded-quick)
-kiai_tests("search;mcts;endgame" kiai_search unit-threaded)
-kiai_tests(data kiai_data unit)
-kiai_tests("selfplay;play;match;rating" kiai_rating unit-threaded)
-kiai_tests("engine;protocol;review;api" "kiai_protocol;kiai_review;kiai_api" unit-threaded)
-kiai_tests("hosting;http" kiai_hosting unit-threaded)
-kiai_tests("train;experiment" kiai_experiment unit-threaded)
+kiai_tests(base kiai_base core-unit-threaded)
+kiai_tests(go kiai_go core-unit)
+kiai_tests(net kiai_net core-unit)
+kiai_tests(backend kiai_backend quick-unit-threaded)
+kiai_tests("search;mcts;endgame" kiai_search quick-unit-threaded)
+kiai_tests(data kiai_data core-unit)
+kiai_tests("selfplay;play;match;rating" kiai_rating quick-unit-threaded)
+kiai_tests("engine;protocol;review;api" "kiai_protocol;kiai_review;kiai_api" quick-unit-threaded)
+kiai_tests("hosting;http" kiai_hosting quick-unit-threaded)
+kiai_tests("train;experiment" kiai_experiment quick-unit-threaded)
 kiai_tests(signature kiai_rating quick)
 kiai_tests(clients kiai_cli quick)
 add_dependencies(clients_tests kiai)
 
-kiai_tests(fuzz "kiai_experiment;kiai_protocol" unit)
+kiai_tests(fuzz "kiai_experiment;kiai_protocol" quick-unit)
 
 if(TARGET deps::opencl)
   kiai_tests(opencl kiai_backend quick)

@@ -94,7 +94,7 @@ bool feed_upload(std::string_view bytes) {
   }
   for (const data::GameRecord& game : upload.games) {
     if (!hosting::find_forgery(game, job, params).empty()) return false;
-    hosting::spot_check(
+    hosting::audit_game(
         game, job, params, [](const std::string& /*hash*/) { return &net.model; }, random);
     data::write_sgf_game(game);
   }

@@ -18,8 +18,8 @@ constexpr go::BoardSize kSmallBoard{4, 4};
 constexpr int kVisitsAMove = 24;
 
 void answer_by_stones(net::NetInput input, std::span<float> row) {
-  Random random(std::accumulate(input.points.begin(), input.points.end(), std::uint64_t{0},
-                                derive_seed));
+  Random random(
+      std::accumulate(input.points.begin(), input.points.end(), std::uint64_t{0}, derive_seed));
   for (float& value : row) value = random.uniform();
   row[net::native::kSpatialOutputs * input.points.size() + net::native::kPassLogit] = -3;
 }
