@@ -82,6 +82,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Connection(Tcp::socket socket, ServerState& server) : server_(server), tcp_(std::move(socket)) {
     ErrorCode ignored;  // The client may have gone already, which the first read will show.
     peer_ = tcp_.socket().remote_endpoint(ignored).address();
+    // NOLINTNEXTLINE(bugprone-unused-return-value): it repeats `ignored`.
     tcp_.socket().set_option(Tcp::no_delay(true), ignored);
     if (server.tls) tls_.emplace(tcp_, *server.tls);
   }
@@ -243,6 +244,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (parser_->is_done()) return;
     // Closing with unread input would reset the connection, and the client could lose the response.
     ErrorCode ignored;
+    // NOLINTNEXTLINE(bugprone-unused-return-value): it repeats `ignored`.
     tcp_.socket().shutdown(Tcp::socket::shutdown_send, ignored);
     tcp_.expires_after(kClosingTime);
     discard_input();

@@ -14,6 +14,12 @@ inline std::vector<net::BlockKind> kinds_named(std::initializer_list<const char*
   return kinds;
 }
 
+// Only these can widen, and be read off the ops of a file that does not state its blocks.
+inline bool has_residual_blocks(const net::NetShape& shape) {
+  const std::string_view kind = shape.kind_of_block(0).name;
+  return kind.starts_with("residual") || kind.starts_with("nested");
+}
+
 struct NamedShape {
   std::string name;
   net::NetShape shape;

@@ -128,6 +128,7 @@ void Options::add(std::string name, double& field, Range<double> range, std::str
   add(number_option(std::move(name), field, range, std::move(help)));
 }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): clang-tidy misses the moves in a template.
 template <class Field>
 void Options::add_or_word(const char* word, std::string name, Field& field,
                           typename NumberOf<Field>::Type most, std::string help) {
@@ -135,8 +136,10 @@ void Options::add_or_word(const char* word, std::string name, Field& field,
   const auto parse = [&field, word, most](std::string_view text) {
     const std::optional<Number> value =
         parse_in_range<Number>(to_lower(text) == word ? "0" : text, {0, most});
-    if (value) field = *value == 0 ? Field() : Field(*value);
-    return value.has_value();
+    if (!value) return false;
+    const Number number = *value;
+    field = number == 0 ? Field() : Field(number);
+    return true;
   };
   const auto show = [&field] {
     return fmt::format("{}", std::optional<Number>(field).value_or(0));
@@ -155,6 +158,7 @@ void Options::add_or_word(const char* word, std::string name, Field& field,
        .choices = {word},
        .zero_word = word});
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 template void Options::add_or_word(const char*, std::string, int&, int, std::string);
 template void Options::add_or_word(const char*, std::string, std::int64_t&, std::int64_t,

@@ -23,8 +23,8 @@ constexpr std::size_t kMostUploadsOut = 2;
 // usual cost; spread over many workers they are too few to quarantine one.
 class SimulatedWorker {
  public:
-  SimulatedWorker(hosting::Invite invite, std::string name)
-      : host_(std::move(invite)), label_{std::move(name), "bench"} {}
+  SimulatedWorker(const hosting::Invite& invite, std::string name)
+      : host_(invite), label_{std::move(name), "bench"} {}
 
   // A call with an upload, as a real worker makes in each interval. False if it has too much out.
   bool exchange(const std::vector<data::GameRecord>& games) {

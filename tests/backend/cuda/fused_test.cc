@@ -56,7 +56,7 @@ struct TileKernel {
   std::string name;
 };
 
-void PrintTo(const TileKernel& kernel, std::ostream* out) { *out << kernel.name; }
+std::ostream& operator<<(std::ostream& out, const TileKernel& kernel) { return out << kernel.name; }
 
 std::vector<TileKernel> every_tile_kernel() {
   std::vector<TileKernel> kernels;

@@ -209,8 +209,8 @@ TEST(WarmStart, GrowsOnlyWhereTheNetStaysTheSame) {
 
 TEST(WarmStart, ANetBecomesAStateThatExportsTheSameNet) {
   for (auto [name, shape] : every_architecture()) {
-    const net::Net net{
-        net::random_net(shape, 1, kMethodsBoard), {}, net::codec_of(shape, kMethodsBoard)};
+    net::Net net{net::random_net(shape, 1, kMethodsBoard), {}, net::codec_of(shape, kMethodsBoard)};
+    if (!has_residual_blocks(shape)) net.provenance[net::kShapeKey] = net::encode_shape(shape);
     for (const auto norm : {net::NetShape::Norm::kBatch, net::NetShape::Norm::kFixup}) {
       shape.norm = norm;
       const net::TensorMap state =
@@ -239,7 +239,7 @@ TEST(WarmStart, GrowingKeepsTheFunction) {
       shape.norm = norm;
       net::NetShape larger = shape;
       larger.blocks += 2;
-      larger.channels += 4;
+      if (has_residual_blocks(shape)) larger.channels += 4;
       const net::TensorMap state = scrambled_state(shape);
       const net::TensorMap grown = grow_state(state, shape, larger, 1, kMethodsBoard);
       EXPECT_NO_THROW(validate_state(larger, grown, kMethodsBoard)) << name;
