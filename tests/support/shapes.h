@@ -3,8 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "net/formats/net_file.h"
+#include "net/model/lowering.h"
 #include "net/model/model.h"
 #include "net/model/net_shape.h"
+#include "net/model/recognition.h"
 
 namespace kiai::test {
 
@@ -18,6 +21,13 @@ inline std::vector<net::BlockKind> kinds_named(std::initializer_list<const char*
 inline bool has_residual_blocks(const net::NetShape& shape) {
   const std::string_view kind = shape.kind_of_block(0).name;
   return kind.starts_with("residual") || kind.starts_with("nested");
+}
+
+// With random weights. It states its blocks only where it must, like the first release's nets.
+inline net::Net net_of_shape(const net::NetShape& shape, go::BoardSize board) {
+  net::Net net{net::random_net(shape, 1, board), {}, net::codec_of(shape, board)};
+  if (!has_residual_blocks(shape)) net.provenance[net::kShapeKey] = net::encode_shape(shape);
+  return net;
 }
 
 struct NamedShape {

@@ -39,7 +39,7 @@ TEST(Shapes, EachLearnsAndExportsWhatItComputesUnderEveryNorm) {
 TEST(WarmStart, TrainingBeginsWithTheNetsOwnFunction) {
   for (const auto& [name, shape] : every_architecture()) {
     Trial trial{shape};
-    const net::Net net{net::random_net(shape, 1, trial.size), {}, net::codec_of(shape, trial.size)};
+    const net::Net net = net_of_shape(shape, trial.size);
     const net::RecognizedNet found = net::recognize_architecture(net);
     const data::Rows rows = trial.rows(16);
     const auto learner = trial.learner(train::state_from_net(found, shape, 1, trial.size), rows);

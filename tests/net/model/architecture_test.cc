@@ -18,8 +18,7 @@ auto is_refused_for(const std::string& cause) {
 TEST(Architecture, EveryShapeFitsItsCodecAndIsRecognized) {
   constexpr go::BoardSize kBoard{5, 5};
   for (const auto& [name, shape] : every_architecture()) {
-    Net net{random_net(shape, 1, kBoard), {}, codec_of(shape, kBoard)};
-    if (!has_residual_blocks(shape)) net.provenance[kShapeKey] = encode_shape(shape);
+    const Net net = net_of_shape(shape, kBoard);
     EXPECT_TRUE(net.codec->fits(net.graph)) << name;
     EXPECT_TRUE(recognize_architecture(decode_net(encode_net(net))).shape == shape) << name;
   }

@@ -209,8 +209,7 @@ TEST(WarmStart, GrowsOnlyWhereTheNetStaysTheSame) {
 
 TEST(WarmStart, ANetBecomesAStateThatExportsTheSameNet) {
   for (auto [name, shape] : every_architecture()) {
-    net::Net net{net::random_net(shape, 1, kMethodsBoard), {}, net::codec_of(shape, kMethodsBoard)};
-    if (!has_residual_blocks(shape)) net.provenance[net::kShapeKey] = net::encode_shape(shape);
+    const net::Net net = net_of_shape(shape, kMethodsBoard);
     for (const auto norm : {net::NetShape::Norm::kBatch, net::NetShape::Norm::kFixup}) {
       shape.norm = norm;
       const net::TensorMap state =
