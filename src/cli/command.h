@@ -2,6 +2,7 @@
 // and give it an entry in catalog.cc.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -12,7 +13,8 @@
 namespace kiai::hosting {
 class Bus;
 struct BusConfig;
-using BusConnector = std::unique_ptr<Bus> (*)(const BusConfig& config);
+using BusConnector = std::unique_ptr<Bus> (*)(const BusConfig& config,
+                                              const std::function<void()>& between_tries);
 }  // namespace kiai::hosting
 
 namespace kiai::train {

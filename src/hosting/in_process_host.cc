@@ -18,7 +18,7 @@ InProcessHost::InProcessHost(BusConnector connect, const HostSettings& settings,
   const LocalNats nats(folder);
   supervisor_.start(nats.service);
   for (std::unique_ptr<Bus>& bus : buses_) {
-    bus = connect({.urls = nats.url, .lease = settings.lease});
+    bus = connect({.urls = nats.url, .lease = settings.lease}, [this] { supervisor_.watch(); });
     if (!bus) throw Error("interrupted");
   }
   coordinator_.emplace(run(), *buses_[0], settings);

@@ -7,6 +7,7 @@
 #include <future>
 
 #include "base/io/scratch_directory.h"
+#include "base/os/system.h"
 #include "http/certificate.h"
 #include "http/client.h"
 #include "http/server.h"
@@ -202,6 +203,17 @@ TEST(HttpServers, MakeRoomAtTheExpenseOfTheAddressWithTheMostConnections) {
   EXPECT_EQ(idle.front().receive(), "");
   oldest.send(kLastRequest);
   EXPECT_THAT(oldest.receive(), EndsWith("last"));
+}
+
+TEST(HttpServers, ListenOnAFreePortThatWasKeptFromOthers) {
+  const Endpoint endpoint{.port = free_port()};
+  const Descriptor other(::socket(AF_INET, SOCK_STREAM, 0));
+  sockaddr_in address{.sin_family = AF_INET,
+                      .sin_port = htons(endpoint.port),
+                      .sin_addr = {::inet_addr("127.0.0.1")}};
+  EXPECT_NE(::bind(other.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
+  const HttpServer server(echo_routes(), Audience::kPublic, endpoint, 0);
+  EXPECT_EQ(call_server(address_of(server), {"text?a=kept"}).body, "kept");
 }
 
 TEST(HttpServers, SendTheRepliesThatTheyOweBeforeTheyStop) {

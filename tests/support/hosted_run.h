@@ -35,7 +35,11 @@ class HostedRun {
 
   void start() {
     host.emplace(command_);
-    wait_until([&] { return get("health").status == 200; });
+    try {
+      wait_until([&] { return get("health").status == 200; });
+    } catch (const Error&) {
+      throw Error("the host never became healthy. Its log:\n" + host->errors());
+    }
   }
 
   http::HttpAnswer get(const std::string& route) const {

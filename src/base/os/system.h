@@ -54,7 +54,7 @@ std::optional<int> terminal_columns();
 // Fit for secrets. At most 256 bytes.
 void fill_with_entropy(std::span<std::uint8_t> bytes);
 
-// One on the loopback interface that nobody listens on now.
+// One on loopback, for a server. Linux hands it to nobody else while this process lives.
 int free_port();
 
 // Lets the calling thread run only on time that other threads leave over.

@@ -68,9 +68,9 @@ class ServeCommand final : public Command {
       return train::train_for_workers(directory_, request, learners);
     }
     const hosting::BusConnector connect = connector_of(invocation);
-    if (role_ == Role::kAll) return supervise(invocation, request, learners);
+    if (role_ == Role::kAll) return supervise(invocation, request, learners, connect);
 
-    const std::unique_ptr<hosting::Bus> bus = connect(bus_);
+    const std::unique_ptr<hosting::Bus> bus = connect(bus_, [] {});
     if (!bus) return;
     if (role_ == Role::kGateway) return be_gateway(*bus);
     if (role_ == Role::kValidator) return be_validator(*bus, request.recipe().backend);
@@ -98,7 +98,7 @@ class ServeCommand final : public Command {
   }
 
   void supervise(const Invocation& invocation, const train::RecipeRequest& request,
-                 train::LearnerFactory& learners) {
+                 train::LearnerFactory& learners, hosting::BusConnector connect) {
     if (bus_.urls.empty()) hosting::find_nats_server();
     train::prepare_for_workers(directory_, request, learners);
     const Path folder = hosting::make_host_folder(directory_);
@@ -114,6 +114,8 @@ class ServeCommand final : public Command {
       bus_.urls = nats.url;
       supervisor.start(std::move(nats.service));
     }
+    // This creates the queues. nats-server 2.9 can spoil one that several processes create at once.
+    if (!connect(bus_, [&] { supervisor.watch(); })) return;
     set_environment(kNatsVariable, bus_.urls);
     const auto start = [&](const std::string& role) {
       std::vector<std::string> command{executable_path().string()};

@@ -217,12 +217,14 @@ class NatsBus final : public Bus {
 
 }  // namespace
 
-std::unique_ptr<Bus> connect_to_nats(const BusConfig& config) {
+std::unique_ptr<Bus> connect_to_nats(const BusConfig& config,
+                                     const std::function<void()>& between_tries) {
   double complain_at = 5;
   for (const Stopwatch clock; !interrupted(); std::this_thread::sleep_for(Seconds(0.1))) {
     try {
       return std::make_unique<NatsBus>(config);
     } catch (const http::Unavailable& error) {
+      between_tries();
       if (clock.seconds() < complain_at) continue;
       complain_at = 4 * clock.seconds();
       log_line(fmt::format("Still waiting for a server with JetStream, and 1 GiB free for it. {}.",

@@ -50,7 +50,9 @@ struct BusConfig {
   Lease lease;
 };
 
-// Tries until the queues exist. Null if the user interrupts.
-using BusConnector = std::unique_ptr<Bus> (*)(const BusConfig& config);
+// Tries until the queues exist, and calls `between_tries`, which may throw. Null if the user
+// interrupts.
+using BusConnector = std::unique_ptr<Bus> (*)(const BusConfig& config,
+                                              const std::function<void()>& between_tries);
 
 }  // namespace kiai::hosting

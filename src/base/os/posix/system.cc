@@ -148,12 +148,14 @@ void fill_with_entropy(std::span<std::uint8_t> bytes) {
 }
 
 int free_port() {
-  const Descriptor probe(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  // It stays open. A socket that only binds keeps chance takers away, but lets a server listen.
+  const int holder = ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const int on = 1;
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   socklen_t length = sizeof address;
   auto* general = reinterpret_cast<sockaddr*>(&address);
-  if (::bind(probe.get(), general, length) != 0 ||
-      ::getsockname(probe.get(), general, &length) != 0) {
+  if (::bind(holder, general, length) != 0 || ::getsockname(holder, general, &length) != 0 ||
+      ::setsockopt(holder, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0) {
     throw Error("cannot find a free port: " + last_system_error());
   }
   return ntohs(address.sin_port);
