@@ -13,9 +13,8 @@ function(kiai_add_cpu target)
   # Highway includes this file once for each vector unit.
   set_source_files_properties(backend/cpu/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   if(KIAI_SANITIZE)
-    # Only addresses are checked here. The other checks make every test of a real net crawl.
-    set_source_files_properties(backend/cpu/kernels.cc PROPERTIES
-                                COMPILE_OPTIONS "-O2;-fno-sanitize=undefined,thread")
+    # Unoptimised, they make every test of a real net crawl.
+    set_source_files_properties(backend/cpu/kernels.cc PROPERTIES COMPILE_OPTIONS -O2)
   endif()
 
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")

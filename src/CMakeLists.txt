@@ -65,7 +65,6 @@ foreach(layer engine review protocol api http hosting train experiment web_api c
 endforeach()
 
 if(KIAI_ENGINE_ONLY)
-  target_link_libraries(kiai_base PUBLIC deps::zlib)
   target_compile_definitions(kiai_cli PRIVATE KIAI_ENGINE_ONLY)
 else()
   target_link_libraries(kiai_base PUBLIC deps::crypto deps::uchardet)
