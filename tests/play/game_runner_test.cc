@@ -2,12 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include <numeric>
-
 #include "play/batch_loop.h"
 #include "play/repeatable_search.h"
 #include "support/allocations.h"
 #include "support/fake_backend.h"
+#include "support/hashed_answers.h"
 
 namespace kiai::play {
 namespace {
@@ -16,13 +15,6 @@ using Step = GameRunner::Step;
 
 constexpr go::BoardSize kSmallBoard{4, 4};
 constexpr int kVisitsAMove = 24;
-
-void answer_by_stones(net::NetInput input, std::span<float> row) {
-  Random random(
-      std::accumulate(input.points.begin(), input.points.end(), std::uint64_t{0}, derive_seed));
-  for (float& value : row) value = random.uniform();
-  row[net::native::kSpatialOutputs * input.points.size() + net::native::kPassLogit] = -3;
-}
 
 // Plays the best move of a search that an audit can repeat.
 class BestMove : public MovePolicy {
@@ -48,7 +40,7 @@ class Runner : public testing::Test {
     return step;
   }
 
-  test::FakeBackend backend{answer_by_stones};
+  test::FakeBackend backend{test::answer_by_hash};
   const backend::Model model{&backend, test::fake_net(), net::native::codec()};
   const go::Position empty{kSmallBoard, {}};
   BatchLoop loop;

@@ -16,6 +16,7 @@
 #include "selfplay/recorder.h"
 #include "support/fake_backend.h"
 #include "support/foreign_nets.h"
+#include "support/hashed_answers.h"
 
 namespace kiai::test {
 namespace {
@@ -24,15 +25,6 @@ using namespace selfplay;
 
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-// Arbitrary but repeatable outputs, and a dislike of passing.
-void answer_by_hash(net::NetInput input, std::span<float> row) {
-  std::uint64_t hash = 0;
-  for (const std::uint32_t word : input.points) hash = derive_seed(hash, word);
-  Random random(hash);
-  for (float& value : row) value = random.uniform();
-  row[net::native::kSpatialOutputs * input.points.size() + net::native::kPassLogit] = -3;
-}
 
 void believes_in_komi(net::NetInput input, std::span<float> row) {
   answer_by_hash(input, row);

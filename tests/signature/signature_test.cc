@@ -9,20 +9,12 @@
 #include "search/pool/analysis.h"
 #include "selfplay/game.h"
 #include "support/fake_backend.h"
+#include "support/hashed_answers.h"
 
 namespace kiai::test {
 namespace {
 
 constexpr std::uint64_t kSignature = 5'205'402'309'747'189'888U;
-
-// Arbitrary outputs that follow from the stones, and a dislike of passing.
-void answer_by_hash(net::NetInput input, std::span<float> row) {
-  std::uint64_t hash = 0;
-  for (const std::uint32_t word : input.points) hash = derive_seed(hash, word);
-  Random random(hash);
-  for (float& value : row) value = 2 * random.uniform();
-  row[net::native::kSpatialOutputs * input.points.size() + net::native::kPassLogit] = -2;
-}
 
 // Only whole numbers go in, so that the last bit of a float cannot change it.
 class Signature : public testing::Test {
