@@ -68,9 +68,8 @@ std::vector<HeadShape> heads_for(const Recipe& recipe) {
 }
 
 // With the provenance of the run, but not the shape.
-net::Net averaged_net(const Checkpoint& checkpoint) {
+net::Net averaged_net(const Checkpoint& checkpoint, const Recipe& recipe) {
   const RunState& run = checkpoint.run;
-  const Recipe recipe = Recipe::from(run.settings);
   return {export_graph(recipe.shape, checkpoint.tensors, recipe.selfplay.size),
           {{"recipe", run.recipe},
            {"zero", run.is_zero ? "true" : "false"},
@@ -132,8 +131,9 @@ Checkpoint read_checkpoint(const Path& path) {
 }
 
 void export_net(Checkpoint& checkpoint) {
-  net::Net net = averaged_net(checkpoint);
-  net.provenance[net::kShapeKey] = net::encode_shape(net_shape_of(checkpoint.run));
+  const Recipe recipe = Recipe::from(checkpoint.run.settings);
+  net::Net net = averaged_net(checkpoint, recipe);
+  net.provenance[net::kShapeKey] = net::encode_shape(recipe.shape);
   checkpoint.net_file = net::encode_net(net);
   checkpoint.run.net = to_hex(sha256(checkpoint.net_file));
   add_to_lineage(checkpoint.run, checkpoint.run.net);
@@ -141,7 +141,8 @@ void export_net(Checkpoint& checkpoint) {
 
 void restore_net(Checkpoint& checkpoint) {
   // The net of a checkpoint before version 4 stated no shape.
-  checkpoint.net_file = net::encode_net(averaged_net(checkpoint));
+  checkpoint.net_file =
+      net::encode_net(averaged_net(checkpoint, Recipe::from(checkpoint.run.settings)));
   if (to_hex(sha256(checkpoint.net_file)) != checkpoint.run.net) export_net(checkpoint);
 }
 

@@ -100,7 +100,7 @@ Settings settings_of(net::NetShape shape) {
 
 void BlockShorthands::declare(Options& options) {
   options.add_flag(kExcitedOption, squeeze_excitation,
-                   "Gate each block's channels by its pooled features: adds -se to block-kinds");
+                   "Gate the channels of residual and nested blocks: adds -se to those kinds");
   options.add_flag(kNestedOption, nested_bottlenecks,
                    "Make each block of two of half the width: turns residual into nested");
 }
