@@ -98,6 +98,18 @@ Trial::Trial(const Path& directory, const ExperimentPlan& plan, int variant, std
 
 std::string Trial::title() const { return fmt::format("{}, seed {}", name_, seed_); }
 
+train::RecipeRequest Trial::request() const {
+  train::RecipeRequest request = request_;
+  if (has_hard_gates_) request.fill({{"block-kinds", "residual-hard-se"}});
+  return request;
+}
+
+void Trial::match_gates_of(const Trial& other) {
+  if (other.variant_ != variant_ || other.jobs_ == 0 || !other.defaults_.empty()) return;
+  has_hard_gates_ =
+      request_.has("squeeze-excitation") && request_.recipe().block_shorthands.squeeze_excitation;
+}
+
 void Trial::load() {
   const std::string file = record_path().string();
   try {
@@ -179,8 +191,8 @@ void Trial::save() const {
 
 void Trial::begin(int jobs) {
   require_files(digests_of_named_files(request_));
+  if (jobs_ == 0) defaults_ = defaults_of(request_);
   jobs_ = jobs;
-  defaults_ = defaults_of(request_);
   make_directory(run_path_.parent_path());
   save();
 }
@@ -214,6 +226,9 @@ std::vector<Trial> open_trials(const Path& directory, const ExperimentPlan& plan
   }
   if (std::ranges::any_of(trials, [](const Trial& trial) { return !trial.result(); })) {
     for (const Trial& trial : trials) trial.require_defaults();
+  }
+  for (Trial& trial : trials) {
+    for (const Trial& other : trials) trial.match_gates_of(other);
   }
   return trials;
 }

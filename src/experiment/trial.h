@@ -35,7 +35,7 @@ class Trial {
   int variant() const { return variant_; }
   std::int64_t seed() const { return seed_; }
   std::string title() const;
-  const train::RecipeRequest& request() const { return request_; }
+  train::RecipeRequest request() const;
   // How many runs shared the machine; 0 until it has begun.
   int jobs() const { return jobs_; }
   const std::optional<TrialResult>& result() const { return result_; }
@@ -48,6 +48,9 @@ class Trial {
   // Throws UsageError if it began under a kiai with other defaults for what its settings leave
   // open.
   void require_defaults() const;
+  // The first release meant a hard sigmoid by `squeeze-excitation`. If it began `other`, of the
+  // same variant, this trial trains that gate too.
+  void match_gates_of(const Trial& other);
   // Comes before any training. Throws UsageError if a file has changed since the trial was opened.
   void begin(int jobs);
   // Takes the net of a run that has had its time or its steps. Returns whether there is a result.
@@ -63,7 +66,8 @@ class Trial {
   std::string name_;
   std::int64_t seed_;
   train::RecipeRequest request_;
-  Settings defaults_;  // As they were when it began, if its record says.
+  Settings defaults_;  // As they were when it began; empty if the first release began it.
+  bool has_hard_gates_ = false;
   match::FileDigests files_;
   Path run_path_;
   int jobs_ = 0;

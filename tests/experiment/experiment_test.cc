@@ -119,6 +119,26 @@ TEST(Trial, GoesOnWithASettingThatHasBeenRemoved) {
   EXPECT_TRUE(Trial(directory.path(), plan, 0, 1).result());
 }
 
+TEST(Trial, LaterSeedsGetTheGatesThatTheFirstReleaseBeganWith) {
+  const ScratchDirectory directory;
+  const ExperimentPlan plan = ExperimentPlan::parse(
+      "seeds = [1, 2]\n[variants.a]\nsqueeze-excitation = true\nnested-bottlenecks = true\n"
+      "[variants.b]\nsqueeze-excitation = true\n[variants.c]");
+  for (const int variant : {0, 2}) {
+    Trial trial(directory.path(), plan, variant, 1);
+    pretend_trained(trial);
+  }
+  for (int launch = 0; launch < 2; ++launch) {
+    std::vector<std::string_view> kinds;
+    for (Trial& trial : open_trials(directory.path(), plan)) {
+      kinds.push_back(trial.request().recipe().shape.kind_of_block(0).name);
+      trial.begin(1);
+    }
+    EXPECT_THAT(kinds, ElementsAre("nested-hard-se", "residual-se", "residual", "nested-hard-se",
+                                   "residual-se", "residual"));
+  }
+}
+
 TEST(ExperimentPlan, FindsTheRatingGamesOfTheFirstRelease) {
   EXPECT_EQ(to_hex(sha256(sample_plan().rating.identity())),
             "8405036069b670eebdf728b00658f858fe310d2c5ce46d5bd3954fe3a97c0fee");
