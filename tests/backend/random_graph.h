@@ -120,6 +120,30 @@ inline net::Graph transformer_graph() {
                          g.conv(1, {.input = g.rms_norm(squashed, true, kIdentity)})});
 }
 
+// Norms and gates that can run inside a product, among others that nearly can.
+inline net::Graph graph_of_norms_and_gates(int channels = 21) {
+  using enum net::Activation;
+  RandomGraph g;
+  // After a sigmoid, padding channels are not zero. No op but the norm reads this tensor, so its
+  // memory is free too early unless the norm's readers count.
+  const net::TensorId stem =
+      g.conv(channels, {.input = net::kPlanesTensor, .activation = kSigmoid});
+  const net::TensorId normed = g.scaled_rms_norm(stem);
+  const net::TensorId gate = g.conv(channels, {.input = normed, .activation = kSilu});
+  const net::TensorId hidden = g.add(net::Multiply{gate, g.conv(channels, {.input = normed})});
+  const net::TensorId up =
+      g.conv(channels, {.input = g.scaled_rms_norm(hidden), .skip = gate, .activation = kMish});
+  const net::TensorId twice_gated = g.add(net::Multiply{up, hidden});
+
+  const net::TensorId also_a_skip = g.scaled_rms_norm(twice_gated);
+  const net::TensorId read_twice = g.conv(channels, {.input = also_a_skip, .skip = also_a_skip});
+  const net::TensorId square = g.add(net::Multiply{read_twice, read_twice});
+  const net::TensorId output = g.conv(channels, {.input = g.scaled_rms_norm(square), .kernel = 3});
+  const net::TensorId second_output = g.conv(channels, {.input = output});
+  return g.with_outputs(
+      {second_output, g.conv(2, {.input = g.add(net::Multiply{output, second_output})})});
+}
+
 inline net::Graph graph_of_ops_on_the_planes() {
   RandomGraph g(5, 0);
   const net::TensorId active = g.affine(net::kPlanesTensor, net::Activation::kMish);

@@ -95,7 +95,9 @@ TEST_F(OpenCl, TilesCoverEveryBoard) {
 TEST_F(OpenCl, EveryTileOfTheProductIsRight) {
   for (const backend::opencl::Tile& tile : backend::opencl::kTiles) {
     SCOPED_TRACE(tile.name());
-    check(*open(backend::Precision::kFp32, tile.name()), winograd_graph(136), {7, 5}, 5);
+    const auto backend = open(backend::Precision::kFp32, tile.name());
+    check(*backend, winograd_graph(136), {7, 5}, 5);
+    check(*backend, graph_of_norms_and_gates(), {7, 5}, 5);
   }
 }
 

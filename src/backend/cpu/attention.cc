@@ -11,23 +11,6 @@ constexpr int kQueriesAtOnce = 12;  // Their shares stay in the first-level cach
 
 }  // namespace
 
-std::size_t rotation_floats(const net::Attention& attention) {
-  return go::kMaxArea * attention.frequencies.size();
-}
-
-void tabulate_rotations(const net::Attention& attention, float* rotations) {
-  const std::vector<float>& frequencies = attention.frequencies;
-  for (int y = 0; y < go::kMaxSide; ++y) {
-    for (int x = 0; x < go::kMaxSide; ++x) {
-      for (std::size_t i = 0; i < frequencies.size(); i += 2) {
-        const double angle = double{frequencies[i]} * x + double{frequencies[i + 1]} * y;
-        *rotations++ = static_cast<float>(std::cos(angle));
-        *rotations++ = static_cast<float>(std::sin(angle));
-      }
-    }
-  }
-}
-
 Attender::Attender(const Kernels& kernels, go::BoardSize size, int widest)
     : kernels_(kernels), size_(size) {
   const std::size_t points = kernels.padded(size.area());
@@ -36,29 +19,28 @@ Attender::Attender(const Kernels& kernels, go::BoardSize size, int widest)
                                    kQueriesAtOnce * points, kQueriesAtOnce * width});
 }
 
-// Copies one query or key, with `step` floats between the elements of the copy.
+// Copies one query or key, times `factor`.
 void Attender::rotate(const net::Attention& attention, const float* rotations, int key_head,
-                      go::Point point, const float* from, float* to, int step) const {
+                      go::Point point, const float* from, float factor, float* to) const {
   const int width = attention.key_width;
   if (attention.frequencies.empty()) {
-    for (int i = 0; i < width; ++i) to[i * step] = from[i];
+    for (int i = 0; i < width; ++i) to[i] = from[i] * factor;
     return;
   }
   const int place = size_.y_of(point) * go::kMaxSide + size_.x_of(point);
-  const float* turn = rotations + (place * attention.key_heads + key_head) * width;
-  for (int i = 0; i < width; i += 2) {
-    to[i * step] = from[i] * turn[i] - from[i + 1] * turn[i + 1];
-    to[(i + 1) * step] = from[i] * turn[i + 1] + from[i + 1] * turn[i];
-  }
+  kernels_.rotate(from, rotations + (place * attention.key_heads + key_head) * width, factor, to,
+                  width);
 }
 
 void Attender::pack_keys_and_values(const net::Attention& attention, const float* rotations,
                                     int key_head, Rows input) const {
   const int first_key = attention.first_key() + key_head * attention.key_width;
   const int first_value = attention.first_value() + key_head * attention.value_width;
+  float* key = memory_[kQueries];  // No query is there yet.
   for (go::Point point = 0; point < size_.area(); ++point) {
-    rotate(attention, rotations, key_head, point, input[point] + first_key,
-           memory_[kKeys] + kernels_.panel_index(0, point, attention.key_width), kernels_.panel);
+    rotate(attention, rotations, key_head, point, input[point] + first_key, 1, key);
+    float* column = memory_[kKeys] + kernels_.panel_index(0, point, attention.key_width);
+    for (int i = 0; i < attention.key_width; ++i) column[i * kernels_.panel] = key[i];
     for (int i = 0; i < attention.value_width; i += kernels_.panel) {
       std::copy_n(input[point] + first_value + i,
                   std::min(kernels_.panel, attention.value_width - i),
@@ -77,15 +59,16 @@ void Attender::attend(const net::Attention& attention, const float* rotations, i
     const int count = std::min(kQueriesAtOnce, size_.area() - first);
     for (int i = 0; i < count; ++i) {
       rotate(attention, rotations, attention.key_head_of(head), static_cast<go::Point>(first + i),
-             input[first + i] + head * attention.key_width, queries[i], 1);
+             input[first + i] + head * attention.key_width, sharpness, queries[i]);
     }
-    for (float& value : std::span(queries[0], queries[count])) value *= sharpness;
     kernels_.multiply({queries, memory_[kKeys], shares, count, attention.key_width});
-    for (int i = 0; i < count; ++i) kernels_.softmax(shares[i], size_.area());
+    std::array<float, kQueriesAtOnce> totals{};
+    for (int i = 0; i < count; ++i) totals[i] = kernels_.exponentiate(shares[i], size_.area());
     kernels_.multiply({shares, memory_[kValues], mixed, count, size_.area()});
     for (int i = 0; i < count; ++i) {
-      std::copy_n(mixed[i], attention.value_width,
-                  output[first + i] + head * attention.value_width);
+      std::transform(mixed[i], mixed[i] + attention.value_width,
+                     output[first + i] + head * attention.value_width,
+                     [share = 1 / totals[i]](float value) { return value * share; });
     }
   }
 }

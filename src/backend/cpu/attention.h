@@ -1,7 +1,6 @@
 // The Attention op, as two matrix products for each head.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include "backend/cpu/floats.h"
@@ -9,23 +8,19 @@
 
 namespace kiai::backend::cpu {
 
-// The cosine and sine of every angle, as [y][x][key head][pair][2] on the largest board.
-std::size_t rotation_floats(const net::Attention& attention);
-void tabulate_rotations(const net::Attention& attention, float* rotations);
-
 // One thread's room for attention whose keys and values have at most `widest` floats.
 class Attender {
  public:
   Attender(const Kernels& kernels, go::BoardSize size, int widest);
 
-  // One board.
+  // One board. `rotations` holds the rotation_table.
   void run(const net::Attention& attention, const float* rotations, Rows input, Rows output) const;
 
  private:
   enum Array : std::uint8_t { kKeys, kValues, kQueries, kShares, kMixed };
 
   void rotate(const net::Attention& attention, const float* rotations, int key_head,
-              go::Point point, const float* from, float* to, int step) const;
+              go::Point point, const float* from, float factor, float* to) const;
   void pack_keys_and_values(const net::Attention& attention, const float* rotations, int key_head,
                             Rows input) const;
   void attend(const net::Attention& attention, const float* rotations, int head, Rows input,

@@ -65,7 +65,8 @@ const Kernels& target_kernels() {
                                .finish = finish,
                                .sum_and_max = sum_and_max,
                                .sum_of_squares = sum_of_squares,
-                               .softmax = softmax,
+                               .exponentiate = exponentiate,
+                               .rotate = rotate,
                                .quantize = quantize,
                                .multiply_adds_only = multiply_adds_only};
   return kernels;

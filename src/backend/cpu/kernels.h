@@ -38,12 +38,13 @@ struct Term {
   float factor;
 };
 
-// activation(x * gain * scale + bias + skip), by channel.
+// activation(x * gain * scale + bias + skip) * gate.
 struct Finish {
-  const float* scale = nullptr;  // Without it, the gain is 1 too.
-  float gain = 1;
-  const float* bias = nullptr;
-  Rows skip;  // May have no data.
+  const float* gains = nullptr;  // By row. Null for 1.
+  const float* scale = nullptr;  // By channel. Null for 1.
+  const float* bias = nullptr;   // By channel.
+  Rows skip;                     // May have no data.
+  Rows gate;                     // Likewise.
   net::Activation activation = net::Activation::kIdentity;
   bool reads_integers = false;  // x holds the bits of an int32.
 };
@@ -65,8 +66,12 @@ struct Kernels {
   void (*finish)(Rows from, Rows to, int rows, const Finish& finish);
   void (*sum_and_max)(Rows input, int rows, float* sums, float* maxima);
   float (*sum_of_squares)(const float* values, int count);
-  // Of the first `count` values. It may overwrite the rest of their last panel.
-  void (*softmax)(float* values, int count);
+  // A softmax of the first `count` values, but for the division by their sum, which it returns. It
+  // may overwrite the rest of their last panel.
+  float (*exponentiate)(float* values, int count);
+  // Turns each pair of `count` values by the [cosine, sine] beside it in `turns`, and multiplies
+  // it by `factor`.
+  void (*rotate)(const float* from, const float* turns, float factor, float* to, int count);
 
   // Whole rows to round(x * factor) + zero_point, with the first term cut off at 127 either way.
   void (*quantize)(Rows from, int rows, const float* factors, int zero_point, std::int8_t* to,

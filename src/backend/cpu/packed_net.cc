@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backend/cpu/attention.h"
+#include "backend/rotations.h"
 #include "net/graph/buffers.h"
 
 namespace kiai::backend::cpu {
@@ -32,8 +32,10 @@ PackedNet::PackedNet(const Kernels& kernels, const net::Graph& graph,
       int8_unit(int8_kernels),
       widest_head(graph.widest_head()),
       outputs(graph.outputs()),
+      fusion(graph),
       buffer_of(net::assign_buffers(
-          graph, [](net::Shape shape) { return shape.spatial ? 1 : 0; }, /*in_place=*/false)),
+          graph, [](net::Shape shape) { return shape.spatial ? 1 : 0; }, /*in_place=*/false,
+          fusion.stored_as())),
       ranges_(std::move(ranges)) {
   for (net::TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
     shapes.push_back(graph.shape(tensor));
@@ -49,12 +51,14 @@ PackedNet::PackedNet(const Kernels& kernels, const net::Graph& graph,
     if (const auto* conv = std::get_if<net::Conv>(&op)) {
       if (method_of(*conv) == ConvMethod::kInt8) {
         int8_weights.try_emplace(i, *conv, ranges_.at(conv->input), int8_unit->zero_point);
+      } else if (fusion.extras_of(net::Graph::result_of(i)).norm_epsilon) {
+        pack(*conv, weights_with_norm(graph, *conv), weights[i]);
       } else {
-        pack(*conv, weights[i]);
+        pack(*conv, conv->weights, weights[i]);
       }
     }
     if (const auto* attention = std::get_if<net::Attention>(&op)) {
-      tabulate_rotations(*attention, weights[i]);
+      std::ranges::copy(rotation_table(*attention), weights[i]);
     }
   }
 }
@@ -68,21 +72,23 @@ ConvMethod PackedNet::method_of(const net::Conv& conv) const {
 }
 
 std::size_t PackedNet::packed_floats(const net::Op& op) const {
-  if (const auto* attention = std::get_if<net::Attention>(&op)) return rotation_floats(*attention);
+  if (const auto* attention = std::get_if<net::Attention>(&op)) {
+    return go::kMaxArea * attention->frequencies.size();
+  }
   const auto* conv = std::get_if<net::Conv>(&op);
   if (conv == nullptr || method_of(*conv) == ConvMethod::kInt8) return 0;
   return conv->weights.size() / conv->bias.size() * unit.padded(std::ssize(conv->bias));
 }
 
 // To [panel][ky][kx][in][out in the panel]. For kSparse, all outputs are one panel.
-void PackedNet::pack(const net::Conv& conv, float* packed) const {
+void PackedNet::pack(const net::Conv& conv, std::span<const float> plain, float* packed) const {
   const std::ptrdiff_t count = std::ssize(conv.bias);
-  const std::ptrdiff_t depth = std::ssize(conv.weights) / count;
+  const std::ptrdiff_t depth = std::ssize(plain) / count;
   const int panel = method_of(conv) == ConvMethod::kSparse ? unit.padded(count) : unit.panel;
   for (int first = 0; first < count; first += panel) {
     for (int i = 0; i < depth; ++i) {
       for (int out = first; out < first + panel; ++out) {
-        *packed++ = out < count ? conv.weights[out * depth + i] : 0;
+        *packed++ = out < count ? plain[out * depth + i] : 0;
       }
     }
   }

@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "backend/backend.h"
@@ -12,6 +13,7 @@
 #include "backend/cpu/int8_conv.h"
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/winograd.h"
+#include "backend/fusion.h"
 
 namespace kiai::backend::cpu {
 
@@ -41,13 +43,14 @@ class PackedNet {
   std::vector<net::Shape> shapes;  // By tensor.
   int widest_head;
   std::vector<net::TensorId> outputs;
+  Fusion fusion;
   std::vector<int> buffer_of;  // By tensor. Spatial ones and vectors are numbered apart.
   FloatArrays weights;         // By op; for an Attention, its rotations.
   std::map<int, Int8Weights> int8_weights;  // By op.
 
  private:
   std::size_t packed_floats(const net::Op& op) const;
-  void pack(const net::Conv& conv, float* packed) const;
+  void pack(const net::Conv& conv, std::span<const float> plain, float* packed) const;
 
   Int8Ranges ranges_;
   mutable std::mutex mutex_;

@@ -44,13 +44,16 @@ HWY_INLINE Vec activate(Vec x) {
 template <net::Activation Kind>
 void finish_with(Rows from, Rows to, int rows, Finish finish) {
   for (int row = 0; row < rows; ++row) {
+    const Vec gain = splat(finish.gains != nullptr ? finish.gains[row] : 1);
     for (std::ptrdiff_t i = 0; i < to.stride; i += kLanes) {
       Vec x = load(from[row] + i);
       if (finish.reads_integers) x = hn::ConvertTo(kTag, hn::BitCast(hn::RebindToSigned<Tag>(), x));
-      if (finish.scale != nullptr) x *= splat(finish.gain) * load(finish.scale + i);
-      x += load(finish.bias + i);
+      if (finish.scale != nullptr) x *= load(finish.scale + i);
+      x = hn::MulAdd(x, gain, load(finish.bias + i));
       if (finish.skip.data != nullptr) x += load(finish.skip[row] + i);
-      store(activate<Kind>(x), to[row] + i);
+      x = activate<Kind>(x);
+      if (finish.gate.data != nullptr) x *= load(finish.gate[row] + i);
+      store(x, to[row] + i);
     }
   }
 }
@@ -106,7 +109,7 @@ inline float sum_of_squares(const float* values, int count) {
   return hn::GetLane(hn::SumOfLanes(kTag, sum));
 }
 
-inline void softmax(float* values, int count) {
+inline float exponentiate(float* values, int count) {
   const int width = round_up(count, kLanes);
   std::fill(values + count, values + width, std::numeric_limits<float>::lowest());
   Vec max = load(values);
@@ -119,8 +122,24 @@ inline void softmax(float* values, int count) {
     sum += e;
     store(e, values + i);
   }
-  const Vec share = splat(1) / hn::SumOfLanes(kTag, sum);
-  for (int i = 0; i < width; i += kLanes) store(load(values + i) * share, values + i);
+  return hn::GetLane(hn::SumOfLanes(kTag, sum));
+}
+
+inline void rotate(const float* from, const float* turns, float factor, float* to, int count) {
+  int i = 0;
+#if HWY_TARGET != HWY_SCALAR
+  for (; i + kLanes <= count; i += kLanes) {
+    const Vec x = load(from + i) * splat(factor);
+    const Vec turn = load(turns + i);
+    const Vec swapped = hn::Reverse2(kTag, x);
+    const Vec across = hn::OddEven(swapped, hn::Neg(swapped));
+    store(hn::MulAdd(x, hn::DupEven(turn), across * hn::DupOdd(turn)), to + i);
+  }
+#endif
+  for (; i < count; i += 2) {
+    to[i] = (from[i] * turns[i] - from[i + 1] * turns[i + 1]) * factor;
+    to[i + 1] = (from[i] * turns[i + 1] + from[i + 1] * turns[i]) * factor;
+  }
 }
 
 }  // namespace kiai::backend::cpu::HWY_NAMESPACE

@@ -50,6 +50,7 @@ Runner::Runner(const PackedNet& net, go::BoardSize size, int capacity)
       size_(size),
       spectra_(net.spectra(Tiling::fastest(size))),
       by_channel_(2 * net::Graph::kMaxChannels),
+      gains_(size.area()),
       sparse_(kernels_),
       winograd_(kernels_, Tiling::fastest(size), capacity, widest_winograd(net)),
       attender_(kernels_, size, net.widest_head) {
@@ -93,6 +94,7 @@ void Runner::run(int positions) {
   [[maybe_unused]] const DenormalsAreZero denormals;
   positions_ = positions;
   for (int i = 0; i < std::ssize(net_.ops); ++i) {
+    if (net_.fusion.is_absorbed(net::Graph::result_of(i))) continue;
     std::visit([&](const auto& op) { run(op, i); }, net_.ops[i]);
   }
 }
@@ -148,15 +150,31 @@ void Runner::run(const net::Conv& conv, int op) {
 // A few rows at a time, so that they are finished while they are in the cache.
 void Runner::run_product(const net::Conv& conv, int op, int position) {
   constexpr int kRowsAtOnce = 48;
+  const net::TensorId result = net::Graph::result_of(op);
+  const int depth = net_.channels(conv.input);
+  const auto [norm_epsilon, gate] = net_.fusion.extras_of(result);
   Finish finish = finish_of(conv, position);
   for (int first = 0; first < size_.area(); first += kRowsAtOnce) {
     const int rows = std::min(kRowsAtOnce, size_.area() - first);
-    const Rows output = rows_of(net::Graph::result_of(op), position).from(first);
-    kernels_.multiply({rows_of(conv.input, position).from(first), net_.weights[op], output, rows,
-                       net_.channels(conv.input)});
+    const Rows input = rows_of(conv.input, position).from(first);
+    const Rows output = rows_of(result, position).from(first);
+    if (norm_epsilon) {
+      for (int i = 0; i < rows; ++i) gains_[i] = rms_gain(input.from(i), 1, depth, *norm_epsilon);
+      finish.gains = gains_.data();
+    }
+    kernels_.multiply({input, net_.weights[op], output, rows, depth});
     finish.skip = rows_of(conv.skip, position).from(first);
+    finish.gate = rows_of(gate, position).from(first);
     kernels_.finish(output, output, rows, finish);
   }
+}
+
+float Runner::rms_gain(Rows input, int rows, int channels, float epsilon) const {
+  float squares = 0;
+  for (int i = 0; i < rows; ++i) squares += kernels_.sum_of_squares(input[i], channels);
+  // An infinite sum would give a gain of zero, which would hide the overflow.
+  if (std::isinf(squares)) return NAN;
+  return 1 / std::sqrt(squares / static_cast<float>(rows * channels) + epsilon);
 }
 
 void Runner::run(const net::Affine& affine, int op) {
@@ -196,20 +214,16 @@ void Runner::run(const net::Flatten& flatten, int op) {
 }
 
 void Runner::run(const net::RmsNorm& norm, int op) {
-  const Rows input = tensors_[norm.input];
-  const int channels = net_.channels(norm.input);
   const int rows = norm.whole_board ? size_.area() : 1;
   for (int first = 0; first < positions_ * size_.area(); first += rows) {
-    float squares = 0;
-    for (int i = 0; i < rows; ++i) squares += kernels_.sum_of_squares(input[first + i], channels);
-    // An infinite sum would give a gain of zero, which would hide the overflow.
-    if (std::isinf(squares)) squares = NAN;
-    kernels_.finish(
-        input.from(first), tensors_[net::Graph::result_of(op)].from(first), rows,
-        {.scale = norm.scale.data(),
-         .gain = 1 / std::sqrt(squares / static_cast<float>(rows * channels) + norm.epsilon),
-         .bias = norm.bias.data(),
-         .activation = norm.activation});
+    const Rows input = tensors_[norm.input].from(first);
+    std::fill_n(gains_.begin(), rows,
+                rms_gain(input, rows, net_.channels(norm.input), norm.epsilon));
+    kernels_.finish(input, tensors_[net::Graph::result_of(op)].from(first), rows,
+                    {.gains = gains_.data(),
+                     .scale = norm.scale.data(),
+                     .bias = norm.bias.data(),
+                     .activation = norm.activation});
   }
 }
 

@@ -30,6 +30,8 @@ class Runner {
   // Absent for kNoTensor.
   Rows rows_of(net::TensorId tensor, int position) const;
   Finish finish_of(const net::Conv& conv, int position);
+  // 1 over the root mean square of so many rows.
+  float rms_gain(Rows input, int rows, int channels, float epsilon) const;
 
   void run(const net::Conv& conv, int op);
   void run_product(const net::Conv& conv, int op, int position);
@@ -47,6 +49,7 @@ class Runner {
   FloatArrays buffers_;
   std::vector<Rows> tensors_;      // Each is [position][point][channel].
   std::vector<float> by_channel_;  // Scratch.
+  std::vector<float> gains_;       // Scratch, by point.
   SparseConv sparse_;
   Winograd winograd_;
   std::optional<Int8Conv> int8_;

@@ -9,6 +9,7 @@
 
 #include "backend/backend.h"
 #include "base/text/text.h"
+#include "go/types.h"
 
 namespace kiai::backend {
 
@@ -113,15 +114,13 @@ cl_program Device::general_program() const {
   return program({opencl_pointwise(), opencl_reductions(), opencl_winograd()}, "");
 }
 
-cl_program Device::product_program(const std::string& defines) const {
-  return program({opencl_product()}, defines);
+cl_program Device::product_program(const std::string& tile_defines, bool has_extras) const {
+  return program({opencl_product()}, fmt::format("{} -DHAS_EXTRAS={:d}", tile_defines, has_extras));
 }
 
 cl_program Device::attention_program(int key_width, int value_width) const {
-  constexpr int kLocalFloats = 2048;
-  return program({opencl_attention()},
-                 fmt::format("-DKEY_WIDTH={} -DVALUE_WIDTH={} -DKEYS_AT_ONCE={}", key_width,
-                             value_width, std::min(kLocalFloats / (key_width + value_width), 32)));
+  return program({opencl_attention()}, fmt::format("-DKEY_WIDTH={} -DVALUE_WIDTH={} -DMAX_SIDE={}",
+                                                   key_width, value_width, go::kMaxSide));
 }
 
 cl_program Device::program(const std::vector<std::string_view>& sources,

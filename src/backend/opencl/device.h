@@ -51,7 +51,7 @@ class Device {
 
   // Each is built when first asked for. Drivers keep what they build for later starts.
   cl_program general_program() const;
-  cl_program product_program(const std::string& defines) const;
+  cl_program product_program(const std::string& tile_defines, bool has_extras) const;
   cl_program attention_program(int key_width, int value_width) const;
 
  private:

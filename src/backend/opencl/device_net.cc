@@ -1,5 +1,6 @@
 #include "backend/opencl/device_net.h"
 
+#include "backend/rotations.h"
 #include "net/graph/buffers.h"
 
 namespace kiai::backend::opencl {
@@ -12,8 +13,10 @@ Buffer upload_padded(const Device& device, std::vector<float> values) {
 
 // The device rearranges them itself, which for a large net is far quicker.
 Buffer upload_weights(const Device& device, Queue& queue, const DeviceNet& net,
-                      const net::Conv& conv) {
-  const Buffer plain = device.upload(conv.weights);
+                      const net::Conv& conv, net::TensorId result) {
+  const Buffer plain = net.fusion.extras_of(result).norm_epsilon
+                           ? device.upload(weights_with_norm(*net.source, conv))
+                           : device.upload(conv.weights);
   const int outputs = static_cast<int>(conv.bias.size());
   const int in_stride = net.stride(conv.input);
   const int out_stride = round_up(outputs, kChannelStep);
@@ -38,17 +41,22 @@ Buffer upload_weights(const Device& device, Queue& queue, const DeviceNet& net,
 DeviceNet::DeviceNet(const Device& device, const net::Graph& original)
     : LoadedNet(original),
       source(std::make_shared<net::Graph>(original)),
+      fusion(original),
       buffer_of(net::assign_buffers(
-          original, [](net::Shape /*shape*/) { return 0; }, /*in_place=*/false)) {
+          original, [](net::Shape /*shape*/) { return 0; }, /*in_place=*/false,
+          fusion.stored_as())) {
   Queue queue(device);
   for (const net::Op& op : original.ops()) {
+    const net::TensorId result = net::Graph::result_of(static_cast<int>(constants.size()));
     Constants& own = constants.emplace_back();
     std::visit(
         [&](const auto& any) {
           if constexpr (requires { any.weights; }) {
-            own.weights = upload_weights(device, queue, *this, any);
+            own.weights = upload_weights(device, queue, *this, any, result);
           }
-          if constexpr (requires { any.frequencies; }) own.weights = device.upload(any.frequencies);
+          if constexpr (requires { any.frequencies; }) {
+            own.weights = device.upload(rotation_table(any));
+          }
           if constexpr (requires { any.scale; }) own.scale = upload_padded(device, any.scale);
           if constexpr (requires { any.bias; }) own.bias = upload_padded(device, any.bias);
         },

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backend/backend.h"
+#include "backend/fusion.h"
 #include "backend/opencl/device.h"
 #include "base/numeric.h"
 
@@ -16,7 +17,7 @@ inline constexpr int kTileSide = 4;      // which has this many outputs each way
 
 // What one op has of these; the rest are null.
 struct Constants {
-  Buffer weights;  // For an Attention, its frequencies.
+  Buffer weights;  // For an Attention, its rotation_table.
   Buffer scale;
   Buffer bias;
 };
@@ -38,6 +39,7 @@ struct DeviceNet final : LoadedNet {
   }
 
   std::shared_ptr<const net::Graph> source;
+  Fusion fusion;
   std::vector<Constants> constants;  // By op.
   std::vector<int> buffer_of;        // By tensor.
 };

@@ -25,6 +25,8 @@ struct Runner::Product {
   cl_mem board_bias = nullptr;
   cl_mem skip = nullptr;
   net::Activation activation = net::Activation::kIdentity;
+  int in_channels = 0;
+  Fusion::Extras extras;
 };
 
 Runner::Runner(const Device& device, Queue& queue, const DeviceNet& net, const TileChoice& tiles,
@@ -80,8 +82,9 @@ void Runner::enqueue(const BatchBuffers& batch, int boards) {
                         buffer(net::kGlobalsTensor), net_.channels(net::kGlobalsTensor),
                         net_.stride(net::kGlobalsTensor));
     for (int i = 0; i < std::ssize(graph.ops()); ++i) {
-      std::visit([&](const auto& op) { run(op, net_.constants[i], net::Graph::result_of(i)); },
-                 graph.ops()[i]);
+      const net::TensorId result = net::Graph::result_of(i);
+      if (net_.fusion.is_absorbed(result)) continue;
+      std::visit([&](const auto& op) { run(op, net_.constants[i], result); }, graph.ops()[i]);
     }
     int offset = first * row_floats;
     for (const net::TensorId output : graph.outputs()) {
@@ -100,7 +103,8 @@ void Runner::run(const net::Conv& conv, const Constants& constants, net::TensorI
     return run_product({buffer(conv.input), constants.weights.get(), buffer(result),
                         boards_ * size_.area(), net_.stride(conv.input), net_.stride(result),
                         conv.kernel, 1, constants.bias.get(), buffer(conv.board_bias),
-                        buffer(conv.skip), conv.activation});
+                        buffer(conv.skip), conv.activation, net_.channels(conv.input),
+                        net_.fusion.extras_of(result)});
   }
   queue_.launch(general_, "dense", {{elements(result) / kChannelStep, 1, 1}}, buffer(conv.input),
                 constants.weights.get(), buffer(result), net_.stride(conv.input),
@@ -135,12 +139,14 @@ void Runner::run_product(const Product& product) {
       across * down * deep >= kGroupsPerUnit * device_.properties().compute_units &&
       2 * product.out_stride > tiles_.large.columns && 2 * product.rows > tiles_.large.rows;
   const Tile& tile = is_large ? tiles_.large : tiles_.small;
-  cl_program& program = is_large ? large_product_ : small_product_;
-  if (program == nullptr) program = device_.product_program(tile.defines());
+  const Fusion::Extras& extras = product.extras;
+  cl_program& program = products_[is_large ? 1 : 0][extras.any() ? 1 : 0];
+  if (program == nullptr) program = device_.product_program(tile.defines(), extras.any());
   queue_.launch(program, "product", grid_of(tile), product.input, product.weights, product.result,
                 product.rows, product.in_stride, product.out_stride, product.side, size_.width,
                 size_.height, product.bias, product.board_bias, product.skip,
-                static_cast<int>(product.activation));
+                static_cast<int>(product.activation), extras.norm_epsilon ? product.in_channels : 0,
+                extras.norm_epsilon.value_or(0), buffer(extras.gate));
 }
 
 void Runner::run(const net::Affine& affine, const Constants& constants, net::TensorId result) {

@@ -1,6 +1,7 @@
 // Queues an op list for a batch of positions.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "backend/opencl/device_net.h"
@@ -52,8 +53,8 @@ class Runner {
   TileChoice tiles_;
   go::BoardSize size_;
   cl_program general_;
-  cl_program small_product_ = nullptr;  // Each is built only if it is needed.
-  cl_program large_product_ = nullptr;
+  // By whether the tile is large, and whether it has extras. Each is built only if it is needed.
+  std::array<std::array<cl_program, 2>, 2> products_{};
   int round_boards_ = 0;
   std::vector<Buffer> buffers_;  // The last two hold the spectra before and after a product.
   int boards_ = 0;               // In the round that is being queued.

@@ -140,6 +140,12 @@ TEST(Buffers, NeverOverwriteATensorThatIsStillNeeded) {
   }
 }
 
+TEST(Buffers, TheInputsNeverShareOneEvenIfThePlanesAreNotRead) {
+  const std::vector<int> buffers =
+      assign_buffers(Graph(1, 1), [](Shape /*shape*/) { return 0; }, /*in_place=*/false);
+  EXPECT_NE(buffers[kPlanesTensor], buffers[kGlobalsTensor]);
+}
+
 TEST(Buffers, DoNotGrowWithTheTower) {
   const auto highest_buffer = [](int blocks, bool in_place) {
     return std::ranges::max(assign_buffers(random_net({blocks, 4}, 1), kind_of, in_place));

@@ -32,12 +32,22 @@ float4 activate(int activation, float4 x) {
   return (x < -80.0f ? (float4)(-80.0f) : x) * gate;
 }
 
+// 1 over the root mean square. An infinite sum would give zero, which would hide the overflow.
+float rms_gain(float squares, int count, float epsilon) {
+  return isinf(squares) ? NAN : rsqrt(squares / (float)count + epsilon);
+}
+
+// Of four channels from `first` on. After a sigmoid, the padding channels are not zero.
+float sum_of_squares(float4 x, int first, int channels) {
+  x = (int4)(0, 1, 2, 3) + first < channels ? x : (float4)(0.0f);
+  return dot(x, x);
+}
+
 // Ends a convolution for four channels of one point. `board_bias` and `skip` may be null.
-void finish_conv(float4 sum, int board, int row, int channel, int stride, global const float* bias,
-                 global const float* board_bias, global const real* skip, int activation,
-                 global real* result) {
+float4 finish_conv(float4 sum, int board, int row, int channel, int stride, global const float* bias,
+                   global const float* board_bias, global const real* skip, int activation) {
   sum += vload4(0, bias + channel);
   if (board_bias) sum += vload4(0, board_bias + board * stride + channel);
   if (skip) sum += load4(skip, row * stride + channel);
-  store4(activate(activation, sum), result, row * stride + channel);
+  return activate(activation, sum);
 }

@@ -73,16 +73,13 @@ kernel void rms_norm(global const real* input, global real* result, int channels
   const int first = get_group_id(0) * rows * stride;
   float squares = 0;
   for (int i = 4 * get_local_id(0); i < rows * stride; i += 4 * GROUP_ITEMS) {
-    // After a sigmoid, the padding channels are not zero.
-    const int4 is_real = (int4)(0, 1, 2, 3) + i % stride < channels;
-    const float4 x = is_real ? load4(input, first + i) : (float4)(0.0f);
-    squares += dot(x, x);
+    squares += sum_of_squares(load4(input, first + i), i % stride, channels);
   }
   parts[get_local_id(0)] = squares;
   barrier(CLK_LOCAL_MEM_FENCE);
   squares = 0;
   for (int i = 0; i < GROUP_ITEMS; ++i) squares += parts[i];
-  const float gain = rsqrt(squares / (float)(rows * channels) + epsilon);
+  const float gain = rms_gain(squares, rows * channels, epsilon);
   for (int i = 4 * get_local_id(0); i < rows * stride; i += 4 * GROUP_ITEMS) {
     const float4 x = load4(input, first + i) * gain * vload4(0, scale + i % stride);
     store4(activate(activation, x + vload4(0, bias + i % stride)), result, first + i);

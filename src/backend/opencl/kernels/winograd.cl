@@ -111,7 +111,9 @@ kernel void restore_tiles(int items, global const real* spectrum, global real* r
     const int x = patch.left + i % 4;
     const int y = patch.top + i / 4;
     if (x >= width || y >= height) continue;
-    finish_conv(m[i / 4 * 6 + i % 4], patch.board, (patch.board * height + y) * width + x,
-                patch.channel, stride, bias, board_bias, skip, activation, result);
+    const int row = (patch.board * height + y) * width + x;
+    store4(finish_conv(m[i / 4 * 6 + i % 4], patch.board, row, patch.channel, stride, bias,
+                       board_bias, skip, activation),
+           result, row * stride + patch.channel);
   }
 }
