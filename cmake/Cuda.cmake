@@ -59,7 +59,7 @@ function(kiai_add_cuda target)
 
   kiai_kernels(${target} ${folder}/kernels/on_chip.cu ${hopper})
   # Care for denormals would double the cost of an activation.
-  foreach(name board_steps conv_mma pointwise sum_timing transformer/attention
+  foreach(name board_steps conv_mma fp32 pointwise sum_timing transformer/attention
                transformer/chain_attention_mma transformer/chain_mma transformer/matmul)
     kiai_kernels(${target} ${folder}/kernels/${name}.cu ${targets} --ftz=true)
   endforeach()

@@ -23,14 +23,14 @@ const BackendEntry& named_entry(const BackendConfig& config) {
   return entry;
 }
 
-std::unique_ptr<Backend> open_checked(const BackendEntry& entry, BackendConfig config, int number) {
+std::unique_ptr<Backend> open_checked(const BackendEntry& entry, const BackendConfig& config,
+                                      int number) {
   std::unique_ptr<Backend> device = entry.open(config, number);
   FaultChecks checks{.compares_with_reference = !entry.runs_on_host};
   const bool is_fp16 = device->info().is_fp16;
-  if (is_fp16 && entry.has(Precision::kFp32)) {
-    config.precision = Precision::kFp32;
+  if (is_fp16 && entry.open_in_fp32 != nullptr) {
     checks.fallbacks.push_back(
-        {"same device", [&entry, config, number] { return entry.open(config, number); }});
+        {"same device", [&entry, config, number] { return entry.open_in_fp32(config, number); }});
   }
   if (is_fp16 || !entry.runs_on_host) {
     checks.fallbacks.push_back({"CPU", [] { return make_cpu_backend(); }});

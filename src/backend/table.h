@@ -36,8 +36,9 @@ struct BackendEntry {
   std::string_view title;  // For messages: "CUDA".
   // One device, with no checks for faults around it.
   std::unique_ptr<Backend> (*open)(const BackendConfig& config, int device) = nullptr;
+  // The same device, to redo the positions that overflow fp16. If this is null, the CPU does that.
+  std::unique_ptr<Backend> (*open_in_fp32)(const BackendConfig& config, int device) = nullptr;
 
-  // A back end that has fp16 and fp32 redoes its overflows itself. Otherwise the CPU does.
   std::vector<Precision> precisions{Precision::kFp32};
   // Those that it honours of "gpus", "instructions", "kernels", "shared-kb" and "tile".
   std::vector<std::string_view> options;

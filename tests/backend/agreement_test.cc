@@ -89,6 +89,7 @@ std::vector<go::Position> random_positions(go::BoardSize size, int count) {
 struct Candidate {
   std::string name;
   BackendConfig config;
+  bool redoes_overflows = false;
 
   friend std::ostream& operator<<(std::ostream& out, const Candidate& candidate) {
     return out << candidate.name;
@@ -99,7 +100,8 @@ struct Candidate {
 std::vector<Candidate> candidates() {
   std::vector<Candidate> all{{"cuda_on_chip", {BackendKind::kCuda, CudaKernels::kOnChip}},
                              {"cuda_mma", {BackendKind::kCuda, CudaKernels::kMma}},
-                             {"cuda_wgmma", {BackendKind::kCuda, CudaKernels::kWgmma}}};
+                             {"cuda_wgmma", {BackendKind::kCuda, CudaKernels::kWgmma}},
+                             {"cuda_fp32", {BackendKind::kCuda}, /*redoes_overflows=*/true}};
   for (const BackendEntry& entry : backend_table()) {
     if (entry.kind == BackendKind::kCuda || entry.kind == BackendKind::kReference) continue;
     std::string name(entry.name);
@@ -116,6 +118,8 @@ class Agreement : public testing::TestWithParam<Candidate> {
     std::string why_not;
     backend = open_if_present(GetParam().config, why_not);
     if (!backend) GTEST_SKIP() << why_not;
+    const auto& [name, config, redoes_overflows] = GetParam();
+    if (redoes_overflows) backend = entry_of(config.kind).open_in_fp32(config, 0);
   }
 
   double tolerance() const { return backend->info().is_fp16 ? 1e-2 : 1e-4; }
@@ -278,6 +282,21 @@ TEST_P(Agreement, HeadsInLeelaZerosStyle) {
 
 TEST_P(Agreement, Transformer) { check_cases(transformer_graph(), {{{3, 4}, {2}}}); }
 
+TEST_P(Agreement, NormsAndGatesBesideProducts) {
+  check_cases(graph_of_norms_and_gates(), {{{3, 4}, {3}}, {{9, 7}, {1}}});
+}
+
+// More keys than one step of a running softmax takes, with logits far apart.
+TEST_P(Agreement, HeadsOfEveryWidthOnALargerBoard) {
+  for (const auto& [key_width, value_width] : {std::pair{32, 32}, {6, 8}, {8, 5}, {72, 64}}) {
+    SCOPED_TRACE(fmt::format("keys of {}, values of {}", key_width, value_width));
+    RandomGraph g;
+    const net::TensorId stem = g.matrix(16, {.input = net::kPlanesTensor}, 2);
+    const net::TensorId mixed = g.attention({stem, 2, 1, key_width, value_width}, true);
+    check_cases(g.with_outputs({g.conv(3, {.input = mixed})}), {{{7, 10}, {2}}});
+  }
+}
+
 TEST_P(Agreement, EveryArchitectureThatKiaiTrains) {
   constexpr go::BoardSize kBoard{4, 4};
   for (const auto& [name, shape] : every_architecture()) {
@@ -422,6 +441,8 @@ TEST_F(CpuAgreement, Transformer) {
   for (const go::BoardSize size : {go::BoardSize{2, 2}, {4, 4}, {19, 2}, {3, 7}})
     check(graph, size, 3);
 }
+
+TEST_F(CpuAgreement, NormsAndGatesBesideProducts) { check(graph_of_norms_and_gates(), {9, 7}, 3); }
 
 TEST_F(CpuAgreement, SmoothActivationsHoldAtExtremeValues) {
   for (const net::Activation activation : {kMish, kSilu, kSigmoid}) {

@@ -9,6 +9,7 @@
 #include "backend/cuda/kernels/board_steps.cu"
 #include "backend/cuda/kernels/conv_mma.cu"
 #include "backend/cuda/kernels/conv_wgmma.cu"
+#include "backend/cuda/kernels/fp32.cu"
 #include "backend/cuda/kernels/on_chip.cu"
 #include "backend/cuda/kernels/pointwise.cu"
 #include "backend/cuda/kernels/sum_timing.cu"
@@ -40,6 +41,7 @@ KernelCode code_of(bool needs_hopper) {
 }  // namespace
 
 const KernelCode* find_code(std::string_view name) {
+  using namespace backend::cuda::fp32;
   using namespace backend::cuda::fused;
   using namespace backend::cuda::on_chip;
   using namespace train::step;
@@ -49,7 +51,7 @@ const KernelCode* find_code(std::string_view name) {
 #define KIAI_HOPPER(kernel, ...) {#kernel, code_of<kernel>(true)},
   static const std::map<std::string_view, KernelCode> by_name{
       KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise) KIAI_PORTABLE(sum_parts)
-      KIAI_PORTABLE(time_sums)
+      KIAI_PORTABLE(time_sums) KIAI_FP32_KERNELS(KIAI_PORTABLE)
       KIAI_STEP_KERNELS(KIAI_PORTABLE)
       KIAI_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_MMA_TILES(KIAI_PORTABLE)
       KIAI_CHAIN_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_CHAIN_KERNELS(KIAI_PORTABLE, mma)

@@ -167,22 +167,48 @@ TEST_F(EmulatedMachine, NamedKernelsNeverFallBackToTheCpu) {
   EXPECT_THROW(backend::make_backend({.kernels = backend::CudaKernels::kMma}), Error);
 }
 
-TEST_F(EmulatedMachine, ANetThatOverflowsInAnyOutputFallsBackToFp32) {
+// Its first output is 1,000.
+net::Graph graph_that_overflows_fp16() {
   net::Graph loud(1, 0);
   const net::TensorId large =
       loud.add(net::Conv{.input = net::kPlanesTensor, .weights = {0}, .bias = {1e6F}});
   loud.add_output(loud.add(net::Conv{.input = large, .weights = {1e-3F}, .bias = {0}}));
   loud.add_output(loud.add(net::Conv{.input = net::kPlanesTensor, .weights = {0}, .bias = {1}}));
+  return loud;
+}
+
+TEST_F(EmulatedMachine, ANetThatOverflowsInAnyOutputFallsBackToFp32) {
+  const net::Graph loud = graph_that_overflows_fp16();
   for (const backend::CudaKernels kernels :
        {backend::CudaKernels::kOnChip, backend::CudaKernels::kMma}) {
     testing::internal::CaptureStderr();
     const backend::OutputRows rows =
         run(*open({.kernels = kernels}), loud, size, random_inputs(loud, size, 2));
-    EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("overflows fp16"));
+    const std::string notice = testing::internal::GetCapturedStderr();
+    EXPECT_THAT(notice, HasSubstr("overflows fp16"));
+    EXPECT_THAT(notice, HasSubstr("in fp32 on the same device"));
+    EXPECT_THAT(notice, testing::Not(HasSubstr("on the CPU")));
     EXPECT_NEAR(rows.back().front(), 1000, 0.01);
     const auto unchecked = backend::make_unchecked_backend({backend::BackendKind::kCuda, kernels});
     EXPECT_FALSE(std::isfinite(run(*unchecked, loud, size, random_inputs(loud, size, 1))[0][0]));
   }
+}
+
+TEST_F(EmulatedMachine, TheCpuRedoesOverflowsIfTheCardLacksTheMemory) {
+  const net::Graph loud = graph_that_overflows_fp16();
+  const auto backend = open({.kernels = backend::CudaKernels::kMma});
+  machine.memory_bytes = 200'000;
+  testing::internal::CaptureStderr();
+  EXPECT_NEAR(run(*backend, loud, size, random_inputs(loud, size, 2)).back().front(), 1000, 0.01);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              HasSubstr("cannot be redone on the same device, because the emulated sm_90 lacks"));
+}
+
+TEST_F(EmulatedMachine, ABatchInFp32RunsInRounds) {
+  const auto backend = backend::entry_of(backend::BackendKind::kCuda).open_in_fp32({}, 0);
+  const auto batch = backend->make_batch({size, graph.io_shape(), 7, /*concurrency=*/1 << 30});
+  EXPECT_TRUE(rows_agree(run(*batch, backend->load(graph), repeat_shuffled(inputs, 7)),
+                         repeat_shuffled(expected, 7), 1e-4));
 }
 
 TEST_F(EmulatedMachine, ManyBatchesShareScarceMemory) {

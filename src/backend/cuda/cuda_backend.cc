@@ -6,6 +6,7 @@
 
 #include "backend/cuda/fused/workspace.h"
 #include "backend/cuda/on_chip_net.h"
+#include "backend/cuda/pinned_batch.h"
 
 namespace kiai::backend {
 namespace cuda {
@@ -69,33 +70,12 @@ struct CudaNet final : LoadedNet {
   bool prefers_on_chip;
 };
 
-class CudaBatch final : public Batch {
+class CudaBatch final : public PinnedBatch {
  public:
-  CudaBatch(Card& card, const BatchShape& shape)
-      : Batch(shape),
-        card_(card),
-        points_(allocate_pinned<std::uint32_t>(shape.capacity * shape.size.area())),
-        globals_(allocate_pinned<float>(shape.capacity * shape.io.globals)),
-        outputs_(allocate_pinned<float>(shape.capacity * shape.output_floats())) {
-    use_buffers({points_.get(), globals_.get(), outputs_.get()});
-  }
+  CudaBatch(Card& card, const BatchShape& shape) : PinnedBatch(shape), card_(card) {}
   ~CudaBatch() override { card_.device.bind(); }
 
  private:
-  BatchIo io_for(int boards) const {
-    const go::BoardSize board = shape().size;
-    return {.points = points_.get(),
-            .globals = globals_.get(),
-            .outputs = outputs_.get(),
-            .boards = boards,
-            .width = board.width,
-            .height = board.height,
-            .global_count = shape().io.globals,
-            .output_floats = shape().output_floats(),
-            .pool_size_factor = net::pool_size_factor(board),
-            .pool_quadratic_factor = net::pool_quadratic_factor(net::pool_size_factor(board))};
-  }
-
   void start(const NetHandle& handle) override {
     const auto& net = dynamic_cast<const CudaNet&>(*handle);
     card_.device.bind();
@@ -114,12 +94,9 @@ class CudaBatch final : public Batch {
   void finish() override { stream_.wait(); }
 
   Card& card_;
-  Pinned<std::uint32_t> points_;
-  Pinned<float> globals_;
-  Pinned<float> outputs_;
   std::optional<fused::Workspace> workspace_;
   std::uint64_t workspace_net_ = 0;  // The id of the net that it was made for.
-  Stream stream_;  // Last, so that its work ends before the memory above is freed.
+  Stream stream_;                    // Last, so that its work ends before any memory is freed.
 };
 
 class CudaBackend final : public Backend {

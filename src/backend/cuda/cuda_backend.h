@@ -14,6 +14,8 @@ inline constexpr SharedLibrary::Names kNvidiaDriver{"libcuda.so.1", "libcuda.so"
 // These throw NoDevice, or Error if there is a driver or a card that cannot be used.
 int count_cuda_devices();
 std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& config, int device);
+// Plain kernels without tensor cores, which redo the positions that overflow fp16.
+std::unique_ptr<Backend> make_cuda_fp32_backend(const BackendConfig& config, int device);
 bool has_tensor_cores(int device);
 
 }  // namespace kiai::backend

@@ -20,6 +20,7 @@ BackendEntry cuda_entry() {
   return {.name = "cuda",
           .title = "CUDA",
           .open = make_cuda_backend,
+          .open_in_fp32 = make_cuda_fp32_backend,
           .precisions = {Precision::kFp16, Precision::kInt8},
           .options = {"gpus", "kernels", "shared-kb", "tile"},
           .require_support = require_cuda_support,

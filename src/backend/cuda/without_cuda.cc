@@ -19,6 +19,10 @@ std::unique_ptr<Backend> make_cuda_backend(const BackendConfig& /*config*/, int 
   lack_cuda();
 }
 
+std::unique_ptr<Backend> make_cuda_fp32_backend(const BackendConfig& /*config*/, int /*device*/) {
+  lack_cuda();
+}
+
 bool has_tensor_cores(int /*device*/) { lack_cuda(); }
 
 }  // namespace kiai::backend

@@ -16,6 +16,12 @@ std::vector<int> opencl_gpus() {
   return numbers;
 }
 
+std::unique_ptr<Backend> open_opencl_in_fp32(const BackendConfig& config, int device) {
+  BackendConfig wide = config;
+  wide.precision = Precision::kFp32;
+  return make_opencl_backend(wide, device);
+}
+
 }  // namespace
 
 void require_opencl_support(const net::Graph& graph) {
@@ -31,6 +37,7 @@ BackendEntry opencl_entry() {
   return {.name = "opencl",
           .title = "OpenCL",
           .open = make_opencl_backend,
+          .open_in_fp32 = open_opencl_in_fp32,
           .precisions = {Precision::kFp16, Precision::kFp32},
           .options = {"gpus", "tile"},
           .require_support = require_opencl_support,

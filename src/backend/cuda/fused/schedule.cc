@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backend/cuda/kernels/board_args.h"
+#include "net/graph/buffers.h"
 
 namespace kiai::backend::cuda::fused {
 namespace {
@@ -20,14 +21,8 @@ class StageBuilder {
       : graph_(graph),
         ranges_(ranges),
         reads_int8_(graph.tensor_count()),
-        readers_(graph.tensor_count()),
-        is_absorbed_(graph.tensor_count()) {
-    for (net::TensorId tensor = net::Graph::result_of(0); tensor < graph.tensor_count(); ++tensor) {
-      for (const net::TensorId operand : net::operands_of(*graph.maker_of(tensor))) {
-        readers_[operand].push_back(tensor);
-      }
-    }
-  }
+        readers_(net::readers_of_tensors(graph)),
+        is_absorbed_(graph.tensor_count()) {}
 
   std::vector<Stage> build() && {
     defer(BoardStage::kReceive);

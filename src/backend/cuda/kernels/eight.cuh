@@ -1,38 +1,11 @@
 // Eight channels of one cell, in registers.
 #pragma once
 
-#include "backend/cuda/kernels/batch_io.h"
+#include "backend/cuda/kernels/activation.cuh"
 #include "backend/cuda/kernels/lanes.cuh"
 #include "backend/cuda/kernels/strip.h"
 
 namespace kiai::backend::cuda::fused {
-
-// `exponent_factor` is that of the values' scale, which the results keep. A sigmoid needs a scale
-// of 1.
-template <int N>
-__device__ void activate(DeviceActivation activation, float (&values)[N], float exponent_factor) {
-  if (activation == DeviceActivation::kIdentity) return;
-  if (activation == DeviceActivation::kRelu) {
-#pragma unroll
-    for (int i = 0; i < N; ++i) values[i] = ptx::relu(values[i]);
-    return;
-  }
-  if (activation == DeviceActivation::kSigmoid) {
-#pragma unroll
-    for (int i = 0; i < N; ++i) values[i] = __fdividef(1, 1 + __expf(-values[i]));
-    return;
-  }
-  // With e = exp(x), Mish's gate is e (e + 2) / (e (e + 2) + 2) and SiLU's is e / (e + 1). Both are
-  // 1 to within rounding long before that overflows.
-  const float square = activation == DeviceActivation::kMish ? 1 : 0;
-  const float constant = square + 1;
-#pragma unroll
-  for (int i = 0; i < N; ++i) {
-    const float e = exp2f(fminf(values[i] * exponent_factor, 30));
-    const float top = e * fmaf(square, e, constant);
-    values[i] *= __fdividef(top, top + constant);
-  }
-}
 
 struct Eight {
   float values[kUnitChannels];

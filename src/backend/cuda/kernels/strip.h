@@ -16,11 +16,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#ifdef __CUDACC__
-#define KIAI_HOST_DEVICE __host__ __device__
-#else
-#define KIAI_HOST_DEVICE
-#endif
+#include "backend/cuda/kernels/batch_io.h"
 
 namespace kiai::backend::cuda::fused {
 
@@ -35,9 +31,6 @@ inline constexpr int kUnitChannels = 8;
 // GeForce cards multiply twice as fast if mma.sync sums in fp16. A kernel that does so has "_fp16"
 // after its name, and carries its sums into fp32 every few instructions.
 enum class SumPrecision : std::uint8_t { kFp32, kFp16 };
-
-// For values that are `scale` times their true size: exp(true value) = exp2(value * this).
-KIAI_HOST_DEVICE constexpr float exponent_factor(float scale) { return 1.442695041F / scale; }
 
 // Every tensor is padded with zeros to a multiple of this many channels.
 inline constexpr int kChannelGroup = 32;
