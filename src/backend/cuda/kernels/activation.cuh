@@ -16,20 +16,17 @@ __device__ void activate(DeviceActivation activation, float (&values)[N], float 
     for (int i = 0; i < N; ++i) values[i] = ptx::relu(values[i]);
     return;
   }
-  if (activation == DeviceActivation::kSigmoid) {
-#pragma unroll
-    for (int i = 0; i < N; ++i) values[i] = __fdividef(1, 1 + __expf(-values[i]));
-    return;
-  }
   // With e = exp(x), Mish's gate is e (e + 2) / (e (e + 2) + 2) and SiLU's is e / (e + 1). Both are
   // 1 to within rounding long before that overflows.
   const float square = activation == DeviceActivation::kMish ? 1 : 0;
   const float constant = square + 1;
+  // A sigmoid is SiLU's gate alone. A loop of its own would make every convolution a sixth larger.
+  const float slope = activation == DeviceActivation::kSigmoid ? 0 : 1;
 #pragma unroll
   for (int i = 0; i < N; ++i) {
     const float e = exp2f(fminf(values[i] * exponent_factor, 30));
     const float top = e * fmaf(square, e, constant);
-    values[i] *= __fdividef(top, top + constant);
+    values[i] = fmaf(values[i], slope, 1 - slope) * __fdividef(top, top + constant);
   }
 }
 
