@@ -286,14 +286,39 @@ TEST_P(Agreement, NormsAndGatesBesideProducts) {
   check_cases(graph_of_norms_and_gates(), {{{3, 4}, {3}}, {{9, 7}, {1}}});
 }
 
-// More keys than one step of a running softmax takes, with logits far apart.
-TEST_P(Agreement, HeadsOfEveryWidthOnALargerBoard) {
+// More keys than one step of a running softmax takes.
+TEST_P(Agreement, NarrowAndWideHeadsOnALargerBoard) {
   for (const auto& [key_width, value_width] : {std::pair{32, 32}, {6, 8}, {8, 5}, {72, 64}}) {
     SCOPED_TRACE(fmt::format("keys of {}, values of {}", key_width, value_width));
     RandomGraph g;
     const net::TensorId stem = g.matrix(16, {.input = net::kPlanesTensor}, 2);
     const net::TensorId mixed = g.attention({stem, 2, 1, key_width, value_width}, true);
     check_cases(g.with_outputs({g.conv(3, {.input = mixed})}), {{{7, 10}, {2}}});
+  }
+}
+
+// A point's query, key and value are all 0 or all 15, so the logits are 0 or 450.
+TEST_P(Agreement, LogitsBeyondTheRangeOfAnExponential) {
+  net::Graph graph(1, 0);
+  const net::TensorId packed = graph.add(net::Conv{.input = net::kPlanesTensor,
+                                                   .weights = std::vector<float>(12, 15),
+                                                   .bias = std::vector<float>(12)});
+  const net::TensorId mixed = graph.add(net::Attention{packed, 1, 1, 4, 4});
+  graph.add_output(graph.add(net::Conv{.input = mixed, .weights = {1, 1, 1, 1}, .bias = {0}}));
+  check_cases(graph, {{{7, 10}, {2}}});
+}
+
+// A sum of squares that overflows would give a gain of zero. Without a bias, the norm may run
+// inside the product that follows it.
+TEST_P(Agreement, ANormDoesNotHideAnOverflow) {
+  constexpr go::BoardSize kSize{2, 2};
+  for (const float bias : {0.0F, 1.0F}) {
+    net::Graph graph(1, 0);
+    const net::TensorId large =
+        graph.add(net::Conv{.input = net::kPlanesTensor, .weights = {0}, .bias = {1e30F}});
+    const net::TensorId normed = graph.add(net::RmsNorm{large, {1}, {bias}, 1e-3F});
+    graph.add_output(graph.add(net::Conv{.input = normed, .weights = {1}, .bias = {0}}));
+    EXPECT_FALSE(std::isfinite(run(*backend, graph, kSize, random_inputs(graph, kSize, 1))[0][0]));
   }
 }
 

@@ -206,9 +206,25 @@ TEST_F(EmulatedMachine, TheCpuRedoesOverflowsIfTheCardLacksTheMemory) {
 
 TEST_F(EmulatedMachine, ABatchInFp32RunsInRounds) {
   const auto backend = backend::entry_of(backend::BackendKind::kCuda).open_in_fp32({}, 0);
-  const auto batch = backend->make_batch({size, graph.io_shape(), 7, /*concurrency=*/1 << 30});
-  EXPECT_TRUE(rows_agree(run(*batch, backend->load(graph), repeat_shuffled(inputs, 7)),
-                         repeat_shuffled(expected, 7), 1e-4));
+  const backend::NetHandle net = backend->load(graph);
+  machine.memory_bytes = 1'000'000;
+  // Each batch's share of the memory goes from many boards to less than one.
+  for (int concurrency = 1; concurrency < 1000; concurrency = 3 * concurrency / 2 + 1) {
+    const auto batch = backend->make_batch({size, net->io(), 7, concurrency});
+    EXPECT_TRUE(rows_agree(run(*batch, net, repeat_shuffled(inputs, 7)),
+                           repeat_shuffled(expected, 7), 1e-4));
+  }
+}
+
+TEST_F(EmulatedMachine, ANetInFp32GivesItsMemoryBack) {
+  const auto usual = open();
+  const auto wide = backend::entry_of(backend::BackendKind::kCuda).open_in_fp32({}, 0);
+  const net::Graph large = net::random_net({3, 96}, 1);
+  machine.memory_bytes = 3'000'000;
+  backend::NetHandle net = wide->load(large);
+  EXPECT_THROW(usual->load(large), Error);
+  net = nullptr;
+  EXPECT_NO_THROW(usual->load(large));
 }
 
 TEST_F(EmulatedMachine, ManyBatchesShareScarceMemory) {

@@ -101,6 +101,12 @@ TEST_F(OpenCl, EveryTileOfTheProductIsRight) {
   }
 }
 
+TEST_F(OpenCl, TheWidestHeadsFit) {
+  RandomGraph g;
+  const net::TensorId mixed = g.attention({net::kPlanesTensor, 1, 1, 256, 256}, true);
+  check(*open(backend::Precision::kFp32), g.with_outputs({g.conv(2, {.input = mixed})}), {4, 3}, 1);
+}
+
 TEST_F(OpenCl, ABatchTooLargeForMemoryRunsInRounds) {
   constexpr go::BoardSize kSize{5, 5};
   const auto backend = open(backend::Precision::kFp32);

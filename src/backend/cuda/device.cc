@@ -17,7 +17,7 @@ int Device::count() {
   return count;
 }
 
-Device::Device(int number) {
+Device::Device(int number, bool keeps_spare_blocks) : keeps_spare_blocks_(keeps_spare_blocks) {
   if (number >= count()) {
     throw Error(fmt::format("there is no GPU {}; --gpus takes numbers below {}", number, count()));
   }
@@ -102,6 +102,9 @@ CUdeviceptr Device::acquire(std::size_t bytes) {
 void Device::release(CUdeviceptr block, std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   spare_blocks_.emplace(bytes, block);
+  if (keeps_spare_blocks_) return;
+  bind();
+  free_spare_blocks();
 }
 
 void Device::free_spare_blocks() {

@@ -25,7 +25,7 @@ class Device {
  public:
   static int count();
 
-  explicit Device(int number);
+  explicit Device(int number, bool keeps_spare_blocks = true);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();
@@ -54,6 +54,7 @@ class Device {
  private:
   void free_spare_blocks();
 
+  bool keeps_spare_blocks_;
   CUdevice device_ = 0;
   CUcontext context_ = nullptr;
   std::string name_;

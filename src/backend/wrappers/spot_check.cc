@@ -40,6 +40,27 @@ bool is_close_for_int8(std::span<const float> actual, std::span<const float> exp
   return std::sqrt(error / size) < 0.5;
 }
 
+void test_random_net(Backend& backend, const net::NetShape& shape) {
+  constexpr go::BoardSize kSize{4, 3};
+  Random random(1);
+  const net::Graph graph = net::random_net(shape, 1);
+  const auto batch = backend.make_batch({kSize, graph.io_shape(), 2});
+  while (batch->room() > 0) {
+    const net::NetInput input = batch->add();
+    for (std::uint32_t& planes : input.points) {
+      planes = random.next() >> (64 - graph.shape(net::kPlanesTensor).channels);
+    }
+    for (float& global : input.globals) global = random.normal();
+  }
+  batch->submit(backend.load(graph));
+  batch->wait();
+  for (int i = 0; i < batch->size(); ++i) {
+    if (!is_close(batch->output(i), *evaluate_reference(graph, kSize, batch->input(i)))) {
+      throw wrong_answers_from(backend.info().device);
+    }
+  }
+}
+
 }  // namespace
 
 Error wrong_answers_from(std::string_view device) {
@@ -50,27 +71,14 @@ Error wrong_answers_from(std::string_view device) {
 }
 
 void run_self_test(Backend& backend) {
-  constexpr go::BoardSize kSize{4, 3};
-  Random random(1);
   // Back ends have other kernels for narrow nets than for wide ones.
-  for (const int channels : {16, 72}) {
-    const net::Graph graph = net::random_net({1, channels}, 1);
-    const auto batch = backend.make_batch({kSize, graph.io_shape(), 2});
-    while (batch->room() > 0) {
-      const net::NetInput input = batch->add();
-      for (std::uint32_t& planes : input.points) {
-        planes = random.next() >> (64 - graph.shape(net::kPlanesTensor).channels);
-      }
-      for (float& global : input.globals) global = random.normal();
-    }
-    batch->submit(backend.load(graph));
-    batch->wait();
-    for (int i = 0; i < batch->size(); ++i) {
-      if (!is_close(batch->output(i), *evaluate_reference(graph, kSize, batch->input(i)))) {
-        throw wrong_answers_from(backend.info().device);
-      }
-    }
-  }
+  for (const int channels : {16, 72}) test_random_net(backend, {1, channels});
+}
+
+void run_transformer_self_test(Backend& backend) {
+  test_random_net(
+      backend,
+      {.blocks = 1, .channels = 32, .block_kinds = {*net::find_block_kind("transformer")}});
 }
 
 SpotChecker::SpotChecker() : thread_([this](const std::stop_token& stop) { work(stop); }) {}

@@ -19,6 +19,8 @@ Error wrong_answers_from(std::string_view device);
 
 // Runs two tiny nets, which takes milliseconds. Throws if an answer is wrong.
 void run_self_test(Backend& backend);
+// The same with a tiny transformer.
+void run_transformer_self_test(Backend& backend);
 
 // Evaluates a position again now and then, on a thread of its own that takes about 2% of one core.
 // Leela Zero checks its GPU against the CPU in the same way.

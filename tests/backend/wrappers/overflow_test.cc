@@ -64,13 +64,10 @@ TEST(Overflow, IsNotHiddenByAnActivation) {
 }
 
 TEST(Overflow, IsNotHiddenByANorm) {
-  // Without a bias, the norm runs inside the product that follows it.
-  for (const float bias : {0.0F, 1.0F}) {
-    net::Graph graph(1, 0);
-    const net::TensorId normed =
-        graph.add(net::RmsNorm{add_large_pair(graph, 1e30F, 1), {1, 1}, {bias, bias}, 1e-3F});
-    expect_overflow_on_every_cpu(with_output_of(graph, normed));
-  }
+  net::Graph graph(1, 0);
+  const net::TensorId normed =
+      graph.add(net::RmsNorm{add_large_pair(graph, 1e30F, 1), {1, 1}, {0, 0}, 1e-3F});
+  expect_overflow_on_every_cpu(with_output_of(graph, normed));
 }
 
 TEST(Overflow, IsNotHiddenByAttention) {

@@ -48,7 +48,12 @@ class Fp32Batch final : public PinnedBatch {
 
 class Fp32Backend final : public Backend {
  public:
-  explicit Fp32Backend(int number) : device_(number), kernels_(device_) { run_self_test(*this); }
+  // Spare blocks here would be memory that the back end in fp16 cannot reclaim.
+  explicit Fp32Backend(int number)
+      : device_(number, /*keeps_spare_blocks=*/false), kernels_(device_) {
+    run_self_test(*this);
+    run_transformer_self_test(*this);
+  }
 
   BackendInfo info() const override {
     return {.name = "cuda", .device = device_.name(), .is_gpu = true};
