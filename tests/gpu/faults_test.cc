@@ -217,7 +217,7 @@ TEST_F(EmulatedMachine, ABatchInFp32RunsInRounds) {
 }
 
 TEST_F(EmulatedMachine, ANetInFp32GivesItsMemoryBack) {
-  const auto usual = open();
+  const auto usual = backend::make_unchecked_backend({backend::BackendKind::kCuda});
   const auto wide = backend::entry_of(backend::BackendKind::kCuda).open_in_fp32({}, 0);
   const net::Graph large = net::random_net({3, 96}, 1);
   machine.memory_bytes = 3'000'000;
