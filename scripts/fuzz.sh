@@ -7,7 +7,7 @@ source "$(dirname "$0")/setup.sh"
 
 seconds=${1:?usage: fuzz.sh SECONDS [TARGET...]}
 shift
-(($# > 0)) || set -- sgf tree gib ngf ugf gtp json net games experiment upload
+(($# > 0)) || set -- sgf tree gib ngf ugf gtp json net games chunk experiment upload
 
 install_packages clang-19 libclang-rt-19-dev
 require_programs clang++-19

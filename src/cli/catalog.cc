@@ -38,7 +38,8 @@ constexpr auto kPlayerCommands = std::to_array<CommandEntry>({
 constexpr auto kResearcherCommands = std::to_array<CommandEntry>({
     {"train", KIAI_FULL_BUILD(make_train_command), "Start or resume a run that learns by self-play",
      "runs/first --size 9 --minutes 5",
-     "config set ui size minutes preset from backend threads blocks channels simulations batch "
+     "config set ui size minutes preset from teacher backend threads blocks channels simulations "
+     "batch "
      "learning-rate"},
     {"status", KIAI_FULL_BUILD(make_status_command), "Show a run's games, steps and ratings",
      "runs/first"},

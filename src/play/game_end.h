@@ -11,8 +11,9 @@ namespace kiai::play {
 
 // A game ends by the rules, or is cut short once it is too long or no move can change its result.
 struct EndRule {
-  bool uses_pass_alive = true;  // Otherwise no area counts as settled.
-  int moves_per_point = 2;      // The limit on a game's length.
+  bool uses_pass_alive = true;   // Otherwise no area counts as settled.
+  int moves_per_point = 2;       // The limit on a game's length.
+  bool counts_by_rules = false;  // Otherwise by area, and after two passes with every stone alive.
 
   bool cuts_short(const go::Position& position, const go::Ownership& pass_alive) const {
     return position.move_count() >= moves_per_point * position.size().area() ||
@@ -28,6 +29,7 @@ struct EndRule {
   }
 
   float black_lead(const go::Position& last) const {
+    if (counts_by_rules) return last.has_no_result() ? 0 : go::black_lead_by_rules(last);
     return go::black_lead(
         uses_pass_alive ? go::final_ownership(last) : go::area_ownership(last.board()),
         last.rules());

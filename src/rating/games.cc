@@ -16,7 +16,9 @@ class RatingGame final : private play::MovePolicy {
         number_(number),
         record_{
             .size = rules.params.size, .rules = rules.params.rules, .seed = first_seed + number},
-        runner_(record_.start(), rules.params.end_rule(), play::kRepeatableLeaves) {}
+        runner_(record_.start(), rules.params.end_rule(), play::kRepeatableLeaves) {
+    runner_.start_game({record_.start(), rules.params.counts_by_rules});
+  }
 
   const data::GameRecord& record() const { return record_; }
 

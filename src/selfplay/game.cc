@@ -60,9 +60,11 @@ bool SelfPlayGame::try_to_begin(search::BatchEvaluator& evaluator) {
     return false;
   }
   record_ = start_->record();
-  runner_.start_game({start_->position()});
+  record_.is_counted_by_rules = params_.counts_by_rules;
+  runner_.start_game({start_->position(), params_.counts_by_rules});
   planner_.emplace(params_.effort, params_.search, board_.size, start_->policy_moves());
   resign_watch_.emplace(*board_.resign_threshold, random_);
+  careless_.emplace(params_.careless, random_);
   is_from_book_ = start_->is_from_book();
   surprises_.clear();
   start_.reset();
@@ -102,6 +104,7 @@ go::Move SelfPlayGame::choose_move(const go::Position& position, const mcts::Sea
 }
 
 go::Move SelfPlayGame::draw_move(const go::Position& position, const mcts::SearchResult& result) {
+  if (const auto move = careless_->choose(position, result, random_)) return *move;
   if (turn_.simulations == 0) return result.moves[random_.weighted(result.policy)].action;
   const play::MoveTemperature& temperature = params_.temperature;
   const auto early_moves =
@@ -121,6 +124,7 @@ void SelfPlayGame::score_game() {
     return;
   }
   record_.black_lead = params_.end_rule().black_lead(position);
+  record_.is_counted = !params_.counts_by_rules || !position.has_no_result();
   resign_watch_->finish(record_.black_lead);
 }
 

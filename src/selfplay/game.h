@@ -1,5 +1,6 @@
 // Plays and records self-play games, one after another. It is the move policy of its GameRunner,
-// and leaves the decisions to GameStart, TurnPlanner, MoveTemperature and ResignWatch.
+// and leaves the decisions to GameStart, TurnPlanner, MoveTemperature, CarelessPlay and
+// ResignWatch.
 #pragma once
 
 #include <atomic>
@@ -67,6 +68,7 @@ class SelfPlayGame final : private play::MovePolicy {
   data::GameRecord record_;
   std::optional<TurnPlanner> planner_;
   std::optional<ResignWatch> resign_watch_;
+  std::optional<CarelessPlay> careless_;
   bool is_from_book_ = false;
   std::vector<float> surprises_;
   TurnPlan turn_;

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/options/options.h"
 #include "go/rules/handicap.h"
+#include "selfplay/draws.h"
 
 namespace kiai::selfplay {
 namespace {
@@ -17,14 +18,25 @@ constexpr int kMostTrials = 10;
 constexpr int kKomiFits = 2;
 constexpr float kHandicapKomi = 0.5F;
 
-// A method that is off draws no random number, so adding one does not change a seed's games.
-bool happens(float share, Random& random) { return share > 0 && random.chance(share); }
-
 int draw_move_count(float mean_share, go::BoardSize size, Random& random) {
   return static_cast<int>(random.exponential() * mean_share * static_cast<float>(size.area()));
 }
 
 bool takes_handicap(go::BoardSize size) { return go::max_fixed_handicap(size) > 0; }
+
+// Every mixture can come, and Japanese rules most often.
+go::Rules draw_rules(float komi, Random& random) {
+  const bool is_territory = random.chance(0.5);
+  const go::Tax usual_tax = is_territory ? go::Tax::kSeki : go::Tax::kNone;
+  const go::KoRule usual_ko = is_territory ? go::KoRule::kSimple : go::KoRule::kPositional;
+  return {.ko = random.chance(0.25) ? usual_ko : static_cast<go::KoRule>(random.below(3)),
+          .suicide = random.chance(0.3),
+          .komi = komi,
+          .scoring = is_territory ? go::Scoring::kTerritory : go::Scoring::kArea,
+          .tax = random.chance(0.5) ? usual_tax : static_cast<go::Tax>(random.below(3)),
+          .button = !is_territory && random.chance(0.25),
+          .friendly_pass = !is_territory && random.chance(0.5)};
+}
 
 }  // namespace
 
@@ -69,6 +81,9 @@ GameStart::GameStart(const StartParams& params, data::GameRecord blank,
     is_from_book_ = true;
     return;
   }
+  if (happens(params.other_rules_share, random)) {
+    record_.rules = draw_rules(record_.rules.komi, random);
+  }
   policy_moves_ = draw_move_count(params.opening_share, record_.size, random);
 }
 
@@ -76,6 +91,10 @@ void GameStart::fork(const StartParams& params, const data::GameRecord& parent, 
   const int depth = std::min(draw_move_count(params.fork_depth, record_.size, random),
                              static_cast<int>(parent.turns.size()) - 1);
   record_.handicap = parent.handicap;
+  // Under other rules the parent's moves might not be legal.
+  const float komi = record_.rules.komi;
+  record_.rules = parent.rules;
+  record_.rules.komi = komi;
   for (int i = 0; i < depth; ++i) add_move(parent.turns[i].move);
 
   go::MoveBuffer buffer;

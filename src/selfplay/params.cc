@@ -32,6 +32,12 @@ void SelfPlayParams::declare(Options& options) {
   search.declare(options);
 }
 
+void SelfPlayParams::declare_local(Options& options) {
+  options.add("other-rules-share", start.other_rules_share, {0, 1},
+              "Share of games under rules that are drawn at random; it needs an extended net");
+  careless.declare(options);
+}
+
 void SelfPlayParams::check() const {
   mix.check(size);
   start.check(sizes());

@@ -6,6 +6,7 @@
 #include "play/game_end.h"
 #include "play/move_temperature.h"
 #include "selfplay/board_mix.h"
+#include "selfplay/careless_play.h"
 #include "selfplay/game_start.h"
 #include "selfplay/resignation.h"
 #include "selfplay/turn_plan.h"
@@ -22,6 +23,7 @@ struct SelfPlayParams {
   EffortParams effort;
   float sampling_share = 0.1F;
   play::MoveTemperature temperature;
+  CarelessParams careless;
   ResignParams resign;
   float surprise_weight = 0;
   bool uses_pass_alive = true;
@@ -29,15 +31,22 @@ struct SelfPlayParams {
   // count up from self-play's seed, and each search that is trained on can be repeated from its
   // record (see play/repeatable_search.h).
   bool is_audited = false;
+  // Not an option. Games are counted as nets that are told the rules have learnt it.
+  bool counts_by_rules = false;
 
-  play::EndRule end_rule() const { return {uses_pass_alive}; }
+  play::EndRule end_rule() const {
+    return {.uses_pass_alive = uses_pass_alive, .counts_by_rules = counts_by_rules};
+  }
   // `size` first.
   std::vector<go::BoardSize> sizes() const;
   // By area.
   go::BoardSize largest_size() const;
 
-  // All but the size.
+  // All but the size and the local ones.
   void declare(Options& options);
+  // The methods that a host's workers lack, as their games could not be checked.
+  void declare_local(Options& options);
+  bool has_local_methods() const { return start.other_rules_share > 0 || careless.is_used(); }
   // Throws for settings that contradict each other.
   void check() const;
 };

@@ -1,6 +1,7 @@
 #include "selfplay/selfplay.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <utility>
 
@@ -18,14 +19,17 @@ class GameGroup {
   GameGroup(const backend::Model& model, const SelfPlayParams& params, const SelfPlayLayout& layout,
             std::span<const BoardContext> contexts, std::uint64_t seed) {
     const std::vector<BoardShare> shares = params.mix.with(params.size);
+    const double top_share = std::ranges::max(shares, {}, &BoardShare::share).share;
     std::uint64_t stream = 0;
     for (std::size_t i = 0; i < contexts.size(); ++i) {
       if (shares[i].share == 0) continue;
       BoardGames& board = boards_.emplace_back();
       board.share = shares[i].share;
       board.batch = &board.loop.add_batch(model, contexts[i].size, layout.batch, layout.threads);
-      board.games.reserve(layout.games_per_batch);
-      for (int game = 0; game < layout.games_per_batch; ++game) {
+      const double part = layout.thins_rare_boards ? board.share / top_share : 1;
+      const auto games = static_cast<int>(std::ceil(part * layout.games_per_batch));
+      board.games.reserve(games);
+      for (int game = 0; game < games; ++game) {
         board.games.emplace_back(params, contexts[i], derive_seed(seed, stream++));
       }
     }
@@ -75,11 +79,12 @@ SelfPlayLayout SelfPlayLayout::suited_to(const backend::BackendInfo& backend, go
 
 SelfPlay::SelfPlay(backend::Backend& backend, const SelfPlayParams& params,
                    const SelfPlayLayout& layout, SelfPlayer player, std::uint64_t seed,
-                   Channel<data::GameRecord>& games)
+                   Channel<data::GameRecord>& games, Teacher* teacher)
     : backend_(backend),
       params_(params),
       layout_(layout),
       games_(games),
+      teacher_(teacher),
       player_(std::move(player)),
       resign_threshold_(params.resign),
       next_seed_(seed) {
@@ -127,11 +132,15 @@ void SelfPlay::work(std::uint64_t seed, const std::stop_token& stop) {
                         derive_seed(seed, i));
   }
   std::vector<data::GameRecord> finished;
+  std::optional<LabelQueue> unlabelled;
+  if (teacher_ != nullptr) unlabelled.emplace(*teacher_);
   for (DutyCycle duty(layout_.duty); !stop.stop_requested(); duty.rest_if_due(stop)) {
     for (GameGroup& group : groups) evaluations_ += group.cycle(player(), finished);
     if (finished.empty()) continue;
     for (OpeningBook& book : books_) book.refresh(player().net);
+    if (unlabelled) finished = unlabelled->exchange(std::move(finished), stop);
     for (data::GameRecord& game : finished) {
+      if (game.labels) evaluations_ += game.row_count();
       if (!games_.push(std::move(game))) return;
     }
     finished.clear();

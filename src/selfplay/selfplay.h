@@ -1,6 +1,7 @@
 // Self-play on many threads. Each thread owns its games, and on a GPU splits them between two
 // batches: while one is on the device, it searches the games of the other. Threads share only
-// the current player, the threshold for resigning, the books and the channel of finished games.
+// the current player, the threshold for resigning, the books, any teacher and the channel of
+// finished games.
 #pragma once
 
 #include <atomic>
@@ -10,6 +11,7 @@
 #include "base/threads/channel.h"
 #include "base/threads/thread_group.h"
 #include "selfplay/game.h"
+#include "selfplay/teacher.h"
 
 namespace kiai::selfplay {
 
@@ -18,6 +20,8 @@ struct SelfPlayLayout {
   int batches = 1;          // For each thread.
   int games_per_batch = 4;  // Of each board size.
   int batch = 32;
+  // Rarer board sizes have fewer games under way, so that they finish as soon as the others.
+  bool thins_rare_boards = false;
   double duty = 1;  // The share of the time that each thread works.
 
   // With `threads` threads, and the rest to suit the back end.
@@ -31,8 +35,10 @@ class SelfPlay {
  public:
   // Starts at once. While `games` is full, play waits. Its threads have a low priority.
   // Throws for contradictory settings, a book that cannot be read, or a size that the net lacks.
+  // A `teacher` outlives it, and labels each game before that enters the channel.
   SelfPlay(backend::Backend& backend, const SelfPlayParams& params, const SelfPlayLayout& layout,
-           SelfPlayer player, std::uint64_t seed, Channel<data::GameRecord>& games);
+           SelfPlayer player, std::uint64_t seed, Channel<data::GameRecord>& games,
+           Teacher* teacher = nullptr);
   // Closes the channel.
   ~SelfPlay();
 
@@ -61,6 +67,7 @@ class SelfPlay {
   const SelfPlayParams params_;
   const SelfPlayLayout layout_;
   Channel<data::GameRecord>& games_;
+  Teacher* const teacher_;
   mutable std::mutex mutex_;
   SelfPlayer player_;
   ResignThreshold resign_threshold_;

@@ -9,8 +9,10 @@
 #include "base/log.h"
 #include "base/os/system.h"
 #include "base/text/text.h"
+#include "base/text/utf8.h"
 #include "data/games/chunk_folder.h"
 #include "go/notation.h"
+#include "net/model/named_nets.h"
 #include "train/checkpoint/resume.h"
 #include "train/checkpoint/rollback.h"
 #include "train/loop/advice.h"
@@ -28,6 +30,19 @@ RecipeRequest with_checked_paths(RecipeRequest request) {
   std::ignore = recipe.to_toml();
   for (const Path& folder : recipe.replay.outside_folders()) data::list_chunk_files(folder);
   return request;
+}
+
+void require_hostable(const Recipe& recipe) {
+  if (recipe.has_teacher()) {
+    throw UsageError(
+        "a hosted run cannot have a teacher; use kiai train, or go on without it by --teacher "
+        "none");
+  }
+  if (recipe.shape.is_extended || recipe.selfplay.has_local_methods()) {
+    throw UsageError(
+        "workers play only plain area scoring and careful moves, so a hosted run cannot have "
+        "extended-net, other-rules-share, weak-share or ladder-share; use kiai train");
+  }
 }
 
 // One stretch of training. The constructor opens the run and resolves its recipe, but commits
@@ -66,7 +81,8 @@ class TrainingSession {
       players = std::make_unique<Volunteers>(*directory_, recipe_, checkpoint_);
     } else {
       import_hosted_matches(directory_->path());
-      players = std::make_unique<LocalPlayers>(*directory_, *backend_, recipe_, checkpoint_);
+      players = std::make_unique<LocalPlayers>(*directory_, *backend_, recipe_, checkpoint_,
+                                               teacher_.get());
     }
     const RunState after =
         TrainingLoop(*directory_, *players, *learner, recipe_, checkpoint_, clock_).run();
@@ -82,11 +98,31 @@ class TrainingSession {
  private:
   // Sets the recipe. Returns all that the run is to remember.
   RecipeRequest resolve(RecipeRequest request) {
-    if (is_hosted_) request.fill(hosted_defaults());
+    const Recipe asked = request.recipe();
+    if (is_hosted_) {
+      require_hostable(asked);
+      request.fill(hosted_defaults());
+    }
+    const std::optional<net::Net> teacher = read_teacher(asked);
+    if (teacher) request.describe_teacher(teacher->codec->traits());
     recipe_ = request.resolve(hardware_);
+    teacher_ = teacher ? std::make_unique<selfplay::Teacher>(
+                             backend::Model::load(*backend_, *teacher),
+                             net::digest_of_net(asked.teacher, *teacher), recipe_.threads)
+                       : nullptr;
     if (is_hosted_) plan_for(recipe_, 0, 0);
     check_given_book();
     return request;
+  }
+
+  static std::optional<net::Net> read_teacher(const Recipe& recipe) {
+    if (!recipe.has_teacher()) return std::nullopt;
+    try {
+      return net::load_named_net(recipe.teacher, recipe.selfplay.sizes());
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}. That net is the teacher; give another, or --teacher none",
+                              error.what()));
+    }
   }
 
   // A run remembers its settings, so a mistyped book must fail before they are stored.
@@ -118,7 +154,7 @@ class TrainingSession {
 
   void announce() const {
     const RunState& run = checkpoint_.run;
-    const bool is_zero = recipe_.first_net.empty() && recipe_.replay.outside.empty();
+    const bool is_zero = recipe_.first_net.empty() && recipe_.replay.outside.empty() && !teacher_;
     const std::string opening = run.steps > 0 ? fmt::format("Resuming at step {} on", run.steps)
                                 : is_zero     ? "Learning from zero on"
                                               : "Learning on";
@@ -128,6 +164,12 @@ class TrainingSession {
     log_line(fmt::format("{} {} with a net of {}x{}, for {}.", opening, fmt::join(boards, ", "),
                          recipe_.shape.blocks, recipe_.shape.channels,
                          format_duration(run.goal_seconds - run.seconds)));
+    if (teacher_) {
+      const bool is_whole = teacher_->model().codec->traits().has_score;
+      log_line(
+          fmt::format("Teacher: {}.{}", terminal_text(recipe_.teacher),
+                      is_whole ? "" : " It has no score or ownership; games' ends give those."));
+    }
     const backend::BackendInfo backend = backend_->info();
     const std::string players = is_hosted_ ? "the workers"
                                            : fmt::format("{} ({}), {} threads", backend.name,
@@ -144,6 +186,7 @@ class TrainingSession {
   const std::unique_ptr<backend::Backend> backend_;
   const Hardware hardware_;
   Recipe recipe_;
+  std::unique_ptr<selfplay::Teacher> teacher_;  // Null for none.
   std::optional<data::RunDirectory> directory_;
   Checkpoint checkpoint_;
 };

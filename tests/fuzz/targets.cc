@@ -18,6 +18,7 @@
 #include "go/records/sgf/writer.h"
 #include "hosting/validator/audit.h"
 #include "hosting/validator/game_check.h"
+#include "net/inputs/extended_codec.h"
 #include "protocol/analysis/request.h"
 #include "protocol/gtp/server.h"
 #include "support/fake_backend.h"
@@ -220,6 +221,29 @@ std::vector<std::string> games_seeds() {
           "(;CA[Shift_JIS]SZ[3]KM[7]RE[B+2]PB[\x83\x5C];B[bb];W[];B[])"};
 }
 
+// What a trainer and an export do with a chunk, on bytes that are already inflated.
+bool feed_chunk(std::string_view bytes) {
+  try {
+    const data::Chunk chunk = data::decode_chunk(data::compress(bytes));
+    if (data::decode_chunk(data::encode_chunk(chunk)) != chunk) {
+      throw std::logic_error("the chunk changed when it was written");
+    }
+    for (const data::GameRecord& game : chunk.games) {
+      data::Rows{game.size, data::RowLayout(net::extended::codec())}.append(game);
+      data::write_sgf_game(game);
+    }
+  } catch (const Error&) {
+    return false;
+  }
+  return true;
+}
+
+std::vector<std::string> chunk_seeds() {
+  return {data::decompress(data::encode_chunk(sample_chunk()), data::kMaxChunkBytes),
+          data::decompress(data::encode_chunk({.games = {labelled_game(), sample_game()}}),
+                           data::kMaxChunkBytes)};
+}
+
 bool feed_experiment(std::string_view bytes) {
   try {
     experiment::ExperimentPlan::parse(bytes);
@@ -238,7 +262,7 @@ std::vector<std::string> experiment_seeds() {
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 11> kTargets{
+  static constexpr std::array<FuzzTarget, 12> kTargets{
       {{"sgf", feed_sgf, sgf_seeds},
        {"tree", feed_game_file, sgf_seeds},
        {"gib", feed_game_file, gib_seeds},
@@ -249,6 +273,7 @@ std::span<const FuzzTarget> fuzz_targets() {
        {"json", feed_json, json_seeds},
        {"net", feed_net, net_seeds},
        {"games", feed_games, games_seeds},
+       {"chunk", feed_chunk, chunk_seeds},
        {"experiment", feed_experiment, experiment_seeds}}};
   return kTargets;
 }

@@ -42,6 +42,7 @@ inline std::vector<NamedShape> every_architecture() {
       {"unpooled", {.blocks = 3, .channels = 16, .global_pooling = false}},
       {"sai", {.blocks = 3, .channels = 16, .sai_value = true}},
       {"stones only", {.blocks = 3, .channels = 16, .go_features = false}},
+      {"extended", {.blocks = 3, .channels = 16, .is_extended = true}},
       {"many at once",
        {.blocks = 3,
         .channels = 16,

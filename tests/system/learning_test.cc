@@ -11,7 +11,8 @@
 #include "backend/model.h"
 #include "base/io/scratch_directory.h"
 #include "net/model/named_nets.h"
-#include "support/program.h"
+#include "support/foreign_nets.h"
+#include "support/whole_run.h"
 
 namespace kiai::test {
 namespace {
@@ -35,17 +36,16 @@ double policy_knowledge(const Path& file) {
   return sum / kPositions;
 }
 
-double knowledge_after(int steps, int seed) {
+double knowledge_after(int steps, int seed, const Words& more = {}) {
   const ScratchDirectory scratch;
   const Path directory = scratch.path() / "run";
   Words command{"train",  directory,           "--steps", std::to_string(steps),
                 "--seed", std::to_string(seed)};
-  for (const char* setting :
-       {"backend=cpu", "threads=1", "size=5", "blocks=2", "channels=16", "batch=64",
-        "simulations=16", "minutes=600", "round-rows=250", "publish-seconds=0"}) {
+  for (const char* setting : {"backend=cpu", "threads=1", "size=5", "blocks=2", "channels=16",
+                              "batch=64", "minutes=600", "round-rows=250", "publish-seconds=0"}) {
     command.insert(command.end(), {"--set", setting});
   }
-  const Exit exit = run(command);
+  const Exit exit = run(command + more);
   EXPECT_EQ(exit.status, 0) << exit.err;
   return policy_knowledge(directory / "latest.safetensors");
 }
@@ -56,8 +56,35 @@ TEST(Learning, TakesFewerThanTwiceTheUsualSteps) {
   constexpr int kMostRuns = 6;
   double sum = 0;
   int runs = 0;
-  while (runs < 2 || (runs < kMostRuns && sum / runs < 0.3)) sum += knowledge_after(800, ++runs);
+  while (runs < 2 || (runs < kMostRuns && sum / runs < 0.3))
+    sum += knowledge_after(800, ++runs, {"--simulations", "16"});
   EXPECT_GT(sum / runs, 0.22);
+}
+
+// From zero, so few steps teach nearly nothing.
+TEST(Learning, ATeacherIsFarFasterThanStartingFromZero) {
+  const double knowledge = knowledge_after(300, 1, {"--teacher", net::kNetForAllBoards});
+  RecordProperty("knowledge", std::to_string(knowledge));
+  EXPECT_GT(knowledge, 0.5);
+}
+
+TEST(Learning, KataGosKindOfTeacherGivesANetThatIsToldTheRulesAndKnowsItsError) {
+  const ScratchDirectory scratch;
+  const Path teacher = scratch.path() / "teacher.bin";
+  const Path directory = scratch.path() / "run";
+  write_file_atomically(teacher, katago_net_file({.blocks = "g"}));
+  const Exit exit = run(tiny_run(directory) + Words{"--teacher", teacher, "--steps", "60"});
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  expect_whole(directory);
+
+  const Exit analysis =
+      run({"analysis", "--backend", "cpu", "--net", directory / "latest.safetensors"},
+          R"({"id":"a","moves":[["B","B2"]],"rules":"japanese","komi":6.5,)"
+          R"("boardXSize":4,"boardYSize":4,"maxVisits":50})"
+          "\n");
+  const nlohmann::json root = analysis.json().at("rootInfo");
+  EXPECT_GT(root.at("rawStWrError"), 0);
+  EXPECT_GT(root.at("rawStScoreError"), 0);
 }
 
 }  // namespace

@@ -160,6 +160,31 @@ TEST(Targets, WithoutTheOthersOnlyThePolicyAndTheValueTeach) {
   EXPECT_TRUE(trained_on(rows) == trained_on(other));
 }
 
+// Every row has the same inputs, so the best that the net can say is the labels' middle.
+TEST(Targets, AnExtendedNetLearnsItsLeadAndHowFarItMisses) {
+  Trial trial{
+      {.blocks = 1, .channels = 8, .norm = net::NetShape::Norm::kFixup, .is_extended = true}};
+  data::Rows rows{trial.size, trial.layout()};
+  for (const float side : {1.0F, -1.0F}) {
+    data::GameRecord game{.size = trial.size};
+    game.add_turn(go::kPass, 1, 0, 0);
+    game.add_policy_entry(go::kPass, 1);
+    game.labels = {.chances = {{0.5F + 0.2F * side, 0.5F - 0.2F * side}},
+                   .points = {{10 + 6 * side, -5}}};
+    rows.append(game);
+  }
+  const auto learner = trial.learner(trial.initial(), rows);
+  trial.train(*learner, 2, 0, 200);
+  trial.train(*learner, 2, 200, 50, /*rate=*/0.1F);
+  const net::Prediction said = trial.layout().codec->prediction(
+      trial.play(*learner, rows, 0), net::Framing::of(go::Position(trial.size, {}), 0));
+  EXPECT_NEAR(said.value(), 0, 0.05);
+  EXPECT_NEAR(said.value_error, 0.4, 0.05);
+  EXPECT_NEAR(said.score, 10, 1);
+  EXPECT_NEAR(said.score_error, 6, 1);
+  EXPECT_NEAR(said.lead, -5, 1);
+}
+
 TEST(Targets, TheValueMixesTheResultWithSearchValues) {
   for (const float share : {0.0F, 0.25F, 0.5F, 1.0F}) {
     Trial trial;

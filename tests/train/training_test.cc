@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/io/scratch_directory.h"
 #include "net/formats/net_file.h"
+#include "support/foreign_nets.h"
 #include "support/games.h"
 #include "train/checkpoint/resume.h"
 #include "train/checkpoint/warm_start.h"
@@ -162,6 +163,74 @@ TEST_F(Training, LeavesANetThatMatchesItsEntryInTheIndex) {
   EXPECT_EQ(newest.steps, std::ssize(spy.steps));
   EXPECT_TRUE(newest.rating.has_value());
   EXPECT_EQ(net::read_net(report.latest_net).provenance.at("steps"), std::to_string(newest.steps));
+}
+
+class TaughtRun : public Training {
+ protected:
+  std::string teacher(const char* name, const std::string& bytes) const {
+    write_file_atomically(scratch.path() / name, bytes);
+    return (scratch.path() / name).string();
+  }
+
+  std::vector<data::GameRecord> games() const {
+    std::vector<data::GameRecord> all;
+    for (const data::ChunkEntry& entry : data::RunIndex(path, false).chunks()) {
+      const data::Chunk chunk = data::decode_chunk(read_file(path / entry.file(), 1 << 24));
+      all.insert(all.end(), chunk.games.begin(), chunk.games.end());
+    }
+    return all;
+  }
+};
+
+TEST_F(TaughtRun, RemembersItsTeacherAndCanChangeOrDropIt) {
+  const std::string first = test::katago_net_file({.seed = 1});
+  const std::string second = test::katago_net_file({.seed = 2});
+  const auto more_steps = [&] { return std::to_string(spy.steps.back() + 200); };
+  train_with({{"teacher", teacher("first", first)}, {"simulations", "auto"}});
+  const net::Net student = net::read_net(path / "latest.safetensors");
+  EXPECT_EQ(student.codec->name(), "kiai-2");
+  EXPECT_EQ(student.provenance.at("zero"), "false");
+  EXPECT_THAT(student.provenance.at("recipe"), HasSubstr("teacher = \"first\""));
+
+  const std::size_t before = games().size();
+  train_with({{"steps", more_steps()}});
+  EXPECT_GT(games().size(), before);
+  for (const data::GameRecord& game : games())
+    EXPECT_EQ(game.labels.value().teacher, sha256(first));
+
+  train_with({{"teacher", teacher("second", second)}, {"steps", more_steps()}});
+  EXPECT_EQ(games().back().labels.value().teacher, sha256(second));
+
+  std::filesystem::remove(scratch.path() / "second");
+  expect_refusal("--teacher none");
+  EXPECT_FALSE(train_with({{"teacher", "none"}, {"steps", more_steps()}}).after.is_zero);
+  EXPECT_FALSE(games().back().labels.has_value());
+}
+
+TEST_F(TaughtRun, ATeacherForAnotherBoardIsRefusedAndNotRemembered) {
+  const Settings unfit{{"teacher", teacher("leela", test::leela_net_file({.side = 5}))}};
+  EXPECT_THAT([&] { train_with(unfit); }, ThrowsMessage<UsageError>(HasSubstr("only on 5x5")));
+  EXPECT_FALSE(std::filesystem::exists(path));
+  train_with();
+  expect_refusal("only on 5x5", unfit);
+  EXPECT_TRUE(train_with({{"steps", "40"}}).after.is_zero);
+}
+
+TEST_F(TaughtRun, ANetOfTheBasicKindStaysSoAndPlaysByPlainRules) {
+  train_with();
+  train_with({{"teacher", teacher("net", test::katago_net_file())}, {"steps", "200"}});
+  EXPECT_EQ(net::read_net(path / "latest.safetensors").codec->name(), "kiai-1");
+  EXPECT_TRUE(games().back().labels.has_value());
+  for (const data::GameRecord& game : games()) EXPECT_TRUE(game.has_plain_rules());
+}
+
+TEST_F(TaughtRun, CannotBeHosted) {
+  const Settings local{{"teacher", "builtin"}, {"extended-net", "true"}, {"weak-share", "0.5"}};
+  for (const auto& setting : local) {
+    EXPECT_THAT([&] { prepare_for_workers(path, settings_with({setting}), spy); },
+                ThrowsMessage<UsageError>(HasSubstr(setting.first)));
+  }
+  EXPECT_FALSE(std::filesystem::exists(path));
 }
 
 TEST_F(Training, ResumesWithTheNextStepAndItsWindow) {

@@ -39,7 +39,8 @@ class DataPlayCommand final : public Command {
     declare_play(settings);
     data::ChunkWriter writer(folder_, settings.to_public_toml());
     catch_interrupts();
-    play(*backend, {model.net, digest_of(net), simulations_, net.codec}, writer);
+    play(*backend, {model.net, net::digest_of_net(net_name_, net), simulations_, net.codec},
+         writer);
     writer.flush();
     end_progress();
     fmt::print("Wrote {} games with {} rows to {}.\n", writer.games(), writer.rows(),
@@ -66,12 +67,6 @@ class DataPlayCommand final : public Command {
     }
     if (seed_ == 0) seed_ = static_cast<std::int64_t>(fresh_seed() >> 1);
     if (threads_ == 0) threads_ = usable_cores();
-  }
-
-  Digest digest_of(const net::Net& net) const {
-    return sha256(std::filesystem::is_regular_file(net_name_)
-                      ? read_file(net_name_, net::kMaxNetBytes)
-                      : net::encode_net(net));
   }
 
   void play(backend::Backend& backend, const selfplay::SelfPlayer& player,

@@ -14,15 +14,42 @@ std::int16_t quantize(float value) {
       std::lrint(std::clamp(value, -1.0F, 1.0F) * GameRecord::kValueScale));
 }
 
-void append_policy_entry(GameRecord& record, go::Move move, float probability) {
+void append_policy_entry(GameRecord& record, GameRecord::Turn& turn, go::Move move,
+                         float probability) {
   record.policies.push_back(
       {move, static_cast<std::uint8_t>(std::lrint(255 * std::sqrt(probability)))});
-  ++record.turns.back().policy_size;
-  record.turns.back().rows = 1;
+  ++turn.policy_size;
+  turn.rows = std::max<std::uint16_t>(turn.rows, 1);
 }
 
 void require(bool holds) {
   if (!holds) throw Error("a game in it is malformed");
+}
+
+// What follows the plain layout since version 3.
+void append_rules_and_labels(std::string& out, const GameRecord& record) {
+  append_bytes(out, record.rules.scoring);
+  append_bytes(out, record.rules.tax);
+  for (const bool flag : {record.rules.button, record.rules.friendly_pass,
+                          record.is_counted_by_rules, record.labels.has_value()}) {
+    append_bytes(out, static_cast<std::uint8_t>(flag));
+  }
+  if (record.labels) append_labels(out, *record.labels);
+}
+
+void read_rules_and_labels(ByteReader& reader, GameRecord& record) {
+  go::Rules& rules = record.rules;
+  rules.scoring = reader.read<go::Scoring>();
+  rules.tax = reader.read<go::Tax>();
+  rules.button = reader.read<std::uint8_t>() != 0;
+  rules.friendly_pass = reader.read<std::uint8_t>() != 0;
+  require(rules.scoring <= go::Scoring::kTerritory && rules.tax <= go::Tax::kAll &&
+          (!rules.button || rules.scoring == go::Scoring::kArea));
+  record.is_counted_by_rules = reader.read<std::uint8_t>() != 0;
+  if (reader.read<std::uint8_t>() == 0) return;
+  const auto labelled = std::ranges::count_if(
+      record.turns, [](const GameRecord::Turn& turn) { return turn.policy_size > 0; });
+  record.labels = read_labels(reader, labelled, record.size.area());
 }
 
 }  // namespace
@@ -32,12 +59,12 @@ void GameRecord::add_turn(go::Move move, int visits, float value, float raw_valu
       {move, static_cast<std::uint16_t>(visits), quantize(value), quantize(raw_value), 0});
 }
 
-void GameRecord::add_policy_entry(go::Move move, float probability) {
-  if (probability >= kSmallestProbability) append_policy_entry(*this, move, probability);
+void GameRecord::add_policy_entry(Turn& turn, go::Move move, float probability) {
+  if (probability >= kSmallestProbability) append_policy_entry(*this, turn, move, probability);
 }
 
 void GameRecord::add_exact_policy_entry(go::Move move, float probability) {
-  append_policy_entry(*this, move, probability);
+  append_policy_entry(*this, turns.back(), move, probability);
   exact_probabilities.push_back(probability);
 }
 
@@ -55,10 +82,14 @@ go::Position GameRecord::start() const {
   return {board, rules, handicap.empty() ? go::Color::kBlack : go::Color::kWhite};
 }
 
+int GameRecord::least_version() const {
+  return has_plain_rules() && !is_counted_by_rules && !labels ? kPlainVersion : kVersion;
+}
+
 // Field by field, so that like bytes lie together and compress well.
-void append_record(std::string& out, const GameRecord& record) {
-  if (record.rules != go::Rules{record.rules.ko, record.rules.suicide, record.rules.komi}) {
-    throw Error("a stored game can hold only ko, suicide and komi; use plain area scoring");
+void append_record(std::string& out, const GameRecord& record, int version) {
+  if (version < record.least_version() || record.rules.handicap_bonus != go::HandicapBonus::kNone) {
+    throw Error("this format cannot hold the game's rules or labels");
   }
   append_bytes(out, static_cast<std::uint8_t>(record.size.width));
   append_bytes(out, static_cast<std::uint8_t>(record.size.height));
@@ -88,9 +119,10 @@ void append_record(std::string& out, const GameRecord& record) {
     columns[2 * count + i] = static_cast<char>(record.policies[i].root_probability);
   }
   out += bytes_of<float>(record.exact_probabilities);
+  if (version > GameRecord::kPlainVersion) append_rules_and_labels(out, record);
 }
 
-GameRecord read_record(ByteReader& reader) {
+GameRecord read_record(ByteReader& reader, int version) {
   GameRecord record;
   record.size.width = reader.read<std::uint8_t>();
   record.size.height = reader.read<std::uint8_t>();
@@ -140,6 +172,7 @@ GameRecord read_record(ByteReader& reader) {
     probability = reader.read<float>();
     require(probability >= 0 && probability <= 1);
   }
+  if (version > GameRecord::kPlainVersion) read_rules_and_labels(reader, record);
   return record;
 }
 

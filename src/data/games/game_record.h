@@ -4,12 +4,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/io/bytes.h"
 #include "base/io/sha256.h"
+#include "data/games/labels.h"
 #include "go/rules/position.h"
 
 namespace kiai::data {
@@ -42,7 +44,9 @@ struct GameRecord {
     bool operator==(const NetUse&) const = default;
   };
 
-  static constexpr int kVersion = 2;
+  // The plain layout has no labels, and no rules but ko, suicide and komi.
+  static constexpr int kPlainVersion = 2;
+  static constexpr int kVersion = 3;
   static constexpr int kMostRowsATurn = 16;
   static constexpr float kValueScale = 32767;
 
@@ -60,15 +64,25 @@ struct GameRecord {
   std::vector<PolicyEntry> policies;  // Of all turns, one after another.
   // Empty, or one for each of `policies`: kept so that an imported game exports without loss.
   std::vector<float> exact_probabilities;
+  bool is_counted_by_rules = false;  // By go::final_area, and not with every stone alive.
+  std::optional<Labels> labels;      // With them, the policies are the teacher's too.
 
   void add_turn(go::Move move, int visits, float value, float raw_value);
   // Adds to the last turn's policy, unless the probability is negligible, and makes it one row.
-  void add_policy_entry(go::Move move, float probability);
-  // The same, but keeps any probability, and all of its digits. A game uses only one of the two.
+  void add_policy_entry(go::Move move, float probability) {
+    add_policy_entry(turns.back(), move, probability);
+  }
+  // The same for one of `turns` after which none has a policy yet. It keeps any more rows.
+  void add_policy_entry(Turn& turn, go::Move move, float probability);
+  // Keeps any probability, and all of its digits. A game uses only this way or the other.
   void add_exact_policy_entry(go::Move move, float probability);
 
   int row_count() const;
   go::Position start() const;
+  // Whether its rules are plain area scoring, which a net need not be told.
+  bool has_plain_rules() const { return rules == go::Rules{rules.ko, rules.suicide, rules.komi}; }
+  // The oldest layout that holds it.
+  int least_version() const;
 
   bool operator==(const GameRecord&) const = default;
 };
@@ -76,10 +90,11 @@ struct GameRecord {
 // False for a purged game, which keeps its place in its chunk but has no moves.
 inline bool is_played(const GameRecord& game) { return !game.turns.empty(); }
 
-// Throws for rules that self-play does not have.
-void append_record(std::string& out, const GameRecord& record);
+// Throws if that layout cannot hold the game. None holds a handicap bonus.
+void append_record(std::string& out, const GameRecord& record,
+                   int version = GameRecord::kPlainVersion);
 
 // Throws unless the bytes describe a consistent record whose moves are on its board.
-GameRecord read_record(ByteReader& reader);
+GameRecord read_record(ByteReader& reader, int version = GameRecord::kPlainVersion);
 
 }  // namespace kiai::data

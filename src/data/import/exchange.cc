@@ -113,7 +113,7 @@ class FileAccount {
 
 Digest digest_of_game(const GameRecord& game) {
   std::string bytes;
-  append_record(bytes, game);
+  append_record(bytes, game, game.least_version());
   return sha256(bytes);
 }
 

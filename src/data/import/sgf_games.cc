@@ -150,7 +150,11 @@ std::string write_sgf_game(const GameRecord& record) {
   stones.reserve(record.handicap.size());
   for (const go::Point point : record.handicap) stones.push_back({go::Color::kBlack, point});
   if (!stones.empty()) game.set_up(stones, go::Color::kWhite);
-  for (const GameRecord::Turn& turn : record.turns) game.play(game.position().to_move(), turn.move);
+  for (const GameRecord::Turn& turn : record.turns) {
+    // SGF has no way to write the encore.
+    if (record.rules.scoring == go::Scoring::kTerritory && game.position().is_over()) break;
+    game.play(game.position().to_move(), turn.move);
+  }
   if (!record.has_last_move) game.undo();
 
   std::string result = go::format_result(record.black_lead);

@@ -9,15 +9,26 @@
 
 #include "base/error.h"
 #include "base/numeric.h"
+#include "base/random.h"
 
 namespace kiai::data {
 namespace {
 
-void write_inputs(const go::Position& position, Rows& rows, std::int64_t row) {
+// Analysis hides the moves before its root, so an extended net also learns to do without them.
+net::NetHints hints_for_row(const RowLayout& layout, std::uint64_t seed) {
+  constexpr double kHiddenShare = 0.15;
+  Random random(seed);
+  if (!layout.codec->traits().reads_rules || !random.chance(kHiddenShare)) return {};
+  return {.history_limit = random.below(3)};
+}
+
+void write_inputs(const go::Position& position, std::uint64_t game_seed, Rows& rows,
+                  std::int64_t row) {
   const RowLayout& layout = rows.layout;
+  const net::NetHints hints = hints_for_row(layout, derive_seed(game_seed, position.move_count()));
   go::MoveBuffer buffer;
   std::array<std::uint32_t, go::kMaxArea> planes;
-  layout.codec->encode(position, position.legal_moves(buffer), 0, {},
+  layout.codec->encode(position, position.legal_moves(buffer), 0, hints,
                        {planes, rows.scalars_of(row).first(layout.globals)});
   for (int byte = 0; byte < 2 * layout.plane_words; ++byte) {
     std::transform(planes.begin(), planes.begin() + rows.size.area(), rows.grid(row, byte).begin(),
@@ -28,7 +39,7 @@ void write_inputs(const go::Position& position, Rows& rows, std::int64_t row) {
 void write_targets(const ReplayedGame& game, int turn, Rows& rows, std::int64_t row) {
   const std::span<float> scalars = rows.scalars_of(row);
   for (const PlacedTarget& target : rows.layout.targets) {
-    if (target.is_shared) continue;
+    if (target.is_shared || target.write == nullptr) continue;
     const bool is_known =
         target.write({game, turn, rows.layout.search_value_share,
                       target.grid >= 0 ? rows.grid(row, target.grid) : std::span<std::uint8_t>(),
@@ -45,6 +56,7 @@ void copy_to_next_row(Rows& rows, std::int64_t row) {
 
 // Gives the target room at the end of the row, unless an earlier one stores the same.
 PlacedTarget place_target(const Target& target, RowLayout& layout) {
+  if (target.write == nullptr) return {target};
   for (const PlacedTarget& earlier : layout.targets) {
     if (earlier.write == target.write && earlier.loss.index() == target.loss.index() &&
         earlier.outputs() == target.outputs()) {
@@ -114,7 +126,7 @@ void Rows::append(const GameRecord& game) {
   go::Position position = game.start();
   std::int64_t row = first_row;
   for (const GameRecord::Turn& turn : game.turns) {
-    if (turn.rows > 0) write_inputs(position, *this, row);
+    if (turn.rows > 0) write_inputs(position, game.seed, *this, row);
     row += turn.rows;
     if (!position.is_legal(turn.move)) throw Error("a stored game holds an illegal move");
     position.play(turn.move);

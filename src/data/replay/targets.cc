@@ -9,6 +9,7 @@
 #include "base/options/options.h"
 #include "go/counting/scoring.h"
 #include "go/tactics/life.h"
+#include "net/inputs/extended_codec.h"
 
 namespace kiai::data {
 namespace {
@@ -32,7 +33,8 @@ float result_of(const TargetCell& cell) {
 }
 
 bool write_result(const TargetCell& cell) {
-  cell.scalars[0] = result_of(cell);
+  const Labels::Chances* taught = cell.game.taught_chances(cell.turn);
+  cell.scalars[0] = taught != nullptr ? taught->win - taught->loss : result_of(cell);
   return true;
 }
 
@@ -45,33 +47,55 @@ void write_win_loss_draw(const TargetCell& cell, float value, int first) {
 }
 
 bool write_value(const TargetCell& cell) {
+  if (const Labels::Chances* taught = cell.game.taught_chances(cell.turn)) {
+    cell.scalars[0] = taught->win;
+    cell.scalars[1] = taught->loss;
+    cell.scalars[2] = std::max(1 - taught->win - taught->loss, 0.0F);
+    return true;
+  }
   const float searched = cell.game.returns(cell.turn)[0];
   write_win_loss_draw(cell, std::lerp(result_of(cell), searched, cell.search_value_share), 0);
   return true;
 }
 
 bool write_short_values(const TargetCell& cell) {
+  // How a student's game went on says less than its teacher does.
+  if (cell.game.taught_chances(cell.turn) != nullptr) return false;
   const ReplayedGame::Returns& returns = cell.game.returns(cell.turn);
   for (int i = 1; i < std::ssize(returns); ++i) write_win_loss_draw(cell, returns[i], 3 * (i - 1));
   return true;
 }
 
-// 0 for the opponent's points, 1 for nobody's, 2 for the mover's.
+// From 0 for the opponent's points to Labels::kFullyOwned for the mover's.
 bool write_ownership(const TargetCell& cell) {
+  constexpr int kNobodys = Labels::kFullyOwned / 2;
+  const int sign = cell.game.sign(cell.turn);
+  if (const auto taught = cell.game.taught_ownership(cell.turn); !taught.empty()) {
+    std::ranges::transform(taught, cell.grid.begin(),
+                           [sign](int blacks) { return kNobodys + sign * (blacks - kNobodys); });
+    return true;
+  }
   const std::optional<go::Ownership>& owners = cell.game.final_ownership();
   if (!owners) return false;
   std::transform(owners->begin(), owners->begin() + cell.game.record().size.area(),
-                 cell.grid.begin(), [sign = cell.game.sign(cell.turn)](go::Color owner) {
-                   return 1 + sign * go::sign_of(owner);
-                 });
+                 cell.grid.begin(),
+                 [sign](go::Color owner) { return kNobodys * (1 + sign * go::sign_of(owner)); });
   return true;
 }
 
-bool write_score(const TargetCell& cell) {
+template <float Labels::Points::* kTaught>
+bool write_points(const TargetCell& cell) {
+  if (const Labels::Points* taught = cell.game.taught_points(cell.turn)) {
+    cell.scalars[0] = taught->*kTaught;
+    return true;
+  }
   if (!cell.game.record().is_counted) return false;
   cell.scalars[0] = static_cast<float>(cell.game.sign(cell.turn)) * cell.game.record().black_lead;
   return true;
 }
+
+constexpr auto kWriteScore = write_points<&Labels::Points::score>;
+constexpr auto kWriteLead = write_points<&Labels::Points::lead>;
 
 // Ownership, score and the next policy are from Wu, "Accelerating Self-Play Learning in Go" (2019).
 // The soft policy, which teaches the net to rank moves that it will not play, and the short-term
@@ -79,9 +103,10 @@ bool write_score(const TargetCell& cell) {
 constexpr std::array kKiaiTargets{
     Target{"policy", Head::kPlayed, write_policy, loss::MoveCrossEntropy{.power = 2}, 1},
     Target{"value", Head::kPlayed, write_value, loss::CrossEntropy{.classes = 3}, 1},
-    Target{"ownership", Head::kPlayed, write_ownership, loss::PointCrossEntropy{.full = 2}, 1.5F,
-           "the final ownership"},
-    Target{"score", Head::kPlayed, write_score,
+    Target{"ownership", Head::kPlayed, write_ownership,
+           loss::PointCrossEntropy{.full = Labels::kFullyOwned}, 1.5F, "the final ownership"},
+    // Users read the one score of such a net as its lead.
+    Target{"score", Head::kPlayed, kWriteLead,
            loss::Huber{.scale = net::native::kScoreScale, .delta = 12}, 0.0015F, "the final score"},
     Target{"next-policy", Head::kAuxiliary, write_next_policy, loss::MoveCrossEntropy{.power = 2},
            0.15F, "the opponent's next policy"},
@@ -90,6 +115,30 @@ constexpr std::array kKiaiTargets{
     Target{"short-value", Head::kAuxiliary, write_short_values,
            loss::CrossEntropy{.classes = 3, .count = 3}, 0.5F, "each of three short-term values"},
 };
+
+// An extended net has these too.
+constexpr std::array kExtendedTargets{
+    Target{"lead", Head::kPlayed, kWriteLead,
+           loss::Huber{.scale = net::native::kScoreScale, .delta = 3}, 0.01F,
+           "an extended net's lead"},
+    Target{"value-error", Head::kPlayed, nullptr,
+           loss::ErrorOf{"value", net::extended::kValueErrorScale}, 0.1F,
+           "an extended net's error in the value"},
+    Target{"score-error", Head::kPlayed, nullptr,
+           loss::ErrorOf{"score", net::extended::kScoreErrorScale}, 0.05F,
+           "an extended net's error in the score"},
+};
+
+std::span<const Target> all_extended_targets() {
+  static const std::vector<Target> all = [] {
+    std::vector<Target> targets(kKiaiTargets.begin(), kKiaiTargets.end());
+    std::ranges::find(targets, "score", &Target::name)->write = kWriteScore;
+    targets.insert(std::ranges::find(targets, Head::kAuxiliary, &Target::head),
+                   kExtendedTargets.begin(), kExtendedTargets.end());
+    return targets;
+  }();
+  return all;
+}
 
 // Its output layers have no room for auxiliary heads.
 constexpr std::array kLeelaZeroTargets{
@@ -128,11 +177,32 @@ ReplayedGame::ReplayedGame(const GameRecord& record, const go::Position& end) : 
   returns_ = lambda_returns(*this);
   policies_.reserve(record.turns.size());
   Policy rest = record.policies;
+  int labelled = 0;
   for (const GameRecord::Turn& turn : record.turns) {
+    label_numbers_.push_back(labelled);
+    if (turn.policy_size > 0) ++labelled;
     policies_.push_back(rest.first(turn.policy_size));
     rest = rest.subspan(turn.policy_size);
   }
-  if (record.is_counted) final_ownership_ = go::final_ownership(end);
+  if (!record.is_counted) return;
+  final_ownership_ =
+      record.is_counted_by_rules ? go::final_area(end).owners : go::final_ownership(end);
+}
+
+const Labels::Chances* ReplayedGame::taught_chances(int turn) const {
+  if (!record_.labels || record_.labels->chances.empty()) return nullptr;
+  return &record_.labels->chances[label_numbers_[turn]];
+}
+
+const Labels::Points* ReplayedGame::taught_points(int turn) const {
+  if (!record_.labels || record_.labels->points.empty()) return nullptr;
+  return &record_.labels->points[label_numbers_[turn]];
+}
+
+std::span<const std::uint8_t> ReplayedGame::taught_ownership(int turn) const {
+  if (!record_.labels || record_.labels->ownership.empty()) return {};
+  const int area = record_.size.area();
+  return std::span(record_.labels->ownership).subspan(label_numbers_[turn] * area, area);
 }
 
 const go::Position& ReplayedGame::position(int turn) const {
@@ -153,7 +223,9 @@ net::OutputChannels Target::outputs() const {
 
 std::span<const Target> targets_for(const net::Codec& codec) {
   const net::NetTraits::Family family = codec.traits().family;
-  if (family == net::NetTraits::Family::kKiai) return kKiaiTargets;
+  if (family == net::NetTraits::Family::kKiai) {
+    return codec.traits().reads_rules ? all_extended_targets() : kKiaiTargets;
+  }
   if (family == net::NetTraits::Family::kLeelaZero) return kLeelaZeroTargets;
   throw Error("kiai trains only its own nets and Leela Zero's");
 }
@@ -170,14 +242,14 @@ net::OutputChannels auxiliary_outputs(std::span<const Target> targets) {
 
 std::map<std::string, float> TargetParams::default_weights() {
   std::map<std::string, float> defaults;
-  for (const Target& target : kKiaiTargets) {
+  for (const Target& target : all_extended_targets()) {
     if (!target.help.empty()) defaults.emplace(target.name, target.weight);
   }
   return defaults;
 }
 
 void TargetParams::declare(Options& options) {
-  for (const Target& target : kKiaiTargets) {
+  for (const Target& target : all_extended_targets()) {
     if (target.help.empty()) continue;
     const std::string name(target.name);
     options.add(name + "-loss", weights.at(name), {0, 100},

@@ -51,10 +51,17 @@ struct Huber {
 // The squared error of tanh(output) against one scalar.
 struct SquaredTanh {};
 
+// Of scale * softplus(output) against how far the net misses another target: the value or a score.
+// It stores nothing, so its target has no writer.
+struct ErrorOf {
+  std::string_view target;
+  float scale = 1;
+};
+
 }  // namespace loss
 
 using Loss = std::variant<loss::MoveCrossEntropy, loss::CrossEntropy, loss::PointCrossEntropy,
-                          loss::Huber, loss::SquaredTanh>;
+                          loss::Huber, loss::SquaredTanh, loss::ErrorOf>;
 
 // A finished game, with what several targets need of it.
 class ReplayedGame {
@@ -74,6 +81,10 @@ class ReplayedGame {
     return turn < std::ssize(policies_) ? policies_[turn] : Policy();
   }
   const Returns& returns(int turn) const { return returns_[turn]; }
+  // What a teacher said at a turn that has a policy. Null or empty if there is no such label.
+  const Labels::Chances* taught_chances(int turn) const;
+  const Labels::Points* taught_points(int turn) const;
+  std::span<const std::uint8_t> taught_ownership(int turn) const;
   // Empty unless the game was counted.
   const std::optional<go::Ownership>& final_ownership() const { return final_ownership_; }
   // Before that turn's move, and valid until the next call. Rising turns cost one replay in all.
@@ -82,6 +93,7 @@ class ReplayedGame {
  private:
   const GameRecord& record_;
   std::vector<Policy> policies_;
+  std::vector<int> label_numbers_;  // By turn.
   std::vector<Returns> returns_;
   std::optional<go::Ownership> final_ownership_;
   mutable std::optional<go::Position> position_;

@@ -12,7 +12,8 @@ namespace {
 constexpr std::string_view kUploadMagic = "kiaiload";
 constexpr std::uint32_t kUploadVersion = 1;
 constexpr int kRecordVersionInUpload = 2;
-static_assert(data::GameRecord::kVersion == kRecordVersionInUpload, "raise kUploadVersion too");
+static_assert(data::GameRecord::kPlainVersion == kRecordVersionInUpload,
+              "raise kUploadVersion too");
 
 Upload read_upload(std::string_view plain) {
   ByteReader heading(plain);

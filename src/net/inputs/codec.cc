@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text/text.h"
+#include "net/inputs/extended_codec.h"
 #include "net/inputs/katago_codec.h"
 #include "net/inputs/leela_codec.h"
 #include "net/inputs/native_codec.h"
@@ -29,6 +30,7 @@ std::shared_ptr<const Codec> guess_codec(const std::vector<std::string_view>& wo
   const auto read_all = [&](auto&... values) { return (read(values) && ...); };
 
   if (words[0] == native::kName) return native::codec();
+  if (words[0] == extended::kName) return extended::codec();
   if (words[0] == leela::kName) {
     int format = 0;
     int side = 0;

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/numeric.h"
+#include "net/inputs/codec_parts.h"
 
 namespace kiai::net {
 namespace {
@@ -20,8 +21,6 @@ enum KataGoScoreOutput : std::uint8_t {
   kValueErrorOutput,
   kScoreErrorOutput,
 };
-
-float softplus_of(float x) { return std::max(x, 0.0F) + std::log1p(std::exp(-std::abs(x))); }
 
 class KataGoCodec final : public Codec {
  public:
@@ -69,7 +68,7 @@ class KataGoCodec final : public Codec {
     // The net's scores are for games with a result. The others count as 0.
     const float finishes = 1 - shares[2];
     const float mean = scores[kMeanOutput] * format_.score_mean_multiplier;
-    const float stdev = softplus_of(scores[kStdevOutput]) * format_.score_stdev_multiplier;
+    const float stdev = softplus(scores[kStdevOutput]) * format_.score_stdev_multiplier;
     Prediction prediction{.win = shares[0],
                           .loss = shares[1],
                           .no_result = shares[2],
@@ -113,12 +112,12 @@ class KataGoCodec final : public Codec {
 
   void add_uncertainty(std::span<const float> scores, Prediction& prediction) const {
     const auto error = [&](float output, float version_9_scale, float multiplier) {
-      if (format_.version >= 14) return softplus_of(output / 2) * std::sqrt(multiplier);
-      if (format_.version >= 10) return std::sqrt(softplus_of(output) * multiplier);
-      return softplus_of(output) * version_9_scale;
+      if (format_.version >= 14) return softplus(output / 2) * std::sqrt(multiplier);
+      if (format_.version >= 10) return std::sqrt(softplus(output) * multiplier);
+      return softplus(output) * version_9_scale;
     };
     prediction.variance_time =
-        softplus_of(scores[kVarianceTimeOutput]) * format_.variance_time_multiplier;
+        softplus(scores[kVarianceTimeOutput]) * format_.variance_time_multiplier;
     prediction.value_error = error(scores[kValueErrorOutput], 1, format_.value_error_multiplier);
     prediction.score_error = error(scores[kScoreErrorOutput], 10, format_.score_error_multiplier);
   }

@@ -5,6 +5,7 @@
 
 #include "go/counting/scoring.h"
 #include "go/tactics/ladder.h"
+#include "net/inputs/codec_parts.h"
 
 namespace kiai::net::katago {
 namespace {
@@ -68,19 +69,6 @@ void add_moves(const go::Position& position, int history, Words& words, std::spa
   }
 }
 
-float mover_komi(const go::Position& position) {
-  return (position.rules().komi + position.white_bonus()) * -go::sign_of(position.to_move());
-}
-
-// A net that sees a pass would end the game values the position as if the dead stones counted.
-bool hides_history(const go::Position& position, const go::ScoredArea& area,
-                   const NetHints& hints) {
-  if (!position.pass_would_end_game()) return false;
-  if (hints.hide_ending_pass || position.pass_would_be_friendly()) return true;
-  return hints.hide_losing_pass &&
-         area.black_lead() * go::sign_of(position.to_move()) + mover_komi(position) <= 0;
-}
-
 void add_rules(const go::Position& position, std::span<float> globals) {
   const go::Rules& rules = position.rules();
   const int area = position.board().area();
@@ -106,7 +94,7 @@ void add_rules(const go::Position& position, std::span<float> globals) {
 void encode(const go::Position& position, int symmetry, const NetHints& hints,
             bool pass_alive_as_if_suicide, NetInput input) {
   const go::ScoredArea area = go::scored_area(position, pass_alive_as_if_suicide);
-  const bool is_hidden = hides_history(position, area, hints);
+  const bool is_hidden = hides_history(position, hints, pass_alive_as_if_suicide);
   const int history = is_hidden ? 0 : std::min(position.history_length(), hints.history_limit);
 
   std::ranges::fill(input.globals.first(kGlobals), 0.0F);

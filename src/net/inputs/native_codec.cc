@@ -67,7 +67,7 @@ void encode(const go::Position& position, std::span<const go::Move> legal, int s
                                   kByLiberties[std::min(board.liberties(point), 4)];
   }
   for (const go::Move move : legal) {
-    if (move != go::kPass) input.points[turned[move]] = bit(kOnBoard);
+    if (move != go::kPass) input.points[turned[move]] &= ~bit(kBanned);
   }
   for (int ago = 0; ago <= kThirdLastMove - kLastMove; ++ago) {
     const go::Move move = position.recent_move(ago);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "net/inputs/extended_codec.h"
 #include "net/inputs/leela_codec.h"
 
 namespace kiai::net {
@@ -61,7 +62,8 @@ TensorId apply_komi(Model& model, TensorId vector) {
 
 Model kiai_model(const NetShape& shape, go::BoardSize size, OutputChannels auxiliary) {
   using enum layer::Role;
-  Model model(native::kPlanes, native::kGlobals, size);
+  const IoShape io = shape.is_extended ? extended::kIoShape : native::kIoShape;
+  Model model(codec_of(shape, size)->traits().planes, io.globals, size);
   const int width = shape.channels;
 
   layer::Conv globals = head_layer("stem.globals", kBoardBias, kGlobalsTensor, width);
@@ -77,12 +79,12 @@ Model kiai_model(const NetShape& shape, go::BoardSize size, OutputChannels auxil
   if (shape.global_pooling) {
     local.board_bias = model.add(head_layer("head.pooled", kBoardBias, pooled, width / 2));
   }
-  model.add_output(model.add(head_layer(kSpatialHead, kOutput, model.add(local),
-                                        native::kSpatialOutputs + auxiliary.spatial)));
+  model.add_output(model.add(
+      head_layer(kSpatialHead, kOutput, model.add(local), io.spatial_outputs + auxiliary.spatial)));
 
   const TensorId hidden = model.add(head_layer("head.hidden", kHidden, pooled, width));
-  const TensorId vector = model.add(
-      head_layer(kVectorHead, kOutput, hidden, native::kVectorOutputs + auxiliary.vector));
+  const TensorId vector =
+      model.add(head_layer(kVectorHead, kOutput, hidden, io.vector_outputs + auxiliary.vector));
   model.add_output(shape.sai_value ? apply_komi(model, vector) : vector);
   return model;
 }
@@ -112,7 +114,9 @@ Model build_model(const NetShape& shape, go::BoardSize size, OutputChannels auxi
 }
 
 std::shared_ptr<const Codec> codec_of(const NetShape& shape, go::BoardSize size) {
-  if (shape.family == NetShape::Family::kKiai) return native::codec();
+  if (shape.family == NetShape::Family::kKiai) {
+    return shape.is_extended ? extended::codec() : native::codec();
+  }
   if (size.width != size.height) {
     throw UsageError("the leela-zero architecture needs a square board; choose another size");
   }

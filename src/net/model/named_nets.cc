@@ -66,6 +66,11 @@ std::string net_identity(const std::string& name) {
   return is_file ? to_hex(sha256(read_file(name, kMaxNetBytes))) : name;
 }
 
+Digest digest_of_net(const std::string& name, const Net& net) {
+  return sha256(std::filesystem::is_regular_file(name) ? read_file(name, kMaxNetBytes)
+                                                       : encode_net(net));
+}
+
 void declare_net(Options& options, std::string& name) {
   options.add_text("net", name,
                    "a file, builtin, builtin:9x9, builtin:all or random:BLOCKSxCHANNELS",

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/io/sha256.h"
 #include "net/formats/net_file.h"
 #include "net/model/net_shape.h"
 
@@ -39,6 +40,9 @@ std::string_view built_in_net_file(std::string_view name, go::BoardSize board = 
 // Differs whenever the weights do. A name may not: a run's newest net keeps its own as it changes,
 // and so does a built-in one.
 std::string net_identity(const std::string& name);
+
+// The SHA-256 of the file, if `name` is one, and otherwise of `net` in kiai's format.
+Digest digest_of_net(const std::string& name, const Net& net);
 
 // Declares `net`.
 void declare_net(Options& options, std::string& name);

@@ -33,6 +33,7 @@ struct NetShape {
   bool global_pooling = true;
   bool sai_value = false;
   bool go_features = true;
+  bool is_extended = false;  // See net/inputs/extended_codec.h.
 
   const BlockKind& kind_of_block(int index) const {
     return block_kinds[index % block_kinds.size()];

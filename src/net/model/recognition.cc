@@ -154,6 +154,7 @@ RecognizedNet recognize_architecture(const Net& net) {
   NetShape shape = stated != net.provenance.end() ? decode_shape(stated->second)
                                                   : shape_of_ops(net.graph, family);
   shape.family = family;
+  shape.is_extended = traits.reads_rules;
   return recognize_architecture(net, shape);
 }
 

@@ -13,7 +13,8 @@ namespace kiai::net {
 // A net's provenance has encode_shape's text under this key.
 inline constexpr const char* kShapeKey = "shape";
 
-// JSON, with the kind of each block. It leaves out the norm, which an op list does not show.
+// JSON, with the kind of each block. It leaves out the norm, which an op list does not show, and
+// what the codec tells.
 std::string encode_shape(const NetShape& shape);
 
 struct RecognizedNet {

@@ -11,21 +11,26 @@ namespace kiai::train {
 namespace {
 
 constexpr std::int64_t kBytesPerMegabyte = 1'000'000;
-constexpr std::int64_t kBytesPerRow = 100;  // In a chunk, at most about.
 // The round that ends before the next check, and those that wait behind it.
 constexpr std::int64_t kRoundsUnderWay = 4;
 // Other programs keep a twentieth of the disk, or this much of a large one.
 constexpr std::uintmax_t kMostBytesForOthers = 250'000'000;
+
+// In a chunk, at most about. A teacher adds each point's owner, and a wider policy.
+std::int64_t bytes_per_row(const Recipe& recipe) {
+  return 100 + (recipe.has_teacher() ? 2 * recipe.largest_board.area() : 0);
+}
 
 }  // namespace
 
 DiskBudget::DiskBudget(data::RunDirectory& directory, const Recipe& recipe)
     : directory_(directory),
       limit_bytes_(recipe.disk_mb.value_or(0) * kBytesPerMegabyte),
-      round_bytes_(recipe.round_rows * kBytesPerRow) {}
+      row_bytes_(bytes_per_row(recipe)),
+      round_bytes_(recipe.round_rows * row_bytes_) {}
 
 bool DiskBudget::needs_checkpoint(std::int64_t rows_since_last) const {
-  return limit_bytes_ > 0 && rows_since_last * kBytesPerRow > limit_bytes_ / 20;
+  return limit_bytes_ > 0 && rows_since_last * row_bytes_ > limit_bytes_ / 20;
 }
 
 void DiskBudget::enforce_limit(std::int64_t champion) {

@@ -29,6 +29,7 @@ class DiskBudget {
  private:
   data::RunDirectory& directory_;
   std::int64_t limit_bytes_;  // 0 for none.
+  std::int64_t row_bytes_;
   std::int64_t round_bytes_;
   data::RunDirectory::Deleted deleted_;
   bool is_out_of_room_ = false;

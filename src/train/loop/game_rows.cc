@@ -85,13 +85,15 @@ void expand_outside_games(const ReplayParams& params, std::span<const go::BoardS
                           Expander expander, const GameRowsSink& sink) {
   std::int64_t rows = 0;
   std::size_t left_out = 0;
+  const bool reads_rules = expander.layout.codec->traits().reads_rules;
   for (const Path& folder : params.outside_folders()) {
     ++expander.source;
     for (const Path& file : data::list_chunk_files(folder)) {
       try {
         data::Chunk chunk = data::decode_chunk(read_file(file, data::kMaxChunkBytes));
         left_out += std::erase_if(chunk.games, [&](const data::GameRecord& game) {
-          return std::ranges::count(sizes, game.size) == 0;
+          return std::ranges::count(sizes, game.size) == 0 ||
+                 (!reads_rules && !game.has_plain_rules());
         });
         rows += chunk.row_count();
         if (!expander.expand(chunk, sink)) return;
@@ -109,7 +111,8 @@ void expand_outside_games(const ReplayParams& params, std::span<const go::BoardS
   const std::int64_t room =
       params.outside_share > 0 ? params.window_rows : params.rows_kept_of(rows);
   log_line(fmt::format(
-      "Read {} outside rows, and left out {} games on other boards.{}", rows, left_out,
+      "Read {} outside rows, and left out {} games on other boards or under other rules.{}", rows,
+      left_out,
       rows > room ? fmt::format(" The replay memory may keep only {} of them.", room) : ""));
 }
 

@@ -53,7 +53,8 @@ struct Expander {
 std::optional<data::ChunkEntry> first_chunk_for(const data::RunDirectory& directory,
                                                 std::int64_t end, std::int64_t rows);
 
-// Hands over the rows of the outside games, which the run did not play itself, on these boards.
+// Hands over the rows of the outside games, which the run did not play itself, on these boards
+// and under rules that the net knows.
 // Throws with the file's name if one is damaged, and if no game is of use.
 void expand_outside_games(const ReplayParams& params, std::span<const go::BoardSize> sizes,
                           Expander expander, const GameRowsSink& sink);

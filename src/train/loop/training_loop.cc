@@ -44,6 +44,7 @@ TrainingLoop::TrainingLoop(data::RunDirectory& directory, Players& players, Lear
 
 RunState TrainingLoop::run() {
   run_.recipe = recipe_.to_public_toml();
+  if (recipe_.has_teacher()) run_.is_zero = false;
   disk_.enforce_limit(run_.champion);
   disk_.check_room();
   disk_.require_room();

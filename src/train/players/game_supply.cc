@@ -3,19 +3,29 @@
 #include <utility>
 
 namespace kiai::train {
+namespace {
+
+selfplay::SelfPlayLayout layout_for(const backend::Backend& backend, const Recipe& recipe) {
+  selfplay::SelfPlayLayout layout = selfplay::SelfPlayLayout::suited_to(
+      backend.info(), recipe.selfplay.largest_size(), recipe.threads);
+  // The teacher's batches are the dear ones, and those are full whatever the student's are.
+  layout.thins_rare_boards = recipe.has_teacher();
+  return layout;
+}
+
+}  // namespace
 
 GameSupply::GameSupply(data::RunDirectory& directory, backend::Backend& backend,
-                       const Recipe& recipe, selfplay::SelfPlayer player)
+                       const Recipe& recipe, selfplay::SelfPlayer player,
+                       selfplay::Teacher* teacher)
     : games_(recipe.round_rows / recipe.selfplay.size.area() + 1),
       recorder_(directory, games_, recipe.round_rows, recipe.to_public_toml(),
                 [this, expander = recipe.expander()](const data::Chunk& chunk) {
                   expander.expand(
                       chunk, [&](GameRows piece) { return game_rows_.push(std::move(piece)); });
                 }),
-      selfplay_(backend, recipe.selfplay,
-                selfplay::SelfPlayLayout::suited_to(backend.info(), recipe.selfplay.largest_size(),
-                                                    recipe.threads),
-                std::move(player), derive_seed(recipe.seed, directory.totals().games), games_) {}
+      selfplay_(backend, recipe.selfplay, layout_for(backend, recipe), std::move(player),
+                derive_seed(recipe.seed, directory.totals().games), games_, teacher) {}
 
 std::optional<GameRows> GameSupply::next(Seconds timeout) {
   recorder_.check();

@@ -1,6 +1,6 @@
 // The threads that feed the trainer:
 //
-//   self-play --games--> recorder (commits a chunk, expands it) --rows--> trainer
+//   self-play and any teacher --games--> recorder (commits a chunk, expands it) --rows--> trainer
 //
 // Both queues are short, so self-play waits when the trainer falls behind.
 #pragma once
@@ -15,7 +15,7 @@ namespace kiai::train {
 class GameSupply {
  public:
   GameSupply(data::RunDirectory& directory, backend::Backend& backend, const Recipe& recipe,
-             selfplay::SelfPlayer player);
+             selfplay::SelfPlayer player, selfplay::Teacher* teacher);
   ~GameSupply() { game_rows_.close(); }
 
   selfplay::SelfPlay& selfplay() { return selfplay_; }

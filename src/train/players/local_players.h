@@ -9,8 +9,9 @@ namespace kiai::train {
 
 class LocalPlayers final : public Players {
  public:
+  // `teacher` may be null.
   LocalPlayers(data::RunDirectory& directory, backend::Backend& backend, const Recipe& recipe,
-               const Checkpoint& start);
+               const Checkpoint& start, selfplay::Teacher* teacher);
 
   void start(const RunState& run, double progress) override;
   std::optional<GameRows> next(Seconds timeout, double progress) override;
@@ -36,6 +37,7 @@ class LocalPlayers final : public Players {
   data::RunDirectory& directory_;
   backend::Backend& backend_;
   const Recipe& recipe_;
+  selfplay::Teacher* const teacher_;
   const std::int64_t earlier_evaluations_;
   LoadedNet champion_;  // The net that self-play has.
 

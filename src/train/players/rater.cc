@@ -26,7 +26,10 @@ Rater::Rater(const Path& directory, backend::Backend& backend, const Recipe& rec
 
 void Rater::wake(const RunState& run, double progress) {
   const std::scoped_lock lock(mutex_);
-  plan_.simulations = recipe_.simulations_at(progress);
+  // Ratings may cost a share of what the games do, and a label costs at least a short search.
+  constexpr int kSimulationsALabel = 8;
+  plan_.simulations =
+      recipe_.simulations_at(progress) + (recipe_.has_teacher() ? kSimulationsALabel : 0);
   plan_.goal_seconds = run.goal_seconds;
   plan_.is_over = progress >= 1;
   has_new_net_ = true;

@@ -68,6 +68,13 @@ void declare_net_shape(Options& options, net::NetShape& shape) {
                    "Hide the komi from the net, and predict the win rate as a sigmoid of it");
   options.add_flag("go-features", shape.go_features,
                    "Show the net liberties, banned points and the last moves beside the stones");
+  options.add_flag("extended-net", shape.is_extended,
+                   "Also show it the rules, ladders and pass-alive areas, and predict its lead and "
+                   "errors; it is on with a teacher that is told the rules");
+}
+
+bool can_be_extended(const net::NetShape& shape) {
+  return shape.family == net::NetShape::Family::kKiai && !shape.sai_value && shape.go_features;
 }
 
 void check_net_shape(const net::NetShape& shape) {
@@ -86,6 +93,11 @@ void check_net_shape(const net::NetShape& shape) {
         "the leela-zero architecture has fixed inputs and layers; leave block-kinds, "
         "squeeze-excitation, nested-bottlenecks, sai-value and go-features alone, or use the kiai "
         "architecture");
+  }
+  if (shape.is_extended && !can_be_extended(shape)) {
+    throw UsageError(
+        "an extended net has the kiai architecture, with go-features and without sai-value; leave "
+        "those alone, or leave out extended-net");
   }
   net::build_model(shape, net::kFullBoard);  // A kind of block may refuse the width.
 }

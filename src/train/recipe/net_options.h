@@ -9,6 +9,9 @@ namespace kiai::train {
 // A zero for the blocks or the channels suits the hardware.
 void declare_net_shape(Options& options, net::NetShape& shape);
 
+// Whether its other choices go with an extended net's inputs and outputs.
+bool can_be_extended(const net::NetShape& shape);
+
 // Throws UsageError if no such net can be built.
 void check_net_shape(const net::NetShape& shape);
 

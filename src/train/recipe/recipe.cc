@@ -79,6 +79,12 @@ void declare_run(Options& options, Recipe& recipe) {
   options.add_optional_text("from", recipe.first_net, "a file or builtin",
                             "Start from this net of kiai or Leela Zero");
   options.holds_paths({.words = net::built_in_net_names()});
+  options.add_text(
+      "teacher", recipe.teacher, "a file, builtin or none",
+      "Learn from this net of any kind, which labels the positions of the run's games");
+  std::vector<std::string> teacher_words = net::built_in_net_names();
+  teacher_words.emplace_back(Recipe::kNoTeacher);
+  options.holds_paths({.words = teacher_words});
   options.add("publish-seconds", recipe.publish_seconds, {0, 86'400},
               "The least time between checkpoints, each of which gives self-play a new net");
   options.add_or_none("disk-mb", recipe.disk_mb, 1'000'000'000,
@@ -126,14 +132,16 @@ void Recipe::declare(Options& options) {
   options.add_flag("grow", may_grow, "Let a run go on with more blocks or channels");
 
   options.begin_group("Self-play");
-  options.add_or_auto("simulations", simulations, 10'000,
-                      "Simulations a move in the last 40% of the run");
+  options.add_or_auto(
+      "simulations", simulations, 10'000,
+      "Simulations a move in the last 40% of the run; with a teacher, auto is none");
   options.add_or_auto("early-simulations", early_simulations, 10'000,
                       "Simulations a move in the first 20% of the run; its middle takes the "
                       "geometric mean of the two");
   selfplay.declare(options);
+  selfplay.declare_local(options);
   options.regroup<mcts::SearchParams>("Search");
-  options.remove("uncertainty");  // No net that kiai trains estimates its own error.
+  options.remove("uncertainty");  // It is for long searches, and self-play's are short.
 
   declare_learning(options, *this);
 
@@ -161,6 +169,7 @@ std::string Recipe::to_public_toml() const {
 
 void Recipe::complete_for(const Hardware& hardware) {
   selfplay.check();
+  selfplay.counts_by_rules = shape.is_extended || has_teacher();
   largest_board = selfplay.largest_size();
   const HardwareDefaults& defaults = defaults_for(hardware, largest_board);
   default_to(shape.blocks, defaults.blocks);
@@ -176,7 +185,7 @@ void Recipe::complete_for(const Hardware& hardware) {
   // A GPU makes rows faster than a CPU can train on them, so each is searched deeply and used once.
   const bool rows_are_cheap = hardware.plays_on_gpu && !hardware.learns_on_gpu;
   default_to(reuse, rows_are_cheap ? 1 : defaults.reuse);
-  default_to(simulations, hardware.plays_on_gpu ? 32 : 16);
+  if (!has_teacher()) default_to(simulations, hardware.plays_on_gpu ? 32 : 16);
   default_to(early_simulations, rows_are_cheap ? simulations : std::min(simulations, 8));
   default_to(threads, hardware.plays_on_gpu ? std::max(1, hardware.cores - 2) : hardware.cores);
   // Games on larger boards than 9x9 take longer, so fewer are played.
@@ -187,6 +196,9 @@ void Recipe::complete_for(const Hardware& hardware) {
   check_net_shape(shape);
   if (codec()->traits().only_size && selfplay.sizes().size() > 1) {
     throw UsageError("a leela-zero net plays on one board only; leave out other-sizes");
+  }
+  if (selfplay.start.other_rules_share > 0 && !shape.is_extended) {
+    throw UsageError("only an extended net is told the rules; give other-rules-share 0");
   }
   optimizer.check();
   replay.check();

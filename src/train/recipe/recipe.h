@@ -29,11 +29,14 @@ inline constexpr int kAutomatic = 0;
 
 // A run gets its recipe from a RecipeRequest.
 struct Recipe {
+  static constexpr const char* kNoTeacher = "none";
+
   double minutes = 5;
   std::optional<std::int64_t> steps;  // A limit.
   std::int64_t seed = kAutomatic;     // A new run then draws one.
   Preset preset = Preset::kDefault;
   std::string first_net;  // Empty for random weights.
+  std::string teacher = kNoTeacher;
   bool may_grow = false;
 
   backend::BackendConfig backend;
@@ -66,6 +69,8 @@ struct Recipe {
   void declare(Options& options);
   std::string to_toml() const;
   std::string to_public_toml() const;
+
+  bool has_teacher() const { return teacher != kNoTeacher; }
 
   // Gives each automatic setting its value. Throws UsageError if settings contradict each other.
   void complete_for(const Hardware& hardware);

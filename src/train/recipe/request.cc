@@ -1,6 +1,7 @@
 #include "train/recipe/request.h"
 
 #include "base/options/config_file.h"
+#include "train/recipe/teaching.h"
 
 namespace kiai::train {
 namespace {
@@ -101,18 +102,29 @@ Settings RecipeRequest::chosen() const {
   return settings;
 }
 
+void RecipeRequest::assume_preset() {
+  if (values_.preset == Preset::kPureZero) {
+    assume(parse_config(kPureZeroPreset));
+    for (const auto& target : values_.optimizer.targets.weights) {
+      assume({{target.first + "-loss", "0"}});
+    }
+  }
+  if (values_.preset == Preset::kLeelaZero) {
+    assume(parse_config(kLeelaZeroPreset));
+    if (!has("early-simulations")) values_.early_simulations = values_.simulations;
+  }
+}
+
 Recipe RecipeRequest::recipe() const {
   RecipeRequest request = *this;
   Recipe& recipe = request.values_;
-  if (recipe.preset == Preset::kPureZero) {
-    request.assume(parse_config(kPureZeroPreset));
-    for (const auto& target : recipe.optimizer.targets.weights) {
-      request.assume({{target.first + "-loss", "0"}});
-    }
-  }
-  if (recipe.preset == Preset::kLeelaZero) {
-    request.assume(parse_config(kLeelaZeroPreset));
-    if (!has("early-simulations")) recipe.early_simulations = recipe.simulations;
+  request.assume_preset();
+  if (teacher_) request.assume(taught_net_defaults(*teacher_, recipe));
+  // Or it would play by rules that it has never seen.
+  if (recipe.shape.is_extended) request.assume({{"other-rules-share", "0.6"}});
+  if (teacher_) {
+    request.assume(taught_game_defaults(*teacher_, recipe));
+    request.assume_preset();  // It wins over the teacher.
   }
   if (recipe.shape.family == net::NetShape::Family::kLeelaZero) {
     request.assume(parse_config(kLeelaZeroNetDefaults));
@@ -123,6 +135,7 @@ Recipe RecipeRequest::recipe() const {
 
 Recipe RecipeRequest::resolve(const Hardware& hardware) const {
   Recipe resolved = recipe();
+  if (teacher_) check_teacher(*teacher_, resolved);
   resolved.complete_for(hardware);
   return resolved;
 }

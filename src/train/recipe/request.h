@@ -1,9 +1,10 @@
 // What a user asks of a training run, gathered from all the places that can say it. In order of
-// precedence: the command line, --set, a config file, what the run remembers, the preset, and the
-// hardware. Text is parsed as it comes in, straight into the fields of a Recipe.
+// precedence: the command line, --set, a config file, what the run remembers, the preset, the
+// teacher and the hardware. Text is parsed as it comes in, straight into the fields of a Recipe.
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -30,6 +31,9 @@ class RecipeRequest {
   // Changes the defaults of those that are still open. They stay open, and no run remembers them.
   void assume(const Settings& defaults);
 
+  // Tells it of the net that `teacher` names, on which some defaults depend.
+  void describe_teacher(const net::NetTraits& traits) { teacher_ = traits; }
+
   // So that the run finds its files from any working directory.
   void make_paths_absolute();
 
@@ -37,16 +41,18 @@ class RecipeRequest {
   // What was chosen, as a checkpoint stores it.
   Settings chosen() const;
 
-  // With the preset's values. What suits the hardware is still automatic.
+  // With the preset's and the teacher's defaults. What suits the hardware is still automatic.
   Recipe recipe() const;
   // With every value. Throws UsageError if settings contradict each other.
   Recipe resolve(const Hardware& hardware) const;
 
  private:
   Options options();
+  void assume_preset();
 
   Recipe values_;
   std::set<std::string> chosen_;
+  std::optional<net::NetTraits> teacher_;
 };
 
 // Whether an earlier release stored this setting, which never had an effect and is gone.

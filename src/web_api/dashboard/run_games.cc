@@ -40,10 +40,14 @@ WebJson record_json(const data::GameRecord& record, std::int64_t number) {
   std::string result = go::format_result(record.black_lead);
   if (!record.is_counted && record.black_lead != 0) result.replace(2, result.size(), "R");
   const std::string sgf = data::write_sgf_game(record);
+  const go::Game game = go::read_sgf(sgf, record.rules);
+  // The SGF ends before any encore.
+  while (std::ssize(win_rates) > game.position().move_count())
+    win_rates.erase(win_rates.size() - 1);
   return {{"number", number + 1},
           {"result", result},
           {"sgf", sgf},
-          {"game", game_json(go::read_sgf(sgf, record.rules))},
+          {"game", game_json(game)},
           {"winRates", std::move(win_rates)}};
 }
 

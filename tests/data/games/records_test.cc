@@ -87,7 +87,7 @@ TEST(Chunk, AnyFlippedByteIsAnError) {
 
 TEST(Chunk, RefusesOtherVersions) {
   std::string plain = decompress(encode_chunk(sample_chunk()), kMaxChunkBytes);
-  ++plain[8];
+  plain[8] = GameRecord::kVersion + 1;
   EXPECT_THAT([&] { decode_chunk(compress(plain)); }, ThrowsMessage<Error>(HasSubstr("upgrade")));
   plain[8] = 1;
   EXPECT_THAT([&] { decode_chunk(compress(plain)); }, ThrowsMessage<Error>(HasSubstr("version 1")));
@@ -201,10 +201,10 @@ TEST(Rows, NextPolicyIsTheReplyIfThatWasRecorded) {
 TEST(Rows, ScoreAndOwnershipAreTheMovers) {
   const Rows rows = rows_of(sample_game());
   EXPECT_EQ(score(rows, 0), 3.5F);
-  EXPECT_THAT(grid(rows, 0, "ownership"), ElementsAre(2, 2, 0, 2, 2, 0, 2, 2, 1, 0));
+  EXPECT_THAT(grid(rows, 0, "ownership"), ElementsAre(64, 64, 0, 64, 64, 0, 64, 64, 32, 0));
   for (const int white_row : {1, 2}) {
     EXPECT_EQ(score(rows, white_row), -3.5F);
-    EXPECT_THAT(grid(rows, white_row, "ownership"), ElementsAre(0, 0, 2, 0, 0, 2, 0, 0, 1, 0));
+    EXPECT_THAT(grid(rows, white_row, "ownership"), ElementsAre(0, 0, 64, 0, 0, 64, 0, 0, 32, 0));
   }
 }
 

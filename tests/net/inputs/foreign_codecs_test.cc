@@ -272,12 +272,12 @@ TEST(CodecFactory, KnowsEachNameAndNoOther) {
       "value-error=0.1 score-error=150";
   EXPECT_EQ(katago_codec({15, 2, true, false, 1, 2, 3, 4, 0.1F, 150})->name(), katago);
   for (const std::string& name :
-       std::vector<std::string>{katago, "leela-zero format=2 side=19", "kiai-1"}) {
+       std::vector<std::string>{katago, "leela-zero format=2 side=19", "kiai-1", "kiai-2"}) {
     EXPECT_EQ(make_codec(name)->name(), name);
     EXPECT_THROW(make_codec(name + " more=1"), Error);
     EXPECT_THROW(make_codec(name.substr(0, name.rfind(' ') + 3)), Error);
   }
-  for (const char* name : {"", "kiai-2", "leela-zero format=3 side=19",
+  for (const char* name : {"", "kiai-3", "leela-zero format=3 side=19",
                            "leela-zero format=1 side=20", "leela-zero side=2 format=2"}) {
     EXPECT_THROW(make_codec(name), Error) << name;
   }

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "base/error.h"
+#include "net/inputs/katago_codec.h"
+#include "net/inputs/leela_codec.h"
 #include "train/checkpoint/resume.h"
 
 namespace kiai::train {
@@ -41,6 +43,63 @@ TEST(RecipeRequest, NoSettingIsLeftAutomaticButThoseThatTheRunDecides) {
   EXPECT_THAT(automatic,
               testing::IsSubsetOf({"seed", "fresh-per-batch", "most-handicap", "fast-simulations",
                                    "root-cpuct", "early-root-temperature"}));
+}
+
+Recipe taught_by(const net::Codec& teacher, Settings settings = {}) {
+  settings["teacher"] = "file";
+  RecipeRequest request(settings);
+  request.describe_teacher(teacher.traits());
+  return request.resolve({});
+}
+
+TEST(RecipeRequest, ATeacherThatIsToldTheRulesTeachesEveryKindOfGame) {
+  const Recipe recipe = taught_by(*net::katago_codec({}), {{"size", "19"}});
+  EXPECT_TRUE(recipe.shape.is_extended);
+  EXPECT_EQ(recipe.simulations_at(0) + recipe.simulations_at(1), 0);
+  EXPECT_GT(recipe.selfplay.start.other_rules_share, 0);
+  EXPECT_GT(recipe.selfplay.start.handicap_share, 0);
+  EXPECT_THAT(recipe.selfplay.sizes(),
+              testing::IsSupersetOf<go::BoardSize>({{7, 7}, {9, 9}, {13, 9}, {13, 13}, {19, 19}}));
+  EXPECT_EQ(taught_by(*net::katago_codec({}), {{"other-sizes", "none"}}).selfplay.sizes().size(),
+            1);
+}
+
+TEST(RecipeRequest, ATeachersDefaultsSuitEveryBoardAndNet) {
+  for (int width = 2; width <= 19; ++width) {
+    const std::string size = std::to_string(width) + "x" + std::to_string(width / 2 + 5);
+    const Recipe recipe = taught_by(*net::katago_codec({}), {{"size", size}});
+    EXPECT_EQ(recipe.largest_board, recipe.selfplay.size);
+  }
+  for (const auto& [name, value] :
+       Settings{{"sai-value", "true"}, {"preset", "pure-zero"}, {"architecture", "leela-zero"}}) {
+    const Recipe recipe = taught_by(*net::katago_codec({}), {{name, value}});
+    EXPECT_FALSE(recipe.shape.is_extended) << name;
+    EXPECT_EQ(recipe.selfplay.start.other_rules_share, 0) << name;
+  }
+}
+
+TEST(RecipeRequest, LeelaZerosNetTeachesOnlyItsOwnBoardKomiAndRules) {
+  const auto leela = net::leela_codec(1, 19);
+  const Recipe recipe = taught_by(*leela);
+  EXPECT_FALSE(recipe.shape.is_extended);
+  EXPECT_THAT(recipe.selfplay.sizes(), testing::ElementsAre(go::BoardSize{19, 19}));
+  EXPECT_EQ(recipe.selfplay.rules.komi, 7.5F);
+  EXPECT_EQ(recipe.selfplay.start.komi.spread, 0);
+  EXPECT_EQ(taught_by(*leela, {{"extended-net", "true"}}).selfplay.start.other_rules_share, 0);
+  EXPECT_THROW(taught_by(*leela, {{"other-sizes", "9:0.1"}}), UsageError);
+  EXPECT_THROW(taught_by(*leela, {{"extended-net", "true"}, {"other-rules-share", "1"}}),
+               UsageError);
+}
+
+TEST(RecipeRequest, OnlyAnExtendedNetPlaysByOtherRules) {
+  EXPECT_THROW(RecipeRequest(Settings{{"other-rules-share", "0.1"}}).resolve({}), UsageError);
+  EXPECT_GT(RecipeRequest(Settings{{"extended-net", "true"}})
+                .resolve({})
+                .selfplay.start.other_rules_share,
+            0);
+  const Recipe usual = RecipeRequest().resolve({});
+  EXPECT_FALSE(usual.shape.is_extended || usual.selfplay.counts_by_rules ||
+               usual.selfplay.has_local_methods());
 }
 
 TEST(RecipeRequest, ARemovedSettingIsRefusedUnlessARunStoredIt) {

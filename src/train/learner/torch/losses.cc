@@ -1,5 +1,6 @@
 #include "train/learner/torch/losses.h"
 
+#include <algorithm>
 #include <variant>
 
 namespace kiai::train {
@@ -49,7 +50,10 @@ at::Tensor LossFunction::operator()(const ModelOutputs& outputs, const TrainingB
     parts.push_back(class_terms(group.first, heads, batch));
   }
   for (const std::size_t i : single_targets_) {
-    parts.push_back(single_term(targets_[i], heads[i], batch).unsqueeze(0));
+    const at::Tensor term = std::holds_alternative<data::loss::ErrorOf>(targets_[i].loss)
+                                ? error_term(i, heads, batch)
+                                : single_term(targets_[i], heads[i], batch);
+    parts.push_back(term.unsqueeze(0));
   }
   const at::Tensor terms = at::cat(parts);
   return at::cat({(terms * term_weights_).sum().unsqueeze(0), terms.detach()});
@@ -111,6 +115,28 @@ at::Tensor LossFunction::class_terms(int classes, const Heads& heads,
   }
   return cross_entropies(at::cat(logits, 1).reshape({batch.rows(), -1, classes}),
                          at::cat(shares, 1).reshape({batch.rows(), -1, classes}));
+}
+
+// No gradient reaches the other target's output, which would otherwise learn to miss as predicted.
+at::Tensor LossFunction::error_term(std::size_t index, const Heads& heads,
+                                    const TrainingBatch& batch) const {
+  constexpr double kHuberDelta = 4;  // In scales: only a young net's misses lie beyond it.
+  const auto& error = std::get<data::loss::ErrorOf>(targets_[index].loss);
+  const auto subject = std::ranges::find(targets_, error.target, &data::PlacedTarget::name);
+  const at::Tensor said = heads[subject - targets_.begin()].vector.detach();
+  const at::Tensor wanted = batch.scalars.narrow(1, subject->first_scalar, subject->scalars);
+  at::Tensor miss;
+  at::Tensor is_known;
+  if (const auto* huber = std::get_if<data::loss::Huber>(&subject->loss)) {
+    miss = said * huber->scale - wanted;
+    is_known = batch.scalars.narrow(1, subject->known_scalar, 1);
+  } else {
+    const at::Tensor excess = said.softmax(1) - wanted;  // Of a win, a loss and a draw.
+    miss = excess.narrow(1, 0, 1) - excess.narrow(1, 1, 1);
+    is_known = wanted.sum(1, /*keepdim=*/true);
+  }
+  return at::huber_loss(at::softplus(heads[index].vector) * is_known,
+                        miss.abs() * is_known / error.scale, at::Reduction::Mean, kHuberDelta);
 }
 
 // Where a row's target is not known it is zero, and so is the output times `is_known`.

@@ -37,6 +37,7 @@ class LossFunction {
   Heads split(const ModelOutputs& outputs) const;
   at::Tensor move_terms(const Heads& heads, const TrainingBatch& batch) const;
   at::Tensor class_terms(int classes, const Heads& heads, const TrainingBatch& batch) const;
+  at::Tensor error_term(std::size_t index, const Heads& heads, const TrainingBatch& batch) const;
   static at::Tensor single_term(const data::PlacedTarget& target, const Head& head,
                                 const TrainingBatch& batch);
 

@@ -1,0 +1,102 @@
+#include "train/recipe/teaching.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "base/error.h"
+#include "base/options/config_file.h"
+#include "go/notation.h"
+#include "go/rules/handicap.h"
+
+namespace kiai::train {
+namespace {
+
+// Labels do not depend on how a game went on, so no move needs care, and no row grows stale. A
+// review needs the lead in decided games too.
+constexpr std::string_view kWithAnyTeacher = R"(
+  opening-share = 0
+  decided-win-rate = 0
+  weak-share = 0.15
+  ladder-share = 0.1
+  memory = "sliding"
+)";
+
+// Forks bring odd positions at a fair komi, however one-sided the game before was.
+constexpr std::string_view kWithAnyKomi = R"(
+  komi-spread = 2
+  wide-komi-share = 0.15
+  fork-share = 0.15
+  fork-depth = 0.25
+)";
+
+constexpr auto kSmallerBoards = std::to_array<selfplay::BoardShare>({
+    {{7, 7}, 0.02},
+    {{8, 8}, 0.02},
+    {{7, 9}, 0.02},
+    {{9, 9}, 0.08},
+    {{11, 11}, 0.02},
+    {{13, 9}, 0.02},
+    {{13, 13}, 0.08},
+    {{10, 16}, 0.02},
+    {{16, 16}, 0.02},
+    {{19, 14}, 0.02},
+});
+
+// Only those that fit inside the run's board, since each row costs as much as one on the largest.
+std::string boards_within(go::BoardSize main) {
+  std::vector<std::string> boards;
+  for (const auto& [size, share] : kSmallerBoards) {
+    if (size == main || size.width > main.width || size.height > main.height) continue;
+    boards.push_back(fmt::format("{}:{}", go::format_board_size(size), share));
+  }
+  return boards.empty() ? "none" : fmt::format("{}", fmt::join(boards, ","));
+}
+
+}  // namespace
+
+Settings taught_net_defaults(const net::NetTraits& teacher, const Recipe& recipe) {
+  Settings defaults;
+  // Any other teacher would leave a net that claims to know rules which it has never seen.
+  if (teacher.reads_rules && can_be_extended(recipe.shape)) defaults["extended-net"] = "true";
+  if (teacher.only_size) defaults["size"] = go::format_board_size(*teacher.only_size);
+  return defaults;
+}
+
+Settings taught_game_defaults(const net::NetTraits& teacher, const Recipe& recipe) {
+  Settings defaults = parse_config(kWithAnyTeacher);
+  if (teacher.only_komi) {
+    defaults["komi"] = fmt::format("{}", *teacher.only_komi);
+    defaults["komi-spread"] = "0";
+  }
+  // A net that is not told the rules may have learnt only one board, and few values of the komi.
+  if (!teacher.reads_rules) {
+    defaults["other-rules-share"] = "0";
+  } else if (recipe.shape.family == net::NetShape::Family::kKiai) {
+    defaults.merge(parse_config(kWithAnyKomi));
+    // A folder of openings would have to serve the other boards too.
+    if (!recipe.selfplay.start.book.is_folder()) {
+      defaults["other-sizes"] = boards_within(recipe.selfplay.size);
+    }
+    if (go::max_fixed_handicap(recipe.selfplay.size) > 0) defaults["handicap-share"] = "0.1";
+  }
+  return defaults;
+}
+
+void check_teacher(const net::NetTraits& teacher, const Recipe& recipe) {
+  for (const go::BoardSize size : recipe.selfplay.sizes()) {
+    if (teacher.only_size.value_or(size) == size) continue;
+    throw UsageError(fmt::format(
+        "the teacher plays only on {}, and this run has games on {}; choose another teacher, or "
+        "train on that board alone",
+        go::format_board_size(*teacher.only_size), go::format_board_size(size)));
+  }
+  if (!teacher.reads_rules && recipe.selfplay.start.other_rules_share > 0) {
+    throw UsageError(
+        "the teacher is not told the rules; choose one of KataGo's or an extended net, or give "
+        "other-rules-share 0");
+  }
+}
+
+}  // namespace kiai::train
