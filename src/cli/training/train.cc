@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/log.h"
+#include "base/options/config_file.h"
 #include "base/os/system.h"
 #include "base/text/text.h"
 #include "cli/trainer_process.h"
@@ -79,8 +80,9 @@ class TrainCommand final : public Command {
     fmt::print("  See it:  {} ui {}\n", program, shell_quote(directory_));
     fmt::print("  Go on:   {} train {} --minutes {}\n", program, shell_quote(directory_),
                report.finished ? 30 : recipe.minutes);
+    // A teacher may have set the komi, so it need not be among the user's settings.
     fmt::print("  Play it: {} gtp --size {} --komi {} --net {}\n", program,
-               go::format_board_size(report.size), recipe.selfplay.rules.komi,
+               go::format_board_size(report.size), parse_config(after.recipe).at("komi"),
                shell_quote(report.latest_net.string()));
   }
 
