@@ -57,7 +57,8 @@ def check_games(options: argparse.Namespace) -> Cases:
 
 @contextmanager
 def app(kiai: str) -> Iterator[str]:
-    with subprocess.Popen([kiai, "ui", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+    command = [kiai, "ui", "--net", "builtin", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout
         try:
             yield next(word for word in server.stdout.readline().split() if "://" in word)

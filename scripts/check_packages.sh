@@ -2,6 +2,7 @@
 # Builds a clone of HEAD, installs and packs it, and deletes it. Then it tries the installation, and
 # both packages in a minimal Debian root. That needs root's rights.
 set -euo pipefail
+export KIAI_DEFAULT_NET=builtin  # Not the developer's own choice.
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 scratch=$(mktemp -d)

@@ -2,6 +2,7 @@
 # Usage: check_platform.sh engine|arm64|windows. Builds that preset, and runs what it gives. The
 # `check` preset must be built, as the opponent.
 set -euo pipefail
+export KIAI_DEFAULT_NET=builtin  # Not the developer's own choice.
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 cd "$root"

@@ -69,8 +69,9 @@ def play(options: argparse.Namespace, number: int) -> FinishedGame:
         terms = f"--{rules}-rules --never-resign --level {options.gnugo_level}"
         return f"{options.gnugo} --mode gtp {terms} --seed {rng.randrange(1, 1 << 30)}"
 
-    kiai = f"{options.kiai} gtp --rules {rules} --resign=false --threads 1 --seed {number + 1}"
-    other = gnugo() if opponent == "gnugo" else f"{kiai} --visits 400 --level {opponent}"
+    kiai = f"{options.kiai} gtp --net builtin --rules {rules} --resign=false --threads 1"
+    play = f"--seed {number + 1} --visits 400 --level {opponent}"
+    other = gnugo() if opponent == "gnugo" else f"{kiai} {play}"
     with ExitStack() as stack:
         engines = [stack.enter_context(start(command)) for command in (gnugo(), other)]
         referee = engines[0]

@@ -39,7 +39,7 @@ def draw_games(options: argparse.Namespace) -> list[Game]:
     games = read_games(options.games)
     random.Random(options.seed).shuffle(games)
     drawn = []
-    with start(shlex.join([options.kiai, "gtp"])) as engine:
+    with start(shlex.join([options.kiai, "gtp", "--net", "builtin"])) as engine:
         for game in games:
             is_usual = game.side == 19 and not game.handicap and len(game.moves) >= LEAST_MOVES
             if is_usual and is_playable(engine, game):

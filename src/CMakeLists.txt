@@ -1,7 +1,7 @@
 # The layers that KIAI_ENGINE_ONLY leaves out, with the commands that need them.
 if(KIAI_ENGINE_ONLY)
-  set(absent_layers data selfplay rating http hosting train experiment web_api)
-  set(absent_commands training hosting)
+  set(absent_layers data selfplay rating http download hosting train experiment web_api)
+  set(absent_commands download training hosting)
 endif()
 
 # kiai_layer(NAME [USES LAYER...] [LINKS LIBRARY...] [EXCEPT FOLDER...]) makes one static library of
@@ -40,6 +40,7 @@ kiai_layer(mcts USES base)
 kiai_layer(http USES base)
 kiai_layer(net USES go LINKS deps::protozero deps::zlib)
 kiai_layer(backend USES net LINKS deps::highway EXCEPT cpu cuda opencl)
+kiai_layer(download USES backend http)
 kiai_layer(data USES net)
 kiai_layer(endgame USES backend)
 kiai_layer(search USES endgame mcts LINKS deps::eigen)
@@ -55,10 +56,10 @@ kiai_layer(hosting USES http rating EXCEPT nats)
 kiai_layer(train USES hosting EXCEPT learner/cuda learner/torch)
 kiai_layer(experiment USES train)
 kiai_layer(web_api USES engine hosting review)
-kiai_layer(cli USES experiment match protocol review web_api LINKS deps::cli11 EXCEPT main ${absent_commands})
+kiai_layer(cli USES download experiment match protocol review web_api LINKS deps::cli11 EXCEPT main ${absent_commands})
 
 # No inner loop lives in these, and optimising them fully takes a quarter of the build.
-foreach(layer engine review protocol api http hosting train experiment web_api cli)
+foreach(layer engine review protocol api http download hosting train experiment web_api cli)
   if(TARGET kiai_${layer})
     target_compile_options(kiai_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()

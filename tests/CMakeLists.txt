@@ -53,6 +53,7 @@ kiai_tests(data kiai_data core-unit)
 kiai_tests("selfplay;play;match;rating" kiai_rating quick-unit-threaded)
 kiai_tests("engine;protocol;review;api" "kiai_protocol;kiai_review;kiai_api" quick-unit-threaded)
 kiai_tests("hosting;http" kiai_hosting quick-unit-threaded)
+kiai_tests(download kiai_download quick-unit-threaded)
 kiai_tests("train;experiment" kiai_experiment quick-unit-threaded)
 kiai_tests(signature kiai_rating quick)
 kiai_tests(clients kiai_cli quick)
@@ -127,7 +128,7 @@ function(kiai_script_test name needed)
   add_test(NAME ${name} COMMAND sh -c [[test -e "$0" || exit 77 && exec "$@"]]
                                 ${needed} ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS quick SKIP_RETURN_CODE 77
-                       ENVIRONMENT KIAI_PROGRAM=$<TARGET_FILE:kiai>)
+                       ENVIRONMENT "KIAI_PROGRAM=$<TARGET_FILE:kiai>;KIAI_DEFAULT_NET=builtin")
 endfunction()
 
 set(clients ${CMAKE_CURRENT_SOURCE_DIR}/clients)

@@ -69,13 +69,16 @@ std::unique_ptr<Command> make_time_fit_command();
 std::unique_ptr<Command> make_bench_net_command();
 std::unique_ptr<Command> make_bench_sweep_command();
 std::unique_ptr<Command> make_bench_search_command();
+std::unique_ptr<Command> make_net_list_command();
+std::unique_ptr<Command> make_net_default_command();
 std::unique_ptr<Command> make_net_info_command();
 std::unique_ptr<Command> make_net_convert_command();
 std::unique_ptr<Command> make_tune_command();
 std::unique_ptr<Command> make_doctor_command();
 std::unique_ptr<Command> make_reference_command();
 
-// In training/ and hosting/, which the engine-only build leaves out.
+// In download/, training/ and hosting/, which the engine-only build leaves out.
+std::unique_ptr<Command> make_net_get_command();
 std::unique_ptr<Command> make_train_command();
 std::unique_ptr<Command> make_status_command();
 std::unique_ptr<Command> make_ui_command();

@@ -6,6 +6,9 @@
 #include <utility>
 
 #include "base/log.h"
+#include "base/os/system.h"
+#include "net/store/default_net.h"
+#include "net/store/installed_nets.h"
 #include "protocol/compat/katago_settings.h"
 
 namespace kiai::cli {
@@ -57,7 +60,7 @@ void EngineSetup::declare_net_and_device(Options& options) {
 }
 
 void EngineSetup::declare_human_net(Options& options) {
-  options.add_text("human-net", human_net, "FILE",
+  options.add_text("human-net", human_net, "NET",
                    "A KataGo net that imitates people, beside the main net");
 }
 
@@ -66,6 +69,12 @@ void EngineSetup::declare_config(Options& options) {
   options.add_list("config", config_files, "FILE", "A config file; of several, the later wins");
   options.add_list("override-config", config_overrides, "KEY=VALUE,...",
                    "Keys of a config, which win over the files");
+}
+
+void EngineSetup::follow_default_net(const GivenOptions& given) {
+  if (given.contains("net")) return;
+  net = net::default_net();
+  if (net != net::kBuiltInNet) log_line(fmt::format("Using your default net, {}", net));
 }
 
 Settings EngineSetup::configure(const Options& options, const GivenOptions& given) {
@@ -101,6 +110,14 @@ std::string LoadedEngine::description() const {
   const search::PoolLayout layout = pool_.layout();
   return fmt::format("Net {} on {}; threads {}, batch {}", nets_.main.name,
                      nets_.backend->info().name, layout.threads, layout.batch);
+}
+
+void choose_default_net(const std::string& name) {
+  net::set_default_net(name);
+  log_line(fmt::format("review, ui and gtp now use {}", net::locate_net(name)));
+  if (!path_in_environment(net::kDefaultNetVariable).empty()) {
+    log_line(fmt::format("Warning: {} wins over it while it is set", net::kDefaultNetVariable));
+  }
 }
 
 void announce_start(const engine::EngineSettings& settings) {

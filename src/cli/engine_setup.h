@@ -31,6 +31,9 @@ struct EngineSetup {
   void declare_human_net(Options& options);
   void declare_config(Options& options);
 
+  // Takes the user's default net, unless the command line names one.
+  void follow_default_net(const GivenOptions& given);
+
   // Sets `options` and `devices` from the config, and then `options` from the command line, which
   // wins. This setup's own options must be set already. Returns the config's ignored parameters.
   Settings configure(const Options& options, const GivenOptions& given);
@@ -51,6 +54,9 @@ class LoadedEngine {
   engine::EngineNets nets_;
   search::AnalysisPool pool_;
 };
+
+// Stores it as the default, and tells the user what follows from that.
+void choose_default_net(const std::string& name);
 
 // The first line on stderr, by which clients know the engine.
 void announce_start(const engine::EngineSettings& settings);

@@ -16,7 +16,8 @@ void ProgressBar::update(double share, std::string_view label) {
   drawn_at_ = now;
   const std::string filled(static_cast<std::size_t>(share * kBarWidth), '#');
   const std::string bar = terminal_columns() ? fmt::format("[{:.<{}}] ", filled, kBarWidth) : "";
-  const std::string time = share > 0 ? format_duration(now * (1 - share) / share) : "?";
+  const double gained = share - first_share_;
+  const std::string time = gained > 0 ? format_duration(now * (1 - share) / gained) : "?";
   show_progress(fmt::format("{}{:.0f}% | {} left | {}", bar, 100 * share, time, label));
 }
 

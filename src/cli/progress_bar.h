@@ -9,7 +9,8 @@ namespace kiai::cli {
 // Work of a known size, on stderr. Only a terminal gets the bar itself.
 class ProgressBar {
  public:
-  ProgressBar() = default;
+  // `first_share` was done before, and does not count towards the speed.
+  explicit ProgressBar(double first_share = 0) : first_share_(first_share) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { erase(); }
@@ -20,6 +21,7 @@ class ProgressBar {
   static void erase();
 
  private:
+  double first_share_;
   ActiveStopwatch clock_;
   double drawn_at_ = 0;
 };

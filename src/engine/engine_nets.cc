@@ -8,13 +8,14 @@
 #include "backend/wrappers/cache.h"
 #include "base/error.h"
 #include "net/model/named_nets.h"
+#include "net/store/installed_nets.h"
 
 namespace kiai::engine {
 namespace {
 
 // One word, as GTP's `version` shows it.
-std::string short_net_name(const Path& net) {
-  std::string name = net.filename().string();
+std::string short_net_name(const std::string& given) {
+  std::string name = Path(net::locate_net(given)).filename().string();
   name = name.substr(0, name.find('.', 1));
   std::ranges::replace(name, ' ', '_');
   return name;

@@ -12,6 +12,8 @@
 
 namespace kiai::http {
 
+class CurlHandle;
+
 // Trying again later may work.
 class Unavailable : public Error {
  public:
@@ -55,12 +57,10 @@ class HttpClient {
   HttpAnswer call(const HttpCall& call);
 
  private:
-  class Curl;
-
   std::string fetch_pinned_key() const;
 
   const ServerAddress server_;
-  std::unique_ptr<Curl> curl_;
+  std::unique_ptr<CurlHandle> curl_;
   std::string pinned_key_;  // Empty until the server has shown the pinned certificate.
 };
 

@@ -10,6 +10,7 @@
 #include "base/text/text.h"
 #include "net/formats/net_file.h"
 #include "net/model/named_nets.h"
+#include "net/store/installed_nets.h"
 
 namespace kiai::match {
 namespace {
@@ -45,6 +46,11 @@ bool is_log_option(std::string_view word) {
                              [&](std::string_view ending) { return option.ends_with(ending); });
 }
 
+// Those with which kiai takes a net, in any of its dialects.
+bool is_net_option(std::string_view word) {
+  return word == "-w" || word == "--weights" || word.ends_with("-net") || word.ends_with("-model");
+}
+
 }  // namespace
 
 FileDigests digest_of_path(const std::string& name) {
@@ -55,8 +61,11 @@ FileDigests digest_of_path(const std::string& name) {
 }
 
 FileDigests digest_of_named_net(const std::string& name, go::BoardSize board) {
-  if (!net::is_built_in_net(name)) return digest_of_path(name);
-  return {{name, to_hex(sha256(net::encode_net(net::load_named_net(name, board))))}};
+  if (net::is_built_in_net(name)) {
+    return {{name, to_hex(sha256(net::encode_net(net::load_named_net(name, board))))}};
+  }
+  const std::string file = net::locate_net(name);
+  return file == name ? digest_of_path(name) : FileDigests{{name, digest_of_file(file)}};
 }
 
 FileDigests digests_of_command(std::string_view command) {
@@ -72,8 +81,9 @@ FileDigests digests_of_command(std::string_view command) {
       option = value.substr(0, equals);
       value.erase(0, equals + 1);
     }
-    if (is_plain_file(value) && !is_log_option(option) && !value.ends_with(".log")) {
-      digests[value] = digest_of_file(value);
+    const std::string file = is_net_option(option) ? net::locate_net(value) : value;
+    if (is_plain_file(file) && !is_log_option(option) && !value.ends_with(".log")) {
+      digests[value] = digest_of_file(file);
     }
   }
   return digests;

@@ -31,7 +31,7 @@ std::vector<std::string> caveats_of(const go::Position& game, const backend::Mod
         "The built-in net is small. Trust the blunders that it finds, but not losses of a few "
         "points, and check its reading of ladders and of life and death.");
     caveats.emplace_back(
-        "For a stronger review, download a net from katagotraining.org and add --net FILE.");
+        "For a stronger review, run `kiai net get --default`, or name a net with --net.");
   }
   if (model.name == net::kSpecialNet && game.size() != net::kSpecialBoard) {
     caveats.emplace_back("This net has learnt only 9x9; leave out --net for one that fits.");

@@ -10,6 +10,9 @@ import {fileURLToPath, URL} from 'node:url';
 const here = fileURLToPath(new URL('.', import.meta.url));
 const net = join(here, '../../nets/9x9.safetensors');
 
+// The tests expect the built-in net, whatever default the developer has chosen.
+process.env.KIAI_DEFAULT_NET = 'builtin';
+
 export const program = process.env.KIAI_PROGRAM ?? join(here, '../../build/kiai');
 export const asKiai = ['gtp', '--visits', '12', '--threads', '1'];
 export const asKataGo = ['gtp', '-model', net, '-config', join(here, 'katago.cfg')];

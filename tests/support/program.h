@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <fstream>
 #include <functional>
 #include <nlohmann/json.hpp>
@@ -19,6 +20,9 @@
 #include "base/stopwatch.h"
 
 namespace kiai::test {
+
+// The tests expect the built-in net, whatever default the developer has chosen.
+inline const bool kHidesDefaultNet = ::setenv("KIAI_DEFAULT_NET", "builtin", 1) == 0;
 
 using Words = std::vector<std::string>;
 

@@ -8,6 +8,9 @@ import {dirname, join} from 'node:path';
 import {env} from 'node:process';
 import {URL, fileURLToPath} from 'node:url';
 
+// The tests expect the built-in net, whatever default the developer has chosen.
+env.KIAI_DEFAULT_NET = 'builtin';
+
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const program = env.KIAI_PROGRAM ?? join(root, 'build/kiai');
 export const canTrain = existsSync(join(dirname(program), 'kiai-train'));

@@ -43,8 +43,13 @@ class GtpEngineCommand : public Command {
     }
   }
 
-  void run(const Invocation& /*invocation*/) override {
+  void run(const Invocation& invocation) override {
     const engine::Dialect dialect = settings_.engine.dialect;
+    // A client that was set up for another engine, or for a level, keeps the opponent that it had.
+    const bool is_full_strength = settings_.level.name == engine::numbered_levels().back().name;
+    if (dialect == engine::Dialect::kKiai && is_full_strength) {
+      setup_.follow_default_net(invocation.given);
+    }
     const bool is_chatty = dialect != engine::Dialect::kKiai && !settings_.quiet;
     if (is_chatty) announce_start(settings_.engine);
     LoadedEngine engine(setup_, settings_.engine.layout);

@@ -16,6 +16,7 @@
 #include "match/results_file.h"
 #include "match/sgf_folder.h"
 #include "net/model/named_nets.h"
+#include "net/store/default_net.h"
 #include "play/even_openings.h"
 
 namespace kiai::cli {
@@ -94,6 +95,7 @@ class MatchCommand : public Command {
   }
 
   void run(const Invocation& /*invocation*/) override {
+    net::hide_default_net_from_children();
     go::require_consistent(config_.rules);
     load_nets();
     if (!second_changes_.empty() && is_engine_name(report_.second_name)) {

@@ -11,6 +11,7 @@
 #include "net/formats/leela/writer.h"
 #include "net/formats/onnx/writer.h"
 #include "net/model/named_nets.h"
+#include "net/store/installed_nets.h"
 
 namespace kiai::cli {
 namespace {
@@ -19,7 +20,7 @@ class NetConvertCommand final : public Command {
  public:
   void declare(Options& options) override {
     options.add_argument("IN", input_,
-                         "A net of kiai, Leela Zero or KataGo; or builtin:9x9 or builtin:all");
+                         "A net's file, a name from `kiai net list`, builtin:9x9 or builtin:all");
     options.add_argument("OUT", output_, "The net to write, such as net.safetensors");
     options.add_choice(
         "format", format_, {"auto", "kiai", "leela-zero", "onnx"},
@@ -39,6 +40,7 @@ class NetConvertCommand final : public Command {
     if (size_ && format_ != Format::kOnnx) {
       throw UsageError("only an ONNX model is tied to a size; add --format onnx, or drop --size");
     }
+    input_ = net::locate_net(input_);
     require_free_output();
     net::Net net = net::load_named_net(input_, size_.value_or(net::kFullBoard));
     if (net.provenance.contains("source") && !net.provenance.contains("source_sha256") &&

@@ -62,7 +62,7 @@ class NetInfoCommand final : public Command {
  public:
   void declare(Options& options) override {
     options.add_argument("FILE", name_,
-                         "A net of kiai, Leela Zero or KataGo; or builtin:9x9 or builtin:all");
+                         "A net's file, a name from `kiai net list`, builtin:9x9 or builtin:all");
     options.add_flag("json", json_, "Print JSON");
   }
 

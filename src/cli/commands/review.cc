@@ -82,9 +82,10 @@ class ReviewCommand final : public Command {
     engine::declare_layout(options, layout_);
   }
 
-  void run(const Invocation& /*invocation*/) override {
+  void run(const Invocation& invocation) override {
     const go::GameSearch search = go::find_game_files(sources_);
     if (search.files.empty()) throw Error("there is no game to review");
+    setup_.follow_default_net(invocation.given);
     settings_.has_built_in_net = net::is_built_in_net(setup_.net);
     settings_.listed = std::max(settings_.listed, top_);
     LoadedEngine engine(setup_, layout_);

@@ -16,6 +16,7 @@
 #include "experiment/training.h"
 #include "match/round_robin.h"
 #include "net/model/named_nets.h"
+#include "net/store/default_net.h"
 
 namespace kiai::cli {
 namespace {
@@ -65,6 +66,7 @@ class ExperimentCommand final : public Command {
   }
 
   void run(const Invocation& /*invocation*/) override {
+    net::hide_default_net_from_children();
     plan_ = experiment::ExperimentPlan::read(file_);
     directory_ = out_.empty() ? Path(file_).replace_extension() += "-results" : Path(out_);
     // Before the training, so that a wrong name does not cost hours.

@@ -2,12 +2,32 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "base/error.h"
 #include "base/options/config_file.h"
+#include "net/model/named_nets.h"
+#include "net/store/installed_nets.h"
 
 namespace kiai::cli {
+namespace {
+
+// A run remembers the file that a net's name stands for now. Settings that take `builtin` are nets.
+train::RecipeRequest with_nets_located(train::RecipeRequest request) {
+  Options options;
+  request.declare(options);
+  for (const auto& [name, value] : request.chosen()) {
+    const std::optional<PathSyntax>& paths = options.find(name).paths;
+    if (paths && std::ranges::count(paths->words, net::kBuiltInNet) > 0 &&
+        std::ranges::count(paths->words, value) == 0) {
+      options.set(name, net::locate_net(value));
+    }
+  }
+  return request;
+}
+
+}  // namespace
 
 void RecipeOptions::declare(Options& options) {
   request_.declare(options);
@@ -24,7 +44,7 @@ train::RecipeRequest RecipeOptions::request() const {
     const auto [name, value] = split_assignment(assignment);
     request.fill({{std::string(name), std::string(value)}});
   }
-  if (config_file_.empty()) return request;
+  if (config_file_.empty()) return with_nets_located(request);
   // The file may be the recipe that an earlier release stored in a net.
   const Settings file = train::without_removed_settings(read_config_file(config_file_));
   try {
@@ -32,7 +52,7 @@ train::RecipeRequest RecipeOptions::request() const {
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("{}: {}", config_file_, error.what()));
   }
-  return request;
+  return with_nets_located(request);
 }
 
 }  // namespace kiai::cli

@@ -7,6 +7,7 @@
 #include "base/os/system.h"
 #include "base/stopwatch.h"
 #include "cli/training/web_setup.h"
+#include "net/store/installed_nets.h"
 
 namespace kiai::cli {
 namespace {
@@ -20,7 +21,7 @@ class UiCommand final : public Command {
                      "Serve only the dashboard, read-only, to anyone who can reach that address");
     setup_.declare_net_and_device(options);
     setup_.declare_human_net(options);
-    options.add_list("more-net", more_nets_, "FILE", "Another net to offer; may be repeated");
+    options.add_list("more-net", more_nets_, "NET", "Another net to offer; may be repeated");
   }
 
   void run(const Invocation& invocation) override {
@@ -38,11 +39,16 @@ class UiCommand final : public Command {
   }
 
  private:
-  std::unique_ptr<web_api::WebApp> serve_all(const Invocation& invocation) const {
-    // The pages load nets as they need them, but a wrong name should fail here.
-    for (const std::string& net : more_nets_) net::load_named_net(net);
-    if (!setup_.human_net.empty()) net::load_named_net(setup_.human_net);
-    net::load_named_net(setup_.net);
+  std::unique_ptr<web_api::WebApp> serve_all(const Invocation& invocation) {
+    setup_.follow_default_net(invocation.given);
+    // The pages load nets as they need them. But a wrong name should fail here, and a right one
+    // must keep its meaning if more nets are installed meanwhile.
+    const auto settle = [](std::string& name) {
+      net::load_named_net(name = net::locate_net(name));
+    };
+    for (std::string& net : more_nets_) settle(net);
+    if (!setup_.human_net.empty()) settle(setup_.human_net);
+    settle(setup_.net);
     OwnerPages pages{.port = port_, .setup = setup_, .more_nets = more_nets_};
     if (!directory_.empty()) pages.directory = directory_;
     for (char** word = invocation.argv; *word != nullptr; ++word) pages.command.emplace_back(*word);

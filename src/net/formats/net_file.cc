@@ -74,6 +74,26 @@ Net read_any_packing(ByteStream& stream) {
 
 }  // namespace
 
+bool starts_like_net(const Path& path) {
+  const auto has_known_head = [](ByteStream& stream) {
+    const std::string_view head = stream.peek(kTellingBytes).substr(0, kTellingBytes);
+    const std::string_view text = without_byte_order_mark(head);
+    // A short file with a number or two in it is no net.
+    return head.size() == kTellingBytes &&
+           (starts_like_safetensors(head) || starts_like_leela(text) || starts_like_katago(text));
+  };
+  const Descriptor file(path, Access::kRead);
+  if (!file) return false;
+  try {
+    ByteStream stream(file, kMaxNetBytes);
+    if (!is_gzip(stream)) return has_known_head(stream);
+    ByteStream inflated(gzip_source(stream), kMaxNetBytes);
+    return has_known_head(inflated);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 Net decode_net(std::string_view bytes) {
   ByteStream stream(bytes);
   return read_any_packing(stream);

@@ -11,4 +11,7 @@ Net read_native_net(ByteStream& stream);
 Net read_leela_net(ByteStream& stream);
 Net read_katago_net(ByteStream& stream);
 
+// Whether one of them would be given this file. It reads only the first bytes.
+bool starts_like_net(const Path& path);
+
 }  // namespace kiai::net

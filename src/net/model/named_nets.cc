@@ -8,6 +8,7 @@
 #include "base/options/options.h"
 #include "base/text/text.h"
 #include "net/model/lowering.h"
+#include "net/store/installed_nets.h"
 
 namespace kiai::net {
 
@@ -49,7 +50,14 @@ Net load_named_net(const std::string& name, go::BoardSize board) {
   if (name.starts_with(kRandomPrefix)) {
     return {random_net(parse_shape(name.substr(kRandomPrefix.size())), 1), {}};
   }
-  return read_net(name);
+  const Path file = locate_net(name);
+  const bool is_bare_name = !file.has_parent_path() && !file.has_extension();
+  if (std::error_code unreadable; is_bare_name && !std::filesystem::exists(file, unreadable)) {
+    throw Error(fmt::format(
+        "cannot load the net {}: no file or installed net has that name. See `kiai net list`",
+        name));
+  }
+  return read_net(file);
 }
 
 Net load_named_net(const std::string& name, std::span<const go::BoardSize> boards) {
@@ -61,9 +69,10 @@ std::string net_identity(const std::string& name) {
     return to_hex(sha256(built_in_net_file(name, kSpecialBoard))) +
            to_hex(sha256(built_in_net_file(name, kFullBoard)));
   }
+  const Path file = locate_net(name);
   std::error_code absent;
-  const bool is_file = std::filesystem::is_regular_file(name, absent);
-  return is_file ? to_hex(sha256(read_file(name, kMaxNetBytes))) : name;
+  const bool is_file = std::filesystem::is_regular_file(file, absent);
+  return is_file ? to_hex(sha256(read_file(file, kMaxNetBytes))) : name;
 }
 
 Digest digest_of_net(const std::string& name, const Net& net) {
@@ -73,7 +82,8 @@ Digest digest_of_net(const std::string& name, const Net& net) {
 
 void declare_net(Options& options, std::string& name) {
   options.add_text("net", name,
-                   "a file, builtin, builtin:9x9, builtin:all or random:BLOCKSxCHANNELS",
+                   "a file, a name from `kiai net list`, builtin, builtin:9x9, builtin:all or "
+                   "random:BLOCKSxCHANNELS",
                    "The net");
 }
 

@@ -25,8 +25,8 @@ inline constexpr go::BoardSize kSpecialBoard{9, 9};  // The only one that it has
 std::string_view net_for_9x9();
 std::string_view net_for_all_boards();
 
-// A file; `builtin:9x9`; `builtin:all`, for all boards; `builtin`, whichever of those two suits
-// `board`; or `random:BLOCKSxCHANNELS`, random weights of that shape.
+// A file or an installed net's name; `builtin:9x9`; `builtin:all`, for all boards; `builtin`,
+// whichever of those two suits `board`; or `random:BLOCKSxCHANNELS`, random weights of that shape.
 Net load_named_net(const std::string& name, go::BoardSize board = kFullBoard);
 
 // For several boards at once.
