@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/options/config_file.h"
 #include "base/options/toml.h"
+#include "go/notation.h"
 
 namespace kiai::experiment {
 namespace {
@@ -88,6 +89,10 @@ std::vector<Variant> read_variants(const toml::table& table, const train::Recipe
     }
     Variant& variant = by_place[key.source().begin] = {std::string(name), base};
     variant.changes = read_recipe_table(changes, variant.request, /*is_base=*/false);
+    // A teacher for one board would otherwise move the run off the board that it is rated on.
+    if (const train::Recipe recipe = variant.request.recipe(); recipe.has_teacher()) {
+      variant.request.fill({{"size", go::format_board_size(recipe.selfplay.size)}});
+    }
   }
   std::vector<Variant> variants;
   variants.reserve(by_place.size());

@@ -179,16 +179,20 @@ std::vector<data::GameRecord> LabelQueue::exchange(std::vector<data::GameRecord>
                                                    const std::stop_token& stop) {
   std::vector<data::GameRecord> labelled;
   for (data::GameRecord& game : games) {
-    const go::BoardSize size = game.size;
-    waiting_.push_back(std::move(game));
-    const std::span<data::GameRecord> alike(std::ranges::partition(
-        waiting_, [&](const data::GameRecord& other) { return other.size != size; }));
-    int rows = 0;
-    for (const data::GameRecord& each : alike) rows += each.row_count();
-    if (rows < teacher_.worthwhile_rows(size)) continue;
-    if (teacher_.label(alike, stop)) std::ranges::move(alike, std::back_inserter(labelled));
-    waiting_.resize(waiting_.size() - alike.size());
+    for (Waiting& board : boards_) ++board.age;
+    auto own = std::ranges::find(boards_, game.size, &Waiting::size);
+    if (own == boards_.end()) own = boards_.insert(own, {game.size});
+    own->rows += game.row_count();
+    own->games.push_back(std::move(game));
   }
+  for (Waiting& board : boards_) {
+    if (board.rows < teacher_.worthwhile_rows(board.size) && board.age < kLongestWait) continue;
+    if (teacher_.label(board.games, stop)) {
+      std::ranges::move(board.games, std::back_inserter(labelled));
+    }
+    board.games.clear();
+  }
+  std::erase_if(boards_, [](const Waiting& board) { return board.games.empty(); });
   return labelled;
 }
 

@@ -47,6 +47,9 @@ class Teacher {
 // One thread's finished games, while they wait for the teacher.
 class LabelQueue {
  public:
+  // Games on a rare board wait until at most so many others have finished.
+  static constexpr int kLongestWait = 128;
+
   explicit LabelQueue(Teacher& teacher) : teacher_(teacher) {}
 
   // Takes in `games`, and returns those that are now labelled.
@@ -54,8 +57,16 @@ class LabelQueue {
                                          const std::stop_token& stop);
 
  private:
+  // Those on one board.
+  struct Waiting {
+    go::BoardSize size;
+    std::vector<data::GameRecord> games;
+    int rows = 0;
+    int age = 0;  // The games that have finished since the first of them.
+  };
+
   Teacher& teacher_;
-  std::vector<data::GameRecord> waiting_;
+  std::vector<Waiting> boards_;
 };
 
 }  // namespace kiai::selfplay

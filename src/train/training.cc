@@ -97,14 +97,12 @@ class TrainingSession {
 
  private:
   // Sets the recipe. Returns all that the run is to remember.
-  RecipeRequest resolve(RecipeRequest request) {
+  RecipeRequest resolve(RecipeRequest request, const std::optional<net::Net>& teacher) {
     const Recipe asked = request.recipe();
     if (is_hosted_) {
       require_hostable(asked);
       request.fill(hosted_defaults());
     }
-    const std::optional<net::Net> teacher = read_teacher(asked);
-    if (teacher) request.describe_teacher(teacher->codec->traits());
     recipe_ = request.resolve(hardware_);
     teacher_ = teacher ? std::make_unique<selfplay::Teacher>(
                              backend::Model::load(*backend_, *teacher),
@@ -115,10 +113,14 @@ class TrainingSession {
     return request;
   }
 
-  static std::optional<net::Net> read_teacher(const Recipe& recipe) {
+  // Also describes it to `request`, whose defaults depend on it.
+  static std::optional<net::Net> read_teacher(RecipeRequest& request) {
+    const Recipe recipe = request.recipe();
     if (!recipe.has_teacher()) return std::nullopt;
     try {
-      return net::load_named_net(recipe.teacher, recipe.selfplay.sizes());
+      net::Net teacher = net::load_named_net(recipe.teacher, recipe.selfplay.sizes());
+      request.describe_teacher(teacher.codec->traits());
+      return teacher;
     } catch (const Error& error) {
       throw Error(fmt::format("{}. That net is the teacher; give another, or --teacher none",
                               error.what()));
@@ -133,13 +135,18 @@ class TrainingSession {
   }
 
   void start() {
-    const RecipeRequest request = resolve(with_shape_of_first_net(request_));
+    RecipeRequest request = request_;
+    // The teacher may add boards, which decide which net `builtin` is.
+    const std::optional<net::Net> teacher = read_teacher(request);
+    request = resolve(with_shape_of_first_net(request), teacher);
     checkpoint_ = first_checkpoint(recipe_, request);
   }
 
   void resume(Checkpoint stored) {
     if (is_rollback_ordered(directory_->path())) carry_out_rollback(*directory_, stored);
-    const RecipeRequest request = resolve(with_remembered_settings(stored.run, request_));
+    RecipeRequest request = with_remembered_settings(stored.run, request_);
+    const std::optional<net::Net> teacher = read_teacher(request);
+    request = resolve(request, teacher);
     checkpoint_ = std::move(stored);
     RunState& run = checkpoint_.run;
     run.goal_seconds = goal_seconds(run, recipe_);

@@ -62,6 +62,13 @@ TEST(ExperimentPlan, StepsAloneLeaveTheClockOut) {
   EXPECT_GT(plan.base.recipe().minutes, 1e6);
 }
 
+TEST(ExperimentPlan, ATeacherCannotMoveARunOffTheBoardThatItIsRatedOn) {
+  const ExperimentPlan plan = ExperimentPlan::parse("[variants.a]\nteacher = 'builtin'");
+  train::RecipeRequest request = plan.variants.at(0).request;
+  request.describe_teacher({.only_size = go::BoardSize{19, 19}});
+  EXPECT_EQ(request.recipe().selfplay.size, plan.rating.size);
+}
+
 TEST(ExperimentPlan, MistakesAreNamed) {
   const std::map<std::string, std::string> complaints{
       {"[variants.a]\nminutes = 9", "line 2: variants must cost the same"},

@@ -162,6 +162,20 @@ TEST_F(TeacherTest, OnAGpuGamesWaitUntilTheirBoardFillsSomeBatches) {
   for (const data::GameRecord& game : labelled) EXPECT_EQ(game.labels->points.size(), 10);
 }
 
+TEST_F(TeacherTest, AGameOnARareBoardDoesNotWaitForEver) {
+  FakeBackend gpu;
+  gpu.facts.is_gpu = true;
+  Teacher teacher({&gpu, fake_net(), net::native::codec()}, {}, 1);
+  LabelQueue queue(teacher);
+  std::vector<data::GameRecord> labelled = queue.exchange({random_game({5, 5}, 2, random)}, {});
+  for (int game = 0; game < LabelQueue::kLongestWait; ++game) {
+    ASSERT_TRUE(labelled.empty());
+    labelled = queue.exchange({random_game({6, 6}, 2, random)}, {});
+  }
+  ASSERT_EQ(labelled.size(), 1U);
+  EXPECT_EQ(labelled.front().size, (go::BoardSize{5, 5}));
+}
+
 TEST_F(TeacherTest, AStopLeavesNoGameHalfLabelled) {
   std::stop_source stop;
   FakeBackend backend(

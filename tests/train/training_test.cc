@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/io/scratch_directory.h"
 #include "net/formats/net_file.h"
+#include "net/model/named_nets.h"
 #include "support/foreign_nets.h"
 #include "support/games.h"
 #include "train/checkpoint/resume.h"
@@ -222,6 +223,26 @@ TEST_F(TaughtRun, ANetOfTheBasicKindStaysSoAndPlaysByPlainRules) {
   EXPECT_EQ(net::read_net(path / "latest.safetensors").codec->name(), "kiai-1");
   EXPECT_TRUE(games().back().labels.has_value());
   for (const data::GameRecord& game : games()) EXPECT_TRUE(game.has_plain_rules());
+}
+
+TEST_F(TaughtRun, IsNotFromZeroEvenIfOnlyItsGamesTellOfTheTeacher) {
+  train_with();
+  const std::string untaught = read_file(path / "checkpoint.safetensors", 1 << 24);
+  train_with({{"teacher", "builtin"}, {"steps", "200"}});
+  write_file_atomically(path / "checkpoint.safetensors", untaught);
+  EXPECT_FALSE(train_with({{"steps", "400"}}).after.is_zero);
+}
+
+TEST_F(TaughtRun, FromBuiltinTakesTheNetThatSuitsTheTeachersBoards) {
+  train(path,
+        {{"backend", "cpu"},
+         {"threads", "1"},
+         {"minutes", "0.001"},
+         {"from", "builtin"},
+         {"teacher", teacher("net", test::katago_net_file())}},
+        spy);
+  EXPECT_EQ(net::read_net(path / "latest.safetensors").graph.parameter_count(),
+            net::load_named_net(net::kNetForAllBoards).graph.parameter_count());
 }
 
 TEST_F(TaughtRun, CannotBeHosted) {

@@ -22,6 +22,7 @@ data::GroupId group_of(const data::GameRecord& game, const Expander& expander) {
 
 void add_game(GameRows& game_rows, const data::GameRecord& game, const Expander& expander) {
   if (game.row_count() == 0) return;
+  if (game.labels) game_rows.is_taught = true;
   auto part = std::ranges::find(game_rows.parts, game.size,
                                 [](const GameRows::Part& one) { return one.rows.size; });
   if (part == game_rows.parts.end()) {
@@ -50,8 +51,10 @@ bool Expander::expand(const data::Chunk& chunk, data::RowRange games,
     rows_after += game.row_count();
     if (number < games.begin) continue;
     add_game(game_rows, game, *this);
+    game_rows.games_after = number + 1;
+    game_rows.rows_after = rows_after;
     if (game_rows.count() < piece_rows && number + 1 < end) continue;
-    if (!sink({std::exchange(game_rows.parts, {}), number + 1, rows_after})) return false;
+    if (!sink(std::exchange(game_rows, {}))) return false;
   }
   return true;
 }

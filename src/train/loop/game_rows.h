@@ -26,6 +26,7 @@ struct GameRows {
   std::int64_t games_after = 0;  // The run's totals up to and including these games.
   std::int64_t rows_after = 0;
   bool is_overdue = false;  // Too many games wait behind these to train on them now.
+  bool is_taught = false;   // A teacher has labelled some of them.
 
   std::int64_t count() const;
 };

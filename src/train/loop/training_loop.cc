@@ -145,6 +145,8 @@ void TrainingLoop::play_and_train() {
 }
 
 void TrainingLoop::take_in(const GameRows& game_rows) {
+  // The run may have lost its teacher since, before any checkpoint told of one.
+  if (game_rows.is_taught) run_.is_zero = false;
   if (sampler_->remembered() < refill_rows_ || game_rows.is_overdue) {
     sampler_->remember(game_rows);
   } else {

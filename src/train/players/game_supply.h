@@ -23,7 +23,8 @@ class GameSupply {
   // Empty after `timeout`. Throws if a thread has failed.
   std::optional<GameRows> next(Seconds timeout);
 
-  // Ends self-play and commits every finished game. A later run trains on them.
+  // Ends self-play and commits every finished game that does not wait for a teacher. A later run
+  // trains on them.
   void stop();
 
  private:
