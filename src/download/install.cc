@@ -191,7 +191,7 @@ Path install(const PublishedNet& net, const InstallSettings& settings) {
   make_directory(unfinished);
   const Descriptor lock = wait_for_lock(unfinished / (net.name + ".lock"), net.name);
   if (is_copy_of(net, file)) return file;
-  // A damaged file is replaced. A sound one may be what a run, a match or a client relies on.
+  // A sound file may be what a run, a match or a client relies on.
   if (fs::exists(file) && flaw_of(file).empty()) {
     throw Error(fmt::format("{} is not the net that is now published as {}; move it away first",
                             file.string(), net.name));
@@ -206,6 +206,8 @@ Path install(const PublishedNet& net, const InstallSettings& settings) {
     fs::remove(partial);
     throw UnreadableNet(fmt::format("this kiai cannot load {}: {}", net.name, flaw));
   }
+  // What this kiai cannot load may be a sound net in a newer format.
+  if (fs::exists(file)) fs::rename(file, unfinished / (net.file_name() + ".replaced"));
   if (!rename_over(partial, file) || !sync_folder(file.parent_path())) {
     const std::string cause = last_system_error();
     throw Error(fmt::format("cannot write {}: {}", file.string(), cause));

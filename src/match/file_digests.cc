@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "base/error.h"
 #include "base/io/sha256.h"
 #include "base/os/find_program.h"
 #include "base/os/subprocess.h"
@@ -51,6 +52,16 @@ bool is_net_option(std::string_view word) {
   return word == "-w" || word == "--weights" || word.ends_with("-net") || word.ends_with("-model");
 }
 
+// The engine may not be kiai, or may run on another machine. If it is kiai, it refuses a name that
+// fits several nets itself.
+std::string net_file_of(const std::string& name) {
+  try {
+    return net::locate_net(name);
+  } catch (const UsageError&) {
+    return name;
+  }
+}
+
 }  // namespace
 
 FileDigests digest_of_path(const std::string& name) {
@@ -81,7 +92,7 @@ FileDigests digests_of_command(std::string_view command) {
       option = value.substr(0, equals);
       value.erase(0, equals + 1);
     }
-    const std::string file = is_net_option(option) ? net::locate_net(value) : value;
+    const std::string file = is_net_option(option) ? net_file_of(value) : value;
     if (is_plain_file(file) && !is_log_option(option) && !value.ends_with(".log")) {
       digests[value] = digest_of_file(file);
     }

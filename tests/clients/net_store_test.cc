@@ -134,7 +134,7 @@ TEST_F(NetStore, ReviewAndGtpFollowTheDefault) {
   for (const Words& words : {review, Words{"gtp"}, Words{"ui", "--port", "0"}}) {
     EXPECT_THAT(run(words).err, has("cannot use your default net")) << words[0];
   }
-  EXPECT_THAT(run({"net", "list", "--local"}).out, has("builtin"));
+  EXPECT_THAT(ask({"net", "list", "--local"}).out, has("builtin"));
   EXPECT_EQ(run({"net", "default", "builtin"}).status, 0);
   EXPECT_EQ(run(review).status, 0);
 }

@@ -203,7 +203,10 @@ TEST_F(Install, FinishesAWholePartWithoutTheNetwork) {
 
 TEST_F(Install, ReplacesADamagedNetButNeverASoundOne) {
   home_.write(file_, bytes_.substr(0, 1000));
-  expect_success();
+  get_();
+  EXPECT_TRUE(read_file(file_, 1 << 20) == bytes_);
+  const Path replaced = file_.parent_path() / "unfinished" / (file_.filename() += ".replaced");
+  EXPECT_TRUE(read_file(replaced, 1 << 20) == bytes_.substr(0, 1000));
   server_.publish(kName, test::published_file(2));
   EXPECT_THAT(get_, fails_with("move it away"));
   EXPECT_TRUE(read_file(file_, 1 << 20) == bytes_);

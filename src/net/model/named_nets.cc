@@ -76,7 +76,8 @@ std::string net_identity(const std::string& name) {
 }
 
 Digest digest_of_net(const std::string& name, const Net& net) {
-  return sha256(std::filesystem::is_regular_file(name) ? read_file(name, kMaxNetBytes)
+  const Path file = locate_net(name);
+  return sha256(std::filesystem::is_regular_file(file) ? read_file(file, kMaxNetBytes)
                                                        : encode_net(net));
 }
 

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "net/formats/net_file.h"
 #include "net/formats/readers.h"
 #include "net/model/named_nets.h"
 #include "net/store/net_folders.h"
@@ -22,11 +23,13 @@ bool is_named_as_unfinished(std::string_view file_name) {
          file_name.ends_with(kUnfinishedSuffix);
 }
 
-// Copies of a published net are common, and have its name and its size.
+// Copies of a published net are common. Other nets of one shape can have its name and size too.
 Path only_net_among(const std::vector<InstalledNet>& nets, std::string_view name) {
   const InstalledNet& first = nets.front();
   const auto is_copy = [&](const InstalledNet& net) {
-    return net.name == first.name && net.bytes == first.bytes;
+    if (net.name != first.name || net.bytes != first.bytes) return false;
+    return net.file == first.file ||
+           read_file(net.file, kMaxNetBytes) == read_file(first.file, kMaxNetBytes);
   };
   if (std::ranges::all_of(nets, is_copy)) return first.file;
   std::string files;

@@ -89,6 +89,7 @@ TEST_F(InstalledNets, GoByTheirNameTheirFilesNameOrWholeWordsOfIt) {
     EXPECT_EQ(locate_net(name), file) << name;
     EXPECT_EQ(load_named_net(name).graph, decode_net(some_net()).graph) << name;
     EXPECT_EQ(net_identity(name), to_hex(sha256(some_net()))) << name;
+    EXPECT_EQ(digest_of_net(name, load_named_net(name)), sha256(some_net())) << name;
   }
   for (const char* name : {"b1c8o", "c8odd", "", "-", "./b1c8odd", "b1c8odd.bin.gz"}) {
     EXPECT_EQ(locate_net(name), name);
@@ -120,6 +121,13 @@ TEST_F(InstalledNets, ANameThatFitsTwoNetsIsRefused) {
   home_.write("Lizzie/oddnetwork.gz", some_net());
   home_.write("Lizzie-old/oddnetwork.gz", test::leela_net_file());
   EXPECT_THAT([] { locate_net("oddnetwork"); }, refusal("several nets"));
+
+  const std::string plain = test::katago_net_file({.seed = 1});
+  const std::string other = test::katago_net_file({.seed = 2});
+  ASSERT_EQ(plain.size(), other.size());
+  home_.write(".katago/oddmodel.bin", plain);
+  home_.write("Lizzie/weights/oddmodel.bin", other);
+  EXPECT_THAT([] { locate_net("oddmodel"); }, refusal("several nets"));
 }
 
 TEST_F(InstalledNets, OurOwnCopyWinsOverOneThatIsCutOff) {
