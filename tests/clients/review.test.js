@@ -50,7 +50,7 @@ test('the blunder comes first, and Sabaki finds all that the record had', (conte
   const {status, stdout, stderr} = review('a.sgf');
   assert.equal(status, 0, stderr);
   assert.match(stdout, /6 moves\n {2}Move 4, White A9: blunder/);
-  assert.match(stderr, /built-in net is small[^]*--net FILE/);
+  assert.match(stderr, /built-in net is small[^]*kiai net get/);
   assert.equal(read('a.sgf'), game);
   assertKeeps(sgf.parse(read('a.kiai.sgf'))[0], sgf.parse(game)[0]);
 });
