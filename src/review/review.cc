@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "base/options/options.h"
@@ -27,9 +28,11 @@ std::vector<std::string> caveats_of(const go::Position& game, const backend::Mod
   const net::NetTraits& net = model.codec->traits();
   std::vector<std::string> caveats;
   if (is_built_in) {
+    // The figures are those of docs/benchmarks.md.
     caveats.emplace_back(
-        "The built-in net is small. Trust the blunders that it finds, but not losses of a few "
-        "points, and check its reading of ladders and of life and death.");
+        "The built-in net is small, and does not read ladders. On 19x19 its lead is about 4 points "
+        "off. A stronger net confirms 6 in 10 of the blunders that it finds in club games, and 3 "
+        "in 10 in professional ones.");
     caveats.emplace_back(
         "For a stronger review, run `kiai net get --default`, or name a net with --net.");
   }
@@ -54,7 +57,7 @@ void ReviewSettings::declare(Options& options) {
   options.add_or_auto("visits", visits, 100'000'000,
                       "Visits for each position; auto suits the device");
   options.add("second-looks", second_looks, {0, 1000},
-              "The most of a game's listed mistakes that are searched again, and deeper");
+              "The most of a game's mistakes that are searched again, and deeper");
   options.add("candidates", candidates, {1, go::kMaxArea + 1},
               "The most moves kept for a position");
   options.add("line-length", line_length, {1, 99}, "The most moves in a better line");
@@ -131,6 +134,17 @@ bool Review::is_answered(int number) const {
          (is_last || move(number + 1).color != move(number).color);
 }
 
+// What the turn's best candidate is worth. Two searches may have judged it, and then the mover gets
+// the benefit of the doubt: a loss has to show in both.
+Outlook Review::best_outlook(int turn) const {
+  const PositionReview& found = *turns_[turn];
+  if (!found.after_best) return {found.win_rate, found.lead};
+  const bool is_black = move(turn + 1).color == go::Color::kBlack;
+  const auto worse = [&](float a, float b) { return is_black ? std::min(a, b) : std::max(a, b); };
+  return {worse(found.win_rate, found.after_best->win_rate),
+          worse(found.lead, found.after_best->lead)};
+}
+
 float Review::cost(const Verdict& verdict) const {
   return has_score_ ? verdict.points_lost : verdict.win_rate_lost;
 }
@@ -138,6 +152,7 @@ float Review::cost(const Verdict& verdict) const {
 std::vector<Candidate> Review::candidates(int turn) const {
   const PositionReview& found = *turns_[turn];
   const Candidate& best = found.candidates.front();
+  const Outlook outlook = best_outlook(turn);
   const bool is_judged = turn < move_count() && turns_[turn + 1] && is_answered(turn + 1);
   std::vector<Candidate> shown = found.candidates;
   for (Candidate& candidate : shown) {
@@ -147,9 +162,9 @@ std::vector<Candidate> Review::candidates(int turn) const {
       candidate.win_rate = turns_[turn + 1]->win_rate;
       candidate.lead = turns_[turn + 1]->lead;
     } else {
-      const float win_rate = found.win_rate + (candidate.win_rate - best.win_rate);
+      const float win_rate = outlook.win_rate + (candidate.win_rate - best.win_rate);
       candidate.win_rate = std::clamp(win_rate, 0.0F, 1.0F);
-      candidate.lead = found.lead + (candidate.lead - best.lead);
+      candidate.lead = outlook.lead + (candidate.lead - best.lead);
     }
   }
   return shown;
@@ -161,14 +176,15 @@ std::optional<Verdict> Review::verdict(int number) const {
   if (!before || !after || !is_answered(number)) return std::nullopt;
 
   Verdict verdict{.number = number, .played = move(number), .better = before->candidates.front()};
-  verdict.better.win_rate = before->win_rate;
-  verdict.better.lead = before->lead;
+  const Outlook best = best_outlook(number - 1);
+  verdict.better.win_rate = best.win_rate;
+  verdict.better.lead = best.lead;
   // If the value falls after the engine's own choice, the engine was wrong before. The player is
   // not blamed.
   if (verdict.played.move == verdict.better.move) return verdict;
   const auto sign = static_cast<float>(go::sign_of(verdict.played.color));
-  verdict.points_lost = std::max(0.0F, sign * (before->lead - after->lead));
-  verdict.win_rate_lost = std::max(0.0F, sign * (before->win_rate - after->win_rate));
+  verdict.points_lost = std::max(0.0F, sign * (best.lead - after->lead));
+  verdict.win_rate_lost = std::max(0.0F, sign * (best.win_rate - after->win_rate));
   const auto reached = std::ranges::count_if(has_score_ ? kPointsByGrade : kWinRateByGrade,
                                              [&](float least) { return cost(verdict) >= least; });
   verdict.grade = static_cast<Grade>(static_cast<int>(Grade::kGood) + reached);
@@ -213,6 +229,19 @@ std::vector<Verdict> Review::mistakes() const {
     listed.push_back(std::move(mistake));
   }
   return listed;
+}
+
+std::vector<int> Review::suspects() const {
+  std::vector<int> numbers;
+  for (const Verdict& mistake : mistakes()) numbers.push_back(mistake.number);
+  const std::set<int> listed(numbers.begin(), numbers.end());
+  for (int number = 1; number <= move_count(); ++number) {
+    const std::optional<Verdict> judged = verdict(number);
+    if (judged && judged->grade >= Grade::kMistake && !listed.contains(number)) {
+      numbers.push_back(number);
+    }
+  }
+  return numbers;
 }
 
 MoveTally Review::tally(go::Color color) const {

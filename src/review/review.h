@@ -19,7 +19,7 @@ namespace kiai::review {
 struct ReviewSettings {
   std::int64_t visits = 0;  // For each position; 0 picks a number that suits the device.
   int listed = 10;          // How many of the worst mistakes are listed. Not an option.
-  // After the first pass over a game, up to this many of the listed mistakes get a deeper search.
+  // After the first pass over a game, up to this many of its suspects get deeper searches.
   int second_looks = 1000;
   int candidates = 5;
   int line_length = 10;
@@ -38,12 +38,19 @@ struct Candidate {
   std::vector<go::Move> line;  // Starts with `move`.
 };
 
+struct Outlook {
+  float win_rate = 0.5F;
+  float lead = 0;
+};
+
 struct PositionReview {
   std::int64_t visits = 0;
   float win_rate = 0.5F;
   float lead = 0;
   std::vector<Candidate> candidates;  // Best first; never empty.
   std::vector<float> ownership;       // By point, from -1 to 1. Empty for a net without it.
+  // From a search of the position after the best candidate, if a second look has made one.
+  std::optional<Outlook> after_best;
 };
 
 PositionReview position_review_of(const search::AnalysisReport& report, int most_candidates);
@@ -92,9 +99,9 @@ class Review {
   const std::optional<PositionReview>& at(int turn) const { return turns_[turn]; }
   void set(int turn, PositionReview found) { turns_[turn] = std::move(found); }
 
-  // Those of a searched turn, with figures that agree with the graph and the verdict: the first has
-  // the turn's own, the others keep their distance from it, and the game's move has the next
-  // turn's.
+  // Those of a searched turn, with figures that agree with the verdict: the first has those that
+  // the game's move is measured against, the others keep their distance from it, and the game's
+  // move has the next turn's.
   std::vector<Candidate> candidates(int turn) const;
 
   // Empty until the turns before and after it are known, and for good if the opponent did not have
@@ -103,10 +110,14 @@ class Review {
   // The worst inaccuracies, mistakes and blunders, costliest first, with each player's worst
   // among them. A player who keeps missing one point is told once, at the costliest miss.
   std::vector<Verdict> mistakes() const;
+  // The numbers of the moves that the review blames: those listed in mistakes(), and then every
+  // other mistake and blunder.
+  std::vector<int> suspects() const;
   MoveTally tally(go::Color color) const;
 
  private:
   bool is_answered(int number) const;
+  Outlook best_outlook(int turn) const;
   float cost(const Verdict& verdict) const;
 
   go::Game game_;

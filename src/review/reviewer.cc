@@ -9,10 +9,11 @@
 namespace kiai::review {
 namespace {
 
-constexpr std::int64_t kCpuReviewVisits = 32;
+constexpr std::int64_t kCpuReviewVisits = 16;
 constexpr std::int64_t kGpuReviewVisits = 1000;
-constexpr int kSecondLookDepth = 4;                 // A multiple of the visits.
-constexpr std::ptrdiff_t kMostLooksPerListed = 10;  // Turns; about three are usual.
+constexpr int kSecondLookDepth = 4;  // A multiple of the visits.
+constexpr int kSearchesPerLook = 3;  // Before the move, after it, and after the better one.
+constexpr int kMostRounds = 20;      // Of second looks at a few turns each.
 
 constexpr Seconds kStopCheckPause{0.02};
 
@@ -52,10 +53,11 @@ double Reviewer::games_left() const {
   double left = 0;
   for (const OpenGame& game : games_) {
     const int turns = game.review.move_count() + 1;
-    const bool is_first_pass = game.deep_turns.empty();
+    const bool is_first_pass = game.rounds == 0;
     const int second_looks = std::min(settings_.listed, settings_.second_looks);
     const int shallow = is_first_pass ? game.open_searches : 0;
-    const int deep = is_first_pass ? std::min(turns, 2 * second_looks) : game.open_searches;
+    const int deep =
+        is_first_pass ? std::min(turns, kSearchesPerLook * second_looks) : game.open_searches;
     const double visits = static_cast<double>(shallow + kSecondLookDepth * deep) * settings_.visits;
     left += visits / (visits + game.spent_visits);
   }
@@ -73,10 +75,16 @@ void Reviewer::start(Slot& slot) {
   const Task task = waiting_.front();
   waiting_.pop_front();
   slot.task = task;
+  const Review& review = task.game->review;
+  go::Position position = without_last_pass(review.position(task.turn));
+  if (task.is_after_best) {
+    position.play(review.at(task.turn)->candidates.front().move);
+    position = without_last_pass(std::move(position));
+  }
   // Which tree a slot has is chance, and must not change the result.
   slot.analysis.clear();
-  slot.analysis.start(without_last_pass(task.game->review.position(task.turn)), search_,
-                      {.visits = task.visits}, [this, &slot] { ended_.push(&slot); });
+  slot.analysis.start(position, search_, {.visits = task.visits},
+                      [this, &slot] { ended_.push(&slot); });
 }
 
 void Reviewer::finish(Slot& slot) {
@@ -86,39 +94,56 @@ void Reviewer::finish(Slot& slot) {
       slot.analysis.report({.variation_length = settings_.line_length, .ownership = true});
   OpenGame& game = *task.game;
   game.spent_visits += task.visits;
-  game.review.set(task.turn, position_review_of(report, settings_.candidates));
+  PositionReview found = position_review_of(report, settings_.candidates);
+  if (task.is_after_best) {
+    const Outlook after_best{found.win_rate, found.lead};
+    found = *game.review.at(task.turn);
+    found.after_best = after_best;
+  }
+  game.review.set(task.turn, std::move(found));
   if (game.listener.on_turn) game.listener.on_turn(game.review, task.turn);
 
-  if (--game.open_searches == 0) queue_second_look(task.game);
+  if (--game.open_searches == 0) queue_second_looks(task.game);
   if (game.open_searches > 0) return;
   const OpenGame done = std::move(game);
   games_.erase(task.game);
   if (done.listener.on_done) done.listener.on_done(done.review);
 }
 
-// A second look may clear a move and bring another into the list, so this is called until it finds
-// nothing to do. It goes ahead of later games, so that each game's results come as early as they
-// can.
-void Reviewer::queue_second_look(std::list<OpenGame>::iterator game) {
-  std::vector<Verdict> worst = game->review.mistakes();
-  worst.resize(std::min<std::size_t>(worst.size(), settings_.second_looks));
-  std::set<int, std::greater<>> turns;
-  const auto take = [&](int turn) {
-    if (game->deep_turns.insert(turn).second) turns.insert(turn);
+// A second look first searches the turns before and after a move. If the move still seems bad, the
+// next round searches the position after the better move. That one and the search after the game's
+// move have the same player to move, so what the net misjudges in both does not count as a loss.
+//
+// A look may clear one move and blame another, so this is called until it finds nothing to do. It
+// goes ahead of later games, so that each game's results come as early as they can.
+void Reviewer::queue_second_looks(std::list<OpenGame>::iterator game) {
+  const auto queue = [&](int turn, bool is_after_best) {
+    waiting_.push_front({game, turn, kSecondLookDepth * settings_.visits, is_after_best});
+    ++game->open_searches;
   };
-  for (const Verdict& mistake : worst) {
-    take(mistake.number - 1);
-    take(mistake.number);
+  std::vector<int> suspects = game->review.suspects();
+  suspects.resize(std::min<std::size_t>(suspects.size(), settings_.second_looks));
+  std::ranges::sort(suspects, std::greater());
+  std::set<int, std::greater<>> shallow_turns;
+  const auto is_deep = [&](int turn) {
+    if (game->deep_turns.contains(turn)) return true;
+    shallow_turns.insert(turn);
+    return false;
+  };
+  for (const int number : suspects) {
+    const bool is_deep_before = is_deep(number - 1);
+    const bool is_deep_after = is_deep(number);
+    if (is_deep_before && is_deep_after && !game->review.at(number - 1)->after_best) {
+      queue(number - 1, /*is_after_best=*/true);
+    }
   }
-  // Where depth changes every verdict, each look only makes a mistake of the next move. One last
-  // round over all turns then costs less than a round for each.
-  if (!turns.empty() && std::ssize(game->deep_turns) > kMostLooksPerListed * settings_.listed) {
-    for (int turn = 0; turn <= game->review.move_count(); ++turn) take(turn);
+  // Where depth changes every verdict, each look only makes a mistake of the next move. One round
+  // over all turns then costs less than a round for each.
+  if (++game->rounds > kMostRounds && !shallow_turns.empty()) {
+    for (int turn = 0; turn <= game->review.move_count(); ++turn) is_deep(turn);
   }
-  for (const int turn : turns) {
-    waiting_.push_front({game, turn, kSecondLookDepth * settings_.visits});
-  }
-  game->open_searches = static_cast<int>(turns.size());
+  for (const int turn : shallow_turns) queue(turn, /*is_after_best=*/false);
+  game->deep_turns.insert(shallow_turns.begin(), shallow_turns.end());
 }
 
 Review review_game(search::AnalysisPool& pool, const go::Game& game, const ReviewSettings& settings,

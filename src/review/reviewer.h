@@ -41,6 +41,7 @@ class Reviewer {
     Listener listener;
     int open_searches = 0;
     std::int64_t spent_visits = 0;
+    int rounds = 0;            // Of second looks.
     std::set<int> deep_turns;  // Those that have had a second look, or wait for one.
   };
 
@@ -48,6 +49,7 @@ class Reviewer {
     std::list<OpenGame>::iterator game;
     int turn = 0;
     std::int64_t visits = 0;
+    bool is_after_best = false;  // Of the position after the turn's best candidate.
   };
 
   struct Slot {
@@ -59,7 +61,7 @@ class Reviewer {
 
   void start(Slot& slot);
   void finish(Slot& slot);
-  void queue_second_look(std::list<OpenGame>::iterator game);
+  void queue_second_looks(std::list<OpenGame>::iterator game);
 
   search::AnalysisPool& pool_;
   ReviewSettings settings_;

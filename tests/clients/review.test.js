@@ -100,18 +100,22 @@ test('a bad file does not stop the rest', (context) => {
   assert.deepEqual(readdirSync(join(folder, 'out')).sort(), ['b.kiai.html', 'b.kiai.sgf']);
 });
 
-test('every listed mistake has had its second look, and the candidates agree', (context) => {
+test('every mistake has had its second look, and the candidates agree', (context) => {
   const points = [...'abcdefghi'].flatMap((x) => [`${x}a`, `${x}i`, `${x}d`]);
   const moves = points.map((point, index) => `;${'BW'[index % 2]}[${point}]`).join('');
   const {read, review} = folderWith(context, {'a.sgf': `(;SZ[9]KM[7]${moves})`});
   review('a.sgf', '--json', '--visits', '2');
   const {turns, mistakes} = JSON.parse(read('a.kiai.json'));
   assert.ok(mistakes.length > 6);
-  for (const {number, points_lost: lost, better} of mistakes) {
+  for (const {number, better} of mistakes) {
+    assert.equal(turns[number - 1].analysis.candidates[0].lead, better.lead);
+  }
+  const blamed = turns.map((turn) => turn.last_move).filter((move) => move?.points_lost > 3);
+  assert.ok(blamed.length > mistakes.length);
+  for (const {number, points_lost: lost} of [...mistakes, ...blamed]) {
     const [before, after] = [turns[number - 1].analysis, turns[number].analysis];
     assert.deepEqual([before.visits, after.visits], [8, 8]);
-    assert.equal(before.candidates[0].lead, better.lead);
-    assert.ok(Math.abs(Math.abs(better.lead - after.lead) - lost) < 0.02);
+    assert.ok(Math.abs(Math.abs(before.candidates[0].lead - after.lead) - lost) < 0.02);
   }
 });
 

@@ -91,6 +91,54 @@ TEST_F(Reviews, TheCandidatesAgreeWithTheVerdict) {
   EXPECT_EQ(listed[2]["lead"], -2);
 }
 
+TEST_F(Reviews, AMoveIsMeasuredAgainstTheSearchOfTheBetterOne) {
+  Review review = dictate(kFourMoves, {{0, "A1"}, {-9, "B1"}});
+  PositionReview before = *review.at(0);
+  before.after_best = {.win_rate = 0.43F, .lead = -7};
+  review.set(0, before);
+  EXPECT_EQ(review.verdict(1)->grade, Grade::kInaccuracy);
+  EXPECT_EQ(review.verdict(1)->points_lost, 2);
+  EXPECT_NEAR(review.verdict(1)->win_rate_lost, 0.02F, 1e-6F);
+  EXPECT_EQ(review.verdict(1)->better.lead, -7);
+  EXPECT_EQ(review.candidates(0).front().lead, -7);
+}
+
+TEST_F(Reviews, TheSearchOfTheBetterMoveNeverRaisesALoss) {
+  Review review = dictate(kFourMoves, {{0, "A1"}, {-2, "B1"}, {2, "C1"}});
+  for (const auto& [turn, lead] : {std::pair(0, 9.0F), std::pair(1, -9.0F)}) {
+    PositionReview before = *review.at(turn);
+    before.after_best = {.win_rate = 0.5F + lead / 100, .lead = lead};
+    review.set(turn, before);
+  }
+  EXPECT_EQ(review.verdict(1)->points_lost, 2);
+  EXPECT_EQ(review.verdict(2)->points_lost, 4);
+  EXPECT_NEAR(review.verdict(2)->win_rate_lost, 0.04F, 1e-6F);
+}
+
+TEST_F(Reviews, MistakesThatAreNotListedAreSuspectsToo) {
+  options.listed = 1;
+  const Review review =
+      dictate(kFourMoves, {{0, "A1"}, {-4, "B1"}, {-2, "C1"}, {-12, "D1"}, {-7, "E1"}});
+  EXPECT_THAT(review.suspects(), ElementsAre(3, 4, 1));
+}
+
+TEST_F(Reviews, NobodyIsBlamedForWhatTheNetMisjudgesAfterAnyMove) {
+  // Each move that a search tries disappoints in win rate, so it tries the next. Each gains points,
+  // so the player to move seems far ahead at every depth.
+  net->win_rate_for_the_turn = 0.3F;
+  net->lead_for_the_turn = -8;
+  options.listed = 1;
+  search::AnalysisPool pool(model_of(net), {.threads = 2});
+  const go::Game game =
+      go::read_game_file("(;SZ[9];B[aa];W[bb];B[cc];W[dd];B[ee];W[ff];B[];W[gg])").game;
+  const Review checked = review_game(pool, game, options);
+  EXPECT_THAT(checked.suspects(), ElementsAre());
+  EXPECT_GT(checked.at(0)->lead - checked.at(1)->lead, 6);
+
+  options.second_looks = 0;
+  EXPECT_GE(review_game(pool, game, options).suspects().size(), 6);
+}
+
 TEST_F(Reviews, PositionsAreTheSameInAnyOrder) {
   const std::string sgf = "(;SZ[5]AB[ee];W[aa];B[ba];AE[ee];B[ab];W[];B[cc])";
   const Review review = dictate(sgf, {});
@@ -134,7 +182,7 @@ TEST_F(Reviews, ANetWithoutAScoreJudgesByWinRate) {
 TEST_F(Reviews, TheBuiltInNetSaysHowFarToTrustIt) {
   options.has_built_in_net = true;
   EXPECT_THAT(dictate("(;SZ[9])", {}).caveats(),
-              ElementsAre(HasSubstr("Trust"), HasSubstr("--net")));
+              ElementsAre(HasSubstr("4 points off"), HasSubstr("--net")));
 }
 
 TEST_F(Reviews, TheNetFor9x9SaysSoOnOtherBoards) {

@@ -19,6 +19,8 @@ class DictatedCodec final : public net::Codec {
   net::NetTraits net_traits;
   float black_win_rate = 0.5F;
   float black_lead = 0;
+  float win_rate_for_the_turn = 0;  // Added for whoever is to move.
+  float lead_for_the_turn = 0;      // Likewise.
   float pass_logit = -5;
   go::Move favourite = go::kNoMove;
   mutable int least_history = net::NetHints().history_limit;  // That any evaluation was shown.
@@ -43,8 +45,9 @@ class DictatedCodec final : public net::Codec {
   // Each point of assumed komi costs Black one percent.
   net::Prediction prediction(std::span<const float> /*row*/, net::Framing framing) const override {
     const float black = black_win_rate - last_hints().assumed_komi.value_or(0) / 100;
-    const float own = framing.to_move == go::Color::kBlack ? black : 1 - black;
-    const float lead = go::sign_of(framing.to_move) * black_lead;
+    const float own =
+        (framing.to_move == go::Color::kBlack ? black : 1 - black) + win_rate_for_the_turn;
+    const float lead = go::sign_of(framing.to_move) * black_lead + lead_for_the_turn;
     return {.win = own, .loss = 1 - own, .score = lead, .score_square = lead * lead, .lead = lead};
   }
 
