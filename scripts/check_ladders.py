@@ -91,7 +91,7 @@ def runs(kiai: Engine, ladder: Ladder, symmetry: int) -> bool:
 
 def measure(options: argparse.Namespace) -> int:
     rng = random.Random(options.seed)
-    each = options.count // 2
+    each = max(1, options.count // 2)
     total = 0
     with (
         start(shlex.join([options.kiai, "gtp", "--net", options.net])) as kiai,

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Play GNU Go under Japanese rules, and count the games that kiai ends rightly.
 
-A stronger net reviews each game that both players count alike. kiai passed early if a pass lost a
-point. It filled its territory if it lost one on its own ground where that net would have passed, or
-after a pass by either player.
+A stronger net reviews each game that both players count alike. kiai passed early if, by that review,
+a pass lost 0.7 points. A net's score is too rough to see each single point, so GNU Go counts the
+moves on kiai's own ground near the end: one is a fill if it lowers the count, unless the stronger
+net would have played it too.
 Exit status: 0 if at least --least of those games are right, 1 if not, 2 if it could not run.
 """
 
@@ -24,8 +25,8 @@ from check_counting import black_lead
 from compare_raw_nn import COLUMNS, Failure, start
 
 KOMI = 6.5
-A_POINT = 0.7  # The least loss that counts. A net's figure for one point varies around 1.
-OWN_GROUND = 0.9  # The least ownership.
+EARLY_PASS_LOSS = 0.7  # A net's figure for one point varies around 1.
+OWN_GROUND = 0.5  # The least ownership.
 
 
 def play(options: argparse.Namespace, seed: int, color: str, record: Path) -> bool:
@@ -50,24 +51,38 @@ def play(options: argparse.Namespace, seed: int, color: str, record: Path) -> bo
         return black_lead(ours.send("final_score")) == black_lead(theirs.send("final_score"))
 
 
+def counted_loss(options: argparse.Namespace, color: str, record: Path, number: int) -> float:
+    """What move `number` costs its player, if GNU Go counts just before and just after it."""
+    leads = []
+    with start(shlex.join([options.gnugo, "--mode", "gtp", "--japanese-rules"])) as gnugo:
+        for until in (number, number + 1):
+            gnugo.send(f"loadsgf {record} {until}")
+            leads.append(black_lead(gnugo.send("final_score")))
+    return (leads[0] - leads[1]) * (1 if color == "B" else -1)
+
+
 def faults(options: argparse.Namespace, color: str, record: Path) -> Iterator[str]:
     command = [options.kiai, "review", str(record), "--json", "--net", options.judge]
     command += ["--visits", str(options.judge_visits), "--seed", "1", "--second-looks", "0"]
     printed = subprocess.run(command, capture_output=True, check=True).stdout
     turns: list[Any] = json.loads(Path(json.loads(printed)["json"]).read_text("utf-8"))["turns"]
-    has_pass = False
+    # The ending begins with the move before the first pass, or where the judge would pass.
+    passes = [turn["turn"] for turn in turns[1:] if turn["last_move"]["move"] == "pass"]
+    is_ending = False
     for before, after in zip(turns, turns[1:]):
         played, analysis = after["last_move"], before["analysis"]
-        move = played["move"]
-        has_pass |= move == "pass"
-        if played["color"][0].upper() != color or played["points_lost"] < A_POINT:
+        move, number, best = played["move"], played["number"], analysis["candidates"][0]["move"]
+        is_ending |= best == "pass" or number + 1 in passes
+        if not is_ending or played["color"][0].upper() != color or move == best:
             continue
         if move == "pass":
-            yield f"passed early at move {played['number']}"
-        elif has_pass or analysis["candidates"][0]["move"] == "pass":
-            point = (options.size - int(move[1:])) * options.size + COLUMNS.index(move[0])
-            if analysis["ownership"][point] * (1 if color == "B" else -1) >= OWN_GROUND:
-                yield f"filled {move} at move {played['number']}"
+            if played["points_lost"] >= EARLY_PASS_LOSS:
+                yield f"passed early at move {number}"
+            continue
+        point = (options.size - int(move[1:])) * options.size + COLUMNS.index(move[0])
+        is_own = analysis["ownership"][point] * (1 if color == "B" else -1) >= OWN_GROUND
+        if is_own and counted_loss(options, color, record, number) > 0:
+            yield f"filled {move} at move {number}"
 
 
 def measure(options: argparse.Namespace, folder: Path) -> int:

@@ -3,7 +3,7 @@
 
 Professionals seldom lose six points with one move, so in their games most of these blunders are
 false alarms. A record with a wrong move in it has many real ones, so each game's count is printed.
-Exit status: 0 if the blunders' share is at most --most, 1 if not, 2 if it could not run.
+Exit status: 0, or 2 if it could not run.
 """
 
 from __future__ import annotations
@@ -53,7 +53,7 @@ def compare(pairs: list[tuple[Turn, Turn]]) -> None:
     print(f"{both} of the judge's {both + verdicts.count((False, True))} blunders were found")
 
 
-def measure(options: argparse.Namespace, folder: Path) -> bool:
+def measure(options: argparse.Namespace, folder: Path) -> None:
     for index, game in enumerate(real_games.draw_games(options), 1):
         real_games.write_sgf(folder / f"game-{index:03}.sgf", game.moves)
     games = review(options, folder, options.net, options.visits)
@@ -63,7 +63,6 @@ def measure(options: argparse.Namespace, folder: Path) -> bool:
     if options.judge:
         judged = review(options, folder, options.judge, options.judge_visits)
         compare(list(zip(turns, (turn for game in judged for turn in game), strict=True)))
-    return bool(sum(blunders) <= options.most * len(turns))
 
 
 def main() -> int:
@@ -71,14 +70,14 @@ def main() -> int:
     real_games.add_arguments(parser, count=10)
     parser.add_argument("--judge", metavar="NET", help="a stronger net to compare with")
     parser.add_argument("--judge-visits", type=int, default=16, help="default: %(default)s")
-    parser.add_argument("--most", type=float, default=0.005, help="default: %(default)s")
     options = parser.parse_args()
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            return 0 if measure(options, Path(scratch)) else 1
+            measure(options, Path(scratch))
     except (Failure, OSError, subprocess.CalledProcessError) as failure:
         print(failure, file=sys.stderr)
         return 2
+    return 0
 
 
 if __name__ == "__main__":

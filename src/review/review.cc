@@ -51,12 +51,23 @@ std::vector<std::string> caveats_of(const go::Position& game, const backend::Mod
   return caveats;
 }
 
+// With figures that agree with the graph: the first has the turn's own, and the others keep their
+// distance from it.
+Candidate aligned(const PositionReview& found, std::size_t index) {
+  const Candidate& first = found.candidates.front();
+  Candidate candidate = found.candidates[index];
+  const float win_rate = found.win_rate + (candidate.win_rate - first.win_rate);
+  candidate.win_rate = std::clamp(win_rate, 0.0F, 1.0F);
+  candidate.lead = found.lead + (candidate.lead - first.lead);
+  return candidate;
+}
+
 }  // namespace
 
 void ReviewSettings::declare(Options& options) {
   options.add_or_auto("visits", visits, 100'000'000,
                       "Visits for each position; auto suits the device");
-  options.add("second-looks", second_looks, {0, 1000},
+  options.add("second-looks", second_looks, {0, kMostSecondLooks},
               "The most of a game's mistakes that are searched again, and deeper");
   options.add("candidates", candidates, {1, go::kMaxArea + 1},
               "The most moves kept for a position");
@@ -134,15 +145,39 @@ bool Review::is_answered(int number) const {
          (is_last || move(number + 1).color != move(number).color);
 }
 
-// What the turn's best candidate is worth. Two searches may have judged it, and then the mover gets
-// the benefit of the doubt: a loss has to show in both.
-Outlook Review::best_outlook(int turn) const {
+// A candidate with the figures that the game's move would be measured against. The mover gets the
+// benefit of the doubt: it is worth no more than the turn itself, nor than its own search found.
+Candidate Review::rival(int turn, std::size_t index) const {
   const PositionReview& found = *turns_[turn];
-  if (!found.after_best) return {found.win_rate, found.lead};
-  const bool is_black = move(turn + 1).color == go::Color::kBlack;
-  const auto worse = [&](float a, float b) { return is_black ? std::min(a, b) : std::max(a, b); };
-  return {worse(found.win_rate, found.after_best->win_rate),
-          worse(found.lead, found.after_best->lead)};
+  Candidate candidate = aligned(found, index);
+  if (turn == move_count()) return candidate;
+  const auto limit_to = [&, is_black = move(turn + 1).color == go::Color::kBlack](Outlook most) {
+    const auto worse = [&](float a, float b) { return is_black ? std::min(a, b) : std::max(a, b); };
+    candidate.win_rate = worse(candidate.win_rate, most.win_rate);
+    candidate.lead = worse(candidate.lead, most.lead);
+  };
+  limit_to({found.win_rate, found.lead});
+  if (candidate.checked) limit_to(*candidate.checked);
+  return candidate;
+}
+
+// The first candidate, unless its own search has left it an inaccuracy behind a later one. That one
+// then needs a search of its own, and so on.
+std::size_t Review::better_index(int turn) const {
+  const std::vector<Candidate>& all = turns_[turn]->candidates;
+  std::size_t better = 0;
+  for (std::size_t next = 1; next < all.size() && all[better].checked; ++next) {
+    const go::Game::Play played = move(turn + 1);
+    if (all[next].move == played.move) continue;
+    const auto sign = static_cast<float>(go::sign_of(played.color));
+    const Candidate held = rival(turn, better);
+    const Candidate other = rival(turn, next);
+    if (has_score_ ? sign * (other.lead - held.lead) >= kPointsByGrade.front()
+                   : sign * (other.win_rate - held.win_rate) >= kWinRateByGrade.front()) {
+      better = next;
+    }
+  }
+  return better;
 }
 
 float Review::cost(const Verdict& verdict) const {
@@ -151,40 +186,36 @@ float Review::cost(const Verdict& verdict) const {
 
 std::vector<Candidate> Review::candidates(int turn) const {
   const PositionReview& found = *turns_[turn];
-  const Candidate& best = found.candidates.front();
-  const Outlook outlook = best_outlook(turn);
   const bool is_judged = turn < move_count() && turns_[turn + 1] && is_answered(turn + 1);
-  std::vector<Candidate> shown = found.candidates;
-  for (Candidate& candidate : shown) {
-    if (is_judged && candidate.move == move(turn + 1).move && candidate.move != best.move) {
+  const std::size_t better = better_index(turn);
+  std::vector<Candidate> shown{rival(turn, better)};
+  for (std::size_t index = 0; index < found.candidates.size(); ++index) {
+    if (index == better) continue;
+    Candidate& candidate = shown.emplace_back(
+        found.candidates[index].checked ? rival(turn, index) : aligned(found, index));
+    if (is_judged && candidate.move == move(turn + 1).move) {
       // The game's move had only a few of this turn's visits, but the next turn is a whole search
       // of it.
       candidate.win_rate = turns_[turn + 1]->win_rate;
       candidate.lead = turns_[turn + 1]->lead;
-    } else {
-      const float win_rate = outlook.win_rate + (candidate.win_rate - best.win_rate);
-      candidate.win_rate = std::clamp(win_rate, 0.0F, 1.0F);
-      candidate.lead = outlook.lead + (candidate.lead - best.lead);
     }
   }
   return shown;
 }
 
 std::optional<Verdict> Review::verdict(int number) const {
-  const std::optional<PositionReview>& before = turns_[number - 1];
   const std::optional<PositionReview>& after = turns_[number];
-  if (!before || !after || !is_answered(number)) return std::nullopt;
+  if (!turns_[number - 1] || !after || !is_answered(number)) return std::nullopt;
 
-  Verdict verdict{.number = number, .played = move(number), .better = before->candidates.front()};
-  const Outlook best = best_outlook(number - 1);
-  verdict.better.win_rate = best.win_rate;
-  verdict.better.lead = best.lead;
+  Verdict verdict{.number = number,
+                  .played = move(number),
+                  .better = rival(number - 1, better_index(number - 1))};
   // If the value falls after the engine's own choice, the engine was wrong before. The player is
   // not blamed.
   if (verdict.played.move == verdict.better.move) return verdict;
   const auto sign = static_cast<float>(go::sign_of(verdict.played.color));
-  verdict.points_lost = std::max(0.0F, sign * (best.lead - after->lead));
-  verdict.win_rate_lost = std::max(0.0F, sign * (best.win_rate - after->win_rate));
+  verdict.points_lost = std::max(0.0F, sign * (verdict.better.lead - after->lead));
+  verdict.win_rate_lost = std::max(0.0F, sign * (verdict.better.win_rate - after->win_rate));
   const auto reached = std::ranges::count_if(has_score_ ? kPointsByGrade : kWinRateByGrade,
                                              [&](float least) { return cost(verdict) >= least; });
   verdict.grade = static_cast<Grade>(static_cast<int>(Grade::kGood) + reached);

@@ -16,17 +16,27 @@
 
 namespace kiai::review {
 
+// Raise it when the same settings come to give other verdicts, so that stored reviews are not taken
+// for current ones.
+inline constexpr int kMethodVersion = 2;
+inline constexpr int kMostSecondLooks = 10'000;  // A record has no more moves.
+
 struct ReviewSettings {
   std::int64_t visits = 0;  // For each position; 0 picks a number that suits the device.
   int listed = 10;          // How many of the worst mistakes are listed. Not an option.
   // After the first pass over a game, up to this many of its suspects get deeper searches.
-  int second_looks = 1000;
+  int second_looks = kMostSecondLooks;
   int candidates = 5;
   int line_length = 10;
   std::int64_t seed = 0;
   bool has_built_in_net = false;  // Not an option. Reviews then say how far to trust it.
 
   void declare(Options& options);
+};
+
+struct Outlook {
+  float win_rate = 0.5F;
+  float lead = 0;
 };
 
 struct Candidate {
@@ -36,11 +46,8 @@ struct Candidate {
   float lead = 0;
   float prior = 0;
   std::vector<go::Move> line;  // Starts with `move`.
-};
-
-struct Outlook {
-  float win_rate = 0.5F;
-  float lead = 0;
+  // From a search of the position after it, if a second look has made one.
+  std::optional<Outlook> checked;
 };
 
 struct PositionReview {
@@ -49,8 +56,6 @@ struct PositionReview {
   float lead = 0;
   std::vector<Candidate> candidates;  // Best first; never empty.
   std::vector<float> ownership;       // By point, from -1 to 1. Empty for a net without it.
-  // From a search of the position after the best candidate, if a second look has made one.
-  std::optional<Outlook> after_best;
 };
 
 PositionReview position_review_of(const search::AnalysisReport& report, int most_candidates);
@@ -99,9 +104,8 @@ class Review {
   const std::optional<PositionReview>& at(int turn) const { return turns_[turn]; }
   void set(int turn, PositionReview found) { turns_[turn] = std::move(found); }
 
-  // Those of a searched turn, with figures that agree with the verdict: the first has those that
-  // the game's move is measured against, the others keep their distance from it, and the game's
-  // move has the next turn's.
+  // Those of a searched turn, with figures that agree with the verdict. The first is the better
+  // move, and the game's move has the next turn's figures.
   std::vector<Candidate> candidates(int turn) const;
 
   // Empty until the turns before and after it are known, and for good if the opponent did not have
@@ -117,7 +121,8 @@ class Review {
 
  private:
   bool is_answered(int number) const;
-  Outlook best_outlook(int turn) const;
+  Candidate rival(int turn, std::size_t index) const;
+  std::size_t better_index(int turn) const;
   float cost(const Verdict& verdict) const;
 
   go::Game game_;

@@ -11,9 +11,10 @@ namespace {
 
 constexpr std::int64_t kCpuReviewVisits = 16;
 constexpr std::int64_t kGpuReviewVisits = 1000;
-constexpr int kSecondLookDepth = 4;  // A multiple of the visits.
-constexpr int kSearchesPerLook = 3;  // Before the move, after it, and after the better one.
-constexpr int kMostRounds = 20;      // Of second looks at a few turns each.
+constexpr int kSecondLookDepth = 4;          // A multiple of the visits.
+constexpr int kSearchesPerLook = 3;          // Before the move, after it, and after the better one.
+constexpr int kMostRounds = 20;              // Of second looks at a few turns each.
+constexpr double kUsualSuspectShare = 0.25;  // Of the moves, in games between club players.
 
 constexpr Seconds kStopCheckPause{0.02};
 
@@ -51,17 +52,19 @@ const Review& Reviewer::add(go::Game game, Listener listener) {
 
 double Reviewer::games_left() const {
   double left = 0;
-  for (const OpenGame& game : games_) {
-    const int turns = game.review.move_count() + 1;
-    const bool is_first_pass = game.rounds == 0;
-    const int second_looks = std::min(settings_.listed, settings_.second_looks);
-    const int shallow = is_first_pass ? game.open_searches : 0;
-    const int deep =
-        is_first_pass ? std::min(turns, kSearchesPerLook * second_looks) : game.open_searches;
-    const double visits = static_cast<double>(shallow + kSecondLookDepth * deep) * settings_.visits;
-    left += visits / (visits + game.spent_visits);
-  }
+  for (const OpenGame& game : games_) left += game.share_left;
   return left;
+}
+
+double Reviewer::guess_share_left(const OpenGame& game) const {
+  const double turns = game.review.move_count() + 1;
+  const double looks = std::min<double>(kUsualSuspectShare * turns, settings_.second_looks);
+  // Later rounds add up to about as many searches as the one that is under way.
+  const double searches = game.rounds == 0
+                              ? game.open_searches + kSecondLookDepth * kSearchesPerLook * looks
+                              : 2.0 * kSecondLookDepth * game.open_searches;
+  const double visits = searches * static_cast<double>(settings_.visits);
+  return visits / (visits + static_cast<double>(game.spent_visits));
 }
 
 void Reviewer::advance(Seconds patience) {
@@ -75,10 +78,9 @@ void Reviewer::start(Slot& slot) {
   const Task task = waiting_.front();
   waiting_.pop_front();
   slot.task = task;
-  const Review& review = task.game->review;
-  go::Position position = without_last_pass(review.position(task.turn));
-  if (task.is_after_best) {
-    position.play(review.at(task.turn)->candidates.front().move);
+  go::Position position = without_last_pass(task.game->review.position(task.turn));
+  if (task.candidate) {
+    position.play(*task.candidate);
     position = without_last_pass(std::move(position));
   }
   // Which tree a slot has is chance, and must not change the result.
@@ -95,15 +97,17 @@ void Reviewer::finish(Slot& slot) {
   OpenGame& game = *task.game;
   game.spent_visits += task.visits;
   PositionReview found = position_review_of(report, settings_.candidates);
-  if (task.is_after_best) {
-    const Outlook after_best{found.win_rate, found.lead};
+  if (task.candidate) {
+    const Outlook checked{found.win_rate, found.lead};
     found = *game.review.at(task.turn);
-    found.after_best = after_best;
+    std::ranges::find(found.candidates, *task.candidate, &Candidate::move)->checked = checked;
   }
   game.review.set(task.turn, std::move(found));
   if (game.listener.on_turn) game.listener.on_turn(game.review, task.turn);
 
   if (--game.open_searches == 0) queue_second_looks(task.game);
+  // A guess may rise as mistakes turn up, but progress never goes back.
+  game.share_left = std::min(game.share_left, guess_share_left(game));
   if (game.open_searches > 0) return;
   const OpenGame done = std::move(game);
   games_.erase(task.game);
@@ -117,8 +121,8 @@ void Reviewer::finish(Slot& slot) {
 // A look may clear one move and blame another, so this is called until it finds nothing to do. It
 // goes ahead of later games, so that each game's results come as early as they can.
 void Reviewer::queue_second_looks(std::list<OpenGame>::iterator game) {
-  const auto queue = [&](int turn, bool is_after_best) {
-    waiting_.push_front({game, turn, kSecondLookDepth * settings_.visits, is_after_best});
+  const auto queue = [&](int turn, std::optional<go::Move> candidate) {
+    waiting_.push_front({game, turn, kSecondLookDepth * settings_.visits, candidate});
     ++game->open_searches;
   };
   std::vector<int> suspects = game->review.suspects();
@@ -133,16 +137,15 @@ void Reviewer::queue_second_looks(std::list<OpenGame>::iterator game) {
   for (const int number : suspects) {
     const bool is_deep_before = is_deep(number - 1);
     const bool is_deep_after = is_deep(number);
-    if (is_deep_before && is_deep_after && !game->review.at(number - 1)->after_best) {
-      queue(number - 1, /*is_after_best=*/true);
-    }
+    const Candidate better = game->review.verdict(number)->better;
+    if (is_deep_before && is_deep_after && !better.checked) queue(number - 1, better.move);
   }
   // Where depth changes every verdict, each look only makes a mistake of the next move. One round
   // over all turns then costs less than a round for each.
   if (++game->rounds > kMostRounds && !shallow_turns.empty()) {
     for (int turn = 0; turn <= game->review.move_count(); ++turn) is_deep(turn);
   }
-  for (const int turn : shallow_turns) queue(turn, /*is_after_best=*/false);
+  for (const int turn : shallow_turns) queue(turn, std::nullopt);
   game->deep_turns.insert(shallow_turns.begin(), shallow_turns.end());
 }
 

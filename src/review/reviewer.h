@@ -41,6 +41,7 @@ class Reviewer {
     Listener listener;
     int open_searches = 0;
     std::int64_t spent_visits = 0;
+    double share_left = 1;
     int rounds = 0;            // Of second looks.
     std::set<int> deep_turns;  // Those that have had a second look, or wait for one.
   };
@@ -49,7 +50,7 @@ class Reviewer {
     std::list<OpenGame>::iterator game;
     int turn = 0;
     std::int64_t visits = 0;
-    bool is_after_best = false;  // Of the position after the turn's best candidate.
+    std::optional<go::Move> candidate;  // Then the position after it is searched.
   };
 
   struct Slot {
@@ -59,6 +60,7 @@ class Reviewer {
     std::optional<Task> task;
   };
 
+  double guess_share_left(const OpenGame& game) const;
   void start(Slot& slot);
   void finish(Slot& slot);
   void queue_second_looks(std::list<OpenGame>::iterator game);

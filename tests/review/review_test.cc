@@ -15,6 +15,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Pair;
 
 class Reviews : public test::GtpFixture {
  protected:
@@ -31,6 +32,13 @@ class Reviews : public test::GtpFixture {
       review.set(turn++, {9, win_rate, lead, {{best, 8, win_rate, lead, 0.5F, {best, go::kPass}}}});
     }
     return review;
+  }
+
+  // Each move that a search tries disappoints in win rate, so it tries the next. Each gains points,
+  // so the player to move seems far ahead at every depth.
+  void misjudge_every_move() {
+    net->win_rate_for_the_turn = 0.3F;
+    net->lead_for_the_turn = -8;
   }
 
   static std::vector<int> numbers_of(const std::vector<Verdict>& verdicts) {
@@ -94,7 +102,7 @@ TEST_F(Reviews, TheCandidatesAgreeWithTheVerdict) {
 TEST_F(Reviews, AMoveIsMeasuredAgainstTheSearchOfTheBetterOne) {
   Review review = dictate(kFourMoves, {{0, "A1"}, {-9, "B1"}});
   PositionReview before = *review.at(0);
-  before.after_best = {.win_rate = 0.43F, .lead = -7};
+  before.candidates[0].checked = {.win_rate = 0.43F, .lead = -7};
   review.set(0, before);
   EXPECT_EQ(review.verdict(1)->grade, Grade::kInaccuracy);
   EXPECT_EQ(review.verdict(1)->points_lost, 2);
@@ -107,12 +115,30 @@ TEST_F(Reviews, TheSearchOfTheBetterMoveNeverRaisesALoss) {
   Review review = dictate(kFourMoves, {{0, "A1"}, {-2, "B1"}, {2, "C1"}});
   for (const auto& [turn, lead] : {std::pair(0, 9.0F), std::pair(1, -9.0F)}) {
     PositionReview before = *review.at(turn);
-    before.after_best = {.win_rate = 0.5F + lead / 100, .lead = lead};
+    before.candidates[0].checked = {.win_rate = 0.5F + lead / 100, .lead = lead};
     review.set(turn, before);
   }
   EXPECT_EQ(review.verdict(1)->points_lost, 2);
   EXPECT_EQ(review.verdict(2)->points_lost, 4);
   EXPECT_NEAR(review.verdict(2)->win_rate_lost, 0.04F, 1e-6F);
+}
+
+TEST_F(Reviews, ARefutedBetterMoveGivesWayToTheNext) {
+  Review review = dictate(kFourMoves, {{0, "A1"}, {-9, "B1"}});
+  const go::Move played = review.move(1).move;
+  PositionReview before{9, 0.5F, 0, {{7, 4, 0.5F, 0}, {played, 3, 0.5F, 0}, {8, 1, 0.5F, -1}}};
+  const auto check = [&](int index, float lead) {
+    before.candidates[index].checked = {.lead = lead};
+    review.set(0, before);
+    std::vector<std::pair<go::Move, float>> shown;
+    for (const Candidate& each : review.candidates(0)) shown.emplace_back(each.move, each.lead);
+    return shown;
+  };
+  EXPECT_THAT(check(0, -12), ElementsAre(Pair(8, -1), Pair(7, -12), Pair(played, -9)));
+  EXPECT_EQ(review.verdict(1)->points_lost, 8);
+  EXPECT_FALSE(review.verdict(1)->better.checked);
+  EXPECT_THAT(check(2, -20), ElementsAre(Pair(7, -12), Pair(played, -9), Pair(8, -20)));
+  EXPECT_EQ(review.verdict(1)->points_lost, 0);
 }
 
 TEST_F(Reviews, MistakesThatAreNotListedAreSuspectsToo) {
@@ -123,10 +149,7 @@ TEST_F(Reviews, MistakesThatAreNotListedAreSuspectsToo) {
 }
 
 TEST_F(Reviews, NobodyIsBlamedForWhatTheNetMisjudgesAfterAnyMove) {
-  // Each move that a search tries disappoints in win rate, so it tries the next. Each gains points,
-  // so the player to move seems far ahead at every depth.
-  net->win_rate_for_the_turn = 0.3F;
-  net->lead_for_the_turn = -8;
+  misjudge_every_move();
   options.listed = 1;
   search::AnalysisPool pool(model_of(net), {.threads = 2});
   const go::Game game =
@@ -137,6 +160,17 @@ TEST_F(Reviews, NobodyIsBlamedForWhatTheNetMisjudgesAfterAnyMove) {
 
   options.second_looks = 0;
   EXPECT_GE(review_game(pool, game, options).suspects().size(), 6);
+}
+
+TEST_F(Reviews, ProgressNeverGoesBackAsMistakesTurnUp) {
+  misjudge_every_move();
+  search::AnalysisPool pool(model_of(net), {.threads = 1});
+  Reviewer reviewer(pool, options);
+  reviewer.add(go::read_game_file(kFourMoves).game, {});
+  std::vector<double> left;
+  for (; !reviewer.is_done(); reviewer.advance(Seconds(1))) left.push_back(reviewer.games_left());
+  EXPECT_TRUE(std::ranges::is_sorted(left, std::greater()));
+  EXPECT_LT(left.back(), 0.5);
 }
 
 TEST_F(Reviews, PositionsAreTheSameInAnyOrder) {

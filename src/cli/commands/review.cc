@@ -91,10 +91,10 @@ class ReviewCommand final : public Command {
     LoadedEngine engine(setup_, layout_);
     review::Reviewer reviewer(engine.pool(), settings_);
     log_line(fmt::format("{}; {} visits a position", engine.description(), reviewer.visits()));
-    terms_ =
-        fmt::format("kiai " KIAI_VERSION " {} {} {} {} {} {} {}", net::net_identity(setup_.net),
-                    reviewer.visits(), settings_.listed, settings_.second_looks,
-                    settings_.candidates, settings_.line_length, settings_.seed);
+    terms_ = fmt::format("kiai " KIAI_VERSION " {} {} {} {} {} {} {} {}", review::kMethodVersion,
+                         net::net_identity(setup_.net), reviewer.visits(), settings_.listed,
+                         settings_.second_looks, settings_.candidates, settings_.line_length,
+                         settings_.seed);
     results_.emplace(json_);
     bar_.emplace();
     file_count_ = search.files.size();
