@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Play GNU Go under Japanese rules, and count the games that kiai ends rightly.
 
-A stronger net reviews each game that both players count alike. kiai passed early if, by that review,
-a pass lost 0.7 points. A net's score is too rough to see each single point, so GNU Go counts the
-moves on kiai's own ground near the end: one is a fill if it lowers the count, unless the stronger
-net would have played it too.
+A stronger net reviews each game that both players count alike. kiai passed early if, by that
+review, a pass lost 0.7 points. A net's score is too rough to see each single point, so GNU Go
+counts the moves on kiai's own ground near the end: one is a fill if it lowers the count, unless the
+stronger net would have played it too.
 Exit status: 0 if at least --least of those games are right, 1 if not, 2 if it could not run.
 """
 
