@@ -45,8 +45,7 @@ constexpr auto kResearcherCommands = std::to_array<CommandEntry>({
     {"train", KIAI_FULL_BUILD(make_train_command), "Start or resume a run that learns by self-play",
      "runs/first --size 9 --minutes 5",
      "config set ui size minutes preset from teacher backend threads blocks channels simulations "
-     "batch "
-     "learning-rate"},
+     "batch learning-rate"},
     {"status", KIAI_FULL_BUILD(make_status_command), "Show a run's games, steps and ratings",
      "runs/first"},
     {"match", make_match_command, "Play two nets or GTP engines against each other",

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "go/records/game_file.h"
+#include "go/records/sgf/reader.h"
 #include "search/pool/analysis.h"
 
 namespace kiai::review {
@@ -19,7 +20,7 @@ namespace kiai::review {
 // Raise it when the same settings come to give other verdicts, so that stored reviews are not taken
 // for current ones.
 inline constexpr int kMethodVersion = 2;
-inline constexpr int kMostSecondLooks = 10'000;  // A record has no more moves.
+inline constexpr int kMostSecondLooks = go::kMaxSgfSteps;  // One for every move.
 
 struct ReviewSettings {
   std::int64_t visits = 0;  // For each position; 0 picks a number that suits the device.

@@ -129,21 +129,20 @@ void Reviewer::queue_second_looks(std::list<OpenGame>::iterator game) {
   suspects.resize(std::min<std::size_t>(suspects.size(), settings_.second_looks));
   std::ranges::sort(suspects, std::greater());
   std::set<int, std::greater<>> shallow_turns;
-  const auto is_deep = [&](int turn) {
-    if (game->deep_turns.contains(turn)) return true;
-    shallow_turns.insert(turn);
-    return false;
+  const auto deepen = [&](int turn) {
+    if (!game->deep_turns.contains(turn)) shallow_turns.insert(turn);
   };
   for (const int number : suspects) {
-    const bool is_deep_before = is_deep(number - 1);
-    const bool is_deep_after = is_deep(number);
+    deepen(number - 1);
+    deepen(number);
+    if (shallow_turns.contains(number - 1) || shallow_turns.contains(number)) continue;
     const Candidate better = game->review.verdict(number)->better;
-    if (is_deep_before && is_deep_after && !better.checked) queue(number - 1, better.move);
+    if (!better.checked) queue(number - 1, better.move);
   }
   // Where depth changes every verdict, each look only makes a mistake of the next move. One round
   // over all turns then costs less than a round for each.
   if (++game->rounds > kMostRounds && !shallow_turns.empty()) {
-    for (int turn = 0; turn <= game->review.move_count(); ++turn) is_deep(turn);
+    for (int turn = 0; turn <= game->review.move_count(); ++turn) deepen(turn);
   }
   for (const int turn : shallow_turns) queue(turn, std::nullopt);
   game->deep_turns.insert(shallow_turns.begin(), shallow_turns.end());
