@@ -17,7 +17,7 @@ import shlex
 import sys
 from dataclasses import dataclass
 
-from compare_raw_nn import COLUMNS, Engine, Failure, start
+from compare_raw_nn import COLUMNS, Engine, exit_status, start
 
 SIDE = 19
 VERTICES = [f"{column}{row}" for row in range(SIDE, 0, -1) for column in COLUMNS] + ["pass"]
@@ -117,12 +117,8 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--gnugo", default="/usr/games/gnugo")
     parser.add_argument("--kiai", default="build/kiai")
-    try:
-        return measure(parser.parse_args())
-    except (Failure, OSError) as failure:
-        print(failure, file=sys.stderr)
-        return 2
+    return measure(parser.parse_args())
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(exit_status(main))

@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any
 
 from check_counting import black_lead
-from compare_raw_nn import COLUMNS, Failure, start
+from compare_raw_nn import exit_status, point_of, start
 
 KOMI = 6.5
 EARLY_PASS_LOSS = 0.7  # A net's figure for one point varies around 1.
@@ -79,7 +79,7 @@ def faults(options: argparse.Namespace, color: str, record: Path) -> Iterator[st
             if played["points_lost"] >= EARLY_PASS_LOSS:
                 yield f"passed early at move {number}"
             continue
-        point = (options.size - int(move[1:])) * options.size + COLUMNS.index(move[0])
+        point = point_of(move, options.size)
         is_own = analysis["ownership"][point] * (1 if color == "B" else -1) >= OWN_GROUND
         if is_own and counted_loss(options, color, record, number) > 0:
             yield f"filled {move} at move {number}"
@@ -114,15 +114,11 @@ def main() -> int:
     parser.add_argument("--gnugo", default="/usr/games/gnugo")
     parser.add_argument("--kiai", default="build/kiai")
     options = parser.parse_args()
-    try:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = options.keep or Path(scratch)
-            folder.mkdir(parents=True, exist_ok=True)
-            return measure(options, folder)
-    except (Failure, OSError, subprocess.CalledProcessError) as failure:
-        print(failure, file=sys.stderr)
-        return 2
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        return measure(options, folder)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(exit_status(main))

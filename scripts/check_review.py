@@ -19,7 +19,7 @@ from statistics import fmean
 from typing import Any
 
 import real_games
-from compare_raw_nn import Failure
+from compare_raw_nn import exit_status
 
 DECIDED = 30  # Points. The error of a larger lead does not matter.
 
@@ -65,20 +65,15 @@ def measure(options: argparse.Namespace, folder: Path) -> None:
         compare(list(zip(turns, (turn for game in judged for turn in game), strict=True)))
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     real_games.add_arguments(parser, count=10)
     parser.add_argument("--judge", metavar="NET", help="a stronger net to compare with")
     parser.add_argument("--judge-visits", type=int, default=16, help="default: %(default)s")
     options = parser.parse_args()
-    try:
-        with tempfile.TemporaryDirectory() as scratch:
-            measure(options, Path(scratch))
-    except (Failure, OSError, subprocess.CalledProcessError) as failure:
-        print(failure, file=sys.stderr)
-        return 2
-    return 0
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(options, Path(scratch))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(exit_status(main))

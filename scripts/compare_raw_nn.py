@@ -16,7 +16,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,6 +61,20 @@ Output = dict[str, list[float]]  # An illegal move's policy is NaN.
 
 class Failure(Exception):
     """Why the outputs could not be compared."""
+
+
+def exit_status(work: Callable[[], int | None]) -> int:
+    """What `work` returns, with None as 0. If it could not run, 2, and the cause is printed."""
+    try:
+        return work() or 0
+    except (Failure, OSError, subprocess.CalledProcessError) as failure:
+        print(failure, file=sys.stderr)
+        return 2
+
+
+def point_of(vertex: str, side: int) -> int:
+    """Its place in a list of a square board's points, row by row from the top left."""
+    return (side - int(vertex[1:])) * side + COLUMNS.index(vertex[0])
 
 
 @dataclass

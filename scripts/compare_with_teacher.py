@@ -19,7 +19,7 @@ from statistics import fmean
 from typing import Any
 
 import real_games
-from compare_raw_nn import Failure
+from compare_raw_nn import Failure, exit_status
 
 LEAST_SHARE = 1e-8  # A printed share of 0 would make the divergence infinite.
 
@@ -72,7 +72,7 @@ def measure(options: argparse.Namespace) -> None:
         print(f"{net}: {means}", flush=True)
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("teacher")
     parser.add_argument("nets", nargs="+")
@@ -81,13 +81,8 @@ def main() -> int:
     parser.add_argument("--positions", type=int, default=5, help="a game; default: %(default)s")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--kiai", default="build/kiai")
-    try:
-        measure(parser.parse_args())
-    except (Failure, OSError, subprocess.CalledProcessError) as failure:
-        print(failure, file=sys.stderr)
-        return 2
-    return 0
+    measure(parser.parse_args())
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(exit_status(main))

@@ -20,7 +20,7 @@ from dataclasses import asdict, dataclass, field
 from itertools import cycle
 from typing import Any
 
-from compare_raw_nn import COLUMNS, Engine, start
+from compare_raw_nn import COLUMNS, Engine, point_of, start
 
 JUDGE_VISITS = 200
 
@@ -108,7 +108,7 @@ def judge(options: argparse.Namespace, game: FinishedGame, stones: Stones) -> li
 
     def dead() -> Iterator[str]:
         for color, stone in placed:
-            point = (game.size - int(stone[1:])) * game.size + COLUMNS.index(stone[0])
+            point = point_of(stone, game.size)
             if (sum(ownership[point] for ownership in ownerships) > 0) != (color == "B"):
                 yield stone
 

@@ -19,7 +19,7 @@ import tempfile
 from pathlib import Path
 
 import real_games
-from compare_raw_nn import COLUMNS, Failure, start
+from compare_raw_nn import COLUMNS, exit_status, start
 
 EDGE = [f"{c}{r}" for c in COLUMNS for r in range(1, 20) if c in "AT" or r in (1, 19)]
 CLIENTS = Path(__file__).resolve().parent.parent / "tests" / "clients"
@@ -84,15 +84,11 @@ def main() -> int:
     parser.add_argument("--gnugo", default="/usr/games/gnugo", help="default: %(default)s")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="for the games and reviews")
     options = parser.parse_args()
-    try:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = (options.keep or Path(scratch)).resolve()
-            folder.mkdir(parents=True, exist_ok=True)
-            return 0 if measure(options, folder) else 1
-    except (Failure, OSError, subprocess.CalledProcessError) as failure:
-        print(failure, file=sys.stderr)
-        return 2
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        return 0 if measure(options, folder) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(exit_status(main))
