@@ -28,8 +28,11 @@ std::optional<LadderMatch> RatingLadder::next(const LadderPlan& plan,
   }
   for (const data::ReferenceEntry& reference : references)
     pool.references.push_back(index_.listed(reference));
-  const data::NetEntry reigning = index_.net(champion).value_or(*newest);
-  return next_match(pool, *newest, is_missing(reigning) ? *newest : reigning, plan);
+  const auto find_net = [&](std::int64_t number) {
+    const std::optional<data::NetEntry> net = index_.net(number);
+    return net && !is_missing(*net) ? net : std::nullopt;
+  };
+  return next_match(std::move(pool), *newest, find_net(champion).value_or(*newest), plan, find_net);
 }
 
 void RatingLadder::record(std::span<const data::RatingMatch> matches) const {

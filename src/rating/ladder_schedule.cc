@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
+#include <set>
 
 #include "base/numeric.h"
 
@@ -24,10 +26,22 @@ constexpr int kProbesAMatch = 5;
 // passes too. So a net plays a reference only once its whole interval is this far above net 0.
 constexpr double kLeadOfAGrownNet = 200;
 
+// Two neighbours on the ladder play at most this many matches. After the smaller number it is clear
+// whether those will be enough.
+constexpr int kMostMatchesOfNeighbours = 32;
+constexpr int kMatchesBeforeANetBetween = 4;
+
 LadderMatch::Side side_of(const auto& entry) { return {entry.number, entry.sha256}; }
 
 // In pairs, so that each net has Black as often.
 int in_pairs(int games) { return round_up(std::max(games, 1), 2); }
+
+// A run that trains only on imported games has no self-play whose time rating would take.
+bool is_affordable(std::int64_t rating_games, std::int64_t self_play_games,
+                   const LadderPlan& plan) {
+  return self_play_games == 0 || self_play_games * plan.simulations >=
+                                     kSelfPlayVisitsARatingVisit * rating_games * plan.visits;
+}
 
 bool is_rating_due(const data::NetEntry& newest, const data::NetEntry& rated,
                    const LadderPlan& plan) {
@@ -37,12 +51,9 @@ bool is_rating_due(const data::NetEntry& newest, const data::NetEntry& rated,
   const double goal = plan.goal_seconds;
   const double interval = std::min(
       {std::max(std::min(goal / 40, 60.0), age / 3), goal / 10, std::max(600.0, age / 20)});
-  // A run that trains only on imported games has no self-play whose time rating would take.
-  const std::int64_t games = newest.games - rated.games;
-  const bool is_affordable =
-      games == 0 || games * plan.simulations >= std::int64_t{kSelfPlayVisitsARatingVisit} *
-                                                    kOpponentsOfANet * plan.games * plan.visits;
-  return age - rated.seconds >= interval && std::fabs(goal - age) >= interval / 2 && is_affordable;
+  return age - rated.seconds >= interval && std::fabs(goal - age) >= interval / 2 &&
+         is_affordable(std::int64_t{kOpponentsOfANet} * plan.games, newest.games - rated.games,
+                       plan);
 }
 
 // Rated nets are never deleted, so a gate's matches too must thin out as the run ages.
@@ -116,6 +127,83 @@ std::optional<LadderMatch> unplayed_match(const RatingPool& pool, const TalliesB
   return std::nullopt;
 }
 
+// For each net but the first, how firmly it and all later nets are tied to all earlier ones, in
+// even games. A game between distant nets is worth little, because its result is known beforehand.
+std::vector<double> firmness_of_links(const std::vector<data::NetEntry>& nets,
+                                      const TalliesByPair& played) {
+  const auto find = [&](std::int64_t number) {
+    const auto net = std::ranges::lower_bound(nets, number, {}, &data::NetEntry::number);
+    return net != nets.end() && net->number == number ? net : nets.end();
+  };
+  std::vector<double> firmness(nets.size() + 1);
+  for (const auto& [pair, tally] : played) {
+    const auto net = find(pair.first);
+    const auto opponent = find(pair.second);
+    if (net == nets.end() || opponent == nets.end()) continue;
+    const double score = match::expected_score(net->rating->elo - opponent->rating->elo);
+    const double even_games = 4 * score * (1 - score) * tally.games();
+    firmness[opponent - nets.begin() + 1] += even_games;
+    firmness[net - nets.begin() + 1] -= even_games;
+  }
+  std::partial_sum(firmness.begin(), firmness.end(), firmness.begin());
+  return firmness;
+}
+
+// The net halfway between two neighbours. Any there that has a rating was a dead end.
+std::optional<data::NetEntry> untried_net_between(std::int64_t earlier, std::int64_t later,
+                                                  const NetFinder& find_net) {
+  while (earlier + 1 < later) {
+    earlier = std::midpoint(earlier, later);
+    if (auto net = find_net(earlier); net && !net->rating) return net;
+  }
+  return std::nullopt;
+}
+
+// A sweep sets no limit on a gap, and every later rating inherits that doubt. So each link of the
+// ladder is made as firm as one even match, as far as self-play leaves visits for it.
+std::optional<LadderMatch> match_for_loose_link(const RatingPool& pool, const TalliesByPair& played,
+                                                const LadderPlan& plan, const NetFinder& find_net) {
+  const int games = in_pairs(plan.games);
+  const std::vector<double> firmness = firmness_of_links(pool.nets, played);
+  std::optional<LadderMatch> cheapest;
+  for (std::size_t place = 1; place < pool.nets.size(); ++place) {
+    if (firmness[place] >= games) continue;
+    const data::NetEntry& net = pool.nets[place];
+    const data::NetEntry& before = pool.nets[place - 1];
+    const auto tally = played.find({net.number, before.number});
+    const int so_far = tally == played.end() ? 0 : tally->second.games();
+    const bool is_too_wide = so_far >= kMatchesBeforeANetBetween * games &&
+                             firmness[place] * kMostMatchesOfNeighbours < so_far;
+    const std::optional<data::NetEntry> between =
+        is_too_wide ? untried_net_between(before.number, net.number, find_net) : std::nullopt;
+    if (!between && so_far >= kMostMatchesOfNeighbours * games) continue;
+    const LadderMatch match{side_of(between.value_or(net)), side_of(before),
+                            between ? games : in_pairs(std::max(so_far, games))};
+    if (!cheapest || match.games < cheapest->games) cheapest = match;
+  }
+  if (!cheapest) return std::nullopt;
+  std::int64_t all_games = cheapest->games;
+  for (const auto& [pair, tally] : played) all_games += tally.games();
+  return is_affordable(all_games, pool.nets.back().games, plan) ? cheapest : std::nullopt;
+}
+
+// A net that was tried between two others, and did not clearly beat the earlier, bridges nothing.
+// It may be a young one that passes too soon, whose games would bend the whole scale.
+void drop_dead_ends(std::vector<data::NetEntry>& nets, const TalliesByPair& played) {
+  constexpr double kClearScore = 2.0 / 3;
+  std::map<std::int64_t, int> matches;
+  std::set<std::int64_t> disappointed;
+  for (const auto& [pair, tally] : played) {
+    for (const std::int64_t number : {pair.first, pair.second}) ++matches[number];
+    if (tally.points() < kClearScore * tally.games()) disappointed.insert(pair.first);
+  }
+  const auto is_dead_end = [&](const data::NetEntry& net) {
+    return matches[net.number] == 1 && disappointed.contains(net.number);
+  };
+  if (nets.size() > 2)
+    nets.erase(std::remove_if(nets.begin() + 1, nets.end() - 1, is_dead_end), nets.end() - 1);
+}
+
 // A match that has lost all its games to a purge.
 std::optional<LadderMatch> purged_match(const RatingPool& pool, const TalliesByPair& played,
                                         int games) {
@@ -131,9 +219,11 @@ std::optional<LadderMatch> purged_match(const RatingPool& pool, const TalliesByP
 
 }  // namespace
 
-std::optional<LadderMatch> next_match(const RatingPool& pool, const data::NetEntry& newest,
-                                      const data::NetEntry& champion, const LadderPlan& plan) {
+std::optional<LadderMatch> next_match(RatingPool pool, const data::NetEntry& newest,
+                                      const data::NetEntry& champion, const LadderPlan& plan,
+                                      const NetFinder& find_net) {
   const TalliesByPair played = tallies_by_pair(pool.matches);
+  drop_dead_ends(pool.nets, played);
   const data::NetEntry& rated = pool.nets.back();
   const int games = in_pairs(plan.games);
   // No later net will play the last one, so it plays twice as many games itself.
@@ -151,7 +241,8 @@ std::optional<LadderMatch> next_match(const RatingPool& pool, const data::NetEnt
     if (!is_gated && is_rating_due(newest, rated, plan))
       return LadderMatch{side_of(newest), side_of(rated), games};
   }
-  return purged_match(pool, played, games);
+  if (auto match = purged_match(pool, played, games)) return match;
+  return match_for_loose_link(pool, played, plan, find_net);
 }
 
 }  // namespace kiai::rating

@@ -2,6 +2,7 @@
 // matches so far, so a run that was stopped, or lost games to a purge, goes on where it has to.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -31,9 +32,13 @@ struct LadderMatch {
   bool is_gate = false;
 };
 
+// The run's net of that number, rated or not, if it can still be played.
+using NetFinder = std::function<std::optional<data::NetEntry>(std::int64_t number)>;
+
 // `pool` lists only the nets and references that can be played, and at least one net. `champion`
 // plays the run's games.
-std::optional<LadderMatch> next_match(const RatingPool& pool, const data::NetEntry& newest,
-                                      const data::NetEntry& champion, const LadderPlan& plan);
+std::optional<LadderMatch> next_match(RatingPool pool, const data::NetEntry& newest,
+                                      const data::NetEntry& champion, const LadderPlan& plan,
+                                      const NetFinder& find_net);
 
 }  // namespace kiai::rating

@@ -19,17 +19,22 @@ class SimulatedRun {
   using Chances = std::function<double(std::int64_t net, std::int64_t opponent)>;
 
   SimulatedRun(Chances chances, std::uint64_t seed) : chances_(std::move(chances)), random_(seed) {
-    pool.nets.push_back({.rating = data::Rating()});
+    pool.nets = nets_;
   }
 
   // Plays every match that the new net makes due.
   void publish(double seconds, std::int64_t games) {
-    newest_ = {.number = newest_.number + 1, .games = games, .seconds = seconds};
-    while (const auto match = next_match(pool, newest_, newest_, plan)) {
+    nets_.push_back({.number = std::ssize(nets_), .games = games, .seconds = seconds});
+    const auto find_net = [&](std::int64_t number) {
+      return keeps_unrated_nets ? std::optional(nets_[number]) : std::nullopt;
+    };
+    while (const auto match = next_match(pool, nets_.back(), nets_.back(), plan, find_net)) {
       const match::GameTally tally = play(match->net.number, match->opponent.number, match->games);
       pool.matches.push_back(
           {match->net.number, match->opponent.number, 1, tally.wins, tally.losses});
-      if (!std::exchange(newest_.rating, data::Rating())) pool.nets.push_back(newest_);
+      data::NetEntry& rated = nets_[match->net.number];
+      if (!std::exchange(rated.rating, data::Rating())) pool.nets.push_back(rated);
+      std::ranges::sort(pool.nets, {}, &data::NetEntry::number);
       fit = fit_pool(pool);
       for (data::NetEntry& net : pool.nets) net.rating = fit.ratings.at(net.number);
       for (data::ReferenceEntry& reference : pool.references) {
@@ -62,14 +67,23 @@ class SimulatedRun {
     return games;
   }
 
+  int all_games() const {
+    int games = 0;
+    for (const data::RatingMatch& match : pool.matches) games += tally_of(match).games();
+    return games;
+  }
+
+  double last_margin() const { return match::kNormalQuantile * pool.nets.back().rating->error; }
+
   LadderPlan plan{.games = 50, .simulations = 11, .goal_seconds = 300};
+  bool keeps_unrated_nets = true;
   RatingPool pool;
   data::PoolFit fit;
 
  private:
   Chances chances_;
   Random random_;
-  data::NetEntry newest_;
+  std::vector<data::NetEntry> nets_{{.rating = data::Rating()}};
 };
 
 // Of 100 nets. It gains 2,000 Elo, at first so fast that many matches are sweeps.
@@ -128,12 +142,52 @@ TEST(RatingLadder, IntervalsCoverTheTruthAndAreNoWiderThanNeeded) {
                    match::kNormalQuantile * net.rating->error;
         ++ratings;
       }
-      last_margins += match::kNormalQuantile * run.pool.nets.back().rating->error;
+      last_margins += run.last_margin();
     }
     EXPECT_GT(covered / ratings, 0.93);
     EXPECT_LT(covered / ratings, 0.995);
     EXPECT_LT(last_margins / kRuns, 260);
   }
+}
+
+// As on a fast processor: of 100 nets, those that are rated first are over 1,000 Elo apart.
+double sudden_elo(std::int64_t net) { return 3000 * (1 - std::exp(-static_cast<double>(net) / 6)); }
+
+TEST(RatingLadder, NetsBetweenThoseThatSweepEachOtherKeepTheIntervalNarrow) {
+  int covered = 0;
+  constexpr int kRuns = 20;
+  for (int seed = 0; seed < kRuns; ++seed) {
+    SimulatedRun run(chances_by(sudden_elo), seed);
+    run.publish_all(100);
+    EXPECT_LT(run.last_margin(), 320) << seed;
+    covered += std::fabs(run.pool.nets.back().rating->elo - sudden_elo(100)) <= run.last_margin();
+  }
+  EXPECT_GE(covered, kRuns - 3);
+}
+
+TEST(RatingLadder, AGapThatNothingBridgesCostsALimitedNumberOfGamesAndStaysInTheInterval) {
+  SimulatedRun run(chances_by([](std::int64_t net) { return net > 0 ? 3000.0 : 0.0; }), 1);
+  run.keeps_unrated_nets = false;
+  run.publish_all(100);
+  EXPECT_EQ(tallies_by_pair(run.pool.matches).at({run.pool.nets[1].number, 0}).games(), 32 * 50);
+  EXPECT_GT(run.last_margin(), 400);
+}
+
+TEST(RatingLadder, AYoungNetThatPassesTooSoonIsNoBridge) {
+  // Nets 1 and 2 lose to net 0, and split their games with any other by colour.
+  const auto elo = [](std::int64_t net) { return net == 0 ? 0.0 : net == 3 ? 600.0 : 1200.0; };
+  SimulatedRun run(
+      [&](std::int64_t net, std::int64_t opponent) {
+        if (net <= 2 && opponent == 0) return 0.0;
+        return opponent == 1 || opponent == 2 ? 0.5
+                                              : match::expected_score(elo(net) - elo(opponent));
+      },
+      1);
+  run.publish_all(150);
+  EXPECT_LT(run.fit.ratings.at(2).elo, -500);
+  EXPECT_EQ(run.games_against(2), 0);
+  EXPECT_NEAR(run.pool.nets.back().rating->elo, 1200, run.last_margin());
+  EXPECT_LT(run.last_margin(), 320);
 }
 
 // Percentages from 100 games a pair at one visit, between ten nets of a short run on 5x5. Nets 1 to
@@ -175,7 +229,7 @@ TEST(RatingLadder, AgreesWithDirectMatchesWhereNoSingleScaleFits) {
 }
 
 TEST(RatingLadder, ANetPlaysSeveralOthersAndTheLastTwiceAsLong) {
-  SimulatedRun run(chances_by(steep_elo), 1);
+  SimulatedRun run(chances_by([](std::int64_t net) { return 4.0 * net; }), 1);
   run.publish_all(100);
   EXPECT_THAT(run.pool.nets.size(), testing::AllOf(testing::Ge(10), testing::Le(20)));
   EXPECT_EQ(run.pool.nets.back().number, 100);
@@ -183,20 +237,21 @@ TEST(RatingLadder, ANetPlaysSeveralOthersAndTheLastTwiceAsLong) {
   for (const auto& [pair, tally] : tallies_by_pair(run.pool.matches)) {
     opponents[pair.first].insert(pair.second);
     opponents[pair.second].insert(pair.first);
+    // The first match has nothing beside it, and is not quite even.
+    if (pair.first == run.pool.nets[1].number) continue;
     EXPECT_EQ(tally.games(), pair.first == 100 ? 100 : 50);
   }
   for (const auto& [net, others] : opponents) EXPECT_GE(others.size(), 3) << net;
-  EXPECT_NEAR(*opponents[100].begin(), 50, 6);
+  EXPECT_TRUE(opponents[100].contains(0));
+  EXPECT_NEAR(*opponents[100].upper_bound(0), 50, 6);
 }
 
 TEST(RatingLadder, TakesAtMostAFifthOfSelfPlaysVisits) {
   SimulatedRun run(chances_by(steep_elo), 1);
   run.plan.visits = 4;
   for (int net = 1; net <= 90; ++net) run.publish(3.0 * net, 30 * net);
-  int games = 0;
-  for (const data::RatingMatch& match : run.pool.matches) games += tally_of(match).games();
-  EXPECT_GT(games, 0);
-  EXPECT_LE(5 * games * run.plan.visits, 30 * 90 * run.plan.simulations);
+  EXPECT_GT(run.all_games(), 0);
+  EXPECT_LE(5 * run.all_games() * run.plan.visits, 30 * 90 * run.plan.simulations);
 }
 
 TEST(RatingLadder, AReferenceJoinsOnceTheRunIsNearAndCostsLittleUntilThen) {
@@ -253,11 +308,12 @@ TEST(RatingLadder, FitsOverAThousandNets) {
   RatingPool pool{.nets = {{.rating = data::Rating()}}};
   std::vector<data::RatingMatch> all;
   for (int net = 1; net < kNets; ++net) {
+    // With so little self-play, only its own matches are due.
     const data::NetEntry entry{
-        .number = net, .seconds = 1.0 * net, .rating = data::Rating{1.0 * net}};
+        .number = net, .games = 1, .seconds = 1.0 * net, .rating = data::Rating{1.0 * net}};
     pool.nets.push_back(entry);
     for (pool.matches.clear();
-         const auto match = next_match(pool, entry, entry, {.games = 10'000});) {
+         const auto match = next_match(pool, entry, entry, {.games = 10'000}, {});) {
       const std::int64_t opponent = match->opponent.number;
       const auto wins =
           static_cast<int>(std::lround(match->games * match::expected_score(net - opponent)));
