@@ -95,10 +95,24 @@ TEST_F(OpenCl, TilesCoverEveryBoard) {
 TEST_F(OpenCl, EveryTileOfTheProductIsRight) {
   for (const backend::opencl::Tile& tile : backend::opencl::kTiles) {
     SCOPED_TRACE(tile.name());
-    const auto backend = open(backend::Precision::kFp32, tile.name());
+    const auto backend =
+        open(tile.is_mma ? backend::Precision::kFp16 : backend::Precision::kFp32, tile.name());
     check(*backend, winograd_graph(136), {7, 5}, 5);
-    check(*backend, graph_of_norms_and_gates(), {7, 5}, 5);
+    for (const int channels : {21, 75})
+      check(*backend, graph_of_norms_and_gates(channels), {7, 5}, 5);
   }
+}
+
+TEST_F(OpenCl, AttentionForTensorCoresIsRight) {
+  RandomGraph g;
+  const net::TensorId grouped = g.attention({g.stem(), 4, 2, 32, 32}, true);
+  const net::TensorId uneven = g.attention({grouped, 1, 1, 16, 64}, false);
+  const net::Graph graph =
+      g.with_outputs({g.conv(8, {.input = grouped}), g.conv(8, {.input = uneven})});
+  const auto backend = open(backend::Precision::kFp16, "mma_32x64_2x8");
+  // Less than a block of keys, exactly one turn of them, and more than one group of queries.
+  for (const go::BoardSize size : {go::BoardSize{3, 2}, {8, 8}, {13, 11}})
+    check(*backend, graph, size, 2);
 }
 
 TEST_F(OpenCl, TheWidestHeadsFit) {
@@ -140,6 +154,8 @@ TEST_F(OpenCl, AutoLeavesAProcessorToTheCpuBackEnd) {
 TEST_F(OpenCl, WrongNamesAndNumbersAreExplained) {
   EXPECT_THAT([] { open(backend::Precision::kFp32, "1x1"); },
               testing::ThrowsMessage<UsageError>(HasSubstr("it has 32x32_4x4, ")));
+  EXPECT_THAT([] { open(backend::Precision::kFp32, "mma_32x64_2x8"); },
+              testing::ThrowsMessage<UsageError>(HasSubstr("needs --precision fp16")));
   EXPECT_THAT(
       [] { backend::make_opencl_backend({}, 63); },
       testing::ThrowsMessage<backend::NoDevice>(HasSubstr("no device 63; `kiai doctor` lists")));
@@ -157,7 +173,8 @@ TEST_F(OpenCl, TuningIsRememberedAndADamagedFileIgnored) {
   write_file_atomically(file, read_file(KIAI_SOURCE_DIR "/tests/samples/opencl-v1.toml", 100));
   EXPECT_EQ(backend::opencl::tiles_for(own).small.name(), "16x32_2x4");
 
-  for (const char* damaged : {"", "version = 2", "\xff\xfe[", "version = 1\nsmall = 'x'"}) {
+  for (const char* damaged : {"", "version = 2", "\xff\xfe[", "version = 1\nsmall = 'x'",
+                              "version = 1\nsmall = '32x32_4x4'\nlarge = 'mma_64x64_4x8'"}) {
     write_file_atomically(file, damaged);
     testing::internal::CaptureStderr();
     EXPECT_EQ(backend::opencl::tiles_for(own).small.name(), usual);

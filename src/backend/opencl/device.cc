@@ -15,9 +15,13 @@ namespace kiai::backend {
 
 std::string_view opencl_attention();
 std::string_view opencl_common();
+std::string_view opencl_mma_attention();
+std::string_view opencl_mma_product();
 std::string_view opencl_pointwise();
 std::string_view opencl_product();
 std::string_view opencl_reductions();
+std::string_view opencl_rotations();
+std::string_view opencl_warp();
 std::string_view opencl_winograd();
 
 namespace opencl {
@@ -47,6 +51,8 @@ T number_about(cl_device_id id, cl_device_info what) {
 
 DeviceProperties properties_of(cl_device_id id) {
   constexpr cl_uint kNvidiaVendor = 0x10de;
+  constexpr cl_device_info kNvidiaMajorCapability = 0x4000;  // Of cl_nv_device_attribute_query.
+  const bool is_nvidia = number_about<cl_uint>(id, CL_DEVICE_VENDOR_ID) == kNvidiaVendor;
   const auto text_about = [id](cl_device_info what) {
     return query_text(std::bind_front(api().clGetDeviceInfo, id, what));
   };
@@ -55,7 +61,8 @@ DeviceProperties properties_of(cl_device_id id) {
       .name = text_about(CL_DEVICE_NAME),
       .driver = text_about(CL_DRIVER_VERSION),
       .is_gpu = (number_about<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
-      .is_nvidia = number_about<cl_uint>(id, CL_DEVICE_VENDOR_ID) == kNvidiaVendor,
+      .is_nvidia = is_nvidia,
+      .has_mma = is_nvidia && number_about<cl_uint>(id, kNvidiaMajorCapability) >= 8,
       .shares_memory = number_about<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE,
       .compute_units = static_cast<int>(number_about<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)),
       .most_items = static_cast<int>(number_about<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
@@ -79,6 +86,15 @@ std::vector<DeviceProperties> find_devices() {
     return std::tuple(!device.is_gpu, device.shares_memory);
   });
   return devices;
+}
+
+std::string product_defines(const std::string& tile_defines, bool has_extras) {
+  return fmt::format("{} -DHAS_EXTRAS={:d}", tile_defines, has_extras);
+}
+
+std::string head_defines(int key_width, int value_width) {
+  return fmt::format("-DKEY_WIDTH={} -DVALUE_WIDTH={} -DMAX_SIDE={}", key_width, value_width,
+                     go::kMaxSide);
 }
 
 }  // namespace
@@ -115,12 +131,23 @@ cl_program Device::general_program() const {
 }
 
 cl_program Device::product_program(const std::string& tile_defines, bool has_extras) const {
-  return program({opencl_product()}, fmt::format("{} -DHAS_EXTRAS={:d}", tile_defines, has_extras));
+  return program({opencl_product()}, product_defines(tile_defines, has_extras));
 }
 
 cl_program Device::attention_program(int key_width, int value_width) const {
-  return program({opencl_attention()}, fmt::format("-DKEY_WIDTH={} -DVALUE_WIDTH={} -DMAX_SIDE={}",
-                                                   key_width, value_width, go::kMaxSide));
+  return program({opencl_rotations(), opencl_attention()}, head_defines(key_width, value_width));
+}
+
+cl_program Device::mma_product_program(const std::string& tile_defines, bool has_extras) const {
+  return program({opencl_warp(), opencl_mma_product()},
+                 fmt::format("{} -DHAS_PTX={:d}", product_defines(tile_defines, has_extras),
+                             properties_.has_mma));
+}
+
+cl_program Device::mma_attention_program(int key_width, int value_width) const {
+  return program({opencl_warp(), opencl_rotations(), opencl_mma_attention()},
+                 fmt::format("{} -DQUERIES={} -DHAS_PTX={:d}", head_defines(key_width, value_width),
+                             kMmaQueries, properties_.has_mma));
 }
 
 cl_program Device::program(const std::vector<std::string_view>& sources,

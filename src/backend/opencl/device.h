@@ -14,8 +14,10 @@
 
 namespace kiai::backend::opencl {
 
-// In a work-group of every kernel but the product. Even phones allow this many.
+// In a work-group of every plain kernel but the product. Even phones allow this many.
 inline constexpr int kGroupItems = 64;
+// That a work-group of the attention for tensor cores takes. It has two items for each.
+inline constexpr int kMmaQueries = 128;
 
 struct DeviceProperties {
   cl_device_id id = nullptr;
@@ -23,6 +25,7 @@ struct DeviceProperties {
   std::string driver;
   bool is_gpu = false;
   bool is_nvidia = false;
+  bool has_mma = false;  // NVIDIA's tensor cores, from Ampere on.
   int listed_as = 0;
   bool shares_memory = false;
   int compute_units = 0;
@@ -44,6 +47,7 @@ class Device {
   const DeviceProperties& properties() const { return properties_; }
   cl_context context() const { return context_.get(); }
   bool is_fp16() const { return is_fp16_; }
+  bool uses_mma() const { return is_fp16_ && properties_.has_mma; }
   int real_bytes() const { return is_fp16_ ? 2 : 4; }
 
   Buffer allocate(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) const;
@@ -53,6 +57,9 @@ class Device {
   cl_program general_program() const;
   cl_program product_program(const std::string& tile_defines, bool has_extras) const;
   cl_program attention_program(int key_width, int value_width) const;
+  // These need fp16. Without tensor cores they are right, but very slow.
+  cl_program mma_product_program(const std::string& tile_defines, bool has_extras) const;
+  cl_program mma_attention_program(int key_width, int value_width) const;
 
  private:
   cl_program program(const std::vector<std::string_view>& sources,

@@ -64,21 +64,23 @@ class OpenClBatch final : public Batch {
 
 TileChoice tiles_in(const BackendConfig& config, const Device& device) {
   if (config.tile.empty()) return tiles_for(device);
-  return {tile_named(config.tile), tile_named(config.tile)};
+  const Tile tile = tile_named(config.tile);
+  if (tile.is_mma && !device.is_fp16()) {
+    throw UsageError(fmt::format("the tile {} needs --precision fp16", config.tile));
+  }
+  return {tile, tile};
 }
 
 class OpenClBackend final : public Backend {
  public:
   OpenClBackend(int number, const BackendConfig& config)
       : device_(open_device(number, config.precision)), tiles_(tiles_in(config, device_)) {
-    const TileChoice wanted = tiles_;
-    test_tile(wanted.small);
     try {
-      if (wanted.large.name() != wanted.small.name()) test_tile(wanted.large);
-      tiles_ = wanted;
+      adopt_tiles(tiles_);
     } catch (const Error& error) {
-      log_line(fmt::format("Using only small tiles, because with large ones {}", error.what()));
-      tiles_ = {wanted.small, wanted.small};
+      if (!tiles_.small.is_mma || !config.tile.empty()) throw;
+      log_line(fmt::format("Using no tensor cores, because with them {}", error.what()));
+      adopt_tiles(plain_tiles(device_));
     }
   }
 
@@ -100,6 +102,17 @@ class OpenClBackend final : public Backend {
   }
 
  private:
+  void adopt_tiles(TileChoice wanted) {
+    test_tile(wanted.small);
+    try {
+      if (wanted.large.name() != wanted.small.name()) test_tile(wanted.large);
+      tiles_ = wanted;
+    } catch (const Error& error) {
+      log_line(fmt::format("Using only small tiles, because with large ones {}", error.what()));
+      tiles_ = {wanted.small, wanted.small};
+    }
+  }
+
   // The self-test's batch is too small for the large tile, so each tile is forced in turn.
   void test_tile(const Tile& tile) {
     tiles_ = {tile, tile};

@@ -9,6 +9,9 @@ namespace {
 // Far more than fills any device, and it keeps every index within an int.
 constexpr std::int64_t kMostBytes = 512 << 20;
 
+// Tensor cores take blocks of 16, and much wider heads would not fit in local memory.
+bool suits_mma(int head_width) { return head_width % 16 == 0 && head_width <= 64; }
+
 }  // namespace
 
 // The arguments of the kernel of that name.
@@ -141,7 +144,10 @@ void Runner::run_product(const Product& product) {
   const Tile& tile = is_large ? tiles_.large : tiles_.small;
   const Fusion::Extras& extras = product.extras;
   cl_program& program = products_[is_large ? 1 : 0][extras.any() ? 1 : 0];
-  if (program == nullptr) program = device_.product_program(tile.defines(), extras.any());
+  if (program == nullptr) {
+    program = tile.is_mma ? device_.mma_product_program(tile.defines(), extras.any())
+                          : device_.product_program(tile.defines(), extras.any());
+  }
   queue_.launch(program, "product", grid_of(tile), product.input, product.weights, product.result,
                 product.rows, product.in_stride, product.out_stride, product.side, size_.width,
                 size_.height, product.bias, product.board_bias, product.skip,
@@ -180,11 +186,17 @@ void Runner::run(const net::RmsNorm& norm, const Constants& constants, net::Tens
 
 void Runner::run(const net::Attention& attention, const Constants& constants,
                  net::TensorId result) {
-  queue_.launch(device_.attention_program(attention.key_width, attention.value_width), "attention",
-                {{ceil_div(size_.area(), kGroupItems), attention.heads, boards_}},
-                buffer(attention.input), buffer(result), net_.stride(attention.input),
-                net_.stride(result), attention.heads, attention.key_heads, constants.weights.get(),
-                size_.width, size_.area());
+  const int keys = attention.key_width;
+  const int values = attention.value_width;
+  const bool is_mma = tiles_.large.is_mma && suits_mma(keys) && suits_mma(values);
+  const Grid grid{
+      {ceil_div(size_.area(), is_mma ? kMmaQueries : kGroupItems), attention.heads, boards_},
+      is_mma ? 2 * kMmaQueries : kGroupItems};
+  queue_.launch(is_mma ? device_.mma_attention_program(keys, values)
+                       : device_.attention_program(keys, values),
+                "attention", grid, buffer(attention.input), buffer(result),
+                net_.stride(attention.input), net_.stride(result), attention.heads,
+                attention.key_heads, constants.weights.get(), size_.width, size_.area());
 }
 
 void Runner::run(const net::Multiply& multiply, const Constants& /*constants*/,

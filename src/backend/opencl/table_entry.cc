@@ -19,6 +19,7 @@ std::vector<int> opencl_gpus() {
 std::unique_ptr<Backend> open_opencl_in_fp32(const BackendConfig& config, int device) {
   BackendConfig wide = config;
   wide.precision = Precision::kFp32;
+  wide.tile.clear();  // It may be one for fp16 only.
   return make_opencl_backend(wide, device);
 }
 

@@ -14,8 +14,8 @@ namespace {
 constexpr int kTuningVersion = 1;
 
 std::string identity_of(const Device& device) {
-  return fmt::format("{}, driver {}, fp{}", device.properties().name, device.properties().driver,
-                     8 * device.real_bytes());
+  return fmt::format("{}, driver {}, fp{}{}", device.properties().name, device.properties().driver,
+                     8 * device.real_bytes(), device.uses_mma() ? ", mma" : "");
 }
 
 std::optional<Path> tuning_file(const Device& device) {
@@ -24,20 +24,24 @@ std::optional<Path> tuning_file(const Device& device) {
   return *folder / fmt::format("opencl-{:.16}.toml", to_hex(sha256(identity_of(device))));
 }
 
-TileChoice read_tiles(const Path& file, int most_items) {
+TileChoice read_tiles(const Path& file, const Device& device) {
   Settings stored = read_config_file(file);
   if (stored["version"] != std::to_string(kTuningVersion)) throw Error("it is of another version");
   const TileChoice tiles{tile_named(stored["small"]), tile_named(stored["large"])};
-  if (std::max(tiles.small.items(), tiles.large.items()) > most_items) {
-    throw Error("its tiles are too large for the device");
+  if (!tiles.small.suits(device) || !tiles.large.suits(device)) {
+    throw Error("its tiles do not suit the device");
   }
   return tiles;
 }
 
 }  // namespace
 
+bool Tile::suits(const Device& device) const {
+  return items() <= device.properties().most_items && (!is_mma || device.uses_mma());
+}
+
 std::string Tile::name() const {
-  return fmt::format("{}x{}_{}x{}", rows, columns, item_rows, item_columns);
+  return fmt::format("{}{}x{}_{}x{}", is_mma ? "mma_" : "", rows, columns, item_rows, item_columns);
 }
 
 std::string Tile::defines() const {
@@ -54,18 +58,22 @@ Tile tile_named(std::string_view name) {
   throw UsageError(fmt::format("OpenCL has no tile '{}'; it has {}", name, known));
 }
 
+TileChoice plain_tiles(const Device& device) {
+  return {kTiles[0], kTiles[kTiles[1].suits(device) ? 1 : 0]};
+}
+
 TileChoice tiles_for(const Device& device) {
-  const int most_items = device.properties().most_items;
   const std::optional<Path> file = tuning_file(device);
   if (std::error_code unreadable; file && std::filesystem::exists(*file, unreadable)) {
     try {
-      return read_tiles(*file, most_items);
+      return read_tiles(*file, device);
     } catch (const Error& error) {
       log_line(fmt::format("Ignoring {}, which `kiai tune` writes anew: {}", file->string(),
                            error.what()));
     }
   }
-  return {kTiles[0], kTiles[kTiles[1].items() <= most_items ? 1 : 0]};
+  if (!device.uses_mma()) return plain_tiles(device);
+  return {tile_named("mma_32x64_2x8"), tile_named("mma_128x64_4x8")};
 }
 
 std::string remember_tiles(const Device& device, const TileChoice& tiles) {

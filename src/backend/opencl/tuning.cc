@@ -35,6 +35,7 @@ std::string tune_device(const BackendConfig& config, int number, const net::Grap
                                    device.properties().name, "tile", "batch 1", "batch 32");
   std::vector<TileTrial> trials;
   for (const Tile& tile : kTiles) {
+    if (!tile.suits(device)) continue;
     show_progress("Timing the tile " + tile.name());
     try {
       const TileTrial& trial = trials.emplace_back(try_tile(config, number, tile, graph, size));

@@ -23,13 +23,7 @@ float4 load_rotated(global const real* head, int run, global const float* turns)
   if (!turns) return x;
   const float4 turn = 4 * run + 4 <= KEY_WIDTH ? vload4(run, turns)
                                                : (float4)(vload2(2 * run, turns), 0.0f, 0.0f);
-  return x * turn.xxzz + (float4)(-x.y, x.x, -x.w, x.z) * turn.yyww;
-}
-
-global const float* turns_of(global const float* rotations, int point, int width, int key_heads,
-                             int key_head) {
-  const int place = point / width * MAX_SIDE + point % width;
-  return rotations ? rotations + (place * key_heads + key_head) * KEY_WIDTH : rotations;
+  return rotate_pairs(x, turn);
 }
 
 // The dimensions are the point, the head and the board.

@@ -18,6 +18,15 @@ typedef float real;
 #define store4(value, to, i) (*(global float4*)((to) + (i)) = (value))
 #endif
 
+// Other drivers promise nothing about the accuracy of their native functions.
+#if HAS_PTX
+#define quick_exp native_exp
+#define quick_exp2 native_exp2
+#else
+#define quick_exp exp
+#define quick_exp2 exp2
+#endif
+
 // As net::Activation.
 enum { kIdentity, kRelu, kMish, kSilu, kSigmoid };
 
@@ -26,10 +35,10 @@ float4 activate(int activation, float4 x) {
   if (activation == kIdentity) return x;
   if (activation == kRelu) return x < 0.0f ? (float4)(0.0f) : x;
   if (activation == kSigmoid) return 1.0f / (1.0f + exp(-x));
-  const float4 e = exp(clamp(x, -80.0f, 20.0f));
-  const float4 top = e * (e + 2.0f);  // tanh(log(1 + e)) = top / (top + 2)
-  const float4 gate = activation == kSilu ? e / (e + 1.0f) : top / (top + 2.0f);
-  return (x < -80.0f ? (float4)(-80.0f) : x) * gate;
+  const float4 e = quick_exp(clamp(x, -80.0f, 20.0f));
+  // SiLU's e / (e + 1) and Mish's tanh(log(1 + e)) are both top / (top + 2).
+  const float4 top = e * (activation == kSilu ? (float4)(2.0f) : e + 2.0f);
+  return (x < -80.0f ? (float4)(-80.0f) : x) * (top / (top + 2.0f));
 }
 
 // 1 over the root mean square. An infinite sum would give zero, which would hide the overflow.
@@ -41,6 +50,16 @@ float rms_gain(float squares, int count, float epsilon) {
 float sum_of_squares(float4 x, int first, int channels) {
   x = (int4)(0, 1, 2, 3) + first < channels ? x : (float4)(0.0f);
   return dot(x, x);
+}
+
+// The row that a tap of the kernel reads for `row`, or -1 off the board.
+int row_under_tap(int row, int tap, int side, int width, int height) {
+  if (side == 1) return row;
+  const int dx = tap % side - side / 2;
+  const int dy = tap / side - side / 2;
+  const int x = row % width + dx;
+  const int y = row / width % height + dy;
+  return x >= 0 && x < width && y >= 0 && y < height ? row + dy * width + dx : -1;
 }
 
 // Ends a convolution for four channels of one point. `board_bias` and `skip` may be null.

@@ -9,16 +9,6 @@
 #define LEFT_FETCHES ((TILE_ROWS * DEPTH / 4 + ITEMS - 1) / ITEMS)
 #define RIGHT_FETCHES ((TILE_COLUMNS * DEPTH / 4 + ITEMS - 1) / ITEMS)
 
-// The row that a tap of the kernel reads for `row`, or -1 off the board.
-int row_under_tap(int row, int tap, int side, int width, int height) {
-  if (side == 1) return row;
-  const int dx = tap % side - side / 2;
-  const int dy = tap / side - side / 2;
-  const int x = row % width + dx;
-  const int y = row / width % height + dy;
-  return x >= 0 && x < width && y >= 0 && y < height ? row + dy * width + dx : -1;
-}
-
 // `weights` is [tap][in_stride][out_stride]. The third dimension counts separate products, whose
 // matrices follow one another. Without `bias` the sums are stored as they are.
 //
