@@ -33,8 +33,8 @@ function(kiai_add_cuda target)
     # Planning needs no toolkit, so its tests run everywhere.
     target_sources(${target} PRIVATE ${folder}/fused/chain_plan.cc ${folder}/fused/chains.cc
                    ${folder}/fused/matmul_plan.cc ${folder}/fused/schedule.cc
-                   ${folder}/fused/tiles.cc ${folder}/table_entry.cc
-                   ${folder}/without_cuda.cc)
+                   ${folder}/fused/int8_rounding.cc ${folder}/fused/tiles.cc
+                   ${folder}/table_entry.cc ${folder}/without_cuda.cc)
     return()
   endif()
   execute_process(COMMAND ${KIAI_NVCC_COMMAND} --list-gpu-code OUTPUT_VARIABLE known_cards)

@@ -158,6 +158,7 @@ struct BackendInfo {
   bool is_gpu = false;
   bool is_fp16 = false;
   bool wants_int8 = false;
+  bool has_int8_transformers = false;
   int devices = 1;
   // The search threads for each device, if more would slow its driver down.
   std::optional<int> search_threads;
@@ -170,14 +171,23 @@ struct BackendInfo {
 // 127. Larger values are cut off there.
 using Int8Ranges = std::map<net::TensorId, std::vector<float>>;
 
+// For the RMS norms that a transformer's matrices may read in INT8: the mean of each channel.
+using Int8Means = std::map<net::TensorId, std::vector<float>>;
+
+// What calibration has measured of a net.
+struct Int8Fit {
+  Int8Ranges ranges;
+  Int8Means means;
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
 
   virtual BackendInfo info() const = 0;
   virtual NetHandle load(const net::Graph& graph) = 0;
-  // Only a back end that wants INT8 uses the ranges.
-  virtual NetHandle load_int8(const net::Graph& graph, const Int8Ranges& /*ranges*/) {
+  // Only a back end that wants INT8 uses the fit.
+  virtual NetHandle load_int8(const net::Graph& graph, const Int8Fit& /*fit*/) {
     return load(graph);
   }
   virtual std::unique_ptr<Batch> make_batch(const BatchShape& shape) = 0;

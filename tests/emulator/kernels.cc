@@ -58,6 +58,7 @@ const KernelCode* find_code(std::string_view name) {
       KIAI_MMA_FLOAT_TILES(KIAI_TWIN) KIAI_CHAIN_KERNELS(KIAI_TWIN, mma)
       KIAI_MATMUL_TILES(KIAI_PORTABLE) KIAI_MATMUL_TILES(KIAI_TWIN)
       KIAI_CHAIN_KERNELS(KIAI_HOPPER, wgmma) KIAI_HOPPER(chain_attention_wgmma)
+      KIAI_CHAIN_KERNELS(KIAI_HOPPER, wgmma_int8)
       KIAI_ON_CHIP_KERNELS(KIAI_HOPPER) KIAI_WGMMA_TILES(KIAI_HOPPER)};
   // clang-format on
   const auto found = by_name.find(name);

@@ -141,7 +141,8 @@ void start_wgmma(std::span<Sum> sums, std::uint64_t a, std::uint64_t b) {
   });
 }
 
-void start_wgmma(std::span<float> sums, const std::uint32_t (&a)[4], std::uint64_t b,
+template <class Sum>
+void start_wgmma(std::span<Sum> sums, const std::uint32_t (&a)[4], std::uint64_t b,
                  bool transposes) {
   const auto& lanes = exchange({a[0], a[1], a[2], a[3]});
   const int row = lane() / 4;
@@ -153,5 +154,7 @@ template void mma(float*, const std::uint32_t (&)[4], std::uint32_t, std::uint32
 template void mma(int*, const std::uint32_t (&)[4], std::uint32_t, std::uint32_t);
 template void start_wgmma(std::span<float>, std::uint64_t, std::uint64_t);
 template void start_wgmma(std::span<int>, std::uint64_t, std::uint64_t);
+template void start_wgmma(std::span<float>, const std::uint32_t (&)[4], std::uint64_t, bool);
+template void start_wgmma(std::span<int>, const std::uint32_t (&)[4], std::uint64_t, bool);
 
 }  // namespace kiai::emulator

@@ -17,7 +17,8 @@ void mma(std::uint32_t* sums, const std::uint32_t (&a)[4], std::uint32_t b_low,
          std::uint32_t b_high);
 template <class Sum>
 void start_wgmma(std::span<Sum> sums, std::uint64_t a, std::uint64_t b);
-void start_wgmma(std::span<float> sums, const std::uint32_t (&a)[4], std::uint64_t b,
+template <class Sum>
+void start_wgmma(std::span<Sum> sums, const std::uint32_t (&a)[4], std::uint64_t b,
                  bool transposes);
 
 // Only mma takes time.

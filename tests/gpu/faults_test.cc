@@ -145,7 +145,8 @@ TEST_F(EmulatedMachine, Int8ThatGoesWrongLaterGivesWayToFp16) {
   loud.add_output(loud.add(net::Conv{last, 1, std::vector<float>(64, 0.1F), {0}}));
   const std::vector<RawInput> input = random_inputs(loud, size, 1);
   const auto backend = open({.precision = backend::Precision::kInt8});
-  const backend::NetHandle net = backend->load_int8(loud, {{middle, std::vector<float>(64, 1)}});
+  const backend::NetHandle net =
+      backend->load_int8(loud, {.ranges = {{middle, std::vector<float>(64, 1)}}});
   const auto batch = backend->make_batch({size, net->io(), 1});
   ASSERT_TRUE(net->is_int8());
   testing::internal::CaptureStderr();

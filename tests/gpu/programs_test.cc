@@ -3,6 +3,7 @@
 
 #include "backend/measure/calibration.h"
 #include "backend/measure/sample_positions.h"
+#include "backend/random_graph.h"
 #include "backend/raw_io.h"
 #include "backend/wrappers/cache.h"
 #include "emulator/settings.h"
@@ -53,6 +54,23 @@ class EmulatedInt8 : public testing::Test {
     return {std::move(graph), {}};
   }
 
+  // One layer.
+  static net::Net transformer_of(int width) {
+    RandomGraph g(net::native::kPlanes, net::native::kGlobals);
+    const int heads = width / 32;
+    const net::TensorId stem = g.conv(width, {.input = net::kPlanesTensor, .kernel = 3});
+    const net::TensorId qkv = g.matrix(3 * width, {.input = g.scaled_rms_norm(stem)});
+    const net::TensorId attended = g.add(net::Attention{qkv, heads, heads, 32, 32});
+    const net::TensorId trunk = g.matrix(width, {.input = attended, .skip = stem});
+    const net::TensorId normed = g.scaled_rms_norm(trunk);
+    const net::Multiply gated{g.matrix(32, {.input = normed, .activation = net::Activation::kSilu}),
+                              g.matrix(32, {.input = normed})};
+    const net::TensorId last = g.matrix(width, {.input = g.add(gated), .skip = trunk});
+    return {g.with_outputs({g.conv(net::native::kSpatialOutputs, {.input = last}),
+                            g.conv(net::native::kVectorOutputs, {.input = net::kGlobalsTensor})}),
+            {}};
+  }
+
   backend::NetHandle load(const net::Net& net) {
     testing::internal::CaptureStderr();
     backend::NetHandle loaded = backend::load_calibrated(*backend, net, {size});
@@ -91,6 +109,13 @@ TEST_F(EmulatedInt8, TooLargeAnErrorFallsBackWithANotice) {
 
 TEST_F(EmulatedInt8, ANarrowNetStaysInFp16) {
   EXPECT_EQ(load(net_of(32))->kernels(size, 1), "wgmma");
+  EXPECT_THAT(notice, testing::HasSubstr("no layer of this net gains"));
+}
+
+TEST_F(EmulatedInt8, ATransformerGainsOnlyIfItRunsAsChains) {
+  EXPECT_EQ(load(transformer_of(96))->kernels(size, 1), "wgmma int8");
+  EXPECT_EQ(notice, "");
+  EXPECT_FALSE(load(transformer_of(64))->is_int8());
   EXPECT_THAT(notice, testing::HasSubstr("no layer of this net gains"));
 }
 

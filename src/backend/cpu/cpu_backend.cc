@@ -125,9 +125,9 @@ class CpuBackend final : public Backend {
 
   NetHandle load(const net::Graph& graph) override { return load_int8(graph, {}); }
 
-  NetHandle load_int8(const net::Graph& graph, const Int8Ranges& ranges) override {
+  NetHandle load_int8(const net::Graph& graph, const Int8Fit& fit) override {
     return std::make_shared<CpuNet>(graph, kernels_, int8_,
-                                    int8_ != nullptr ? ranges : Int8Ranges());
+                                    int8_ != nullptr ? fit.ranges : Int8Ranges());
   }
 
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {

@@ -45,10 +45,10 @@ struct Card {
 };
 
 struct CudaNet final : LoadedNet {
-  CudaNet(Card& card, const net::Graph& original, const Int8Ranges& ranges)
+  CudaNet(Card& card, const net::Graph& original, const Int8Fit& fit)
       : LoadedNet(original),
         source(std::make_shared<net::Graph>(original)),
-        program(card.device, card.fused, *source, ranges),
+        program(card.device, card.fused, *source, fit),
         prefers_on_chip(card.prefers_on_chip) {
     if (card.on_chip != nullptr && !program.is_int8()) {
       on_chip = OnChipNet::compile(card.device, card.on_chip, *source);
@@ -108,15 +108,16 @@ class CudaBackend final : public Backend {
             .device = card_.device.name(),
             .is_gpu = true,
             .is_fp16 = true,
-            .wants_int8 = config_.precision == Precision::kInt8};
+            .wants_int8 = config_.precision == Precision::kInt8,
+            .has_int8_transformers = card_.fused.limits().family == fused::Family::kWgmma};
   }
 
   NetHandle load(const net::Graph& graph) override { return load_int8(graph, {}); }
 
-  NetHandle load_int8(const net::Graph& graph, const Int8Ranges& ranges) override {
+  NetHandle load_int8(const net::Graph& graph, const Int8Fit& fit) override {
     entry_of(BackendKind::kCuda).require_support(graph);
     card_.device.bind();
-    return std::make_shared<CudaNet>(card_, graph, ranges);
+    return std::make_shared<CudaNet>(card_, graph, fit);
   }
 
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {

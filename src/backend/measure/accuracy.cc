@@ -35,9 +35,10 @@ void add_position(Batch& batch, const go::Position& position, const net::Codec& 
 }
 
 OutputRows evaluate_positions(Backend& backend, const NetHandle& net,
-                              std::span<const go::Position> positions, const net::Codec& codec) {
-  const auto batch =
-      backend.make_batch({positions.front().size(), net->io(), static_cast<int>(positions.size())});
+                              std::span<const go::Position> positions, const net::Codec& codec,
+                              int concurrency) {
+  const auto batch = backend.make_batch(
+      {positions.front().size(), net->io(), static_cast<int>(positions.size()), concurrency});
   for (const go::Position& position : positions) add_position(*batch, position, codec);
   batch->submit(net);
   batch->wait();

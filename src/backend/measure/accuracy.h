@@ -15,11 +15,12 @@ namespace kiai::backend {
 void add_position(Batch& batch, const go::Position& position,
                   const net::Codec& codec = *net::native::codec());
 
-// The output rows of `positions`, which share one size, from a single batch.
+// The output rows of `positions`, which share one size, from a single batch. See BatchShape for
+// `concurrency`.
 using OutputRows = std::vector<std::vector<float>>;
 OutputRows evaluate_positions(Backend& backend, const NetHandle& net,
                               std::span<const go::Position> positions,
-                              const net::Codec& codec = *net::native::codec());
+                              const net::Codec& codec = *net::native::codec(), int concurrency = 1);
 
 // Largest absolute differences. Infinite if either side holds a NaN.
 struct Deviation {

@@ -18,55 +18,72 @@ constexpr int kPositionsToFit = 96;
 constexpr int kPositionsToCheck = 32;
 constexpr double kMostMeanError = 0.02;  // In the win rate, or the worst policy probability.
 
+// See net::Pool.
+constexpr int kMeansRun = 0;
+constexpr int kMaximaRun = 2;
+
 net::Activation activation_of(const net::Op* op) {
   if (const auto* conv = std::get_if<net::Conv>(op)) return conv->activation;
   if (const auto* affine = std::get_if<net::Affine>(op)) return affine->activation;
   return net::Activation::kIdentity;
 }
 
-// A layer that picks the maxima out of a Pool, since only a Conv can be an output.
-net::Conv maxima_of(net::TensorId pooled, int channels) {
+// A layer that picks one of the three runs out of a Pool, since only a Conv can be an output.
+net::Conv pick_run(net::TensorId pooled, int channels, int run) {
   net::Conv pick{pooled, 1, std::vector<float>(3 * channels * channels),
                  std::vector<float>(channels)};
-  for (int i = 0; i < channels; ++i) pick.weights[(3 * i + 2) * channels + i] = 1;
+  for (int i = 0; i < channels; ++i) pick.weights[(3 * i + run) * channels + i] = 1;
   return pick;
+}
+
+bool is_transformers_norm(const net::Op* op) {
+  const auto* norm = std::get_if<net::RmsNorm>(op);
+  return norm != nullptr && !norm->whole_board && norm->activation == net::Activation::kIdentity;
 }
 
 double mean_error(Backend& backend, const NetHandle& wide, const NetHandle& narrow,
                   std::span<const go::Position> positions, const net::Codec& codec) {
+  // A batch that leaves much of a card idle may not run in INT8.
+  constexpr int kBatchesOfABusyCard = 16;
   const OutputRows expected = evaluate_positions(backend, wide, positions, codec);
-  const OutputRows actual = evaluate_positions(backend, narrow, positions, codec);
+  const OutputRows actual =
+      evaluate_positions(backend, narrow, positions, codec, kBatchesOfABusyCard);
   return std::max(measure_spread(&Deviation::policy, positions, actual, expected, codec).mean,
                   measure_spread(&Deviation::win_rate, positions, actual, expected, codec).mean);
 }
 
 }  // namespace
 
-// The probe is the net with each channel's maximum as its outputs. It cannot see minima, so only
-// tensors whose activation bounds them from below are candidates for INT8.
+// The probe is the net with each channel's maximum or mean as its outputs. It cannot see minima, so
+// a 3x3 convolution is a candidate for INT8 only if an activation bounds its input from below.
 RangeFinder::RangeFinder(Backend& backend, const net::Graph& graph) {
   constexpr float kLeastMishOrSilu = 0.31F;  // Mish has its minimum at -0.309, and SiLU at -0.278.
+  const bool takes_means = backend.info().has_int8_transformers;
   net::Graph probe(graph.shape(net::kPlanesTensor).channels,
                    graph.shape(net::kGlobalsTensor).channels);
   for (const net::Op& op : graph.ops()) {
     probe.add(op);
     const auto* conv = std::get_if<net::Conv>(&op);
-    if (conv == nullptr || conv->kernel != 3) continue;
+    if (conv == nullptr) continue;
     const int channels = graph.shape(conv->input).channels;
-    const net::Activation activation = activation_of(graph.maker_of(conv->input));
-    if (activation == net::Activation::kIdentity || channels < kNarrowestInt8 ||
-        3 * channels > net::Graph::kMaxChannels) {
-      continue;
+    if (channels < kNarrowestInt8 || 3 * channels > net::Graph::kMaxChannels) continue;
+    const net::Op* input = graph.maker_of(conv->input);
+    const net::Activation activation = activation_of(input);
+    if (conv->kernel == 3 && activation != net::Activation::kIdentity) {
+      largest_[conv->input].assign(channels,
+                                   activation == net::Activation::kRelu ? 0 : kLeastMishOrSilu);
+    } else if (conv->kernel == 1 && takes_means && is_transformers_norm(input)) {
+      sums_[conv->input].resize(channels);
     }
-    largest_[conv->input].assign(channels,
-                                 activation == net::Activation::kRelu ? 0 : kLeastMishOrSilu);
   }
-  if (graph.ops().size() + 2 * largest_.size() > net::Graph::kMaxOps) largest_.clear();
-  if (largest_.empty()) return;
-  for (const auto& [tensor, largest] : largest_) {
+  const std::size_t tensors = largest_.size() + sums_.size();
+  if (tensors == 0 || graph.ops().size() + 2 * tensors > net::Graph::kMaxOps) return;
+  const auto add_output = [&](net::TensorId tensor, int run) {
     probe.add_output(
-        probe.add(maxima_of(probe.add(net::Pool{tensor}), static_cast<int>(largest.size()))));
-  }
+        probe.add(pick_run(probe.add(net::Pool{tensor}), graph.shape(tensor).channels, run)));
+  };
+  for (const auto& [tensor, largest] : largest_) add_output(tensor, kMaximaRun);
+  for (const auto& [tensor, sums] : sums_) add_output(tensor, kMeansRun);
   probe_ = backend.load(probe);
 }
 
@@ -76,31 +93,39 @@ void RangeFinder::include(const Batch& batch) {
     for (auto& [tensor, largest] : largest_) {
       for (float& value : largest) value = std::max(value, *next++);
     }
+    for (auto& [tensor, sums] : sums_) {
+      for (float& sum : sums) sum += *next++;
+    }
   }
+  positions_ += batch.size();
 }
 
 // Other positions give larger values, even in a channel that was always zero on these. So every
 // range gets headroom and a floor.
-Int8Ranges RangeFinder::ranges() const {
+Int8Fit RangeFinder::fit() const {
   constexpr float kHeadroom = 1.2F;
   constexpr float kLeastShareOfMean = 0.25F;
-  Int8Ranges ranges = largest_;
-  for (auto& [tensor, by_channel] : ranges) {
+  Int8Fit fit{largest_, sums_};
+  for (auto& [tensor, by_channel] : fit.ranges) {
     float mean = 1e-6F;
     for (const float range : by_channel) mean += range / static_cast<float>(by_channel.size());
     for (float& range : by_channel) range = kHeadroom * std::max(range, kLeastShareOfMean * mean);
   }
-  return ranges;
+  for (auto& [tensor, by_channel] : fit.means) {
+    for (float& mean : by_channel) mean /= static_cast<float>(positions_);
+  }
+  return fit;
 }
 
 NetHandle load_calibrated(Backend& backend, const net::Net& net, std::vector<go::BoardSize> sizes) {
   NetHandle wide = backend.load(net.graph);
   const std::string_view usual = name_of(backend.info().usual_precision());
-  RangeFinder finder(backend, net.graph);
-  if (!finder.probe()) {
+  const auto without_gain = [&] {
     log_line(fmt::format("Using {}, because no layer of this net gains from INT8", usual));
     return wide;
-  }
+  };
+  RangeFinder finder(backend, net.graph);
+  if (!finder.probe()) return without_gain();
   if (const auto only = net.codec->traits().only_size) sizes = {*only};
 
   std::vector<std::vector<go::Position>> held_out;
@@ -115,7 +140,8 @@ NetHandle load_calibrated(Backend& backend, const net::Net& net, std::vector<go:
     finder.include(*batch);
   }
 
-  NetHandle narrow = backend.load_int8(net.graph, finder.ranges());
+  NetHandle narrow = backend.load_int8(net.graph, finder.fit());
+  if (!narrow->is_int8()) return without_gain();
   for (const std::vector<go::Position>& positions : held_out) {
     const double error = mean_error(backend, wide, narrow, positions, *net.codec);
     if (error < kMostMeanError) continue;

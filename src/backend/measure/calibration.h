@@ -8,7 +8,7 @@
 
 namespace kiai::backend {
 
-// Measures the ranges of the tensors that suit INT8 by running the net on `backend`.
+// Measures the ranges or means of the tensors that suit INT8 by running the net on `backend`.
 class RangeFinder {
  public:
   RangeFinder(Backend& backend, const net::Graph& graph);
@@ -17,11 +17,13 @@ class RangeFinder {
   const NetHandle& probe() const { return probe_; }
   // `batch` has been run through the probe.
   void include(const Batch& batch);
-  Int8Ranges ranges() const;
+  Int8Fit fit() const;
 
  private:
   NetHandle probe_;
   Int8Ranges largest_;
+  Int8Means sums_;  // Of each position's means.
+  int positions_ = 0;
 };
 
 // The net in INT8 if that is close enough on other positions. Otherwise, with a notice, as usual.

@@ -122,8 +122,8 @@ class CachedBackend final : public Backend {
 
   BackendInfo info() const override { return inner_->info(); }
   NetHandle load(const net::Graph& graph) override { return inner_->load(graph); }
-  NetHandle load_int8(const net::Graph& graph, const Int8Ranges& ranges) override {
-    return inner_->load_int8(graph, ranges);
+  NetHandle load_int8(const net::Graph& graph, const Int8Fit& fit) override {
+    return inner_->load_int8(graph, fit);
   }
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
     return std::make_unique<CachedBatch>(inner_->make_batch(shape), table_);

@@ -77,10 +77,10 @@ class CheckedDevice {
 
 class CheckedNet final : public LoadedNet {
  public:
-  CheckedNet(CheckedDevice& device, const net::Graph& source, const Int8Ranges& ranges)
+  CheckedNet(CheckedDevice& device, const net::Graph& source, const Int8Fit& fit)
       : LoadedNet(source),
         device_(device),
-        loaded_(device.backend->load_int8(source, ranges)),
+        loaded_(device.backend->load_int8(source, fit)),
         graph_(loaded_->graph()),
         on_fallbacks_(device.checks.fallbacks.size()) {
     const bool needs_graph = device.checks.compares_with_reference || loaded_->is_int8() ||
@@ -205,8 +205,8 @@ class CheckedBackend final : public Backend {
 
   BackendInfo info() const override { return device_.backend->info(); }
   NetHandle load(const net::Graph& graph) override { return load_int8(graph, {}); }
-  NetHandle load_int8(const net::Graph& graph, const Int8Ranges& ranges) override {
-    return std::make_shared<CheckedNet>(device_, graph, ranges);
+  NetHandle load_int8(const net::Graph& graph, const Int8Fit& fit) override {
+    return std::make_shared<CheckedNet>(device_, graph, fit);
   }
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
     return std::make_unique<CheckedBatch>(device_, shape);

@@ -58,10 +58,10 @@ class MultiDeviceBackend final : public Backend {
 
   NetHandle load(const net::Graph& graph) override { return load_int8(graph, {}); }
 
-  NetHandle load_int8(const net::Graph& graph, const Int8Ranges& ranges) override {
+  NetHandle load_int8(const net::Graph& graph, const Int8Fit& fit) override {
     auto net = std::make_shared<MultiDeviceNet>(graph);
     for (const NumberedDevice& device : devices_) {
-      net->by_device.push_back(device.backend->load_int8(graph, ranges));
+      net->by_device.push_back(device.backend->load_int8(graph, fit));
     }
     return net;
   }

@@ -137,7 +137,7 @@ TEST(Int8, ANetComesCloseToTheReferenceOnEveryVectorUnit) {
       run(*probe, finder.probe(), inputs);
       finder.include(*probe);
 
-      const NetHandle net = backend->load_int8(graph, finder.ranges());
+      const NetHandle net = backend->load_int8(graph, finder.fit());
       const OutputRows actual = run(*backend->make_batch({kSize, net->io(), 2}), net, inputs);
       EXPECT_TRUE(rows_agree(actual, expected, 1e-2)) << unit->name << ", " << int8->name;
       EXPECT_FALSE(rows_agree(actual, expected, 1e-4)) << "it ran in fp32";

@@ -141,6 +141,64 @@ INSTANTIATE_TEST_SUITE_P(cuda, ChainKernels, every_kind_of_kernel(), kind_name);
 INSTANTIATE_TEST_SUITE_P(cuda, MatmulKernels,
                          testing::Values(CudaKernels::kMmaFp32, CudaKernels::kMmaFp16), kind_name);
 
+class Int8Chains : public ChainKernels {
+ protected:
+  Int8Chains() { concurrency = 1000; }
+
+  void check_in_int8(const TransformerSpec& spec, go::BoardSize size, int distinct) {
+    check(nested_transformer(spec), size, distinct, /*in_int8=*/true);
+  }
+};
+
+TEST_P(Int8Chains, EveryWidthMatchesTheReference) {
+  for (const int width : fused::kChainWidths) {
+    SCOPED_TRACE(width);
+    check_in_int8({.width = width, .hidden = 128, .outer = 256}, {5, 3}, 1);
+  }
+}
+
+TEST_P(Int8Chains, BlocksTakeSeveralLargeTiles) {
+  check_in_int8({.hidden = 32, .outer = 64}, {7, 5}, 12);
+}
+
+TEST_P(Int8Chains, ABatchNearlyFillsTheCard) {
+  concurrency = 1;
+  check_in_int8({.layers = "l"}, {5, 5}, 7);
+}
+
+TEST_P(Int8Chains, TheBorderStaysZero) { check_in_int8({.head_kernel = 3}, {4, 3}, 2); }
+
+TEST_P(Int8Chains, ATrunkInTheThousandsKeepsItsAccuracy) {
+  check_in_int8({.trunk_size = 1000}, {5, 4}, 2);
+}
+
+TEST_P(Int8Chains, OnlyABatchThatIsSplitStaysInFp16) {
+  const net::Graph graph = nested_transformer({.layers = "l"});
+  const go::BoardSize size{3, 3};
+  const std::vector<RawInput> inputs = random_inputs(graph, size, 1);
+  const NetHandle narrow = load_in_int8(graph, size, inputs);
+  for (const int batches : {1, 1000}) {
+    const auto batch = backend->make_batch({size, narrow->io(), 1, batches});
+    EXPECT_EQ(run(*batch, narrow, inputs) == run(*batch, backend->load(graph), inputs),
+              batches == 1);
+  }
+}
+
+// As one of several cards may be.
+TEST_P(Int8Chains, MmaStaysInFp16WithTheMeansFromAnotherCard) {
+  const net::Graph graph = nested_transformer({.layers = "l"});
+  RangeFinder finder(*backend, graph);
+  const auto batch = backend->make_batch({{3, 3}, finder.probe()->io(), 1});
+  run(*batch, finder.probe(), random_inputs(graph, {3, 3}, 1));
+  finder.include(*batch);
+  const auto mma = make_unchecked_backend({BackendKind::kCuda, CudaKernels::kMmaFp32});
+  EXPECT_FALSE(mma->load_int8(graph, finder.fit())->is_int8());
+  EXPECT_FALSE(RangeFinder(*mma, graph).probe());
+}
+
+INSTANTIATE_TEST_SUITE_P(cuda, Int8Chains, testing::Values(CudaKernels::kWgmma),
+                         [](const auto& /*info*/) { return "wgmma"; });
+
 TEST(ChainSchedule, ALayerTakesTwoStagesAndABottleneckNone) {
   const fused::Schedule schedule(nested_transformer({.layers = "ll|ll|ll"}));
   EXPECT_EQ(count_stages<fused::ChainStage>(schedule), 7);

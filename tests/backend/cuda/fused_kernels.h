@@ -45,7 +45,7 @@ class FusedKernels : public testing::Test {
         backend->make_batch({size, finder.probe()->io(), static_cast<int>(inputs.size())});
     run(*batch, finder.probe(), inputs);
     finder.include(*batch);
-    return backend->load_int8(graph, finder.ranges());
+    return backend->load_int8(graph, finder.fit());
   }
 
   // A real card takes a batch that gives every multiprocessor several tiles, too.

@@ -38,10 +38,10 @@ class FlakyDevice final : public Backend {
     return {.name = "flaky", .device = "flaky card", .is_fp16 = true, .wants_int8 = true};
   }
   NetHandle load(const net::Graph& graph) override { return load_int8(graph, {}); }
-  NetHandle load_int8(const net::Graph& graph, const Int8Ranges& ranges) override {
+  NetHandle load_int8(const net::Graph& graph, const Int8Fit& fit) override {
     if (flaws_.lacks_memory) throw Error("it lacks memory");
     ++flaws_.nets_loaded;
-    return std::make_shared<FlakyNet>(graph, !ranges.empty());
+    return std::make_shared<FlakyNet>(graph, !fit.ranges.empty());
   }
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
     return std::make_unique<FlakyBatch>(shape, flaws_);
@@ -114,7 +114,7 @@ class FaultChecking : public testing::Test {
                           {compares_with_reference,
                            {{"same device", [this] { return std::make_unique<FlakyDevice>(wide); }},
                             {"CPU", [this] { return std::make_unique<FlakyDevice>(cpu); }}}});
-    net = checked->load_int8(graph, ranges);
+    net = checked->load_int8(graph, {ranges});
     batch = checked->make_batch({kSize, net->io(), kRows});
   }
 
@@ -204,7 +204,7 @@ TEST_F(FaultChecking, AnOverflowInInt8EndsInt8ForThatNet) {
   EXPECT_FALSE(net->is_int8());
   EXPECT_EQ(device.batch_sizes.size(), 3U);
   EXPECT_EQ(wide.times_opened, 0);
-  EXPECT_TRUE(checked->load_int8(graph, some_ranges)->is_int8());
+  EXPECT_TRUE(checked->load_int8(graph, {some_ranges})->is_int8());
   EXPECT_THAT(notices(), testing::HasSubstr("Using fp16 from now on"));
 }
 

@@ -75,7 +75,7 @@ std::vector<Half> pack_dense(const net::Conv& conv, int inputs) {
 }  // namespace
 
 Constants::Constants(Device& device, const net::Graph& graph, const Schedule& schedule,
-                     const Int8Ranges& ranges)
+                     const Int8Ranges& ranges, const Int8Means& means)
     : offsets_(graph.tensor_count()) {
   std::string image;
   const auto append = [&](std::vector<float> values) {
@@ -101,6 +101,12 @@ Constants::Constants(Device& device, const net::Graph& graph, const Schedule& sc
               true);
     offsets_[chain->first_op()].chain_weights =
         append_aligned(image, bytes_of<Half>(pack_chain(graph, *chain)));
+    if (const std::optional<Int8ChainWeights> int8 = pack_int8_chain(graph, *chain, means)) {
+      int8_chains_[chain->first_op()] = {
+          append_aligned(image, bytes_of<Half>(int8->stream)),
+          append_aligned(image, bytes_of<GateSteps>(int8->gate_steps)), append(int8->qkv_steps),
+          int8->stages};
+    }
   }
   for (net::TensorId tensor = net::Graph::result_of(0); tensor < graph.tensor_count(); ++tensor) {
     const net::Op& op = *graph.maker_of(tensor);
@@ -131,6 +137,13 @@ Constants::Constants(Device& device, const net::Graph& graph, const Schedule& sc
     offsets_[tensor].int8_factors = append(factors);
   }
   memory_.emplace(device, image);
+}
+
+Int8ChainArgs Constants::int8_args(const ChainStage& chain, ChainArgs args) const {
+  const Int8Chain& int8 = int8_chains_.at(chain.first_op());
+  args.weights = memory_->at<Unit>(int8.weights);
+  args.own_stages = int8.stages - args.common_stages;
+  return {args, memory_->at<GateSteps>(int8.gate_steps), memory_->at<float>(int8.qkv_steps)};
 }
 
 }  // namespace kiai::backend::cuda::fused

@@ -76,7 +76,8 @@ Kernels::Kernels(Device& device, Family family, const BackendConfig& config)
 #define KIAI_TWIN_NAME(name, ...) #name "_fp16",
   if (family == Family::kWgmma) {
     load(conv_wgmma_fatbin(), {KIAI_WGMMA_TILES(KIAI_KERNEL_NAME)});
-    load(chain_wgmma_fatbin(), {KIAI_CHAIN_KERNELS(KIAI_KERNEL_NAME, wgmma)});
+    load(chain_wgmma_fatbin(), {KIAI_CHAIN_KERNELS(KIAI_KERNEL_NAME, wgmma)
+                                    KIAI_CHAIN_KERNELS(KIAI_KERNEL_NAME, wgmma_int8)});
     load(chain_attention_wgmma_fatbin(), {"chain_attention_wgmma"});
   } else {
     load(conv_mma_fatbin(),

@@ -28,13 +28,16 @@ DeviceActivation on_device(net::Activation activation) {
 }  // namespace
 
 Program::Program(Device& device, const Kernels& kernels, const net::Graph& graph,
-                 const Int8Ranges& ranges)
+                 const Int8Fit& fit)
     : kernels_(kernels),
       graph_(graph),
-      schedule_(graph, ranges),
-      constants_(device, graph, schedule_, ranges),
+      schedule_(graph, fit.ranges),
+      constants_(device, graph, schedule_, fit.ranges,
+                 kernels.limits().family == Family::kWgmma ? fit.means : Int8Means()),
       description_(kernels.description()) {
-  if (std::ranges::max(schedule_.first_int8_plane) >= 0) description_ += " int8";
+  if (std::ranges::max(schedule_.first_int8_plane) >= 0 || constants_.has_int8_chains()) {
+    description_ += " int8";
+  }
 }
 
 Layout Program::lay_out(go::BoardSize size, int boards) const {
@@ -118,9 +121,14 @@ class Program::Binder {
     const TileLimits& limits = kernels_.limits();
     const Kernel kernel =
         kernels_.summing(fmt::format("{}_chain_{}", name_of(limits.family), stage.width));
-    for (const ChainLaunch& launch :
-         plan_chain(args_of(stage), stage.width, scratch_.at<Unit>(layout_.first_chain_part),
-                    concurrency_, limits)) {
+    const std::vector<ChainLaunch> plan =
+        plan_chain(args_of(stage), stage.width, scratch_.at<Unit>(layout_.first_chain_part),
+                   concurrency_, limits);
+    // The INT8 kernel cannot be split, so small batches stay in fp16.
+    if (constants_.is_int8(stage) && plan[0].rows == 1 && !plan[0].sum) {
+      return launches.push_back(in_int8(stage, plan[0]));
+    }
+    for (const ChainLaunch& launch : plan) {
       launches.emplace_back(
           kernel, LaunchShape{launch.blocks, launch.rows, launch.threads, launch.shared_bytes},
           launch.args);
@@ -159,6 +167,12 @@ class Program::Binder {
  private:
   bool suits_chain_kernel(int width) const {
     return fused::suits_chain_kernel(width, strip_.cells(), concurrency_, kernels_.limits());
+  }
+
+  Launch in_int8(const ChainStage& stage, const ChainLaunch& whole) const {
+    return {kernels_.named(fmt::format("wgmma_int8_chain_{}", stage.width)),
+            {whole.blocks, whole.rows, whole.threads, whole.shared_bytes},
+            constants_.int8_args(stage, whole.args)};
   }
 
   void append_matmuls(const ChainStage& stage, std::vector<Launch>& launches) const {

@@ -28,8 +28,7 @@ struct Layout {
 class Program {
  public:
   // The first three outlive it.
-  Program(Device& device, const Kernels& kernels, const net::Graph& graph,
-          const Int8Ranges& ranges);
+  Program(Device& device, const Kernels& kernels, const net::Graph& graph, const Int8Fit& fit);
 
   // "wgmma", "mma-fp16", "mma int8".
   std::string_view description() const { return description_; }

@@ -174,6 +174,18 @@ KIAI_WGMMA_FROM_REGISTERS(wgmma, 128, 64, "{%64, %65, %66, %67}, %68", 0)
 KIAI_WGMMA_FROM_REGISTERS(wgmma, 192, 96, "{%96, %97, %98, %99}, %100", 0)
 // Here the 16 bytes in a row of `b` are eight columns at one depth.
 KIAI_WGMMA_FROM_REGISTERS(wgmma_transposed, 32, 16, "{%16, %17, %18, %19}, %20", 1)
+
+#define KIAI_INT8_WGMMA_FROM_REGISTERS(columns, count, operands)                         \
+  __device__ inline void wgmma(int (&sums)[count], const std::uint32_t (&a)[4],          \
+                               std::uint64_t b) {                                        \
+    asm volatile("wgmma.mma_async.sync.aligned.m64n" #columns "k32.s32.s8.s8 {"          \
+                 KIAI_NAMES_##count "}, " operands ", 1;"                                \
+                 : KIAI_SUMS_##count("+r", 0)                                            \
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));                  \
+  }
+KIAI_INT8_WGMMA_FROM_REGISTERS(64, 32, "{%32, %33, %34, %35}, %36")
+KIAI_INT8_WGMMA_FROM_REGISTERS(96, 48, "{%48, %49, %50, %51}, %52")
+KIAI_INT8_WGMMA_FROM_REGISTERS(128, 64, "{%64, %65, %66, %67}, %68")
 // clang-format on
 
 }  // namespace kiai::backend::cuda::ptx

@@ -26,15 +26,10 @@ class ChainCells {
 
   // `next_cell` is where this warp goes on afterwards.
   __device__ void run(int next_cell) {
-    if (args_.attended) start_loading_attended();
+    if (args_.attended) start_loading_attended(cells_.first());
     cells_.load(trunk_, args_.input, 0);
     if (args_.attended) {
-      ptx::wait_for_copies<0>();
-      products_.end_operand();
-      products_.multiply(trunk_);
-      if (args_.bottleneck_chunks > 0) {
-        prefetch(args_.outer_input, args_.bottleneck_chunks * kChunk, cells_.first());
-      }
+      project();
       feed_forward();
     }
     if (args_.bottleneck_chunks > 0) bottleneck();
@@ -48,7 +43,7 @@ class ChainCells {
     if (args_.qkv_chunks > 0) make_qkv();
   }
 
- private:
+ protected:
   static constexpr int kPlanes = Width / kUnitChannels;
   static constexpr int kChunk = ChainShape{Width}.chunk_columns();
   static constexpr int kQkvChunk = ChainShape{Width}.qkv_columns();
@@ -65,10 +60,9 @@ class ChainCells {
     }
   }
 
-  __device__ void start_loading_attended() {
+  __device__ void start_loading_attended(int first_cell) {
     const int row = lane() % 16;
-    const Unit* from =
-        args_.attended + lane() / 16 * plane() + min(cells_.first() + row, plane() - 1);
+    const Unit* from = args_.attended + lane() / 16 * plane() + min(first_cell + row, plane() - 1);
     const Unit* to = products_.operand() + row / 8 * Width + lane() / 16 * 8 + row % 8;
     products_.begin_operand();
 #pragma unroll 4
@@ -76,6 +70,15 @@ class ChainCells {
       ptx::start_copy(ptx::shared_address(to + 8 * i), from + i * plane());
     }
     ptx::commit_copies();
+  }
+
+  __device__ void project() {
+    ptx::wait_for_copies<0>();
+    products_.end_operand();
+    products_.multiply(trunk_);
+    if (args_.bottleneck_chunks > 0) {
+      prefetch(args_.outer_input, args_.bottleneck_chunks * kChunk, cells_.first());
+    }
   }
 
   // With a range-based loop, nvcc leaves an array this large in local memory.

@@ -1,7 +1,9 @@
 // The chain for Hopper. One or two groups of four warps take 64 cells each. The grid is persistent,
 // so the stream of weights never stops between tiles.
+#include <type_traits>
+
 #include "backend/cuda/kernels/stage_ring.cuh"
-#include "backend/cuda/kernels/transformer/chain_cells.cuh"
+#include "backend/cuda/kernels/transformer/chain_int8_cells.cuh"
 
 namespace kiai::backend::cuda::fused {
 namespace {
@@ -60,7 +62,7 @@ class WeightStream {
   int unsent_ = 0;
 };
 
-// See ChainCells.
+// See ChainCells and Int8ChainCells.
 template <int Width>
 class WgmmaProducts {
  public:
@@ -90,13 +92,9 @@ class WgmmaProducts {
     finish(sums);
   }
 
-  // Two groups take turns, so that one multiplies while the other works on its sums.
-  template <int N>
-  __device__ void multiply_chunk(float (&sums)[N]) {
-    if (takes_turns_) ptx::wait_barrier(ring_.under_way(1 - group_), turn_ ^ group_ ^ 1);
-    start_with_operand(sums);
-    if (takes_turns_ && threadIdx.x % 32 == 0) ptx::arrive(ring_.under_way(group_));
-    turn_ ^= 1;
+  template <class Sum, int N>
+  __device__ void multiply_chunk(Sum (&sums)[N]) {
+    in_turn([&] { start_with_operand(sums); });
     finish(sums);
   }
 
@@ -107,10 +105,20 @@ class WgmmaProducts {
 
   template <int N, int Slices>
   __device__ void multiply(float (&sums)[N], std::uint32_t (&fragments)[Slices][4]) {
-#pragma unroll
-    for (auto& fragment : fragments) ptx::pin_registers(fragment);
-    start<Slices>(sums, [&](int slice) -> const auto& { return fragments[slice]; });
+    start_with_fragments(sums, fragments);
     finish(sums);
+  }
+
+  template <int N, int Slices>
+  __device__ void start_chunk(int (&sums)[N], std::uint32_t (&fragments)[Slices][4]) {
+    in_turn([&] { start_with_fragments(sums, fragments); });
+  }
+
+  template <class Sum, int N>
+  __device__ void finish(Sum (&sums)[N]) {
+    ptx::wgmma_wait<0>();
+    ptx::pin_registers(sums);
+    stream_.release_oldest();
   }
 
  private:
@@ -121,20 +129,38 @@ class WgmmaProducts {
     return reinterpret_cast<Unit*>(ptx::shared_memory()) + first_operand_;
   }
 
-  template <int N>
-  __device__ void start_with_operand(float (&sums)[N]) {
+  // Two groups take turns, so that one multiplies while the other works on its sums.
+  template <class Start>
+  __device__ void in_turn(Start start_product) {
+    if (takes_turns_) ptx::wait_barrier(ring_.under_way(1 - group_), turn_ ^ group_ ^ 1);
+    start_product();
+    if (takes_turns_ && threadIdx.x % 32 == 0) ptx::arrive(ring_.under_way(group_));
+    turn_ ^= 1;
+  }
+
+  template <class Sum, int N, int Slices>
+  __device__ void start_with_fragments(Sum (&sums)[N], std::uint32_t (&fragments)[Slices][4]) {
+#pragma unroll
+    for (auto& fragment : fragments) ptx::pin_registers(fragment);
+    start<Slices>(sums, [&](int slice) -> const auto& { return fragments[slice]; });
+  }
+
+  template <class Sum, int N>
+  __device__ void start_with_operand(Sum (&sums)[N]) {
+    constexpr int kDepth = std::is_same_v<Sum, int> ? kInt8SliceDepth : kSliceDepth;
     const ptx::Matrix cells =
         uniform(ptx::Matrix::at(ptx::shared_address(group_operand()), 8, Width));
-    start<Width / kSliceDepth>(sums, [&](int slice) { return (cells + 16 * slice).descriptor(); });
+    start<Width / kDepth>(sums, [&](int slice) { return (cells + 16 * slice).descriptor(); });
   }
 
   // Each stage is issued before the one before it ends, and the last is left running.
-  template <int Slices, int N, class Left>
-  __device__ void start(float (&sums)[N], Left left) {
+  template <int Slices, class Sum, int N, class Left>
+  __device__ void start(Sum (&sums)[N], Left left) {
     constexpr int kSliceUnits = ChainShape::slice_units(2 * N);
     constexpr int kInStage = kStageUnits / kSliceUnits;
     constexpr int kPiece = N > 96 ? N / 2 : N;  // The sums of one instruction.
-    static_assert(kStageUnits % kSliceUnits == 0 && Slices % kInStage == 0);
+    static_assert(kStageUnits % kSliceUnits == 0);
+    static_assert(std::is_same_v<Sum, int> || Slices % kInStage == 0);
     ptx::pin_registers(sums);
 #pragma unroll
     for (int first = 0; first < Slices; first += kInStage) {
@@ -142,11 +168,11 @@ class WgmmaProducts {
       ring_.wait_until_full();
       ptx::wgmma_begin();
 #pragma unroll
-      for (int slice = 0; slice < kInStage; ++slice) {
+      for (int slice = 0; slice < kInStage && first + slice < Slices; ++slice) {
 #pragma unroll
         for (int i = 0; i < N; i += kPiece) {
           ptx::wgmma(
-              reinterpret_cast<float(&)[kPiece]>(sums[i]), left(first + slice),
+              reinterpret_cast<Sum(&)[kPiece]>(sums[i]), left(first + slice),
               (weights + (slice * kSliceUnits + ChainShape::slice_units(2 * i))).descriptor());
         }
       }
@@ -157,13 +183,6 @@ class WgmmaProducts {
       }
       ring_.advance();
     }
-  }
-
-  template <int N>
-  __device__ void finish(float (&sums)[N]) {
-    ptx::wgmma_wait<0>();
-    ptx::pin_registers(sums);
-    stream_.release_oldest();
   }
 
   WeightStream<kStageUnits> stream_;
@@ -187,6 +206,20 @@ __device__ void run_chain_with_wgmma(const ChainArgs& args) {
   }
 }
 
+template <int Width>
+__device__ void run_chain_in_int8(const Int8ChainArgs& args) {
+  WgmmaProducts<Width> products(args.chain);
+  ptx::wait_for_previous_kernel();
+  if (args.chain.leaves_room) ptx::let_next_kernel_start();
+  const int tile_cells = chain_warps() * kChainWarpCells;
+  for (int tile = blockIdx.x; tile < args.chain.tiles; tile += gridDim.x) {
+    const int cell = tile * tile_cells + chain_warp() * kChainWarpCells;
+    Int8ChainCells<Width, WgmmaProducts<Width>>(args, products, cell)
+        .run(tile == blockIdx.x, tile + gridDim.x >= args.chain.tiles,
+             cell + gridDim.x * tile_cells);
+  }
+}
+
 }  // namespace
 
 #define KIAI_WGMMA_CHAIN(name, width)                                  \
@@ -195,5 +228,12 @@ __device__ void run_chain_with_wgmma(const ChainArgs& args) {
     run_chain_with_wgmma<width>(args);                                 \
   }
 KIAI_CHAIN_KERNELS(KIAI_WGMMA_CHAIN, wgmma)
+
+#define KIAI_INT8_CHAIN(name, width)                                   \
+  extern "C" __global__ void __launch_bounds__(32 * kMaxChainWarps, 1) \
+      name(const __grid_constant__ Int8ChainArgs args) {               \
+    run_chain_in_int8<width>(args);                                    \
+  }
+KIAI_CHAIN_KERNELS(KIAI_INT8_CHAIN, wgmma_int8)
 
 }  // namespace kiai::backend::cuda::fused

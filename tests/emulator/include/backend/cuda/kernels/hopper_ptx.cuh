@@ -49,14 +49,14 @@ void wgmma(Sum (&sums)[N], std::uint64_t a, std::uint64_t b) {
   emulator::start_wgmma<Sum>(sums, a, b);
 }
 
-template <int N>
-void wgmma(float (&sums)[N], const std::uint32_t (&a)[4], std::uint64_t b) {
-  emulator::start_wgmma(sums, a, b, /*transposes=*/false);
+template <class Sum, int N>
+void wgmma(Sum (&sums)[N], const std::uint32_t (&a)[4], std::uint64_t b) {
+  emulator::start_wgmma<Sum>(sums, a, b, /*transposes=*/false);
 }
 
 template <int N>
 void wgmma_transposed(float (&sums)[N], const std::uint32_t (&a)[4], std::uint64_t b) {
-  emulator::start_wgmma(sums, a, b, /*transposes=*/true);
+  emulator::start_wgmma<float>(sums, a, b, /*transposes=*/true);
 }
 
 }  // namespace kiai::backend::cuda::ptx
