@@ -16,6 +16,7 @@ constexpr double kFarthestOpponent = 1000;
 constexpr int kOpponentsOfANet = 4;
 // Self-play gets at least this many visits for each visit that those matches take.
 constexpr int kSelfPlayVisitsARatingVisit = 5;
+constexpr int kSelfPlayVisitsWithLooseLinks = 3;  // The same for all matches of the run together.
 
 // A reference costs more than the run's own nets, so it is played only after this much gain, or
 // this many rated nets; and until the run is near it, only for a fraction of a match.
@@ -26,10 +27,10 @@ constexpr int kProbesAMatch = 5;
 // passes too. So a net plays a reference only once its whole interval is this far above net 0.
 constexpr double kLeadOfAGrownNet = 200;
 
-// Two neighbours on the ladder play at most this many matches. After the smaller number it is clear
-// whether those will be enough.
+// A gap that would take more matches than this is cheaper to measure through a net between. Without
+// one, the two neighbours play up to the larger number.
+constexpr int kMatchesWorthANetBetween = 6;
 constexpr int kMostMatchesOfNeighbours = 32;
-constexpr int kMatchesBeforeANetBetween = 4;
 
 LadderMatch::Side side_of(const auto& entry) { return {entry.number, entry.sha256}; }
 
@@ -37,10 +38,10 @@ LadderMatch::Side side_of(const auto& entry) { return {entry.number, entry.sha25
 int in_pairs(int games) { return round_up(std::max(games, 1), 2); }
 
 // A run that trains only on imported games has no self-play whose time rating would take.
-bool is_affordable(std::int64_t rating_games, std::int64_t self_play_games,
+bool is_affordable(std::int64_t rating_games, std::int64_t self_play_games, int visits_a_visit,
                    const LadderPlan& plan) {
-  return self_play_games == 0 || self_play_games * plan.simulations >=
-                                     kSelfPlayVisitsARatingVisit * rating_games * plan.visits;
+  return self_play_games == 0 ||
+         self_play_games * plan.simulations >= visits_a_visit * rating_games * plan.visits;
 }
 
 bool is_rating_due(const data::NetEntry& newest, const data::NetEntry& rated,
@@ -53,7 +54,7 @@ bool is_rating_due(const data::NetEntry& newest, const data::NetEntry& rated,
       {std::max(std::min(goal / 40, 60.0), age / 3), goal / 10, std::max(600.0, age / 20)});
   return age - rated.seconds >= interval && std::fabs(goal - age) >= interval / 2 &&
          is_affordable(std::int64_t{kOpponentsOfANet} * plan.games, newest.games - rated.games,
-                       plan);
+                       kSelfPlayVisitsARatingVisit, plan);
 }
 
 // Rated nets are never deleted, so a gate's matches too must thin out as the run ages.
@@ -172,8 +173,7 @@ std::optional<LadderMatch> match_for_loose_link(const RatingPool& pool, const Ta
     const data::NetEntry& before = pool.nets[place - 1];
     const auto tally = played.find({net.number, before.number});
     const int so_far = tally == played.end() ? 0 : tally->second.games();
-    const bool is_too_wide = so_far >= kMatchesBeforeANetBetween * games &&
-                             firmness[place] * kMostMatchesOfNeighbours < so_far;
+    const bool is_too_wide = firmness[place] * kMatchesWorthANetBetween < so_far;
     const std::optional<data::NetEntry> between =
         is_too_wide ? untried_net_between(before.number, net.number, find_net) : std::nullopt;
     if (!between && so_far >= kMostMatchesOfNeighbours * games) continue;
@@ -184,7 +184,9 @@ std::optional<LadderMatch> match_for_loose_link(const RatingPool& pool, const Ta
   if (!cheapest) return std::nullopt;
   std::int64_t all_games = cheapest->games;
   for (const auto& [pair, tally] : played) all_games += tally.games();
-  return is_affordable(all_games, pool.nets.back().games, plan) ? cheapest : std::nullopt;
+  return is_affordable(all_games, pool.nets.back().games, kSelfPlayVisitsWithLooseLinks, plan)
+             ? cheapest
+             : std::nullopt;
 }
 
 // A net that was tried between two others, and did not clearly beat the earlier, bridges nothing.

@@ -246,12 +246,12 @@ TEST(RatingLadder, ANetPlaysSeveralOthersAndTheLastTwiceAsLong) {
   EXPECT_NEAR(*opponents[100].upper_bound(0), 50, 6);
 }
 
-TEST(RatingLadder, TakesAtMostAFifthOfSelfPlaysVisits) {
+TEST(RatingLadder, TakesAtMostAThirdOfSelfPlaysVisits) {
   SimulatedRun run(chances_by(steep_elo), 1);
   run.plan.visits = 4;
   for (int net = 1; net <= 90; ++net) run.publish(3.0 * net, 30 * net);
   EXPECT_GT(run.all_games(), 0);
-  EXPECT_LE(5 * run.all_games() * run.plan.visits, 30 * 90 * run.plan.simulations);
+  EXPECT_LE(3 * run.all_games() * run.plan.visits, 30 * 90 * run.plan.simulations);
 }
 
 TEST(RatingLadder, AReferenceJoinsOnceTheRunIsNearAndCostsLittleUntilThen) {

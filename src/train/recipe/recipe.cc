@@ -191,7 +191,8 @@ void Recipe::complete_for(const Hardware& hardware) {
   // Games on larger boards than 9x9 take longer, so fewer are played.
   const int games_on_9x9 = hardware.plays_on_gpu ? 200 : 50;
   default_to(rating_games, games_on_9x9 * 81 / std::max(selfplay.size.area(), 81));
-  default_to(rating_visits, hardware.plays_on_gpu ? 17 : 1);
+  // Three is the least that gives a net a choice, so that it does not pass into a lost game.
+  default_to(rating_visits, hardware.plays_on_gpu ? 17 : 3);
 
   check_net_shape(shape);
   if (codec()->traits().only_size && selfplay.sizes().size() > 1) {
