@@ -60,10 +60,11 @@ function(kiai_add_cuda target)
   kiai_kernels(${target} ${folder}/kernels/on_chip.cu ${hopper})
   # Care for denormals would double the cost of an activation.
   foreach(name board_steps conv_mma fp32 pointwise sum_timing transformer/attention
-               transformer/chain_attention_mma transformer/chain_mma transformer/matmul)
+               transformer/chain_attention_mma transformer/chain_mma transformer/matmul_mma)
     kiai_kernels(${target} ${folder}/kernels/${name}.cu ${targets} --ftz=true)
   endforeach()
-  foreach(name conv_wgmma transformer/chain_attention_wgmma transformer/chain_wgmma)
+  foreach(name conv_wgmma transformer/chain_attention_wgmma transformer/chain_wgmma
+               transformer/matmul_wgmma)
     kiai_kernels(${target} ${folder}/kernels/${name}.cu ${hopper} --ftz=true)
   endforeach()
   set(KIAI_CUDA_TARGETS ${targets} PARENT_SCOPE)

@@ -110,6 +110,10 @@ if(KIAI_CUDA_VERSION)
     kiai_emulate_old_driver(${target} *cuda* slow)
   endfunction()
   kiai_emulate(backend_tests)
+  gtest_discover_tests(backend_tests TEST_PREFIX EmulatedLarge. TEST_FILTER *OnALargeCard*
+      DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+      PROPERTIES LABELS quick ENVIRONMENT KIAI_EMULATED_MULTIPROCESSORS=132
+      ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=set:${CMAKE_CURRENT_BINARY_DIR}/emulator)
   kiai_tests(gpu "kiai_search;emulator" quick)
   kiai_emulate_old_driver(gpu_tests EmulatedDriver.* quick)
 else()

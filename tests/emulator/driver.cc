@@ -113,6 +113,11 @@ CUresult destroy(T* object) {
 
 }  // namespace
 
+int default_multiprocessors() {
+  const char* count = std::getenv("KIAI_EMULATED_MULTIPROCESSORS");
+  return count != nullptr ? std::stoi(count) : 3;
+}
+
 int default_driver_version() {
   const char* version = std::getenv("KIAI_EMULATED_CUDA");
   return version != nullptr ? std::stoi(version) : 99'000;

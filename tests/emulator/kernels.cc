@@ -18,7 +18,8 @@
 #include "backend/cuda/kernels/transformer/chain_attention_wgmma.cu"
 #include "backend/cuda/kernels/transformer/chain_mma.cu"
 #include "backend/cuda/kernels/transformer/chain_wgmma.cu"
-#include "backend/cuda/kernels/transformer/matmul.cu"
+#include "backend/cuda/kernels/transformer/matmul_mma.cu"
+#include "backend/cuda/kernels/transformer/matmul_wgmma.cu"
 #include "train/learner/cuda/step.cu"
 
 namespace kiai::emulator {
@@ -50,13 +51,13 @@ const KernelCode* find_code(std::string_view name) {
 #define KIAI_TWIN(kernel, ...) KIAI_PORTABLE(kernel##_fp16)
 #define KIAI_HOPPER(kernel, ...) {#kernel, code_of<kernel>(true)},
   static const std::map<std::string_view, KernelCode> by_name{
-      KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise) KIAI_PORTABLE(sum_parts)
-      KIAI_PORTABLE(time_sums) KIAI_FP32_KERNELS(KIAI_PORTABLE)
+      KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise)
+      KIAI_PORTABLE(chain_attention_parts) KIAI_PORTABLE(time_sums) KIAI_FP32_KERNELS(KIAI_PORTABLE)
       KIAI_STEP_KERNELS(KIAI_PORTABLE)
       KIAI_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_MMA_TILES(KIAI_PORTABLE)
       KIAI_CHAIN_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_CHAIN_KERNELS(KIAI_PORTABLE, mma)
       KIAI_MMA_FLOAT_TILES(KIAI_TWIN) KIAI_CHAIN_KERNELS(KIAI_TWIN, mma)
-      KIAI_MATMUL_TILES(KIAI_PORTABLE) KIAI_MATMUL_TILES(KIAI_TWIN)
+      KIAI_MMA_MATMULS(KIAI_PORTABLE) KIAI_MMA_MATMULS(KIAI_TWIN) KIAI_WGMMA_MATMULS(KIAI_HOPPER)
       KIAI_CHAIN_KERNELS(KIAI_HOPPER, wgmma) KIAI_HOPPER(chain_attention_wgmma)
       KIAI_CHAIN_KERNELS(KIAI_HOPPER, wgmma_int8)
       KIAI_ON_CHIP_KERNELS(KIAI_HOPPER) KIAI_WGMMA_TILES(KIAI_HOPPER)};

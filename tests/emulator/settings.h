@@ -12,10 +12,13 @@ namespace kiai::emulator {
 // KIAI_EMULATED_CUDA, such as 12020 for the CUDA 12.2 of driver 535; by default a future one.
 int default_driver_version();
 
+// KIAI_EMULATED_MULTIPROCESSORS; by default so few that small tests fill the card.
+int default_multiprocessors();
+
 struct Settings {
   std::vector<int> cards{90, 90};  // Their compute capabilities.
   std::string brand = "emulated";  // A card's name is this and its capability.
-  int multiprocessors = 3;
+  int multiprocessors = default_multiprocessors();
   // Of one mma.sync that sums in fp32. One that sums in fp16 takes 1, so a GeForce card has 2.
   int fp32_sum_clocks = 1;
   int driver_version = default_driver_version();

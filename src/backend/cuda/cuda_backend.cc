@@ -91,7 +91,7 @@ class CudaBatch final : public PinnedBatch {
     workspace_->enqueue(size());
   }
   void start_again(const NetHandle& net) override { start(net); }
-  void finish() override { stream_.wait(); }
+  void finish() override { stream_.wait(/*is_alone=*/shape().concurrency == 1); }
 
   Card& card_;
   std::optional<fused::Workspace> workspace_;

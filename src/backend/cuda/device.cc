@@ -163,8 +163,9 @@ void Stream::clear(const DeviceMemory& memory) {
 }
 
 // The driver spins on a core while it waits for a stream, but sleeps on a blocking event.
-void Stream::wait() {
-  constexpr double kLongWaitSeconds = 1e-3;
+// Waking takes about 0.1 ms, for which the card stands idle unless it has other work.
+void Stream::wait(bool is_alone) {
+  const double long_wait_seconds = is_alone ? 5e-3 : 1e-3;
   const Stopwatch waited;
   if (expects_long_wait_) {
     check(driver().cuEventRecord(done_, stream_), "run the net");
@@ -172,7 +173,7 @@ void Stream::wait() {
   } else {
     check(driver().cuStreamSynchronize(stream_), "run the net");
   }
-  expects_long_wait_ = waited.seconds() > kLongWaitSeconds;
+  expects_long_wait_ = waited.seconds() > long_wait_seconds;
 }
 
 std::size_t append_aligned(std::string& image, std::string_view bytes) {

@@ -130,8 +130,9 @@ class Stream {
   }
   void upload(CUdeviceptr to, std::string_view bytes);
   void clear(const DeviceMemory& memory);
-  // Sleeps, unless the last wait was so short that waking up would cost a share of it.
-  void wait();
+  // Sleeps, unless the last wait was so short that waking up would cost a share of it. `is_alone`
+  // says that the card has no other work.
+  void wait(bool is_alone = false);
 
   CUstream handle() const { return stream_; }
 

@@ -56,7 +56,7 @@ class ChainKernels : public FusedKernels, public testing::WithParamInterface<Cud
  protected:
   void SetUp() override { open(GetParam()); }
 
-  // A lone batch of a few cells runs as matmuls with mma, and as split chains with wgmma.
+  // A lone batch of a few cells runs as matmuls.
   void check_alone(const TransformerSpec& spec, go::BoardSize size, int distinct) {
     const net::Graph graph = nested_transformer(spec);
     ASSERT_GT(count_stages<fused::ChainStage>(fused::Schedule(graph)), 0);
@@ -84,9 +84,16 @@ TEST_P(ChainKernels, EveryWidthMatchesTheReference) {
 
 TEST_P(MatmulKernels, EveryTileMatchesTheReference) {
   for (const fused::MatmulTile& tile : fused::all_matmul_tiles()) {
+    if ((tile.family == fused::Family::kWgmma) != (GetParam() == CudaKernels::kWgmma)) continue;
     SCOPED_TRACE(tile.name);
     open(GetParam(), {.tile = tile.name});
-    check_alone({.width = tile.columns > 64 ? 256 : 192, .outer = 128, .layers = "l|"}, {7, 5}, 1);
+    if (tile.family == fused::Family::kMma) {
+      check_alone({.width = tile.columns > 64 ? 256 : 192, .outer = 128, .layers = "l|"}, {7, 5},
+                  1);
+    } else {
+      const int depth = tile.depth_step;
+      check_alone({.width = depth, .hidden = 2 * depth, .outer = 128, .layers = "l|"}, {7, 3}, 1);
+    }
   }
 }
 
@@ -126,6 +133,20 @@ TEST_P(ChainKernels, SharpAttentionCoversTheLargestBoard) {
   check_chains(spec, {19, 19}, 1);
 }
 
+// Only a large card has room for that, so the emulator also runs these as one.
+TEST_P(MatmulKernels, OnALargeCardEachGroupOfKeysHasItsOwnWarps) {
+  ASSERT_STREQ(
+      fused::plan_chain_attention(fused::Strip::of(13, 10, 0, 1), 3, 1, {.multiprocessors = 132})
+          .kernel,
+      "chain_attention_parts");
+  for (const go::BoardSize size : {go::BoardSize{13, 10}, {16, 16}, {19, 19}})
+    check_alone({.hidden = 32, .outer = 32, .layers = "l", .sharpness = 8}, size, 1);
+}
+
+TEST_P(MatmulKernels, OnALargeCardSomeWarpsHaveNoCells) {
+  check_alone({.width = 192, .hidden = 192, .outer = 192, .layers = "l|"}, {7, 5}, 1);
+}
+
 TEST_P(ChainKernels, KeysEndAnywhereInAStep) {
   for (const go::BoardSize size : {go::BoardSize{2, 2}, {4, 4}, {8, 8}, {13, 5}, {16, 8}}) {
     check_chains({.hidden = 32, .outer = 32, .layers = "l", .sharpness = 4}, size, 1);
@@ -138,8 +159,7 @@ TEST_P(ChainKernels, ATrunkInTheThousandsKeepsItsAccuracy) {
 }
 
 INSTANTIATE_TEST_SUITE_P(cuda, ChainKernels, every_kind_of_kernel(), kind_name);
-INSTANTIATE_TEST_SUITE_P(cuda, MatmulKernels,
-                         testing::Values(CudaKernels::kMmaFp32, CudaKernels::kMmaFp16), kind_name);
+INSTANTIATE_TEST_SUITE_P(cuda, MatmulKernels, every_kind_of_kernel(), kind_name);
 
 class Int8Chains : public ChainKernels {
  protected:
@@ -172,7 +192,7 @@ TEST_P(Int8Chains, ATrunkInTheThousandsKeepsItsAccuracy) {
   check_in_int8({.trunk_size = 1000}, {5, 4}, 2);
 }
 
-TEST_P(Int8Chains, OnlyABatchThatIsSplitStaysInFp16) {
+TEST_P(Int8Chains, OnlyABatchThatRunsAsMatmulsStaysInFp16) {
   const net::Graph graph = nested_transformer({.layers = "l"});
   const go::BoardSize size{3, 3};
   const std::vector<RawInput> inputs = random_inputs(graph, size, 1);
@@ -222,9 +242,8 @@ TEST(ChainSchedule, ATensorThatAnotherOpReadsIsStored) {
   }
 }
 
-TEST(ChainPlans, EveryLaunchFitsTheCardAndEveryChunkRunsOnce) {
+TEST(ChainPlans, EveryChainFitsTheCardAndCoversTheBatch) {
   Random random(1);
-  std::vector<fused::Unit> memory(2'000'000);  // Plans point into it.
   for (int i = 0; i < 2000; ++i) {
     const fused::TileLimits limits{static_cast<fused::Family>(i % 2),
                                    1 + static_cast<int>(random.below(170)),
@@ -232,24 +251,15 @@ TEST(ChainPlans, EveryLaunchFitsTheCardAndEveryChunkRunsOnce) {
     const int width = fused::kChainWidths[random.below(4)];
     const int side = 2 + static_cast<int>(random.below(18));
     const fused::ChainArgs whole{.strip = fused::Strip::of(side, side, 0, 1 << random.below(8)),
-                                 .weights = memory.data(),
                                  .feed_forward_chunks = 36,
                                  .bottleneck_chunks = 12,
                                  .qkv_chunks = 6};
     if (!fused::suits_chain_kernel(width, whole.strip.cells(), 1, limits)) continue;
-    const auto room = static_cast<int>(fused::chain_part_units(width, whole.strip.cells(), limits));
-    std::array<int, 3> chunks{};
-    for (const fused::ChainLaunch& launch :
-         fused::plan_chain(whole, width, memory.data(), 1, limits)) {
-      ASSERT_LE(launch.shared_bytes, limits.shared_bytes);
-      ASSERT_GE(launch.args.stages, 2);
-      chunks[0] += launch.rows * launch.args.feed_forward_chunks;
-      chunks[1] += launch.rows * launch.args.bottleneck_chunks;
-      chunks[2] += launch.rows * launch.args.qkv_chunks;
-      if (!launch.sum) continue;
-      ASSERT_LE(launch.sum->count * launch.sum->part_plane * width / fused::kUnitChannels, room);
-    }
-    ASSERT_THAT(chunks, testing::ElementsAre(36, 12, 6));
+    const fused::ChainLaunch launch = fused::plan_chain(whole, width, 1, limits);
+    ASSERT_LE(launch.shared_bytes, limits.shared_bytes);
+    ASSERT_GE(launch.args.stages, 2);
+    ASSERT_GE(launch.args.tiles * launch.threads / 32 * fused::kChainWarpCells,
+              whole.strip.cells());
   }
 }
 

@@ -1,16 +1,14 @@
 #include "backend/cuda/fused/chain_plan.h"
 
 #include <algorithm>
-#include <array>
 
+#include "backend/cuda/kernels/transformer/chain_attention_args.h"
 #include "base/numeric.h"
 
 namespace kiai::backend::cuda::fused {
 namespace {
 
 constexpr int kGroupCells = kChainGroupWarps * kChainWarpCells;
-// More would leave no multiprocessors on which the next launch can load its weights early.
-constexpr int kMostRows = 9;
 
 struct ChainBlock {
   int warps;
@@ -35,95 +33,59 @@ ChainBlock largest_block(ChainShape shape, int most_warps, const TileLimits& lim
   return {};
 }
 
-struct Link {
-  int ChainArgs::* chunks;
-  int chunk_rows;  // The weights of one chunk, in rows as long as the trunk is wide.
-};
-
-std::array<Link, 3> links_of(ChainShape shape) {
-  return {{{&ChainArgs::feed_forward_chunks, 3 * shape.chunk_columns() / 2},
-           {&ChainArgs::bottleneck_chunks, 2 * shape.chunk_columns()},
-           {&ChainArgs::qkv_chunks, shape.qkv_columns()}}};
-}
-
-void count_stages(ChainArgs& args, ChainShape shape) {
-  const int stage_rows = shape.stage_units() * kUnitChannels / shape.width;
-  args.common_stages = args.attended != nullptr ? shape.width / stage_rows : 0;
-  args.own_stages = 0;
-  for (const Link& link : links_of(shape)) {
-    args.own_stages += args.*link.chunks * link.chunk_rows / stage_rows;
-  }
-}
-
-// One launch for each link, with blocks of one group and up to `most_rows` in its grid.
-std::vector<ChainLaunch> split_links(const ChainLaunch& whole, ChainShape shape, int most_rows,
-                                     Unit* parts) {
-  ChainLaunch next = whole;
-  next.args.attended = nullptr;
-  next.args.output = nullptr;
-  next.args.output_plane = whole.args.tiles * kGroupCells;
-  for (const Link& link : links_of(shape)) next.args.*link.chunks = 0;
-
-  std::vector<ChainLaunch> launches;
-  for (const Link& link : links_of(shape)) {
-    const int chunks = whole.args.*link.chunks;
-    if (chunks == 0) continue;
-    ChainLaunch& launch = launches.emplace_back(next);
-    ChainArgs& args = launch.args;
-    launch.rows = most_rows;
-    while (chunks % launch.rows != 0) --launch.rows;
-    args.*link.chunks = chunks / launch.rows;
-    if (args.feed_forward_chunks > 0) args.attended = whole.args.attended;
-    if (args.qkv_chunks == 0) {
-      args.output = parts;
-      launch.sum = {args.strip, parts, launch.rows, args.output_plane, whole.args.output};
-    }
-    count_stages(args, shape);
-    next.args.input = whole.args.output;
-    next.args.weights +=
-        std::ptrdiff_t{shape.stage_units()} * (args.common_stages + launch.rows * args.own_stages);
-  }
-  return launches;
+int stages_of(const ChainArgs& args, ChainShape shape) {
+  // Of weights, as long as the trunk is wide.
+  const int rows = (args.attended != nullptr ? shape.width : 0) +
+                   args.feed_forward_chunks * 3 * shape.chunk_columns() / 2 +
+                   args.bottleneck_chunks * 2 * shape.chunk_columns() +
+                   args.qkv_chunks * shape.qkv_columns();
+  return rows * shape.width / (shape.stage_units() * kUnitChannels);
 }
 
 }  // namespace
 
 bool suits_chain_kernel(int width, int cells, int concurrency, const TileLimits& limits) {
   // Groups for each multiprocessor. On an H200, matmuls are faster up to about this.
-  constexpr double kLeastMmaGroups = 1.25;
+  const double least_groups = limits.family == Family::kWgmma ? 0.5 : 1.25;
   const int groups = ceil_div(cells, kGroupCells) * concurrency;
   return largest_block({width}, kChainGroupWarps, limits).warps > 0 &&
-         (limits.family == Family::kWgmma || groups > kLeastMmaGroups * limits.multiprocessors);
+         groups > least_groups * limits.multiprocessors;
 }
 
-// A split launch has at most one block on each multiprocessor.
-std::size_t chain_part_units(int width, int cells, const TileLimits& limits) {
-  const std::size_t part_cells =
-      std::min(limits.multiprocessors * kGroupCells, kMostRows * (cells + kGroupCells));
-  return part_cells * width / kUnitChannels;
-}
-
-std::vector<ChainLaunch> plan_chain(const ChainArgs& whole, int width, Unit* parts, int concurrency,
-                                    const TileLimits& limits) {
+ChainLaunch plan_chain(const ChainArgs& links, int width, int concurrency,
+                       const TileLimits& limits) {
   const ChainShape shape{width};
-  const bool is_wgmma = limits.family == Family::kWgmma;
-  const int cells = whole.strip.cells();
+  const int cells = links.strip.cells();
   const bool fills_card = ceil_div(cells, kGroupCells) * concurrency > limits.multiprocessors;
   const ChainBlock block =
       largest_block(shape, fills_card ? kMaxChainWarps : kChainGroupWarps, limits);
   const int tiles = ceil_div(cells, block.warps * kChainWarpCells);
 
-  ChainLaunch launch{.args = whole,
-                     .blocks = is_wgmma ? std::min(tiles, limits.multiprocessors) : tiles,
+  const bool is_persistent = limits.family == Family::kWgmma;
+  ChainLaunch launch{.args = links,
+                     .blocks = is_persistent ? std::min(tiles, limits.multiprocessors) : tiles,
                      .threads = 32 * block.warps,
                      .shared_bytes = block.shared_bytes};
   launch.args.tiles = tiles;
   launch.args.stages = block.stages;
-  const int room = fills_card ? 0 : limits.multiprocessors / (tiles * concurrency);
-  launch.args.leaves_room = room > 0;
-  if (room > 1) return split_links(launch, shape, std::min(room, kMostRows), parts);
-  count_stages(launch.args, shape);
-  return {launch};
+  launch.args.leaves_room = !fills_card;
+  launch.args.steps = stages_of(links, shape);
+  return launch;
+}
+
+ChainAttentionLaunch plan_chain_attention(const Strip& strip, int heads, int concurrency,
+                                          const TileLimits& limits) {
+  constexpr int kThreads = 32 * kChainAttentionWarps;
+  constexpr int kBlocksTogether = 3;  // On one multiprocessor.
+  const int spare = kBlocksTogether * limits.multiprocessors / (strip.boards * heads * concurrency);
+  const int narrow_rounds = ceil_div(strip.area(), 16 * kChainAttentionWarps);
+  const int wide_rounds = ceil_div(narrow_rounds, 2);
+  if (spare >= kBlocksTogether * narrow_rounds && strip.area() > kGroupKeys)
+    return {"chain_attention_parts", narrow_rounds, kKeyGroups * kThreads};
+  if (spare >= narrow_rounds) return {"chain_attention_16", narrow_rounds, kThreads};
+  // wgmma needs several blocks on each multiprocessor to hide its waits.
+  if (spare == 0 && limits.family == Family::kWgmma) return {"chain_attention_wgmma", 1, kThreads};
+  return {"chain_attention_32", spare >= wide_rounds ? wide_rounds : 1, kThreads};
 }
 
 }  // namespace kiai::backend::cuda::fused

@@ -1,9 +1,6 @@
-// Fits a chain to the card and the batch. See kernels/transformer/chain_args.h.
+// Fits a chain, and the attention after it, to the card and the batch. See
+// kernels/transformer/chain_args.h. `concurrency` such batches share the card.
 #pragma once
-
-#include <cstddef>
-#include <optional>
-#include <vector>
 
 #include "backend/cuda/fused/tiles.h"
 #include "backend/cuda/kernels/transformer/chain_args.h"
@@ -12,23 +9,26 @@ namespace kiai::backend::cuda::fused {
 
 struct ChainLaunch {
   ChainArgs args;
-  int blocks = 0;  // In each row of the grid.
-  int rows = 1;
+  int blocks = 0;
   int threads = 0;
   int shared_bytes = 0;
-  std::optional<SumPartsArgs> sum;  // For a launch that follows.
 };
 
-// Otherwise it runs as matmuls: mma.sync is slow with few warps on a multiprocessor, and a small
-// shared memory cannot hold a wide chain. `concurrency` such chains share the card.
+// Otherwise it runs as matmuls: a small batch would leave most of the card idle, and a small shared
+// memory cannot hold a wide chain.
 bool suits_chain_kernel(int width, int cells, int concurrency, const TileLimits& limits);
 
-// The room that split chains need for their parts, with up to that many cells.
-std::size_t chain_part_units(int width, int cells, const TileLimits& limits);
+// `links` has the tensors, constants and chunks of every link. It must suit the chain kernel.
+ChainLaunch plan_chain(const ChainArgs& links, int width, int concurrency,
+                       const TileLimits& limits);
 
-// `whole` has the tensors and constants of every link, and counts all of its chunks. It must suit
-// the chain kernel.
-std::vector<ChainLaunch> plan_chain(const ChainArgs& whole, int width, Unit* parts, int concurrency,
-                                    const TileLimits& limits);
+struct ChainAttentionLaunch {
+  const char* kernel = nullptr;
+  int rows = 0;  // Blocks that share each head's queries.
+  int threads = 0;
+};
+
+ChainAttentionLaunch plan_chain_attention(const Strip& strip, int heads, int concurrency,
+                                          const TileLimits& limits);
 
 }  // namespace kiai::backend::cuda::fused

@@ -142,7 +142,7 @@ Constants::Constants(Device& device, const net::Graph& graph, const Schedule& sc
 Int8ChainArgs Constants::int8_args(const ChainStage& chain, ChainArgs args) const {
   const Int8Chain& int8 = int8_chains_.at(chain.first_op());
   args.weights = memory_->at<Unit>(int8.weights);
-  args.own_stages = int8.stages - args.common_stages;
+  args.steps = int8.stages;
   return {args, memory_->at<GateSteps>(int8.gate_steps), memory_->at<float>(int8.qkv_steps)};
 }
 

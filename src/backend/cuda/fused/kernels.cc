@@ -22,7 +22,8 @@ std::string_view chain_mma_fatbin();
 std::string_view chain_wgmma_fatbin();
 std::string_view conv_mma_fatbin();
 std::string_view conv_wgmma_fatbin();
-std::string_view matmul_fatbin();
+std::string_view matmul_mma_fatbin();
+std::string_view matmul_wgmma_fatbin();
 std::string_view pointwise_fatbin();
 std::string_view sum_timing_fatbin();
 
@@ -62,7 +63,9 @@ Kernels::Kernels(Device& device, Family family, const BackendConfig& config)
   for (const Tile& tile : all_tiles()) {
     if (tile.family == family) tiles.push_back(tile.name);
   }
-  for (const MatmulTile& tile : all_matmul_tiles()) tiles.push_back(tile.name);
+  for (const MatmulTile& tile : all_matmul_tiles()) {
+    if (tile.family == family || tile.family == Family::kMma) tiles.push_back(tile.name);
+  }
   if (!config.tile.empty() && std::ranges::count(tiles, config.tile) == 0) {
     throw UsageError(fmt::format("the tile must be one of {}", fmt::join(tiles, ", ")));
   }
@@ -79,17 +82,20 @@ Kernels::Kernels(Device& device, Family family, const BackendConfig& config)
     load(chain_wgmma_fatbin(), {KIAI_CHAIN_KERNELS(KIAI_KERNEL_NAME, wgmma)
                                     KIAI_CHAIN_KERNELS(KIAI_KERNEL_NAME, wgmma_int8)});
     load(chain_attention_wgmma_fatbin(), {"chain_attention_wgmma"});
+    load(matmul_wgmma_fatbin(), {KIAI_WGMMA_MATMULS(KIAI_KERNEL_NAME)});
   } else {
     load(conv_mma_fatbin(),
          {KIAI_MMA_TILES(KIAI_KERNEL_NAME) KIAI_MMA_FLOAT_TILES(KIAI_TWIN_NAME)});
     load(chain_mma_fatbin(),
          {KIAI_CHAIN_KERNELS(KIAI_KERNEL_NAME, mma) KIAI_CHAIN_KERNELS(KIAI_TWIN_NAME, mma)});
   }
-  load(matmul_fatbin(), {KIAI_MATMUL_TILES(KIAI_KERNEL_NAME) KIAI_MATMUL_TILES(KIAI_TWIN_NAME)});
-  load(chain_attention_mma_fatbin(), {KIAI_CHAIN_ATTENTION_KERNELS(KIAI_KERNEL_NAME)});
+  // With wgmma, these serve the depths that its own do not.
+  load(matmul_mma_fatbin(), {KIAI_MMA_MATMULS(KIAI_KERNEL_NAME) KIAI_MMA_MATMULS(KIAI_TWIN_NAME)});
+  load(chain_attention_mma_fatbin(),
+       {KIAI_CHAIN_ATTENTION_KERNELS(KIAI_KERNEL_NAME) "chain_attention_parts"});
   load(attention_fatbin(), {KIAI_ATTENTION_KERNELS(KIAI_KERNEL_NAME)});
   load(board_steps_fatbin(), {"board_steps"});
-  load(pointwise_fatbin(), {"pointwise", "sum_parts"});
+  load(pointwise_fatbin(), {"pointwise"});
 }
 
 std::string_view Kernels::description() const {

@@ -8,8 +8,11 @@
 namespace kiai::backend::cuda::fused {
 namespace {
 
-#define KIAI_MATMUL_TILE(name, ...) MatmulTile{#name, __VA_ARGS__},
-constexpr MatmulTile kMatmulTiles[] = {KIAI_MATMUL_TILES(KIAI_MATMUL_TILE)};
+#define KIAI_MMA_MATMUL_TILE(name, ...) MatmulTile{#name, Family::kMma, __VA_ARGS__},
+#define KIAI_WGMMA_MATMUL_TILE(name, ...) \
+  MatmulTile{#name, Family::kWgmma, kMaxChainWarps, 1, __VA_ARGS__},
+constexpr MatmulTile kMatmulTiles[] = {KIAI_MMA_MATMULS(KIAI_MMA_MATMUL_TILE)
+                                           KIAI_WGMMA_MATMULS(KIAI_WGMMA_MATMUL_TILE)};
 
 constexpr int kSchedulers = 4;  // In a multiprocessor. Each has a tensor core, and its own warps.
 
@@ -20,16 +23,22 @@ int matmul_shared_bytes(int columns, int depth) {
 // A rough time for a block that takes that many tiles: the slowest of its products, its reads of
 // shared memory and its loads, and then the work on its sums.
 double matmul_clocks(const MatmulTile& tile, int depth, int tiles) {
-  constexpr double kProducts = 320;  // For one scheduler and one clock.
+  constexpr double kMmaProducts = 320;  // For one scheduler and one clock.
+  constexpr double kWgmmaProducts = 512;
+  constexpr double kRoundClocks = 300;  // What wgmma waits for each round of loads.
   constexpr double kSharedValues = 64;
   constexpr double kCacheValues = 15;
   constexpr double kFinishedSums = 2.5;
   const double cells = tile.fragments * kChainWarpCells;
   const double in_turn = ceil_div(tiles, kSchedulers);
+  const bool is_wgmma = tile.family == Family::kWgmma;
+  // With wgmma, four warps share each read of the weights.
+  const double reads = (is_wgmma ? in_turn : tiles) * tile.columns + tiles * cells;
   const double step =
-      std::max({in_turn * cells * tile.columns / kProducts,
-                tiles * (tile.columns + cells) / kSharedValues, tiles * cells / kCacheValues});
-  return depth * (step + tile.columns / kCacheValues / 2) +
+      std::max({in_turn * cells * tile.columns / (is_wgmma ? kWgmmaProducts : kMmaProducts),
+                reads / kSharedValues, tiles * cells / kCacheValues});
+  const double wait = is_wgmma ? kRoundClocks / tile.depth_step : 0;
+  return depth * (step + wait + tile.columns / kCacheValues / 2) +
          in_turn * cells * tile.columns / kFinishedSums;
 }
 
@@ -133,31 +142,46 @@ class MatmulPlanner {
   }
 
   MatmulLaunch fastest_launch(int columns, const MatmulArgs& args) const {
+    const MatmulLaunch own = fastest_launch(columns, args, limits_.family);
+    return own.tile != nullptr ? own : fastest_launch(columns, args, Family::kMma);
+  }
+
+  // It has no tile if none of that family suits the depth.
+  MatmulLaunch fastest_launch(int columns, const MatmulArgs& args, Family family) const {
     constexpr int kMostWaves = 4;
     MatmulLaunch best;
     double least = std::numeric_limits<double>::infinity();
     for (const MatmulTile& tile : kMatmulTiles) {
       const int shared_bytes = matmul_shared_bytes(tile.columns, args.depth);
-      if (columns % tile.columns != 0 || shared_bytes > limits_.shared_bytes ||
+      if (tile.family != family || args.depth % tile.depth_step != 0 ||
+          columns % tile.columns != 0 || shared_bytes > limits_.shared_bytes ||
           (args.is_gated && tile.columns == kChannelGroup)) {
         continue;
       }
       const int across = columns / tile.columns;
       const int tiles = ceil_div(args.strip.cells(), tile.fragments * kChainWarpCells);
       for (int waves = 1; waves <= kMostWaves; ++waves) {
-        const int most = std::max(1, waves * multiprocessors_ / across);
+        const int most = std::clamp(waves * multiprocessors_ / across, 1, tiles);
         const int own_tiles = ceil_div(tiles, most);
-        const int along = ceil_div(tiles, own_tiles);
+        const int along = family == Family::kWgmma ? most : ceil_div(tiles, own_tiles);
         const double time = tile.name == limits_.preferred
                                 ? 0
                                 : ceil_div(across * along, multiprocessors_) *
                                       matmul_clocks(tile, args.depth, own_tiles);
         if (time >= least) continue;
         least = time;
-        const int warps = std::clamp(own_tiles, kSchedulers, tile.most_warps);
-        best = {&tile, args, across, along, 32 * warps, shared_bytes};
+        const int warps =
+            family == Family::kWgmma ? round_up(own_tiles, kChainGroupWarps) : own_tiles;
+        best = {
+            &tile,       args, across, along, 32 * std::clamp(warps, kSchedulers, tile.most_warps),
+            shared_bytes};
       }
     }
+    // The card starts blocks wherever there is most room. With half of its memory each, those of
+    // one launch do not pile up on the multiprocessors that the launch before left free.
+    constexpr int kDriversBytes = 1024;
+    if (family == Family::kWgmma)
+      best.shared_bytes = std::max(best.shared_bytes, limits_.shared_bytes / 2 - kDriversBytes);
     return best;
   }
 

@@ -11,9 +11,11 @@ namespace kiai::backend::cuda::fused {
 
 struct MatmulTile {
   const char* name;  // Its kernel's.
+  Family family;
   int most_warps;
   int fragments;
   int columns;
+  int depth_step = kChannelGroup;  // A matrix's depth must be a multiple of it.
 };
 
 std::span<const MatmulTile> all_matmul_tiles();

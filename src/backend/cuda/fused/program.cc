@@ -51,11 +51,8 @@ Layout Program::lay_out(go::BoardSize size, int boards) const {
                        sizeof(Unit) * kChannelGroup / kUnitChannels * layout.input_strip.plane;
   // A last tile reads on past its plane, for cells whose results it drops.
   const int overrun = std::ranges::max(all_tiles(), {}, &Tile::cells).cells();
-  layout.first_chain_part =
+  layout.bytes =
       layout.first_plane + sizeof(Unit) * (schedule_.planes * layout.strip.plane + overrun);
-  layout.bytes = layout.first_chain_part + sizeof(Unit) * chain_part_units(schedule_.chain_width,
-                                                                           layout.strip.cells(),
-                                                                           kernels_.limits());
   return layout;
 }
 
@@ -119,43 +116,26 @@ class Program::Binder {
   void append(const ChainStage& stage, std::vector<Launch>& launches) const {
     if (!suits_chain_kernel(stage.width)) return append_matmuls(stage, launches);
     const TileLimits& limits = kernels_.limits();
-    const Kernel kernel =
-        kernels_.summing(fmt::format("{}_chain_{}", name_of(limits.family), stage.width));
-    const std::vector<ChainLaunch> plan =
-        plan_chain(args_of(stage), stage.width, scratch_.at<Unit>(layout_.first_chain_part),
-                   concurrency_, limits);
-    // The INT8 kernel cannot be split, so small batches stay in fp16.
-    if (constants_.is_int8(stage) && plan[0].rows == 1 && !plan[0].sum) {
-      return launches.push_back(in_int8(stage, plan[0]));
-    }
-    for (const ChainLaunch& launch : plan) {
+    const ChainLaunch plan = plan_chain(args_of(stage), stage.width, concurrency_, limits);
+    const LaunchShape shape{plan.blocks, 1, plan.threads, plan.shared_bytes};
+    if (constants_.is_int8(stage)) {
+      launches.emplace_back(kernels_.named(fmt::format("wgmma_int8_chain_{}", stage.width)), shape,
+                            constants_.int8_args(stage, plan.args));
+    } else {
       launches.emplace_back(
-          kernel, LaunchShape{launch.blocks, launch.rows, launch.threads, launch.shared_bytes},
-          launch.args);
-      if (!launch.sum) continue;
-      launches.emplace_back(kernels_.named("sum_parts"),
-                            LaunchShape{ceil_div(strip_.cells(), kSumPartsThreads),
-                                        stage.width / kUnitChannels, kSumPartsThreads},
-                            *launch.sum);
+          kernels_.summing(fmt::format("{}_chain_{}", name_of(limits.family), stage.width)), shape,
+          plan.args);
     }
   }
 
-  // With few boards, several blocks share each head's queries.
   void append(const ChainAttentionStage& stage, std::vector<Launch>& launches) const {
-    constexpr int kBlocksTogether = 3;  // On one multiprocessor.
     const auto& attention = op<net::Attention>(stage.op);
-    const int heads = io_.boards * attention.heads;
-    const int spare = kBlocksTogether * kernels_.limits().multiprocessors / (heads * concurrency_);
-    const int narrow_rounds = ceil_div(strip_.area(), 16 * kChainAttentionWarps);
-    const bool is_narrow = spare >= narrow_rounds;
-    const int wide_rounds = ceil_div(narrow_rounds, 2);
-    const int rows = is_narrow ? narrow_rounds : spare >= wide_rounds ? wide_rounds : 1;
-    // wgmma needs several blocks on each multiprocessor to hide its waits.
-    const char* name = is_narrow ? "chain_attention_16" : "chain_attention_32";
-    if (kernels_.limits().family == Family::kWgmma && spare == 0) name = "chain_attention_wgmma";
+    const ChainAttentionLaunch plan =
+        plan_chain_attention(strip_, attention.heads, concurrency_, kernels_.limits());
     launches.emplace_back(
-        kernels_.named(name),
-        LaunchShape{heads, rows, 32 * kChainAttentionWarps, kChainAttentionSharedBytes},
+        kernels_.named(plan.kernel),
+        LaunchShape{io_.boards * attention.heads, plan.rows, plan.threads,
+                    kChainAttentionSharedBytes},
         ChainAttentionArgs{strip_, spatial(attention.input), spatial(stage.op), attention.heads,
                            !suits_chain_kernel(channels(stage.op))});
   }
@@ -167,12 +147,6 @@ class Program::Binder {
  private:
   bool suits_chain_kernel(int width) const {
     return fused::suits_chain_kernel(width, strip_.cells(), concurrency_, kernels_.limits());
-  }
-
-  Launch in_int8(const ChainStage& stage, const ChainLaunch& whole) const {
-    return {kernels_.named(fmt::format("wgmma_int8_chain_{}", stage.width)),
-            {whole.blocks, whole.rows, whole.threads, whole.shared_bytes},
-            constants_.int8_args(stage, whole.args)};
   }
 
   void append_matmuls(const ChainStage& stage, std::vector<Launch>& launches) const {
@@ -242,8 +216,7 @@ class Program::Binder {
     ChainArgs args{.strip = strip_,
                    .weights = constants_.weights(stage),
                    .input = spatial(stage.input),
-                   .output = spatial(stage.output),
-                   .output_plane = static_cast<int>(strip_.plane)};
+                   .output = spatial(stage.output)};
     if (const auto& link = stage.feed_forward) {
       args.attended = spatial(op<net::Conv>(link->projection).input);
       args.feed_forward_chunks = 2 * channels(link->up) / shape.chunk_columns();

@@ -20,7 +20,6 @@ struct Layout {
   // In bytes, after the rows.
   std::size_t first_input_plane = 0;
   std::size_t first_plane = 0;
-  std::size_t first_chain_part = 0;
   std::size_t bytes = 0;
 };
 

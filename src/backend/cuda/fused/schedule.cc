@@ -252,8 +252,6 @@ Schedule::Schedule(const net::Graph& graph, const Int8Ranges& ranges)
   for (const Stage& stage : stages) {
     if (const auto* conv = std::get_if<ConvStage>(&stage))
       reads_int8[conv->conv] = conv->reads_int8;
-    if (const auto* chain = std::get_if<ChainStage>(&stage))
-      chain_width = std::max(chain_width, chain->width);
   }
   for (net::TensorId tensor = 0; tensor < graph.tensor_count(); ++tensor) {
     const net::Op* op = graph.maker_of(tensor);

@@ -55,7 +55,6 @@ struct Schedule {
   std::vector<int> first_float;
   int planes = 0;
   int floats = 0;
-  int chain_width = 0;  // The largest, or 0 without chains.
   // What every tensor is multiplied by, so that large values stay within fp16. The inputs and the
   // biases take it on, and the outputs lose it.
   float scale = 1;

@@ -168,6 +168,7 @@ KIAI_WGMMA(200, 100, "%100, %101")
                  : KIAI_SUMS_##count("+f", 0)                                            \
                  : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));                  \
   }
+KIAI_WGMMA_FROM_REGISTERS(wgmma, 32, 16, "{%16, %17, %18, %19}, %20", 0)
 KIAI_WGMMA_FROM_REGISTERS(wgmma, 64, 32, "{%32, %33, %34, %35}, %36", 0)
 KIAI_WGMMA_FROM_REGISTERS(wgmma, 96, 48, "{%48, %49, %50, %51}, %52", 0)
 KIAI_WGMMA_FROM_REGISTERS(wgmma, 128, 64, "{%64, %65, %66, %67}, %68", 0)

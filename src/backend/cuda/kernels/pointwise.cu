@@ -1,7 +1,6 @@
 // Norms, gates and sums on spatial tensors.
 #include "backend/cuda/kernels/eight.cuh"
 #include "backend/cuda/kernels/pointwise_args.h"
-#include "backend/cuda/kernels/transformer/chain_args.h"
 
 namespace kiai::backend::cuda::fused {
 
@@ -49,28 +48,6 @@ extern "C" __global__ void __launch_bounds__(kPointwiseThreads)
     }
     unit.store(args.output + at);
   }
-}
-
-extern "C" __global__ void __launch_bounds__(kSumPartsThreads)
-    sum_parts(const __grid_constant__ SumPartsArgs args) {
-  constexpr int kLoadsAtOnce = 12;
-  const int cell = blockIdx.x * kSumPartsThreads + threadIdx.x;
-  ptx::wait_for_previous_kernel();
-  ptx::let_next_kernel_start();
-  if (!args.strip.is_point(args.strip.place_of(cell))) return;
-
-  Eight sum{};
-  for (int first = 0; first < args.count; first += kLoadsAtOnce) {
-    Unit units[kLoadsAtOnce] = {};
-#pragma unroll
-    for (int i = 0; i < kLoadsAtOnce; ++i) {
-      const int plane = (first + i) * gridDim.y + blockIdx.y;
-      if (first + i < args.count) units[i] = args.parts[plane * args.part_plane + cell];
-    }
-#pragma unroll
-    for (const Unit& unit : units) sum.add(Eight::load(&unit));
-  }
-  sum.store(args.output + blockIdx.y * args.strip.plane + cell);
 }
 
 }  // namespace kiai::backend::cuda::fused

@@ -57,9 +57,6 @@ struct ChainNorm {
   DeviceActivation activation;
 };
 
-// wgmma splits a batch that is too small to fill the card: a launch then has only one link with
-// chunks, and each row of the grid takes its share of them. If the link changes the trunk, each row
-// stores its part of that, and sum_parts adds them up.
 struct ChainArgs {
   Strip strip;
   int tiles;
@@ -67,14 +64,12 @@ struct ChainArgs {
   bool leaves_room;  // Multiprocessors are idle, so the next kernel may start its loads at once.
 
   const Unit* weights;
-  int common_stages;  // The projection's, which every row of the grid reads.
-  int own_stages;     // Those that follow, for each row.
+  int steps;  // Its stages.
 
   const Unit* input;
-  Unit* output;      // Null if the trunk does not change. Parts lie one after the other.
-  int output_plane;  // Units from one run of eight channels to the next.
+  Unit* output;  // Null if the trunk does not change.
 
-  // Chunks count for each row of the grid. A link without any is absent.
+  // A link without chunks is absent.
   const Unit* attended;  // Present with the feed-forward link.
   int feed_forward_chunks;
   float feed_forward_epsilon;
@@ -89,23 +84,6 @@ struct ChainArgs {
   float qkv_epsilon;
   const float* frequencies;  // May be null. See net::Attention.
   Unit* qkv;
-
-  // Where a row of the grid finds its `step`th stage.
-  KIAI_HOST_DEVICE int stage_of(int step, int row) const {
-    return step < common_stages ? step : step + row * own_stages;
-  }
-  KIAI_HOST_DEVICE int steps() const { return common_stages + own_stages; }
-};
-
-inline constexpr int kSumPartsThreads = 128;
-
-// A thread takes one unit, and a row of the grid one plane.
-struct SumPartsArgs {
-  Strip strip;
-  const Unit* parts;
-  int count;
-  int part_plane;
-  Unit* output;
 };
 
 }  // namespace kiai::backend::cuda::fused

@@ -11,18 +11,17 @@
 
 namespace kiai::backend::cuda::fused {
 
-// A head's keys and then its values, as [channel / 8][point] units. They arrive in a few groups, so
-// that work starts with the first.
+// A head's keys and then its values, as [channel / 8][point] units.
 class HeadMemory {
  public:
   static constexpr int kPlanes = kChainHeadWidth / kUnitChannels;
-  static constexpr int kGroupKeys = 32 * kChainAttentionWarps;
 
+  template <int Threads = kGroupKeys>
   __device__ static void start_loading(const Strip& strip, int board, const Unit* keys,
                                        const Unit* values) {
     Unit* shared = reinterpret_cast<Unit*>(ptx::shared_memory());
 #pragma unroll 1
-    for (int point = threadIdx.x; point < kGroups * kGroupKeys; point += kGroupKeys) {
+    for (int point = threadIdx.x; point < kKeyGroups * kGroupKeys; point += Threads) {
       const int cell = strip.cell_of(board, point);
 #pragma unroll
       for (int plane = 0; plane < 2 * kPlanes; ++plane) {
@@ -40,16 +39,13 @@ class HeadMemory {
 
   // By the whole block, before it first reads that group.
   __device__ static void await(int group) {
-    ptx::wait_for_copies_but<kGroups - 1>(kGroups - 1 - group);
+    ptx::wait_for_copies_but<kKeyGroups - 1>(kKeyGroups - 1 - group);
     __syncthreads();
   }
 
   __device__ static std::uint32_t address(int plane, int key) {
     return ptx::shared_address(ptx::shared_memory()) + (plane * kMostKeys + key) * sizeof(Unit);
   }
-
- private:
-  static constexpr int kGroups = (kMostKeys + kGroupKeys - 1) / kGroupKeys;
 };
 
 // One warp's queries, with mma.sync. Sums are laid out as in conv_sums.cuh.
@@ -78,10 +74,10 @@ class Queries {
   __device__ void attend(bool awaits_keys) {
     int key = 0;
 #pragma unroll 1
-    for (int group = 0; group * HeadMemory::kGroupKeys < strip_.area(); ++group) {
+    for (int group = 0; group * kGroupKeys < strip_.area(); ++group) {
       if (awaits_keys) HeadMemory::await(group);
       if (group == 0) move_bases(0, -INFINITY);
-      const int end = min(strip_.area(), (group + 1) * HeadMemory::kGroupKeys);
+      const int end = min(strip_.area(), (group + 1) * kGroupKeys);
 #pragma unroll 1
       for (; key + kKeys <= end; key += kKeys) {
         add_keys<kKeys>(key);
@@ -239,27 +235,43 @@ class Queries {
   float totals_[kRows] = {};  // This lane's share.
 };
 
-// Boards go in reverse, because the chain before wrote the last ones last and the next reads the
-// first ones first. Both then start with what is still in the cache.
+// The head that a block takes. Boards go in reverse, because the chain before wrote the last ones
+// last and the next reads the first ones first. Both then start with what is still in the cache.
+struct Head {
+  __device__ explicit Head(const ChainAttentionArgs& args)
+      : board(args.strip.boards - 1 - blockIdx.x / args.heads) {
+    const std::ptrdiff_t first = blockIdx.x % args.heads * HeadMemory::kPlanes * args.strip.plane;
+    const std::ptrdiff_t all_heads = args.heads * HeadMemory::kPlanes * args.strip.plane;
+    queries = args.input + first;
+    keys = queries + all_heads;
+    values = keys + all_heads;
+    output = args.output + first;
+  }
+
+  int board;
+  const Unit* queries = nullptr;
+  const Unit* keys = nullptr;
+  const Unit* values = nullptr;
+  Unit* output = nullptr;
+};
+
 template <class Memory, class WarpQueries>
 __device__ void attend_to_head(const ChainAttentionArgs& args) {
   const Strip& strip = args.strip;
-  const int board = strip.boards - 1 - blockIdx.x / args.heads;
-  const std::ptrdiff_t head = blockIdx.x % args.heads * HeadMemory::kPlanes * strip.plane;
-  const std::ptrdiff_t all_heads = args.heads * HeadMemory::kPlanes * strip.plane;
-  const Unit* input = args.input + head;
+  const Head head(args);
   ptx::wait_for_previous_kernel();
   ptx::let_next_kernel_start();
-  Memory::start_loading(strip, board, input + all_heads, input + 2 * all_heads);
+  Memory::start_loading(strip, head.board, head.keys, head.values);
 
   // A warp without queries goes on with its block, for the barriers and for wgmma.
   constexpr int kBlockQueries = kChainAttentionWarps * WarpQueries::kQueries;
   const int first_round = blockIdx.y * kBlockQueries;
 #pragma unroll 1
   for (int round = first_round; round < strip.area(); round += gridDim.y * kBlockQueries) {
-    WarpQueries queries(strip, board, input, round + threadIdx.x / 32 * WarpQueries::kQueries);
+    WarpQueries queries(strip, head.board, head.queries,
+                        round + threadIdx.x / 32 * WarpQueries::kQueries);
     queries.attend(round == first_round);
-    queries.write(args.output + head, args.deals_channels);
+    queries.write(head.output, args.deals_channels);
   }
 }
 

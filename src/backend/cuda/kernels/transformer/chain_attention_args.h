@@ -16,6 +16,9 @@ inline constexpr int kChainAttentionWarps = 4;
 inline constexpr int kMostKeys = 368;
 inline constexpr int kChainAttentionSharedBytes =
     (2 * kChainHeadWidth / kUnitChannels * kMostKeys + 1) * sizeof(Unit);
+// Keys arrive in groups, so that work starts with the first.
+inline constexpr int kGroupKeys = 32 * kChainAttentionWarps;
+inline constexpr int kKeyGroups = (kMostKeys + kGroupKeys - 1) / kGroupKeys;
 
 // A column of the grid takes one head of one board, and its rows share the queries.
 struct ChainAttentionArgs {

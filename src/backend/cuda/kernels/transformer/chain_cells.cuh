@@ -8,7 +8,6 @@
 //   multiply(sums)             sums += operand * the next weights
 //   multiply_chunk(sums)       The same for a chunk.
 //   multiply(sums, fragments)  sums += fragments * the next weights
-//   kSplits                    Whether its launches may be split. See ChainArgs.
 //   kQkvWarps                  Neighbouring warps that pool their cells for the qkv link, and
 //                              divide its columns. Each load of weights then serves more cells.
 //   multiply_pooled(sums)      multiply_chunk, for this warp's columns of all those cells.
@@ -33,9 +32,7 @@ class ChainCells {
       feed_forward();
     }
     if (args_.bottleneck_chunks > 0) bottleneck();
-    if (args_.output)
-      cells_.store(trunk_, args_.output, grid_row() * Width,
-                   Products::kSplits ? args_.output_plane : plane());
+    if (args_.output) cells_.store(trunk_, args_.output, 0);
     if (next_cell < args_.strip.cells() && args_.attended) {
       prefetch(args_.attended, Width, next_cell);
       prefetch(args_.input, Width, next_cell);
@@ -49,7 +46,6 @@ class ChainCells {
   static constexpr int kQkvChunk = ChainShape{Width}.qkv_columns();
 
   __device__ static int lane() { return threadIdx.x % 32; }
-  __device__ static int grid_row() { return Products::kSplits ? blockIdx.y : 0; }
   __device__ int plane() const { return static_cast<int>(args_.strip.plane); }
 
   // Into the second-level cache, in lines of eight cells.
@@ -122,7 +118,6 @@ class ChainCells {
 
   __device__ void feed_forward() {
     make_normed_operand(args_.feed_forward_epsilon);
-    if (grid_row() > 0) clear_trunk();  // Only the first part includes it.
     int chunk = 0;
 #pragma unroll 1
     do {
@@ -140,7 +135,7 @@ class ChainCells {
     int chunk = 0;
 #pragma unroll 1
     do {
-      const int channel = (grid_row() * args_.bottleneck_chunks + chunk) * kChunk;
+      const int channel = chunk * kChunk;
       float sums[kChunk / 2] = {};
       cells_.load(sums, args_.outer_input, channel);
       products_.multiply_chunk(sums);
@@ -163,7 +158,7 @@ class ChainCells {
     int chunk = 0;
 #pragma unroll 1
     do {
-      const int channel = (grid_row() * args_.qkv_chunks + chunk) * kQkvChunk + part * kColumns;
+      const int channel = chunk * kQkvChunk + part * kColumns;
       const bool turns = args_.frequencies && channel < 2 * Width;
       Eight frequencies[kColumns / kChannelGroup] = {};
       if (turns) {

@@ -25,8 +25,8 @@ struct alignas(8) GateSteps {
   float up;
 };
 
-// Its launches are never split. The qkv link takes a chunk each of the queries, keys and values in
-// turn, so that the first two share their sines and cosines.
+// The qkv link takes a chunk each of the queries, keys and values in turn, so that the first two
+// share their sines and cosines.
 struct Int8ChainArgs {
   ChainArgs chain;
   const GateSteps* gate_steps;

@@ -11,7 +11,6 @@ namespace {
 template <SumPrecision Precision, int Width>
 class MmaProducts {
  public:
-  static constexpr bool kSplits = false;
   static constexpr int kQkvWarps = ChainShape{Width}.qkv_columns() / (2 * kChannelGroup);
 
   // Weights do not depend on the kernel before, so they load while it still runs.
@@ -100,7 +99,7 @@ class MmaProducts {
   }
 
   __device__ void fill(int slot) {
-    if (loaded_ < args_.steps()) {
+    if (loaded_ < args_.steps) {
       const Unit* from = args_.weights + loaded_++ * kStageUnits;
       const std::uint32_t to = ptx::shared_address(shared_units() + slot * kStageUnits);
       if (threadIdx.x < kCopyingThreads) {

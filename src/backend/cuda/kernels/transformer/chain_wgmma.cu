@@ -27,7 +27,7 @@ class WeightStream {
   __device__ explicit WeightStream(const ChainArgs& args)
       : args_(args), ring_(args.stages, StageUnits) {
     if (chain_warp() == chain_warps() - 1) {
-      unsent_ = (args.tiles - blockIdx.x + gridDim.x - 1) / gridDim.x * args.steps();
+      unsent_ = (args.tiles - blockIdx.x + gridDim.x - 1) / gridDim.x * args.steps;
       ring_.initialize(1, chain_warps());
     }
     __syncthreads();
@@ -44,13 +44,13 @@ class WeightStream {
   __device__ void refill() {
     constexpr int kBytes = StageUnits * sizeof(Unit);
     if (unsent_ > 0) {
-      const Unit* from = args_.weights + args_.stage_of(step_, blockIdx.y) * StageUnits;
+      const Unit* from = args_.weights + step_ * StageUnits;
       ring_.wait_until_free();
       if (ptx::is_elected()) {
         ptx::expect_bytes(ring_.arrived(), kBytes);
         ptx::start_bulk_copy(ring_.stage(), from, kBytes, ring_.arrived());
       }
-      step_ = step_ + 1 == args_.steps() ? 0 : step_ + 1;
+      step_ = step_ + 1 == args_.steps ? 0 : step_ + 1;
       --unsent_;
     }
     ring_.advance();
@@ -66,7 +66,6 @@ class WeightStream {
 template <int Width>
 class WgmmaProducts {
  public:
-  static constexpr bool kSplits = true;
   static constexpr int kQkvWarps = 1;
 
   __device__ explicit WgmmaProducts(const ChainArgs& args)

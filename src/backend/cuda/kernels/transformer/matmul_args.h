@@ -1,5 +1,5 @@
-// Arguments of the matmul kernels, which run a chain one matrix at a time, with mma.sync. They
-// serve batches that are too small to fill the card with chains, and cards that cannot hold the
+// Arguments of the matmul kernels, which run a chain one matrix at a time. They serve
+// batches that are too small to fill the card with chains, and cards that cannot hold the
 // chain.
 //
 // A block keeps all weights of a few columns in shared memory. Its warps take tiles of cells, each
@@ -11,9 +11,15 @@
 
 // X(name, most warps, fragments of 16 cells in a tile, columns). Each has a twin for sums in fp16.
 // clang-format off
-#define KIAI_MATMUL_TILES(X)                                                       \
+#define KIAI_MMA_MATMULS(X)                                                        \
   X(matmul_16x32, 12, 1, 32)   X(matmul_16x64, 16, 1, 64)   X(matmul_32x32, 16, 2, 32) \
   X(matmul_32x64, 12, 2, 64)   X(matmul_32x128, 8, 2, 128)
+
+// X(name, columns, input channels that a warp loads at once). The depth must be a multiple of that.
+#define KIAI_WGMMA_MATMULS(X)                                                            \
+  X(wgmma_matmul_32x192, 32, 192)   X(wgmma_matmul_32x256, 32, 256)   X(wgmma_matmul_32x384, 32, 384) \
+  X(wgmma_matmul_64x192, 64, 192)   X(wgmma_matmul_64x256, 64, 256)   X(wgmma_matmul_64x384, 64, 384) \
+  X(wgmma_matmul_128x192, 128, 192) X(wgmma_matmul_128x256, 128, 256) X(wgmma_matmul_128x384, 128, 384)
 // clang-format on
 
 namespace kiai::backend::cuda::fused {

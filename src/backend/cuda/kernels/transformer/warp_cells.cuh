@@ -72,18 +72,12 @@ class WarpCells {
 
   template <int N>
   __device__ void store(float (&sums)[N], Unit* tensor, int first_channel) const {
-    store(sums, tensor, first_channel, plane());
-  }
-
-  // To a tensor whose planes are `stride` units apart.
-  template <int N>
-  __device__ void store(float (&sums)[N], Unit* tensor, int first_channel, int stride) const {
-    tensor += (first_channel / kUnitChannels + lane() % 4) * stride + cell(0);
+    tensor += (first_channel / kUnitChannels + lane() % 4) * plane() + cell(0);
 #pragma unroll
     for (int stored = 0; stored < 2; ++stored) {
       if (!is_point(stored)) continue;
       for_each_unit(sums, [&](const Eight& unit, int row, int group) {
-        if (row == stored) unit.store(tensor + 4 * group * stride + 8 * row);
+        if (row == stored) unit.store(tensor + 4 * group * plane() + 8 * row);
       });
     }
   }

@@ -1,72 +1,9 @@
 // One matrix of a chain, for every card from Turing on. See matmul_args.h.
-#include "backend/cuda/kernels/transformer/matmul_args.h"
-#include "backend/cuda/kernels/transformer/warp_cells.cuh"
+#include "backend/cuda/kernels/transformer/matmul_ends.cuh"
 #include "backend/cuda/kernels/warp_products.cuh"
 
 namespace kiai::backend::cuda::fused {
 namespace {
-
-// A block's columns of the weights, as slices, and then their floats.
-template <int Columns>
-class MatmulMemory {
- public:
-  __device__ explicit MatmulMemory(const MatmulArgs& args) : args_(args) {}
-
-  __device__ static int first_column() { return blockIdx.x * Columns; }
-  // The values, which are the last third of the columns, stay as they are.
-  __device__ bool turns() const { return args_.frequencies && first_column() < 2 * args_.depth; }
-
-  __device__ void start_loading() const {
-    start_loading_weights();
-    if (turns()) start_loading_floats(0, args_.frequencies + first_column() % args_.depth);
-    if (args_.normed) {
-      start_loading_floats(0, args_.norm.scale + first_column());
-      start_loading_floats(1, args_.norm.bias + first_column());
-    }
-    ptx::commit_copies();
-  }
-
-  // Where this lane points ldmatrix, and copies to.
-  __device__ static std::uint32_t weights(int slice, int column) {
-    const int unit = slice * ChainShape::slice_units(Columns) + ChainShape::slice_units(column);
-    return ptx::shared_address(ptx::shared_memory()) + (unit + threadIdx.x % 32) * sizeof(Unit);
-  }
-
-  __device__ const float* floats(int run) const {
-    return reinterpret_cast<const float*>(ptx::shared_memory()) + Columns * (args_.depth / 2 + run);
-  }
-
- private:
-  __device__ void start_loading_weights() const {
-    const StreamMatrix& matrix = args_.weights;
-    const Divisor by_piece_slices = Divisor::of(matrix.piece_slices);
-#pragma unroll 1
-    for (int column = 0; column < Columns; column += kChannelGroup) {
-      const unsigned whole_column = first_column() + column;
-      const Unit* first = matrix.first + whole_column / matrix.piece_columns * matrix.piece_stride +
-                          ChainShape::slice_units(whole_column % matrix.piece_columns) +
-                          threadIdx.x % 32;
-#pragma unroll 2
-      for (int slice = threadIdx.x / 32; slice < args_.depth / kSliceDepth;
-           slice += blockDim.x / 32) {
-        const int whole_slice = args_.first_input / kSliceDepth + slice;
-        const int piece = by_piece_slices.divide(whole_slice);
-        const Unit* from = first + piece * matrix.piece_stride +
-                           (whole_slice - piece * matrix.piece_slices) *
-                               ChainShape::slice_units(matrix.piece_columns);
-        ptx::start_copy(weights(slice, column), from);
-        ptx::start_copy(weights(slice, column + 16), from + ChainShape::slice_units(16));
-      }
-    }
-  }
-
-  __device__ void start_loading_floats(int run, const float* from) const {
-    const int first = 4 * threadIdx.x;
-    if (first < Columns) ptx::start_copy(ptx::shared_address(floats(run) + first), from + first);
-  }
-
-  const MatmulArgs& args_;
-};
 
 // One warp's way through its tiles. A step is one group of input channels.
 template <SumPrecision Precision, int Fragments, int Columns>
@@ -74,7 +11,7 @@ class MatmulWarp {
  public:
   static constexpr int kTileCells = Fragments * kChainWarpCells;
 
-  __device__ explicit MatmulWarp(const MatmulArgs& args) : args_(args), memory_(args) {}
+  __device__ explicit MatmulWarp(const MatmulArgs& args) : args_(args) {}
 
   // The last tile reads on past the strip, for cells whose results it drops.
   __device__ void start_loading(int first_cell) {
@@ -99,7 +36,8 @@ class MatmulWarp {
     multiply(sums, squares);
     start_loading(next_cell);
 #pragma unroll
-    for (int m = 0; m < Fragments; ++m) finish(sums[m], &squares[2 * m], cells(m));
+    for (int m = 0; m < Fragments; ++m)
+      finish_matmul<Columns>(args_, sums[m], &squares[2 * m], cells(m));
   }
 
  private:
@@ -156,38 +94,7 @@ class MatmulWarp {
     }
   }
 
-  __device__ void finish(float (&sums)[Columns / 2], const float* squares,
-                         const WarpCells& cells) const {
-    if (args_.divides_by_rms) {
-      const auto factor = [&](int row) {
-        return rsqrtf(__fdividef(ptx::sum_of_lanes<4>(squares[row]), args_.depth) + args_.epsilon);
-      };
-      const float factors[2] = {factor(0), factor(1)};
-      for_each_unit(sums,
-                    [&](Eight& unit, int row, int /*group*/) { unit.multiply(factors[row]); });
-    }
-    if constexpr (Columns > kChannelGroup) {
-      if (args_.is_gated) {
-        apply_gates(sums);
-        return cells.store(reinterpret_cast<float(&)[Columns / 4]>(sums), args_.output,
-                           Memory::first_column() / 2);
-      }
-    }
-    if (memory_.turns()) {
-      const Strip::Place places[2] = {cells.place(0), cells.place(1)};
-      for_each_unit(sums, [&](Eight& unit, int row, int group) {
-        unit.rotate(Eight::load(memory_.floats(0) + group * kChannelGroup + own_channel()),
-                    places[row].x, places[row].y);
-      });
-    }
-    if (args_.output) cells.store(sums, args_.output, Memory::first_column());
-    if (!args_.normed) return;
-    apply_norm({memory_.floats(0), memory_.floats(1), args_.norm.activation}, sums, 0);
-    cells.store(sums, args_.normed, Memory::first_column());
-  }
-
   const MatmulArgs& args_;
-  Memory memory_;
   const Unit* input_ = nullptr;  // This lane's first unit of the tile that is loading.
   Unit buffers_[2][kBufferSteps][2 * Fragments] = {};
 };
@@ -220,6 +127,6 @@ __device__ void run_matmul(const MatmulArgs& args) {
 #define KIAI_MATMUL_TWINS(name, ...)           \
   KIAI_MATMUL_KERNEL(name, kFp32, __VA_ARGS__) \
   KIAI_MATMUL_KERNEL(name##_fp16, kFp16, __VA_ARGS__)
-KIAI_MATMUL_TILES(KIAI_MATMUL_TWINS)
+KIAI_MMA_MATMULS(KIAI_MATMUL_TWINS)
 
 }  // namespace kiai::backend::cuda::fused
