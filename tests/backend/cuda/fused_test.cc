@@ -93,6 +93,15 @@ TEST_P(FusedTile, MatchesTheReference) {
         tile.cells() / 56 + 1, tile.is_int8);
 }
 
+TEST_P(FusedTile, ASigmoidIsRightWhicheverTileIsPreferred) {
+  using enum net::Activation;
+  RandomGraph g;
+  const net::TensorId own =
+      g.conv(tile.channels, {.input = net::kPlanesTensor, .activation = kSigmoid});
+  const net::TensorId in_norm = g.affine(g.conv(tile.channels, {.input = own}), kSigmoid);
+  check(g.with_outputs({g.conv(3, {.input = in_norm})}), {3, 3}, 1);
+}
+
 INSTANTIATE_TEST_SUITE_P(cuda, FusedTile, testing::ValuesIn(every_tile_kernel()),
                          testing::PrintToStringParamName());
 
@@ -264,7 +273,7 @@ TEST(FusedPlans, EveryProblemHasOneWithinTheCardsMemory) {
         .inputs = channels(),
         .outputs = channels(),
         .strip = strip_of(2 + static_cast<int>(random.below(18)), 2, 1 << random.below(13)),
-        .writes_results = random.below(8) == 0,
+        .needs_narrow_tile = random.below(8) == 0,
         .is_int8 = i % 3 == 1 && random.below(2) == 0};
     const fused::TileLimits limits{static_cast<fused::Family>(i % 2), 132,
                                    1024 * std::array{64, 99, 163, 227}[random.below(4)]};

@@ -166,14 +166,18 @@ class Program::Binder {
     const auto& conv = op<net::Conv>(stage.conv);
     const int outputs = channels(stage.conv);
     const Strip& input_strip = conv.input == net::kPlanesTensor ? input_strip_ : strip_;
-    const ConvPlan plan = plan_conv({.kernel = conv.kernel,
-                                     .inputs = padded_channels(channels(conv.input)),
-                                     .outputs = padded_channels(outputs),
-                                     .strip = input_strip,
-                                     .writes_results = result_offset(stage.conv) != kNoVector,
-                                     .is_int8 = stage.reads_int8,
-                                     .concurrency = concurrency_},
-                                    kernels_.limits());
+    const bool has_sigmoid = conv.activation == net::Activation::kSigmoid ||
+                             (stage.norm != net::kNoTensor &&
+                              op<net::Affine>(stage.norm).activation == net::Activation::kSigmoid);
+    const ConvPlan plan =
+        plan_conv({.kernel = conv.kernel,
+                   .inputs = padded_channels(channels(conv.input)),
+                   .outputs = padded_channels(outputs),
+                   .strip = input_strip,
+                   .needs_narrow_tile = has_sigmoid || result_offset(stage.conv) != kNoVector,
+                   .is_int8 = stage.reads_int8,
+                   .concurrency = concurrency_},
+                  kernels_.limits());
     ConvArgs args{.strip = strip_,
                   .input_strip = input_strip,
                   .tiling = plan.tiling,

@@ -46,7 +46,7 @@ std::optional<ConvPlan> fit(const ConvProblem& problem, const Tile& tile,
                             const TileLimits& limits) {
   if (tile.family != limits.family || tile.is_int8 != problem.is_int8 ||
       problem.outputs % tile.channels != 0 ||
-      (problem.writes_results && tile.channels != kChannelGroup)) {
+      (problem.needs_narrow_tile && tile.channels != kChannelGroup)) {
     return std::nullopt;
   }
   const bool is_wgmma = tile.family == Family::kWgmma;

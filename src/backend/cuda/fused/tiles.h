@@ -41,8 +41,8 @@ struct ConvProblem {
   int kernel = 1;
   int inputs = 0;
   int outputs = 0;
-  Strip strip{};  // The input's.
-  bool writes_results = false;
+  Strip strip{};                   // The input's.
+  bool needs_narrow_tile = false;  // It writes results or has a sigmoid.
   bool is_int8 = false;
   int concurrency = 1;  // Such convolutions that share the card.
 };

@@ -7,8 +7,8 @@
 namespace kiai::backend::cuda {
 
 // `exponent_factor` is that of the values' scale, which the results keep. A sigmoid needs a scale
-// of 1.
-template <int N>
+// of 1, and `HasSigmoid`, which costs a large tile registers that it does not have.
+template <bool HasSigmoid = true, int N>
 __device__ void activate(DeviceActivation activation, float (&values)[N], float exponent_factor) {
   if (activation == DeviceActivation::kIdentity) return;
   if (activation == DeviceActivation::kRelu) {
@@ -21,12 +21,13 @@ __device__ void activate(DeviceActivation activation, float (&values)[N], float 
   const float square = activation == DeviceActivation::kMish ? 1 : 0;
   const float constant = square + 1;
   // A sigmoid is SiLU's gate alone. A loop of its own would make every convolution a sixth larger.
-  const float slope = activation == DeviceActivation::kSigmoid ? 0 : 1;
+  [[maybe_unused]] const float slope = activation == DeviceActivation::kSigmoid ? 0 : 1;
 #pragma unroll
   for (int i = 0; i < N; ++i) {
     const float e = exp2f(fminf(values[i] * exponent_factor, 30));
     const float top = e * fmaf(square, e, constant);
-    values[i] = fmaf(values[i], slope, 1 - slope) * __fdividef(top, top + constant);
+    if constexpr (HasSigmoid) values[i] = fmaf(values[i], slope, 1 - slope);
+    values[i] *= __fdividef(top, top + constant);
   }
 }
 

@@ -59,6 +59,8 @@ class ConvSums {
   // A large tile has no registers for its skips on top of that.
   static constexpr bool kAddsBiasFirst = kIsFloat && Fragments * Channels <= 128;
   static constexpr int kRows = 2 * Fragments;
+  // A net's outputs are narrow and sigmoids are rare, so only such tiles carry the code for them.
+  static constexpr bool kIsNarrow = Channels == kChannelGroup;
 
   struct At {
     int row;
@@ -97,8 +99,7 @@ class ConvSums {
           [&](Eight& unit, At at) { unit.multiply(Eight::load(unit_of(args_.gate, at))); });
     }
     if (args_.output) store(args_.output);
-    // A net's outputs are narrow, so only the narrowest tiles carry that code.
-    if constexpr (Channels == kChannelGroup) {
+    if constexpr (kIsNarrow) {
       if (args_.results.data) for_each_unit([&](Eight& unit, At at) { write_results(unit, at); });
     }
     if (args_.norm_scale) {
@@ -136,7 +137,7 @@ class ConvSums {
 
   __device__ void activate_all(DeviceActivation activation) {
 #pragma unroll
-    for (auto& fragment : sums_) activate(activation, fragment, args_.exponent_factor);
+    for (auto& fragment : sums_) activate<kIsNarrow>(activation, fragment, args_.exponent_factor);
   }
 
   // The border is written too, as zeros, because the cache must fetch a sector to write half of it.
