@@ -16,7 +16,7 @@ namespace kiai::backend::opencl {
 
 // In a work-group of every plain kernel but the product. Even phones allow this many.
 inline constexpr int kGroupItems = 64;
-// That a work-group of the attention for tensor cores takes. It has two items for each.
+// The queries in a work-group of the attention for tensor cores, which has two items for each.
 inline constexpr int kMmaQueries = 128;
 
 struct DeviceProperties {

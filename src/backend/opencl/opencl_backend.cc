@@ -117,6 +117,7 @@ class OpenClBackend final : public Backend {
   void test_tile(const Tile& tile) {
     tiles_ = {tile, tile};
     run_self_test(*this);
+    if (tile.is_mma) run_transformer_self_test(*this);
   }
 
   Device device_;

@@ -34,7 +34,7 @@ ChainBlock largest_block(ChainShape shape, int most_warps, const TileLimits& lim
 }
 
 int stages_of(const ChainArgs& args, ChainShape shape) {
-  // Of weights, as long as the trunk is wide.
+  // The weights, counted in rows that are as long as the trunk is wide.
   const int rows = (args.attended != nullptr ? shape.width : 0) +
                    args.feed_forward_chunks * 3 * shape.chunk_columns() / 2 +
                    args.bottleneck_chunks * 2 * shape.chunk_columns() +

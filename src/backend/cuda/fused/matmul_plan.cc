@@ -142,7 +142,9 @@ class MatmulPlanner {
   }
 
   MatmulLaunch fastest_launch(int columns, const MatmulArgs& args) const {
-    const MatmulLaunch own = fastest_launch(columns, args, limits_.family);
+    const auto* preferred = std::ranges::find(kMatmulTiles, limits_.preferred, &MatmulTile::name);
+    const MatmulLaunch own = fastest_launch(
+        columns, args, preferred != std::end(kMatmulTiles) ? preferred->family : limits_.family);
     return own.tile != nullptr ? own : fastest_launch(columns, args, Family::kMma);
   }
 

@@ -19,8 +19,7 @@ class PartQueries : public Queries<1> {
     move_bases(key, -INFINITY);
 #pragma unroll 1
     for (; key + kKeys <= end; key += kKeys) add_keys<kKeys>(key);
-#pragma unroll 1
-    for (; key < end; key += kLastKeys) add_keys<kLastKeys>(key);
+    if (key < end) add_last_keys(key);
   }
 
   // It overwrites the keys and values.
