@@ -86,7 +86,9 @@ std::vector<data::GameRecord> play_rating_games(const RatingRules& rules,
                                                 const std::function<bool()>& goes_on) {
   play::BatchLoop loop;
   const auto evaluator_of = [&](const backend::Model& net) -> search::BatchEvaluator {
-    return {loop.add_batch(net, rules.params.size, count * play::kRepeatableLeaves), *net.codec};
+    return {
+        loop.add_batch(net, rules.params.size, count * play::kRepeatableLeaves, std::ssize(nets)),
+        *net.codec};
   };
   std::array evaluators{evaluator_of(nets[0]), evaluator_of(nets[1])};
   std::deque<RatingGame> games;

@@ -6,7 +6,22 @@
 #include <cmath>
 #include <ranges>
 
+#include "base/io/files.h"
+#include "base/io/sha256.h"
+#include "net/formats/net_file.h"
+
 namespace kiai::rating {
+namespace {
+
+bool is_sound(const Path& file, std::string_view hash) {
+  try {
+    return to_hex(sha256(read_file(file, net::kMaxNetBytes))) == hash;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
 
 void RatingLadder::start_from(std::int64_t net_number, data::Rating known) const {
   if (!index_.newest_rated_net()) index_.set_rating(net_number, known);
@@ -28,11 +43,16 @@ std::optional<LadderMatch> RatingLadder::next(const LadderPlan& plan,
   }
   for (const data::ReferenceEntry& reference : references)
     pool.references.push_back(index_.listed(reference));
+  // Nothing else reads an old net without a rating, so nothing else has checked its file.
   const auto find_net = [&](std::int64_t number) {
     const std::optional<data::NetEntry> net = index_.net(number);
-    return net && !is_missing(*net) ? net : std::nullopt;
+    return net && (net->rating || is_sound(index_.directory() / net->file(), net->sha256))
+               ? net
+               : std::nullopt;
   };
-  return next_match(std::move(pool), *newest, find_net(champion).value_or(*newest), plan, find_net);
+  const data::NetEntry reigning = index_.net(champion).value_or(*newest);
+  return next_match(std::move(pool), *newest, is_missing(reigning) ? *newest : reigning, plan,
+                    find_net);
 }
 
 void RatingLadder::record(std::span<const data::RatingMatch> matches) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <set>
 
@@ -38,10 +39,10 @@ LadderMatch::Side side_of(const auto& entry) { return {entry.number, entry.sha25
 int in_pairs(int games) { return round_up(std::max(games, 1), 2); }
 
 // A run that trains only on imported games has no self-play whose time rating would take.
-bool is_affordable(std::int64_t rating_games, std::int64_t self_play_games, int visits_a_visit,
-                   const LadderPlan& plan) {
-  return self_play_games == 0 ||
-         self_play_games * plan.simulations >= visits_a_visit * rating_games * plan.visits;
+std::int64_t affordable_games(std::int64_t self_play_games, int visits_a_rating_visit,
+                              const LadderPlan& plan) {
+  if (self_play_games == 0) return std::numeric_limits<int>::max();
+  return self_play_games * plan.simulations / visits_a_rating_visit / plan.visits;
 }
 
 bool is_rating_due(const data::NetEntry& newest, const data::NetEntry& rated,
@@ -53,8 +54,8 @@ bool is_rating_due(const data::NetEntry& newest, const data::NetEntry& rated,
   const double interval = std::min(
       {std::max(std::min(goal / 40, 60.0), age / 3), goal / 10, std::max(600.0, age / 20)});
   return age - rated.seconds >= interval && std::fabs(goal - age) >= interval / 2 &&
-         is_affordable(std::int64_t{kOpponentsOfANet} * plan.games, newest.games - rated.games,
-                       kSelfPlayVisitsARatingVisit, plan);
+         affordable_games(newest.games - rated.games, kSelfPlayVisitsARatingVisit, plan) >=
+             std::int64_t{kOpponentsOfANet} * plan.games;
 }
 
 // Rated nets are never deleted, so a gate's matches too must thin out as the run ages.
@@ -165,45 +166,49 @@ std::optional<data::NetEntry> untried_net_between(std::int64_t earlier, std::int
 std::optional<LadderMatch> match_for_loose_link(const RatingPool& pool, const TalliesByPair& played,
                                                 const LadderPlan& plan, const NetFinder& find_net) {
   const int games = in_pairs(plan.games);
+  std::int64_t spare =
+      affordable_games(pool.nets.back().games, kSelfPlayVisitsWithLooseLinks, plan);
+  for (const auto& [pair, tally] : played) spare -= tally.games();
+  if (spare < games) return std::nullopt;
+
   const std::vector<double> firmness = firmness_of_links(pool.nets, played);
-  std::optional<LadderMatch> cheapest;
+  std::optional<LadderMatch> next;
+  int least_played = kMostMatchesOfNeighbours * games;
   for (std::size_t place = 1; place < pool.nets.size(); ++place) {
     if (firmness[place] >= games) continue;
     const data::NetEntry& net = pool.nets[place];
     const data::NetEntry& before = pool.nets[place - 1];
     const auto tally = played.find({net.number, before.number});
     const int so_far = tally == played.end() ? 0 : tally->second.games();
-    const bool is_too_wide = firmness[place] * kMatchesWorthANetBetween < so_far;
-    const std::optional<data::NetEntry> between =
-        is_too_wide ? untried_net_between(before.number, net.number, find_net) : std::nullopt;
-    if (!between && so_far >= kMostMatchesOfNeighbours * games) continue;
-    const LadderMatch match{side_of(between.value_or(net)), side_of(before),
-                            between ? games : in_pairs(std::max(so_far, games))};
-    if (!cheapest || match.games < cheapest->games) cheapest = match;
+    if (firmness[place] * kMatchesWorthANetBetween < so_far &&
+        net.rating->elo > before.rating->elo) {
+      if (const auto between = untried_net_between(before.number, net.number, find_net))
+        return LadderMatch{side_of(*between), side_of(before), games};
+    }
+    if (so_far >= least_played) continue;
+    least_played = so_far;
+    // A short match loses little to an interruption, and keeps no gate waiting.
+    const bool is_doubled = so_far >= 2 * games && spare >= 2 * games;
+    next = {side_of(net), side_of(before), is_doubled ? 2 * games : games};
   }
-  if (!cheapest) return std::nullopt;
-  std::int64_t all_games = cheapest->games;
-  for (const auto& [pair, tally] : played) all_games += tally.games();
-  return is_affordable(all_games, pool.nets.back().games, kSelfPlayVisitsWithLooseLinks, plan)
-             ? cheapest
-             : std::nullopt;
+  return next;
 }
 
 // A net that was tried between two others, and did not clearly beat the earlier, bridges nothing.
 // It may be a young one that passes too soon, whose games would bend the whole scale.
-void drop_dead_ends(std::vector<data::NetEntry>& nets, const TalliesByPair& played) {
+void drop_dead_ends(RatingPool& pool) {
   constexpr double kClearScore = 2.0 / 3;
-  std::map<std::int64_t, int> matches;
-  std::set<std::int64_t> disappointed;
-  for (const auto& [pair, tally] : played) {
-    for (const std::int64_t number : {pair.first, pair.second}) ++matches[number];
-    if (tally.points() < kClearScore * tally.games()) disappointed.insert(pair.first);
+  std::set<std::int64_t> seen;
+  std::set<std::int64_t> dead_ends;
+  for (const data::RatingMatch& match : pool.matches) {
+    seen.insert(match.opponent);
+    const bool is_between = seen.insert(match.net).second && match.net < *seen.rbegin();
+    const match::GameTally tally = tally_of(match);
+    if (is_between && tally.points() < kClearScore * tally.games()) dead_ends.insert(match.net);
   }
-  const auto is_dead_end = [&](const data::NetEntry& net) {
-    return matches[net.number] == 1 && disappointed.contains(net.number);
-  };
-  if (nets.size() > 2)
-    nets.erase(std::remove_if(nets.begin() + 1, nets.end() - 1, is_dead_end), nets.end() - 1);
+  dead_ends.erase(pool.nets.back().number);  // The files of the later nets may be gone.
+  std::erase_if(pool.nets,
+                [&](const data::NetEntry& net) { return dead_ends.contains(net.number); });
 }
 
 // A match that has lost all its games to a purge.
@@ -225,7 +230,7 @@ std::optional<LadderMatch> next_match(RatingPool pool, const data::NetEntry& new
                                       const data::NetEntry& champion, const LadderPlan& plan,
                                       const NetFinder& find_net) {
   const TalliesByPair played = tallies_by_pair(pool.matches);
-  drop_dead_ends(pool.nets, played);
+  drop_dead_ends(pool);
   const data::NetEntry& rated = pool.nets.back();
   const int games = in_pairs(plan.games);
   // No later net will play the last one, so it plays twice as many games itself.

@@ -32,7 +32,7 @@ struct LadderMatch {
   bool is_gate = false;
 };
 
-// The run's net of that number, rated or not, if it can still be played.
+// The run's net of that number, if it has a rating or could be played for one.
 using NetFinder = std::function<std::optional<data::NetEntry>(std::int64_t number)>;
 
 // `pool` lists only the nets and references that can be played, and at least one net. `champion`

@@ -190,6 +190,14 @@ TEST(RatingLadder, AYoungNetThatPassesTooSoonIsNoBridge) {
   EXPECT_LT(run.last_margin(), 320);
 }
 
+TEST(RatingLadder, ARejectedChallengerIsNoDeadEnd) {
+  const RatingPool pool{.nets = {{.rating = data::Rating()},
+                                 {.number = 1, .rating = data::Rating()},
+                                 {.number = 2, .rating = data::Rating()}},
+                        .matches = {{1, 0, 1, 24, 26}, {2, 0, 1, 24, 26}}};
+  EXPECT_EQ(next_match(pool, pool.nets[2], pool.nets[0], {.games = 50}, {})->opponent.number, 1);
+}
+
 // Percentages from 100 games a pair at one visit, between ten nets of a short run on 5x5. Nets 1 to
 // 6 pass early. They split their games by colour, yet score from 0 to 50% against net 0.
 double measured_chances(std::int64_t net, std::int64_t opponent) {

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "base/io/scratch_directory.h"
+#include "base/io/sha256.h"
 #include "rating/ladder.h"
 
 namespace kiai::test {
@@ -51,6 +52,24 @@ TEST_F(StoredRatings, Version3StillOpens) {
   EXPECT_EQ(index.references().at(0).name, "builtin:all");
   RatingLadder(index).record({});
   EXPECT_NEAR(index.newest_rated_net()->rating->elo, stored.elo, 0.1);
+}
+
+TEST_F(StoredRatings, ADamagedNetIsNotTriedBetweenTwoOthers) {
+  const data::RunIndex index(scratch.path(), /*create=*/true);
+  const RatingLadder ladder(index);
+  std::vector<Path> files;
+  for (int number = 0; number <= 4; ++number) {
+    const std::string bytes = std::to_string(number);
+    const data::NetEntry net{.number = number, .sha256 = to_hex(sha256(bytes))};
+    std::filesystem::create_directories(
+        files.emplace_back(scratch.path() / net.file()).parent_path());
+    write_file_atomically(files.back(), bytes);
+    index.add(net);
+  }
+  ladder.record(std::array{data::RatingMatch{4, 0, 1, 50, 0}});
+  EXPECT_EQ(ladder.next({.games = 50}, {}, 4)->net.number, 2);
+  write_file_atomically(files[2], "cut off");
+  EXPECT_EQ(ladder.next({.games = 50}, {}, 4)->net.number, 3);
 }
 
 TEST_F(StoredRatings, SayHowTheRunComparesWithEachReference) {

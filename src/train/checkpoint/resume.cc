@@ -127,6 +127,9 @@ RecipeRequest with_remembered_settings(const RunState& run, RecipeRequest reques
     if (!is_unfinished(run)) stored.erase(name);
   }
   BlockShorthands::erase_from(stored);
+  // Matches at other visits would not share a scale with those that it has played.
+  if (const auto used = parse_config(run.recipe).extract("rating-visits"); used && run.steps > 0)
+    stored.try_emplace(used.key(), used.mapped());
   request.fill(stored);
 
   const Recipe recipe = request.recipe();

@@ -127,7 +127,7 @@ match::GameTally Rater::play(const rating::LadderMatch& match,
   return tally;
 }
 
-// Nothing if the disk limit has just taken it; a newer net is then on its way.
+// Nothing if the disk limit has just taken it. The next net wakes the rater again.
 std::optional<backend::Model> Rater::model_of(const rating::LadderMatch::Side& side) const {
   if (side.number < 0)
     return backend::Model::load(backend_, net::decode_net(rating::reference_net_file(side.sha256)));

@@ -47,5 +47,15 @@ TEST(Resume, AnOlderCheckpointTakesTheLaterNetsMatchesOutOfTheRatings) {
   EXPECT_THAT(ladder.comparisons(), testing::IsEmpty());
 }
 
+TEST(Resume, RatingsKeepTheirVisitsOnOtherHardwareUnlessTheUserChangesThem) {
+  Recipe recipe = Recipe::from({});
+  recipe.complete_for({.plays_on_gpu = true});
+  RunState run = first_checkpoint(recipe, {}).run;
+  run.steps = 1;
+  EXPECT_EQ(with_remembered_settings(run, {}).resolve({}).rating_visits, 17);
+  EXPECT_EQ(
+      with_remembered_settings(run, Settings{{"rating-visits", "5"}}).resolve({}).rating_visits, 5);
+}
+
 }  // namespace
 }  // namespace kiai::train
