@@ -224,7 +224,7 @@ TEST_F(Books, AMatchThatAPurgeEmptiedIsPlayedAgain) {
     publish();
     while (play_match(worker, /*wins=*/true) > 0) advance();
   }
-  ASSERT_EQ(index.matches().size(), 3);
+  ASSERT_EQ(rating::tallies_by_pair(index.matches()).size(), 3);
   order_purge_of_worker(ledger, "ann");
   carry_out_purge(ledger, directory);
   EXPECT_EQ(rating::tally_of(index.matches()[0]).games(), 0);
@@ -243,8 +243,12 @@ TEST_F(Books, TheLastNetIsRatedEvenIfAGateWasOpen) {
   EXPECT_FALSE(matches.is_idle(index, plan));
   advance();
   EXPECT_EQ(play_match("ann", /*wins=*/true), 2 * plan.rating_games);
-  EXPECT_TRUE(matches.is_idle(index, plan));
   EXPECT_GT(index.net(1)->rating->elo, 100);
+  // A sweep leaves the gap open, so the two play on, up to a limit.
+  advance();
+  while (play_match("ann", /*wins=*/true) > 0) advance();
+  EXPECT_TRUE(matches.is_idle(index, plan));
+  EXPECT_EQ(rating::tallies_by_pair(index.matches()).at({1, 0}).games(), 32 * plan.rating_games);
 }
 
 TEST_F(Books, WorkersCanFetchTheBuiltInNetThatTheyAreToPlay) {
