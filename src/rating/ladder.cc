@@ -6,6 +6,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "base/error.h"
 #include "base/io/files.h"
 #include "base/io/sha256.h"
 #include "net/formats/net_file.h"
