@@ -115,8 +115,9 @@ class Int8ChainCells : ChainCells<Width, Products> {
 #pragma unroll
       for (int i = 0; i < kChunk / 4; ++i) {
         const float step = normed.steps[i / 2 % 2];
-        const float half = static_cast<float>(sums[i + i / 16 * 16]) * (0.5F * steps.gate * step);
-        const float up = static_cast<float>(sums[i + i / 16 * 16 + 16]) * (steps.up * step);
+        const int gate = i + i / 16 * 16;
+        const float half = static_cast<float>(sums[gate]) * (0.5F * steps.gate * step);
+        const float up = static_cast<float>(sums[gate + 16]) * (steps.up * step);
         hidden[i] = fmaf(half, ptx::tanh(half), half) * up;
       }
       this->template add_product_of<kChunk / 2>(hidden);
