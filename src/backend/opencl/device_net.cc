@@ -38,9 +38,10 @@ Buffer upload_weights(const Device& device, Queue& queue, const DeviceNet& net,
 
 }  // namespace
 
-DeviceNet::DeviceNet(const Device& device, const net::Graph& original)
+DeviceNet::DeviceNet(const Device& device, const net::Graph& original, TileChoice chosen_tiles)
     : LoadedNet(original),
       source(std::make_shared<net::Graph>(original)),
+      tiles(chosen_tiles),
       fusion(original),
       buffer_of(net::assign_buffers(
           original, [](net::Shape /*shape*/) { return 0; }, /*in_place=*/false,

@@ -6,7 +6,7 @@
 
 #include "backend/backend.h"
 #include "backend/fusion.h"
-#include "backend/opencl/device.h"
+#include "backend/opencl/tiles.h"
 #include "base/numeric.h"
 
 namespace kiai::backend::opencl {
@@ -23,7 +23,7 @@ struct Constants {
 };
 
 struct DeviceNet final : LoadedNet {
-  DeviceNet(const Device& device, const net::Graph& original);
+  DeviceNet(const Device& device, const net::Graph& original, TileChoice chosen_tiles);
 
   std::string_view kernels(go::BoardSize /*size*/, int /*boards*/) const override {
     return "tiled";
@@ -39,6 +39,7 @@ struct DeviceNet final : LoadedNet {
   }
 
   std::shared_ptr<const net::Graph> source;
+  TileChoice tiles;
   Fusion fusion;
   std::vector<Constants> constants;  // By op.
   std::vector<int> buffer_of;        // By tensor.

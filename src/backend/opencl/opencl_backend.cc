@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -19,10 +21,9 @@ constexpr int kSearchThreads = 2;
 
 class OpenClBatch final : public Batch {
  public:
-  OpenClBatch(const Device& device, const TileChoice& tiles, const BatchShape& shape)
+  OpenClBatch(const Device& device, const BatchShape& shape)
       : Batch(shape),
         device_(device),
-        tiles_(tiles),
         queue_(device),
         points_(device, queue_, bytes_of(shape.capacity, shape.size.area())),
         globals_(device, queue_, bytes_of(shape.capacity, shape.io.globals)),
@@ -38,7 +39,7 @@ class OpenClBatch final : public Batch {
     if (handle != net_) {
       net_ = nullptr;  // In case the runner cannot be made.
       auto net = std::dynamic_pointer_cast<const DeviceNet>(handle);
-      runner_.emplace(device_, queue_, *net, tiles_, shape());
+      runner_.emplace(device_, queue_, *net, shape());
       net_ = std::move(net);
     }
     points_.send(bytes_of(size(), shape().size.area()));
@@ -53,7 +54,6 @@ class OpenClBatch final : public Batch {
   void finish() override { queue_.wait(); }
 
   const Device& device_;
-  const TileChoice& tiles_;
   Queue queue_;
   std::shared_ptr<const DeviceNet> net_;  // That the runner refers to.
   std::optional<Runner> runner_;
@@ -71,57 +71,97 @@ TileChoice tiles_in(const BackendConfig& config, const Device& device) {
   return {tile, tile};
 }
 
-class OpenClBackend final : public Backend {
- public:
-  OpenClBackend(int number, const BackendConfig& config)
-      : device_(open_device(number, config.precision)), tiles_(tiles_in(config, device_)) {
-    try {
-      adopt_tiles(tiles_);
-    } catch (const Error& error) {
-      if (!tiles_.small.is_mma || !config.tile.empty()) throw;
-      log_line(fmt::format("Using no tensor cores, because with them {}", error.what()));
-      adopt_tiles(plain_tiles(device_));
-    }
-  }
+BackendInfo info_of(const Device& device) {
+  return {.name = "opencl",
+          .device = device.properties().name,
+          .is_gpu = device.properties().is_gpu,
+          .is_fp16 = device.is_fp16(),
+          .search_threads = kSearchThreads};
+}
 
-  BackendInfo info() const override {
-    return {.name = "opencl",
-            .device = device_.properties().name,
-            .is_gpu = device_.properties().is_gpu,
-            .is_fp16 = device_.is_fp16(),
-            .search_threads = kSearchThreads};
-  }
+// What a self-test runs on. Its batch is too small for a large tile, unless that is the only one.
+class OneTileBackend final : public Backend {
+ public:
+  OneTileBackend(const Device& device, const Tile& tile) : device_(device), tile_(tile) {}
+
+  BackendInfo info() const override { return info_of(device_); }
 
   NetHandle load(const net::Graph& graph) override {
-    require_opencl_support(graph);
-    return std::make_shared<DeviceNet>(device_, graph);
+    return std::make_shared<DeviceNet>(device_, graph, TileChoice{tile_, tile_});
   }
 
   std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
-    return std::make_unique<OpenClBatch>(device_, tiles_, shape);
+    return std::make_unique<OpenClBatch>(device_, shape);
   }
 
  private:
-  void adopt_tiles(TileChoice wanted) {
-    test_tile(wanted.small);
+  const Device& device_;
+  Tile tile_;
+};
+
+class OpenClBackend final : public Backend {
+ public:
+  OpenClBackend(int number, const BackendConfig& config)
+      : device_(open_device(number, config.precision)),
+        is_tile_forced_(!config.tile.empty()),
+        tiles_(tiles_that_pass(tiles_in(config, device_), run_self_test)) {}
+
+  BackendInfo info() const override { return info_of(device_); }
+
+  NetHandle load(const net::Graph& graph) override {
+    require_opencl_support(graph);
+    return std::make_shared<DeviceNet>(device_, graph, tiles_for_net(graph));
+  }
+
+  std::unique_ptr<Batch> make_batch(const BatchShape& shape) override {
+    return std::make_unique<OpenClBatch>(device_, shape);
+  }
+
+ private:
+  using SelfTest = void (*)(Backend&);
+
+  // Attention on tensor cores has kernels of its own, which other nets need not wait for.
+  TileChoice tiles_for_net(const net::Graph& graph) {
+    const auto is_attention = [](const net::Op& op) {
+      return std::holds_alternative<net::Attention>(op);
+    };
+    if (!tiles_.small.is_mma || std::ranges::none_of(graph.ops(), is_attention)) return tiles_;
+    const std::scoped_lock lock(mutex_);
+    if (!transformer_tiles_)
+      transformer_tiles_ = tiles_that_pass(tiles_, run_transformer_self_test);
+    return *transformer_tiles_;
+  }
+
+  TileChoice tiles_that_pass(TileChoice wanted, SelfTest test) const {
     try {
-      if (wanted.large.name() != wanted.small.name()) test_tile(wanted.large);
-      tiles_ = wanted;
+      return largest_that_pass(wanted, test);
     } catch (const Error& error) {
-      log_line(fmt::format("Using only small tiles, because with large ones {}", error.what()));
-      tiles_ = {wanted.small, wanted.small};
+      if (!wanted.small.is_mma || is_tile_forced_) throw;
+      log_line(fmt::format("Using no tensor cores, because with them {}", error.what()));
+      return largest_that_pass(plain_tiles(device_), test);
     }
   }
 
-  // The self-test's batch is too small for the large tile, so each tile is forced in turn.
-  void test_tile(const Tile& tile) {
-    tiles_ = {tile, tile};
-    run_self_test(*this);
-    if (tile.is_mma) run_transformer_self_test(*this);
+  TileChoice largest_that_pass(TileChoice wanted, SelfTest test) const {
+    const auto test_tile = [&](const Tile& tile) {
+      OneTileBackend tested(device_, tile);
+      test(tested);
+    };
+    test_tile(wanted.small);
+    try {
+      if (wanted.large.name() != wanted.small.name()) test_tile(wanted.large);
+      return wanted;
+    } catch (const Error& error) {
+      log_line(fmt::format("Using only small tiles, because with large ones {}", error.what()));
+      return {wanted.small, wanted.small};
+    }
   }
 
   Device device_;
+  bool is_tile_forced_;
   TileChoice tiles_;
+  std::mutex mutex_;
+  std::optional<TileChoice> transformer_tiles_;
 };
 
 }  // namespace

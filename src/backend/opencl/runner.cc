@@ -32,12 +32,10 @@ struct Runner::Product {
   Fusion::Extras extras;
 };
 
-Runner::Runner(const Device& device, Queue& queue, const DeviceNet& net, const TileChoice& tiles,
-               const BatchShape& shape)
+Runner::Runner(const Device& device, Queue& queue, const DeviceNet& net, const BatchShape& shape)
     : device_(device),
       queue_(queue),
       net_(net),
-      tiles_(tiles),
       size_(shape.size),
       general_(device.general_program()) {
   std::vector<std::int64_t> board_bytes(std::ranges::max(net.buffer_of) + 3);
@@ -137,11 +135,11 @@ void Runner::run_product(const Product& product) {
              product.count},
             tile.items()};
   };
-  const auto [across, down, deep] = grid_of(tiles_.large).groups;
+  const auto [across, down, deep] = grid_of(net_.tiles.large).groups;
   const bool is_large =
       across * down * deep >= kGroupsPerUnit * device_.properties().compute_units &&
-      2 * product.out_stride > tiles_.large.columns && 2 * product.rows > tiles_.large.rows;
-  const Tile& tile = is_large ? tiles_.large : tiles_.small;
+      2 * product.out_stride > net_.tiles.large.columns && 2 * product.rows > net_.tiles.large.rows;
+  const Tile& tile = is_large ? net_.tiles.large : net_.tiles.small;
   const Fusion::Extras& extras = product.extras;
   cl_program& program = products_[is_large ? 1 : 0][extras.any() ? 1 : 0];
   if (program == nullptr) {
@@ -188,7 +186,7 @@ void Runner::run(const net::Attention& attention, const Constants& constants,
                  net::TensorId result) {
   const int keys = attention.key_width;
   const int values = attention.value_width;
-  const bool is_mma = tiles_.large.is_mma && suits_mma(keys) && suits_mma(values);
+  const bool is_mma = net_.tiles.large.is_mma && suits_mma(keys) && suits_mma(values);
   const Grid grid{
       {ceil_div(size_.area(), is_mma ? kMmaQueries : kGroupItems), attention.heads, boards_},
       is_mma ? 2 * kMmaQueries : kGroupItems};

@@ -21,8 +21,7 @@ struct BatchBuffers {
 class Runner {
  public:
   // The first three outlive it.
-  Runner(const Device& device, Queue& queue, const DeviceNet& net, const TileChoice& tiles,
-         const BatchShape& shape);
+  Runner(const Device& device, Queue& queue, const DeviceNet& net, const BatchShape& shape);
 
   void enqueue(const BatchBuffers& batch, int boards);
 
@@ -50,7 +49,6 @@ class Runner {
   const Device& device_;
   Queue& queue_;
   const DeviceNet& net_;
-  TileChoice tiles_;
   go::BoardSize size_;
   cl_program general_;
   // By whether the tile is large, and whether it has extras. Each is built only if it is needed.
