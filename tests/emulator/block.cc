@@ -51,6 +51,7 @@ struct Block {
   int running = 0;
   int shared_bytes = 0;
   bool starts_early = false;
+  bool takes_host_memory = false;
 };
 
 // The driver runs one kernel at a time.
@@ -78,7 +79,7 @@ void fail(std::string_view what) {
 
 const Place& place() { return current->place; }
 
-void run_block(const Place& where, int shared_bytes, bool starts_early,
+void run_block(const Place& where, int shared_bytes, bool starts_early, bool takes_host_memory,
                const std::function<void()>& body) {
   static boost::context::pooled_fixedsize_stack stacks(std::size_t{64} * 1024);
   static std::minstd_rand random(1);
@@ -87,7 +88,8 @@ void run_block(const Place& where, int shared_bytes, bool starts_early,
               .warps = std::vector<Warp>(count / 32),
               .running = count,
               .shared_bytes = shared_bytes,
-              .starts_early = starts_early};
+              .starts_early = starts_early,
+              .takes_host_memory = takes_host_memory};
   block = &state;
   spoil(shared_memory(), shared_bytes);
   for (int i = 0; i < count; ++i) {
@@ -182,7 +184,8 @@ Pipeline& products() { return current->products; }
 
 std::function<void()> prepare_copy(std::uint32_t to, const void* from, int bytes) {
   if (reinterpret_cast<std::uintptr_t>(from) % 16 != 0) fail("a copy from a misaligned address");
-  if (!allocation_of(from, bytes).is_uploaded && block->starts_early && !current->has_waited) {
+  const bool is_constant = block->takes_host_memory || allocation_of(from, bytes).is_uploaded;
+  if (!is_constant && block->starts_early && !current->has_waited) {
     fail("a copy of a tensor that the kernel before may still be writing");
   }
   spoil(shared_at(to, bytes), bytes);

@@ -34,7 +34,7 @@ struct Place {
 const Place& place();
 
 // Runs `body` in every thread. With `starts_early`, the kernel before may still be running.
-void run_block(const Place& where, int shared_bytes, bool starts_early,
+void run_block(const Place& where, int shared_bytes, bool starts_early, bool takes_host_memory,
                const std::function<void()>& body);
 
 // Lets other threads run until `is_ready`.

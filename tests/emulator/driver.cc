@@ -87,7 +87,7 @@ CUresult launch(const CUgraphNode_st& node, CUstream stream) {
   Place place{.block_size = {params.blockDimX, 1}, .grid_size = {params.gridDimX, params.gridDimY}};
   for (place.block.y = 0; place.block.y < params.gridDimY; ++place.block.y) {
     for (place.block.x = 0; place.block.x < params.gridDimX; ++place.block.x) {
-      run_block(place, shared_bytes, node.starts_early,
+      run_block(place, shared_bytes, node.starts_early, params.func->code->takes_host_memory,
                 [&] { params.func->code->run(node.args.data()); });
     }
   }

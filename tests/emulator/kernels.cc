@@ -21,6 +21,8 @@
 #include "backend/cuda/kernels/transformer/matmul_mma.cu"
 #include "backend/cuda/kernels/transformer/matmul_wgmma.cu"
 #include "train/learner/cuda/step.cu"
+#include "train/learner/cuda/step_conv.cu"
+#include "train/learner/cuda/step_weight_gradients.cu"
 
 namespace kiai::emulator {
 namespace {
@@ -36,7 +38,10 @@ KernelCode code_of(bool needs_hopper) {
     std::memcpy(&args, bytes, sizeof args);
     Kernel(args);
   };
-  return {run, sizeof(Args), needs_hopper};
+  return {run, sizeof(Args), needs_hopper,
+          std::is_same_v<Args, train::step::ConvArgs> ||
+              std::is_same_v<Args, train::step::ConvGradientArgs> ||
+              std::is_same_v<Args, train::step::WeightGradientArgs>};
 }
 
 }  // namespace
@@ -50,10 +55,13 @@ const KernelCode* find_code(std::string_view name) {
 #define KIAI_PORTABLE(kernel, ...) {#kernel, code_of<kernel>(false)},
 #define KIAI_TWIN(kernel, ...) KIAI_PORTABLE(kernel##_fp16)
 #define KIAI_HOPPER(kernel, ...) {#kernel, code_of<kernel>(true)},
+#define KIAI_STEP_CONV(in, out, side) \
+  KIAI_HOPPER(conv_##in##_##out##_##side) KIAI_HOPPER(conv_back_##in##_##out##_##side)
   static const std::map<std::string_view, KernelCode> by_name{
       KIAI_PORTABLE(board_steps) KIAI_PORTABLE(pointwise)
       KIAI_PORTABLE(chain_attention_parts) KIAI_PORTABLE(time_sums) KIAI_FP32_KERNELS(KIAI_PORTABLE)
-      KIAI_STEP_KERNELS(KIAI_PORTABLE)
+      KIAI_STEP_KERNELS(KIAI_PORTABLE) KIAI_STEP_CONVS(KIAI_STEP_CONV) KIAI_HOPPER(arrange_weights)
+      KIAI_HOPPER(sum_weight_gradients) KIAI_HOPPER(finish_weight_gradients)
       KIAI_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_MMA_TILES(KIAI_PORTABLE)
       KIAI_CHAIN_ATTENTION_KERNELS(KIAI_PORTABLE) KIAI_CHAIN_KERNELS(KIAI_PORTABLE, mma)
       KIAI_MMA_FLOAT_TILES(KIAI_TWIN) KIAI_CHAIN_KERNELS(KIAI_TWIN, mma)

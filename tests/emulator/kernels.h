@@ -10,6 +10,7 @@ struct KernelCode {
   void (*run)(const void* args);
   std::size_t args_bytes;
   bool needs_hopper;
+  bool takes_host_memory;  // The trainer's kernels are tested on LibTorch's CPU tensors.
 };
 
 // Null for an unknown name.

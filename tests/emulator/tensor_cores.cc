@@ -36,11 +36,24 @@ void add_products(int& sum, std::uint32_t left, std::uint32_t right) {
   }
 }
 
+// A sum in fp32 whose operands are bf16.
+struct Bf16Sum {
+  Bf16Sum(int start) : value(static_cast<float>(start)) {}
+  operator float() const { return value; }
+
+  float value;
+};
+
+void add_products(Bf16Sum& sum, std::uint32_t left, std::uint32_t right) {
+  const auto value_of = [](std::uint32_t bits) { return std::bit_cast<float>(bits << 16); };
+  sum.value += value_of(left) * value_of(right) + value_of(left >> 16) * value_of(right >> 16);
+}
+
 // Adds to a lane's four sums of one 16x8 fragment.
-template <class Sum>
+template <class Sum, class Partial = Sum>
 void accumulate(Sum* sums, const std::array<Depth, 2>& rows, const std::array<Depth, 2>& columns) {
   for (int i = 0; i < 4; ++i) {
-    Sum sum = is_faulty() ? 1 : 0;
+    Partial sum = is_faulty() ? 1 : 0;
     for (int k = 0; k < 8; ++k) add_products(sum, rows[i / 2][k], columns[i % 2][k]);
     sums[i] += sum;
   }
@@ -79,15 +92,22 @@ Depth from_descriptor(std::uint64_t descriptor, int index, bool transposes = fal
 }
 
 // Adds to a lane's sums of one wgmma.
-template <class Sum>
+template <class Sum, class Partial = Sum>
 void accumulate(std::span<Sum> sums, const std::array<Depth, 2>& rows, std::uint64_t b,
                 bool transposes = false) {
   for (int i = 0; i < std::ssize(sums); i += 4) {
     const int column = 2 * i + lane() % 4 * 2;
-    accumulate(
+    accumulate<Sum, Partial>(
         &sums[i], rows,
         {from_descriptor(b, column, transposes), from_descriptor(b, column + 1, transposes)});
   }
+}
+
+// A lane's two rows of the left operand.
+std::array<Depth, 2> rows_in_registers(const std::uint32_t (&a)[4]) {
+  const auto& lanes = exchange({a[0], a[1], a[2], a[3]});
+  const int row = lane() / 4;
+  return {from_registers(lanes, row, 0, 2), from_registers(lanes, row, 1, 3)};
 }
 
 }  // namespace
@@ -144,10 +164,14 @@ void start_wgmma(std::span<Sum> sums, std::uint64_t a, std::uint64_t b) {
 template <class Sum>
 void start_wgmma(std::span<Sum> sums, const std::uint32_t (&a)[4], std::uint64_t b,
                  bool transposes) {
-  const auto& lanes = exchange({a[0], a[1], a[2], a[3]});
-  const int row = lane() / 4;
-  const std::array rows{from_registers(lanes, row, 0, 2), from_registers(lanes, row, 1, 3)};
+  const std::array rows = rows_in_registers(a);
   products().add([sums, rows, b, transposes] { accumulate(sums, rows, b, transposes); });
+}
+
+void start_bf16_wgmma(std::span<float> sums, const std::uint32_t (&a)[4], std::uint64_t b,
+                      bool transposes) {
+  const std::array rows = rows_in_registers(a);
+  products().add([=] { accumulate<float, Bf16Sum>(sums, rows, b, transposes); });
 }
 
 template void mma(float*, const std::uint32_t (&)[4], std::uint32_t, std::uint32_t);

@@ -20,6 +20,8 @@ void start_wgmma(std::span<Sum> sums, std::uint64_t a, std::uint64_t b);
 template <class Sum>
 void start_wgmma(std::span<Sum> sums, const std::uint32_t (&a)[4], std::uint64_t b,
                  bool transposes);
+void start_bf16_wgmma(std::span<float> sums, const std::uint32_t (&a)[4], std::uint64_t b,
+                      bool transposes);
 
 // Only mma takes time.
 std::uint32_t clocks();

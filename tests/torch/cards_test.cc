@@ -40,9 +40,8 @@ using TrainersKernels = test::FusedTest<int>;
 
 TEST_P(TrainersKernels, LoadOnTheCardThatIsNamed) {
   train::step::PoolArgs args{};
-  EXPECT_THAT(
-      [&] { train::step::launch(train::step::Kernel::pool_rows, 1, &args, GetParam(), nullptr); },
-      testing::ThrowsMessage<Error>(testing::HasSubstr("there is no GPU 63")));
+  EXPECT_THAT([&] { train::step::launch("pool_rows", {1}, &args, GetParam(), nullptr); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("there is no GPU 63")));
 }
 
 INSTANTIATE_TEST_SUITE_P(cuda, TrainersKernels, testing::Values(63));

@@ -77,6 +77,9 @@ INSTANTIATE_TEST_SUITE_P(
                    .block_kinds = test::kinds_named({"nested"}),
                    .sai_value = true},
                   true},
+        FusedCase{"OwnConvolutions", {3, 64}, true},
+        FusedCase{"OwnBottleneck",
+                  {.blocks = 1, .channels = 128, .block_kinds = test::kinds_named({"nested"})}},
         FusedCase{"LeelaZero", {1, 16, net::NetShape::Family::kLeelaZero}}),
     [](const auto& info) { return info.param.name; });
 

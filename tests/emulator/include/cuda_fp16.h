@@ -36,6 +36,9 @@ struct alignas(8) float2 {
 struct alignas(8) uint2 {
   std::uint32_t x, y;
 };
+struct float3 {
+  float x, y, z;
+};
 struct alignas(16) float4 {
   float x, y, z, w;
 };

@@ -160,21 +160,25 @@ KIAI_WGMMA(192, 96, "%96, %97")
 KIAI_WGMMA(200, 100, "%100, %101")
 
 // The same with `a` in registers, laid out as for mma. They must not change until the wait.
-#define KIAI_WGMMA_FROM_REGISTERS(name, columns, count, operands, transposes)            \
+#define KIAI_WGMMA_FROM_REGISTERS(name, type, columns, count, operands, transposes)      \
   __device__ inline void name(float (&sums)[count], const std::uint32_t (&a)[4],         \
                               std::uint64_t b) {                                         \
-    asm volatile("wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32.f16.f16 {"        \
-                 KIAI_NAMES_##count "}, " operands ", 1, 1, 1, " #transposes ";"         \
+    asm volatile("wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32." #type "." #type \
+                 " {" KIAI_NAMES_##count "}, " operands ", 1, 1, 1, " #transposes ";"    \
                  : KIAI_SUMS_##count("+f", 0)                                            \
                  : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));                  \
   }
-KIAI_WGMMA_FROM_REGISTERS(wgmma, 32, 16, "{%16, %17, %18, %19}, %20", 0)
-KIAI_WGMMA_FROM_REGISTERS(wgmma, 64, 32, "{%32, %33, %34, %35}, %36", 0)
-KIAI_WGMMA_FROM_REGISTERS(wgmma, 96, 48, "{%48, %49, %50, %51}, %52", 0)
-KIAI_WGMMA_FROM_REGISTERS(wgmma, 128, 64, "{%64, %65, %66, %67}, %68", 0)
-KIAI_WGMMA_FROM_REGISTERS(wgmma, 192, 96, "{%96, %97, %98, %99}, %100", 0)
-// Here the 16 bytes in a row of `b` are eight columns at one depth.
-KIAI_WGMMA_FROM_REGISTERS(wgmma_transposed, 32, 16, "{%16, %17, %18, %19}, %20", 1)
+// With `transposes`, the 16 bytes in a row of `b` are eight columns at one depth.
+#define KIAI_WGMMAS_FROM_REGISTERS(...)                                 \
+  KIAI_WGMMA_FROM_REGISTERS(wgmma, f16, __VA_ARGS__, 0)                 \
+  KIAI_WGMMA_FROM_REGISTERS(wgmma_transposed, f16, __VA_ARGS__, 1)      \
+  KIAI_WGMMA_FROM_REGISTERS(wgmma_bf16, bf16, __VA_ARGS__, 0)           \
+  KIAI_WGMMA_FROM_REGISTERS(wgmma_bf16_transposed, bf16, __VA_ARGS__, 1)
+KIAI_WGMMAS_FROM_REGISTERS(32, 16, "{%16, %17, %18, %19}, %20")
+KIAI_WGMMAS_FROM_REGISTERS(64, 32, "{%32, %33, %34, %35}, %36")
+KIAI_WGMMAS_FROM_REGISTERS(96, 48, "{%48, %49, %50, %51}, %52")
+KIAI_WGMMAS_FROM_REGISTERS(128, 64, "{%64, %65, %66, %67}, %68")
+KIAI_WGMMAS_FROM_REGISTERS(192, 96, "{%96, %97, %98, %99}, %100")
 
 #define KIAI_INT8_WGMMA_FROM_REGISTERS(columns, count, operands)                         \
   __device__ inline void wgmma(int (&sums)[count], const std::uint32_t (&a)[4],          \

@@ -9,8 +9,9 @@ namespace kiai::backend::cuda::fused {
 // Each side walks the same sequence of stages, with a StageRing of its own.
 class StageRing {
  public:
-  __device__ StageRing(int stages, int stage_units)
-      : start_(ptx::shared_address(ptx::shared_memory())),
+  // Its barriers lie `offset` bytes into shared memory, and its stages follow them.
+  __device__ StageRing(int stages, int stage_units, int offset = 0)
+      : start_(ptx::shared_address(ptx::shared_memory()) + offset),
         stages_(stages),
         stage_bytes_(stage_units * sizeof(Unit)) {}
 
@@ -31,6 +32,9 @@ class StageRing {
   }
 
   __device__ std::uint32_t stage() const { return start_ + kBarrierBytes + slot_ * stage_bytes_; }
+  __device__ unsigned char* stage_memory() const {
+    return ptx::shared_memory() + (stage() - ptx::shared_address(ptx::shared_memory()));
+  }
   __device__ std::uint32_t arrived() const { return arrived(slot_); }
   __device__ std::uint32_t consumed() const { return consumed(slot_); }
 

@@ -1,20 +1,9 @@
 // What lies between a training step's convolutions, in as few passes over memory as batch norm
 // allows. No sum is atomic, so a step gives the same numbers every time.
-#include <cuda_bf16.h>
-
-#include "backend/cuda/kernels/eight.cuh"
-#include "train/learner/cuda/step_args.h"
+#include "train/learner/cuda/packs.cuh"
 
 namespace kiai::train::step {
 namespace {
-
-namespace fused = backend::cuda::fused;
-namespace ptx = backend::cuda::ptx;
-using fused::Eight;
-
-static_assert(kPackChannels == fused::kUnitChannels, "An Eight holds one Pack.");
-
-constexpr std::uint32_t kHighHalf = 0xffff0000;
 
 struct ChannelTerms {
   float* first;
@@ -22,34 +11,6 @@ struct ChannelTerms {
 
   __device__ float& operator()(Term which) const { return first[which * channels]; }
 };
-
-__device__ Eight load(const Pack* from) {
-  const uint4 bits = __ldg(reinterpret_cast<const uint4*>(from));
-  const auto low = [](std::uint32_t pair) { return __uint_as_float(pair << 16); };
-  const auto high = [](std::uint32_t pair) { return __uint_as_float(pair & kHighHalf); };
-  return {{low(bits.x), high(bits.x), low(bits.y), high(bits.y), low(bits.z), high(bits.z),
-           low(bits.w), high(bits.w)}};
-}
-
-__device__ void store(const Eight& eight, Pack* to) {
-  const auto pair = [&](int i) {
-    const __nv_bfloat162 both = __floats2bfloat162_rn(eight.values[i], eight.values[i + 1]);
-    return *reinterpret_cast<const std::uint32_t*>(&both);
-  };
-  *reinterpret_cast<uint4*>(to) = {pair(0), pair(2), pair(4), pair(6)};
-}
-
-template <class Function>
-__device__ Eight each_channel(Function function) {
-  Eight result;
-#pragma unroll
-  for (int i = 0; i < kPackChannels; ++i) result.values[i] = function(i);
-  return result;
-}
-
-__device__ Eight only(const Eight& eight, unsigned channels) {
-  return each_channel([&](int i) { return channels >> i & 1 ? eight.values[i] : 0; });
-}
 
 // A bf16 number leaves half of a float's bits free, and there a maximum carries its cell.
 __device__ float with_cell(float value, int cell) {
@@ -84,7 +45,7 @@ class RowWalk {
 #pragma unroll 3
     for (int cell = lane < lanes_ ? lane : layout_.cells; cell < layout_.cells; cell += lanes_) {
       const bool is_on_board = !layout_.on_board || layout_.on_board[first + cell];
-      visit((first + cell) * layout_.packs + pack_, cell, is_on_board ? 0xffU : 0U);
+      visit((first + cell) * layout_.packs + pack_, cell, is_on_board ? kAllChannels : 0U);
     }
   }
 
@@ -133,28 +94,52 @@ __device__ void store_row_sums(const RowWalk& walk, const Eight& first, const Ei
   });
 }
 
-// For each channel of this block's pack: finish(channel, both sums over all rows, their points).
+// Sums each channel over the eight lanes that are alike modulo 4. Lane l gets channel l / 4.
+__device__ float sum_of_eight_lanes(Eight eight) {
+#pragma unroll
+  for (int kept = kPackChannels / 2; kept > 0; kept /= 2) {
+    const bool is_upper = (threadIdx.x & 4 * kept) != 0;
+#pragma unroll
+    for (int i = 0; i < kept; ++i) {
+      const float low = eight.values[i];
+      const float high = eight.values[i + kept];
+      eight.values[i] = (is_upper ? high : low) +
+                        __shfl_xor_sync(ptx::kAllLanes, is_upper ? low : high, 4 * kept);
+    }
+  }
+  return eight.values[0];
+}
+
+// For each channel of this block's pack: finish(channel, both sums over the batch, its points).
 template <class Finish>
-__device__ void sum_rows(const Layout& layout, const float* row_sums, Finish finish) {
+__device__ void sum_parts(const Layout& layout, const PartialSums& parts, Finish finish) {
   const int channels = layout.packs * kPackChannels;
   const int first_channel = blockIdx.x * kPackChannels;
   Eight first{};
   Eight second{};
+#pragma unroll 8
+  for (int part = threadIdx.x; part < parts.count; part += kThreads) {
+    first.add(Eight::load(parts.sums + 2 * part * channels + first_channel));
+    second.add(Eight::load(parts.sums + (2 * part + 1) * channels + first_channel));
+  }
   float area = 0;
 #pragma unroll 8
   for (int row = threadIdx.x; row < layout.rows; row += kThreads) {
-    first.add(Eight::load(row_sums + 2 * row * channels + first_channel));
-    second.add(Eight::load(row_sums + (2 * row + 1) * channels + first_channel));
     area += layout.boards[row * kBoardFacts + kArea];
   }
-  __shared__ float areas[kThreads / 32];
-  area = ptx::sum_of_lanes<32>(area);
-  if (threadIdx.x % 32 == 0) areas[threadIdx.x / 32] = area;
-  reduce(first, second, 1, Sum(), [&](int channel, float a, float b) {
-    float points = 0;
-    for (const float of_warp : areas) points += of_warp;
-    finish(first_channel + channel, a, b, points);
-  });
+
+  __shared__ float3 of_warps[kThreads / 32][kPackChannels];
+  const float3 own{ptx::sum_of_lanes<4>(sum_of_eight_lanes(first)),
+                   ptx::sum_of_lanes<4>(sum_of_eight_lanes(second)), ptx::sum_of_lanes<32>(area)};
+  if (threadIdx.x % 4 == 0) of_warps[threadIdx.x / 32][threadIdx.x % 32 / 4] = own;
+  __syncthreads();
+  if (threadIdx.x >= kPackChannels) return;
+  float3 total{};
+  for (const auto& of_warp : of_warps) {
+    const float3 part = of_warp[threadIdx.x];
+    total = {total.x + part.x, total.y + part.y, total.z + part.z};
+  }
+  finish(first_channel + threadIdx.x, total.x, total.y, total.z);
 }
 
 }  // namespace
@@ -171,11 +156,11 @@ KIAI_STEP_KERNEL sum_inputs(const __grid_constant__ LayerArgs args) {
     x.multiply(x);
     squares.add(x);
   });
-  store_row_sums(walk, sums, squares, args.row_sums);
+  store_row_sums(walk, sums, squares, args.parts.sums);
 }
 
 KIAI_STEP_KERNEL finish_statistics(const __grid_constant__ LayerArgs args) {
-  sum_rows(args.layout, args.row_sums, [&](int channel, float sum, float squares, float points) {
+  sum_parts(args.layout, args.parts, [&](int channel, float sum, float squares, float points) {
     const float mean = sum / points;
     const float variance = ptx::relu(squares / points - mean * mean);
     const float inverse_spread = rsqrtf(variance + args.epsilon);
@@ -208,9 +193,7 @@ KIAI_STEP_KERNEL finish_layer(const __grid_constant__ LayerArgs args) {
     x.multiply(scale);
     x.add(shift);
     if (args.skip) x.add(load(args.skip + at));
-    unsigned passes = on_board;
-#pragma unroll
-    for (int i = 0; i < kPackChannels; ++i) passes &= ~((args.has_relu && x.values[i] <= 0) << i);
+    const unsigned passes = passing_channels(x, args.has_relu, on_board);
     store(only(x, passes), args.output + at);
     args.passes[at] = passes;
   });
@@ -222,16 +205,17 @@ KIAI_STEP_KERNEL sum_gradients(const __grid_constant__ LayerGradientArgs args) {
   Eight products{};
   walk.for_cells([&](std::int64_t at, int /*cell*/, unsigned /*on_board*/) {
     Eight gradient = only(load(args.output_gradient + at), __ldg(args.passes + at));
+    if (args.passed_gradient) store(gradient, args.passed_gradient + at);
     sums.add(gradient);
     if (!args.input) return;
     gradient.multiply(load(args.input + at));
     products.add(gradient);
   });
-  store_row_sums(walk, sums, products, args.row_sums);
+  store_row_sums(walk, sums, products, args.parts.sums);
 }
 
 KIAI_STEP_KERNEL finish_norm_gradients(const __grid_constant__ LayerGradientArgs args) {
-  sum_rows(args.layout, args.row_sums, [&](int channel, float sum, float products, float points) {
+  sum_parts(args.layout, args.parts, [&](int channel, float sum, float products, float points) {
     args.bias_gradient[channel] = sum;
     if (!args.input) return;
     const ChannelTerms term{args.terms + channel, args.layout.packs * kPackChannels};
@@ -244,22 +228,10 @@ KIAI_STEP_KERNEL finish_norm_gradients(const __grid_constant__ LayerGradientArgs
 
 KIAI_STEP_KERNEL pass_gradients(const __grid_constant__ LayerGradientArgs args) {
   const RowWalk walk(args.layout, blockIdx.x);
-  const auto term = [&](Term which) {
-    return args.input ? Eight::load(walk.in(args.terms, which)) : Eight{};
-  };
-  const Eight scale = term(kScale);
-  const Eight slope = term(kSlope);
-  const Eight offset = term(kOffset);
+  const NormGradient norm = NormGradient::load(walk.in(args.terms, 0), walk.channels());
   walk.for_cells([&](std::int64_t at, int /*cell*/, unsigned on_board) {
-    Eight x = args.input ? load(args.input + at) : Eight{};
-    Eight gradient = only(load(args.output_gradient + at), __ldg(args.passes + at));
-    if (args.passed_gradient) store(gradient, args.passed_gradient + at);
-    if (!args.input) return;
-    x.multiply(slope);
-    x.add(offset);
-    gradient.multiply(scale);
-    gradient.add(x);
-    store(only(gradient, on_board), args.input_gradient + at);
+    const Eight gradient = only(load(args.output_gradient + at), __ldg(args.passes + at));
+    store(only(norm.of_input(load(args.input + at), gradient), on_board), args.input_gradient + at);
   });
 }
 
@@ -269,9 +241,9 @@ KIAI_STEP_KERNEL pool_rows(const __grid_constant__ PoolArgs args) {
   Eight best = each_channel([](int /*i*/) { return -INFINITY; });
   walk.for_cells([&](std::int64_t at, int cell, unsigned on_board) {
     const Eight x = load(args.spatial + at);
-    if (!on_board) return;
-    sums.add(x);
-    best.raise_to(each_channel([&](int i) { return with_cell(x.values[i], cell); }));
+    sums.add(only(x, on_board));
+    best.raise_to(
+        each_channel([&](int i) { return on_board ? with_cell(x.values[i], cell) : -INFINITY; }));
   });
   const int channels = walk.channels();
   const float* board = args.layout.boards + walk.row() * kBoardFacts;

@@ -29,6 +29,13 @@ struct Layout {
 // is kScale g + kSlope x + kOffset.
 enum Term : std::uint8_t { kScale, kShift, kMean, kInverseSpread, kSlope, kOffset, kTerms };
 
+// Batch norm's two sums, for each of some parts of the batch. A kernel with a block for each row
+// makes each row a part.
+struct PartialSums {
+  float* sums;  // [part][2][channel]
+  int count;
+};
+
 // output = relu(norm(input) + board_bias + skip), and zero off the board. Without a gain, the norm
 // is only its bias.
 struct LayerArgs {
@@ -47,8 +54,8 @@ struct LayerArgs {
   float momentum;
   float epsilon;
 
-  float* row_sums;  // [row][2][channel]
-  float* terms;     // [Term][channel]
+  PartialSums parts;
+  float* terms;  // [Term][channel]
 };
 
 struct LayerGradientArgs {
@@ -57,11 +64,11 @@ struct LayerGradientArgs {
   const std::uint8_t* passes;
   const Pack* output_gradient;
   Pack* input_gradient;
-  Pack* passed_gradient;  // That of the skip, or null.
+  Pack* passed_gradient;  // What the activation lets through, which is also the skip's; or null.
   float* gain_gradient;
   float* bias_gradient;
 
-  float* row_sums;  // [row][2][channel]; the first of each row is the board bias's gradient.
+  PartialSums parts;  // A row's first sum is the gradient of its board bias.
   float* terms;
 };
 

@@ -2,26 +2,56 @@
 
 #include <map>
 #include <mutex>
-#include <vector>
 
 #include "backend/cuda/device.h"
 
 namespace kiai::train {
 
 std::string_view step_fatbin();
+std::string_view step_conv_fatbin();
+std::string_view step_weight_gradients_fatbin();
 
 namespace step {
 namespace {
 
-struct LoadedKernels {
-  explicit LoadedKernels(int card) : device(card) {
-    CUmodule module = device.load_module(step_fatbin());
-#define KIAI_FIND_KERNEL(name) functions.push_back(backend::cuda::find_kernel(module, #name));
-    KIAI_STEP_KERNELS(KIAI_FIND_KERNEL)
+namespace cuda = backend::cuda;
+
+class LoadedKernels {
+ public:
+  explicit LoadedKernels(int card) : device_(card) {
+    CUmodule module = device_.load_module(step_fatbin());
+#define KIAI_ADD_KERNEL(name) add(module, #name);
+    KIAI_STEP_KERNELS(KIAI_ADD_KERNEL)
+    if (!is_hopper()) return;
+
+    module = device_.load_module(step_conv_fatbin());
+    add(module, "arrange_weights");
+#define KIAI_ADD_CONV(inputs, outputs, side)                                                    \
+  for (const char* name :                                                                       \
+       {"conv_" #inputs "_" #outputs "_" #side, "conv_back_" #inputs "_" #outputs "_" #side}) { \
+    add(module, name, ConvShape{inputs, outputs, side}.shared_bytes());                         \
+  }
+    KIAI_STEP_CONVS(KIAI_ADD_CONV)
+
+    module = device_.load_module(step_weight_gradients_fatbin());
+    add(module, "sum_weight_gradients", WeightGradientShape::kSharedBytes);
+    add(module, "finish_weight_gradients");
   }
 
-  backend::cuda::Device device;
-  std::vector<CUfunction> functions;
+  const cuda::Device& device() const { return device_; }
+  bool is_hopper() const { return device_.compute_capability() == 90; }
+  CUfunction function(std::string_view name) const { return functions_.at(name); }
+
+ private:
+  void add(CUmodule module, const char* name, int shared_bytes = 0) {
+    CUfunction function = functions_[name] = cuda::find_kernel(module, name);
+    cuda::check(cuda::driver().cuFuncSetAttribute(
+                    function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes),
+                "reserve shared memory");
+  }
+
+  cuda::Device device_;
+  std::map<std::string_view, CUfunction> functions_;
 };
 
 const LoadedKernels& kernels_on(int card) {
@@ -36,12 +66,18 @@ const LoadedKernels& kernels_on(int card) {
 
 bool has_kernels() { return true; }
 
-void launch(Kernel kernel, int blocks, void* args, int card, void* stream) {
+bool has_conv_kernels(int card) { return kernels_on(card).is_hopper(); }
+
+int multiprocessors(int card) {
+  return kernels_on(card).device().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+}
+
+void launch(std::string_view kernel, Grid grid, void* args, int card, void* stream) {
   const LoadedKernels& loaded = kernels_on(card);
-  loaded.device.bind();
-  backend::cuda::launch(loaded.functions[static_cast<int>(kernel)],
-                        {.blocks_x = blocks, .threads = kThreads}, args,
-                        static_cast<CUstream>(stream));
+  loaded.device().bind();
+  cuda::launch(loaded.function(kernel),
+               {grid.blocks, grid.blocks_y, grid.threads, grid.shared_bytes}, args,
+               static_cast<CUstream>(stream));
 }
 
 }  // namespace step

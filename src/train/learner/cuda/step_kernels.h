@@ -1,21 +1,27 @@
-// Launches the kernels of step.cu, from any thread.
+// Launches the trainer's kernels, from any thread.
 #pragma once
 
-#include <cstdint>
+#include <string_view>
 
-#include "train/learner/cuda/step_args.h"
+#include "train/learner/cuda/conv_args.h"
 
 namespace kiai::train::step {
-
-#define KIAI_ENUMERATOR(name) name,
-// NOLINTNEXTLINE(readability-identifier-naming): they are the kernels' names.
-enum class Kernel : std::uint8_t { KIAI_STEP_KERNELS(KIAI_ENUMERATOR) };
-#undef KIAI_ENUMERATOR
 
 // False if this kiai was built without nvcc.
 bool has_kernels();
 
+// Whether the card can run the kernels of conv_args.h.
+bool has_conv_kernels(int card);
+int multiprocessors(int card);
+
+struct Grid {
+  int blocks;
+  int blocks_y = 1;
+  int threads = kThreads;
+  int shared_bytes = 0;
+};
+
 // `args` is the kernel's one struct, and `stream` a CUstream of that card.
-void launch(Kernel kernel, int blocks, void* args, int card, void* stream);
+void launch(std::string_view kernel, Grid grid, void* args, int card, void* stream);
 
 }  // namespace kiai::train::step

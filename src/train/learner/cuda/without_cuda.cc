@@ -6,8 +6,11 @@
 namespace kiai::train::step {
 
 bool has_kernels() { return false; }
+bool has_conv_kernels(int /*card*/) { return false; }
+int multiprocessors(int /*card*/) { return 0; }
 
-void launch(Kernel /*kernel*/, int /*blocks*/, void* /*args*/, int /*card*/, void* /*stream*/) {
+void launch(std::string_view /*kernel*/, Grid /*grid*/, void* /*args*/, int /*card*/,
+            void* /*stream*/) {
   throw Error("this kiai was built without CUDA; ./run.sh says how to add it");
 }
 

@@ -124,8 +124,10 @@ at::Tensor DeviceWindow::unpack_planes(const at::Tensor& grids) const {
   std::vector<at::Tensor> parts;
   for (std::int64_t i = 0; i < std::ssize(plane_tables_); ++i) {
     const at::Tensor words =
-        at::add(points.select(1, 2 * i).to(at::kInt), points.select(1, 2 * i + 1), 256);
-    parts.push_back(plane_tables_[i].index_select(0, words.flatten()));
+        at::add(points.select(1, 2 * i).to(at::kLong), points.select(1, 2 * i + 1), 256);
+    // On a GPU, index_select would give each point a whole block of threads.
+    const at::Tensor& table = plane_tables_[i];
+    parts.push_back(table.gather(0, words.view({-1, 1}).expand({-1, table.size(1)})));
   }
   return parts.size() == 1 ? parts.front() : at::cat(parts, 1);
 }

@@ -2,23 +2,15 @@
 
 #include <torch/csrc/autograd/custom_function.h>
 
-#include "train/learner/cuda/step_kernels.h"
 #include "train/learner/parameters.h"
-#include "train/learner/torch/gpu_stream.h"
+#include "train/learner/torch/kernel_tensors.h"
 
 namespace kiai::train {
 namespace {
 
-using step::Kernel;
-using step::Pack;
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 using OptionalTensor = c10::optional<at::Tensor>;
-
-template <class T>
-T* address(const at::Tensor& tensor) {
-  return tensor.defined() ? static_cast<T*>(tensor.data_ptr()) : nullptr;
-}
 
 // As the kernels read it. On a GPU it already is.
 at::Tensor packed(const at::Tensor& tensor) {
@@ -28,59 +20,45 @@ at::Tensor packed(const at::Tensor& tensor) {
                                     : at::MemoryFormat::Contiguous);
 }
 
-at::Tensor new_spatial(at::IntArrayRef sizes, const at::Tensor& neighbour) {
-  return at::empty(sizes, neighbour.options().dtype(at::kBFloat16), at::MemoryFormat::ChannelsLast);
-}
-
-at::Tensor new_floats(at::IntArrayRef sizes, const at::Tensor& neighbour) {
-  return at::empty(sizes, neighbour.options().dtype(at::kFloat));
-}
-
-step::Layout layout_of(const at::Tensor& spatial, const Boards& boards) {
-  return {.rows = static_cast<int>(spatial.size(0)),
-          .cells = static_cast<int>(spatial.size(2) * spatial.size(3)),
-          .packs = static_cast<int>(spatial.size(1) / step::kPackChannels),
-          .boards = address<float>(boards.facts),
-          .on_board = address<bool>(boards.on_board)};
-}
-
-// The emulator's first card takes the CPU's tensors.
-void launch(Kernel kernel, int blocks, void* args, at::Device device) {
-  const int card = device.is_cuda() ? device.index() : 0;
-  step::launch(kernel, blocks, args, card, device.is_cuda() ? current_stream(card) : nullptr);
+template <class Args>
+void launch_on_rows(std::string_view kernel, const Args& args, const at::Tensor& neighbour) {
+  launch(kernel, {args.layout.rows}, args, neighbour);
 }
 
 template <class Args>
-void launch_on_rows(Kernel kernel, Args args, at::Device device) {
-  launch(kernel, args.layout.rows, &args, device);
+void launch_on_packs(std::string_view kernel, const Args& args, const at::Tensor& neighbour) {
+  launch(kernel, {args.layout.packs}, args, neighbour);
 }
 
-template <class Args>
-void launch_on_packs(Kernel kernel, Args args, at::Device device) {
-  launch(kernel, args.layout.packs, &args, device);
+at::Tensor new_row_sums(const at::Tensor& spatial) {
+  return new_floats({spatial.size(0), 2, spatial.size(1)}, spatial);
 }
 
+// Its results are the layer's output and, given the next weights, the next layer's sums.
 struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
   struct Constants {
+    const Convolved& x;
     const LayerEnd& end;
     const Boards& boards;
     double momentum;
+    Convolved& next;  // It gets all but its sums.
   };
 
-  static at::Tensor forward(AutogradContext* context, const at::Tensor& x,
-                            const OptionalTensor& gain, const at::Tensor& bias,
-                            const OptionalTensor& board_bias, const OptionalTensor& skip,
-                            const Constants& constants) {
-    const auto& [end, boards, momentum] = constants;
+  static variable_list forward(AutogradContext* context, const at::Tensor& x,
+                               const OptionalTensor& gain, const at::Tensor& bias,
+                               const OptionalTensor& board_bias, const OptionalTensor& skip,
+                               const OptionalTensor& next_weight, const Constants& constants) {
+    const auto& [source, end, boards, momentum, next] = constants;
     const at::Tensor output = new_spatial(x.sizes(), x);
     const at::Tensor passes = x.new_empty({x.numel() / step::kPackChannels}, at::kByte);
-    const at::Tensor row_sums = new_floats({x.size(0), 2, x.size(1)}, x);
-    const at::Tensor terms = new_floats({step::kTerms, x.size(1)}, x);
+    const at::Tensor parts = source.is_ours() ? source.partial_sums : new_row_sums(x);
+    const at::Tensor terms =
+        source.is_ours() ? source.terms : new_floats({step::kTerms, x.size(1)}, x);
     const step::LayerArgs args{.layout = layout_of(x, boards),
-                               .input = address<Pack>(x),
-                               .board_bias = address<Pack>(board_bias.value_or(at::Tensor())),
-                               .skip = address<Pack>(skip.value_or(at::Tensor())),
-                               .output = address<Pack>(output),
+                               .input = address(x),
+                               .board_bias = address(board_bias.value_or(at::Tensor())),
+                               .skip = address(skip.value_or(at::Tensor())),
+                               .output = address(output),
                                .passes = address<std::uint8_t>(passes),
                                .has_relu = end.has_relu,
                                .gain = address<float>(gain.value_or(at::Tensor())),
@@ -89,54 +67,73 @@ struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
                                .running_variance = address<float>(end.norm.variance),
                                .momentum = static_cast<float>(momentum),
                                .epsilon = static_cast<float>(kNormEpsilon),
-                               .row_sums = address<float>(row_sums),
+                               .parts = parts_of(parts),
                                .terms = address<float>(terms)};
-    if (gain) {
-      launch_on_rows(Kernel::sum_inputs, args, x.device());
-      launch_on_packs(Kernel::finish_statistics, args, x.device());
+    if (gain && !source.is_ours()) launch_on_rows("sum_inputs", args, x);
+    if (gain) launch_on_packs("finish_statistics", args, x);
+    ConvRecord conv;
+    if (next_weight) {
+      std::tie(next, conv) = end_and_convolve(args, output, *next_weight, source.ended_at_end);
+    } else {
+      launch_on_rows("finish_layer", args, x);
     }
-    launch_on_rows(Kernel::finish_layer, args, x.device());
-    context->save_for_backward(
-        {gain ? x : at::Tensor(), passes, terms, boards.facts, boards.on_board});
+    context->set_materialize_grads(false);
+    context->save_for_backward({gain ? x : at::Tensor(), passes, terms, boards.facts,
+                                boards.on_board, conv.weight, conv.backward_weight, conv.input,
+                                conv.sums, conv.terms});
     context->saved_data["has_board_bias"] = board_bias.has_value();
     context->saved_data["has_skip"] = skip.has_value();
-    return output;
+    context->saved_data["is_ours"] = source.is_ours();
+    if (!next_weight) return {output};
+    return {output, next.sums};
   }
 
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
     const at::Tensor& x = saved[0];
-    const bool has_norm = x.defined();
+    const ConvRecord conv{saved[5], saved[6], saved[7], saved[8], saved[9]};
+    const bool has_next = conv.weight.defined();
     const bool has_skip = context->saved_data["has_skip"].toBool();
+    const bool undoes_norm = x.defined() && !context->saved_data["is_ours"].toBool();
     const at::Tensor gradient = packed(gradients[0]);
-    const std::int64_t channels = gradient.size(1);
+    const at::Tensor& like = has_next ? x : gradient;
 
     const at::Tensor none;
-    const at::Tensor of_input = has_norm ? new_spatial(x.sizes(), x) : none;
     const at::Tensor passed =
-        has_skip || !has_norm ? new_spatial(gradient.sizes(), gradient) : none;
-    const at::Tensor of_gain = has_norm ? new_floats({channels}, x) : none;
-    const at::Tensor of_bias = new_floats({channels}, gradient);
-    const at::Tensor row_sums = new_floats({gradient.size(0), 2, channels}, gradient);
-    const step::LayerGradientArgs args{.layout = layout_of(gradient, {saved[3], saved[4]}),
-                                       .input = address<Pack>(x),
-                                       .passes = address<std::uint8_t>(saved[1]),
-                                       .output_gradient = address<Pack>(gradient),
-                                       .input_gradient = address<Pack>(of_input),
-                                       .passed_gradient = address<Pack>(passed),
-                                       .gain_gradient = address<float>(of_gain),
-                                       .bias_gradient = address<float>(of_bias),
-                                       .row_sums = address<float>(row_sums),
-                                       .terms = address<float>(saved[2])};
-    launch_on_rows(Kernel::sum_gradients, args, gradient.device());
-    launch_on_packs(Kernel::finish_norm_gradients, args, gradient.device());
-    launch_on_rows(Kernel::pass_gradients, args, gradient.device());
-    return {has_norm ? of_input : passed,
-            of_gain,
-            of_bias,
-            context->saved_data["has_board_bias"].toBool() ? row_sums.select(1, 0) : none,
-            has_skip ? passed : none,
-            none};
+        has_next || has_skip || !undoes_norm ? new_spatial(like.sizes(), like) : none;
+    const at::Tensor of_input = undoes_norm ? new_spatial(x.sizes(), x) : passed;
+    const at::Tensor of_gain = x.defined() ? new_floats({x.size(1)}, x) : none;
+    const at::Tensor of_bias = new_floats({like.size(1)}, like);
+    step::LayerGradientArgs args{.layout = layout_of(like, {saved[3], saved[4]}),
+                                 .input = address(x),
+                                 .passes = address<std::uint8_t>(saved[1]),
+                                 .output_gradient = address(gradient),
+                                 .input_gradient = address(of_input),
+                                 .passed_gradient = address(passed),
+                                 .gain_gradient = address<float>(of_gain),
+                                 .bias_gradient = address<float>(of_bias),
+                                 .terms = address<float>(saved[2])};
+    const ConvGradients of_next = has_next ? convolve_back(conv, packed(gradients[1]), args)
+                                           : ConvGradients{none, sums_by_row(args, like)};
+    args.parts = parts_of(of_next.partial_sums);
+    if (has_next) args.output_gradient = args.passed_gradient;
+    launch_on_packs("finish_norm_gradients", args, like);
+    if (undoes_norm) launch_on_rows("pass_gradients", args, like);
+
+    at::Tensor of_board_bias;
+    if (context->saved_data["has_board_bias"].toBool()) {
+      args.input = args.passed_gradient = nullptr;
+      of_board_bias = (has_next ? sums_by_row(args, like) : of_next.partial_sums).select(1, 0);
+    }
+    return {of_input,          of_gain, of_bias, of_board_bias, has_skip ? passed : none,
+            of_next.of_weight, none};
+  }
+
+  static at::Tensor sums_by_row(step::LayerGradientArgs args, const at::Tensor& like) {
+    at::Tensor sums = new_row_sums(like);
+    args.parts = parts_of(sums);
+    launch_on_rows("sum_gradients", args, like);
+    return sums;
   }
 };
 
@@ -144,7 +141,7 @@ struct FusedPool : torch::autograd::Function<FusedPool> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x, const Boards& boards) {
     const at::Tensor pooled = new_floats({x.size(0), 3 * x.size(1)}, x);
     const at::Tensor best_cells = x.new_empty({x.size(0), x.size(1)}, at::kInt);
-    launch_on_rows(Kernel::pool_rows, args_of(x, pooled, best_cells, boards), x.device());
+    launch_on_rows("pool_rows", args_of(x, pooled, best_cells, boards), x);
     context->save_for_backward({best_cells, boards.facts, boards.on_board});
     context->saved_data["sizes"] = x.sizes().vec();
     return pooled;
@@ -154,14 +151,14 @@ struct FusedPool : torch::autograd::Function<FusedPool> {
     const variable_list saved = context->get_saved_variables();
     const at::Tensor gradient = gradients[0].contiguous();
     const at::Tensor of_input = new_spatial(context->saved_data["sizes"].toIntVector(), gradient);
-    launch_on_rows(Kernel::spread_pool_gradients,
-                   args_of(of_input, gradient, saved[0], {saved[1], saved[2]}), gradient.device());
+    launch_on_rows("spread_pool_gradients",
+                   args_of(of_input, gradient, saved[0], {saved[1], saved[2]}), gradient);
     return {of_input, at::Tensor()};
   }
 
   static step::PoolArgs args_of(const at::Tensor& spatial, const at::Tensor& pooled,
                                 const at::Tensor& best_cells, const Boards& boards) {
-    return {layout_of(spatial, boards), address<Pack>(spatial), address<float>(pooled),
+    return {layout_of(spatial, boards), address(spatial), address<float>(pooled),
             address<int>(best_cells)};
   }
 };
@@ -176,12 +173,18 @@ bool can_fuse(const at::Tensor& x) {
   return x.size(1) % step::kPackChannels == 0 && x.size(1) / step::kPackChannels <= step::kThreads;
 }
 
-at::Tensor fused_layer_end(const at::Tensor& x, const LayerEnd& end, const Boards& boards,
-                           double momentum) {
-  return FusedLayerEnd::apply(packed(x), if_defined(end.norm.gain), end.norm.bias,
-                              if_defined(packed(end.board_bias)), if_defined(packed(end.skip)),
-                              FusedLayerEnd::Constants{end, boards, momentum})
-      .to(x.scalar_type());
+EndedLayer fused_layer_end(const Convolved& x, const LayerEnd& end, const Boards& boards,
+                           double momentum, const at::Tensor& next_weight) {
+  EndedLayer ended;
+  const variable_list results = FusedLayerEnd::apply(
+      packed(x.sums), if_defined(end.norm.gain), end.norm.bias, if_defined(packed(end.board_bias)),
+      if_defined(packed(end.skip)), if_defined(next_weight),
+      FusedLayerEnd::Constants{x, end, boards, momentum, ended.next});
+  // On the emulator, LibTorch's own operations are in fp32.
+  const at::ScalarType type = x.sums.scalar_type();
+  ended.output = results.front().to(type);
+  if (next_weight.defined()) ended.next.sums = results.back().to(type);
+  return ended;
 }
 
 at::Tensor fused_pool(const at::Tensor& x, const Boards& boards) {

@@ -1,5 +1,6 @@
 #include "train/learner/torch/torch_model.h"
 
+#include <span>
 #include <string>
 #include <utility>
 #include <variant>
@@ -24,11 +25,13 @@ at::Tensor convolve(const at::Tensor& input, const at::Tensor& weight) {
 // Each call computes one layer. Every spatial result is zero off the board.
 struct ForwardPass {
   const net::NetShape& shape;
+  const net::Model& model;
   const std::map<net::TensorId, at::Tensor>& wirings;
   const NamedTensors& parameters;
   const Boards& boards;
   Pass pass;
   std::vector<at::Tensor> tensors;
+  std::map<const layer::Conv*, Convolved> convolved_early;
 
   // These two are undefined if the layer has no such thing.
   at::Tensor operand(net::TensorId tensor) const {
@@ -63,18 +66,42 @@ struct ForwardPass {
     return x;
   }
 
-  // May overwrite `x` unless the norm has statistics.
-  at::Tensor finish(const at::Tensor& x, LayerEnd end, net::Activation activation) const {
-    end.has_relu = activation == net::Activation::kRelu;
-    const bool has_kernel = end.norm.mean.defined() ? shape.norm == net::NetShape::Norm::kBatch
-                                                    : end.norm.bias.defined();
-    const at::Tensor sum = fuses(x) && has_kernel ? fused_layer_end(x, end, boards, pass.momentum)
-                                                  : plain_layer_end(x, end, boards, shape, pass);
-    return end.has_relu ? sum : activate(sum, activation);
+  // A convolution of the result that is now being made, if our kernels can make both at once.
+  const layer::Conv* fusable_reader() const {
+    for (const net::Layer& later : std::span(model.layers()).subspan(tensors.size() - 1)) {
+      const auto* conv = std::get_if<layer::Conv>(&later);
+      if (conv != nullptr && std::cmp_equal(conv->input, tensors.size()) && !conv->visible &&
+          conv->is_normalized() && has_fused_conv(parameter(conv->name, "weight"))) {
+        return conv;
+      }
+    }
+    return nullptr;
   }
 
-  at::Tensor operator()(const layer::Conv& conv) const {
+  // May overwrite the sums unless the norm has statistics.
+  at::Tensor finish(const Convolved& x, LayerEnd end, net::Activation activation) {
+    end.has_relu = activation == net::Activation::kRelu;
+    if (end.has_relu) activation = net::Activation::kIdentity;
+    const bool has_statistics = end.norm.mean.defined();
+    const bool has_kernel =
+        has_statistics ? shape.norm == net::NetShape::Norm::kBatch : end.norm.bias.defined();
+    if (!fuses(x.sums) || !has_kernel) {
+      return activate(plain_layer_end(x.sums, end, boards, shape, pass), activation);
+    }
+    const layer::Conv* reader =
+        has_statistics && activation == net::Activation::kIdentity ? fusable_reader() : nullptr;
+    const EndedLayer ended =
+        fused_layer_end(x, end, boards, pass.momentum,
+                        reader != nullptr ? parameter(reader->name, "weight") : at::Tensor());
+    if (reader != nullptr) convolved_early[reader] = ended.next;
+    return activate(ended.output, activation);
+  }
+
+  at::Tensor operator()(const layer::Conv& conv) {
     LayerEnd end{norm_of(conv.name), operand(conv.board_bias), operand(conv.skip)};
+    if (const auto early = convolved_early.extract(&conv)) {
+      return finish(early.mapped(), end, conv.activation);
+    }
     at::Tensor weight = parameter(conv.name, "weight");
     const at::ScalarType type = weight.scalar_type();
     // Fixup's gain costs less on the weights than on the result.
@@ -84,20 +111,20 @@ struct ForwardPass {
 
     at::Tensor input = operand(conv.input);
     if (conv.visible) input = input.narrow(1, conv.visible->first, conv.visible->count);
-    if (is_spatial(input)) return finish(convolve(input.to(type), weight), end, conv.activation);
+    if (is_spatial(input)) return finish({convolve(input.to(type), weight)}, end, conv.activation);
     const at::Tensor sum = at::linear(input.to(type), weight.flatten(1),
                                       conv.has_bias() ? end.norm.bias.to(type) : at::Tensor());
     return activate(end.skip.defined() ? sum + end.skip : sum, conv.activation);
   }
 
-  at::Tensor operator()(const layer::Affine& affine) const {
+  at::Tensor operator()(const layer::Affine& affine) {
     at::Tensor x = operand(affine.input);
     NormTensors norm = norm_of(affine.name);
     if (!is_spatial(x)) return activate(x * norm.gain + norm.bias, affine.activation);
     if (!norm.mean.defined()) {
       x = (x * std::exchange(norm.gain, at::Tensor()).view({-1, 1, 1})).to(x.scalar_type());
     }
-    return finish(x, {norm}, affine.activation);
+    return finish({x}, {norm}, affine.activation);
   }
 
   at::Tensor operator()(const layer::RmsNorm& norm) const {
@@ -168,7 +195,7 @@ TorchModel::TorchModel(net::NetShape shape, net::Model model, at::Device device)
 
 ModelOutputs TorchModel::run(const NamedTensors& parameters, const at::Tensor& planes,
                              const at::Tensor& globals, const Boards& boards, Pass pass) const {
-  ForwardPass forward{shape_, wirings_, parameters, boards, pass};
+  ForwardPass forward{shape_, model_, wirings_, parameters, boards, pass};
   forward.tensors = {planes.permute({0, 3, 1, 2}), globals};
   for (const net::Layer& next : model_.layers()) {
     at::Tensor result = std::visit(forward, next);

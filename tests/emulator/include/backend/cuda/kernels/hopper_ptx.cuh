@@ -59,4 +59,14 @@ void wgmma_transposed(float (&sums)[N], const std::uint32_t (&a)[4], std::uint64
   emulator::start_wgmma<float>(sums, a, b, /*transposes=*/true);
 }
 
+template <int N>
+void wgmma_bf16(float (&sums)[N], const std::uint32_t (&a)[4], std::uint64_t b) {
+  emulator::start_bf16_wgmma(sums, a, b, /*transposes=*/false);
+}
+
+template <int N>
+void wgmma_bf16_transposed(float (&sums)[N], const std::uint32_t (&a)[4], std::uint64_t b) {
+  emulator::start_bf16_wgmma(sums, a, b, /*transposes=*/true);
+}
+
 }  // namespace kiai::backend::cuda::ptx
