@@ -16,20 +16,22 @@ namespace {
 // size, so each size has a batch and games of its own, and the one furthest behind its share runs.
 class GameGroup {
  public:
+  // `number` counts through all threads' groups. `all_progress` is by board, for all groups.
   GameGroup(const backend::Model& model, const SelfPlayParams& params, const SelfPlayLayout& layout,
-            std::span<const BoardContext> contexts, std::uint64_t seed) {
+            int number, std::span<const BoardContext> contexts,
+            std::span<std::atomic<double>> all_progress, std::uint64_t seed)
+      : own_progress_(layout.thins_rare_boards ? 0 : contexts.size()) {
     const std::vector<BoardShare> shares = params.mix.with(params.size);
-    const double top_share = std::ranges::max(shares, {}, &BoardShare::share).share;
+    const std::vector<int> counts = layout.games_of_group(number, shares);
     std::uint64_t stream = 0;
     for (std::size_t i = 0; i < contexts.size(); ++i) {
-      if (shares[i].share == 0) continue;
+      if (counts[i] == 0) continue;
       BoardGames& board = boards_.emplace_back();
       board.share = shares[i].share;
+      board.total_progress = layout.thins_rare_boards ? &all_progress[i] : &own_progress_[i];
       board.batch = &board.loop.add_batch(model, contexts[i].size, layout.batch, layout.threads);
-      const double part = layout.thins_rare_boards ? board.share / top_share : 1;
-      const auto games = static_cast<int>(std::ceil(part * layout.games_per_batch));
-      board.games.reserve(games);
-      for (int game = 0; game < games; ++game) {
+      board.games.reserve(counts[i]);
+      for (int game = 0; game < counts[i]; ++game) {
         board.games.emplace_back(params, contexts[i], derive_seed(seed, stream++));
       }
     }
@@ -38,27 +40,30 @@ class GameGroup {
   // Collects a batch and submits it anew. Returns the number of positions collected.
   int cycle(const SelfPlayer& player, std::vector<data::GameRecord>& finished) {
     BoardGames& board = *std::ranges::min_element(
-        boards_, {}, [](const BoardGames& each) { return each.progress / each.share; });
+        boards_, {}, [](const BoardGames& each) { return *each.total_progress / each.share; });
     const int evaluated = board.loop.collect();
-    board.progress = 0;
+    const double earlier = std::exchange(board.progress, 0);
     board.loop.set_net(player.net);
     board.loop.fill_and_submit(board.games, [&](SelfPlayGame& game) {
       game.advance(*board.batch, player, finished);
       board.progress += game.progress();
       return true;
     });
+    *board.total_progress += board.progress - earlier;
     return evaluated;
   }
 
  private:
   struct BoardGames {
     double share = 0;
-    double progress = 0;  // Of all its games.
+    double progress = 0;                            // Of all its games.
+    std::atomic<double>* total_progress = nullptr;  // Of those that its share is kept among.
     play::BatchLoop loop;
     backend::Batch* batch = nullptr;  // The loop's.
     std::vector<SelfPlayGame> games;
   };
 
+  std::vector<std::atomic<double>> own_progress_;
   std::vector<BoardGames> boards_;
 };
 
@@ -77,6 +82,23 @@ SelfPlayLayout SelfPlayLayout::suited_to(const backend::BackendInfo& backend, go
   return {.threads = threads, .batches = 2, .games_per_batch = batch / 8, .batch = batch};
 }
 
+std::vector<int> SelfPlayLayout::games_of_group(int number,
+                                                std::span<const BoardShare> shares) const {
+  const int groups = threads * batches;
+  const double top_share = std::ranges::max(shares, {}, &BoardShare::share).share;
+  std::vector<int> counts;
+  int first_host = 0;  // Boards take their groups in turn, so that none has them all.
+  for (const BoardShare& board : shares) {
+    const double part = thins_rare_boards || board.share == 0 ? board.share / top_share : 1;
+    const auto hosts = static_cast<int>(std::ceil(part * groups));
+    const bool is_host = (number + groups - first_host) % groups < hosts;
+    counts.push_back(is_host ? static_cast<int>(std::ceil(part * groups / hosts * games_per_batch))
+                             : 0);
+    first_host = (first_host + hosts) % groups;
+  }
+  return counts;
+}
+
 SelfPlay::SelfPlay(backend::Backend& backend, const SelfPlayParams& params,
                    const SelfPlayLayout& layout, SelfPlayer player, std::uint64_t seed,
                    Channel<data::GameRecord>& games, Teacher* teacher)
@@ -87,6 +109,7 @@ SelfPlay::SelfPlay(backend::Backend& backend, const SelfPlayParams& params,
       teacher_(teacher),
       player_(std::move(player)),
       resign_threshold_(params.resign),
+      progress_(params.sizes().size()),
       next_seed_(seed) {
   params.check();
   const backend::Model model = model_of(backend, player_);
@@ -99,8 +122,8 @@ SelfPlay::SelfPlay(backend::Backend& backend, const SelfPlayParams& params,
                                       derive_seed(~seed, books_.size()));
   }
   for (int thread = 0; thread < layout.threads; ++thread) {
-    threads_.start([this, seed = derive_seed(seed, thread)](const std::stop_token& stop) {
-      work(seed, stop);
+    threads_.start([this, thread, seed = derive_seed(seed, thread)](const std::stop_token& stop) {
+      work(thread, seed, stop);
     });
   }
 }
@@ -123,13 +146,13 @@ void SelfPlay::stop() {
   games_.close();
 }
 
-void SelfPlay::work(std::uint64_t seed, const std::stop_token& stop) {
+void SelfPlay::work(int thread, std::uint64_t seed, const std::stop_token& stop) {
   lower_thread_priority();
   std::vector<GameGroup> groups;
   groups.reserve(layout_.batches);
   for (int i = 0; i < layout_.batches; ++i) {
-    groups.emplace_back(model_of(backend_, player()), params_, layout_, boards_,
-                        derive_seed(seed, i));
+    groups.emplace_back(model_of(backend_, player()), params_, layout_,
+                        thread * layout_.batches + i, boards_, progress_, derive_seed(seed, i));
   }
   std::vector<data::GameRecord> finished;
   std::optional<LabelQueue> unlabelled;

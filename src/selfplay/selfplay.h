@@ -1,7 +1,7 @@
 // Self-play on many threads. Each thread owns its games, and on a GPU splits them between two
 // batches: while one is on the device, it searches the games of the other. Threads share only
-// the current player, the threshold for resigning, the books, any teacher and the channel of
-// finished games.
+// the current player, the threshold for resigning, the books, any teacher, each board's progress
+// and the channel of finished games.
 #pragma once
 
 #include <atomic>
@@ -20,7 +20,8 @@ struct SelfPlayLayout {
   int batches = 1;          // For each thread.
   int games_per_batch = 4;  // Of each board size.
   int batch = 32;
-  // Rarer board sizes have fewer games under way, so that they finish as soon as the others.
+  // Rarer board sizes have fewer games under way, so that they finish as soon as the others. Only
+  // some of the threads play them, so that their batches are still full.
   bool thins_rare_boards = false;
   double duty = 1;  // The share of the time that each thread works.
 
@@ -29,6 +30,8 @@ struct SelfPlayLayout {
                                   int threads);
 
   int games_in_flight() const { return threads * batches * games_per_batch; }
+  // How many games on each board one of the `threads * batches` groups of games has.
+  std::vector<int> games_of_group(int number, std::span<const BoardShare> shares) const;
 };
 
 class SelfPlay {
@@ -61,7 +64,7 @@ class SelfPlay {
 
  private:
   SelfPlayer player() const;
-  void work(std::uint64_t seed, const std::stop_token& stop);
+  void work(int thread, std::uint64_t seed, const std::stop_token& stop);
 
   backend::Backend& backend_;
   const SelfPlayParams params_;
@@ -72,7 +75,8 @@ class SelfPlay {
   SelfPlayer player_;
   ResignThreshold resign_threshold_;
   std::deque<OpeningBook> books_;
-  std::vector<BoardContext> boards_;  // In the order of params_.sizes().
+  std::vector<BoardContext> boards_;           // In the order of params_.sizes().
+  std::vector<std::atomic<double>> progress_;  // Likewise, in games.
   std::atomic<std::uint64_t> next_seed_;
   std::atomic<std::int64_t> evaluations_ = 0;
   ThreadGroup threads_;

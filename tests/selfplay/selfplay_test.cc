@@ -264,6 +264,38 @@ TEST_F(SelfPlayTest, EachSizeGetsItsShareOfTheGamesHoweverLongTheyAre) {
   EXPECT_NEAR(std::ranges::count(games, go::BoardSize{7, 7}, &data::GameRecord::size), 10, 3);
 }
 
+TEST(SelfPlayLayout, RareBoardsFillTheBatchesOfAFewGroups) {
+  const std::vector<BoardShare> shares{
+      {{19, 19}, 0.8}, {{9, 9}, 0.15}, {{7, 7}, 0.05}, {{5, 5}, 0}};
+  SelfPlayLayout layout{.threads = 8, .batches = 2, .games_per_batch = 96};
+  EXPECT_EQ(layout.games_of_group(5, shares), (std::vector{96, 96, 96, 0}));
+
+  layout.thins_rare_boards = true;
+  std::vector<int> totals(shares.size());
+  for (int group = 0; group < 16; ++group) {
+    const std::vector<int> counts = layout.games_of_group(group, shares);
+    EXPECT_LE(std::ranges::count_if(counts, [](int count) { return count > 0; }), 2) << group;
+    for (std::size_t board = 0; board < shares.size(); ++board) {
+      EXPECT_TRUE(counts[board] == 0 || counts[board] >= 72) << counts[board];
+      totals[board] += counts[board];
+    }
+  }
+  for (std::size_t board = 0; board < shares.size(); ++board) {
+    EXPECT_NEAR(totals[board], 16 * 96 * shares[board].share / 0.8, 4) << board;
+  }
+}
+
+TEST_F(SelfPlayTest, ABoardThatOneGroupPlaysStillGetsItsShare) {
+  set({{"other-sizes", "3:0.1"}});
+  player.simulations = 2;
+  Channel<data::GameRecord> channel(4);
+  const SelfPlay selfplay(backend, params, {.batches = 4, .thins_rare_boards = true}, player, 1,
+                          channel);
+  int small = 0;
+  for (int game = 0; game < 200; ++game) small += channel.pop().value().size.width == 3 ? 1 : 0;
+  EXPECT_NEAR(small, 20, 4);
+}
+
 TEST_F(SelfPlayTest, OtherSizesMayTakeAllTheGames) {
   set({{"other-sizes", "3:0.7,2:0.1,4:0.2"}});
   player.simulations = 2;

@@ -108,21 +108,19 @@ const PlacedTarget& RowLayout::target(std::string_view name) const {
   return *found;
 }
 
-void Rows::reserve(std::int64_t rows) {
-  grids.reserve(rows * layout.grid_bytes(size));
-  scalars.reserve(rows * layout.scalars);
-}
-
 void Rows::resize(std::int64_t rows) {
   grids.resize(rows * layout.grid_bytes(size));
   scalars.resize(rows * layout.scalars);
 }
 
 void Rows::append(const GameRecord& game) {
-  if (game.size != size) throw Error("a stored game is on another board than the run's");
   const std::int64_t first_row = count();
   resize(first_row + game.row_count());
+  write(game, first_row);
+}
 
+void Rows::write(const GameRecord& game, std::int64_t first_row) {
+  if (game.size != size) throw Error("a stored game is on another board than the run's");
   go::Position position = game.start();
   std::int64_t row = first_row;
   for (const GameRecord::Turn& turn : game.turns) {

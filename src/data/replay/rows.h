@@ -59,13 +59,14 @@ struct Rows {
   std::vector<float> scalars;       // [row][scalar]
 
   std::int64_t count() const { return std::ssize(scalars) / layout.scalars; }
-  void reserve(std::int64_t rows);
   // New rows are zeros.
   void resize(std::int64_t rows);
 
   // Replays the game. Throws if it is on another board or holds an illegal move, and the rows are
   // then unusable.
   void append(const GameRecord& game);
+  // The same, into rows that are there and zero. Threads may write different rows at once.
+  void write(const GameRecord& game, std::int64_t first_row);
 
   // The permutations of the points that turn a row into an equally true one.
   std::vector<std::vector<int>> symmetries() const;

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
 #include <utility>
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/threads/thread_group.h"
 #include "data/games/chunk_folder.h"
 #include "go/notation.h"
 
@@ -20,17 +22,39 @@ data::GroupId group_of(const data::GameRecord& game, const Expander& expander) {
   return ByteReader(bytes_of<std::uint8_t>(game.nets.front().net)).read<data::GroupId>();
 }
 
-void add_game(GameRows& game_rows, const data::GameRecord& game, const Expander& expander) {
-  if (game.row_count() == 0) return;
-  if (game.labels) game_rows.is_taught = true;
-  auto part = std::ranges::find(game_rows.parts, game.size,
-                                [](const GameRows::Part& one) { return one.rows.size; });
-  if (part == game_rows.parts.end()) {
-    part = game_rows.parts.insert(part, {{.size = game.size, .layout = expander.layout}});
-    part->rows.reserve(expander.piece_rows + 2 * game.size.area());
+// An extended net's ladders and areas take so long that one thread could not feed a GPU.
+GameRows rows_of(std::span<const data::GameRecord> games, const Expander& expander) {
+  struct Place {
+    const data::GameRecord* game;
+    std::ptrdiff_t part;
+    std::int64_t first_row;
+  };
+  GameRows game_rows;
+  std::vector<Place> places;
+  for (const data::GameRecord& game : games) {
+    if (game.row_count() == 0) continue;
+    if (game.labels) game_rows.is_taught = true;
+    auto part = std::ranges::find(game_rows.parts, game.size,
+                                  [](const GameRows::Part& one) { return one.rows.size; });
+    if (part == game_rows.parts.end()) {
+      part = game_rows.parts.insert(part, {{.size = game.size, .layout = expander.layout}});
+    }
+    places.push_back({&game, part - game_rows.parts.begin(), std::ssize(part->groups)});
+    part->groups.insert(part->groups.end(), game.row_count(), group_of(game, expander));
   }
-  part->rows.append(game);
-  part->groups.resize(part->rows.count(), group_of(game, expander));
+  for (GameRows::Part& part : game_rows.parts) part.rows.resize(std::ssize(part.groups));
+
+  std::atomic<std::size_t> next = 0;
+  const auto write_games = [&](const std::stop_token& /*stop*/) {
+    for (std::size_t i = next++; i < places.size(); i = next++) {
+      game_rows.parts[places[i].part].rows.write(*places[i].game, places[i].first_row);
+    }
+  };
+  ThreadGroup helpers;
+  for (int i = 1; i < expander.threads; ++i) helpers.start(write_games);
+  write_games({});
+  helpers.join();
+  return game_rows;
 }
 
 }  // namespace
@@ -43,18 +67,23 @@ std::int64_t GameRows::count() const {
 
 bool Expander::expand(const data::Chunk& chunk, data::RowRange games,
                       const GameRowsSink& sink) const {
-  const std::int64_t end = std::min(games.end, chunk.first_game + std::ssize(chunk.games));
-  GameRows game_rows;
+  // These count within the chunk.
+  const std::int64_t begin = games.begin - chunk.first_game;
+  const std::int64_t end = std::min(games.end - chunk.first_game, std::ssize(chunk.games));
+  std::int64_t first = 0;
+  std::int64_t rows_before = chunk.first_row;
   std::int64_t rows_after = chunk.first_row;
-  for (std::int64_t number = chunk.first_game; number < end; ++number) {
-    const data::GameRecord& game = chunk.games[number - chunk.first_game];
-    rows_after += game.row_count();
-    if (number < games.begin) continue;
-    add_game(game_rows, game, *this);
-    game_rows.games_after = number + 1;
-    game_rows.rows_after = rows_after;
-    if (game_rows.count() < piece_rows && number + 1 < end) continue;
-    if (!sink(std::exchange(game_rows, {}))) return false;
+  for (std::int64_t after = 1; after <= end; ++after) {
+    rows_after += chunk.games[after - 1].row_count();
+    if (after > begin) {
+      if (rows_after - rows_before < piece_rows && after < end) continue;
+      GameRows piece = rows_of(std::span(chunk.games).subspan(first, after - first), *this);
+      piece.games_after = chunk.first_game + after;
+      piece.rows_after = rows_after;
+      if (!sink(std::move(piece))) return false;
+    }
+    first = after;
+    rows_before = rows_after;
   }
   return true;
 }

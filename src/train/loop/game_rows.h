@@ -39,6 +39,7 @@ struct Expander {
   data::RowLayout layout;
   std::int64_t piece_rows = 1;
   Grouping grouping = Grouping::kSize;
+  int threads = 1;
   int source = 0;  // 0 is the run itself.
 
   // Hands over those of `chunk`'s games whose numbers lie in `games`, in pieces that end with the

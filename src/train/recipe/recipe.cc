@@ -240,7 +240,9 @@ std::shared_ptr<const net::Codec> Recipe::codec() const {
 
 data::RowLayout Recipe::row_layout() const { return data::RowLayout(codec(), optimizer.targets); }
 
-Expander Recipe::expander() const { return {row_layout(), round_rows, replay.balance_by}; }
+Expander Recipe::expander() const {
+  return {row_layout(), round_rows, replay.balance_by, std::max(threads / 3, 1)};
+}
 
 LearnerConfig Recipe::learner_config(const Hardware& hardware) const {
   return {.shape = shape,
