@@ -85,12 +85,14 @@ SelfPlayLayout SelfPlayLayout::suited_to(const backend::BackendInfo& backend, go
 std::vector<int> SelfPlayLayout::games_of_group(int number,
                                                 std::span<const BoardShare> shares) const {
   const int groups = threads * batches;
-  const double top_share = std::ranges::max(shares, {}, &BoardShare::share).share;
+  const BoardShare top = std::ranges::max(shares, {}, &BoardShare::share);
   std::vector<int> counts;
-  int first_host = 0;  // Boards take their groups in turn, so that none has them all.
+  int first_host = 0;  // Rare boards go to different groups.
   for (const BoardShare& board : shares) {
-    const double part = thins_rare_boards || board.share == 0 ? board.share / top_share : 1;
-    const auto hosts = static_cast<int>(std::ceil(part * groups));
+    const double part = thins_rare_boards || board.share == 0 ? board.share / top.share : 1;
+    // A few groups could not keep up with longer games than the others play.
+    const bool is_everywhere = board.size.area() > top.size.area() && board.share > 0;
+    const int hosts = is_everywhere ? groups : static_cast<int>(std::ceil(part * groups));
     const bool is_host = (number + groups - first_host) % groups < hosts;
     counts.push_back(is_host ? static_cast<int>(std::ceil(part * groups / hosts * games_per_batch))
                              : 0);

@@ -21,7 +21,7 @@ struct SelfPlayLayout {
   int games_per_batch = 4;  // Of each board size.
   int batch = 32;
   // Rarer board sizes have fewer games under way, so that they finish as soon as the others. Only
-  // some of the threads play them, so that their batches are still full.
+  // some groups of games have the smaller ones, so that their batches are still full.
   bool thins_rare_boards = false;
   double duty = 1;  // The share of the time that each thread works.
 

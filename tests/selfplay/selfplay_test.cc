@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
 #include <set>
 #include <thread>
 
@@ -285,15 +286,16 @@ TEST(SelfPlayLayout, RareBoardsFillTheBatchesOfAFewGroups) {
   }
 }
 
-TEST_F(SelfPlayTest, ABoardThatOneGroupPlaysStillGetsItsShare) {
-  set({{"other-sizes", "3:0.1"}});
+TEST_F(SelfPlayTest, ThinnedBoardsGetTheirSharesWhetherSmallerOrLarger) {
+  set({{"other-sizes", "3:0.1,7:0.1"}});
   player.simulations = 2;
   Channel<data::GameRecord> channel(4);
   const SelfPlay selfplay(backend, params, {.batches = 4, .thins_rare_boards = true}, player, 1,
                           channel);
-  int small = 0;
-  for (int game = 0; game < 200; ++game) small += channel.pop().value().size.width == 3 ? 1 : 0;
-  EXPECT_NEAR(small, 20, 4);
+  std::map<int, int> by_width;
+  for (int game = 0; game < 300; ++game) ++by_width[channel.pop().value().size.width];
+  EXPECT_NEAR(by_width[3], 30, 4);
+  EXPECT_NEAR(by_width[7], 30, 4);
 }
 
 TEST_F(SelfPlayTest, OtherSizesMayTakeAllTheGames) {

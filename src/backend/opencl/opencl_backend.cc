@@ -120,12 +120,14 @@ class OpenClBackend final : public Backend {
  private:
   using SelfTest = void (*)(Backend&);
 
-  // Attention on tensor cores has kernels of its own, which other nets need not wait for.
+  // On tensor cores a transformer's ops have kernels of their own, which other nets need not wait
+  // for.
   TileChoice tiles_for_net(const net::Graph& graph) {
-    const auto is_attention = [](const net::Op& op) {
-      return std::holds_alternative<net::Attention>(op);
+    const auto has_own_kernel = [](const net::Op& op) {
+      return std::holds_alternative<net::Attention>(op) ||
+             std::holds_alternative<net::RmsNorm>(op) || std::holds_alternative<net::Multiply>(op);
     };
-    if (!tiles_.small.is_mma || std::ranges::none_of(graph.ops(), is_attention)) return tiles_;
+    if (!tiles_.small.is_mma || std::ranges::none_of(graph.ops(), has_own_kernel)) return tiles_;
     const std::scoped_lock lock(mutex_);
     if (!transformer_tiles_)
       transformer_tiles_ = tiles_that_pass(tiles_, run_transformer_self_test);
@@ -138,7 +140,7 @@ class OpenClBackend final : public Backend {
     } catch (const Error& error) {
       if (!wanted.small.is_mma || is_tile_forced_) throw;
       log_line(fmt::format("Using no tensor cores, because with them {}", error.what()));
-      return largest_that_pass(plain_tiles(device_), test);
+      return largest_that_pass(plain_tiles(device_), run_self_test);
     }
   }
 

@@ -109,8 +109,8 @@ struct ConvArgs {
 };
 
 // The same way back. It takes the gradient through this layer's norm as pass_gradients does, then
-// through the convolution, and then through the activation before as sum_gradients does. There the
-// output's gradient is that from its other readers, or null.
+// through the convolution, and then through the activation before as sum_gradients does.
+// `before.output_gradient` has what that layer's other readers add, or is null.
 struct ConvGradientArgs {
   ConvTiles tiles;
   const Pack* output;

@@ -68,7 +68,7 @@ struct LayerGradientArgs {
   float* gain_gradient;
   float* bias_gradient;
 
-  PartialSums parts;  // A row's first sum is the gradient of its board bias.
+  PartialSums parts;  // If they are rows, each first sum is the gradient of a board bias.
   float* terms;
 };
 

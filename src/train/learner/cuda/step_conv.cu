@@ -12,7 +12,8 @@ namespace {
 
 enum GroupBarrier : std::uint8_t { kMultipliersBarrier = 1, kMoversBarrier };
 
-// What the three kinds of warp agree on. A block's tiles count from 0.
+// What the three kinds of warp agree on. A block's tiles count from 0, and so do the places of
+// the cells in a tile.
 template <int Inputs, int Outputs, int Side>
 struct BlockTiles {
   static constexpr ConvShape kShape{Inputs, Outputs, Side};
@@ -134,8 +135,8 @@ class Mover {
 
   __device__ static int thread() { return threadIdx.x - 32 * kMultiplyingWarps; }
 
-  __device__ uint4& in_stage(int row, int pack) const {
-    return reinterpret_cast<uint4*>(ring_.stage_memory() + row * Tiles::kCellBytes)[pack];
+  __device__ uint4& in_stage(int place, int pack) const {
+    return reinterpret_cast<uint4*>(ring_.stage_memory() + place * Tiles::kCellBytes)[pack];
   }
 
   template <class End, int Channels>
@@ -200,7 +201,7 @@ template <class Tiles>
 class Multiplier {
  public:
   __device__ Multiplier(const ConvTiles& args, int warp)
-      : tiles_{args}, first_row_((warp / 4 * kFragments * 4 + warp % 4) * 16) {}
+      : tiles_{args}, first_place_((warp / 4 * kFragments * 4 + warp % 4) * 16) {}
 
   __device__ void run() {
     if (Tiles::kKeepsWeights) weights_.wait_until_full();
@@ -221,17 +222,17 @@ class Multiplier {
   using Sums = float[kFragments][Tiles::kOutputs / 2];
 
   // Each lane gives ldmatrix the address of one cell. So a tap costs only an offset, and boards
-  // need no border. Rows past the batch's end hold anything, and nobody reads their sums.
+  // need no border. Places past the batch's end hold anything, and nobody reads their sums.
   __device__ void multiply(Sums& sums, int first_cell) {
     const Canvas& canvas = tiles_.args.canvas;
-    const int row = first_row_ + threadIdx.x % 16;
+    const int place = first_place_ + threadIdx.x % 16;
     const std::uint32_t zeros = ptx::shared_address(ptx::shared_memory()) + Tiles::kZerosStart;
-    const std::uint32_t centre = ring_.stage() + (Tiles::kHalo + row) * Tiles::kCellBytes +
+    const std::uint32_t centre = ring_.stage() + (Tiles::kHalo + place) * Tiles::kCellBytes +
                                  threadIdx.x % 32 / 16 * kPackBytes;
     unsigned taps = 0;  // Half a word for each fragment.
 #pragma unroll
     for (int m = 0; m < kFragments; ++m) {
-      taps |= (kSide == 1 ? 1 : taps_on_canvas(canvas, first_cell + row + 64 * m)) << 16 * m;
+      taps |= (kSide == 1 ? 1 : taps_on_canvas(canvas, first_cell + place + 64 * m)) << 16 * m;
       ptx::pin_registers(sums[m]);
     }
     ring_.wait_until_full();
@@ -286,7 +287,7 @@ class Multiplier {
   // A lane has two cells of each fragment, eight apart, and one of every four packs.
   __device__ void store(Sums& sums) const {
     unsigned char* own = ring_.stage_memory() + threadIdx.x % 4 * kPackBytes +
-                         (first_row_ + threadIdx.x % 32 / 4) * Tiles::kCellBytes;
+                         (first_place_ + threadIdx.x % 32 / 4) * Tiles::kCellBytes;
 #pragma unroll
     for (int cell = 0; cell < 2 * kFragments; ++cell) {
       auto* packs =
@@ -300,7 +301,7 @@ class Multiplier {
   }
 
   Tiles tiles_;
-  int first_row_;
+  int first_place_;
   StageRing ring_ = Tiles::ring();
   StageRing weights_ = Tiles::weight_ring();
 };

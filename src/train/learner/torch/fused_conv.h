@@ -13,9 +13,9 @@ struct Convolved {
 
   // The rest is there only if a kernel of ours made the sums. That kernel also does the norm's
   // backward pass, so the gradient that it gets for `sums` is the one of the norm's result.
-  at::Tensor partial_sums;  // For the norm's statistics.
-  at::Tensor terms;         // The norm fills these in, in both passes. See step::Term.
-  bool ended_at_end = false;
+  at::Tensor partial_sums;    // For the norm's statistics.
+  at::Tensor terms;           // The norm fills these in, in both passes. See step::Term.
+  bool ended_at_end = false;  // It wrote the batch's last cells last, so those are in the cache.
 
   bool is_ours() const { return terms.defined(); }
 };

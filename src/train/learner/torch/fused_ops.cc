@@ -41,7 +41,7 @@ struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
     const LayerEnd& end;
     const Boards& boards;
     double momentum;
-    Convolved& next;  // It gets all but its sums.
+    Convolved& next;  // A result. Only the sums that are returned carry a gradient.
   };
 
   static variable_list forward(AutogradContext* context, const at::Tensor& x,
