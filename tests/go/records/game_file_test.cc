@@ -208,6 +208,15 @@ TEST(GameFile, EachGameOfACollectionStandsAlone) {
   EXPECT_EQ(RecordFile(test::ugf_file() + test::ugf_file()).game_count(), 2);
 }
 
+TEST(GameFile, AVariationThatOpensLikeAGameStaysInItsTree) {
+  const std::string whole = "(;SZ[9];B[aa](;W[bb])(;AP[editor]W[cc]))";
+  const RecordFile file(whole + whole);
+  ASSERT_EQ(file.game_count(), 2);
+  EXPECT_EQ(file.read(1).tree.nodes.size(), 4);
+  EXPECT_THAT(file.read(1).notes, IsEmpty());
+  EXPECT_EQ(RecordFile("(;SZ[9];B[aa](;SZ[9];B[bb](;SZ[9];B[cc])").game_count(), 3);
+}
+
 TEST(GameFile, JoinedFilesKeepTheirOwnEncodings) {
   const std::vector<std::pair<std::string, std::string>> files{
       {"(;SZ[9]CA[GB2312]", "\xba\xc3"},
