@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/numeric.h"
+
 namespace kiai::train {
 namespace {
 
@@ -18,17 +20,6 @@ void append(at::Tensor& table, const at::Tensor& rows) {
   table = table.defined() ? at::cat({table, rows}) : rows;
 }
 
-// Row w holds the bits of w.
-at::Tensor plane_table(int planes, const at::TensorOptions& options) {
-  std::vector<float> bits;
-  for (int word = 0; word < 1 << planes; ++word) {
-    for (int plane = 0; plane < planes; ++plane) {
-      bits.push_back(static_cast<float>((word >> plane) & 1));
-    }
-  }
-  return at::tensor(bits).view({-1, planes}).to(options);
-}
-
 template <class T>
 at::Tensor upload(std::span<const T> values, at::Device device) {
   return at::from_blob(const_cast<T*>(values.data()), {std::ssize(values)},
@@ -41,12 +32,10 @@ at::Tensor upload(std::span<const T> values, at::Device device) {
 DeviceWindow::DeviceWindow(const data::RowLayout& layout, go::BoardSize largest,
                            std::int64_t capacity, const at::TensorOptions& compute)
     : grids_(at::empty({capacity, layout.grids, largest.area() + 1}, compute.dtype(at::kByte))),
-      scalars_(at::empty({capacity, layout.scalars}, compute.dtype(at::kFloat))) {
-  constexpr int kBits = data::RowLayout::kPlanesAWord;
-  for (int first = 0; first < layout.planes; first += kBits) {
-    plane_tables_.push_back(plane_table(std::min(kBits, layout.planes - first), compute));
-  }
-}
+      scalars_(at::empty({capacity, layout.scalars}, compute.dtype(at::kFloat))),
+      bits_(at::tensor({1, 2, 4, 8, 16, 32, 64, 128}).to(grids_.options())),
+      planes_(layout.planes),
+      compute_type_(compute.dtype().toScalarType()) {}
 
 DeviceWindow::Placements::Range DeviceWindow::Placements::of(go::BoardSize board,
                                                              const BySize<Symmetries>& symmetries,
@@ -120,16 +109,10 @@ TrainingBatch DeviceWindow::draw(std::span<const Slot> slots, Random& random) {
 }
 
 at::Tensor DeviceWindow::unpack_planes(const at::Tensor& grids) const {
-  const at::Tensor points = grids.slice(2, 0, -1);
-  std::vector<at::Tensor> parts;
-  for (std::int64_t i = 0; i < std::ssize(plane_tables_); ++i) {
-    const at::Tensor words =
-        at::add(points.select(1, 2 * i).to(at::kLong), points.select(1, 2 * i + 1), 256);
-    // On a GPU, index_select would give each point a whole block of threads.
-    const at::Tensor& table = plane_tables_[i];
-    parts.push_back(table.gather(0, words.view({-1, 1}).expand({-1, table.size(1)})));
-  }
-  return parts.size() == 1 ? parts.front() : at::cat(parts, 1);
+  const at::Tensor bytes =
+      grids.slice(1, 0, ceil_div(planes_, 8)).slice(2, 0, -1).transpose(1, 2).contiguous();
+  const at::Tensor are_set = at::bitwise_and(bytes.unsqueeze(3), bits_) != 0;
+  return are_set.flatten(2).flatten(0, 1).narrow(1, 0, planes_).to(compute_type_);
 }
 
 }  // namespace kiai::train

@@ -78,7 +78,9 @@ class DeviceWindow {
   at::Tensor scalars_;
   BySize<Symmetries> symmetries_;  // Of every board that was stored.
   BySize<Placements> by_canvas_;
-  std::vector<at::Tensor> plane_tables_;  // For each word of planes: its bits, by its value.
+  at::Tensor bits_;  // Those of a byte.
+  int planes_;
+  at::ScalarType compute_type_;
 };
 
 }  // namespace kiai::train
