@@ -91,6 +91,7 @@ kiai_add_opencl(kiai_backend)
 
 target_compile_definitions(kiai_base PUBLIC KIAI_VERSION="${PROJECT_VERSION}")
 kiai_embed(kiai_review review_report_css ${CMAKE_CURRENT_SOURCE_DIR}/review/report/report.css)
+kiai_embed(kiai_net taught_net ${PROJECT_SOURCE_DIR}/nets/taught.safetensors)
 kiai_embed(kiai_net net_for_9x9 ${PROJECT_SOURCE_DIR}/nets/9x9.safetensors)
 kiai_embed(kiai_net net_for_all_boards ${PROJECT_SOURCE_DIR}/nets/all.safetensors)
 

@@ -37,7 +37,7 @@ RawOutput evaluate_raw(const Model& model, const go::Position& position,
   std::span<const go::Move> moves = position.legal_moves(buffer);
   const std::unique_ptr<Batch> batch = model.make_batch(position.size(), 1);
   model.codec->encode(position, moves, symmetry, request.hints, batch->add());
-  batch->submit(model.net_for(position.size()));
+  batch->submit(model.net);
   batch->wait();
 
   if (!request.legal_moves_only) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,23 +11,12 @@
 namespace kiai::backend {
 
 struct Model {
-  // A net of the same codec that takes over on one board.
-  struct Specialist {
-    go::BoardSize board;
-    NetHandle net;
-  };
-
   Backend* backend = nullptr;  // Outlives the model.
   NetHandle net;
   std::shared_ptr<const net::Codec> codec;
   std::string name;
-  std::optional<Specialist> specialist;
 
   static Model load(Backend& backend, const net::Net& net, std::string name = {});
-
-  const NetHandle& net_for(go::BoardSize board) const {
-    return specialist && specialist->board == board ? specialist->net : net;
-  }
 
   // Throws if the net cannot play on such a board.
   void require_size(go::BoardSize size) const;

@@ -194,7 +194,7 @@ std::vector<go::PointSet> play_out_with_net(const backend::Model& model, const g
     }
     if (running.empty()) break;
     if (stopwatch.seconds() > playouts.seconds) return {};
-    batch->submit(model.net_for(board.size()));
+    batch->submit(model.net);
     batch->wait();
     for (int i = 0; i < batch->size(); ++i) running[i]->play(*model.codec, batch->output(i));
   }

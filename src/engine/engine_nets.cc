@@ -37,10 +37,6 @@ EngineNets::EngineNets(const backend::BackendConfig& device, int cache_megabytes
       static_cast<std::size_t>(cache_megabytes) << 20);
   if (human_net) human = backend::Model::load(*backend, *human_net, short_net_name(human_name));
   main = backend::Model::load(*backend, net, short_net_name(name));
-  if (name == net::kBuiltInNet) {
-    main.specialist = {net::kSpecialBoard,
-                       backend::Model::load(*backend, net::load_named_net(net::kSpecialNet)).net};
-  }
 }
 
 }  // namespace kiai::engine

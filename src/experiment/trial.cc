@@ -41,9 +41,9 @@ bool has_reached_goal(const train::RunState& run, std::optional<std::int64_t> st
 
 match::FileDigests digests_of_named_files(const train::RecipeRequest& request) {
   const train::Recipe recipe = request.recipe();
-  match::FileDigests files = match::digest_of_named_net(recipe.first_net, recipe.selfplay.size);
+  match::FileDigests files = match::digest_of_named_net(recipe.first_net);
   if (recipe.has_teacher()) {
-    files.merge(match::digest_of_named_net(recipe.teacher, recipe.selfplay.size));
+    files.merge(match::digest_of_named_net(recipe.teacher));
   }
   for (const Path& folder : recipe.replay.outside_folders()) {
     files.merge(match::digest_of_path(folder.string()));

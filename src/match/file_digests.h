@@ -17,7 +17,7 @@ using FileDigests = std::map<std::string, std::string>;
 FileDigests digest_of_path(const std::string& name);
 
 // Of a net's file, or of a built-in net, which an upgrade of kiai may replace.
-FileDigests digest_of_named_net(const std::string& name, go::BoardSize board);
+FileDigests digest_of_named_net(const std::string& name);
 
 // Of a command's program, and of each file that a word of it names, also as in --net=FILE. Logs are
 // left out, since the command itself changes them.

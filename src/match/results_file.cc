@@ -126,11 +126,17 @@ std::vector<MatchGame> MatchFile::resume(Settings terms, const MatchConfig& conf
 void MatchFile::add(const MatchGame& game) { append(one_line(encode_match_game(game))); }
 
 // A term that only the file or only the match has was added or removed by a version of kiai, and is
-// not compared.
+// not compared. The same net may have another name, as when a new one has become `builtin`.
 void MatchFile::require_terms(const Settings& terms) const {
+  const auto digest_in = [](const Settings& all, const std::string& net) {
+    const auto found = all.find(std::string(kDigestTerm) + net);
+    return found == all.end() ? "" : found->second;
+  };
   for (const auto& [name, value] : terms) {
     const auto stored = terms_.find(MatchJson::parse(one_line(name)).get<std::string>());
     if (stored == terms_.end() || one_line(stored->second) == one_line(value)) continue;
+    const std::string digest = digest_in(terms, value);
+    if (!digest.empty() && digest == digest_in(terms_, stored->second)) continue;
     if (name.starts_with(kDigestTerm)) {
       throw UsageError(fmt::format(
           "{} has changed since the games in {} were played; restore it, or move those results "

@@ -30,9 +30,12 @@ std::vector<std::string> caveats_of(const go::Position& game, const backend::Mod
   if (is_built_in) {
     // The figures are those of docs/benchmarks.md.
     caveats.emplace_back(
-        "The built-in net is small, and does not read ladders. On 19x19 its lead is about 4 points "
-        "off. A stronger net confirms 6 in 10 of the blunders that it finds in club games, and 3 "
-        "in 10 in professional ones.");
+        model.name == net::kBuiltInNet
+            ? "The built-in net is small, and misjudges ladders. In club games its lead was 1.6 "
+              "points from a far stronger net's on average. That net confirmed 19 in 20 of the "
+              "mistakes that it lists, and it listed 7 in 10 of the worst ones."
+            : "This net is very small, and does not read ladders. On 19x19 its lead is about 4 "
+              "points off.");
     caveats.emplace_back(
         "For a stronger review, run `kiai net get --default`, or name a net with --net.");
   }

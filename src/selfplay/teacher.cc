@@ -32,7 +32,7 @@ class LabelBatch {
     model_.codec->encode(position, legal, symmetry, {}, batch_->add());
   }
 
-  void submit() { batch_->submit(model_.net_for(batch_->shape().size)); }
+  void submit() { batch_->submit(model_.net); }
 
   // Waits for the answers, adds them to their games, and empties the batch.
   void collect() {

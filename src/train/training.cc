@@ -118,7 +118,7 @@ class TrainingSession {
     const Recipe recipe = request.recipe();
     if (!recipe.has_teacher()) return std::nullopt;
     try {
-      net::Net teacher = net::load_named_net(recipe.teacher, recipe.selfplay.sizes());
+      net::Net teacher = net::load_named_net(recipe.teacher);
       request.describe_teacher(teacher.codec->traits());
       return teacher;
     } catch (const Error& error) {
@@ -136,7 +136,6 @@ class TrainingSession {
 
   void start() {
     RecipeRequest request = request_;
-    // The teacher may add boards, which decide which net `builtin` is.
     const std::optional<net::Net> teacher = read_teacher(request);
     request = resolve(with_shape_of_first_net(request), teacher);
     checkpoint_ = first_checkpoint(recipe_, request);

@@ -27,9 +27,8 @@ TEST(OverflowingNet, OfAnyFamilyGivesAnErrorAndNoMove) {
   const ScratchDirectory scratch;
   const Path file = scratch.path() / "net.safetensors";
   const auto names_it = testing::HasSubstr("outputs overflow");
-  for (const net::Net& net :
-       {net::load_named_net("random:1x8", net::kFullBoard), net::decode_net(leela_net_file()),
-        net::decode_net(katago_net_file())}) {
+  for (const net::Net& net : {net::load_named_net("random:1x8"), net::decode_net(leela_net_file()),
+                              net::decode_net(katago_net_file())}) {
     write_file_atomically(file, net::encode_net(with_overflowing_policy(net)));
     const Exit gtp = run({"gtp", "--net", file, "--backend", "cpu", "--size", "9", "--visits", "2"},
                          "genmove b\n");

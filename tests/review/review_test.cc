@@ -213,10 +213,15 @@ TEST_F(Reviews, ANetWithoutAScoreJudgesByWinRate) {
   EXPECT_THAT(review_html(review, *file), testing::Not(HasSubstr("Lead")));
 }
 
-TEST_F(Reviews, TheBuiltInNetSaysHowFarToTrustIt) {
+TEST_F(Reviews, EachBuiltInNetSaysHowFarToTrustIt) {
   options.has_built_in_net = true;
-  EXPECT_THAT(dictate("(;SZ[9])", {}).caveats(),
-              ElementsAre(HasSubstr("4 points off"), HasSubstr("--net")));
+  backend::Model model = model_of(net);
+  for (const auto& [name, error] :
+       {std::pair{"builtin", "1.6 points"}, {"builtin:all", "4 points"}}) {
+    model.name = name;
+    EXPECT_THAT(Review(go::Game({9, 9}, {}), model, options).caveats(),
+                ElementsAre(HasSubstr(error), HasSubstr("--net")));
+  }
 }
 
 TEST_F(Reviews, TheNetFor9x9SaysSoOnOtherBoards) {

@@ -26,6 +26,22 @@ TEST(Match, GoesOnAfterAKillAndRefusesOtherSettings) {
   EXPECT_EQ(lines(), 1 + games);
 }
 
+TEST(Match, GoesOnWithTheSameNetUnderAnotherName) {
+  const ScratchDirectory scratch;
+  const Path results = scratch.path() / "results.jsonl";
+  std::filesystem::copy(KIAI_SOURCE_DIR "/tests/samples/match-v1.jsonl", results);
+  const auto match_of = [&](const char* net) {
+    return run({"match", net, net, "--size", "5", "--komi", "24.5", "--visits", "4", "--games", "4",
+                "--results", results, "--json"});
+  };
+  // The first release played this with `builtin`, which was then the net for all boards.
+  EXPECT_THAT(match_of("builtin").err, testing::HasSubstr("builtin has changed"));
+  EXPECT_EQ(match_of("builtin:9x9").status, 2);
+  const Exit resumed = match_of("builtin:all");
+  ASSERT_EQ(resumed.status, 0) << resumed.err;
+  EXPECT_EQ(resumed.json().at("games"), 4);
+}
+
 TEST(TimeFit, MakesAPredictorThatTheEngineTakes) {
   const ScratchDirectory scratch;
   const Path log = scratch.path() / "visits.log";

@@ -57,7 +57,7 @@ std::unique_ptr<backend::Backend> BenchCommand::open_backend(int cpu_threads) {
 }
 
 net::Net BenchCommand::open_net() {
-  net::Net net = net::load_named_net(net_, size_);
+  net::Net net = net::load_named_net(net_);
   if (const go::BoardSize only = net.codec->traits().only_size.value_or(size_); only != size_) {
     throw UsageError(
         fmt::format("this net plays only on {0}; add --size {0}", go::format_board_size(only)));
@@ -72,7 +72,7 @@ std::vector<go::Position> BenchCommand::sample(int count) const {
   const std::unique_ptr<backend::Backend> cpu =
       backend::make_backend({.kind = backend::BackendKind::kCpu});
   return backend::sample_positions(
-      *cpu, cpu->load(net::load_named_net(net::kBuiltInNet, size_).graph), size_, count, 1);
+      *cpu, cpu->load(net::load_named_net(net::kNetForAllBoards).graph), size_, count, 1);
 }
 
 std::unique_ptr<backend::Batch> BenchCommand::warm_batch(const backend::Model& model,

@@ -45,7 +45,7 @@ class BookCommand final : public Command {
 
  private:
   std::vector<play::JudgedOpening> find_openings() const {
-    const net::Net net = net::load_named_net(net_, size_);
+    const net::Net net = net::load_named_net(net_);
     const std::unique_ptr<backend::Backend> backend =
         backend::make_backend(backend_config_, {&net.graph});
     const backend::Model model = backend::Model::load(*backend, net);

@@ -158,11 +158,11 @@ class MatchCommand : public Command {
   // A training run may replace the net behind a name such as latest.safetensors at any moment, and
   // the results must name the one that plays.
   net::Net load_net(const std::string& name) {
-    if (results_path_.empty()) return net::load_named_net(name, config_.size);
+    if (results_path_.empty()) return net::load_named_net(name);
     for (;;) {
-      match::FileDigests digest = match::digest_of_named_net(name, config_.size);
-      net::Net net = net::load_named_net(name, config_.size);
-      if (digest != match::digest_of_named_net(name, config_.size)) continue;
+      match::FileDigests digest = match::digest_of_named_net(name);
+      net::Net net = net::load_named_net(name);
+      if (digest != match::digest_of_named_net(name)) continue;
       files_.merge(digest);
       return net;
     }

@@ -42,7 +42,7 @@ class NetConvertCommand final : public Command {
     }
     input_ = net::locate_net(input_);
     require_free_output();
-    net::Net net = net::load_named_net(input_, size_.value_or(net::kFullBoard));
+    net::Net net = net::load_named_net(input_);
     if (net.provenance.contains("source") && !net.provenance.contains("source_sha256") &&
         std::filesystem::is_regular_file(input_)) {
       net.provenance["source_sha256"] = to_hex(sha256(read_file(input_, net::kMaxNetBytes)));

@@ -28,7 +28,7 @@ class DataPlayCommand final : public Command {
   }
 
   void run(const Invocation& invocation) override {
-    const net::Net net = net::load_named_net(net_name_, params_.sizes());
+    const net::Net net = net::load_named_net(net_name_);
     choose_defaults(net.codec->traits(), invocation.given);
     const std::unique_ptr<backend::Backend> backend =
         backend::make_backend(backend_config_, {&net.graph});

@@ -37,7 +37,7 @@ Participant anchor_participant(const std::string& name, go::BoardSize size) {
     const Subprocess trial_start(engine.command);
     return {name, name, engine, true, match::digests_of_command(engine.command)};
   }
-  net::Net net = net::load_named_net(name, size);
+  net::Net net = net::load_named_net(name);
   backend::Model{.codec = net.codec}.require_size(size);
   const std::string identity = fmt::format("{} {}", name, to_hex(sha256(net::encode_net(net))));
   return {name, identity, std::move(net), true};

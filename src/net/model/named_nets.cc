@@ -40,13 +40,13 @@ bool is_built_in_net(std::string_view name) {
   return std::ranges::count(built_in_net_names(), name) > 0;
 }
 
-std::string_view built_in_net_file(std::string_view name, go::BoardSize board) {
-  const bool is_special = name == kBuiltInNet ? board == kSpecialBoard : name == kSpecialNet;
-  return is_special ? net_for_9x9() : net_for_all_boards();
+std::string_view built_in_net_file(std::string_view name) {
+  if (name == kBuiltInNet) return taught_net();
+  return name == kSpecialNet ? net_for_9x9() : net_for_all_boards();
 }
 
-Net load_named_net(const std::string& name, go::BoardSize board) {
-  if (is_built_in_net(name)) return decode_net(built_in_net_file(name, board));
+Net load_named_net(const std::string& name) {
+  if (is_built_in_net(name)) return decode_net(built_in_net_file(name));
   if (name.starts_with(kRandomPrefix)) {
     return {random_net(parse_shape(name.substr(kRandomPrefix.size())), 1), {}};
   }
@@ -60,15 +60,8 @@ Net load_named_net(const std::string& name, go::BoardSize board) {
   return read_net(file);
 }
 
-Net load_named_net(const std::string& name, std::span<const go::BoardSize> boards) {
-  return load_named_net(name, boards.size() == 1 ? boards.front() : kFullBoard);
-}
-
 std::string net_identity(const std::string& name) {
-  if (is_built_in_net(name)) {
-    return to_hex(sha256(built_in_net_file(name, kSpecialBoard))) +
-           to_hex(sha256(built_in_net_file(name, kFullBoard)));
-  }
+  if (is_built_in_net(name)) return to_hex(sha256(built_in_net_file(name)));
   const Path file = locate_net(name);
   std::error_code absent;
   const bool is_file = std::filesystem::is_regular_file(file, absent);

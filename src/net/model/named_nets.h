@@ -1,7 +1,6 @@
 // Nets as users name them.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,26 +15,24 @@ class Options;
 
 namespace kiai::net {
 
+// The first is the strongest, and has learnt from teachers. The others have learnt from zero.
 inline constexpr const char* kBuiltInNet = "builtin";
 inline constexpr const char* kNetForAllBoards = "builtin:all";
 inline constexpr const char* kSpecialNet = "builtin:9x9";
 inline constexpr go::BoardSize kSpecialBoard{9, 9};  // The only one that it has learnt.
 
 // The files that are compiled into kiai, for decode_net.
+std::string_view taught_net();
 std::string_view net_for_9x9();
 std::string_view net_for_all_boards();
 
-// A file or an installed net's name; `builtin:9x9`; `builtin:all`, for all boards; `builtin`,
-// whichever of those two suits `board`; or `random:BLOCKSxCHANNELS`, random weights of that shape.
-Net load_named_net(const std::string& name, go::BoardSize board = kFullBoard);
-
-// For several boards at once.
-Net load_named_net(const std::string& name, std::span<const go::BoardSize> boards);
+// A file, an installed or built-in net's name, or `random:BLOCKSxCHANNELS` for random weights.
+Net load_named_net(const std::string& name);
 
 std::vector<std::string> built_in_net_names();
 bool is_built_in_net(std::string_view name);
 // The bytes of the built-in net with that name.
-std::string_view built_in_net_file(std::string_view name, go::BoardSize board = kFullBoard);
+std::string_view built_in_net_file(std::string_view name);
 
 // Differs whenever the weights do. A name may not: a run's newest net keeps its own as it changes,
 // and so does a built-in one.

@@ -57,7 +57,7 @@ class AnalysisWorkers::Worker {
       try {
         backend::Batch& batch = batch_for(first->entry->job->root().position().size());
         gather(stop, batch);
-        batch.submit(pool_.model_.net_for(batch.shape().size));
+        batch.submit(pool_.model_.net);
         batch.wait();
         pool_.evaluations_ += batch.size();
         for (std::size_t i = 0; i < assignments_.size(); ++i) {

@@ -56,9 +56,7 @@ void set_aside_later_nets(data::RunDirectory& directory, std::span<const data::N
 
 bool is_unfinished(const RunState& run) { return run.goal_seconds > run.seconds; }
 
-net::Net read_first_net(const Recipe& recipe) {
-  return net::load_named_net(recipe.first_net, recipe.selfplay.sizes());
-}
+net::Net read_first_net(const Recipe& recipe) { return net::load_named_net(recipe.first_net); }
 
 // The settings that a run's weights and games depend on.
 Settings fixed_settings(const Recipe& recipe) {
