@@ -70,6 +70,23 @@ Descriptor lock_match_file(const Path& path) {
   return std::move(*lock);
 }
 
+// The first release stored no digests. Its built-in nets are known, though, and `builtin` then
+// stood for one of the other two.
+void add_digests_of_first_release(Settings& terms) {
+  constexpr const char* kOf9x9 = "8db7958722de33507f7e682b2dc4ac3be17584024a631f604a9d3ffa07bcc6fd";
+  constexpr const char* kOfAll = "a4dc640fe756297d234dd027beb0207479b3b25f45d0c35a2988b2e06cba59f8";
+  const auto has = [&](const char* name, const std::string& value) {
+    return terms.contains(name) && terms.at(name) == value;
+  };
+  for (const auto& [net, digest] : Settings{{"builtin", has("size", "9x9") ? kOf9x9 : kOfAll},
+                                            {"builtin:9x9", kOf9x9},
+                                            {"builtin:all", kOfAll}}) {
+    if (has("A", net) || has("B", net) || has("openings", net)) {
+      terms.try_emplace(std::string(kDigestTerm) + net, digest);
+    }
+  }
+}
+
 }  // namespace
 
 MatchFile::MatchFile(Path path)
@@ -81,6 +98,7 @@ MatchFile::MatchFile(Path path)
     const MatchJson header = MatchJson::parse(text_.substr(0, text_.find('\n')));
     if (header.at("format") == kMatchFormat && header.at("version") == kMatchVersion) {
       terms_ = header.at("terms").get<Settings>();
+      add_digests_of_first_release(terms_);
     }
   } catch (const MatchJson::exception&) {
     terms_.clear();

@@ -13,10 +13,10 @@ namespace kiai::engine {
 namespace {
 
 TEST(BuiltInNets, AreSmallAndSayWhetherTheyLearntFromZero) {
+  EXPECT_EQ(net::load_named_net("builtin").provenance.at("zero"), "false");
+  EXPECT_EQ(net::load_named_net("builtin:all").provenance.at("zero"), "true");
   std::size_t bytes = 0;
   for (const std::string& name : net::built_in_net_names()) {
-    EXPECT_EQ(net::load_named_net(name).provenance.at("zero"),
-              name == "builtin" ? "false" : "true");
     bytes += net::built_in_net_file(name).size();
   }
   EXPECT_LT(bytes, 16'000'000U);

@@ -32,7 +32,7 @@ export LD_LIBRARY_PATH=$lib
 expect 'missing.* 1 $' sh -c './self_play missing 2>&1; echo $?'
 
 echo '(;SZ[9]KM[7];B[ee];W[aa])' >game.sgf
-expect '^ *[6-9][0-9]% +\+' "$examples/analyse.py" game.sgf --visits 100
+expect '^ *([6-9][0-9]|100)% +\+' "$examples/analyse.py" game.sgf --visits 100
 
 expect '^$' sh -c "groff -man -ww -z '$prefix/share/man/man1/kiai.1' 2>&1"
 

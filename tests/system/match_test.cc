@@ -29,7 +29,7 @@ TEST(Match, GoesOnAfterAKillAndRefusesOtherSettings) {
 TEST(Match, GoesOnWithTheSameNetUnderAnotherName) {
   const ScratchDirectory scratch;
   const Path results = scratch.path() / "results.jsonl";
-  std::filesystem::copy(KIAI_SOURCE_DIR "/tests/samples/match-v1.jsonl", results);
+  std::filesystem::copy(KIAI_SOURCE_DIR "/tests/samples/match-v1-builtin.jsonl", results);
   const auto match_of = [&](const char* net) {
     return run({"match", net, net, "--size", "5", "--komi", "24.5", "--visits", "4", "--games", "4",
                 "--results", results, "--json"});

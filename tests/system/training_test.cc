@@ -130,7 +130,7 @@ TEST_F(Run, StartsFromANetAndGrowsWithoutChangingItsAnswers) {
 }
 
 TEST_F(Run, StartsFromABuiltInNetAndIsStillZero) {
-  const Exit exit = run(quick_run(directory, {"--from", "builtin", "--steps", "1"}));
+  const Exit exit = run(quick_run(directory, {"--from", "builtin:all", "--steps", "1"}));
   ASSERT_EQ(exit.status, 0) << exit.err;
   const net::Net net = net::read_net(directory / "latest.safetensors");
   EXPECT_EQ(net.graph.parameter_count(),

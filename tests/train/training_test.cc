@@ -233,18 +233,6 @@ TEST_F(TaughtRun, IsNotFromZeroEvenIfOnlyItsGamesTellOfTheTeacher) {
   EXPECT_FALSE(train_with({{"steps", "400"}}).after.is_zero);
 }
 
-TEST_F(TaughtRun, FromBuiltinTakesTheNetThatSuitsTheTeachersBoards) {
-  train(path,
-        {{"backend", "cpu"},
-         {"threads", "1"},
-         {"minutes", "0.001"},
-         {"from", "builtin"},
-         {"teacher", teacher("net", test::katago_net_file())}},
-        spy);
-  EXPECT_EQ(net::read_net(path / "latest.safetensors").graph.parameter_count(),
-            net::load_named_net(net::kNetForAllBoards).graph.parameter_count());
-}
-
 TEST_F(TaughtRun, CannotBeHosted) {
   const Settings local{{"teacher", "builtin"}, {"extended-net", "true"}, {"weak-share", "0.5"}};
   for (const auto& setting : local) {
