@@ -45,7 +45,7 @@ test('a hint never promises more for the last pass than the count gives', async 
     assert.equal((await ask(app, 'play/count', {game})).result, 'W+0.5');
     const {candidates, winRate} = await ask(app, 'analyze', {game});
     assert.ok(winRate < 0.5);
-    for (const {move, lead} of candidates) assert.ok(move !== -1 || Math.abs(lead + 0.5) < 0.25);
+    for (const {move, lead} of candidates) assert.ok(move !== -1 || lead === -0.5);
   }
 });
 

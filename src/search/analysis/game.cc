@@ -57,7 +57,9 @@ AnalysisSetup AnalysisSetup::of(const net::NetTraits& net, AnalysisSettings sett
   settings.ignore_history &= net.family != net::NetTraits::Family::kLeelaZero;
   settings.komi_correction &= net.takes_assumed_komi;
   AnalysisSetup setup{net, std::move(settings)};
-  if (!net.reads_rules && root.pass_would_end_phase() && !go::must_capture_dead(root.rules())) {
+  // KataGo's clients expect its nets to judge the end for themselves.
+  const bool is_counted = net.family != net::NetTraits::Family::kKataGo;
+  if (is_counted && root.pass_would_end_phase() && !go::must_capture_dead(root.rules())) {
     const go::PointSet dead = endgame::judge(root.board(), setup.settings.judge_seconds).dead;
     setup.black_lead_after_pass = go::count_without(root, dead).black_lead;
   }

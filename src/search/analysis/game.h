@@ -11,7 +11,7 @@ namespace kiai::search {
 struct AnalysisSetup {
   net::NetTraits net;
   AnalysisSettings settings;  // With `advantaged` set to a player.
-  // Black's lead by the count, if the root's pass ends the game and the net would not value it so.
+  // Black's lead by the count, if the root's pass ends the game and is to be valued so.
   std::optional<float> black_lead_after_pass;
 
   // May take a second or two, to judge which stones are dead.
