@@ -99,7 +99,7 @@ TEST_F(InstalledNets, GoByTheirNameTheirFilesNameOrWholeWordsOfIt) {
 
 TEST_F(InstalledNets, NeverHideABuiltInNetOrAFileOfThatName) {
   own("builtin.bin.gz", some_net());
-  EXPECT_EQ(load_named_net("builtin").graph, decode_net(net_for_all_boards()).graph);
+  EXPECT_EQ(load_named_net("builtin").graph, decode_net(taught_net()).graph);
 
   own("near.bin.gz", some_net(1));
   home_.write("near", some_net(2));
