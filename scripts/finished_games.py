@@ -69,7 +69,8 @@ def play(options: argparse.Namespace, number: int) -> FinishedGame:
         terms = f"--{rules}-rules --never-resign --level {options.gnugo_level}"
         return f"{options.gnugo} --mode gtp {terms} --seed {rng.randrange(1, 1 << 30)}"
 
-    kiai = f"{options.kiai} gtp --net builtin --rules {rules} --resign=false --threads 1"
+    net = "builtin:9x9" if size == 9 else "builtin:all"
+    kiai = f"{options.kiai} gtp --net {net} --rules {rules} --resign=false --threads 1"
     play = f"--seed {number + 1} --visits 400 --level {opponent}"
     other = gnugo() if opponent == "gnugo" else f"{kiai} {play}"
     with ExitStack() as stack:

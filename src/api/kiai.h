@@ -77,7 +77,7 @@ KIAI_API const char* kiai_version(void);
 // Why the calling thread's last call failed. Valid until its next failure.
 KIAI_API const char* kiai_last_error(void);
 
-// `net` is a file of any format, or NULL for the built-in nets. `options` is NULL, or a list such
+// `net` is a file of any format, or NULL for the built-in net. `options` is NULL, or a list such
 // as `{"threads=2", "backend=cpu", NULL}`. The board starts empty, under Chinese rules.
 KIAI_API enum kiai_status kiai_create(const char* net, const char* const* options,
                                       struct kiai_engine** engine);

@@ -157,8 +157,8 @@ void MatchFile::require_terms(const Settings& terms) const {
     if (!digest.empty() && digest == digest_in(terms_, stored->second)) continue;
     if (name.starts_with(kDigestTerm)) {
       throw UsageError(fmt::format(
-          "{} has changed since the games in {} were played; restore it, or move those results "
-          "away to start anew",
+          "{} has changed since the games in {} were played; restore it, give the old net's "
+          "present name, such as builtin:all or builtin:9x9, or move those results away",
           name.substr(kDigestTerm.size()), path_.string()));
     }
     throw UsageError(fmt::format(

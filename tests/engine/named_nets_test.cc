@@ -6,6 +6,7 @@
 #include "base/io/scratch_directory.h"
 #include "base/io/sha256.h"
 #include "engine/engine_nets.h"
+#include "search/analysis/game.h"
 #include "search/pool/analysis.h"
 #include "support/fake_backend.h"
 
@@ -31,6 +32,32 @@ TEST(BuiltInNets, TheDefaultOneIsToldTheRulesAndKnowsAFairKomi) {
   EXPECT_TRUE(nets.main.codec->traits().reads_rules);
   EXPECT_NEAR(lead_at(9), 0, 2);
   EXPECT_NEAR(lead_at(0), 9, 3);
+}
+
+TEST(BuiltInNets, TheDefaultOneKeepsTheLadderGuard) {
+  const net::NetTraits traits = net::load_named_net("builtin").codec->traits();
+  EXPECT_TRUE(
+      search::AnalysisSetup::of(traits, {}, go::Position({9, 9}, {})).settings.ladder_guard);
+}
+
+TEST(BuiltInNets, TheLastPassIsCountedAlsoInATreeThatIsKept) {
+  const EngineNets nets({.kind = backend::BackendKind::kCpu}, 0, "builtin");
+  go::Position position({7, 7}, *go::named_rules("japanese"));
+  // Black's wall holds 21 points, and White's 14. Black then passes.
+  for (int y = 0; y < 7; ++y) {
+    for (const int x : {3, 4}) position.play(position.size().point(x, y));
+  }
+  search::AnalysisPool pool(nets.main, {.threads = 1});
+  search::Analysis analysis(pool);
+  for (int passes = 0; passes < 2; ++passes) {
+    if (passes > 0) position.play(go::kPass);
+    analysis.start(position, {}, {.visits = 200});
+    analysis.wait();
+  }
+  const auto moves = analysis.report().moves;
+  const auto pass = std::ranges::find(moves, go::kPass, [](const auto& one) { return one.move; });
+  ASSERT_NE(pass, moves.end());
+  EXPECT_NEAR(pass->stats.lead, 14 + 6.5 - 21, 1e-3);
 }
 
 TEST(NetIdentities, ComeFromTheContent) {

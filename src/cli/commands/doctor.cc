@@ -22,7 +22,7 @@ bool examine(std::string_view label, const backend::BackendConfig& config) {
     const std::unique_ptr<backend::Backend> backend = backend::make_unchecked_backend(config);
     const std::unique_ptr<backend::Backend> reference =
         backend::make_backend({.kind = backend::BackendKind::kReference});
-    const net::Graph graph = net::load_named_net(net::kBuiltInNet).graph;
+    const net::Graph graph = net::load_named_net(net::kSpecialNet).graph;
     const backend::NetHandle net = backend->load(graph);
     const std::vector<go::Position> positions =
         backend::sample_positions(*backend, net, {}, kPositions, 1);

@@ -19,8 +19,9 @@ namespace {
 class NetConvertCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.add_argument("IN", input_,
-                         "A net's file, a name from `kiai net list`, builtin:9x9 or builtin:all");
+    options.add_argument(
+        "IN", input_,
+        "A net's file, a name from `kiai net list`, builtin, builtin:9x9 or builtin:all");
     options.add_argument("OUT", output_, "The net to write, such as net.safetensors");
     options.add_choice(
         "format", format_, {"auto", "kiai", "leela-zero", "onnx"},

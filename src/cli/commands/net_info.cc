@@ -61,8 +61,9 @@ void print_net_facts(const nlohmann::ordered_json& facts) {
 class NetInfoCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.add_argument("FILE", name_,
-                         "A net's file, a name from `kiai net list`, builtin:9x9 or builtin:all");
+    options.add_argument(
+        "FILE", name_,
+        "A net's file, a name from `kiai net list`, builtin, builtin:9x9 or builtin:all");
     options.add_flag("json", json_, "Print JSON");
   }
 

@@ -58,7 +58,6 @@ class ExtendedCodec final : public Codec {
             .globals = kGlobals,
             .has_score = true,
             .has_ownership = true,
-            .reads_ladders = true,
             .reads_rules = true};
   }
   bool fits(const Graph& graph) const override { return has_io(graph, kPlanes, kIoShape); }

@@ -10,10 +10,10 @@ void AnalysisSettings::declare(Options& options) {
   options.add("playout-advantage", playout_advantage, {-3, 3},
               "Play as if with this many doublings of the opponent's search");
   options.add_flag("conservative-pass", conservative_pass,
-                   "Do not count on a pass at the root ending the game");
+                   "With KataGo's nets, do not count on a pass at the root ending the game");
   options.add_flag("ignore-history", ignore_history, "Hide the moves before the root from the net");
   options.add_flag("ladder-guard", ladder_guard,
-                   "Keep a net with no ladder input from running out a lost ladder");
+                   "Keep any net but KataGo's from running out a lost ladder");
   options.add_flag("komi-correction", komi_correction,
                    "Tell a Leela Zero net, which knows only komi 7.5, the game's komi");
   options.add("symmetry", symmetry, {-1, 7},

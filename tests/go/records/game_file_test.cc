@@ -208,13 +208,14 @@ TEST(GameFile, EachGameOfACollectionStandsAlone) {
   EXPECT_EQ(RecordFile(test::ugf_file() + test::ugf_file()).game_count(), 2);
 }
 
-TEST(GameFile, AVariationThatOpensLikeAGameStaysInItsTree) {
-  const std::string whole = "(;SZ[9];B[aa](;W[bb])(;AP[editor]W[cc]))";
-  const RecordFile file(whole + whole);
-  ASSERT_EQ(file.game_count(), 2);
-  EXPECT_EQ(file.read(1).tree.nodes.size(), 4);
-  EXPECT_THAT(file.read(1).notes, IsEmpty());
-  EXPECT_EQ(RecordFile("(;SZ[9];B[aa](;SZ[9];B[bb](;SZ[9];B[cc])").game_count(), 3);
+TEST(GameFile, AVariationThatOpensLikeAGameIsWrittenSoThatItStays) {
+  const RecordFile again(read_game_file("(;SZ[9];B[aa](;W[bb]);AP[editor]W[cc])").tree.to_sgf());
+  ASSERT_EQ(again.game_count(), 1);
+  EXPECT_EQ(again.read(0).tree.nodes.back().text("W"), "cc");
+}
+
+TEST(GameFile, AMissingParenthesisAndAStrayOneLoseNoGame) {
+  EXPECT_EQ(RecordFile("(;GM[1];B[aa](;GM[1];B[bb])(;GM[1];B[cc]))").game_count(), 3);
 }
 
 TEST(GameFile, JoinedFilesKeepTheirOwnEncodings) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <string>
-#include <utility>
 
 namespace kiai::go {
 namespace {
@@ -40,14 +39,6 @@ bool starts_with_move(std::string_view text) {
   return std::ranges::any_of(kMoves, [&](const char* name) { return text.starts_with(name); });
 }
 
-// With a property that only a game's first node has.
-bool opens_root(std::string_view tree) {
-  constexpr std::array kRootProperties{"GM[", "FF[", "SZ[", "CA[", "AP["};
-  const std::string_view first = first_property(tree);
-  return std::ranges::any_of(kRootProperties,
-                             [&](const char* name) { return first.starts_with(name); });
-}
-
 // Whether its first node has a move, and nothing that marks the start of a game.
 bool opens_like_variation(std::string_view tree) {
   constexpr auto kGameProperties =
@@ -75,8 +66,8 @@ bool opens_like_variation(std::string_view tree) {
   return has_move;
 }
 
-// After its `)`, or npos if it has none. With `stops_at_root` it ends where the next game opens.
-std::size_t scan_tree(std::string_view text, std::size_t start, bool stops_at_root) {
+// A tree that lacks its `)` ends where the next game opens.
+std::size_t end_of_tree(std::string_view text, std::size_t start) {
   int depth = 0;
   bool in_value = false;
   for (std::size_t at = start; at < text.size(); ++at) {
@@ -86,32 +77,13 @@ std::size_t scan_tree(std::string_view text, std::size_t start, bool stops_at_ro
     } else if (text[at] == '[') {
       in_value = true;
     } else if (text[at] == '(') {
-      if (depth++ > 0 && stops_at_root && opens_root(text.substr(at))) return at;
+      if (depth++ > 0 && opens_root(text.substr(at))) return at;
     } else if (text[at] == ')' && --depth == 0) {
       return at + 1;
     }
   }
-  return std::string_view::npos;
+  return text.size();
 }
-
-// Only a file in which a tree lacks its `)` is cut where a game seems to open, as a variation may
-// open so too. Finding that out takes the rest of the text, so it is done once.
-class TreeEnds {
- public:
-  explicit TreeEnds(std::string_view text) : text_(text) {}
-
-  std::size_t after(std::size_t start) {
-    std::size_t end = scan_tree(text_, start, has_open_tree_);
-    if (end == std::string_view::npos && !std::exchange(has_open_tree_, true)) {
-      end = scan_tree(text_, start, has_open_tree_);
-    }
-    return std::min(end, text_.size());
-  }
-
- private:
-  std::string_view text_;
-  bool has_open_tree_ = false;
-};
 
 int count_moves(std::string_view text) {
   int moves = 0;
@@ -124,22 +96,28 @@ int count_moves(std::string_view text) {
 
 }  // namespace
 
+bool opens_root(std::string_view tree) {
+  constexpr std::array kRootProperties{"GM[", "FF[", "SZ[", "CA[", "AP["};
+  const std::string_view first = first_property(tree);
+  return std::ranges::any_of(kRootProperties,
+                             [&](const char* name) { return first.starts_with(name); });
+}
+
 std::vector<RecordText> split_sgf_games(std::string_view text) {
   const auto lines_in = [](std::string_view part) {
     return static_cast<int>(std::ranges::count(part, '\n'));
   };
   std::vector<RecordText> games;
-  TreeEnds ends(text);
   std::size_t start = find_tree(text, 0);
   int line = 1 + lines_in(text.substr(0, start));
   int moves_before = count_moves(text.substr(0, start));
   while (start < text.size()) {
-    const std::size_t end = ends.after(start);
+    const std::size_t end = end_of_tree(text, start);
     std::size_t next = find_tree(text, end);
     // These are variations that a stray `)` has cut loose, unless the file's games all open so.
     if (!opens_like_variation(text.substr(start))) {
       while (next < text.size() && opens_like_variation(text.substr(next))) {
-        next = find_tree(text, ends.after(next));
+        next = find_tree(text, end_of_tree(text, next));
       }
     }
     games.push_back({text.substr(start, end - start), line,

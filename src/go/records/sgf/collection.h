@@ -16,4 +16,8 @@ struct RecordText {
 // Each game of UTF-8 `text`, sound or not. Other text, such as a mail's header, is skipped.
 std::vector<RecordText> split_sgf_games(std::string_view text);
 
+// Whether `tree`, which starts with `(`, opens with a property that only a game's first node has.
+// Inside another tree, it is taken for the next game.
+bool opens_root(std::string_view tree);
+
 }  // namespace kiai::go

@@ -4,6 +4,8 @@
 #include <ranges>
 #include <utility>
 
+#include "go/records/sgf/collection.h"
+
 namespace kiai::go {
 namespace {
 
@@ -113,7 +115,12 @@ std::string SgfTree::to_sgf() const {
       sgf += next == kOpen ? '(' : ')';
       continue;
     }
+    const std::size_t last = sgf.size() - 1;
     write_node(nodes[next], sgf);
+    // An empty node keeps such a variation from being read as another game.
+    if (next > 0 && sgf[last] == '(' && opens_root(std::string_view(sgf).substr(last))) {
+      sgf.insert(last + 1, 1, ';');
+    }
     const std::vector<int>& children = nodes[next].children;
     if (!children.empty()) sgf += '\n';
     if (children.size() == 1) {
