@@ -56,8 +56,6 @@ void set_aside_later_nets(data::RunDirectory& directory, std::span<const data::N
 
 bool is_unfinished(const RunState& run) { return run.goal_seconds > run.seconds; }
 
-net::Net read_first_net(const Recipe& recipe) { return net::load_named_net(recipe.first_net); }
-
 // The settings that a run's weights and games depend on.
 Settings fixed_settings(const Recipe& recipe) {
   Settings fixed = settings_of(recipe.shape);
@@ -150,7 +148,7 @@ RecipeRequest with_remembered_settings(const RunState& run, RecipeRequest reques
 RecipeRequest with_shape_of_first_net(RecipeRequest request) {
   const Recipe recipe = request.recipe();
   if (recipe.first_net.empty()) return request;
-  const net::RecognizedNet net = net::recognize_architecture(read_first_net(recipe));
+  const net::RecognizedNet net = net::recognize_architecture(net::load_named_net(recipe.first_net));
   request.fill(settings_of(net.shape));
   if (net.shape.family == net::NetShape::Family::kLeelaZero)
     request.fill({{"size", go::format_board_size(net.size)}});
@@ -175,7 +173,7 @@ Checkpoint first_checkpoint(Recipe& recipe, const RecipeRequest& request) {
                                 .goal_seconds = goal_seconds({}, recipe)},
                         .tensors = initial_state(recipe.shape, recipe.seed, recipe.selfplay.size)};
   if (!recipe.first_net.empty()) {
-    const net::Net net = read_first_net(recipe);
+    const net::Net net = net::load_named_net(recipe.first_net);
     checkpoint.tensors = state_from_net(net::recognize_architecture(net), recipe.shape, recipe.seed,
                                         recipe.selfplay.size);
     // Nets of version 1 have no such key, and kiai could then only train from zero.

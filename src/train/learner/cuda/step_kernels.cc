@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "backend/cuda/device.h"
+#include "backend/cuda/launch_graph.h"
 
 namespace kiai::train {
 
@@ -40,18 +40,15 @@ class LoadedKernels {
 
   const cuda::Device& device() const { return device_; }
   bool is_hopper() const { return device_.compute_capability() == 90; }
-  CUfunction function(std::string_view name) const { return functions_.at(name); }
+  const cuda::Kernel& named(std::string_view name) const { return kernels_.at(name); }
 
  private:
   void add(CUmodule module, const char* name, int shared_bytes = 0) {
-    CUfunction function = functions_[name] = cuda::find_kernel(module, name);
-    cuda::check(cuda::driver().cuFuncSetAttribute(
-                    function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes),
-                "reserve shared memory");
+    kernels_.try_emplace(name, module, name, shared_bytes);
   }
 
   cuda::Device device_;
-  std::map<std::string_view, CUfunction> functions_;
+  std::map<std::string_view, cuda::Kernel> kernels_;
 };
 
 const LoadedKernels& kernels_on(int card) {
@@ -75,9 +72,9 @@ int multiprocessors(int card) {
 void launch(std::string_view kernel, Grid grid, void* args, int card, void* stream) {
   const LoadedKernels& loaded = kernels_on(card);
   loaded.device().bind();
-  cuda::launch(loaded.function(kernel),
-               {grid.blocks, grid.blocks_y, grid.threads, grid.shared_bytes}, args,
-               static_cast<CUstream>(stream));
+  cuda::launch_early(loaded.named(kernel),
+                     {grid.blocks, grid.blocks_y, grid.threads, grid.shared_bytes}, args,
+                     static_cast<CUstream>(stream));
 }
 
 }  // namespace step

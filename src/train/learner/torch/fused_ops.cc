@@ -34,6 +34,14 @@ at::Tensor new_row_sums(const at::Tensor& spatial) {
   return new_floats({spatial.size(0), 2, spatial.size(1)}, spatial);
 }
 
+at::Tensor input_sums_by_row(const at::Tensor& x, const step::Layout& layout) {
+  at::Tensor sums = new_row_sums(x);
+  launch_on_rows("sum_inputs",
+                 step::LayerArgs{.layout = layout, .input = address(x), .parts = parts_of(sums)},
+                 x);
+  return sums;
+}
+
 // Its results are the layer's output and, given the next weights, the next layer's sums.
 struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
   struct Constants {
@@ -51,10 +59,12 @@ struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
     const auto& [source, end, boards, momentum, next] = constants;
     const at::Tensor output = new_spatial(x.sizes(), x);
     const at::Tensor passes = x.new_empty({x.numel() / step::kPackChannels}, at::kByte);
-    const at::Tensor parts = source.is_ours() ? source.partial_sums : new_row_sums(x);
+    const step::Layout layout = layout_of(x, boards);
+    const at::Tensor parts =
+        gain && !source.is_ours() ? input_sums_by_row(x, layout) : source.partial_sums;
     const at::Tensor terms =
         source.is_ours() ? source.terms : new_floats({step::kTerms, x.size(1)}, x);
-    const step::LayerArgs args{.layout = layout_of(x, boards),
+    const step::LayerArgs args{.layout = layout,
                                .input = address(x),
                                .board_bias = address(board_bias.value_or(at::Tensor())),
                                .skip = address(skip.value_or(at::Tensor())),
@@ -67,9 +77,8 @@ struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
                                .running_variance = address<float>(end.norm.variance),
                                .momentum = static_cast<float>(momentum),
                                .epsilon = static_cast<float>(kNormEpsilon),
-                               .parts = parts_of(parts),
+                               .parts = gain ? parts_of(parts) : step::PartialSums{},
                                .terms = address<float>(terms)};
-    if (gain && !source.is_ours()) launch_on_rows("sum_inputs", args, x);
     if (gain) launch_on_packs("finish_statistics", args, x);
     ConvRecord conv;
     if (next_weight) {
@@ -122,8 +131,8 @@ struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
 
     at::Tensor of_board_bias;
     if (context->saved_data["has_board_bias"].toBool()) {
-      args.input = args.passed_gradient = nullptr;
-      of_board_bias = (has_next ? sums_by_row(args, like) : of_next.partial_sums).select(1, 0);
+      of_board_bias =
+          (has_next ? input_sums_by_row(passed, args.layout) : of_next.partial_sums).select(1, 0);
     }
     return {of_input,          of_gain, of_bias, of_board_bias, has_skip ? passed : none,
             of_next.of_weight, none};
