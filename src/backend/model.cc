@@ -31,14 +31,19 @@ std::unique_ptr<Batch> Model::make_batch(go::BoardSize size, int capacity, int c
 
 RawOutput evaluate_raw(const Model& model, const go::Position& position,
                        const RawRequest& request) {
+  return evaluate_raw(model, *model.make_batch(position.size(), 1), position, request);
+}
+
+RawOutput evaluate_raw(const Model& model, Batch& batch, const go::Position& position,
+                       const RawRequest& request) {
   const int area = position.board().area();
   const int symmetry = request.symmetry % position.board().geometry().symmetry_count();
   go::MoveBuffer buffer;
   std::span<const go::Move> moves = position.legal_moves(buffer);
-  const std::unique_ptr<Batch> batch = model.make_batch(position.size(), 1);
-  model.codec->encode(position, moves, symmetry, request.hints, batch->add());
-  batch->submit(model.net);
-  batch->wait();
+  batch.clear();
+  model.codec->encode(position, moves, symmetry, request.hints, batch.add());
+  batch.submit(model.net);
+  batch.wait();
 
   if (!request.legal_moves_only) {
     std::iota(buffer.begin(), buffer.end(), 0);
@@ -47,15 +52,15 @@ RawOutput evaluate_raw(const Model& model, const go::Position& position,
   }
   const net::Framing framing = net::Framing::of(position, symmetry);
   std::vector<float> shares(moves.size());
-  model.codec->policy_logits(batch->output(0), framing, request.optimism, moves, shares);
+  model.codec->policy_logits(batch.output(0), framing, request.optimism, moves, shares);
   softmax(shares);
 
-  RawOutput output{model.codec->prediction(batch->output(0), framing),
+  RawOutput output{model.codec->prediction(batch.output(0), framing),
                    std::vector<float>(area + 1, RawOutput::kIllegal), std::vector<float>(area)};
   for (std::size_t i = 0; i < moves.size(); ++i) {
     output.policy[moves[i] == go::kPass ? area : moves[i]] = shares[i];
   }
-  model.codec->ownership(batch->output(0), framing, output.ownership);
+  model.codec->ownership(batch.output(0), framing, output.ownership);
   return output;
 }
 

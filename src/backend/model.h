@@ -41,5 +41,8 @@ struct RawRequest {
 
 RawOutput evaluate_raw(const Model& model, const go::Position& position,
                        const RawRequest& request = {});
+// The same in a batch for that board, which saves making one.
+RawOutput evaluate_raw(const Model& model, Batch& batch, const go::Position& position,
+                       const RawRequest& request);
 
 }  // namespace kiai::backend

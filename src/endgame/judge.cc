@@ -48,12 +48,37 @@ const backend::Model& judge_model() {
   return model;
 }
 
+// One batch is kept between uses, because fresh memory can take longer than the net does.
+class BorrowedBatch {
+ public:
+  explicit BorrowedBatch(go::BoardSize size) {
+    swap_with_spare();
+    if (!batch_ || batch_->shape().size != size) batch_ = judge_model().make_batch(size, kLines);
+  }
+  BorrowedBatch(const BorrowedBatch&) = delete;
+  BorrowedBatch& operator=(const BorrowedBatch&) = delete;
+  ~BorrowedBatch() { swap_with_spare(); }
+
+  backend::Batch& operator*() const { return *batch_; }
+
+ private:
+  void swap_with_spare() {
+    static std::mutex mutex;
+    static std::unique_ptr<backend::Batch> spare;
+    const std::scoped_lock lock(mutex);
+    batch_.swap(spare);
+  }
+
+  std::unique_ptr<backend::Batch> batch_;
+};
+
 // The mean over both players to move.
 std::vector<float> net_ownership(const go::Board& board, float komi, int first_symmetry) {
   std::vector<float> ownership(board.area());
   for (const go::Color color : {go::Color::kBlack, go::Color::kWhite}) {
     const backend::RawOutput output = backend::evaluate_raw(
-        judge_model(), go::Position(board, {.komi = komi}, color), {.symmetry = first_symmetry++});
+        judge_model(), *BorrowedBatch(board.size()), go::Position(board, {.komi = komi}, color),
+        {.symmetry = first_symmetry++});
     for (go::Point point = 0; point < board.area(); ++point) {
       ownership[point] += go::sign_of(color) * output.ownership[point] / 2;
     }
@@ -63,6 +88,12 @@ std::vector<float> net_ownership(const go::Board& board, float komi, int first_s
 
 float even_komi(const std::vector<float>& ownership) {
   return std::round(std::accumulate(ownership.begin(), ownership.end(), 0.0F));
+}
+
+// A net is careless in a game that is decided, so it is asked again at a komi that makes it even.
+Judgement take_glance(const go::Board& board) {
+  const float komi = even_komi(net_ownership(board, go::Rules().komi, 0));
+  return judge_by_ownership(board, net_ownership(board, komi, 2));
 }
 
 bool is_unfinished(const std::vector<float>& ownership) {
@@ -117,7 +148,8 @@ std::optional<Judgement> judge_in_full(const go::Board& board, std::vector<float
   const go::PointSet stones = geometry.all_points() - board.points_of(go::Color::kEmpty);
   const go::PointSet unproved =
       stones & go::points_owned(go::pass_alive_area(board, false), go::Color::kEmpty);
-  const std::vector<float> by_chance = ownership_by_random_play(board, kRandomPlayouts);
+  const std::vector<float> by_chance = ownership_by_random_play(board, kRandomPlayouts, seconds);
+  if (by_chance.empty()) return std::nullopt;
   const go::PointSet alive = stones - chains_holding_less(board, ownership, kSureByNet) -
                              (unproved & chains_holding_less(board, by_chance, kSureByRandomPlay));
   const go::PointSet dead = go::stones_without_room(board, alive) |
@@ -127,7 +159,7 @@ std::optional<Judgement> judge_in_full(const go::Board& board, std::vector<float
 
   if (const go::PointSet doubtful = unproved - alive - dead; doubtful.any()) {
     const std::vector<go::PointSet> killed =
-        play_out_with_net(judge_model(), board,
+        play_out_with_net(judge_model(), *BorrowedBatch(board.size()), board,
                           {.doubtful = doubtful,
                            .dead = dead,
                            .komi = even_komi(ownership),
@@ -199,6 +231,24 @@ Judgement judge_by_ownership(const go::Board& board, std::vector<float> ownershi
   return {std::move(ownership), dead};
 }
 
+// Two things are never cut short: the glance, and one move in all the lines.
+double prepare_judge(go::BoardSize size) {
+  const go::Board board(size);
+  const NetPlayouts one_move{.doubtful = board.geometry().all_points(),
+                             .lines = kLines,
+                             .most_moves = 1,
+                             .seconds = std::numeric_limits<double>::infinity()};
+  double seconds = std::numeric_limits<double>::infinity();
+  // The first round pays for the loading, and another may meet a busy moment.
+  for (int round = 0; round < 3; ++round) {
+    const Stopwatch stopwatch;
+    take_glance(board);
+    play_out_with_net(judge_model(), *BorrowedBatch(size), board, one_move);
+    seconds = std::min(seconds, stopwatch.seconds());
+  }
+  return seconds;
+}
+
 Judgement judge(const go::Board& board, double seconds) {
   static RecentJudgements recent;
   if (std::optional<Judgement> known = recent.find(board)) return *std::move(known);
@@ -213,10 +263,12 @@ Judgement judge(const go::Board& board, double seconds) {
   return *judgement;
 }
 
-// A net is careless in a game that is decided, so it is asked again at a komi that makes it even.
 Judgement judge_at_a_glance(const go::Board& board) {
-  const float komi = even_komi(net_ownership(board, go::Rules().komi, 0));
-  return judge_by_ownership(board, net_ownership(board, komi, 2));
+  static RecentJudgements recent;
+  if (std::optional<Judgement> known = recent.find(board)) return *std::move(known);
+  Judgement glance = take_glance(board);
+  recent.add(board, glance);
+  return glance;
 }
 
 }  // namespace kiai::endgame

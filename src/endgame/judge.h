@@ -29,6 +29,10 @@ go::PointSet chains_holding_less(const go::Board& board, const std::vector<float
 // Pass-alive areas decide where they can, and elsewhere the mean of `ownership` over each chain.
 Judgement judge_by_ownership(const go::Board& board, std::vector<float> ownership);
 
+// Loads the net and readies it for a board, which a player on the clock cannot wait for. Returns
+// the seconds by which a judgement of that board may then still overrun its limit.
+double prepare_judge(go::BoardSize size);
+
 // Only a player on the clock should limit `seconds`. If they run out, this is judge_at_a_glance().
 Judgement judge(const go::Board& board, double seconds = std::numeric_limits<double>::infinity());
 

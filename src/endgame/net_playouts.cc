@@ -177,26 +177,25 @@ class PolicyLine {
 
 }  // namespace
 
-std::vector<go::PointSet> play_out_with_net(const backend::Model& model, const go::Board& board,
-                                            const NetPlayouts& playouts) {
+std::vector<go::PointSet> play_out_with_net(const backend::Model& model, backend::Batch& batch,
+                                            const go::Board& board, const NetPlayouts& playouts) {
   const Stopwatch stopwatch;
   std::vector<PolicyLine> lines;
   lines.reserve(playouts.lines);
   for (int i = 0; i < playouts.lines; ++i) lines.emplace_back(board, playouts, i);
 
-  const std::unique_ptr<backend::Batch> batch = model.make_batch(board.size(), playouts.lines);
   std::vector<PolicyLine*> running;
   for (int move = 0; move < playouts.most_moves; ++move) {
-    batch->clear();
+    batch.clear();
     running.clear();
     for (PolicyLine& line : lines) {
-      if (!line.is_over()) running.emplace_back(&line)->enqueue(*model.codec, *batch);
+      if (!line.is_over()) running.emplace_back(&line)->enqueue(*model.codec, batch);
     }
     if (running.empty()) break;
     if (stopwatch.seconds() > playouts.seconds) return {};
-    batch->submit(model.net);
-    batch->wait();
-    for (int i = 0; i < batch->size(); ++i) running[i]->play(*model.codec, batch->output(i));
+    batch.submit(model.net);
+    batch.wait();
+    for (int i = 0; i < batch.size(); ++i) running[i]->play(*model.codec, batch.output(i));
   }
 
   std::vector<go::PointSet> killed;

@@ -18,8 +18,9 @@ struct NetPlayouts {
   double seconds = 0;
 };
 
-// For each line, the doubtful stones that died in it. Empty if the time ran out.
-std::vector<go::PointSet> play_out_with_net(const backend::Model& model, const go::Board& board,
-                                            const NetPlayouts& playouts);
+// For each line, the doubtful stones that died in it. Empty if the time ran out. `batch` has room
+// for all lines.
+std::vector<go::PointSet> play_out_with_net(const backend::Model& model, backend::Batch& batch,
+                                            const go::Board& board, const NetPlayouts& playouts);
 
 }  // namespace kiai::endgame

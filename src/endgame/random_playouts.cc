@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/random.h"
+#include "base/stopwatch.h"
 #include "go/counting/scoring.h"
 #include "go/regions.h"
 #include "go/rules/position.h"
@@ -121,11 +122,13 @@ class RandomGame {
 
 }  // namespace
 
-std::vector<float> ownership_by_random_play(const go::Board& board, int playouts) {
+std::vector<float> ownership_by_random_play(const go::Board& board, int playouts, double seconds) {
+  const Stopwatch stopwatch;
   const go::PointSet closed = roomy_territory(board);
   Random random(board.hash());
   std::vector<float> ownership(board.area());
   for (int playout = 0; playout < playouts; ++playout) {
+    if (stopwatch.seconds() > seconds) return {};
     const go::Color first = playout % 2 == 0 ? go::Color::kBlack : go::Color::kWhite;
     const go::Ownership owners = RandomGame(board, first, closed, random).play_out();
     for (go::Point point = 0; point < board.area(); ++point) {

@@ -2,6 +2,7 @@
 // only one eye, which a net can overlook.
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "go/rules/board.h"
@@ -10,6 +11,8 @@ namespace kiai::endgame {
 
 // By point, from -1 for White's to 1 for Black's: the mean result of random games that keep their
 // eyes, answer ataris and leave a seki alone. The board seeds them.
-std::vector<float> ownership_by_random_play(const go::Board& board, int playouts);
+// Empty if the `seconds` run out.
+std::vector<float> ownership_by_random_play(
+    const go::Board& board, int playouts, double seconds = std::numeric_limits<double>::infinity());
 
 }  // namespace kiai::endgame

@@ -185,5 +185,9 @@ TEST(Judge, GivesEveryThreadTheSameAnswerAndKeepsNoHurriedOne) {
   EXPECT_NE(answers[0].ownership, judge_at_a_glance(board).ownership);
 }
 
+TEST(Judgement, RandomPlayStopsWhenItsTimeRunsOut) {
+  EXPECT_TRUE(ownership_by_random_play(go::Board({9, 9}), 1'000'000, 0.001).empty());
+}
+
 }  // namespace
 }  // namespace kiai::test

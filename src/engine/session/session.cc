@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/options/options.h"
+#include "endgame/judge.h"
 #include "go/rules/katago_rules.h"
 
 namespace kiai::engine {
@@ -98,6 +99,28 @@ go::Position Session::position_for(go::Color color) const {
   return turned;
 }
 
+void Session::set_clock(go::Color color, const search::Clock& clock) {
+  prepare_for(clock, position().size());
+  player(color).clock = clock;
+}
+
+// A net's first evaluation on a board costs as much as dozens of later ones.
+void Session::prepare_for(const search::Clock& clock, go::BoardSize size) {
+  if (clock.control().kind == search::TimeControl::Kind::kNone || size == prepared_size_) return;
+  const go::Position empty(size, position().rules());
+  search::Analysis first_search(pool_);
+  first_search.start(empty, settings_for_search({}), {.visits = 1});
+  first_search.wait();
+  if (human_) {
+    backend::RawRequest request;
+    request.hints.profile = human_profile();
+    if (request.hints.profile) backend::evaluate_raw(*human_, empty, request);
+  }
+  judge_overrun_ = endgame::prepare_judge(size);
+  time_manager_.hold_back(judge_overrun_);
+  prepared_size_ = size;
+}
+
 void Session::start(go::Game game) {
   model().require_size(game.position().size());
   edit(ready_for_moves(std::move(game), settings_));
@@ -107,6 +130,7 @@ void Session::start(go::Game game) {
 void Session::edit(go::Game game) {
   const go::Rules rules = admitted_rules(game.position().rules(), settings_);
   if (rules != game.position().rules()) game.set_rules(rules);
+  for (const Player& each : players_) prepare_for(each.clock, game.position().size());
   stop();
   const bool has_new_komi = rules.komi != position().rules().komi;
   game_ = std::move(game);

@@ -52,7 +52,9 @@ class Session {
   const go::Position& position() const { return game_.position(); }
   // The position, were it `color`'s turn.
   go::Position position_for(go::Color color) const;
-  search::Clock& clock(go::Color color) { return player(color).clock; }
+  const search::Clock& clock(go::Color color) { return player(color).clock; }
+  // With a time limit, this and each later change of board load all that a move may need.
+  void set_clock(go::Color color, const search::Clock& clock);
 
   // Also restarts the clocks. Throws if the net cannot play on the board.
   void start(go::Game game);
@@ -88,6 +90,7 @@ class Session {
   void check_profile(const PlaySettings& settings) const;
   void warn_of_komi();
   void pause();
+  void prepare_for(const search::Clock& clock, go::BoardSize size);
 
   search::AnalysisSettings settings_for_search(const SearchRequest& request) const;
   search::AnalysisSettings settings_for_move(const SearchRequest& request,
@@ -107,6 +110,8 @@ class Session {
   std::array<Player, 2> players_;
   KomiWarning komi_warning_;
 
+  std::optional<go::BoardSize> prepared_size_;
+  double judge_overrun_ = 0;  // In seconds, on that board.
   search::TimeManager time_manager_;
   search::Analysis analysis_;
   std::optional<Decision> decision_;

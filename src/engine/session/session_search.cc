@@ -68,7 +68,9 @@ search::AnalysisSettings Session::settings_for_move(const SearchRequest& request
 }
 
 double Session::longest_think(go::Color color) {
-  return clock(color).allowance(position().board().area() / 2, settings_.time.lag).maximum;
+  return clock(color)
+      .allowance(position().board().area() / 2, settings_.time.lag, judge_overrun_)
+      .maximum;
 }
 
 search::SearchLimits Session::limits_for_move(go::Color color) {
@@ -139,7 +141,8 @@ go::Move Session::choose(const Turn& turn, const SearchRequest& request) {
 void Session::carry_out() {
   const go::Color color = decision_->report.to_move;
   play(color, decision_->move);
-  clock(color).spend(decision_->thinking.seconds() + clock(color).believed_lag(settings_.time.lag));
+  player(color).clock.spend(decision_->thinking.seconds() +
+                            clock(color).believed_lag(settings_.time.lag));
 }
 
 search::Analysis& Session::analyze(const SearchRequest& request) {

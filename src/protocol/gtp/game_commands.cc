@@ -186,7 +186,9 @@ double seconds_argument(const GtpCall& call, int index) {
 }
 
 std::string set_clocks(engine::Session& session, const search::TimeControl& control) {
-  session.clock(go::Color::kBlack) = session.clock(go::Color::kWhite) = search::Clock(control);
+  for (const go::Color color : {go::Color::kBlack, go::Color::kWhite}) {
+    session.set_clock(color, search::Clock(control));
+  }
   return "";
 }
 
@@ -207,7 +209,9 @@ std::string gtp_list_time_settings(const GtpCall& /*call*/) {
 }
 
 std::string gtp_time_left(const GtpCall& call) {
-  call.session.clock(call.color(0)).set_left(call.number(1), call.count(2));
+  search::Clock clock = call.session.clock(call.color(0));
+  clock.set_left(call.number(1), call.count(2));
+  call.session.set_clock(call.color(0), clock);
   return "";
 }
 

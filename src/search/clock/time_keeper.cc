@@ -49,7 +49,7 @@ bool TimeKeeper::should_stop(RootSample sample, double playouts_left) {
 }
 
 Allowance TimeKeeper::allowance() const {
-  return clock_.allowance(moves_left_, settings_.lag, kStepMargin * step_);
+  return clock_.allowance(moves_left_, settings_.lag, kStepMargin * step_ + held_back_);
 }
 
 void TimeKeeper::remember(RootSample sample) {

@@ -17,6 +17,8 @@ class TimeKeeper {
 
   // `max_seconds` is the search's own limit, which the caller enforces.
   void begin_move(const Clock& clock, int moves_left, double max_seconds = kForever);
+  // Every move may need this long after its search.
+  void hold_back(double seconds) { held_back_ = seconds; }
   // The search ended this long after it should have.
   void note_overrun(double seconds) { step_ = std::max(step_, seconds); }
 
@@ -37,6 +39,7 @@ class TimeKeeper {
   TimePredictor predictor_;
   // The longest recent wait for the net. A search that is told to stop may need as long again.
   double step_ = 0;
+  double held_back_ = 0;
 
   Clock clock_;
   int moves_left_ = 0;

@@ -24,6 +24,9 @@ class TimeManager {
   // throws if that fails.
   explicit TimeManager(const TimeSettings& settings);
 
+  // Every move may need this long after its search.
+  void hold_back(double seconds) { keeper_.hold_back(seconds); }
+
   // Returns with `analysis` stopped. The caller charges the clock.
   AnalysisReport search_for_move(Analysis& analysis, const go::Position& position,
                                  const AnalysisSettings& settings, const SearchLimits& limits,

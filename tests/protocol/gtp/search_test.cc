@@ -54,6 +54,18 @@ TEST_F(GtpSearch, AMoveIsChargedToItsPlayersClock) {
   EXPECT_EQ(session().clock(go::Color::kBlack).left().count, 5);
 }
 
+TEST_F(GtpSearch, NoMoveOnTheClockIsTheNetsFirstOnItsBoard) {
+  const auto evaluations_for = [&](const std::string& lines) {
+    const int before = backend.evaluations();
+    send(lines);
+    return backend.evaluations() - before;
+  };
+  EXPECT_EQ(evaluations_for("boardsize 6"), 0);
+  EXPECT_EQ(evaluations_for("time_left b 60 0"), 1);
+  EXPECT_EQ(evaluations_for("time_settings 60 0 0\ntime_left w 50 0\nclear_board"), 0);
+  EXPECT_EQ(evaluations_for("boardsize 7"), 1);
+}
+
 TEST_F(GtpSearch, AHugeLagAllowanceLeavesHalfOfAPeriod) {
   settings.time.lag = 60;
   send("time_settings 0 100 5\ngenmove w");

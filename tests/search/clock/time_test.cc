@@ -163,6 +163,14 @@ TEST(TimeKeeper, NeverLosesOnTimeAndUsesMostOfIt) {
   }
 }
 
+TEST(TimeKeeper, LeavesTimeForWhatFollowsTheSearch) {
+  const TimeSettings settings{.lag = 0.25};
+  TimeKeeper keeper(settings, TimePredictor::built_in());
+  keeper.hold_back(0.125);
+  keeper.begin_move(clock_of("byoyomi 0 1 1"), 40);
+  EXPECT_EQ(keeper.deadline(), 0.625);
+}
+
 TEST(TimeKeeper, SavesTimeOnlyWhereItIsKeptOrTheUserAllows) {
   struct Case {
     const char* control;  // Each allows 10 s a move.
