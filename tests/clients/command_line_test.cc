@@ -8,6 +8,7 @@
 #include "cli/help.h"
 #include "cli/parser.h"
 #include "cli/training/recipe_options.h"
+#include "net/model/named_nets.h"
 #include "support/program.h"
 
 namespace kiai::cli {
@@ -159,6 +160,12 @@ std::map<std::string, Words> first_releases_words() {
     }
   }
   return words;
+}
+
+TEST(BenchServe, TakesANetThatCanBeHosted) {
+  const std::string name = parsed({"bench", "serve"}).declared->options.find("net").show();
+  const net::NetTraits traits = net::load_named_net(name).codec->traits();
+  EXPECT_FALSE(traits.reads_rules);
 }
 
 // These had no effect.

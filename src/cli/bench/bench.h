@@ -23,7 +23,8 @@ class BenchCommand : public Command {
  protected:
   using Figure = std::variant<std::int64_t, double, std::string>;
 
-  explicit BenchCommand(double default_seconds) : seconds_(default_seconds) {}
+  explicit BenchCommand(double default_seconds, std::string default_net = net::kBuiltInNet)
+      : net_(std::move(default_net)), seconds_(default_seconds) {}
 
   virtual void measure(const Invocation& invocation) = 0;
   // False if the back end only makes samples, so that the options that tune it would do nothing.
@@ -60,7 +61,7 @@ class BenchCommand : public Command {
                                              int batch_size, int in_flight) const;
   void print() const;
 
-  std::string net_ = net::kBuiltInNet;
+  std::string net_;
   std::string games_;
   backend::BackendConfig backend_;
   go::BoardSize size_;

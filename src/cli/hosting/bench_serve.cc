@@ -53,7 +53,8 @@ class SimulatedWorker {
 
 class BenchServeCommand final : public BenchCommand {
  public:
-  BenchServeCommand() : BenchCommand(/*default_seconds=*/30) {}
+  // `builtin` is an extended net, which cannot be hosted.
+  BenchServeCommand() : BenchCommand(/*default_seconds=*/30, net::kNetForAllBoards) {}
 
   void declare(Options& options) override {
     BenchCommand::declare(options);
