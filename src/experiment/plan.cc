@@ -10,6 +10,8 @@
 #include "base/options/config_file.h"
 #include "base/options/toml.h"
 #include "go/notation.h"
+#include "net/model/named_nets.h"
+#include "train/recipe/teaching.h"
 
 namespace kiai::experiment {
 namespace {
@@ -89,15 +91,39 @@ std::vector<Variant> read_variants(const toml::table& table, const train::Recipe
     }
     Variant& variant = by_place[key.source().begin] = {std::string(name), base};
     variant.changes = read_recipe_table(changes, variant.request, /*is_base=*/false);
-    // A teacher for one board would otherwise move the run off the board that it is rated on.
-    if (const train::Recipe recipe = variant.request.recipe(); recipe.has_teacher()) {
-      variant.request.fill({{"size", go::format_board_size(recipe.selfplay.size)}});
-    }
   }
   std::vector<Variant> variants;
   variants.reserve(by_place.size());
   for (auto& [place, variant] : by_place) variants.push_back(std::move(variant));
   return variants;
+}
+
+// A teacher changes a run's defaults, so they are known only once its net has been read.
+void describe_teachers(ExperimentPlan& plan) {
+  std::map<std::string, net::NetTraits> known;
+  const auto describe = [&](train::RecipeRequest& request) -> const net::NetTraits* {
+    const train::Recipe recipe = request.recipe();
+    if (!recipe.has_teacher()) return nullptr;
+    if (!known.contains(recipe.teacher)) {
+      known[recipe.teacher] = net::load_named_net(recipe.teacher).codec->traits();
+    }
+    request.describe_teacher(known.at(recipe.teacher));
+    return &known.at(recipe.teacher);
+  };
+  describe(plan.base);
+  const go::BoardSize board = plan.base.recipe().selfplay.size;
+  for (Variant& variant : plan.variants) {
+    try {
+      const net::NetTraits* teacher = describe(variant.request);
+      // A teacher for one board would otherwise put the variant and the base on different ones.
+      if (teacher != nullptr || variant.request.recipe().selfplay.size != board) {
+        variant.request.fill({{"size", go::format_board_size(board)}});
+      }
+      if (teacher != nullptr) train::check_teacher(*teacher, variant.request.recipe());
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("in the variant '{}', {}", variant.name, error.what()));
+    }
+  }
 }
 
 // Refuses with `form` unless the node lists at most `most` different values that pass `is_valid`.
@@ -152,6 +178,7 @@ ExperimentPlan plan_of_table(const toml::table& file) {
                                     key.str()));
     }
   }
+  describe_teachers(plan);
   const train::Recipe base = plan.base.recipe();
   plan.rating = {.size = base.selfplay.size, .rules = base.selfplay.rules};
   if (const toml::node* rating = file.get("rating")) read_rating(as_table(*rating, "rating"), plan);

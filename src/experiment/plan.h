@@ -47,7 +47,7 @@ struct ExperimentPlan {
   RatingSettings rating;
   int rating_games = 400;  // For each net.
 
-  // Throws UsageError, naming the line.
+  // Also reads the teachers. Throws UsageError, naming the line or the variant.
   static ExperimentPlan parse(std::string_view toml);
   static ExperimentPlan read(const Path& file);
 

@@ -7,6 +7,7 @@
 #include "base/io/sha256.h"
 #include "experiment/report.h"
 #include "experiment/training.h"
+#include "support/foreign_nets.h"
 #include "train/checkpoint/resume.h"
 
 namespace kiai::experiment {
@@ -62,11 +63,20 @@ TEST(ExperimentPlan, StepsAloneLeaveTheClockOut) {
   EXPECT_GT(plan.base.recipe().minutes, 1e6);
 }
 
-TEST(ExperimentPlan, ATeacherCannotMoveARunOffTheBoardThatItIsRatedOn) {
-  const ExperimentPlan plan = ExperimentPlan::parse("[variants.a]\nteacher = 'builtin'");
-  train::RecipeRequest request = plan.variants.at(0).request;
-  request.describe_teacher({.only_size = go::BoardSize{19, 19}});
-  EXPECT_EQ(request.recipe().selfplay.size, plan.rating.size);
+TEST(ExperimentPlan, OnlyTheBasesTeacherChoosesTheBoardAndTheKomi) {
+  const ScratchDirectory scratch;
+  const Path file = scratch.path() / "leela.txt";
+  write_file_atomically(file, test::leela_net_file({.side = 7}));
+  const std::string teacher = "teacher = '" + file.string() + "'\n";
+  const ExperimentPlan plan =
+      ExperimentPlan::parse("[base]\n" + teacher + "[variants.a]\n[variants.b]\nteacher = 'none'");
+  EXPECT_EQ(plan.rating.size, (go::BoardSize{7, 7}));
+  EXPECT_EQ(plan.rating.rules.komi, 7.5F);
+  for (const Variant& variant : plan.variants) {
+    EXPECT_EQ(variant.request.chosen().at("size"), "7x7");
+  }
+  EXPECT_THAT([&] { ExperimentPlan::parse("[variants.a]\n" + teacher); },
+              ThrowsMessage<UsageError>(HasSubstr("variant 'a', the teacher plays only on 7x7")));
 }
 
 TEST(ExperimentPlan, MistakesAreNamed) {
@@ -144,6 +154,15 @@ TEST(Trial, LaterSeedsGetTheGatesThatTheFirstReleaseBeganWith) {
     EXPECT_THAT(kinds, ElementsAre("nested-hard-se", "residual-se", "residual", "nested-hard-se",
                                    "residual-se", "residual"));
   }
+}
+
+TEST(Trial, RecordsTheDefaultsThatItsTeacherGives) {
+  const ScratchDirectory directory;
+  Trial trial(directory.path(), ExperimentPlan::parse("[variants.a]\nteacher = 'builtin'"), 0, 1);
+  trial.begin(1);
+  const auto record = nlohmann::json::parse(read_file(trial.record_path(), 99'999));
+  EXPECT_EQ(record.at("defaults").at("extended-net"), "true");
+  EXPECT_EQ(record.at("defaults").at("memory"), "sliding");
 }
 
 TEST(ExperimentPlan, FindsTheRatingGamesOfTheFirstRelease) {
