@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/io/sha256.h"
 #include "base/options/config_file.h"
+#include "net/model/named_nets.h"
 #include "train/checkpoint/resume.h"
 
 namespace kiai::experiment {
@@ -104,13 +105,35 @@ std::string Trial::title() const { return fmt::format("{}, seed {}", name_, seed
 train::RecipeRequest Trial::request() const {
   train::RecipeRequest request = request_;
   if (has_hard_gates_) request.fill({{"block-kinds", "residual-hard-se"}});
+  // A run that has begun has its weights, and refuses another name for where they came from.
+  if (!old_builtin_.empty() && !is_of_first_release()) request.set("from", old_builtin_);
   return request;
 }
 
 void Trial::match_gates_of(const Trial& other) {
-  if (other.variant_ != variant_ || other.jobs_ == 0 || !other.defaults_.empty()) return;
+  if (other.variant_ != variant_ || !other.is_of_first_release()) return;
   has_hard_gates_ =
       request_.has("squeeze-excitation") && request_.recipe().block_shorthands.squeeze_excitation;
+}
+
+void Trial::match_first_net_of(const Trial& other) {
+  if (other.old_builtin_.empty() || !old_builtin_.empty()) return;
+  if (request_.recipe().first_net != net::kBuiltInNet) return;
+  if (jobs_ > 0) {
+    throw UsageError(fmt::format(
+        "'{}' began from today's builtin, and '{}' from an earlier kiai's, which is now {}; remove "
+        "{} and {} to train it from that one too",
+        title(), other.title(), other.old_builtin_, run_path_.string(), record_path().string()));
+  }
+  start_from_old_builtin();
+}
+
+void Trial::start_from_old_builtin() {
+  const train::Recipe recipe = request_.recipe();
+  const bool is_special = recipe.selfplay.sizes() == std::vector{net::kSpecialBoard};
+  old_builtin_ = is_special ? net::kSpecialNet : net::kNetForAllBoards;
+  if (recipe.teacher != net::kBuiltInNet) files_.erase(net::kBuiltInNet);
+  files_.merge(match::digest_of_named_net(old_builtin_));
 }
 
 void Trial::load() {
@@ -132,6 +155,10 @@ void Trial::load() {
     jobs_ = record.at("jobs");
     defaults_ = record.value("defaults", Settings());
     require_settings(train::without_removed_settings(record.at("settings").get<Settings>()));
+    if (record.contains("old_builtin") ||
+        (is_of_first_release() && request_.recipe().first_net == net::kBuiltInNet)) {
+      start_from_old_builtin();
+    }
     require_files(record.value("files", match::FileDigests()));
   } catch (const nlohmann::json::exception& error) {
     throw Error(fmt::format("{} is damaged: {}. Restore it, or remove it and {} to train again",
@@ -183,6 +210,7 @@ void Trial::save() const {
                                 {"variant", name_},       {"settings", request_.chosen()},
                                 {"jobs", jobs_},          {"files", files_},
                                 {"defaults", defaults_}};
+  if (!old_builtin_.empty()) record["old_builtin"] = old_builtin_;
   if (result_) {
     record["result"] = {{"net_sha256", result_->net_sha256},
                         {"seconds", result_->seconds},
@@ -231,7 +259,10 @@ std::vector<Trial> open_trials(const Path& directory, const ExperimentPlan& plan
     for (const Trial& trial : trials) trial.require_defaults();
   }
   for (Trial& trial : trials) {
-    for (const Trial& other : trials) trial.match_gates_of(other);
+    for (const Trial& other : trials) {
+      trial.match_gates_of(other);
+      trial.match_first_net_of(other);
+    }
   }
   return trials;
 }

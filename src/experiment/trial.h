@@ -51,12 +51,17 @@ class Trial {
   // The first release meant a hard sigmoid by `squeeze-excitation`. If it began `other`, of the
   // same variant, this trial trains that gate too.
   void match_gates_of(const Trial& other);
+  // It also meant another net by `builtin`. If `other` starts from that one, so does this trial.
+  // Throws UsageError if it has begun from today's.
+  void match_first_net_of(const Trial& other);
   // Comes before any training. Throws UsageError if a file has changed since the trial was opened.
   void begin(int jobs);
   // Takes the net of a run that has had its time or its steps. Returns whether there is a result.
   bool collect();
 
  private:
+  bool is_of_first_release() const { return jobs_ > 0 && defaults_.empty(); }
+  void start_from_old_builtin();
   void load();
   void require_settings(const Settings& stored) const;
   void require_files(const match::FileDigests& other) const;
@@ -68,6 +73,7 @@ class Trial {
   train::RecipeRequest request_;
   Settings defaults_;  // As they were when it began; empty if the first release began it.
   bool has_hard_gates_ = false;
+  std::string old_builtin_;  // What `from = "builtin"` stands for; empty for today's net.
   match::FileDigests files_;
   Path run_path_;
   int jobs_ = 0;

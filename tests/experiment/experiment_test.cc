@@ -156,6 +156,37 @@ TEST(Trial, LaterSeedsGetTheGatesThatTheFirstReleaseBeganWith) {
   }
 }
 
+std::vector<std::string> first_nets_of(const Path& directory, const ExperimentPlan& plan) {
+  std::vector<std::string> nets;
+  for (Trial& trial : open_trials(directory, plan)) {
+    nets.push_back(trial.request().recipe().first_net);
+    trial.begin(2);
+    make_directory(trial.run_path());
+    write_file_atomically(trial.run_path() / data::RunDirectory::kCheckpointName, "");
+  }
+  return nets;
+}
+
+TEST(Trial, LaterRunsStartFromTheBuiltInNetOfTheFirstRelease) {
+  const ScratchDirectory directory;
+  ExperimentPlan plan = ExperimentPlan::parse(
+      "seeds = [1, 2]\n[base]\nfrom = 'builtin'\n[variants.a]\n[variants.b]\nsize = 7");
+  Trial first(directory.path(), plan, 0, 1);
+  pretend_trained(first);
+  for (int launch = 0; launch < 2; ++launch) {
+    EXPECT_THAT(first_nets_of(directory.path(), plan),
+                ElementsAre("builtin", "builtin:all", "builtin:9x9", "builtin:all"));
+  }
+  plan.seeds = {2};
+  EXPECT_THAT(first_nets_of(directory.path(), plan), ElementsAre("builtin:9x9", "builtin:all"));
+
+  plan.seeds = {3};
+  EXPECT_THAT(first_nets_of(directory.path(), plan), ElementsAre("builtin", "builtin"));
+  plan.seeds = {1, 3};
+  EXPECT_THAT([&] { open_trials(directory.path(), plan); },
+              ThrowsMessage<UsageError>(HasSubstr("'a, seed 3' began from today's builtin")));
+}
+
 TEST(Trial, RecordsTheDefaultsThatItsTeacherGives) {
   const ScratchDirectory directory;
   Trial trial(directory.path(), ExperimentPlan::parse("[variants.a]\nteacher = 'builtin'"), 0, 1);
