@@ -62,8 +62,8 @@ class Search {
     game_.play(action);
     state_.advance(action);
   }
-  // Makes the root's moves that ended the game unvisited again.
-  void forget_outcomes() { state_.forget_outcomes(); }
+  // Makes the root's moves that ended the game unvisited again, and one that `now_ends` it.
+  void forget_outcomes(std::optional<Action> now_ends) { state_.forget_outcomes(now_ends); }
   // Keeps the tree, so `params` should differ only in how the root explores.
   void set_params(const SearchParams& params) { state_.set_params(params); }
   // Keeps the tree for `game`, which has the same position and differs only in settings that apply

@@ -42,10 +42,12 @@ void SearchState::advance(Action action) {
   root_tempered_by_ = 1;
 }
 
-void SearchState::forget_outcomes() {
+void SearchState::forget_outcomes(std::optional<Action> now_ends) {
   if (tree_.empty()) return;
+  const LinkId ending = now_ends ? tree_.find_link(Tree::kRoot, *now_ends) : kNone;
   tree_.for_each_link(Tree::kRoot, [&](LinkId id, const Link& link) {
-    if (link.child == kNone || tree_.node(link.child).state != Node::State::kTerminal) return;
+    if (link.child == kNone) return;
+    if (id != ending && tree_.node(link.child).state != Node::State::kTerminal) return;
     tree_.node(Tree::kRoot).visits -= std::exchange(tree_.link(id).visits, 0);
     tree_.link(id).child = kNone;
   });

@@ -49,7 +49,7 @@ class SearchState {
   void set_params(const SearchParams& params) { params_ = params; }
   void clear();
   void advance(Action action);
-  void forget_outcomes();
+  void forget_outcomes(std::optional<Action> now_ends);
   // The next search asks again for the root's evaluation and moves, and keeps what lies below them.
   void reevaluate_root() { is_root_stale_ = true; }
   void begin(int visits, int playouts, std::uint64_t seed, std::span<const Action> excluded);

@@ -50,13 +50,12 @@ std::optional<int> AnalysisJob::follow(AnalysisGame& root, const AnalysisSetup& 
   const std::optional<std::vector<go::Move>> moves =
       search_ ? search_->game().way_to(root) : std::nullopt;
   if (!moves || !setup_.can_continue(earlier, static_cast<int>(moves->size()))) return std::nullopt;
-  // Further down, such a net may have played on after the pass that is now counted.
-  if (!moves->empty() && setup_.black_lead_after_pass && setup_.net.reads_rules)
-    return std::nullopt;
   for (const go::Move move : *moves) search_->advance(move);
   // A pass that ended the game further down may not do so at the root, or be counted otherwise.
+  // One that is counted now may have been followed by more play.
   if (!moves->empty() && (setup_.settings.conservative_pass || setup_.black_lead_after_pass)) {
-    search_->forget_outcomes();
+    search_->forget_outcomes(setup_.black_lead_after_pass ? std::optional<mcts::Action>(go::kPass)
+                                                          : std::nullopt);
   }
   root.take_keys_from(search_->game());
   return static_cast<int>(moves->size());

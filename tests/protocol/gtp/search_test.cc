@@ -42,6 +42,19 @@ TEST_F(GtpSearch, KeepsTheTreeUntilKomiChangesOrTheCacheIsCleared) {
   EXPECT_EQ(playouts_after("clear_cache"), afresh);
 }
 
+TEST_F(GtpSearch, KeepsTheTreeForACountedPassButNotThePlayAfterIt) {
+  settings.engine.visits = 2000;
+  settings.rules = *go::named_rules("chinese");
+  net->net_traits.reads_rules = net->net_traits.has_score = true;
+  net->pass_logit = 2;
+  send("reg_genmove b\nplay b pass\nreg_genmove w");
+  const search::AnalysisReport& report = session().last_decision()->report;
+  EXPECT_LT(report.playouts, report.root.visits - 1);
+  const auto pass = std::ranges::find(report.moves, go::kPass, &search::MoveReport::move);
+  ASSERT_NE(pass, report.moves.end());
+  EXPECT_EQ(pass->stats.win_rate, 1);
+}
+
 TEST_F(GtpSearch, TheClockEndsASearch) {
   settings.engine.visits = kEndlessVisits;
   EXPECT_THAT(ask("time_settings 600 0 0\ntime_left b 0 0\ngenmove b"),
