@@ -70,8 +70,9 @@ struct NetTraits {
   int globals = 0;
   bool has_score = false;
   bool has_ownership = false;
-  bool reads_ladders = false;  // Well enough to need no guard. An input for them is not enough.
-  bool reads_rules = false;    // Otherwise it was trained to play by area, with every stone alive.
+  // It needs no guard against ladders, and no count to value the last pass. Its users expect none.
+  bool plays_unaided = false;
+  bool reads_rules = false;  // Otherwise it was trained to play by area, with every stone alive.
   bool takes_profile = false;
   bool takes_assumed_komi = false;
   std::optional<go::BoardSize> only_size;

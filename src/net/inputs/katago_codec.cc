@@ -42,7 +42,7 @@ class KataGoCodec final : public Codec {
             .globals = format_.io_shape().globals,
             .has_score = true,
             .has_ownership = true,
-            .reads_ladders = true,
+            .plays_unaided = true,
             .reads_rules = true,
             .takes_profile = format_.has_metadata};
   }

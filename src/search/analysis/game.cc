@@ -50,16 +50,14 @@ bool reaches_below_root(const std::vector<MoveFilter>& filters) {
 AnalysisSetup AnalysisSetup::of(const net::NetTraits& net, AnalysisSettings settings,
                                 const go::Position& root) {
   if (settings.advantaged == go::Color::kEmpty) settings.advantaged = root.to_move();
-  settings.ladder_guard &= !net.reads_ladders;
+  settings.ladder_guard &= !net.plays_unaided;
   // Other nets never saw play go on after two passes.
   settings.conservative_pass &= net.reads_rules;
   // To a Leela Zero net, no history means that every stone was just played, and it plays badly.
   settings.ignore_history &= net.family != net::NetTraits::Family::kLeelaZero;
   settings.komi_correction &= net.takes_assumed_komi;
   AnalysisSetup setup{net, std::move(settings)};
-  // KataGo's clients expect its nets to judge the end for themselves.
-  const bool is_counted = net.family != net::NetTraits::Family::kKataGo;
-  if (is_counted && root.pass_would_end_phase() && !go::must_capture_dead(root.rules())) {
+  if (!net.plays_unaided && root.pass_would_end_phase() && !go::must_capture_dead(root.rules())) {
     const go::PointSet dead = endgame::judge(root.board(), setup.settings.judge_seconds).dead;
     setup.black_lead_after_pass = go::count_without(root, dead).black_lead;
   }
