@@ -74,12 +74,14 @@ backend::Model model_of(backend::Backend& backend, const SelfPlayer& player) {
 }  // namespace
 
 SelfPlayLayout SelfPlayLayout::suited_to(const backend::BackendInfo& backend, go::BoardSize size,
-                                         int threads) {
+                                         int simulations, int threads) {
   // The CPU gains nothing from a batch, and few games in flight keep the data fresh.
   if (!backend.is_gpu) return {.threads = threads, .batches = 1, .games_per_batch = 2, .batch = 16};
   // Enough to cover a launch's cost, while a batch's trees still fit the second-level cache.
   const int batch = size.area() <= 100 ? 384 : 192;
-  return {.threads = threads, .batches = 2, .games_per_batch = batch / 8, .batch = batch};
+  // Without a search, a game gives a batch only one position.
+  const int games = simulations == 0 ? batch / 2 : batch / 8;
+  return {.threads = threads, .batches = 2, .games_per_batch = games, .batch = batch};
 }
 
 std::vector<int> SelfPlayLayout::games_of_group(int number,

@@ -25,9 +25,9 @@ struct SelfPlayLayout {
   bool thins_rare_boards = false;
   double duty = 1;  // The share of the time that each thread works.
 
-  // With `threads` threads, and the rest to suit the back end.
+  // With `threads` threads, and the rest to suit the back end and the simulations a move.
   static SelfPlayLayout suited_to(const backend::BackendInfo& backend, go::BoardSize size,
-                                  int threads);
+                                  int simulations, int threads);
 
   int games_in_flight() const { return threads * batches * games_per_batch; }
   // How many games on each board one of the `threads * batches` groups of games has.

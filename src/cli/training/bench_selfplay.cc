@@ -34,8 +34,8 @@ class BenchSelfPlayCommand final : public BenchCommand {
     const selfplay::SelfPlayer player{backend::Model::load(*backend, net).net,
                                       sha256(net::encode_net(net)), simulations_, net.codec};
     params_.size = size();
-    selfplay::SelfPlayLayout layout =
-        selfplay::SelfPlayLayout::suited_to(backend->info(), params_.largest_size(), threads());
+    selfplay::SelfPlayLayout layout = selfplay::SelfPlayLayout::suited_to(
+        backend->info(), params_.largest_size(), simulations_, threads());
     if (batch_ > 0) layout.batch = batch_;
     if (games_per_batch_ > 0) layout.games_per_batch = games_per_batch_;
 

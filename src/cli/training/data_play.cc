@@ -72,7 +72,7 @@ class DataPlayCommand final : public Command {
   void play(backend::Backend& backend, const selfplay::SelfPlayer& player,
             data::ChunkWriter& writer) const {
     const selfplay::SelfPlayLayout layout =
-        selfplay::SelfPlayLayout::suited_to(backend.info(), params_.size, threads_);
+        selfplay::SelfPlayLayout::suited_to(backend.info(), params_.size, simulations_, threads_);
     Channel<data::GameRecord> finished(layout.games_in_flight());
     const selfplay::SelfPlay selfplay(backend, params_, layout, player, seed_, finished);
     while (writer.games() < games_ && !interrupted()) {

@@ -7,10 +7,8 @@ namespace {
 
 selfplay::SelfPlayLayout layout_for(const backend::Backend& backend, const Recipe& recipe) {
   selfplay::SelfPlayLayout layout = selfplay::SelfPlayLayout::suited_to(
-      backend.info(), recipe.selfplay.largest_size(), recipe.threads);
+      backend.info(), recipe.selfplay.largest_size(), recipe.simulations, recipe.threads);
   layout.thins_rare_boards = recipe.has_teacher();
-  // Without a search, a game gives a batch only one position.
-  if (recipe.simulations == 0 && backend.info().is_gpu) layout.games_per_batch = layout.batch / 2;
   return layout;
 }
 
