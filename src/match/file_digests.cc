@@ -72,9 +72,7 @@ FileDigests digest_of_path(const std::string& name) {
 }
 
 FileDigests digest_of_named_net(const std::string& name) {
-  if (net::is_built_in_net(name)) {
-    return {{name, to_hex(sha256(net::built_in_net_file(name)))}};
-  }
+  if (net::is_built_in_net(name)) return {{name, net::net_identity(name)}};
   const std::string file = net::locate_net(name);
   return file == name ? digest_of_path(name) : FileDigests{{name, digest_of_file(file)}};
 }
