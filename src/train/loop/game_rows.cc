@@ -68,20 +68,20 @@ std::int64_t GameRows::count() const {
 bool Expander::expand(const data::Chunk& chunk, data::RowRange games,
                       const GameRowsSink& sink) const {
   // These count within the chunk.
-  const std::int64_t begin = games.begin - chunk.first_game;
   const std::int64_t end = std::min(games.end - chunk.first_game, std::ssize(chunk.games));
   std::int64_t first = 0;
   std::int64_t rows_before = chunk.first_row;
-  std::int64_t rows_after = chunk.first_row;
-  for (std::int64_t after = 1; after <= end; ++after) {
+  for (; first < std::min(games.begin - chunk.first_game, end); ++first) {
+    rows_before += chunk.games[first].row_count();
+  }
+  std::int64_t rows_after = rows_before;
+  for (std::int64_t after = first + 1; after <= end; ++after) {
     rows_after += chunk.games[after - 1].row_count();
-    if (after > begin) {
-      if (rows_after - rows_before < piece_rows && after < end) continue;
-      GameRows piece = rows_of(std::span(chunk.games).subspan(first, after - first), *this);
-      piece.games_after = chunk.first_game + after;
-      piece.rows_after = rows_after;
-      if (!sink(std::move(piece))) return false;
-    }
+    if (rows_after - rows_before < piece_rows && after < end) continue;
+    GameRows piece = rows_of(std::span(chunk.games).subspan(first, after - first), *this);
+    piece.games_after = chunk.first_game + after;
+    piece.rows_after = rows_after;
+    if (!sink(std::move(piece))) return false;
     first = after;
     rows_before = rows_after;
   }
