@@ -113,29 +113,37 @@ struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
     const at::Tensor of_input = undoes_norm ? new_spatial(x.sizes(), x) : passed;
     const at::Tensor of_gain = x.defined() ? new_floats({x.size(1)}, x) : none;
     const at::Tensor of_bias = new_floats({like.size(1)}, like);
-    step::LayerGradientArgs args{.layout = layout_of(like, {saved[3], saved[4]}),
-                                 .input = address(x),
-                                 .passes = address<std::uint8_t>(saved[1]),
-                                 .output_gradient = address(gradient),
-                                 .input_gradient = address(of_input),
-                                 .passed_gradient = address(passed),
-                                 .gain_gradient = address<float>(of_gain),
-                                 .bias_gradient = address<float>(of_bias),
-                                 .terms = address<float>(saved[2])};
-    const ConvGradients of_next = has_next ? convolve_back(conv, packed(gradients[1]), args)
-                                           : ConvGradients{none, sums_by_row(args, like)};
-    args.parts = parts_of(of_next.partial_sums);
-    if (has_next) args.output_gradient = args.passed_gradient;
-    launch_on_packs("finish_norm_gradients", args, like);
-    if (undoes_norm) launch_on_rows("pass_gradients", args, like);
-
-    at::Tensor of_board_bias;
-    if (context->saved_data["has_board_bias"].toBool()) {
-      of_board_bias =
-          (has_next ? input_sums_by_row(passed, args.layout) : of_next.partial_sums).select(1, 0);
+    const step::LayerGradientArgs args{.layout = layout_of(like, {saved[3], saved[4]}),
+                                       .input = address(x),
+                                       .passes = address<std::uint8_t>(saved[1]),
+                                       .output_gradient = address(gradient),
+                                       .input_gradient = address(of_input),
+                                       .passed_gradient = address(passed),
+                                       .gain_gradient = address<float>(of_gain),
+                                       .bias_gradient = address<float>(of_bias),
+                                       .terms = address<float>(saved[2])};
+    const bool has_board_bias = context->saved_data["has_board_bias"].toBool();
+    const at::Tensor of_skip = has_skip ? passed : none;
+    if (!has_next) {
+      const at::Tensor sums = sums_by_row(args, like);
+      finish_gradients(args, gradient, sums, undoes_norm);
+      const at::Tensor of_board_bias = has_board_bias ? sums.select(1, 0) : none;
+      return {of_input, of_gain, of_bias, of_board_bias, of_skip, none, none};
     }
-    return {of_input,          of_gain, of_bias, of_board_bias, has_skip ? passed : none,
-            of_next.of_weight, none};
+    // The convolution's kernel leaves the output's whole gradient in `passed`.
+    const ConvGradients of_next = convolve_back(conv, packed(gradients[1]), args);
+    finish_gradients(args, passed, of_next.partial_sums, undoes_norm);
+    const at::Tensor of_board_bias =
+        has_board_bias ? input_sums_by_row(passed, args.layout).select(1, 0) : none;
+    return {of_input, of_gain, of_bias, of_board_bias, of_skip, of_next.of_weight, none};
+  }
+
+  static void finish_gradients(step::LayerGradientArgs args, const at::Tensor& of_output,
+                               const at::Tensor& partial_sums, bool undoes_norm) {
+    args.output_gradient = address(of_output);
+    args.parts = parts_of(partial_sums);
+    launch_on_packs("finish_norm_gradients", args, of_output);
+    if (undoes_norm) launch_on_rows("pass_gradients", args, of_output);
   }
 
   static at::Tensor sums_by_row(step::LayerGradientArgs args, const at::Tensor& like) {

@@ -1,6 +1,5 @@
 #include "train/learner/torch/torch_model.h"
 
-#include <span>
 #include <string>
 #include <utility>
 #include <variant>
@@ -27,6 +26,7 @@ struct ForwardPass {
   const net::NetShape& shape;
   const net::Model& model;
   const std::map<net::TensorId, at::Tensor>& wirings;
+  const std::vector<std::vector<int>>& conv_readers;
   const NamedTensors& parameters;
   const Boards& boards;
   Pass pass;
@@ -68,12 +68,9 @@ struct ForwardPass {
 
   // A convolution of the result that is now being made, if our kernels can make both at once.
   const layer::Conv* fusable_reader() const {
-    for (const net::Layer& later : std::span(model.layers()).subspan(tensors.size() - 1)) {
-      const auto* conv = std::get_if<layer::Conv>(&later);
-      if (conv != nullptr && std::cmp_equal(conv->input, tensors.size()) && !conv->visible &&
-          conv->is_normalized() && has_fused_conv(parameter(conv->name, "weight"))) {
-        return conv;
-      }
+    for (const int reader : conv_readers[tensors.size()]) {
+      const auto& conv = std::get<layer::Conv>(model.layers()[reader]);
+      if (has_fused_conv(parameter(conv.name, "weight"))) return &conv;
     }
     return nullptr;
   }
@@ -183,7 +180,12 @@ struct ForwardPass {
 
 TorchModel::TorchModel(net::NetShape shape, net::Model model, at::Device device)
     : shape_(std::move(shape)), model_(std::move(model)) {
+  conv_readers_.resize(net::Graph::result_of(static_cast<int>(model_.layers().size())));
   for (int i = 0; i < std::ssize(model_.layers()); ++i) {
+    const auto* conv = std::get_if<layer::Conv>(&model_.layers()[i]);
+    if (conv != nullptr && !conv->visible && conv->is_normalized()) {
+      conv_readers_[conv->input].push_back(i);
+    }
     const auto* wiring = std::get_if<layer::Wiring>(&model_.layers()[i]);
     if (wiring == nullptr) continue;
     std::vector<float> matrix(model_.channels(wiring->input) * wiring->channels);
@@ -196,7 +198,7 @@ TorchModel::TorchModel(net::NetShape shape, net::Model model, at::Device device)
 
 ModelOutputs TorchModel::run(const NamedTensors& parameters, const at::Tensor& planes,
                              const at::Tensor& globals, const Boards& boards, Pass pass) const {
-  ForwardPass forward{shape_, model_, wirings_, parameters, boards, pass};
+  ForwardPass forward{shape_, model_, wirings_, conv_readers_, parameters, boards, pass};
   forward.tensors = {planes.permute({0, 3, 1, 2}), globals};
   for (const net::Layer& next : model_.layers()) {
     at::Tensor result = std::visit(forward, next);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "net/model/architecture.h"
 #include "train/learner/torch/flat_parameters.h"
@@ -31,6 +32,8 @@ class TorchModel {
   net::NetShape shape_;
   net::Model model_;
   std::map<net::TensorId, at::Tensor> wirings_;  // Each Wiring's matrix, by its result.
+  // For each tensor, the layers that are normalised convolutions of all its channels, in order.
+  std::vector<std::vector<int>> conv_readers_;
 };
 
 }  // namespace kiai::train
