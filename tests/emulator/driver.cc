@@ -7,7 +7,6 @@
 #include <deque>
 #include <map>
 #include <mutex>
-#include <span>
 #include <string>
 
 #include "emulator/block.h"
@@ -258,19 +257,6 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   return launch(
       node_of({function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, args}),
       stream);
-}
-CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** args,
-                          void** /*extra*/) {
-  CUgraphNode_st node =
-      node_of({function, config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX,
-               config->blockDimY, config->blockDimZ, config->sharedMemBytes, args});
-  for (const CUlaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
-    if (attribute.id != CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION) {
-      return CUDA_ERROR_NOT_SUPPORTED;
-    }
-    node.starts_early = attribute.value.programmaticStreamSerializationAllowed != 0;
-  }
-  return launch(node, config->hStream);
 }
 
 CUresult cuGraphCreate(CUgraph* graph, unsigned /*flags*/) { return answer(graph, new CUgraph_st); }

@@ -165,29 +165,20 @@ class FusedConv : public FusedOps {
     const std::int64_t outputs = GetParam().outputs;
     return {spatial(), weight(), by_channel(), by_channel(), normal({outputs}), normal({outputs})};
   }
-
-  static void compare_after_adding(const at::Tensor& addend, at::Tensor train::LayerEnd::* role) {
-    Tensors inputs = usual_inputs();
-    inputs.push_back(addend);
-    compare(
-        inputs,
-        [role](const Tensors& in, const train::Boards& boards, bool is_fused) {
-          train::LayerEnd first{.norm = fresh_norm(in[2], in[3]), .has_relu = true};
-          first.*role = in[6];
-          const train::NormTensors norm = fresh_norm(in[4], in[5]);
-          const Tensors outputs = two_layers(in, first, norm, boards, is_fused);
-          return Tensors{at::cat(outputs, 1), norm.mean, norm.variance};
-        },
-        kLimit);
-  }
 };
 
-TEST_P(FusedConv, AfterBiasAndReluAndBesideAnotherReader) {
-  compare_after_adding(normal({rows(), GetParam().channels}), &train::LayerEnd::board_bias);
-}
-
-TEST_P(FusedConv, AfterSkipAndReluAndBesideAnotherReader) {
-  compare_after_adding(spatial(), &train::LayerEnd::skip);
+TEST_P(FusedConv, AfterBiasSkipAndReluAndBesideAnotherReader) {
+  Tensors inputs = usual_inputs();
+  inputs.insert(inputs.end(), {normal({rows(), GetParam().channels}), spatial()});
+  compare(
+      inputs,
+      [](const Tensors& in, const train::Boards& boards, bool is_fused) {
+        const train::NormTensors norm = fresh_norm(in[4], in[5]);
+        const Tensors outputs =
+            two_layers(in, {fresh_norm(in[2], in[3]), in[6], in[7], true}, norm, boards, is_fused);
+        return Tensors{at::cat(outputs, 1), norm.mean, norm.variance};
+      },
+      kLimit);
 }
 
 TEST_P(FusedConv, AfterANormAlone) {

@@ -51,22 +51,6 @@ Kernel::Kernel(CUmodule module, const char* name, int max_shared_bytes)
   may_start_early = ptx >= kFirstPtxThatWaits && driver().add_graph_edges != nullptr;
 }
 
-void launch_early(const Kernel& kernel, LaunchShape shape, void* args, CUstream stream) {
-  CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
-  early.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig config{.gridDimX = static_cast<unsigned>(shape.blocks_x),
-                              .gridDimY = static_cast<unsigned>(shape.blocks_y),
-                              .gridDimZ = 1,
-                              .blockDimX = static_cast<unsigned>(shape.threads),
-                              .blockDimY = 1,
-                              .blockDimZ = 1,
-                              .sharedMemBytes = static_cast<unsigned>(shape.shared_bytes),
-                              .hStream = stream,
-                              .attrs = &early,
-                              .numAttrs = kernel.may_start_early ? 1U : 0U};
-  check(driver().cuLaunchKernelEx(&config, kernel.function, &args, nullptr), "launch a kernel");
-}
-
 // Built node by node. Capturing a stream would make LibTorch's calls on other threads fail.
 LaunchGraph::LaunchGraph(std::span<const Launch> launches) {
   CUgraph graph = nullptr;

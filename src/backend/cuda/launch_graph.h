@@ -21,9 +21,6 @@ struct Kernel {
   bool may_start_early;
 };
 
-// Outside a graph. It starts as soon as the kernel before it allows, if it may.
-void launch_early(const Kernel& kernel, LaunchShape shape, void* args, CUstream stream);
-
 struct Launch {
   template <class Args>
   Launch(Kernel launched, LaunchShape launch_shape, const Args& launch_args)

@@ -1,7 +1,6 @@
 // CUDA's bf16, as far as kiai's kernels use it.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -21,13 +20,5 @@ inline __nv_bfloat162 __floats2bfloat162_rn(float low, float high) {
 }
 
 inline float __uint_as_float(std::uint32_t bits) { return std::bit_cast<float>(bits); }
-
-// Each half is a signed number. The lesser of two, or 0 if that is negative.
-inline std::uint32_t __vimin_s16x2_relu(std::uint32_t a, std::uint32_t b) {
-  const auto half = [&](int shift) -> std::uint32_t {
-    return std::max<std::int16_t>(std::min<std::int16_t>(a >> shift, b >> shift), 0) << shift;
-  };
-  return half(0) | half(16);
-}
 
 // NOLINTEND(readability-identifier-naming)

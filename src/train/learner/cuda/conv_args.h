@@ -100,21 +100,11 @@ struct ConvTiles {
   float* partial_sums;  // [block][2][channel]
 };
 
-// One over a divisor, in fixed point. A quotient is exact if the divisor times the number is less
-// than 2^kShift.
-struct Reciprocal {
-  static constexpr int kShift = 40;
-  static constexpr Reciprocal of(int divisor) { return {((1ULL << kShift) - 1) / divisor + 1}; }
-
-  std::uint64_t factor;
-};
-
-// Ends the layer before as finish_layer does, and convolves the result. That layer may have a
-// skip or a board bias, but not both. The partial sums are those of sum_inputs, for `output`.
+// Ends the layer before as finish_layer does, and convolves the result. The partial sums are those
+// of sum_inputs, for `output`.
 struct ConvArgs {
   ConvTiles tiles;
   LayerArgs before;
-  Reciprocal rows_per_cell;
   Pack* output;
 };
 

@@ -25,20 +25,17 @@ struct Fetched {
   unsigned byte;
 };
 
-// A bf16 number has the sign and, if positive, the order of its bits as an integer. So one
-// instruction takes two numbers, and leaves each between 0 and its half of `most`.
-__device__ inline uint4 clamped(const uint4& bits, std::uint32_t most) {
-  return {__vimin_s16x2_relu(bits.x, most), __vimin_s16x2_relu(bits.y, most),
-          __vimin_s16x2_relu(bits.z, most), __vimin_s16x2_relu(bits.w, most)};
-}
+// The two sums over a batch that batch norm needs.
+struct NormSums {
+  __device__ void add(Eight values, const Eight& factors) {
+    first.add(values);
+    values.multiply(factors);
+    second.add(values);
+  }
 
-inline constexpr std::uint32_t kLargestPair = 0x7fff7fff;  // NaN, so that one stays.
-
-__device__ inline unsigned positive_channels(const uint4& bits) {
-  const uint4 ones = clamped(bits, 0x00010001);
-  const unsigned by_half = ones.x + 4 * ones.y + 16 * ones.z + 64 * ones.w;
-  return (by_half | by_half >> 15) & kAllChannels;
-}
+  Eight first;
+  Eight second;
+};
 
 // A run of packs, which the copy engine can bring into the cache.
 struct PackRange {
@@ -54,7 +51,6 @@ class EndOfLayerBefore {
  public:
   __device__ EndOfLayerBefore(const ConvArgs& args, int channels, int pack)
       : args_(args.before),
-        rows_per_cell_(args.rows_per_cell),
         pack_(pack),
         scale_(Eight::load(args_.terms + kScale * channels + pack * kPackChannels)),
         shift_(Eight::load(args_.terms + kShift * channels + pack * kPackChannels)) {}
@@ -65,23 +61,22 @@ class EndOfLayerBefore {
   }
 
   __device__ Fetched fetch(int cell, int at) const {
-    return {step::fetch(args_.input + at), fetch_addend(cell, at),
+    return {step::fetch(args_.input + at), args_.skip ? step::fetch(args_.skip + at) : uint4{},
             fetch_is_on_board(args_.layout, cell)};
   }
 
   // Only the tile that owns a cell stores it.
-  __device__ uint4 compute(const Fetched& fetched, int at, bool is_own) const {
+  __device__ uint4 compute(const Fetched& fetched, int cell, int at, bool is_own) const {
     Eight x = unpacked(fetched.first);
     x.multiply(scale_);
     x.add(shift_);
     x.add(unpacked(fetched.second));
-    const bool is_on_board = fetched.byte != 0;
-    uint4 bits = is_on_board ? packed(x) : uint4{};
-    unsigned passes = is_on_board ? kAllChannels : 0;
-    if (args_.has_relu) {
-      bits = clamped(bits, kLargestPair);
-      passes = positive_channels(bits);
+    if (args_.board_bias) {
+      const int row = static_cast<unsigned>(cell) / args_.layout.cells;
+      x.add(load(args_.board_bias + row * args_.layout.packs + pack_));
     }
+    const unsigned passes = passing_channels(x, args_.has_relu, fetched.byte * kAllChannels);
+    const uint4 bits = packed(only(x, passes));
     if (is_own) {
       store(bits, args_.output + at);
       args_.passes[at] = passes;
@@ -90,15 +85,7 @@ class EndOfLayerBefore {
   }
 
  private:
-  __device__ uint4 fetch_addend(int cell, int at) const {
-    const Pack* addend = args_.skip ? args_.skip : args_.board_bias;
-    const int row = static_cast<unsigned>(cell) * rows_per_cell_.factor >> Reciprocal::kShift;
-    const int index = args_.skip ? at : row * args_.layout.packs + pack_;
-    return addend ? step::fetch(addend + index) : uint4{};
-  }
-
   const LayerArgs& args_;
-  const Reciprocal& rows_per_cell_;
   int pack_;
   Eight scale_;
   Eight shift_;
@@ -119,7 +106,7 @@ class GradientThroughNorm {
             fetch_is_on_board(args_.before.layout, cell)};
   }
 
-  __device__ uint4 compute(const Fetched& fetched, int at, bool is_own) const {
+  __device__ uint4 compute(const Fetched& fetched, int /*cell*/, int at, bool is_own) const {
     const Eight gradient = norm_.of_input(unpacked(fetched.first), unpacked(fetched.second));
     const uint4 bits = fetched.byte != 0 ? packed(gradient) : uint4{};
     if (is_own) store(bits, args_.output_gradient + at);

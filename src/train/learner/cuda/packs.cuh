@@ -17,13 +17,6 @@ static_assert(kPackChannels == fused::kUnitChannels, "An Eight holds one Pack.")
 inline constexpr std::uint32_t kHighHalf = 0xffff0000;
 inline constexpr unsigned kAllChannels = 0xff;
 
-// Every kernel of a step calls this before it touches a tensor. Many run for only microseconds, so
-// each is set up while those before it still run.
-__device__ inline void take_turn() {
-  ptx::let_next_kernel_start();
-  ptx::wait_for_previous_kernel();
-}
-
 __device__ inline Eight unpacked(const uint4& bits) {
   const auto low = [](std::uint32_t pair) { return __uint_as_float(pair << 16); };
   const auto high = [](std::uint32_t pair) { return __uint_as_float(pair & kHighHalf); };
@@ -68,18 +61,6 @@ __device__ inline unsigned passing_channels(const Eight& x, bool has_relu, unsig
   for (int i = 0; i < kPackChannels; ++i) stopped |= (x.values[i] <= 0) << i;
   return has_relu ? on_board & ~stopped : on_board;
 }
-
-// The two sums over a batch that batch norm needs.
-struct NormSums {
-  __device__ void add(Eight values, const Eight& factors) {
-    first.add(values);
-    values.multiply(factors);
-    second.add(values);
-  }
-
-  Eight first;
-  Eight second;
-};
 
 // Batch norm's backward pass, for one pack of channels. See Term.
 struct NormGradient {

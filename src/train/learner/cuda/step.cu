@@ -81,14 +81,17 @@ __device__ void reduce(const Eight& first, const Eight& second, int packs, Join 
   }
 }
 
-__device__ void store_row_sums(const RowWalk& walk, const NormSums& sums, float* row_sums) {
+struct Sum {
+  __device__ float operator()(float a, float b) const { return a + b; }
+};
+
+__device__ void store_row_sums(const RowWalk& walk, const Eight& first, const Eight& second,
+                               float* row_sums) {
   const int channels = walk.channels();
-  const auto add = [](float a, float b) { return a + b; };
-  reduce(sums.first, sums.second, channels / kPackChannels, add,
-         [&](int channel, float a, float b) {
-           row_sums[2 * walk.row() * channels + channel] = a;
-           row_sums[(2 * walk.row() + 1) * channels + channel] = b;
-         });
+  reduce(first, second, channels / kPackChannels, Sum(), [&](int channel, float a, float b) {
+    row_sums[2 * walk.row() * channels + channel] = a;
+    row_sums[(2 * walk.row() + 1) * channels + channel] = b;
+  });
 }
 
 // Sums each channel over the eight lanes that are alike modulo 4. Lane l gets channel l / 4.
@@ -107,36 +110,23 @@ __device__ float sum_of_eight_lanes(Eight eight) {
   return eight.values[0];
 }
 
-// The channel that this thread finishes, or that a thread of its block does.
-__device__ int own_channel() { return blockIdx.x * kPackChannels + threadIdx.x % kPackChannels; }
-
-// This thread's share of the batch's points. It loads several at once.
-__device__ float share_of_points(const Layout& layout) {
-  constexpr int kAtOnce = 4;
-  float points = 0;
-  for (int first = threadIdx.x; first < layout.rows; first += kAtOnce * kThreads) {
-#pragma unroll
-    for (int row = first; row < first + kAtOnce * kThreads; row += kThreads) {
-      points += row < layout.rows ? layout.boards[row * kBoardFacts + kArea] : 0;
-    }
-  }
-  return points;
-}
-
-// One thread for each channel of this block's pack calls finish(both sums over the batch, its
-// points).
+// For each channel of this block's pack: finish(channel, both sums over the batch, its points).
 template <class Finish>
 __device__ void sum_parts(const Layout& layout, const PartialSums& parts, Finish finish) {
   const int channels = layout.packs * kPackChannels;
   const int first_channel = blockIdx.x * kPackChannels;
   Eight first{};
   Eight second{};
-#pragma unroll 4
+#pragma unroll 8
   for (int part = threadIdx.x; part < parts.count; part += kThreads) {
     first.add(Eight::load(parts.sums + 2 * part * channels + first_channel));
     second.add(Eight::load(parts.sums + (2 * part + 1) * channels + first_channel));
   }
-  const float area = share_of_points(layout);
+  float area = 0;
+#pragma unroll 8
+  for (int row = threadIdx.x; row < layout.rows; row += kThreads) {
+    area += layout.boards[row * kBoardFacts + kArea];
+  }
 
   __shared__ float3 of_warps[kThreads / 32][kPackChannels];
   const float3 own{ptx::sum_of_lanes<4>(sum_of_eight_lanes(first)),
@@ -149,7 +139,7 @@ __device__ void sum_parts(const Layout& layout, const PartialSums& parts, Finish
     const float3 part = of_warp[threadIdx.x];
     total = {total.x + part.x, total.y + part.y, total.z + part.z};
   }
-  finish(total.x, total.y, total.z);
+  finish(first_channel + threadIdx.x, total.x, total.y, total.z);
 }
 
 }  // namespace
@@ -157,45 +147,39 @@ __device__ void sum_parts(const Layout& layout, const PartialSums& parts, Finish
 #define KIAI_STEP_KERNEL extern "C" __global__ void __launch_bounds__(kThreads)
 
 KIAI_STEP_KERNEL sum_inputs(const __grid_constant__ LayerArgs args) {
-  take_turn();
   const RowWalk walk(args.layout, row_from_the_end());
-  NormSums sums{};
+  Eight sums{};
+  Eight squares{};
   walk.for_cells([&](std::int64_t at, int /*cell*/, unsigned on_board) {
-    const Eight x = only(load(args.input + at), on_board);
-    sums.add(x, x);
+    Eight x = only(load(args.input + at), on_board);
+    sums.add(x);
+    x.multiply(x);
+    squares.add(x);
   });
-  store_row_sums(walk, sums, args.parts.sums);
+  store_row_sums(walk, sums, squares, args.parts.sums);
 }
 
-// This kernel and finish_norm_gradients mostly wait for memory, so they ask for all of it first.
 KIAI_STEP_KERNEL finish_statistics(const __grid_constant__ LayerArgs args) {
-  take_turn();
-  const int channel = own_channel();
-  const float gain = args.gain[channel];
-  const float bias = args.bias[channel];
-  const float running_mean = args.running_mean[channel];
-  const float running_variance = args.running_variance[channel];
-  sum_parts(args.layout, args.parts, [&](float sum, float squares, float points) {
+  sum_parts(args.layout, args.parts, [&](int channel, float sum, float squares, float points) {
     const float mean = sum / points;
     const float variance = ptx::relu(squares / points - mean * mean);
     const float inverse_spread = rsqrtf(variance + args.epsilon);
-    const float scale = gain * inverse_spread;
+    const float scale = args.gain[channel] * inverse_spread;
     const ChannelTerms term{args.terms + channel, args.layout.packs * kPackChannels};
     term(kScale) = scale;
-    term(kShift) = bias - scale * mean;
+    term(kShift) = args.bias[channel] - scale * mean;
     term(kMean) = mean;
     term(kInverseSpread) = inverse_spread;
 
-    const auto follow = [&](float running, float now) {
-      return running + args.momentum * (now - running);
+    const auto follow = [&](float& running, float now) {
+      running += args.momentum * (now - running);
     };
-    args.running_mean[channel] = follow(running_mean, mean);
-    args.running_variance[channel] = follow(running_variance, variance * points / (points - 1));
+    follow(args.running_mean[channel], mean);
+    follow(args.running_variance[channel], variance * points / (points - 1));
   });
 }
 
 KIAI_STEP_KERNEL finish_layer(const __grid_constant__ LayerArgs args) {
-  take_turn();
   const RowWalk walk(args.layout, blockIdx.x);
   const Eight scale = args.gain ? Eight::load(walk.in(args.terms, kScale))
                                 : each_channel([](int /*i*/) { return 1.0F; });
@@ -216,38 +200,33 @@ KIAI_STEP_KERNEL finish_layer(const __grid_constant__ LayerArgs args) {
 }
 
 KIAI_STEP_KERNEL sum_gradients(const __grid_constant__ LayerGradientArgs args) {
-  take_turn();
   const RowWalk walk(args.layout, row_from_the_end());
-  NormSums sums{};
+  Eight sums{};
+  Eight products{};
   walk.for_cells([&](std::int64_t at, int /*cell*/, unsigned /*on_board*/) {
-    const Eight input = args.input ? load(args.input + at) : Eight{};
-    const Eight gradient = only(load(args.output_gradient + at), __ldg(args.passes + at));
+    Eight gradient = only(load(args.output_gradient + at), __ldg(args.passes + at));
     if (args.passed_gradient) store(gradient, args.passed_gradient + at);
-    sums.add(gradient, input);
+    sums.add(gradient);
+    if (!args.input) return;
+    gradient.multiply(load(args.input + at));
+    products.add(gradient);
   });
-  store_row_sums(walk, sums, args.parts.sums);
+  store_row_sums(walk, sums, products, args.parts.sums);
 }
 
 KIAI_STEP_KERNEL finish_norm_gradients(const __grid_constant__ LayerGradientArgs args) {
-  take_turn();
-  const int channel = own_channel();
-  const ChannelTerms term{args.terms + channel, args.layout.packs * kPackChannels};
-  const float scale = args.input ? term(kScale) : 0;
-  const float mean = args.input ? term(kMean) : 0;
-  const float inverse_spread = args.input ? term(kInverseSpread) : 0;
-  sum_parts(args.layout, args.parts, [&](float sum, float products, float points) {
+  sum_parts(args.layout, args.parts, [&](int channel, float sum, float products, float points) {
     args.bias_gradient[channel] = sum;
     if (!args.input) return;
-    const float gain_gradient = (products - mean * sum) * inverse_spread;
-    const float slope = -scale * inverse_spread * gain_gradient / points;
+    const ChannelTerms term{args.terms + channel, args.layout.packs * kPackChannels};
+    const float gain_gradient = (products - term(kMean) * sum) * term(kInverseSpread);
     args.gain_gradient[channel] = gain_gradient;
-    term(kSlope) = slope;
-    term(kOffset) = -scale * sum / points - slope * mean;
+    term(kSlope) = -term(kScale) * term(kInverseSpread) * gain_gradient / points;
+    term(kOffset) = -term(kScale) * sum / points - term(kSlope) * term(kMean);
   });
 }
 
 KIAI_STEP_KERNEL pass_gradients(const __grid_constant__ LayerGradientArgs args) {
-  take_turn();
   const RowWalk walk(args.layout, blockIdx.x);
   const NormGradient norm = NormGradient::load(walk.in(args.terms, 0), walk.channels());
   walk.for_cells([&](std::int64_t at, int /*cell*/, unsigned on_board) {
@@ -257,15 +236,14 @@ KIAI_STEP_KERNEL pass_gradients(const __grid_constant__ LayerGradientArgs args) 
 }
 
 KIAI_STEP_KERNEL pool_rows(const __grid_constant__ PoolArgs args) {
-  take_turn();
   const RowWalk walk(args.layout, row_from_the_end());
   Eight sums{};
   Eight best = each_channel([](int /*i*/) { return -INFINITY; });
   walk.for_cells([&](std::int64_t at, int cell, unsigned on_board) {
     const Eight x = load(args.spatial + at);
-    if (on_board == 0) return;
-    sums.add(x);
-    best.raise_to(each_channel([&](int i) { return with_cell(x.values[i], cell); }));
+    sums.add(only(x, on_board));
+    best.raise_to(
+        each_channel([&](int i) { return on_board ? with_cell(x.values[i], cell) : -INFINITY; }));
   });
   const int channels = walk.channels();
   const float* board = args.layout.boards + walk.row() * kBoardFacts;
@@ -281,7 +259,6 @@ KIAI_STEP_KERNEL pool_rows(const __grid_constant__ PoolArgs args) {
 }
 
 KIAI_STEP_KERNEL spread_pool_gradients(const __grid_constant__ PoolArgs args) {
-  take_turn();
   const RowWalk walk(args.layout, blockIdx.x);
   const float* board = args.layout.boards + walk.row() * kBoardFacts;
   Eight of_mean = Eight::load(walk.in(args.pooled, 3 * walk.row() + 1));

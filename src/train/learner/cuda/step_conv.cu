@@ -1,6 +1,6 @@
 // The trainer's convolutions for Hopper. Batch norm needs the whole batch between two of them, so
-// each one ends the layer before as it loads, and sums its own statistics as it stores. No other
-// kernel then passes over the tensors, and memory is busy while the tensor cores work.
+// each one ends the layer before as it loads, and sums its own statistics as it stores. A layer
+// then crosses memory once in each direction, and does so while the tensor cores work.
 //
 // A tile is filled, multiplied, and drained. Its sums take the place of its input in shared memory,
 // so the warps that move tiles have their registers free for loads.
@@ -155,7 +155,7 @@ class Mover {
                           [&](const Fetched& fetched, int cell, int at) {
                             const bool is_own = static_cast<unsigned>(cell - first) < Tiles::kCells;
                             in_stage(cell - first + Tiles::kHalo, InputShare::pack()) =
-                                source.compute(fetched, at, is_own);
+                                source.compute(fetched, cell, at, is_own);
                           });
     arrive_as_warp(ring_.arrived());
   }
@@ -322,7 +322,6 @@ __device__ void convolve(const Args& args) {
   }
   clear_shared(Tiles::kZerosStart, Tiles::kWeightsStart - Tiles::kZerosStart);
   __syncthreads();
-  take_turn();
 
   if (warp < kMultiplyingWarps) {
     set_register_limit<Tiles::kMultipliersRegisters>();
@@ -341,7 +340,6 @@ __device__ void convolve(const Args& args) {
 // inverse, so it also gives a column's channel.
 extern "C" __global__ void __launch_bounds__(kThreads)
     arrange_weights(const __grid_constant__ ArrangeWeightsArgs args) {
-  take_turn();
   const auto [inputs, outputs, side] = args.shape;
   const int taps = side * side;
   const int input_packs = inputs / kPackChannels;

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "backend/cuda/launch_graph.h"
+#include "backend/cuda/device.h"
 
 namespace kiai::train {
 
@@ -40,15 +40,18 @@ class LoadedKernels {
 
   const cuda::Device& device() const { return device_; }
   bool is_hopper() const { return device_.compute_capability() == 90; }
-  const cuda::Kernel& named(std::string_view name) const { return kernels_.at(name); }
+  CUfunction function(std::string_view name) const { return functions_.at(name); }
 
  private:
   void add(CUmodule module, const char* name, int shared_bytes = 0) {
-    kernels_.try_emplace(name, module, name, shared_bytes);
+    CUfunction function = functions_[name] = cuda::find_kernel(module, name);
+    cuda::check(cuda::driver().cuFuncSetAttribute(
+                    function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes),
+                "reserve shared memory");
   }
 
   cuda::Device device_;
-  std::map<std::string_view, cuda::Kernel> kernels_;
+  std::map<std::string_view, CUfunction> functions_;
 };
 
 const LoadedKernels& kernels_on(int card) {
@@ -72,9 +75,9 @@ int multiprocessors(int card) {
 void launch(std::string_view kernel, Grid grid, void* args, int card, void* stream) {
   const LoadedKernels& loaded = kernels_on(card);
   loaded.device().bind();
-  cuda::launch_early(loaded.named(kernel),
-                     {grid.blocks, grid.blocks_y, grid.threads, grid.shared_bytes}, args,
-                     static_cast<CUstream>(stream));
+  cuda::launch(loaded.function(kernel),
+               {grid.blocks, grid.blocks_y, grid.threads, grid.shared_bytes}, args,
+               static_cast<CUstream>(stream));
 }
 
 }  // namespace step

@@ -142,7 +142,6 @@ extern "C" __global__ void __launch_bounds__(Part::kThreads, 1)
   if (warp == 0) ring.initialize(1, kSummingWarps);
   clear_shared(Part::kZerosStart, ConvShape::kBankBytes);
   __syncthreads();
-  take_turn();
   if (warp < kSummingWarps) {
     ptx::raise_register_limit<152>();
     multiply_tiles(args, ring);
@@ -155,7 +154,6 @@ extern "C" __global__ void __launch_bounds__(Part::kThreads, 1)
 // A thread adds up one weight's shares, always in the same order.
 extern "C" __global__ void __launch_bounds__(kThreads)
     finish_weight_gradients(const __grid_constant__ WeightGradientArgs args) {
-  take_turn();
   const int index = blockIdx.x * kThreads + threadIdx.x;
   float sum = 0;
 #pragma unroll 33

@@ -115,8 +115,7 @@ std::pair<Convolved, ConvRecord> end_and_convolve(const step::LayerArgs& before,
       new_spatial({input.size(0), shape.outputs, input.size(2), input.size(3)}, input);
   const at::Tensor terms = new_floats({step::kTerms, shape.outputs}, input);
   const ConvLaunch conv(shape, input);
-  conv.run("conv", step::ConvArgs{conv.tiles(forward, starts_at_end), before,
-                                  step::Reciprocal::of(before.layout.cells), address(sums)});
+  conv.run("conv", step::ConvArgs{conv.tiles(forward, starts_at_end), before, address(sums)});
   return {{sums, conv.partial_sums(), terms, !starts_at_end},
           {weight, backward, input, sums, terms}};
 }

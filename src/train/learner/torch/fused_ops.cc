@@ -34,14 +34,6 @@ at::Tensor new_row_sums(const at::Tensor& spatial) {
   return new_floats({spatial.size(0), 2, spatial.size(1)}, spatial);
 }
 
-at::Tensor input_sums_by_row(const at::Tensor& x, const step::Layout& layout) {
-  at::Tensor sums = new_row_sums(x);
-  launch_on_rows("sum_inputs",
-                 step::LayerArgs{.layout = layout, .input = address(x), .parts = parts_of(sums)},
-                 x);
-  return sums;
-}
-
 // Its results are the layer's output and, given the next weights, the next layer's sums.
 struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
   struct Constants {
@@ -59,12 +51,10 @@ struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
     const auto& [source, end, boards, momentum, next] = constants;
     const at::Tensor output = new_spatial(x.sizes(), x);
     const at::Tensor passes = x.new_empty({x.numel() / step::kPackChannels}, at::kByte);
-    const step::Layout layout = layout_of(x, boards);
-    const at::Tensor parts =
-        gain && !source.is_ours() ? input_sums_by_row(x, layout) : source.partial_sums;
+    const at::Tensor parts = source.is_ours() ? source.partial_sums : new_row_sums(x);
     const at::Tensor terms =
         source.is_ours() ? source.terms : new_floats({step::kTerms, x.size(1)}, x);
-    const step::LayerArgs args{.layout = layout,
+    const step::LayerArgs args{.layout = layout_of(x, boards),
                                .input = address(x),
                                .board_bias = address(board_bias.value_or(at::Tensor())),
                                .skip = address(skip.value_or(at::Tensor())),
@@ -77,8 +67,9 @@ struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
                                .running_variance = address<float>(end.norm.variance),
                                .momentum = static_cast<float>(momentum),
                                .epsilon = static_cast<float>(kNormEpsilon),
-                               .parts = gain ? parts_of(parts) : step::PartialSums{},
+                               .parts = parts_of(parts),
                                .terms = address<float>(terms)};
+    if (gain && !source.is_ours()) launch_on_rows("sum_inputs", args, x);
     if (gain) launch_on_packs("finish_statistics", args, x);
     ConvRecord conv;
     if (next_weight) {
@@ -133,8 +124,14 @@ struct FusedLayerEnd : torch::autograd::Function<FusedLayerEnd> {
     // The convolution's kernel leaves the output's whole gradient in `passed`.
     const ConvGradients of_next = convolve_back(conv, packed(gradients[1]), args);
     finish_gradients(args, passed, of_next.partial_sums, undoes_norm);
+    const step::LayerGradientArgs of_passed{.layout = args.layout,
+                                            .passes = args.passes,
+                                            .output_gradient = address(passed),
+                                            .gain_gradient = args.gain_gradient,
+                                            .bias_gradient = args.bias_gradient,
+                                            .terms = args.terms};
     const at::Tensor of_board_bias =
-        has_board_bias ? input_sums_by_row(passed, args.layout).select(1, 0) : none;
+        has_board_bias ? sums_by_row(of_passed, like).select(1, 0) : none;
     return {of_input, of_gain, of_bias, of_board_bias, of_skip, of_next.of_weight, none};
   }
 

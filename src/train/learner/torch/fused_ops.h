@@ -19,8 +19,7 @@ struct EndedLayer {
 // the running ones.
 //
 // `next_weight` is undefined, or one for which has_fused_conv holds. Then both layers must have a
-// batch norm, this one cannot have both a skip and a board bias, and `next` must come here in its
-// turn.
+// batch norm, and `next` must come here in its turn.
 EndedLayer fused_layer_end(const Convolved& x, const LayerEnd& end, const Boards& boards,
                            double momentum, const at::Tensor& next_weight = {});
 

@@ -85,9 +85,8 @@ struct ForwardPass {
     if (!fuses(x.sums) || !has_kernel) {
       return activate(plain_layer_end(x.sums, end, boards, shape, pass), activation);
     }
-    const bool can_convolve = has_statistics && activation == net::Activation::kIdentity &&
-                              !(end.skip.defined() && end.board_bias.defined());
-    const layer::Conv* reader = can_convolve ? fusable_reader() : nullptr;
+    const layer::Conv* reader =
+        has_statistics && activation == net::Activation::kIdentity ? fusable_reader() : nullptr;
     const EndedLayer ended =
         fused_layer_end(x, end, boards, pass.momentum,
                         reader != nullptr ? parameter(reader->name, "weight") : at::Tensor());
