@@ -1,0 +1,43 @@
+// Life and death of one group. Any thread may call these, and they start no thread.
+// docs/life.md says what each status means.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "go/rules/position.h"
+
+namespace kiai::life {
+
+// From the defender's best to its worst.
+enum class Status : std::uint8_t { kAlive, kSeki, kKo, kDead };
+
+// "alive", "seki", "ko" or "dead".
+std::string_view status_name(Status status);
+
+struct Problem {
+  go::Color defender = go::Color::kBlack;
+  go::PointSet group;   // The stones in question.
+  go::PointSet region;  // Where the fight takes place. Both sides play only here.
+  go::PointSet vital;   // The group lives if one of these points stays the defender's.
+  go::PointSet safe;    // The stones around the region that count as alive, of both colours.
+};
+
+// The group of a stone that the user marked. Throws if the point is empty.
+Problem problem_at(const go::Board& board, go::Point stone);
+// The group that a problem file asks about. Throws if there is none.
+Problem problem_of(const go::Board& board);
+
+struct Answer {
+  Status status = Status::kAlive;
+  // The key move first, then each colour in turn. Empty if no move is needed or none helps, except
+  // that a player who has just been answered gets its most stubborn resistance.
+  std::vector<go::Move> line;
+  bool is_proven = false;  // Otherwise it is the best guess when the time ran out.
+};
+
+// `now` is the problem's board or any later position, with its player to move and its ko ban.
+Answer solve(const Problem& problem, const go::Position& now, double seconds);
+
+}  // namespace kiai::life
