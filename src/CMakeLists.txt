@@ -38,6 +38,7 @@ kiai_layer(base LINKS deps::boost deps::fmt deps::json deps::toml Threads::Threa
 kiai_layer(go USES base)
 kiai_layer(mcts USES base)
 kiai_layer(http USES base)
+kiai_layer(life USES go)
 kiai_layer(net USES go LINKS deps::protozero deps::zlib)
 kiai_layer(backend USES net LINKS deps::highway EXCEPT cpu cuda opencl)
 kiai_layer(download USES backend http)
@@ -56,7 +57,7 @@ kiai_layer(hosting USES http rating EXCEPT nats)
 kiai_layer(train USES hosting EXCEPT learner/cuda learner/torch)
 kiai_layer(experiment USES train)
 kiai_layer(web_api USES engine hosting review)
-kiai_layer(cli USES download experiment match protocol review web_api LINKS deps::cli11 EXCEPT main ${absent_commands})
+kiai_layer(cli USES download experiment life match protocol review web_api LINKS deps::cli11 EXCEPT main ${absent_commands})
 
 # No inner loop lives in these, and optimising them fully takes a quarter of the build.
 foreach(layer engine review protocol api http download hosting train experiment web_api cli)

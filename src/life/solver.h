@@ -22,6 +22,9 @@ struct Problem {
   go::PointSet region;  // Where the fight takes place. Both sides play only here.
   go::PointSet vital;   // The group lives if one of these points stays the defender's.
   go::PointSet safe;    // The stones around the region that count as alive, of both colours.
+  go::PointSet fringe;  // The far points of the region, which are played only next to a stone.
+  go::PointSet exits;   // The group has run away once it reaches one of these points of the region.
+  std::uint64_t board_hash = 0;  // Tells the problem's own board from later ones.
 };
 
 // The group of a stone that the user marked. Throws if the point is empty.
