@@ -47,13 +47,11 @@ std::string stamped(std::string text, const ReviewForm& form, std::string_view k
 }
 
 // Empty unless the file is just as kiai wrote it.
-std::string key_of_file(const ReviewPlace& place, const ReviewForm& form) {
+std::string key_of_file(const Path& file) {
   std::string text;
   try {
     std::error_code unreadable;
-    if (std::filesystem::is_regular_file(place.file(form.name), unreadable)) {
-      text = place.read(form.name);
-    }
+    if (std::filesystem::is_regular_file(file, unreadable)) text = read_file(file, kMaxReviewBytes);
   } catch (const Error&) {
     return "";
   }
@@ -65,10 +63,12 @@ std::string key_of_file(const ReviewPlace& place, const ReviewForm& form) {
   return checksum == short_hash(text) ? text.substr(key, kStampDigits) : "";
 }
 
-bool is_stored(const ReviewPlace& place, const char* form) {
+bool is_taken(const Path& file) {
   std::error_code unreadable;
-  return std::filesystem::exists(std::filesystem::symlink_status(place.file(form), unreadable));
+  return std::filesystem::exists(std::filesystem::symlink_status(file, unreadable));
 }
+
+bool is_stored(const ReviewPlace& place, const char* form) { return is_taken(place.file(form)); }
 
 // The key that all the files of a stem share: empty if they share none, and nothing without files.
 std::optional<std::string> key_of_stem(const Path& stem) {
@@ -76,7 +76,7 @@ std::optional<std::string> key_of_stem(const Path& stem) {
   std::optional<std::string> shared;
   for (const ReviewForm& form : kReviewForms) {
     if (!is_stored(place, form.name)) continue;
-    const std::string key = key_of_file(place, form);
+    const std::string key = key_of_file(place.file(form.name));
     if (shared.value_or(key) != key) return "";
     shared = key;
   }
@@ -167,6 +167,18 @@ ReviewPlace ReviewFiles::reserve_for_key(const Path& stem, const std::string& ke
       return {stem.parent_path() / name, key};
     }
   }
+}
+
+Path write_player_page(const Path& folder, std::string_view player, const std::string& html) {
+  const std::string key = short_hash(to_lower(player));
+  const Descriptor lock = lock_folder(absolute_path(folder));
+  Path file = folder / "index.html";
+  for (int number = 2; is_taken(file) && key_of_file(file) != key; ++number) {
+    file = folder / fmt::format("index-{}.html", number);
+  }
+  const ReviewForm& form = *std::ranges::find(kReviewForms, &ReviewTexts::html, &ReviewForm::text);
+  write_file_atomically(file, stamped(html, form, key));
+  return file;
 }
 
 }  // namespace kiai::review

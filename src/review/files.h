@@ -62,4 +62,8 @@ class ReviewFiles {
   std::map<Path, Folder> folders_;
 };
 
+// Writes a player's report as index.html in `folder`, and returns that file. It replaces only an
+// unedited report on the same player, and otherwise takes index-2.html and so on.
+Path write_player_page(const Path& folder, std::string_view player, const std::string& html);
+
 }  // namespace kiai::review

@@ -1,10 +1,9 @@
-// What a review knows and how it judges. Its searches are in reviewer.cc, and each form has a file.
+// What a review knows. Its searches are in reviewer.cc, and each form has a file.
 #include "review/review.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 #include <utility>
@@ -12,13 +11,10 @@
 #include "base/options/options.h"
 #include "go/notation.h"
 #include "net/model/named_nets.h"
+#include "review/kinds.h"
 
 namespace kiai::review {
 namespace {
-
-// The least loss of an inaccuracy, a mistake and a blunder.
-constexpr std::array kPointsByGrade{1.5F, 3.0F, 6.0F};
-constexpr std::array kWinRateByGrade{0.05F, 0.1F, 0.2F};
 
 // To miss a point again is a new mistake after this many moves.
 constexpr int kMovesToForget = 10;
@@ -54,18 +50,11 @@ std::vector<std::string> caveats_of(const go::Position& game, const backend::Mod
   return caveats;
 }
 
-// With figures that agree with the graph: the first has the turn's own, and the others keep their
-// distance from it.
-Candidate aligned(const PositionReview& found, std::size_t index) {
-  const Candidate& first = found.candidates.front();
-  Candidate candidate = found.candidates[index];
-  const float win_rate = found.win_rate + (candidate.win_rate - first.win_rate);
-  candidate.win_rate = std::clamp(win_rate, 0.0F, 1.0F);
-  candidate.lead = found.lead + (candidate.lead - first.lead);
-  return candidate;
-}
-
 }  // namespace
+
+NetFacts facts_of(const backend::Model& model, const go::Position& game, bool is_built_in) {
+  return {model.name, model.codec->traits().has_score, caveats_of(game, model, is_built_in)};
+}
 
 void ReviewSettings::declare(Options& options) {
   options.add_or_auto("visits", visits, 100'000'000,
@@ -78,41 +67,14 @@ void ReviewSettings::declare(Options& options) {
   options.add_or_auto("seed", seed, INT64_MAX, "Seed of the searches; auto draws one");
 }
 
-PositionReview position_review_of(const search::AnalysisReport& report, int most_candidates) {
-  const auto sign = static_cast<float>(go::sign_of(report.to_move));
-  const auto for_black = [&](float win_rate) { return 0.5F + sign * (win_rate - 0.5F); };
-  PositionReview found{.visits = report.root.visits,
-                       .win_rate = for_black(report.root.win_rate),
-                       .lead = sign * report.root.lead,
-                       .ownership = report.root.ownership};
-  for (float& share : found.ownership) share *= sign;
-  for (const search::MoveReport& move : report.moves) {
-    if (std::ssize(found.candidates) == most_candidates) break;
-    Candidate& candidate = found.candidates.emplace_back(
-        Candidate{move.move, move.edge_visits, for_black(move.stats.win_rate),
-                  sign * move.stats.lead, move.prior});
-    for (const search::VariationStep& step : move.variation) candidate.line.push_back(step.move);
-  }
-  if (found.candidates.empty()) {
-    const go::Move move = report.best_move;
-    const float prior = move == go::kPass ? report.policy.back() : report.policy[move];
-    found.candidates.push_back({move, 0, found.win_rate, found.lead, prior, {move}});
-  }
-  return found;
-}
+Review::Review(const go::Game& game, const backend::Model& model, const ReviewSettings& settings)
+    : Review(game, facts_of(model, game.position(), settings.has_built_in_net), settings.listed) {}
 
-std::string_view grade_name(Grade grade) {
-  constexpr std::array kNames{"best", "good", "inaccuracy", "mistake", "blunder"};
-  return kNames[static_cast<std::size_t>(grade)];
-}
-
-Review::Review(go::Game game, const backend::Model& model, const ReviewSettings& settings)
+Review::Review(go::Game game, NetFacts net, int listed)
     : game_(std::move(game)),
       walked_(size(), game_.position().rules()),
-      listed_(settings.listed),
-      net_name_(model.name),
-      has_score_(model.codec->traits().has_score),
-      caveats_(caveats_of(game_.position(), model, settings.has_built_in_net)) {
+      listed_(listed),
+      net_(std::move(net)) {
   for (std::size_t step = 0; step < game_.steps().size(); ++step) {
     if (std::holds_alternative<go::Game::Play>(game_.steps()[step])) move_steps_.push_back(step);
   }
@@ -148,80 +110,39 @@ bool Review::is_answered(int number) const {
          (is_last || move(number + 1).color != move(number).color);
 }
 
-// A candidate with the figures that the game's move would be measured against. The mover gets the
-// benefit of the doubt: it is worth no more than the turn itself, nor than its own search found.
-Candidate Review::rival(int turn, std::size_t index) const {
-  const PositionReview& found = *turns_[turn];
-  Candidate candidate = aligned(found, index);
-  if (turn == move_count()) return candidate;
-  const auto limit_to = [&, is_black = move(turn + 1).color == go::Color::kBlack](Outlook most) {
-    const auto worse = [&](float a, float b) { return is_black ? std::min(a, b) : std::max(a, b); };
-    candidate.win_rate = worse(candidate.win_rate, most.win_rate);
-    candidate.lead = worse(candidate.lead, most.lead);
-  };
-  limit_to({found.win_rate, found.lead});
-  if (candidate.checked) limit_to(*candidate.checked);
-  return candidate;
+void Review::set(int turn, PositionReview found) {
+  if (turn < move_count()) found.to_move = move(turn + 1).color;
+  turns_[turn] = std::move(found);
 }
 
-// The first candidate, unless its own search has left it an inaccuracy behind a later one. That one
-// then needs a search of its own, and so on.
-std::size_t Review::better_index(int turn) const {
-  const std::vector<Candidate>& all = turns_[turn]->candidates;
-  std::size_t better = 0;
-  for (std::size_t next = 1; next < all.size() && all[better].checked; ++next) {
-    const go::Game::Play played = move(turn + 1);
-    if (all[next].move == played.move) continue;
-    const auto sign = static_cast<float>(go::sign_of(played.color));
-    const Candidate held = rival(turn, better);
-    const Candidate other = rival(turn, next);
-    if (has_score_ ? sign * (other.lead - held.lead) >= kPointsByGrade.front()
-                   : sign * (other.win_rate - held.win_rate) >= kWinRateByGrade.front()) {
-      better = next;
-    }
-  }
-  return better;
+std::optional<PlayedMove> Review::played(int number) const {
+  const std::optional<PositionReview>& before = turns_[number - 1];
+  const std::optional<PositionReview>& after = turns_[number];
+  if (!before || !is_answered(number)) return std::nullopt;
+  if (const PlayedMove* known = before->find_played(move(number).move)) return *known;
+  if (!after) return std::nullopt;
+  return PlayedMove{move(number).move, {after->win_rate, after->lead}, after->candidates[0].line};
 }
 
-float Review::cost(const Verdict& verdict) const {
-  return has_score_ ? verdict.points_lost : verdict.win_rate_lost;
+PositionReview Review::settled(int turn) const {
+  PositionReview found = *turns_[turn];
+  std::optional<PlayedMove> next = turn < move_count() ? played(turn + 1) : std::nullopt;
+  if (!next || found.find_played(next->move) != nullptr) return found;
+  next->kind = kind_of(position(turn), found, *next, turns_[turn + 1]->ownership, has_score());
+  found.played.push_back(std::move(*next));
+  return found;
 }
 
 std::vector<Candidate> Review::candidates(int turn) const {
-  const PositionReview& found = *turns_[turn];
-  const bool is_judged = turn < move_count() && turns_[turn + 1] && is_answered(turn + 1);
-  const std::size_t better = better_index(turn);
-  std::vector<Candidate> shown{rival(turn, better)};
-  for (std::size_t index = 0; index < found.candidates.size(); ++index) {
-    if (index == better) continue;
-    Candidate& candidate = shown.emplace_back(
-        found.candidates[index].checked ? rival(turn, index) : aligned(found, index));
-    if (is_judged && candidate.move == move(turn + 1).move) {
-      // The game's move had only a few of this turn's visits, but the next turn is a whole search
-      // of it.
-      candidate.win_rate = turns_[turn + 1]->win_rate;
-      candidate.lead = turns_[turn + 1]->lead;
-    }
-  }
-  return shown;
+  return shown_candidates(settled(turn), turn < move_count() ? move(turn + 1).move : go::kNoMove,
+                          has_score());
 }
 
 std::optional<Verdict> Review::verdict(int number) const {
-  const std::optional<PositionReview>& after = turns_[number];
-  if (!turns_[number - 1] || !after || !is_answered(number)) return std::nullopt;
-
-  Verdict verdict{.number = number,
-                  .played = move(number),
-                  .better = rival(number - 1, better_index(number - 1))};
-  // If the value falls after the engine's own choice, the engine was wrong before. The player is
-  // not blamed.
-  if (verdict.played.move == verdict.better.move) return verdict;
-  const auto sign = static_cast<float>(go::sign_of(verdict.played.color));
-  verdict.points_lost = std::max(0.0F, sign * (verdict.better.lead - after->lead));
-  verdict.win_rate_lost = std::max(0.0F, sign * (verdict.better.win_rate - after->win_rate));
-  const auto reached = std::ranges::count_if(has_score_ ? kPointsByGrade : kWinRateByGrade,
-                                             [&](float least) { return cost(verdict) >= least; });
-  verdict.grade = static_cast<Grade>(static_cast<int>(Grade::kGood) + reached);
+  const std::optional<PlayedMove> known = played(number);
+  if (!known) return std::nullopt;
+  Verdict verdict = judge_move(*turns_[number - 1], *known, has_score());
+  verdict.number = number;
   return verdict;
 }
 
@@ -230,6 +151,7 @@ std::vector<Verdict> Review::mistakes() const {
     std::size_t entry;
     int number;
   };
+  const auto cost = [this](const Verdict& verdict) { return verdict.cost(has_score()); };
   std::map<std::pair<go::Color, go::Move>, Miss> last_misses;
   std::vector<Verdict> found;
   for (int number = 1; number <= move_count(); ++number) {

@@ -1,6 +1,5 @@
 // Game review. A Review holds what is known of one game so far, and judges its moves from that.
-// review_game fills one in; reviewer.h does so for many games at once. Win rates, leads and
-// ownership are from Black's view, and losses from the mover's.
+// review_game fills one in; reviewer.h does so for many games at once.
 #pragma once
 
 #include <array>
@@ -13,13 +12,14 @@
 
 #include "go/records/game_file.h"
 #include "go/records/sgf/reader.h"
+#include "review/verdict.h"
 #include "search/pool/analysis.h"
 
 namespace kiai::review {
 
 // Raise it when the same settings come to give other verdicts, so that stored reviews are not taken
 // for current ones.
-inline constexpr int kMethodVersion = 2;
+inline constexpr int kMethodVersion = 3;
 inline constexpr int kMostSecondLooks = go::kMaxSgfSteps;  // One for every move.
 
 struct ReviewSettings {
@@ -35,44 +35,14 @@ struct ReviewSettings {
   void declare(Options& options);
 };
 
-struct Outlook {
-  float win_rate = 0.5F;
-  float lead = 0;
+// What a review says of its net.
+struct NetFacts {
+  std::string name;
+  bool has_score = false;            // Without it, leads are 0.
+  std::vector<std::string> caveats;  // How far to trust the result, in sentences.
 };
 
-struct Candidate {
-  go::Move move = go::kPass;
-  std::int64_t visits = 0;
-  float win_rate = 0.5F;
-  float lead = 0;
-  float prior = 0;
-  std::vector<go::Move> line;  // Starts with `move`.
-  // From a search of the position after it, if a second look has made one.
-  std::optional<Outlook> checked;
-};
-
-struct PositionReview {
-  std::int64_t visits = 0;
-  float win_rate = 0.5F;
-  float lead = 0;
-  std::vector<Candidate> candidates;  // Best first; never empty.
-  std::vector<float> ownership;       // By point, from -1 to 1. Empty for a net without it.
-};
-
-PositionReview position_review_of(const search::AnalysisReport& report, int most_candidates);
-
-enum class Grade : std::uint8_t { kBest, kGood, kInaccuracy, kMistake, kBlunder };
-std::string_view grade_name(Grade grade);
-
-struct Verdict {
-  int number = 0;  // Of the move, from 1.
-  go::Game::Play played{};
-  Grade grade = Grade::kBest;
-  float points_lost = 0;  // Never negative, and 0 for the engine's own choice.
-  float win_rate_lost = 0;
-  Candidate better;
-  std::vector<int> repeats;  // From Review::mistakes: cheaper moves that miss the same point.
-};
+NetFacts facts_of(const backend::Model& model, const go::Position& game, bool is_built_in);
 
 // One player's judged moves.
 struct MoveTally {
@@ -86,15 +56,14 @@ struct MoveTally {
 // For one thread at a time, even when it is only read.
 class Review {
  public:
-  Review(go::Game game, const backend::Model& model, const ReviewSettings& settings);
+  Review(const go::Game& game, const backend::Model& model, const ReviewSettings& settings);
+  Review(go::Game game, NetFacts net, int listed);
 
   const go::Game& game() const { return game_; }
   go::BoardSize size() const { return game_.position().size(); }
-  const std::string& net_name() const { return net_name_; }
-  // Without a score, leads are 0 and moves are judged by the win rate.
-  bool has_score() const { return has_score_; }
-  // How far to trust the result, in sentences.
-  const std::vector<std::string>& caveats() const { return caveats_; }
+  const std::string& net_name() const { return net_.name; }
+  bool has_score() const { return net_.has_score; }
+  const std::vector<std::string>& caveats() const { return net_.caveats; }
 
   // Turn n is the position after n moves, in which move n + 1 was played.
   int move_count() const { return static_cast<int>(move_steps_.size()); }
@@ -103,10 +72,11 @@ class Review {
   go::Position position(int turn) const;
   // Empty until it has been searched.
   const std::optional<PositionReview>& at(int turn) const { return turns_[turn]; }
-  void set(int turn, PositionReview found) { turns_[turn] = std::move(found); }
+  void set(int turn, PositionReview found);
 
-  // Those of a searched turn, with figures that agree with the verdict. The first is the better
-  // move, and the game's move has the next turn's figures.
+  // A searched turn, with the game's move among its `played` as soon as that can be judged.
+  PositionReview settled(int turn) const;
+  // As shown_candidates gives them.
   std::vector<Candidate> candidates(int turn) const;
 
   // Empty until the turns before and after it are known, and for good if the opponent did not have
@@ -122,16 +92,12 @@ class Review {
 
  private:
   bool is_answered(int number) const;
-  Candidate rival(int turn, std::size_t index) const;
-  std::size_t better_index(int turn) const;
-  float cost(const Verdict& verdict) const;
+  std::optional<PlayedMove> played(int number) const;
 
   go::Game game_;
   mutable go::Game walked_;  // The steps up to the position that was last asked for.
   std::size_t listed_;
-  std::string net_name_;
-  bool has_score_;
-  std::vector<std::string> caveats_;
+  NetFacts net_;
   std::vector<std::size_t> move_steps_;  // Where in the game's steps each move is.
   std::vector<std::optional<PositionReview>> turns_;
 };
@@ -152,7 +118,10 @@ std::string notes_json(const go::GameFile& record);
 // {"format", "version", "game", "notes", "net", "has_score", "caveats", "turns", "mistakes"}
 std::string review_json(const Review& review, const go::GameFile& record);
 // The record with all that it had, a comment on each move and a variation for each mistake.
-std::string annotated_sgf(const Review& review, const go::GameFile& file);
+go::SgfTree annotated_record(const Review& review, const go::GameFile& file);
+inline std::string annotated_sgf(const Review& review, const go::GameFile& file) {
+  return annotated_record(review, file).to_sgf();
+}
 std::string review_html(const Review& review, const go::GameFile& file);
 
 // These find the list of mistakes in a stored review without parsing all of it: as JSON in a text

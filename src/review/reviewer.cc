@@ -9,29 +9,31 @@
 namespace kiai::review {
 namespace {
 
-constexpr std::int64_t kCpuReviewVisits = 16;
-constexpr std::int64_t kGpuReviewVisits = 1000;
-constexpr int kSecondLookDepth = 4;          // A multiple of the visits.
 constexpr int kSearchesPerLook = 3;          // Before the move, after it, and after the better one.
 constexpr int kMostRounds = 20;              // Of second looks at a few turns each.
 constexpr double kUsualSuspectShare = 0.25;  // Of the moves, in games between club players.
 
 constexpr Seconds kStopCheckPause{0.02};
 
-// Players pass with dead stones on the board. Told of the pass, a search would count on ending the
-// game with those stones alive.
-go::Position without_last_pass(go::Position position) {
-  if (position.recent_move(0) == go::kPass) position.restart(position.board(), position.to_move());
-  return position;
+// Whether a review with these visits would search no more for the verdict on that move.
+bool is_settled(const std::optional<PositionReview>& before, const Review& review, int number,
+                std::int64_t visits) {
+  const PlayedMove* played = before ? before->find_played(review.move(number).move) : nullptr;
+  if (played == nullptr || before->visits < visits) return false;
+  const Verdict verdict = judge_move(*before, *played, review.has_score());
+  return verdict.grade < Grade::kInaccuracy ||
+         (verdict.better.checked && before->visits >= kSecondLookDepth * visits);
 }
 
 }  // namespace
 
+std::int64_t usual_visits(const backend::Model& model) {
+  return model.backend->info().is_gpu ? 1000 : 16;
+}
+
 Reviewer::Reviewer(search::AnalysisPool& pool, const ReviewSettings& settings)
     : pool_(pool), settings_(settings) {
-  if (settings_.visits == 0) {
-    settings_.visits = pool.model().backend->info().is_gpu ? kGpuReviewVisits : kCpuReviewVisits;
-  }
+  if (settings_.visits == 0) settings_.visits = usual_visits(pool.model());
   search_.tracks_ownership = pool.model().codec->traits().has_ownership;
   // One seed gives a position one symmetry, so each search finds much of its tree in the cache.
   search_.seed = settings.seed != 0 ? settings.seed : fresh_seed();
@@ -39,15 +41,39 @@ Reviewer::Reviewer(search::AnalysisPool& pool, const ReviewSettings& settings)
   for (int slot = 0; slot <= pool.useful_concurrency(); ++slot) slots_.emplace_back(pool);
 }
 
-const Review& Reviewer::add(go::Game game, Listener listener) {
+const Review& Reviewer::add(const go::Game& game, Listener listener, Plan plan) {
   pool_.model().require_size(game.position().size());
-  const auto added = games_.insert(
-      games_.end(), {Review(std::move(game), pool_.model(), settings_), std::move(listener)});
-  added->open_searches = added->review.move_count() + 1;
-  for (int turn = 0; turn < added->open_searches; ++turn) {
-    waiting_.push_back({added, turn, settings_.visits});
+  const auto added =
+      games_.insert(games_.end(), {Review(game, pool_.model(), settings_), std::move(listener),
+                                   plan.visits > 0 ? plan.visits : settings_.visits});
+  Review& review = added->review;
+  plan.known.resize(review.move_count());
+  for (int turn = 0; turn <= review.move_count(); ++turn) {
+    if (turn < review.move_count() &&
+        is_settled(plan.known[turn], review, turn + 1, added->visits)) {
+      if (plan.known[turn]->visits >= kSecondLookDepth * added->visits)
+        added->deep_turns.insert(turn);
+      review.set(turn, std::move(*plan.known[turn]));
+    } else {
+      waiting_.push_back({added, turn, added->visits});
+      ++added->open_searches;
+    }
   }
-  return added->review;
+  return review;
+}
+
+void Reviewer::prefer(const Review& review) {
+  std::ranges::stable_partition(waiting_,
+                                [&](const Task& task) { return &task.game->review == &review; });
+}
+
+void Reviewer::drop(const Review& review) {
+  const auto is_its = [&](const Task& task) { return &task.game->review == &review; };
+  std::erase_if(waiting_, is_its);
+  for (Slot& slot : slots_) {
+    if (slot.task && !slot.is_dropped && is_its(*slot.task)) slot.is_dropped = true;
+  }
+  games_.remove_if([&](const OpenGame& game) { return &game.review == &review; });
 }
 
 double Reviewer::games_left() const {
@@ -63,7 +89,7 @@ double Reviewer::guess_share_left(const OpenGame& game) const {
   const double searches = game.rounds == 0
                               ? game.open_searches + kSecondLookDepth * kSearchesPerLook * looks
                               : 2.0 * kSecondLookDepth * game.open_searches;
-  const double visits = searches * static_cast<double>(settings_.visits);
+  const double visits = searches * static_cast<double>(game.visits);
   return visits / (visits + static_cast<double>(game.spent_visits));
 }
 
@@ -92,6 +118,7 @@ void Reviewer::start(Slot& slot) {
 void Reviewer::finish(Slot& slot) {
   const Task task = *std::exchange(slot.task, std::nullopt);
   slot.analysis.wait();
+  if (std::exchange(slot.is_dropped, false)) return;
   const search::AnalysisReport report =
       slot.analysis.report({.variation_length = settings_.line_length, .ownership = true});
   OpenGame& game = *task.game;
@@ -122,7 +149,7 @@ void Reviewer::finish(Slot& slot) {
 // goes ahead of later games, so that each game's results come as early as they can.
 void Reviewer::queue_second_looks(std::list<OpenGame>::iterator game) {
   const auto queue = [&](int turn, std::optional<go::Move> candidate) {
-    waiting_.push_front({game, turn, kSecondLookDepth * settings_.visits, candidate});
+    waiting_.push_front({game, turn, kSecondLookDepth * game->visits, candidate});
     ++game->open_searches;
   };
   std::vector<int> suspects = game->review.suspects();

@@ -11,11 +11,24 @@
 
 namespace kiai::review {
 
+// A second look has this many times the visits.
+inline constexpr int kSecondLookDepth = 4;
+
+// The visits for each position that suit the model's device.
+std::int64_t usual_visits(const backend::Model& model);
+
 class Reviewer {
  public:
   struct Listener {
     TurnListener on_turn;
     std::function<void(const Review& review)> on_done;
+  };
+
+  // What sets one game apart from the others.
+  struct Plan {
+    std::int64_t visits = 0;  // 0 for the reviewer's.
+    // By turn, what earlier searches found. A turn whose move they have settled is not searched.
+    std::vector<std::optional<PositionReview>> known;
   };
 
   // `pool` outlives the reviewer.
@@ -24,7 +37,14 @@ class Reviewer {
   std::int64_t visits() const { return settings_.visits; }
 
   // The game's review, which lasts until it is done. Throws if the net cannot play on the board.
-  const Review& add(go::Game game, Listener listener);
+  const Review& add(const go::Game& game, Listener listener, Plan plan);
+  const Review& add(const go::Game& game, Listener listener) {
+    return add(game, std::move(listener), {});
+  }
+  // These take such a review. The first puts its searches ahead of the others, and the second
+  // gives it up without calling its listener.
+  void prefer(const Review& review);
+  void drop(const Review& review);
 
   // Whether the pool would run short without another game.
   bool wants_game() const { return waiting_.size() < slots_.size(); }
@@ -39,6 +59,7 @@ class Reviewer {
   struct OpenGame {
     Review review;
     Listener listener;
+    std::int64_t visits = 0;
     int open_searches = 0;
     std::int64_t spent_visits = 0;
     double share_left = 1;
@@ -58,6 +79,7 @@ class Reviewer {
 
     search::Analysis analysis;
     std::optional<Task> task;
+    bool is_dropped = false;  // The task's game is gone.
   };
 
   double guess_share_left(const OpenGame& game) const;

@@ -1,5 +1,4 @@
-// A review as one page that has no script and loads nothing. Whatever comes from the record or a
-// file's name goes through markup_text.
+// A review as a page. Whatever comes from the record or a file's name goes through markup_text.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,13 +8,11 @@
 #include "base/text/text.h"
 #include "go/notation.h"
 #include "review/report/figures.h"
+#include "review/report/page.h"
 #include "review/review.h"
 #include "review/words.h"
 
 namespace kiai::review {
-
-std::string_view review_report_css();
-
 namespace {
 
 // Isolated, so that a name in a right-to-left script does not turn its neighbours round.
@@ -126,15 +123,9 @@ std::string review_html(const Review& review, const go::GameFile& file) {
   }
   body += moves_html(review);
 
-  return fmt::format(
-      "<!DOCTYPE html>\n<html lang='en'><meta charset='utf-8'>\n"
-      "<meta http-equiv='Content-Security-Policy' "
-      "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-      "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
-      "<title>{}: review</title>\n<style>\n{}</style>\n<body>\n{}"
-      "<footer>Reviewed by kiai " KIAI_VERSION " with the net {}.</footer>\n</html>\n",
-      markup_text(players_words(record)), review_report_css(), body,
-      markup_text(one_line(review.net_name())));
+  return report_page(markup_text(players_words(record)) + ": review", body,
+                     fmt::format("Reviewed by kiai " KIAI_VERSION " with the net {}.",
+                                 markup_text(one_line(review.net_name()))));
 }
 
 }  // namespace kiai::review

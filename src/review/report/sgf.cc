@@ -82,7 +82,7 @@ void annotate_move(go::SgfTree& record, MoveNode where, const Review& review, in
 
 }  // namespace
 
-std::string annotated_sgf(const Review& review, const go::GameFile& file) {
+go::SgfTree annotated_record(const Review& review, const go::GameFile& file) {
   go::SgfTree record = file.tree;
   record.root().remove("XK");  // An earlier review's stamp: see review/files.h.
   const std::vector<MoveNode> moves = places_of_moves(record);
@@ -90,7 +90,7 @@ std::string annotated_sgf(const Review& review, const go::GameFile& file) {
   for (int number = 1; number <= review.move_count(); ++number) {
     annotate_move(record, moves.at(number - 1), review, number);
   }
-  return record.to_sgf();
+  return record;
 }
 
 std::string_view mistakes_in_sgf(std::string_view sgf) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "go/notation.h"
+#include "go/records/sgf/points.h"
 #include "go/records/sgf/reader.h"
 
 namespace kiai::go {
@@ -43,17 +44,6 @@ class Replay {
   Game take_game() { return std::move(game_); }
 
  private:
-  Point read_point(std::string_view value) const {
-    // A mail program may have wrapped the line anywhere.
-    std::string text(value);
-    std::erase_if(text, [](char c) { return c == '\r' || c == '\n'; });
-    const auto within = [](char letter, int side) { return letter >= 'a' && letter < 'a' + side; };
-    if (text.size() != 2 || !within(text[0], size_.width) || !within(text[1], size_.height)) {
-      throw Error(fmt::format("not a point of the {} board; check SZ", format_board_size(size_)));
-    }
-    return size_.point(text[0] - 'a', text[1] - 'a');
-  }
-
   void set_up(Node node) {
     std::vector<Game::Stone> stones;
     std::optional<Color> to_move;
@@ -62,20 +52,14 @@ class Replay {
       const std::optional<Color> color = property.set_up_color();
       if (!color) continue;
       current_ = &property;
-      add_rectangle(property.value, *color, stones);
+      for (const Point point : read_sgf_points(property.value, size_))
+        stones.push_back({*color, point});
+      if (stones.size() > kMaxSgfSteps)
+        throw Error("the node sets up the same points over and over");
     }
     if (stones.empty() && !to_move) return;
     const Color usual = moves_ == 0 ? first_mover_ : game_.position().to_move();
     game_.set_up(stones, to_move.value_or(usual));
-  }
-
-  // `text` is one point, or two opposite corners with a colon between them.
-  void add_rectangle(std::string_view text, Color color, std::vector<Game::Stone>& stones) const {
-    const std::size_t colon = text.find(':');
-    const Point a = read_point(text.substr(0, colon));
-    const Point b = colon == std::string_view::npos ? a : read_point(text.substr(colon + 1));
-    for (const Point point : rectangle_points(size_, a, b)) stones.push_back({color, point});
-    if (stones.size() > kMaxSgfSteps) throw Error("the node sets up the same points over and over");
   }
 
   bool play_moves(Node node) {
@@ -87,7 +71,7 @@ class Replay {
         game_.set_up({}, *mover);
         return false;
       }
-      const Move move = property.is_pass() ? kPass : read_point(property.value);
+      const Move move = property.is_pass() ? kPass : read_sgf_point(property.value, size_);
       if (move != kPass && game_.position().board().at(move) != Color::kEmpty) {
         throw MoveOnStone(property.complaint(format_move(move, size_) + " is occupied"), moves_);
       }
