@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cctype>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,20 @@ inline std::string markup_text(std::string_view text) {
         break;
       default:
         escaped += c;
+    }
+  }
+  return escaped;
+}
+
+// `text` as a relative path or a query's value in an address. Only slashes keep their meaning.
+inline std::string address_text(std::string_view text) {
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  std::string escaped;
+  for (const unsigned char c : text) {
+    if ((c < 128 && std::isalnum(c) != 0) || c == '/' || c == '.' || c == '-') {
+      escaped += static_cast<char>(c);
+    } else {
+      escaped += {'%', kDigits[c / 16], kDigits[c % 16]};
     }
   }
   return escaped;
