@@ -142,9 +142,10 @@ kiai_script_test(Clients.Review ${clients}/node_modules node ${clients}/review.t
 set(web ${PROJECT_SOURCE_DIR}/web)
 kiai_script_test(Web.Server ${web}/node_modules node ${web}/test/server.test.js)
 kiai_script_test(Web.Counting ${web}/node_modules node ${web}/test/counting.test.js)
-kiai_script_test(Web.Pages ${web}/node_modules/playwright-core node ${web}/test/pages.test.js)
-kiai_script_test(Web.Dashboard ${web}/node_modules/playwright-core
-                 node ${web}/test/dashboard.test.js)
+foreach(subject Play Study Library Launch Pages Dashboard)
+  string(TOLOWER ${subject} name)
+  kiai_script_test(Web.${subject} ${web}/node_modules/playwright-core node ${web}/test/${name}.test.js)
+endforeach()
 kiai_script_test(Install.ServesProgramsAndShells ${PROJECT_BINARY_DIR}/installed/kiai.1
                  ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR})
 foreach(subject Packages Nats Nvcc Advice Libraries)

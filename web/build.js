@@ -8,7 +8,7 @@ import {build} from 'esbuild';
 const here = fileURLToPath(new URL('.', import.meta.url));
 
 // Their licences ask to travel with their code.
-const notices = ['preact', '@sabaki/shudan', '@sabaki/go-board', 'classnames']
+const notices = ['preact', '@sabaki/shudan', '@sabaki/go-board', 'classnames', 'fflate']
   .map(
     (name) => `${name}\n\n${readFileSync(resolve(here, 'node_modules', name, 'LICENSE'), 'utf8')}`,
   )

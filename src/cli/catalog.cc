@@ -18,8 +18,8 @@ namespace kiai::cli {
 namespace {
 
 constexpr auto kPlayerCommands = std::to_array<CommandEntry>({
-    {"ui", KIAI_FULL_BUILD(make_ui_command), "Open the web app, to play, review or watch a run",
-     "runs/first", "port public net human-net more-net backend"},
+    {"ui", KIAI_FULL_BUILD(make_ui_command), "Open the web app, to play, study or watch a run",
+     "game.sgf", "port public browser net human-net more-net backend threads"},
     {"gtp", make_gtp_command, "Play in a Go client, as KataGo and Leela Zero do",
      "--level 5 --rules japanese",
      "net human-net backend threads config override-config level visits seconds size rules komi "

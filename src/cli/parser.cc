@@ -61,7 +61,7 @@ CLI::Option* add_to_parser(CLI::App& parser, const Option& option) {
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
   const bool is_optional = option.name.starts_with('[');  // As in "[DIR]".
-  const bool is_repeated = option.name.ends_with("...");
+  const bool is_repeated = option.name.ends_with("...") || option.name.ends_with("...]");
   return parser
       .add_option(is_optional ? option.name.substr(1, option.name.size() - 2) : option.name)
       ->expected(1, is_repeated ? -1 : 1)

@@ -9,6 +9,9 @@
 
 namespace kiai::cli {
 
+// Declares `server`.
+void declare_net_server(Options& options, std::string& server);
+
 // Where published nets come from, and the device whose speed chooses among them.
 struct NetSource {
   std::string server = download::kKataGoServer;

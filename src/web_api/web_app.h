@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "backend/config.h"
 #include "http/server.h"
 #include "web_api/web_sources.h"
 
@@ -19,8 +20,15 @@ struct WebAppConfig {
   bool ends_with_run = false;
   // What to type to serve the same pages again on that port. Leave it out for the public.
   std::function<std::string(int port)> restart_command;
-  std::vector<std::string> nets;  // Offered beside those of the runs.
+  // The next five are only for the owner.
+  std::string token;  // Each request but those for the pages' own files must carry it.
+  Path library;
+  std::vector<std::string> nets;  // Offered beside those that are installed, and those of the runs.
   EngineLoader load_engine;
+  struct {
+    std::string server;
+    backend::BackendConfig device;
+  } published_nets;
   http::Routes more_routes;
   std::size_t max_upload_bytes = kMaxUploadBytes;
 };
@@ -34,6 +42,7 @@ class WebApp {
   explicit WebApp(WebAppConfig config);
   ~WebApp();
 
+  // With the owner's token.
   std::string url() const;
 
  private:

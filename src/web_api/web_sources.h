@@ -5,8 +5,8 @@
 #include <optional>
 #include <span>
 
+#include "app/nets.h"
 #include "data/run/run_index.h"
-#include "search/pool/analysis.h"
 
 namespace kiai::web_api {
 
@@ -15,14 +15,8 @@ inline constexpr std::size_t kMaxUploadBytes = 8 << 20;
 // A warning about a run with these nets, or nothing.
 using RunAdvisor = std::function<std::string(std::span<const data::NetEntry>)>;
 
-// Copies share it, and keep it alive.
-struct WebEngine {
-  std::shared_ptr<search::AnalysisPool> pool;
-  std::optional<backend::Model> human;
-  bool has_built_in_net = false;  // As in ReviewSettings.
-};
-
-// Takes a net as the command line names it. Throws if it cannot be loaded.
-using EngineLoader = std::function<WebEngine(const std::string& net)>;
+// Takes a net as the command line names it, and leaves the engine's id and name empty. Throws if it
+// cannot be loaded.
+using EngineLoader = std::function<app::Engine(const std::string& net)>;
 
 }  // namespace kiai::web_api

@@ -45,3 +45,22 @@ export function moveName(move: Move, {width, height}: Size): string {
   if (move === PASS) return 'pass';
   return `${COLUMNS.charAt(move % width)}${height - Math.floor(move / width)}`;
 }
+
+export const lineName = (line: Move[], size: Size) =>
+  line.map((move) => moveName(move, size)).join(' ');
+
+/** "1 game", "2 games". */
+export const counted = (number: number, noun: string) =>
+  `${whole(number)} ${noun}${number === 1 ? '' : 's'}`;
+
+const DAY_MILLISECONDS = 86_400_000;
+
+/** In days since 1970, on the reader's calendar. */
+export const today = () =>
+  Math.floor((Date.now() - new Date().getTimezoneOffset() * 60_000) / DAY_MILLISECONDS);
+
+/** 2024-03-09. */
+export const dayName = (day: number) => new Date(day * DAY_MILLISECONDS).toISOString().slice(0, 10);
+
+export const daysAhead = (day: number) =>
+  day - today() <= 1 ? 'tomorrow' : `in ${day - today()} days`;

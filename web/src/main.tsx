@@ -4,79 +4,90 @@ import './styles/board.css';
 import './styles/chart.css';
 import './styles/dashboard.css';
 import './styles/game.css';
+import './styles/library.css';
+import './styles/study.css';
 
-import {render} from 'preact';
-import {useEffect, useState} from 'preact/hooks';
-import {type AppInfo, address} from './api';
-import {Notice} from './components/layout';
-import {DashboardPage} from './dashboard/DashboardPage';
-import {EndingContext, useEnding} from './dashboard/ending';
-import type {Ending} from './dashboard/types';
-import {usePolled, useWindowEvent} from './hooks';
+import {type ComponentChildren, render} from 'preact';
+import {useEffect} from 'preact/hooks';
+import {Toasts} from './components/toasts';
+import {useHost} from './host';
+import {useAnswer} from './hooks';
+import {DrillPage} from './learn/DrillPage';
+import {LearnPage} from './learn/LearnPage';
+import {useDroppedGames} from './library/adding';
+import {adoptFirstRelease} from './library/firstRelease';
+import {LibraryPage} from './library/LibraryPage';
+import {ignoreSecondClicks, keepFocus} from './manners';
+import {NetsPage} from './nets/NetsPage';
 import {PlayPage} from './play/PlayPage';
-import {ReviewPage} from './review/ReviewPage';
+import {useRoute} from './route';
+import {StudyPage} from './study/StudyPage';
 
-const TITLES = {dashboard: 'Dashboard', play: 'Play', review: 'Review'};
-type Page = keyof typeof TITLES;
+type View = (props: {query: URLSearchParams}) => ComponentChildren;
 
-function Gone({command, ending}: {command?: string | null; ending?: Ending}) {
-  const state = ending?.overview.state;
-  let news = 'kiai has ended, or cannot be reached.';
-  if (state === 'finished') news = 'The run has finished, and kiai has ended.';
-  if (state === 'stopped') news = 'The run has stopped, and kiai has ended.';
-  return (
-    <Notice>
-      {news}{' '}
-      {command ? (
-        <>
-          To open it again, run <code class="command">{command}</code>
-        </>
-      ) : (
-        'This page comes back when it does.'
-      )}
-    </Notice>
-  );
+const TITLES = {
+  play: 'Play',
+  library: 'Library',
+  learn: 'Learn',
+  nets: 'Nets',
+  dashboard: 'Dashboard',
+};
+type Section = keyof typeof TITLES;
+
+const PAGES = new Map<string, [Section, View]>([
+  ['play', ['play', PlayPage]],
+  ['library', ['library', LibraryPage]],
+  ['game', ['library', StudyPage]],
+  ['learn', ['learn', LearnPage]],
+  ['drill', ['learn', DrillPage]],
+  ['nets', ['nets', NetsPage]],
+]);
+
+function AppPages({View, query, visit}: {View?: View; query: URLSearchParams; visit: number}) {
+  useDroppedGames();
+  const adopted = useAnswer(adoptFirstRelease, []);
+  return adopted.answer && View && <View key={visit} query={query} />;
 }
 
 function App() {
-  const [hash, setHash] = useState(location.hash);
-  useWindowEvent('hashchange', () => setHash(location.hash));
-  const {data: app, error} = usePolled<AppInfo>(address('app'), 5, hash);
-  const ending = useEnding(app?.launch);
-
-  const [wanted, search] = hash.slice(1).split('?');
-  const query = new URLSearchParams(search);
-  const pages: Page[] = app?.canSearch ? ['dashboard', 'play', 'review'] : ['dashboard'];
-  const home = app?.canSearch && !app.hasDirectory ? 'play' : 'dashboard';
-  const page = pages.find((name) => name === wanted) ?? home;
+  const {page, query, visit} = useRoute();
+  const host = useHost(page);
+  const atDashboard = page === 'dashboard' || (host.showsRun && !PAGES.has(page));
+  const showsDashboard = !!host.dashboard && (atDashboard || !host.hasApp);
+  const [section, View] = showsDashboard
+    ? ['dashboard' as const]
+    : (PAGES.get(page) ?? ['play', PlayPage]);
+  const sections = (Object.keys(TITLES) as Section[]).filter((name) =>
+    name === 'dashboard' ? host.dashboard : host.hasApp,
+  );
   useEffect(() => {
-    document.title = `${TITLES[page]} · kiai`;
-  }, [page]);
+    document.title = `${TITLES[section]} · kiai`;
+  }, [section]);
 
   return (
     <>
       <header class="top">
-        <span class="brand">kiai</span>
+        <span class="brand">
+          <span>kiai</span>
+        </span>
         <nav aria-label="Pages">
-          {pages.map((name) => (
-            <a key={name} href={`#${name}`} aria-current={name === page ? 'page' : undefined}>
+          {sections.map((name) => (
+            <a key={name} href={`#${name}`} aria-current={name === section ? 'page' : undefined}>
               {TITLES[name]}
             </a>
           ))}
         </nav>
       </header>
       <main>
-        {(error ?? ending) && <Gone command={app?.command} ending={ending} />}
-        {app && page === 'dashboard' && (
-          <EndingContext.Provider value={ending}>
-            <DashboardPage app={app} run={query.get('run')} />
-          </EndingContext.Provider>
-        )}
-        {app && page === 'play' && <PlayPage app={app} offeredNet={query.get('net')} />}
-        {app && page === 'review' && <ReviewPage app={app} />}
+        {host.notice}
+        {showsDashboard && host.dashboard?.(query)}
+        {host.hasApp && <AppPages View={View} query={query} visit={visit} />}
       </main>
+      <Toasts visit={visit} />
     </>
   );
 }
 
+ignoreSecondClicks();
+keepFocus();
 render(<App />, document.body);

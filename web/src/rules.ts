@@ -1,4 +1,4 @@
-import type {Game} from './api';
+import type {Size} from './api';
 
 export const RULES: Record<string, {name: string; komi: number}> = {
   chinese: {name: 'Chinese', komi: 7.5},
@@ -14,7 +14,7 @@ export const RULES: Record<string, {name: string; komi: number}> = {
 };
 
 /** 9×9 · Chinese rules · komi 7.5 */
-export function describeGame({width, height, rules, komi}: Game): string {
+export function describeGame({width, height}: Size, rules: string, komi: number): string {
   const name = RULES[rules]?.name.replace(/,.*/, '') ?? 'custom';
   return `${width}×${height} · ${name} rules · komi ${komi}`;
 }

@@ -6,6 +6,7 @@ import * as fs from 'node:fs';
 import {Socket} from 'node:net';
 import {dirname, join} from 'node:path';
 import {after, describe, it} from 'node:test';
+import {env} from 'node:process';
 import {URL} from 'node:url';
 
 import {
@@ -16,6 +17,7 @@ import {
   closeBrowser,
   expectNoSidewaysScroll,
   hasBrowser,
+  newTab,
   shows,
   until,
   visit,
@@ -31,11 +33,15 @@ import {
   scratch,
   serve,
   sql,
+  tokenHeader,
   training,
   ui,
 } from './kiai.js';
 
-const get = async ({url}, route) => (await globalThis.fetch(`${url}api/${route}`)).json();
+const get = async (server, route) =>
+  (
+    await globalThis.fetch(new URL(`api/${route}`, server.url), {headers: tokenHeader(server)})
+  ).json();
 
 async function succeed(t, words) {
   const {status, output} = await launch(t, words).ended;
@@ -64,7 +70,7 @@ function makeTrial(experiment, folder, variant, seed, nets) {
 
 /** A trainer that serves its pages, and trains only on `finish`: until then its log is a full pipe. */
 async function startPaused(t, words) {
-  const {url, child, ended} = await ui(t);
+  const {url, child, ended, user} = await ui(t);
   child.kill();
   await ended;
   const pipe = join(scratch(t), 'log');
@@ -74,6 +80,7 @@ async function startPaused(t, words) {
   const log = fs.openSync(pipe, 'w');
   const trainer = spawn(program, [...words, '--ui-port', new URL(url).port], {
     stdio: ['ignore', 'ignore', log],
+    env: {...env, ...user, KIAI_UI_TOKEN: new URL(url).searchParams.get('token')},
   });
   fs.closeSync(log);
   const exited = once(trainer, 'close');
@@ -183,7 +190,7 @@ describe('the dashboard', {skip: !hasBrowser && 'it needs Chromium'}, () => {
 
         const {port} = new URL(trainer.url);
         await shows(page.getByRole('alert'), `${program} ui ${run} --port ${port}`);
-        await serve(t, ['ui', run, '--port', port]);
+        await newTab(page, (await serve(t, ['ui', run, '--port', port])).url);
         await page.evaluate(() => delete document.hidden);
         await page.getByRole('alert').waitFor({state: 'detached'});
         await shows(page.locator('.status'), 'Finished');
@@ -205,6 +212,7 @@ describe('the dashboard', {skip: !hasBrowser && 'it needs Chromium'}, () => {
       await page.getByRole('link', {name: 'Play', exact: true}).click();
       await becomes(form(page), ['9', '9', '7.5', '0']);
       await page.getByLabel('Handicap').selectOption('4');
+      await page.getByText('More terms').click();
       await page.getByLabel('Net').selectOption({label: 'Newest of this run'});
       await becomes(form(page), ITS_OWN);
       await button(page, '9×9').click();

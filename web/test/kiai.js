@@ -10,6 +10,9 @@ import {URL, fileURLToPath} from 'node:url';
 
 // The tests expect the built-in net, whatever default the developer has chosen.
 env.KIAI_DEFAULT_NET = 'builtin';
+// Nor may they open the developer's browser.
+delete env.DISPLAY;
+delete env.WAYLAND_DISPLAY;
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const program = env.KIAI_PROGRAM ?? join(root, 'build/kiai');
@@ -26,9 +29,17 @@ export function scratch(context) {
   return directory;
 }
 
-/** `ended` gives the exit status and all that it printed. */
-export function launch(context, words) {
-  const child = spawn(program, words, {stdio: ['ignore', 'pipe', 'pipe']});
+/** A user of its own, with an empty library and no nets. */
+export function newUser(context) {
+  const home = scratch(context);
+  return {HOME: home, XDG_DATA_HOME: join(home, 'data'), XDG_STATE_HOME: join(home, 'state')};
+}
+
+export const libraryOf = (user) => join(user.XDG_DATA_HOME, 'kiai/games');
+
+/** `ended` gives the exit status and all that it printed. `user` adds to its environment. */
+export function launch(context, words, user = newUser(context)) {
+  const child = spawn(program, words, {stdio: ['ignore', 'pipe', 'pipe'], env: {...env, ...user}});
   let output = '';
   let announce;
   const announced = new Promise((resolve) => (announce = resolve));
@@ -45,11 +56,31 @@ export function launch(context, words) {
 }
 
 /** Waits for the address that it prints. */
-export async function serve(context, words) {
-  const {child, announced, ended} = launch(context, words);
+export async function serve(context, words, user = newUser(context)) {
+  const {child, announced, ended} = launch(context, words, user);
   const url = await Promise.race([announced, ended.then(() => undefined)]);
   if (!url) throw new Error(`kiai ended early: ${(await ended).output}`);
-  return {url, child, ended};
+  return {url, child, ended, user};
+}
+
+/** What a page of that server sends with each request. */
+export function tokenHeader({url}) {
+  const token = new URL(url).searchParams.get('token');
+  return token ? {Authorization: `Bearer ${token}`} : {};
+}
+
+/** Makes one of the app's calls, as a page does. */
+export async function call(server, name, request = {}, file = undefined) {
+  const json = JSON.stringify(request);
+  const query = file === undefined ? '' : `?arguments=${encodeURIComponent(json)}`;
+  const reply = await globalThis.fetch(new URL(`api/${name}${query}`, server.url), {
+    method: 'POST',
+    headers: {'Content-Type': 'application/json', ...tokenHeader(server)},
+    body: file ?? json,
+  });
+  const answer = await reply.json();
+  if (!reply.ok) throw Object.assign(new Error(answer.error), {status: reply.status});
+  return answer;
 }
 
 export const ui = (context, ...words) =>
@@ -115,3 +146,7 @@ export function listNets(directory, count) {
   );
   sql(index, 'UPDATE totals SET nets = (SELECT max(number) + 1 FROM nets)');
 }
+
+/** A 9x9 game in which Ann, as Black, plays twice in a corner for nothing. */
+export const BLUNDERS = `(;SZ[9]KM[7]RU[Chinese]PB[Ann]PW[Bob]DT[2024-03-09]RE[W+R]
+;B[ee];W[eg];B[aa];W[gf];B[ce];W[gd];B[ai];W[ec];B[cc];W[cg];B[db];W[eb])`;

@@ -6,32 +6,42 @@ import {request} from 'node:http';
 import {join} from 'node:path';
 import {buffer} from 'node:stream/consumers';
 import {test} from 'node:test';
-import {setTimeout as pause} from 'node:timers/promises';
 import {URL, URLSearchParams} from 'node:url';
 
 import {
   SAMPLE_CHUNK,
   SAMPLE_NET,
+  call,
   launch,
+  libraryOf,
   listNets,
   makeRun,
   markAsWriter,
   root,
   sample,
   scratch,
+  serve,
   sql,
+  tokenHeader,
   ui,
 } from './kiai.js';
 
 /** `path` goes out as it is. Without a `body`, only the headers do. */
-async function send({url}, path, {method = 'GET', headers = {}, body} = {}) {
-  const {hostname, port} = new URL(url);
-  const call = request({hostname, port, path, method, headers, agent: false});
-  if (body === undefined) call.flushHeaders();
-  else call.end(body);
-  const [response] = await once(call, 'response');
+async function send(app, path, {method = 'GET', headers = {}, body} = {}) {
+  const {hostname, port} = new URL(app.url);
+  const sent = request({
+    hostname,
+    port,
+    path,
+    method,
+    headers: {...tokenHeader(app), ...headers},
+    agent: false,
+  });
+  if (body === undefined) sent.flushHeaders();
+  else sent.end(body);
+  const [response] = await once(sent, 'response');
   const bytes = await buffer(response);
-  call.destroy();
+  sent.destroy();
   const json = () => JSON.parse(bytes.toString());
   return {status: response.statusCode, headers: response.headers, bytes, json};
 }
@@ -43,47 +53,85 @@ const post = (app, path, value, headers) =>
     headers: {...JSON_TYPE, ...headers},
     body: JSON.stringify(value),
   });
-const upload = (app, path, body) =>
-  send(app, path, {method: 'POST', headers: {'Content-Type': 'application/octet-stream'}, body});
+
+function* matchesIn(folder, pattern) {
+  for (const name of fs.readdirSync(join(root, folder), {recursive: true})) {
+    if (name.endsWith('.cc'))
+      yield* fs.readFileSync(join(root, folder, name), 'utf8').matchAll(pattern);
+  }
+}
 
 // Read from the source, so that no new route escapes these tests.
-const ROUTES = fs
-  .readdirSync(join(root, 'src/web_api'), {recursive: true})
-  .filter((name) => name.endsWith('.cc'))
-  .flatMap((name) => [
-    ...fs.readFileSync(join(root, 'src/web_api', name), 'utf8').matchAll(/"(GET|POST) (\/[^"]*)"/g),
-  ])
-  .map(([, method, path]) => ({method, path}));
+const CALLS = [...matchesIn('src/app', /(?:calls\[|\{)"([a-z]+\/[a-z]+)"/g)].map(
+  ([, name]) => name,
+);
+const ROUTES = [
+  ...[...matchesIn('src/web_api', /"(GET|POST) (\/[^"]*)(?<!\/api\/)"/g)].map(
+    ([, method, path]) => ({method, path}),
+  ),
+  ...CALLS.map((name) => ({method: 'POST', path: `/api/${name}`})),
+];
 const RUN_ROUTES = ROUTES.filter(({path}) => /^\/api\/run($|\/)/.test(path));
 
-const GAME = {
-  width: 5,
-  height: 5,
-  komi: 0.5,
-  rules: 'chinese',
-  steps: [
-    {
-      color: 1,
-      stones: [
-        {color: 1, point: 1},
-        {color: -1, point: 24},
-      ],
-    },
-    {color: 1, move: 5},
-  ],
-};
-/** Every route that takes JSON accepts this. */
-const REQUEST = {
-  game: GAME,
-  net: 'net:0',
-  level: '7',
-  handicap: 0,
-  move: 12,
-  dead: [24],
-  black: 'A',
-  white: 'B',
-  result: '',
-};
+const SGF = '(;SZ[5]KM[0.5]RU[Chinese]PB[A]PW[B]AB[ba]AW[ee];B[ab];W[dd])';
+
+/** A request that every call accepts, as far as its form goes. It is about a game against kiai. */
+async function usualRequest(app) {
+  const terms = {
+    width: 5,
+    height: 5,
+    rules: 'chinese',
+    komi: 0.5,
+    handicap: 0,
+    human: 1,
+    level: '7',
+    clock: 'none',
+    net: (await call(app, 'nets/list')).chosen,
+  };
+  const id = await call(app, 'match/start', terms);
+  const place = {
+    id,
+    ids: [id],
+    at: 0,
+    from: 0,
+    node: 0,
+    page: 'a',
+    searches: true,
+    serial: 0,
+    today: 20_000,
+    visits: 1,
+  };
+  const edit = {
+    action: 'play',
+    move: 3,
+    line: [4],
+    point: 5,
+    stone: 5,
+    color: 1,
+    kind: 'TR',
+    text: 'a',
+    was: '',
+    cutting: {place: 0, sgf: '(;;B[cc])'},
+  };
+  const game = {
+    ...terms,
+    steps: [
+      {color: 1, stones: [{color: 1, point: 1}]},
+      {color: 1, move: 5},
+    ],
+  };
+  return {
+    ...terms,
+    ...place,
+    ...edit,
+    game,
+    terms,
+    phase: 'playing',
+    hopelessTurns: 0,
+    dead: [1],
+    player: 'You',
+  };
+}
 const TINY_NET = ['--net', 'random:1x16'];
 
 function filesBelow(directory) {
@@ -114,7 +162,7 @@ test('a wrong call says what is wrong', async (t) => {
   for (const [words, status, message] of [
     [['--port', port], 1, /cannot listen on port \d+.*choose another port/],
     [['--port', '65536'], 2, /1 to 65535/],
-    [[missing], 2, /is no directory/],
+    [[missing], 2, /no file or folder/],
     [['--net', missing], 1, /missing/],
     [['--public', '127.0.0.1'], 2, /name its directory/],
   ]) {
@@ -134,7 +182,7 @@ test('every route refuses other hosts and origins', async (t) => {
     {Origin: `http://${host}0`},
     {Origin: 'null'},
   ];
-  assert.ok(ROUTES.length >= 20);
+  assert.ok(ROUTES.length >= 45);
   for (const {method, path} of ROUTES) {
     const embedded = path === '/' ? [] : [{'Sec-Fetch-Site': 'cross-site'}];
     for (const headers of [...strangers, ...embedded]) {
@@ -143,18 +191,50 @@ test('every route refuses other hosts and origins', async (t) => {
     }
   }
   for (const name of [host, `localhost:${port}`]) {
-    const reply = await post(app, '/api/play/check', REQUEST, {
-      Host: name,
-      Origin: `http://${name}`,
-    });
+    const reply = await post(
+      app,
+      '/api/library/list',
+      {},
+      {
+        Host: name,
+        Origin: `http://${name}`,
+      },
+    );
     assert.equal(reply.status, 200);
     assert.match(reply.headers['content-security-policy'], /default-src 'self'/);
   }
 });
 
+test('without the token, only the pages’ own files are served', async (t) => {
+  const [app, other] = [await ui(t, makeRun(scratch(t))), await ui(t)];
+  const token = new URL(app.url).searchParams.get('token');
+  for (const {method, path} of ROUTES) {
+    for (const Authorization of [
+      '',
+      'Bearer',
+      `Bearer ${token.slice(1)}`,
+      tokenHeader(other).Authorization,
+    ]) {
+      const body = method === 'POST' ? '{}' : undefined;
+      const reply = await send(app, `${path}?token=`, {
+        method,
+        headers: {...JSON_TYPE, Authorization},
+        body,
+      });
+      assert.equal(reply.status, path.startsWith('/api/') ? 403 : 200, path);
+      assert.ok(!reply.bytes.includes(token));
+    }
+  }
+  assert.equal(
+    (await send(app, `/api/run/net?number=1&token=${token}`, {headers: {Authorization: ''}}))
+      .status,
+    200,
+  );
+});
+
 test('an upload is refused from its headers, before any of it is sent', async (t) => {
   const app = await ui(t);
-  const limit = (await send(app, '/api/app')).json().maxUploadBytes;
+  const limit = 8 << 20;
   for (const {method, path} of ROUTES.filter(({method}) => method === 'POST')) {
     for (const [headers, status] of [
       [{'Content-Length': limit + 1}, 413],
@@ -170,7 +250,7 @@ test('an upload is refused from its headers, before any of it is sent', async (t
     }
   }
   const largest = '(;SZ[5];B[cc])'.padEnd(limit);
-  assert.equal((await upload(app, '/api/review?net=net:0&visits=1', largest)).status, 200);
+  assert.equal((await call(app, 'library/add', {}, largest)).games.length, 1);
 });
 
 test('no route reads outside the directory', async (t) => {
@@ -199,7 +279,15 @@ test('no route reads outside the directory', async (t) => {
 
   const app = await ui(t, shown);
   const get = (path, run) => send(app, `${path}?${new URLSearchParams({run, number: 1, page: 0})}`);
-  const levels = (net) => post(app, '/api/play/levels', {net});
+  const levels = (net) =>
+    post(app, '/api/match/offer', {
+      net,
+      width: 5,
+      height: 5,
+      rules: 'chinese',
+      komi: 0,
+      handicap: 0,
+    });
   for (const {path} of RUN_ROUTES) assert.equal((await get(path, 'plain')).status, 200, path);
   assert.equal((await get('/api/run/games', 'plain')).json().recent.length, 2);
   assert.equal((await get('/api/run/openings', 'plain')).json().length, 1);
@@ -208,17 +296,18 @@ test('no route reads outside the directory', async (t) => {
   for (const run of ['../outside', outside, 'plain/../../outside', 'link', 'index', 'plain\0']) {
     for (const {path} of RUN_ROUTES)
       assert.equal((await get(path, run)).status, 404, `${path} of ${run}`);
-    assert.equal((await levels(`run:1:${run}`)).status, 404);
+    assert.equal((await levels(`run:1:${run}`)).status, 400);
   }
   for (const run of ['files', 'folders', 'doctored']) {
     assert.equal((await get('/api/run/net', run)).status, 404, run);
-    assert.equal((await levels(`run:1:${run}`)).status, 404);
+    assert.equal((await levels(`run:1:${run}`)).status, 400);
     assert.deepEqual((await get('/api/run/openings', run)).json(), []);
     if (run === 'doctored') continue;
     assert.equal((await get('/api/run', run)).status, 404);
     assert.deepEqual((await get('/api/run/games', run)).json().recent, []);
   }
-  assert.equal((await levels(join(outside, SAMPLE_NET))).status, 404);
+  for (const prefix of ['', 'net:'])
+    assert.equal((await levels(prefix + join(outside, SAMPLE_NET))).status, 400);
   for (const path of [
     '/../outside/history.csv',
     '/%2e%2e/outside/history.csv',
@@ -235,7 +324,7 @@ test('the public dashboard neither searches nor changes the run', async (t) => {
   assert.equal((await send(app, '/api/app')).json().canSearch, false);
   const headers = {...JSON_TYPE, Host: 'go.example'};
   for (const route of ROUTES) {
-    const isOffered = route.method === 'GET' && !route.path.startsWith('/api/review');
+    const isOffered = route.method === 'GET';
     for (const method of ['GET', 'POST', 'PUT', 'DELETE']) {
       const body = method === 'GET' ? undefined : '';
       const reply = await send(app, `${route.path}?number=1&page=0`, {method, headers, body});
@@ -294,35 +383,53 @@ test('a stalled or silent trainer is reported, and a stopped one is not', async 
   assert.equal(await notices('well'), '');
 });
 
-test('a move that is not allowed says why', async (t) => {
-  const app = await ui(t);
-  const why = async (game, move) => (await post(app, '/api/play/check', {game, move})).json().error;
-  assert.equal(await why(GAME, 1), 'B5 is not allowed: there is a stone there');
-  assert.equal(await why(GAME, 0), 'A5 is not allowed: the stone would have no liberties');
-  const ko = {
-    ...GAME,
-    steps: [
-      ...GAME.steps,
-      ...[
-        [-1, 2],
-        [-1, 6],
-        [-1, 0],
-      ].map(([color, move]) => ({color, move})),
-    ],
-  };
-  assert.match(await why(ko, 1), /B5 is not allowed.*\(ko\)/);
-});
+test('no call reads or writes outside the library', async (t) => {
+  const app = await ui(t, ...TINY_NET);
+  const request = await usualRequest(app);
+  const library = libraryOf(app.user);
+  assert.equal(fs.statSync(library).mode & 0o777, 0o700);
+  const outside = join(library, '../outside.sgf');
+  fs.writeFileSync(outside, SGF.replace('PB[A]', 'PB[secret]'));
+  fs.symlinkSync(outside, join(library, 'link.sgf'));
+  const strangers = () =>
+    filesBelow(app.user.HOME).filter(([path]) => !path.startsWith(`${library}/`));
+  const before = strangers();
 
-test('the count follows the stones that are marked dead', async (t) => {
-  const app = await ui(t);
-  const count = async (dead) => (await post(app, '/api/play/count', {game: GAME, dead})).json();
-  assert.deepEqual(await count([24]), {result: 'B+24.5', dead: [24], owners: Array(25).fill(1)});
-  assert.equal((await count([1, 5])).result, 'W+25.5');
+  const ids = [
+    '../outside.sgf',
+    outside,
+    'link.sgf',
+    '../../outside.sgf',
+    `./${request.id}`,
+    `${request.id}\0.sgf`,
+    '',
+    '.index.json',
+  ];
+  for (const name of CALLS) {
+    for (const id of ids) {
+      const {status, bytes} = await post(app, `/api/${name}`, {...request, id, ids: [id]});
+      assert.ok(!bytes.includes('secret'), `${name} of ${id}`);
+      if (/^(game|edit|life)\/|remove|restore|export|watch|act|answer/.test(name))
+        assert.equal(status, 400, `${name} of ${id}`);
+    }
+  }
+  // A game's names and date make its file's name, and its properties name its original.
+  const {games} = await call(
+    app,
+    'library/add',
+    {},
+    '(;DT[../..]PB[/../../a]PW[..\\\\b]XKO[../../outside.sgf 0 Big5 guess];B[aa])',
+  );
+  assert.ok(fs.existsSync(join(library, games[0].id)));
+  await assert.rejects(call(app, 'edit/encoding', {id: games[0].id, encoding: 'EUC-KR'}), {
+    status: 400,
+  });
+  assert.deepEqual(strangers(), before);
 });
 
 test('any one wrong value in a request is the request’s fault', async (t) => {
   const app = await ui(t, ...TINY_NET);
-  const junk = [undefined, null, -2, 0, 1.5, 400, 1e300, 'x', [], [[]], {}];
+  const junk = [undefined, null, -2, 1.5, 400, 1e300, 'x', [], [[]], {}];
   function* damaged(value) {
     yield* junk;
     if (typeof value !== 'object') return;
@@ -331,22 +438,21 @@ test('any one wrong value in a request is the request’s fault', async (t) => {
         yield Object.assign(Array.isArray(value) ? [...value] : {...value}, {[key]: wrong});
     }
   }
-  const paths = ROUTES.filter(({method, path}) => method === 'POST' && path !== '/api/review').map(
-    ({path}) => path,
-  );
-  for (const path of paths) {
-    assert.equal((await post(app, path, REQUEST)).status, 200, path);
-    // One route stands for the game's reader, which they share.
-    const wrongs = path.endsWith('check')
-      ? damaged(REQUEST)
-      : [...damaged({...REQUEST, game: 0})]
-          .filter((wrong) => wrong?.game === 0)
-          .map((wrong) => ({...wrong, game: GAME}));
-    for (const wrong of wrongs) {
-      if (path === '/api/analyze' && wrong.net === REQUEST.net) continue; // It would only search again.
-      const {status, json} = await post(app, path, wrong ?? '');
+  const sources = [...matchesIn('src/app', /[^]+/g)].map(String);
+  for (const name of CALLS) {
+    const path = `/api/${name}`;
+    const request = await usualRequest(app);
+    // Each call gets the members that the file which answers it may read.
+    const file = sources.find((text) => text.includes(`"${name}"`));
+    const read = Object.entries(request).filter(([key]) => file.includes(`"${key}"`));
+    for (const wrong of damaged(Object.fromEntries(read))) {
+      const whole =
+        wrong?.constructor === Object && Object.keys(wrong).length > 0
+          ? {...request, ...wrong}
+          : wrong;
+      const {status, json} = await post(app, path, whole ?? '');
       assert.ok(
-        status === 200 || (status < 500 && json().error),
+        status === 200 || (status === 400 && json().error),
         `${path}: ${JSON.stringify(wrong)}`,
       );
     }
@@ -356,25 +462,29 @@ test('any one wrong value in a request is the request’s fault', async (t) => {
   }
 });
 
-test('a review reaches its end, is found again, and gives way to a newer one', async (t) => {
-  const app = await ui(t, ...TINY_NET);
-  const open = async (visits, sgf) =>
-    (await upload(app, `/api/review?net=net:0&visits=${visits}`, sgf)).json();
-  async function end({id}) {
-    for (; ; await pause(20)) {
-      const progress = (await send(app, `/api/review/progress?id=${id}&seen=0`)).json();
-      if (progress.isDone || progress.failure) return progress;
-    }
+test('two programs share a library, and twenty kills lose no edit that was answered', async (t) => {
+  const first = await ui(t, ...TINY_NET);
+  const {id} = (await call(first, 'library/add', {}, '(;SZ[19];B[dd];W[pp])')).games[0];
+  const labelled = [];
+  let next = 0;
+  async function label(app) {
+    const point = next++;
+    await call(app, 'edit/mark', {id, at: 0, kind: 'LB', point, text: 'x'});
+    labelled.push(point);
   }
-  const sgf = '(;SZ[19]C[Before];B[dd]C[After];W[pp])';
-  const endless = await open(100_000, sgf);
-  const quick = await open(2, sgf);
-  assert.deepEqual(quick.comments, ['Before', 'After', '']);
-  assert.equal((await end(endless)).failure, 'a newer review took its place');
+  for (let kill = 0; kill < 20; kill++) {
+    const second = await serve(t, ['ui', '--port', '0', ...TINY_NET], first.user);
+    await call(second, 'game/watch', {id, at: 0, page: 'a', searches: true, reviews: true});
+    const edits = [first, second, first, second, second, second, second].map(label);
+    await Promise.race(edits.slice(1 + (kill % 6)));
+    second.child.kill('SIGKILL');
+    await Promise.allSettled(edits);
+  }
+  const {tree} = await call(first, 'game/watch', {id});
+  const marked = new Set(tree.nodes[0].marks.map(({point}) => point));
+  assert.ok(labelled.length >= 50);
   assert.deepEqual(
-    (await end(quick)).turns.map(({analysis}) => analysis.ownership.length),
-    [361, 361, 361],
+    labelled.filter((point) => !marked.has(point)),
+    [],
   );
-  assert.equal((await open(2, sgf)).id, quick.id);
-  assert.match((await open(2, '(;SZ[99])')).error, /99/);
 });

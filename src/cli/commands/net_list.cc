@@ -111,8 +111,12 @@ class NetListCommand final : public Command {
 
 }  // namespace
 
-void NetSource::declare(Options& options) {
+void declare_net_server(Options& options, std::string& server) {
   options.add_text("server", server, "URL", "KataGo's server, or one that answers as it does");
+}
+
+void NetSource::declare(Options& options) {
+  declare_net_server(options, server);
   options.begin_group("The device whose speed counts");
   backend.declare(options);
 }

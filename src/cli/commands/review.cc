@@ -12,6 +12,7 @@
 #include "base/text/lines.h"
 #include "base/text/utf8.h"
 #include "cli/command.h"
+#include "cli/commands/player_games.h"
 #include "cli/engine_setup.h"
 #include "cli/progress_bar.h"
 #include "go/records/find_games.h"
@@ -73,6 +74,8 @@ class ReviewCommand final : public Command {
     options.add_flag("json", json_, "Also write each review as JSON, and print JSON lines");
     options.add("top", top_, {0, 1000},
                 "How many of a game's mistakes to print; above 10, the reports list that many too");
+    options.add_text("player", player_, "NAME",
+                     "Review only this player's games, and sum up their mistakes in index.html");
     options.begin_group("The search");
     settings_.declare(options);
     options.begin_group("Reading the games");
@@ -91,10 +94,13 @@ class ReviewCommand final : public Command {
     LoadedEngine engine(setup_, layout_);
     review::Reviewer reviewer(engine.pool(), settings_);
     log_line(fmt::format("{}; {} visits a position", engine.description(), reviewer.visits()));
+    net_ = {net::net_identity(setup_.net), engine.pool().model().name,
+            engine.pool().model().codec->traits().has_score};
+    if (!player_.empty())
+      player_games_.emplace(player_, out_.empty() ? sources_.front() : Path(out_) / "", net_);
     terms_ = fmt::format("kiai " KIAI_VERSION " {} {} {} {} {} {} {} {}", review::kMethodVersion,
-                         net::net_identity(setup_.net), reviewer.visits(), settings_.listed,
-                         settings_.second_looks, settings_.candidates, settings_.line_length,
-                         settings_.seed);
+                         net_.identity, reviewer.visits(), settings_.listed, settings_.second_looks,
+                         settings_.candidates, settings_.line_length, settings_.seed);
     results_.emplace(json_);
     bar_.emplace();
     file_count_ = search.files.size();
@@ -102,6 +108,7 @@ class ReviewCommand final : public Command {
     for (const go::FoundFile& source : search.files) open_file(source, reviewer);
     while (!reviewer.is_done()) advance(reviewer);
     bar_.reset();
+    if (player_games_) log_line(fmt::format("Wrote {}", shown_path(player_games_->write_page())));
     const std::size_t failures = failed_files_.size() + search.failures;
     if (failures == 0) return;
     throw Error(fmt::format("{} of {} files{} could not be reviewed", failures,
@@ -159,6 +166,7 @@ class ReviewCommand final : public Command {
   // Starts its review, or returns the report of the one that an earlier run has finished.
   std::string open_game(ReviewedGame game, review::Reviewer& reviewer) {
     const go::GameFile& record = game.record;
+    if (player_games_ && !player_games_->takes(record)) return "";
     for (const std::string& note : record.notes) log_line(fmt::format("{}: {}", game.label, note));
     const go::Rules& rules = record.game.position().rules();
     const Path stem =
@@ -166,15 +174,18 @@ class ReviewCommand final : public Command {
     game.place = results_->reserve(
         stem, fmt::format("{} {} {} {} {}", terms_, go::format_rules(rules), rules.komi,
                           fmt::join(record.notes, " "), record.tree.to_sgf()));
-    if (game.place.is_done) return report(game, game.place.read(json_ ? "json" : "sgf"));
+    if (game.place.is_done) {
+      if (player_games_) player_games_->add(game.place, known_);
+      return report(game, game.place.read(json_ ? "json" : "sgf"));
+    }
 
     prepare_folder_of(stem);
-    go::Game moves = record.game;
+    const go::Game moves = record.game;
     const auto on_done = [this, game = std::move(game)](const review::Review& review) mutable {
       std::string text;
       if (succeeds(*game.source, game.label, [&] { text = store(game, review); })) print(text);
     };
-    const review::Review& review = reviewer.add(std::move(moves), {.on_done = on_done});
+    const review::Review& review = reviewer.add(moves, {.on_done = on_done});
     for (const std::string& caveat : review.caveats()) {
       if (told_caveats_.insert(caveat).second) log_line(caveat);
     }
@@ -183,10 +194,12 @@ class ReviewCommand final : public Command {
 
   // Returns its report.
   std::string store(ReviewedGame& game, const review::Review& review) {
-    const review::ReviewTexts texts{review::annotated_sgf(review, game.record),
-                                    review::review_html(review, game.record),
+    go::SgfTree annotated = review::annotated_record(review, game.record);
+    library::store_review(library::SavedGame(game.record), review, net_, annotated);
+    const review::ReviewTexts texts{annotated.to_sgf(), review::review_html(review, game.record),
                                     json_ ? review::review_json(review, game.record) + '\n' : ""};
     results_->write(game.place, texts);
+    if (player_games_) player_games_->add(game.place, known_);
     return report(game, json_ ? texts.json : texts.sgf);
   }
 
@@ -232,12 +245,15 @@ class ReviewCommand final : public Command {
   std::string out_;
   bool json_ = false;
   int top_ = 5;
+  std::string player_;
   std::string encoding_;
   EngineSetup setup_;
   review::ReviewSettings settings_;
   go::KnownRules known_;
   search::PoolLayout layout_;
 
+  library::AnalysingNet net_;
+  std::optional<PlayerGames> player_games_;
   std::string terms_;  // All that decides a review, besides its game.
   std::optional<review::ReviewFiles> results_;
   std::set<std::string> told_caveats_;

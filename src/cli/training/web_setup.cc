@@ -1,19 +1,45 @@
 #include "cli/training/web_setup.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+
+#include "base/os/desktop.h"
+#include "base/os/system.h"
 #include "base/text/text.h"
 #include "train/loop/advice.h"
 
 namespace kiai::cli {
 namespace {
 
-web_api::WebEngine load_web_engine(EngineSetup setup, const std::string& net) {
+constexpr const char* kTokenVariable = "KIAI_UI_TOKEN";
+
+app::Engine load_web_engine(EngineSetup setup, search::PoolLayout layout, const std::string& net) {
   setup.net = net;
-  const auto engine = std::make_shared<LoadedEngine>(setup, search::PoolLayout());
-  return {.pool = std::shared_ptr<search::AnalysisPool>(engine, &engine->pool()),
+  const auto engine = std::make_shared<LoadedEngine>(setup, layout);
+  return {.identity = net::net_identity(net),
+          .pool = std::shared_ptr<search::AnalysisPool>(engine, &engine->pool()),
           .human = engine->human(),
-          .has_built_in_net = net::is_built_in_net(net)};
+          .is_built_in = net::is_built_in_net(net)};
+}
+
+// A new one for each launch: while kiai is away, another user could take its port and be sent the
+// old one by an open page.
+std::string owners_token() {
+  constexpr std::size_t kFewestLetters = 16;
+  std::string token = path_in_environment(kTokenVariable).string();
+  if (token.empty()) {
+    Digest bytes{};
+    fill_with_entropy(bytes);
+    return to_hex(bytes).substr(0, 2 * kFewestLetters);
+  }
+  if (token.size() >= kFewestLetters &&
+      std::ranges::all_of(token, [](unsigned char c) { return std::isalnum(c) != 0; })) {
+    return token;
+  }
+  throw UsageError(
+      fmt::format("{} needs {} or more letters and digits", kTokenVariable, kFewestLetters));
 }
 
 // `words` as a line for a shell, with that port in place of any that they name.
@@ -42,6 +68,11 @@ void declare_ui_port(Options& options, const std::string& name, std::optional<in
        parse, [&port] { return port ? std::to_string(*port) : ""; }});
 }
 
+Path library_folder() {
+  if (const std::optional<Path> data = data_folder()) return *data / "games";
+  throw Error("there is no home directory for the library of games; set HOME");
+}
+
 std::unique_ptr<web_api::WebApp> serve_to_owner(const OwnerPages& pages) {
   web_api::require_web_pages();
   web_api::WebAppConfig config{
@@ -50,12 +81,13 @@ std::unique_ptr<web_api::WebApp> serve_to_owner(const OwnerPages& pages) {
       .advisor = train::warning_about_stalling,
       .ends_with_run = pages.ends_with_run,
       .restart_command = [words = pages.command](int port) { return command_on_port(words, port); },
+      .token = owners_token(),
+      .library = library_folder(),
       .nets = {pages.setup.net},
-      .load_engine =
-          [setup = pages.setup](const std::string& net) { return load_web_engine(setup, net); }};
+      .load_engine = [setup = pages.setup, layout = pages.layout](
+                         const std::string& net) { return load_web_engine(setup, layout, net); },
+      .published_nets = {pages.net_server, pages.setup.backend}};
   config.nets.insert(config.nets.end(), pages.more_nets.begin(), pages.more_nets.end());
-  if (std::ranges::count(config.nets, net::kBuiltInNet) == 0)
-    config.nets.emplace_back(net::kBuiltInNet);
   try {
     return std::make_unique<web_api::WebApp>(config);
   } catch (const Error&) {

@@ -4,11 +4,12 @@
 #include <memory>
 
 #include "cli/engine_setup.h"
+#include "download/published_net.h"
 #include "web_api/web_app.h"
 
 namespace kiai::cli {
 
-// A browser keeps a game in progress for each port, so there is a usual one.
+// A browser keeps its settings for each port, so there is a usual one.
 inline constexpr int kUsualUiPort = 8361;
 
 // Declares `name`, a port that may be left to `serve_to_owner`.
@@ -21,7 +22,12 @@ struct OwnerPages {
   std::vector<std::string> command;  // The words of a `kiai ui` that serves the same pages.
   EngineSetup setup;                 // Its net is offered first.
   std::vector<std::string> more_nets;
+  search::PoolLayout layout;
+  std::string net_server = download::kKataGoServer;
 };
+
+// Where the app keeps the user's games. Throws if there is no home directory.
+Path library_folder();
 
 // All the pages, on loopback. Throws if it cannot listen.
 std::unique_ptr<web_api::WebApp> serve_to_owner(const OwnerPages& pages);

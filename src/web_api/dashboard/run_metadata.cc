@@ -7,18 +7,6 @@
 #include "web_api/dashboard/run_files.h"
 
 namespace kiai::web_api {
-namespace {
-
-// Self-play counts area, as all of these do.
-const char* nearest_named_rules(const go::Rules& rules) {
-  for (const char* name : {"chinese-kgs", "tromp-taylor", "aga", "new-zealand"}) {
-    const go::Rules named = go::named_rules(name).value();
-    if (named.ko == rules.ko && named.suicide == rules.suicide) return name;
-  }
-  return "chinese";
-}
-
-}  // namespace
 
 std::optional<bool> has_finished(const Path& directory) {
   net::Metadata metadata = net::peek_metadata(
@@ -45,15 +33,6 @@ std::optional<TrainingSetup> training_setup(const net::Metadata& provenance) {
     return std::nullopt;  // The net itself may still be sound.
   }
   return setup;
-}
-
-WebJson game_setup_json(const Path& net) {
-  const std::optional<TrainingSetup> setup = training_setup(net::peek_metadata(net, "kiai-net"));
-  if (!setup) return nullptr;
-  return {{"width", setup->size.width},
-          {"height", setup->size.height},
-          {"komi", setup->rules.komi},
-          {"rules", nearest_named_rules(setup->rules)}};
 }
 
 }  // namespace kiai::web_api

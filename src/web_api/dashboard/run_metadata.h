@@ -19,8 +19,4 @@ struct TrainingSetup {
 // What a net with this provenance was trained on. Empty if no run of kiai made it.
 std::optional<TrainingSetup> training_setup(const net::Metadata& provenance);
 
-// The board and rules that the net in that file was trained on, for a new game, or null.
-// Self-play's rules have no name, so it gives the nearest that do.
-WebJson game_setup_json(const Path& net);
-
 }  // namespace kiai::web_api

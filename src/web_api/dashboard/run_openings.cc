@@ -40,7 +40,7 @@ WebJson opening_of(const Path& file, const data::NetEntry& entry) {
           {"games", entry.games},
           {"width", size.width},
           {"height", size.height},
-          {"policy", rounded_json(std::span(output.policy).first(size.area()), 4)}};
+          {"policy", app::rounded_json(std::span(output.policy).first(size.area()), 4)}};
 }
 
 }  // namespace

@@ -169,6 +169,12 @@ Path RunView::chunk_file(std::int64_t game) const {
   return file_within(directory_, found.front().file());
 }
 
+std::int64_t RunView::newest_net() {
+  const std::shared_ptr<const Index> now = index();
+  if (now->nets.empty()) throw http::NotFound("the run has no net yet");
+  return now->nets.back().number;
+}
+
 Path RunView::net_file(std::optional<std::int64_t> number) {
   const std::shared_ptr<const Index> now = index();
   for (const data::NetEntry& net : std::views::reverse(now->nets)) {

@@ -32,6 +32,8 @@ class RunView {
   Path chunk_file(std::int64_t game) const;
   // Throws NotFound. Without a number, the newest.
   Path net_file(std::optional<std::int64_t> number);
+  // Its number. Throws NotFound if there is none yet.
+  std::int64_t newest_net();
 
  private:
   struct Index {

@@ -1,8 +1,9 @@
 // A position with what a search made of it. Pointing at a candidate plays out its line.
+import type {ComponentChildren} from 'preact';
 import {useMemo} from 'preact/hooks';
-import type {Analysis} from '../analysis';
-import type {Move} from '../api';
+import type {Color, Move} from '../api';
 import {type Position, follow} from '../game';
+import type {Analysis} from '../types';
 import {Board} from './Board';
 import {CandidateMarks} from './candidates';
 import {At, LastMove, LineNumbers, Ownership} from './marks';
@@ -13,31 +14,35 @@ interface AnalysisBoardProps {
   analysis?: Analysis;
   owners?: number[];
   dead?: number[];
-  /** The move that came next in the game. */
-  next?: {move: Move; isMistake: boolean};
-  /** The moves of a variation that led here. */
+  /** The moves of a line that led here. */
   numbered?: Move[];
   pointed?: Move;
-  canPlay: boolean;
-  onPoint: (move?: Move) => void;
-  onPick: (point: number) => void;
+  /** The stone that a click would place. */
+  ghost?: Color;
+  /** Words for a screen reader, by point. */
+  told?: Map<number, string>;
+  onPoint?: (move?: Move) => void;
+  onPick?: (point: number) => void;
+  /** More marks. */
+  children?: ComponentChildren;
 }
 
 export function AnalysisBoard(props: AnalysisBoardProps) {
-  const {position, analysis, owners, dead, next, numbered = [], pointed} = props;
+  const {position, analysis, owners, dead, numbered = [], pointed} = props;
   const candidates = analysis?.candidates ?? [];
   const line = candidates.find(({move}) => move === pointed)?.line;
   const shown = useMemo(() => follow(position, line ?? []), [position, line]);
   const describe = (point: number) => {
     const rank = candidates.findIndex(({move}) => move === point);
-    return rank >= 0 ? `choice ${rank + 1}` : dead?.includes(point) ? 'dead' : undefined;
+    if (rank >= 0) return `choice ${rank + 1}`;
+    return dead?.includes(point) ? 'dead' : props.told?.get(point);
   };
   return (
     <Board
       label="Board"
       position={shown}
       dead={dead}
-      ghost={props.canPlay ? position.toMove : undefined}
+      ghost={props.ghost}
       describe={describe}
       onPoint={props.onPoint}
       onPick={props.onPick}
@@ -53,11 +58,7 @@ export function AnalysisBoard(props: AnalysisBoardProps) {
             <LastMove position={position} />
           )}
           {analysis && <CandidateMarks analysis={analysis} position={position} />}
-          {next && (
-            <At point={next.move} size={position.board}>
-              <circle class={`played ${next.isMistake ? 'mistake' : ''}`} r={0.5} />
-            </At>
-          )}
+          {props.children}
         </>
       )}
     </Board>

@@ -35,6 +35,7 @@ export function Stepper({index, last, label, onChange}: StepperProps) {
       type="button"
       aria-label={name}
       title={name}
+      data-repeats
       aria-disabled={clamp(target, last) === index}
       onClick={() => onChange(clamp(target, last))}
     >

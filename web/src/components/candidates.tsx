@@ -1,8 +1,8 @@
 // The moves that a search weighed, on the board and as a list. Figures are the mover's.
-import type {Analysis, Candidate} from '../analysis';
 import type {Move} from '../api';
-import {count, lead, moveName, percent, signed} from '../format';
+import {count, lead, lineName, moveName, percent, signed} from '../format';
 import type {Position} from '../game';
+import type {Analysis, Candidate} from '../types';
 import {At, Label} from './marks';
 
 interface CandidatesProps {
@@ -45,7 +45,7 @@ export function CandidateMarks(props: CandidatesProps) {
 interface ListProps extends CandidatesProps {
   played?: Move;
   onPoint: (move?: Move) => void;
-  onPick: (move: Move) => void;
+  onPick: (candidate: Candidate) => void;
 }
 
 export function CandidateList({analysis, position, played, onPoint, onPick}: ListProps) {
@@ -61,17 +61,14 @@ export function CandidateList({analysis, position, played, onPoint, onPick}: Lis
             onPointerLeave={() => onPoint(undefined)}
             onFocus={() => onPoint(candidate.move)}
             onBlur={() => onPoint(undefined)}
-            onClick={() => onPick(candidate.move)}
+            onClick={() => onPick(candidate)}
           >
             <b>{moveName(candidate.move, board)}</b>
             <span>{percent(winRateOf(candidate, position))}</span>
             {analysis.hasScore && <span>{lead(candidate.lead)}</span>}
             <span class="note line-text">
               {candidate.move === played && <span class="tag">played</span>}
-              {candidate.line
-                .slice(1)
-                .map((move) => moveName(move, board))
-                .join(' ')}
+              {lineName(candidate.line.slice(1), board)}
             </span>
           </button>
         </li>

@@ -121,9 +121,29 @@ export const Table = ({columns, children}: Parent & {columns: string[]}) => (
   </div>
 );
 
-export function saveText(name: string, text: string) {
+interface ActionProps extends Parent {
+  onClick: () => void;
+  class?: string;
+  isOff?: boolean;
+  isPressed?: boolean;
+}
+
+/** A button that keeps the keyboard's focus while it is off, which a disabled one would lose. */
+export const Action = ({onClick, class: kind, isOff, isPressed, children}: ActionProps) => (
+  <button
+    type="button"
+    class={kind}
+    aria-disabled={!!isOff}
+    aria-pressed={isPressed}
+    onClick={() => !isOff && onClick()}
+  >
+    {children}
+  </button>
+);
+
+export function saveFile(name: string, content: BlobPart) {
   const link = document.createElement('a');
-  link.href = URL.createObjectURL(new Blob([text], {type: 'application/octet-stream'}));
+  link.href = URL.createObjectURL(new Blob([content], {type: 'application/octet-stream'}));
   link.download = name;
   link.click();
   URL.revokeObjectURL(link.href);

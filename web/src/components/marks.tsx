@@ -33,7 +33,7 @@ export const Label = ({
   </text>
 );
 
-const inkOn = ({board}: Position, point: Move) =>
+export const inkOn = ({board}: Position, point: Move) =>
   board.get(vertexOf(point, board)) === 1 ? 'on-black' : 'on-white';
 
 export function LastMove({position}: {position: Position}) {

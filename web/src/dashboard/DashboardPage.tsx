@@ -1,7 +1,6 @@
 // One run, or all that the directory holds.
 import {useContext} from 'preact/hooks';
-import {type AppInfo, address} from '../api';
-import {usePolled} from '../hooks';
+import {type AppInfo, address, usePolled} from '../server';
 import {Comparison} from './Comparison';
 import {EndingContext} from './ending';
 import {RunPage} from './RunPage';

@@ -1,9 +1,8 @@
-import {address} from '../api';
 import {Board} from '../components/Board';
 import {Card, Pending} from '../components/layout';
 import {count, moveName, percent} from '../format';
 import {replay, vertexOf} from '../game';
-import {usePolled} from '../hooks';
+import {address, usePolled} from '../server';
 import {useContext, useMemo} from 'preact/hooks';
 import {EndingContext} from './ending';
 import type {Opening} from './types';

@@ -1,7 +1,8 @@
 import {useContext, useMemo, useState} from 'preact/hooks';
-import {PASS, address} from '../api';
+import {PASS} from '../api';
+import {downloadAddress} from '../server';
 import {Board} from '../components/Board';
-import {Card, Pending, Stone, Toggle, saveText} from '../components/layout';
+import {Card, Pending, Stone, Toggle, saveFile} from '../components/layout';
 import {LastMove} from '../components/marks';
 import {Stepper} from '../components/Stepper';
 import {WinRateGraph} from '../components/GameGraph';
@@ -73,7 +74,7 @@ function Viewer({recent, shown}: {recent: RecentGame[]; shown: RecentGame}) {
         </ul>
         <header>
           <h3>Black's win rate in game {whole(record.number)}</h3>
-          <button type="button" onClick={() => saveText(`game-${record.number}.sgf`, record.sgf)}>
+          <button type="button" onClick={() => saveFile(`game-${record.number}.sgf`, record.sgf)}>
             Save SGF
           </button>
         </header>
@@ -86,10 +87,10 @@ function Viewer({recent, shown}: {recent: RecentGame[]; shown: RecentGame}) {
 /** Of the stored batch that holds that game. */
 const Downloads = ({run, number}: {run: string; number: number}) => (
   <span class="links" hidden={!!useContext(EndingContext)}>
-    <a href={address('run/sgf', {run, number})} download>
+    <a href={downloadAddress('run/sgf', {run, number})} download>
       SGF
     </a>
-    <a href={address('run/chunk', {run, number})} download>
+    <a href={downloadAddress('run/chunk', {run, number})} download>
       Training data
     </a>
   </span>

@@ -1,9 +1,9 @@
 import {useContext} from 'preact/hooks';
-import {address} from '../api';
 import {Chart} from '../components/Chart';
 import {Card, Notice, Pending} from '../components/layout';
 import {count, duration, signed} from '../format';
-import {usePolled, useStored} from '../hooks';
+import {useStored} from '../hooks';
+import {address, usePolled} from '../server';
 import {AXES, ELO_AXIS, type Measure, MeasureChoice} from './axes';
 import {EndingContext} from './ending';
 import {EventList, EventMarks} from './events';

@@ -1,7 +1,7 @@
 // What a program that trains a run says last.
 import {createContext} from 'preact';
 import {useEffect, useState} from 'preact/hooks';
-import {address, fetchText} from '../api';
+import {address, fetchText} from '../server';
 import {patience} from '../hooks';
 import type {Ending} from './types';
 

@@ -1,8 +1,7 @@
 import {useContext, useState} from 'preact/hooks';
-import {address} from '../api';
 import {Card, Pending, Table, Toggle} from '../components/layout';
 import {bytes, count, duration, interval} from '../format';
-import {usePolled} from '../hooks';
+import {address, downloadAddress, usePolled} from '../server';
 import {EndingContext} from './ending';
 import type {Match, NetPage, Overview, Reference} from './types';
 
@@ -45,7 +44,7 @@ export function Nets({run, canPlay}: {run: string; canPlay: boolean}) {
                   </a>
                 )}
                 <a
-                  href={address('run/net', {run, number})}
+                  href={downloadAddress('run/net', {run, number})}
                   download
                   title={bytes(net.bytes)}
                   aria-label={`Download net ${number}`}
