@@ -46,6 +46,7 @@ endfunction()
 
 kiai_tests(base kiai_base core-unit-threaded)
 kiai_tests(go kiai_go core-unit)
+kiai_tests(life kiai_life quick-unit)
 kiai_tests(net kiai_net core-unit)
 kiai_tests(backend kiai_backend quick-unit-threaded)
 kiai_tests("search;mcts;endgame" kiai_search quick-unit-threaded)

@@ -26,6 +26,7 @@ constexpr auto kPlayerCommands = std::to_array<CommandEntry>({
      "ponder resign"},
     {"review", make_review_command, "Find the mistakes in games, and write a report of each",
      "game.sgf --visits 200", "out top json encoding net backend visits rules komi"},
+    {"life", make_life_command, "Solve the life and death of a group", "problem.sgf --group B2"},
     {"net list", make_net_list_command, "Show the nets on this machine, and KataGo's best",
      "--local", "local json server backend"},
     {"net get", KIAI_FULL_BUILD(make_net_get_command), "Download one of KataGo's nets",

@@ -61,6 +61,7 @@ void declare_encoding(Options& options, std::string& encoding);
 std::unique_ptr<Command> make_gtp_command();
 std::unique_ptr<Command> make_analysis_command();
 std::unique_ptr<Command> make_review_command();
+std::unique_ptr<Command> make_life_command();
 std::unique_ptr<Command> make_benchmark_command();
 std::unique_ptr<Command> make_genconfig_command();
 std::unique_ptr<Command> make_match_command();
