@@ -19,7 +19,7 @@ std::string verdict(std::string_view diagram, Color first, std::string_view trie
   test::play(position, tries);
   const Answer answer = solve(problem, position, 60);
   EXPECT_TRUE(answer.is_proven);
-  const std::string status(status_name(answer.status));
+  std::string status(status_name(answer.status));
   if (answer.line.empty()) return status;
   return status + " " + go::format_move(answer.line[0], position.size());
 }
