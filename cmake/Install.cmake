@@ -57,6 +57,16 @@ endforeach()
 install(FILES ${PROJECT_BINARY_DIR}/src/web/licences.txt DESTINATION ${docs}/third-party
         RENAME web-app.txt OPTIONAL)
 
+# What starts the web app with a double click.
+if(WIN32 AND NOT KIAI_ENGINE_ONLY)
+  configure_file(packaging/launchers/start-kiai.cmd.in start-kiai.cmd @ONLY NEWLINE_STYLE CRLF)
+  install(FILES ${PROJECT_BINARY_DIR}/start-kiai.cmd DESTINATION .)
+elseif(NOT KIAI_ENGINE_ONLY)
+  install(PROGRAMS packaging/launchers/start-kiai DESTINATION . COMPONENT bundled EXCLUDE_FROM_ALL)
+  install(FILES packaging/launchers/kiai.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+  install(FILES packaging/launchers/kiai.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+endif()
+
 if(WIN32 OR ANDROID)
   return()
 endif()

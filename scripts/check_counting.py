@@ -9,8 +9,10 @@ from __future__ import annotations
 import argparse
 import json
 import shlex
+import os
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator
@@ -57,25 +59,40 @@ def check_games(options: argparse.Namespace) -> Cases:
 
 @contextmanager
 def app(kiai: str) -> Iterator[str]:
-    command = [kiai, "ui", "--net", "builtin", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        assert server.stdout
-        try:
-            yield next(word for word in server.stdout.readline().split() if "://" in word)
-        finally:
-            server.terminate()
+    command = [kiai, "ui", "--net", "builtin", "--port", "0", "--no-browser"]
+    with tempfile.TemporaryDirectory() as library:
+        environment = {**os.environ, "XDG_DATA_HOME": library}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as ui:
+            assert ui.stdout
+            try:
+                yield ui.stdout.readline().strip()
+            finally:
+                ui.terminate()
+
+
+def call(address: str, name: str, request: dict[str, Any]) -> Any:
+    route = address.replace("/?", f"/api/{name}?")
+    headers = {"Content-Type": "application/json"}
+    body = json.dumps(request).encode()
+    with urllib.request.urlopen(urllib.request.Request(route, body, headers)) as reply:
+        return json.load(reply)
 
 
 def count(address: str, rules: str, stones: list[list[int]], **more: Any) -> list[int]:
     """The owner of each point by the app's count, as 1 for Black and -1 for White."""
     colors = [color for row in stones for color in row]
     placed = [{"color": color, "point": point} for point, color in enumerate(colors) if color]
-    game = {"width": len(stones[0]), "height": len(stones), "komi": 0, "rules": rules}
-    body = json.dumps({"game": {**game, "steps": [{"color": 1, "stones": placed}]}, **more})
-    headers = {"Content-Type": "application/json"}
-    route = address.rstrip("/") + "/api/play/count"
-    with urllib.request.urlopen(urllib.request.Request(route, body.encode(), headers)) as reply:
-        owners: list[int] = json.load(reply)["owners"]
+    board = {"width": len(stones[0]), "height": len(stones), "komi": 0, "rules": rules}
+    match = {
+        "game": {**board, "steps": [{"color": 1, "stones": placed}]},
+        "terms": {"human": 1, "level": "1", "net": ""},
+        "phase": "counting",
+        "hopelessTurns": 0,
+    }
+    game = {"id": call(address, "match/adopt", {**match, **more})}
+    while "count" not in (view := call(address, "match/watch", game)):
+        time.sleep(0.01)
+    owners: list[int] = view["count"]["owners"]
     return owners
 
 

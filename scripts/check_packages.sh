@@ -34,9 +34,10 @@ else
   say "Skipped: the run on an emulated driver 535 needs a build of the tests with nvcc."
 fi
 installed/bin/kiai train run "${tiny_run[@]}"
-installed/bin/kiai ui run >ui.log 2>&1 &
+export KIAI_UI_TOKEN=0123456789abcdef
+HOME=$scratch XDG_DATA_HOME=$scratch installed/bin/kiai ui run --no-browser >ui.log 2>&1 &
 until address=$(grep -om1 'http://[0-9.:]*' ui.log); do kill -0 $! && sleep 0.1; done
-curl --silent --fail --noproxy '*' "$address/app.js" "$address/api/run" >served
+curl --silent --fail --noproxy '*' "$address/app.js" "$address/api/run?token=$KIAI_UI_TOKEN" >served
 grep -q shudan served
 
 if ((EUID != 0)) || ! unshare --mount true; then
@@ -54,6 +55,7 @@ inside() { unshare --mount sh -c 'mount -t proc proc debian/proc && chroot debia
 tar -xf packages/kiai-*.tar.gz -C debian/opt --strip-components 1
 printf 'boardsize 9\ngenmove b\n' | inside /opt/bin/kiai gtp --visits 8 | grep -E '^= [A-J][1-9]'
 echo '(;SZ[9];B[ee];W[aa];B[cc])' >debian/game.sgf
+inside env HOME=/root timeout --preserve-status 3 /opt/start-kiai /game.sgf | grep '#game?id='
 inside /opt/bin/kiai review /game.sgf --visits 8 --out /review
 ls debian/review/*.html
 

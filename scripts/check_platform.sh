@@ -56,6 +56,7 @@ check_windows() {
   export WINEPREFIX=$root/build-windows/wine WINEDEBUG=-all LC_ALL=C.UTF-8
   wineboot >/dev/null 2>&1
   plays_and_reviews wine "$scratch/kiai/bin/kiai.exe"
+  [[ $(wine cmd /c "$(winepath -w "$scratch/kiai/start-kiai.cmd")" --help </dev/null) == *"web app"* ]]
   KIAI_WINDOWS_PROGRAM=$scratch/kiai/bin/kiai.exe build/tests/slow_tests --gtest_filter='Wine.*'
 }
 

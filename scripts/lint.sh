@@ -9,7 +9,8 @@ scripts/check_layers.sh src
 scripts/check_docs.py
 find src tests scripts examples -regex '.*\.\(h\|c\|cc\|cu\|cuh\)' -print0 |
   xargs -0 clang-format-19 --dry-run -Werror
-shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh experiments/*.sh tests/install/*.sh
+shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh experiments/*.sh tests/install/*.sh \
+  packaging/launchers/start-kiai
 flake8 --max-line-length 100 --extend-ignore E203 scripts examples
 mypy --strict --cache-dir build/mypy scripts/*.py examples/*.py
 npm run --prefix tests/clients --silent lint

@@ -140,3 +140,22 @@ test('notes name their file, and its name cannot steer the terminal', (context) 
   assert.match(stdout, /Black vs White, 1 moves/);
   assert.ok(!(stdout + stderr).includes('\x1b'));
 });
+
+test('--player sums up one player, links each review, and replaces only its own page', (context) => {
+  const hers = game.replace(`PB[${markup}]`, 'PB[Bob]').replace('C[Club night]', 'DT[2024-03-09]');
+  const files = {'a #1?%.sgf': hers, 'b.sgf': game.replace('W[aa]', 'W[ii]'), 'c.sgf': '(;SZ[9]PB[Cy];B[ee])'};
+  const {folder, read, review} = folderWith(context, {...files, 'index.html': 'Mine'});
+  for (const word of ['Wrote', 'Already in']) {
+    const {status, stdout, stderr} = review('.', '--player', markup.toUpperCase());
+    assert.equal(status, 0, stderr);
+    assert.ok(stdout.includes(word));
+    assert.deepEqual(readdirSync(folder).filter((name) => /^(index|c)/.test(name)), ['c.sgf', 'index-2.html', 'index.html']);
+    const nodes = nodesOf(parse(read('index-2.html')));
+    assert.equal(nodes.find(({tagName}) => ['img', 'script', 'link'].includes(tagName)), undefined);
+    assert.match(textOf(nodes.find(({tagName}) => tagName === 'body')), /2 games · 9 moves[^]*Opening[^]*A slow move[^]*4\. A9/);
+    const links = nodes.filter(({tagName}) => tagName === 'a').map(({attrs}) => decodeURIComponent(attrs[0].value.split('#')[0]));
+    assert.deepEqual([...new Set(links)].sort(), ['a #1?%.kiai.html', 'b.kiai.html']);
+  }
+  assert.equal(read('index.html'), 'Mine');
+  assert.match(review('.', '--player', 'Dee').stderr, /no game of Dee was reviewed.*Bob, Cy/);
+});

@@ -6,6 +6,7 @@
 
 #include "backend/factory.h"
 #include "base/error.h"
+#include "base/io/files.h"
 #include "base/text/text.h"
 #include "data/compression.h"
 #include "data/import/leela_games.h"
@@ -18,6 +19,8 @@
 #include "go/records/sgf/writer.h"
 #include "hosting/validator/audit.h"
 #include "hosting/validator/game_check.h"
+#include "library/game/marks.h"
+#include "library/progress/summary.h"
 #include "net/inputs/extended_codec.h"
 #include "protocol/analysis/request.h"
 #include "protocol/gtp/server.h"
@@ -47,7 +50,8 @@ bool feed_sgf(std::string_view bytes) {
 std::vector<std::string> sgf_seeds() {
   return {"(;GM[1]FF[4]CA[UTF-8]SZ[9]KM[6.5]RU[Japanese];B[ee];W[dc](;B[]C[a\\]b];W[tt])(;B[aa]))",
           "\xEF\xBB\xBF(;SZ[7:5]HA[2]AB[aa:bb][cc]AW[dd]PL[W];W[ee];AE[aa];B[aa])(;SZ[19])",
-          "(;CA[Shift_JIS]AP[foxwq]KM[375]PB[\x83\x5C]RU[Chinese];B[pd];W[dp])"};
+          "(;CA[Shift_JIS]AP[foxwq]KM[375]PB[\x83\x5C]RU[Chinese];B[pd];W[dp])",
+          read_file(KIAI_SOURCE_DIR "/tests/samples/library-v1.sgf", go::kMaxSgfBytes)};
 }
 
 // A review relies on the tree and the game having the same moves, and writes the tree out.
@@ -68,6 +72,10 @@ bool feed_game_file(std::string_view bytes) {
   if (go::read_game_file(sgf).tree.to_sgf() != sgf) {
     throw std::logic_error("the tree changed when it was written");
   }
+  const library::SavedGame game(std::move(*file));
+  library::summarise(game);
+  for (const go::SgfNode& node : game.tree().nodes) library::marks_of(node, game.size());
+  if (game[game.node_count() - 1].fault.empty()) game.game_at(game.node_count() - 1);
   return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include "go/notation.h"
 #include "protocol/gtp/gtp_fixture.h"
+#include "review/look.h"
 #include "review/report/figures.h"
 #include "review/report/json.h"
 #include "review/reviewer.h"
@@ -139,6 +140,39 @@ TEST_F(Reviews, ARefutedBetterMoveGivesWayToTheNext) {
   EXPECT_FALSE(review.verdict(1)->better.checked);
   EXPECT_THAT(check(2, -20), ElementsAre(Pair(7, -12), Pair(played, -9), Pair(8, -20)));
   EXPECT_EQ(review.verdict(1)->points_lost, 0);
+}
+
+TEST_F(Reviews, ALookJudgesAsASecondLookDoes) {
+  misjudge_every_move();
+  search::AnalysisPool pool(model_of(net), {.threads = 1});
+  Look look(pool, go::Position({5, 5}, {}), {go::kPass});
+  look.start(3);
+  std::optional<PositionReview> found;
+  while (!(found = look.advance(Seconds(1)))) continue;
+  const Verdict verdict = judge_move(*found, found->played.at(0), true);
+  ASSERT_TRUE(verdict.better.checked);
+  EXPECT_LT(verdict.grade, Grade::kInaccuracy);
+}
+
+TEST_F(Reviews, SettledTurnsAreNotSearchedAgainAndADroppedGameIsNotHeardOf) {
+  search::AnalysisPool pool(model_of(net), {.threads = 1});
+  const go::Game game = go::read_game_file(kFourMoves).game;
+  const Review first = review_game(pool, game, options);
+  Reviewer::Plan plan;
+  for (int turn = 0; turn < 3; ++turn) plan.known.emplace_back(first.settled(turn));
+
+  Reviewer reviewer(pool, options);
+  std::set<int> turns;
+  int dropped_turns = 0;
+  const Review& dropped =
+      reviewer.add(game, {[&](const Review& /*review*/, int /*turn*/) { ++dropped_turns; }});
+  reviewer.add(game, {[&](const Review& /*review*/, int turn) { turns.insert(turn); }}, plan);
+  reviewer.advance(Seconds(0));
+  reviewer.drop(dropped);
+  dropped_turns = 0;
+  while (!reviewer.is_done()) reviewer.advance(Seconds(1));
+  EXPECT_THAT(turns, ElementsAre(3, 4));
+  EXPECT_EQ(dropped_turns, 0);
 }
 
 TEST_F(Reviews, MistakesThatAreNotListedAreSuspectsToo) {

@@ -44,13 +44,27 @@ TEST_F(Wine, TheWebAppShowsARunFromLinux) {
   const ScratchDirectory scratch;
   ASSERT_EQ(run(tiny_run(scratch.path() / "run") + Words{"--steps", "5"}).status, 0);
   const http::Endpoint endpoint{.port = free_port()};
-  const Process ui(windows_kiai +
-                   Words{"ui", scratch.path() / "run", "--port", std::to_string(endpoint.port)});
+  const std::string token = "0123456789abcdef";
+  const Process ui(
+      Words{"env", "KIAI_UI_TOKEN=" + token} + windows_kiai +
+      Words{"ui", scratch.path() / "run", "--no-browser", "--port", std::to_string(endpoint.port)});
   wait_until([&] { return ui.errors().find("Open this address") != std::string::npos; });
   for (const char* route : {"", "app.js", "api/run", "api/run/games"}) {
-    EXPECT_EQ(http::call_server(http::ServerAddress::parse(endpoint.url()), {route}).status, 200)
+    EXPECT_EQ(
+        http::call_server(http::ServerAddress::parse(endpoint.url()), {route + ("?token=" + token)})
+            .status,
+        200)
         << route;
   }
+}
+
+TEST_F(Wine, TheWebAppAddsAGameToItsLibrary) {
+  const ScratchDirectory scratch;
+  write_file_atomically(scratch.path() / "game.sgf", "(;SZ[9]PB[対局];B[ee])");
+  const Process ui(windows_kiai +
+                   Words{"ui", scratch.path() / "game.sgf", "--no-browser", "--port", "0"});
+  wait_until([&] { return ui.errors().find("Open this address") != std::string::npos; });
+  EXPECT_THAT(ui.errors(), testing::Not(testing::HasSubstr("game.sgf")));
 }
 
 TEST_F(Wine, KataGosCommandLineWorksInAnyHome) {

@@ -49,6 +49,7 @@ describe('the library', {skip: !hasBrowser && 'it needs Chromium'}, () => {
       await addFiles(page, fileOf('two.sgf', GAMES[0] + GAMES[1]), fileOf('notes.sgf', 'No game'));
       await shows(page.getByRole('alert'), 'Added 2 games.');
       await shows(page.getByRole('alert'), 'Cannot open notes.sgf');
+      await card(page, '2 games').waitFor();
       const tab = await newTab(page);
       const folder = scratch(t);
       fs.mkdirSync(join(folder, 'deep'));

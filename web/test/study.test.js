@@ -270,9 +270,15 @@ describe('a game in the library', {skip: !hasBrowser && 'it needs Chromium'}, ()
     withApp(t, async (page) => {
       await open(page, '(;SZ[19]AB[ar:dr][ds]AW[aq:eq][er][es][pd]C[Black to live])');
       await becomes(() => page.locator('.fate').allInnerTexts(), ['Black lives', 'Black dies']);
+      await button(page, 'Try for White').click();
       await vertex(page, 'A1', 19).click();
-      await vertex(page, 'B1', 19).and(page.locator('.shudan-sign_-1')).waitFor();
-      await shows(page.locator('.fate').first(), 'Black dies');
+      await vertex(page, 'B1', 19).and(page.locator('.shudan-sign_1')).waitFor();
+      await shows(page.locator('.fate').first(), 'Black lives');
+      await button(page, 'Back to the problem').click();
+      await button(page, 'Try for Black').click();
+      await vertex(page, 'A1', 19).click();
+      await shows(page, 'White needs no move');
+      await becomes(() => page.locator('.fate').allInnerTexts(), ['Black dies', 'Black dies']);
       await button(page, 'Back to the problem').click();
       await vertex(page, 'B1', 19).click();
       await becomes(() => page.locator('.fate').allInnerTexts(), ['Black lives', 'Black lives']);

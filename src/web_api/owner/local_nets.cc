@@ -104,9 +104,10 @@ LocalNets::Offer LocalNets::find(const std::string& id) {
       return http::blame_user([&] {
         RunView& view = dashboard_->run(run);
         const std::int64_t number = wanted ? *wanted : view.newest_net();
+        const std::string file = view.net_file(number).string();
         return Offer{{fmt::format("{}{}:{}", kRunNetPrefix, number, run),
                       fmt::format("Net {} of the run", number)},
-                     view.net_file(number).string()};
+                     file};
       });
     }
   }

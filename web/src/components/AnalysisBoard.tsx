@@ -6,7 +6,7 @@ import {type Position, follow} from '../game';
 import type {Analysis} from '../types';
 import {Board} from './Board';
 import {CandidateMarks} from './candidates';
-import {At, LastMove, LineNumbers, Ownership} from './marks';
+import {LastMove, LineNumbers, Ownership} from './marks';
 
 interface AnalysisBoardProps {
   position: Position;

@@ -189,7 +189,9 @@ export function LearnPage({query}: {query: URLSearchParams}) {
               <Bars
                 report={report}
                 rows={report.phases}
-                describe={(row) => `${lossAMove(row).toFixed(2)} a move`}
+                describe={(row) =>
+                  row.moves > 0 ? `${lossAMove(row).toFixed(2)} a move` : 'no moves'
+                }
               />
             </Card>
             <Card
@@ -202,17 +204,20 @@ export function LearnPage({query}: {query: URLSearchParams}) {
                 describe={(row) => counted(row.moves, 'time')}
               />
             </Card>
+          </div>
+          <div class="side">
+            {' '}
             <Card title="Over time" note="Points lost a move, from the oldest game to the newest">
               <Trend report={report} />
             </Card>
+            <Card title="The costliest moments" note="In points">
+              {report.costliest.length === 0 ? (
+                <Pending>No move lost 3 points or more.</Pending>
+              ) : (
+                <Costliest report={report} />
+              )}
+            </Card>
           </div>
-          <Card title="The costliest moments" note="In points">
-            {report.costliest.length === 0 ? (
-              <Pending>No move lost 3 points or more.</Pending>
-            ) : (
-              <Costliest report={report} />
-            )}
-          </Card>
         </>
       )}
     </div>

@@ -2,6 +2,7 @@ import {Stone} from '../components/layout';
 import type {ListedGame} from '../types';
 
 export function GameTitle({black, white}: Pick<ListedGame, 'black' | 'white'>) {
+  if (!black.name && !white.name) return <span class="names">Untitled</span>;
   return (
     <span class="names">
       {[black, white].map(({name, rank}, side) => (

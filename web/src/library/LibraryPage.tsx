@@ -9,7 +9,7 @@ import {useRepeated} from '../hooks';
 import {link, rewrite} from '../route';
 import {call} from '../transport';
 import type {ListedGame} from '../types';
-import {Adder} from './Adder';
+import {Adder, Picker} from './Adder';
 import {GameTitle} from './GameTitle';
 import {exportGames} from './saving';
 
@@ -82,7 +82,7 @@ function Row({game, onDelete}: {game: ListedGame; onDelete: () => void}) {
         onClick={onDelete}
       >
         <svg viewBox="0 0 16 16" aria-hidden="true">
-          <path d="M3 4.5h10M6.5 4V2.5h3V4M4.5 5l.5 8.500h6l.5-8.500" />
+          <path d="M3 4.5h10M6.5 4V2.5h3V4M4.5 5l.5 8.5h6l.5-8.5" />
         </svg>
       </button>
     </li>
@@ -172,12 +172,15 @@ export function LibraryPage({query}: {query: URLSearchParams}) {
         note={listing.unread > 0 ? `Reading ${whole(listing.unread)} more…` : undefined}
         class="stack"
         tools={
-          <Action
-            isOff={listing.found === 0}
-            onClick={() => void exportGames(search).catch(complain)}
-          >
-            {isAll ? 'Export all' : 'Export these'}
-          </Action>
+          <div class="buttons">
+            <Picker label="Add" class="narrow-only" />{' '}
+            <Action
+              isOff={listing.found === 0}
+              onClick={() => void exportGames(search).catch(complain)}
+            >
+              {isAll ? 'Export all' : 'Export these'}
+            </Action>
+          </div>
         }
       >
         {problem}

@@ -31,7 +31,7 @@ export function CommentBox({study}: {study: Study}) {
   return (
     <Field label="Comment">
       <textarea
-        rows={5}
+        rows={3}
         value={draft ?? comment}
         onInput={({currentTarget: {value}}) => {
           if (own.draft === undefined) own.was = comment;

@@ -1,4 +1,5 @@
 // The tools that change a game.
+import type {ComponentChildren} from 'preact';
 import {useState} from 'preact/hooks';
 import {type Color, PASS} from '../api';
 import {EncodingField, RulesField} from '../components/fields';
@@ -145,15 +146,15 @@ function Facts({study: {id, tree, edit}}: {study: Study}) {
   );
 }
 
-export function EditPanel({
-  study,
-  tool,
-  onTool,
-}: {
+interface EditPanelProps {
   study: Study;
   tool: Tool;
   onTool: (tool: Tool) => void;
-}) {
+  /** For below the tools. */
+  children: ComponentChildren;
+}
+
+export function EditPanel({study, tool, onTool, children}: EditPanelProps) {
   const {node, edit} = study;
   async function cut() {
     const answer = await edit<{cutting: object}>('cut', {});
@@ -182,6 +183,7 @@ export function EditPanel({
         </div>
         <CommentBox key={node.id} study={study} />
       </section>
+      {children}
       <Facts study={study} />
     </>
   );

@@ -1,4 +1,5 @@
 // The analysis of a game and of the position on the board.
+import type {ComponentChildren} from 'preact';
 import {useState} from 'preact/hooks';
 import {type Move, sentence} from '../api';
 import {CandidateList} from '../components/candidates';
@@ -199,6 +200,8 @@ interface ReviewPanelProps extends PanelProps {
   depth: number;
   onDeepen: () => void;
   onPoint: (move?: Move) => void;
+  /** For below the graph. */
+  children: ComponentChildren;
 }
 
 export function ReviewPanel({
@@ -208,6 +211,7 @@ export function ReviewPanel({
   depth,
   onDeepen,
   onPoint,
+  children,
 }: ReviewPanelProps) {
   const {id, node, line} = study;
   const analysis = findings.node === node.id ? findings.analysis : null;
@@ -231,6 +235,7 @@ export function ReviewPanel({
         </div>
       )}
       <Graph {...parts} />
+      {children}
       <section class="card turn" aria-label="Position">
         <LastMove {...parts} />
         <header>

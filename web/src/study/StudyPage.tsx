@@ -94,7 +94,7 @@ function Remarks({
     .join('\n\n');
   return (
     <>
-      {notes.length > 0 && (!node.parent || view === 'edit') && (
+      {notes.length > 0 && (view === 'edit' || (view === 'review' && !node.parent)) && (
         <div class="callout warning" role="note">
           <span>{notes.join(' ')}</span>
           {view !== 'edit' && <Action onClick={onEdit}>Correct</Action>}
@@ -142,6 +142,18 @@ function StudyView({id, tree, view, place, change, findings, netFailure, refresh
   const shownTool = view === 'edit' ? tool : 'move';
   const told = new Map(
     node.marks?.map(({point, kind, text}) => [point, text || (MARK_NAMES[kind] ?? 'marked')]),
+  );
+  // It grows and shrinks, so it stands below what the reader steers with.
+  const record = (
+    <>
+      {tree.nodes.some(({isMain}) => !isMain) && (
+        <section class="card variations" aria-label="Variations">
+          <TreeView study={study} findings={findings} />
+          {!node.isMain && <Action onClick={study.leaveVariation}>Back to the game</Action>}
+        </section>
+      )}
+      <Remarks study={study} view={view} onEdit={() => change({view: 'edit'})} />
+    </>
   );
   return (
     <div class="game study">
@@ -197,23 +209,24 @@ function StudyView({id, tree, view, place, change, findings, netFailure, refresh
           options={VIEWS}
           onChange={(name) => change({view: name})}
         />
-        {tree.nodes.some(({isMain}) => !isMain) && (
-          <section class="card variations" aria-label="Variations">
-            <TreeView study={study} findings={findings} />
-            {!node.isMain && <Action onClick={study.leaveVariation}>Back to the game</Action>}
-          </section>
-        )}
-        <Remarks study={study} view={view} onEdit={() => change({view: 'edit'})} />
         {view === 'review' && netFailure && <Notice>{sentence(netFailure)}</Notice>}
         {view === 'review' && findings && (
           <ReviewPanel
             {...{study, findings, position, onPoint}}
             depth={place.depth ?? 0}
             onDeepen={() => change({depth: (place.depth ?? 0) + 1})}
-          />
+          >
+            {record}
+          </ReviewPanel>
         )}
-        {view === 'edit' && <EditPanel study={study} tool={tool} onTool={setTool} />}
+        {view === 'review' && !findings && record}
+        {view === 'edit' && (
+          <EditPanel study={study} tool={tool} onTool={setTool}>
+            {record}
+          </EditPanel>
+        )}
         {view === 'life' && <LifePanel life={life} study={study} />}
+        {view === 'life' && record}
       </div>
     </div>
   );

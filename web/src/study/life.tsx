@@ -103,6 +103,7 @@ const FATES = {alive: 'lives', seki: 'lives in seki', ko: 'has a ko', dead: 'die
 function Fate({color, life: {solution}, study}: {color: Color; life: Life; study: Study}) {
   const answer = solution?.answers.find((one) => one.color === color);
   const keyMove = answer?.line[0];
+  const succeeds = (color === solution?.defender) === (answer?.status !== 'dead');
   return (
     <li>
       <span class="what">
@@ -122,6 +123,9 @@ function Fate({color, life: {solution}, study}: {color: Color; life: Life; study
         <Action onClick={() => void study.play(answer.line, {color})}>
           Show {moveName(keyMove, study.tree.facts)}
         </Action>
+      )}
+      {answer?.isProven && keyMove === undefined && (
+        <span class="note">{succeeds ? `${colorName(color)} needs no move` : 'No move helps'}</span>
       )}
     </li>
   );

@@ -1,5 +1,5 @@
 // Where the reader is in a game, and the edits that they make there.
-import {useLayoutEffect, useMemo, useRef, useState} from 'preact/hooks';
+import {useLayoutEffect, useMemo, useRef} from 'preact/hooks';
 import type {Color, Move} from '../api';
 import {complain} from '../components/toasts';
 import {call} from '../transport';
