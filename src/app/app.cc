@@ -37,8 +37,8 @@ struct App::Parts {
         life(library),
         matches(library, coach, nets),
         learning(library, reviews, coach, nets) {
-    for (Calls more : {library_calls(library, findings), edit_calls(library), study.calls(),
-                       life.calls(), matches.calls(), learning.calls()}) {
+    for (Calls more : {library_calls(library, findings, reviews), edit_calls(library),
+                       study.calls(), life.calls(), matches.calls(), learning.calls()}) {
       calls.merge(more);
     }
     calls["nets/list"] = [&nets](const Request& /*request*/) { return nets_json(nets); };

@@ -94,7 +94,7 @@ Json listed_game_json(const library::ListedGame& game) {
           {"fault", summary.fault}};
 }
 
-Calls library_calls(library::Library& library, Findings& findings) {
+Calls library_calls(library::Library& library, Findings& findings, Reviews& reviews) {
   Calls calls;
   calls["library/list"] = [&](const Request& request) { return list_games(library, request); };
   calls["library/ids"] = [&](const Request& request) {
@@ -111,6 +111,7 @@ Calls library_calls(library::Library& library, Findings& findings) {
   calls["library/remove"] = [&](const Request& request) {
     findings.save();
     library.remove(request["id"].get<std::string>());
+    reviews.drop(request["id"].get<std::string>());
     return Json();
   };
   calls["library/restore"] = [&](const Request& request) {

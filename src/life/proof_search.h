@@ -31,6 +31,12 @@ class ProofSearch {
   std::vector<Child> children(const State& state);
 
   bool is_out_of_time() const { return is_out_of_time_; }
+  // From now, in place of what was left.
+  void allow(double seconds) {
+    seconds_ = seconds;
+    stopwatch_ = {};
+    is_out_of_time_ = false;
+  }
 
  private:
   // A state's proof as its children give it, and the child to search next.

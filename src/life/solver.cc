@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "go/tactics/life.h"
 #include "go/tactics/shapes.h"
@@ -152,21 +153,38 @@ std::string_view status_name(Status status) {
   return kNames[static_cast<int>(status)];
 }
 
-Answer solve(const Problem& problem, const go::Position& now, double seconds) {
-  const std::optional<Fight> fight = Fight::of(problem, now);
-  if (!fight) return answer_without_search(problem, now.board());
-  const State& start = fight->start;
-  ProofSearch search(*fight, seconds);
+struct Solver::Search {
+  explicit Search(const Fight& of) : fight(of), proofs(fight, 0) {}
+
+  const Fight fight;
+  ProofSearch proofs;
+};
+
+Solver::Solver(const Problem& problem, go::Position now) : problem_(problem), now_(std::move(now)) {
+  if (const std::optional<Fight> fight = Fight::of(problem_, now_))
+    search_ = std::make_unique<Search>(*fight);
+}
+
+Solver::~Solver() = default;
+
+Answer Solver::read(double seconds) {
+  is_done_ = true;
+  if (!search_) return answer_without_search(problem_, now_.board());
+  const Fight& fight = search_->fight;
+  const State& start = fight.start;
+  ProofSearch& search = search_->proofs;
+  search.allow(seconds);
   Answer answer = find_status(search, start);
 
   std::optional<State> question = question_won(start, answer.status);
   if (question) {
     if (answer.status == Status::kKo) question = with_fewest_threats(search, *question);
-    if (needs_move(search, *question)) answer.line = line_from(search, *fight, *question, now);
-  } else if (now.board().hash() != problem.board_hash) {
+    if (needs_move(search, *question)) answer.line = line_from(search, fight, *question, now_);
+  } else if (now_.board().hash() != problem_.board_hash) {
     const Status denied = start.mover == kDefender ? Status::kKo : Status::kAlive;
-    answer.line = line_from(search, *fight, question_of(start, denied), now);
+    answer.line = line_from(search, fight, question_of(start, denied), now_);
   }
+  is_done_ = !search.is_out_of_time();
   return answer;
 }
 

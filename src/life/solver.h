@@ -1,8 +1,9 @@
-// Life and death of one group. Any thread may call these, and they start no thread.
+// Life and death of one group. It starts no thread, and solvers share nothing.
 // docs/life.md says what each status means.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -40,7 +41,29 @@ struct Answer {
   bool is_proven = false;  // Otherwise it is the best guess when the time ran out.
 };
 
-// `now` is the problem's board or any later position, with its player to move and its ko ban.
-Answer solve(const Problem& problem, const go::Position& now, double seconds);
+// Reads one position out, in as many steps as it takes.
+class Solver {
+ public:
+  // `now` is the problem's board or any later position, with its player to move and its ko ban.
+  Solver(const Problem& problem, go::Position now);
+  ~Solver();
+
+  // Goes on from where the last call stopped.
+  Answer read(double seconds);
+  // Whether the last call had all the time that it needed, for the line too.
+  bool is_done() const { return is_done_; }
+
+ private:
+  struct Search;
+
+  const Problem problem_;
+  const go::Position now_;
+  std::unique_ptr<Search> search_;  // Null if the group has too much room.
+  bool is_done_ = false;
+};
+
+inline Answer solve(const Problem& problem, const go::Position& now, double seconds) {
+  return Solver(problem, now).read(seconds);
+}
 
 }  // namespace kiai::life

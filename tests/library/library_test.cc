@@ -118,6 +118,18 @@ TEST_F(Libraries, TheTrashKeepsAGameAndItsOriginalForThirtyDays) {
   EXPECT_TRUE(std::filesystem::is_empty(folder / ".originals"));
 }
 
+TEST_F(Libraries, ATrashThatIsALinkIsNotFollowed) {
+  const std::string id = add("(;B[aa])");
+  const Path other = scratch.path() / "other.sgf";
+  write_file_atomically(other, "(;B[bb])");
+  std::filesystem::last_write_time(
+      other, std::filesystem::file_time_type::clock::now() - std::chrono::days(99));
+  std::filesystem::create_directory_symlink(scratch.path(), folder / ".trash");
+  EXPECT_THROW(library.empty_trash(), Error);
+  EXPECT_THROW(library.remove(id), Error);
+  EXPECT_TRUE(std::filesystem::exists(other) && std::filesystem::exists(folder / id));
+}
+
 TEST_F(Libraries, GamesAreFoundByPlayerDateAndResultAsRecordsWriteThem) {
   add("(;PB[A]PW[Lee Sedol]DT[2016-03-09,10]RE[W+Resign])");
   add("(;PB[B]PW[Lee Changho]DT[2016年3月13日]RE[黑中盘胜])");

@@ -30,7 +30,7 @@ TEST_F(Progress, AReportCountsOnlyThatPlayersMovesInEitherColour) {
   add("PB[Bob]PW[ ann ]", 2021, {9, 1, 9, 0, 9, 0, 9, 7});
   add("PB[Ann]PW[Bob]", 2020, {1, 9, 2, 9, 4, 9, 5, 9});
   add("PB[Ann]", 2022, {});
-  add("PB[Anna]", 2023, {9, 9});
+  add("PB[Anna]PW[kiai, level 3]", 2023, {9, 9});
   const PlayerReport report = report_on("ANN", games);
   const auto points = [](float value) { return Field(&Losses::points, value); };
   EXPECT_THAT(report.by_phase, ElementsAre(points(2), points(6), points(12)));
@@ -42,7 +42,9 @@ TEST_F(Progress, AReportCountsOnlyThatPlayersMovesInEitherColour) {
   ASSERT_EQ(report.costliest.size(), 3);
   EXPECT_EQ(report.costliest[0].game->id, "2021");
   EXPECT_EQ(report.costliest[0].moment->number, 8);
-  EXPECT_EQ(players_in(games).front().games, 3);
+  EXPECT_THAT(players_in(games),
+              ElementsAre(Field(&PlayerCount::games, 3), Field(&PlayerCount::name, "Bob"),
+                          Field(&PlayerCount::name, "Anna")));
 }
 
 TEST_F(Progress, DrillsThatComeBackGoFirstAndTenADayAreNew) {

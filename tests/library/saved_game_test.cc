@@ -63,6 +63,7 @@ TEST(SavedGames, ANodeKeepsItsIdWhenItsLineIsPromoted) {
   const SavedGame promoted = edited(game, [](Edit& edit) { edit.promote(4); });
   EXPECT_EQ(promoted.find(game[4].id), promoted.last_node());
   EXPECT_NE(promoted.revision(), game.revision());
+  EXPECT_NE(saved("(;C[a ])").revision(), saved("(;C[a])").revision());
 }
 
 TEST(SavedGames, TheTurnIsThatOfWhoeverMovesNext) {
@@ -71,6 +72,24 @@ TEST(SavedGames, TheTurnIsThatOfWhoeverMovesNext) {
   EXPECT_EQ(saved("(;SZ[9]AB[cc][gg]AW[ee])")[0].to_move, kBlack);
   EXPECT_EQ(saved("(;SZ[5];B[aa];B[bb])")[1].to_move, kBlack);
   EXPECT_EQ(saved("(;SZ[5];B[aa];PL[B])")[2].to_move, kBlack);
+}
+
+TEST(SavedGames, ATryChangesNeitherTheGameNorItsReviewNorTheTurn) {
+  for (const go::Color color : {kBlack, kWhite}) {
+    SavedGame game = reviewed("(;SZ[5];B[aa];W[bb])", {1, 7});
+    for (const go::Move move : {12, 13}) {
+      game = edited(
+          game, [&](Edit& edit) { edit.try_line(2, color, std::array<go::Move, 2>{move, 24}); });
+    }
+    EXPECT_EQ(game.node_count(), color == kBlack ? 8 : 9);
+    EXPECT_EQ(game.last_node(), 2);
+    EXPECT_EQ(game[2].to_move, kBlack);
+    EXPECT_TRUE(game.is_reviewed());
+  }
+  const SavedGame problem = edited(saved("(;SZ[5]AB[aa]AW[bb])"), [](Edit& edit) {
+    edit.try_line(0, kWhite, std::array<go::Move, 1>{1});
+  });
+  EXPECT_EQ(problem[0].to_move, kBlack);
 }
 
 TEST(SavedGames, ABadVariationIsKeptAndCannotBePlayedOn) {

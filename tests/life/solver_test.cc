@@ -40,6 +40,18 @@ TEST(Life, StraightThreeTurnsOnItsMiddle) {
   EXPECT_EQ(verdict(kStraightThree, Color::kWhite), "dead B1");
 }
 
+TEST(Life, ReadingInStepsComesToTheSameAnswer) {
+  const go::Position position =
+      test::position_from(bottom("OOOOOOO.. XXXXXXO.. .....XO.. .....XO.."), Color::kWhite);
+  const Problem problem = problem_of(position.board());
+  Solver solver(problem, position);
+  Answer answer;
+  int steps = 0;
+  for (; !solver.is_done() && steps < 100'000; ++steps) answer = solver.read(0.001);
+  EXPECT_TRUE(answer.is_proven);
+  EXPECT_EQ(answer.status, solve(problem, position, 60).status);
+}
+
 TEST(Life, AWrongTryIsRefuted) {
   EXPECT_EQ(verdict(kStraightThree, Color::kWhite, "C1"), "alive B1");
   EXPECT_EQ(verdict(kStraightThree, Color::kBlack, "J9"), "dead B1");

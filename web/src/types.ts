@@ -88,6 +88,7 @@ export interface Findings {
   otherNet: string | null;
   hasScore: boolean;
   caveats: string[];
+  isReviewed: boolean;
   isReviewing: boolean;
   isDeepening: boolean;
   failure: string;

@@ -88,6 +88,7 @@ describe('kiai ui', {skip: !hasBrowser && 'it needs Chromium'}, () => {
     assert.equal((await app.ended).status, 0);
     assert.ok(!fs.existsSync(start));
 
+    await visit((await ui(t, folder)).url, (page) => shows(page, 'Move 0 of 12'));
     const {status, output} = await launch(t, ['ui', join(folder, 'xdg-open'), '--port', '0']).ended;
     assert.equal(status, 1);
     assert.match(output, /xdg-open: it holds no game/);

@@ -169,6 +169,27 @@ describe('a game in the library', {skip: !hasBrowser && 'it needs Chromium'}, ()
       assert.deepEqual(await savedTree(page), expected);
     }));
 
+  it('takes text as people type it, and an edit lands where the reader is', (t) =>
+    withApp(t, async (page) => {
+      await open(page, BLUNDERS);
+      await button(page, 'Edit').click();
+      await button(page, 'Next move').click();
+      await page.getByLabel('Event').pressSequentially('A b', {delay: 400});
+      await page.getByLabel('Comment').pressSequentially('a b\nc', {delay: 400});
+      await page.keyboard.type('!');
+      await button(page, 'Last move').click();
+      await button(page, 'Delete from here').click();
+      await shows(counter(page), 'Move 11 of 11');
+      const {data, children} = await savedTree(page);
+      assert.deepEqual([data.EV, children[0].data.C], [['A b'], ['a b\nc!']]);
+
+      // A move that is tried after the last one is no part of the game.
+      await vertex(page, 'J9', 9).click();
+      await shows(counter(page), 'Move 12 of 12');
+      await button(page, 'Back to the game').click();
+      await shows(counter(page), 'Move 11 of 11');
+    }));
+
   it('keeps both comments when two tabs write at once', (t) =>
     withApp(t, async (page) => {
       await open(page, '(;SZ[5]C[Old])');
@@ -268,7 +289,7 @@ describe('a game in the library', {skip: !hasBrowser && 'it needs Chromium'}, ()
 
   it('opens as a problem, and any try is answered', (t) =>
     withApp(t, async (page) => {
-      await open(page, '(;SZ[19]AB[ar:dr][ds]AW[aq:eq][er][es][pd]C[Black to live])');
+      await open(page, '(;SZ[19];AB[ar:dr][ds]AW[aq:eq][er][es][pd]C[Black to live])');
       await becomes(() => page.locator('.fate').allInnerTexts(), ['Black lives', 'Black dies']);
       await button(page, 'Try for White').click();
       await vertex(page, 'A1', 19).click();

@@ -10,6 +10,7 @@
 #include "base/text/utf8.h"
 #include "engine/player/levels.h"
 #include "go/records/sgf/writer.h"
+#include "library/progress/player_report.h"
 
 namespace kiai::app {
 namespace {
@@ -74,7 +75,7 @@ go::Game opening_of(const Request& request, const Engine& engine) {
 go::SgfTree record_of(const go::Game& game, const MatchState& state, const std::string& player,
                       const std::string& result) {
   go::SgfInfo info{player.empty() ? "You" : one_line(player),
-                   "kiai, level " + one_line(state.level), result};
+                   std::string(library::kEngineName) + one_line(state.level), result};
   if (state.human == go::Color::kWhite) std::swap(info.black, info.white);
   go::SgfTree tree = go::RecordFile(go::write_sgf(game, info)).read(0).tree;
   write_time_control(search::parse_time_control(state.clock), tree.root());

@@ -13,7 +13,7 @@ int play_line(library::Edit& edit, int node, const Request& request, Json& /*ans
   for (const Json& move : request["line"]) line.push_back(move_from(move, edit.game().size()));
   const go::Color color = request.arguments.contains("color") ? player_from(request["color"])
                                                               : edit.game()[node].to_move;
-  return edit.play(node, color, line);
+  return request.is_set("isTry") ? edit.try_line(node, color, line) : edit.play(node, color, line);
 }
 
 int set_stone(library::Edit& edit, int node, const Request& request, Json& /*answer*/) {
@@ -93,13 +93,17 @@ Calls edit_calls(library::Library& library) {
                                                                {"edit/mark", set_mark},
                                                                {"edit/comment", set_comment},
                                                                {"edit/promote", promote_line},
-                                                               {"edit/cut", cut_variation},
                                                                {"edit/paste", paste_variation},
                                                                {"edit/info", set_info}}) {
     calls[name] = [&library, edit = change](const Request& request) {
       return make_edit(library, edit, request);
     };
   }
+  // A page's offer to undo may be gone before the user notices the loss.
+  calls["edit/cut"] = [&](const Request& request) {
+    library.copy_to_trash(request["id"].get<std::string>());
+    return make_edit(library, cut_variation, request);
+  };
   calls["edit/encoding"] = [&](const Request& request) {
     return Json(
         library.change_encoding(request["id"].get<std::string>(), request.text("encoding")));

@@ -92,7 +92,7 @@ void Findings::start_again(const std::string& id, const Engine& engine) {
 }
 
 void Findings::save(GameFindings& game) {
-  if (std::exchange(game.is_saved, true)) return;
+  if (game.is_saved) return;
   try {
     library_.change(game.id, [&](library::Edit& edit) {
       const library::SavedGame& record = edit.game();
@@ -109,6 +109,7 @@ void Findings::save(GameFindings& game) {
         library::mark_as_reviewed(record, edit.tree());
     });
     for (auto& [id, finding] : game.nodes) finding.is_saved = true;
+    game.is_saved = true;
     game.failure.clear();
   } catch (const Error& error) {
     game.failure = std::string("the analysis cannot be saved: ") + error.what();

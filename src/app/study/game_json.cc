@@ -40,8 +40,7 @@ std::pair<Findings::Known, const review::PlayedMove*> evidence_on(const OpenGame
           before.review == nullptr ? nullptr : before.review->find_played(facts.play->move)};
 }
 
-}  // namespace
-
+// Whether it sets up a position with both colours, and is no game between players.
 bool is_problem(const library::SavedGame& game) {
   const go::SgfNode& root = game.tree().root();
   if (root.has(library::kMatchProperty) || !root.text("RE").empty()) return false;
@@ -52,6 +51,8 @@ bool is_problem(const library::SavedGame& game) {
   }
   return false;
 }
+
+}  // namespace
 
 Json tree_json(const library::SavedGame& game) {
   const go::SgfNode& root = game.tree().root();

@@ -7,9 +7,6 @@
 
 namespace kiai::app {
 
-// Whether it sets up a position with both colours, and is no game between players.
-bool is_problem(const library::SavedGame& game);
-
 // Its facts, and every node with its stones, comment and marks.
 Json tree_json(const library::SavedGame& game);
 

@@ -3,18 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace kiai::app {
 namespace {
 
-constexpr std::array kSolvingSeconds{0.2, 0.8, 4.0};
+constexpr double kReadingStep = 0.1;
+constexpr double kLongestReading = 5;  // For each side.
 constexpr std::size_t kQuestionsKept = 32;
 
 }  // namespace
-
-bool LifeQuestions::Side::is_final() const {
-  return answer && (answer->is_proven || searches == kSolvingSeconds.size());
-}
 
 // The problem is set at the node `from`, by a `stone` of its group or else by the whole board.
 Json LifeQuestions::ask(const Request& request) {
@@ -29,6 +27,7 @@ Json LifeQuestions::ask(const Request& request) {
 
   auto question = std::ranges::find(questions_, key, &Question::key);
   if (question == questions_.end()) {
+    if (questions_.size() == kQuestionsKept) questions_.pop_back();
     const go::Board board = game->game_at(from).position().board();
     const life::Problem problem = blame_request([&] {
       return stone == go::kNoMove ? life::problem_of(board) : life::problem_at(board, stone);
@@ -36,10 +35,8 @@ Json LifeQuestions::ask(const Request& request) {
     const go::Position now = game->game_at(node).position();
     go::Position turned = now;
     turned.set_to_move(go::opponent(now.to_move()));
-    question = questions_.insert(questions_.end(), {key, problem, {Side{now}, Side{turned}}});
+    question = questions_.insert(questions_.begin(), {key, problem, {Side{now}, Side{turned}}});
   }
-  questions_.splice(questions_.begin(), questions_, question);
-  if (questions_.size() > kQuestionsKept) questions_.pop_back();
   question->since_asked = {};
   if (!question->failure.empty()) throw UsageError(question->failure);
 
@@ -52,7 +49,7 @@ Json LifeQuestions::ask(const Request& request) {
                                {"status", life::status_name(side.answer->status)},
                                {"line", line_json(side.answer->line)},
                                {"isProven", side.answer->is_proven},
-                               {"isFinal", side.is_final()}});
+                               {"isFinal", side.is_final}});
   }
   return json;
 }
@@ -62,17 +59,25 @@ Calls LifeQuestions::calls() {
 }
 
 bool LifeQuestions::work() {
-  if (questions_.empty()) return false;
-  Question& question = questions_.front();
+  const auto question = std::ranges::find_if(questions_, [](const Question& one) {
+    return !(one.sides[0].is_final && one.sides[1].is_final) && one.failure.empty() &&
+           one.since_asked.seconds() < kSecondsOfInterest;
+  });
+  const std::string key = question == questions_.end() ? "" : question->key;
+  if (std::exchange(read_key_, key) != key) {
+    for (std::optional<life::Solver>& solver : solvers_) solver.reset();
+  }
+  if (key.empty()) return false;
   Side& side = *std::ranges::min_element(
-      question.sides, {}, [](const Side& one) { return std::pair(one.is_final(), one.searches); });
-  if (side.is_final() || !question.failure.empty() ||
-      question.since_asked.seconds() > kSecondsOfInterest)
-    return false;
+      question->sides, {}, [](const Side& one) { return std::pair(one.is_final, one.seconds); });
+  std::optional<life::Solver>& solver = solvers_[&side - question->sides.data()];
   try {
-    side.answer = life::solve(question.problem, side.position, kSolvingSeconds[side.searches++]);
+    if (!solver) solver.emplace(question->problem, side.position);
+    side.answer = solver->read(kReadingStep);
+    side.seconds += kReadingStep;
+    side.is_final = solver->is_done() || side.seconds >= kLongestReading;
   } catch (const Error& error) {
-    question.failure = error.what();
+    question->failure = error.what();
   }
   return true;
 }

@@ -1,5 +1,5 @@
-// The call life/solve: whether a group lives, with either side to move. A quick answer comes first,
-// and longer searches follow while it is not proven.
+// The call life/solve: whether a group lives, with either side to move. The reading goes on in
+// short steps, each of which improves the answer.
 #pragma once
 
 #include <array>
@@ -17,16 +17,15 @@ class LifeQuestions {
 
   // They refer to this object.
   Calls calls();
-  // Makes one search, if any is wanted.
+  // Takes one step, if any is wanted.
   bool work();
 
  private:
   struct Side {
     go::Position position;
     std::optional<life::Answer> answer;
-    std::size_t searches = 0;
-
-    bool is_final() const;
+    double seconds = 0;
+    bool is_final = false;
   };
 
   struct Question {
@@ -40,7 +39,10 @@ class LifeQuestions {
   Json ask(const Request& request);
 
   library::Library& library_;
-  std::list<Question> questions_;  // The last asked first.
+  std::list<Question> questions_;  // The newest first.
+  // A solver's table is large, so only the question that is being read has them.
+  std::string read_key_;
+  std::array<std::optional<life::Solver>, 2> solvers_;
 };
 
 }  // namespace kiai::app

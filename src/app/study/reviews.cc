@@ -84,6 +84,7 @@ void Reviews::want(const OpenGame& game) {
     return;
   }
   drop(game.id);
+  if (game->is_reviewed()) failures_.erase(game.id);
   if (game->is_reviewed() || failures_.contains(game.id) || !takes_analysis_of(*game, engine_))
     return;
   start(game, 0, /*is_queued=*/false);
@@ -125,9 +126,10 @@ void Reviews::start_queued() {
     follow_chosen_net();
     const library::GameHandle record = library_.open(id);
     if (jobs_.contains(id) || (record->is_reviewed() && record->net()->has_score)) return;
-    engine_.pool->model().require_size(record->size());
-    if (!takes_analysis_of(*record, engine_)) findings_.start_again(id, engine_);
-    start({id, library_.open(id)}, 0, /*is_queued=*/true);
+    if (!takes_analysis_of(*record, engine_)) {
+      throw Error("it has analysis by " + record->net()->name + "; open it to replace that");
+    }
+    start({id, record}, 0, /*is_queued=*/true);
   } catch (const Error& error) {
     failures_[id] = error.what();
   }

@@ -23,6 +23,8 @@ class Reviews {
   // These games are reviewed when nothing else is wanted, in place of any that were waiting.
   void queue(std::deque<std::string> ids);
   int queued() const;
+  // Gives up the game's review, if it has one.
+  void drop(const std::string& id);
 
   bool is_running(const std::string& id) const { return jobs_.contains(id); }
   std::string failure(const std::string& id) const;
@@ -38,7 +40,6 @@ class Reviews {
 
   void follow_chosen_net();
   void start(const OpenGame& game, std::int64_t visits, bool is_queued);
-  void drop(const std::string& id);
   void start_queued();
 
   library::Library& library_;

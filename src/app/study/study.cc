@@ -27,8 +27,7 @@ review::NetFacts Study::net_facts(const OpenGame& game) {
 Json Study::search(const OpenGame& game, int node, const Request& request) {
   const std::string page = request["page"].get<std::string>();
   const Engine engine = nets_.load(nets_.chosen());
-  if (request.is_set("reviews") && (*game)[game->last_node()].moves > 0 && !is_problem(*game))
-    reviews_.want(game);
+  if (request.is_set("reviews") && (*game)[game->last_node()].moves > 0) reviews_.want(game);
 
   auto watch = watches_.find(page);
   if (watch == watches_.end() || !watch->second.follows(game, node, engine)) {
@@ -46,6 +45,7 @@ Json Study::search(const OpenGame& game, int node, const Request& request) {
             {"otherNet", takes_analysis_of(*game, engine) ? Json() : Json(engine.name)},
             {"hasScore", review.has_score()},
             {"caveats", review.caveats()},
+            {"isReviewed", game->is_reviewed()},
             {"isReviewing", reviews_.is_running(game.id)},
             {"isDeepening", !watch->second.is_done()},
             {"failure", ""},

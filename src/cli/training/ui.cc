@@ -11,8 +11,10 @@
 #include "base/text/utf8.h"
 #include "cli/published_list.h"
 #include "cli/training/web_setup.h"
+#include "go/records/find_games.h"
 #include "library/store/library.h"
 #include "net/store/installed_nets.h"
+#include "web_api/dashboard/run_files.h"
 
 namespace kiai::cli {
 namespace {
@@ -44,11 +46,11 @@ std::string add_to_library(std::span<const Path> files, const std::string& encod
 class UiCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.add(
-        {"[FILE...]", Option::Kind::kArgument, "a file or a folder",
-         "Games to add to the library and open; or the folder of a run, an experiment, or several",
-         [this](std::string_view text) { return !sources_.emplace_back(text).empty(); },
-         [] { return std::string(); }});
+    options.add({"[FILE...]", Option::Kind::kArgument, "a file or a folder",
+                 "Games, or folders of them, to add to the library; or the folder of a run, an "
+                 "experiment, or several",
+                 [this](std::string_view text) { return !sources_.emplace_back(text).empty(); },
+                 [] { return std::string(); }});
     declare_ui_port(options, "port", port_);
     options.add_text("public", public_host_, "an address of this machine, such as 0.0.0.0",
                      "Serve only the dashboard, read-only, to anyone who can reach that address");
@@ -83,10 +85,20 @@ class UiCommand final : public Command {
       }
       if (!std::filesystem::is_directory(source)) {
         files_.push_back(source);
+      } else if (add_folder_of_games(source)) {
+        continue;
       } else if (std::exchange(directory_, source)) {
         throw UsageError("name only one folder; a folder of runs shows them side by side");
       }
     }
+  }
+
+  // A folder with neither runs nor games may be about to get a run.
+  bool add_folder_of_games(const Path& folder) {
+    if (!public_host_.empty() || !web_api::list_runs(folder).runs.empty()) return false;
+    const std::vector<go::FoundFile> games = go::find_game_files({&folder, 1}).files;
+    for (const go::FoundFile& game : games) files_.push_back(game.path);
+    return !games.empty();
   }
 
   static void show_in_browser(const std::string& url) {

@@ -53,7 +53,10 @@ void require_legal(const go::Position& position, go::Move move) {
 }
 
 int Edit::play(int node, go::Color color, std::span<const go::Move> line) {
-  go::Game now = game_.game_at(node);
+  return play_on(game_.game_at(node), node, color, line);
+}
+
+int Edit::play_on(go::Game now, int node, go::Color color, std::span<const go::Move> line) {
   for (const go::Move move : line) {
     std::optional<int> next =
         node < game_.node_count() ? game_.child_with(node, {color, move}) : std::nullopt;
@@ -70,6 +73,28 @@ int Edit::play(int node, go::Color color, std::span<const go::Move> line) {
     color = go::opponent(color);
   }
   return node;
+}
+
+int Edit::try_line(int node, go::Color color, std::span<const go::Move> line) {
+  if (line.empty()) return node;
+  if (game_.child_with(node, {color, line.front()})) return play(node, color, line);
+  const auto is_blank = [&](int one) {
+    return one > 0 && game_[one].stamp == game_[game_[one].parent].stamp;
+  };
+  while (is_blank(node) && tree_.nodes[node].children.empty()) node = game_[node].parent;
+  // An empty node then ends the main line, as SGF has no other way to say so.
+  const bool ends_game = node == tree_.main_line().back() && game_[node].moves > 0;
+  if (ends_game) tree_.add_child(node);
+  if (color == game_[node].to_move) return play(node, color, line);
+
+  // A node of its own hands the turn over. Otherwise the try would say whose turn it is.
+  for (const int child : game_.tree().nodes[node].children) {
+    if (!game_[child].play && game_[child].changes.empty() && game_[child].to_move == color)
+      return play(child, color, line);
+  }
+  const int turn = tree_.add_child(node);
+  tree_.nodes[turn].add("PL", color == go::Color::kBlack ? "B" : "W");
+  return play_on(game_.game_at(node), turn, color, line);
 }
 
 int Edit::node_for_set_up(int node) {

@@ -29,6 +29,9 @@ class Edit {
   // Plays alternating moves from `node`, along its variations where it has them. Returns the node
   // that it ends in.
   int play(int node, go::Color color, std::span<const go::Move> line);
+  // The same for moves that are only tried out. They never lengthen the game's main line, nor
+  // change whose turn it is at `node`.
+  int try_line(int node, go::Color color, std::span<const go::Move> line);
 
   // These two change a node that only sets up stones and has nothing after it. Any other gets such
   // a node as a new variation. They return the node that they changed.
@@ -49,6 +52,7 @@ class Edit {
   void set_komi(float komi);
 
  private:
+  int play_on(go::Game now, int node, go::Color color, std::span<const go::Move> line);
   int node_for_set_up(int node);
 
   const SavedGame& game_;

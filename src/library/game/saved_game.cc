@@ -134,10 +134,11 @@ void SavedGame::name_nodes() {
       by_id_.emplace(nodes_[child].id, child);
     }
     revision_ = derive_seed(revision_, nodes_[node].id);
-    for (const go::SgfProperty& value : values_of(tree().nodes[node])) {
-      if (value.name.starts_with("XK")) continue;
-      const std::hash<std::string_view> hash;
-      revision_ = derive_seed(revision_ + hash(value.name), hash(value.value));
+    for (const go::SgfNode::Property& property : tree().nodes[node].properties) {
+      if (property.name.starts_with("XK")) continue;
+      const std::hash<std::string> hash;
+      for (const std::string& value : property.values)
+        revision_ = derive_seed(revision_ + hash(property.name), hash(value));
     }
   }
 }
@@ -224,7 +225,7 @@ std::optional<int> SavedGame::child_with(int node, go::Game::Play play) const {
 int SavedGame::last_node() const {
   int last = 0;
   for (const int node : tree().main_line()) {
-    if (nodes_[node].fault.empty()) last = node;
+    if (nodes_[node].fault.empty() && nodes_[node].stamp != nodes_[last].stamp) last = node;
   }
   return last;
 }

@@ -53,7 +53,7 @@ class SavedGame {
   int require(NodeId id) const;
   // The child that only makes this move, if there is one.
   std::optional<int> child_with(int node, go::Game::Play play) const;
-  // The last node of the main line that can be played.
+  // The last node of the main line that can be played, and that changes the position.
   int last_node() const;
 
   // The game up to that node, with its player to move. Throws UsageError if it has a fault.

@@ -33,7 +33,7 @@ std::vector<PlayerCount> players_in(GameList games) {
   std::map<std::string, PlayerCount> by_name;
   for (const ListedGame* game : games) {
     for (const SideSummary& side : game->summary.sides) {
-      if (!side.name.empty())
+      if (!side.name.empty() && !side.name.starts_with(kEngineName))
         ++by_name.try_emplace(to_lower(side.name), PlayerCount{side.name}).first->second.games;
     }
   }

@@ -20,7 +20,10 @@ struct PlayerCount {
   int games = 0;
 };
 
-// The player with most games first.
+// How kiai's name starts in its own games. The level follows.
+inline constexpr std::string_view kEngineName = "kiai, level ";
+
+// The player with most games first. kiai is none of them.
 std::vector<PlayerCount> players_in(GameList games);
 
 // It points into the games that it was made of.

@@ -77,6 +77,13 @@ Path Library::file_of(const std::string& id) const {
   throw UsageError("that game is not in the library");
 }
 
+// It need not exist. A link in its place could lead to files that are not the library's.
+Path Library::inner_folder(const char* name) const {
+  if (std::error_code unreadable; !std::filesystem::is_symlink(folder_ / name, unreadable))
+    return folder_ / name;
+  throw Error(fmt::format("{} is a link; make it a plain folder", (folder_ / name).string()));
+}
+
 Descriptor Library::lock() const {
   if (std::error_code unreadable; !std::filesystem::is_directory(folder_, unreadable)) {
     make_directory(absolute_path(folder_).parent_path());
@@ -164,7 +171,7 @@ GameHandle Library::change(const std::string& id, const std::function<void(Edit&
 }
 
 void Library::keep_original(std::string_view bytes, const std::string& hash) const {
-  const Path file = folder_ / kOriginalsFolder / hash;
+  const Path file = inner_folder(kOriginalsFolder) / hash;
   if (state_of_file(file)) return;
   make_directory(file.parent_path());
   write_file_atomically(file, bytes);
@@ -174,7 +181,7 @@ std::string Library::change_encoding(const std::string& id, std::string_view enc
   const std::optional<Original> original = read_original(open(id)->tree().root());
   if (!original || !is_known_encoding(encoding))
     throw UsageError("the game cannot be read in that encoding");
-  const Path kept = folder_ / kOriginalsFolder / original->hash;
+  const Path kept = inner_folder(kOriginalsFolder) / original->hash;
   const std::string bytes =
       state_of_file(kept) ? read_file(kept, go::kMaxGameFileBytes) : bytes_of(id);
   if (content_hash(bytes) != original->hash) {
@@ -254,16 +261,23 @@ AddedFile Library::add(std::string_view bytes, std::string_view encoding, int fi
 void Library::remove(const std::string& id) {
   const Path file = file_of(id);
   const Descriptor held = lock();
-  make_directory(folder_ / kTrashFolder);
+  make_directory(inner_folder(kTrashFolder));
   std::error_code kept;  // If the time cannot be set, the game may only leave the trash sooner.
   std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now(), kept);
-  move_file(file, folder_ / kTrashFolder / id);
+  move_file(file, inner_folder(kTrashFolder) / id);
   index_.erase(id);
+}
+
+void Library::copy_to_trash(const std::string& id) {
+  const std::string name = new_name(open(id)->tree().root());
+  const Descriptor held = lock();
+  make_directory(inner_folder(kTrashFolder));
+  write_file_atomically(inner_folder(kTrashFolder) / name, bytes_of(id));
 }
 
 void Library::restore(const std::string& id) {
   const Descriptor held = lock();
-  const Path removed = folder_ / kTrashFolder / id;
+  const Path removed = inner_folder(kTrashFolder) / id;
   if (!is_game_name(id) || !state_of_file(removed))
     throw UsageError("that game is not in the trash");
   if (state_of_file(folder_ / id)) throw UsageError("the library has another game of that name");
@@ -272,13 +286,15 @@ void Library::restore(const std::string& id) {
 
 // An original goes with the last game that came from it.
 void Library::empty_trash() {
-  if (std::error_code absent; !std::filesystem::exists(folder_ / kTrashFolder, absent)) return;
+  if (std::error_code absent; !std::filesystem::exists(inner_folder(kTrashFolder), absent)) return;
   const Descriptor held = lock();
   const auto too_old = std::filesystem::file_time_type::clock::now() - kTimeInTrash;
   std::error_code failure;
   int deleted = 0;
   int left = 0;
-  for (const Path& file : std::filesystem::directory_iterator(folder_ / kTrashFolder, failure)) {
+  for (const Path& file :
+       std::filesystem::directory_iterator(inner_folder(kTrashFolder), failure)) {
+    if (!is_game_name(file.filename().string())) continue;
     const bool is_old = std::filesystem::last_write_time(file, failure) < too_old && !failure;
     ++(is_old && std::filesystem::remove(file, failure) ? deleted : left);
   }
@@ -287,7 +303,7 @@ void Library::empty_trash() {
   std::set<std::string> wanted;
   for (const ListedGame* game : games()) wanted.insert(game->summary.original_hash);
   for (const Path& file :
-       std::filesystem::directory_iterator(folder_ / kOriginalsFolder, failure)) {
+       std::filesystem::directory_iterator(inner_folder(kOriginalsFolder), failure)) {
     if (!wanted.contains(file.filename().string())) std::filesystem::remove(file, failure);
   }
 }

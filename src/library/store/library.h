@@ -57,6 +57,8 @@ class Library {
 
   void remove(const std::string& id);
   void restore(const std::string& id);
+  // As it is now, under a name of its own.
+  void copy_to_trash(const std::string& id);
   // Deletes for good what was removed over 30 days ago.
   void empty_trash();
 
@@ -69,6 +71,7 @@ class Library {
   };
 
   Path file_of(const std::string& id) const;
+  Path inner_folder(const char* name) const;
   Descriptor lock() const;
   const Loaded& load(const std::string& id, bool trusts_time);
   const Loaded& remember(Loaded loaded);

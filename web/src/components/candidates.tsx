@@ -33,7 +33,11 @@ export function CandidateMarks(props: CandidatesProps) {
         return (
           <At key={candidate.move} point={candidate.move} size={position.board}>
             <circle class={`candidate ${kind}`} r={0.46} />
-            <Label text={rate} size={hasTwo ? 0.29 : 0.32} y={hasTwo ? -0.14 : 0} />
+            <Label
+              text={rate}
+              size={rate.length > 3 ? 0.25 : hasTwo ? 0.29 : 0.32}
+              y={hasTwo ? -0.14 : 0}
+            />
             {hasTwo && <Label class="minor" text={signed(-behind, 1)} size={0.27} y={0.17} />}
           </At>
         );

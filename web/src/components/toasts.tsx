@@ -21,12 +21,18 @@ export const announce = (toast?: Toast) => show(toast);
 export const complain = (error: unknown) =>
   show({content: messageOf(error), isAlert: true, fades: true});
 
-export function offerUndo(news: string, undo: () => Promise<unknown>) {
-  const onClick = () => void undo().then(() => show(), complain);
+/** The offer stays if undoing fails. */
+export function offerUndo(news: string, undo: () => Promise<unknown>, failure = '') {
+  const onClick = () =>
+    void undo().then(
+      () => show(),
+      (error) => offerUndo(news, undo, messageOf(error)),
+    );
   show({
+    isAlert: failure !== '',
     content: (
       <>
-        {news}{' '}
+        {news} {failure}{' '}
         <button type="button" onClick={onClick}>
           Undo
         </button>

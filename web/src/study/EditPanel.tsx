@@ -1,17 +1,16 @@
 // The tools that change a game.
 import type {ComponentChildren} from 'preact';
-import {useState} from 'preact/hooks';
 import {type Color, PASS} from '../api';
 import {EncodingField, RulesField} from '../components/fields';
 import {Action, Card, Field, Stone} from '../components/layout';
-import {complain, offerUndo} from '../components/toasts';
+import {announce, complain, offerUndo} from '../components/toasts';
 import {colorName} from '../format';
 import {type Position, opponent, stoneAt} from '../game';
 import {go} from '../route';
 import {call} from '../transport';
 import type {TreeJson} from '../types';
-import {CommentBox} from './CommentBox';
 import {MARK_NAMES, SHAPES} from './RecordMarks';
+import {useDraft} from './useDraft';
 import type {Study} from './useStudy';
 
 /** A mark's tool has the name that SGF gives the mark. */
@@ -33,7 +32,7 @@ function nextLabel(tool: Tool, {node}: Study): string {
 
 /** A tool takes away what it would have put on a point that has it already. */
 export function applyTool(tool: Tool, point: number, study: Study, position: Position) {
-  if (tool === 'move') return void study.play([point]);
+  if (tool === 'move') return void study.edit('play', {line: [point]});
   const color = stoneOfTool(tool, position);
   if (color)
     return void study.edit('stone', {point, color: stoneAt(position, point) === color ? 0 : color});
@@ -77,44 +76,46 @@ function Tools({tool, onChange}: {tool: Tool; onChange: (tool: Tool) => void}) {
   );
 }
 
-/** It keeps what is being typed while the game's own value comes and goes. */
-function Fact({
-  label,
-  value,
-  type = 'text',
-  onSave,
-}: {
-  label: string;
-  value: string;
-  type?: 'text' | 'number';
-  onSave: (text: string) => Promise<unknown>;
-}) {
-  const [typed, setTyped] = useState<string>();
+/** It needs the node's id as its key. */
+function CommentBox({study: {id, node, refresh}}: {study: Study}) {
+  const save = (text: string, was: string) =>
+    call('edit/comment', {id, at: node.id, text, was}).then(refresh);
   return (
-    <Field label={label}>
-      <input
-        type={type}
-        step={0.5}
-        value={typed ?? value}
-        onInput={(event) => setTyped(event.currentTarget.value)}
-        onChange={({currentTarget: {value: text}}) =>
-          void onSave(text).then(() => setTyped((now) => (now === text ? undefined : now)))
-        }
-      />
+    <Field label="Comment">
+      <textarea rows={3} {...useDraft(node.comment ?? '', save)} />
     </Field>
   );
 }
 
-function Facts({study: {id, tree, edit}}: {study: Study}) {
+interface FactProps {
+  label: string;
+  value: string;
+  type?: 'text' | 'number';
+  onSave: (text: string) => Promise<unknown>;
+}
+
+function Fact({label, value, type = 'text', onSave}: FactProps) {
+  return (
+    <Field label={label}>
+      <input type={type} step={0.5} {...useDraft(value, onSave, true)} />
+    </Field>
+  );
+}
+
+function Facts({study: {id, tree, refresh}}: {study: Study}) {
+  const save = (facts: object) => call('edit/info', {id, at: 0, ...facts}).then(refresh);
   const {info, komi, rules, encoding} = tree.facts;
   const fact = (name: keyof TreeJson['info'], label: string) => (
-    <Fact label={label} value={info[name]} onSave={(text) => edit('info', {[name]: text})} />
+    <Fact label={label} value={info[name]} onSave={(text) => save({[name]: text})} />
   );
-  const decode = (chosen: string) =>
-    call<string>('edit/encoding', {id, encoding: chosen}).then(
-      (now) => now !== id && go('game', {id: now, view: 'edit'}),
-      complain,
-    );
+  async function decode(chosen: string) {
+    const now = await call<string>('edit/encoding', {id, encoding: chosen});
+    if (now === id) return;
+    const content =
+      'In that encoding more than the text differs, so this is a new game. The other one is still in the library, with your edits.';
+    announce({content, outlastsPage: true});
+    go('game', {id: now, view: 'edit'});
+  }
   return (
     <Card title="About the game" class="stack">
       <div class="pair wide-first">
@@ -131,16 +132,19 @@ function Facts({study: {id, tree, edit}}: {study: Study}) {
         {fact('RE', 'Result')}
       </div>
       <div class="pair wide-first">
-        <RulesField value={rules} onChange={(name) => void edit('info', {rules: name})} />
+        <RulesField value={rules} onChange={(name) => void save({rules: name}).catch(complain)} />
         <Fact
           label="Komi"
           type="number"
           value={String(komi)}
-          onSave={async (text) => text && edit('info', {komi: Number(text)})}
+          onSave={async (text) => text && save({komi: Number(text)})}
         />
       </div>
       {encoding !== null && (
-        <EncodingField value={encoding} onChange={(chosen) => void decode(chosen)} />
+        <EncodingField
+          value={encoding}
+          onChange={(chosen) => void decode(chosen).catch(complain)}
+        />
       )}
     </Card>
   );
@@ -158,17 +162,20 @@ export function EditPanel({study, tool, onTool, children}: EditPanelProps) {
   const {node, edit} = study;
   async function cut() {
     const answer = await edit<{cutting: object}>('cut', {});
-    if (answer)
-      offerUndo('The moves from there on are deleted.', () =>
-        edit('paste', {cutting: answer.cutting}, answer.at),
-      );
+    if (!answer) return;
+    offerUndo('The moves from there on are deleted.', async () => {
+      const request = {id: study.id, at: answer.at, cutting: answer.cutting};
+      const {at} = await call<{at: number}>('edit/paste', request);
+      await study.refresh();
+      study.jumpTo(at);
+    });
   }
   return (
     <>
       <section class="card stack" aria-label="Edit">
         <Tools tool={tool} onChange={onTool} />
         <div class="buttons">
-          <Action onClick={() => void study.play([PASS])}>Pass</Action>
+          <Action onClick={() => void edit('play', {line: [PASS]})}>Pass</Action>
           <Action onClick={() => void edit('mover', {color: opponent(node.toMove)})}>
             Let {colorName(opponent(node.toMove))} play
           </Action>

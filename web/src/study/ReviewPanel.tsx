@@ -123,40 +123,42 @@ function Mistakes({study: {tree, node, goTo}, findings}: PanelProps) {
         />
       }
     >
-      {mistakes.length === 0 && (
-        <p class="note">{findings.isReviewing ? 'None so far.' : 'None found.'}</p>
-      )}
-      <ol class="choices mistakes">
-        {mistakes.map((mistake) => (
-          <li key={mistake.node}>
-            <button
-              type="button"
-              aria-pressed={mistake.node === node.id}
-              onClick={() => goTo(tree.find(mistake.node) ?? node)}
-            >
-              <Stone color={mistake.color} />
-              <span class="what">
-                <span>
-                  <b>
-                    {tree.find(mistake.node)?.moves}. {moveName(mistake.move, tree.facts)}
-                  </b>{' '}
-                  <GradeTag grade={mistake.grade} />
+      <div class="worst">
+        {mistakes.length === 0 && (
+          <p class="note">{findings.isReviewed ? 'None found.' : 'None so far.'}</p>
+        )}
+        <ol class="choices mistakes">
+          {mistakes.map((mistake) => (
+            <li key={mistake.node}>
+              <button
+                type="button"
+                aria-pressed={mistake.node === node.id}
+                onClick={() => goTo(tree.find(mistake.node) ?? node)}
+              >
+                <Stone color={mistake.color} />
+                <span class="what">
+                  <span>
+                    <b>
+                      {tree.find(mistake.node)?.moves}. {moveName(mistake.move, tree.facts)}
+                    </b>{' '}
+                    <GradeTag grade={mistake.grade} />
+                  </span>
+                  <span class="note line-text">
+                    {[
+                      `Better: ${lineName(mistake.better.slice(0, 1), tree.facts)}`,
+                      mistake.kind,
+                      mistake.repeats.length > 0 && `also missed at ${mistake.repeats.join(', ')}`,
+                    ]
+                      .filter(Boolean)
+                      .join(' · ')}
+                  </span>
                 </span>
-                <span class="note line-text">
-                  {[
-                    `Better: ${lineName(mistake.better.slice(0, 1), tree.facts)}`,
-                    mistake.kind,
-                    mistake.repeats.length > 0 && `also missed at ${mistake.repeats.join(', ')}`,
-                  ]
-                    .filter(Boolean)
-                    .join(' · ')}
-                </span>
-              </span>
-              <b>−{lossWords(mistake)}</b>
-            </button>
-          </li>
-        ))}
-      </ol>
+                <b>−{lossWords(mistake)}</b>
+              </button>
+            </li>
+          ))}
+        </ol>
+      </div>
     </Card>
   );
 }

@@ -45,6 +45,13 @@ function placeIn(query: URLSearchParams): Place {
   return {at, via: at, view, question: from === undefined ? undefined : {from, stone}};
 }
 
+/** A problem opens at its stones. */
+function firstPlace({facts, nodes}: Tree, at: number): Partial<Place> {
+  if (!facts.isProblem) return {view: 'review'};
+  const start = at || (nodes.find(({changes}) => changes)?.id ?? 0);
+  return {view: 'life', at: start, via: start};
+}
+
 function useStudyKeys({node, line, goTo, leaveVariation}: Study) {
   useWindowEvent('keydown', (event) => {
     if (isTyping(event)) return;
@@ -143,6 +150,11 @@ function StudyView({id, tree, view, place, change, findings, netFailure, refresh
   const told = new Map(
     node.marks?.map(({point, kind, text}) => [point, text || (MARK_NAMES[kind] ?? 'marked')]),
   );
+  const pickers = {
+    review: (point: number) => void study.play([point]),
+    edit: (point: number) => applyTool(tool, point, study, position),
+    life: life.pick,
+  };
   // It grows and shrinks, so it stands below what the reader steers with.
   const record = (
     <>
@@ -167,9 +179,7 @@ function StudyView({id, tree, view, place, change, findings, netFailure, refresh
           told={told}
           ghost={view === 'life' ? life.question && life.mover : stoneOfTool(shownTool, position)}
           onPoint={(move) => onPoint(layers.candidates ? move : undefined)}
-          onPick={(point) =>
-            view === 'life' ? life.pick(point) : applyTool(shownTool, point, study, position)
-          }
+          onPick={pickers[view]}
         >
           {view === 'life' && <LifeMarks life={life} position={position} />}
           <RecordMarks
@@ -243,7 +253,7 @@ export function StudyPage({query}: {query: URLSearchParams}) {
     depth,
   });
   useLayoutEffect(() => {
-    if (tree && !view) change({view: tree.facts.isProblem ? 'life' : 'review'});
+    if (tree && !view) change(firstPlace(tree, at));
     if (view) rewrite('game', {id, at: at || undefined, view, ...question});
   }, [!tree, at, view, question]);
 

@@ -50,9 +50,14 @@ export function pathTo(node: Node): Node[] {
   return path.reverse();
 }
 
+/** Such a node only marks the end of a game that has variations beyond its last move. */
+const isBlankEnd = ({play, changes, comment, marks, children}: Node) =>
+  !(play ?? changes ?? comment ?? marks) && children.length === 0;
+
 /** From the root through `node`, and on along each first child. */
 export function lineThrough(node: Node): Node[] {
   const line = pathTo(node);
-  for (let next = node.children[0]; next; next = next.children[0]) line.push(next);
+  for (let next = node.children[0]; next && !isBlankEnd(next); next = next.children[0])
+    line.push(next);
   return line;
 }

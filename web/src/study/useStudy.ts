@@ -20,16 +20,19 @@ export interface Study {
   /** What the arrow keys walk. */
   line: Node[];
   goTo: (node: Node) => void;
+  /** To a node that the tree has just gained. */
+  jumpTo: (id: number) => void;
   /** Back to where the variation left the main line. */
   leaveVariation: () => void;
+  refresh: () => Promise<unknown>;
   /** Makes an edit at the node, after any that are under way, and goes to the node that it gives. */
   edit: <T>(name: string, request: object, at?: number) => Promise<(T & {at: number}) | undefined>;
-  /** Adds the moves as a variation, and stands at the first. Gives the node of the last. */
+  /** Tries the moves as a variation, and stands at the first. Gives the node of the last. */
   play: (moves: Move[], options?: {at?: number; color?: Color}) => Promise<number | undefined>;
 }
 
 /** After any other edit the reader stays, wherever they have gone meanwhile. */
-const MOVES_READER = new Set(['play', 'stone', 'mover', 'cut', 'paste']);
+const MOVES_READER = new Set(['play', 'stone', 'mover', 'cut']);
 
 export function useStudy(
   id: string,
@@ -64,23 +67,30 @@ export function useStudy(
     setSpot({at: fork.id, via: fork.id});
   };
 
-  const queue = useRef({last: Promise.resolve() as Promise<unknown>, waiting: 0, at: 0}).current;
+  // Quick clicks are all made on one node, but each belongs where the one before it has led.
+  const queue = useRef({
+    last: Promise.resolve() as Promise<unknown>,
+    moving: 0,
+    from: 0,
+    to: 0,
+  }).current;
   function enqueue<T>(name: string, request: object, at: number | undefined, back: number) {
-    if (queue.waiting++ === 0) queue.at = here.id;
+    const movesReader = MOVES_READER.has(name);
+    const follows = queue.moving > 0 && queue.from === here.id;
+    if (movesReader && !follows) queue.from = queue.to = here.id;
+    if (movesReader) queue.moving++;
     const done = queue.last.then(async () => {
       try {
-        const answer = await call<T & {at: number}>(`edit/${name}`, {
-          id,
-          at: at ?? queue.at,
-          ...request,
-        });
+        const node = at ?? (follows && queue.from === here.id ? queue.to : here.id);
+        const answer = await call<T & {at: number}>(`edit/${name}`, {id, at: node, ...request});
         await refresh();
-        if (MOVES_READER.has(name)) setSpot({at: (queue.at = answer.at), via: answer.at, back});
+        if (movesReader && queue.from === here.id) queue.to = answer.at;
+        if (movesReader) setSpot({at: answer.at, via: answer.at, back});
         return answer;
       } catch (error) {
         complain(error);
       } finally {
-        queue.waiting--;
+        if (movesReader) queue.moving--;
       }
     });
     queue.last = done;
@@ -92,9 +102,11 @@ export function useStudy(
     node: here,
     line,
     goTo,
+    jumpTo: (at) => setSpot({at, via: at}),
     leaveVariation,
+    refresh,
     edit: (name, request, at) => enqueue(name, request, at, 0),
     play: async (moves, {at, color} = {}) =>
-      (await enqueue('play', {line: moves, color}, at, moves.length - 1))?.at,
+      (await enqueue('play', {line: moves, color, isTry: true}, at, moves.length - 1))?.at,
   };
 }
