@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/os/system.h"
+#include "base/os/threading.h"
 
 namespace kiai::search {
 namespace {
@@ -29,7 +30,7 @@ PoolLayout suited_to(const backend::Model& model, PoolLayout wanted) {
   const int cores = usable_cores();
   if (wanted.threads == 0) wanted.threads = backend.is_gpu ? threads_for_gpu(model, cores) : cores;
   if (wanted.most_threads > 0) wanted.threads = std::min(wanted.threads, wanted.most_threads);
-  wanted.threads = std::min(wanted.threads, 2 * cores);
+  wanted.threads = std::min(wanted.threads, can_start_threads() ? 2 * cores : 1);
   if (wanted.batch == 0) {
     wanted.batch = backend.is_gpu ? std::max(kGpuLeaves * backend.devices / wanted.threads, 1) : 1;
   }
@@ -50,26 +51,28 @@ class AnalysisWorkers::Worker {
   Worker(AnalysisWorkers& pool, PoolLayout layout, DelegationThread::Mailbox* mailbox)
       : pool_(pool), layout_(layout), mailbox_(mailbox) {}
 
-  void work(const std::stop_token& stop) {
-    while (const std::optional<Assignment> first = pool_.take(stop, {})) {
-      assignments_.assign(1, *first);
-      std::exception_ptr failure;
-      try {
-        backend::Batch& batch = batch_for(first->entry->job->root().position().size());
-        gather(stop, batch);
-        batch.submit(pool_.model_.net);
-        batch.wait();
-        pool_.evaluations_ += batch.size();
-        for (std::size_t i = 0; i < assignments_.size(); ++i) {
-          assignments_[i].entry->job->apply(walkers_[i], batch, *pool_.model_.codec);
-        }
-      } catch (...) {
-        failure = std::current_exception();
-        walkers_.clear();
-        batches_.clear();
+  // Waits for a job, and does one round. False if it was stopped first.
+  bool work_once(const std::stop_token& stop) {
+    const std::optional<Assignment> first = pool_.take(stop, {});
+    if (!first) return false;
+    assignments_.assign(1, *first);
+    std::exception_ptr failure;
+    try {
+      backend::Batch& batch = batch_for(first->entry->job->root().position().size());
+      gather(stop, batch);
+      batch.submit(pool_.model_.net);
+      batch.wait();
+      pool_.evaluations_ += batch.size();
+      for (std::size_t i = 0; i < assignments_.size(); ++i) {
+        assignments_[i].entry->job->apply(walkers_[i], batch, *pool_.model_.codec);
       }
-      pool_.give_back(assignments_, failure);
+    } catch (...) {
+      failure = std::current_exception();
+      walkers_.clear();
+      batches_.clear();
     }
+    pool_.give_back(assignments_, failure);
+    return true;
   }
 
  private:
@@ -125,11 +128,16 @@ void AnalysisWorkers::set_layout(PoolLayout layout) {
   layout_ = layout;
   threads_.clear();
   delegate_.reset();
+  if (!can_start_threads()) {
+    callers_worker_ = std::make_unique<Worker>(*this, layout, nullptr);
+    return;
+  }
   if (wants_delegation(model_.backend->info(), layout.threads)) delegate_.emplace(layout.threads);
   for (int i = 0; i < layout.threads; ++i) {
     DelegationThread::Mailbox* mailbox = delegate_ ? &delegate_->mailbox(i) : nullptr;
     threads_.emplace_back([this, layout, mailbox](const std::stop_token& stop) {
-      Worker(*this, layout, mailbox).work(stop);
+      Worker worker(*this, layout, mailbox);
+      while (worker.work_once(stop)) continue;
     });
   }
 }
@@ -144,8 +152,23 @@ void AnalysisWorkers::run(AnalysisJob& job, std::function<void()> on_done) {
   has_work_.notify_all();
 }
 
+bool AnalysisWorkers::is_running(const AnalysisJob& job) {
+  const std::scoped_lock lock(mutex_);
+  return find(queue_, job) != queue_.end();
+}
+
+// It does a round even with no time to spend, so that a caller who only polls gets on too. No other
+// thread holds a job, so none is stalled and a round never waits.
+void AnalysisWorkers::work_on_this_thread(const AnalysisJob& job, double seconds) {
+  for (const Stopwatch clock; is_running(job);) {
+    callers_worker_->work_once({});
+    if (clock.seconds() >= seconds) return;
+  }
+}
+
 bool AnalysisWorkers::wait_for(AnalysisJob& job, double seconds) {
   constexpr double kLongestWait = 1e8;  // Any longer overflows the clock's count.
+  if (callers_worker_) work_on_this_thread(job, std::exchange(seconds, 0));
   std::unique_lock lock(mutex_);
   if (!has_ended_.wait_for(lock, Seconds(std::clamp(seconds, 0.0, kLongestWait)),
                            [&] { return find(queue_, job) == queue_.end(); })) {

@@ -1,4 +1,5 @@
-// The threads behind an AnalysisPool, and the queue of jobs that they take turns over.
+// The threads behind an AnalysisPool, and the queue of jobs that they take turns over. Where no
+// thread can be started, whoever waits for a job does the pool's work meanwhile.
 #pragma once
 
 #include <atomic>
@@ -52,6 +53,8 @@ class AnalysisWorkers {
   class Worker;
 
   Queue::iterator find(Queue& queue, const AnalysisJob& job);
+  bool is_running(const AnalysisJob& job);
+  void work_on_this_thread(const AnalysisJob& job, double seconds);
   // Takes the job that has waited longest. With `others`, it must be another on the same board, and
   // none is waited for.
   std::optional<Assignment> take(const std::stop_token& stop, std::span<const Assignment> others);
@@ -70,6 +73,7 @@ class AnalysisWorkers {
   PoolLayout layout_;
   std::optional<DelegationThread> delegate_;
   std::vector<std::jthread> threads_;
+  std::unique_ptr<Worker> callers_worker_;  // Only where there are no threads.
 };
 
 }  // namespace kiai::search
