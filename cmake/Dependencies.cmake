@@ -65,7 +65,11 @@ kiai_headers(highway hwy/highway.h libhwy-dev)
 kiai_headers(json nlohmann/json.hpp nlohmann-json3-dev)
 kiai_headers(protozero protozero/pbf_writer.hpp libprotozero-dev)
 kiai_headers(toml toml++/toml.h libtomlplusplus-dev)
-kiai_library(zlib zlib.h zlib1g-dev z)
+if(EMSCRIPTEN)
+  kiai_headers(fast_float fast_float/fast_float.h libfast-float-dev)
+else()
+  kiai_library(zlib zlib.h zlib1g-dev z)
+endif()
 
 # Eigen then refuses to compile the few parts of it that are under the LGPL.
 target_compile_definitions(deps::eigen INTERFACE EIGEN_MPL2_ONLY)

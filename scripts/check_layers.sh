@@ -34,8 +34,8 @@ grep -rE --include='*.h' --include='*.cc' --include='*.cu' --include='*.cuh' '^ 
       else if (to[1] ~ /^(ATen|c10|torch)$/ && file !~ /^train\/learner\/torch\//)
         refuse("only train/learner/torch may see LibTorch")
       else if (header ~ /^(sys\/|arpa\/|netinet\/|(unistd|fcntl|dlfcn|iconv|poll|spawn|sched|pthread|windows|winsock2|io)\.h)/ &&
-               file !~ /^base\/os\/(posix|windows)\//)
-        refuse("only base/os/posix and base/os/windows may call the system")
+               file !~ /^base\/os\/(browser|posix|windows)\//)
+        refuse("only base/os/browser, base/os/posix and base/os/windows may call the system")
     }
     END { exit failed }' CMakeLists.txt -
 

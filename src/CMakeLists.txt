@@ -3,6 +3,12 @@ if(KIAI_ENGINE_ONLY)
   set(absent_layers data selfplay rating http download hosting train experiment web_api)
   set(absent_commands download training hosting)
 endif()
+# A browser has no command line, and nothing else has the layer `browser`.
+if(EMSCRIPTEN)
+  list(APPEND absent_layers protocol api match cli)
+else()
+  list(APPEND absent_layers browser)
+endif()
 
 # kiai_layer(NAME [USES LAYER...] [LINKS LIBRARY...] [EXCEPT FOLDER...]) makes one static library of
 # the folder NAME, whose namespace is kiai::NAME. The folders after EXCEPT are built only under some
@@ -23,6 +29,10 @@ function(kiai_layer name)
   if(KIAI_ENGINE_ONLY)
     list(TRANSFORM unused REPLACE /engine_only/ /)
   endif()
+  if(EMSCRIPTEN)
+    # It has uchardet.
+    list(TRANSFORM unused REPLACE /guess_encoding /engine_only/guess_encoding)
+  endif()
   list(REMOVE_ITEM sources ${unused} "")
 
   add_library(kiai_${name} STATIC ${sources})
@@ -34,7 +44,7 @@ endfunction()
 
 # The graph of layers, which scripts/check_layers.sh reads too, one line a layer. A layer may include
 # those that it uses, and those that they use in turn.
-kiai_layer(base LINKS deps::boost deps::fmt deps::json deps::toml Threads::Threads EXCEPT os/posix os/windows)
+kiai_layer(base LINKS deps::boost deps::fmt deps::json deps::toml Threads::Threads EXCEPT os/browser os/posix os/windows)
 kiai_layer(go USES base)
 kiai_layer(mcts USES base)
 kiai_layer(http USES base)
@@ -68,9 +78,7 @@ foreach(layer engine review library app protocol api http download hosting train
   endif()
 endforeach()
 
-if(KIAI_ENGINE_ONLY)
-  target_compile_definitions(kiai_cli PRIVATE KIAI_ENGINE_ONLY)
-else()
+if(NOT KIAI_ENGINE_ONLY)
   target_link_libraries(kiai_base PUBLIC deps::crypto deps::uchardet)
   target_link_libraries(kiai_data PUBLIC deps::sqlite deps::zstd)
   kiai_add_web(kiai_web_api)
@@ -82,6 +90,10 @@ if(WIN32)
   set_source_files_properties(${platform} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(kiai_base PUBLIC bcrypt psapi shell32 winmm ws2_32)
   target_link_options(kiai_base PUBLIC LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
+elseif(EMSCRIPTEN)
+  kiai_add_browser_system(kiai_base)
+  # Clang counts a step for each entry of the ladders' table.
+  target_compile_options(kiai_go PRIVATE -fconstexpr-steps=100000000)
 else()
   file(GLOB platform CONFIGURE_DEPENDS base/os/posix/*.cc)
   target_link_libraries(kiai_base PUBLIC ${CMAKE_DL_LIBS})
@@ -98,7 +110,13 @@ kiai_embed(kiai_net taught_net ${PROJECT_SOURCE_DIR}/nets/taught.safetensors)
 kiai_embed(kiai_net net_for_9x9 ${PROJECT_SOURCE_DIR}/nets/9x9.safetensors)
 kiai_embed(kiai_net net_for_all_boards ${PROJECT_SOURCE_DIR}/nets/all.safetensors)
 
-if(NOT KIAI_ENGINE_ONLY)
+if(EMSCRIPTEN)
+  return()
+endif()
+
+if(KIAI_ENGINE_ONLY)
+  target_compile_definitions(kiai_cli PRIVATE KIAI_ENGINE_ONLY)
+else()
   target_link_libraries(kiai_http PRIVATE deps::curl deps::ssl deps::zlib)
   set_source_files_properties(http/listener.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   if(WIN32)

@@ -34,7 +34,8 @@ constexpr Tag kTag;
 constexpr int kLanes = hn::MaxLanes(kTag);
 
 // A register tile. 6 x 2 sums fill x86's sixteen registers; NEON has more pipes to keep busy.
-constexpr int kTileRows = 6;
+// A browser's compiler keeps some registers for itself, and would spill so many sums.
+constexpr int kTileRows = HWY_TARGET == HWY_WASM ? 4 : 6;
 constexpr int kTileVectors = HWY_TARGET == HWY_NEON ? 4 : 2;
 constexpr int kPanel = kTileVectors * kLanes;
 

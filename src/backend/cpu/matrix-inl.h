@@ -49,7 +49,7 @@ HWY_NOINLINE void multiply_in_tiles(const Product& product, int tiles) {
 // Tiles differ in height by at most one, since a tile of few rows cannot hide the latency of its
 // multiply-adds.
 inline void multiply(const Product& product) {
-  static constexpr decltype(&multiply_in_tiles<1>) kByHeight[kTileRows] = {
+  static constexpr decltype(&multiply_in_tiles<1>) kByHeight[] = {
       multiply_in_tiles<1>, multiply_in_tiles<2>, multiply_in_tiles<3>,
       multiply_in_tiles<4>, multiply_in_tiles<5>, multiply_in_tiles<6>};
   const int tiles = ceil_div(product.rows, kTileRows);
