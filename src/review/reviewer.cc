@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "base/os/threading.h"
 #include "base/random.h"
 
 namespace kiai::review {
@@ -96,6 +97,12 @@ double Reviewer::guess_share_left(const OpenGame& game) const {
 void Reviewer::advance(Seconds patience) {
   for (Slot& slot : slots_) {
     if (!slot.task && !waiting_.empty()) start(slot);
+  }
+  // Without threads, the pool works only while one of its searches is waited for.
+  if (!can_start_threads()) {
+    const auto busy = std::ranges::find_if(slots_, [](const Slot& slot) { return !!slot.task; });
+    if (busy != slots_.end()) busy->analysis.wait_for(patience.count());
+    patience = {};
   }
   if (const std::optional<Slot*> ended = ended_.pop_within(patience)) finish(**ended);
 }

@@ -11,7 +11,7 @@ target_compile_options(gtest PUBLIC -O0)
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(browser_tests EXCLUDE_FROM_ALL ${sources} ../backend/agreement_test.cc)
 target_include_directories(browser_tests PRIVATE ..)
-target_link_libraries(browser_tests PRIVATE kiai_search gtest)
+target_link_libraries(browser_tests PRIVATE kiai_review gtest)
 target_link_options(browser_tests PRIVATE -sEXIT_RUNTIME -sENVIRONMENT=node,worker)
 
 add_test(NAME Wasm.WithThreads COMMAND browser_tests --gtest_filter=-*cuda*:*opencl*:PlainHost.*)

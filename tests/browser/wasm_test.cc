@@ -6,7 +6,7 @@
 #include "base/os/threading.h"
 #include "base/text/decoding.h"
 #include "net/model/named_nets.h"
-#include "search/pool/analysis.h"
+#include "review/reviewer.h"
 #include "support/foreign_nets.h"
 
 namespace kiai::test {
@@ -84,6 +84,13 @@ TEST_F(WasmPool, WaitingForOneSearchAdvancesAnother) {
   brief.wait();
   endless.stop();
   EXPECT_GT(endless.report().root.visits, before);
+}
+
+TEST_F(WasmPool, ReviewsAGame) {
+  go::Game game({9, 9}, {});
+  for (const go::Move move : {20, 60, 24, 56}) game.play(game.position().to_move(), move);
+  const review::Review review = review::review_game(pool, game, {.visits = 4});
+  for (int turn = 0; turn <= 4; ++turn) EXPECT_TRUE(review.at(turn));
 }
 
 }  // namespace
