@@ -78,7 +78,9 @@ function Buttons({id, match, act, isHelped, toggleHelp}: ButtonsProps) {
         <Action class="primary" isOff={!match.count} onClick={() => act('accept')}>
           Accept the score
         </Action>
-        <Action onClick={() => act('undo')}>Play on</Action>
+        <Action isOff={!match.count} onClick={() => act('undo')}>
+          Play on
+        </Action>
       </div>
     );
   }
