@@ -8,15 +8,15 @@ add_compile_options(-pthread -msimd128 -fwasm-exceptions
                     $<$<COMPILE_LANGUAGE:CXX>:-D_LIBCPP_ENABLE_EXPERIMENTAL>)
 
 # A browser starts no thread while its parent is busy, so all are started beforehand: for each core,
-# one for the judge of dead stones and one for each of two pools.
+# one for the judge of dead stones and one for each of two pools; and two for pools on their way out.
 set(KIAI_MOST_CORES 8)
 set(spare_threads
-    "globalThis.SharedArrayBuffer?3*Math.min(navigator.hardwareConcurrency||1,${KIAI_MOST_CORES}):0")
+    "globalThis.SharedArrayBuffer?2+3*Math.min(navigator.hardwareConcurrency||1,${KIAI_MOST_CORES}):0")
 add_link_options(-pthread -fwasm-exceptions -Wno-pthreads-mem-growth -sALLOW_MEMORY_GROWTH
                  -sINITIAL_MEMORY=64MB -sSTACK_SIZE=2MB -sDEFAULT_PTHREAD_STACK_SIZE=1MB
                  -sPTHREAD_POOL_SIZE=${spare_threads} -sPTHREAD_POOL_SIZE_STRICT=2
                  # Above this level Emscripten runs Binaryen, and conda-forge's is too old for it.
-                 -O1 -sASSERTIONS=0 --strip-all)
+                 -O1 -sASSERTIONS=0 LINKER:--strip-all)
 
 # kiai_source_library(NAME HEADER_FOLDER PATTERN...) makes deps::NAME of files in the folder NAME.
 function(kiai_source_library name header_folder)
@@ -43,4 +43,26 @@ function(kiai_add_browser_system target)
   target_compile_options(${target} PUBLIC
                          --include=${PROJECT_SOURCE_DIR}/src/base/os/browser/from_chars.h)
   target_link_libraries(${target} PRIVATE deps::fast_float deps::uchardet)
+endfunction()
+
+# Links the program, and adds the target `site`, which bundles it with the app's pages.
+function(kiai_add_site)
+  add_executable(engine browser/main/bindings.cc)
+  target_link_libraries(engine PRIVATE kiai_browser embind)
+  # FS_DEBUG only adds the hooks that tell which files have changed.
+  target_link_options(engine PRIVATE -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=worker
+                      -sDYNAMIC_EXECUTION=0 -sFS_DEBUG -sEXPORTED_RUNTIME_METHODS=FS)
+
+  get_property(notices GLOBAL PROPERTY kiai_debian_packages)
+  list(REMOVE_ITEM notices libcli11-dev)
+  list(APPEND notices libuchardet-dev zlib1g-dev)
+  list(TRANSFORM notices REPLACE .+ /usr/share/doc/\\0/copyright)
+  foreach(file LICENSE system/lib/libc/musl/COPYRIGHT system/lib/libcxx/LICENSE.TXT)
+    list(APPEND notices ${EMSCRIPTEN_ROOT_PATH}/${file})
+  endforeach()
+  add_custom_target(site ALL
+                    COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${PROJECT_SOURCE_DIR}/web/site/build.js
+                            $<TARGET_FILE:engine> ${PROJECT_BINARY_DIR}/site
+                            ${PROJECT_SOURCE_DIR}/LICENSE ${notices} /usr/share/common-licenses/MPL-2.0
+                    COMMENT "Bundling the site" VERBATIM)
 endfunction()

@@ -9,7 +9,7 @@ function(kiai_add_web target)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${web}/src/*)
     add_custom_command(OUTPUT ${out}/app.js ${out}/app.css
                        COMMAND ${KIAI_NODE} ${web}/build.js ${out}
-                       DEPENDS ${sources} ${web}/build.js ${web}/package-lock.json
+                       DEPENDS ${sources} ${web}/build.js ${web}/bundling.js ${web}/package-lock.json
                        COMMENT "Bundling the web app" VERBATIM)
     set(outcome "built with ${KIAI_NODE}")
   else()

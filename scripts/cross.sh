@@ -107,4 +107,4 @@ if [[ ! -e $libraries/complete ]]; then
 fi
 build_preset "$target" "${options[@]}"
 cd "$root/build-$target"
-[[ $target == browser ]] || cpack >&2
+if [[ $target == browser ]]; then say "The site is in $PWD/site"; else cpack >&2; fi

@@ -26,8 +26,8 @@ if "${tidy[@]}" build/planted.cc -- >/dev/null 2>&1; then
   exit 1
 fi
 
-# What stands in for absent libraries is in no compile command.
-for file in src/*/*/engine_only/*.cc src/backend/*/without_*.cc \
+# What stands in for absent libraries is in no compile command, nor is the browser's layer.
+for file in src/*/*/engine_only/*.cc src/backend/*/without_*.cc src/browser/*.cc \
   src/train/learner/cuda/without_cuda.cc; do
   "${tidy[@]}" "$file" -- -std=c++20 -Isrc 2>&1 | without_counts
 done

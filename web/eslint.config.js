@@ -23,5 +23,5 @@ export default [
     },
   },
   // Functions that Playwright runs in the page.
-  {files: ['test/**', 'bench/**'], languageOptions: {globals: inPage}},
+  {files: ['test/**', 'site/test/**', 'bench/**'], languageOptions: {globals: inPage}},
 ];

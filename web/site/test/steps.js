@@ -1,0 +1,30 @@
+// What several of the site's tests do as a user.
+import {
+  addFiles,
+  button,
+  fileOf,
+  link,
+  pointsOn,
+  shows,
+  until,
+  vertex,
+} from '../../test/browser.js';
+import {BLUNDERS} from '../../test/kiai.js';
+
+export async function playFirstMove(page) {
+  await button(page, 'Start').click();
+  await shows(page, 'Your move');
+  await vertex(page, 'E5', 9).click();
+  await shows(page, 'Move 2: kiai');
+}
+
+export async function reviewAGame(page) {
+  await addFiles(page, fileOf('game.sgf', BLUNDERS));
+  await page.locator('.mistakes button').first().waitFor();
+  await until(async () => (await pointsOn(page.getByRole('slider', {name: 'Score'}))) === 13);
+}
+
+export async function pickNet(page, file) {
+  await link(page, 'Nets').click();
+  await page.getByLabel('Net file').setInputFiles(file);
+}
