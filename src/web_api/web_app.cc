@@ -40,18 +40,29 @@ void require_token(http::Routes& routes, const std::string& token) {
   }
 }
 
+// The static site is on another host, so its script needs leave to read a net.
+void let_any_site_read(http::Routes::mapped_type& route) {
+  route = [answer = std::move(route)](const http::WebRequest& request) {
+    http::WebReply reply = answer(request);
+    reply.headers["Access-Control-Allow-Origin"] = "*";
+    return reply;
+  };
+}
+
 }  // namespace
 
 struct WebApp::Parts {
   explicit Parts(WebAppConfig config)
       : restart_command(std::move(config.restart_command)),
         token(std::move(config.token)),
+        site(std::move(config.site)),
         port(config.endpoint.port) {
     http::Routes routes{
         {"GET /api/app", [this](const http::WebRequest& /*request*/) { return describe(); }}};
     if (config.directory) {
       routes.merge(dashboard.emplace(*config.directory, std::move(config.advisor)).routes());
       if (config.ends_with_run) launch = std::to_string(fresh_seed());
+      if (!site.empty()) let_any_site_read(routes.at("GET /api/run/net"));
     }
     routes["GET /api/ending"] = [this](const http::WebRequest& request) {
       return http::WebReply{request.text("launch") == launch ? ending.wait() : "null"};
@@ -78,12 +89,14 @@ struct WebApp::Parts {
   http::WebReply describe() {
     return json_reply({{"hasDirectory", dashboard.has_value()},
                        {"canSearch", app.has_value()},
+                       {"site", site.empty() ? WebJson() : WebJson(site)},
                        {"launch", launch ? WebJson(*launch) : WebJson()},
                        {"command", restart_command ? WebJson(restart_command(port)) : WebJson()}});
   }
 
   const std::function<std::string(int)> restart_command;
   const std::string token;
+  const std::string site;
   std::atomic<int> port;
   // A random id of this server, set only if it ends with its run. Pages send it back, so that they
   // do not wait for the end of a later server on the same port.

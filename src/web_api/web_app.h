@@ -20,6 +20,9 @@ struct WebAppConfig {
   bool ends_with_run = false;
   // What to type to serve the same pages again on that port. Leave it out for the public.
   std::function<std::string(int port)> restart_command;
+  // Only for the public: a static site of kiai, at which the dashboard offers to play the run's
+  // nets.
+  std::string site;
   // The next five are only for the owner.
   std::string token;  // Each request but those for the pages' own files must carry it.
   Path library;

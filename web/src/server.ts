@@ -6,6 +6,8 @@ export interface AppInfo {
   hasDirectory: boolean;
   /** False on a public dashboard. */
   canSearch: boolean;
+  /** A static site of kiai, at which a public dashboard's visitors can play. */
+  site: string | null;
   /** Names this launch of kiai, if it ends when its run does. */
   launch: string | null;
   /** What serves these pages again. Null on a public dashboard. */

@@ -11,6 +11,7 @@
 #include "cli/hosting/host_address.h"
 #include "cli/trainer_process.h"
 #include "cli/training/recipe_options.h"
+#include "cli/training/web_setup.h"
 #include "hosting/coordinator/coordinator.h"
 #include "hosting/gateway/gateway.h"
 #include "hosting/host_status.h"
@@ -43,6 +44,7 @@ class ServeCommand final : public Command {
     options.add_argument("[DIR]", directory_,
                          "The run's directory; a gateway or a validator needs none");
     address_.declare(options);
+    declare_site(options, site_);
     options.begin_group("Processes");
     options.add_choice("role", role_, {"all", "trainer", "coordinator", "validator", "gateway"},
                        "Which of the host's processes to run; `all` starts and supervises each");
@@ -145,6 +147,7 @@ class ServeCommand final : public Command {
          .directory = directory_.empty() ? std::nullopt : std::optional<Path>(directory_),
          .advisor = train::warning_about_stalling,
          .ends_with_run = true,
+         .site = site_,
          .more_routes = gateway.routes(),
          .max_upload_bytes = hosting::kMaxPackedUploadBytes});
     log_line("The gateway listens at " + app.url());
@@ -161,6 +164,7 @@ class ServeCommand final : public Command {
 
   std::string directory_;
   HostAddress address_;
+  std::string site_;
   Role role_ = Role::kAll;
   int validators_ = 1;
   hosting::BusConfig bus_;

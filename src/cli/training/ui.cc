@@ -54,6 +54,7 @@ class UiCommand final : public Command {
     declare_ui_port(options, "port", port_);
     options.add_text("public", public_host_, "an address of this machine, such as 0.0.0.0",
                      "Serve only the dashboard, read-only, to anyone who can reach that address");
+    declare_site(options, site_);
     options.add_flag("browser", opens_browser_, "Open the app in your browser");
     declare_encoding(options, encoding_);
     setup_.declare_net_and_device(options);
@@ -116,6 +117,7 @@ class UiCommand final : public Command {
   }
 
   std::unique_ptr<web_api::WebApp> serve_all(const Invocation& invocation) {
+    if (!site_.empty()) throw UsageError("--site is for the visitors of a --public dashboard");
     setup_.follow_default_net(invocation.given);
     // The pages load nets as they need them. But a wrong name should fail here, and a right one
     // must keep its meaning if more nets are installed meanwhile.
@@ -138,7 +140,7 @@ class UiCommand final : public Command {
   std::unique_ptr<web_api::WebApp> serve_dashboard_only() const {
     if (!directory_ || !files_.empty())
       throw UsageError("--public shows only a run; name its directory");
-    return serve_to_public(*directory_, {public_host_, port_.value_or(kUsualUiPort)});
+    return serve_to_public(*directory_, {public_host_, port_.value_or(kUsualUiPort)}, site_);
   }
 
   std::vector<Path> sources_;
@@ -146,6 +148,7 @@ class UiCommand final : public Command {
   std::vector<Path> files_;
   std::optional<int> port_;
   std::string public_host_;
+  std::string site_;
   bool opens_browser_ = true;
   std::string encoding_;
   EngineSetup setup_;

@@ -98,13 +98,26 @@ std::unique_ptr<web_api::WebApp> serve_to_owner(const OwnerPages& pages) {
 }
 
 std::unique_ptr<web_api::WebApp> serve_to_public(const Path& directory,
-                                                 const http::Endpoint& endpoint) {
+                                                 const http::Endpoint& endpoint,
+                                                 const std::string& site) {
   web_api::require_web_pages();
   return std::make_unique<web_api::WebApp>(
       web_api::WebAppConfig{.endpoint = endpoint,
                             .audience = http::Audience::kPublic,
                             .directory = directory,
-                            .advisor = train::warning_about_stalling});
+                            .advisor = train::warning_about_stalling,
+                            .site = site});
+}
+
+void declare_site(Options& options, std::string& site) {
+  const auto parse = [&site](std::string_view text) {
+    site = text.substr(0, text.find('#'));
+    return site.starts_with("https://") || site.starts_with("http://");
+  };
+  options.add(
+      {"site", Option::Kind::kText, "an address that starts with https:// or http://",
+       "A static site of kiai, where the public dashboard's visitors can play the run's nets",
+       parse, [&site] { return site; }});
 }
 
 }  // namespace kiai::cli

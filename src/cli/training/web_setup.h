@@ -34,6 +34,10 @@ std::unique_ptr<web_api::WebApp> serve_to_owner(const OwnerPages& pages);
 
 // The dashboard alone, read-only, for anyone who can reach `endpoint`. Throws if it cannot listen.
 std::unique_ptr<web_api::WebApp> serve_to_public(const Path& directory,
-                                                 const http::Endpoint& endpoint);
+                                                 const http::Endpoint& endpoint,
+                                                 const std::string& site);
+
+// Declares `site`, for a public dashboard.
+void declare_site(Options& options, std::string& site);
 
 }  // namespace kiai::cli

@@ -42,6 +42,7 @@ function Directory({app, run}: {app: AppInfo; run: string | null}) {
         title={runs.find((each) => each.name === name)?.title || name || title}
         hasOthers={!isOneRun}
         canPlay={app.canSearch}
+        site={app.site}
       />
     );
   }

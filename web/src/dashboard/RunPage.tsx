@@ -10,6 +10,7 @@ import {EventList, EventMarks} from './events';
 import {Contributors, HostedMatches} from './hosted';
 import {Openings} from './Openings';
 import {RecentGames} from './RecentGames';
+import {SiteOffer} from './SiteOffer';
 import {Status} from './Status';
 import {Matches, Nets} from './tables';
 import {GameCharts, TrainingCharts} from './trends';
@@ -55,9 +56,10 @@ interface RunPageProps {
   title: string;
   hasOthers: boolean;
   canPlay: boolean;
+  site: string | null;
 }
 
-export function RunPage({run, title, hasOthers, canPlay}: RunPageProps) {
+export function RunPage({run, title, hasOthers, canPlay, site}: RunPageProps) {
   const {data, error} = usePolled<Overview>(address('run', {run}), 2);
   const polledGames = usePolled<Games>(address('run/games', {run}), 5);
   const ending = useContext(EndingContext);
@@ -77,6 +79,7 @@ export function RunPage({run, title, hasOthers, canPlay}: RunPageProps) {
         {hasOthers && <a href="#dashboard">All runs</a>}
         <h1>{title}</h1>
         {overview && isStateKnown && <Status {...overview} />}
+        {site && !ending && <SiteOffer site={site} run={run} title={title} />}
       </div>
       {!ending && !!error?.status && <Notice>{error.message}</Notice>}
       {overview?.notices.map((notice) => (
