@@ -49,6 +49,7 @@ const Review& Reviewer::add(const go::Game& game, Listener listener, Plan plan) 
                                    plan.visits > 0 ? plan.visits : settings_.visits});
   Review& review = added->review;
   plan.known.resize(review.move_count());
+  std::vector<Task> searches;
   for (int turn = 0; turn <= review.move_count(); ++turn) {
     if (turn < review.move_count() &&
         is_settled(plan.known[turn], review, turn + 1, added->visits)) {
@@ -56,10 +57,17 @@ const Review& Reviewer::add(const go::Game& game, Listener listener, Plan plan) 
         added->deep_turns.insert(turn);
       review.set(turn, std::move(*plan.known[turn]));
     } else {
-      waiting_.push_back({added, turn, added->visits});
-      ++added->open_searches;
+      searches.push_back({added, turn, added->visits});
     }
   }
+  const auto queue = [&](const Task& task) {
+    waiting_.push_back(task);
+    ++added->open_searches;
+  };
+  for (const Task& task : searches) {
+    if (added->listener.on_sketch) queue({added, task.turn, /*visits=*/1, {}, /*is_sketch=*/true});
+  }
+  std::ranges::for_each(searches, queue);
   return review;
 }
 
@@ -136,8 +144,12 @@ void Reviewer::finish(Slot& slot) {
     found = *game.review.at(task.turn);
     std::ranges::find(found.candidates, *task.candidate, &Candidate::move)->checked = checked;
   }
-  game.review.set(task.turn, std::move(found));
-  if (game.listener.on_turn) game.listener.on_turn(game.review, task.turn);
+  if (task.is_sketch) {
+    game.listener.on_sketch(task.turn, {found.win_rate, found.lead});
+  } else {
+    game.review.set(task.turn, std::move(found));
+    if (game.listener.on_turn) game.listener.on_turn(game.review, task.turn);
+  }
 
   if (--game.open_searches == 0) queue_second_looks(task.game);
   // A guess may rise as mistakes turn up, but progress never goes back.

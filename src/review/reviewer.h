@@ -22,6 +22,9 @@ class Reviewer {
   struct Listener {
     TurnListener on_turn;
     std::function<void(const Review& review)> on_done;
+    // If set, it first gets the net's own view of each turn that will be searched. That costs
+    // little, as the searches then find it in the cache.
+    std::function<void(int turn, Outlook outlook)> on_sketch;
   };
 
   // What sets one game apart from the others.
@@ -72,6 +75,7 @@ class Reviewer {
     int turn = 0;
     std::int64_t visits = 0;
     std::optional<go::Move> candidate;  // Then the position after it is searched.
+    bool is_sketch = false;
   };
 
   struct Slot {

@@ -175,6 +175,19 @@ TEST_F(Reviews, SettledTurnsAreNotSearchedAgainAndADroppedGameIsNotHeardOf) {
   EXPECT_EQ(dropped_turns, 0);
 }
 
+TEST_F(Reviews, EveryTurnIsSketchedBeforeAnyIsSearched) {
+  search::AnalysisPool pool(model_of(net), {.threads = 1});
+  Reviewer reviewer(pool, options);
+  std::string heard;
+  const auto on_turn = [&](const Review& review, int turn) {
+    heard += review.at(turn)->visits >= options.visits ? 'T' : '?';
+  };
+  reviewer.add(go::read_game_file(kFourMoves).game,
+               {.on_turn = on_turn, .on_sketch = [&](int /*turn*/, Outlook) { heard += 's'; }});
+  while (!reviewer.is_done()) reviewer.advance(Seconds(1));
+  EXPECT_THAT(heard, testing::MatchesRegex("s{5}T{5,}"));
+}
+
 TEST_F(Reviews, MistakesThatAreNotListedAreSuspectsToo) {
   options.listed = 1;
   const Review review =

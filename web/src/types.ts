@@ -93,6 +93,8 @@ export interface Findings {
   isDeepening: boolean;
   failure: string;
   outlooks: Record<number, {winRate: number; lead: number; grade?: Grade}>;
+  /** While a review runs: the net's first impression, for the nodes that it has not reached. */
+  sketch: Record<number, {winRate: number; lead: number}>;
   /** Worst first. */
   mistakes: (Verdict & {node: number; repeats: number[]})[];
   analysis: Analysis | null;

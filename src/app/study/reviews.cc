@@ -66,8 +66,14 @@ void Reviews::start(const OpenGame& game, std::int64_t visits, bool is_queued) {
       failures_[game.id] = failure;
     jobs_.erase(game.id);
   };
+  const auto on_sketch = [this, game, nodes = library::nodes_of_turns(*game)](
+                             int turn, review::Outlook outlook) {
+    if (turn >= std::ssize(nodes) || nodes[turn] < 0) return;
+    jobs_.at(game.id).sketch[std::to_string((*game)[nodes[turn]].id)] = {
+        {"winRate", rounded(outlook.win_rate, 4)}, {"lead", rounded(outlook.lead, 2)}};
+  };
   try {
-    const review::Review& review = reviewer_->add(game->file().game, {on_turn, on_done},
+    const review::Review& review = reviewer_->add(game->file().game, {on_turn, on_done, on_sketch},
                                                   {visits, known_turns(game, findings_)});
     if (!is_queued) reviewer_->prefer(review);
     jobs_.emplace(game.id, Job{&review, end_stamp_of(game), is_queued});
@@ -117,6 +123,11 @@ int Reviews::queued() const {
 std::string Reviews::failure(const std::string& id) const {
   const auto found = failures_.find(id);
   return found == failures_.end() ? "" : found->second;
+}
+
+Json Reviews::sketch(const std::string& id) const {
+  const auto job = jobs_.find(id);
+  return job == jobs_.end() ? Json::object() : job->second.sketch;
 }
 
 void Reviews::start_queued() {

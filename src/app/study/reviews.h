@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 
+#include "app/json.h"
 #include "app/study/findings.h"
 #include "review/reviewer.h"
 
@@ -28,6 +29,8 @@ class Reviews {
 
   bool is_running(const std::string& id) const { return jobs_.contains(id); }
   std::string failure(const std::string& id) const;
+  // While the game's review runs: the net's first impression of each node, by the node's id.
+  Json sketch(const std::string& id) const;
 
   bool work(Seconds patience);
 
@@ -36,6 +39,7 @@ class Reviews {
     const review::Review* review;
     std::uint64_t end_stamp;
     bool is_queued;
+    Json sketch = Json::object();
   };
 
   void follow_chosen_net();

@@ -47,6 +47,7 @@ Json Study::search(const OpenGame& game, int node, const Request& request) {
             {"caveats", review.caveats()},
             {"isReviewed", game->is_reviewed()},
             {"isReviewing", reviews_.is_running(game.id)},
+            {"sketch", reviews_.sketch(game.id)},
             {"isDeepening", !watch->second.is_done()},
             {"failure", ""},
             {"outlooks", outlooks_json(game, findings_)},

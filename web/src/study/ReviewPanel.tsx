@@ -35,6 +35,7 @@ function Graph({study: {line, node, goTo}, findings}: PanelProps) {
   const values = Array<number | undefined>(last + 1);
   for (const {id, moves} of line) values[moves] = outlooks[id]?.[measure] ?? values[moves];
   const known = values.filter((value) => value !== undefined).length;
+  for (const {id, moves} of line) values[moves] ??= findings.sketch[id]?.[measure];
   const onLine = findings.mistakes
     .slice(0, MISTAKES_FLAGGED)
     .flatMap(({node: id}) => line.find((step) => step.id === id)?.moves ?? []);
