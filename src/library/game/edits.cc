@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "base/error.h"
@@ -22,9 +23,8 @@ int copy_variation(const go::SgfTree& source, int first, go::SgfTree& target, in
     pending.pop_back();
     const int copy = target.add_child(above);
     target.nodes[copy].properties = source.nodes[node].properties;
-    const std::vector<int>& children = source.nodes[node].children;
-    for (auto child = children.rbegin(); child != children.rend(); ++child)
-      pending.emplace_back(*child, copy);
+    for (const int child : std::views::reverse(source.nodes[node].children))
+      pending.emplace_back(child, copy);
   }
   return start;
 }
@@ -196,10 +196,10 @@ int find_again(const go::SgfTree& edited, int node, const SavedGame& game) {
     const std::vector<int>& siblings = edited.nodes[parents[node]].children;
     turns.push_back(std::ranges::find(siblings, node) - siblings.begin());
   }
-  for (auto turn = turns.rbegin(); turn != turns.rend(); ++turn) {
+  for (const std::ptrdiff_t turn : std::views::reverse(turns)) {
     const std::vector<int>& children = game.tree().nodes[node].children;
-    if (*turn >= std::ssize(children)) break;
-    node = children[*turn];
+    if (turn >= std::ssize(children)) break;
+    node = children[turn];
   }
   return node;
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "base/error.h"
@@ -238,9 +239,9 @@ go::Game SavedGame::game_at(int node) const {
   for (int step = node; step > 0; step = nodes_[step].parent) path.push_back(step);
   go::SgfTree line;
   line.root().properties = tree().root().properties;
-  for (auto step = path.rbegin(); step != path.rend(); ++step) {
+  for (const int step : std::views::reverse(path)) {
     const int added = line.add_child(static_cast<int>(line.nodes.size()) - 1);
-    line.nodes[added].properties = tree().nodes[*step].properties;
+    line.nodes[added].properties = tree().nodes[step].properties;
   }
   // The board's size may be stated further down the main line.
   line.root().remove("SZ");
