@@ -44,6 +44,9 @@ done
 stage "Tests"
 ctest --preset "$tests" --parallel "$(nproc)"
 
+stage "The static site"
+scripts/check_site.sh "$@"
+
 if [[ $tests == full ]]; then
   stage "Fuzzing"
   scripts/fuzz.sh 30
