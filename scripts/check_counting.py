@@ -83,7 +83,7 @@ def count(address: str, rules: str, stones: list[list[int]], **more: Any) -> lis
     colors = [color for row in stones for color in row]
     placed = [{"color": color, "point": point} for point, color in enumerate(colors) if color]
     board = {"width": len(stones[0]), "height": len(stones), "komi": 0, "rules": rules}
-    match = {
+    match: dict[str, Any] = {
         "game": {**board, "steps": [{"color": 1, "stones": placed}]},
         "terms": {"human": 1, "level": "1", "net": ""},
         "phase": "counting",
