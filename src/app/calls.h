@@ -25,14 +25,4 @@ using Calls = std::map<std::string, std::function<Json(const Request&)>>;
 // Work that a page has asked for stops when the page has not asked again for this long.
 inline constexpr double kSecondsOfInterest = 3;
 
-// Runs `work`, and turns any Error that it throws into a UsageError.
-template <class Work>
-auto blame_request(Work work) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    throw UsageError(error.what());
-  }
-}
-
 }  // namespace kiai::app

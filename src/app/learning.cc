@@ -40,10 +40,9 @@ Json figures_json(const library::PlayerReport& report) {
   for (int phase = 0; phase < library::kPhases; ++phase) {
     json["phases"].push_back(losses_json(library::phase_name(phase), report.by_phase[phase]));
   }
-  for (int i = 1; i <= review::kKinds; ++i) {
-    const int kind = i % review::kKinds;  // The mistakes of no known kind come last.
+  for (const review::Kind kind : review::kKindsInOrder) {
     json["kinds"].push_back(
-        losses_json(review::kind_name(static_cast<review::Kind>(kind)), report.by_kind[kind]));
+        losses_json(review::kind_name(kind), report.by_kind[static_cast<int>(kind)]));
   }
   for (const library::PlayerReport::Period& period : report.trend) {
     json["trend"].push_back({{"firstDay", period.first_day},

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kGamesAPage = 50;
 constexpr std::size_t kExportBytesACall = 4 << 20;
 
-std::vector<const library::ListedGame*> found_games(const library::Library& library,
+std::vector<const library::ListedGame*> found_games(library::Library& library,
                                                     const Request& request) {
   constexpr auto kResults =
       std::to_array<std::string_view>({"", "black", "white", "other", "won", "lost"});
@@ -61,7 +61,7 @@ std::string bytes_as_text(std::string_view bytes) {
 }
 
 // The files of as many of `ids` as fit into one answer.
-Json export_games(const library::Library& library, const Request& request) {
+Json export_games(library::Library& library, const Request& request) {
   Json files = Json::array();
   std::size_t bytes = 0;
   for (const Json& id : request["ids"]) {

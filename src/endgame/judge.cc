@@ -206,7 +206,7 @@ class RecentJudgements {
 
 }  // namespace
 
-float mean_ownership(const std::vector<float>& ownership, const go::PointSet& points,
+float mean_ownership(std::span<const float> ownership, const go::PointSet& points,
                      go::Color color) {
   float total = 0;
   points.for_each([&](go::Point point) { total += ownership[point]; });

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "go/rules/board.h"
@@ -19,8 +20,7 @@ struct Judgement {
 };
 
 // From -1 to 1, in `color`'s view.
-float mean_ownership(const std::vector<float>& ownership, const go::PointSet& points,
-                     go::Color color);
+float mean_ownership(std::span<const float> ownership, const go::PointSet& points, go::Color color);
 
 // The chains that hold their own points by less than `least`, on that scale.
 go::PointSet chains_holding_less(const go::Board& board, const std::vector<float>& ownership,

@@ -30,16 +30,6 @@ class NotFound : public HttpError {
   explicit NotFound(const std::string& message) : HttpError(404, message) {}
 };
 
-// Runs `work`, and turns any Error that it throws into a UsageError, which gives status 400.
-template <class Work>
-auto blame_user(Work work) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    throw UsageError(error.what());
-  }
-}
-
 struct WebRequest {
   Settings query;
   std::string body;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "endgame/judge.h"
 #include "go/regions.h"
 #include "go/tactics/ladder.h"
 
@@ -30,9 +31,7 @@ go::PointSet stones_given_away(const go::Board& board, go::Color color,
   go::PointSet stones;
   go::for_each_region(board.geometry(), board.points_of(color), [&](const go::PointSet& chain) {
     const auto held = [&](std::span<const float> owners) {
-      float sum = 0;
-      chain.for_each([&](go::Point point) { sum += owners[point]; });
-      return static_cast<float>(go::sign_of(before.to_move)) * sum / chain.count();
+      return endgame::mean_ownership(owners, chain, before.to_move);
     };
     if (held(before.ownership) > kClearOwnership && held(after) < -kClearOwnership) stones |= chain;
   });

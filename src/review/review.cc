@@ -124,17 +124,27 @@ std::optional<PlayedMove> Review::played(int number) const {
   return PlayedMove{move(number).move, {after->win_rate, after->lead}, after->candidates[0].line};
 }
 
+// The turn's move, if only the search of the next turn knows it.
+std::optional<PlayedMove> Review::unlisted_move(int turn) const {
+  if (turn == move_count() || turns_[turn]->find_played(move(turn + 1).move) != nullptr)
+    return std::nullopt;
+  return played(turn + 1);
+}
+
 PositionReview Review::settled(int turn) const {
   PositionReview found = *turns_[turn];
-  std::optional<PlayedMove> next = turn < move_count() ? played(turn + 1) : std::nullopt;
-  if (!next || found.find_played(next->move) != nullptr) return found;
+  std::optional<PlayedMove> next = unlisted_move(turn);
+  if (!next) return found;
   next->kind = kind_of(position(turn), found, *next, turns_[turn + 1]->ownership, has_score());
   found.played.push_back(std::move(*next));
   return found;
 }
 
 std::vector<Candidate> Review::candidates(int turn) const {
-  return shown_candidates(settled(turn), turn < move_count() ? move(turn + 1).move : go::kNoMove,
+  PositionReview found = *turns_[turn];
+  if (std::optional<PlayedMove> next = unlisted_move(turn))
+    found.played.push_back(std::move(*next));
+  return shown_candidates(found, turn < move_count() ? move(turn + 1).move : go::kNoMove,
                           has_score());
 }
 

@@ -91,6 +91,8 @@ class Review {
   MoveTally tally(go::Color color) const;
 
  private:
+  std::optional<PlayedMove> unlisted_move(int turn) const;
+
   bool is_answered(int number) const;
   std::optional<PlayedMove> played(int number) const;
 

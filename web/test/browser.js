@@ -45,6 +45,13 @@ export async function visit(url, use, options) {
     await page.goto(url);
     await use(page);
     assert.deepEqual(faults, []);
+  } catch (error) {
+    // A timeout says only what was missing.
+    for (const tab of context.pages()) {
+      const text = await tab.innerText('body', {timeout: 1000}).catch(() => '');
+      error.message += `\n${tab.url()} showed: ${text.replace(/\s+/g, ' ').slice(0, 1500)}`;
+    }
+    throw error;
   } finally {
     await context.close();
   }

@@ -141,12 +141,6 @@ describe('the library', {skip: !hasBrowser && 'it needs Chromium'}, () => {
       await shows(card(page, 'By phase'), 'Opening');
       await shows(card(page, 'By kind of mistake'), 'A slow move');
       const tab = await newTab(page);
-      await card(tab, 'The costliest moments')
-        .getByRole('link', {name: /3\. A9|7\. A1/})
-        .first()
-        .click();
-      await shows(tab, /Move [37] of 12/);
-      await link(tab, 'Learn').click();
 
       const due = Number(
         /(\d+) drill/.exec(await page.getByText(/drills? from these/).textContent())[1],
@@ -178,5 +172,12 @@ describe('the library', {skip: !hasBrowser && 'it needs Chromium'}, () => {
       await vertex(page, best, 9).click();
       await shows(page, `${best} is right`);
       await shows(page, 'This drill comes back in 3 days.');
+
+      // This comes last, as a game that is opened is searched deeper, which can change its drills.
+      await card(tab, 'The costliest moments')
+        .getByRole('link', {name: /3\. A9|7\. A1/})
+        .first()
+        .click();
+      await shows(tab, /Move [37] of 12/);
     }));
 });

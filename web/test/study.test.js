@@ -70,19 +70,22 @@ describe('a game in the library', {skip: !hasBrowser && 'it needs Chromium'}, ()
       await reviewEnds(page);
       assert.equal(await pointsOn(page.getByRole('slider', {name: 'Score'})), 13);
       const worst = page.locator('.mistakes button').first();
-      const [, number, better] = /(\d+)\. .*Better: ([A-J]\d)/.exec(await worst.textContent());
+      const [, number] = /(\d+)\. .*Better: [A-J]\d/.exec(await worst.textContent());
       await worst.click();
       await shows(counter(page), `Move ${number} of 12`);
-      const ofGame = await page.locator('.outlook > span').first().textContent();
+      const headline = () => page.locator('.outlook > span').first().textContent();
+      await until(async () => /^(0|[BW]\+)/.test(await headline()));
+      const ofGame = await headline();
 
-      // The better line becomes a variation, with its own headline and verdict.
-      await button(page, `Better: ${better}`).click();
+      // The better line becomes a variation, with its own headline and verdict. The search goes
+      // on, and may change its mind between a look at the button and a click.
+      const better = await card(page, 'Position')
+        .getByRole('button', {name: /^Better: /})
+        .evaluate((it) => (it.click(), it.textContent.replace('Better: ', '')));
       await shows(card(page, 'Position'), `${number}. ${better}`);
       await shows(card(page, 'Position').locator('.tag'), /best|good/);
       const points = (text) => Number(text.replace('B+', '').replace('W+', '-'));
-      assert.ok(
-        points(await page.locator('.outlook > span').first().textContent()) > points(ofGame) + 2,
-      );
+      await until(async () => points(await headline()) > points(ofGame) + 2);
       await page.keyboard.press('ArrowRight');
       await shows(counter(page), `Move ${Number(number) + 1} of`);
       const visits = async () => parseFloat(await page.locator('.depth').textContent());

@@ -29,9 +29,7 @@ MatchEdit::MatchEdit(library::Edit& edit)
       state_(read_match_state(game_.tree().root())),
       node_(state_.node_in(game_)) {}
 
-bool MatchEdit::is_humans_turn() const {
-  return state_.phase == MatchPhase::kPlaying && game_[node_].to_move == state_.human;
-}
+bool MatchEdit::is_humans_turn() const { return state_.is_turn_of(state_.human, game_); }
 
 void MatchEdit::play(go::Move move, double seconds) {
   const go::Color color = game_[node_].to_move;

@@ -21,6 +21,10 @@ int MatchState::node_in(const library::SavedGame& game) const {
   return node ? *node : game.last_node();
 }
 
+bool MatchState::is_turn_of(go::Color color, const library::SavedGame& game) const {
+  return phase == Phase::kPlaying && game[node_in(game)].to_move == color;
+}
+
 std::string_view phase_name(MatchState::Phase phase) {
   return kPhaseNames[static_cast<int>(phase)];
 }

@@ -38,6 +38,7 @@ struct MatchState {
   Json lesson;                                 // As verdict_json gives it.
 
   int node_in(const library::SavedGame& game) const;
+  bool is_turn_of(go::Color color, const library::SavedGame& game) const;
 };
 
 std::string_view phase_name(MatchState::Phase phase);

@@ -16,10 +16,6 @@ namespace {
 constexpr double kLongestTick = 1.5;
 constexpr double kSecondsAtTable = 600;
 
-bool is_turn_of(go::Color color, const library::SavedGame& game, const MatchState& state) {
-  return state.phase == MatchState::Phase::kPlaying && game[state.node_in(game)].to_move == color;
-}
-
 }  // namespace
 
 Matches::Table& Matches::table_of(const std::string& id, const MatchState& state) {
@@ -43,7 +39,7 @@ void Matches::run_clock(const std::string& id) {
   const MatchState state = read_match_state(game->tree().root());
   Table& table = table_of(id, state);
   const double tick = std::min(std::exchange(table.since_seen, {}).seconds(), kLongestTick);
-  if (!is_turn_of(state.human, *game, state)) return;
+  if (!state.is_turn_of(state.human, *game)) return;
   table.seconds += tick;
   if (clock_at(*game, state.node_in(*game), state.human, state).spend(table.seconds)) return;
   change(id, state.serial, [&](MatchEdit& match) { match.lose(state.human, 'T'); });
@@ -175,7 +171,7 @@ bool Matches::advance(const std::string& id) {
   const MatchState state = read_match_state(game->tree().root());
   if (state.phase == MatchState::Phase::kJudging) {
     judge_last_move(id, *game, state);
-  } else if (is_turn_of(go::opponent(state.human), *game, state)) {
+  } else if (state.is_turn_of(go::opponent(state.human), *game)) {
     think(id, *game, state);
   } else if (state.phase == MatchState::Phase::kCounting && !state.dead) {
     const go::PointSet dead =

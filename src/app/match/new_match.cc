@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "app/match/clocks.h"
+#include "base/blame.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "engine/player/levels.h"
@@ -23,7 +24,7 @@ struct PastMatch {
 };
 
 // The one that began last, of those that `is_wanted`.
-std::optional<PastMatch> last_match(const library::Library& library,
+std::optional<PastMatch> last_match(library::Library& library,
                                     bool (*is_wanted)(const PastMatch&)) {
   std::optional<PastMatch> last;
   for (const library::ListedGame* game : library.games()) {
@@ -49,7 +50,7 @@ std::vector<engine::Level> levels_of(const Engine& engine) {
 }
 
 // One level up after a win, and one down after a loss.
-std::string adapted_level(const library::Library& library) {
+std::string adapted_level(library::Library& library) {
   const std::optional<PastMatch> last = last_match(library, [](const PastMatch& match) {
     return match.game->summary.winner() && parse_number<int>(match.state.level);
   });
@@ -65,7 +66,7 @@ go::Game opening_of(const Request& request, const Engine& engine) {
   const go::BoardSize size = game.position().size();
   const auto handicap =
       static_cast<int>(integer_from(request["handicap"], "the handicap", {0, go::kMaxArea}));
-  blame_request([&] {
+  blame_user([&] {
     engine.pool->model().require_size(size);
     if (handicap > 0) game.place_handicap(go::fixed_handicap_points(size, handicap));
   });
@@ -131,7 +132,7 @@ go::Game game_of_first_release(const Json& json) {
 // That release knew its nets only by their place in a list, so the player is asked for one. The
 // record is the same each time, so two pages that both send it add one game.
 Json adopt_match(library::Library& library, const Request& request) {
-  const go::Game game = blame_request([&] { return game_of_first_release(request["game"]); });
+  const go::Game game = blame_user([&] { return game_of_first_release(request["game"]); });
   MatchState state{.human = player_from(request["terms"].at("human")),
                    .level = request["terms"].at("level"),
                    .net_id = request["terms"].at("net"),

@@ -51,7 +51,7 @@ Findings::GameFindings& Findings::findings_of(const std::string& id, const Engin
     save(games_.front());
     games_.front() = {id, label_of(engine)};
   }
-  games_.front().is_saved = false;
+  games_.front().awaits_save = true;
   return games_.front();
 }
 
@@ -92,7 +92,7 @@ void Findings::start_again(const std::string& id, const Engine& engine) {
 }
 
 void Findings::save(GameFindings& game) {
-  if (game.is_saved) return;
+  if (!game.awaits_save) return;
   try {
     library_.change(game.id, [&](library::Edit& edit) {
       const library::SavedGame& record = edit.game();
@@ -109,10 +109,12 @@ void Findings::save(GameFindings& game) {
         library::mark_as_reviewed(record, edit.tree());
     });
     for (auto& [id, finding] : game.nodes) finding.is_saved = true;
-    game.is_saved = true;
+    game.awaits_save = false;
     game.failure.clear();
   } catch (const Error& error) {
     game.failure = std::string("the analysis cannot be saved: ") + error.what();
+    // A full disk may clear by itself. A game that is gone, or too large, waits for more findings.
+    game.awaits_save = dynamic_cast<const UsageError*>(&error) == nullptr;
   }
 }
 

@@ -55,7 +55,7 @@ class Findings {
     library::AnalysingNet net;
     std::unordered_map<library::NodeId, Finding> nodes;
     std::optional<std::uint64_t> reviewed_stamp;  // Of the end of a main line that is reviewed.
-    bool is_saved = true;
+    bool awaits_save = false;
     std::string failure;
   };
 

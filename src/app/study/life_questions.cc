@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/blame.h"
+
 namespace kiai::app {
 namespace {
 
@@ -29,7 +31,7 @@ Json LifeQuestions::ask(const Request& request) {
   if (question == questions_.end()) {
     if (questions_.size() == kQuestionsKept) questions_.pop_back();
     const go::Board board = game->game_at(from).position().board();
-    const life::Problem problem = blame_request([&] {
+    const life::Problem problem = blame_user([&] {
       return stone == go::kNoMove ? life::problem_of(board) : life::problem_at(board, stone);
     });
     const go::Position now = game->game_at(node).position();

@@ -9,9 +9,10 @@ namespace {
 std::uint64_t end_stamp_of(const OpenGame& game) { return (*game)[game->last_node()].stamp; }
 
 std::vector<std::optional<review::PositionReview>> known_turns(const OpenGame& game,
+                                                               std::span<const int> nodes,
                                                                const Findings& findings) {
   std::vector<std::optional<review::PositionReview>> turns;
-  for (const int node : library::nodes_of_turns(*game)) {
+  for (const int node : nodes) {
     const review::PositionReview* known = node < 0 ? nullptr : findings.at(game, node).review;
     turns.push_back(known == nullptr ? std::nullopt : std::optional(*known));
   }
@@ -22,7 +23,8 @@ std::vector<std::optional<review::PositionReview>> known_turns(const OpenGame& g
 
 review::Review known_review(const OpenGame& game, const Findings& findings, review::NetFacts net) {
   review::Review review(game->file().game, std::move(net), review::ReviewSettings().listed);
-  std::vector<std::optional<review::PositionReview>> turns = known_turns(game, findings);
+  std::vector<std::optional<review::PositionReview>> turns =
+      known_turns(game, library::nodes_of_turns(*game), findings);
   turns.resize(review.move_count() + 1);
   for (int turn = 0; turn <= review.move_count(); ++turn) {
     if (turns[turn]) review.set(turn, std::move(*turns[turn]));
@@ -30,15 +32,14 @@ review::Review known_review(const OpenGame& game, const Findings& findings, revi
   return review;
 }
 
-void Reviews::follow_chosen_net() {
-  Engine chosen = nets_.load(nets_.chosen());
+void Reviews::follow(const Engine& chosen) {
   if (reviewer_ && chosen.identity == engine_.identity) return;
   for (const auto& [id, job] : std::exchange(jobs_, {})) {
     if (job.is_queued) queue_.push_front(id);
   }
   failures_.clear();
   reviewer_.reset();
-  engine_ = std::move(chosen);
+  engine_ = chosen;
   reviewer_.emplace(*engine_.pool, review::ReviewSettings());
 }
 
@@ -51,8 +52,8 @@ void Reviews::drop(const std::string& id) {
 
 void Reviews::start(const OpenGame& game, std::int64_t visits, bool is_queued) {
   drop(game.id);
-  const auto on_turn = [this, game, nodes = library::nodes_of_turns(*game)](
-                           const review::Review& review, int turn) {
+  const std::vector<int> nodes = library::nodes_of_turns(*game);
+  const auto on_turn = [this, game, nodes](const review::Review& review, int turn) {
     // The verdict on the move before rests on this turn too.
     for (const int known : {turn - 1, turn}) {
       if (known < 0 || known >= std::ssize(nodes) || nodes[known] < 0 || !review.at(known))
@@ -66,15 +67,16 @@ void Reviews::start(const OpenGame& game, std::int64_t visits, bool is_queued) {
       failures_[game.id] = failure;
     jobs_.erase(game.id);
   };
-  const auto on_sketch = [this, game, nodes = library::nodes_of_turns(*game)](
-                             int turn, review::Outlook outlook) {
+  const auto on_sketch = [this, game, nodes](int turn, review::Outlook outlook) {
     if (turn >= std::ssize(nodes) || nodes[turn] < 0) return;
     jobs_.at(game.id).sketch[std::to_string((*game)[nodes[turn]].id)] = {
         {"winRate", rounded(outlook.win_rate, 4)}, {"lead", rounded(outlook.lead, 2)}};
   };
+  review::Reviewer::Listener listener{on_turn, on_done};
+  if (!is_queued) listener.on_sketch = on_sketch;  // No page shows a queued game.
   try {
-    const review::Review& review = reviewer_->add(game->file().game, {on_turn, on_done, on_sketch},
-                                                  {visits, known_turns(game, findings_)});
+    const review::Review& review = reviewer_->add(game->file().game, std::move(listener),
+                                                  {visits, known_turns(game, nodes, findings_)});
     if (!is_queued) reviewer_->prefer(review);
     jobs_.emplace(game.id, Job{&review, end_stamp_of(game), is_queued});
   } catch (const Error& error) {
@@ -82,8 +84,8 @@ void Reviews::start(const OpenGame& game, std::int64_t visits, bool is_queued) {
   }
 }
 
-void Reviews::want(const OpenGame& game) {
-  follow_chosen_net();
+void Reviews::want(const OpenGame& game, const Engine& engine) {
+  follow(engine);
   const auto job = jobs_.find(game.id);
   if (job != jobs_.end() && job->second.end_stamp == end_stamp_of(game)) {
     if (std::exchange(job->second.is_queued, false)) reviewer_->prefer(*job->second.review);
@@ -97,7 +99,7 @@ void Reviews::want(const OpenGame& game) {
 }
 
 void Reviews::redo(const std::string& id, std::int64_t visits) {
-  follow_chosen_net();
+  follow(nets_.load(nets_.chosen()));
   const library::GameHandle record = library_.open(id);
   engine_.pool->model().require_size(record->size());
   if (!takes_analysis_of(*record, engine_)) findings_.start_again(id, engine_);
@@ -134,7 +136,7 @@ void Reviews::start_queued() {
   const std::string id = std::move(queue_.front());
   queue_.pop_front();
   try {
-    follow_chosen_net();
+    follow(nets_.load(nets_.chosen()));
     const library::GameHandle record = library_.open(id);
     if (jobs_.contains(id) || (record->is_reviewed() && record->net()->has_score)) return;
     if (!takes_analysis_of(*record, engine_)) {

@@ -17,7 +17,7 @@ class Reviews {
       : library_(library), findings_(findings), nets_(nets) {}
 
   // Starts the game's review, unless that is under way or has failed.
-  void want(const OpenGame& game);
+  void want(const OpenGame& game, const Engine& engine);
   // Starts it anew. With 0 visits it takes the usual number, and it keeps what the same net has
   // found already if that is deep enough.
   void redo(const std::string& id, std::int64_t visits);
@@ -42,7 +42,7 @@ class Reviews {
     Json sketch = Json::object();
   };
 
-  void follow_chosen_net();
+  void follow(const Engine& chosen);
   void start(const OpenGame& game, std::int64_t visits, bool is_queued);
   void start_queued();
 

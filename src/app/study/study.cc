@@ -12,10 +12,7 @@ constexpr std::size_t kMostWatches = 4;
 constexpr Range<std::int64_t> kExtraDepth{0, 4};
 constexpr Range<std::int64_t> kReviewVisits{0, 100'000};
 
-}  // namespace
-
-review::NetFacts Study::net_facts(const OpenGame& game) {
-  const Engine engine = nets_.load(nets_.chosen());
+review::NetFacts net_facts(const OpenGame& game, const Engine& engine) {
   if (!takes_analysis_of(*game, engine)) return {game->net()->name, game->net()->has_score};
   review::NetFacts facts =
       review::facts_of(engine.pool->model(), game->file().game.position(), engine.is_built_in);
@@ -23,11 +20,14 @@ review::NetFacts Study::net_facts(const OpenGame& game) {
   return facts;
 }
 
+}  // namespace
+
 // Starts or renews the page's searches, and says how they stand.
 Json Study::search(const OpenGame& game, int node, const Request& request) {
   const std::string page = request["page"].get<std::string>();
   const Engine engine = nets_.load(nets_.chosen());
-  if (request.is_set("reviews") && (*game)[game->last_node()].moves > 0) reviews_.want(game);
+  if (request.is_set("reviews") && (*game)[game->last_node()].moves > 0)
+    reviews_.want(game, engine);
 
   auto watch = watches_.find(page);
   if (watch == watches_.end() || !watch->second.follows(game, node, engine)) {
@@ -39,7 +39,7 @@ Json Study::search(const OpenGame& game, int node, const Request& request) {
                       static_cast<int>(integer_from(request.arguments.value("depth", Json(0)),
                                                     "the depth", kExtraDepth)));
 
-  const review::Review review = known_review(game, findings_, net_facts(game));
+  const review::Review review = known_review(game, findings_, net_facts(game, engine));
   Json json{{"node", (*game)[node].id},
             {"net", review.net_name()},
             {"otherNet", takes_analysis_of(*game, engine) ? Json() : Json(engine.name)},
@@ -93,7 +93,8 @@ std::string Study::annotated_sgf(const std::string& id) {
     file.notes.emplace_back(
         "This analysis is unfinished, so mistakes may be missing or unchecked.");
   }
-  return review::annotated_sgf(known_review(game, findings_, net_facts(game)), file);
+  const Engine engine = nets_.load(nets_.chosen());
+  return review::annotated_sgf(known_review(game, findings_, net_facts(game, engine)), file);
 }
 
 Calls Study::calls() {

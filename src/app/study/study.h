@@ -24,7 +24,6 @@ class Study {
  private:
   Json watch(const Request& request);
   Json search(const OpenGame& game, int node, const Request& request);
-  review::NetFacts net_facts(const OpenGame& game);
   std::string annotated_sgf(const std::string& id);
 
   library::Library& library_;

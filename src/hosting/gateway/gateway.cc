@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/blame.h"
 #include "hosting/protocol/invite.h"
 #include "hosting/protocol/upload.h"
 
@@ -76,7 +77,7 @@ Identity Gateway::remember(const std::string& token_hash, const Identity& identi
 http::WebReply Gateway::take_call(const http::WebRequest& request) {
   const std::string token_hash = token_hash_of(request);
   const Identity sender = admit(token_hash);
-  const Envelope envelope = http::blame_user([&] { return Envelope::open(request.body); });
+  const Envelope envelope = blame_user([&] { return Envelope::open(request.body); });
   auto call = from_message<Call>(envelope.label);
   const auto is_id = [](const std::string& id) { return is_hex(id, upload_id("").size()); };
   if (!is_build_name(call.build) || call.pending.size() > Call::kMostPending ||

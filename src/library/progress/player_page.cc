@@ -47,9 +47,8 @@ std::string breakdown_html(const PlayerReport& report) {
   for (int phase = 0; phase < kPhases; ++phase)
     phases += row(phase_name(phase), report.by_phase[phase]);
   std::string kinds;
-  for (int i = 1; i <= review::kKinds; ++i) {
-    const int kind = i % review::kKinds;  // The mistakes of no known kind come last.
-    kinds += row(review::kind_name(static_cast<review::Kind>(kind)), report.by_kind[kind]);
+  for (const review::Kind kind : review::kKindsInOrder) {
+    kinds += row(review::kind_name(kind), report.by_kind[static_cast<int>(kind)]);
   }
   return table_html("Points lost by phase", "<td><th>Moves<th>A move<th>A game<td>", phases) +
          table_html("Points lost by kind of mistake", "<td><th>Mistakes<th>Each<th>A game<td>",

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "base/error.h"
+#include "base/blame.h"
 #include "base/random.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
@@ -51,16 +51,6 @@ GameHandle read_saved_game(std::string_view bytes) {
   return std::make_shared<const SavedGame>(adopt_game(file, 0, content_hash(bytes)));
 }
 
-// Whatever makes a record unreadable is the fault of what was asked for.
-template <class Read>
-auto as_usage_error(std::string_view what, Read read) {
-  try {
-    return read();
-  } catch (const Error& error) {
-    throw UsageError(fmt::format("{}{}", what, error.what()));
-  }
-}
-
 void move_file(const Path& from, const Path& to) {
   if (!rename_over(from, to) || !sync_folder(to.parent_path()) ||
       !sync_folder(from.parent_path())) {
@@ -70,7 +60,10 @@ void move_file(const Path& from, const Path& to) {
 
 }  // namespace
 
-Library::Library(Path folder) : folder_(std::move(folder)), index_(folder_) {}
+Index& Library::index() {
+  if (!index_) index_.emplace(folder_);
+  return *index_;
+}
 
 Path Library::file_of(const std::string& id) const {
   if (is_game_name(id) && state_of_file(folder_ / id)) return folder_ / id;
@@ -95,16 +88,16 @@ Descriptor Library::lock() const {
 
 int Library::refresh(Seconds patience) {
   const Stopwatch watch;
-  std::vector<std::string> unread = index_.scan();
+  std::vector<std::string> unread = index().scan();
   while (!unread.empty()) {
     const std::string id = std::move(unread.back());
     unread.pop_back();
     const FileState state = state_of_file(folder_ / id).value_or(FileState());
     try {
       const std::string bytes = bytes_of(id);
-      index_.put(id, state, content_hash(bytes), summarise(*read_saved_game(bytes)));
+      index().put(id, state, content_hash(bytes), summarise(*read_saved_game(bytes)));
     } catch (const Error& error) {
-      index_.put(id, state, "", {.fault = error.what()});
+      index().put(id, state, "", {.fault = error.what()});
     }
     if (watch.seconds() > patience.count()) break;
   }
@@ -113,9 +106,9 @@ int Library::refresh(Seconds patience) {
 }
 
 void Library::save_index() {
-  if (index_.is_saved()) return;
+  if (!index_ || index_->is_saved()) return;
   const Descriptor held = lock();
-  index_.save();
+  index().save();
 }
 
 std::string Library::bytes_of(const std::string& id) const {
@@ -137,8 +130,7 @@ const Library::Loaded& Library::load(const std::string& id, bool trusts_time) {
     return loaded_.front();
   }
   std::string bytes = bytes_of(id);
-  GameHandle game =
-      as_usage_error("the game cannot be read: ", [&] { return read_saved_game(bytes); });
+  GameHandle game = blame_user([&] { return read_saved_game(bytes); }, "the game cannot be read: ");
   return remember({id, state, std::move(bytes), std::move(game)});
 }
 
@@ -146,13 +138,14 @@ GameHandle Library::open(const std::string& id) { return load(id, /*trusts_time=
 
 // The text is read back first, so nothing is saved that would not open again.
 GameHandle Library::write(const std::string& id, std::string text) {
-  GameHandle game = as_usage_error("the game cannot be saved so: ", [&] {
+  const auto read_back = [&] {
     go::require_record_size(text);
     return read_saved_game(text);
-  });
+  };
+  GameHandle game = blame_user(read_back, "the game cannot be saved so: ");
   write_file_atomically(folder_ / id, text);
   const FileState state = state_of_file(folder_ / id).value_or(FileState());
-  index_.put(id, state, content_hash(text), summarise(*game));
+  index().put(id, state, content_hash(text), summarise(*game));
   remember({id, state, std::move(text), game});
   return game;
 }
@@ -188,12 +181,13 @@ std::string Library::change_encoding(const std::string& id, std::string_view enc
     throw UsageError("the library does not have the file that this game came from; add that again");
   }
   const auto read_as = [&](std::string_view label) {
-    return as_usage_error("the file cannot be read in that encoding: ", [&] {
+    const auto read = [&] {
       const go::RecordFile file(bytes, label);
       if (original->index < 0 || original->index >= file.game_count())
         throw Error("the game is not in it");
       return go::read_game(file, original->index).tree;
-    });
+    };
+    return blame_user(read, "the file cannot be read in that encoding: ");
   };
   const go::SgfTree was = read_as(original->encoding);
   go::SgfTree now = read_as(encoding);
@@ -212,7 +206,7 @@ std::string Library::change_encoding(const std::string& id, std::string_view enc
 
 Addition Library::add_tree(go::SgfTree tree, bool may_repeat) {
   const std::string hash = content_hash(tree.to_sgf());
-  const std::string* twin = may_repeat ? nullptr : index_.find_content(hash);
+  const std::string* twin = may_repeat ? nullptr : index().find_content(hash);
   if (twin != nullptr && state_of_file(folder_ / *twin)) return {*twin, false};
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   write_arrival({hash, now.time_since_epoch().count()}, tree.root());
@@ -230,7 +224,7 @@ std::string Library::create(go::SgfTree tree) {
 AddedFile Library::add(std::string_view bytes, std::string_view encoding, int first,
                        Seconds patience) {
   std::optional<go::RecordFile> file;
-  as_usage_error("", [&] {
+  blame_user([&] {
     go::require_record_size(bytes);
     file.emplace(bytes, encoding);
   });
@@ -240,19 +234,19 @@ AddedFile Library::add(std::string_view bytes, std::string_view encoding, int fi
   const Descriptor held = lock();
   const Stopwatch watch;
   AddedFile added;
-  for (int index = first; index < count; ++index) {
-    if (index > first && watch.seconds() > patience.count()) {
-      added.next = index;
+  for (int number = first; number < count; ++number) {
+    if (number > first && watch.seconds() > patience.count()) {
+      added.next = number;
       break;
     }
     try {
-      go::SgfTree tree = as_usage_error("", [&] { return adopt_game(*file, index, hash).tree; });
+      go::SgfTree tree = blame_user([&] { return adopt_game(*file, number, hash).tree; });
       if (read_original(tree.root()).value_or(Original()).hash == hash) keep_original(bytes, hash);
       added.games.push_back(add_tree(std::move(tree), /*may_repeat=*/false));
     } catch (const UsageError& error) {
       added.failures.push_back(
           count == 1 ? error.what()
-                     : fmt::format("game {} of {}: {}", index + 1, count, error.what()));
+                     : fmt::format("game {} of {}: {}", number + 1, count, error.what()));
     }
   }
   return added;
@@ -265,7 +259,7 @@ void Library::remove(const std::string& id) {
   std::error_code kept;  // If the time cannot be set, the game may only leave the trash sooner.
   std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now(), kept);
   move_file(file, inner_folder(kTrashFolder) / id);
-  index_.erase(id);
+  index().erase(id);
 }
 
 void Library::copy_to_trash(const std::string& id) {

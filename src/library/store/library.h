@@ -30,14 +30,14 @@ struct AddedFile {
 class Library {
  public:
   // The folder is made when the first game arrives, for its owner alone to read.
-  explicit Library(Path folder);
+  explicit Library(Path folder) : folder_(std::move(folder)) {}
 
   const Path& folder() const { return folder_; }
 
   // Reads new and changed files for about `patience`. Returns how many are still unread.
   int refresh(Seconds patience);
   // As of the last refresh, with this object's changes since. They last until its next call.
-  std::vector<const ListedGame*> games() const { return index_.games(); }
+  std::vector<const ListedGame*> games() { return index().games(); }
   // Spares the next start from reading every game. It does nothing if nothing has changed.
   void save_index();
 
@@ -70,6 +70,7 @@ class Library {
     GameHandle game;
   };
 
+  Index& index();
   Path file_of(const std::string& id) const;
   Path inner_folder(const char* name) const;
   Descriptor lock() const;
@@ -80,7 +81,7 @@ class Library {
   void keep_original(std::string_view bytes, const std::string& hash) const;
 
   const Path folder_;
-  Index index_;
+  std::optional<Index> index_;  // Read at its first use, so that a start does not wait for it.
   std::optional<Stopwatch> since_refresh_;  // Of the last that left nothing unread.
   std::deque<Loaded> loaded_;               // The last used first.
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/blame.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 #include "go/records/find_games.h"
@@ -101,7 +102,7 @@ LocalNets::Offer LocalNets::find(const std::string& id) {
     const std::string run = id.substr(colon + 1);
     const std::optional<std::int64_t> wanted = parse_number<std::int64_t>(which);
     if (wanted || which == "newest") {
-      return http::blame_user([&] {
+      return blame_user([&] {
         RunView& view = dashboard_->run(run);
         const std::int64_t number = wanted ? *wanted : view.newest_net();
         const std::string file = view.net_file(number).string();
