@@ -25,8 +25,7 @@ clang-tidy-19 --quiet src/base/os/browser/*.cc src/browser/main/*.cc tests/brows
   -D_LIBCPP_ENABLE_EXPERIMENTAL -DKIAI_MOST_CORES=8
 
 for subject in play library study; do KIAI_TEST_SITE=1 node "web/test/$subject.test.js"; done
-node web/site/test/device.test.js
-node web/site/test/nets.test.js
+for subject in device storage update nets; do node "web/site/test/$subject.test.js"; done
 
 install_packages firefox-esr webkit2gtk-driver xvfb xauth
 # Debian 12 has no geckodriver.

@@ -118,6 +118,10 @@ Calls library_calls(library::Library& library, Findings& findings, Reviews& revi
     library.restore(request["id"].get<std::string>());
     return Json();
   };
+  calls["library/wipe"] = [&](const Request& /*request*/) {
+    library.empty_trash(std::chrono::days(0));
+    return Json();
+  };
   calls["library/export"] = [&](const Request& request) {
     findings.save();
     return export_games(library, request);

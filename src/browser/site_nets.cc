@@ -3,6 +3,7 @@
 #include <new>
 #include <utility>
 
+#include "app/trained_terms.h"
 #include "backend/factory.h"
 #include "backend/wrappers/cache.h"
 #include "base/error.h"
@@ -12,7 +13,7 @@
 namespace kiai::browser {
 namespace {
 
-constexpr std::size_t kCacheBytes = 48 << 20;
+constexpr std::size_t kCacheBytes = 32 << 20;
 constexpr std::size_t kMaxChoiceBytes = 4096;
 constexpr const char* kBuiltInName = "Built-in";
 
@@ -53,19 +54,26 @@ SiteNets::SiteNets(Path choice_file, Path picked)
 
 std::string SiteNets::picked_id() const { return "file:" + picked_.filename().string(); }
 
-void SiteNets::pick(const Path& file) {
+std::string SiteNets::pick(const Path& file) {
   backend::Model model = load_picked(*backend_, file);
-  // The app may hold the last one for a while yet, and the browser has only so many threads.
-  if (picked_engine_) picked_engine_->pool->set_layout({.threads = 1});
+  forget_picked();
   picked_engine_ = engine_of(std::move(model), "", file.string());
   picked_ = file;
   picked_engine_->id = picked_id();
-  choose(picked_id());
+  return picked_id();
+}
+
+void SiteNets::forget_picked() {
+  // The app may hold it for a while yet, and the browser has only so many threads.
+  if (picked_engine_) picked_engine_->pool->set_layout({.threads = 1});
+  picked_engine_.reset();
+  picked_.clear();
 }
 
 std::vector<app::NetChoice> SiteNets::choices() {
   std::vector<app::NetChoice> all{{net::kBuiltInNet, kBuiltInName}};
-  if (!picked_.empty()) all.push_back({picked_id(), picked_.filename().string()});
+  if (!picked_.empty())
+    all.push_back({picked_id(), picked_.filename().string(), app::playable_terms(picked_)});
   return all;
 }
 

@@ -11,9 +11,10 @@ class SiteNets final : public app::Nets {
   // The choice of net lasts in `choice_file`. `picked` is empty if the user has picked no net.
   SiteNets(Path choice_file, Path picked);
 
-  // Takes the place of any earlier file, and is chosen. Throws, and changes nothing, unless the net
-  // loads and runs.
-  void pick(const Path& file);
+  // Takes the place of any earlier file, and returns its id. Throws, and changes nothing, unless
+  // the net loads and runs.
+  std::string pick(const Path& file);
+  void forget_picked();
 
   std::vector<app::NetChoice> choices() override;
   app::Engine load(const std::string& id) override;

@@ -1,6 +1,7 @@
 // Usage: node web/bench/site.js [speed] [graph] [memory[=MOVES]]
 // Measures the static site in Chromium, through its pages. `speed` sets it beside the native program
-// held to SSE4, in turns. `memory` reviews ten games, each up to that many moves.
+// held to SSE4, in turns. `memory` reviews ten games, each up to that many moves, with as many
+// threads as the site ever takes.
 import {execFileSync} from 'node:child_process';
 import {log} from 'node:console';
 import {readFileSync, readdirSync} from 'node:fs';
@@ -87,15 +88,24 @@ async function tabMegabytes(page) {
   return (Math.max(...peaks) * 1024) / 1e6;
 }
 
+const claimCores = (name, content) =>
+  name.endsWith('.js') && name.startsWith('engine')
+    ? String(content).replace(/navigator(\.hardwareConcurrency|\["hardwareConcurrency"\])/g, '8')
+    : content;
+
 const memory = (length = 200) =>
-  withSite(context, async (page) => {
-    for (const [index, moves] of games.slice(0, 10).entries()) {
-      await open(page, moves.slice(0, length).join(''));
-      await page.getByRole('progressbar').waitFor();
-      await page.getByRole('progressbar').waitFor({state: 'detached', timeout: 0});
-      log(`Review ${index + 1}: the tab's peak is ${(await tabMegabytes(page)).toFixed(0)} MB`);
-    }
-  });
+  withSite(
+    context,
+    async (page) => {
+      for (const [index, moves] of games.slice(0, 10).entries()) {
+        await open(page, moves.slice(0, length).join(''));
+        await page.getByRole('progressbar').waitFor();
+        await page.getByRole('progressbar').waitFor({state: 'detached', timeout: 0});
+        log(`Review ${index + 1}: the tab's peak is ${(await tabMegabytes(page)).toFixed(0)} MB`);
+      }
+    },
+    {alter: claimCores},
+  );
 
 try {
   for (const word of argv.length > 2 ? argv.slice(2) : ['speed', 'graph', 'memory']) {

@@ -2,12 +2,18 @@
 import {useRef, useState} from 'preact/hooks';
 import {messageOf} from '../src/api';
 import {Action, Card, Notice} from '../src/components/layout';
+import {complain} from '../src/components/toasts';
 import {counted} from '../src/format';
 import {go, useRoute} from '../src/route';
 import type {NetList} from '../src/types';
 import {useSignal} from './signal';
 import {engineStatus} from './tabs';
-import {answerTo, call} from './transport';
+import {answerTo} from './transport';
+
+interface Picked {
+  id: string;
+  isStored: boolean;
+}
 
 function offerIn(query: URLSearchParams) {
   try {
@@ -24,27 +30,30 @@ async function download({address, name}: {address: URL; name: string}) {
   return new File([await response.blob()], name);
 }
 
-export function NetPicker({onChoose}: {onChoose: (id: string) => void}) {
+export function NetPicker({nets, onChoose}: {nets: NetList; onChoose: (id: string) => void}) {
   const offer = offerIn(useRoute().query);
   const {threads} = useSignal(engineStatus);
+  const [builtIn, picked] = nets.choices;
   const input = useRef<HTMLInputElement>(null);
   const [isBusy, setIsBusy] = useState(false);
   const [problem, setProblem] = useState('');
 
-  async function pick(file: File | Promise<File>, playsAtOnce = false) {
+  async function pick(file: File | Promise<File>, isOffered = false) {
     setIsBusy(true);
     setProblem('');
     try {
-      const {isStored} = await answerTo<{isStored: boolean}>({kind: 'pickNet', file: await file});
-      const {chosen} = await call<NetList>('nets/list');
-      onChoose(chosen);
+      const {id, isStored} = await answerTo<Picked>({kind: 'pickNet', file: await file});
+      // A run's net may be weak. It is there to play against, and must not judge the user's games.
+      if (isOffered) return go('play', {net: id});
+      onChoose(id);
       if (!isStored) setProblem('There is no room to store that net, so it lasts for this visit.');
-      else if (playsAtOnce) go('play', {net: chosen});
     } catch (error) {
       setProblem(messageOf(error));
     }
     setIsBusy(false);
   }
+  const remove = () =>
+    void answerTo({kind: 'removeNet'}).then(() => onChoose(builtIn?.id ?? ''), complain);
   const onChange = ({currentTarget}: {currentTarget: HTMLInputElement}) => {
     if (currentTarget.files?.[0]) void pick(currentTarget.files[0]);
     currentTarget.value = '';
@@ -70,6 +79,11 @@ export function NetPicker({onChoose}: {onChoose: (id: string) => void}) {
         <Action isOff={isBusy} onClick={() => input.current?.click()}>
           {isBusy ? 'Loading the net…' : 'Choose a file'}
         </Action>
+        {picked && (
+          <Action onClick={remove}>
+            Remove <bdi>{picked.name}</bdi>
+          </Action>
+        )}
       </div>
       <input ref={input} type="file" aria-label="Net file" hidden onChange={onChange} />
       {problem && <Notice>{problem}</Notice>}

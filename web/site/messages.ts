@@ -3,11 +3,16 @@
 /** Several sites may share an origin, as on GitHub Pages. Each has its own library. */
 export const nameFor = (thing: string) => `kiai ${thing} ${new URL('.', location.href).pathname}`;
 
+/** Of the engine's file system. It is kept in the browser's storage. */
+export const DATA_FOLDER = '/data';
+
 /** Each tab that is in view holds a share of this lock. */
 export const WATCHED_LOCK = nameFor('watched');
 
 export type Job =
-  {kind: 'call'; name: string; args: string; bytes?: Blob} | {kind: 'pickNet'; file: File};
+  | {kind: 'call'; name: string; args: string; bytes?: Blob}
+  | {kind: 'pickNet'; file: File}
+  | {kind: 'removeNet'};
 
 /** With the status 200 the text is JSON, and otherwise it says what went wrong. */
 export interface Outcome {

@@ -1,7 +1,7 @@
 // All tabs share one engine, as they share one server under `kiai ui`. The tab that holds a lock,
 // the owner, runs the worker, and the others send it their jobs. When it closes, the next tab
 // starts an engine from what is stored. A phone freezes hidden tabs, so a tab in view takes the
-// lock from an owner that does not answer.
+// lock from an owner that does not answer, unless that holds changes which are not stored.
 import {EngineWorker} from './engineWorker';
 import {type EngineStatus, type Job, type Outcome, WATCHED_LOCK, nameFor} from './messages';
 import {Signal} from './signal';
@@ -10,10 +10,12 @@ const OWNER_LOCK = nameFor('owner');
 const MOST_MISSED_ANSWERS = 4;
 const MOST_QUICK_DEATHS = 3;
 const QUICK_DEATH_MILLISECONDS = 30_000;
+const ASLEEP = 'Another tab of kiai holds your latest changes, and is asleep. Go back to that tab.';
 const LOST: Outcome = {status: 0, text: 'the engine stopped before it answered; try again'};
 
 /** `engine` names one worker's life. */
 type Message =
+  | {kind: 'join'}
   | {kind: 'ask'}
   | {kind: 'status'; engine: string; status: EngineStatus}
   | {kind: 'job'; engine: string; id: string; job: Job}
@@ -21,6 +23,8 @@ type Message =
   | {kind: 'outcome'; id: string; outcome: Outcome};
 
 export const engineStatus = new Signal<EngineStatus>({loading: 0});
+/** Whether an engine has ended with changes that were not stored. */
+export const hasLostChanges = new Signal(false);
 
 const channel = new BroadcastChannel(nameFor('engine'));
 const waiting = new Map<string, {job: Job; isTaken: boolean; settle(outcome: Outcome): void}>();
@@ -38,7 +42,9 @@ function tell(message: Message) {
 }
 
 function hear(message: Message) {
-  if (message.kind === 'ask') {
+  if (message.kind === 'join') {
+    if (owned && !owned.worker) startEngine();
+  } else if (message.kind === 'ask') {
     owned?.worker?.wake();
     announce();
   } else if (message.kind === 'status') {
@@ -65,6 +71,7 @@ function announce(status = owned?.status) {
 // A job that the last engine took may have been done, so it is not sent again.
 function follow(engine: string, status: EngineStatus) {
   missedAnswers = 0;
+  if (engine !== currentEngine && engineStatus.value.unsaved) hasLostChanges.set(true);
   engineStatus.set(status);
   if (engine === currentEngine) return;
   currentEngine = engine;
@@ -122,7 +129,8 @@ function checkOnOwner() {
   missedAnswers += 1;
   if (missedAnswers <= MOST_MISSED_ANSWERS) return tell({kind: 'ask'});
   missedAnswers = 0;
-  void queueToOwn(true);
+  if (engineStatus.value.unsaved) engineStatus.set({...engineStatus.value, failure: ASLEEP});
+  else void queueToOwn(true);
 }
 
 // The engine searches only while some tab holds this lock.
@@ -140,6 +148,7 @@ function holdLockWhileInView() {
 export function joinTabs() {
   channel.onmessage = ({data}: MessageEvent<Message>) => hear(data);
   void queueToOwn(false);
+  tell({kind: 'join'});
   tell({kind: 'ask'});
   setInterval(checkOnOwner, 1000);
   holdLockWhileInView();

@@ -48,11 +48,10 @@ class Site {
   }
 
   Answer pick_net(const std::string& file) {
-    return answer_of([&] {
-      nets_.pick(file);
-      return "null";
-    });
+    return answer_of([&] { return nets_.pick(file); });
   }
+
+  void forget_net() { nets_.forget_picked(); }
 
  private:
   SiteNets nets_;
@@ -67,7 +66,8 @@ EMSCRIPTEN_BINDINGS(kiai) {
       .constructor<std::string, std::string>()
       .function("call", &Site::call)
       .function("work", &Site::work)
-      .function("pickNet", &Site::pick_net);
+      .function("pickNet", &Site::pick_net)
+      .function("forgetNet", &Site::forget_net);
   emscripten::function("setPaused", &set_paused);
   emscripten::function("threads", &usable_cores);
 }

@@ -18,7 +18,6 @@ namespace {
 
 constexpr const char* kTrashFolder = ".trash";
 constexpr const char* kOriginalsFolder = ".originals";
-constexpr std::chrono::days kTimeInTrash{30};
 constexpr std::size_t kGamesKeptLoaded = 8;
 // While many files are added, the folder is not listed again for each.
 constexpr double kSecondsBetweenScans = 10;
@@ -279,17 +278,17 @@ void Library::restore(const std::string& id) {
 }
 
 // An original goes with the last game that came from it.
-void Library::empty_trash() {
+void Library::empty_trash(std::chrono::days age) {
   if (std::error_code absent; !std::filesystem::exists(inner_folder(kTrashFolder), absent)) return;
   const Descriptor held = lock();
-  const auto too_old = std::filesystem::file_time_type::clock::now() - kTimeInTrash;
+  const auto too_old = std::filesystem::file_time_type::clock::now() - age;
   std::error_code failure;
   int deleted = 0;
   int left = 0;
   for (const Path& file :
        std::filesystem::directory_iterator(inner_folder(kTrashFolder), failure)) {
     if (!is_game_name(file.filename().string())) continue;
-    const bool is_old = std::filesystem::last_write_time(file, failure) < too_old && !failure;
+    const bool is_old = std::filesystem::last_write_time(file, failure) <= too_old && !failure;
     ++(is_old && std::filesystem::remove(file, failure) ? deleted : left);
   }
   if (deleted == 0 || left > 0) return;

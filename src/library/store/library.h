@@ -59,8 +59,8 @@ class Library {
   void restore(const std::string& id);
   // As it is now, under a name of its own.
   void copy_to_trash(const std::string& id);
-  // Deletes for good what was removed over 30 days ago.
-  void empty_trash();
+  // Deletes for good what has been in the trash for that long.
+  void empty_trash(std::chrono::days age = std::chrono::days(30));
 
  private:
   struct Loaded {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "app/trained_terms.h"
 #include "backend/factory.h"
 #include "backend/model.h"
 #include "web_api/dashboard/run_files.h"
-#include "web_api/dashboard/run_metadata.h"
 
 namespace kiai::web_api {
 namespace {
@@ -31,7 +31,7 @@ std::vector<const data::NetEntry*> generations_among(std::span<const data::NetEn
 // On the board and with the komi that the net was trained for.
 WebJson opening_of(const Path& file, const data::NetEntry& entry) {
   net::Net net = net::read_net(file);
-  const auto [size, rules] = training_setup(net.provenance).value_or(TrainingSetup());
+  const auto [size, rules] = app::trained_terms(net.provenance).value_or(app::NetChoice::Terms());
   const std::unique_ptr<backend::Backend> backend =
       backend::make_backend({.kind = backend::BackendKind::kCpu});
   const backend::RawOutput output =

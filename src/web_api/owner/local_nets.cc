@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/trained_terms.h"
 #include "base/blame.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
@@ -12,30 +13,12 @@
 #include "net/model/named_nets.h"
 #include "net/store/default_net.h"
 #include "net/store/installed_nets.h"
-#include "web_api/dashboard/run_metadata.h"
 
 namespace kiai::web_api {
 namespace {
 
 constexpr std::size_t kEnginesKept = 2;
 constexpr std::string_view kRunNetPrefix = "run:";
-
-// Self-play's rules have no name. It counts area, as all of these do.
-go::Rules nearest_named_rules(const go::Rules& rules) {
-  go::Rules nearest = go::named_rules("chinese").value();
-  for (const char* name : {"new-zealand", "aga", "tromp-taylor", "chinese-kgs"}) {
-    const go::Rules named = go::named_rules(name).value();
-    if (named.ko == rules.ko && named.suicide == rules.suicide) nearest = named;
-  }
-  nearest.komi = rules.komi;
-  return nearest;
-}
-
-std::optional<app::NetChoice::Terms> terms_of_net(const Path& net) {
-  const std::optional<TrainingSetup> setup = training_setup(net::peek_metadata(net, "kiai-net"));
-  if (!setup) return std::nullopt;
-  return app::NetChoice::Terms{setup->size, nearest_named_rules(setup->rules)};
-}
 
 bool is_same_net(const std::string& a, const std::string& b) {
   return go::true_path(a) == go::true_path(b);
@@ -62,7 +45,7 @@ void LocalNets::offer(const std::string& net) {
        ++number) {
     name = fmt::format("{} ({})", first_name, number);
   }
-  offers_.push_back({{"net:" + valid_utf8(name), name, terms_of_net(net)}, net});
+  offers_.push_back({{"net:" + valid_utf8(name), name, app::playable_terms(net)}, net});
 }
 
 void LocalNets::offer_installed() {
@@ -77,7 +60,7 @@ std::vector<app::NetChoice> LocalNets::list_runs() const {
     choice.id = fmt::format("{}newest:{}", kRunNetPrefix, run);
     choice.name = "Newest of " + (run.empty() ? "this run" : dashboard_->title_of(run).own);
     try {
-      choice.terms = terms_of_net(dashboard_->run(run).net_file(std::nullopt));
+      choice.terms = app::playable_terms(dashboard_->run(run).net_file(std::nullopt));
     } catch (const Error&) {
       continue;  // It has no net yet, or cannot be read.
     }

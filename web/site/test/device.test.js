@@ -1,41 +1,22 @@
-// What a device may do to the static site: close, freeze or hide a tab, end the worker, run out of
-// room, install the app, and find a new version.
+// What a device may do to the static site: close, freeze or hide a tab, end the worker, and
+// install the app.
 import assert from 'node:assert/strict';
-import {Buffer} from 'node:buffer';
-import * as fs from 'node:fs';
-import {join} from 'node:path';
 import {after, describe, it} from 'node:test';
 import {setTimeout as pause} from 'node:timers/promises';
-import {URL} from 'node:url';
-import {unzipSync} from 'fflate';
 
 import {
   addFiles,
   button,
   closeBrowser,
   fileOf,
-  link,
   newTab,
   point,
-  saved,
   shows,
   until,
 } from '../../test/browser.js';
-import {BLUNDERS, scratch} from '../../test/kiai.js';
-import {engineRuns, engineWorkerOf, isReadyForOffline, killEngine, withSite} from './site.js';
-import {playFirstMove} from './steps.js';
-
-async function playOn(page, number) {
-  await point(page, 0).first().click();
-  await shows(page, `Move ${number}: kiai`);
-}
-
-// Playwright keeps every tab in view, so this tells the page otherwise.
-const setHidden = (page, value) =>
-  page.evaluate((hidden) => {
-    Object.defineProperty(document, 'hidden', {value: hidden, configurable: true});
-    document.dispatchEvent(new globalThis.Event('visibilitychange'));
-  }, value);
+import {BLUNDERS} from '../../test/kiai.js';
+import {engineWorkerOf, killEngine, withSite} from './site.js';
+import {playFirstMove, playOn, setHidden} from './steps.js';
 
 /** The cores that the browser's tabs keep busy for the next two seconds. */
 async function busyCores(page) {
@@ -93,31 +74,21 @@ describe('the static site', () => {
       await playOn(page, 6);
     }));
 
-  it('tells of full storage, exports what it could not store, and stores that later', (t) =>
-    withSite(t, async (page, host) => {
-      await playFirstMove(page);
-      const devTools = await page.context().newCDPSession(page);
-      const {origin} = new URL(host.url);
-      await devTools.send('Storage.overrideQuotaForOrigin', {origin, quotaSize: 1});
-      // For half a minute Chromium goes by the room that it last knew of.
-      const noise = Buffer.from(globalThis.crypto.getRandomValues(new Uint8Array(60_000)));
-      for (let i = 0; !(await page.getByText('it is full').isVisible()); i++) {
-        await addFiles(
-          page,
-          fileOf('big.sgf', `(;SZ[5]PB[Late]C[${i} ${noise.toString('hex')}];B[cc])`),
-        );
-        await page.locator('.stepper').waitFor();
-        await pause(1000);
-      }
-      const zip = await saved(page, button(page, 'Export the library'));
-      const games = Object.values(unzipSync(zip)).map((bytes) => String(Buffer.from(bytes)));
-      assert.ok(games.some((game) => game.includes('B[ee]')));
-
-      await devTools.send('Storage.overrideQuotaForOrigin', {origin});
-      await page.getByText('it is full').waitFor({state: 'detached'});
+  it('starts again if the worker hangs', (t) =>
+    withSite(t, async (page) => {
+      await page.clock.install();
       await page.reload();
-      await link(page, 'Library').click();
-      await shows(page, `${games.length} games`);
+      await playFirstMove(page);
+      await engineWorkerOf(page).evaluate(() => {
+        globalThis.setTimeout(() => {
+          for (;;);
+        }, 300);
+      });
+      await pause(1000);
+      await point(page, 0).first().click();
+      await page.clock.runFor(200_000);
+      await shows(page.getByRole('alert'), 'it no longer answered');
+      await playOn(page, 4);
     }));
 
   it('stops searching while it is hidden', (t) =>
@@ -148,30 +119,5 @@ describe('the static site', () => {
       }, BLUNDERS);
       await page.reload();
       await shows(page, 'Move 0 of 12');
-    }));
-
-  it('updates when the user agrees, also offline, and keeps the library', (t) =>
-    withSite(t, async (page, host) => {
-      await playFirstMove(page);
-      await until(() => isReadyForOffline(page));
-      const newer = scratch(t);
-      fs.cpSync(host.folder, newer, {recursive: true});
-      const script = join(newer, 'service-worker.js');
-      const text = fs.readFileSync(script, 'utf8');
-      fs.writeFileSync(
-        script,
-        text.replace('version:"', '$&2').replace('<body>', '<body id=newer>'),
-      );
-      Object.assign(host, {folder: newer, sentBytes: 0});
-
-      await setHidden(page, false);
-      await shows(page, 'A new version of kiai is ready');
-      assert.ok(host.sentBytes < 1e5, 'unchanged files were fetched again');
-      host.stop();
-      await button(page, 'Update').click();
-      await page.locator('#newer').waitFor();
-      await engineRuns(page);
-      await shows(page, 'Move 2: kiai');
-      assert.equal((await page.evaluate(() => globalThis.caches.keys())).length, 1);
     }));
 });

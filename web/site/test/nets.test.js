@@ -5,6 +5,7 @@ import {join} from 'node:path';
 import {after, describe, it} from 'node:test';
 
 import {
+  becomes,
   button,
   closeBrowser,
   fileOf,
@@ -12,8 +13,9 @@ import {
   link,
   point,
   shows,
+  until,
 } from '../../test/browser.js';
-import {makeRun, root, scratch, ui} from '../../test/kiai.js';
+import {needsTrainer, root, scratch, serve} from '../../test/kiai.js';
 import {withSite} from './site.js';
 import {hostSite} from './staticHost.js';
 import {pickNet, playFirstMove} from './steps.js';
@@ -33,7 +35,7 @@ function leelaNet(blocks, channels) {
 describe('the static site', () => {
   after(closeBrowser);
 
-  it('plays with a picked net, and still has it after a reload', (t) =>
+  it('plays with a picked net, and has it until it is removed', (t) =>
     withSite(t, async (page) => {
       await pickNet(page, fileOf('notes.txt', 'No net'));
       await shows(page.getByRole('alert'), 'notes.txt');
@@ -47,6 +49,15 @@ describe('the static site', () => {
       await point(page, 0).first().click();
       await shows(page, 'Move 4: kiai');
       await shows(page, 'Net: 9x9.safetensors');
+
+      const bytes = fs.readFileSync(join(root, 'nets/9x9.safetensors'));
+      await pickNet(page, fileOf('x'.repeat(5000), bytes));
+      await page.getByRole('option', {name: /^x+$/, selected: true}).waitFor({state: 'attached'});
+      await page.reload();
+      await page.getByRole('button', {name: /^Remove x+$/}).click();
+      await becomes(() => page.getByRole('option').count(), 1);
+      await page.reload();
+      await becomes(() => page.getByRole('option').allTextContents(), ['Built-in']);
     }));
 
   it('refuses a net that is too large, and goes on with the game', (t) =>
@@ -66,17 +77,36 @@ describe('the static site', () => {
       await shows(page, 'Move 4: kiai');
     }));
 
-  it('is offered by a public dashboard, with the run’s newest net', async (t) => {
-    const host = await hostSite(t);
-    const {url} = await ui(t, makeRun(scratch(t)), '--public', '127.0.0.1', '--site', host.url);
-    const browser = await launchBrowser();
-    t.after(() => browser.close());
-    const page = await browser.newPage();
-    await page.goto(url);
-    await link(page, 'Play the newest net in your browser').click();
-    await button(page, 'Get it and play').click();
-    await playFirstMove(page);
-    await shows(page, /Net: Net 1 of/);
-    assert.ok(page.url().startsWith(host.url));
-  });
+  it(
+    'is offered by a hosted run, whose net plays on its own board and judges nothing',
+    needsTrainer,
+    async (t) => {
+      const host = await hostSite(t);
+      const run = join(scratch(t), 'run');
+      const {url} = await serve(t, [
+        'serve',
+        run,
+        '--size',
+        '5',
+        '--port',
+        'auto',
+        '--site',
+        host.url,
+      ]);
+      const browser = await launchBrowser();
+      t.after(() => browser.close());
+      const page = await browser.newPage();
+      await until(() => page.goto(url).catch(() => false));
+      await link(page, 'Play the newest net in your browser').click();
+      await button(page, 'Get it and play').click();
+      await button(page, 'Start').click();
+      await shows(page, /Net: Net 0 of/);
+      await shows(page, '5×5 ·');
+      assert.ok(page.url().startsWith(host.url));
+      await link(page, 'Nets').click();
+      await page
+        .getByRole('option', {name: 'Built-in', selected: true})
+        .waitFor({state: 'attached'});
+    },
+  );
 });

@@ -11,13 +11,13 @@ export const SITE =
 const PATH = '/some/path/';
 const TYPES = {'.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css'};
 
-/** A test may change `folder`, and read `sentBytes`. After `stop`, nothing answers. */
+/** A test may change `folder` and `alter`, and read `sentBytes`. After `stop`, nothing answers. */
 export async function hostSite(context) {
   const server = createServer((request, response) => {
     const {pathname} = new URL(request.url, host.url);
     const file = join(host.folder, pathname === PATH ? 'index.html' : basename(pathname));
     if (!pathname.startsWith(PATH) || !existsSync(file)) return response.writeHead(404).end();
-    const content = readFileSync(file);
+    const content = host.alter(basename(file), readFileSync(file));
     host.sentBytes += content.length;
     response.writeHead(200, {'Content-Type': TYPES[extname(file)] ?? 'application/octet-stream'});
     response.end(content);
@@ -26,6 +26,7 @@ export async function hostSite(context) {
   const host = {
     url: `http://127.0.0.1:${server.address().port}${PATH}`,
     folder: SITE,
+    alter: (name, content) => content,
     sentBytes: 0,
     stop() {
       server.close();

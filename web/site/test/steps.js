@@ -4,6 +4,7 @@ import {
   button,
   fileOf,
   link,
+  point,
   pointsOn,
   shows,
   until,
@@ -17,6 +18,18 @@ export async function playFirstMove(page) {
   await vertex(page, 'E5', 9).click();
   await shows(page, 'Move 2: kiai');
 }
+
+export async function playOn(page, number) {
+  await point(page, 0).first().click();
+  await shows(page, `Move ${number}: kiai`);
+}
+
+// Playwright keeps every tab in view, so this tells the page otherwise.
+export const setHidden = (page, value) =>
+  page.evaluate((hidden) => {
+    Object.defineProperty(document, 'hidden', {value: hidden, configurable: true});
+    document.dispatchEvent(new globalThis.Event('visibilitychange'));
+  }, value);
 
 export async function reviewAGame(page) {
   await addFiles(page, fileOf('game.sgf', BLUNDERS));

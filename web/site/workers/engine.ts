@@ -30,7 +30,9 @@ export interface Site {
   call(name: string, args: string, bytes: Uint8Array): Outcome;
   /** Its text is whether more is left. */
   work(seconds: number): Outcome;
+  /** Its text is the net's id. */
   pickNet(path: string): Outcome;
+  forgetNet(): void;
 }
 
 export interface Engine {

@@ -6,6 +6,8 @@ import type {FileSystem, Site} from './engine';
 
 // A net takes about eight times its file's size, and WebAssembly has 2 GB at most.
 const MOST_MEGABYTES = 200;
+// A link may offer a net under any name.
+const LONGEST_NAME = 60;
 
 interface Schema extends DBSchema {
   net: {key: 'picked'; value: {name: string; bytes: Uint8Array}};
@@ -49,12 +51,21 @@ export class PickedNet {
       () => true,
       () => false,
     );
-    return {status, text: JSON.stringify({isStored})};
+    return {status, text: JSON.stringify({id: text, isStored})};
+  }
+
+  async remove(site: Site): Promise<Outcome> {
+    await this.database.delete('net', 'picked');
+    site.forgetNet();
+    if (this.path) this.fs.unlink(this.path);
+    this.path = '';
+    return {status: 200, text: 'null'};
   }
 
   private write(name: string, bytes: Uint8Array) {
     const folder = `/nets/${crypto.randomUUID()}`;
-    const path = `${folder}/${name.replace(/^\.*$|\//g, '_')}`;
+    const short = [...name].slice(0, LONGEST_NAME).join('');
+    const path = `${folder}/${short.replace(/^\.*$|\//g, '_')}`;
     this.fs.mkdirTree(folder);
     this.fs.writeFile(path, bytes, {canOwn: true});
     return path;

@@ -19,6 +19,17 @@ function isolated(response: Response) {
   return new Response(response.body, {status: response.status, headers});
 }
 
+// A host may answer with half a file, or with its front page. That must not stay in the cache.
+async function keep(cache: Cache, file: string, response: Response) {
+  const digest = await crypto.subtle.digest('SHA-256', await response.clone().arrayBuffer());
+  const hash = [...new Uint8Array(digest)].map((byte) => byte.toString(16).padStart(2, '0'));
+  const named = /-(\w{12})\.\w+$/.exec(file)?.[1] ?? '';
+  if (!response.ok || !hash.join('').startsWith(named)) throw new Error(`${file} is damaged`);
+  await cache.put(file, response);
+}
+
+const fetchAnew = (file: string) => fetch(file, {cache: 'no-cache'});
+
 // On the first visit the page fetches the large files itself, to show their progress.
 async function store() {
   const cache = await caches.open(CACHE);
@@ -26,7 +37,7 @@ async function store() {
   await Promise.all(
     files.map(async (file) => {
       const unchanged = file === 'manifest.json' ? undefined : await caches.match(file);
-      await (unchanged ? cache.put(file, unchanged) : cache.add(file));
+      await keep(cache, file, unchanged ?? (await fetchAnew(file)));
     }),
   );
 }
@@ -42,9 +53,9 @@ async function serve(event: FetchEvent, address: string) {
   const cache = await caches.open(CACHE);
   const stored = await cache.match(address, {ignoreVary: true});
   if (stored) return isolated(stored);
-  const response = await fetch(address);
+  const response = await fetchAnew(address);
   // With storage full, the site still works online.
-  if (response.ok) event.waitUntil(cache.put(address, response.clone()).catch(() => undefined));
+  event.waitUntil(keep(cache, address, response.clone()).catch(() => undefined));
   return isolated(response);
 }
 

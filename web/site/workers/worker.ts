@@ -1,5 +1,6 @@
 // Runs the app's C++ as `kiai ui` does: it answers calls, and searches in between.
 import {
+  DATA_FOLDER,
   type EngineStatus,
   type FromWorker,
   type Job,
@@ -11,7 +12,6 @@ import {type Engine, type Site, loadEngine} from './engine';
 import {PickedNet} from './pickedNet';
 import {FolderStore} from './storage';
 
-const FOLDER = '/data';
 const SLICE_SECONDS = 0.05;
 const RETRY_MILLISECONDS = 2000;
 
@@ -32,7 +32,7 @@ class Session {
     private readonly store: FolderStore,
     private readonly net: PickedNet,
   ) {
-    this.site = new engine.Site(FOLDER, net.path);
+    this.site = new engine.Site(DATA_FOLDER, net.path);
     this.report({threads: engine.threads()});
   }
 
@@ -75,6 +75,7 @@ class Session {
   private async perform(job: Job): Promise<Outcome> {
     try {
       if (job.kind === 'pickNet') return await this.net.replace(job.file, this.site);
+      if (job.kind === 'removeNet') return await this.net.remove(this.site);
       const bytes = new Uint8Array((await job.bytes?.arrayBuffer()) ?? []);
       return this.site.call(job.name, job.args, bytes);
     } catch (error) {
@@ -111,7 +112,7 @@ async function start(lifeLock: string) {
     return new Promise(() => undefined);
   });
   const engine = await loadEngine((loading) => send({kind: 'status', status: {loading}}));
-  const store = await FolderStore.open(engine.FS, FOLDER);
+  const store = await FolderStore.open(engine.FS, DATA_FOLDER);
   return new Session(engine, store, await PickedNet.restore(engine.FS));
 }
 

@@ -26,6 +26,10 @@ export async function exportGames(search: object) {
       files.push([ids[files.length] ?? '', bytesOf(text)]);
     }
   }
+  saveGames(files);
+}
+
+export function saveGames(files: [name: string, bytes: Uint8Array][]) {
   saveFile(
     'kiai-games.zip',
     zipSync(Object.fromEntries(files), {level: 1}) as Uint8Array<ArrayBuffer>,
