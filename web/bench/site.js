@@ -9,7 +9,17 @@ import {join} from 'node:path';
 import {argv} from 'node:process';
 
 import {withSite} from '../site/test/site.js';
-import {addFiles, button, closeBrowser, fileOf, pointsOn, shows, until} from '../test/browser.js';
+import {changedSite} from '../site/test/staticHost.js';
+import {
+  addFiles,
+  button,
+  closeBrowser,
+  fileOf,
+  link,
+  pointsOn,
+  shows,
+  until,
+} from '../test/browser.js';
 import {program} from '../test/kiai.js';
 
 const GAMES = '/usr/share/goban';
@@ -88,15 +98,12 @@ async function tabMegabytes(page) {
   return (Math.max(...peaks) * 1024) / 1e6;
 }
 
-const claimCores = (name, content) =>
-  name.endsWith('.js') && name.startsWith('engine')
-    ? String(content).replace(/navigator(\.hardwareConcurrency|\["hardwareConcurrency"\])/g, '8')
-    : content;
-
 const memory = (length = 200) =>
   withSite(
     context,
     async (page) => {
+      await link(page, 'Nets').click();
+      await shows(page, '8 threads');
       for (const [index, moves] of games.slice(0, 10).entries()) {
         await open(page, moves.slice(0, length).join(''));
         await page.getByRole('progressbar').waitFor();
@@ -104,7 +111,7 @@ const memory = (length = 200) =>
         log(`Review ${index + 1}: the tab's peak is ${(await tabMegabytes(page)).toFixed(0)} MB`);
       }
     },
-    {alter: claimCores},
+    {folder: changedSite(context, {'navigator.hardwareConcurrency': '8'})},
   );
 
 try {

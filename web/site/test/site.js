@@ -6,9 +6,9 @@ import {hostSite} from './staticHost.js';
 export const engineRuns = (page) => link(page, 'Library').waitFor();
 
 /** Runs `use(page, host)` after a first visit. */
-export async function withSite(context, use, {alter, ...options} = {}) {
+export async function withSite(context, use, {folder, ...options} = {}) {
   const host = await hostSite(context);
-  if (alter) host.alter = alter;
+  if (folder) host.folder = folder;
   await visit(host.url, (page) => engineRuns(page).then(() => use(page, host)), options);
 }
 
