@@ -153,6 +153,10 @@ export function joinTabs() {
   setInterval(checkOnOwner, 1000);
   holdLockWhileInView();
   document.addEventListener('visibilitychange', holdLockWhileInView);
+  // Safari keeps a page that is left, with its worker frozen. In the middle of a save, that would
+  // keep the library from every later page.
+  addEventListener('pagehide', () => owned?.worker?.end());
+  addEventListener('pageshow', ({persisted}) => persisted && location.reload());
 }
 
 /** Waits for an engine, if there is none yet. */

@@ -25,7 +25,10 @@ function pageOf(command) {
   return {
     text,
     click,
-    shows: (pattern) => eventually(async () => pattern.test(await text())),
+    shows: (pattern) =>
+      eventually(async () => pattern.test(await text())).catch(async () =>
+        assert.fail(`${pattern} never showed, but: ${await text().catch(String)}`),
+      ),
     press: (name) => click(`//*[self::button or self::a][.="${name}"][not(@aria-disabled="true")]`),
     upload: (label, file) => act(`//input[@aria-label="${label}"]`, 'value', {text: file}),
   };
