@@ -72,16 +72,19 @@ constexpr auto kResearcherCommands = std::to_array<CommandEntry>({
 
 constexpr auto kHostCommands = std::to_array<CommandEntry>({
     {"contribute", KIAI_FULL_BUILD(make_contribute_command), "Play games for a hosted run",
-     "invite.txt --share 0.5", "minutes share threads backend gpus dir"},
+     "invite.txt --share 0.5", "name minutes share threads backend gpus dir"},
     {"serve", KIAI_FULL_BUILD(make_serve_command), "Host a run, whose games volunteers play",
      "runs/public --size 9 --port 8362",
-     "listen port url self-signed tls-cert tls-key config size minutes disk-mb blocks channels"},
+     "open contact listen port url self-signed tls-cert tls-key config size minutes disk-mb blocks "
+     "channels"},
     {"invite", KIAI_FULL_BUILD(make_invite_command),
      "Print an invite to a hosted run, or revoke one", "runs/public alice"},
     {"purge", KIAI_FULL_BUILD(make_purge_command),
      "Remove from a hosted run all that a worker or a build sent", "runs/public --worker alice"},
     {"rollback", KIAI_FULL_BUILD(make_rollback_command),
      "Take a hosted run back to earlier weights", "runs/public 120"},
+    {"backup", KIAI_FULL_BUILD(make_backup_command), "Copy a run, even while it is in progress",
+     "runs/public backups/monday"},
     {"archive", KIAI_FULL_BUILD(make_archive_command),
      "Write a run's nets and games as a static web site", "runs/public site"},
 });

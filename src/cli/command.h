@@ -95,6 +95,7 @@ std::unique_ptr<Command> make_invite_command();
 std::unique_ptr<Command> make_contribute_command();
 std::unique_ptr<Command> make_purge_command();
 std::unique_ptr<Command> make_rollback_command();
+std::unique_ptr<Command> make_backup_command();
 std::unique_ptr<Command> make_archive_command();
 std::unique_ptr<Command> make_bench_serve_command();
 

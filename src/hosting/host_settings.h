@@ -20,6 +20,7 @@ struct Lease {
 
 struct HostSettings {
   Lease lease;
+  bool is_open = false;
   double stale_minutes = 60;
   int audit_every = 200;
   double spare_audit_share = 0.25;
@@ -27,6 +28,7 @@ struct HostSettings {
   double worker_rate = 30;
 
   void declare(Options& options) {
+    options.add_flag("open", is_open, "Let anyone join, with no invite");
     options.add("lease-seconds", lease.seconds, {1, 3600},
                 "How long a dead process can hold up an upload; workers call 12 times as often");
     options.add("stale-minutes", stale_minutes, {0, 10'000},
@@ -35,9 +37,9 @@ struct HostSettings {
     options.add("spare-audit-share", spare_audit_share, {0, 1},
                 "Audit more, up to a search a game, while that takes under this share of a "
                 "validator's time");
-    options.add(
-        "newcomer-share", newcomer_share, {0, 1},
-        "The most of the window that a worker may fill before it has passed its first audits");
+    options.add("newcomer-share", newcomer_share, {0, 1},
+                "The most of the window that a new invited worker, or all new strangers together, "
+                "may fill");
     options.add("worker-rate", worker_rate, {0.1, 1e6},
                 "Requests a second that a gateway takes from one worker");
   }

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "go/notation.h"
 #include "hosting/coordinator/match_scheduler.h"
+#include "hosting/protocol/job_settings.h"
 
 namespace kiai::hosting {
 namespace {
@@ -11,12 +13,43 @@ constexpr double kActiveSeconds = 15 * 60;
 constexpr int kContributorsListed = 100;
 constexpr int kMatchesListed = 10;
 constexpr const char* kHostedMarkName = "hosting";
+constexpr const char* kListeningMarkName = "listening";
+// Anyone can make up a name. So a stranger's is shown only with games, and until it is revoked.
+constexpr const char* kIsShown =
+    "(name NOT IN (SELECT name FROM strangers) OR (games > 0 AND NOT is_revoked))";
+
+Descriptor hold_mark(const Path& run, const char* name) {
+  Descriptor mark(make_host_folder(run) / name, Access::kUpdate);
+  mark.mark_as_writer();
+  return mark;
+}
+
+bool is_mark_held(const Path& run, const char* name) {
+  return Descriptor(Ledger::file_in(run).replace_filename(name), Access::kRead).has_writer();
+}
+
+std::vector<Contributor> select_contributors(const Ledger& ledger, const char* clause,
+                                             data::Database::Value value) {
+  const std::string sql = fmt::format(
+      "SELECT name, CASE WHEN is_revoked THEN 'revoked' WHEN quarantine != '' THEN 'quarantined' "
+      "WHEN is_new THEN 'new' ELSE 'good' END, quarantine, games, seen > ? FROM workers {}",
+      clause);
+  std::vector<Contributor> listed;
+  ledger.run(sql.c_str(), {wall_seconds() - kActiveSeconds, std::move(value)},
+             [&](const data::Database::Row& row) {
+               listed.push_back(
+                   {row.text(0), row.text(1), row.text(2), row.integer(3), row.integer(4) != 0});
+             });
+  return listed;
+}
 
 std::vector<std::string> quarantine_notices(const Ledger& ledger) {
   std::vector<std::string> notices;
   ledger.run(
-      "SELECT name, quarantine, games FROM workers WHERE quarantine != '' "
-      "AND NOT is_revoked ORDER BY seen DESC LIMIT 5",
+      fmt::format("SELECT name, quarantine, games FROM workers WHERE quarantine != '' "
+                  "AND NOT is_revoked AND {} ORDER BY seen DESC LIMIT 5",
+                  kIsShown)
+          .c_str(),
       {}, [&](const data::Database::Row& row) {
         const std::string rest =
             row.integer(2) > 0
@@ -30,13 +63,22 @@ std::vector<std::string> quarantine_notices(const Ledger& ledger) {
 
 std::vector<std::string> notices_of(const Ledger& ledger, const HostStatus& status) {
   std::vector<std::string> notices = quarantine_notices(ledger);
-  if (status.active_workers == 0) {
-    notices.emplace_back(status.workers == 0
+  const std::int64_t invited = ledger.integer(
+      "SELECT count(*) FROM workers WHERE seen > ? AND quarantine = '' AND NOT is_revoked "
+      "AND name NOT IN (SELECT name FROM strangers)",
+      {wall_seconds() - kActiveSeconds});
+  if (status.workers == 0) {
+    notices.emplace_back(status.join.empty()
                              ? "Nobody has been invited yet, so no games are played."
-                             : "No worker has sent games in the last 15 minutes.");
-  } else if (status.active_workers < 3 && MatchScheduler(ledger).is_gating()) {
+                             : "Nobody has joined yet, so no games are played.");
+  } else if (status.active_workers == 0) {
+    notices.emplace_back("No worker has sent games in the last 15 minutes.");
+  } else if (invited < 3 && MatchScheduler(ledger).is_gating()) {
     notices.emplace_back(
-        "A new net may have to wait: promoting one takes two workers who agree, or three.");
+        "A new net may have to wait: promoting one takes two invited workers who agree, or three.");
+  } else if (invited == 0) {
+    notices.emplace_back(
+        "Nets are not being rated: that takes an invited worker, such as the host's own machine.");
   }
   return notices;
 }
@@ -44,17 +86,14 @@ std::vector<std::string> notices_of(const Ledger& ledger, const HostStatus& stat
 }  // namespace
 
 std::vector<Contributor> contributors_of(const Ledger& ledger, int most) {
-  std::vector<Contributor> listed;
-  ledger.run(
-      "SELECT name, CASE WHEN is_revoked THEN 'revoked' "
-      "WHEN quarantine != '' THEN 'quarantined' WHEN is_new THEN 'new' "
-      "ELSE 'good' END, quarantine, games, seen > ? FROM workers ORDER BY games DESC, "
-      "name LIMIT ?",
-      {wall_seconds() - kActiveSeconds, most}, [&](const data::Database::Row& row) {
-        listed.push_back(
-            {row.text(0), row.text(1), row.text(2), row.integer(3), row.integer(4) != 0});
-      });
-  return listed;
+  return select_contributors(
+      ledger, fmt::format("WHERE {} ORDER BY games DESC, name LIMIT ?", kIsShown).c_str(), most);
+}
+
+std::optional<Contributor> contributor_named(const Ledger& ledger, const std::string& name) {
+  const std::vector<Contributor> found =
+      select_contributors(ledger, "WHERE name = ? COLLATE NOCASE", name);
+  return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
 HostStatus host_status(const Ledger& ledger, const data::RunIndex& index) {
@@ -62,6 +101,10 @@ HostStatus host_status(const Ledger& ledger, const data::RunIndex& index) {
   const MatchScheduler matches(ledger);
   HostStatus status{totals.games, totals.rows, totals.steps, totals.nets,
                     matches.champion().sha256};
+  status.join = ledger.note("join");
+  status.contact = ledger.note("contact");
+  if (const std::optional<Plan> plan = ledger.plan())
+    status.board = go::format_board_size(params_of(plan->terms).size);
   status.counters = ledger.counters();
   status.matches = matches.newest(kMatchesListed);
 
@@ -85,21 +128,16 @@ std::optional<HostStatus> read_host_status(const Path& run, const data::RunIndex
   HostStatus status = host_status(ledger, index);
   if (is_hosted_now(run)) return status;
   status.active_workers = 0;
+  status.join.clear();
   for (Contributor& worker : status.contributors) worker.is_active = false;
   status.notices = quarantine_notices(ledger);
   return status;
 }
 
-Descriptor mark_as_hosted(const Path& run) {
-  Descriptor mark(make_host_folder(run) / kHostedMarkName, Access::kUpdate);
-  mark.mark_as_writer();
-  return mark;
-}
-
-bool is_hosted_now(const Path& run) {
-  return Descriptor(Ledger::file_in(run).replace_filename(kHostedMarkName), Access::kRead)
-      .has_writer();
-}
+Descriptor mark_as_hosted(const Path& run) { return hold_mark(run, kHostedMarkName); }
+bool is_hosted_now(const Path& run) { return is_mark_held(run, kHostedMarkName); }
+Descriptor mark_as_listening(const Path& run) { return hold_mark(run, kListeningMarkName); }
+bool is_listening_now(const Path& run) { return is_mark_held(run, kListeningMarkName); }
 
 std::map<std::string, std::int64_t> purged_games(const Ledger& ledger) {
   std::map<std::string, std::int64_t> games;

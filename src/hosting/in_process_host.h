@@ -21,6 +21,7 @@ class InProcessHost {
 
   const Path& run() const { return scratch_.path(); }
   const Ledger& ledger() const { return ledger_; }
+  const http::ServerAddress& address() const { return address_; }
   int nats_process() const { return supervisor_.process_id(0); }
 
   // With `is_trusted`, the worker need not pass audits first.

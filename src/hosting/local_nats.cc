@@ -24,10 +24,11 @@ LocalNats::LocalNats(const Path& folder) {
   const std::string password = fresh_secret();
   const int port = free_port();
   const Path config = folder / "nats.conf";
+  // Without a limit of its own, it would refuse queues that could outgrow part of the free disk.
   write_secret_file(
-      config,
-      fmt::format("listen: 127.0.0.1:{}\nauthorization {{ user: kiai, password: \"{}\" }}\n", port,
-                  password));
+      config, fmt::format("listen: 127.0.0.1:{}\nauthorization {{ user: kiai, password: \"{}\" }}\n"
+                          "jetstream {{ max_file_store: 4GB }}\n",
+                          port, password));
   // Workers keep whatever was still queued, and a power cut may have left the queues damaged.
   const Path store = folder / "queues";
   std::filesystem::remove_all(store);

@@ -47,6 +47,27 @@ constexpr std::size_t kBlockBytes = 64 << 10;  // Each has a deadline of its own
 constexpr std::chrono::seconds kClosingTime{2};
 constexpr std::chrono::milliseconds kAcceptRetryPause{50};
 
+// See WebRequest::address.
+std::string subscriber_of(asio::ip::address address) {
+  constexpr int kSubscriberBytes = 7;  // A home gets up to a /56 (RFC 6177).
+  if (address.is_v6() && address.to_v6().is_v4_mapped())
+    address = asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6());
+  if (address == asio::ip::address_v4::loopback() || address == asio::ip::address_v6::loopback())
+    return "";
+  if (address.is_v4()) return address.to_string();
+  asio::ip::address_v6::bytes_type bytes = address.to_v6().to_bytes();
+  std::fill(bytes.begin() + kSubscriberBytes, bytes.end(), 0);
+  return asio::ip::address_v6(bytes).to_string();
+}
+
+// The proxy adds the last address. Its client may have made up the others.
+std::string forwarded_subscriber(std::string_view list) {
+  ErrorCode unreadable;
+  const std::string last(trim(list.substr(list.rfind(',') + 1)));
+  const asio::ip::address address = asio::ip::make_address(last, unreadable);
+  return unreadable ? "unknown" : subscriber_of(address);
+}
+
 class Connection;
 
 // The open connections. Safe from any thread.
@@ -54,22 +75,28 @@ class ConnectionSet {
  public:
   void add(Connection* connection);
   void remove(Connection* connection);
-  // If there are more than `most`, closes one as ConnectionLimits describes.
-  void trim_to(std::size_t most);
+  // If there are more than `most`, closes one as ConnectionLimits describes. With an address, only
+  // that one's connections count.
+  void trim_to(std::size_t most, const std::string* address = nullptr);
   // Asks each to close after the response that it owes.
   void stop_all();
   void wait_until_empty(Clock::duration patience);
 
  private:
+  void forget(Connection* connection);
+
   std::mutex mutex_;
   std::condition_variable emptied_;
-  std::set<Connection*> open_;  // Each removes itself before it is destroyed.
+  // By their peers. Each removes itself before it is destroyed.
+  std::map<std::string, std::set<Connection*>> open_;
+  std::size_t count_ = 0;
 };
 
 // What a server's connections share. It outlives them.
 struct ServerState {
   Router router;
   ConnectionLimits limits;
+  bool is_behind_proxy;
   std::optional<asio::ssl::context> tls;
   ConnectionSet connections;
   asio::thread_pool* handlers = nullptr;
@@ -81,7 +108,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(Tcp::socket socket, ServerState& server) : server_(server), tcp_(std::move(socket)) {
     ErrorCode ignored;  // The client may have gone already, which the first read will show.
-    peer_ = tcp_.socket().remote_endpoint(ignored).address();
+    peer_ = subscriber_of(tcp_.socket().remote_endpoint(ignored).address());
     // NOLINTNEXTLINE(bugprone-unused-return-value): it repeats `ignored`.
     tcp_.socket().set_option(Tcp::no_delay(true), ignored);
     if (server.tls) tls_.emplace(tcp_, *server.tls);
@@ -92,7 +119,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void start() { on_strand(&Connection::shake_hands); }
   void stop() { on_strand(&Connection::close_after_response); }
   void abort() { on_strand(&Connection::close); }
-  const asio::ip::address& peer() const { return peer_; }
+  const std::string& peer() const { return peer_; }
+  bool may_be_proxy() const { return server_.is_behind_proxy || peer_.empty(); }
   Clock::time_point last_progress() const { return last_progress_; }
   bool is_with_handler() const { return is_with_handler_; }
 
@@ -172,7 +200,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
     head_.method = std::string(parser_->get().method_string());
     head_.target = std::string(parser_->get().target());
+    head_.address = peer_;
     for (const auto& field : parser_->get()) {
+      if (may_be_proxy() && beast::iequals(field.name_string(), "X-Forwarded-For"))
+        head_.address = forwarded_subscriber(std::string(field.value()));
       head_.headers.emplace(to_lower(std::string(field.name_string())), std::string(field.value()));
     }
     if (std::optional<Response> refusal = server_.router.screen(head_)) {
@@ -266,7 +297,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   beast::tcp_stream tcp_;
   std::optional<asio::ssl::stream<beast::tcp_stream&>> tls_;
 
-  asio::ip::address peer_;
+  std::string peer_;
   std::atomic<Clock::time_point> last_progress_ = Clock::now();
   std::atomic<bool> is_with_handler_ = false;
 
@@ -284,33 +315,43 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
 void ConnectionSet::add(Connection* connection) {
   const std::scoped_lock lock(mutex_);
-  open_.insert(connection);
+  open_[connection->peer()].insert(connection);
+  ++count_;
+}
+
+void ConnectionSet::forget(Connection* connection) {
+  const auto group = open_.find(connection->peer());
+  if (group == open_.end()) return;
+  count_ -= group->second.erase(connection);
+  if (group->second.empty()) open_.erase(group);
+  if (open_.empty()) emptied_.notify_all();
 }
 
 void ConnectionSet::remove(Connection* connection) {
   const std::scoped_lock lock(mutex_);
-  open_.erase(connection);
-  if (open_.empty()) emptied_.notify_all();
+  forget(connection);
 }
 
-void ConnectionSet::trim_to(std::size_t most) {
+void ConnectionSet::trim_to(std::size_t most, const std::string* address) {
   std::shared_ptr<Connection> victim;  // Released after the lock, which its destructor takes.
   const std::scoped_lock lock(mutex_);
-  if (open_.size() <= most) return;
-  std::map<asio::ip::address, int> counts;
-  for (const Connection* connection : open_) ++counts[connection->peer()];
+  const auto [first, end] =
+      address != nullptr ? open_.equal_range(*address) : std::pair(open_.begin(), open_.end());
+  if (first == end || (address != nullptr ? first->second.size() : count_) <= most) return;
 
   Connection* worst = nullptr;
-  std::pair<int, Clock::duration> worst_rank{};
+  std::pair<std::size_t, Clock::duration> worst_rank{};
   const Clock::time_point now = Clock::now();
-  for (Connection* connection : open_) {
-    const std::pair rank{counts[connection->peer()], now - connection->last_progress()};
-    if (connection->is_with_handler() || rank <= worst_rank) continue;
-    worst = connection;
-    worst_rank = rank;
+  for (auto group = first; group != end; ++group) {
+    for (Connection* connection : group->second) {
+      const std::pair rank{group->second.size(), now - connection->last_progress()};
+      if (connection->is_with_handler() || rank <= worst_rank) continue;
+      worst = connection;
+      worst_rank = rank;
+    }
   }
   if (worst == nullptr) return;
-  open_.erase(worst);
+  forget(worst);
   victim = worst->weak_from_this().lock();
   if (victim) victim->abort();
 }
@@ -318,8 +359,10 @@ void ConnectionSet::trim_to(std::size_t most) {
 void ConnectionSet::stop_all() {
   std::vector<std::shared_ptr<Connection>> alive;  // Released after the lock, as above.
   const std::scoped_lock lock(mutex_);
-  for (Connection* connection : open_) {
-    if (alive.emplace_back(connection->weak_from_this().lock())) connection->stop();
+  for (const auto& [peer, group] : open_) {
+    for (Connection* connection : group) {
+      if (alive.emplace_back(connection->weak_from_this().lock())) connection->stop();
+    }
   }
 }
 
@@ -347,8 +390,14 @@ std::optional<asio::ssl::context> tls_context_for(const Endpoint& endpoint) {
 
 class HttpServer::Listener {
  public:
-  Listener(Router router, const Endpoint& endpoint, const ConnectionLimits& limits)
-      : server_{std::move(router), limits, tls_context_for(endpoint), {}, &handlers_} {
+  Listener(Routes routes, Audience audience, const Endpoint& endpoint, std::size_t max_upload_bytes,
+           const ConnectionLimits& limits)
+      : server_{Router(std::move(routes), audience, max_upload_bytes),
+                limits,
+                endpoint.is_behind_proxy,
+                tls_context_for(endpoint),
+                {},
+                &handlers_} {
     listen(endpoint);
     port_ = acceptor_.local_endpoint().port();
     accept();
@@ -415,6 +464,8 @@ class HttpServer::Listener {
     const auto connection = std::make_shared<Connection>(std::move(socket), server_);
     server_.connections.add(connection.get());
     connection->start();
+    if (!connection->may_be_proxy())
+      server_.connections.trim_to(server_.limits.most_of_address, &connection->peer());
     server_.connections.trim_to(server_.limits.most_open);
   }
 
@@ -431,8 +482,8 @@ class HttpServer::Listener {
 
 HttpServer::HttpServer(Routes routes, Audience audience, const Endpoint& endpoint,
                        std::size_t max_upload_bytes, const ConnectionLimits& limits)
-    : listener_(std::make_unique<Listener>(Router(std::move(routes), audience, max_upload_bytes),
-                                           endpoint, limits)),
+    : listener_(std::make_unique<Listener>(std::move(routes), audience, endpoint, max_upload_bytes,
+                                           limits)),
       endpoint_(endpoint) {
   endpoint_.port = listener_->port();
 }

@@ -157,7 +157,10 @@ std::optional<Response> Router::screen(const RequestHead& head) const {
     if (std::optional<Response> refusal = refuse_other_sites(head)) return refusal;
   }
   if (!routes_.contains(route_of(head))) return error_response(404, "there is no such page");
-  return head.method == "POST" ? refuse_upload(head, max_upload_bytes_) : std::nullopt;
+  if (head.method == "POST") return refuse_upload(head, max_upload_bytes_);
+  if (megabytes_.try_spend(head.address, 0) && requests_.try_spend(head.address, 1))
+    return std::nullopt;
+  return error_response(429, "your address has asked for too much; wait a little");
 }
 
 Response Router::answer(const RequestHead& head, std::string body) const {
@@ -167,12 +170,16 @@ Response Router::answer(const RequestHead& head, std::string body) const {
                                                  .body = std::move(body),
                                                  .path = path_of(head),
                                                  .authorization = head.header("authorization"),
-                                                 .range = head.header("range")});
+                                                 .range = head.header("range"),
+                                                 .address = head.address});
     // The owner is on this machine, where compression would only cost time.
     if (!is_owner && head.header("accept-encoding").find("gzip") != std::string::npos) {
       gzip_if_text(reply);
     }
-    return response_of(std::move(reply));
+    Response response = response_of(std::move(reply));
+    if (head.method == "GET")
+      megabytes_.try_spend(head.address, static_cast<double>(response.size) / 1e6);
+    return response;
   } catch (const HttpError& error) {
     return error_response(error.status(), error.what());
   } catch (const UsageError& error) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "http/address_budgets.h"
 #include "http/server.h"
 
 namespace kiai::http {
@@ -14,6 +15,7 @@ struct RequestHead {
   std::string method;
   std::string target;                          // The path and the query, still percent-encoded.
   std::map<std::string, std::string> headers;  // By their names in lower case.
+  std::string address;                         // As in WebRequest.
 
   // Empty if there is none.
   std::string header(const std::string& name) const;
@@ -45,6 +47,9 @@ class Router {
   Routes routes_;
   Audience audience_;
   std::size_t max_upload_bytes_;
+  // For the public's downloads. A dashboard asks twice a second, and a worker fetches each net.
+  mutable AddressBudgets requests_{10, 100};
+  mutable AddressBudgets megabytes_{4, 1000};
 };
 
 // With the body {"error": REASON}.

@@ -36,6 +36,9 @@ struct WebRequest {
   std::string path;
   std::string authorization;
   std::string range;
+  // The client's, for limits. All of an IPv6 subscriber's addresses count as one. It is empty for
+  // this machine.
+  std::string address;
 
   // Empty if the query lacks it.
   std::string text(const std::string& name) const;
@@ -62,7 +65,8 @@ enum class Audience : std::uint8_t {
   // Only this server's own pages, reached under a loopback name. Another site can make a browser
   // send requests here, or point its own name at this address.
   kOwner,
-  // Anyone, who is not told the causes of failures: they name the host's files.
+  // Anyone, who is not told the causes of failures: they name the host's files. Each address may
+  // download only so much.
   kPublic,
 };
 
@@ -73,6 +77,9 @@ struct Endpoint {
   // PEM files. Without them it speaks plain HTTP.
   Path certificate;
   Path key;
+  // Every connection then comes from the proxy, which names its client in X-Forwarded-For. A
+  // program on this machine is believed in any case.
+  bool is_behind_proxy = false;
 
   std::string url() const;
 };
@@ -84,6 +91,8 @@ struct ConnectionLimits {
   // With this many open, a new connection replaces a waiting one: of the address that has the most,
   // the one that has made no progress for longest.
   std::size_t most_open = 1024;
+  // With this many from its address, it replaces one of those.
+  std::size_t most_of_address = 128;
   // The time allowed for a TLS handshake, for a request's headers, and for each 64 KiB of a body or
   // a reply. An idle connection is closed after this long too.
   double seconds = 30;

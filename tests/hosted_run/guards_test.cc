@@ -37,7 +37,20 @@ class Guards : public testing::Test {
   }
 
   Member join(const std::string& name, bool is_trusted = true) {
-    const hosting::Invite invite = host().invite(name, is_trusted);
+    return member_with(host().invite(name, is_trusted), name);
+  }
+
+  // The status of the answer. The test plays a proxy, to come from that address.
+  int apply(const hosting::Invite& invite, const std::string& name, const std::string& address) {
+    return http::call_server(host().address(),
+                             {.path = "api/work/join?protocol=1",
+                              .headers = {{"Authorization", "Bearer " + invite.token},
+                                          {"X-Forwarded-For", address}},
+                              .body = hosting::to_message(hosting::Application{name})})
+        .status;
+  }
+
+  static Member member_with(const hosting::Invite& invite, const std::string& name) {
     const hosting::HostClient client(invite);
     const hosting::Job job = client.call({.build = "test"}).job;
     return {invite, client, job, {name, "test", job.id}};
@@ -100,8 +113,6 @@ TEST_F(Guards, AForgedUploadQuarantinesItsSender) {
        [](hosting::Upload& upload) {
          upload.games[1].black_lead = -upload.games[1].black_lead - 1;
        }},
-      {"never gave out",
-       [&](hosting::Upload& upload) { upload.games[1].nets[0].net = sha256(other.file); }},
       {"another worker's name", [&](hosting::Upload& upload) { upload = played(victim, 1); }},
       {"job is another worker's",
        [&](hosting::Upload& upload) { upload.label.job = victim.job.id; }}};
@@ -118,6 +129,60 @@ TEST_F(Guards, AForgedUploadQuarantinesItsSender) {
   EXPECT_EQ(status().games, 0);
   victim.seeds_used = 0;
   EXPECT_EQ(deliver(victim, played(victim, 1)), "accepted: ");
+}
+
+TEST_F(Guards, OnlyAnOpenRunTakesStrangers) {
+  const hosting::HostClient stranger({host().address(), hosting::fresh_secret()}, {}, "eve");
+  EXPECT_THAT([&] { stranger.call({.build = "test"}); },
+              ThrowsMessage<Error>(HasSubstr("only invited")));
+  EXPECT_EQ(status().workers, 0);
+}
+
+TEST_F(Guards, FiftyNamesFromOneCheatNeitherPassTheShareNorMoveAGate) {
+  rules.is_open = true;
+  plan.window_rows = 1000;
+  plan.gate = {rating::GateParams::Rule::kShare, 12};
+  std::vector<Member> cheats;
+  for (int i = 0; i < 50; ++i) {
+    const hosting::Invite invite{host().address(), hosting::fresh_secret()};
+    const std::string name = std::to_string(i);
+    // One subscriber has all of these addresses, so the cheat needs others too.
+    const bool may_join = i < hosting::WorkerRegistry::kNamesOfAddress;
+    EXPECT_EQ(apply(invite, name, "2001:db8:0:" + name + "::1"), may_join ? 200 : 429);
+    ASSERT_EQ(apply(invite, name, "192.0.2." + name), 200);
+    Member& cheat = cheats.emplace_back(member_with(invite, name));
+    cheat.client.upload(hosting::pack_upload(played(cheat, 1)));
+  }
+  wait_until([&] {
+    auto counters = status().counters;
+    return counters["uploads_accepted"] + counters["uploads_deferred"] == 50 && status().rows > 0;
+  });
+  EXPECT_LE(status().rows, rules.newcomer_share * plan.window_rows);
+  EXPECT_GT(status().counters["uploads_deferred"], 25);
+
+  host().publish(other.file);
+  wait_until([&] { return !status().matches.empty(); });
+  const hosting::Call asking{.build = "test", .job = -1, .rating_games = 2};
+  for (const Member& cheat : cheats) {
+    hosting::WorkerRegistry(host().ledger()).trust(cheat.label.worker);
+    EXPECT_EQ(cheat.client.call(asking).rating.id, 0);
+  }
+  EXPECT_NE(join("invited").client.call(asking).rating.id, 0);
+}
+
+TEST_F(Guards, UnknownTokensFromOneAddressKeepNobodyElseOut) {
+  std::set<int> statuses;
+  http::HttpClient flooder(host().address());
+  for (int i = 0; i < 200; ++i) {
+    statuses.insert(flooder
+                        .call({.path = "api/work/call?protocol=1",
+                               .headers = {{"Authorization", "Bearer " + std::to_string(i)},
+                                           {"X-Forwarded-For", "192.0.2.1"}},
+                               .body = "?"})
+                        .status);
+  }
+  EXPECT_THAT(statuses, testing::ElementsAre(401, 429));
+  expect_honest_work_to_go_on();
 }
 
 TEST_F(Guards, ARepeatedUploadCountsOnce) {

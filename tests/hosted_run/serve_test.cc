@@ -98,6 +98,66 @@ TEST_F(Serve, PurgeRollbackArchiveAndRevokeWorkOnALiveRun) {
   EXPECT_EQ(run({"train", hosted.path, "--no-ui", "--minutes", "0.01"}).status, 0);
 }
 
+TEST_F(Serve, AStrangerJoinsAloneRestartsUnderItsNameAndIsCredited) {
+  HostedRun hosted({"--open", "--lease-seconds", "1", "--contact", "host@example.org"});
+  const Words command = hosted.stranger("<b>Zoë</b>", {"--share", "0.3"});
+  Process first(command);
+  wait_until([&] { return hosted.totals().steps > 0; });
+  const std::int64_t before = stop(first).json()["all_time"];
+  EXPECT_GT(before, 0);
+
+  const Path secret =
+      *std::filesystem::directory_iterator(hosted.scratch.path() / "workers/joined");
+  EXPECT_EQ(std::filesystem::status(secret).permissions(),
+            std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
+  const Exit impostor = Process(command + Words{"--dir", hosted.scratch.path() / "other"}).wait();
+  EXPECT_THAT(impostor.err, testing::HasSubstr("someone has that name"));
+
+  Process second(command);
+  const auto shown = [&] {
+    return nlohmann::json::parse(
+        hosted.get("api/run/contributor?name=%3Cb%3EZo%C3%AB%3C/b%3E").body);
+  };
+  wait_until([&] { return shown()["standing"] == "good" && shown()["games"] > before; });
+  EXPECT_GT(stop(second).json()["all_time"], before);
+  const nlohmann::json status = nlohmann::json::parse(hosted.get("api/status").body);
+  EXPECT_EQ(status["workers"], 1);
+  EXPECT_EQ(status["contact"], "host@example.org");
+  EXPECT_EQ(status["join"], command[2]);
+  EXPECT_EQ(stop(*hosted.host).out, command[2] + "\n");
+}
+
+TEST_F(Serve, ARunGoesOnFromItsBackupAndItsWorkersPlayOn) {
+  HostedRun hosted({"--open", "--lease-seconds", "1"});
+  Process ann(hosted.worker("ann", {"--share", "0.2"}));
+  hosted.wait_for_progress(50);
+  const Path backup = hosted.scratch.path() / "backup";
+  const Exit made = run({"backup", hosted.path, backup});
+  ASSERT_EQ(made.status, 0) << made.err;
+  EXPECT_EQ(run({"backup", hosted.path, backup}).status, 2);
+
+  // The backup knows neither this worker, nor the nets and the jobs from now on.
+  Process eve(hosted.stranger("eve", {"--share", "0.2"}));
+  const auto games_of = [&](const std::string& name) {
+    const nlohmann::json worker =
+        nlohmann::json::parse(hosted.get("api/run/contributor?name=" + name).body);
+    return worker.is_null() ? 0 : worker["games"].get<int>();
+  };
+  wait_until([&] { return games_of("eve") > 0; });
+  hosted.wait_for_progress(50);
+  stop(*hosted.host);
+  std::filesystem::remove_all(hosted.path);
+  std::filesystem::rename(backup, hosted.path);
+  const std::int64_t kept = hosted.totals().games;
+  EXPECT_GE(kept, 50);
+
+  hosted.start();
+  wait_until([&] { return games_of("eve") > 0 && games_of("ann") > kept + 50; });
+  hosted.wait_for_progress(50);
+  EXPECT_EQ(status_of(hosted.path)["host"]["quarantined_workers"], 0);
+  for (Process* worker : {&ann, &eve}) EXPECT_EQ(stop(*worker).status, 0);
+}
+
 TEST_F(Serve, GamesLeftUnderAnOldInviteAreSentUnderTheNewOne) {
   HostedRun hosted({"--validators", "0", "--lease-seconds", "1"});
   Process first(hosted.worker("ann", {"--share", "0.05"}));
@@ -173,7 +233,9 @@ TEST_F(Serve, AWrongCallCreatesNothing) {
            {{"serve", path, "--self-signed", "--url", "http://127.0.0.1:1"}, "https"},
            {{"serve"}, "directory"},
            {{"contribute", path}, "neither a file nor an invite"},
-           {{"contribute", "https://127.0.0.1/"}, "no whole invite"},
+           {{"backup", scratch.path(), path}, "holds no run"},
+           {{"contribute", "https://127.0.0.1/"}, "--name"},
+           {{"contribute", "https://127.0.0.1/#abc"}, "no whole invite"},
            {{"contribute", "http://host.invalid/#" + std::string(32, 'a')}, "--no-tls"}}) {
     const Exit exit = run(words);
     EXPECT_EQ(exit.status, 2) << exit.err;

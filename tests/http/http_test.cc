@@ -5,6 +5,7 @@
 
 #include <array>
 #include <future>
+#include <utility>
 
 #include "base/io/scratch_directory.h"
 #include "base/os/system.h"
@@ -45,6 +46,12 @@ class RawClient {
 
   void send(std::string_view bytes) const {
     ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  }
+
+  std::string first_block() const {
+    std::string block(4096, '\0');
+    block.resize(std::max<std::int64_t>(socket_.read(block), 0));
+    return block;
   }
 
   // Until the server closes the connection, or what has come ends with `last`.
@@ -203,6 +210,61 @@ TEST(HttpServers, MakeRoomAtTheExpenseOfTheAddressWithTheMostConnections) {
   EXPECT_EQ(idle.front().receive(), "");
   oldest.send(kLastRequest);
   EXPECT_THAT(oldest.receive(), EndsWith("last"));
+}
+
+TEST(HttpServers, KeepOnlySoManyConnectionsOfOneAddress) {
+  const HttpServer server(echo_routes(), Audience::kPublic, {}, 0,
+                          {.most_of_address = 3, .seconds = 3600});
+  const RawClient other(server, "127.0.0.3");
+  std::vector<RawClient> idle;
+  while (idle.size() < 10) idle.emplace_back(server, "127.0.0.2");
+  EXPECT_EQ(idle.front().receive(), "");
+  for (const RawClient* kept : {&other, &std::as_const(idle).back()}) {
+    kept->send(kLastRequest);
+    EXPECT_THAT(kept->receive(), EndsWith("last"));
+  }
+}
+
+TEST(HttpServers, BelieveOnlyAProxyAboutTheClientsAddress) {
+  const Routes routes{
+      {"GET /", [](const WebRequest& request) { return WebReply{"<" + request.address + ">"}; }}};
+  const auto seen = [&](bool is_behind_proxy, const char* from, const std::string& forwarded) {
+    const HttpServer server(routes, Audience::kPublic, {.is_behind_proxy = is_behind_proxy}, 0);
+    const RawClient client(server, from);
+    client.send("GET / HTTP/1.1\r\nConnection: close\r\n" + forwarded + "\r\n");
+    return client.receive();
+  };
+  const std::string two = "x-forwarded-for: 127.0.0.1\r\nX-Forwarded-For: 192.0.2.1, 192.0.2.2\r\n";
+  EXPECT_THAT(seen(false, "127.0.0.1", ""), EndsWith("<>"));
+  EXPECT_THAT(seen(false, "127.0.0.2", two), EndsWith("<127.0.0.2>"));
+  EXPECT_THAT(seen(true, "127.0.0.2", two), EndsWith("<192.0.2.2>"));
+  EXPECT_THAT(seen(false, "127.0.0.1", "X-Forwarded-For: ::ffff:192.0.2.3\r\n"),
+              EndsWith("<192.0.2.3>"));
+  EXPECT_THAT(seen(true, "127.0.0.2", "X-Forwarded-For: 2001:db8:1:2ff::9\r\n"),
+              EndsWith("<2001:db8:1:200::>"));
+  EXPECT_THAT(seen(true, "127.0.0.2", "X-Forwarded-For: junk\r\n"), EndsWith("<unknown>"));
+}
+
+TEST(HttpServers, LimitEachAddressesRequestsAndBytes) {
+  Routes routes = echo_routes();
+  routes["GET /huge"] = [](const WebRequest& /*request*/) {
+    static const std::string block(1 << 26, 'x');
+    return WebReply{.shared_body = {std::shared_ptr<char>(), block.data()},
+                    .shared_bytes = block.size()};
+  };
+  const HttpServer server(routes, Audience::kPublic, {}, 0);
+  const auto answered = [&](const char* from, const std::string& path) {
+    int count = 0;
+    for (; count < 1000; ++count) {
+      const RawClient client(server, from);
+      client.send("GET " + path + " HTTP/1.1\r\n\r\n");
+      if (client.first_block().starts_with("HTTP/1.1 429")) break;
+    }
+    return count;
+  };
+  EXPECT_THAT(answered("127.0.0.2", "/text"), testing::AllOf(testing::Ge(100), testing::Lt(1000)));
+  EXPECT_THAT(answered("127.0.0.3", "/huge"), testing::AllOf(testing::Ge(15), testing::Lt(30)));
+  EXPECT_EQ(answered("127.0.0.1", "/text"), 1000);
 }
 
 TEST(HttpServers, ListenOnAFreePortThatWasKeptFromOthers) {

@@ -53,7 +53,14 @@ class HostedRun {
 
   // The command of a new worker.
   Words worker(const std::string& name, const Words& more = {}) const {
-    const std::string invite(trim(run({"invite", path, name}).out));
+    return contribute(std::string(trim(run({"invite", path, name}).out)), more);
+  }
+
+  Words stranger(const std::string& name, const Words& more = {}) const {
+    return contribute(http::Endpoint{.port = port_}.url(), Words{"--name", name} + more);
+  }
+
+  Words contribute(const std::string& invite, const Words& more) const {
     return kiai(Words{"contribute", invite, "--dir", scratch.path() / "workers", "--backend", "cpu",
                       "--threads", "1", "--json"} +
                 more);

@@ -23,6 +23,7 @@ import {
   visit,
 } from './browser.js';
 import {
+  MARKUP,
   launch,
   listNets,
   makeRun,
@@ -166,6 +167,34 @@ describe('the dashboard’s routes', () => {
 
 describe('the dashboard', {skip: !hasBrowser && 'it needs Chromium'}, () => {
   after(closeBrowser);
+
+  it('tells a visitor how to join an open run, and what they have sent', async (t) => {
+    const {run, ledger} = makeHostedRun(scratch(t));
+    sql(ledger, "INSERT INTO notes VALUES ('join', 'https://go.example/#pin=ab'), ('contact', ?)", [
+      MARKUP,
+    ]);
+    await markAsWriter(t, join(run, 'host/hosting'));
+    const {url} = await ui(t, run, '--public', '127.0.0.1');
+    await visit(
+      url,
+      async (page) => {
+        const joining = card(page, 'Help this run');
+        await shows(joining, 'Go on 3×3');
+        await shows(joining, MARKUP);
+        await page.getByLabel('Your public name').fill("O'Neil $x");
+        await shows(
+          joining,
+          String.raw`contribute 'https://go.example/#pin=ab' --name 'O'\''Neil $x'`,
+        );
+        await button(page, 'Windows').click();
+        await shows(joining, "--name 'O''Neil $x'");
+        await page.getByLabel('Your public name').fill('Ann');
+        await shows(joining, 'ann has sent 365 games');
+        await expectNoSidewaysScroll(page);
+      },
+      PHONE,
+    );
+  });
 
   it(
     'shows a run’s end in a hidden tab, with the command that reopens it',

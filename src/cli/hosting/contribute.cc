@@ -10,6 +10,7 @@
 #include "base/options/config_file.h"
 #include "base/os/system.h"
 #include "cli/command.h"
+#include "hosting/worker/own_secret.h"
 #include "hosting/worker/worker.h"
 #include "http/server.h"
 
@@ -38,8 +39,9 @@ class ContributeCommand final : public Command {
  public:
   void declare(Options& options) override {
     options.add_argument("INVITE", invite_,
-                         "The host's invite, or a file that holds it. A file keeps it from this "
-                         "machine's other users");
+                         "A file that holds the host's invite, or the address of an open run. The "
+                         "invite itself works too, but this machine's other users can then see it");
+    options.add_text("name", name_, "NAME", "Your public name in an open run");
     options.add_or_none("minutes", minutes_, 1e7, "A limit on the time to work; Ctrl-C stops too");
     options.add("share", share_, {0.01, 1}, "The share of the machine to use");
     options.add_or_auto("threads", threads_, 1024, "Threads that play games");
@@ -54,13 +56,15 @@ class ContributeCommand final : public Command {
   }
 
   void run(const Invocation& /*invocation*/) override {
-    const hosting::Invite invite = read_invite();
+    const Path parent = parent_.empty() ? usual_state_folder() : Path(parent_);
+    hosting::Invite invite = read_invite();
+    if (invite.token.empty())
+      invite.token = hosting::own_secret(parent / "joined", invite.server, name_);
     const hosting::HostClient host(
-        invite,
-        mirror_.empty() ? std::nullopt : std::optional(http::ServerAddress::parse(mirror_)));
+        invite, mirror_.empty() ? std::nullopt : std::optional(http::ServerAddress::parse(mirror_)),
+        name_);
     const std::unique_ptr<backend::Backend> backend = backend::make_backend(backend_);
-    const auto [folder, lock] =
-        claim_work_folder(parent_.empty() ? usual_state_folder() : Path(parent_), invite);
+    const auto [folder, lock] = claim_work_folder(parent, invite);
     const hosting::WorkLimits limits = limits_for(backend->info());
     catch_interrupts();
     log_line(fmt::format("Playing for {} on {} ({}), {} threads. Ctrl-C stops.",
@@ -92,6 +96,12 @@ class ContributeCommand final : public Command {
       throw UsageError("that is neither a file nor an invite, which starts with https://");
     }
     hosting::Invite invite = hosting::Invite::parse(is_file ? read_config_text(invite_) : invite_);
+    if (invite.token.empty() == name_.empty()) {
+      throw UsageError(
+          name_.empty()
+              ? "that is no whole invite; if it is the address of an open run, add --name NAME"
+              : "an invite has its name already; leave out --name");
+    }
     if (invite.server.has_tls || !requires_tls_ || http::is_loopback_name(invite.server.authority))
       return invite;
     throw UsageError(
@@ -140,6 +150,7 @@ class ContributeCommand final : public Command {
   }
 
   std::string invite_;
+  std::string name_;
   std::optional<double> minutes_;
   double share_ = 1;
   std::optional<int> threads_;

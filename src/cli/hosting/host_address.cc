@@ -2,6 +2,8 @@
 
 #include "base/log.h"
 #include "base/os/system.h"
+#include "base/text/utf8.h"
+#include "hosting/protocol/invite.h"
 #include "http/certificate.h"
 
 namespace kiai::cli {
@@ -13,6 +15,8 @@ void HostAddress::declare(Options& options) {
   options.add_or_auto("port", port_, 65'535, "The port to listen on; auto is any that is free");
   options.add_text("url", url_, "URL",
                    "The address that invites name, if workers know this machine by another");
+  options.add_text("contact", contact_, "TEXT",
+                   "How volunteers can reach you; the run's page shows it");
   options.add_flag("self-signed", is_self_signed_,
                    "Make a TLS certificate, and put its hash into invites");
   options.add_text("tls-cert", certificate_, "FILE",
@@ -46,7 +50,8 @@ void HostAddress::check(const Path& run) const {
 }
 
 http::Endpoint HostAddress::endpoint(const Path& run) const {
-  http::Endpoint endpoint{host_, port_ == 0 ? free_port() : port_, certificate_, key_};
+  http::Endpoint endpoint{host_, port_ == 0 ? free_port() : port_, certificate_, key_,
+                          /*is_behind_proxy=*/!requires_tls_};
   if (!is_self_signed_) return endpoint;
   const Path folder = hosting::make_host_folder(run);
   endpoint.certificate = folder / "certificate.pem";
@@ -59,13 +64,21 @@ std::string HostAddress::public_url(const http::Endpoint& endpoint) const {
   return url_.empty() ? endpoint.url() : http::ServerAddress::parse(url_).url();
 }
 
-void HostAddress::record(const Path& run, const http::Endpoint& endpoint) const {
+std::string HostAddress::record(const Path& run, const http::Endpoint& endpoint,
+                                bool is_open) const {
+  const std::string url = public_url(endpoint);
+  const std::string pin =
+      is_self_signed_ ? http::ensure_self_signed(endpoint.certificate, endpoint.key) : "";
+  const std::string join =
+      is_open ? hosting::Invite{http::ServerAddress::parse(url, pin)}.text() : "";
   const hosting::Ledger ledger(run, /*create=*/true);
   ledger.transaction([&] {
-    ledger.set_note("url", public_url(endpoint));
-    ledger.set_note(
-        "pin", is_self_signed_ ? http::ensure_self_signed(endpoint.certificate, endpoint.key) : "");
+    ledger.set_note("url", url);
+    ledger.set_note("pin", pin);
+    ledger.set_note("join", join);
+    ledger.set_note("contact", one_line(contact_));
   });
+  return is_open ? join : url;
 }
 
 http::ServerAddress recorded_address(const hosting::Ledger& ledger) {

@@ -17,13 +17,14 @@ class HostAddress {
   // Settles the port, and makes a self-signed certificate if one is due.
   http::Endpoint endpoint(const Path& run) const;
   std::string public_url(const http::Endpoint& endpoint) const;
-  // For `recorded_address`.
-  void record(const Path& run, const http::Endpoint& endpoint) const;
+  // For `recorded_address` and the run's page. Returns the address to hand out.
+  std::string record(const Path& run, const http::Endpoint& endpoint, bool is_open) const;
 
  private:
   std::string host_ = "127.0.0.1";
   int port_ = 8362;
   std::string url_;
+  std::string contact_;
   std::string certificate_;
   std::string key_;
   bool is_self_signed_ = false;

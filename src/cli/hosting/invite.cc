@@ -37,8 +37,8 @@ class InviteCommand final : public Command {
     } else {
       fmt::print("{}\n", hosting::Invite{recorded_address(ledger), registry.invite(name_)}.text());
       log_line(
-          "This is a secret, and is shown only once. Its holder joins with: kiai contribute "
-          "'INVITE'");
+          "This is a secret, and is shown only once. Its holder saves it in a file, and joins "
+          "with: kiai contribute FILE");
     }
   }
 

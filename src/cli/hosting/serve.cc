@@ -107,7 +107,7 @@ class ServeCommand final : public Command {
     const std::optional<Descriptor> lock = try_lock_file(folder / "lock");
     if (!lock) throw Error(fmt::format("another `kiai serve` hosts {}; stop it first", directory_));
     const http::Endpoint endpoint = address_.endpoint(directory_);
-    address_.record(directory_, endpoint);
+    const std::string address = address_.record(directory_, endpoint, rules_.is_open);
 
     const OpenFolder run(directory_);
     hosting::Supervisor supervisor;
@@ -130,13 +130,23 @@ class ServeCommand final : public Command {
     for (int count = 0; count < validators_; ++count) start("validator");
     start("gateway");
     start("trainer");
-    log_line(fmt::format("Invite a worker with: kiai invite {} NAME", shell_quote(directory_)));
-    fmt::print("{}\n", address_.public_url(endpoint));
-    (void)std::fflush(stdout);
-    while (!interrupted() && supervisor.watch()) {
+    for (bool is_announced = false; !interrupted() && supervisor.watch();) {
+      if (!is_announced && hosting::is_listening_now(directory_)) {
+        announce(address);
+        is_announced = true;
+      }
       std::this_thread::sleep_for(kServeNap);
       run.require_unmoved();  // Or a restarted process would take up whatever has the path now.
     }
+  }
+
+  void announce(const std::string& address) const {
+    log_line(fmt::format("Invite a worker with: kiai invite {} NAME", shell_quote(directory_)));
+    if (rules_.is_open)
+      log_line(fmt::format("Anyone can join with: kiai contribute {} --name NAME",
+                           shell_quote(address)));
+    fmt::print("{}\n", address);
+    (void)std::fflush(stdout);
   }
 
   void be_gateway(hosting::Bus& bus) const {
@@ -151,6 +161,8 @@ class ServeCommand final : public Command {
          .more_routes = gateway.routes(),
          .max_upload_bytes = hosting::kMaxPackedUploadBytes});
     log_line("The gateway listens at " + app.url());
+    const Descriptor mark =
+        directory_.empty() ? Descriptor() : hosting::mark_as_listening(directory_);
     while (!interrupted()) std::this_thread::sleep_for(kServeNap);
   }
 

@@ -7,6 +7,7 @@
 #include "hosting/coordinator/match_scheduler.h"
 #include "hosting/coordinator/purge.h"
 #include "hosting/coordinator/query_handler.h"
+#include "hosting/protocol/job_settings.h"
 
 namespace kiai::hosting {
 namespace {
@@ -30,13 +31,14 @@ Coordinator::Coordinator(const Path& run, Bus& bus, const HostSettings& settings
       index_(run, /*create=*/true),
       ledger_(run, /*create=*/true) {
   acceptor_.recover(directory_.totals().games);
+  JobStore(ledger_).skip_lost_ids();
 }
 
 void Coordinator::run(const std::stop_token& stop) {
   std::deque<QueryHandler> handlers;
   ThreadGroup threads;
   for (const Topic topic :
-       {Topic::kIdentity, Topic::kCall, Topic::kJob, Topic::kStatus, Topic::kNet}) {
+       {Topic::kIdentity, Topic::kCall, Topic::kJob, Topic::kStatus, Topic::kNet, Topic::kJoin}) {
     threads.start([this, topic, &handler = handlers.emplace_back(directory_.path(), settings_)](
                       const std::stop_token& closing) {
       bus_.answer(
@@ -86,7 +88,7 @@ bool Coordinator::is_commit_due(const Plan& plan) const {
 
 void Coordinator::commit(const Plan& plan) {
   directory_.commit_games(acceptor_.admit(uploads_, directory_.totals().games, plan),
-                          plan.terms.settings);
+                          all_settings(plan.terms));
   for (const std::function<void()>& acknowledge : acknowledgements_) acknowledge();
   uploads_.clear();
   acknowledgements_.clear();

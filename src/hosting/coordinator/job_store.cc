@@ -1,10 +1,14 @@
 #include "hosting/coordinator/job_store.h"
 
+#include <algorithm>
+
 namespace kiai::hosting {
 namespace {
 
 constexpr std::int64_t kSeedsAJob = 1 << 30;
 constexpr double kDaySeconds = 86'400;
+// More than a run gives out on average. Their seeds fit into 63 bits for 16 years.
+constexpr int kJobIdsASecond = 16;
 
 }  // namespace
 
@@ -48,13 +52,30 @@ bool JobStore::is_current(std::int64_t id, const std::string& worker,
              {id, worker, wall_seconds() - kDaySeconds}) == to_message(terms);
 }
 
+void JobStore::skip_lost_ids() const {
+  ledger_.transaction([&] {
+    const std::int64_t by_clock =
+        ledger_.integer("SELECT (? - text) * ? FROM notes WHERE name = 'first_second'",
+                        {wall_seconds(), kJobIdsASecond});
+    const std::int64_t last =
+        ledger_.integer("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
+    ledger_.run("DELETE FROM sqlite_sequence WHERE name = 'jobs'");
+    ledger_.run("INSERT INTO sqlite_sequence VALUES ('jobs', ?)", {std::max(last, by_clock)});
+  });
+}
+
+bool JobStore::is_held(std::uint64_t seed) const {
+  return ledger_.integer("SELECT 1 FROM used_seeds WHERE seed = ? AND game < 0",
+                         {static_cast<std::int64_t>(seed)}) != 0;
+}
+
 bool JobStore::is_spent(std::uint64_t seed) const {
-  return ledger_.integer("SELECT 1 FROM used_seeds WHERE seed = ?",
+  return ledger_.integer("SELECT 1 FROM used_seeds WHERE seed = ? AND game >= 0",
                          {static_cast<std::int64_t>(seed)}) != 0;
 }
 
 void JobStore::spend_seed(std::uint64_t seed, std::int64_t game_number) const {
-  ledger_.run("INSERT INTO used_seeds VALUES (?, ?)",
+  ledger_.run("REPLACE INTO used_seeds VALUES (?, ?)",
               {static_cast<std::int64_t>(seed), game_number});
 }
 

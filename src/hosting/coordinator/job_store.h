@@ -18,6 +18,13 @@ class JobStore {
   // Whether the worker should go on with that self-play job.
   bool is_current(std::int64_t id, const std::string& worker, const JobSettings& terms) const;
 
+  // A ledger from a backup does not know the jobs that came after it, but workers still hold their
+  // games. So ids keep up with the clock, and none is given out twice.
+  void skip_lost_ids() const;
+
+  // Whether the game was audited before, and had to wait.
+  bool is_held(std::uint64_t seed) const;
+  void hold_seed(std::uint64_t seed) const { spend_seed(seed, -1); }
   bool is_spent(std::uint64_t seed) const;
   void spend_seed(std::uint64_t seed, std::int64_t game_number) const;
 

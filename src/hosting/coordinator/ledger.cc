@@ -12,7 +12,7 @@
 namespace kiai::hosting {
 namespace {
 
-constexpr std::int64_t kLedgerVersion = 1;
+constexpr std::int64_t kLedgerVersion = 2;
 
 constexpr std::array kLedgerSchema{
     "CREATE TABLE notes (name TEXT PRIMARY KEY, text TEXT)",
@@ -31,6 +31,7 @@ constexpr std::array kLedgerSchema{
     "games INTEGER, issued REAL, match INTEGER, panel INTEGER, state TEXT DEFAULT 'out', "
     "build TEXT, wins INTEGER, losses INTEGER, draws INTEGER)",
     "CREATE INDEX jobs_by_match ON jobs (match, issued)",
+    // `game` is -1 while the game is held back.
     "CREATE TABLE used_seeds (seed INTEGER PRIMARY KEY, game INTEGER)",
 
     // `purge` is 1 while its games wait to be removed, and then 2.
@@ -46,6 +47,13 @@ constexpr std::array kLedgerSchema{
     "CREATE TABLE matches (id INTEGER PRIMARY KEY, net INTEGER, opponent INTEGER, "
     "net_sha256 TEXT, opponent_sha256 TEXT, panels INTEGER, panel_games INTEGER, "
     "opened REAL, state TEXT DEFAULT 'open')",
+};
+
+constexpr std::array kTablesOfVersion2{
+    // The workers that joined without an invite. `address` is a salted hash.
+    "strangers (name TEXT PRIMARY KEY, address TEXT, joined REAL)",
+    // The uploads of those that were still new, by the number of rows that the run then had.
+    "unearned (run_rows INTEGER PRIMARY KEY, rows INTEGER)",
 };
 
 Path ledger_to_open(const Path& run, bool create) {
@@ -75,12 +83,25 @@ Ledger::Ledger(const Path& directory, bool create)
                             file_in(directory).string(), version, kLedgerVersion));
   }
   run("PRAGMA synchronous = FULL");
-  if (!create) return;
+  const auto add_tables = [&](const char* kind) {
+    if (integer("PRAGMA user_version") >= 2) return;
+    for (const char* table : kTablesOfVersion2)
+      run(fmt::format("CREATE {} {}", kind, table).c_str());
+  };
+  if (!create) {
+    add_tables("TEMP TABLE");  // A reader leaves an older file as it is.
+    return;
+  }
   run("PRAGMA journal_mode = WAL");
   transaction([&] {
-    if (integer("PRAGMA user_version") > 0) return;
-    for (const char* statement : kLedgerSchema) run(statement);
-    set_note("first_seed", std::to_string(fresh_seed()));
+    if (integer("PRAGMA user_version") == kLedgerVersion) return;
+    if (integer("PRAGMA user_version") == 0) {
+      for (const char* statement : kLedgerSchema) run(statement);
+      set_note("first_seed", std::to_string(fresh_seed()));
+    }
+    add_tables("TABLE");
+    run("INSERT INTO notes SELECT 'first_second', ifnull(min(issued), ?) FROM jobs",
+        {wall_seconds()});
     run(fmt::format("PRAGMA user_version = {}", kLedgerVersion).c_str());
   });
 }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/numeric.h"
+#include "hosting/coordinator/worker_registry.h"
 #include "hosting/protocol/job_settings.h"
 #include "rating/reference_nets.h"
 
@@ -112,10 +113,21 @@ std::optional<bool> MatchScheduler::verdict(const Match& match, int panel,
   return played.games() == gate.games ? std::optional(true) : std::nullopt;
 }
 
+// A job that ran late may still come back, so it keeps its games.
+int MatchScheduler::games_left_for_strangers(const Match& match) const {
+  if (match.panels > 1) return 0;
+  return match.panel_games / 2 -
+         static_cast<int>(ledger_.integer("SELECT total(games) FROM jobs JOIN strangers ON name = "
+                                          "worker WHERE match = ? AND state != 'void'",
+                                          {match.id}));
+}
+
 Job MatchScheduler::issue(const std::string& worker, int most_games, const Plan& plan,
                           const Lease& lease) const {
   const std::optional<Match> match = open_match();
   if (!match) return {};
+  if (WorkerRegistry(ledger_).identity_of(worker).is_stranger)
+    most_games = std::min(most_games, games_left_for_strangers(*match));
   const std::int64_t own_panel =
       ledger_.integer("SELECT panel + 1 FROM jobs WHERE match = ? AND worker = ?",
                       {match->id, worker}) -

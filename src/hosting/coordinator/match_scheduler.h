@@ -3,7 +3,8 @@
 //
 // A gate's match is split into three panels, which are groups of workers. Each worker is in one
 // panel, each panel reaches a verdict from its own games, and two must agree. So no single worker
-// can promote a net, or keep it out.
+// can promote a net, or keep it out. One person may be many strangers, so these play in no gate,
+// and together at most half of any other match.
 #pragma once
 
 #include "hosting/coordinator/job_store.h"
@@ -58,6 +59,7 @@ class MatchScheduler {
   std::vector<Match> select(const char* clause) const;
   // The newest, if it is open.
   std::optional<Match> open_match() const;
+  int games_left_for_strangers(const Match& match) const;
   // A negative `panel` stands for all of them.
   match::GameTally tally(std::int64_t match, int panel = -1) const;
   std::optional<bool> verdict(const Match& match, int panel, rating::GateParams gate) const;

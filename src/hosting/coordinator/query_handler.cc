@@ -22,10 +22,19 @@ std::string QueryHandler::answer(Topic topic, std::string_view question) const {
       return to_message(JobStore(ledger_).find(parse_number<std::int64_t>(question).value_or(0)));
     case Topic::kStatus:
       return to_message(host_status(ledger_, index_));
+    case Topic::kJoin:
+      return to_message(admit(from_message<Application>(question)));
     case Topic::kNet:
       break;
   }
   return piece_of_net(from_message<FileRequest>(question));
+}
+
+Admission QueryHandler::admit(const Application& application) const {
+  Admission admission{"this run takes only invited workers; ask its host for an invite"};
+  if (settings_.is_open)
+    ledger_.transaction([&] { admission = WorkerRegistry(ledger_).enrol(application); });
+  return admission;
 }
 
 CallReply QueryHandler::reply_to(const Call& call) const {

@@ -18,6 +18,7 @@ class QueryHandler {
   std::string answer(Topic topic, std::string_view question) const;
 
  private:
+  Admission admit(const Application& application) const;
   CallReply reply_to(const Call& call) const;
   // Empty if the offset is past the net's end, or there is no such net.
   std::string piece_of_net(const FileRequest& request) const;

@@ -1,5 +1,6 @@
 #include "hosting/coordinator/upload_acceptor.h"
 
+#include <algorithm>
 #include <set>
 
 #include "go/counting/scoring.h"
@@ -63,15 +64,18 @@ std::optional<Receipt> UploadAcceptor::judge(CheckedUpload& checked, std::int64_
   const WorkerRegistry registry(ledger_);
   if (report.is_forged) registry.quarantine(report.worker, "an upload was false: " + report.fault);
   if (!report.fault.empty()) return refusal_for(report.fault);
-  const Job job = JobStore(ledger_).find(upload.label.job);
+  const JobStore jobs(ledger_);
+  const Job job = jobs.find(upload.label.job);
   if (job.id == 0) return refusal_for("its job is over a week old");
 
   const std::size_t sent = upload.games.size();
   std::optional<Receipt> refused = job.is_rating() ? std::nullopt : drop_unusable(upload);
   // Passed audits count only for new games. Otherwise a cheat could hide its failures by sending
   // the same honest games again and again.
+  const auto is_held = [&](const data::GameRecord& game) { return jobs.is_held(game.seed); };
   const bool is_all_new =
-      job.is_rating() ? MatchScheduler(ledger_).is_out(job.id) : upload.games.size() == sent;
+      job.is_rating() ? MatchScheduler(ledger_).is_out(job.id)
+                      : upload.games.size() == sent && std::ranges::none_of(upload.games, is_held);
   std::vector<bool> audits = report.audits;
   if (!is_all_new) std::erase(audits, true);
   registry.weigh_audits(report.worker, audits, job.is_rating());
@@ -84,14 +88,27 @@ std::optional<Receipt> UploadAcceptor::judge(CheckedUpload& checked, std::int64_
   if (job.is_rating()) return judge_rating(upload);
   if (refused) return refused;
 
-  const std::int64_t rows =
-      ledger_.integer("SELECT rows FROM workers WHERE name = ?", {sender.name}) + rows_in(upload);
-  if (sender.is_new &&
-      static_cast<double>(rows) > settings_.newcomer_share * static_cast<double>(plan.window_rows))
+  if (sender.is_new && !claim_room(sender, rows_in(upload), plan)) {
+    for (const data::GameRecord& game : upload.games) jobs.hold_seed(game.seed);
     return std::nullopt;
-  for (const data::GameRecord& game : upload.games)
-    JobStore(ledger_).spend_seed(game.seed, first_game++);
+  }
+  for (const data::GameRecord& game : upload.games) jobs.spend_seed(game.seed, first_game++);
   return Receipt{.outcome = Receipt::kAccepted, .games = std::ssize(upload.games)};
+}
+
+// Names are free, so all new strangers have one share between them.
+bool UploadAcceptor::claim_room(const Identity& sender, std::int64_t rows, const Plan& plan) const {
+  const auto room =
+      static_cast<std::int64_t>(settings_.newcomer_share * static_cast<double>(plan.window_rows));
+  if (!sender.is_stranger)
+    return ledger_.integer("SELECT rows FROM workers WHERE name = ?", {sender.name}) + rows <= room;
+  const std::int64_t run_rows = ledger_.integer("SELECT total(rows) FROM workers") + rows;
+  const std::int64_t taken = ledger_.integer("SELECT total(rows) FROM unearned WHERE run_rows > ?",
+                                             {run_rows - plan.window_rows});
+  if (taken + rows > room) return false;
+  ledger_.run("INSERT INTO unearned VALUES (?1, ?2) ON CONFLICT DO UPDATE SET rows = rows + ?2",
+              {run_rows, rows});
+  return true;
 }
 
 Receipt UploadAcceptor::judge_rating(const Upload& upload) const {
@@ -108,19 +125,16 @@ std::optional<Receipt> UploadAcceptor::drop_unusable(Upload& upload) const {
       if (is_stale.contains(use.net)) continue;
       const std::optional<double> seconds =
           MatchScheduler(ledger_).seconds_out_of_play(to_hex(use.net));
-      if (!seconds) {
-        constexpr const char* kCause = "it played with a net that the run never gave out";
-        WorkerRegistry(ledger_).quarantine(upload.label.worker, kCause);
-        return refusal_for(kCause);
-      }
-      is_stale[use.net] = *seconds > 60 * settings_.stale_minutes;
+      // A run that comes back from a backup has lost its later nets.
+      is_stale[use.net] = !seconds || *seconds > 60 * settings_.stale_minutes;
     }
   }
   std::erase_if(upload.games, [&](const data::GameRecord& game) {
     return std::ranges::any_of(game.nets, [&](const auto& use) { return is_stale[use.net]; });
   });
   if (upload.games.empty())
-    return Receipt{.outcome = Receipt::kStale, .cause = "their net is too old"};
+    return Receipt{.outcome = Receipt::kStale,
+                   .cause = "their net is too old, or the run no longer has it"};
 
   std::erase_if(upload.games, [](const data::GameRecord& game) { return game.row_count() == 0; });
   if (upload.games.empty()) return refusal_for("they have nothing to train on");

@@ -13,25 +13,52 @@ namespace {
 
 constexpr std::size_t kMaxNameBytes = 80;
 
+// Empty if it is fit.
+std::string fault_of_name(const std::string& name) {
+  if (!name.empty() && name.size() <= kMaxNameBytes && printable(trim(name)) == name) return "";
+  return fmt::format("a name is one line of 1 to {} bytes of UTF-8, with no space at either end",
+                     kMaxNameBytes);
+}
+
 }  // namespace
 
 std::string WorkerRegistry::invite(const std::string& name) const {
-  if (name.empty() || name.size() > kMaxNameBytes || printable(trim(name)) != name) {
-    throw UsageError(
-        fmt::format("a name is one line of 1 to {} bytes of UTF-8, with no space at either end",
-                    kMaxNameBytes));
-  }
+  if (const std::string fault = fault_of_name(name); !fault.empty()) throw UsageError(fault);
   std::string token = fresh_secret();
   ledger_.run(
       "INSERT INTO workers (name, token_hash) VALUES (?1, ?2) "
       "ON CONFLICT (name) DO UPDATE SET token_hash = ?2, is_revoked = 0",
       {name, hash_of_token(token)});
+  ledger_.run("DELETE FROM strangers WHERE name = ?", {name});
   return token;
+}
+
+Admission WorkerRegistry::enrol(const Application& application) const {
+  const auto& [name, token_hash, address] = application;
+  if (!holder_of(token_hash).name.empty()) return {};
+  if (std::string fault = fault_of_name(name); !fault.empty()) return {std::move(fault)};
+  if (ledger_.integer("SELECT 1 FROM workers WHERE name = ? COLLATE NOCASE", {name}) != 0) {
+    return {
+        "someone has that name; choose another. If it is yours, copy the folder `joined` from the "
+        "machine on which you first used it"};
+  }
+  const std::string place = hash_of_token(ledger_.note("first_seed") + address);
+  const double now = wall_seconds();
+  if (ledger_.integer("SELECT count(*) FROM strangers WHERE address = ? AND joined > ?",
+                      {place, now - 86'400}) >= kNamesOfAddress) {
+    return {"too many have joined from your address today", /*may_retry=*/true};
+  }
+  if (ledger_.integer("SELECT count(*) FROM strangers WHERE joined > ?", {now - 3600}) >=
+      kNamesAnHour)
+    return {"too many are joining just now", /*may_retry=*/true};
+  ledger_.run("INSERT INTO workers (name, token_hash) VALUES (?, ?)", {name, token_hash});
+  ledger_.run("INSERT INTO strangers VALUES (?, ?, ?)", {name, place, now});
+  return {};
 }
 
 void WorkerRegistry::require_known(const std::string& name) const {
   if (!identity_of(name).name.empty()) return;
-  throw UsageError(fmt::format("nobody called {} was invited; `kiai status` lists the workers",
+  throw UsageError(fmt::format("the run has nobody called {}; `kiai status` lists the workers",
                                printable(name)));
 }
 
@@ -81,7 +108,8 @@ void WorkerRegistry::weigh_audits(const std::string& name, const std::vector<boo
                           "AND passed + ?2 < ?3 WHERE name = ?4",
                           column)
                   .c_str(),
-              {suspicion.level, std::ssize(audits) - 2 * failed, kAuditsToTrust, name});
+              {suspicion.level, std::ssize(audits) - 2 * failed,
+               identity_of(name).is_stranger ? kAuditsToTrustStranger : kAuditsToTrust, name});
   ledger_.count("audits", std::ssize(audits));
   ledger_.count("failed_audits", failed);
   if (!is_over_limit) return;
@@ -97,14 +125,17 @@ Identity WorkerRegistry::holder_of(const std::string& token_hash) const {
 
 Identity WorkerRegistry::identity_of(const std::string& name) const {
   Identity identity;
-  ledger_.run("SELECT is_new, is_revoked, quarantine FROM workers WHERE name = ?", {name},
-              [&](const data::Database::Row& row) {
-                identity = {.name = name, .is_new = row.integer(0) != 0};
-                if (!row.text(2).empty())
-                  identity.refusal = fmt::format(
-                      "this worker is quarantined, because {}. Talk to the host", row.text(2));
-                if (row.integer(1) != 0) identity.refusal = "the host has revoked this invite";
-              });
+  ledger_.run(
+      "SELECT is_new, is_revoked, quarantine, name IN (SELECT name FROM strangers) FROM workers "
+      "WHERE name = ?",
+      {name}, [&](const data::Database::Row& row) {
+        identity = {
+            .name = name, .is_new = row.integer(0) != 0, .is_stranger = row.integer(3) != 0};
+        if (!row.text(2).empty())
+          identity.refusal =
+              fmt::format("this worker is quarantined, because {}. Talk to the host", row.text(2));
+        if (row.integer(1) != 0) identity.refusal = "the host has revoked this invite";
+      });
   return identity;
 }
 

@@ -9,11 +9,19 @@ class WorkerRegistry {
  public:
   // A worker is new until it has passed this many more audits than it has failed.
   static constexpr int kAuditsToTrust = 20;
+  static constexpr int kAuditsToTrustStranger = 200;
+  // How many strangers may join: from one address in a day, and in all in an hour.
+  static constexpr int kNamesOfAddress = 5;
+  static constexpr int kNamesAnHour = 600;
 
   explicit WorkerRegistry(const Ledger& ledger) : ledger_(ledger) {}
 
-  // Returns a new token, which replaces any earlier one. Throws UsageError for an unfit name.
+  // Returns a new token, which replaces any earlier one. A stranger becomes invited. Throws
+  // UsageError for an unfit name.
   std::string invite(const std::string& name) const;
+
+  // Takes on a stranger, unless it has joined already.
+  Admission enrol(const Application& application) const;
 
   // These throw UsageError for a name that was never invited.
   void require_known(const std::string& name) const;

@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kBurstSeconds = 10;
 constexpr double kStatusSeconds = 1;
+constexpr std::size_t kMaxApplicationBytes = 4096;
 
 // Checks the protocol's version first, so that a worker of any other version is told why it fails.
 std::string token_hash_of(const http::WebRequest& request) {
@@ -27,6 +28,8 @@ std::string token_hash_of(const http::WebRequest& request) {
   return hash_of_token(request.authorization.substr(kScheme.size()));
 }
 
+http::HttpError too_many_requests() { return {429, "too many requests; slow down"}; }
+
 void require_allowed(const Identity& identity) {
   if (identity.name.empty())
     throw http::HttpError(401, "the host does not know this invite; ask for a new one");
@@ -35,21 +38,26 @@ void require_allowed(const Identity& identity) {
 
 }  // namespace
 
-Identity Gateway::admit(const std::string& token_hash) {
+void Gateway::admit_unknown(const std::string& address) {
+  const std::scoped_lock lock(mutex_);
+  if (!unknown_tokens_of_address_.try_spend(address, 1) || !unknown_tokens_.try_spend(1))
+    throw too_many_requests();
+}
+
+Identity Gateway::admit(const std::string& token_hash, const std::string& address) {
   std::optional<Identity> known;
   bool is_fresh = false;
   {
     const std::scoped_lock lock(mutex_);
     const auto worker = workers_.find(token_hash);
-    if (!(worker != workers_.end() ? worker->second.requests : unknown_tokens_).try_spend(1)) {
-      throw http::HttpError(429, "too many requests; slow down");
-    }
     if (worker != workers_.end()) {
+      if (!worker->second.requests.try_spend(1)) throw too_many_requests();
       known = worker->second.identity;
       is_fresh = known->refusal.empty() && worker->second.age.seconds() < settings_.lease.seconds;
     }
   }
   if (is_fresh) return *known;
+  if (!known) admit_unknown(address);
   try {
     return remember(token_hash, from_message<Identity>(bus_.ask(Topic::kIdentity, token_hash)));
   } catch (const http::Unavailable&) {
@@ -74,9 +82,21 @@ Identity Gateway::remember(const std::string& token_hash, const Identity& identi
   return identity;
 }
 
+http::WebReply Gateway::take_application(const http::WebRequest& request) {
+  const std::string token_hash = token_hash_of(request);
+  admit_unknown(request.address);
+  if (request.body.size() > kMaxApplicationBytes)
+    throw http::HttpError(403, "that name is too long");
+  const Application application{from_message<Application>(request.body).name, token_hash,
+                                request.address};
+  const auto admission = from_message<Admission>(bus_.ask(Topic::kJoin, to_message(application)));
+  if (admission.refusal.empty()) return {"{}"};
+  throw http::HttpError(admission.may_retry ? 429 : 403, admission.refusal);
+}
+
 http::WebReply Gateway::take_call(const http::WebRequest& request) {
   const std::string token_hash = token_hash_of(request);
-  const Identity sender = admit(token_hash);
+  const Identity sender = admit(token_hash, request.address);
   const Envelope envelope = blame_user([&] { return Envelope::open(request.body); });
   auto call = from_message<Call>(envelope.label);
   const auto is_id = [](const std::string& id) { return is_hex(id, upload_id("").size()); };
@@ -85,7 +105,7 @@ http::WebReply Gateway::take_call(const http::WebRequest& request) {
     throw UsageError("the call is malformed");
   }
   // Before the call is passed on. Otherwise a full queue would lose the reply, and with it a job.
-  if (!envelope.content.empty()) enqueue(sender, envelope.content);
+  if (!envelope.content.empty()) enqueue(sender, request.address, envelope.content);
   call.token_hash = token_hash;
   std::string reply = bus_.ask(Topic::kCall, to_message(call));
   remember(token_hash, from_message<CallReply>(reply).identity);
@@ -93,11 +113,13 @@ http::WebReply Gateway::take_call(const http::WebRequest& request) {
 }
 
 http::WebReply Gateway::take_upload(const http::WebRequest& request) {
-  enqueue(admit(token_hash_of(request)), request.body);
+  enqueue(admit(token_hash_of(request), request.address), request.address, request.body);
   return {.body = "{}", .status = 202};
 }
 
-void Gateway::enqueue(const Identity& sender, std::string_view packed) {
+void Gateway::enqueue(const Identity& sender, const std::string& address, std::string_view packed) {
+  if (sender.is_stranger && sender.is_new && !new_strangers_uploads_.try_spend(address, 1))
+    throw too_many_requests();
   const UploadReport report{upload_id(packed), sender.name, sender.is_new};
   bus_.enqueue(Queue::kUploads, report.message_id(),
                Envelope{to_message(report), packed}.wrapped());
@@ -167,6 +189,8 @@ http::WebReply Gateway::metrics() {
 
 http::Routes Gateway::routes() {
   http::Routes routes{
+      {"POST /api/work/join",
+       [this](const http::WebRequest& request) { return take_application(request); }},
       {"POST /api/work/call",
        [this](const http::WebRequest& request) { return take_call(request); }},
       {"POST /api/work/upload",

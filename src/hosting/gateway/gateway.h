@@ -8,6 +8,7 @@
 #include "base/threads/pacing.h"
 #include "hosting/protocol/messages.h"
 #include "hosting/protocol/net_cache.h"
+#include "http/address_budgets.h"
 #include "http/server.h"
 
 namespace kiai::hosting {
@@ -27,12 +28,14 @@ class Gateway {
   };
 
   // Both throw unless the token's holder may work. `admit` also applies its rate limit.
-  Identity admit(const std::string& token_hash);
+  Identity admit(const std::string& token_hash, const std::string& address);
   Identity remember(const std::string& token_hash, const Identity& identity);
+  void admit_unknown(const std::string& address);
 
+  http::WebReply take_application(const http::WebRequest& request);
   http::WebReply take_call(const http::WebRequest& request);
   http::WebReply take_upload(const http::WebRequest& request);
-  void enqueue(const Identity& sender, std::string_view packed);
+  void enqueue(const Identity& sender, const std::string& address, std::string_view packed);
   http::WebReply send_net(const http::WebRequest& request);
   std::string status();
   http::WebReply metrics();
@@ -43,7 +46,11 @@ class Gateway {
 
   std::mutex mutex_;
   std::map<std::string, KnownWorker> workers_;  // By their tokens' hashes.
-  TokenBucket unknown_tokens_{200, 2000};       // Each costs a question to the coordinator.
+  // Each costs a question to the coordinator.
+  TokenBucket unknown_tokens_{200, 2000};
+  http::AddressBudgets unknown_tokens_of_address_{5, 100};
+  // Each costs several audits. This is enough for eight machines at one address.
+  http::AddressBudgets new_strangers_uploads_{8 / settings_.lease.call_interval(), 50};
 
   std::mutex status_mutex_;
   std::string status_;

@@ -120,7 +120,7 @@ class NatsBus final : public Bus {
   }
 
   std::string subject_of(Topic topic) const {
-    constexpr std::array kNames{"identity", "call", "job", "status", "net"};
+    constexpr std::array kNames{"identity", "call", "job", "status", "net", "join"};
     return fmt::format("{}.{}", prefix(), kNames[static_cast<std::size_t>(topic)]);
   }
 

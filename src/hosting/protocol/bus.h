@@ -17,7 +17,7 @@ namespace kiai::hosting {
 enum class Queue : std::uint8_t { kUploads, kChecked };
 
 // Questions that the coordinator answers.
-enum class Topic : std::uint8_t { kIdentity, kCall, kJob, kStatus, kNet };
+enum class Topic : std::uint8_t { kIdentity, kCall, kJob, kStatus, kNet, kJoin };
 
 struct Delivery {
   std::string body;

@@ -10,6 +10,7 @@ namespace kiai::hosting {
 namespace {
 
 constexpr std::size_t kSecretDigits = 32;
+constexpr std::string_view kPinMark = "pin=";
 
 }  // namespace
 
@@ -17,10 +18,12 @@ Invite Invite::parse(std::string_view text) {
   text = trim(text);
   const std::string_view url = text.substr(0, text.find('#'));
   const std::string_view secrets = text.substr(std::min(url.size() + 1, text.size()));
-  const std::string_view token = secrets.substr(0, secrets.find('.'));
+  const bool is_open = url == text || secrets.starts_with(kPinMark);
+  const std::string_view token = is_open ? "" : secrets.substr(0, secrets.find('.'));
   const bool has_pin = token.size() < secrets.size();
-  const std::string_view pin = has_pin ? secrets.substr(token.size() + 1) : "";
-  if (!is_hex(token, kSecretDigits) || (has_pin && !is_hex(pin, 2 * sizeof(Digest)))) {
+  const std::string_view pin =
+      has_pin ? secrets.substr(is_open ? kPinMark.size() : token.size() + 1) : "";
+  if (!(is_open || is_hex(token, kSecretDigits)) || (has_pin && !is_hex(pin, 2 * sizeof(Digest)))) {
     throw UsageError(
         "that is no whole invite; copy all of it from the host's message, and put it in quotes");
   }
@@ -28,6 +31,8 @@ Invite Invite::parse(std::string_view text) {
 }
 
 std::string Invite::text() const {
+  if (token.empty())
+    return server.url() + (server.pin.empty() ? "" : fmt::format("#{}{}", kPinMark, server.pin));
   return fmt::format("{}#{}{}{}", server.url(), token, server.pin.empty() ? "" : ".", server.pin);
 }
 

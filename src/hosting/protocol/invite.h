@@ -1,4 +1,5 @@
-// All that a volunteer needs, as one word: ADDRESS#TOKEN, or ADDRESS#TOKEN.PIN.
+// All that a volunteer needs, as one word: ADDRESS#TOKEN, or ADDRESS#TOKEN.PIN. An open run
+// needs no token: ADDRESS, or ADDRESS#pin=PIN.
 #pragma once
 
 #include "http/client.h"

@@ -1,9 +1,12 @@
 #include "hosting/protocol/job_settings.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/options/config_file.h"
+#include "base/text/utf8.h"
 
 namespace kiai::hosting {
 namespace {
@@ -28,7 +31,13 @@ JobSettings job_settings_for(const selfplay::SelfPlayParams& params, int least_s
                              int most_simulations, int rating_visits) {
   require_no_file(params);
   selfplay::SelfPlayParams shown = params;
-  return {.settings = options_of(shown).to_toml(),
+  selfplay::SelfPlayParams usual;
+  const Options defaults = options_of(usual);
+  Options used = options_of(shown);
+  for (const Option& option : defaults.all()) {
+    if (used.find(option.name).show() == option.show()) used.remove(option.name);
+  }
+  return {.settings = used.to_toml(),
           .least_visits = 1 + std::min(least_simulations, params.effort.decided_simulations),
           .most_visits = 1 + most_simulations,
           .rating_visits = rating_visits};
@@ -39,10 +48,21 @@ selfplay::SelfPlayParams params_of(const JobSettings& terms) {
     if (visits < 1 || visits > kMostJobVisits) throw UsageError("its searches are out of bounds");
   }
   selfplay::SelfPlayParams params{.is_audited = true};
-  options_of(params).set(parse_config(terms.settings));
+  const Options options = options_of(params);
+  for (const auto& [name, value] : parse_config(terms.settings)) {
+    if (options.has(name) && options.find(name).parse(value)) continue;
+    throw UsageError(fmt::format(
+        "the run uses `{} = {}`, which this kiai does not know; install the newest release",
+        one_line(name), one_line(value)));
+  }
   require_no_file(params);
   params.check();
   return params;
+}
+
+std::string all_settings(const JobSettings& terms) {
+  selfplay::SelfPlayParams params = params_of(terms);
+  return options_of(params).to_toml();
 }
 
 }  // namespace kiai::hosting

@@ -19,24 +19,26 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GameTally, wins, losses, draws)
 
 namespace kiai::hosting {
 
-// Every name is required, except in a Plan. One that is added within a protocol version must be
-// optional.
+// A name that is added within a protocol version must be optional, as those WITH_DEFAULT are.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobSettings, settings, least_visits, most_visits, rating_visits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Plan, terms, simulations, gate, rating_games,
                                                 round_rows, window_rows, goal_seconds, is_over)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, id, worker, seed, games, terms, nets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Receipt, upload, outcome, cause, games)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, token_hash, build, job, rating_games, pending)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Identity, name, refusal, is_new)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Application, name, token_hash, address)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Admission, refusal, may_retry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Identity, name, refusal, is_new, is_stranger)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallReply, identity, run, job, rating, net, simulations,
                                    lease_seconds, receipts, games)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UploadReport, upload, worker, is_new, fault, is_forged, audits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileRequest, sha256, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contributor, name, standing, cause, games, is_active)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MatchStatus, net, opponent, tally, state)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostStatus, games, rows, steps, nets, champion, workers,
-                                   active_workers, quarantined_workers, counters, contributors,
-                                   matches, notices)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HostStatus, games, rows, steps, nets, champion,
+                                                workers, active_workers, quarantined_workers,
+                                                counters, contributors, matches, notices, board,
+                                                join, contact)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UploadLabel, worker, build, job)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ErrorReply, error)
 // NOLINTEND(readability-identifier-naming)
@@ -64,7 +66,10 @@ KIAI_MESSAGE(JobSettings);
 KIAI_MESSAGE(Plan);
 KIAI_MESSAGE(Job);
 KIAI_MESSAGE(Call);
+KIAI_MESSAGE(Application);
+KIAI_MESSAGE(Admission);
 KIAI_MESSAGE(Identity);
+KIAI_MESSAGE(Contributor);
 KIAI_MESSAGE(CallReply);
 KIAI_MESSAGE(UploadReport);
 KIAI_MESSAGE(FileRequest);

@@ -15,7 +15,7 @@ inline constexpr int kProtocolVersion = 1;
 
 // How games are to be played.
 struct JobSettings {
-  std::string settings;  // TOML: the board, and the options of self-play.
+  std::string settings;  // TOML: those of self-play's options that are not at their defaults.
   // The range of visits of a search that is trained on.
   int least_visits = 2;
   int most_visits = 2;
@@ -73,10 +73,25 @@ struct Call {
   std::vector<std::string> pending;  // Uploads that have no receipt yet.
 };
 
+// A stranger's request to work on an open run.
+struct Application {
+  std::string name;
+  // The gateway sets these.
+  std::string token_hash;
+  std::string address;
+};
+
 struct Identity {
   std::string name;     // Empty for a token that is not known.
   std::string refusal;  // Why it may not work, if it may not.
   bool is_new = false;
+  bool is_stranger = false;  // It joined without an invite.
+};
+
+// The answer to an application.
+struct Admission {
+  std::string refusal;
+  bool may_retry = false;
 };
 
 // The answer to a call.
@@ -154,6 +169,9 @@ struct HostStatus {
   std::vector<Contributor> contributors;  // The hundred with the most games.
   std::vector<MatchStatus> matches;       // The newest ten.
   std::vector<std::string> notices;
+  std::string board;    // As in "19x19".
+  std::string join;     // What a stranger gives to `kiai contribute`. Empty unless the run is open.
+  std::string contact;  // The host's.
 };
 
 template <class Message>

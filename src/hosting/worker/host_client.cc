@@ -81,11 +81,19 @@ void keep_newest_files(const Path& folder) {
 
 }  // namespace
 
-std::string HostClient::post(const char* route, std::string body) const {
-  http::HttpAnswer answer =
-      host_->call({.path = fmt::format("api/work/{}?protocol={}", route, kProtocolVersion),
-                   .headers = {{"Authorization", "Bearer " + token_}},
-                   .body = std::move(body)});
+http::HttpAnswer HostClient::send(const char* route, std::string body) const {
+  return host_->call({.path = fmt::format("api/work/{}?protocol={}", route, kProtocolVersion),
+                      .headers = {{"Authorization", "Bearer " + token_}},
+                      .body = std::move(body)});
+}
+
+std::string HostClient::post(const char* route, const std::string& body) const {
+  http::HttpAnswer answer = send(route, body);
+  if (answer.status == 401 && !name_.empty()) {
+    answer = send("join", to_message(Application{name_}));
+    if (answer.status == 404) throw Error("this run takes only invited workers");
+    if (answer.status / 100 == 2) answer = send(route, body);
+  }
   if (answer.status / 100 != 2) fail_with(answer);
   return std::move(answer.body);
 }
@@ -102,7 +110,7 @@ CallReply HostClient::call(const Call& call, std::string_view packed) const {
   return reply;
 }
 
-void HostClient::upload(std::string packed) const { post("upload", std::move(packed)); }
+void HostClient::upload(const std::string& packed) const { post("upload", packed); }
 
 std::optional<std::string> HostClient::net(const std::string& hash, const Path& folder) const {
   make_directory(folder);

@@ -99,11 +99,11 @@ void Volunteers::publish_plan(const RunState& run, double progress) const {
   ledger_.set_plan(plan);
 }
 
-// Rating games are only for workers that are no longer new.
+// Rating games are only for workers that are no longer new, and strangers cannot finish a match.
 bool Volunteers::has_raters() const {
   return ledger_.integer(
              "SELECT count(*) FROM workers WHERE seen > ? AND quarantine = '' AND NOT is_revoked "
-             "AND NOT is_new",
+             "AND NOT is_new AND name NOT IN (SELECT name FROM strangers)",
              {hosting::wall_seconds() - kRaterSilenceSeconds}) > 0;
 }
 

@@ -107,6 +107,9 @@ http::Routes Dashboard::routes() {
   routes["GET /api/run/openings"] = [this](const http::WebRequest& request) {
     return http::WebReply{run(request.text("run")).openings()};
   };
+  routes["GET /api/run/contributor"] = [this](const http::WebRequest& request) {
+    return json_reply(run(request.text("run")).contributor(request.text("name")));
+  };
   routes["GET /api/run/nets"] = [this](const http::WebRequest& request) {
     return json_reply(
         run(request.text("run"))

@@ -68,6 +68,14 @@ WebJson RunView::summary_of(const Index& index, const data::History& history,
           {"ratings", ratings_json(index.nets, ratings)}};
 }
 
+WebJson RunView::contributor(const std::string& name) const {
+  if (!std::filesystem::exists(file_within(directory_, hosting::Ledger::file_in(""))))
+    return nullptr;
+  const std::optional<hosting::Contributor> found =
+      hosting::contributor_named(hosting::Ledger(directory_, /*create=*/false), name);
+  return found ? WebJson::parse(hosting::to_message(*found)) : WebJson();
+}
+
 WebJson RunView::describe_host() {
   file_within(directory_, hosting::Ledger::file_in(""));
   std::optional<hosting::HostStatus> status = hosting::read_host_status(directory_, open_index());

@@ -28,6 +28,8 @@ class RunView {
   WebJson nets(std::size_t page, bool rated_only);
   // From the chunk that holds that game, which counts from 0.
   WebJson chunks(std::int64_t game) const;
+  // Null if the run has no worker of that name.
+  WebJson contributor(const std::string& name) const;
   // Throws NotFound.
   Path chunk_file(std::int64_t game) const;
   // Throws NotFound. Without a number, the newest.

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "base/io/scratch_directory.h"
 #include "hosting/coordinator/match_scheduler.h"
 #include "hosting/coordinator/purge.h"
@@ -121,7 +123,7 @@ TEST_F(Books, ACrashBeforeTheChunkGivesNoReceiptAndTheGamesComeAgain) {
   EXPECT_EQ(host_status(ledger, index).contributors[0].games, 3);
 }
 
-TEST_F(Books, AnOldNetIsStaleAndAnUnknownOneQuarantines) {
+TEST_F(Books, AnOldNetIsStaleAndSoIsAnUnknownOne) {
   const std::array old{upload("ann", {0}), upload("ann", {1})};
   publish();
   EXPECT_EQ(send(old[0]), "accepted");
@@ -129,8 +131,8 @@ TEST_F(Books, AnOldNetIsStaleAndAnUnknownOneQuarantines) {
   EXPECT_EQ(send(old[1]), "stale");
   EXPECT_EQ(send(upload("ann", {2})), "accepted");
   net = "its own";
-  EXPECT_EQ(send(upload("ann", {3})), "refused");
-  EXPECT_THAT(registry.identity_of("ann").refusal, testing::HasSubstr("never gave out"));
+  EXPECT_EQ(send(upload("ann", {3})), "stale");
+  EXPECT_EQ(registry.identity_of("ann").refusal, "");
 }
 
 TEST_F(Books, ANewWorkerFillsOnlyItsShareUntilItHasPassedAudits) {
@@ -139,8 +141,96 @@ TEST_F(Books, ANewWorkerFillsOnlyItsShareUntilItHasPassedAudits) {
   EXPECT_EQ(send(upload("eve", {0, 1})), "accepted");
   CheckedUpload more = upload("eve", {2});
   more.report.audits.assign(WorkerRegistry::kAuditsToTrust / 2, true);
-  EXPECT_EQ(send(more), "none");
+  // The same games earn trust only once.
+  for (int repeat = 0; repeat < 3; ++repeat) EXPECT_EQ(send(more), "none");
+  CheckedUpload later = upload("eve", {3});
+  later.report.audits = more.report.audits;
+  EXPECT_EQ(send(later), "accepted");
   EXPECT_EQ(send(more), "accepted");
+}
+
+TEST_F(Books, StrangersJoinOnceUnderAFreeNameAndAtALimitedRate) {
+  EXPECT_EQ(registry.enrol({"eve", "hash", "home"}).refusal, "");
+  EXPECT_EQ(registry.enrol({"eve", "hash", "elsewhere"}).refusal, "");
+  EXPECT_TRUE(registry.holder_of("hash").is_stranger);
+  for (const char* name : {"eve", "Ann", "", "a\nb"}) {
+    const Admission admission = registry.enrol({name, "another", "home"});
+    EXPECT_TRUE(!admission.refusal.empty() && !admission.may_retry) << name;
+  }
+
+  const auto joined = [&](int tries, const std::function<std::string(int)>& address) {
+    int count = 0;
+    ledger.transaction([&] {
+      for (int i = 0; i < tries; ++i) {
+        const std::string name = std::to_string(random.next());
+        count += static_cast<int>(registry.enrol({name, name, address(i)}).refusal.empty());
+      }
+    });
+    return count;
+  };
+  EXPECT_EQ(joined(50, [](int /*i*/) { return "home"; }), WorkerRegistry::kNamesOfAddress - 1);
+  EXPECT_EQ(joined(700, [](int i) { return std::to_string(i); }),
+            WorkerRegistry::kNamesAnHour - WorkerRegistry::kNamesOfAddress);
+  EXPECT_EQ(host_status(ledger, index).contributors.size(), 4);
+
+  registry.invite("eve");
+  EXPECT_FALSE(registry.identity_of("eve").is_stranger);
+}
+
+TEST_F(Books, NewStrangersShareOnePartOfTheWindowUntilTheyHaveEarnedMore) {
+  plan.window_rows = 90;
+  const auto accepted_of_twenty = [&](int seed) {
+    int count = 0;
+    for (int i = 0; i < 20; ++i) {
+      const std::string name = std::to_string(i);
+      registry.enrol({name, name, name});
+      count += static_cast<int>(send(upload(name, {seed})) == "accepted");
+    }
+    return count;
+  };
+  EXPECT_EQ(accepted_of_twenty(0), 3);
+  EXPECT_EQ(accepted_of_twenty(1), 0);
+  std::vector<int> window(30);
+  std::iota(window.begin(), window.end(), 0);
+  send(upload("ann", window));
+  EXPECT_EQ(accepted_of_twenty(2), 3);
+
+  for (const int seed : {3, 4}) {
+    CheckedUpload audited = upload("19", {seed});
+    audited.report.audits.assign(WorkerRegistry::kAuditsToTrustStranger / 2, true);
+    EXPECT_EQ(send(audited), seed == 3 ? "none" : "accepted");
+  }
+}
+
+TEST_F(Books, StrangersPlayAtMostHalfOfAMatch) {
+  plan.rating_games = 20;
+  publish();
+  std::int64_t games = 0;
+  for (const char* name : {"eve", "fay", "gus"}) {
+    registry.enrol({name, name, name});
+    games += play_match(name, /*wins=*/true);
+  }
+  EXPECT_EQ(matches.newest(1)[0].state, "open");
+  EXPECT_GT(games, 0);
+  EXPECT_GE(play_match("ann", /*wins=*/false), games);
+  EXPECT_EQ(matches.newest(1)[0].state, "rated");
+}
+
+TEST_F(Books, NoJobsIdIsGivenOutAgainAfterARestore) {
+  const JobStore store(ledger);
+  ledger.run("BEGIN");
+  std::int64_t lost = 0;
+  for (int i = 0; i < 100; ++i) lost = store.issue_selfplay("ann", plan.terms).id;
+  ledger.run("ROLLBACK");
+  ledger.run("UPDATE notes SET text = text - 60 WHERE name = 'first_second'");
+  store.skip_lost_ids();
+  const std::int64_t next = store.issue_selfplay("bob", plan.terms).id;
+  EXPECT_GT(next, lost);
+
+  // Nor if the clock is set back.
+  ledger.run("UPDATE notes SET text = text + 3600 WHERE name = 'first_second'");
+  store.skip_lost_ids();
+  EXPECT_EQ(store.issue_selfplay("bob", plan.terms).id, next + 1);
 }
 
 TEST_F(Books, FailedAuditsQuarantineUntilAPardon) {
@@ -365,10 +455,10 @@ TEST_F(Books, ARunThatIsMovedGetsNoRatingWithoutAMatch) {
   EXPECT_TRUE(index.net(1)->rating);
 }
 
-void copy_sample_run(const Path& run) {
+void copy_sample_run(const Path& run, const char* ledger = "ledger-v1.sqlite") {
   const Path samples = KIAI_SOURCE_DIR "/tests/samples";
   make_host_folder(run);
-  std::filesystem::copy(samples / "ledger-v1.sqlite", Ledger::file_in(run));
+  std::filesystem::copy(samples / ledger, Ledger::file_in(run));
   std::filesystem::copy(samples / "run-v2.sqlite", run / data::RunIndex::kFileName);
 }
 
@@ -394,10 +484,11 @@ TEST(Ledgers, TheirEarlierMatchesJoinThePool) {
   EXPECT_NEAR(index.net(2)->rating->elo, match::estimate_elo(results.at(2)).elo, 0.01);
 }
 
-TEST(Ledgers, Version1StillOpens) {
+void expect_sample_to_open(const char* sample, bool for_writing) {
   const ScratchDirectory run;
-  copy_sample_run(run.path());
-  const Ledger ledger(run.path(), /*create=*/true);
+  copy_sample_run(run.path(), sample);
+  const Ledger ledger(run.path(), for_writing);
+  EXPECT_FALSE(WorkerRegistry(ledger).identity_of("ann").is_stranger);
   const HostStatus status = host_status(ledger, data::RunIndex(run.path(), /*create=*/true));
   ASSERT_EQ(status.contributors.size(), 1);
   EXPECT_EQ(status.contributors[0].name, "ann");
@@ -405,6 +496,12 @@ TEST(Ledgers, Version1StillOpens) {
   EXPECT_GT(status.games, 0);
   EXPECT_EQ(params_of(ledger.plan()->terms).size, (go::BoardSize{3, 3}));
   EXPECT_EQ(JobStore(ledger).find(1).worker, "ann");
+}
+
+TEST(Ledgers, EachVersionStillOpens) {
+  for (const char* sample : {"ledger-v1.sqlite", "ledger-v2.sqlite"}) {
+    for (const bool for_writing : {false, true}) expect_sample_to_open(sample, for_writing);
+  }
 }
 
 }  // namespace

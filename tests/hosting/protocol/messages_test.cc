@@ -1,11 +1,12 @@
 #include "hosting/protocol/messages.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 
 #include "base/io/files.h"
 #include "base/options/config_file.h"
+#include "hosting/protocol/invite.h"
 #include "hosting/protocol/job_settings.h"
 
 namespace kiai::test {
@@ -41,10 +42,36 @@ TEST(Messages, MeanWhatTheyDidWhenTheirVersionBegan) {
   expect_same_meaning<ErrorReply>("ErrorReply");
 }
 
-TEST(Messages, ANewOptionOfSelfPlayNeedsANewVersion) {
+// The sample has each option of the first release at its default, but for the board.
+TEST(Jobs, NameOnlyWhatTheyUseAndDefaultsKeepTheirMeaning) {
   const JobSettings then = from_message<Plan>(sample_message("Plan").dump()).terms;
-  EXPECT_EQ(parse_config(job_settings_for(params_of(then), 1, 1, 1).settings),
-            parse_config(then.settings));
+  selfplay::SelfPlayParams params = params_of(then);
+  EXPECT_EQ(parse_config(job_settings_for(params, 1, 1, 1).settings), (Settings{{"size", "4x4"}}));
+
+  params.surprise_weight = 0.5;
+  const JobSettings now = job_settings_for(params, 1, 1, 1);
+  EXPECT_EQ(parse_config(now.settings), (Settings{{"size", "4x4"}, {"surprise-weight", "0.5"}}));
+  EXPECT_THAT(parse_config(all_settings(now)), testing::Contains(testing::Pair("komi", "7")));
+}
+
+TEST(Jobs, ThatUseALaterOptionAskForAnUpgrade) {
+  for (const char* later : {"telepathy = true", "root = \"oracle\""}) {
+    EXPECT_THAT([&] { params_of({later}); }, testing::ThrowsMessage<UsageError>(
+                                                 testing::HasSubstr("install the newest release")));
+  }
+}
+
+TEST(Invites, AreReadBackWithAndWithoutASecretAndAPin) {
+  const std::string url = "https://[2001:db8::a]:8362/";
+  const std::string token(32, 'a');
+  const std::string pin(64, 'b');
+  for (const std::string& text :
+       {url, url + "#pin=" + pin, url + "#" + token, url + "#" + token + "." + pin})
+    EXPECT_EQ(Invite::parse(text).text(), text);
+  EXPECT_EQ(Invite::parse(url + "#pin=" + pin).server.pin, pin);
+  for (const std::string& cut :
+       {url + "#", url + "#pin=", url + "#pin=bb", url + "#." + pin, url + "#aa"})
+    EXPECT_THROW(Invite::parse(cut), UsageError) << cut;
 }
 
 }  // namespace

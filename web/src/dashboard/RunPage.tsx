@@ -8,6 +8,7 @@ import {AXES, ELO_AXIS, type Measure, MeasureChoice} from './axes';
 import {EndingContext} from './ending';
 import {EventList, EventMarks} from './events';
 import {Contributors, HostedMatches} from './hosted';
+import {Joining} from './Joining';
 import {Openings} from './Openings';
 import {RecentGames} from './RecentGames';
 import {SiteOffer} from './SiteOffer';
@@ -88,6 +89,7 @@ export function RunPage({run, title, hasOthers, canPlay, site}: RunPageProps) {
       {overview && (
         <div class="tiles">
           <Figures {...overview} />
+          {overview.host?.is_hosted && <Joining {...overview.host} run={run} />}
           <Card
             title="Strength"
             note="Elo above the first net, with its 95% interval"

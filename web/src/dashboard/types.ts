@@ -77,6 +77,10 @@ export interface HostedMatch {
 
 export interface Host {
   is_hosted: boolean;
+  board: string;
+  /** What `kiai contribute` takes. Empty unless anyone may join. */
+  join: string;
+  contact: string;
   purged: number;
   workers: number;
   active_workers: number;

@@ -1,0 +1,83 @@
+#include "hosting/backup.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "data/run/run_directory.h"
+#include "hosting/coordinator/ledger.h"
+
+namespace kiai::hosting {
+namespace {
+
+// The run may delete a file at any moment.
+void copy_unless_gone(const Path& from, const Path& to) {
+  std::string bytes;
+  try {
+    bytes = read_file(from, UINTMAX_MAX);
+  } catch (const Error&) {
+    if (std::filesystem::exists(from)) throw;
+    return;
+  }
+  make_directory(to.parent_path());
+  write_file_atomically(to, bytes);
+}
+
+// Of the folders whose files change only in a purge, which makes them shorter.
+void copy_new_files(const Path& run, const Path& copy) {
+  for (const char* folder : {"nets", "chunks", data::RunDirectory::kOldCheckpointsName, "purged"}) {
+    if (!std::filesystem::exists(run / folder)) continue;
+    for (const auto& file : std::filesystem::recursive_directory_iterator(run / folder)) {
+      const Path to = copy / file.path().lexically_relative(run);
+      std::error_code absent;
+      if (file.is_directory(absent) || file.path().string().ends_with(kUnfinishedSuffix) ||
+          std::filesystem::file_size(to, absent) == file.file_size(absent))
+        continue;
+      copy_unless_gone(file, to);
+    }
+  }
+}
+
+// A plain copy of a database that is being written may not be sound.
+void copy_database(const Path& from, const Path& to) {
+  const Path snapshot = to.string() + ".snapshot";
+  data::Database(from, /*create=*/false).run("VACUUM INTO ?", {absolute_path(snapshot).string()});
+  copy_unless_gone(snapshot, to);  // SQLite may leave it unsynced.
+  std::filesystem::remove(snapshot);
+}
+
+// The order is what a run can go on from: the index names no file that is missing, and the ledger
+// knows of every game.
+void copy_run(const Path& run, const Path& copy) {
+  make_directory(copy);
+  copy_new_files(run, copy);
+  for (const char* name :
+       {data::RunDirectory::kCheckpointName, data::RunDirectory::kLatestName, "history.csv"})
+    copy_unless_gone(run / name, copy / name);
+  copy_database(run / data::RunIndex::kFileName, copy / data::RunIndex::kFileName);
+  copy_new_files(run, copy);
+  if (!std::filesystem::exists(Ledger::file_in(run))) return;
+
+  const Path host = make_host_folder(copy);
+  for (const char* name : {"certificate.pem", "key.pem"}) {
+    const Path file = Ledger::file_in(run).replace_filename(name);
+    if (std::filesystem::exists(file)) write_secret_file(host / name, read_file(file, 1 << 20));
+  }
+  copy_database(Ledger::file_in(run), Ledger::file_in(copy));
+}
+
+}  // namespace
+
+void back_up_run(const Path& run, const Path& copy) {
+  if (!std::filesystem::exists(run / data::RunIndex::kFileName))
+    throw UsageError(fmt::format("{} holds no run", run.string()));
+  const Path whole = absolute_path(copy / "").parent_path();
+  if (std::filesystem::exists(whole))
+    throw UsageError(fmt::format("{} exists; name a new folder for the backup", copy.string()));
+  const Path unfinished = whole.string() + std::string(kUnfinishedSuffix);
+  std::filesystem::remove_all(unfinished);
+  copy_run(run, unfinished);
+  if (!rename_over(unfinished, whole) || !sync_folder(whole.parent_path()))
+    throw Error(fmt::format("cannot create {}: {}", copy.string(), last_system_error()));
+}
+
+}  // namespace kiai::hosting
