@@ -1,7 +1,6 @@
 #include "selfplay/game.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "play/repeatable_search.h"
@@ -107,11 +106,7 @@ go::Move SelfPlayGame::draw_move(const go::Position& position, const mcts::Searc
   if (const auto move = careless_->choose(position, result, random_)) return *move;
   if (turn_.simulations == 0) return result.moves[random_.weighted(result.policy)].action;
   const play::MoveTemperature& temperature = params_.temperature;
-  const auto early_moves =
-      static_cast<int>(std::lround(params_.sampling_share * board_.size.area()));
-  const float now = is_from_book_
-                        ? temperature.late
-                        : temperature.at(position.move_count() - early_moves, board_.size);
+  const float now = is_from_book_ ? temperature.late : params_.temperature_at(position);
   return temperature.choose(result, now, random_);
 }
 

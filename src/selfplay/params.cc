@@ -1,10 +1,16 @@
 #include "selfplay/params.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/options/options.h"
 
 namespace kiai::selfplay {
+
+float SelfPlayParams::temperature_at(const go::Position& position) const {
+  const auto early_moves = static_cast<int>(std::lround(sampling_share * position.size().area()));
+  return temperature.at(position.move_count() - early_moves, position.size());
+}
 
 std::vector<go::BoardSize> SelfPlayParams::sizes() const {
   std::vector<go::BoardSize> all;

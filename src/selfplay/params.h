@@ -37,6 +37,8 @@ struct SelfPlayParams {
   play::EndRule end_rule() const {
     return {.uses_pass_alive = uses_pass_alive, .counts_by_rules = counts_by_rules};
   }
+  // For the choice of the next move, in a game that is not from the book.
+  float temperature_at(const go::Position& position) const;
   // `size` first.
   std::vector<go::BoardSize> sizes() const;
   // By area.

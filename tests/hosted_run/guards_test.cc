@@ -245,13 +245,14 @@ TEST_F(Guards, ANewWorkerWithAFaultyDeviceIsNeverTrusted) {
   expect_honest_work_to_go_on();
 }
 
-TEST_F(Guards, ShiftedTargetsAreCaughtAtTheUsualAuditRate) {
+TEST_F(Guards, FalseTargetsAreCaughtAtTheUsualAuditRate) {
   Member cheat = join("cheat");
+  Random random(1);
   std::string outcome;
   while (cheat.seeds_used < 60 * rules.audit_every &&
          !testing::Value(outcome, HasSubstr("quarantined"))) {
     hosting::Upload upload = played(cheat, 2 * rules.audit_every);
-    for (data::GameRecord& game : upload.games) shift_targets(game);
+    for (data::GameRecord& game : upload.games) falsify_targets(game, 1, random);
     outcome = deliver(cheat, upload);
   }
   EXPECT_THAT(outcome, HasSubstr("other results"));

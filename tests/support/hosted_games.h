@@ -4,8 +4,10 @@
 #include "backend/factory.h"
 #include "hosting/protocol/job_settings.h"
 #include "hosting/protocol/upload.h"
+#include "hosting/validator/audit.h"
 #include "net/formats/net_file.h"
 #include "net/model/lowering.h"
+#include "play/repeatable_search.h"
 #include "rating/games.h"
 #include "selfplay/selfplay.h"
 
@@ -80,6 +82,71 @@ inline std::vector<data::GameRecord> play_rating_job(const hosting::Job& job,
   const selfplay::SelfPlayParams params = hosting::params_of(job.terms);
   return rating::play_rating_games({params, job.terms.rating_visits}, {first.model, second.model},
                                    job.seed, static_cast<int>(job.games), [] { return true; });
+}
+
+// How many of that many audits disagree.
+inline int failed_audits(const std::vector<data::GameRecord>& games, const hosting::Job& job,
+                         const hosting::ModelSource& models, int audits, Random& random) {
+  const selfplay::SelfPlayParams params = hosting::params_of(job.terms);
+  int failed = 0;
+  for (int i = 0; i < audits; ++i) {
+    failed += static_cast<int>(
+        !hosting::audit_game(games[i % games.size()], job, params, models, random).value_or(true));
+  }
+  return failed;
+}
+
+// The share of a thousand workers, whose audits fail at that rate, that are caught by then.
+inline double share_caught(bool in_rating_games, double rate, int audits, Random& random) {
+  int caught = 0;
+  for (int worker = 0; worker < 1000; ++worker) {
+    hosting::Suspicion suspicion = hosting::Suspicion::of(in_rating_games);
+    for (int i = 0; i < audits && !suspicion.is_over_limit(); ++i)
+      suspicion.add(!random.chance(rate));
+    caught += static_cast<int>(suspicion.is_over_limit());
+  }
+  return caught / 1000.0;
+}
+
+// A rating game in which the move of that number is drawn at random. All else is true.
+inline data::GameRecord play_with_blunder(const hosting::Job& job, int number,
+                                          const std::array<backend::Model, 2>& nets, int blunder,
+                                          Random& random) {
+  const selfplay::SelfPlayParams params = hosting::params_of(job.terms);
+  const rating::RatingRules rules{params, job.terms.rating_visits};
+  data::GameRecord game{.size = params.size, .rules = params.rules, .seed = job.seed + number};
+  go::Position position = game.start();
+  while (const std::optional<mcts::SearchResult> result = play::repeat_search(
+             nets[rating::net_playing(number, position.to_move())], position, params.end_rule(),
+             rules.search(), rules.visits_at(position), game.seed)) {
+    const go::Move move =
+        position.move_count() == blunder
+            ? result->moves[random.below(static_cast<int>(result->moves.size()))].action
+            : rules.choose(*result, position, game.seed);
+    game.add_turn(move, rules.visits_at(position), result->value, result->raw.value);
+    position.play(move);
+  }
+  game.black_lead = params.end_rule().black_lead(position);
+  return game;
+}
+
+// Each of that share of the targets becomes a legal move that is drawn at random.
+inline void falsify_targets(data::GameRecord& game, double share, Random& random) {
+  const std::vector<data::GameRecord::PolicyEntry> honest = std::exchange(game.policies, {});
+  auto next = honest.begin();
+  go::Position position = game.start();
+  for (data::GameRecord::Turn& turn : game.turns) {
+    const auto first = std::exchange(next, next + turn.policy_size);
+    if (turn.policy_size > 0 && random.chance(share)) {
+      go::MoveBuffer buffer;
+      const std::span<const go::Move> legal = position.legal_moves(buffer);
+      game.policies.push_back({legal[random.below(static_cast<int>(legal.size()))], 255});
+      turn.policy_size = 1;
+    } else {
+      game.policies.insert(game.policies.end(), first, next);
+    }
+    position.play(turn.move);
+  }
 }
 
 // Moves a third of each target to the move that the search liked least. All else stays true.

@@ -94,7 +94,7 @@ void WorkerRegistry::weigh_audits(const std::string& name, const std::vector<boo
   if (audits.empty()) return;
   // Rating games have their own sum, so that honest self-play cannot hide thrown matches.
   const char* column = of_rating_games ? "rating_suspicion" : "suspicion";
-  Suspicion suspicion;
+  Suspicion suspicion = Suspicion::of(of_rating_games);
   ledger_.run(fmt::format("SELECT {} FROM workers WHERE name = ?", column).c_str(), {name},
               [&](const data::Database::Row& row) { suspicion.level = row.real(0); });
   std::int64_t failed = 0;

@@ -20,12 +20,18 @@ std::optional<bool> audit_game(const data::GameRecord& game, const Job& job,
                                const selfplay::SelfPlayParams& params, const ModelSource& models,
                                Random& random);
 
-// The CUSUM test (Page, "Continuous Inspection Schemes", 1954), for one disagreement in two against
-// one in ten. A worker at the lower rate reaches the limit less than once in e^18 = 66 million
-// audits, and one that always fails in 12.
+// The CUSUM test (Page, "Continuous Inspection Schemes", 1954), between two rates of disagreement.
+// A worker at the lower rate reaches the limit less than once in e^16 = 9 million audits.
 struct Suspicion {
-  static constexpr double kLimit = 18;
+  static constexpr double kLimit = 16;
 
+  // Audits of rating games go to the turns that are least stable, and most likely false.
+  static Suspicion of(bool rating_games) {
+    return rating_games ? Suspicion{0.015, 0.08} : Suspicion{0.005, 0.04};
+  }
+
+  double honest_rate;
+  double false_rate;
   double level = 0;
 
   void add(bool has_agreed);

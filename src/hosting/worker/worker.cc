@@ -178,7 +178,8 @@ void Worker::send_uploads() {
 void Worker::follow(const CallReply& reply) {
   if (reply.job.id != 0) job_ = reply.job;
   if (job_.id == 0 || reply.net.empty()) return;
-  const std::optional<backend::Model> model = model_of(reply.net, params_of(job_.terms).size);
+  const std::optional<backend::Model> model =
+      model_of(reply.net, params_of(job_.terms).size, /*may_use_int8=*/true);
   if (!model) return;
 
   const selfplay::SelfPlayer player{model->net, digest_of_hex(reply.net), reply.simulations,
@@ -196,8 +197,10 @@ void Worker::follow(const CallReply& reply) {
 
 void Worker::start_rating(const Job& job, const UploadLabel& label) {
   const selfplay::SelfPlayParams params = params_of(job.terms);
-  const std::optional<backend::Model> first = model_of(job.nets[0], params.size);
-  const std::optional<backend::Model> second = model_of(job.nets[1], params.size);
+  const std::optional<backend::Model> first =
+      model_of(job.nets[0], params.size, /*may_use_int8=*/false);
+  const std::optional<backend::Model> second =
+      model_of(job.nets[1], params.size, /*may_use_int8=*/false);
   if (!first || !second) return;
   rating_ = std::async(std::launch::async, [=, this] {
     lower_thread_priority();
@@ -220,14 +223,17 @@ void Worker::end_job() {
   running_job_.reset();
 }
 
-std::optional<backend::Model> Worker::model_of(const std::string& hash, go::BoardSize size) {
-  if (const auto known = std::ranges::find(models_, hash, &backend::Model::name);
-      known != models_.end())
-    return *known;
+std::optional<backend::Model> Worker::model_of(const std::string& hash, go::BoardSize size,
+                                               bool may_use_int8) {
+  for (const backend::Model& known : models_) {
+    if (known.name == hash && (may_use_int8 || !known.net->is_int8())) return known;
+  }
   const std::optional<std::string> bytes = host_.net(hash, folder_ / "nets");
   if (!bytes) return std::nullopt;
   const net::Net net = net::decode_net(*bytes);
-  const backend::Model model = backend::Model::load(backend_, net, hash);
+  const backend::Model model =
+      may_use_int8 ? backend::Model::load(backend_, net, hash)
+                   : backend::Model{&backend_, backend_.load(net.graph), net.codec, hash};
   model.require_size(size);
   if (!std::exchange(has_checked_device_, true)) require_sound_device(model, net.graph, size);
   if (models_.size() == 3) models_.pop_back();

@@ -45,7 +45,8 @@ class Worker {
   void start_rating(const Job& job, const UploadLabel& label);
   void end_job();
   void finish();
-  std::optional<backend::Model> model_of(const std::string& hash, go::BoardSize size);
+  std::optional<backend::Model> model_of(const std::string& hash, go::BoardSize size,
+                                         bool may_use_int8);
   WorkTotals totals() const;
 
   const HostClient host_;

@@ -29,11 +29,7 @@ class WorkersGames : public testing::Test {
     const ModelSource models = [&](const std::string& hash) {
       return hash == rival.model.name ? &rival.model : &net.model;
     };
-    int agreed = 0;
-    for (int i = 0; i < audits; ++i)
-      agreed += static_cast<int>(
-          audit_game(games[i % games.size()], job, params, models, random).value_or(true));
-    return static_cast<double>(agreed) / audits;
+    return 1 - static_cast<double>(failed_audits(games, job, models, audits, random)) / audits;
   }
 
   HostedNet net = HostedNet::random(1);
@@ -97,18 +93,29 @@ TEST_F(WorkersGames, EachKindOfForgeryIsNamed) {
   }
 }
 
-TEST_F(WorkersGames, AuditsForgiveRoundingButNotAnotherNetOrShiftedTargets) {
+TEST_F(WorkersGames, AuditsForgiveRoundingButNotAFaultyNetOrFalseTargets) {
   EXPECT_GE(
       share_that_agrees(play_job(job, HostedNet::random(1, /*weight_error=*/1e-3F), 6, 0, &net)),
       0.9);
-  EXPECT_LE(share_that_agrees(play_job(job, rival, 6, 0, &net)), 0.2);
+  EXPECT_LE(
+      share_that_agrees(play_job(job, HostedNet::random(1, /*weight_error=*/1), 6, 0, &net), 20),
+      0.8);
 
-  std::vector<data::GameRecord> shifted = play_job(job, net, 6);
-  for (data::GameRecord& game : shifted) {
-    shift_targets(game);
+  std::vector<data::GameRecord> falsified = play_job(job, net, 6);
+  for (data::GameRecord& game : falsified) {
+    falsify_targets(game, 1, random);
     EXPECT_EQ(find_forgery(game, job, params), "");
   }
-  EXPECT_LE(share_that_agrees(shifted), 0.5);
+  EXPECT_LE(share_that_agrees(falsified, 20), 0.3);
+}
+
+// The targets and the values are true, but the moves are not the best ones.
+TEST_F(WorkersGames, AuditsNoticeMovesThatTheSearchDidNotChoose) {
+  use({{"sampling-share", "2"}, {"early-move-temperature", "10"}});
+  const std::vector<data::GameRecord> games = play_job(job, net, 6);
+  EXPECT_EQ(share_that_agrees(games, 20), 1);
+  use({});
+  EXPECT_LE(share_that_agrees(games, 20), 0.8);
 }
 
 TEST_F(WorkersGames, ASearchThatANewNetInterruptsCanStillBeRepeated) {
@@ -134,22 +141,16 @@ TEST_F(WorkersGames, RatingGamesPassUnlessOneNetIsPlayedBadly) {
   for (const data::GameRecord& game : games) EXPECT_EQ(find_forgery(game, job, params), "");
   EXPECT_NE(games[0].turns, games[2].turns);
   EXPECT_EQ(share_that_agrees(games), 1);
-  EXPECT_LE(share_that_agrees(play_rating_job(job, rival, net)), 0.3);
+  EXPECT_LE(share_that_agrees(play_rating_job(job, rival, net), 20), 0.6);
 }
 
-TEST(Suspicion, TwelveFailuresDamnAndOneInTenNeverDoes) {
-  Suspicion cheat;
-  for (int i = 0; i < 11; ++i) cheat.add(false);
-  EXPECT_FALSE(cheat.is_over_limit());
-  cheat.add(false);
-  EXPECT_TRUE(cheat.is_over_limit());
-
-  Suspicion honest;
+TEST(Suspicion, CatchesOneFalseSearchInTwentyButNoHonestWorker) {
   Random random(1);
-  for (int i = 0; i < 100'000; ++i) {
-    honest.add(!random.chance(0.1));
-    ASSERT_FALSE(honest.is_over_limit());
-  }
+  EXPECT_EQ(share_caught(/*in_rating_games=*/false, 1, 8, random), 1);
+  EXPECT_GT(share_caught(/*in_rating_games=*/false, 0.05, 500, random), 0.95);
+  EXPECT_GT(share_caught(/*in_rating_games=*/true, 0.1, 500, random), 0.95);
+  EXPECT_EQ(share_caught(/*in_rating_games=*/false, 0.005, 1000, random), 0);
+  EXPECT_EQ(share_caught(/*in_rating_games=*/true, 0.015, 1000, random), 0);
 }
 
 }  // namespace
