@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "data/run/run_directory.h"
-#include "hosting/coordinator/ledger.h"
+#include "hosting/coordinator/purge.h"
 
 namespace kiai::hosting {
 namespace {
@@ -22,15 +22,15 @@ void copy_unless_gone(const Path& from, const Path& to) {
   write_file_atomically(to, bytes);
 }
 
-// Of the folders whose files change only in a purge, which makes them shorter.
+// Of the folders whose files never change.
 void copy_new_files(const Path& run, const Path& copy) {
   for (const char* folder : {"nets", "chunks", data::RunDirectory::kOldCheckpointsName, "purged"}) {
     if (!std::filesystem::exists(run / folder)) continue;
     for (const auto& file : std::filesystem::recursive_directory_iterator(run / folder)) {
       const Path to = copy / file.path().lexically_relative(run);
-      std::error_code absent;
-      if (file.is_directory(absent) || file.path().string().ends_with(kUnfinishedSuffix) ||
-          std::filesystem::file_size(to, absent) == file.file_size(absent))
+      std::error_code gone;
+      if (file.is_directory(gone) || file.path().string().ends_with(kUnfinishedSuffix) ||
+          std::filesystem::exists(to))
         continue;
       copy_unless_gone(file, to);
     }
@@ -43,6 +43,14 @@ void copy_database(const Path& from, const Path& to) {
   data::Database(from, /*create=*/false).run("VACUUM INTO ?", {absolute_path(snapshot).string()});
   copy_unless_gone(snapshot, to);  // SQLite may leave it unsynced.
   std::filesystem::remove(snapshot);
+}
+
+// A purge rewrites chunks, which would then not be those that the copy of the index names.
+std::int64_t purges_finished(const Path& run) {
+  if (!std::filesystem::exists(Ledger::file_in(run))) return 0;
+  const Ledger ledger(run, /*create=*/false);
+  if (is_purge_ordered(ledger)) throw Error("a purge is under way; back the run up after it");
+  return ledger.counters()["purges_ordered"];
 }
 
 // The order is what a run can go on from: the index names no file that is missing, and the ledger
@@ -75,7 +83,9 @@ void back_up_run(const Path& run, const Path& copy) {
     throw UsageError(fmt::format("{} exists; name a new folder for the backup", copy.string()));
   const Path unfinished = whole.string() + std::string(kUnfinishedSuffix);
   std::filesystem::remove_all(unfinished);
+  const std::int64_t purges = purges_finished(run);
   copy_run(run, unfinished);
+  if (purges_finished(run) != purges) throw Error("a purge came in between; back the run up again");
   if (!rename_over(unfinished, whole) || !sync_folder(whole.parent_path()))
     throw Error(fmt::format("cannot create {}: {}", copy.string(), last_system_error()));
 }

@@ -154,8 +154,7 @@ TEST_F(Guards, FiftyNamesFromOneCheatNeitherPassTheShareNorMoveAGate) {
     cheat.client.upload(hosting::pack_upload(played(cheat, 1)));
   }
   wait_until([&] {
-    auto counters = status().counters;
-    return counters["uploads_accepted"] + counters["uploads_deferred"] == 50 && status().rows > 0;
+    return host().ledger().integer("SELECT count(*) FROM used_seeds") == 50 && status().rows > 0;
   });
   EXPECT_LE(status().rows, rules.newcomer_share * plan.window_rows);
   EXPECT_GT(status().counters["uploads_deferred"], 25);

@@ -64,9 +64,9 @@ void JobStore::skip_lost_ids() const {
   });
 }
 
-bool JobStore::is_held(std::uint64_t seed) const {
-  return ledger_.integer("SELECT 1 FROM used_seeds WHERE seed = ? AND game < 0",
-                         {static_cast<std::int64_t>(seed)}) != 0;
+std::int64_t JobStore::mark_of_held(std::uint64_t seed) const {
+  return ledger_.integer("SELECT -game FROM used_seeds WHERE seed = ? AND game < 0",
+                         {static_cast<std::int64_t>(seed)});
 }
 
 bool JobStore::is_spent(std::uint64_t seed) const {

@@ -22,9 +22,10 @@ class JobStore {
   // games. So ids keep up with the clock, and none is given out twice.
   void skip_lost_ids() const;
 
-  // Whether the game was audited before, and had to wait.
-  bool is_held(std::uint64_t seed) const;
-  void hold_seed(std::uint64_t seed) const { spend_seed(seed, -1); }
+  // For a game that has been audited, and must wait. `mark` is positive, and stands for its upload.
+  void hold_seed(std::uint64_t seed, std::int64_t mark) const { spend_seed(seed, -mark); }
+  // 0 unless it is held.
+  std::int64_t mark_of_held(std::uint64_t seed) const;
   bool is_spent(std::uint64_t seed) const;
   void spend_seed(std::uint64_t seed, std::int64_t game_number) const;
 

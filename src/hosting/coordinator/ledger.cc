@@ -31,7 +31,7 @@ constexpr std::array kLedgerSchema{
     "games INTEGER, issued REAL, match INTEGER, panel INTEGER, state TEXT DEFAULT 'out', "
     "build TEXT, wins INTEGER, losses INTEGER, draws INTEGER)",
     "CREATE INDEX jobs_by_match ON jobs (match, issued)",
-    // `game` is -1 while the game is held back.
+    // `game` is negative while the game is held back.
     "CREATE TABLE used_seeds (seed INTEGER PRIMARY KEY, game INTEGER)",
 
     // `purge` is 1 while its games wait to be removed, and then 2.

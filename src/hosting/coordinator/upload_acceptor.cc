@@ -17,6 +17,10 @@ Receipt refusal_for(std::string cause) {
   return {.outcome = Receipt::kRefused, .cause = std::move(cause)};
 }
 
+std::int64_t mark_of_upload(const UploadReport& report) {
+  return 1 + std::stoll(report.message_id().substr(0, 15), nullptr, 16);
+}
+
 std::int64_t rows_in(const Upload& upload) {
   std::int64_t rows = 0;
   for (const data::GameRecord& game : upload.games) rows += game.row_count();
@@ -70,15 +74,9 @@ std::optional<Receipt> UploadAcceptor::judge(CheckedUpload& checked, std::int64_
 
   const std::size_t sent = upload.games.size();
   std::optional<Receipt> refused = job.is_rating() ? std::nullopt : drop_unusable(upload);
-  // Passed audits count only for new games. Otherwise a cheat could hide its failures by sending
-  // the same honest games again and again.
-  const auto is_held = [&](const data::GameRecord& game) { return jobs.is_held(game.seed); };
   const bool is_all_new =
-      job.is_rating() ? MatchScheduler(ledger_).is_out(job.id)
-                      : upload.games.size() == sent && std::ranges::none_of(upload.games, is_held);
-  std::vector<bool> audits = report.audits;
-  if (!is_all_new) std::erase(audits, true);
-  registry.weigh_audits(report.worker, audits, job.is_rating());
+      job.is_rating() ? MatchScheduler(ledger_).is_out(job.id) : upload.games.size() == sent;
+  registry.weigh_audits(report.worker, audits_that_count(checked, is_all_new), job.is_rating());
 
   const Identity sender = registry.identity_of(report.worker);
   for (const std::string& refusal :
@@ -89,11 +87,26 @@ std::optional<Receipt> UploadAcceptor::judge(CheckedUpload& checked, std::int64_
   if (refused) return refused;
 
   if (sender.is_new && !claim_room(sender, rows_in(upload), plan)) {
-    for (const data::GameRecord& game : upload.games) jobs.hold_seed(game.seed);
+    for (const data::GameRecord& game : upload.games)
+      jobs.hold_seed(game.seed, mark_of_upload(report));
     return std::nullopt;
   }
   for (const data::GameRecord& game : upload.games) jobs.spend_seed(game.seed, first_game++);
   return Receipt{.outcome = Receipt::kAccepted, .games = std::ssize(upload.games)};
+}
+
+// Passed audits count only for new games. Otherwise a cheat could hide its failures by sending the
+// same honest games again and again. An upload that was held back has had its audits.
+std::vector<bool> UploadAcceptor::audits_that_count(const CheckedUpload& checked,
+                                                    bool is_all_new) const {
+  for (const data::GameRecord& game : checked.upload.games) {
+    const std::int64_t mark = JobStore(ledger_).mark_of_held(game.seed);
+    if (mark != 0 && mark == mark_of_upload(checked.report)) return {};
+    is_all_new &= mark == 0;
+  }
+  std::vector<bool> audits = checked.report.audits;
+  if (!is_all_new) std::erase(audits, true);
+  return audits;
 }
 
 // Names are free, so all new strangers have one share between them.

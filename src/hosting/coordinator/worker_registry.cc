@@ -44,7 +44,8 @@ Admission WorkerRegistry::enrol(const Application& application) const {
   }
   const std::string place = hash_of_token(ledger_.note("first_seed") + address);
   const double now = wall_seconds();
-  if (ledger_.integer("SELECT count(*) FROM strangers WHERE address = ? AND joined > ?",
+  if (!address.empty() &&
+      ledger_.integer("SELECT count(*) FROM strangers WHERE address = ? AND joined > ?",
                       {place, now - 86'400}) >= kNamesOfAddress) {
     return {"too many have joined from your address today", /*may_retry=*/true};
   }

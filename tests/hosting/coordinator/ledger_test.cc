@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/io/scratch_directory.h"
+#include "hosting/backup.h"
 #include "hosting/coordinator/match_scheduler.h"
 #include "hosting/coordinator/purge.h"
 #include "hosting/coordinator/query_handler.h"
@@ -147,6 +148,30 @@ TEST_F(Books, ANewWorkerFillsOnlyItsShareUntilItHasPassedAudits) {
   later.report.audits = more.report.audits;
   EXPECT_EQ(send(later), "accepted");
   EXPECT_EQ(send(more), "accepted");
+}
+
+TEST_F(Books, AHeldUploadIsAuditedOnceButOtherGamesUnderItsSeedsAgain) {
+  plan.window_rows = 1;
+  registry.invite("eve");
+  CheckedUpload held = upload("eve", {0});
+  held.report.audits = {false};
+  for (int repeat = 0; repeat < 20; ++repeat) EXPECT_EQ(send(held), "none");
+  EXPECT_EQ(ledger.counters()["failed_audits"], 1);
+
+  CheckedUpload swapped = upload("eve", {0});
+  swapped.report.audits.assign(8, false);
+  EXPECT_EQ(send(swapped), "refused");
+}
+
+TEST_F(Books, ABackupIsRefusedWhileAPurgeRewritesChunks) {
+  const ScratchDirectory backups;
+  send(upload("ann", {0}));
+  order_purge_of_worker(ledger, "ann");
+  EXPECT_THROW(back_up_run(scratch.path(), backups.path() / "copy"), Error);
+  EXPECT_FALSE(std::filesystem::exists(backups.path() / "copy"));
+  carry_out_purge(ledger, directory);
+  back_up_run(scratch.path(), backups.path() / "copy");
+  EXPECT_EQ(data::RunDirectory(backups.path() / "copy").totals().games, 1);
 }
 
 TEST_F(Books, StrangersJoinOnceUnderAFreeNameAndAtALimitedRate) {
