@@ -62,7 +62,7 @@ std::string option_description(const Option& option, bool with_range) {
 
 std::string program_help() {
   std::string text =
-      "kiai plays, analyses and teaches Go, and learns it from nothing by self-play.\n\n"
+      "kiai plays, analyses and teaches Go, and learns it from nothing by self-play.\n"
       "Usage: kiai COMMAND [OPTION]...\n";
   for (const CommandGroup& group : command_groups()) {
     std::string rows;

@@ -218,14 +218,19 @@ void prepare_for_workers(const Path& path, const RecipeRequest& request, Learner
                                data::RunDirectory::Part::kWhole);
 }
 
-void train_for_workers(const Path& path, const RecipeRequest& request, LearnerFactory& learners) {
+TrainingReport train_for_workers(const Path& path, const RecipeRequest& request,
+                                 LearnerFactory& learners) {
+  const auto run_session = [&] {
+    return TrainingSession(path, request, learners, /*is_hosted=*/true,
+                           data::RunDirectory::Part::kNets)
+        .run();
+  };
+  TrainingReport report = run_session();
+  const RunState before = report.before;
   // A purge or a rollback ends a session early.
-  for (bool is_finished = false; !is_finished && !interrupted();) {
-    is_finished = TrainingSession(path, request, learners, /*is_hosted=*/true,
-                                  data::RunDirectory::Part::kNets)
-                      .run()
-                      .finished;
-  }
+  while (!report.finished && !interrupted()) report = run_session();
+  report.before = before;
+  return report;
 }
 
 }  // namespace kiai::train

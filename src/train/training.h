@@ -28,6 +28,7 @@ TrainingReport train(const Path& path, const RecipeRequest& request, LearnerFact
 // For a hosted run. The first checks the whole directory and the settings, before any of the host's
 // processes start; the second is its trainer, which plays no games.
 void prepare_for_workers(const Path& path, const RecipeRequest& request, LearnerFactory& learners);
-void train_for_workers(const Path& path, const RecipeRequest& request, LearnerFactory& learners);
+TrainingReport train_for_workers(const Path& path, const RecipeRequest& request,
+                                 LearnerFactory& learners);
 
 }  // namespace kiai::train

@@ -124,7 +124,9 @@ TEST_F(Serve, AStrangerJoinsAloneRestartsUnderItsNameAndIsCredited) {
   EXPECT_EQ(status["workers"], 1);
   EXPECT_EQ(status["contact"], "host@example.org");
   EXPECT_EQ(status["join"], command[2]);
-  EXPECT_EQ(stop(*hosted.host).out, command[2] + "\n");
+  const Exit host = stop(*hosted.host);
+  EXPECT_EQ(host.out, command[2] + "\n");
+  EXPECT_THAT(host.err, testing::HasSubstr("Stopped after"));
 }
 
 TEST_F(Serve, ARunGoesOnFromItsBackupAndItsWorkersPlayOn) {

@@ -11,6 +11,7 @@
 #include "cli/hosting/host_address.h"
 #include "cli/trainer_process.h"
 #include "cli/training/recipe_options.h"
+#include "cli/training/summary.h"
 #include "cli/training/web_setup.h"
 #include "hosting/coordinator/coordinator.h"
 #include "hosting/gateway/gateway.h"
@@ -67,7 +68,7 @@ class ServeCommand final : public Command {
     catch_interrupts();
     if (role_ == Role::kTrainer) {
       const Descriptor mark = hosting::mark_as_hosted(directory_);
-      return train::train_for_workers(directory_, request, learners);
+      return print_summary(train::train_for_workers(directory_, request, learners), directory_);
     }
     const hosting::BusConnector connect = connector_of(invocation);
     if (role_ == Role::kAll) return supervise(invocation, request, learners, connect);

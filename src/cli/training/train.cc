@@ -8,9 +8,9 @@
 #include "base/text/text.h"
 #include "cli/trainer_process.h"
 #include "cli/training/recipe_options.h"
+#include "cli/training/summary.h"
 #include "cli/training/web_setup.h"
 #include "go/notation.h"
-#include "rating/ladder.h"
 #include "train/training.h"
 
 namespace kiai::cli {
@@ -53,29 +53,8 @@ class TrainCommand final : public Command {
   }
 
   void print(const train::TrainingReport& report, const std::string& program) const {
-    const train::RunState& before = report.before;
+    print_summary(report, directory_);
     const train::RunState& after = report.after;
-    const double seconds = after.seconds - before.seconds;
-    const auto count = [](std::int64_t n) { return format_count(static_cast<double>(n)); };
-    const auto rate = [&](std::int64_t n) {
-      return format_count(static_cast<double>(n) / seconds);
-    };
-
-    fmt::print("{} after {}, at {} evaluations and {} training samples a second.\n",
-               report.finished ? "Finished" : "Stopped", format_duration(seconds),
-               rate(after.evaluations - before.evaluations), rate(after.samples - before.samples));
-    fmt::print("The run has {} games, {} rows and {} steps.\n", count(report.totals.games),
-               count(report.totals.rows), report.totals.steps);
-    if (report.is_rated) {
-      fmt::print(
-          "Its rating changed by {:+.0f} Elo, to {:+.0f} ± {:.0f} against the run's first net.\n",
-          after.rating.elo - before.rating.elo, after.rating.elo, 1.96 * after.rating.error);
-    } else {
-      fmt::print("The last net is not rated; the newest rating is {:.0f} Elo.\n", after.rating.elo);
-    }
-    const data::RunIndex index(directory_, /*create=*/false);
-    for (const std::string& sentence : rating::RatingLadder(index).comparisons())
-      fmt::print("{}\n", sentence);
     const train::Recipe recipe = train::Recipe::from(after.settings);
     fmt::print("  See it:  {} ui {}\n", program, shell_quote(directory_));
     fmt::print("  Go on:   {} train {} --minutes {}\n", program, shell_quote(directory_),
