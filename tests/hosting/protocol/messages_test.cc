@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "base/io/files.h"
@@ -65,13 +66,12 @@ TEST(Invites, AreReadBackWithAndWithoutASecretAndAPin) {
   const std::string url = "https://[2001:db8::a]:8362/";
   const std::string token(32, 'a');
   const std::string pin(64, 'b');
-  for (const std::string& text :
-       {url, url + "#pin=" + pin, url + "#" + token, url + "#" + token + "." + pin})
-    EXPECT_EQ(Invite::parse(text).text(), text);
-  EXPECT_EQ(Invite::parse(url + "#pin=" + pin).server.pin, pin);
-  for (const std::string& cut :
-       {url + "#", url + "#pin=", url + "#pin=bb", url + "#." + pin, url + "#aa"})
-    EXPECT_THROW(Invite::parse(cut), UsageError) << cut;
+  const std::array whole{url, url + "#pin=" + pin, url + "#" + token,
+                         url + "#" + token + "." + pin};
+  for (const std::string& text : whole) EXPECT_EQ(Invite::parse(text).text(), text);
+  EXPECT_EQ(Invite::parse(whole[1]).server.pin, pin);
+  const std::array cut{url + "#", url + "#pin=", url + "#pin=bb", url + "#." + pin, url + "#aa"};
+  for (const std::string& text : cut) EXPECT_THROW(Invite::parse(text), UsageError) << text;
 }
 
 }  // namespace
