@@ -219,6 +219,8 @@ describe('a game in the library', {skip: !hasBrowser && 'it needs Chromium'}, ()
       await button(page, 'Correct').click();
       await page.getByLabel('Comment').fill('Café');
       await page.getByLabel('Rules').selectOption('chinese');
+      // The guess follows the rules, which changes the field.
+      await shows(page, 'Chinese rules · komi 7.5');
       await page.getByLabel('Komi').fill('0');
       await page.getByLabel('Komi').press('Tab');
       await shows(page, 'Chinese rules · komi 0');
