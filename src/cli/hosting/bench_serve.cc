@@ -19,8 +19,8 @@ namespace {
 constexpr int kLoadThreads = 4;
 constexpr std::size_t kMostUploadsOut = 2;
 
-// Sends the same real games again and again, under fresh seeds. Its audits therefore fail, at the
-// usual cost; spread over many workers they are too few to quarantine one.
+// Sends the same real games again and again, under fresh seeds. Its audits therefore fail, which
+// costs many searches each; spread over many workers they are too few to quarantine one.
 class SimulatedWorker {
  public:
   SimulatedWorker(const hosting::Invite& invite, std::string name)
