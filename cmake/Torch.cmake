@@ -61,6 +61,8 @@ function(kiai_try_torch root)
   target_link_libraries(deps::torch INTERFACE ${lib_torch_cpu} ${lib_c10})
   # Its own dependencies are found at run time, through its own search path.
   target_link_options(deps::torch INTERFACE LINKER:--allow-shlib-undefined)
+  set_target_properties(deps::torch PROPERTIES KIAI_HEADERS ${headers} KIAI_CPU ${lib_torch_cpu}
+                        KIAI_CUDA ${lib_torch_cuda})
   if(lib_torch_cuda)
     # Even if nothing calls into this library, loading it registers the CUDA operators.
     target_link_libraries(deps::torch INTERFACE -Wl,--push-state,--no-as-needed ${lib_torch_cuda}
@@ -70,6 +72,62 @@ function(kiai_try_torch root)
     message(STATUS "Trainer: built with ${lib_torch_cuda}, for the GPU and the CPU")
   else()
     message(STATUS "Trainer: built with ${lib_torch_cpu}, for the CPU only")
+  endif()
+endfunction()
+
+# A build of LibTorch may leave out a class whose header it has.
+function(kiai_has_c10d_class result library name)
+  set(symbols "")
+  if(library)
+    execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only --no-sort ${library}
+                    COMMAND grep --max-count=1 _ZN4c10d16${name} OUTPUT_VARIABLE symbols ERROR_QUIET)
+  endif()
+  set(${result} "${symbols}" PARENT_SCOPE)
+endfunction()
+
+# Lets `target` train in several processes: over Gloo, and over NCCL if LibTorch has that too.
+function(kiai_add_c10d target)
+  set(folder ${PROJECT_SOURCE_DIR}/src/train/learner/torch/c10d)
+  get_target_property(headers deps::torch KIAI_HEADERS)
+  get_target_property(cpu_library deps::torch KIAI_CPU)
+  get_target_property(cuda_library deps::torch KIAI_CUDA)
+  kiai_has_c10d_class(has_gloo ${cpu_library} ProcessGroupGloo)
+  if(NOT has_gloo OR NOT EXISTS ${headers}/torch/csrc/distributed/c10d/ProcessGroupGloo.hpp)
+    target_sources(${target} PRIVATE ${folder}/without_c10d.cc)
+    message(STATUS "Trainer: one process only, as this LibTorch has no c10d")
+    return()
+  endif()
+  target_sources(${target} PRIVATE ${folder}/process_group.cc)
+  target_compile_definitions(${target} PRIVATE USE_C10D_GLOO)
+  foreach(name algorithm common/error context rendezvous/store transport/device)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/c10d/gloo/${name}.h
+         CONTENT "#include \"train/learner/torch/c10d/gloo_declarations.h\"\n")
+  endforeach()
+  target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/c10d)
+
+  # The sizes of c10d's classes depend on nccl.h, so only the one that came with PyTorch will do.
+  set(packages ${headers}/../../nvidia)
+  find_path(KIAI_NCCL_INCLUDE_DIR nccl.h PATHS ${packages}/nccl/include ${headers} NO_DEFAULT_PATH
+            DOC "The folder of the nccl.h that LibTorch was built with, or OFF")
+  kiai_has_c10d_class(has_nccl ${cuda_library} ProcessGroupNCCL)
+  set(includes ${KIAI_NCCL_INCLUDE_DIR})
+  foreach(name cublas_v2 cublasLt cusolverDn cusparse)
+    if(NOT EXISTS ${KIAI_CUDA_INCLUDE_DIR}/${name}.h)
+      file(GLOB found ${packages}/*/include/${name}.h)
+      list(TRANSFORM found REPLACE "/[^/]*$" "")
+      list(APPEND includes ${found})
+      if(NOT found)
+        set(has_nccl FALSE)
+      endif()
+    endif()
+  endforeach()
+  if(has_nccl AND KIAI_NCCL_INCLUDE_DIR AND KIAI_CUDA_TARGETS)
+    target_compile_definitions(${target} PRIVATE USE_C10D_NCCL)
+    target_include_directories(${target} SYSTEM BEFORE PRIVATE ${KIAI_NCCL_INCLUDE_DIR})
+    target_include_directories(${target} SYSTEM PRIVATE ${includes})
+    message(STATUS "Trainer: several processes, over NCCL or Gloo")
+  else()
+    message(STATUS "Trainer: several processes, over Gloo")
   endif()
 endfunction()
 

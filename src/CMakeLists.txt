@@ -162,6 +162,7 @@ if(TARGET deps::torch)
   target_link_libraries(kiai_torch PUBLIC kiai_train PRIVATE deps::torch)
   set_target_properties(kiai_torch PROPERTIES KIAI_LAYER train)
   kiai_add_cuda_training(kiai_torch)
+  kiai_add_c10d(kiai_torch)
   # Torch's headers take longer to compile than all this code, so they are always read once.
   set_target_properties(kiai_torch PROPERTIES UNITY_BUILD ON)
 

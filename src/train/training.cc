@@ -19,6 +19,7 @@
 #include "train/loop/training_loop.h"
 #include "train/players/local_players.h"
 #include "train/players/volunteers.h"
+#include "train/team/team.h"
 
 namespace kiai::train {
 namespace {
@@ -72,8 +73,10 @@ class TrainingSession {
 
   TrainingReport run() {
     // Before the commit, so that settings which do not fit this machine are not remembered.
-    const std::unique_ptr<Learner> learner =
-        learners_.make(recipe_.learner_config(hardware_), checkpoint_.tensors);
+    LearnerConfig config = recipe_.learner_config(hardware_);
+    const std::unique_ptr<Team> team = make_team(config);
+    config.team = team.get();
+    const std::unique_ptr<Learner> learner = learners_.make(config, checkpoint_.tensors);
     commit(*directory_, checkpoint_);
     announce();
     std::unique_ptr<Players> players;
@@ -96,6 +99,20 @@ class TrainingSession {
   }
 
  private:
+  // Null if this trainer works alone.
+  std::unique_ptr<Team> make_team(const LearnerConfig& leader) const {
+    const std::vector<int> cards = recipe_.trainer_cards(hardware_.learns_on_gpu);
+    const TeamConfig config{.cards = {cards.begin() + 1, cards.end()},
+                            .address = recipe_.trainer_address,
+                            .ticket_file = directory_->path() / Ticket::kFileName};
+    if (config.address.empty() && config.cards.empty()) return nullptr;
+    if (config.address.empty() && recipe_.trainers == kAutomatic && !learners_.has_c10d()) {
+      log_line("This build's LibTorch has no c10d, so only the first card trains.");
+      return nullptr;
+    }
+    return std::make_unique<Team>(config, leader, learners_);
+  }
+
   // Sets the recipe. Returns all that the run is to remember.
   RecipeRequest resolve(RecipeRequest request, const std::optional<net::Net>& teacher) {
     const Recipe asked = request.recipe();

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <vector>
 
 #include "base/active_stopwatch.h"
@@ -7,6 +8,7 @@
 #include "data/replay/row_deck.h"
 #include "net/model/recognition.h"
 #include "train/learner/parameters.h"
+#include "train/team/team.h"
 #include "train/training.h"
 
 namespace kiai::cli {
@@ -19,7 +21,28 @@ struct Timing {
   double first_loss = 0;
   double last_loss = 0;
   double steps_per_second = 0;
+  net::TensorMap warm_state;  // After the first steps.
 };
+
+// Over the trained weights and the running statistics.
+double distance_between(const net::TensorMap& one, const net::TensorMap& other) {
+  double sum = 0;
+  for (const auto& [name, tensor] : one) {
+    if (!name.starts_with("current/")) continue;
+    const std::vector<float>& others = other.at(name).values;
+    for (std::size_t i = 0; i < others.size(); ++i) {
+      sum += std::pow(tensor.values[i] - others[i], 2);
+    }
+  }
+  return std::sqrt(sum);
+}
+
+net::TensorMap with_last_bits_changed(net::TensorMap state) {
+  for (auto& [name, tensor] : state) {
+    for (float& value : tensor.values) value = std::nextafter(value, 2 * value);
+  }
+  return state;
+}
 
 class BenchTrainCommand final : public BenchCommand {
  public:
@@ -28,6 +51,8 @@ class BenchTrainCommand final : public BenchCommand {
   void declare(Options& options) override {
     BenchCommand::declare(options);
     options.add_or_auto("batch", recipe_.batch, 65'536, "Rows in a step");
+    options.add_or_auto("trainers", recipe_.trainers, 64,
+                        "Processes that share each batch; auto is one for each card");
     options.add_flag("against-plain", is_compared_,
                      "On a GPU, also time LibTorch alone, without kiai's kernels and graphs");
   }
@@ -42,14 +67,18 @@ class BenchTrainCommand final : public BenchCommand {
     const train::Hardware hardware = train::describe_hardware(*backend, learners);
     recipe_.shape = net::recognize_architecture(open_net()).shape;
     recipe_.selfplay.size = size();
+    recipe_.backend = backend_config();
     recipe_.complete_for(hardware);
 
     const data::Rows rows = sample_rows(*backend, size(), 4 * recipe_.batch, recipe_.row_layout());
     train::LearnerConfig config = recipe_.learner_config(hardware);
     config.window_rows = rows.count();
-    config.card = backend_config().gpus().front();
-    config.cpu_threads = threads();
-    const Timing timing = time_steps(learners, config, rows);
+    const std::vector<int> cards = recipe_.trainer_cards(hardware.learns_on_gpu);
+    config.optimizer.accumulation = static_cast<int>(cards.size());
+    config.cpu_threads = std::max(1, threads() / config.optimizer.accumulation);
+    const net::TensorMap start = train::initial_state(config.shape, 1, size());
+    const Timing timing = cards.size() > 1 ? time_team(learners, config, rows, start, cards)
+                                           : time_steps(learners, config, rows, start, seconds());
     report("first_loss", timing.first_loss);
     report("last_loss", timing.last_loss);
     report("trainer",
@@ -60,20 +89,54 @@ class BenchTrainCommand final : public BenchCommand {
     if (!is_compared_ || !config.is_fused) return;
 
     config.is_fused = false;
-    const Timing plain = time_steps(learners, config, rows);
+    const Timing plain = time_steps(learners, config, rows, start, seconds());
     report("plain_first_loss", plain.first_loss);
     report("plain_samples_per_second", plain.steps_per_second * recipe_.batch);
     report("times_plain", timing.steps_per_second / plain.steps_per_second);
   }
 
+  // Also compares the team's weights with one trainer's. Distances are shares of how far the first
+  // steps moved those.
+  Timing time_team(train::LearnerFactory& learners, const train::LearnerConfig& alone,
+                   const data::Rows& rows, const net::TensorMap& start,
+                   const std::vector<int>& cards) {
+    train::Team team({.cards = {cards.begin() + 1, cards.end()}}, alone, learners);
+    const auto warm_state = [&](const train::LearnerConfig& config, const net::TensorMap& state) {
+      return time_steps(learners, config, rows, state, 0).warm_state;
+    };
+    const net::TensorMap expected = warm_state(alone, start);
+    const auto distance_to = [&](const net::TensorMap& state) {
+      return distance_between(expected, state) / distance_between(expected, start);
+    };
+    train::LearnerConfig config = alone;
+    ++config.seed;
+    report("distance_by_other_batches", distance_to(warm_state(config, start)));
+    report("distance_by_rounding", distance_to(warm_state(alone, with_last_bits_changed(start))));
+
+    config = alone;
+    config.team = &team;
+    Timing timing = time_steps(learners, config, rows, start, seconds());
+    report("distance_from_one_trainer", distance_to(timing.warm_state));
+    report("trainers", team.size());
+    report("collectives", team.library());
+    std::int64_t weights = 0;
+    for (const auto& parameter : train::list_parameters(alone.shape, size())) {
+      weights += parameter.size();
+    }
+    report("weight_bytes", weights * std::int64_t{sizeof(float)});
+    report("row_bytes", alone.layout.row_bytes(size()));
+    if (team.failures() > 0 || team.size() != std::ssize(cards)) fail("a trainer took no part");
+    return timing;
+  }
+
   Timing time_steps(train::LearnerFactory& learners, const train::LearnerConfig& config,
-                    const data::Rows& rows) const {
-    const auto learner = learners.make(config, train::initial_state(config.shape, 1, size()));
+                    const data::Rows& rows, const net::TensorMap& start, double duration) const {
+    const auto learner = learners.make(config, start);
     std::vector<train::Slot> slots(rows.count());
     for (std::int64_t row = 0; row < rows.count(); ++row) slots[row] = {row, size()};
     learner->store(rows, slots);
 
-    data::RowDeck deck({0, rows.count()}, 1);
+    data::RowDeck deck({0, rows.count()}, config.seed + 1);
     std::vector<train::Slot> batch(recipe_.batch);
     std::int64_t steps = 0;
     const auto train_for = [&](int count) {
@@ -84,10 +147,12 @@ class BenchTrainCommand final : public BenchCommand {
       return learner->take_losses().total;
     };
     Timing timing{.first_loss = train_for(kWarmupSteps)};
+    timing.warm_state = learner->state();
+    if (duration == 0) return timing;
     const ActiveStopwatch clock;
     do {
       timing.last_loss = train_for(kStepsBetweenWaits);
-    } while (clock.seconds() < seconds());
+    } while (clock.seconds() < duration);
     timing.steps_per_second = static_cast<double>(steps - kWarmupSteps) / clock.seconds();
     return timing;
   }

@@ -11,6 +11,7 @@
 #include "cli/training/summary.h"
 #include "cli/training/web_setup.h"
 #include "go/notation.h"
+#include "train/team/assistant.h"
 #include "train/training.h"
 
 namespace kiai::cli {
@@ -24,11 +25,14 @@ class TrainCommand final : public Command {
     options.begin_group("The run");
     options.add_flag("ui", has_ui_, "Serve the run's dashboard to a browser");
     declare_ui_port(options, "ui-port", ui_port_);
+    options.add_flag("join", joins_,
+                     "Train for another machine's run, whose ticket is given in place of DIR");
   }
 
   void run(const Invocation& invocation) override {
     const train::RecipeRequest request = recipe_.request();
     train::LearnerFactory& learners = learners_or_hand_over(invocation);
+    if (joins_) return join(request, learners);
     catch_interrupts();
     const std::unique_ptr<web_api::WebApp> dashboard =
         has_ui_ ? serve_dashboard(invocation.argv[0]) : nullptr;
@@ -36,6 +40,16 @@ class TrainCommand final : public Command {
   }
 
  private:
+  // An assistant has nothing to save, so Ctrl-C simply ends it.
+  void join(const train::RecipeRequest& request, train::LearnerFactory& learners) const {
+    for (const auto& [name, value] : request.chosen()) {
+      if (name == "backend" || name == "gpus" || name == "threads" || name == "trainers") continue;
+      throw UsageError(fmt::format(
+          "the run decides {}; --join takes only backend, gpus, threads and trainers", name));
+    }
+    train::assist(directory_, request.recipe(), learners);
+  }
+
   // Null if it cannot be served, which is no reason not to train.
   std::unique_ptr<web_api::WebApp> serve_dashboard(const std::string& program) const {
     try {
@@ -66,6 +80,7 @@ class TrainCommand final : public Command {
   }
 
   std::string directory_;
+  bool joins_ = false;
   bool has_ui_ = true;
   std::optional<int> ui_port_;
   RecipeOptions recipe_;

@@ -118,7 +118,10 @@ std::optional<Checkpoint> recover_checkpoint(data::RunDirectory& directory) {
 RecipeRequest with_remembered_settings(const RunState& run, RecipeRequest request) {
   Settings stored = without_removed_settings(run.settings);
   // The run may have moved to another machine, and `grow` holds for one call only.
-  for (const char* name : {"backend", "kernels", "gpus", "threads", "grow"}) stored.erase(name);
+  for (const char* name :
+       {"backend", "kernels", "gpus", "threads", "trainers", "trainer-address", "grow"}) {
+    stored.erase(name);
+  }
   for (const char* name : {"minutes", "steps"}) {
     if (!is_unfinished(run)) stored.erase(name);
   }

@@ -7,11 +7,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "backend/backend.h"
+#include "base/error.h"
 #include "data/replay/rows.h"
 #include "data/run/run_history.h"
 #include "net/formats/native/safetensors.h"
@@ -19,6 +21,9 @@
 #include "train/recipe/optimizer_params.h"
 
 namespace kiai::train {
+
+class Link;
+class Team;
 
 struct LearnerConfig {
   net::NetShape shape;
@@ -34,6 +39,7 @@ struct LearnerConfig {
   bool is_fused = false;
   int cpu_threads = 1;
   std::uint64_t seed = 0;
+  Team* team = nullptr;  // Who shares its steps, if anyone. It outlives the learner.
 };
 
 // Means over `steps` steps.
@@ -91,6 +97,18 @@ class LearnerFactory {
   virtual bool has_gpu() const = 0;
   virtual std::unique_ptr<Learner> make(const LearnerConfig& config,
                                         const net::TensorMap& state) = 0;
+
+  // The rest is for several trainers, as train/team/team.h describes them.
+  virtual bool has_c10d() const { return false; }
+  void require_c10d() const {
+    if (has_c10d()) return;
+    throw UsageError("several trainers need c10d and Gloo, which this build's " + library() +
+                     " lacks; build with Debian's LibTorch or with PyTorch for Linux");
+  }
+  // CUDA's number for the card of such a learner, if it can use NCCL.
+  virtual std::optional<int> nccl_card(const LearnerConfig& /*config*/) const { return {}; }
+  // Computes what the leader at the other end asks for. Throws TeamError once they are parted.
+  virtual void assist(const LearnerConfig& /*config*/, Link& /*link*/) { require_c10d(); }
 };
 
 }  // namespace kiai::train

@@ -125,6 +125,10 @@ void Recipe::declare(Options& options) {
   options.begin_group("Device");
   backend.declare(options);
   options.add_or_auto("threads", threads, 1024, "Threads that play games");
+  options.add_or_auto("trainers", trainers, 64,
+                      "Processes on this machine that share each batch; auto is one for each card");
+  options.add_optional_text("trainer-address", trainer_address, "IP:PORT",
+                            "Let trainers of other machines join here, on a private network only");
 
   options.begin_group("The net");
   declare_net_shape(options, shape);
@@ -164,6 +168,8 @@ std::string Recipe::to_public_toml() const {
   Recipe copy = *this;
   Options options;
   copy.declare(options);
+  options.remove("trainers");
+  options.remove("trainer-address");
   return options.to_public_toml();
 }
 
@@ -244,7 +250,19 @@ Expander Recipe::expander() const {
   return {row_layout(), round_rows, replay.balance_by, std::max(threads / 3, 1)};
 }
 
+std::vector<int> Recipe::trainer_cards(bool learns_on_gpu) const {
+  std::vector<int> cards;
+  for (const int card : backend.gpus()) {
+    if (std::ranges::count(cards, card) == 0) cards.push_back(card);
+  }
+  const std::size_t distinct = cards.size();
+  cards.resize(trainers != kAutomatic ? trainers : learns_on_gpu ? distinct : 1);
+  for (std::size_t i = distinct; i < cards.size(); ++i) cards[i] = cards[i - distinct];
+  return cards;
+}
+
 LearnerConfig Recipe::learner_config(const Hardware& hardware) const {
+  const int cores_each = hardware.cores / 2 / std::max(trainers, 1);
   return {.shape = shape,
           .size = largest_board,
           .layout = row_layout(),
@@ -253,7 +271,7 @@ LearnerConfig Recipe::learner_config(const Hardware& hardware) const {
           .on_gpu = hardware.learns_on_gpu,
           .card = backend.gpus().front(),
           .is_fused = hardware.learns_on_gpu,
-          .cpu_threads = hardware.learns_on_gpu ? 1 : std::max(1, hardware.cores / 2),
+          .cpu_threads = hardware.learns_on_gpu ? 1 : std::max(1, cores_each),
           .seed = static_cast<std::uint64_t>(seed)};
 }
 

@@ -41,6 +41,8 @@ struct Recipe {
 
   backend::BackendConfig backend;
   int threads = kAutomatic;
+  int trainers = kAutomatic;
+  std::string trainer_address;  // Empty if no other machine may join.
   selfplay::SelfPlayParams selfplay;
   go::BoardSize largest_board;  // Not an option: the largest that any game of the run may have.
   int simulations = kAutomatic;
@@ -85,6 +87,8 @@ struct Recipe {
   std::shared_ptr<const net::Codec> codec() const;
   data::RowLayout row_layout() const;
   Expander expander() const;
+  // One for each trainer of this machine, the run's own first.
+  std::vector<int> trainer_cards(bool learns_on_gpu) const;
   LearnerConfig learner_config(const Hardware& hardware) const;
 };
 

@@ -1,6 +1,7 @@
 #include "train/learner/torch/device_window.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/numeric.h"
 
@@ -106,6 +107,36 @@ TrainingBatch DeviceWindow::draw(std::span<const Slot> slots, Random& random) {
   }
   return {unpack_planes(grids).view({count, canvas.height, canvas.width, -1}), grids,
           scalars_.index_select(0, picked[0]), boards};
+}
+
+at::Tensor DeviceWindow::pack(const TrainingBatch& batch) {
+  std::vector<at::Tensor> columns{batch.grids.flatten(1), batch.scalars.view(at::kByte),
+                                  batch.boards.facts.view(at::kByte)};
+  if (batch.boards.are_mixed()) columns.push_back(batch.boards.on_board.flatten(1).to(at::kByte));
+  return at::cat(columns, 1);
+}
+
+std::vector<std::int64_t> DeviceWindow::packed_widths(go::BoardSize canvas, bool is_mixed) const {
+  constexpr std::int64_t kFloatBytes = sizeof(float);
+  return {grids_.size(1) * (canvas.area() + 1), scalars_.size(1) * kFloatBytes,
+          Boards::alike(1, canvas).facts.numel() * kFloatBytes, is_mixed ? canvas.area() : 0};
+}
+
+at::Tensor DeviceWindow::room_for(std::int64_t rows, go::BoardSize canvas, bool is_mixed) const {
+  const std::vector<std::int64_t> widths = packed_widths(canvas, is_mixed);
+  return at::empty({rows, std::reduce(widths.begin(), widths.end())}, grids_.options());
+}
+
+TrainingBatch DeviceWindow::unpack(const at::Tensor& packed, go::BoardSize canvas,
+                                   bool is_mixed) const {
+  const std::int64_t count = packed.size(0);
+  std::vector<at::Tensor> columns = packed.split_with_sizes(packed_widths(canvas, is_mixed), 1);
+  for (at::Tensor& column : columns) column = column.clone(at::MemoryFormat::Contiguous);
+  const at::Tensor grids = columns[0].view({count, grids_.size(1), -1});
+  Boards boards{columns[2].view(at::kFloat)};
+  if (is_mixed) boards.on_board = (columns[3] != 0).view({count, 1, canvas.height, canvas.width});
+  return {unpack_planes(grids).view({count, canvas.height, canvas.width, -1}), grids,
+          columns[1].view(at::kFloat), boards};
 }
 
 at::Tensor DeviceWindow::unpack_planes(const at::Tensor& grids) const {

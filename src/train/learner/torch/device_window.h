@@ -43,6 +43,11 @@ class DeviceWindow {
   void store(const data::Rows& rows, std::span<const Slot> slots);
   TrainingBatch draw(std::span<const Slot> slots, Random& random);
 
+  // A batch as it travels to another trainer: [row][byte], with the planes still as bits.
+  static at::Tensor pack(const TrainingBatch& batch);
+  at::Tensor room_for(std::int64_t rows, go::BoardSize canvas, bool is_mixed) const;
+  TrainingBatch unpack(const at::Tensor& packed, go::BoardSize canvas, bool is_mixed) const;
+
  private:
   using Symmetries = std::vector<std::vector<int>>;
   template <class T>
@@ -71,6 +76,8 @@ class DeviceWindow {
     at::Tensor facts_;
   };
 
+  // The bytes of a packed row's grids, scalars, facts and mask.
+  std::vector<std::int64_t> packed_widths(go::BoardSize canvas, bool is_mixed) const;
   // [batch * point][plane]
   at::Tensor unpack_planes(const at::Tensor& grids) const;
 

@@ -4,14 +4,11 @@
 #include <deque>
 #include <utility>
 
-#include "base/numeric.h"
 #include "base/os/system.h"
-#include "train/learner/cuda/step_kernels.h"
 #include "train/learner/torch/averager.h"
 #include "train/learner/torch/gpu_stream.h"
-#include "train/learner/torch/losses.h"
 #include "train/learner/torch/optimizer.h"
-#include "train/learner/torch/recordings.h"
+#include "train/learner/torch/shared_steps.h"
 
 namespace kiai::train {
 namespace {
@@ -49,23 +46,16 @@ class TorchLearner final : public Learner {
   TorchLearner(const LearnerConfig& config, const net::TensorMap& state,
                const at::TensorOptions& compute)
       : config_(config),
-        compute_type_(compute.dtype().toScalarType()),
-        model_(config.shape, net::build_model(config.shape, config.size, config.layout.auxiliary),
-               compute.device()),
-        loss_function_(config.layout, compute.device()),
-        layout_(list_parameters(config.shape, model_.model())),
-        current_(layout_.load(state, "current", compute.device())),
+        backprop_(config, state, compute),
         averager_(config.optimizer, layout_, state, compute.device()),
         optimizer_{.params = config.optimizer,
                    .tower = layout_.tower_stacks(),
-                   .compute_type = compute_type_,
+                   .compute_type = compute.dtype().toScalarType(),
                    .momentum = layout_.load(state, "momentum", compute.device()),
                    .variance = layout_.load(state, "variance", compute.device())},
         window_(config.layout, config.size, config.window_rows, compute),
-        loss_sums_(at::zeros({loss_function_.size()}, compute.dtype(at::kFloat))),
-        has_unfitted_norms_(state.contains(kUnfittedNorms)) {
-    for (const auto group : kTrainedGroups) current_[group].requires_grad_();
-  }
+        loss_sums_(at::zeros({backprop_.loss_function().size()}, compute.dtype(at::kFloat))),
+        has_unfitted_norms_(state.contains(kUnfittedNorms)) {}
 
   void store(const data::Rows& rows, std::span<const Slot> slots) override {
     window_.store(rows, slots);
@@ -78,7 +68,7 @@ class TorchLearner final : public Learner {
   Losses take_losses() override {
     const at::Tensor means = (loss_sums_ / std::max<std::int64_t>(loss_steps_, 1)).cpu();
     loss_sums_.zero_();
-    Losses losses = loss_function_.named(means);
+    Losses losses = backprop_.loss_function().named(means);
     losses.steps = std::exchange(loss_steps_, 0);
     return losses;
   }
@@ -111,10 +101,10 @@ class TorchLearner final : public Learner {
       return flat.defined() ? flat.cpu() : flat;
     });
     const ModelOutputs outputs =
-        model_.run(layout_.split(weights, at::kFloat),
-                   at::tensor(planes).view({batch.size(), size.height, size.width, -1}),
-                   at::tensor(globals).view({batch.size(), -1}), Boards::alike(batch.size(), size),
-                   {Pass::Kind::kPlay});
+        backprop_.model().run(layout_.split(weights, at::kFloat),
+                              at::tensor(planes).view({batch.size(), size.height, size.width, -1}),
+                              at::tensor(globals).view({batch.size(), -1}),
+                              Boards::alike(batch.size(), size), {Pass::Kind::kPlay});
     const net::OutputChannels auxiliary = config_.layout.auxiliary;
     const at::Tensor rows =
         at::cat(
@@ -126,52 +116,18 @@ class TorchLearner final : public Learner {
   }
 
  private:
-  ModelOutputs run(const FlatTensors& weights, const TrainingBatch& batch, Pass pass) const {
-    return model_.run(layout_.split(weights, compute_type_), batch.planes,
-                      batch.scalars.narrow(1, 0, config_.layout.globals), batch.boards, pass);
-  }
-
-  // The gradient of each trained group, and then the losses.
-  std::vector<at::Tensor> differentiate(const TrainingBatch& batch) {
-    // The kernels work in bf16, and a card without it would lose more on converting than they save.
-    const bool is_fused = config_.is_fused && step::has_kernels() &&
-                          (compute_type_ == at::kBFloat16 || !config_.on_gpu);
-    const at::Tensor losses = loss_function_(
-        run(current_, batch, {.kind = Pass::Kind::kTrain, .is_fused = is_fused}), batch);
-    losses[0].backward();
-    const c10::NoGradGuard no_grad;
-    std::vector<at::Tensor> results(kTrainedGroups.size());
-    for (const auto group : kTrainedGroups)
-      std::swap(results[group], current_[group].mutable_grad());
-    results.push_back(losses.detach());
-    return results;
-  }
-
-  // Adds the gradients and losses of this share of a step's rows.
-  void accumulate(const TrainingBatch& piece, double share, FlatTensors& gradients) {
-    const std::vector<at::Tensor> results = config_.is_fused && config_.on_gpu
-                                                ? recordings_.run(piece.tensors())
-                                                : differentiate(piece);
-    for (const auto group : kTrainedGroups) {
-      at::Tensor& sum = gradients[group];
-      sum = sum.defined() ? sum.add_(results[group], share) : results[group] * share;
-    }
-    loss_sums_.add_(results.back(), share);
-  }
-
   FlatTensors gradients_of(const TrainingBatch& batch) {
-    const std::int64_t rows = batch.rows();
-    const std::int64_t pieces =
-        ceil_div(rows, ceil_div<std::int64_t>(rows, config_.optimizer.accumulation));
-    FlatTensors gradients;
-    for (std::int64_t i = 0; i < pieces; ++i) {
-      const TrainingBatch piece = batch.slice(rows * i / pieces, rows * (i + 1) / pieces);
-      accumulate(piece, static_cast<double>(piece.rows()) / static_cast<double>(rows), gradients);
-      if (config_.optimizer.averaging == OptimizerParams::Averaging::kEma) continue;
-      if (recent_.size() == kMeasuredBatches) recent_.pop_front();
-      recent_.push_back(piece);
+    const auto [sums, parts] = leader_.sum(batch);
+    loss_sums_.add_(sums.losses);
+    if (const at::Tensor& change = sums.changes[Parameter::kStatistics]; change.defined()) {
+      current_[Parameter::kStatistics].add_(change);
     }
-    return gradients;
+    if (config_.optimizer.averaging == OptimizerParams::Averaging::kEma) return sums.changes;
+    for (std::int64_t i = 0; i < parts.count; ++i) {
+      if (recent_.size() == kMeasuredBatches) recent_.pop_front();
+      recent_.push_back(batch.slice(parts.first_row(i), parts.first_row(i + 1)));
+    }
+    return sums.changes;
   }
 
   // Fits the norms of an imported net to a batch. Without this, the first step's batch statistics
@@ -180,7 +136,7 @@ class TorchLearner final : public Learner {
     const c10::NoGradGuard no_grad;
     FlatTensors weights;
     std::ranges::transform(current_, weights.begin(), &at::Tensor::detach);
-    run(weights, batch, {Pass::Kind::kFit});
+    backprop_.run(weights, batch, {Pass::Kind::kFit});
     averager_.restart(current_);
     has_unfitted_norms_ = false;
   }
@@ -190,8 +146,8 @@ class TorchLearner final : public Learner {
     double rows = 0;
     for (const TrainingBatch& batch : recent_) {
       rows += static_cast<double>(batch.rows());
-      run(averager_.published(), batch,
-          {Pass::Kind::kMeasure, static_cast<double>(batch.rows()) / rows});
+      backprop_.run(averager_.published(), batch,
+                    {Pass::Kind::kMeasure, static_cast<double>(batch.rows()) / rows});
     }
   }
 
@@ -206,16 +162,13 @@ class TorchLearner final : public Learner {
   }
 
   LearnerConfig config_;
-  at::ScalarType compute_type_;
-  TorchModel model_;
-  LossFunction loss_function_;
-  ParameterLayout layout_;
-  FlatTensors current_;
+  Backprop backprop_;
+  const ParameterLayout& layout_ = backprop_.layout();
+  const FlatTensors& current_ = backprop_.weights();
+  Leader leader_{config_.team, backprop_, config_.optimizer.accumulation};
   Averager averager_;
   Optimizer optimizer_;
   DeviceWindow window_;
-  Recordings recordings_{
-      [this](const auto& tensors) { return differentiate(TrainingBatch::of(tensors)); }};
   std::deque<TrainingBatch> recent_;
   at::Tensor loss_sums_;
   std::int64_t loss_steps_ = 0;
@@ -232,19 +185,39 @@ class TorchLearnerFactory final : public LearnerFactory {
   bool has_gpu() const override { return at::hasCUDA(); }
 
   std::unique_ptr<Learner> make(const LearnerConfig& config, const net::TensorMap& state) override {
+    const std::int64_t window_mb =
+        config.window_rows * config.layout.row_bytes(config.size) / 1'000'000;
+    return explained("reserve " + std::to_string(window_mb) + " MB for the window", "window-rows",
+                     [&] {
+                       const c10::DeviceGuard current(device_for(config));
+                       return std::make_unique<TorchLearner>(config, state, set_up(config));
+                     });
+  }
+
+  bool has_c10d() const override { return train::has_c10d(); }
+
+  std::optional<int> nccl_card(const LearnerConfig& config) const override {
+    if (!has_nccl() || !config.on_gpu) return std::nullopt;
+    return device_for(config).index();
+  }
+
+  void assist(const LearnerConfig& config, Link& link) override {
+    explained("take a training step", "the run's batch", [&] {
+      const c10::DeviceGuard current(device_for(config));
+      follow_leader(link, config, set_up(config));
+    });
+  }
+
+ private:
+  // The device must be current. Returns how to compute on it.
+  static at::TensorOptions set_up(const LearnerConfig& config) {
     keep_freed_memory();
     at::set_num_threads(config.cpu_threads);
     at::Context::setFlushDenormal(true);
     at::globalContext().setBenchmarkCuDNN(true);
-    const std::int64_t window_mb =
-        config.window_rows * config.layout.row_bytes(config.size) / 1'000'000;
-    return explained(
-        "reserve " + std::to_string(window_mb) + " MB for the window", "window-rows", [&] {
-          const at::Device device = device_for(config);
-          const c10::DeviceGuard current(device);
-          if (device.is_cuda()) use_urgent_stream(device.index());
-          return std::make_unique<TorchLearner>(config, state, compute_options(device));
-        });
+    const at::Device device = device_for(config);
+    if (device.is_cuda()) use_urgent_stream(device.index());
+    return compute_options(device);
   }
 };
 
