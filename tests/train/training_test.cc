@@ -155,6 +155,12 @@ TEST_P(ReplayRule, AThousandFreshRowsAtTenABatchTakeAHundredSteps) {
 
 INSTANTIATE_TEST_SUITE_P(MemorySizes, ReplayRule, testing::Values(0, 10, 100, 20'000));
 
+TEST_F(Training, SaysThatSeveralTrainersNeedC10d) {
+  EXPECT_THAT([&] { train_with({{"trainers", "2"}}); },
+              testing::ThrowsMessage<UsageError>(testing::HasSubstr("need c10d")));
+  EXPECT_GE(train_with().after.steps, 20);
+}
+
 TEST_F(Training, LeavesANetThatMatchesItsEntryInTheIndex) {
   const TrainingReport report = train_with();
   EXPECT_TRUE(report.finished);

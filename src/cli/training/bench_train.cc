@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -24,17 +26,29 @@ struct Timing {
   net::TensorMap warm_state;  // After the first steps.
 };
 
-// Over the trained weights and the running statistics.
-double distance_between(const net::TensorMap& one, const net::TensorMap& other) {
-  double sum = 0;
-  for (const auto& [name, tensor] : one) {
-    if (!name.starts_with("current/")) continue;
-    const std::vector<float>& others = other.at(name).values;
-    for (std::size_t i = 0; i < others.size(); ++i) {
-      sum += std::pow(tensor.values[i] - others[i], 2);
+// How far `state` is from `expected`, as a share of how far that is from `start`. It is of the
+// group of parameters that fares worst, since the running statistics move the most and would hide
+// others.
+double gap_between(const std::vector<train::Parameter>& parameters, const net::TensorMap& state,
+                   const net::TensorMap& expected, const net::TensorMap& start) {
+  std::array<double, train::Parameter::kGroups> apart{};
+  std::array<double, train::Parameter::kGroups> moved{};
+  for (const train::Parameter& parameter : parameters) {
+    const std::string name = "current/" + parameter.name;
+    const std::vector<float>& values = state.at(name).values;
+    const std::vector<float>& wanted = expected.at(name).values;
+    const std::vector<float>& first = start.at(name).values;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      apart[parameter.group] += std::pow(values[i] - wanted[i], 2);
+      moved[parameter.group] += std::pow(first[i] - wanted[i], 2);
     }
   }
-  return std::sqrt(sum);
+  double gap = 0;
+  for (std::size_t group = 0; group < apart.size(); ++group) {
+    if (std::isnan(apart[group])) return apart[group];
+    if (moved[group] > 0) gap = std::max(gap, std::sqrt(apart[group] / moved[group]));
+  }
+  return gap;
 }
 
 net::TensorMap with_last_bits_changed(net::TensorMap state) {
@@ -95,8 +109,7 @@ class BenchTrainCommand final : public BenchCommand {
     report("times_plain", timing.steps_per_second / plain.steps_per_second);
   }
 
-  // Also compares the team's weights with one trainer's. Distances are shares of how far the first
-  // steps moved those.
+  // Also compares the team's weights with one trainer's, after the first steps.
   Timing time_team(train::LearnerFactory& learners, const train::LearnerConfig& alone,
                    const data::Rows& rows, const net::TensorMap& start,
                    const std::vector<int>& cards) {
@@ -105,24 +118,23 @@ class BenchTrainCommand final : public BenchCommand {
       return time_steps(learners, config, rows, state, 0).warm_state;
     };
     const net::TensorMap expected = warm_state(alone, start);
-    const auto distance_to = [&](const net::TensorMap& state) {
-      return distance_between(expected, state) / distance_between(expected, start);
+    const std::vector<train::Parameter> parameters = train::list_parameters(alone.shape, size());
+    const auto gap_of = [&](const net::TensorMap& state) {
+      return gap_between(parameters, state, expected, start);
     };
     train::LearnerConfig config = alone;
     ++config.seed;
-    report("distance_by_other_batches", distance_to(warm_state(config, start)));
-    report("distance_by_rounding", distance_to(warm_state(alone, with_last_bits_changed(start))));
+    report("gap_by_other_batches", gap_of(warm_state(config, start)));
+    report("gap_by_rounding", gap_of(warm_state(alone, with_last_bits_changed(start))));
 
     config = alone;
     config.team = &team;
     Timing timing = time_steps(learners, config, rows, start, seconds());
-    report("distance_from_one_trainer", distance_to(timing.warm_state));
+    report("gap_to_one_trainer", gap_of(timing.warm_state));
     report("trainers", team.size());
     report("collectives", team.library());
     std::int64_t weights = 0;
-    for (const auto& parameter : train::list_parameters(alone.shape, size())) {
-      weights += parameter.size();
-    }
+    for (const train::Parameter& parameter : parameters) weights += parameter.size();
     report("weight_bytes", weights * std::int64_t{sizeof(float)});
     report("row_bytes", alone.layout.row_bytes(size()));
     if (team.failures() > 0 || team.size() != std::ssize(cards)) fail("a trainer took no part");

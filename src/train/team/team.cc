@@ -69,8 +69,9 @@ bool Team::greet(Link& link) {
   } else if (hello.build != own_.build) {
     link.send(refusal_for(fmt::format("it is {}, and the run has {}", hello.build, own_.build)));
   } else {
-    link.send(welcome_);
+    // Under the lock, so that whoever has been welcomed takes part in the next step.
     const std::scoped_lock lock(mutex_);
+    link.send(welcome_);
     arrivals_.push_back({std::move(link), hello.card});
   }
   return true;

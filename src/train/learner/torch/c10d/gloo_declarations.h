@@ -8,7 +8,12 @@
 
 namespace gloo {
 
-class Context;
+// An inline function that kiai never calls mentions this.
+class Context {
+ public:
+  void setTimeout(std::chrono::milliseconds /*timeout*/) {
+  }  // NOLINT(readability-identifier-naming)
+};
 
 namespace transport {
 class Device;
