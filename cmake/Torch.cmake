@@ -88,6 +88,7 @@ endfunction()
 # Lets `target` train in several processes: over Gloo, and over NCCL if LibTorch has that too.
 function(kiai_add_c10d target)
   set(folder ${PROJECT_SOURCE_DIR}/src/train/learner/torch/c10d)
+  target_sources(${target} PRIVATE ${folder}/shared_steps.cc)
   get_target_property(headers deps::torch KIAI_HEADERS)
   get_target_property(cpu_library deps::torch KIAI_CPU)
   get_target_property(cuda_library deps::torch KIAI_CUDA)

@@ -106,7 +106,8 @@ class TrainingSession {
                             .address = recipe_.trainer_address,
                             .ticket_file = directory_->path() / Ticket::kFileName};
     if (config.address.empty() && config.cards.empty()) return nullptr;
-    if (config.address.empty() && recipe_.trainers == kAutomatic && !learners_.has_c10d()) {
+    if (config.address.empty() && request_.recipe().trainers == kAutomatic &&
+        !learners_.has_c10d()) {
       log_line("This build's LibTorch has no c10d, so only the first card trains.");
       return nullptr;
     }

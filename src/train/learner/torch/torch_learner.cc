@@ -6,9 +6,9 @@
 
 #include "base/os/system.h"
 #include "train/learner/torch/averager.h"
+#include "train/learner/torch/c10d/shared_steps.h"
 #include "train/learner/torch/gpu_stream.h"
 #include "train/learner/torch/optimizer.h"
-#include "train/learner/torch/shared_steps.h"
 
 namespace kiai::train {
 namespace {

@@ -1,4 +1,4 @@
-#include "train/learner/torch/process_group.h"
+#include "train/learner/torch/c10d/process_group.h"
 
 #include <cstdlib>
 #include <future>

@@ -1,6 +1,6 @@
 // A team asks has_c10d() before it starts, so no group is ever formed.
 
-#include "train/learner/torch/process_group.h"
+#include "train/learner/torch/c10d/process_group.h"
 
 namespace kiai::train {
 

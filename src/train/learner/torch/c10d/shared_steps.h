@@ -4,7 +4,7 @@
 #pragma once
 
 #include "train/learner/torch/backprop.h"
-#include "train/learner/torch/process_group.h"
+#include "train/learner/torch/c10d/process_group.h"
 
 namespace kiai::train {
 

@@ -1,5 +1,5 @@
-// The collective operations of a team of trainers. c10d/ has them, and a stand-in for a LibTorch
-// without c10d.
+// The collective operations of a team of trainers. without_c10d.cc stands in for a LibTorch that
+// lacks them.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,4 @@
-#include "train/learner/torch/shared_steps.h"
+#include "train/learner/torch/c10d/shared_steps.h"
 
 #include <charconv>
 
