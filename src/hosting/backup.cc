@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/random.h"
 #include "data/run/run_directory.h"
 #include "hosting/coordinator/purge.h"
 
@@ -56,7 +57,6 @@ std::int64_t purges_finished(const Path& run) {
 // The order is what a run can go on from: the index names no file that is missing, and the ledger
 // knows of every game.
 void copy_run(const Path& run, const Path& copy) {
-  make_directory(copy);
   copy_new_files(run, copy);
   for (const char* name :
        {data::RunDirectory::kCheckpointName, data::RunDirectory::kLatestName, "history.csv"})
@@ -65,12 +65,23 @@ void copy_run(const Path& run, const Path& copy) {
   copy_new_files(run, copy);
   if (!std::filesystem::exists(Ledger::file_in(run))) return;
 
-  const Path host = make_host_folder(copy);
-  for (const char* name : {"certificate.pem", "key.pem"}) {
-    const Path file = Ledger::file_in(run).replace_filename(name);
-    if (std::filesystem::exists(file)) write_secret_file(host / name, read_file(file, 1 << 20));
+  make_host_folder(copy);
+  for (const auto file_in : {certificate_file_in, key_file_in}) {
+    if (std::filesystem::exists(file_in(run)))
+      write_secret_file(file_in(copy), read_file(file_in(run), 1 << 20));
   }
   copy_database(Ledger::file_in(run), Ledger::file_in(copy));
+}
+
+// It is new, so deleting it can lose nothing of the user's.
+Path make_folder_beside(const Path& whole) {
+  make_directory(whole.parent_path());
+  Path folder = fmt::format("{}-{:x}{}", whole.string(), fresh_seed(), kUnfinishedSuffix);
+  if (std::error_code error; !std::filesystem::create_directory(folder, error)) {
+    throw Error(fmt::format("cannot create {}: {}", folder.string(),
+                            error ? error.message() : "it exists"));
+  }
+  return folder;
 }
 
 }  // namespace
@@ -81,13 +92,19 @@ void back_up_run(const Path& run, const Path& copy) {
   const Path whole = absolute_path(copy / "").parent_path();
   if (std::filesystem::exists(whole))
     throw UsageError(fmt::format("{} exists; name a new folder for the backup", copy.string()));
-  const Path unfinished = whole.string() + std::string(kUnfinishedSuffix);
-  std::filesystem::remove_all(unfinished);
   const std::int64_t purges = purges_finished(run);
-  copy_run(run, unfinished);
-  if (purges_finished(run) != purges) throw Error("a purge came in between; back the run up again");
-  if (!rename_over(unfinished, whole) || !sync_folder(whole.parent_path()))
-    throw Error(fmt::format("cannot create {}: {}", copy.string(), last_system_error()));
+  const Path unfinished = make_folder_beside(whole);
+  try {
+    copy_run(run, unfinished);
+    if (purges_finished(run) != purges)
+      throw Error("a purge came in between; back the run up again");
+    if (!rename_over(unfinished, whole) || !sync_folder(whole.parent_path()))
+      throw Error(fmt::format("cannot create {}: {}", copy.string(), last_system_error()));
+  } catch (...) {
+    std::error_code ignored;
+    std::filesystem::remove_all(unfinished, ignored);
+    throw;
+  }
 }
 
 }  // namespace kiai::hosting

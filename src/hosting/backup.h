@@ -6,7 +6,7 @@
 namespace kiai::hosting {
 
 // The run may be in progress, and need not be hosted. `copy` must be new, and appears only once it
-// is whole and on the disk.
+// is whole and on the disk. A failure leaves nothing behind.
 void back_up_run(const Path& run, const Path& copy);
 
 }  // namespace kiai::hosting

@@ -53,9 +53,9 @@ http::Endpoint HostAddress::endpoint(const Path& run) const {
   http::Endpoint endpoint{host_, port_ == 0 ? free_port() : port_, certificate_, key_,
                           /*is_behind_proxy=*/!requires_tls_};
   if (!is_self_signed_) return endpoint;
-  const Path folder = hosting::make_host_folder(run);
-  endpoint.certificate = folder / "certificate.pem";
-  endpoint.key = folder / "key.pem";
+  hosting::make_host_folder(run);
+  endpoint.certificate = hosting::certificate_file_in(run);
+  endpoint.key = hosting::key_file_in(run);
   http::ensure_self_signed(endpoint.certificate, endpoint.key);
   return endpoint;
 }

@@ -16,6 +16,9 @@ double wall_seconds();
 
 // Creates DIR/host, which only its owner may read, since it also holds keys.
 Path make_host_folder(const Path& run);
+// The run's self-signed certificate, and its key.
+inline Path certificate_file_in(const Path& run) { return run / "host" / "certificate.pem"; }
+inline Path key_file_in(const Path& run) { return run / "host" / "key.pem"; }
 
 class Ledger : public data::Database {
  public:

@@ -1,0 +1,50 @@
+#include "hosting/backup.h"
+
+#include <gmock/gmock.h>
+
+#include "base/error.h"
+#include "base/io/scratch_directory.h"
+#include "data/run/run_index.h"
+#include "hosting/coordinator/ledger.h"
+
+namespace kiai::test {
+namespace {
+
+class Backups : public testing::Test {
+ protected:
+  Backups() {
+    make_directory(source / "nets");
+    write_file_atomically(source / "nets" / "first", "a net");
+    const data::RunIndex index(source, /*create=*/true);
+    const hosting::Ledger ledger(source, /*create=*/true);
+    write_secret_file(hosting::key_file_in(source), "a key");
+  }
+
+  std::vector<Path> folders() const {
+    return {std::filesystem::directory_iterator(scratch.path()), {}};
+  }
+
+  ScratchDirectory scratch;
+  // It has the name that an unfinished copy could be given.
+  const Path source = scratch.path() / "copy.unfinished";
+  const Path copy = scratch.path() / "copy";
+};
+
+TEST_F(Backups, LeaveAloneWhatLiesBesideTheCopy) {
+  hosting::back_up_run(source, copy);
+  EXPECT_THAT(folders(), testing::UnorderedElementsAre(source, copy));
+  for (const Path& each : {source, copy}) {
+    EXPECT_EQ(read_file(each / "nets" / "first", 100), "a net");
+    EXPECT_EQ(read_file(hosting::key_file_in(each), 100), "a key");
+  }
+}
+
+TEST_F(Backups, ThatFailLeaveNothingBehind) {
+  write_file_atomically(source / data::RunIndex::kFileName, std::string(4096, 'x'));
+  EXPECT_THROW(hosting::back_up_run(source, copy), Error);
+  EXPECT_THAT(folders(), testing::ElementsAre(source));
+  EXPECT_EQ(read_file(source / "nets" / "first", 100), "a net");
+}
+
+}  // namespace
+}  // namespace kiai::test
