@@ -41,6 +41,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int kHandlerThreads = 64;  // Handlers wait for searches, and for other processes.
 constexpr int kMostNetworkThreads = 8;
+constexpr int kAcceptedAtOnce = 128;
 constexpr std::uint32_t kMaxHeaderBytes = 32 << 10;
 constexpr std::size_t kReadBytes = 16 << 10;   // One TLS record.
 constexpr std::size_t kBlockBytes = 64 << 10;  // Each has a deadline of its own.
@@ -442,13 +443,21 @@ class HttpServer::Listener {
     if (address.address().is_v6()) acceptor_.set_option(asio::ip::v6_only(false));
     acceptor_.bind(address);
     acceptor_.listen();
+    acceptor_.non_blocking(true);
   }
 
+  Tcp::socket::executor_type new_strand() { return asio::make_strand(network_); }
+
+  // Takes those that wait behind it too. With one for each turn of all the busy connections, a
+  // newcomer would wait for seconds.
   void accept() {
-    const Tcp::socket::executor_type strand = asio::make_strand(network_);
-    acceptor_.async_accept(strand, [this](ErrorCode error, Tcp::socket socket) {
+    acceptor_.async_accept(new_strand(), [this](ErrorCode error, Tcp::socket socket) {
       if (error) return accept_later();
-      if (!is_stopping_) serve(std::move(socket));
+      for (int count = 1; !error && !is_stopping_; ++count) {
+        serve(std::move(socket));
+        if (count == kAcceptedAtOnce) break;
+        socket = acceptor_.accept(new_strand(), error);
+      }
       accept();
     });
   }
