@@ -12,9 +12,7 @@
 namespace kiai::backend {
 
 Model Model::load(Backend& backend, const net::Net& net, std::string name) {
-  NetHandle loaded =
-      backend.info().wants_int8 ? load_calibrated(backend, net) : backend.load(net.graph);
-  return {&backend, std::move(loaded), net.codec, std::move(name)};
+  return load_for_boards(backend, net, std::move(name), {{19, 19}, {9, 9}});
 }
 
 void Model::require_size(go::BoardSize size) const {

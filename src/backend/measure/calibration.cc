@@ -152,4 +152,12 @@ NetHandle load_calibrated(Backend& backend, const net::Net& net, std::vector<go:
   return narrow;
 }
 
+Model load_for_boards(Backend& backend, const net::Net& net, std::string name,
+                      std::vector<go::BoardSize> int8_sizes) {
+  NetHandle loaded = backend.info().wants_int8 && !int8_sizes.empty()
+                         ? load_calibrated(backend, net, std::move(int8_sizes))
+                         : backend.load(net.graph);
+  return {&backend, std::move(loaded), net.codec, std::move(name)};
+}
+
 }  // namespace kiai::backend

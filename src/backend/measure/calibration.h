@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "backend/backend.h"
+#include "backend/model.h"
 #include "net/formats/net_file.h"
 
 namespace kiai::backend {
@@ -28,7 +28,10 @@ class RangeFinder {
 
 // The net in INT8 if that is close enough on other positions. Otherwise, with a notice, as usual.
 // A net for one board size ignores `sizes`.
-NetHandle load_calibrated(Backend& backend, const net::Net& net,
-                          std::vector<go::BoardSize> sizes = {{19, 19}, {9, 9}});
+NetHandle load_calibrated(Backend& backend, const net::Net& net, std::vector<go::BoardSize> sizes);
+
+// Model::load, for one who knows the boards on which INT8 must do. With none, it is not used.
+Model load_for_boards(Backend& backend, const net::Net& net, std::string name,
+                      std::vector<go::BoardSize> int8_sizes);
 
 }  // namespace kiai::backend

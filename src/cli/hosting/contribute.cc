@@ -46,6 +46,7 @@ class ContributeCommand final : public Command {
     options.add("share", share_, {0.01, 1}, "The share of the machine to use");
     options.add_or_auto("threads", threads_, 1024, "Threads that play games");
     backend_.declare(options);
+    backend_.declare_precision(options);
     options.add_text("dir", parent_, "DIR",
                      "Where games and nets are kept; without it, ~/.local/state/kiai");
     options.add("spool-mb", spool_megabytes_, {1, 1'000'000},

@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "backend/measure/calibration.h"
 #include "base/active_stopwatch.h"
 #include "base/io/scratch_directory.h"
 #include "base/os/system.h"
@@ -31,9 +32,10 @@ class BenchSelfPlayCommand final : public BenchCommand {
   void measure(const Invocation& /*invocation*/) override {
     const std::unique_ptr<backend::Backend> backend = open_backend(1);
     const net::Net net = open_net();
-    const selfplay::SelfPlayer player{backend::Model::load(*backend, net).net,
-                                      sha256(net::encode_net(net)), simulations_, net.codec};
     params_.size = size();
+    const selfplay::SelfPlayer player{
+        backend::load_for_boards(*backend, net, "", params_.sizes()).net,
+        sha256(net::encode_net(net)), simulations_, net.codec};
     selfplay::SelfPlayLayout layout = selfplay::SelfPlayLayout::suited_to(
         backend->info(), params_.largest_size(), simulations_, threads());
     if (batch_ > 0) layout.batch = batch_;

@@ -6,6 +6,7 @@
 
 #include "backend/factory.h"
 #include "backend/measure/accuracy.h"
+#include "backend/measure/calibration.h"
 #include "backend/measure/sample_positions.h"
 #include "base/log.h"
 #include "base/os/system.h"
@@ -22,8 +23,9 @@ constexpr double kLongestBackOff = 60;  // In call intervals.
 // A match waits for each of its jobs, so a worker that has finished one soon asks for the next.
 constexpr double kPauseAfterRating = 0.2;
 
-void require_sound_device(const backend::Model& model, const net::Graph& graph,
-                          go::BoardSize size) {
+// Not in INT8, whose rounding can be as large as a fault, and which has a check of its own.
+void require_sound_device(backend::Backend& backend, const net::Net& net, go::BoardSize size) {
+  const backend::Model model = backend::load_for_boards(backend, net, "", {});
   constexpr int kPositions = 3;
   const std::unique_ptr<backend::Backend> reference =
       backend::make_backend({.kind = backend::BackendKind::kReference});
@@ -32,7 +34,7 @@ void require_sound_device(const backend::Model& model, const net::Graph& graph,
       backend::sample_positions(*model.backend, model.net, size, kPositions, fresh_seed(), codec);
   const backend::Deviation deviation = backend::measure_deviation(
       positions, backend::evaluate_positions(*model.backend, model.net, positions, codec),
-      backend::evaluate_positions(*reference, reference->load(graph), positions, codec), codec);
+      backend::evaluate_positions(*reference, reference->load(net.graph), positions, codec), codec);
   // A faulty device is wrong by much more than this. Three positions say little about rounding,
   // which the host's audits judge.
   constexpr double kFault = 0.05;
@@ -179,7 +181,7 @@ void Worker::follow(const CallReply& reply) {
   if (reply.job.id != 0) job_ = reply.job;
   if (job_.id == 0 || reply.net.empty()) return;
   const std::optional<backend::Model> model =
-      model_of(reply.net, params_of(job_.terms).size, /*may_use_int8=*/true);
+      model_of(reply.net, params_of(job_.terms), /*may_use_int8=*/true);
   if (!model) return;
 
   const selfplay::SelfPlayer player{model->net, digest_of_hex(reply.net), reply.simulations,
@@ -197,10 +199,9 @@ void Worker::follow(const CallReply& reply) {
 
 void Worker::start_rating(const Job& job, const UploadLabel& label) {
   const selfplay::SelfPlayParams params = params_of(job.terms);
-  const std::optional<backend::Model> first =
-      model_of(job.nets[0], params.size, /*may_use_int8=*/false);
+  const std::optional<backend::Model> first = model_of(job.nets[0], params, /*may_use_int8=*/false);
   const std::optional<backend::Model> second =
-      model_of(job.nets[1], params.size, /*may_use_int8=*/false);
+      model_of(job.nets[1], params, /*may_use_int8=*/false);
   if (!first || !second) return;
   rating_ = std::async(std::launch::async, [=, this] {
     lower_thread_priority();
@@ -223,19 +224,21 @@ void Worker::end_job() {
   running_job_.reset();
 }
 
-std::optional<backend::Model> Worker::model_of(const std::string& hash, go::BoardSize size,
+std::optional<backend::Model> Worker::model_of(const std::string& hash,
+                                               const selfplay::SelfPlayParams& params,
                                                bool may_use_int8) {
-  for (const backend::Model& known : models_) {
-    if (known.name == hash && (may_use_int8 || !known.net->is_int8())) return known;
-  }
+  const bool tries_int8 = may_use_int8 && backend_.info().wants_int8;
+  const std::string name = tries_int8 ? hash + " for self-play" : hash;
+  if (const auto known = std::ranges::find(models_, name, &backend::Model::name);
+      known != models_.end())
+    return *known;
   const std::optional<std::string> bytes = host_.net(hash, folder_ / "nets");
   if (!bytes) return std::nullopt;
   const net::Net net = net::decode_net(*bytes);
-  const backend::Model model =
-      may_use_int8 ? backend::Model::load(backend_, net, hash)
-                   : backend::Model{&backend_, backend_.load(net.graph), net.codec, hash};
-  model.require_size(size);
-  if (!std::exchange(has_checked_device_, true)) require_sound_device(model, net.graph, size);
+  const backend::Model model = backend::load_for_boards(
+      backend_, net, name, tries_int8 ? params.sizes() : std::vector<go::BoardSize>());
+  model.require_size(params.size);
+  if (!std::exchange(has_checked_device_, true)) require_sound_device(backend_, net, params.size);
   if (models_.size() == 3) models_.pop_back();
   return models_.emplace_front(model);
 }

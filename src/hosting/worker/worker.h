@@ -45,8 +45,8 @@ class Worker {
   void start_rating(const Job& job, const UploadLabel& label);
   void end_job();
   void finish();
-  std::optional<backend::Model> model_of(const std::string& hash, go::BoardSize size,
-                                         bool may_use_int8);
+  std::optional<backend::Model> model_of(const std::string& hash,
+                                         const selfplay::SelfPlayParams& params, bool may_use_int8);
   WorkTotals totals() const;
 
   const HostClient host_;
@@ -63,7 +63,7 @@ class Worker {
   std::atomic<bool> is_stopping_ = false;
 
   Job job_;
-  std::deque<backend::Model> models_;  // Named by their hashes; newest first.
+  std::deque<backend::Model> models_;  // Newest first.
   std::optional<RunningJob> running_job_;
   std::future<std::int64_t> rating_;  // Last, so that it is waited for first.
 };
