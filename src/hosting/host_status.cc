@@ -4,6 +4,7 @@
 
 #include "go/notation.h"
 #include "hosting/coordinator/match_scheduler.h"
+#include "hosting/coordinator/worker_registry.h"
 #include "hosting/protocol/job_settings.h"
 
 namespace kiai::hosting {
@@ -63,10 +64,7 @@ std::vector<std::string> quarantine_notices(const Ledger& ledger) {
 
 std::vector<std::string> notices_of(const Ledger& ledger, const HostStatus& status) {
   std::vector<std::string> notices = quarantine_notices(ledger);
-  const std::int64_t invited = ledger.integer(
-      "SELECT count(*) FROM workers WHERE seen > ? AND quarantine = '' AND NOT is_revoked "
-      "AND name NOT IN (SELECT name FROM strangers)",
-      {wall_seconds() - kActiveSeconds});
+  const std::int64_t invited = WorkerRegistry(ledger).invited_at_work(kActiveSeconds).all;
   if (status.workers == 0) {
     notices.emplace_back(status.join.empty()
                              ? "Nobody has been invited yet, so no games are played."
@@ -104,7 +102,7 @@ HostStatus host_status(const Ledger& ledger, const data::RunIndex& index) {
   status.join = ledger.note("join");
   status.contact = ledger.note("contact");
   if (const std::optional<Plan> plan = ledger.plan())
-    status.board = go::format_board_size(params_of(plan->terms).size);
+    status.board = go::format_board_size(board_of(plan->terms));
   status.counters = ledger.counters();
   status.matches = matches.newest(kMatchesListed);
 

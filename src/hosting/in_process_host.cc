@@ -9,7 +9,7 @@
 namespace kiai::hosting {
 
 InProcessHost::InProcessHost(BusConnector connect, const HostSettings& settings, const Plan& plan,
-                             std::string_view net_file, bool has_tls)
+                             std::string_view net_file, bool has_tls, Auditor auditor)
     : backend_(backend::make_backend({.kind = backend::BackendKind::kCpu})) {
   const Path folder = make_host_folder(run());
   ledger_.set_plan(plan);
@@ -22,13 +22,13 @@ InProcessHost::InProcessHost(BusConnector connect, const HostSettings& settings,
     if (!bus) throw Error("interrupted");
   }
   coordinator_.emplace(run(), *buses_[0], settings);
-  validator_.emplace(*buses_[1], *backend_, settings);
+  validator_.emplace(*buses_[1], *backend_, settings, std::move(auditor));
   gateway_.emplace(*buses_[2], settings);
   threads_.start([this](const std::stop_token& stop) { coordinator_->run(stop); });
   threads_.start([this](const std::stop_token& stop) { validator_->run(stop); });
 
   const http::Endpoint endpoint =
-      has_tls ? http::Endpoint{.certificate = folder / "certificate.pem", .key = folder / "key.pem"}
+      has_tls ? http::Endpoint{.certificate = certificate_file_in(run()), .key = key_file_in(run())}
               : http::Endpoint();
   const std::string pin =
       has_tls ? http::ensure_self_signed(endpoint.certificate, endpoint.key) : "";

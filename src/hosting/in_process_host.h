@@ -17,7 +17,7 @@ class InProcessHost {
  public:
   // The run has only that net. It is ready for workers on return.
   InProcessHost(BusConnector connect, const HostSettings& settings, const Plan& plan,
-                std::string_view net_file, bool has_tls);
+                std::string_view net_file, bool has_tls, Auditor auditor = audit_game);
 
   const Path& run() const { return scratch_.path(); }
   const Ledger& ledger() const { return ledger_; }

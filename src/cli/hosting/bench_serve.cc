@@ -19,8 +19,16 @@ namespace {
 constexpr int kLoadThreads = 4;
 constexpr std::size_t kMostUploadsOut = 2;
 
-// Sends the same real games again and again, under fresh seeds. Its audits therefore fail, which
-// costs many searches each; spread over many workers they are too few to quarantine one.
+// No machine could play games as fast as they are sent, so the same ones go again under fresh
+// seeds. A search follows from its seed. So that an audit costs what an honest worker's does, it
+// repeats the search with the seed that the game was played with.
+hosting::Auditor auditor_of_copies(const std::vector<data::GameRecord>& originals) {
+  return [&](const data::GameRecord& copy, auto&&... rest) {
+    return hosting::audit_game(*std::ranges::find(originals, copy.turns, &data::GameRecord::turns),
+                               rest...);
+  };
+}
+
 class SimulatedWorker {
  public:
   SimulatedWorker(const hosting::Invite& invite, std::string name)
@@ -71,7 +79,7 @@ class BenchServeCommand final : public BenchCommand {
   bool times_backend() const override { return false; }
 
   struct Reading {
-    double seconds, host_cpu_seconds;
+    double seconds, host_cpu_seconds, load_cpu_seconds;
     std::int64_t games, resident_bytes, ledger_bytes;
   };
 
@@ -89,7 +97,8 @@ class BenchServeCommand final : public BenchCommand {
                              0,
                              40'000,
                              1'000'000};
-    const hosting::InProcessHost host(connect, rules_, plan, net_file, has_tls_);
+    const hosting::InProcessHost host(connect, rules_, plan, net_file, has_tls_,
+                                      auditor_of_copies(games));
     std::vector<SimulatedWorker> workers;
     workers.reserve(workers_);
     for (int i = 0; i < workers_; ++i)
@@ -140,7 +149,9 @@ class BenchServeCommand final : public BenchCommand {
   Reading read(const hosting::InProcessHost& host) const {
     const ProcessUse own = use_of_process();
     const ProcessUse nats = use_of_process(host.nats_process());
-    return {clock_.seconds(), own.cpu_seconds + nats.cpu_seconds - load_cpu_seconds_,
+    return {clock_.seconds(),
+            own.cpu_seconds + nats.cpu_seconds - load_cpu_seconds_,
+            load_cpu_seconds_,
             data::RunIndex(host.run(), /*create=*/false).totals().games,
             own.resident_bytes + nats.resident_bytes,
             host.ledger().integer(
@@ -159,16 +170,18 @@ class BenchServeCommand final : public BenchCommand {
     report("games_per_second", committed / (last.seconds - first.seconds));
     report("host_cpu_us_per_game",
            1e6 * (last.host_cpu_seconds - first.host_cpu_seconds) / committed);
+    report("workers_cpu_us_per_game",
+           1e6 * (last.load_cpu_seconds - first.load_cpu_seconds) / committed);
     report("upload_bytes_per_game",
            std::ssize(hosting::pack_upload({{"", "bench"}, games})) / upload_games_);
     report("ledger_bytes_per_game",
            static_cast<double>(last.ledger_bytes - first.ledger_bytes) / committed);
     report("audits", status.counters["audits"]);
+    report("failed_audits", status.counters["failed_audits"]);
     for (std::size_t i = 0; i < readings.size(); ++i) {
       report(fmt::format("resident_mb_quarter_{}", i + 1), readings[i].resident_bytes / 1'000'000);
     }
-    if (status.counters["uploads_refused"] > 0)
-      fail("the host refused games; add workers, or measure for another time");
+    if (status.counters["uploads_refused"] > 0) fail("the host refused honest games");
   }
 
   int workers_ = 1000;

@@ -1,5 +1,8 @@
 #include "hosting/coordinator/job_store.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace kiai::hosting {
@@ -9,6 +12,13 @@ constexpr std::int64_t kSeedsAJob = 1 << 30;
 constexpr double kDaySeconds = 86'400;
 // More than a run gives out on average. Their seeds fit into 63 bits for 16 years.
 constexpr int kJobIdsASecond = 16;
+
+// One statement for a whole upload costs little more than one for a game.
+std::string seeds_as_json(std::span<const data::GameRecord> games) {
+  std::vector<std::int64_t> seeds(games.size());
+  std::ranges::transform(games, seeds.begin(), &data::GameRecord::seed);
+  return fmt::format("[{}]", fmt::join(seeds, ","));
+}
 
 }  // namespace
 
@@ -64,19 +74,27 @@ void JobStore::skip_lost_ids() const {
   });
 }
 
-std::int64_t JobStore::mark_of_held(std::uint64_t seed) const {
-  return ledger_.integer("SELECT -game FROM used_seeds WHERE seed = ? AND game < 0",
-                         {static_cast<std::int64_t>(seed)});
+JobStore::SeedUses JobStore::uses_of_seeds(std::span<const data::GameRecord> games) const {
+  SeedUses uses;
+  ledger_.run("SELECT seed, game FROM json_each(?) CROSS JOIN used_seeds ON seed = value",
+              {seeds_as_json(games)}, [&](const data::Database::Row& row) {
+                if (row.integer(1) >= 0) {
+                  uses.spent.insert(row.integer(0));
+                } else {
+                  uses.held[row.integer(0)] = -row.integer(1);
+                }
+              });
+  return uses;
 }
 
-bool JobStore::is_spent(std::uint64_t seed) const {
-  return ledger_.integer("SELECT 1 FROM used_seeds WHERE seed = ? AND game >= 0",
-                         {static_cast<std::int64_t>(seed)}) != 0;
+void JobStore::hold_seeds(std::span<const data::GameRecord> games, std::int64_t mark) const {
+  ledger_.run("REPLACE INTO used_seeds SELECT value, ? FROM json_each(?)",
+              {-mark, seeds_as_json(games)});
 }
 
-void JobStore::spend_seed(std::uint64_t seed, std::int64_t game_number) const {
-  ledger_.run("REPLACE INTO used_seeds VALUES (?, ?)",
-              {static_cast<std::int64_t>(seed), game_number});
+void JobStore::spend_seeds(std::span<const data::GameRecord> games, std::int64_t first_game) const {
+  ledger_.run("REPLACE INTO used_seeds SELECT value, ? + key FROM json_each(?)",
+              {first_game, seeds_as_json(games)});
 }
 
 void JobStore::prune() const {

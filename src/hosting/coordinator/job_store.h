@@ -1,6 +1,10 @@
 // The jobs that a run has given out, and which of their seeds are spent.
 #pragma once
 
+#include <set>
+#include <span>
+
+#include "data/games/game_record.h"
 #include "hosting/coordinator/ledger.h"
 
 namespace kiai::hosting {
@@ -22,12 +26,16 @@ class JobStore {
   // games. So ids keep up with the clock, and none is given out twice.
   void skip_lost_ids() const;
 
-  // For a game that has been audited, and must wait. `mark` is positive, and stands for its upload.
-  void hold_seed(std::uint64_t seed, std::int64_t mark) const { spend_seed(seed, -mark); }
-  // 0 unless it is held.
-  std::int64_t mark_of_held(std::uint64_t seed) const;
-  bool is_spent(std::uint64_t seed) const;
-  void spend_seed(std::uint64_t seed, std::int64_t game_number) const;
+  struct SeedUses {
+    std::set<std::uint64_t> spent;
+    std::map<std::uint64_t, std::int64_t> held;  // With their marks.
+  };
+  SeedUses uses_of_seeds(std::span<const data::GameRecord> games) const;
+  // For games that have been audited, and must wait. `mark` is positive, and stands for their
+  // upload.
+  void hold_seeds(std::span<const data::GameRecord> games, std::int64_t mark) const;
+  // The games will be numbered from `first_game`.
+  void spend_seeds(std::span<const data::GameRecord> games, std::int64_t first_game) const;
 
   // Forgets self-play jobs from over a week ago, with their seeds.
   void prune() const;

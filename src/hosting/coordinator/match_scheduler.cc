@@ -6,7 +6,6 @@
 #include <array>
 
 #include "base/numeric.h"
-#include "hosting/coordinator/worker_registry.h"
 #include "hosting/protocol/job_settings.h"
 #include "rating/reference_nets.h"
 
@@ -122,15 +121,14 @@ int MatchScheduler::games_left_for_strangers(const Match& match) const {
                                           {match.id}));
 }
 
-Job MatchScheduler::issue(const std::string& worker, int most_games, const Plan& plan,
+Job MatchScheduler::issue(const Identity& worker, int most_games, const Plan& plan,
                           const Lease& lease) const {
   const std::optional<Match> match = open_match();
   if (!match) return {};
-  if (WorkerRegistry(ledger_).identity_of(worker).is_stranger)
-    most_games = std::min(most_games, games_left_for_strangers(*match));
+  if (worker.is_stranger) most_games = std::min(most_games, games_left_for_strangers(*match));
   const std::int64_t own_panel =
       ledger_.integer("SELECT panel + 1 FROM jobs WHERE match = ? AND worker = ?",
-                      {match->id, worker}) -
+                      {match->id, worker.name}) -
       1;
 
   int neediest = 0;
@@ -149,8 +147,9 @@ Job MatchScheduler::issue(const std::string& worker, int most_games, const Plan&
   // In pairs, so that each net has Black as often.
   const int games =
       static_cast<int>(std::min<std::int64_t>({need, most_games, Call::kMostRatingGames})) / 2 * 2;
-  return games > 0 ? JobStore(ledger_).issue_rating(worker, plan.terms, match->id, neediest, games)
-                   : Job();
+  return games > 0
+             ? JobStore(ledger_).issue_rating(worker.name, plan.terms, match->id, neediest, games)
+             : Job();
 }
 
 bool MatchScheduler::is_out(std::int64_t job) const {

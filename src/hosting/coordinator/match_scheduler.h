@@ -27,7 +27,7 @@ class MatchScheduler {
   std::optional<double> seconds_out_of_play(const std::string& sha256) const;
 
   // A job of some games of the open match. Its id is 0 if the match does not need this worker.
-  Job issue(const std::string& worker, int most_games, const Plan& plan, const Lease& lease) const;
+  Job issue(const Identity& worker, int most_games, const Plan& plan, const Lease& lease) const;
   bool is_out(std::int64_t job) const;
   // Stores a job's result. False if the job is already done, or void.
   bool record(std::int64_t job, const std::string& build, const match::GameTally& tally) const;

@@ -65,7 +65,7 @@ CallReply QueryHandler::reply_to(const Call& call) const {
     reply.job = jobs.issue_selfplay(worker, plan->terms);
   // Rating games are for workers whose self-play has stood up to audits.
   if (!reply.identity.is_new && call.rating_games > 0)
-    reply.rating = matches.issue(worker, call.rating_games, *plan, settings_.lease);
+    reply.rating = matches.issue(reply.identity, call.rating_games, *plan, settings_.lease);
   return reply;
 }
 

@@ -1,7 +1,6 @@
 #include "hosting/coordinator/upload_acceptor.h"
 
 #include <algorithm>
-#include <set>
 
 #include "go/counting/scoring.h"
 #include "hosting/coordinator/match_scheduler.h"
@@ -25,6 +24,22 @@ std::int64_t rows_in(const Upload& upload) {
   std::int64_t rows = 0;
   for (const data::GameRecord& game : upload.games) rows += game.row_count();
   return rows;
+}
+
+// Passed audits count only for new games. Otherwise a cheat could hide its failures by sending the
+// same honest games again and again. An upload that was held back has had its audits.
+std::vector<bool> audits_that_count(const CheckedUpload& checked, const JobStore::SeedUses& uses,
+                                    bool is_all_new) {
+  const std::int64_t own_mark = uses.held.empty() ? 0 : mark_of_upload(checked.report);
+  for (const data::GameRecord& game : checked.upload.games) {
+    const auto held = uses.held.find(game.seed);
+    if (held == uses.held.end()) continue;
+    if (held->second == own_mark) return {};
+    is_all_new = false;
+  }
+  std::vector<bool> audits = checked.report.audits;
+  if (!is_all_new) std::erase(audits, true);
+  return audits;
 }
 
 }  // namespace
@@ -73,10 +88,13 @@ std::optional<Receipt> UploadAcceptor::judge(CheckedUpload& checked, std::int64_
   if (job.id == 0) return refusal_for("its job is over a week old");
 
   const std::size_t sent = upload.games.size();
-  std::optional<Receipt> refused = job.is_rating() ? std::nullopt : drop_unusable(upload);
+  const JobStore::SeedUses uses = jobs.uses_of_seeds(upload.games);
+  std::optional<Receipt> refused =
+      job.is_rating() ? std::nullopt : drop_unusable(upload, uses.spent);
   const bool is_all_new =
       job.is_rating() ? MatchScheduler(ledger_).is_out(job.id) : upload.games.size() == sent;
-  registry.weigh_audits(report.worker, audits_that_count(checked, is_all_new), job.is_rating());
+  registry.weigh_audits(report.worker, audits_that_count(checked, uses, is_all_new),
+                        job.is_rating());
 
   const Identity sender = registry.identity_of(report.worker);
   for (const std::string& refusal :
@@ -87,26 +105,11 @@ std::optional<Receipt> UploadAcceptor::judge(CheckedUpload& checked, std::int64_
   if (refused) return refused;
 
   if (sender.is_new && !claim_room(sender, rows_in(upload), plan)) {
-    for (const data::GameRecord& game : upload.games)
-      jobs.hold_seed(game.seed, mark_of_upload(report));
+    jobs.hold_seeds(upload.games, mark_of_upload(report));
     return std::nullopt;
   }
-  for (const data::GameRecord& game : upload.games) jobs.spend_seed(game.seed, first_game++);
+  jobs.spend_seeds(upload.games, first_game);
   return Receipt{.outcome = Receipt::kAccepted, .games = std::ssize(upload.games)};
-}
-
-// Passed audits count only for new games. Otherwise a cheat could hide its failures by sending the
-// same honest games again and again. An upload that was held back has had its audits.
-std::vector<bool> UploadAcceptor::audits_that_count(const CheckedUpload& checked,
-                                                    bool is_all_new) const {
-  for (const data::GameRecord& game : checked.upload.games) {
-    const std::int64_t mark = JobStore(ledger_).mark_of_held(game.seed);
-    if (mark != 0 && mark == mark_of_upload(checked.report)) return {};
-    is_all_new &= mark == 0;
-  }
-  std::vector<bool> audits = checked.report.audits;
-  if (!is_all_new) std::erase(audits, true);
-  return audits;
 }
 
 // Names are free, so all new strangers have one share between them.
@@ -131,7 +134,8 @@ Receipt UploadAcceptor::judge_rating(const Upload& upload) const {
   return {.outcome = counts ? Receipt::kAccepted : Receipt::kDuplicate};
 }
 
-std::optional<Receipt> UploadAcceptor::drop_unusable(Upload& upload) const {
+std::optional<Receipt> UploadAcceptor::drop_unusable(Upload& upload,
+                                                     std::set<std::uint64_t> spent) const {
   std::map<Digest, bool> is_stale;
   for (const data::GameRecord& game : upload.games) {
     for (const data::GameRecord::NetUse& use : game.nets) {
@@ -152,10 +156,8 @@ std::optional<Receipt> UploadAcceptor::drop_unusable(Upload& upload) const {
   std::erase_if(upload.games, [](const data::GameRecord& game) { return game.row_count() == 0; });
   if (upload.games.empty()) return refusal_for("they have nothing to train on");
 
-  std::set<std::uint64_t> seen;
-  std::erase_if(upload.games, [&](const data::GameRecord& game) {
-    return !seen.insert(game.seed).second || JobStore(ledger_).is_spent(game.seed);
-  });
+  std::erase_if(upload.games,
+                [&](const data::GameRecord& game) { return !spent.insert(game.seed).second; });
   return upload.games.empty() ? std::optional(Receipt{.outcome = Receipt::kDuplicate})
                               : std::nullopt;
 }

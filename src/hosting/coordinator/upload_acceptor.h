@@ -5,6 +5,7 @@
 // takes the ledger back. The worker, which never had a receipt, then sends its upload again.
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "hosting/coordinator/ledger.h"
@@ -41,8 +42,7 @@ class UploadAcceptor {
   std::optional<Receipt> judge(CheckedUpload& checked, std::int64_t first_game,
                                const Plan& plan) const;
   // Drops self-play games that are stale, spent or without rows. A receipt if none may enter.
-  std::optional<Receipt> drop_unusable(Upload& upload) const;
-  std::vector<bool> audits_that_count(const CheckedUpload& checked, bool is_all_new) const;
+  std::optional<Receipt> drop_unusable(Upload& upload, std::set<std::uint64_t> spent) const;
   // Takes the rows out of the share that new workers may have. False if there is no room.
   bool claim_room(const Identity& sender, std::int64_t rows, const Plan& plan) const;
   Receipt judge_rating(const Upload& upload) const;

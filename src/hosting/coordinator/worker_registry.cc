@@ -12,6 +12,7 @@ namespace kiai::hosting {
 namespace {
 
 constexpr std::size_t kMaxNameBytes = 80;
+constexpr const char* kIsStranger = "(name IN (SELECT name FROM strangers))";
 
 // Empty if it is fit.
 std::string fault_of_name(const std::string& name) {
@@ -96,8 +97,12 @@ void WorkerRegistry::weigh_audits(const std::string& name, const std::vector<boo
   // Rating games have their own sum, so that honest self-play cannot hide thrown matches.
   const char* column = of_rating_games ? "rating_suspicion" : "suspicion";
   Suspicion suspicion = Suspicion::of(of_rating_games);
-  ledger_.run(fmt::format("SELECT {} FROM workers WHERE name = ?", column).c_str(), {name},
-              [&](const data::Database::Row& row) { suspicion.level = row.real(0); });
+  int audits_to_trust = kAuditsToTrust;
+  ledger_.run(fmt::format("SELECT {}, {} FROM workers WHERE name = ?", column, kIsStranger).c_str(),
+              {name}, [&](const data::Database::Row& row) {
+                suspicion.level = row.real(0);
+                if (row.integer(1) != 0) audits_to_trust = kAuditsToTrustStranger;
+              });
   std::int64_t failed = 0;
   bool is_over_limit = false;
   for (const bool has_agreed : audits) {
@@ -109,10 +114,13 @@ void WorkerRegistry::weigh_audits(const std::string& name, const std::vector<boo
                           "AND passed + ?2 < ?3 WHERE name = ?4",
                           column)
                   .c_str(),
-              {suspicion.level, std::ssize(audits) - 2 * failed,
-               identity_of(name).is_stranger ? kAuditsToTrustStranger : kAuditsToTrust, name});
+              {suspicion.level, std::ssize(audits) - 2 * failed, audits_to_trust, name});
   ledger_.count("audits", std::ssize(audits));
   ledger_.count("failed_audits", failed);
+  if (failed > 0) {
+    log_line(fmt::format("{} of {} audits disagreed with the {} games of {}.", failed,
+                         audits.size(), of_rating_games ? "rating" : "self-play", name));
+  }
   if (!is_over_limit) return;
   quarantine(name,
              of_rating_games
@@ -127,8 +135,9 @@ Identity WorkerRegistry::holder_of(const std::string& token_hash) const {
 Identity WorkerRegistry::identity_of(const std::string& name) const {
   Identity identity;
   ledger_.run(
-      "SELECT is_new, is_revoked, quarantine, name IN (SELECT name FROM strangers) FROM workers "
-      "WHERE name = ?",
+      fmt::format("SELECT is_new, is_revoked, quarantine, {} FROM workers WHERE name = ?",
+                  kIsStranger)
+          .c_str(),
       {name}, [&](const data::Database::Row& row) {
         identity = {
             .name = name, .is_new = row.integer(0) != 0, .is_stranger = row.integer(3) != 0};
@@ -138,6 +147,17 @@ Identity WorkerRegistry::identity_of(const std::string& name) const {
         if (row.integer(1) != 0) identity.refusal = "the host has revoked this invite";
       });
   return identity;
+}
+
+WorkerRegistry::Headcount WorkerRegistry::invited_at_work(double seconds) const {
+  Headcount count;
+  ledger_.run(fmt::format("SELECT count(*), total(NOT is_new) FROM workers WHERE seen > ? AND "
+                          "quarantine = '' AND NOT is_revoked AND NOT {}",
+                          kIsStranger)
+                  .c_str(),
+              {wall_seconds() - seconds},
+              [&](const data::Database::Row& row) { count = {row.integer(0), row.integer(1)}; });
+  return count;
 }
 
 std::string WorkerRegistry::refusal_of_build(const std::string& build) const {

@@ -38,6 +38,12 @@ class WorkerRegistry {
 
   Identity holder_of(const std::string& token_hash) const;
   Identity identity_of(const std::string& name) const;
+  struct Headcount {
+    std::int64_t all = 0;
+    std::int64_t trusted = 0;
+  };
+  // The invited workers that may work, and have sent games within that time.
+  Headcount invited_at_work(double seconds) const;
   // Why that build is banned, or an empty string.
   std::string refusal_of_build(const std::string& build) const;
 

@@ -60,6 +60,16 @@ selfplay::SelfPlayParams params_of(const JobSettings& terms) {
   return params;
 }
 
+go::BoardSize board_of(const JobSettings& terms) {
+  go::BoardSize size = selfplay::SelfPlayParams().size;
+  Options options;
+  go::declare_board_size(options, size);
+  for (const auto& [name, value] : parse_config(terms.settings)) {
+    if (options.has(name)) options.set({{name, value}});
+  }
+  return size;
+}
+
 std::string all_settings(const JobSettings& terms) {
   selfplay::SelfPlayParams params = params_of(terms);
   return options_of(params).to_toml();

@@ -13,6 +13,8 @@ JobSettings job_settings_for(const selfplay::SelfPlayParams& params, int least_s
 
 // Each setting passes through its option's own limits, and none can name a file. Throws UsageError.
 selfplay::SelfPlayParams params_of(const JobSettings& terms);
+// Reads no other setting, so one that this kiai does not know does no harm.
+go::BoardSize board_of(const JobSettings& terms);
 
 // As TOML, with the defaults written out.
 std::string all_settings(const JobSettings& terms);

@@ -23,22 +23,32 @@ go::Position position_before(const data::GameRecord& game, int number) {
   return position;
 }
 
+// Its place in `result.moves` and `result.policy`. A search leaves out some legal moves.
+std::optional<std::size_t> index_in(const mcts::SearchResult& result, go::Move move) {
+  const auto found = std::ranges::find(result.moves, move, &mcts::RootMove::action);
+  if (found == result.moves.end()) return std::nullopt;
+  return found - result.moves.begin();
+}
+
 bool is_nearly_best(go::Move move, const mcts::SearchResult& result) {
   if (move == result.choice) return true;
-  const auto played = std::ranges::find(result.moves, move, &mcts::RootMove::action);
-  const auto best = std::ranges::find(result.moves, result.choice, &mcts::RootMove::action);
-  return played != result.moves.end() && played->visits > 0 && 2 * played->visits >= best->visits &&
-         played->mean.value >= best->mean.value - kTieTolerance;
+  const std::optional<std::size_t> index = index_in(result, move);
+  const std::optional<std::size_t> choice = index_in(result, result.choice);
+  if (!index || !choice) return false;
+  const mcts::RootMove& played = result.moves[*index];
+  const mcts::RootMove& best = result.moves[*choice];
+  return played.visits > 0 && 2 * played.visits >= best.visits &&
+         played.mean.value >= best.mean.value - kTieTolerance;
 }
 
 bool could_be_drawn(go::Move move, const mcts::SearchResult& result, float temperature) {
-  const auto played = std::ranges::find(result.moves, move, &mcts::RootMove::action);
-  if (temperature < play::kColdestTemperature || played == result.moves.end()) return false;
+  const std::optional<std::size_t> index = index_in(result, move);
+  if (temperature < play::kColdestTemperature || !index) return false;
   std::vector<float> weights = result.policy;
   play::apply_temperature(weights, temperature);
   const float mean =
       std::reduce(weights.begin(), weights.end()) / static_cast<float>(weights.size());
-  return weights[played - result.moves.begin()] >= kUnlikelyDraws * mean;
+  return weights[*index] >= kUnlikelyDraws * mean;
 }
 
 // Repeats the search of one recorded turn, and compares the results.
@@ -64,8 +74,8 @@ class Repetition {
                           Random& random) const {
     const auto allows_move = [&](const mcts::SearchResult& result) {
       const auto share_of = [&](go::Move move) {
-        const auto found = std::ranges::find(result.moves, move, &mcts::RootMove::action);
-        return found == result.moves.end() ? 0 : result.policy[found - result.moves.begin()];
+        const std::optional<std::size_t> index = index_in(result, move);
+        return index ? result.policy[*index] : 0;
       };
       const go::Move ours = rules.choose(result, position_, game_.seed);
       return turn().move == ours ||

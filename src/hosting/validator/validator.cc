@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "hosting/protocol/job_settings.h"
-#include "hosting/validator/audit.h"
 #include "hosting/validator/game_check.h"
 
 namespace kiai::hosting {
@@ -35,10 +34,12 @@ std::string find_any_forgery(const Upload& upload, const std::string& sender, co
 
 }  // namespace
 
-Validator::Validator(Bus& bus, backend::Backend& backend, const HostSettings& settings)
+Validator::Validator(Bus& bus, backend::Backend& backend, const HostSettings& settings,
+                     Auditor auditor)
     : bus_(bus),
       backend_(backend),
       settings_(settings),
+      auditor_(std::move(auditor)),
       spare_seconds_(settings.spare_audit_share, settings.spare_audit_share),
       nets_(bus) {}
 
@@ -102,7 +103,7 @@ void Validator::audit(const Upload& upload, const KnownJob& known, UploadReport&
   for (int count = 0; count < due || (count < games && spare_seconds_.credit() > 0); ++count) {
     const Stopwatch clock;
     const data::GameRecord& game = upload.games[random_.weighted(weights)];
-    if (const auto agrees = audit_game(game, known.job, *known.params, models, random_))
+    if (const auto agrees = auditor_(game, known.job, *known.params, models, random_))
       report.audits.push_back(*agrees);
     if (count >= due) spare_seconds_.spend(clock.seconds());
   }

@@ -8,13 +8,17 @@
 #include "base/threads/pacing.h"
 #include "hosting/protocol/net_cache.h"
 #include "hosting/protocol/upload.h"
+#include "hosting/validator/audit.h"
 #include "selfplay/params.h"
 
 namespace kiai::hosting {
 
+using Auditor = std::function<decltype(audit_game)>;
+
 class Validator {
  public:
-  Validator(Bus& bus, backend::Backend& backend, const HostSettings& settings);
+  Validator(Bus& bus, backend::Backend& backend, const HostSettings& settings,
+            Auditor auditor = audit_game);
 
   void run(const std::stop_token& stop);
 
@@ -35,6 +39,7 @@ class Validator {
   Bus& bus_;
   backend::Backend& backend_;
   const HostSettings settings_;
+  const Auditor auditor_;
   Random random_{fresh_seed()};
   TokenBucket spare_seconds_;
   std::map<std::int64_t, KnownJob> jobs_;

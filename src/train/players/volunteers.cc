@@ -6,6 +6,7 @@
 #include "base/os/system.h"
 #include "base/threads/pacing.h"
 #include "hosting/coordinator/match_scheduler.h"
+#include "hosting/coordinator/worker_registry.h"
 #include "hosting/protocol/job_settings.h"
 #include "train/checkpoint/rollback.h"
 
@@ -101,10 +102,7 @@ void Volunteers::publish_plan(const RunState& run, double progress) const {
 
 // Rating games are only for workers that are no longer new, and strangers cannot finish a match.
 bool Volunteers::has_raters() const {
-  return ledger_.integer(
-             "SELECT count(*) FROM workers WHERE seen > ? AND quarantine = '' AND NOT is_revoked "
-             "AND NOT is_new AND name NOT IN (SELECT name FROM strangers)",
-             {hosting::wall_seconds() - kRaterSilenceSeconds}) > 0;
+  return hosting::WorkerRegistry(ledger_).invited_at_work(kRaterSilenceSeconds).trusted > 0;
 }
 
 void Volunteers::finish() {

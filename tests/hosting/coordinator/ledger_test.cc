@@ -69,7 +69,10 @@ class Books : public testing::Test {
   // The worker takes all that it can get of the open match, and the new net wins or loses it all.
   std::int64_t play_match(const std::string& worker, bool wins) const {
     std::int64_t games = 0;
-    for (Job job; (job = matches.issue(worker, 4, plan, rules.lease)).id != 0; games += job.games) {
+    for (Job job;
+         (job = matches.issue(WorkerRegistry(ledger).identity_of(worker), 4, plan, rules.lease))
+             .id != 0;
+         games += job.games) {
       const auto count = static_cast<int>(job.games);
       EXPECT_TRUE(matches.record(job.id, "1", {wins ? count : 0, wins ? 0 : count}));
       EXPECT_FALSE(matches.record(job.id, "1", {count}));
@@ -371,7 +374,7 @@ TEST_F(Books, WorkersCanFetchTheBuiltInNetThatTheyAreToPlay) {
   publish();
   play_match("ann", /*wins=*/true);
   advance();
-  const Job job = matches.issue("ann", 4, plan, rules.lease);
+  const Job job = matches.issue({.name = "ann"}, 4, plan, rules.lease);
   const QueryHandler handler(scratch.path(), rules);
   std::string file;
   while (true) {
@@ -391,7 +394,7 @@ TEST_F(Books, AStrongerNetIsRatedHigher) {
   plan = hosted_plan({.size = {9, 9}});
   plan.terms.rating_visits = 3;
   publish();
-  const Job job = matches.issue("ann", 4, plan, rules.lease);
+  const Job job = matches.issue({.name = "ann"}, 4, plan, rules.lease);
   ASSERT_EQ(job.nets.at(0), index.net(1)->sha256);
   const HostedNet strong(read_file(KIAI_SOURCE_DIR "/nets/9x9.safetensors", net::kMaxNetBytes));
   send({{"id", "ann"}, {{"ann", "1", job.id}, play_rating_job(job, strong, HostedNet::random(1))}});

@@ -62,6 +62,11 @@ TEST(Jobs, ThatUseALaterOptionAskForAnUpgrade) {
   }
 }
 
+TEST(Jobs, TellTheirBoardWhateverElseTheyUse) {
+  EXPECT_EQ(board_of({"telepathy = true\nsize = \"13x7\""}), (go::BoardSize{13, 7}));
+  EXPECT_EQ(board_of({}), params_of({}).size);
+}
+
 TEST(Invites, AreReadBackWithAndWithoutASecretAndAPin) {
   const std::string url = "https://[2001:db8::a]:8362/";
   const std::string token(32, 'a');

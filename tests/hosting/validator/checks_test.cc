@@ -141,7 +141,7 @@ TEST_F(WorkersGames, RatingGamesPassUnlessOneNetIsPlayedBadly) {
   for (const data::GameRecord& game : games) EXPECT_EQ(find_forgery(game, job, params), "");
   EXPECT_NE(games[0].turns, games[2].turns);
   EXPECT_EQ(share_that_agrees(games), 1);
-  EXPECT_LE(share_that_agrees(play_rating_job(job, rival, net), 20), 0.6);
+  EXPECT_LE(share_that_agrees(play_rating_job(job, rival, net), 100), 0.4);
 }
 
 TEST(Suspicion, CatchesOneFalseSearchInTwentyButNoHonestWorker) {
