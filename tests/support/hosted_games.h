@@ -130,32 +130,38 @@ inline data::GameRecord play_with_blunder(const hosting::Job& job, int number,
   return game;
 }
 
-// Each of that share of the targets becomes a legal move that is drawn at random.
+// That share of each target goes to a legal move that is drawn at random.
 inline void falsify_targets(data::GameRecord& game, double share, Random& random) {
   const std::vector<data::GameRecord::PolicyEntry> honest = std::exchange(game.policies, {});
   auto next = honest.begin();
   go::Position position = game.start();
   for (data::GameRecord::Turn& turn : game.turns) {
     const auto first = std::exchange(next, next + turn.policy_size);
-    if (turn.policy_size > 0 && random.chance(share)) {
+    if (std::exchange(turn.policy_size, 0) > 0) {
       go::MoveBuffer buffer;
       const std::span<const go::Move> legal = position.legal_moves(buffer);
-      game.policies.push_back({legal[random.below(static_cast<int>(legal.size()))], 255});
-      turn.policy_size = 1;
-    } else {
-      game.policies.insert(game.policies.end(), first, next);
+      std::map<go::Move, double> target{
+          {legal[random.below(static_cast<int>(legal.size()))], share}};
+      for (const auto& entry : std::span(first, next))
+        target[entry.move] += (1 - share) * std::pow(entry.root_probability / 255.0, 2);
+      for (const auto& [move, probability] : target)
+        game.add_policy_entry(turn, move, static_cast<float>(probability));
     }
     position.play(turn.move);
   }
 }
 
-// Moves a third of each target to the move that the search liked least. All else stays true.
+// Moves a third of each target to the move that the search liked least. A target of one move
+// would stay true, so its row is dropped.
 inline void shift_targets(data::GameRecord& game) {
   std::span<data::GameRecord::PolicyEntry> rest = game.policies;
-  for (const data::GameRecord::Turn& turn : game.turns) {
+  for (data::GameRecord::Turn& turn : game.turns) {
     const std::span<data::GameRecord::PolicyEntry> policy = rest.first(turn.policy_size);
     rest = rest.subspan(turn.policy_size);
-    if (policy.empty()) continue;
+    if (policy.size() < 2) {
+      turn.rows = 0;
+      continue;
+    }
     const auto least =
         std::ranges::min_element(policy, {}, &data::GameRecord::PolicyEntry::root_probability);
     for (auto entry = policy.begin(); entry != policy.end(); ++entry) {
