@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/os/posix/fork.h"
 
 namespace kiai {
 
@@ -26,7 +27,7 @@ ChildProcess::ChildProcess(std::vector<std::string> words, const Path& log) {
   const std::string failure = fmt::format("cannot run {}\n", words[0]);
 
   const pid_t parent = ::getpid();
-  id_ = ::fork();
+  id_ = fork_to_run_program();
   if (id_ < 0) throw Error(fmt::format("cannot start {}: {}", words[0], last_system_error()));
   if (id_ > 0) return;
 

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "base/os/find_program.h"
+#include "base/os/posix/fork.h"
 #include "base/os/system.h"
 #include "base/random.h"
 #include "base/text/markup.h"
@@ -37,9 +38,9 @@ Path open_in_browser(const std::string& url) {
 
   // The browser is a grandchild in a session of its own, so it outlives kiai and its Ctrl-C.
   const std::array<char*, 3> words{opener.data(), page.data(), nullptr};
-  const pid_t child = ::fork();
+  const pid_t child = fork_to_run_program();
   if (child == 0) {
-    if (::setsid() < 0 || ::fork() != 0) ::_exit(0);
+    if (::setsid() < 0 || fork_to_run_program() != 0) ::_exit(0);
     const int nowhere = ::open("/dev/null", O_RDWR);
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::dup2(nowhere, stream);
     ::closefrom(STDERR_FILENO + 1);  // Or it would keep kiai's port.
