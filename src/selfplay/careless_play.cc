@@ -14,6 +14,8 @@ namespace {
 constexpr Range<float> kWeakTemperatures{1.2F, 2.2F};
 // At each move of a ladder. So some stop early, and some cross the board.
 constexpr float kLadderPersistence = 0.95F;
+// In a close game. It doubles for a player who is sure to win, and halves for the other.
+constexpr float kEvenTemperature = 0.7F;
 
 int empty_neighbors(const go::Board& board, go::Point point) {
   return static_cast<int>(std::ranges::count_if(board.neighbors(point), [&](go::Point neighbor) {
@@ -35,6 +37,14 @@ go::Point widest_liberty(const go::Board& board, go::Point chain) {
   return widest;
 }
 
+go::Move draw_at(float temperature, const mcts::SearchResult& result, Random& random) {
+  std::vector<float> shares(result.moves.size());
+  std::ranges::transform(result.moves, shares.begin(),
+                         [&](const mcts::RootMove& move) { return move.logit / temperature; });
+  softmax(shares);
+  return result.moves[random.weighted(shares)].action;
+}
+
 }  // namespace
 
 void CarelessParams::declare(Options& options) {
@@ -42,6 +52,8 @@ void CarelessParams::declare(Options& options) {
               "Share of players who draw all their moves from a flattened policy");
   options.add("ladder-share", ladder_share, {0, 1},
               "Share of games in which ladders are played out, whoever wins them");
+  options.add("close-share", close_share, {0, 1},
+              "Share of games that stay close, because whoever is ahead plays with less care");
 }
 
 std::optional<go::Move> next_ladder_move(const go::Position& position) {
@@ -65,6 +77,7 @@ CarelessPlay::CarelessPlay(const CarelessParams& params, Random& random) {
     temperature = std::lerp(kWeakTemperatures.min, kWeakTemperatures.max, random.uniform());
   }
   plays_ladders_ = happens(params.ladder_share, random);
+  stays_close_ = happens(params.close_share, random);
 }
 
 std::optional<go::Move> CarelessPlay::choose(const go::Position& position,
@@ -74,13 +87,11 @@ std::optional<go::Move> CarelessPlay::choose(const go::Position& position,
     const bool is_allowed = std::ranges::count(result.moves, *move, &mcts::RootMove::action) > 0;
     if (is_allowed && random.chance(kLadderPersistence)) return move;
   }
-  const auto temperature = temperatures_[position.to_move() == go::Color::kWhite ? 1 : 0];
-  if (!temperature) return std::nullopt;
-  std::vector<float> shares(result.moves.size());
-  std::ranges::transform(result.moves, shares.begin(),
-                         [&](const mcts::RootMove& move) { return move.logit / *temperature; });
-  softmax(shares);
-  return result.moves[random.weighted(shares)].action;
+  if (const auto weak = temperatures_[position.to_move() == go::Color::kWhite ? 1 : 0]) {
+    return draw_at(*weak, result, random);
+  }
+  if (stays_close_) return draw_at(kEvenTemperature * std::exp2(result.value), result, random);
+  return std::nullopt;
 }
 
 }  // namespace kiai::selfplay

@@ -18,8 +18,9 @@ namespace kiai::selfplay {
 struct CarelessParams {
   float weak_share = 0;    // Of the players.
   float ladder_share = 0;  // Of the games.
+  float close_share = 0;   // Of the games.
 
-  bool is_used() const { return weak_share > 0 || ladder_share > 0; }
+  bool is_used() const { return weak_share > 0 || ladder_share > 0 || close_share > 0; }
   void declare(Options& options);
 };
 
@@ -38,6 +39,7 @@ class CarelessPlay {
  private:
   std::array<std::optional<float>, 2> temperatures_;  // Of Black and of White, if weak.
   bool plays_ladders_ = false;
+  bool stays_close_ = false;
 };
 
 }  // namespace kiai::selfplay

@@ -42,7 +42,7 @@ void require_hostable(const Recipe& recipe) {
   if (recipe.shape.is_extended || recipe.selfplay.has_local_methods()) {
     throw UsageError(
         "workers play only plain area scoring and careful moves, so a hosted run cannot have "
-        "extended-net, other-rules-share, weak-share or ladder-share; use kiai train");
+        "extended-net, other-rules-share, weak-share, ladder-share or close-share; use kiai train");
   }
 }
 

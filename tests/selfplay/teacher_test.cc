@@ -218,5 +218,23 @@ TEST(CarelessPlay, AWeakPlayerMakesUnlikelyMovesMoreOften) {
   EXPECT_NEAR(unlikely, 100, 40);  // The policy itself would give 13.
 }
 
+TEST(CarelessPlay, InACloseGameWhoeverIsAheadTakesLessCare) {
+  const go::Position position({3, 3}, {});
+  Random random(1);
+  const auto unlikely_moves_at = [&](float value) {
+    mcts::SearchResult result{.moves = {{.action = 0, .logit = 2}, {.action = 1, .logit = 0}}};
+    result.value = value;
+    int count = 0;
+    for (int game = 0; game < 2000; ++game) {
+      count += CarelessPlay({.close_share = 1}, random).choose(position, result, random).value();
+    }
+    return count;
+  };
+  // The policy itself would give 238.
+  EXPECT_NEAR(unlikely_moves_at(1), 387, 60);
+  EXPECT_NEAR(unlikely_moves_at(0), 109, 35);
+  EXPECT_LT(unlikely_moves_at(-1), 20);
+}
+
 }  // namespace
 }  // namespace kiai::test

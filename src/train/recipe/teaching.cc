@@ -20,6 +20,7 @@ constexpr std::string_view kWithAnyTeacher = R"(
   decided-win-rate = 0
   weak-share = 0.15
   ladder-share = 0.1
+  close-share = 0.8
   memory = "sliding"
 )";
 
