@@ -4,7 +4,8 @@
 A stronger net reviews each game that both players count alike. kiai passed early if, by that
 review, a pass lost 0.7 points. A net's score is too rough to see each single point, so GNU Go
 counts the moves on kiai's own ground near the end: one is a fill if it lowers the count, unless the
-stronger net would have played it too.
+stronger net would have played it too. A net that is quick enough for whole games raises many false
+alarms, so with --second-judge a far stronger one must confirm that each such move loses points.
 Exit status: 0 if at least --least of those games are right, 1 if not, 2 if it could not run.
 """
 
@@ -61,6 +62,27 @@ def counted_loss(options: argparse.Namespace, color: str, record: Path, number: 
     return (leads[0] - leads[1]) * (1 if color == "B" else -1)
 
 
+def is_confirmed(options: argparse.Namespace, turns: list[Any], number: int) -> bool:
+    """Whether the second judge, if any, also finds that move `number` loses points."""
+    if not options.second_judge:
+        return True
+    played = [turn["last_move"] for turn in turns[1 : number + 1]]
+    moves = [[move["color"][0].upper(), move["move"]] for move in played]
+    query: dict[str, Any] = {"id": "", "moves": moves, "analyzeTurns": [number - 1, number]}
+    query |= {"rules": "japanese", "komi": KOMI}
+    query |= {"boardXSize": options.size, "boardYSize": options.size}
+    command = [options.kiai, "analysis", "-model", options.second_judge, "-override-config"]
+    command += [f"maxVisits={options.judge_visits},reportAnalysisWinratesAs=BLACK"]
+    line = json.dumps(query) + "\n"
+    printed = subprocess.run(command, input=line, text=True, capture_output=True, check=True).stdout
+    replies = {reply["turnNumber"]: reply for reply in map(json.loads, printed.splitlines())}
+    before, after = replies[number - 1], replies[number]
+    color, move = moves[-1]
+    best = before["moveInfos"][0]
+    loss = (best["scoreLead"] - after["rootInfo"]["scoreLead"]) * (1 if color == "B" else -1)
+    return bool(best["move"] != move and loss >= EARLY_PASS_LOSS)
+
+
 def faults(options: argparse.Namespace, color: str, record: Path) -> Iterator[str]:
     command = [options.kiai, "review", str(record), "--json", "--net", options.judge]
     command += ["--visits", str(options.judge_visits), "--seed", "1", "--second-looks", "0"]
@@ -76,12 +98,13 @@ def faults(options: argparse.Namespace, color: str, record: Path) -> Iterator[st
         if not is_ending or played["color"][0].upper() != color or move == best:
             continue
         if move == "pass":
-            if played["points_lost"] >= EARLY_PASS_LOSS:
+            if played["points_lost"] >= EARLY_PASS_LOSS and is_confirmed(options, turns, number):
                 yield f"passed early at move {number}"
             continue
         point = point_of(move, options.size)
         is_own = analysis["ownership"][point] * (1 if color == "B" else -1) >= OWN_GROUND
-        if is_own and counted_loss(options, color, record, number) > 0:
+        is_fill = is_own and counted_loss(options, color, record, number) > 0
+        if is_fill and is_confirmed(options, turns, number):
             yield f"filled {move} at move {number}"
 
 
@@ -105,6 +128,7 @@ def main() -> int:
     parser.add_argument("--net", default="builtin")
     parser.add_argument("--visits", type=int, default=100)
     parser.add_argument("--judge", required=True, help="the KataGo net that reviews")
+    parser.add_argument("--second-judge", help="a KataGo net that must confirm each fault")
     parser.add_argument("--judge-visits", type=int, default=32)
     parser.add_argument("--size", type=int, default=9)
     parser.add_argument("--count", type=int, default=100)

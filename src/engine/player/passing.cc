@@ -173,10 +173,26 @@ bool is_urgent(const search::AnalysisReport& report) {
          (moves.size() > 1 && moves[0].stats.win_rate > moves[1].stats.win_rate + 0.1F);
 }
 
+// A net that is told the rules sees what a move costs even in a decided game, to within a point.
+bool costs_points(const Turn& turn, const search::MoveReport& move) {
+  return turn.traits.reads_rules && move.stats.lead < turn.best_stats().lead - 1;
+}
+
+// The count cannot see that a weakness needs a defence. Such a net's search can, but only if it has
+// given the pass more than a few visits.
+bool search_allows_pass(const Turn& turn) {
+  if (!turn.traits.reads_rules) return true;
+  const std::vector<search::MoveReport>& moves = turn.report.moves;
+  const auto pass = std::ranges::find(moves, go::kPass, &search::MoveReport::move);
+  return pass != moves.end() && 4 * pass->edge_visits >= moves.front().edge_visits &&
+         !costs_points(turn, *pass);
+}
+
 // A searched move that is about as good as the best, and costs no territory.
 std::optional<go::Move> costless_move(const Turn& turn, const Ending& ending) {
   for (const search::MoveReport& move : turn.report.moves) {
-    const bool is_as_good = move.stats.win_rate > turn.best_stats().win_rate - 0.02F;
+    const bool is_as_good =
+        move.stats.win_rate > turn.best_stats().win_rate - 0.02F && !costs_points(turn, move);
     if (is_as_good && ending.gain(move.move) > MoveGain::kNothing) return move.move;
   }
   return std::nullopt;
@@ -190,7 +206,7 @@ go::Move adjust_for_passing(const Turn& turn, go::Move wanted, double seconds) {
     return instead_of_pass(turn, Ending(turn, endgame::judge(board, seconds)));
   const bool is_offered_end = turn.position.recent_move(0) == go::kPass;
   const bool may_waste_points = turn.position.rules().scoring == go::Scoring::kTerritory &&
-                                !turn.traits.reads_rules && progress_of(turn.game) > 0.25F;
+                                !turn.traits.plays_unaided && progress_of(turn.game) > 0.25F;
   if (!is_offered_end &&
       (!may_waste_points || turn.report.best_move == go::kPass || is_urgent(turn.report))) {
     return wanted;
@@ -205,7 +221,8 @@ go::Move adjust_for_passing(const Turn& turn, go::Move wanted, double seconds) {
   const Ending ending(
       turn, is_offered_end ? endgame::judge(board, seconds) : endgame::judge_at_a_glance(board));
   if (is_finished(ending) &&
-      (is_offered_end || is_finished(Ending(turn, endgame::judge(board, seconds))))) {
+      (is_offered_end ||
+       (search_allows_pass(turn) && is_finished(Ending(turn, endgame::judge(board, seconds)))))) {
     return go::kPass;
   }
   if (!may_waste_points || ending.gain(wanted) > MoveGain::kNothing) return wanted;

@@ -121,6 +121,31 @@ TEST(Passing, FillsADameRatherThanItsOwnTerritoryUnlessThatIsUrgent) {
   }
 }
 
+TEST(Passing, ANetThatIsToldTheRulesFillsItsTerritoryOnlyToSavePoints) {
+  for (const auto& [board, other] : {std::pair(kDameBoard, "D1"), {kClosedBoard, "pass"}}) {
+    for (const auto& [lead, played] : {std::pair(19.5F, other), {17.0F, "B2"}}) {
+      StagedTurn staged(board, "japanese", 0.5F);
+      staged.traits = {.has_score = true, .reads_rules = true};
+      staged.want("B2", 1, 20);
+      staged.want(other, 1, lead);
+      EXPECT_EQ(staged.choose(adjust_for_passing), played) << board << ' ' << lead;
+    }
+  }
+}
+
+TEST(Passing, SuchANetDoesNotPassIfItsSearchHardlyTriedThat) {
+  StagedTurn staged(kClosedBoard, "japanese", 0.5F);
+  staged.traits = {.has_score = true, .reads_rules = true};
+  staged.want("B2", 1, 20);
+  EXPECT_EQ(staged.choose(adjust_for_passing), "B2");
+  staged.want("pass", 1, 20);
+  staged.report.moves[0].edge_visits = 40;
+  for (const auto& [visits, played] : {std::pair(9, "B2"), {10, "pass"}}) {
+    staged.report.moves[1].edge_visits = visits;
+    EXPECT_EQ(staged.choose(adjust_for_passing), played);
+  }
+}
+
 TEST(Passing, PlaysOnIfTheSearchSeesAWinThatTheCountDoesNot) {
   StagedTurn staged(kClosedBoard, "chinese", 9.5F);
   staged.game.play(go::Color::kWhite, go::kPass);
