@@ -27,9 +27,10 @@ std::vector<std::string> caveats_of(const go::Position& game, const backend::Mod
     // The figures are those of docs/benchmarks.md.
     caveats.emplace_back(
         model.name == net::kBuiltInNet
-            ? "The built-in net is small, and misjudges ladders. In club games its lead was 1.6 "
-              "points from a far stronger net's on average. That net confirmed 19 in 20 of the "
-              "mistakes that it lists, and it listed 7 in 10 of the worst ones."
+            ? "The built-in net is small, and can misjudge whether a large group lives. In club "
+              "games its lead was 1.4 points from a far stronger net's on average. That net "
+              "confirmed 69 in 70 of the mistakes that it lists, and it listed 8 in 10 of the "
+              "worst."
             : "This net is very small, and does not read ladders. On 19x19 its lead is about 4 "
               "points off.");
     caveats.emplace_back(

@@ -264,7 +264,7 @@ TEST_F(Reviews, EachBuiltInNetSaysHowFarToTrustIt) {
   options.has_built_in_net = true;
   backend::Model model = model_of(net);
   for (const auto& [name, error] :
-       {std::pair{"builtin", "1.6 points"}, {"builtin:all", "4 points"}}) {
+       {std::pair{"builtin", "1.4 points"}, {"builtin:all", "4 points"}}) {
     model.name = name;
     EXPECT_THAT(Review(go::Game({9, 9}, {}), model, options).caveats(),
                 ElementsAre(HasSubstr(error), HasSubstr("--net")));
