@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/os/system.h"
 #include "base/random.h"
 #include "data/run/run_directory.h"
 #include "hosting/coordinator/purge.h"
@@ -12,6 +13,7 @@ namespace {
 
 // The run may delete a file at any moment.
 void copy_unless_gone(const Path& from, const Path& to) {
+  if (interrupted()) throw Error("interrupted, so there is no backup");
   std::string bytes;
   try {
     bytes = read_file(from, UINTMAX_MAX);

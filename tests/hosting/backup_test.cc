@@ -2,8 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "base/error.h"
 #include "base/io/scratch_directory.h"
+#include "base/os/system.h"
 #include "data/run/run_index.h"
 #include "hosting/coordinator/ledger.h"
 
@@ -44,6 +47,20 @@ TEST_F(Backups, ThatFailLeaveNothingBehind) {
   EXPECT_THROW(hosting::back_up_run(source, copy), Error);
   EXPECT_THAT(folders(), testing::ElementsAre(source));
   EXPECT_EQ(read_file(source / "nets" / "first", 100), "a net");
+}
+
+TEST_F(Backups, ThatAreInterruptedLeaveNothingBehind) {
+  const auto back_up_after_ctrl_c = [&] {
+    catch_interrupts();
+    std::ignore = std::raise(SIGINT);
+    try {
+      hosting::back_up_run(source, copy);
+    } catch (const Error&) {
+      std::_Exit(1);
+    }
+  };
+  EXPECT_EXIT(back_up_after_ctrl_c(), testing::ExitedWithCode(1), "");
+  EXPECT_THAT(folders(), testing::ElementsAre(source));
 }
 
 }  // namespace

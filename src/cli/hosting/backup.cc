@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/log.h"
+#include "base/os/system.h"
 #include "cli/command.h"
 
 namespace kiai::cli {
@@ -16,6 +17,7 @@ class BackupCommand final : public Command {
   }
 
   void run(const Invocation& /*invocation*/) override {
+    catch_interrupts();  // So that an unfinished copy is removed.
     hosting::back_up_run(directory_, out_);
     log_line(fmt::format("The backup is whole. To go on from it, use {} as the run's directory.",
                          shell_quote(out_)));
