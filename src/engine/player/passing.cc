@@ -179,10 +179,12 @@ bool costs_points(const Turn& turn, const search::MoveReport& move) {
 }
 
 // The count cannot see that a weakness needs a defence. Such a net's search can, but only if it has
-// given the pass more than a few visits.
+// given the pass more than a few visits. Without a search, the policy stands in for those.
 bool search_allows_pass(const Turn& turn) {
   if (!turn.traits.reads_rules) return true;
   const std::vector<search::MoveReport>& moves = turn.report.moves;
+  const std::vector<float>& policy = turn.report.policy;
+  if (moves.empty()) return 4 * policy.back() >= std::ranges::max(policy);
   const auto pass = std::ranges::find(moves, go::kPass, &search::MoveReport::move);
   return pass != moves.end() && 4 * pass->edge_visits >= moves.front().edge_visits &&
          !costs_points(turn, *pass);

@@ -146,6 +146,17 @@ TEST(Passing, SuchANetDoesNotPassIfItsSearchHardlyTriedThat) {
   }
 }
 
+TEST(Passing, WithoutASearchSuchANetPassesIfItsPolicyThinksOfThat) {
+  for (const auto& [share, played] : {std::pair(0.04F, "B2"), {0.06F, "pass"}}) {
+    StagedTurn staged(kClosedBoard, "japanese", 0.5F);
+    staged.traits = {.has_score = true, .reads_rules = true};
+    staged.report.best_move = test::move_at("B2", {7, 5});
+    staged.report.policy[staged.report.best_move] = 0.2F;
+    staged.report.policy.back() = share;
+    EXPECT_EQ(staged.choose(adjust_for_passing), played);
+  }
+}
+
 TEST(Passing, PlaysOnIfTheSearchSeesAWinThatTheCountDoesNot) {
   StagedTurn staged(kClosedBoard, "chinese", 9.5F);
   staged.game.play(go::Color::kWhite, go::kPass);
