@@ -128,6 +128,7 @@ else()
   elseif(KIAI_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # GCC warns that the sanitizer does not see Asio's memory fences.
     target_compile_options(kiai_http PRIVATE -Wno-tsan)
+    target_compile_options(kiai_train PRIVATE -Wno-tsan)
   endif()
 endif()
 

@@ -106,11 +106,6 @@ class TrainingSession {
                             .address = recipe_.trainer_address,
                             .ticket_file = directory_->path() / Ticket::kFileName};
     if (config.address.empty() && config.cards.empty()) return nullptr;
-    if (config.address.empty() && request_.recipe().trainers == kAutomatic &&
-        !learners_.has_c10d()) {
-      log_line("This build's LibTorch has no c10d, so only the first card trains.");
-      return nullptr;
-    }
     return std::make_unique<Team>(config, leader, learners_);
   }
 
@@ -201,6 +196,11 @@ class TrainingSession {
     log_line(fmt::format("Self-play: {}. Training: {} on the {}, batch {}.", players,
                          learners_.library(), hardware_.learns_on_gpu ? "GPU" : "CPU",
                          recipe_.batch));
+    if (hardware_.learns_on_gpu && !hardware_.has_nccl && recipe_.backend.gpus().size() > 1 &&
+        recipe_.trainers == 1) {
+      log_line(
+          "Only the first card trains, as training on several needs CUDA and a build with NCCL.");
+    }
   }
 
   const ActiveStopwatch clock_;
@@ -221,8 +221,14 @@ class TrainingSession {
 Settings hosted_defaults() { return {{"minutes", "10080"}}; }
 
 Hardware describe_hardware(const backend::Backend& backend, const LearnerFactory& learners) {
-  const bool gpu = backend.info().is_gpu;
-  return {.plays_on_gpu = gpu, .learns_on_gpu = gpu && learners.has_gpu(), .cores = usable_cores()};
+  const bool plays_on_gpu = backend.info().is_gpu;
+  const bool learns_on_gpu = plays_on_gpu && learners.has_gpu();
+  return {.plays_on_gpu = plays_on_gpu,
+          .learns_on_gpu = learns_on_gpu,
+          .cores = usable_cores(),
+          // OpenCL numbers the cards in its own way.
+          .has_nccl = learns_on_gpu && backend.info().name == "cuda" &&
+                      learners.nccl_card({.on_gpu = true}).has_value()};
 }
 
 TrainingReport train(const Path& path, const RecipeRequest& request, LearnerFactory& learners) {

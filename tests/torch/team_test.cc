@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "base/io/scratch_directory.h"
+#include "base/options/config_file.h"
 #include "torch/trial.h"
 #include "train/recipe/request.h"
 #include "train/team/team.h"
@@ -106,6 +107,16 @@ TEST(TrainersCards, AreEachCardOnceOrAsManyAsAsked) {
   EXPECT_THAT(cards({{"gpus", "3,1"}}, false), testing::ElementsAre(3));
   EXPECT_THAT(cards({{"gpus", "3,1"}, {"trainers", "1"}}, true), testing::ElementsAre(3));
   EXPECT_THAT(cards({{"gpus", "3,1"}, {"trainers", "3"}}, true), testing::ElementsAre(3, 1, 3));
+}
+
+TEST(Trainers, AreOneForEachCardOnlyWithNcclAndStayOutOfAPublishedRecipe) {
+  for (const bool has_nccl : {false, true}) {
+    train::Recipe recipe = train::Recipe::from({{"gpus", "0,1"}});
+    recipe.complete_for({.plays_on_gpu = true, .learns_on_gpu = true, .has_nccl = has_nccl});
+    EXPECT_EQ(recipe.trainers, has_nccl ? 2 : 1);
+    EXPECT_EQ(train::Recipe::from(parse_config(recipe.to_public_toml())).trainers,
+              train::kAutomatic);
+  }
 }
 
 }  // namespace

@@ -83,6 +83,9 @@ class BenchTrainCommand final : public BenchCommand {
     recipe_.selfplay.size = size();
     recipe_.backend = backend_config();
     recipe_.complete_for(hardware);
+    if (is_compared_ && recipe_.trainers > 1) {
+      throw UsageError("against-plain times one trainer; give --trainers 1");
+    }
 
     const data::Rows rows = sample_rows(*backend, size(), 4 * recipe_.batch, recipe_.row_layout());
     train::LearnerConfig config = recipe_.learner_config(hardware);

@@ -167,6 +167,7 @@ std::string Recipe::to_toml() const {
 std::string Recipe::to_public_toml() const {
   Recipe copy = *this;
   copy.trainer_address.clear();
+  copy.trainers = kAutomatic;  // Another machine has other cards.
   Options options;
   copy.declare(options);
   return options.to_public_toml();
@@ -193,7 +194,8 @@ void Recipe::complete_for(const Hardware& hardware) {
   if (!has_teacher()) default_to(simulations, hardware.plays_on_gpu ? 32 : 16);
   default_to(early_simulations, rows_are_cheap ? simulations : std::min(simulations, 8));
   default_to(threads, hardware.plays_on_gpu ? std::max(1, hardware.cores - 2) : hardware.cores);
-  default_to(trainers, trainer_cards(hardware.learns_on_gpu).size());
+  // Over Gloo, every step would pass through the CPU.
+  default_to(trainers, hardware.has_nccl ? trainer_cards(/*learns_on_gpu=*/true).size() : 1);
   // Games on larger boards than 9x9 take longer, so fewer are played.
   const int games_on_9x9 = hardware.plays_on_gpu ? 200 : 50;
   default_to(rating_games, games_on_9x9 * 81 / std::max(selfplay.size.area(), 81));

@@ -19,6 +19,7 @@ struct Hardware {
   bool plays_on_gpu = false;
   bool learns_on_gpu = false;
   int cores = 1;
+  bool has_nccl = false;  // Trainers on several cards can exchange their gradients directly.
 };
 
 enum class Preset : std::uint8_t { kDefault, kLeelaZero, kPureZero };
