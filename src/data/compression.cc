@@ -18,18 +18,22 @@ std::size_t checked(std::size_t result) {
   return result;
 }
 
-}  // namespace
-
-std::string compress(std::string_view bytes) {
+std::string frame_at(int level, std::string_view bytes) {
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
                                                                      ZSTD_freeCCtx);
-  checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, kLevel));
+  checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, level));
   checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1));
   std::string frame(ZSTD_compressBound(bytes.size()), '\0');
   frame.resize(checked(
       ZSTD_compress2(context.get(), frame.data(), frame.size(), bytes.data(), bytes.size())));
   return frame;
 }
+
+}  // namespace
+
+std::string compress(std::string_view bytes) { return frame_at(kLevel, bytes); }
+
+std::string frame_quickly(std::string_view bytes) { return frame_at(ZSTD_minCLevel(), bytes); }
 
 std::string decompress(std::string_view frame, std::size_t max_bytes) {
   // The two error codes of this call are also larger than any limit.

@@ -56,14 +56,16 @@ std::int64_t purges_finished(const Path& run) {
   return ledger.counters()["purges_ordered"];
 }
 
-// The order is what a run can go on from: the index names no file that is missing, and the ledger
-// knows of every game.
+// The order is what a run can go on from: the index names no file that is missing, a game that
+// has left a journal is in a chunk, and the ledger knows of every game.
 void copy_run(const Path& run, const Path& copy) {
   copy_new_files(run, copy);
   for (const char* name :
        {data::RunDirectory::kCheckpointName, data::RunDirectory::kLatestName, "history.csv"})
     copy_unless_gone(run / name, copy / name);
   copy_database(run / data::RunIndex::kFileName, copy / data::RunIndex::kFileName);
+  for (const char* name : data::RunDirectory::kJournalNames)
+    copy_unless_gone(run / name, copy / name);
   copy_new_files(run, copy);
   if (!std::filesystem::exists(Ledger::file_in(run))) return;
 

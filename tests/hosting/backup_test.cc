@@ -7,7 +7,9 @@
 #include "base/error.h"
 #include "base/io/scratch_directory.h"
 #include "base/os/system.h"
-#include "data/run/run_index.h"
+#include "data/run/chunk_journal.h"
+#include "data/run/run_directory.h"
+#include "data/sample_games.h"
 #include "hosting/coordinator/ledger.h"
 
 namespace kiai::test {
@@ -40,6 +42,18 @@ TEST_F(Backups, LeaveAloneWhatLiesBesideTheCopy) {
     EXPECT_EQ(read_file(each / "nets" / "first", 100), "a net");
     EXPECT_EQ(read_file(hosting::key_file_in(each), 100), "a key");
   }
+}
+
+TEST_F(Backups, HaveTheGamesThatAreNotInAChunkYet) {
+  const data::RunDirectory live(source);
+  const data::Chunk first{0, 0, "", {sample_game()}};
+  const data::Chunk second{1, kSampleRows, "", {labelled_game()}};
+  data::ChunkJournal(live.folder(), data::RunDirectory::kJournalNames[0]).add_last_game(first);
+  data::ChunkJournal(live.folder(), data::RunDirectory::kJournalNames[1]).add_last_game(second);
+  hosting::back_up_run(source, copy);
+  const data::RunDirectory restored(copy);
+  EXPECT_EQ(restored.read_chunk(restored.chunks().at(0)), first);
+  EXPECT_EQ(restored.read_chunk(restored.chunks().at(1)), second);
 }
 
 TEST_F(Backups, ThatFailLeaveNothingBehind) {

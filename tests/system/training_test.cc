@@ -1,9 +1,12 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "backend/cpu/cpu_backend.h"
 #include "backend/model.h"
 #include "base/random.h"
-#include "data/run/run_index.h"
+#include "data/run/chunk_journal.h"
+#include "data/run/run_directory.h"
 #include "support/whole_run.h"
 
 namespace kiai::test {
@@ -27,6 +30,33 @@ class Run : public testing::Test {
     expect_whole(directory);
   }
 
+  // Notes the games that the run has received, and has perhaps not committed.
+  void note_journals() {
+    for (const char* name : data::RunDirectory::kJournalNames) {
+      if (!std::filesystem::exists(directory / name)) continue;
+      const data::Chunk chunk = data::read_chunk_journal(directory / name).chunk;
+      std::int64_t number = chunk.first_game;
+      for (const data::GameRecord& game : chunk.games) journaled.emplace_back(number++, game);
+    }
+  }
+
+  void expect_each_game_once() const {
+    std::vector<data::GameRecord> games;
+    std::set<std::uint64_t> seeds;
+    for (const data::ChunkEntry& entry : data::RunIndex(directory, false).chunks()) {
+      const data::Chunk chunk = data::decode_chunk(content_of(directory / entry.file()));
+      games.insert(games.end(), chunk.games.begin(), chunk.games.end());
+    }
+    for (const data::GameRecord& game : games) seeds.insert(game.seed);
+    EXPECT_EQ(seeds.size(), games.size());
+    for (const auto& [number, game] : journaled) EXPECT_TRUE(games.at(number) == game) << number;
+    for (const char* name : data::RunDirectory::kJournalNames) {
+      EXPECT_FALSE(std::filesystem::exists(directory / name));
+    }
+    EXPECT_FALSE(std::filesystem::exists(directory / data::RunDirectory::kSetAsideName));
+  }
+
+  std::vector<std::pair<std::int64_t, data::GameRecord>> journaled;  // With their numbers.
   ScratchDirectory scratch;
   Path directory = scratch.path() / "a run's 路径?#%41";
 };
@@ -138,8 +168,9 @@ TEST_F(Run, StartsFromABuiltInNetAndIsStillZero) {
   EXPECT_EQ(net.provenance.at("zero"), "true");
 }
 
-TEST_F(Run, ResumesWholeAfterEachOfTwentyKills) {
+TEST_F(Run, LosesNoGameInTwentyKills) {
   Random random(1);
+  int kills_within_a_chunk = 0;
   for (int kill = 0; kill < 20; ++kill) {
     const data::RunTotals before = totals_of(directory);
     Process training(kiai(tiny_run(directory)));
@@ -155,8 +186,15 @@ TEST_F(Run, ResumesWholeAfterEachOfTwentyKills) {
     EXPECT_GE(totals_of(directory).games, committed.games);
     EXPECT_GE(totals_of(directory).steps, committed.steps);
     expect_whole(directory);
+    note_journals();
+    const std::int64_t stored = totals_of(directory).games;
+    kills_within_a_chunk += static_cast<int>(
+        std::ranges::any_of(journaled, [&](const auto& game) { return game.first >= stored; }));
   }
+  std::cout << kills_within_a_chunk << " kills left games that only a journal held\n";
+  EXPECT_GE(kills_within_a_chunk, 2);
   expect_to_resume();
+  expect_each_game_once();
 }
 
 TEST_F(Run, SavesAndSaysHowToGoOnAtCtrlC) {
@@ -208,7 +246,9 @@ TEST_F(Run, LosesNothingWhenAWriteFails) {
     EXPECT_THAT(exit.err, HasSubstr("free some"));
     EXPECT_GE(totals_of(directory).games, before.games);
     expect_whole(directory);
+    note_journals();
     expect_to_resume();
+    expect_each_game_once();
   }
 }
 

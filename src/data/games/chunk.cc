@@ -21,23 +21,30 @@ std::int64_t Chunk::row_count() const {
   return rows;
 }
 
-std::string encode_chunk(const Chunk& chunk) {
-  // The oldest version that will do, so that older programs can read the games of most runs.
-  int version = GameRecord::kPlainVersion;
-  for (const GameRecord& game : chunk.games) version = std::max(version, game.least_version());
+std::string chunk_heading(const Chunk& chunk, int version) {
   std::string bytes(kMagic);
   append_bytes(bytes, static_cast<std::uint32_t>(version));
   append_bytes(bytes, chunk.first_game);
   append_bytes(bytes, chunk.first_row);
   append_bytes(bytes, static_cast<std::uint32_t>(chunk.settings.size()));
-  bytes += chunk.settings;
+  return bytes + chunk.settings;
+}
+
+std::string encode_chunk(const Chunk& chunk) {
+  // The oldest version that will do, so that older programs can read the games of most runs.
+  int version = GameRecord::kPlainVersion;
+  for (const GameRecord& game : chunk.games) version = std::max(version, game.least_version());
+  std::string bytes = chunk_heading(chunk, version);
   for (const GameRecord& game : chunk.games) append_record(bytes, game, version);
   if (bytes.size() > kMaxChunkBytes) throw Error("a chunk is over 1 GiB; lower round-rows");
   return compress(bytes);
 }
 
 Chunk decode_chunk(std::string_view bytes) {
-  const std::string plain = decompress(bytes, kMaxChunkBytes);
+  return decode_plain_chunk(decompress(bytes, kMaxChunkBytes));
+}
+
+Chunk decode_plain_chunk(std::string_view plain) {
   ByteReader reader(plain);
   if (reader.take(kMagic.size()) != kMagic) throw Error("it is not a chunk of kiai games");
   const auto version = reader.read<std::uint32_t>();

@@ -28,4 +28,8 @@ std::string encode_chunk(const Chunk& chunk);
 // An error gives the cause; the caller adds the file's name.
 Chunk decode_chunk(std::string_view bytes);
 
+// Before compression a chunk is this heading, and then its games' records in that layout.
+std::string chunk_heading(const Chunk& chunk, int version);
+Chunk decode_plain_chunk(std::string_view plain);
+
 }  // namespace kiai::data

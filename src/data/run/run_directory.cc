@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text/text.h"
+#include "data/run/chunk_journal.h"
 #include "data/run/run_history.h"
 #include "net/formats/net_file.h"
 
@@ -140,6 +141,7 @@ RunDirectory::RunDirectory(const Path& path, Part part)
   if (part != Part::kGames) adopt_unlisted_nets();
   folder_.require_unmoved();
   remove_unfinished_files(part);
+  if (part != Part::kNets) recover_journals();
 }
 
 bool RunDirectory::is_free(const Path& path, Part part) { return !try_locks(path, part).empty(); }
@@ -196,6 +198,40 @@ void RunDirectory::adopt_unlisted_nets() const {
     const std::optional<NetEntry> entry = describe_net(file);
     if (entry && path_ / entry->file() == file) index_.add(*entry);
   }
+}
+
+// In the order of their games, since a trainer that follows the chunks never looks back.
+void RunDirectory::recover_journals() {
+  std::vector<std::pair<JournaledChunk, Path>> journals;
+  for (const char* name : kJournalNames) {
+    if (fs::exists(path_ / name)) journals.emplace_back(read_chunk_journal(path_ / name), name);
+  }
+  std::ranges::sort(journals, {}, [](const auto& entry) { return entry.first.chunk.first_game; });
+  for (const auto& [journal, name] : journals) {
+    const bool fits = journal.chunk.games.empty() || restore_chunk(journal.chunk);
+    if (fits && !journal.is_damaged) {
+      folder_.remove(name);
+      continue;
+    }
+    move_aside(path_, name);
+    const char* trouble = fits ? "is damaged, as by a power cut, so its last games are left out"
+                               : "does not fit the chunks beside it";
+    log_line(fmt::format("{} {}; it is now in {}.", (path_ / name).string(), trouble,
+                         (path_ / kSetAsideName).string()));
+  }
+}
+
+// The games keep their numbers, also in a copy that lacks the chunks before them. So however often
+// this is repeated, they are stored once. False if other games have those numbers.
+bool RunDirectory::restore_chunk(const Chunk& chunk) {
+  const std::vector<ChunkEntry> next = index_.chunks_from(chunk.first_game, 1);
+  if (next.empty() || next[0].first_game >= chunk.first_game + std::ssize(chunk.games)) {
+    store_chunk(chunk);
+    return true;
+  }
+  // A journal that was copied, or was not written to its end, has only the chunk's first games.
+  const Chunk stored = read_chunk(next[0]);
+  return std::ranges::mismatch(chunk.games, stored.games).in1 == chunk.games.end();
 }
 
 void RunDirectory::remove_unfinished_files(Part part) const {
@@ -290,7 +326,9 @@ std::int64_t RunDirectory::checkpoint_bytes() const {
 
 // The checkpoint and the newest net exist twice while they are being replaced.
 std::int64_t RunDirectory::overhead_bytes() const {
-  return 2 * (size_or_zero(checkpoint_path()) + size_or_zero(latest_path())) +
+  std::int64_t journals = 0;
+  for (const char* name : kJournalNames) journals += size_or_zero(path_ / name);
+  return journals + 2 * (size_or_zero(checkpoint_path()) + size_or_zero(latest_path())) +
          size_or_zero(path_ / RunIndex::kFileName) + kIndexLogBytes +
          size_or_zero(path_ / kHistoryName) + size_of_folder(path_ / kOldCheckpointsName);
 }

@@ -3,6 +3,7 @@
 //   checkpoint.safetensors   all that training needs to go on
 //   latest.safetensors       the newest net
 //   nets/, chunks/           immutable files
+//   games-N.journal          games that are not in a chunk yet; see chunk_journal.h
 //   run.sqlite               their index
 //   checkpoints/             earlier checkpoints of a hosted run
 //   set-aside/               files that did not fit the rest, as in a copy of a live run
@@ -10,11 +11,12 @@
 //
 // Every file is written whole and synced before the index names it, and leaves the index before
 // it is deleted. So after a crash the index names only whole files, and opening the directory
-// picks up what the index had not yet heard of.
+// picks up what the index had not yet heard of, and commits the journals' games.
 //
 // If the directory is renamed, the write under way still reaches it, and then throws.
 #pragma once
 
+#include <array>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -33,6 +35,8 @@ class RunDirectory {
   static constexpr const char* kLatestName = "latest.safetensors";
   static constexpr const char* kOldCheckpointsName = "checkpoints";
   static constexpr const char* kSetAsideName = "set-aside";
+  // One chunk fills while the one before it is committed.
+  static constexpr std::array kJournalNames{"games-1.journal", "games-2.journal"};
 
   // In a hosted run one process writes the games, and another the nets and the checkpoint. Each
   // trusts that the whole was opened, and so checked, before they started.
@@ -45,6 +49,7 @@ class RunDirectory {
   static bool is_free(const Path& path, Part part);
 
   const Path& path() const { return path_; }
+  const OpenFolder& folder() const { return folder_; }
   Path checkpoint_path() const { return path_ / kCheckpointName; }
   Path latest_path() const { return path_ / kLatestName; }
 
@@ -83,6 +88,8 @@ class RunDirectory {
 
  private:
   void store_chunk(const Chunk& chunk);
+  void recover_journals();
+  bool restore_chunk(const Chunk& chunk);
   void remove_unfinished_files(Part part) const;
   void verify_chunks() const;
   void forget_missing_nets() const;

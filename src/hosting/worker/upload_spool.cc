@@ -5,31 +5,13 @@
 #include <algorithm>
 
 #include "data/compression.h"
+#include "data/journal.h"
 
 namespace kiai::hosting {
 namespace {
 
 // With one more game it is still within the limits.
 constexpr std::size_t kFullJournalBytes = 512 << 10;
-
-// A journal is the pieces of an upload, each compressed for the checksum: after a power cut its end
-// may be anything.
-std::string journal_entry(std::string_view piece) {
-  return Envelope{data::compress(piece), ""}.wrapped();
-}
-
-std::string whole_entries(std::string_view journal) {
-  std::string plain;
-  try {
-    for (Envelope entry{"", journal}; !entry.content.empty();) {
-      entry = Envelope::open(entry.content);
-      plain += data::decompress(entry.label, kMaxUnpackedUploadBytes);
-    }
-  } catch (const Error&) {
-    return plain;
-  }
-  return plain;
-}
 
 }  // namespace
 
@@ -53,7 +35,7 @@ UploadSpool::UploadSpool(const Path& folder) : folder_(folder), journal_path_(fo
   }
   if (!fs::exists(journal_path_)) return;
   // If it was sealed just before a crash, this makes the same upload again.
-  plain_ = whole_entries(read_file(journal_path_, kMaxUnpackedUploadBytes));
+  plain_ = data::read_journal(journal_path_, kMaxUnpackedUploadBytes).pieces;
   seal_journal();
 }
 
@@ -66,7 +48,7 @@ void UploadSpool::add(const UploadLabel& label, const data::GameRecord& game) {
     plain_ = upload_heading(label_ = label);
   }
   data::append_record(plain_, game);
-  if (!journal_.write_all(journal_entry(std::string_view(plain_).substr(written)))) {
+  if (!data::append_to_journal(journal_, std::string_view(plain_).substr(written))) {
     throw Error(fmt::format("cannot write {}: {}; free some space, or name another --dir",
                             journal_path_.string(), last_system_error()));
   }

@@ -17,7 +17,7 @@ selfplay::SelfPlayLayout layout_for(const backend::Backend& backend, const Recip
 GameSupply::GameSupply(data::RunDirectory& directory, backend::Backend& backend,
                        const Recipe& recipe, selfplay::SelfPlayer player,
                        selfplay::Teacher* teacher)
-    : games_(recipe.round_rows / recipe.selfplay.size.area() + 1),
+    : games_(recipe.threads),
       recorder_(directory, games_, recipe.round_rows, recipe.to_public_toml(),
                 [this, expander = recipe.expander()](const data::Chunk& chunk) {
                   expander.expand(

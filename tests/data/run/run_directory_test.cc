@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 #include "base/io/scratch_directory.h"
+#include "data/journal.h"
+#include "data/run/chunk_journal.h"
 #include "data/sample_games.h"
 #include "support/file_size_limit.h"
 
@@ -275,6 +277,128 @@ TEST_F(RunDirectoryTest, ADiskLimitThatCannotBeMetDeletesNothing) {
   EXPECT_THAT([&] { run->limit_disk_use(1); }, throws_with("disk-mb"));
   EXPECT_THAT(net_numbers(), ElementsAre(0, 1));
   EXPECT_THAT(first_games(), ElementsAre(0, 2, 4));
+}
+
+// The run was killed with two games after its chunks. One of them needs a newer layout.
+class Journals : public RunDirectoryTest {
+ protected:
+  void write_journal(const Chunk& whole, int number = 0) {
+    ChunkJournal journal(run->folder(), RunDirectory::kJournalNames.at(number));
+    Chunk growing{whole.first_game, whole.first_row, whole.settings};
+    for (const GameRecord& game : whole.games) {
+      growing.games.push_back(game);
+      journal.add_last_game(growing);
+    }
+  }
+  Chunk last_chunk() const { return run->read_chunk(run->chunks().back()); }
+
+  const Chunk next{6, 6 * kSampleRows, "size = 3\n", {sample_game(1, 7), labelled_game()}};
+  const Path file = path / RunDirectory::kJournalNames[0];
+  const Path aside = path / RunDirectory::kSetAsideName / RunDirectory::kJournalNames[0];
+};
+
+TEST_F(Journals, AreCommittedByWhoeverWritesTheGames) {
+  write_journal(next);
+  run.emplace(path, RunDirectory::Part::kNets);
+  EXPECT_EQ(run->totals().games, 6);
+  run.emplace(path, RunDirectory::Part::kGames);
+  EXPECT_EQ(last_chunk(), next);
+  EXPECT_FALSE(fs::exists(file));
+}
+
+TEST_F(Journals, AreCommittedInTheirGamesOrder) {
+  write_journal({8, 8 * kSampleRows, "", {sample_game()}}, 0);
+  write_journal(next, 1);
+  reopen();
+  EXPECT_THAT(first_games(), ElementsAre(0, 2, 4, 6, 8));
+  EXPECT_EQ(commit().first_row, 9 * kSampleRows);
+}
+
+TEST_F(Journals, OfACommittedChunkAddNothing) {
+  run->commit_games(next.games, next.settings);
+  commit();
+  for (const Chunk& journaled : {next, Chunk{6, next.first_row, "", {next.games[0]}}}) {
+    write_journal(journaled);
+    reopen();
+    EXPECT_THAT(first_games(), ElementsAre(0, 2, 4, 6, 8));
+    EXPECT_EQ(run->totals().games, 10);
+    EXPECT_FALSE(fs::exists(file) || fs::exists(aside));
+  }
+}
+
+// A plain copy may have any of its files from an earlier moment.
+TEST_F(Journals, InACopyThatLacksChunksAreCommittedOnce) {
+  fs::remove(chunk_file(2));
+  for (int kill = 0; kill < 2; ++kill) {
+    write_journal({2, 2 * kSampleRows, "", {sample_game()}}, 0);
+    write_journal({20, 20 * kSampleRows, "", next.games}, 1);
+    reopen();
+    EXPECT_THAT(first_games(), ElementsAre(0, 2, 4, 20));
+    EXPECT_EQ(run->totals().games, 22);
+  }
+}
+
+TEST_F(Journals, KeepEveryWholeGameWhereverTheyAreCut) {
+  write_journal({6, next.first_row, next.settings, {next.games[0]}}, 1);
+  const std::size_t first_end = fs::file_size(path / RunDirectory::kJournalNames[1]);
+  write_journal(next);
+  const std::size_t end = fs::file_size(file);
+  for (std::size_t length = end + 1; length-- > 0;) {
+    fs::resize_file(file, length);
+    const auto [chunk, is_damaged] = read_chunk_journal(file);
+    const int whole = static_cast<int>(length >= first_end) + static_cast<int>(length == end);
+    ASSERT_EQ(chunk.games, std::vector(next.games.begin(), next.games.begin() + whole)) << length;
+    ASSERT_FALSE(is_damaged);
+  }
+}
+
+TEST_F(Journals, ThatAreDamagedGiveTheirFirstGamesAndAreKept) {
+  write_journal(next);
+  std::string bytes = read(file);
+  bytes[bytes.size() - 20] ^= 1;
+  write_file_atomically(file, bytes);
+  reopen();
+  EXPECT_THAT(last_chunk().games, ElementsAre(next.games[0]));
+  EXPECT_TRUE(read(aside) == bytes);
+}
+
+TEST_F(Journals, WhoseNumbersOtherGamesHaveAreKeptAside) {
+  write_journal(next);
+  const Chunk other = commit();
+  reopen();
+  EXPECT_EQ(last_chunk(), other);
+  EXPECT_EQ(read_chunk_journal(aside).chunk, next);
+}
+
+TEST_F(Journals, OutlastAFullDisk) {
+  write_journal(next);
+  // The first stops the chunk, and the second its entry in the index.
+  for (const rlim_t bytes : {5, 2000}) {
+    const RunIndex keeps_the_log(path, /*create=*/false);
+    const FileSizeLimit limit(bytes);
+    EXPECT_THAT([&] { reopen(); }, throws_with("free some"));
+  }
+  reopen();
+  EXPECT_THAT(first_games(), ElementsAre(0, 2, 4, 6));
+  EXPECT_EQ(last_chunk(), next);
+}
+
+TEST_F(Journals, AreNeverOverwritten) {
+  write_journal(next);
+  EXPECT_THAT([&] { write_journal(sample_chunk()); }, throws_with(file.string()));
+  EXPECT_EQ(read_chunk_journal(file).chunk, next);
+}
+
+TEST_F(Journals, OfANewerKiaiAreRefusedAndLeftAlone) {
+  ASSERT_TRUE(append_to_journal({file, Access::kCreate}, chunk_heading(next, 99)));
+  EXPECT_THAT([&] { reopen(); }, throws_with("upgrade kiai"));
+  EXPECT_TRUE(fs::exists(file));
+}
+
+TEST_F(Journals, OfVersion3StillOpen) {
+  fs::copy(KIAI_SOURCE_DIR "/tests/samples/games-v3.journal", file);
+  reopen();
+  EXPECT_EQ(last_chunk(), next);
 }
 
 TEST(RunDirectory, OpensAfterACrashWhileAChunkWasReplaced) {
