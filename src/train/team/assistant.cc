@@ -38,15 +38,32 @@ std::optional<Link> rejoin_run(const Ticket& ticket, LearnerConfig& config,
   return std::nullopt;
 }
 
+bool assists_on_gpu(const Recipe& recipe, const LearnerFactory& learners) {
+  return learners.has_gpu() && recipe.backend.kind != backend::BackendKind::kCpu;
+}
+
 }  // namespace
+
+std::vector<int> assistant_cards(Recipe recipe, const LearnerFactory& learners) {
+  LearnerConfig first;
+  first.on_gpu = assists_on_gpu(recipe, learners);
+  first.card = recipe.backend.gpus().front();
+  recipe.complete_for({.plays_on_gpu = first.on_gpu,
+                       .learns_on_gpu = first.on_gpu,
+                       .has_nccl = learners.nccl_card(first).has_value()});
+  return recipe.trainer_cards(first.on_gpu);
+}
 
 void assist(const Path& ticket_file, const Recipe& recipe, LearnerFactory& learners) {
   learners.require_c10d();
   const Ticket ticket = Ticket::read(ticket_file);
   LearnerConfig config;
-  config.on_gpu = learners.has_gpu() && recipe.backend.kind != backend::BackendKind::kCpu;
+  config.on_gpu = assists_on_gpu(recipe, learners);
   config.is_fused = config.on_gpu;
-  const std::vector<int> cards = recipe.trainer_cards(config.on_gpu);
+  const std::vector<int> cards = assistant_cards(recipe, learners);
+  if (recipe.trainers == kAutomatic && cards.size() < recipe.trainer_cards(config.on_gpu).size()) {
+    log_line("Only the first card trains, as training on several needs a build with NCCL.");
+  }
   config.card = cards.front();
   const int cores = recipe.threads == kAutomatic ? usable_cores() : recipe.threads;
   config.cpu_threads = config.on_gpu ? 1 : std::max(1, cores / static_cast<int>(cards.size()));

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/io/sha256.h"
+#include "base/options/config_file.h"
 #include "base/os/system.h"
 #include "base/text/text.h"
 
@@ -26,7 +27,7 @@ Ticket Ticket::issue(std::string address, const Path& file) {
 
 Ticket Ticket::read(const Path& file) {
   const char* inherited = file == kInherited ? std::getenv(kVariable) : nullptr;
-  const std::string text(trim(inherited != nullptr ? inherited : read_file(file, 4096)));
+  const std::string text(trim(inherited != nullptr ? inherited : read_config_text(file)));
   const std::size_t slash = text.find('/');
   if (slash == std::string::npos || text.size() - slash - 1 != 2 * sizeof(Digest)) {
     throw Error(fmt::format("{} is no ticket; a run with --trainer-address writes one, as {}",

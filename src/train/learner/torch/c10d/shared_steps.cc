@@ -1,7 +1,6 @@
 #include "train/learner/torch/c10d/shared_steps.h"
 
-#include <charconv>
-
+#include "base/text/text.h"
 #include "train/team/team.h"
 
 namespace kiai::train {
@@ -18,8 +17,9 @@ std::array<int, Count> numbers_in(const Message& order) {
   if (order.size() != Count + 1) throw TeamError("a message is malformed");
   std::array<int, Count> numbers{};
   for (std::size_t i = 0; i < Count; ++i) {
-    const std::string& word = order[i + 1];
-    std::from_chars(word.data(), word.data() + word.size(), numbers[i]);
+    const std::optional<int> number = parse_number<int>(order[i + 1]);
+    if (!number) throw TeamError("a message is malformed");
+    numbers[i] = *number;
   }
   return numbers;
 }
