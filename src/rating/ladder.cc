@@ -75,8 +75,9 @@ std::vector<std::string> RatingLadder::comparisons() const {
     }
     for (const auto& [pair, tally] : std::views::reverse(tallies)) {
       if (pair.second != reference.number || tally.games() == 0) continue;
-      sentences.push_back(fmt::format("The run is still far below {}: net {} won {} of {} games.",
-                                      reference.name, pair.first, tally.wins, tally.games()));
+      sentences.push_back(
+          fmt::format("Net {} won {} of {} games against {}, too few to measure the gap.",
+                      pair.first, tally.wins, tally.games(), reference.name));
       break;
     }
   }

@@ -82,9 +82,10 @@ TEST_F(StoredRatings, SayHowTheRunComparesWithEachReference) {
   EXPECT_EQ(ladder.brief_comparison(), "");
   ladder.record(std::array{data::RatingMatch{1, near, 1, 30, 70}});
   EXPECT_EQ(ladder.brief_comparison(), "-146 against near");
-  EXPECT_THAT(ladder.comparisons(),
-              testing::ElementsAre("Net 1 is 146 ± 74 Elo below near.",
-                                   "The run is still far below far: net 1 won 1 of 10 games."));
+  EXPECT_THAT(
+      ladder.comparisons(),
+      testing::ElementsAre("Net 1 is 146 ± 74 Elo below near.",
+                           "Net 1 won 1 of 10 games against far, too few to measure the gap."));
 
   EXPECT_NE(index.listed({.name = "near", .sha256 = "c"}).number, near);
   EXPECT_EQ(ladder.brief_comparison(), "-146 against an earlier near");

@@ -82,9 +82,9 @@ TEST_F(LocalRating, ComparesTheRunWithTheBuiltInOne) {
   set_up({{"size", "7"}, {"rating-games", "2"}, {"rating-visits", "4"}});
   publish(first.file);
   rater->finish();
-  EXPECT_THAT(
-      rating::RatingLadder(index).comparisons(),
-      testing::ElementsAre("The run is still far below builtin:all: net 0 won 0 of 2 games."));
+  EXPECT_THAT(rating::RatingLadder(index).comparisons(),
+              testing::ElementsAre(
+                  "Net 0 won 0 of 2 games against builtin:all, too few to measure the gap."));
 }
 
 TEST(ReferenceNets, AreOnlyThoseThatKnowTheBoardAndKomi) {
