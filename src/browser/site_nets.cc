@@ -67,13 +67,16 @@ void SiteNets::forget_picked() {
   // The app may hold it for a while yet, and the browser has only so many threads.
   if (picked_engine_) picked_engine_->pool->set_layout({.threads = 1});
   picked_engine_.reset();
+  picked_choice_.reset();
   picked_.clear();
 }
 
 std::vector<app::NetChoice> SiteNets::choices() {
   std::vector<app::NetChoice> all{{net::kBuiltInNet, kBuiltInName}};
-  if (!picked_.empty())
-    all.push_back({picked_id(), picked_.filename().string(), app::playable_terms(picked_)});
+  if (!picked_.empty() && !picked_choice_) {
+    picked_choice_ = {picked_id(), picked_.filename().string(), app::playable_terms(picked_)};
+  }
+  if (picked_choice_) all.push_back(*picked_choice_);
   return all;
 }
 

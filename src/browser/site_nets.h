@@ -26,6 +26,7 @@ class SiteNets final : public app::Nets {
 
   const Path choice_file_;
   Path picked_;
+  std::optional<app::NetChoice> picked_choice_;  // Kept, as each poll asks for it.
   std::string choice_;
   std::unique_ptr<backend::Backend> backend_;  // Outlives the engines.
   std::optional<app::Engine> built_in_engine_;

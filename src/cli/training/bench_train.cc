@@ -23,7 +23,7 @@ struct Timing {
   double first_loss = 0;
   double last_loss = 0;
   double steps_per_second = 0;
-  net::TensorMap warm_state;  // After the first steps.
+  net::TensorMap warm_state;  // After the first steps. Only for comparing a team with one trainer.
 };
 
 // How far `state` is from `expected`, as a share of how far that is from `start`. It is of the
@@ -162,7 +162,7 @@ class BenchTrainCommand final : public BenchCommand {
       return learner->take_losses().total;
     };
     Timing timing{.first_loss = train_for(kWarmupSteps)};
-    timing.warm_state = learner->state();
+    if (recipe_.trainers > 1) timing.warm_state = learner->state();
     if (duration == 0) return timing;
     const ActiveStopwatch clock;
     do {

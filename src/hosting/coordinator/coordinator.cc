@@ -87,8 +87,12 @@ bool Coordinator::is_commit_due(const Plan& plan) const {
 }
 
 void Coordinator::commit(const Plan& plan) {
+  if (chunk_terms_ != plan.terms) {
+    chunk_settings_ = all_settings(plan.terms);
+    chunk_terms_ = plan.terms;
+  }
   directory_.commit_games(acceptor_.admit(uploads_, directory_.totals().games, plan),
-                          all_settings(plan.terms));
+                          chunk_settings_);
   for (const std::function<void()>& acknowledge : acknowledgements_) acknowledge();
   uploads_.clear();
   acknowledgements_.clear();

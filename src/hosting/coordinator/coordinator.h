@@ -37,6 +37,10 @@ class Coordinator {
   std::size_t bytes_ = 0;
   Stopwatch oldest_;
 
+  // The terms of the last chunk, and the settings that it recorded for them.
+  std::optional<JobSettings> chunk_terms_;
+  std::string chunk_settings_;
+
   Stopwatch since_matches_;
   Stopwatch since_pruning_;
 };

@@ -24,8 +24,8 @@ constexpr double kLongestBackOff = 60;  // In call intervals.
 constexpr double kPauseAfterRating = 0.2;
 
 // Not in INT8, whose rounding can be as large as a fault, and which has a check of its own.
-void require_sound_device(backend::Backend& backend, const net::Net& net, go::BoardSize size) {
-  const backend::Model model = backend::load_for_boards(backend, net, "", {});
+void require_sound_device(backend::Model model, const net::Net& net, go::BoardSize size) {
+  if (model.net->is_int8()) model = backend::load_for_boards(*model.backend, net, "", {});
   constexpr int kPositions = 3;
   const std::unique_ptr<backend::Backend> reference =
       backend::make_backend({.kind = backend::BackendKind::kReference});
@@ -238,7 +238,7 @@ std::optional<backend::Model> Worker::model_of(const std::string& hash,
   const backend::Model model = backend::load_for_boards(
       backend_, net, name, tries_int8 ? params.sizes() : std::vector<go::BoardSize>());
   model.require_size(params.size);
-  if (!std::exchange(has_checked_device_, true)) require_sound_device(backend_, net, params.size);
+  if (!std::exchange(has_checked_device_, true)) require_sound_device(model, net, params.size);
   if (models_.size() == 3) models_.pop_back();
   return models_.emplace_front(model);
 }
