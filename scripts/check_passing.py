@@ -24,6 +24,7 @@ from typing import Any
 
 from check_counting import black_lead
 from compare_raw_nn import exit_status, point_of, start
+from finished_games import analyse
 
 KOMI = 6.5
 EARLY_PASS_LOSS = 0.7  # A net's figure for one point varies around 1.
@@ -71,12 +72,9 @@ def is_confirmed(options: argparse.Namespace, turns: list[Any], number: int) -> 
     query: dict[str, Any] = {"id": "", "moves": moves, "analyzeTurns": [number - 1, number]}
     query |= {"rules": "japanese", "komi": KOMI}
     query |= {"boardXSize": options.size, "boardYSize": options.size}
-    command = [options.kiai, "analysis", "-model", options.second_judge, "-override-config"]
-    command += [f"maxVisits={options.judge_visits},reportAnalysisWinratesAs=BLACK"]
-    line = json.dumps(query) + "\n"
-    printed = subprocess.run(command, input=line, text=True, capture_output=True, check=True).stdout
-    replies = {reply["turnNumber"]: reply for reply in map(json.loads, printed.splitlines())}
-    before, after = replies[number - 1], replies[number]
+    replies = analyse(options.kiai, options.second_judge, options.judge_visits, [query])
+    by_turn = {reply["turnNumber"]: reply for reply in replies}
+    before, after = by_turn[number - 1], by_turn[number]
     color, move = moves[-1]
     best = before["moveInfos"][0]
     loss = (best["scoreLead"] - after["rootInfo"]["scoreLead"]) * (1 if color == "B" else -1)

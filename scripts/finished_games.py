@@ -94,6 +94,15 @@ def play(options: argparse.Namespace, number: int) -> FinishedGame:
     return game
 
 
+def analyse(kiai: str, net: str, visits: int, queries: list[dict[str, Any]]) -> list[Any]:
+    """The replies of `kiai analysis`, in any order and from Black's side."""
+    command = [kiai, "analysis", "-model", net, "-override-config"]
+    command += [f"maxVisits={visits},reportAnalysisWinratesAs=BLACK"]
+    lines = "".join(json.dumps(query) + "\n" for query in queries)
+    replies = subprocess.run(command, input=lines, text=True, capture_output=True, check=True)
+    return [json.loads(line) for line in replies.stdout.splitlines()]
+
+
 def judge(options: argparse.Namespace, game: FinishedGame, stones: Stones) -> list[str]:
     """The stones that go to the opponent, on average over the two players to move."""
     placed = [[color, stone] for color, own in stones.items() for stone in own]
@@ -101,11 +110,8 @@ def judge(options: argparse.Namespace, game: FinishedGame, stones: Stones) -> li
     query |= {"rules": game.rules, "komi": game.komi}
     query |= {"boardXSize": game.size, "boardYSize": game.size}
     queries = [{"id": color, "initialPlayer": color, **query} for color in "BW"]
-    command = [options.kiai, "analysis", "-model", options.net, "-override-config"]
-    command += [f"maxVisits={options.judge_visits},reportAnalysisWinratesAs=BLACK"]
-    lines = "".join(json.dumps(query) + "\n" for query in queries)
-    replies = subprocess.run(command, input=lines, text=True, capture_output=True, check=True)
-    ownerships = [json.loads(line)["ownership"] for line in replies.stdout.splitlines()]
+    replies = analyse(options.kiai, options.net, options.judge_visits, queries)
+    ownerships = [reply["ownership"] for reply in replies]
 
     def dead() -> Iterator[str]:
         for color, stone in placed:
