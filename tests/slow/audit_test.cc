@@ -20,7 +20,7 @@ class Audits : public testing::Test {
 
   // These nets just fail the check for INT8, so no honest worker rounds worse.
   void play_in_int8(const std::string& name, go::BoardSize board) {
-    host.emplace(read_file(KIAI_SOURCE_DIR "/nets/" + name + ".safetensors", net::kMaxNetBytes));
+    host.emplace(HostedNet::trained(name));
     worker.emplace(host->file);
     worker->model = {};
     const net::Graph graph = net::decode_net(host->file).graph;

@@ -17,8 +17,8 @@ class PatientCheats : public Guards {
 
   PatientCheats() {
     net.model = other.model = {};  // Before their back ends go.
-    net = trained("9x9");
-    other = trained("all");
+    net = HostedNet::trained("9x9");
+    other = HostedNet::trained("all");
     // Few turns get a full search, so that a game costs little more than its audit.
     selfplay::SelfPlayParams params{.size = {9, 9}};
     params.effort.full_share = 0.15F;
@@ -27,10 +27,6 @@ class PatientCheats : public Guards {
     plan.simulations = 32;
     rules.lease.seconds = 2;
     rules.audit_every = 1;
-  }
-
-  static HostedNet trained(const std::string& name) {
-    return HostedNet(read_file(KIAI_SOURCE_DIR "/nets/" + name + ".safetensors", 1 << 24));
   }
 
   // One cheat after another sends what `forge` makes, until it is quarantined or has outlasted the
@@ -54,31 +50,13 @@ class PatientCheats : public Guards {
     return caught;
   }
 
-  // That share of the targets becomes a random move.
-  void falsify_some_targets(data::GameRecord& game, double share) {
-    data::GameRecord all_false = game;
-    falsify_targets(all_false, 1, random);
-    const std::vector<data::GameRecord::PolicyEntry> honest = std::exchange(game.policies, {});
-    std::span<const data::GameRecord::PolicyEntry> true_rest = honest;
-    std::span<const data::GameRecord::PolicyEntry> false_rest = all_false.policies;
-    for (std::size_t turn = 0; turn < game.turns.size(); ++turn) {
-      const auto true_target = true_rest.first(game.turns[turn].policy_size);
-      const auto false_target = false_rest.first(all_false.turns[turn].policy_size);
-      true_rest = true_rest.subspan(true_target.size());
-      false_rest = false_rest.subspan(false_target.size());
-      const auto target = random.chance(share) ? false_target : true_target;
-      game.policies.insert(game.policies.end(), target.begin(), target.end());
-      game.turns[turn].policy_size = static_cast<std::uint16_t>(target.size());
-    }
-  }
-
   Random random{1};
 };
 
 TEST_F(PatientCheats, WhoFalsifyOneTargetInTwentyAreCaught) {
   const auto forge = [&](Member& cheat) {
     hosting::Upload upload = played(cheat, 20);
-    for (data::GameRecord& game : upload.games) falsify_some_targets(game, 0.05);
+    for (data::GameRecord& game : upload.games) falsify_targets(game, 1, random, 0.05);
     return upload;
   };
   EXPECT_GE(count_caught(forge), 9);

@@ -19,6 +19,12 @@ struct HostedNet {
       : file(std::move(bytes)),
         model(backend::Model::load(*backend, net::decode_net(file), to_hex(sha256(file)))) {}
 
+  // One of those in nets/, such as "9x9".
+  static HostedNet trained(const std::string& name) {
+    return HostedNet(
+        read_file(KIAI_SOURCE_DIR "/nets/" + name + ".safetensors", net::kMaxNetBytes));
+  }
+
   // A tiny one, whose opinions depend on the position.
   static HostedNet random(std::uint64_t seed, float weight_error = 0) {
     Random random(seed);
@@ -130,14 +136,18 @@ inline data::GameRecord play_with_blunder(const hosting::Job& job, int number,
   return game;
 }
 
-// That share of each target goes to a legal move that is drawn at random.
-inline void falsify_targets(data::GameRecord& game, double share, Random& random) {
+// With that chance, that share of a target goes to a legal move that is drawn at random.
+inline void falsify_targets(data::GameRecord& game, double share, Random& random,
+                            double chance = 1) {
   const std::vector<data::GameRecord::PolicyEntry> honest = std::exchange(game.policies, {});
   auto next = honest.begin();
   go::Position position = game.start();
   for (data::GameRecord::Turn& turn : game.turns) {
     const auto first = std::exchange(next, next + turn.policy_size);
-    if (std::exchange(turn.policy_size, 0) > 0) {
+    if (turn.policy_size == 0 || (chance < 1 && !random.chance(chance))) {
+      game.policies.insert(game.policies.end(), first, next);
+    } else {
+      turn.policy_size = 0;
       go::MoveBuffer buffer;
       const std::span<const go::Move> legal = position.legal_moves(buffer);
       std::map<go::Move, double> target{

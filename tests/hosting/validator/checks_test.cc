@@ -134,14 +134,23 @@ TEST_F(WorkersGames, ASearchThatANewNetInterruptsCanStillBeRepeated) {
   EXPECT_EQ(share_that_agrees(games), 1);
 }
 
-TEST_F(WorkersGames, RatingGamesPassUnlessOneNetIsPlayedBadly) {
+TEST_F(WorkersGames, HonestRatingGamesPass) {
   job.games = 6;
   job.nets = {net.model.name, rival.model.name};
   const std::vector<data::GameRecord> games = play_rating_job(job, net, rival);
   for (const data::GameRecord& game : games) EXPECT_EQ(find_forgery(game, job, params), "");
   EXPECT_NE(games[0].turns, games[2].turns);
   EXPECT_EQ(share_that_agrees(games), 1);
-  EXPECT_LE(share_that_agrees(play_rating_job(job, rival, net), 100), 0.4);
+}
+
+// With trained nets, as two tiny random ones may answer alike. Eight samples gave 0.04 to 0.13.
+TEST_F(WorkersGames, AuditsNoticeRatingGamesWithTheNetsSwapped) {
+  net.model = rival.model = {};  // Before their back ends go.
+  net = HostedNet::trained("9x9");
+  rival = HostedNet::trained("all");
+  job.games = 20;
+  job.nets = {net.model.name, rival.model.name};
+  EXPECT_LE(share_that_agrees(play_rating_job(job, rival, net), 200), 0.2);
 }
 
 TEST(Suspicion, CatchesOneFalseSearchInTwentyButNoHonestWorker) {
