@@ -4,8 +4,10 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "mcts/game_concept.h"
+#include "mcts/score_seeking.h"
 
 namespace kiai {
 class Options;
@@ -51,7 +53,8 @@ struct SearchParams {
   bool gumbel_noise = false;
   bool chooses_by_lcb = true;  // Otherwise the bounds are only reported.
   float wide_root_noise = 0;
-  std::size_t max_bytes = 0;  // 0 for no limit.
+  std::size_t max_bytes = 0;            // 0 for no limit.
+  std::optional<ScoreSeeking> seeking;  // Only for PUCT.
 
   // For play and analysis.
   static SearchParams for_strength();
@@ -80,7 +83,9 @@ struct Utility {
   float scale = 1;
   float expected_score = 0;  // For the player to move.
   float static_weight = 0;
-  float blur = 0;  // Of the score's variance, the multiple that widens the scale.
+  float blur = 0;            // Of the score's variance, the multiple that widens the scale.
+  bool is_opponent = false;  // Of the root's player.
+  ScoreShifts shifts;
 
   static Utility of(const SearchParams& params, float expected_score) {
     return {params.score_weight, params.score_scale, expected_score, params.static_score_weight,
@@ -94,11 +99,22 @@ struct Utility {
     if (static_weight > 0) {
       utility += static_weight * squash(evaluation.score, kStaticScale * scale, widening);
     }
+    if (!shifts.is_zero()) [[unlikely]]
+      utility += shifts.gain(evaluation);
     return utility;
   }
 
-  // The same utility for the other player.
-  Utility operator-() const { return {weight, scale, -expected_score, static_weight, blur}; }
+  // What this player chooses by at a node with this mean. The tree keeps only unshifted utilities.
+  Utility choosing_at(const Evaluation& mean, const SearchParams& params) const {
+    Utility shifted = *this;
+    if (params.seeking) shifted.shifts = params.seeking->shifts_at(mean, is_opponent);
+    return shifted;
+  }
+
+  // The same utility for the other player, without shifts.
+  Utility operator-() const {
+    return {weight, scale, -expected_score, static_weight, blur, !is_opponent};
+  }
 
   float limit() const { return 1 + weight + static_weight; }
 

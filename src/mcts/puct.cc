@@ -28,7 +28,8 @@ float exploration_rate(NodeId id, const Tally& tally, float weight, const Search
 // "First-play urgency": what a move is taken to be worth before its first visit.
 float untried_utility(const Tree& tree, NodeId id, float tried_prior, const SearchParams& params,
                       const Utility& utility) {
-  float base = tree.node(id).utility;
+  const Node& node = tree.node(id);
+  float base = utility.shifts.is_zero() ? node.utility : utility(node.tally.mean);
   if (params.fpu_from_raw) {
     base = std::lerp(utility(tree.detail(id).own.mean), base, tried_prior * tried_prior);
   }
@@ -44,6 +45,7 @@ class PuctTerms {
   PuctTerms(const Tree& tree, NodeId id, const SearchParams& params, const Utility& utility)
       : tree_(tree),
         id_(id),
+        utility_(utility.choosing_at(tree.node(id).tally.mean, params)),
         usual_weight_(tree.node(id).tally.weight / static_cast<float>(tree.node(id).visits)) {
     float total_weight = 0;
     float tried_prior = 0;
@@ -51,7 +53,7 @@ class PuctTerms {
       total_weight += weight_of(link);
       tried_prior += link.prior;
     });
-    untried_ = untried_utility(tree, id, tried_prior, params, utility);
+    untried_ = untried_utility(tree, id, tried_prior, params, utility_);
     exploration_ = exploration_rate(id, tree.node(id).tally, total_weight, params);
   }
 
@@ -65,12 +67,16 @@ class PuctTerms {
       visit(kNone, untried_, tree_.untried(id_)[0].share() * node.prior_scale, 0.0F);
     }
     tree_.for_each_link(id_, [&](LinkId at, const Link& link) {
-      visit(at, link.visits > 0 ? -tree_.node(link.child).utility : untried_, link.prior,
+      visit(at, link.visits > 0 ? mean_of(tree_.node(link.child)) : untried_, link.prior,
             weight_of(link));
     });
   }
 
  private:
+  float mean_of(const Node& child) const {
+    return utility_.shifts.is_zero() ? -child.utility : utility_(-child.tally.mean);
+  }
+
   float weight_of(const Link& link) const {
     return (link.visits > 0 ? tree_.weight_of(link) : 0) +
            usual_weight_ * static_cast<float>(link.in_flight);
@@ -78,6 +84,7 @@ class PuctTerms {
 
   const Tree& tree_;
   NodeId id_;
+  Utility utility_;
   float usual_weight_;
   float untried_ = 0;
   float exploration_ = 0;

@@ -116,9 +116,9 @@ void SearchState::report(SearchResult& result) const {
     prune_forced_visits(result.moves, params_.forced_playouts,
                         root_exploration(tree_, params_, utility_), utility_);
   }
-  choose_by_visits(result, utility_);
+  choose_by_visits(result, utility());
   if (params_.lcb_stdevs == 0) return;
-  const std::vector<RankedMove> ranked = rank_moves(tree_, params_, utility_);
+  const std::vector<RankedMove> ranked = rank_moves(tree_, params_, utility());
   if (!ranked.empty()) result.choice = ranked.front().link.edge.action;
 }
 

@@ -33,7 +33,9 @@ class SearchState {
     return leaf.path.size() > 0 ? 1 : root_temperature();
   }
   // These two need is_root_ready().
-  const Utility& utility() const { return utility_; }
+  Utility utility() const {
+    return utility_.choosing_at(tree_.node(Tree::kRoot).tally.mean, params_);
+  }
   void report(SearchResult& result) const;
 
   bool is_root_ready() const { return root_ == Root::kReady; }

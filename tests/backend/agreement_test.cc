@@ -11,9 +11,11 @@
 #include "backend/random_graph.h"
 #include "backend/raw_io.h"
 #include "base/threads/thread_group.h"
+#include "net/formats/net_file.h"
 #include "net/inputs/leela_codec.h"
 #include "net/inputs/native_codec.h"
 #include "net/model/lowering.h"
+#include "support/sai_nets.h"
 #include "support/shapes.h"
 
 namespace kiai::test {
@@ -278,6 +280,14 @@ TEST_P(Agreement, GraphInKataGosStyle) { check_random_inputs(katago_style_graph(
 
 TEST_P(Agreement, HeadsInLeelaZerosStyle) {
   check_cases(leela_style_heads({6, 5}), {{{6, 5}, {2}}});
+}
+
+TEST_P(Agreement, SaisNets) {
+  for (const SaiSpec& spec :
+       {SaiSpec{49, 17, 'V', 5}, {17, 34, 'T', 3}, {1, 18, 'I', 3}, {209, 13, 'Y', 9}}) {
+    SCOPED_TRACE(spec.version);
+    check_cases(net::decode_net(sai_net_file(spec)).graph, {{{spec.side, spec.side}, {2}}});
+  }
 }
 
 TEST_P(Agreement, Transformer) { check_cases(transformer_graph(), {{{3, 4}, {2}}}); }

@@ -6,6 +6,7 @@
 #include "net/formats/onnx/writer.h"
 #include "support/foreign_nets.h"
 #include "support/program.h"
+#include "support/sai_nets.h"
 
 namespace kiai::test {
 namespace {
@@ -73,8 +74,8 @@ TEST_F(Onnx, EveryOpAgreesWithTheReference) {
 }
 
 TEST_F(Onnx, TheCommandExportsEachFamily) {
-  for (const std::string& bytes :
-       {content_of(KIAI_SOURCE_DIR "/nets/9x9.safetensors"), leela_net_file(), katago_net_file()}) {
+  for (const std::string& bytes : {content_of(KIAI_SOURCE_DIR "/nets/9x9.safetensors"),
+                                   leela_net_file(), sai_net_file({49, 17}), katago_net_file()}) {
     const Path net = next_file();
     const Path model = next_file().replace_extension(".onnx");
     write_file_atomically(net, bytes);

@@ -25,8 +25,8 @@
 #include "protocol/analysis/request.h"
 #include "protocol/gtp/server.h"
 #include "support/fake_backend.h"
-#include "support/foreign_nets.h"
 #include "support/hosted_games.h"
+#include "support/sai_nets.h"
 #include "support/server_records.h"
 
 namespace kiai::test {
@@ -187,7 +187,12 @@ bool feed_net(std::string_view bytes) {
 std::vector<std::string> net_seeds() {
   const std::string leela = leela_net_file({.side = 2, .channels = 1, .value_width = 2});
   const std::string transformer = katago_net_file({.version = 17, .blocks = "l(rf)"});
+  const std::string sai =
+      sai_net_file({.version = 49, .inputs = 10, .head = 'V', .side = 2, .channels = 1});
   return {leela,
+          sai,
+          sai_net_file({.side = 2, .channels = 1}),
+          net::encode_net(net::decode_net(sai)),
           gzipped(leela),
           katago_net_file({.binary = false, .blocks = "g"}),
           katago_net_file({.version = 15, .blocks = "(o)", .has_metadata = true}),

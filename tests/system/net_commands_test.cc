@@ -4,6 +4,7 @@
 #include "net/formats/net_file.h"
 #include "support/foreign_nets.h"
 #include "support/program.h"
+#include "support/sai_nets.h"
 
 namespace kiai::test {
 namespace {
@@ -29,6 +30,20 @@ TEST_F(NetCommands, InfoTellsWhatANetCanDo) {
       run({"net", "info", input_}).out,
       testing::AllOf(testing::HasSubstr("only 7x7"), testing::HasSubstr("trained for 7.5")));
   EXPECT_EQ(run({"net", "info", "builtin", "--json"}).json()["family"], "kiai");
+}
+
+TEST_F(NetCommands, ASaiNetGivesItsWinRateAtAnyKomiAndPlays) {
+  write_file_atomically(input_, gzipped(sai_net_file()));
+  EXPECT_EQ(run({"net", "info", input_, "--json"}).json()["family"], "SAI");
+  const Exit exit =
+      run({"--gtp", "-w", input_, "-v", "8", "--cpu-only", "--lambda", "0.5", "--mu", "0,0.1"},
+          "komi 7\nheatmap\nkomi -6.5\nheatmap\ngenmove b\n");
+  EXPECT_THAT(exit.out, testing::ContainsRegex("= [A-J][1-9]"));
+  // SAI prints 15.4% and 97.4%, an alpha of 2.66 and a beta of 0.39.
+  for (const char* win_rate : {"0\\.15[34]", "0\\.97[34]"}) {
+    EXPECT_THAT(exit.err, testing::ContainsRegex(std::string("winrate: ") + win_rate +
+                                                 "[0-9]*\nalpha: 2\\.66[0-9]*\nbeta: 0\\.39"));
+  }
 }
 
 TEST_F(NetCommands, ConvertKeepsTheNetAndRecordsWhereItCameFrom) {

@@ -12,7 +12,7 @@ namespace kiai::cli {
 namespace {
 
 nlohmann::ordered_json describe_net(const net::Net& net) {
-  constexpr std::array kFamilies{"kiai", "Leela Zero", "KataGo"};
+  constexpr std::array kFamilies{"kiai", "Leela Zero", "KataGo", "SAI"};
   const net::NetTraits traits = net.codec->traits();
   const go::BoardSize board = traits.only_size.value_or(go::BoardSize{go::kMaxSide, go::kMaxSide});
   std::map<std::string_view, int> op_counts;

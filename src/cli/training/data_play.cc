@@ -16,7 +16,7 @@ namespace {
 class DataPlayCommand final : public Command {
  public:
   void declare(Options& options) override {
-    options.add_argument("NET", net_name_, "A net of kiai, Leela Zero or KataGo, or builtin");
+    options.add_argument("NET", net_name_, "A net of kiai, Leela Zero, SAI or KataGo, or builtin");
     options.add_argument("DIR", folder_, "The folder to add the games to");
     options.add("games", games_, {1, 1'000'000'000}, "Games to play");
     declare_play(options);

@@ -53,6 +53,7 @@ search::AnalysisSettings Session::settings_for_search(const SearchRequest& reque
 search::AnalysisSettings Session::settings_for_move(const SearchRequest& request,
                                                     const go::Position& position) const {
   search::AnalysisSettings search = settings_for_search(request);
+  search.engine_color = request.color;
   if (search.assumed_komi && settings_.dynamic_komi) {
     search.assumed_komi = dynamic_komi(model(), game_, position);
   }

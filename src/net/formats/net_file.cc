@@ -63,7 +63,7 @@ Net read_any_format(ByteStream& stream) {
   for (const auto& [start, what] : kNotNets) {
     if (trim(head).starts_with(start)) throw Error(fmt::format("it is {}", what));
   }
-  throw Error("it is not a net of kiai, Leela Zero or KataGo");
+  throw Error("it is not a net of kiai, Leela Zero, SAI or KataGo");
 }
 
 Net read_any_packing(ByteStream& stream) {

@@ -1,5 +1,5 @@
-// Net files. kiai's, Leela Zero's and KataGo's are read, gzipped or not, and told apart by their
-// content. kiai's are written here, and Leela Zero's in leela/writer.h.
+// Net files. kiai's, Leela Zero's, SAI's and KataGo's are read, gzipped or not, and told apart by
+// their content. kiai's are written here, and Leela Zero's in leela/writer.h.
 #pragma once
 
 #include <string>

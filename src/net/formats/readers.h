@@ -8,7 +8,7 @@
 namespace kiai::net {
 
 Net read_native_net(ByteStream& stream);
-Net read_leela_net(ByteStream& stream);
+Net read_leela_net(ByteStream& stream);  // SAI's too.
 Net read_katago_net(ByteStream& stream);
 
 // Whether one of them would be given this file. It reads only the first bytes.

@@ -107,7 +107,7 @@ void WordReader::read_line(std::vector<float>& values) {
 }
 
 void WordReader::finish() {
-  if (!skip_space().empty()) throw Error("more follows the end of the net");
+  if (!is_at_end()) throw Error("more follows the end of the net");
 }
 
 }  // namespace kiai::net

@@ -29,7 +29,9 @@ class WordReader {
   // Skips blank lines.
   void read_line(std::vector<float>& values);
 
-  // Throws if anything but white space is left. It reads to the end, where gzip has its checksum.
+  // Whether only white space is left. If so it reads to the end, where gzip has its checksum.
+  bool is_at_end() { return skip_space().empty(); }
+  // Throws unless it is.
   void finish();
 
   // Of the last word read; meaningless after raw floats.

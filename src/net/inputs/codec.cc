@@ -12,6 +12,7 @@
 #include "net/inputs/katago_codec.h"
 #include "net/inputs/leela_codec.h"
 #include "net/inputs/native_codec.h"
+#include "net/inputs/sai_codec.h"
 
 namespace kiai::net {
 namespace {
@@ -35,6 +36,13 @@ std::shared_ptr<const Codec> guess_codec(const std::vector<std::string_view>& wo
     int format = 0;
     int side = 0;
     return read_all(format, side) ? leela_codec(format, side) : nullptr;
+  }
+  if (words[0] == sai::kName) {
+    SaiFormat format;
+    int lead = 0;
+    if (!read_all(format.version, format.side, format.history, lead)) return nullptr;
+    format.has_lead = lead != 0;
+    return sai_codec(format);
   }
   KataGoFormat format;
   int metadata = 0;

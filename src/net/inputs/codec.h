@@ -58,12 +58,13 @@ struct Prediction {
   float variance_time = kAbsent;
   float value_error = kAbsent;  // How far a short search is expected to move the value,
   float score_error = kAbsent;  // and the score.
+  float sharpness = kAbsent;    // SAI's beta: the win rate is sigmoid(sharpness * lead).
 
   float value() const { return win - loss; }
 };
 
 struct NetTraits {
-  enum class Family : std::uint8_t { kKiai, kLeelaZero, kKataGo };
+  enum class Family : std::uint8_t { kKiai, kLeelaZero, kKataGo, kSai };
 
   Family family = Family::kKiai;
   int planes = 0;  // Its inputs: for each point, and for the whole position.

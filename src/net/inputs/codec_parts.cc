@@ -20,6 +20,10 @@ bool hides_history(const go::Position& position, const NetHints& hints,
   return black_lead * go::sign_of(position.to_move()) + mover_komi(position) <= 0;
 }
 
+std::span<const go::Point> leela_symmetry(const go::Geometry& geometry, int symmetry) {
+  return geometry.symmetry((symmetry & 4) != 0 ? symmetry ^ 3 : symmetry);
+}
+
 float softplus(float x) { return std::max(x, 0.0F) + std::log1p(std::exp(-std::abs(x))); }
 
 }  // namespace kiai::net

@@ -1,4 +1,4 @@
-// What KataGo's codec and that of kiai's extended nets have in common.
+// What several codecs have in common.
 #pragma once
 
 #include "net/inputs/codec.h"
@@ -12,6 +12,9 @@ float mover_komi(const go::Position& position);
 // that values the position as if the dead stones counted.
 bool hides_history(const go::Position& position, const NetHints& hints,
                    bool pass_alive_as_if_suicide = false);
+
+// Leela Zero counts rows from the bottom, so it transposes about our other diagonal.
+std::span<const go::Point> leela_symmetry(const go::Geometry& geometry, int symmetry);
 
 // ln(1 + e^x), which makes an output positive.
 float softplus(float x);

@@ -7,14 +7,10 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "net/inputs/codec_parts.h"
 
 namespace kiai::net {
 namespace {
-
-// Leela Zero counts rows from the bottom, so it transposes about our other diagonal.
-std::span<const go::Point> leela_symmetry(const go::Geometry& geometry, int symmetry) {
-  return geometry.symmetry((symmetry & 4) != 0 ? symmetry ^ 3 : symmetry);
-}
 
 class LeelaCodec final : public Codec {
  public:

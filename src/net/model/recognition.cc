@@ -147,6 +147,7 @@ std::string encode_shape(const NetShape& shape) {
 RecognizedNet recognize_architecture(const Net& net) {
   const NetTraits traits = net.codec->traits();
   if (traits.family == NetTraits::Family::kKataGo) throw untrainable("it is KataGo's");
+  if (traits.family == NetTraits::Family::kSai) throw untrainable("it is SAI's");
   const NetShape::Family family = traits.family == NetTraits::Family::kKiai
                                       ? NetShape::Family::kKiai
                                       : NetShape::Family::kLeelaZero;

@@ -23,6 +23,7 @@ constexpr auto kFolderPatterns = std::to_array<FolderPattern>({
     {"KataGo", "~/.katago"},
     {"Leela Zero", "$XDG_DATA_HOME/leela-zero"},
     {"Leela Zero", "~/.local/share/leela-zero"},
+    {"SAI", "~/.local/share/sai"},
 });
 
 // Where packages are installed, and where each keeps its nets below such a prefix.

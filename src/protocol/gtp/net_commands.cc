@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text/text.h"
 #include "go/notation.h"
+#include "net/inputs/codec_parts.h"
 #include "protocol/analysis/reply.h"
 #include "protocol/gtp/commands.h"
 
@@ -98,16 +99,21 @@ std::string gtp_raw_human_nn(const GtpCall& call) {
   return describe_raw(call, *human, true);
 }
 
-// On stderr, as Leela Zero has it: the mean over `symmetries`, in thousandths.
+// On stderr, as Leela Zero has it: the mean over `symmetries`, in thousandths. A SAI net
+// adds its lead on the board and its sharpness, under SAI's names.
 void log_heatmap(const engine::Session& session, std::span<const int> symmetries) {
   const go::Position& position = session.position();
   std::vector<float> policy(position.board().area() + 1);
   float win_rate = 0;
+  float lead = 0;
+  float sharpness = 0;
   for (const int symmetry : symmetries) {
     const backend::RawOutput output = backend::evaluate_raw(
         session.model(), position, {.symmetry = symmetry, .legal_moves_only = false});
     for (std::size_t i = 0; i < policy.size(); ++i) policy[i] += output.policy[i];
     win_rate += (1 + output.prediction.value()) / 2 / symmetries.size();
+    lead += output.prediction.lead / symmetries.size();
+    sharpness += output.prediction.sharpness / symmetries.size();
   }
   const auto thousandths = [&](float sum) {
     return static_cast<int>(sum / symmetries.size() * 1000);
@@ -118,6 +124,10 @@ void log_heatmap(const engine::Session& session, std::span<const int> symmetries
   };
   log_line(fmt::format("{}\npass: {}\nwinrate: {:.6f}", format_board_rows(position.size(), cell),
                        thousandths(policy.back()), win_rate));
+  if (sharpness >= 0) {
+    log_line(
+        fmt::format("alpha: {:.6f}\nbeta: {:.6f}", lead - net::mover_komi(position), sharpness));
+  }
 }
 
 std::string gtp_heatmap(const GtpCall& call) {

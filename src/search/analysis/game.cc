@@ -41,6 +41,21 @@ auto evaluation_inputs(const AnalysisSettings& settings) {
                     settings.komi_correction, settings.symmetry);
 }
 
+// From the view of the root's player, or nothing if this search does not seek scores SAI's way.
+std::optional<mcts::ScoreSeeking> seeking_of(const net::NetTraits& net,
+                                             const AnalysisSettings& settings, go::Color mover) {
+  if (net.family != net::NetTraits::Family::kSai || !net.has_score) return std::nullopt;
+  mcts::ScoreSeeking seeking = settings.seeking;
+  for (mcts::ScoreSeeking::Shares* shares : {&seeking.lambda, &seeking.mu}) {
+    if (settings.engine_color == go::Color::kEmpty) {
+      std::copy_n(shares->begin(), 2, shares->begin() + 2);
+    } else if (settings.engine_color != mover) {
+      std::ranges::rotate(*shares, shares->begin() + 2);
+    }
+  }
+  return seeking == mcts::ScoreSeeking() ? std::nullopt : std::optional(seeking);
+}
+
 bool reaches_below_root(const std::vector<MoveFilter>& filters) {
   return std::ranges::any_of(filters, [](const MoveFilter& one) { return one.until_depth > 1; });
 }
@@ -54,7 +69,10 @@ AnalysisSetup AnalysisSetup::of(const net::NetTraits& net, AnalysisSettings sett
   // Other nets never saw play go on after two passes.
   settings.conservative_pass &= net.reads_rules;
   // To a Leela Zero net, no history means that every stone was just played, and it plays badly.
-  settings.ignore_history &= net.family != net::NetTraits::Family::kLeelaZero;
+  // SAI's nets are shown their history in the same way.
+  settings.ignore_history &= net.family != net::NetTraits::Family::kLeelaZero &&
+                             net.family != net::NetTraits::Family::kSai;
+  settings.search.seeking = seeking_of(net, settings, root.to_move());
   settings.komi_correction &= net.takes_assumed_komi;
   AnalysisSetup setup{net, std::move(settings)};
   if (!net.plays_unaided && root.pass_would_end_phase() && !go::must_capture_dead(root.rules())) {
@@ -69,6 +87,9 @@ mcts::SearchParams AnalysisSetup::params_for(go::BoardSize size) const {
   mcts::SearchParams params = settings.search;
   params.score_scale = 0.75F * std::sqrt(static_cast<float>(size.area()));
   if (!net.has_score) params.score_weight = params.static_score_weight = 0;
+  // Seeking replaces the rewards for the score. The spread of unshifted results would only narrow
+  // its search in a decided game.
+  if (params.seeking) params.score_weight = params.static_score_weight = params.cpuct_spread = 0;
   params.max_bytes = static_cast<std::size_t>(std::min(settings.memory_mb, kMostMegabytes)) << 20;
   return params;
 }

@@ -41,7 +41,7 @@ void describe_tree(const mcts::SearchState& state, const ReportOptions& options,
                    AnalysisReport& report) {
   if (!state.is_root_ready()) return;
   const mcts::Tree& tree = state.tree();
-  const mcts::Utility& utility = state.utility();
+  const mcts::Utility utility = state.utility();
   const mcts::Node& root = tree.node(mcts::Tree::kRoot);
   report.root = stats_of(root, root.tally.mean, utility);
   report.playouts = state.playouts();

@@ -42,9 +42,12 @@ struct AnalysisSettings {
   bool komi_correction = true;
   int symmetry = -1;  // Below 0, each position gets one at random.
   int memory_mb = 1024;
+  // For a SAI net. The first two shares of each are for `engine_color`, and SAI's by default.
+  mcts::ScoreSeeking seeking{.lambda = {0.5F, 0.3F, 0, 0}, .mu = {0.05F, 0.03F, 0, 0}};
 
   // Not options: they belong to one search.
   go::Color advantaged = go::Color::kEmpty;  // By playout_advantage; kEmpty for the root's player.
+  go::Color engine_color = go::Color::kEmpty;  // kEmpty in an analysis, which plays both.
   std::optional<float> assumed_komi;
   std::optional<net::HumanProfile> profile;
   std::vector<MoveFilter> filters;

@@ -1,5 +1,5 @@
-// How Leela Zero's and KataGo's files are recognised, read and refused. tests/backend checks the
-// numbers that come out of them.
+// How Leela Zero's, SAI's and KataGo's files are recognised, read and refused. Other tests check
+// the numbers that come out of them.
 #include <gmock/gmock.h>
 
 #include <map>
@@ -8,7 +8,8 @@
 #include "net/formats/net_file.h"
 #include "net/inputs/katago_codec.h"
 #include "net/inputs/leela_codec.h"
-#include "support/foreign_nets.h"
+#include "net/model/recognition.h"
+#include "support/sai_nets.h"
 
 namespace kiai::test {
 namespace {
@@ -16,6 +17,8 @@ namespace {
 using namespace net;
 
 std::string tiny_leela() { return leela_net_file({.side = 2, .channels = 2, .value_width = 3}); }
+
+std::string tiny_sai(char head = 'V') { return sai_net_file({49, 5, head, 2, 2}); }
 
 std::string tiny_katago(bool binary, const std::string& blocks = "g(lf)") {
   return katago_net_file({.version = 17, .binary = binary, .blocks = blocks, .channels = 2});
@@ -63,6 +66,31 @@ TEST(ForeignFile, TheHeaderReachesTheCodecAndTheProvenance) {
   EXPECT_EQ(leela.provenance, (Metadata{{"source", "Leela Zero"}, {"source_version", "2"}}));
 }
 
+TEST(ForeignFile, SaisNetsAreToldFromLeelaZerosByTheirLines) {
+  const Net with_lead = decode_net(sai_net_file({1, 18, 'I', 3}));
+  EXPECT_EQ(with_lead.codec->name(), "sai version=1 side=3 history=8 lead=1");
+  EXPECT_EQ(with_lead.provenance, (Metadata{{"source", "SAI"}, {"source_version", "1"}}));
+  EXPECT_TRUE(with_lead.codec->traits().has_score);
+  EXPECT_FALSE(with_lead.codec->traits().only_komi);
+  EXPECT_THAT([&] { recognize_architecture(with_lead); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("it is SAI's")));
+
+  const NetTraits single = decode_net(sai_net_file({17, 17, 'S', 3})).codec->traits();
+  EXPECT_FALSE(single.has_score);
+  EXPECT_EQ(single.only_komi, 7.5F);
+}
+
+// The one exception is a file that lacks just its whole second head, which is another valid net.
+TEST(ForeignFile, ASaiNetThatLacksItsLastLinesIsRefused) {
+  for (const auto& [head, second_head_lines] : {std::pair{'I', 0}, {'T', 2}, {'Y', 4}, {'V', 8}}) {
+    std::string file = tiny_sai(head);
+    for (int lost = 1; lost < 30; ++lost) {
+      file.resize(file.rfind('\n', file.size() - 2) + 1);
+      EXPECT_EQ(is_refused(file), lost != second_head_lines) << head << lost;
+    }
+  }
+}
+
 TEST(ForeignFile, OnlyNormsOfASkippedTensorStayOps) {
   const auto count_affines = [](const std::string& file) {
     return std::ranges::count(decode_net(file).graph.ops(), "affine", name_of);
@@ -73,7 +101,7 @@ TEST(ForeignFile, OnlyNormsOfASkippedTensorStayOps) {
 }
 
 TEST(ForeignFile, TextReadsTheSameHoweverItWasSaved) {
-  for (const std::string& clean : {tiny_leela(), tiny_katago(false)}) {
+  for (const std::string& clean : {tiny_leela(), tiny_sai(), tiny_katago(false)}) {
     const std::string expected = outcome_of(clean);
     ASSERT_FALSE(is_refused(clean)) << expected;
     const std::map<std::string, std::string> variants{
@@ -130,15 +158,25 @@ TEST(ForeignFile, ARefusalNamesThePlaceAndTheCause) {
 
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "it is empty"},
-      {"(;GM[1])", "it is not a net of kiai, Leela Zero or KataGo"},
+      {"(;GM[1])", "it is not a net of kiai, Leela Zero, SAI or KataGo"},
       {"PK\x03\x04", "a zip archive"},
       {"version https://git-lfs.github.com/spec/v1\n", "a Git LFS pointer"},
       {gzipped(gzipped(leela)), "gzipped twice"},
       {bad_checksum, "its gzip data is damaged"},
       {bomb, "expands over 100 times"},
-      {with_line(leela, 1, "17"), "line 1: it has format 17, which is SAI's"},
+      {with_line(leela, 1, "209"), "line 2: its 18 input planes do not fit format 209"},
+      {with_line(leela, 1, "33"), "line 1: it has format 33, and"},
+      {with_line(leela, 1, "273"), "line 1: it has format 273, and"},
+      {sai_net_file({1, 19, 'Y', 2}),
+       "it takes 9 boards of history, and in format 1 kiai gives 1 to 8"},
+      {sai_net_file({209, 37, 'Y', 2}), "it takes 3 boards"},
+      {sai_net_file({18, 5, 'Y', 2}), "its value is Black's, but its value head gives a lead"},
+      {tiny_sai('I') + "1 2 3 4 5 6 7\n0\n", "line 30: it has 14 numbers where 7 belong"},
+      {with_line(tiny_sai(), 18, "1 2"), "line 18: it has 2 numbers where 52 belong"},
+      {with_line(leela, 6, "1 2"), "line 6: it has 2 numbers where a multiple of 36 belongs"},
+      {leela + with_every(std::string(9000, ' '), ' ', "0\n"), "it has over 8192 lines"},
       {with_line(leela, 1, "3"), "line 1: it has format 3, and"},
-      {with_line(leela, 2, "1 2"), "line 2: it has 2 numbers where a multiple of 162 belongs"},
+      {with_line(leela, 2, "1 2"), "line 2: it has 2 numbers where a multiple of 18 belongs"},
       {with_line(leela, 4, "1 2 3"), "line 4: it has 3 numbers where 2 belong"},
       {with_line(leela, 4, "1 nan"), "line 4: 'nan' is not a finite number"},
       {with_line(leela, 4, "1e39 1"), "line 4: '1e39' is not a finite number"},
@@ -146,7 +184,8 @@ TEST(ForeignFile, ARefusalNamesThePlaceAndTheCause) {
       {with_line(leela, 4, std::string(2000, '0')), "has over 1024 bytes"},
       {with_line(leela, 5, "1 -1"), "line 5: a variance is negative"},
       {with_line(with_line(leela, 3, "3e38 0"), 5, "0 1"), "a weight is not a finite number"},
-      {with_line(leela, 18, "1 2 3"), "line 18: its 3 policy weights fit no board"},
+      {with_line(leela, 18, "1 2 3"), "line 18: it has 3 numbers where 40 belong"},
+      {with_line(leela, 19, "1 2 3"), "line 19: its 3 policy biases fit no board"},
       {leela + "1\n", "line 28: more follows the end"},
       {with_line(katago, 2, "7"),
        "in the header: KataGo's model version is 7, and kiai takes 8 to 17"},
@@ -191,7 +230,8 @@ TEST(ForeignFile, ACutOffFileIsRefused) {
 
 TEST(ForeignFile, DamageGivesARefusalOrAWellFormedNet) {
   Random random(1);
-  for (const std::string& file : {tiny_leela(), tiny_katago(false), tiny_katago(true)}) {
+  for (const std::string& file :
+       {tiny_leela(), tiny_sai(), tiny_katago(false), tiny_katago(true)}) {
     const std::string packed = gzipped(file);
     const std::string whole = outcome_of(file);
     for (int round = 0; round < 40; ++round) {
