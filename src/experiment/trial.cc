@@ -71,10 +71,8 @@ Settings defaults_of(const train::RecipeRequest& request) {
     for (const auto& [name, value] : parse_config(recipe.to_public_toml()))
       values[name].push_back(value);
   }
-  for (const char* name : {"backend", "kernels", "gpus", "threads", "trainers", "trainer-address",
-                           "disk-mb", "rating-games"}) {
-    values.erase(name);
-  }
+  for (const char* name : train::kSettingsOfAMachine) values.erase(name);
+  for (const char* name : {"disk-mb", "rating-games"}) values.erase(name);
   Settings defaults;
   for (auto& [name, list] : values) {
     if (request.has(name)) continue;

@@ -56,6 +56,14 @@ std::string format_board_shares(const std::vector<BoardShare>& boards) {
 
 }  // namespace
 
+std::string boards_within(go::BoardSize main, std::span<const BoardShare> boards) {
+  std::vector<BoardShare> within;
+  std::ranges::copy_if(boards, std::back_inserter(within), [&](const BoardShare& board) {
+    return board.size != main && board.size.width <= main.width && board.size.height <= main.height;
+  });
+  return format_board_shares(within);
+}
+
 std::vector<BoardShare> BoardMix::with(go::BoardSize main) const {
   std::vector<BoardShare> boards{{main, share_left_by(others)}};
   boards.insert(boards.end(), others.begin(), others.end());

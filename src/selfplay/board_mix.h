@@ -1,6 +1,8 @@
 // The board sizes that self-play uses beside its main one.
 #pragma once
 
+#include <span>
+#include <string>
 #include <vector>
 
 #include "go/types.h"
@@ -15,6 +17,9 @@ struct BoardShare {
   go::BoardSize size;
   double share = 0;  // Of all games.
 };
+
+// Those of `boards` that fit inside `main`, as a value of other-sizes.
+std::string boards_within(go::BoardSize main, std::span<const BoardShare> boards);
 
 struct BoardMix {
   std::vector<BoardShare> others;

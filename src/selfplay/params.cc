@@ -22,6 +22,13 @@ go::BoardSize SelfPlayParams::largest_size() const {
   return std::ranges::max(sizes(), {}, &go::BoardSize::area);
 }
 
+go::BoardSize SelfPlayParams::largest_played_size() const {
+  const auto area_if_played = [](const BoardShare& board) {
+    return board.share > 0 ? board.size.area() : 0;
+  };
+  return std::ranges::max(mix.with(size), {}, area_if_played).size;
+}
+
 void SelfPlayParams::declare(Options& options) {
   mix.declare(options);
   go::declare_rules(options, rules);

@@ -43,6 +43,8 @@ struct SelfPlayParams {
   std::vector<go::BoardSize> sizes() const;
   // By area.
   go::BoardSize largest_size() const;
+  // Likewise, but `size` counts only if the others leave it some games.
+  go::BoardSize largest_played_size() const;
 
   // All but the size and the local ones.
   void declare(Options& options);

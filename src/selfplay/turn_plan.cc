@@ -15,6 +15,15 @@ float losers_win_rate(float value) { return std::max(1 - std::fabs(value), 0.0F)
 
 }  // namespace
 
+int EffortParams::simulations_when_fast(int simulations) const {
+  const int wanted = fast_simulations > 0 ? fast_simulations : simulations / 4;
+  return std::min(std::max(wanted, 1), simulations);
+}
+
+double EffortParams::mean_simulations(int simulations) const {
+  return std::lerp(simulations_when_fast(simulations), simulations, full_share);
+}
+
 void EffortParams::declare(Options& options) {
   options.add("full-search-share", full_share, {0.01F, 1},
               "Share of moves that get a full search and are trained on; the rest get a fast one");
@@ -54,8 +63,7 @@ TurnPlan TurnPlanner::full_turn(int move_count, int simulations) const {
 }
 
 TurnPlan TurnPlanner::fast_turn(int simulations) const {
-  const int wanted = effort_.fast_simulations > 0 ? effort_.fast_simulations : simulations / 4;
-  TurnPlan plan{search_.without_exploration(), std::min(std::max(wanted, 1), simulations), false,
+  TurnPlan plan{search_.without_exploration(), effort_.simulations_when_fast(simulations), false,
                 effort_.tree_reuse != TreeReuse::kNever};
   plan.search.gumbel_candidates = effort_.fast_candidates;
   return plan;

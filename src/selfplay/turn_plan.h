@@ -25,6 +25,10 @@ struct EffortParams {
   float early_root_temperature = 0;
   TreeReuse tree_reuse = TreeReuse::kAlways;
 
+  // Both take those of a full search.
+  int simulations_when_fast(int simulations) const;
+  double mean_simulations(int simulations) const;
+
   void declare(Options& options);
 };
 

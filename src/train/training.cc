@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <functional>
 #include <tuple>
+#include <utility>
 
-#include "base/active_stopwatch.h"
 #include "base/log.h"
 #include "base/os/system.h"
 #include "base/text/text.h"
@@ -46,6 +47,28 @@ void require_hostable(const Recipe& recipe) {
   }
 }
 
+// Those that get games.
+std::string boards_of(const Recipe& recipe) {
+  std::vector<std::string> boards;
+  for (const auto& [size, share] : recipe.selfplay.mix.with(recipe.selfplay.size)) {
+    if (share > 0) boards.push_back(go::format_board_size(size));
+  }
+  return fmt::format("{}", fmt::join(boards, ", "));
+}
+
+std::string opening_line(const RunState& run, const Recipe& recipe) {
+  const bool is_zero =
+      recipe.first_net.empty() && recipe.replay.outside.empty() && !recipe.has_teacher();
+  const std::string opening = run.steps > 0 ? fmt::format("Resuming at step {} on", run.steps)
+                              : is_zero     ? "Learning from zero on"
+                                            : "Learning on";
+  const std::string boards = run.plan.stage.small_board > 0
+                                 ? go::format_board_size(recipe.selfplay.size)
+                                 : boards_of(recipe);
+  return fmt::format("{} {} with a net of {}x{}, for {}.", opening, boards, recipe.shape.blocks,
+                     recipe.shape.channels, format_duration(run.goal_seconds - run.seconds));
+}
+
 // One stretch of training. The constructor opens the run and resolves its recipe, but commits
 // nothing.
 class TrainingSession {
@@ -66,12 +89,31 @@ class TrainingSession {
     } else if (!is_new) {
       start();  // The checkpoint went before the directory was locked.
     }
-    go::BoardSize& largest = checkpoint_.run.largest_board;
-    recipe_.largest_board = largest =
-        std::ranges::max(recipe_.largest_board, largest, {}, &go::BoardSize::area);
+    clock_.earlier_seconds = checkpoint_.run.seconds;
   }
 
   TrainingReport run() {
+    const RunState before = checkpoint_.run;
+    TrainingLoop::End end = train_stage([this] { announce(); });
+    while (end.next_stage) {
+      checkpoint_ = std::move(end.published);
+      enter(*end.next_stage);
+      end = train_stage([this] { announce_stage(); });
+    }
+    return {.before = before,
+            .after = end.run,
+            .totals = directory_->totals(),
+            .size = recipe_.selfplay.size,
+            .latest_net = directory_->latest_path(),
+            .finished = end.run.goal_seconds == 0,
+            .is_rated = directory_->nets().back().rating.has_value()};
+  }
+
+ private:
+  TrainingLoop::End train_stage(const std::function<void()>& announce) {
+    go::BoardSize& largest = checkpoint_.run.largest_board;
+    recipe_.largest_board = largest =
+        std::ranges::max(recipe_.largest_board, largest, {}, &go::BoardSize::area);
     // Before the commit, so that settings which do not fit this machine are not remembered.
     LearnerConfig config = recipe_.learner_config(hardware_);
     const std::unique_ptr<Team> team = make_team(config);
@@ -87,18 +129,10 @@ class TrainingSession {
       players = std::make_unique<LocalPlayers>(*directory_, *backend_, recipe_, checkpoint_,
                                                teacher_.get());
     }
-    const RunState after =
-        TrainingLoop(*directory_, *players, *learner, recipe_, checkpoint_, clock_).run();
-    return {.before = checkpoint_.run,
-            .after = after,
-            .totals = directory_->totals(),
-            .size = recipe_.selfplay.size,
-            .latest_net = directory_->latest_path(),
-            .finished = after.goal_seconds == 0,
-            .is_rated = directory_->nets().back().rating.has_value()};
+    return TrainingLoop(*directory_, *players, *learner, *plan_, recipe_, checkpoint_, clock_)
+        .run();
   }
 
- private:
   // Null if this trainer works alone.
   std::unique_ptr<Team> make_team(const LearnerConfig& leader) const {
     const std::vector<int> cards = recipe_.trainer_cards(hardware_.learns_on_gpu);
@@ -109,21 +143,20 @@ class TrainingSession {
     return std::make_unique<Team>(config, leader, learners_);
   }
 
-  // Sets the recipe. Returns all that the run is to remember.
-  RecipeRequest resolve(RecipeRequest request, const std::optional<net::Net>& teacher) {
-    const Recipe asked = request.recipe();
+  // `request` has all that the run is to remember.
+  void make_plan(RecipeRequest request, const std::optional<net::Net>& teacher) {
     if (is_hosted_) {
-      require_hostable(asked);
+      require_hostable(request.recipe());
       request.fill(hosted_defaults());
     }
+    plan_.emplace(request, hardware_);
     recipe_ = request.resolve(hardware_);
     teacher_ = teacher ? std::make_unique<selfplay::Teacher>(
                              backend::Model::load(*backend_, *teacher),
-                             net::digest_of_net(asked.teacher, *teacher), recipe_.threads)
+                             net::digest_of_net(recipe_.teacher, *teacher), recipe_.threads)
                        : nullptr;
     if (is_hosted_) plan_for(recipe_, 0, 0);
     check_given_book();
-    return request;
   }
 
   // Also describes it to `request`, whose defaults depend on it.
@@ -150,49 +183,60 @@ class TrainingSession {
   void start() {
     RecipeRequest request = request_;
     const std::optional<net::Net> teacher = read_teacher(request);
-    request = resolve(with_shape_of_first_net(request), teacher);
-    checkpoint_ = first_checkpoint(recipe_, request);
+    make_plan(with_shape_of_first_net(request), teacher);
+    const PlanState state = plan_->first_state();
+    recipe_ = plan_->recipe_for(state);
+    checkpoint_ = first_checkpoint(recipe_, plan_->request_for(state));
+    checkpoint_.run.plan = state;
+    // Later stages start from what the run remembers, as they would after a resume.
+    plan_.emplace(with_remembered_settings(checkpoint_.run, plan_->request_for(state)), hardware_);
   }
 
   void resume(Checkpoint stored) {
     if (is_rollback_ordered(directory_->path())) carry_out_rollback(*directory_, stored);
     RecipeRequest request = with_remembered_settings(stored.run, request_);
     const std::optional<net::Net> teacher = read_teacher(request);
-    request = resolve(request, teacher);
+    make_plan(request, teacher);
     checkpoint_ = std::move(stored);
     RunState& run = checkpoint_.run;
-    run.goal_seconds = goal_seconds(run, recipe_);
-    const net::NetShape earlier_shape = net_shape_of(run);
-    run.settings = request.chosen();
+    set_goal(run, recipe_);
+    yield_net_to(request_, run.plan);
+    enter(plan_->stage_at(run.plan, progress_of(run, recipe_)));
     const std::string warning = warning_about_resuming(run, recipe_);
     if (!warning.empty()) log_line(warning);
+  }
+
+  // Sets the recipe, and brings the checkpoint into line with it.
+  void enter(Stage stage) {
+    RunState& run = checkpoint_.run;
+    if (std::exchange(run.plan.stage, stage).small_board != stage.small_board) {
+      const data::RunTotals totals = directory_->totals();
+      run.plan.first_game = totals.games;
+      run.plan.first_row = totals.rows;
+      run.cold_start_step = run.steps;
+    }
+    const net::NetShape earlier_shape = net_shape_of(run);
+    recipe_ = plan_->recipe_for(run.plan);
+    run.settings = plan_->request_for(run.plan).chosen();
     if (recipe_.shape != earlier_shape) {
       grow(checkpoint_, earlier_shape, recipe_, directory_->next_net_number());
     }
   }
 
   void announce() const {
-    const RunState& run = checkpoint_.run;
-    const bool is_zero = recipe_.first_net.empty() && recipe_.replay.outside.empty() && !teacher_;
-    const std::string opening = run.steps > 0 ? fmt::format("Resuming at step {} on", run.steps)
-                                : is_zero     ? "Learning from zero on"
-                                              : "Learning on";
-    std::vector<std::string> boards;
-    std::ranges::transform(recipe_.selfplay.sizes(), std::back_inserter(boards),
-                           go::format_board_size);
-    log_line(fmt::format("{} {} with a net of {}x{}, for {}.", opening, fmt::join(boards, ", "),
-                         recipe_.shape.blocks, recipe_.shape.channels,
-                         format_duration(run.goal_seconds - run.seconds)));
-    if (teacher_) {
-      const bool is_whole = teacher_->model().codec->traits().has_score;
-      log_line(
-          fmt::format("Teacher: {}.{}", terminal_text(recipe_.teacher),
-                      is_whole ? "" : " It has no score or ownership; games' ends give those."));
-    }
     const backend::BackendInfo backend = backend_->info();
     const std::string players = is_hosted_ ? "the workers"
                                            : fmt::format("{} ({}), {} threads", backend.name,
                                                          backend.device, recipe_.threads);
+    log_line(opening_line(checkpoint_.run, recipe_));
+    if (teacher_) {
+      const net::NetTraits traits = teacher_->model().codec->traits();
+      const char* lack = !traits.has_score
+                             ? " It has no score or ownership; games' ends give those."
+                         : !traits.has_ownership ? " It has no ownership; games' ends give that."
+                                                 : "";
+      log_line(fmt::format("Teacher: {}.{}", terminal_text(recipe_.teacher), lack));
+    }
     log_line(fmt::format("Self-play: {}. Training: {} on the {}, batch {}.", players,
                          learners_.library(), hardware_.learns_on_gpu ? "GPU" : "CPU",
                          recipe_.batch));
@@ -201,15 +245,24 @@ class TrainingSession {
       log_line(
           "Only the first card trains, as training on several needs CUDA and a build with NCCL.");
     }
+    const RunState& run = checkpoint_.run;
+    for (const std::string& line : plan_->describe(run.plan, run.goal_seconds)) log_line(line);
   }
 
-  const ActiveStopwatch clock_;
+  void announce_stage() const {
+    log_line(fmt::format("From {} on {}, with a net of {}x{} and {} simulations.",
+                         format_duration(clock_.seconds()), boards_of(recipe_),
+                         recipe_.shape.blocks, recipe_.shape.channels, recipe_.simulations));
+  }
+
+  RunClock clock_;
   LearnerFactory& learners_;
   const bool is_hosted_;
   const RecipeRequest request_;
   const std::unique_ptr<backend::Backend> backend_;
   const Hardware hardware_;
-  Recipe recipe_;
+  std::optional<Plan> plan_;
+  Recipe recipe_;                               // Of the stage.
   std::unique_ptr<selfplay::Teacher> teacher_;  // Null for none.
   std::optional<data::RunDirectory> directory_;
   Checkpoint checkpoint_;

@@ -40,6 +40,22 @@ class Run : public testing::Test {
     }
   }
 
+  // Returns whether a journal held games that no chunk did.
+  bool kill_and_check(Process& training, const data::RunTotals& before) {
+    const data::RunTotals committed = totals_of(directory);
+    training.send(SIGKILL);
+    const Exit exit = training.wait();
+    EXPECT_EQ(exit.status, -SIGKILL) << exit.err;
+
+    EXPECT_GE(committed.games, before.games);
+    EXPECT_GE(totals_of(directory).games, committed.games);
+    EXPECT_GE(totals_of(directory).steps, committed.steps);
+    expect_whole(directory);
+    note_journals();
+    const std::int64_t stored = totals_of(directory).games;
+    return std::ranges::any_of(journaled, [&](const auto& game) { return game.first >= stored; });
+  }
+
   void expect_each_game_once() const {
     std::vector<data::GameRecord> games;
     std::set<std::uint64_t> seeds;
@@ -177,23 +193,56 @@ TEST_F(Run, LosesNoGameInTwentyKills) {
     // Every fourth kill falls within the start or the recovery.
     if (kill % 4 != 3) wait_for_new_steps();
     std::this_thread::sleep_for(Seconds(random.uniform() * (kill % 4 != 3 ? 0.2 : 1.0)));
-    const data::RunTotals committed = totals_of(directory);
-    training.send(SIGKILL);
-    const Exit exit = training.wait();
-    ASSERT_EQ(exit.status, -SIGKILL) << exit.err;
-
-    EXPECT_GE(committed.games, before.games);
-    EXPECT_GE(totals_of(directory).games, committed.games);
-    EXPECT_GE(totals_of(directory).steps, committed.steps);
-    expect_whole(directory);
-    note_journals();
-    const std::int64_t stored = totals_of(directory).games;
-    kills_within_a_chunk += static_cast<int>(
-        std::ranges::any_of(journaled, [&](const auto& game) { return game.first >= stored; }));
+    kills_within_a_chunk += static_cast<int>(kill_and_check(training, before));
   }
   std::cout << kills_within_a_chunk << " kills left games that only a journal held\n";
   EXPECT_GE(kills_within_a_chunk, 2);
   expect_to_resume();
+  expect_each_game_once();
+}
+
+TEST_F(Run, LosesNothingInTwentyKillsWhileItsNetAndBoardChange) {
+  const Words planned{"train",
+                      directory,
+                      "--no-ui",
+                      "--size=19",
+                      "--batch=4",
+                      "--reuse=1",
+                      "--round-rows=10",
+                      "--simulations=1",
+                      "--rating-games=2",
+                      "--rating-visits=1",
+                      "--publish-seconds=0",
+                      "--window-rows=100",
+                      "--minutes=1000",
+                      "--backend=cpu"};
+  const auto stored_plan = [&] {
+    return train::read_checkpoint(directory / "checkpoint.safetensors").run.plan;
+  };
+  Random random(1);
+  Process first(kiai(planned));
+  wait_for_new_steps();
+  kill_and_check(first, {});
+  // Each of these is a row short of a larger net, or of the next board.
+  for (const double experience : {0.3e6, 1e6, 2e6, 3e6, 4e6}) {
+    train::Checkpoint checkpoint = train::read_checkpoint(directory / "checkpoint.safetensors");
+    checkpoint.run.plan.experience = experience - 1e-3;
+    write_file_atomically(directory / "checkpoint.safetensors",
+                          train::encode_checkpoint(checkpoint));
+    for (int kill = 0; kill < 4; ++kill) {
+      const data::RunTotals before = totals_of(directory);
+      Process training(kiai(planned));
+      // The stage ends with the first round.
+      if (kill == 0) wait_for_new_steps();
+      if (kill == 3) wait_until([&] { return stored_plan().stage != checkpoint.run.plan.stage; });
+      std::this_thread::sleep_for(Seconds(random.uniform() * (kill % 3 == 0 ? 0.05 : 0.6)));
+      kill_and_check(training, before);
+    }
+  }
+  const Exit exit = run(planned + Words{"--steps", std::to_string(totals_of(directory).steps + 1)});
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  EXPECT_EQ(net::read_net(directory / "latest.safetensors").codec->name(), "kiai-2");
+  expect_whole(directory);
   expect_each_game_once();
 }
 

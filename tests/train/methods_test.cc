@@ -85,7 +85,7 @@ TEST(Advice, WarnsOfNewSimulationsOnlyAtALowRate) {
   RunState run{.recipe = recipe.to_toml(), .steps = 1, .seconds = 95, .goal_seconds = 100};
   EXPECT_EQ(warning_about_resuming(run, recipe), "");
   recipe.simulations = 64;
-  EXPECT_THAT(warning_about_resuming(run, recipe), testing::HasSubstr("from 16 to 64"));
+  EXPECT_THAT(warning_about_resuming(run, recipe), testing::HasSubstr("from 12 to 64"));
   run.goal_seconds = 1000;
   EXPECT_EQ(warning_about_resuming(run, recipe), "");
   recipe.optimizer.learning_rate /= 10;

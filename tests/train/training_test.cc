@@ -13,6 +13,7 @@
 #include "support/foreign_nets.h"
 #include "support/games.h"
 #include "train/checkpoint/resume.h"
+#include "train/checkpoint/rollback.h"
 #include "train/checkpoint/warm_start.h"
 
 namespace kiai::train {
@@ -31,7 +32,9 @@ struct Spy final : LearnerFactory {
       if (spy_.steps.empty()) spy_.stored_before_first_round = spy_.stored;
       spy_.stored += rows.count();
     }
-    void train(std::span<const Slot> batch, std::int64_t step, float /*rate*/) override {
+    void train(std::span<const Slot> batch, std::int64_t step, float rate) override {
+      spy_.rates.push_back(rate);
+      spy_.widths_by_learner.back().insert(batch.back().size().width);
       if (spy_.steps.empty()) spy_.stored_at_first_step = spy_.stored;
       spy_.steps.push_back(step);
       for (const Slot slot : batch) {
@@ -59,6 +62,9 @@ struct Spy final : LearnerFactory {
   bool has_gpu() const override { return false; }
   std::unique_ptr<Learner> make(const LearnerConfig& config, const net::TensorMap& state) override {
     largest_board = config.size;
+    shapes.push_back(config.shape);
+    widths_by_learner.emplace_back();
+    rates.clear();
     widths_seen.clear();
     stored = 0;
     steps.clear();
@@ -76,7 +82,12 @@ struct Spy final : LearnerFactory {
   go::BoardSize largest_board;
   std::set<int> widths_seen;
   std::vector<std::int64_t> steps;
+  std::vector<float> rates;
   std::map<std::int64_t, int> times_seen;
+
+  // The rest outlasts a learner.
+  std::vector<net::NetShape> shapes;
+  std::vector<std::set<int>> widths_by_learner;
 };
 
 class Training : public testing::Test {
@@ -255,17 +266,93 @@ TEST_F(Training, ResumesWithTheNextStepAndItsWindow) {
   EXPECT_GT(spy.stored_at_first_step, first.rows);
 }
 
-TEST_F(Training, GoesOnFromItsCheckpointAloneAfterRefillingTheWindow) {
+TEST_F(Training, GoesOnFromItsCheckpointAloneAtOnceButSparesItsFewRows) {
   const RunState first = train_with({{"steps", "100"}, {"window-start", "100"}}).after;
   const Path elsewhere = scratch.path() / "elsewhere";
   make_directory(elsewhere);
   std::filesystem::copy(path / "checkpoint.safetensors", elsewhere);
 
-  const TrainingReport report = train(elsewhere, {{"backend", "cpu"}, {"steps", "150"}}, spy);
+  const TrainingReport report =
+      train(elsewhere,
+            {{"backend", "cpu"}, {"steps", std::to_string(first.steps + 30)}, {"reuse", "8"}}, spy);
   EXPECT_EQ(spy.steps.front(), first.steps);
-  EXPECT_GT(spy.stored_at_first_step, 200);
+  EXPECT_EQ(spy.stored_before_first_round, 0);
+  // With all of their draws, the first rows would come about twenty times.
+  EXPECT_LT(spy.times_seen.at(0), 10);
   EXPECT_EQ(data::RunIndex(elsewhere, false).chunks().front().first_game, first.games);
   EXPECT_EQ(report.size, (go::BoardSize{3, 3}));
+}
+
+TEST_F(Training, StartsOnSmallBoardsAndLeavesTheirRowsBehind) {
+  const TrainingReport report = train_with(
+      {{"size", "17"}, {"steps", "200"}, {"rating-visits", "1"}, {"publish-seconds", "100"}});
+  EXPECT_EQ(spy.widths_by_learner, (std::vector<std::set<int>>{{9}, {13}, {17}}));
+  EXPECT_EQ(spy.widths_seen, std::set{17});
+  EXPECT_TRUE(report.finished);
+
+  train_with({{"size", "17"}, {"steps", std::to_string(report.after.steps + 1)}});
+  EXPECT_EQ(spy.widths_seen, std::set{17});
+}
+
+class PlannedRun : public Training {
+ protected:
+  // Trains a little more, with the net left to the plan.
+  TrainingReport go_on(Settings changes = {}) {
+    changes.insert({{"blocks", "auto"},
+                    {"channels", "auto"},
+                    {"simulations", "auto"},
+                    {"rating-visits", "1"},
+                    {"steps", std::to_string(spy.steps.empty() ? 5 : 4 * spy.steps.back())}});
+    return train_with(changes);
+  }
+
+  void set_experience(double experience) const {
+    Checkpoint checkpoint = read_checkpoint(path / "checkpoint.safetensors");
+    checkpoint.run.plan.experience = experience;
+    write_file_atomically(path / "checkpoint.safetensors", encode_checkpoint(checkpoint));
+  }
+};
+
+TEST_F(PlannedRun, GrowsItsNetInMidRunAndKeepsItsRows) {
+  const std::int64_t rows = go_on().after.rows;
+  set_experience(0.3e6 - 1e-3);
+  const TrainingReport report = go_on({{"steps", "60"}});
+  EXPECT_EQ(spy.shapes, (std::vector<net::NetShape>{{3, 32}, {3, 32}, {4, 48}}));
+  EXPECT_GT(spy.stored_before_first_round, rows);
+  EXPECT_EQ(net_shape_of(report.after), (net::NetShape{4, 48}));
+  EXPECT_TRUE(report.finished);
+}
+
+TEST_F(PlannedRun, RollsBackToBeforeItGrew) {
+  const std::int64_t early = go_on().after.net_number;
+  keep_for_rollback(path, early);
+  set_experience(0.9e6);
+  spy.first_bias = 0.5;
+  go_on();
+  order_rollback(path, early);
+  data::RunDirectory directory(path);
+  Checkpoint checkpoint = recover_checkpoint(directory).value();
+  carry_out_rollback(directory, checkpoint);
+  const std::vector<float>& biases = checkpoint.tensors.at("current/stem.bias").values;
+  EXPECT_EQ(biases.size(), 48U);
+  EXPECT_EQ(biases[0], 0);
+}
+
+TEST_F(PlannedRun, KeepsTheNetThatTheUserNamesLater) {
+  go_on();
+  set_experience(1.5e6);
+  go_on({{"blocks", "3"}});
+  EXPECT_EQ(net_shape_of(go_on().after), (net::NetShape{3, 32}));
+}
+
+TEST_F(Training, RaisesTheRateGentlyWhenItIsExtended) {
+  const Settings brisk{{"warmup-steps", "1"}, {"steps", "100"}};
+  train_with(brisk);
+  const float last = spy.rates.back();
+  train_with({{"steps", "400"}});
+  EXPECT_LT(spy.rates.front(), 2 * last);
+  EXPECT_NEAR(std::ranges::max(spy.rates), 0.75, 0.05);
+  EXPECT_NEAR(spy.rates.back(), last, 0.02);
 }
 
 TEST_F(Training, EveryMemoryResumesAndKeepsWithinItsSlots) {
@@ -613,7 +700,7 @@ TEST(Goal, OnlyAnUnfinishedRunRemembersItsMinutes) {
 }
 
 TEST(Recipe, DeepensTheSearchAndLowersTheRateOverARun) {
-  Recipe recipe;
+  Recipe recipe{.simulations = 32};
   recipe.complete_for({.plays_on_gpu = true, .learns_on_gpu = true, .cores = 16});
   EXPECT_EQ(recipe.shape, (net::NetShape{6, 64}));
   EXPECT_EQ(recipe.simulations_at(0.1), 8);

@@ -37,7 +37,7 @@ class BenchSelfPlayCommand final : public BenchCommand {
         backend::load_for_boards(*backend, net, "", params_.sizes()).net,
         sha256(net::encode_net(net)), simulations_, net.codec};
     selfplay::SelfPlayLayout layout = selfplay::SelfPlayLayout::suited_to(
-        backend->info(), params_.largest_size(), simulations_, threads());
+        backend->info(), params_.largest_played_size(), simulations_, threads());
     if (batch_ > 0) layout.batch = batch_;
     if (games_per_batch_ > 0) layout.games_per_batch = games_per_batch_;
 

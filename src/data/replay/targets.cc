@@ -107,7 +107,7 @@ constexpr std::array kKiaiTargets{
            loss::PointCrossEntropy{.full = Labels::kFullyOwned}, 1.5F, "the final ownership"},
     // Users read the one score of such a net as its lead.
     Target{"score", Head::kPlayed, kWriteLead,
-           loss::Huber{.scale = net::native::kScoreScale, .delta = 12}, 0.0015F, "the final score"},
+           loss::Huber{.scale = net::native::kScoreScale, .delta = 12}, 0.004F, "the final score"},
     Target{"next-policy", Head::kAuxiliary, write_next_policy, loss::MoveCrossEntropy{.power = 2},
            0.15F, "the opponent's next policy"},
     Target{"soft-policy", Head::kAuxiliary, write_policy, loss::MoveCrossEntropy{.power = 0.5F}, 1,

@@ -11,7 +11,7 @@ RunningJob::RunningJob(backend::Backend& backend, const Job& job, const UploadLa
     : job_(job.id), io_(player.net->io()), net_(player.digest) {
   const selfplay::SelfPlayParams params = params_of(job.terms);
   selfplay::SelfPlayLayout layout = selfplay::SelfPlayLayout::suited_to(
-      backend.info(), params.largest_size(), player.simulations, limits.threads);
+      backend.info(), params.largest_played_size(), player.simulations, limits.threads);
   layout.duty = limits.duty;
   games_in_flight_ = layout.games_in_flight() * static_cast<int>(params.sizes().size());
   selfplay_.emplace(backend, params, layout, player, job.seed, games_);

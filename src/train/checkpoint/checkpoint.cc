@@ -23,10 +23,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rating, elo, error)
 
 namespace kiai::train {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stage, level, small_board)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanState, stage, experience, first_game, first_row, extended_at,
+                                   grows_net, extends_net)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, settings, recipe, net_number, net,
                                                 lineage, games, rows, steps, samples, evaluations,
                                                 seconds, goal_seconds, rating, champion,
-                                                largest_board, cold_start_step, is_zero)
+                                                largest_board, cold_start_step, is_zero, plan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeadShape, name, spatial, vector)
 
 namespace {
@@ -56,6 +59,12 @@ void upgrade_to_version_4(RunState& run) {
   std::string kind(net_shape_of(run).kind_of_block(0).name);
   if (kind.ends_with("-se")) kind.insert(kind.rfind('-'), "-hard");
   run.settings["block-kinds"] = kind;
+}
+
+// A run from before there were plans keeps its net and its boards, and takes up the levels.
+void add_plan(RunState& run) {
+  run.plan.experience = experience_of(run.rows, Recipe::from(run.settings).selfplay.size);
+  run.plan.stage.level = level_at(run.plan.experience);
 }
 
 std::vector<HeadShape> heads_before_version_4() {
@@ -95,6 +104,7 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
     } else {
       upgrade_to_version_4(checkpoint.run);
     }
+    if (!run.contains("plan")) add_plan(checkpoint.run);
   } catch (const nlohmann::json::exception&) {
     throw Error("its description of the run is malformed");
   }
@@ -107,6 +117,12 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
 }  // namespace
 
 net::NetShape net_shape_of(const RunState& run) { return Recipe::from(run.settings).shape; }
+
+double progress_of(const RunState& run, const Recipe& recipe) {
+  const double by_steps =
+      recipe.steps ? static_cast<double>(run.steps) / static_cast<double>(*recipe.steps) : 0;
+  return run.goal_seconds > 0 ? std::max(run.seconds / run.goal_seconds, by_steps) : 1;
+}
 
 bool descends_from(const RunState& run, const std::string& net_sha256) {
   return std::ranges::count(run.lineage, net_sha256.substr(0, kLineageDigits)) > 0;

@@ -11,6 +11,7 @@
 #include "go/types.h"
 #include "net/formats/native/safetensors.h"
 #include "net/model/net_shape.h"
+#include "train/recipe/plan.h"
 
 namespace kiai::train {
 
@@ -39,7 +40,11 @@ struct RunState {
   go::BoardSize largest_board{0, 0};  // Of all that the run has played on.
   std::int64_t cold_start_step = 0;   // From which the learning rate warms up.
   bool is_zero = true;                // It has learnt nothing from outside games or weights.
+  PlanState plan;
 };
+
+// From 0 to 1 over the run, by its time or by the recipe's limit on steps.
+double progress_of(const RunState& run, const Recipe& recipe);
 
 struct Checkpoint {
   RunState run;

@@ -118,10 +118,8 @@ std::optional<Checkpoint> recover_checkpoint(data::RunDirectory& directory) {
 RecipeRequest with_remembered_settings(const RunState& run, RecipeRequest request) {
   Settings stored = without_removed_settings(run.settings);
   // The run may have moved to another machine, and `grow` holds for one call only.
-  for (const char* name :
-       {"backend", "kernels", "gpus", "threads", "trainers", "trainer-address", "grow"}) {
-    stored.erase(name);
-  }
+  for (const char* name : kSettingsOfAMachine) stored.erase(name);
+  stored.erase("grow");
   for (const char* name : {"minutes", "steps"}) {
     if (!is_unfinished(run)) stored.erase(name);
   }
@@ -136,7 +134,8 @@ RecipeRequest with_remembered_settings(const RunState& run, RecipeRequest reques
   for (const auto& [name, value] : fixed_settings(Recipe::from(stored))) {
     const bool is_automatic = asked.at(name) == "0";
     if (asked.at(name) != value && !is_automatic) {
-      const bool is_extent = name == "blocks" || name == "channels" || name == "block-kinds";
+      const bool is_extent =
+          name == "blocks" || name == "channels" || name == "block-kinds" || name == "extended-net";
       if (is_extent && recipe.may_grow) continue;
       throw UsageError(fmt::format(
           "this run has {} = {}, which cannot change; {}use another directory for {}", name,
@@ -187,6 +186,15 @@ Checkpoint first_checkpoint(Recipe& recipe, const RecipeRequest& request) {
   checkpoint.run.settings.merge(request.chosen());
   export_net(checkpoint);
   return checkpoint;
+}
+
+void set_goal(RunState& run, const Recipe& recipe) {
+  const double before = progress_of(run, Recipe::from(run.settings));
+  run.goal_seconds = goal_seconds(run, recipe);
+  const double now = progress_of(run, recipe);
+  // While the learning rate is still at its peak, the run simply has a later end.
+  const bool was_ending = before > Recipe::kFallStart || run.plan.extended_at > 0;
+  if (was_ending && now < std::min(before, 1.0)) run.plan.extended_at = now;
 }
 
 double goal_seconds(const RunState& run, const Recipe& recipe) {

@@ -34,5 +34,7 @@ Checkpoint first_checkpoint(Recipe& recipe, const RecipeRequest& request);
 
 // An interrupted run keeps its goal unless the minutes change; otherwise they count from now.
 double goal_seconds(const RunState& run, const Recipe& recipe);
+// Sets that goal in a run that still has its earlier settings, and notes if this extends the run.
+void set_goal(RunState& run, const Recipe& recipe);
 
 }  // namespace kiai::train

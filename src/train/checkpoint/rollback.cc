@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "base/random.h"
 #include "base/text/text.h"
 #include "data/run/run_history.h"
 #include "net/formats/net_file.h"
 #include "train/checkpoint/resume.h"
+#include "train/checkpoint/warm_start.h"
 
 namespace kiai::train {
 namespace {
@@ -58,22 +60,18 @@ void order_rollback(const Path& run, std::int64_t net_number) {
         "the run keeps no checkpoint of net {}; `kiai rollback DIR` lists those that it does",
         net_number));
   }
-  const Checkpoint earlier = read_checkpoint(file);
-  if (net_shape_of(earlier.run) !=
-      net_shape_of(read_checkpoint(run / data::RunDirectory::kCheckpointName).run)) {
-    throw UsageError(fmt::format(
-        "the run has grown since net {}; to go on from it, copy {} into a new directory as {}",
-        net_number, file.string(), data::RunDirectory::kCheckpointName));
-  }
-  write_file_atomically(rollback_order(run), encode_checkpoint(earlier));
+  write_file_atomically(rollback_order(run), encode_checkpoint(read_checkpoint(file)));
 }
 
 bool is_rollback_ordered(const Path& run) { return std::filesystem::exists(rollback_order(run)); }
 
 void carry_out_rollback(data::RunDirectory& directory, Checkpoint& checkpoint) {
-  Checkpoint earlier = read_checkpoint(rollback_order(directory.path()));
+  const Checkpoint earlier = read_checkpoint(rollback_order(directory.path()));
   RunState& run = checkpoint.run;
-  checkpoint.tensors = std::move(earlier.tensors);
+  // The run may have grown since.
+  const Recipe recipe = Recipe::from(run.settings);
+  checkpoint.tensors = grow_state(earlier.tensors, net_shape_of(earlier.run), recipe.shape,
+                                  derive_seed(recipe.seed, run.net_number), recipe.selfplay.size);
   run.cold_start_step = run.steps;
   run.champion = run.net_number = directory.next_net_number();
   export_net(checkpoint);

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "go/notation.h"
+#include "net/inputs/extended_codec.h"
 #include "train/checkpoint/export_check.h"
 #include "train/learner/parameters.h"
 #include "train/recipe/net_options.h"
@@ -54,6 +55,25 @@ void embed(const net::StoredTensor& old, int input_runs, net::StoredTensor& grow
     float* target = &grown.values[run * new_run];
     std::fill(std::copy_n(&old.values[run * old_run], old_run, target), target + new_run, 0.0F);
   }
+}
+
+// A state of the shape `to` with the numbers of `state`, in which all that is new has no effect.
+net::TensorMap embedded(const net::TensorMap& state, const net::NetShape& to, std::uint64_t seed,
+                        go::BoardSize size) {
+  net::TensorMap grown = initial_state(to, seed, size);
+  for (const Parameter& parameter : list_parameters(to, size)) {
+    for (const char* copy : {"current/", "average/", "momentum/", "variance/"}) {
+      const auto target = grown.find(copy + parameter.name);
+      if (target == grown.end()) continue;
+      if (const auto old = state.find(target->first); old != state.end()) {
+        embed(old->second, parameter.input_runs, target->second);
+      } else if (parameter.silences_block) {
+        std::ranges::fill(target->second.values, 0.0F);
+      }
+    }
+  }
+  if (const auto mark = state.find(kUnfittedNorms); mark != state.end()) grown.insert(*mark);
+  return grown;
 }
 
 // Every norm does nothing, and the auxiliary outputs are zero.
@@ -104,6 +124,19 @@ void rearrange_heads(net::StoredTensor& tensor, int HeadShape::* channels,
   tensor.values = std::move(values);
 }
 
+// A basic net's one score is also its lead, so that head starts as a copy.
+net::TensorMap with_extended_heads(net::TensorMap state) {
+  change_heads(state, heads_of(data::targets_for(*net::native::codec())),
+               heads_of(data::targets_for(*net::extended::codec())));
+  for (auto& [name, tensor] : state) {
+    if (!std::string_view(name).substr(name.find('/') + 1).starts_with(net::kVectorHead)) continue;
+    const std::int64_t columns = std::ssize(tensor.values) / tensor.shape.front();
+    const auto row = [&](int output) { return tensor.values.begin() + output * columns; };
+    std::copy_n(row(net::native::kScore), columns, row(net::extended::kLead));
+  }
+  return state;
+}
+
 }  // namespace
 
 net::TensorMap state_from_net(const net::RecognizedNet& net, const net::NetShape& shape,
@@ -121,20 +154,14 @@ net::TensorMap state_from_net(const net::RecognizedNet& net, const net::NetShape
 
 net::TensorMap grow_state(const net::TensorMap& state, const net::NetShape& from,
                           const net::NetShape& to, std::uint64_t seed, go::BoardSize size) {
-  require_growth(from, to);
-  net::TensorMap grown = initial_state(to, seed, size);
-  for (const Parameter& parameter : list_parameters(to, size)) {
-    for (const char* copy : {"current/", "average/", "momentum/", "variance/"}) {
-      const auto target = grown.find(copy + parameter.name);
-      if (target == grown.end()) continue;
-      if (const auto old = state.find(target->first); old != state.end()) {
-        embed(old->second, parameter.input_runs, target->second);
-      } else if (parameter.silences_block) {
-        std::ranges::fill(target->second.values, 0.0F);
-      }
-    }
+  if (to.is_extended && !from.is_extended) {
+    net::NetShape extended = from;
+    extended.is_extended = true;
+    return grow_state(embedded(with_extended_heads(state), extended, seed, size), extended, to,
+                      seed, size);
   }
-  if (const auto mark = state.find(kUnfittedNorms); mark != state.end()) grown.insert(*mark);
+  require_growth(from, to);
+  net::TensorMap grown = embedded(state, to, seed, size);
   if (to != from &&
       !give_same_outputs(export_graph(to, grown, size), export_graph(from, state, size), size,
                          *net::codec_of(to, size))) {

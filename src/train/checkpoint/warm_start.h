@@ -20,7 +20,8 @@ net::TensorMap state_from_net(const net::RecognizedNet& net, const net::NetShape
 
 // A state of the shape `to` that computes what `state` does, and keeps its optimiser's moments. No
 // old channel reads a new one yet, and each new block adds zero. Throws UsageError unless `to` is
-// `from` with at least as many blocks and channels, and if its blocks cannot grow in this way.
+// `from` with at least as many blocks and channels, and perhaps extended; and if its blocks cannot
+// grow in this way.
 net::TensorMap grow_state(const net::TensorMap& state, const net::NetShape& from,
                           const net::NetShape& to, std::uint64_t seed, go::BoardSize size);
 

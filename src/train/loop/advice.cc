@@ -13,9 +13,10 @@ std::string warning_about_resuming(const RunState& run, const Recipe& recipe) {
   const Settings earlier = parse_config(run.recipe);
   const Recipe before = Recipe::from(
       {{"simulations", earlier.at("simulations")}, {"learning-rate", earlier.at("learning-rate")}});
+  // An extension's rate is highest at its middle.
+  const double peak = std::max(run.seconds / run.goal_seconds, (1 + recipe.extended_at) / 2);
   const float rate =
-      recipe.optimizer.learning_rate *
-      recipe.learning_rate_scale(run.seconds / run.goal_seconds, recipe.warmup_steps);
+      recipe.optimizer.learning_rate * recipe.learning_rate_scale(peak, recipe.warmup_steps);
   if (recipe.simulations == before.simulations || 2 * rate >= before.optimizer.learning_rate) {
     return "";
   }

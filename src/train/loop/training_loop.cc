@@ -29,29 +29,32 @@ std::vector<std::string> target_names(const Recipe& recipe) {
 }  // namespace
 
 TrainingLoop::TrainingLoop(data::RunDirectory& directory, Players& players, Learner& learner,
-                           const Recipe& recipe, const Checkpoint& start,
-                           const ActiveStopwatch& clock)
+                           const Plan& plan, const Recipe& recipe, const Checkpoint& start,
+                           const RunClock& clock)
     : directory_(directory),
       players_(players),
       learner_(learner),
+      plan_(plan),
       recipe_(recipe),
       clock_(clock),
-      start_(start.run),
       run_(start.run),
       published_(start),
       progress_line_(start.run),
       history_(directory.path(), target_names(recipe)) {}
 
-RunState TrainingLoop::run() {
+TrainingLoop::End TrainingLoop::run() {
+  // Games that wait from an earlier board are no longer worth their time.
+  run_.games = std::max(run_.games, run_.plan.first_game);
+  run_.rows = std::max(run_.rows, run_.plan.first_row);
   run_.recipe = recipe_.to_public_toml();
   if (recipe_.has_teacher()) run_.is_zero = false;
   disk_.enforce_limit(run_.champion);
   disk_.check_room();
   disk_.require_room();
-  fill_replay_memory();
   if (recipe_.replay.outside_share < 1) {
     play_and_train();
   } else {
+    fill_replay_memory();
     for (tick(); !should_stop(); publish_if_due()) {
       train_round([&](std::uint64_t seed, const BatchSampler::Step& step) {
         sampler_->train_on_outside(ceil_div(recipe_.round_rows, recipe_.fresh_per_batch_at(1)),
@@ -63,6 +66,7 @@ RunState TrainingLoop::run() {
   end_progress();
 
   if (run_.steps > published_.run.steps) publish();
+  if (!is_cut_off()) return {run_, std::move(published_), next_stage_};
   players_.finish();
   players_.report(run_);
 
@@ -74,21 +78,18 @@ RunState TrainingLoop::run() {
   disk_.enforce_limit(published_.run.champion);
   disk_.report();
   if (progress() < 1) disk_.require_room();
-  return run_;
+  return {run_, std::move(published_)};
 }
 
-double TrainingLoop::progress() const {
-  const double by_steps =
-      recipe_.steps ? static_cast<double>(run_.steps) / static_cast<double>(*recipe_.steps) : 0;
-  return std::max(run_.seconds / run_.goal_seconds, by_steps);
-}
-
-bool TrainingLoop::should_stop() const {
+bool TrainingLoop::is_cut_off() const {
   return progress() >= 1 || interrupted() || players_.needs_restart() || disk_.is_out_of_room();
 }
 
 void TrainingLoop::tick() {
-  run_.seconds = start_.seconds + clock_.seconds();
+  run_.seconds = clock_.seconds();
+  if (const Stage due = plan_.stage_at(run_.plan, progress()); due != run_.plan.stage) {
+    next_stage_ = due;
+  }
   players_.report(run_);
   progress_line_.update(run_, losses_, players_.comparison());
   history_.offer({run_.seconds, run_.goal_seconds, run_.games, run_.steps, run_.samples,
@@ -98,45 +99,54 @@ void TrainingLoop::tick() {
 void TrainingLoop::fill_replay_memory() {
   const ReplayParams& replay = recipe_.replay;
   const bool plays = replay.outside_share < 1;
-  const std::int64_t wanted = plays ? replay.rows_kept_of(run_.rows) : 0;
-  const std::optional<data::ChunkEntry> first =
-      first_chunk_for(directory_, run_.games, replay.is_window() || !plays ? wanted : run_.rows);
+  // The memory starts afresh on each board of the plan.
+  const std::int64_t rows = run_.rows - run_.plan.first_row;
+  const std::int64_t wanted = plays ? replay.rows_kept_of(rows) : 0;
+  const data::ChunkEntry first =
+      first_chunk_for(directory_, run_.games, replay.is_window() || !plays ? wanted : rows)
+          .value_or(data::ChunkEntry{.first_game = run_.games, .first_row = run_.rows});
   sampler_.emplace(learner_, replay, recipe_.largest_round(), recipe_.batch,
-                   derive_seed(recipe_.seed + 4, run_.steps), first ? first->first_row : run_.rows);
-  recipe_.expander().expand(directory_, {first ? first->first_game : run_.games, run_.games},
-                            [&](const GameRows& game_rows) {
-                              sampler_->remember(game_rows);
-                              return !interrupted();
-                            });
+                   derive_seed(recipe_.seed + 4, run_.steps),
+                   std::max<std::int64_t>(first.first_row - run_.plan.first_row, 0));
+  Expander expander = recipe_.expander();
+  expander.threads = recipe_.threads;  // Self-play soon waits for the trainer anyway.
+  expander.expand(directory_, {std::max(first.first_game, run_.plan.first_game), run_.games},
+                  [&](const GameRows& game_rows) {
+                    sampler_->remember(game_rows);
+                    return !interrupted();
+                  });
   // Outside games come last, or a window would push them out at once.
   if (!replay.outside_folders().empty()) {
     run_.is_zero = false;
-    expand_outside_games(replay, recipe_.selfplay.sizes(), recipe_.expander(),
+    expand_outside_games(replay, recipe_.selfplay.sizes(), expander,
                          [&](const GameRows& game_rows) {
                            sampler_->remember_outside(game_rows);
                            return !interrupted();
                          });
   }
-  // Training on a nearly empty replay memory would overfit it and undo what the net knows.
+  // The usual draws from a nearly empty memory would overfit it, and undo what the net knows.
   const bool starts_trained = plays && run_.steps == 0 && !recipe_.first_net.empty();
   const std::int64_t enough = starts_trained
                                   ? replay.rows_kept_of(replay.window_start)
                                   : std::min(wanted, 2 * std::int64_t{replay.window_start});
   if (2 * sampler_->remembered() >= enough || interrupted()) return;
   refill_rows_ = enough;
-  log_line(fmt::format("The replay memory has too few games; playing {} rows to fill it first.",
-                       refill_rows_ - sampler_->remembered()));
+  log_line(fmt::format(
+      "The replay memory has too few games; until it has {} rows, each is used less often.",
+      refill_rows_));
   run_.cold_start_step = run_.steps;
 }
 
 void TrainingLoop::play_and_train() {
   const std::int64_t backlog_end =
       players_.supplies_backlog() ? run_.games : directory_.totals().games;
+  // First, so that the card has work while the memory fills.
+  players_.start(run_, progress());
+  fill_replay_memory();
   recipe_.expander().expand(directory_, {run_.games, backlog_end}, [&](const GameRows& game_rows) {
     if (!should_stop()) take_in(game_rows);
     return !should_stop();
   });
-  players_.start(run_, progress());
   for (tick(); !should_stop(); tick()) {
     if (const std::optional<GameRows> game_rows = players_.next(kPollInterval, progress()))
       take_in(*game_rows);
@@ -147,15 +157,21 @@ void TrainingLoop::play_and_train() {
 void TrainingLoop::take_in(const GameRows& game_rows) {
   // The run may have lost its teacher since, before any checkpoint told of one.
   if (game_rows.is_taught) run_.is_zero = false;
-  if (sampler_->remembered() < refill_rows_ || game_rows.is_overdue) {
+  if (game_rows.is_overdue) {
     sampler_->remember(game_rows);
   } else {
+    const auto held = static_cast<double>(sampler_->remembered());
+    const double fill =
+        sampler_->remembered() < refill_rows_ ? held / static_cast<double>(refill_rows_) : 1;
     train_round([&](std::uint64_t seed, const BatchSampler::Step& step) {
-      sampler_->train_on(game_rows, recipe_.fresh_per_batch_at(progress()), seed, step);
+      sampler_->train_on(game_rows, recipe_.fresh_per_batch_at(progress(), fill), seed, step);
     });
   }
   run_.games = game_rows.games_after;
   run_.rows = game_rows.rows_after;
+  for (const GameRows::Part& part : game_rows.parts) {
+    run_.plan.experience += experience_of(part.rows.count(), part.rows.size);
+  }
   publish_if_due();
 }
 

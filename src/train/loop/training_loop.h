@@ -15,20 +15,35 @@
 
 namespace kiai::train {
 
+// The run's seconds, which go on from those of its checkpoint.
+struct RunClock {
+  ActiveStopwatch stopwatch;
+  double earlier_seconds = 0;
+
+  double seconds() const { return earlier_seconds + stopwatch.seconds(); }
+};
+
+// For one stage of the run's plan.
 class TrainingLoop {
  public:
-  // `learner` holds the state of `start`, which is committed in `directory`. `clock` began when
-  // the run's clock stood at start.run.seconds.
-  TrainingLoop(data::RunDirectory& directory, Players& players, Learner& learner,
-               const Recipe& recipe, const Checkpoint& start, const ActiveStopwatch& clock);
+  struct End {
+    RunState run;
+    Checkpoint published;
+    std::optional<Stage> next_stage;  // If that is why it ended.
+  };
 
-  // Returns when the goal is reached or the user interrupts, with everything committed. Throws,
-  // likewise, when the disk is nearly full.
-  RunState run();
+  // `learner` holds the state of `start`, which is committed in `directory`.
+  TrainingLoop(data::RunDirectory& directory, Players& players, Learner& learner, const Plan& plan,
+               const Recipe& recipe, const Checkpoint& start, const RunClock& clock);
+
+  // Returns when the goal or the next stage is reached or the user interrupts, with everything
+  // committed. Throws, likewise, when the disk is nearly full.
+  End run();
 
  private:
-  double progress() const;
-  bool should_stop() const;
+  double progress() const { return progress_of(run_, recipe_); }
+  bool is_cut_off() const;
+  bool should_stop() const { return is_cut_off() || next_stage_; }
   void tick();
 
   void fill_replay_memory();
@@ -44,14 +59,15 @@ class TrainingLoop {
   data::RunDirectory& directory_;
   Players& players_;
   Learner& learner_;
+  const Plan& plan_;
   const Recipe& recipe_;
-  const ActiveStopwatch& clock_;
-  const RunState start_;
+  const RunClock& clock_;
   RunState run_;
   Checkpoint published_;
+  std::optional<Stage> next_stage_;
 
   std::optional<BatchSampler> sampler_;
-  std::int64_t refill_rows_ = 0;  // Below this many, new rows only fill the window.
+  std::int64_t refill_rows_ = 0;  // With fewer in the replay memory, rows are used less often.
   Losses losses_;
   ProgressLine progress_line_;
   DiskBudget disk_{directory_, recipe_};

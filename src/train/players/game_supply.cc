@@ -7,7 +7,7 @@ namespace {
 
 selfplay::SelfPlayLayout layout_for(const backend::Backend& backend, const Recipe& recipe) {
   selfplay::SelfPlayLayout layout = selfplay::SelfPlayLayout::suited_to(
-      backend.info(), recipe.selfplay.largest_size(), recipe.simulations, recipe.threads);
+      backend.info(), recipe.selfplay.largest_played_size(), recipe.simulations, recipe.threads);
   layout.thins_rare_boards = recipe.has_teacher();
   return layout;
 }

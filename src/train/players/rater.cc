@@ -1,6 +1,7 @@
 #include "train/players/rater.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/log.h"
@@ -28,8 +29,13 @@ void Rater::wake(const RunState& run, double progress) {
   const std::scoped_lock lock(mutex_);
   // Ratings may cost a share of what the games do, and a label costs at least a short search.
   constexpr int kSimulationsALabel = 8;
-  plan_.simulations =
-      recipe_.simulations_at(progress) + (recipe_.has_teacher() ? kSimulationsALabel : 0);
+  const double simulations =
+      recipe_.selfplay.effort.mean_simulations(recipe_.simulations_at(progress)) +
+      (recipe_.has_teacher() ? kSimulationsALabel : 0);
+  // A game on a smaller board has fewer moves, and each costs less.
+  const double area_share =
+      1.0 * recipe_.selfplay.largest_played_size().area() / recipe_.selfplay.largest_size().area();
+  plan_.simulations = static_cast<int>(std::ceil(simulations * area_share * area_share));
   plan_.goal_seconds = run.goal_seconds;
   plan_.is_over = progress >= 1;
   has_new_net_ = true;
@@ -86,8 +92,10 @@ bool Rater::play_next(const std::stop_token& stop) {
     champion = match->net.number;
   update_standing(champion);
 
+  const bool plays_on_own_board =
+      recipe_.selfplay.mix.with(recipe_.selfplay.size).front().share > 0;
   if (const std::string warning = warning_about_stalling(index_.rated_nets());
-      !warning.empty() && !std::exchange(has_warned_, true)) {
+      !warning.empty() && plays_on_own_board && !std::exchange(has_warned_, true)) {
     log_line(warning);
   }
   return true;

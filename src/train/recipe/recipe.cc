@@ -15,10 +15,12 @@
 namespace kiai::train {
 namespace {
 
-// Search deepens in three stages, and the learning rate falls during the last.
+// Simulations that the user gives rise in three steps, and the learning rate falls during the last.
 constexpr double kEarlyEnd = 0.2;
-constexpr double kMiddleEnd = 0.6;
+constexpr double kMiddleEnd = Recipe::kFallStart;
 constexpr double kLastStep = 0.85;
+// The share of an extension in which the learning rate rises again.
+constexpr double kRiseShare = 0.1;
 
 double scheduled_share(RateSchedule schedule, double progress, double last) {
   switch (schedule) {
@@ -50,15 +52,20 @@ struct HardwareDefaults {
 
 constexpr HardwareDefaults kFewCores{3, 32, 128, 4e-3F, 0.97F, 3, 30, 500, 10'000, 50'000'000};
 constexpr HardwareDefaults kManyCores{4, 32, 256, 3e-3F, 0.98F, 4, 100, 2'000, 20'000, 250'000'000};
-constexpr HardwareDefaults kGpu{6, 64, 4096, 3e-3F, 0.99F, 3, 300, 40'000, 250'000, 2'000'000'000};
-constexpr HardwareDefaults kGpuLargeBoard{6, 96,   1024,   1.5e-3F, 0.995F,
-                                          4, 1000, 20'000, 250'000, 2'000'000'000};
+constexpr std::int64_t kGpuBytes = 2'000'000'000;
+constexpr HardwareDefaults kGpuSmallBoard{6, 64,  4096,   3e-3F,   0.98F,
+                                          3, 100, 30'000, 250'000, kGpuBytes};
+constexpr HardwareDefaults kGpuMiddleBoard{6, 64,  2048,   3e-3F,   0.99F,
+                                           4, 100, 20'000, 250'000, kGpuBytes};
+constexpr HardwareDefaults kGpuLargeBoard{6, 64,  1024,   2.5e-3F, 0.99F,
+                                          4, 200, 20'000, 250'000, kGpuBytes};
 
 const HardwareDefaults& defaults_for(const Hardware& hardware, go::BoardSize size) {
-  if (hardware.learns_on_gpu && hardware.plays_on_gpu) {
-    return size.area() <= 13 * 13 ? kGpu : kGpuLargeBoard;
+  if (!hardware.learns_on_gpu || !hardware.plays_on_gpu) {
+    return hardware.cores < 8 ? kFewCores : kManyCores;
   }
-  return hardware.cores < 8 ? kFewCores : kManyCores;
+  if (size.area() <= 10 * 10) return kGpuSmallBoard;
+  return size.area() <= 15 * 15 ? kGpuMiddleBoard : kGpuLargeBoard;
 }
 
 template <class T, class U>
@@ -115,6 +122,18 @@ void declare_learning(Options& options, Recipe& recipe) {
 
 }  // namespace
 
+// docs/benchmarks.md has what each of these gains.
+selfplay::SelfPlayParams self_play_of_a_run() {
+  selfplay::SelfPlayParams params;
+  params.effort.full_share = 0.5F;
+  params.search.gumbel_candidates = 8;
+  params.search.gumbel_value_scale = 0.6F;
+  params.temperature.late = 0.35F;
+  params.temperature.loss_limit = 0.5F;
+  params.start.komi.spread = 2;
+  return params;
+}
+
 Recipe Recipe::from(const Settings& stored) {
   return RecipeRequest(without_removed_settings(stored)).recipe();
 }
@@ -133,14 +152,15 @@ void Recipe::declare(Options& options) {
   options.begin_group("The net");
   declare_net_shape(options, shape);
   block_shorthands.declare(options);
-  options.add_flag("grow", may_grow, "Let a run go on with more blocks or channels");
+  options.add_flag("grow", may_grow,
+                   "Let a run go on with more blocks or channels, or an extended net");
 
   options.begin_group("Self-play");
-  options.add_or_auto(
-      "simulations", simulations, 10'000,
-      "Simulations a move in the last 40% of the run; with a teacher, auto is none");
+  options.add_or_auto("simulations", simulations, 10'000,
+                      "Simulations of a full search in the last 40% of the run; auto rises as "
+                      "games add up, and is none with a teacher");
   options.add_or_auto("early-simulations", early_simulations, 10'000,
-                      "Simulations a move in the first 20% of the run; its middle takes the "
+                      "The same in the first 20% of the run; its middle takes the "
                       "geometric mean of the two");
   selfplay.declare(options);
   selfplay.declare_local(options);
@@ -177,7 +197,7 @@ void Recipe::complete_for(const Hardware& hardware) {
   selfplay.check();
   selfplay.counts_by_rules = shape.is_extended || has_teacher();
   largest_board = selfplay.largest_size();
-  const HardwareDefaults& defaults = defaults_for(hardware, largest_board);
+  const HardwareDefaults& defaults = defaults_for(hardware, selfplay.largest_played_size());
   default_to(shape.blocks, defaults.blocks);
   default_to(shape.channels, defaults.channels);
   default_to(batch, std::max(defaults.batch, fresh_per_batch.value_or(0)));
@@ -191,8 +211,9 @@ void Recipe::complete_for(const Hardware& hardware) {
   // A GPU makes rows faster than a CPU can train on them, so each is searched deeply and used once.
   const bool rows_are_cheap = hardware.plays_on_gpu && !hardware.learns_on_gpu;
   default_to(reuse, rows_are_cheap ? 1 : defaults.reuse);
-  if (!has_teacher()) default_to(simulations, hardware.plays_on_gpu ? 32 : 16);
-  default_to(early_simulations, rows_are_cheap ? simulations : std::min(simulations, 8));
+  const bool is_steady = rows_are_cheap || simulations == kAutomatic;
+  if (!has_teacher()) default_to(simulations, rows_are_cheap ? 32 : 12);
+  default_to(early_simulations, is_steady ? simulations : std::min(simulations, 8));
   default_to(threads, hardware.plays_on_gpu ? std::max(1, hardware.cores - 2) : hardware.cores);
   // Over Gloo, every step would pass through the CPU.
   default_to(trainers, hardware.has_nccl ? trainer_cards(/*learns_on_gpu=*/true).size() : 1);
@@ -219,23 +240,30 @@ void Recipe::complete_for(const Hardware& hardware) {
 }
 
 int Recipe::simulations_at(double progress) const {
+  if (progress >= kMiddleEnd || extended_at > 0) return simulations;
   if (progress < kEarlyEnd) return early_simulations;
-  if (progress >= kMiddleEnd) return simulations;
   return static_cast<int>(std::lround(std::sqrt(early_simulations * simulations)));
 }
 
-int Recipe::fresh_per_batch_at(double progress) const {
+int Recipe::fresh_per_batch_at(double progress, double fill) const {
   if (fresh_per_batch) return *fresh_per_batch;
-  const float samples_per_row = progress < kEarlyEnd ? reuse / 2 : reuse;
-  return std::clamp(static_cast<int>(std::lround(static_cast<float>(batch) / samples_per_row)), 1,
-                    batch);
+  const double usual = progress < kEarlyEnd && extended_at == 0 ? reuse / 2 : reuse;
+  const double samples_per_row = std::lerp(1.0, usual, fill);
+  return std::clamp(static_cast<int>(std::lround(batch / samples_per_row)), 1, batch);
 }
 
 float Recipe::learning_rate_scale(double progress, std::int64_t steps_since_cold_start) const {
   const double warmth =
       std::min(1.0, static_cast<double>(steps_since_cold_start + 1) / warmup_steps);
-  return static_cast<float>(warmth *
-                            scheduled_share(schedule, std::min(progress, 1.0), final_rate_share));
+  const double along = std::clamp(share_of_stretch(progress, extended_at), 0.0, 1.0);
+  if (extended_at == 0 || schedule == RateSchedule::kConstant) {
+    return static_cast<float>(warmth * scheduled_share(schedule, along, final_rate_share));
+  }
+  // A high rate shakes a net that has settled, and a short extension could not make up for that.
+  const double peak = std::max<double>(1 - extended_at, final_rate_share);
+  const double rising = std::lerp(double{final_rate_share}, peak, along / kRiseShare);
+  const double falling = peak * scheduled_share(schedule, along, final_rate_share / peak);
+  return static_cast<float>(warmth * std::min(rising, falling));
 }
 
 std::int64_t Recipe::largest_round() const {

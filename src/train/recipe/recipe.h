@@ -1,6 +1,7 @@
 // Every setting of a training run.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -25,12 +26,27 @@ struct Hardware {
 enum class Preset : std::uint8_t { kDefault, kLeelaZero, kPureZero };
 enum class RateSchedule : std::uint8_t { kLinear, kConstant, kCosine, kSteps };
 
+// These describe one machine, and do not bear on what a run learns.
+inline constexpr std::array kSettingsOfAMachine{"backend", "kernels",  "gpus",
+                                                "threads", "trainers", "trainer-address"};
+
 // The value of a setting that is left to `Recipe::complete_for`.
 inline constexpr int kAutomatic = 0;
 
-// A run gets its recipe from a RecipeRequest.
+// How far a run is through the time since it was last extended. Both are shares of its whole time.
+inline double share_of_stretch(double progress, double extended_at) {
+  return (progress - extended_at) / (1 - extended_at);
+}
+
+// Where a run's games differ from self-play's plain defaults, which a host and its workers share.
+selfplay::SelfPlayParams self_play_of_a_run();
+
+// A run gets its recipe from a RecipeRequest, by way of its Plan.
 struct Recipe {
   static constexpr const char* kNoTeacher = "none";
+
+  // The share of the run after which the usual learning rate falls.
+  static constexpr double kFallStart = 0.6;
 
   double minutes = 5;
   std::optional<std::int64_t> steps;  // A limit.
@@ -44,7 +60,7 @@ struct Recipe {
   int threads = kAutomatic;
   int trainers = kAutomatic;
   std::string trainer_address;  // Empty if no other machine may join.
-  selfplay::SelfPlayParams selfplay;
+  selfplay::SelfPlayParams selfplay = self_play_of_a_run();
   go::BoardSize largest_board;  // Not an option: the largest that any game of the run may have.
   int simulations = kAutomatic;
   int early_simulations = kAutomatic;
@@ -58,6 +74,7 @@ struct Recipe {
   int warmup_steps = kAutomatic;
   RateSchedule schedule = RateSchedule::kLinear;
   float final_rate_share = 0.05F;
+  double extended_at = 0;  // Not an option: as in PlanState.
   int round_rows = kAutomatic;
   ReplayParams replay;
   rating::GateParams gate;
@@ -80,7 +97,8 @@ struct Recipe {
 
   // `progress` runs from 0 to 1 over the run.
   int simulations_at(double progress) const;
-  int fresh_per_batch_at(double progress) const;
+  // A replay memory that has only the share `fill` of its rows gives only that share of its draws.
+  int fresh_per_batch_at(double progress, double fill = 1) const;
   float learning_rate_scale(double progress, std::int64_t steps_since_cold_start) const;
 
   // The most rows in a round, which may run over by one game.

@@ -16,6 +16,9 @@ constexpr std::string_view kLeelaZeroPreset = R"(
   root-fpu-reduction = 0
   root-noise = 0.25
   simulations = 1600
+  full-search-share = 1
+  move-temperature = 0
+  move-loss-limit = 1
   opening-share = 0
   sampling-share = 0.083
   decided-win-rate = 0
@@ -121,7 +124,7 @@ Recipe RecipeRequest::recipe() const {
   request.assume_preset();
   if (teacher_) request.assume(taught_net_defaults(*teacher_, recipe));
   // Or it would play by rules that it has never seen.
-  if (recipe.shape.is_extended) request.assume({{"other-rules-share", "0.6"}});
+  if (recipe.shape.is_extended) request.assume({{"other-rules-share", teacher_ ? "0.6" : "0.3"}});
   if (teacher_) {
     request.assume(taught_game_defaults(*teacher_, recipe));
     request.assume_preset();  // It wins over the teacher.

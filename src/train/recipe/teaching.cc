@@ -1,7 +1,6 @@
 #include "train/recipe/teaching.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 
@@ -20,13 +19,13 @@ constexpr std::string_view kWithAnyTeacher = R"(
   decided-win-rate = 0
   weak-share = 0.15
   ladder-share = 0.1
-  close-share = 0.8
+  full-search-share = 1
+  score-loss = 0.0015
   memory = "sliding"
 )";
 
 // Forks bring odd positions at a fair komi, however one-sided the game before was.
 constexpr std::string_view kWithAnyKomi = R"(
-  komi-spread = 2
   wide-komi-share = 0.15
   fork-share = 0.15
   fork-depth = 0.25
@@ -45,16 +44,6 @@ constexpr auto kSmallerBoards = std::to_array<selfplay::BoardShare>({
     {{19, 14}, 0.02},
 });
 
-// Only those that fit inside the run's board, since each row costs as much as one on the largest.
-std::string boards_within(go::BoardSize main) {
-  std::vector<std::string> boards;
-  for (const auto& [size, share] : kSmallerBoards) {
-    if (size == main || size.width > main.width || size.height > main.height) continue;
-    boards.push_back(fmt::format("{}:{}", go::format_board_size(size), share));
-  }
-  return boards.empty() ? "none" : fmt::format("{}", fmt::join(boards, ","));
-}
-
 }  // namespace
 
 Settings taught_net_defaults(const net::NetTraits& teacher, const Recipe& recipe) {
@@ -67,6 +56,8 @@ Settings taught_net_defaults(const net::NetTraits& teacher, const Recipe& recipe
 
 Settings taught_game_defaults(const net::NetTraits& teacher, const Recipe& recipe) {
   Settings defaults = parse_config(kWithAnyTeacher);
+  // Close games draw their moves from the prior, which would waste a search.
+  if (recipe.simulations == kAutomatic) defaults["close-share"] = "0.8";
   if (teacher.only_komi) {
     defaults["komi"] = fmt::format("{}", *teacher.only_komi);
     defaults["komi-spread"] = "0";
@@ -78,7 +69,7 @@ Settings taught_game_defaults(const net::NetTraits& teacher, const Recipe& recip
     defaults.merge(parse_config(kWithAnyKomi));
     // A folder of openings would have to serve the other boards too.
     if (!recipe.selfplay.start.book.is_folder()) {
-      defaults["other-sizes"] = boards_within(recipe.selfplay.size);
+      defaults["other-sizes"] = selfplay::boards_within(recipe.selfplay.size, kSmallerBoards);
     }
     if (go::max_fixed_handicap(recipe.selfplay.size) > 0) defaults["handicap-share"] = "0.1";
   }

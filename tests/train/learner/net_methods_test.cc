@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "backend/measure/accuracy.h"
+#include "backend/model.h"
 #include "backend/reference/reference_backend.h"
 #include "base/error.h"
+#include "net/model/architecture.h"
 #include "support/games.h"
 #include "support/shapes.h"
 #include "support/shared_data.h"
@@ -245,6 +247,27 @@ TEST(WarmStart, GrowingKeepsTheFunction) {
       EXPECT_THAT(outputs_of(larger, grown), is_near(outputs_of(shape, state))) << name;
     }
   }
+}
+
+TEST(WarmStart, ABasicNetBecomesAnExtendedOneThatSaysTheSame) {
+  const auto backend = backend::make_reference_backend();
+  const auto opinion_of = [&](const net::NetShape& shape, const net::TensorMap& state) {
+    const net::Net net{
+        export_graph(shape, state, kMethodsBoard), {}, net::codec_of(shape, kMethodsBoard)};
+    backend::RawOutput said =
+        backend::evaluate_raw(backend::Model::load(*backend, net), played_position());
+    said.policy.insert(said.policy.end(), said.ownership.begin(), said.ownership.end());
+    said.policy.insert(said.policy.end(),
+                       {said.prediction.value(), said.prediction.score, said.prediction.lead});
+    return said.policy;
+  };
+  const net::NetShape basic{2, 8};
+  const net::NetShape extended{.blocks = 3, .channels = 8, .is_extended = true};
+  const net::TensorMap state = scrambled_state(basic);
+  const net::TensorMap grown = grow_state(state, basic, extended, 1, kMethodsBoard);
+  EXPECT_NO_THROW(validate_state(extended, grown, kMethodsBoard));
+  EXPECT_THAT(opinion_of(extended, grown), is_near(opinion_of(basic, state)));
+  EXPECT_THROW(grow_state(grown, extended, {3, 8}, 1, kMethodsBoard), UsageError);
 }
 
 TEST(WarmStart, GrowingRefusesToShrinkOrToChangeAnythingElse) {

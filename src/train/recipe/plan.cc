@@ -1,0 +1,215 @@
+#include "train/recipe/plan.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "base/text/text.h"
+#include "go/notation.h"
+
+namespace kiai::train {
+namespace {
+
+struct Level {
+  double experience;  // From which it is due.
+  int blocks;
+  int channels;
+  int simulations;
+  float slowness;  // Divides the learning rate, and by its square lengthens the weights' average.
+};
+
+// Each net takes over at about the point where the one before it learns more slowly for its cost.
+// docs/benchmarks.md says how far the table has been tried.
+constexpr auto kLevels = std::to_array<Level>({
+    {0, 3, 32, 12, 1},
+    {0.3e6, 4, 48, 12, 1},
+    {1e6, 6, 64, 12, 1},
+    {2e6, 8, 64, 12, 1},
+    {4e6, 10, 64, 16, 1.2F},
+    {11e6, 10, 96, 24, 1.5F},
+    {24e6, 12, 128, 32, 2},
+    {100e6, 16, 192, 48, 3},
+    {400e6, 20, 256, 64, 4},
+});
+constexpr int kLastLevel = std::ssize(kLevels) - 1;
+// A smaller net would leave a card waiting for the processor.
+constexpr int kFirstGpuLevel = 2;
+// Ladders cost a smaller net more time than they save it, and matter little on small boards.
+constexpr int kFirstExtendedLevel = 4;
+constexpr int kLeastAreaForLadders = 12 * 12;
+// A run that gets this far can spare a few games, so that its net plays small boards well too.
+constexpr int kFirstLevelForAllBoards = 5;
+constexpr auto kKeptBoards = std::to_array<selfplay::BoardShare>(
+    {{{7, 7}, 0.02}, {{9, 9}, 0.06}, {{13, 13}, 0.06}, {{16, 16}, 0.02}});
+
+// A new level needs time at a high learning rate, so none starts after this share of the time.
+constexpr double kLastRise = 0.5;
+
+// The highest whose net is no larger.
+int level_of(const net::NetShape& shape) {
+  const auto weights = [](const auto& net) { return net.blocks * net.channels * net.channels; };
+  const auto above = std::ranges::upper_bound(kLevels, weights(shape), {}, weights);
+  return std::max(static_cast<int>(above - kLevels.begin()) - 1, 0);
+}
+
+std::string net_and_search_of(const Recipe& recipe) {
+  return fmt::format("{}x{}{} with {}", recipe.shape.blocks, recipe.shape.channels,
+                     recipe.shape.is_extended ? " extended" : "", recipe.simulations);
+}
+
+}  // namespace
+
+double experience_of(std::int64_t rows, go::BoardSize size) {
+  return static_cast<double>(rows) * size.area() / go::kMaxArea;
+}
+
+int level_at(double experience) {
+  const auto above = std::ranges::upper_bound(kLevels, experience, {}, &Level::experience);
+  return std::max(static_cast<int>(above - kLevels.begin()) - 1, 0);
+}
+
+void yield_net_to(const RecipeRequest& request, PlanState& state) {
+  const net::NetShape shape = request.recipe().shape;
+  if (shape.blocks != kAutomatic || shape.channels != kAutomatic || request.has("block-kinds")) {
+    state.grows_net = state.extends_net = false;
+  }
+  if (request.has("extended-net")) state.extends_net = false;
+}
+
+Plan::Plan(RecipeRequest request, const Hardware& hardware)
+    : request_(std::move(request)),
+      asked_(request_.recipe()),
+      hardware_(hardware),
+      // The levels are made for kiai's own way of learning from its own games.
+      has_levels_(!asked_.has_teacher() && asked_.replay.outside.empty() &&
+                  asked_.preset != Preset::kLeelaZero) {}
+
+PlanState Plan::first_state() const {
+  const bool is_trained = !asked_.first_net.empty();
+  const std::vector<SmallBoard> boards = small_boards();
+  PlanState state{.stage = {first_level(), is_trained || boards.empty() ? 0 : boards.front().side},
+                  .grows_net = has_levels_,
+                  .extends_net = has_levels_ && can_be_extended(asked_.shape) &&
+                                 asked_.selfplay.size.area() >= kLeastAreaForLadders};
+  if (is_trained) state.stage.level = std::max(state.stage.level, level_of(asked_.shape));
+  yield_net_to(request_, state);
+  return state;
+}
+
+int Plan::first_level() const { return hardware_.learns_on_gpu ? kFirstGpuLevel : 0; }
+
+std::vector<Plan::SmallBoard> Plan::small_boards() const {
+  const selfplay::SelfPlayParams& play = asked_.selfplay;
+  if (!has_levels_ || request_.has("other-sizes") || play.start.book.is_folder() ||
+      asked_.shape.family != net::NetShape::Family::kKiai) {
+    return {};
+  }
+  std::vector<SmallBoard> boards{{9, 0.15, 3e6}, {13, 0.5, 25e6}};
+  std::erase_if(boards, [&](const SmallBoard& board) {
+    return board.side > std::min(play.size.width, play.size.height) ||
+           board.side * board.side > 0.6 * play.size.area();
+  });
+  if (boards.size() == 1) boards.front() = {9, 0.35, 8e6};
+  return boards;
+}
+
+Stage Plan::stage_at(const PlanState& state, double progress) const {
+  Stage stage{state.stage.level, 0};
+  for (const SmallBoard& board : small_boards()) {
+    if (state.stage.small_board == 0 || board.side < state.stage.small_board) continue;
+    if (progress >= board.last_progress || state.experience >= board.most_experience) continue;
+    stage.small_board = board.side;
+    break;
+  }
+  if (has_levels_ && share_of_stretch(progress, state.extended_at) <= kLastRise) {
+    // A short extension of a long run rises only to a level that is long overdue.
+    const double time_left = std::clamp((1 - progress) / (1 - kLastRise), 0.0, 1.0);
+    stage.level = std::max({stage.level, first_level(), level_at(state.experience * time_left)});
+  }
+  return stage;
+}
+
+RecipeRequest Plan::request_for(const PlanState& state) const {
+  RecipeRequest request = request_;
+  if (!has_levels_) return request;
+  const Level& level = kLevels[std::clamp(state.stage.level, 0, kLastLevel)];
+  if (state.grows_net) {
+    const net::NetShape least = request_.resolve(hardware_).shape;
+    request.set("blocks", std::to_string(std::max(least.blocks, level.blocks)));
+    request.set("channels", std::to_string(std::max(least.channels, level.channels)));
+  }
+  if (state.extends_net && state.stage.level >= kFirstExtendedLevel) {
+    request.set("extended-net", "true");
+  }
+  return request;
+}
+
+Recipe Plan::recipe_for(const PlanState& state) const {
+  RecipeRequest request = request_for(state);
+  if (!has_levels_) return resolved(request, state);
+  if (const int side = state.stage.small_board; side > 0) {
+    request.assume({{"other-sizes", fmt::format("{}:1", side)}});
+  } else if (state.stage.level >= kFirstLevelForAllBoards && !small_boards().empty()) {
+    request.assume({{"other-sizes", selfplay::boards_within(asked_.selfplay.size, kKeptBoards)}});
+  }
+  Recipe recipe = resolved(request, state);
+  const Level& level = kLevels[std::clamp(state.stage.level, 0, kLastLevel)];
+  if (asked_.simulations == kAutomatic) {
+    recipe.simulations = std::max(recipe.simulations, level.simulations);
+    if (asked_.early_simulations == kAutomatic) recipe.early_simulations = recipe.simulations;
+  }
+  OptimizerParams& optimizer = recipe.optimizer;
+  if (asked_.optimizer.learning_rate == kAutomatic) optimizer.learning_rate /= level.slowness;
+  if (asked_.optimizer.average_decay == kAutomatic) {
+    optimizer.average_decay =
+        std::pow(optimizer.average_decay, 1 / (level.slowness * level.slowness));
+  }
+  return recipe;
+}
+
+Recipe Plan::resolved(const RecipeRequest& request, const PlanState& state) const {
+  Recipe recipe = request.resolve(hardware_);
+  recipe.extended_at = state.extended_at;
+  return recipe;
+}
+
+std::vector<std::string> Plan::describe(const PlanState& state, double goal_seconds) const {
+  std::vector<std::string> lines{describe_boards(state, goal_seconds),
+                                 describe_levels(state, goal_seconds)};
+  std::erase(lines, "");
+  return lines;
+}
+
+std::string Plan::describe_boards(const PlanState& state, double goal_seconds) const {
+  if (state.stage.small_board == 0) return "";
+  std::string line = "Boards:";
+  for (const SmallBoard& board : small_boards()) {
+    if (board.side < state.stage.small_board) continue;
+    line += fmt::format(" {0}x{0} until {1} at the latest,", board.side,
+                        format_duration(board.last_progress * goal_seconds));
+  }
+  return fmt::format("{} then {}.", line, go::format_board_size(asked_.selfplay.size));
+}
+
+std::string Plan::describe_levels(const PlanState& state, double goal_seconds) const {
+  constexpr std::size_t kMostShown = 4;
+  if (!has_levels_) return "";
+  std::vector<std::string> levels;
+  for (PlanState later = state; later.stage.level <= kLastLevel; ++later.stage.level) {
+    const std::string level = net_and_search_of(recipe_for(later));
+    if (levels.empty() || level != levels.back()) levels.push_back(level);
+  }
+  if (levels.size() < 2) return "";
+  const bool has_more = levels.size() > kMostShown;
+  if (has_more) levels.resize(kMostShown);
+  return fmt::format(
+      "Net and simulations: {}. If the games add up by {}, then {}{}.", levels.front(),
+      format_duration(std::lerp(state.extended_at, 1, kLastRise) * goal_seconds),
+      fmt::join(levels.begin() + 1, levels.end(), ", "), has_more ? ", and so on" : "");
+}
+
+}  // namespace kiai::train
