@@ -35,6 +35,7 @@ function(kiai_add_cuda target)
     target_sources(${target} PRIVATE ${folder}/fused/chain_plan.cc ${folder}/fused/chains.cc
                    ${folder}/fused/matmul_plan.cc ${folder}/fused/schedule.cc
                    ${folder}/fused/int8_rounding.cc ${folder}/fused/tiles.cc
+                   ${folder}/tower/kernel_rounder.cc ${folder}/tower/plan.cc
                    ${folder}/table_entry.cc ${folder}/without_cuda.cc)
     return()
   endif()
@@ -63,7 +64,7 @@ function(kiai_add_cuda target)
                transformer/chain_attention_mma transformer/chain_mma transformer/matmul_mma)
     kiai_kernels(${target} ${folder}/kernels/${name}.cu ${targets} --ftz=true)
   endforeach()
-  foreach(name conv_wgmma transformer/chain_attention_wgmma transformer/chain_wgmma
+  foreach(name conv_wgmma tower/tower transformer/chain_attention_wgmma transformer/chain_wgmma
                transformer/matmul_wgmma)
     kiai_kernels(${target} ${folder}/kernels/${name}.cu ${KIAI_HOPPER_TARGET} --ftz=true)
   endforeach()

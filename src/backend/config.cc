@@ -11,10 +11,10 @@ void BackendConfig::declare(Options& options) {
   std::vector<std::string> names{"auto"};
   for (const BackendEntry& entry : backend_table()) names.emplace_back(entry.name);
   options.add_choice("backend", kind, names, "What runs the net");
-  options.add_choice("kernels", kernels,
-                     {"auto", "on-chip", "mma", "wgmma", "mma-fp32", "mma-fp16"},
-                     "CUDA kernels; on-chip and wgmma need a Hopper, and mma suits every card "
-                     "and sums in fp32 or fp16, whichever is faster");
+  options.add_choice(
+      "kernels", kernels, {"auto", "on-chip", "mma", "wgmma", "mma-fp32", "mma-fp16", "tower"},
+      "CUDA kernels; on-chip, tower and wgmma need a Hopper, and mma suits every card "
+      "and sums in fp32 or fp16, whichever is faster");
   declare_gpus(options);
 }
 

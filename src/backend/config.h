@@ -22,6 +22,7 @@ enum class CudaKernels : std::uint8_t {
   // kMma with that precision of sums, and not the faster one.
   kMmaFp32,
   kMmaFp16,
+  kTower,  // As kOnChip, for kiai's residual nets, but on any board and also in INT8.
 };
 
 struct BackendConfig {
@@ -33,6 +34,9 @@ struct BackendConfig {
   int shared_kilobytes = 1024;  // The most that a fused kernel's block may take.
   std::string tile;             // A convolution kernel to use wherever it fits.
   std::string instructions;     // The CPU's, by name; empty for the best.
+  // Many batches will be in flight, and Backend::load will often bring a new net. With CUDA, `auto`
+  // precision is then INT8 where that is close enough; see wrappers/self_play_int8.h.
+  bool is_for_self_play = false;
 
   // The devices of a back end that is named: the first, unless the user chose others.
   std::vector<int> gpus() const { return named_gpus.empty() ? std::vector{0} : named_gpus; }

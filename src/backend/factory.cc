@@ -9,6 +9,7 @@
 #include "backend/measure/speed.h"
 #include "backend/wrappers/fault_checks.h"
 #include "backend/wrappers/multi_device.h"
+#include "backend/wrappers/self_play_int8.h"
 #include "base/log.h"
 #include "base/os/system.h"
 
@@ -117,8 +118,17 @@ class AutoChoice {
 }  // namespace
 
 std::unique_ptr<Backend> make_backend(const BackendConfig& config, const Graphs& graphs) {
-  if (config.kind == BackendKind::kAuto) return AutoChoice(config, graphs).choose();
-  return open_devices(named_entry(config), config, config.gpus(), graphs);
+  std::unique_ptr<Backend> backend =
+      config.kind == BackendKind::kAuto
+          ? AutoChoice(config, graphs).choose()
+          : open_devices(named_entry(config), config, config.gpus(), graphs);
+  const BackendInfo info = backend->info();
+  const bool gains_from_int8 =
+      config.precision == Precision::kAuto && info.name == entry_of(BackendKind::kCuda).name;
+  if (config.is_for_self_play && (info.wants_int8 || gains_from_int8)) {
+    return with_self_play_int8(std::move(backend));
+  }
+  return backend;
 }
 
 std::unique_ptr<Backend> make_unchecked_backend(const BackendConfig& config) {

@@ -41,6 +41,7 @@ struct Warp {
 struct CountingBarrier {
   int arrivals = 0;
   int generation = 0;
+  int threads = 0;  // That the first to arrive named.
 };
 
 struct Block {
@@ -146,6 +147,13 @@ unsigned char* shared_at(std::uint32_t address, int bytes) {
   return shared_window + static_cast<std::int32_t>(address);
 }
 
+void arrive_at_barrier(int barrier, int threads) {
+  CountingBarrier& counter = block->barriers.at(barrier);
+  if (counter.arrivals++ == 0) counter.threads = threads;
+  if (counter.threads != threads) fail("threads disagree on how many a barrier waits for");
+  if (threads > 0 && counter.arrivals > threads) fail("too many arrivals at a barrier");
+}
+
 void sync_threads(int barrier, int threads) {
   struct Wait {
     CountingBarrier& barrier;
@@ -158,7 +166,7 @@ void sync_threads(int barrier, int threads) {
     }
     return wait.barrier.generation != wait.generation;
   };
-  ++wait.barrier.arrivals;
+  arrive_at_barrier(barrier, threads);
   wait_until(is_open);
 }
 

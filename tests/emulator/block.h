@@ -47,6 +47,8 @@ unsigned char* shared_at(std::uint32_t address, int bytes = 16);
 
 // With `threads` 0, all that have not ended.
 void sync_threads(int barrier, int threads);
+// Counts towards that, but does not wait.
+void arrive_at_barrier(int barrier, int threads);
 
 // Every lane of the warp gives its words, and sees all of them until its next exchange.
 using LaneWords = std::array<std::uint32_t, 6>;

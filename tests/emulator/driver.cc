@@ -234,7 +234,7 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUst
   return CUDA_SUCCESS;
 }
 
-CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) {
+CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned /*flags*/, int /*priority*/) {
   return answer(stream, new CUstream_st{bound});
 }
 CUresult cuStreamDestroy(CUstream stream) { return destroy(stream); }

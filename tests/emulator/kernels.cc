@@ -13,6 +13,7 @@
 #include "backend/cuda/kernels/on_chip.cu"
 #include "backend/cuda/kernels/pointwise.cu"
 #include "backend/cuda/kernels/sum_timing.cu"
+#include "backend/cuda/kernels/tower/tower.cu"
 #include "backend/cuda/kernels/transformer/attention.cu"
 #include "backend/cuda/kernels/transformer/chain_attention_mma.cu"
 #include "backend/cuda/kernels/transformer/chain_attention_wgmma.cu"
@@ -50,6 +51,7 @@ const KernelCode* find_code(std::string_view name) {
   using namespace backend::cuda::fp32;
   using namespace backend::cuda::fused;
   using namespace backend::cuda::on_chip;
+  using namespace backend::cuda::tower;
   using namespace train::step;
   // clang-format off
 #define KIAI_PORTABLE(kernel, ...) {#kernel, code_of<kernel>(false)},
@@ -67,7 +69,7 @@ const KernelCode* find_code(std::string_view name) {
       KIAI_MMA_FLOAT_TILES(KIAI_TWIN) KIAI_CHAIN_KERNELS(KIAI_TWIN, mma)
       KIAI_MMA_MATMULS(KIAI_PORTABLE) KIAI_MMA_MATMULS(KIAI_TWIN) KIAI_WGMMA_MATMULS(KIAI_HOPPER)
       KIAI_CHAIN_KERNELS(KIAI_HOPPER, wgmma) KIAI_HOPPER(chain_attention_wgmma)
-      KIAI_CHAIN_KERNELS(KIAI_HOPPER, wgmma_int8)
+      KIAI_CHAIN_KERNELS(KIAI_HOPPER, wgmma_int8) KIAI_TOWER_KERNELS(KIAI_HOPPER)
       KIAI_ON_CHIP_KERNELS(KIAI_HOPPER) KIAI_WGMMA_TILES(KIAI_HOPPER)};
   // clang-format on
   const auto found = by_name.find(name);

@@ -49,6 +49,21 @@ void add_products(Bf16Sum& sum, std::uint32_t left, std::uint32_t right) {
   sum.value += value_of(left) * value_of(right) + value_of(left >> 16) * value_of(right >> 16);
 }
 
+// A sum in INT8 whose left operand is unsigned.
+struct UnsignedSum {
+  UnsignedSum(int start) : value(start) {}
+  operator int() const { return value; }
+
+  int value;
+};
+
+void add_products(UnsignedSum& sum, std::uint32_t left, std::uint32_t right) {
+  for (int shift = 0; shift < 32; shift += 8) {
+    sum.value +=
+        static_cast<std::uint8_t>(left >> shift) * static_cast<std::int8_t>(right >> shift);
+  }
+}
+
 // Adds to a lane's four sums of one 16x8 fragment.
 template <class Sum, class Partial = Sum>
 void accumulate(Sum* sums, const std::array<Depth, 2>& rows, const std::array<Depth, 2>& columns) {
@@ -104,6 +119,11 @@ void accumulate(std::span<Sum> sums, const std::array<Depth, 2>& rows, std::uint
 }
 
 // A lane's two rows of the left operand.
+std::array<Depth, 2> rows_in_memory(std::uint64_t a) {
+  const int row = static_cast<int>(place().thread.x / 32 % 4 * 16) + lane() / 4;
+  return {from_descriptor(a, row), from_descriptor(a, row + 8)};
+}
+
 std::array<Depth, 2> rows_in_registers(const std::uint32_t (&a)[4]) {
   const auto& lanes = exchange({a[0], a[1], a[2], a[3]});
   const int row = lane() / 4;
@@ -123,6 +143,14 @@ void load_matrices(std::span<std::uint32_t> fragment, std::uint32_t row_address,
           lanes[8 * matrix + (transposes ? column : row)][0])[transposes ? row : column];
     };
     fragment[matrix] = element(0) | element(1) << 16;
+  }
+}
+
+void store_matrices(std::uint32_t row_address, const std::uint32_t (&fragment)[4]) {
+  const auto& lanes = exchange({row_address});
+  for (int matrix = 0; matrix < 4; ++matrix) {
+    std::memcpy(shared_at(lanes[8 * matrix + lane() / 4][0]) + lane() % 4 * 4, &fragment[matrix],
+                4);
   }
 }
 
@@ -155,10 +183,11 @@ std::uint32_t clocks() { return clock_counts.at(place().thread.x); }
 
 template <class Sum>
 void start_wgmma(std::span<Sum> sums, std::uint64_t a, std::uint64_t b) {
-  products().add([sums, a, b] {
-    const int row = static_cast<int>(place().thread.x / 32 % 4 * 16) + lane() / 4;
-    accumulate(sums, {from_descriptor(a, row), from_descriptor(a, row + 8)}, b);
-  });
+  products().add([sums, a, b] { accumulate(sums, rows_in_memory(a), b); });
+}
+
+void start_unsigned_wgmma(std::span<int> sums, std::uint64_t a, std::uint64_t b) {
+  products().add([sums, a, b] { accumulate<int, UnsignedSum>(sums, rows_in_memory(a), b); });
 }
 
 template <class Sum>

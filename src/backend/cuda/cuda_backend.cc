@@ -7,6 +7,7 @@
 #include "backend/cuda/fused/workspace.h"
 #include "backend/cuda/on_chip_net.h"
 #include "backend/cuda/pinned_batch.h"
+#include "backend/cuda/tower/tower_net.h"
 
 namespace kiai::backend {
 namespace cuda {
@@ -20,7 +21,8 @@ fused::Family family_for(const Device& device, CudaKernels kernels) {
                             device.name()));
   }
   const bool is_hopper = device.compute_capability() == 90;
-  const bool needs_hopper = kernels == CudaKernels::kOnChip || kernels == CudaKernels::kWgmma;
+  const bool needs_hopper = kernels == CudaKernels::kOnChip || kernels == CudaKernels::kTower ||
+                            kernels == CudaKernels::kWgmma;
   if (kernels == CudaKernels::kAuto ? !is_hopper : !needs_hopper) return fused::Family::kMma;
   if (is_hopper) return fused::Family::kWgmma;
   throw NoDevice(fmt::format(
@@ -36,11 +38,13 @@ struct Card {
     if (fused.limits().family == fused::Family::kWgmma && config.kernels != CudaKernels::kWgmma) {
       on_chip = load_on_chip_kernels(device);
     }
+    if (config.kernels == CudaKernels::kTower) tower = load_tower_kernels(device);
   }
 
   Device device;
   fused::Kernels fused;
   CUmodule on_chip = nullptr;
+  CUmodule tower = nullptr;
   bool prefers_on_chip;
 };
 
@@ -48,9 +52,13 @@ struct CudaNet final : LoadedNet {
   CudaNet(Card& card, const net::Graph& original, const Int8Fit& fit)
       : LoadedNet(original),
         source(std::make_shared<net::Graph>(original)),
-        program(card.device, card.fused, *source, fit),
         prefers_on_chip(card.prefers_on_chip) {
-    if (card.on_chip != nullptr && !program.is_int8()) {
+    if (auto plan = tower::plan_tower(original, fit.ranges); plan && card.tower != nullptr) {
+      tower.emplace(card.device, card.tower, original, fit.ranges, std::move(*plan));
+      return;
+    }
+    program.emplace(card.device, card.fused, *source, fit);
+    if (card.on_chip != nullptr && !program->is_int8()) {
       on_chip = OnChipNet::compile(card.device, card.on_chip, *source);
     }
   }
@@ -59,32 +67,37 @@ struct CudaNet final : LoadedNet {
     return on_chip && OnChipNet::fits(size) && (prefers_on_chip || on_chip->is_fastest_for(boards));
   }
   std::string_view kernels(go::BoardSize size, int boards) const override {
-    return runs_on_chip(size, boards) ? "on-chip" : program.description();
+    if (tower) return tower->is_int8() ? "tower int8" : "tower";
+    return runs_on_chip(size, boards) ? "on-chip" : program->description();
   }
-  bool is_int8() const override { return program.is_int8(); }
+  bool is_int8() const override { return tower ? tower->is_int8() : program->is_int8(); }
   std::shared_ptr<const net::Graph> graph() const override { return source; }
 
   std::shared_ptr<const net::Graph> source;
-  fused::Program program;
+  std::optional<TowerNet> tower;
+  std::optional<fused::Program> program;
   std::unique_ptr<OnChipNet> on_chip;  // Null if the net does not fit that kernel.
   bool prefers_on_chip;
 };
 
 class CudaBatch final : public PinnedBatch {
  public:
-  CudaBatch(Card& card, const BatchShape& shape) : PinnedBatch(shape), card_(card) {}
+  // A lone batch, such as a calibration's, would otherwise queue behind self-play at every layer.
+  CudaBatch(Card& card, const BatchShape& shape)
+      : PinnedBatch(shape), card_(card), stream_(/*is_urgent=*/shape.concurrency == 1) {}
   ~CudaBatch() override { card_.device.bind(); }
 
  private:
   void start(const NetHandle& handle) override {
     const auto& net = dynamic_cast<const CudaNet&>(*handle);
     card_.device.bind();
+    if (net.tower) return net.tower->enqueue(stream_, io_for(size()), shape().concurrency);
     if (net.runs_on_chip(shape().size, size())) {
       return net.on_chip->enqueue(stream_, io_for(size()), shape().concurrency);
     }
     if (!workspace_ || workspace_net_ != net.id()) {
       stream_.wait();
-      workspace_.emplace(card_.device, stream_, net.program, io_for(shape().capacity),
+      workspace_.emplace(card_.device, stream_, *net.program, io_for(shape().capacity),
                          shape().concurrency);
       workspace_net_ = net.id();
     }

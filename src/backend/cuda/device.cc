@@ -142,8 +142,9 @@ void launch(CUfunction kernel, LaunchShape shape, void* args, CUstream stream) {
         "launch a kernel");
 }
 
-Stream::Stream() {
-  check(driver().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "create a stream");
+Stream::Stream(bool is_urgent) {
+  check(driver().cuStreamCreateWithPriority(&stream_, CU_STREAM_NON_BLOCKING, is_urgent ? -1 : 0),
+        "create a stream");
   check(driver().cuEventCreate(&done_, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING),
         "create an event");
 }

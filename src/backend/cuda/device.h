@@ -118,7 +118,8 @@ void launch(CUfunction kernel, LaunchShape shape, void* args, CUstream stream);
 // Independent of every other stream, LibTorch's default one included.
 class Stream {
  public:
-  Stream();
+  // The blocks of an urgent stream start before those that wait in other streams.
+  explicit Stream(bool is_urgent = false);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   // Waits for its work.

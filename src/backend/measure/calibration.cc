@@ -14,9 +14,6 @@ namespace kiai::backend {
 namespace {
 
 constexpr int kNarrowestInt8 = 64;  // Narrower layers are limited by memory, not by arithmetic.
-constexpr int kPositionsToFit = 96;
-constexpr int kPositionsToCheck = 32;
-constexpr double kMostMeanError = 0.02;  // In the win rate, or the worst policy probability.
 
 // See net::Pool.
 constexpr int kMeansRun = 0;
@@ -43,8 +40,6 @@ bool is_transformers_norm(const net::Op* op) {
 
 double mean_error(Backend& backend, const NetHandle& wide, const NetHandle& narrow,
                   std::span<const go::Position> positions, const net::Codec& codec) {
-  // A batch that leaves much of a card idle may not run in INT8.
-  constexpr int kBatchesOfABusyCard = 16;
   const OutputRows expected = evaluate_positions(backend, wide, positions, codec);
   const OutputRows actual =
       evaluate_positions(backend, narrow, positions, codec, kBatchesOfABusyCard);
@@ -64,16 +59,19 @@ RangeFinder::RangeFinder(Backend& backend, const net::Graph& graph) {
   for (const net::Op& op : graph.ops()) {
     probe.add(op);
     const auto* conv = std::get_if<net::Conv>(&op);
-    if (conv == nullptr) continue;
-    const int channels = graph.shape(conv->input).channels;
+    const bool is_pool = std::holds_alternative<net::Pool>(op);
+    if (conv == nullptr && !is_pool) continue;
+    const net::TensorId read = net::operands_of(op).front();
+    const int channels = graph.shape(read).channels;
     if (channels < kNarrowestInt8 || 3 * channels > net::Graph::kMaxChannels) continue;
-    const net::Op* input = graph.maker_of(conv->input);
+    const net::Op* input = graph.maker_of(read);
     const net::Activation activation = activation_of(input);
-    if (conv->kernel == 3 && activation != net::Activation::kIdentity) {
-      largest_[conv->input].assign(channels,
-                                   activation == net::Activation::kRelu ? 0 : kLeastMishOrSilu);
-    } else if (conv->kernel == 1 && takes_means && is_transformers_norm(input)) {
-      sums_[conv->input].resize(channels);
+    // CUDA's tower kernel also pools in INT8.
+    if (is_pool ? activation == net::Activation::kRelu
+                : conv->kernel == 3 && activation != net::Activation::kIdentity) {
+      largest_[read].assign(channels, activation == net::Activation::kRelu ? 0 : kLeastMishOrSilu);
+    } else if (!is_pool && conv->kernel == 1 && takes_means && is_transformers_norm(input)) {
+      sums_[read].resize(channels);
     }
   }
   const std::size_t tensors = largest_.size() + sums_.size();
@@ -84,11 +82,12 @@ RangeFinder::RangeFinder(Backend& backend, const net::Graph& graph) {
   };
   for (const auto& [tensor, largest] : largest_) add_output(tensor, kMaximaRun);
   for (const auto& [tensor, sums] : sums_) add_output(tensor, kMeansRun);
+  for (const net::TensorId output : graph.outputs()) probe.add_output(output);
   probe_ = backend.load(probe);
 }
 
-void RangeFinder::include(const Batch& batch) {
-  for (int row = 0; row < batch.size(); ++row) {
+void RangeFinder::include(const Batch& batch, int rows) {
+  for (int row = 0; row < rows; ++row) {
     auto next = batch.output(row).begin();
     for (auto& [tensor, largest] : largest_) {
       for (float& value : largest) value = std::max(value, *next++);
@@ -97,7 +96,7 @@ void RangeFinder::include(const Batch& batch) {
       for (float& sum : sums) sum += *next++;
     }
   }
-  positions_ += batch.size();
+  positions_ += rows;
 }
 
 // Other positions give larger values, even in a channel that was always zero on these. So every

@@ -8,15 +8,23 @@
 
 namespace kiai::backend {
 
+inline constexpr int kPositionsToFit = 96;  // On each board.
+inline constexpr int kPositionsToCheck = 32;
+inline constexpr double kMostMeanError = 0.02;  // In the win rate, or the worst policy probability.
+// A batch that leaves much of a card idle may not run in INT8.
+inline constexpr int kBatchesOfABusyCard = 16;
+
 // Measures the ranges or means of the tensors that suit INT8 by running the net on `backend`.
 class RangeFinder {
  public:
   RangeFinder(Backend& backend, const net::Graph& graph);
 
-  // Null if no tensor suits INT8.
+  // Null if no tensor suits INT8. Each of its rows ends with the net's own outputs.
   const NetHandle& probe() const { return probe_; }
   // `batch` has been run through the probe.
-  void include(const Batch& batch);
+  void include(const Batch& batch) { include(batch, batch.size()); }
+  // Only its first rows.
+  void include(const Batch& batch, int rows);
   Int8Fit fit() const;
 
  private:

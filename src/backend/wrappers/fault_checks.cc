@@ -92,7 +92,9 @@ class CheckedNet final : public LoadedNet {
     return on_device()->kernels(size, boards);
   }
   bool is_int8() const override { return on_device()->is_int8(); }
+  std::shared_ptr<const net::Graph> graph() const override { return graph_; }
 
+  // The same, without the cost of counting a reference.
   const std::shared_ptr<const net::Graph>& kept_graph() const { return graph_; }
   const NetHandle& on_device() const { return has_left_int8_ ? after_int8_ : loaded_; }
 

@@ -16,6 +16,7 @@ struct MultiDeviceNet final : LoadedNet {
     return by_device[0]->kernels(size, boards);
   }
   bool is_int8() const override { return by_device[0]->is_int8(); }
+  std::shared_ptr<const net::Graph> graph() const override { return by_device[0]->graph(); }
 
   std::vector<NetHandle> by_device;
 };

@@ -64,7 +64,19 @@ inline float2 __half22float2(__half2 pair) { return {pair.x, pair.y}; }
 inline __half2 __hmax2_nan(__half2 pair, __half2 floor) {
   return {pair.x < floor.x ? floor.x : pair.x, pair.y < floor.y ? floor.y : pair.y};
 }
+inline __half2 __hmin2(__half2 pair, __half2 limit) {
+  return {std::fmin(float{pair.x}, float{limit.x}), std::fmin(float{pair.y}, float{limit.y})};
+}
+inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) {
+  return {a.x * b.x + c.x, a.y * b.y + c.y};
+}
+inline __half2 __hfma2_relu(__half2 a, __half2 b, __half2 c) {
+  return __hmax2_nan(__hfma2(a, b, c), {0.0F, 0.0F});
+}
 
+inline std::uint32_t __vmaxu2(std::uint32_t a, std::uint32_t b) {
+  return max(a >> 16, b >> 16) << 16 | max(a & 0xffff, b & 0xffff);
+}
 inline std::uint32_t __float_as_uint(float value) { return std::bit_cast<std::uint32_t>(value); }
 inline std::uint32_t __byte_perm(std::uint32_t low, std::uint64_t high, unsigned choices) {
   std::uint32_t result = 0;

@@ -1,6 +1,7 @@
 // The whole net in one kernel: inputs come straight from host memory, activations never leave
 // shared memory, and outputs go straight back. on_chip_args.h has the layout.
 #include "backend/cuda/kernels/lanes.cuh"
+#include "backend/cuda/kernels/on_chip_args.h"
 #include "backend/cuda/kernels/weight_ring.cuh"
 
 namespace kiai::backend::cuda::on_chip {
@@ -319,7 +320,7 @@ class Group {
 
   const Args& args_;
   SharedMemory<Channels>& shared_;
-  WeightRing<Channels> ring_;
+  WeightRing<SharedMemory<Channels>> ring_;
   Unit* memory_;
   Strip strip_;
   int index_;

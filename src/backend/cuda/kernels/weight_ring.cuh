@@ -3,14 +3,14 @@
 #pragma once
 
 #include "backend/cuda/kernels/hopper_ptx.cuh"
-#include "backend/cuda/kernels/on_chip_args.h"
 
-namespace kiai::backend::cuda::on_chip {
+namespace kiai::backend::cuda {
 
-template <int Channels>
+// `Memory` has the arrays `ring`, `tile_arrived` and `tile_consumed`.
+template <class Memory>
 class WeightRing {
  public:
-  __device__ explicit WeightRing(SharedMemory<Channels>& shared) : shared_(shared) {}
+  __device__ explicit WeightRing(Memory& shared) : shared_(shared) {}
 
   // By one thread, before the block synchronises.
   __device__ void initialize(int reading_warps) const {
@@ -24,17 +24,19 @@ class WeightRing {
     // A fresh barrier counts the phase before its first as complete.
     ptx::wait_barrier(consumed(slot_), lap_ ^ 1);
     ptx::expect_bytes(arrived(slot_), bytes);
-    ptx::start_bulk_copy(ptx::shared_address(shared_.ring[slot_]), tile, bytes, arrived(slot_));
+    ptx::start_bulk_copy(ptx::shared_address(&shared_.ring[slot_]), tile, bytes, arrived(slot_));
     advance();
   }
 
-  // Waits for the next tile and returns its address.
-  __device__ std::uint32_t receive() {
+  // Waits for the next tile.
+  __device__ const auto& receive_tile() {
     ptx::wait_barrier(arrived(slot_), lap_);
-    const std::uint32_t tile = ptx::shared_address(shared_.ring[slot_]);
+    const auto& tile = shared_.ring[slot_];
     advance();
     return tile;
   }
+  // The same, but it returns the tile's address.
+  __device__ std::uint32_t receive() { return ptx::shared_address(&receive_tile()); }
 
   // Hands back the tile that this warp received `age` tiles ago; the newest has age 1.
   __device__ void release(int age) const {
@@ -43,6 +45,8 @@ class WeightRing {
   }
 
  private:
+  static constexpr int kRingTiles = sizeof(Memory::tile_arrived) / sizeof(std::uint64_t);
+
   __device__ std::uint32_t arrived(int slot) const {
     return ptx::shared_address(&shared_.tile_arrived[slot]);
   }
@@ -55,9 +59,9 @@ class WeightRing {
     lap_ ^= 1;
   }
 
-  SharedMemory<Channels>& shared_;
+  Memory& shared_;
   int slot_ = 0;
   std::uint32_t lap_ = 0;
 };
 
-}  // namespace kiai::backend::cuda::on_chip
+}  // namespace kiai::backend::cuda
