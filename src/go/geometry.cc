@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <memory>
 #include <mutex>
 
@@ -45,12 +46,33 @@ Geometry::Geometry(BoardSize size)
   }
 }
 
+// The same as adding around(reached) & within until nothing changes. Word by word it stays in
+// registers, and skips the words that a small board leaves empty.
 PointSet Geometry::flood(const PointSet& seeds, const PointSet& within) const {
-  for (PointSet reached = seeds;;) {
-    const PointSet fresh = (around(reached) & within) - reached;
-    if (fresh.none()) return reached;
-    reached |= fresh;
+  using Word = std::uint64_t;
+  using Words = std::array<Word, sizeof(PointSet) / sizeof(Word)>;
+  const auto first_column = std::bit_cast<Words>(first_column_);
+  const auto open = std::bit_cast<Words>(within & all_points_);
+  auto reached = std::bit_cast<Words>(seeds);
+  const int width = size_.width;
+  const int words = (size_.area() + 63) / 64;
+  for (Word fresh = 1; fresh != 0;) {
+    fresh = 0;
+    Word before = 0;
+    for (int i = 0; i < words; ++i) {
+      const Word here = reached[i];
+      const Word after = i + 1 < words ? reached[i + 1] : 0;
+      const Word after_first = i + 1 < words ? first_column[i + 1] : 0;
+      const Word right = (here << 1 | before >> 63) & ~first_column[i];
+      const Word left = (here & ~first_column[i]) >> 1 | (after & ~after_first) << 63;
+      const Word down = here << width | before >> (64 - width);
+      const Word up = here >> width | after << (64 - width);
+      const Word added = (right | left | down | up) & open[i] & ~here;
+      before = reached[i] = here | added;
+      fresh |= added;
+    }
   }
+  return std::bit_cast<PointSet>(reached);
 }
 
 }  // namespace kiai::go

@@ -119,9 +119,7 @@ void GoSearch::begin_turn(int visits, std::uint64_t seed, const go::Ownership& p
   const go::PointSet pointless = go::pointless_moves(position(), pass_alive);
   go::MoveBuffer excluded;
   std::size_t count = 0;
-  for (go::Point point = 0; point < position().board().area(); ++point) {
-    if (pointless[point]) excluded[count++] = point;
-  }
+  pointless.for_each([&](go::Point point) { excluded[count++] = point; });
   begin(visits, seed, {excluded.data(), count});
 }
 

@@ -72,6 +72,15 @@ Point Board::ko_captured_by(Point point, Color color) const {
 }
 
 std::uint64_t Board::hash_after(Point point, Color color) const {
+  // Most moves remove nothing, which this finds without a branch for each neighbour.
+  bool may_capture = false;
+  bool is_shut_in = true;
+  for (const Point neighbor : neighbors(point)) {
+    may_capture |= liberties(neighbor) == 1;
+    is_shut_in &= at(neighbor) == opponent(color);
+  }
+  if (!may_capture && !is_shut_in) return hash_ ^ stone_key(point, color);
+
   const bool suicide = is_suicide(point, color);
   const Color doomed = suicide ? color : opponent(color);
   std::uint64_t hash = suicide ? hash_ : hash_ ^ stone_key(point, color);

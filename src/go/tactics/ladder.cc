@@ -4,8 +4,10 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <span>
 
 #include "base/random.h"
+#include "go/tactics/ladder_cache.h"
 #include "go/tactics/ladder_reader.h"
 
 namespace kiai::go {
@@ -54,13 +56,17 @@ class LadderTable {
   std::array<Slot, 1 << 17> slots_;
 };
 
-// Calls visit(stone) once for each chain with at most `limit` liberties.
-template <class Visit>
-void for_each_weak_chain(const Board& board, int limit, Visit visit) {
-  // Few stones pass the first test, so it is well predicted.
+// One stone of each chain with at most `limit` liberties.
+std::span<const Point> weak_chains(const Board& board, int limit, MoveBuffer& buffer) {
+  std::size_t count = 0;
   (board.points_of(Color::kBlack) | board.points_of(Color::kWhite)).for_each([&](Point stone) {
-    if (board.liberties(stone) <= limit && board.chain_of(stone) == stone) visit(stone);
+    // Counting saves a branch that cannot be predicted.
+    const bool is_weak = board.liberties(stone) <= limit;
+    const bool is_first = board.chain_of(stone) == stone;
+    buffer[count] = stone;
+    count += static_cast<std::size_t>(is_weak && is_first);
   });
+  return {buffer.data(), count};
 }
 
 Point only_liberty(const Board& board, Point chain) {
@@ -90,15 +96,16 @@ bool is_ladder_step(const Board& board, Point point) {
 
 void add_lost_runs(const Position& position, PointSet& futile) {
   const Board& board = position.board();
-  for_each_weak_chain(board, 1, [&](Point chain) {
-    if (board.at(chain) != position.to_move()) return;
+  MoveBuffer buffer;
+  for (const Point chain : weak_chains(board, 1, buffer)) {
+    if (board.at(chain) != position.to_move()) continue;
     const Point run = only_liberty(board, chain);
-    if (!is_ladder_step(board, run)) return;
+    if (!is_ladder_step(board, run)) continue;
     LadderReader reader(board);
-    if (!reader.is_caught_running(chain)) return;
+    if (!reader.is_caught_running(chain)) continue;
     reader.set_horizon({.moves = kShortLadderMoves, .is_caught = false});
     if (!reader.is_caught_running(chain)) futile.set(run);
-  });
+  }
 }
 
 void add_broken_chases(const Position& position, PointSet& futile) {
@@ -123,22 +130,23 @@ void add_broken_chases(const Position& position, PointSet& futile) {
 }  // namespace
 
 Ladders read_ladders(const Board& board, Point ko_point) {
+  MoveBuffer buffer;
+  const std::span<const Point> chains = weak_chains(board, 2, buffer);
+  std::array<LadderVerdict, kMaxArea> verdicts;
+  judge_ladders(board, chains, verdicts);
+
   Ladders ladders;
-  LadderReader reader(board);
-  for_each_weak_chain(board, 2, [&](Point chain) {
-    bool is_caught = false;
-    if (board.liberties(chain) == 1) {
-      is_caught = reader.is_caught(chain);
-    } else {
-      auto& starts = board.at(chain) == Color::kWhite ? ladders.black_starts : ladders.white_starts;
-      for (const Point atari : reader.liberties_of(chain)) {
-        if (atari == ko_point || !reader.is_caught_by(chain, atari)) continue;
-        starts.set(atari);
-        is_caught = true;
-      }
+  for (std::size_t i = 0; i < chains.size(); ++i) {
+    const Point chain = chains[i];
+    bool is_caught = verdicts[i].is_lost_in_atari;
+    auto& starts = board.at(chain) == Color::kWhite ? ladders.black_starts : ladders.white_starts;
+    for (const Point atari : verdicts[i].ataris) {
+      if (atari == kNoMove || atari == ko_point) continue;
+      starts.set(atari);
+      is_caught = true;
     }
     if (is_caught) board.for_each_stone(chain, [&](Point stone) { ladders.stones.set(stone); });
-  });
+  }
   return ladders;
 }
 

@@ -1,5 +1,5 @@
-// Ladder reading, with exactly the verdicts that KataGo's nets were trained on. Reading does not
-// allocate, and any thread may call these.
+// Ladder reading, with exactly the verdicts that KataGo's nets were trained on. Any thread may call
+// these, and they allocate only its cache of verdicts.
 #pragma once
 
 #include "go/rules/position.h"

@@ -1,11 +1,13 @@
 // A board for reading ahead. It keeps no chains, so a move costs little to make and to take back;
-// liberties are found on demand, by walks that stop as soon as enough are known.
+// liberties are found on demand, by walks that stop as soon as enough are known. No processor can
+// predict the colour of a neighbour, so the loops count where they might branch.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "go/rules/board.h"
 
@@ -17,14 +19,23 @@ class LadderBoard {
   using Spot = std::int16_t;
 
   static constexpr int kStride = kMaxSide + 1;
-  static constexpr std::array<int, 4> kSteps{-kStride, -1, 1, kStride};
   static constexpr Spot kNoSpot = 0;
   static constexpr int kMaxMoves = kMaxArea * 3 / 2 + 2;  // Not yet taken back.
 
-  struct Liberties {
-    std::array<Spot, 4> spots{};
+  template <int Room>
+  struct List {
+    std::array<Spot, Room + 1> spots;
     int count = 0;
+
+    void add_if(bool is_wanted, Spot spot) {
+      spots[count] = spot;
+      count += static_cast<int>(is_wanted);
+    }
+    const Spot* begin() const { return spots.data(); }
+    const Spot* end() const { return spots.data() + count; }
   };
+  using Few = List<7>;
+  using Many = List<kMaxArea>;
 
   // False for a move that was refused.
   struct Played {
@@ -46,56 +57,64 @@ class LadderBoard {
   Spot spot_of(Point point) const {
     return (size_.y_of(point) + 1) * kStride + size_.x_of(point) + 1;
   }
-  Point point_of(Spot spot) const { return size_.point(spot % kStride - 1, spot / kStride - 1); }
+  Point point_of(Spot spot) const {
+    const unsigned from_corner = spot - kStride - 1;
+    return from_corner - from_corner / kStride * (kStride - size_.width);
+  }
   Color at(Spot spot) const { return colors_[spot]; }
 
-  int count_neighbors(Spot spot, Color color) const {
-    int count = 0;
-    for (const int step : kSteps) count += static_cast<int>(at(spot + step) == color);
-    return count;
-  }
+  // The points whose neighbours were looked at since the last call.
+  PointSet take_visited() { return std::exchange(visited_, {}); }
 
-  Liberties empty_neighbors(Spot spot) const {
-    Liberties found;
-    for (const int step : kSteps) {
-      found.spots[found.count] = spot + step;
-      found.count += static_cast<int>(at(spot + step) == Color::kEmpty);
-    }
+  Few neighbors(Spot spot, Color color) {
+    Few found;
+    visit(spot, [&](Spot next) { found.add_if(at(next) == color, next); });
     return found;
   }
 
-  // Lists a chain. The list lasts until the next walk.
-  std::span<const Spot> chain(Spot stone) {
-    return walk(stone, [](Spot /*liberty*/) { return false; });
+  int count_neighbors(Spot spot, Color color) {
+    int count = 0;
+    visit(spot, [&](Spot next) { count += static_cast<int>(at(next) == color); });
+    return count;
   }
 
   // Stops at `limit`, which is at most 4.
-  Liberties liberties(Spot stone, int limit) {
-    Liberties found;
-    walk(stone, [&](Spot liberty) {
-      const auto& [first, second, third, fourth] = found.spots;
-      if (liberty == first || liberty == second || liberty == third) return false;
-      found.spots[found.count++] = liberty;
-      return found.count == limit;
-    });
+  Few liberties(Spot stone, int limit) {
+    Few found;
+    Many stones;
+    walk(stone, stones, Color::kEmpty, found, limit);
+    found.count = std::min(found.count, limit);
     return found;
   }
 
   // kNoSpot unless the chain is in atari.
   Spot last_liberty(Spot stone) {
-    if (count_neighbors(stone, Color::kEmpty) >= 2) return kNoSpot;
-    const Liberties found = liberties(stone, 2);
+    const Few found = liberties(stone, 2);
     return found.count == 1 ? found.spots[0] : kNoSpot;
+  }
+
+  // The last liberty of each enemy chain in atari that touches `stone`, or any stone of its chain.
+  Many captures_beside(Spot stone, bool whole_chain) {
+    Many enemies;
+    Many stones;
+    walk(stone, stones, opponent(at(stone)), enemies, whole_chain ? kMaxArea : 0);
+    const std::uint32_t first_walk = walks_;
+    Many captures;
+    for (const Spot enemy : enemies) {
+      // If a later walk has met it, that walk was over its chain.
+      if (met_by_[enemy] != first_walk) continue;
+      const Spot liberty = last_liberty(enemy);
+      if (liberty != kNoSpot) captures.add_if(std::ranges::count(captures, liberty) == 0, liberty);
+    }
+    return captures;
   }
 
   // Takes an empty spot, and refuses suicide.
   Played play(Spot spot, Color color) {
     Played played{spot};
     colors_[spot] = color;
-    for (const int step : kSteps) {
-      if (at(spot + step) == opponent(color) && !breathes(spot + step)) {
-        played.captured += capture(spot + step);
-      }
+    for (const Spot next : neighbors(spot, opponent(color))) {
+      if (at(next) != Color::kEmpty && !breathes(next)) played.captured += capture(next);
     }
     if (played.captured == 0 && !breathes(spot)) {
       colors_[spot] = Color::kEmpty;
@@ -119,41 +138,49 @@ class LadderBoard {
   static constexpr int kSpots = (kMaxSide + 2) * kStride + 1;
   static constexpr auto kBorder = static_cast<Color>(3);
 
-  // Spreads over a chain until is_enough(liberty), and returns the stones it reached. They count as
-  // border meanwhile, which saves a set of those seen.
-  template <class IsEnough>
-  std::span<const Spot> walk(Spot stone, IsEnough is_enough) {
+  // The only way from one spot to another, so that visited_ misses nothing.
+  template <class Look>
+  void visit(Spot spot, Look look) {
+    visited_.set(point_of(spot));
+    for (const int step : {-kStride, -1, 1, kStride}) look(static_cast<Spot>(spot + step));
+  }
+
+  // Spreads from `stone` over its chain, and lists the chain's neighbours of the colour `sought`.
+  // It stops after the stone with which it has found `enough` of them.
+  template <class Found>
+  void walk(Spot stone, Many& stones, Color sought, Found& found, int enough) {
     const Color color = at(stone);
-    std::size_t count = 0;
-    const auto reach = [&](Spot spot) { colors_[walked_[count++] = spot] = kBorder; };
-    const auto stops_at = [&](Spot spot) {
-      if (at(spot) == color) reach(spot);
-      return at(spot) == Color::kEmpty && is_enough(spot);
-    };
-    reach(stone);
-    for (std::size_t i = 0; i < count; ++i) {
-      const Spot spot = walked_[i];
-      if (std::ranges::any_of(kSteps, [&](int step) { return stops_at(spot + step); })) break;
-    }
-    for (std::size_t i = 0; i < count; ++i) colors_[walked_[i]] = color;
-    return {walked_.data(), count};
+    const std::uint32_t walk = met_by_[stone] = ++walks_;
+    stones.add_if(true, stone);
+    int done = 0;
+    do {
+      visit(stones.spots[done++], [&](Spot next) {
+        const bool is_new = std::exchange(met_by_[next], walk) != walk;
+        const Color there = at(next);
+        stones.add_if(is_new & (there == color), next);
+        found.add_if(is_new & (there == sought), next);
+      });
+    } while ((done < stones.count) & (found.count < enough));
   }
 
-  bool breathes(Spot stone) {
-    return count_neighbors(stone, Color::kEmpty) > 0 || liberties(stone, 1).count > 0;
-  }
+  bool breathes(Spot stone) { return liberties(stone, 1).count > 0; }
 
+  // Takes a chain without liberties.
   int capture(Spot stone) {
-    const std::span<const Spot> stones = chain(stone);
+    Few none;
+    Many stones;
+    walk(stone, stones, Color::kEmpty, none, 1);
     for (const Spot spot : stones) colors_[captured_[captured_count_++] = spot] = Color::kEmpty;
-    return static_cast<int>(stones.size());
+    return stones.count;
   }
 
   BoardSize size_;
   std::array<Color, kSpots> colors_;
-  std::array<Spot, kMaxArea> walked_;
+  std::array<std::uint32_t, kSpots> met_by_{};  // The number of the last walk that met each spot.
+  std::uint32_t walks_ = 0;
   std::array<Spot, kMaxArea + kMaxMoves> captured_;
   int captured_count_ = 0;
+  PointSet visited_;
 };
 
 }  // namespace kiai::go

@@ -54,12 +54,11 @@ void LadderReader::aim_at(Point stone) {
 bool LadderReader::defender_loses(Spot liberty, Spot tip, int depth) {
   if (depth >= horizon_.moves) return horizon_.is_caught;
   if (extension_frees(liberty)) return false;
-  Captures buffer;
-  const std::span<const Spot> captures = find_captures(tip, buffer);
+  const LadderBoard::Many captures = find_captures(tip);
   for (const Spot capture : captures) {
     if (capture != liberty && !defence_fails(capture, false, depth)) return false;
   }
-  const bool is_plain = captures.empty() && board_.count_neighbors(liberty, defender_) == 1;
+  const bool is_plain = captures.count == 0 && board_.count_neighbors(liberty, defender_) == 1;
   return defence_fails(liberty, is_plain, depth);
 }
 
@@ -75,8 +74,8 @@ bool LadderReader::defence_fails(Spot move, bool is_plain, int depth) {
 
 bool LadderReader::attacker_wins(Spot tip, int depth, Spot banned) {
   if (depth >= horizon_.moves) return horizon_.is_caught;
-  const Liberties liberties =
-      tip == LadderBoard::kNoSpot ? board_.liberties(prey_, 3) : board_.empty_neighbors(tip);
+  const Liberties liberties = tip == LadderBoard::kNoSpot ? board_.liberties(prey_, 3)
+                                                          : board_.neighbors(tip, Color::kEmpty);
   if (liberties.count != 2) return liberties.count < 2;
 
   // The liberty with more room behind it is the likelier atari.
@@ -108,39 +107,24 @@ bool LadderReader::attack_works(Spot move, Spot other_liberty, Spot tip, int dep
 }
 
 // The points at which the defender takes a chain that touches the prey.
-auto LadderReader::find_captures(Spot tip, Captures& captures) -> std::span<const Spot> {
-  std::array<Spot, kMaxArea> stones;
-  stones[0] = tip;
-  Spot* last = stones.data() + 1;
-  if (tip == LadderBoard::kNoSpot) last = std::ranges::copy(board_.chain(prey_), stones.data()).out;
-
-  Spot* end = captures.data();
-  for (const Spot stone : std::span(stones.data(), last)) {
-    for (const int step : LadderBoard::kSteps) {
-      if (board_.at(stone + step) != attacker_) continue;
-      const Spot capture = board_.last_liberty(stone + step);
-      if (capture == LadderBoard::kNoSpot) continue;
-      if (std::find(captures.data(), end, capture) == end) *end++ = capture;
-    }
-  }
-  return {captures.data(), end};
+LadderBoard::Many LadderReader::find_captures(Spot tip) {
+  const bool whole_chain = tip == LadderBoard::kNoSpot;
+  return board_.captures_beside(whole_chain ? prey_ : tip, whole_chain);
 }
 
 // Whether extending is sure to give three liberties.
 bool LadderReader::extension_frees(Spot liberty) {
   int gained = board_.count_neighbors(liberty, Color::kEmpty);
   if (gained >= 3) return true;
-  const bool joins = board_.count_neighbors(liberty, defender_) > 1;
-  int captured = 0;
-  for (const int step : LadderBoard::kSteps) {
-    const Spot next = liberty + step;
-    if (board_.at(next) == attacker_) {
-      captured += static_cast<int>(board_.last_liberty(next) != LadderBoard::kNoSpot);
-    } else if (joins && board_.at(next) == defender_) {
-      gained = std::max(gained, board_.liberties(next, 4).count - 1);
-    }
+  if (const LadderBoard::Few joined = board_.neighbors(liberty, defender_); joined.count > 1) {
+    for (const Spot stone : joined) gained = std::max(gained, board_.liberties(stone, 4).count - 1);
   }
-  return captured + gained >= 3;
+  const LadderBoard::Few attackers = board_.neighbors(liberty, attacker_);
+  if (gained >= 3 || gained + attackers.count < 3) return gained >= 3;
+  for (const Spot stone : attackers) {
+    gained += static_cast<int>(board_.last_liberty(stone) != LadderBoard::kNoSpot);
+  }
+  return gained >= 3;
 }
 
 // Both liberties are kos for the attacker, and the defender can neither connect out nor capture.
@@ -161,9 +145,8 @@ bool LadderReader::is_double_ko_death(const Liberties& liberties) {
     return holds_after(liberty, attacker_, takes_ko) &&
            holds_after(liberty, defender_, stays_short);
   };
-  Captures buffer;
   return is_dead_end(liberties.spots[0]) && is_dead_end(liberties.spots[1]) &&
-         find_captures(LadderBoard::kNoSpot, buffer).empty();
+         find_captures(LadderBoard::kNoSpot).count == 0;
 }
 
 }  // namespace kiai::go

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <span>
 
 #include "go/tactics/ladder_board.h"
 
@@ -31,10 +30,12 @@ class LadderReader {
   // Whether a chain in atari can extend, and is lost if it does.
   bool is_caught_running(Point stone);
 
+  // The answers since the last call depend only on these points and their neighbours.
+  PointSet take_visited() { return board_.take_visited(); }
+
  private:
   using Spot = LadderBoard::Spot;
-  using Liberties = LadderBoard::Liberties;
-  using Captures = std::array<Spot, kMaxArea / 2 + 1>;
+  using Liberties = LadderBoard::Few;
 
   // A ladder mostly grows by one stone, with no attacker beside it in atari. All that matters then
   // lies around that stone, the `tip`, so a step takes constant time. Otherwise tip is kNoSpot.
@@ -43,7 +44,7 @@ class LadderReader {
   bool attacker_wins(Spot tip, int depth, Spot banned);
   bool attack_works(Spot move, Spot other_liberty, Spot tip, int depth);
 
-  std::span<const Spot> find_captures(Spot tip, Captures& captures);
+  LadderBoard::Many find_captures(Spot tip);
   bool extension_frees(Spot liberty);
   bool is_double_ko_death(const Liberties& liberties);
   void aim_at(Point stone);

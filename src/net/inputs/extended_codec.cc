@@ -2,32 +2,39 @@
 
 #include <algorithm>
 
+#include "go/tactics/benson.h"
 #include "go/tactics/ladder.h"
-#include "go/tactics/life.h"
 #include "net/inputs/codec_parts.h"
 
 namespace kiai::net::extended {
 namespace {
 
-constexpr std::uint32_t bit_if(bool is_set, int plane) { return is_set ? 1U << plane : 0; }
-
 void add_tactics(const go::Position& position, int symmetry, NetInput input) {
   const go::Board& board = position.board();
   const go::Color mover = position.to_move();
-  const go::Ladders ladders = go::recall_ladders(position, 0);
-  const go::Ownership pass_alive = go::pass_alive_area(position);
-  const bool are_stones_free = position.phase() == go::Encore::kLastPhase;
   const std::span<const go::Point> turned = board.geometry().symmetry(symmetry);
+  const auto mark = [&](go::Point point, Plane plane) {
+    input.points[turned[point]] |= 1U << plane;
+  };
+  const auto mark_all = [&](const go::PointSet& points, Plane plane) {
+    points.for_each([&](go::Point point) { mark(point, plane); });
+  };
+
+  const go::Ladders ladders = go::read_ladders(board, position.ko_point());
+  mark_all(ladders.stones, kLaddered);
+  mark_all(ladders.starts(mover), kStartsLadder);
+  const bool suicide = position.rules().suicide;
+  mark_all(go::pass_alive_points(board, mover, suicide), kOwnPassAlive);
+  mark_all(go::pass_alive_points(board, go::opponent(mover), suicide), kEnemyPassAlive);
+
+  if (position.phase() == 0) return;
+  const bool are_stones_free = position.phase() == go::Encore::kLastPhase;
   for (go::Point point = 0; point < board.area(); ++point) {
-    const bool is_free = are_stones_free && board.at(point) != go::Color::kEmpty &&
-                         board.at(point) != position.stone_at_phase_two(point);
-    input.points[turned[point]] |=
-        bit_if(ladders.stones[point], kLaddered) |
-        bit_if(ladders.starts(mover)[point], kStartsLadder) |
-        bit_if(pass_alive[point] == mover, kOwnPassAlive) |
-        bit_if(pass_alive[point] == go::opponent(mover), kEnemyPassAlive) |
-        bit_if(position.is_recapture_blocked(point), kRecaptureBlocked) |
-        bit_if(is_free, kFreeStone);
+    if (position.is_recapture_blocked(point)) mark(point, kRecaptureBlocked);
+    if (are_stones_free && board.at(point) != go::Color::kEmpty &&
+        board.at(point) != position.stone_at_phase_two(point)) {
+      mark(point, kFreeStone);
+    }
   }
 }
 

@@ -2,7 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include <thread>
+#include <vector>
+
 #include "base/random.h"
+#include "go/random_play.h"
 #include "go/tactics/naive_ladders.h"
 #include "support/boards.h"
 
@@ -84,6 +88,58 @@ TEST(Ladder, AgreesWithAPlainReaderInRandomGames) {
     }
   }
   EXPECT_GT(caught, 5'000);
+}
+
+// Siblings share most verdicts, so each would be given another's if a reading overlooked a point.
+TEST(Ladder, IsReadAnewAfterAnyMoveThatMatters) {
+  Random random(6);
+  int changed = 0;
+  for (int game = 0; game < 60; ++game) {
+    const BoardSize size{4 + random.below(6), 4 + random.below(6)};
+    Position parent(size, {.ko = KoRule::kSimple});
+    for (int turn = size.area() / 3 + random.below(size.area() / 2); turn > 0; --turn) {
+      parent.play(random_stone(parent, random, true));
+    }
+    const Ladders before = read_ladders(parent.board(), kNoMove);
+    MoveBuffer buffer;
+    for (const Move move : parent.legal_moves(buffer)) {
+      Position child = parent;
+      child.play(move);
+      const Ladders expected = NaiveLadders::read(child.board(), kNoMove);
+      ASSERT_EQ(read_ladders(child.board(), kNoMove), expected) << draw(child.board());
+      changed += static_cast<int>(expected != before);
+    }
+  }
+  EXPECT_GT(changed, 500);
+}
+
+TEST(Ladder, DependsOnTheShapeOfTheBoard) {
+  for (int height = 4; height <= kMaxSide; ++height) {
+    // The chase runs down the board, and on the taller ones it meets the white stone.
+    Board board({kMaxSide, height});
+    for (const Point point : {2, kMaxSide + 1, 3}) board.place(point, Color::kBlack);
+    board.place(kMaxSide + 2, Color::kWhite);
+    if (height > 10) board.place(board.size().point(11, 10), Color::kWhite);
+    EXPECT_EQ(read_ladders(board, kNoMove), NaiveLadders::read(board, kNoMove)) << draw(board);
+  }
+}
+
+TEST(Ladder, ThreadsThatReadAtOnceGetTheSameVerdicts) {
+  Random random(7);
+  Position position({9, 9}, {});
+  std::vector<std::pair<Board, Ladders>> cases;
+  for (int turn = 0; turn < 80; ++turn) {
+    position.play(random_stone(position, random, true));
+    cases.emplace_back(position.board(), NaiveLadders::read(position.board(), kNoMove));
+  }
+  std::vector<std::jthread> threads(8);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (int round = 0; round < 20; ++round) {
+        for (const auto& [board, known] : cases) ASSERT_EQ(read_ladders(board, kNoMove), known);
+      }
+    });
+  }
 }
 
 TEST(LadderGuard, BansOnlyLongFutileLadders) {

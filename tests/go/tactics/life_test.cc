@@ -4,6 +4,8 @@
 
 #include "go/counting/scoring.h"
 #include "go/random_play.h"
+#include "go/tactics/benson.h"
+#include "go/tactics/naive_life.h"
 #include "support/boards.h"
 
 namespace kiai::test {
@@ -119,6 +121,34 @@ TEST(PassAlive, ChainsSurviveAnyAttackWhileTheirOwnerPasses) {
     stones += expect_survival_by_passing(position, kWhite, random);
   }
   EXPECT_GT(stones, 2000);
+}
+
+TEST(PassAlive, AgreesWithAPlainVersionInRandomGames) {
+  Random random(2);
+  int points = 0;
+  for (int game = 0; game < 150; ++game) {
+    const int most = game % 10 == 0 ? kMaxSide : 8;
+    const BoardSize size = game == 0
+                               ? BoardSize{19, 19}
+                               : BoardSize{2 + random.below(most - 1), 2 + random.below(most - 1)};
+    Position position(size, {.ko = KoRule::kSimple});
+    // A player who often passes leaves the other wide eyes with prisoners in them.
+    const double pass_share = game % 3 * 0.3;
+    for (int turn = 0; turn < 3 * size.area(); ++turn) {
+      const bool passes = position.to_move() == kWhite && random.chance(pass_share);
+      position.play(passes ? kPass : random_stone(position, random, true));
+      if (!random.chance(10.0 / size.area())) continue;
+      const Board& board = position.board();
+      const bool suicide = random.chance(0.5);
+      const PointSet black = pass_alive_points(board, kBlack, suicide);
+      const PointSet white = pass_alive_points(board, kWhite, suicide);
+      ASSERT_EQ(black, naive_pass_alive(board, kBlack, suicide)) << draw(board);
+      ASSERT_EQ(white, naive_pass_alive(board, kWhite, suicide)) << draw(board);
+      ASSERT_TRUE((black & white).none()) << draw(board);
+      points += (black | white).count();
+    }
+  }
+  EXPECT_GT(points, 20'000);
 }
 
 }  // namespace
