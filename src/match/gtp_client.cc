@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/os/system.h"
 #include "base/text/text.h"
 
 namespace kiai::match {
@@ -17,7 +16,7 @@ constexpr std::size_t kMaxGtpReplyBytes = 1 << 20;
 
 std::string GtpClient::ask(const std::string& command) {
   send(command);
-  while (!interrupted()) {
+  while (!should_stop_ || !should_stop_()) {
     if (const std::optional<std::string> reply = poll()) return *reply;
   }
   throw WaitInterrupted();

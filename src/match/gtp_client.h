@@ -2,8 +2,10 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "base/active_stopwatch.h"
 #include "base/os/subprocess.h"
@@ -16,8 +18,12 @@ struct WaitInterrupted : std::exception {};
 // Every call throws if the engine dies, refuses the command or takes too long.
 class GtpClient {
  public:
-  GtpClient(const std::string& program, double timeout_seconds)
-      : program_(program), timeout_seconds_(timeout_seconds), process_(program) {}
+  // `ask` gives up once `should_stop`, which may be empty, says so.
+  GtpClient(const std::string& program, double timeout_seconds, std::function<bool()> should_stop)
+      : program_(program),
+        timeout_seconds_(timeout_seconds),
+        should_stop_(std::move(should_stop)),
+        process_(program) {}
 
   // Sends `command` and waits for the reply.
   std::string ask(const std::string& command);
@@ -33,6 +39,7 @@ class GtpClient {
 
   std::string program_;
   double timeout_seconds_;
+  std::function<bool()> should_stop_;
   Subprocess process_;
 
   std::string command_;

@@ -25,7 +25,9 @@ const char* nearest_kgs_rules(const go::Rules& rules) {
 class GtpGamePlayer : public GamePlayer {
  public:
   GtpGamePlayer(const GtpPlayer& player, const MatchConfig& config)
-      : program_(player.command), engine_(program_, player.timeout_seconds), config_(config) {
+      : program_(player.command),
+        engine_(program_, player.timeout_seconds, config.should_stop),
+        config_(config) {
     const std::string commands = engine_.ask("list_commands");
     for (const std::string_view command : split_words(commands)) commands_.emplace(command);
   }
