@@ -19,7 +19,8 @@ stage() { say "== $1 (${SECONDS} s)"; }
 install_for_build
 install_packages libgtest-dev libgmock-dev clang-format-19 clang-tidy-19 shellcheck gnugo \
   goban-original-games libboost-context-dev flake8 mypy libclang-19-dev llvm-19-dev \
-  ocl-icd-libopencl1 pocl-opencl-icd pkgconf groff-base zsh fish
+  ocl-icd-libopencl1 pocl-opencl-icd pkgconf groff-base zsh fish pybind11-dev python3-dev \
+  python3-numpy python3-pytest python3-torch
 install_for_training
 fetch_nats_server
 command -v chromium >/dev/null || install_packages chromium
@@ -60,6 +61,8 @@ if [[ $tests == full ]]; then
   done
   stage "Packages"
   scripts/check_packages.sh
+  stage "The Python wheel"
+  scripts/check_wheel.sh
 fi
 
 stage "Lint"

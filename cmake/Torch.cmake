@@ -5,7 +5,7 @@
 # the trainer needs only the headers of any toolkit from 12.4 on, for deps::torch_cuda.
 
 set(KIAI_TORCH_DIR "" CACHE PATH "A folder that holds LibTorch's include/ and lib/")
-set(KIAI_PYTHON "" CACHE FILEPATH "The Python whose PyTorch to use; by default python3")
+set(KIAI_PYTHON "" CACHE FILEPATH "The Python for PyTorch and for the package; by default python3")
 
 # Asks where the package is without importing it, which takes seconds.
 function(kiai_find_pytorch result)

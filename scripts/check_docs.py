@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-FOLDERS = "cmake docs examples experiments nets packaging scripts src tests web".split()
+FOLDERS = "cmake docs examples experiments nets packaging python scripts src tests web".split()
 FENCE = re.compile(r"^ *```.*?^ *```", re.MULTILINE | re.DOTALL)
 CODE = re.compile(rf"{FENCE.pattern}|`[^`]+`", FENCE.flags)
 HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)

@@ -11,8 +11,8 @@ find src tests scripts examples -regex '.*\.\(h\|c\|cc\|cu\|cuh\)' -print0 |
   xargs -0 clang-format-19 --dry-run -Werror
 shellcheck --external-sources run.sh test.sh .ci/run scripts/*.sh experiments/*.sh tests/install/*.sh \
   packaging/launchers/start-kiai
-flake8 --max-line-length 100 --extend-ignore E203 scripts examples
-mypy --strict --cache-dir build/mypy scripts/*.py examples/*.py
+flake8 --max-line-length 100 --extend-ignore E203 scripts examples python tests/python
+MYPYPATH=python mypy --strict --cache-dir build/mypy scripts/*.py examples/*.py examples/python python/kiai
 npm run --prefix tests/clients --silent lint
 npm run --prefix web --silent lint
 

@@ -124,7 +124,7 @@ install_for_web_app() {
 build_preset() {
   (
     cd "$root" || exit
-    cmake --preset "$@" | { grep -E '^-- (CUDA back end|OpenCL back end|Trainer|Web app):' || true; } &&
+    cmake --preset "$@" | { grep -E '^-- (CUDA back end|OpenCL back end|Trainer|Web app|Python package):' || true; } &&
       cmake --build --preset "$1" --parallel "$(nproc)"
   ) </dev/null >&2
 }

@@ -9,6 +9,9 @@ if(EMSCRIPTEN)
 else()
   list(APPEND absent_layers browser)
 endif()
+if(NOT TARGET pybind11::module)
+  list(APPEND absent_layers python)
+endif()
 
 # kiai_layer(NAME [USES LAYER...] [LINKS LIBRARY...] [EXCEPT FOLDER...]) makes one static library of
 # the folder NAME, whose namespace is kiai::NAME. The folders after EXCEPT are built only under some
@@ -70,10 +73,11 @@ kiai_layer(hosting USES http rating EXCEPT nats)
 kiai_layer(train USES hosting EXCEPT learner/cuda learner/torch)
 kiai_layer(experiment USES train)
 kiai_layer(web_api USES app download hosting)
+kiai_layer(python USES api data match LINKS pybind11::module)
 kiai_layer(cli USES download experiment library life match protocol web_api LINKS deps::cli11 EXCEPT main ${absent_commands})
 
 # No inner loop lives in these, and optimising them fully takes a quarter of the build.
-foreach(layer engine review library app browser protocol api http download hosting train experiment web_api cli)
+foreach(layer engine review library app browser protocol api http download hosting train experiment web_api python cli)
   if(TARGET kiai_${layer})
     target_compile_options(kiai_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
@@ -148,6 +152,10 @@ target_link_libraries(libkiai PRIVATE kiai_engine)
 target_link_options(libkiai PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/kiai.map)
 set_target_properties(libkiai PROPERTIES OUTPUT_NAME kiai EXPORT_NAME kiai SOVERSION 1
                                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(TARGET kiai_python)
+  kiai_add_python_module(kiai_python)
+endif()
 
 add_custom_target(programs DEPENDS kiai libkiai)
 

@@ -160,6 +160,15 @@ kiai_script_test(Gtp.PassesTheSharedCases ${shared}/cases python3 ${shared}/tool
 kiai_script_test(Clients.PassesTheSharedChecks ${shared}/checks ${clients}/run_checks.sh
                  ${shared}/checks $<TARGET_FILE:kiai>)
 
+if(TARGET python_module)
+  add_dependencies(quick_tests python_module)
+  kiai_script_test(Python.Package ${PROJECT_BINARY_DIR}/python/kiai
+                   env PYTHONPATH=${PROJECT_BINARY_DIR}/python ${Python_EXECUTABLE} -m pytest -q -rs
+                   -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+else()
+  kiai_skipped_test(Python.NeedsPybind11 "the Python package was not built")
+endif()
+
 if(TARGET kiai-train)
   kiai_tests(torch "kiai_torch;deps::torch" quick)
   if(TARGET emulator)
