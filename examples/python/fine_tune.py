@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fine-tune a net of kiai, KataGo or Leela Zero on stored games."""
+"""Fine-tune a net of any family on stored games."""
 
 import argparse
 

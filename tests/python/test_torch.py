@@ -19,6 +19,7 @@ from torch.nn import functional as F  # noqa: E402
 import kiai.torch as kt  # noqa: E402
 
 torch.set_num_threads(1)  # Other tests run beside these.
+torch.manual_seed(0)
 
 WIDTH = 8
 SAMPLES = "net-v1 net-v2-katago net-v2-leela net-v3".split()
@@ -55,11 +56,31 @@ def check_round_trip(net: kiai.Net, keeps_order: bool = True) -> None:
     assert after == before if keeps_order else len(after) == len(before)
 
 
+def check_heads(net: kiai.Net, stored: Path) -> None:
+    """They must mean what the engine reads."""
+    games = games_on(net.codec.size or 5)
+    wanted = kiai.Engine(net, backend="cpu", precision="fp32").evaluate(games)
+    losses = next(kiai.batches(stored, codec="kiai-2")).losses
+    batch = kt.tensors(kiai.Batch(*net.codec.encode(games), {}, {}, losses, net.codec))
+    with torch.no_grad():
+        heads = kt.heads(kt.to_module(net)(batch.planes, batch.globals), batch)
+    legal = torch.from_numpy(np.array([game.legal for game in games]))
+    policy = heads["policy"].masked_fill(~legal, -torch.inf).softmax(1)
+    chances = heads["value"].softmax(1)
+    np.testing.assert_allclose(policy, wanted.policy, atol=1e-4)
+    np.testing.assert_allclose((1 + chances[:, 0] - chances[:, 1]) / 2, wanted.win_rate, atol=1e-4)
+    if "lead" in heads:
+        np.testing.assert_allclose(heads["lead"], wanted.lead, atol=1e-3)
+    if "ownership" in heads:
+        np.testing.assert_allclose((heads["ownership"] / 2).tanh(), wanted.ownership, atol=1e-4)
+
+
 @pytest.mark.parametrize("name", ["builtin", "builtin:9x9", *SAMPLES])
-def test_a_net_goes_to_a_module_and_back(name: str, root: Path) -> None:
-    sample = root / f"tests/samples/{name}.safetensors"
+def test_a_net_goes_to_a_module_and_back(name: str, root: Path, stored: Path) -> None:
+    net = kiai.load_net(root / f"tests/samples/{name}.safetensors" if name in SAMPLES else name)
     # The last sample has dense layers long before the convolutions that add them.
-    check_round_trip(kiai.load_net(sample if name in SAMPLES else name), name != "net-v3")
+    check_round_trip(net, keeps_order=name != "net-v3")
+    check_heads(net, stored)
 
 
 class Around(nn.Module):
@@ -148,20 +169,30 @@ def test_a_transformer_goes_to_a_net_and_back() -> None:
 
 
 class AlphaZero(nn.Module):
-    codec = "leela-zero format=1 side=5"
-
-    def __init__(self) -> None:
+    def __init__(self, codec: kiai.Codec) -> None:
         super().__init__()
-        self.body = nn.Sequential(nn.Conv2d(18, 3, 3, padding=1), nn.ReLU(), nn.Flatten())
-        self.policy, self.value = nn.Linear(75, 26), nn.Linear(75, 1)
+        self.codec = codec
+        stem = nn.Conv2d(codec.planes + codec.globals, 3, 3, padding=1)
+        self.body = nn.Sequential(stem, nn.ReLU(), nn.Flatten())
+        self.policy, self.value = nn.Linear(75, 26), nn.Linear(75, codec.vector_outputs - 26)
 
     def forward(self, planes: Tensor, globals: Tensor) -> tuple[Tensor, ...]:
         x = self.body(torch.cat([planes, globals[:, :, None, None].repeat(1, 1, 5, 5)], 1))
         return self.policy(x), self.value(x).squeeze(1)
 
 
-def test_dense_heads_are_traced_for_one_board() -> None:
-    check_round_trip(kt.trace(AlphaZero()))
+@pytest.mark.parametrize(
+    "codec",
+    [
+        kiai.Codec.of("leela-zero format=2 side=5"),
+        kiai.Codec("sai version=17 side=5 history=2 lead=1", 8, 4, 0, 28, (5, 5)),
+        kiai.Codec("sai version=1 side=5 history=1 lead=0", 2, 4, 0, 27, (5, 5)),
+    ],
+)
+def test_dense_heads_are_traced_for_one_board(codec: kiai.Codec, stored: Path) -> None:
+    net = kt.trace(AlphaZero(codec))
+    check_round_trip(net)
+    check_heads(net, stored)
 
 
 def view_in_place(m: Any, x: Tensor) -> Tensor:
@@ -204,25 +235,6 @@ def test_a_broken_module_says_why() -> None:
         kt.to_net(Around(lambda m, x: x, numbers=nn.Linear(WIDTH, 4)))
     with pytest.raises(RuntimeError, match="channels"):
         kt.to_net(Around(lambda m, x: x), codec="kiai-2")
-
-
-@pytest.mark.parametrize("name", ["builtin", "net-v2-katago", "net-v2-leela"])
-def test_heads_mean_what_the_engine_reads(name: str, root: Path) -> None:
-    net = kiai.load_net(root / f"tests/samples/{name}.safetensors" if name in SAMPLES else name)
-    games = games_on(net.codec.size or 5)
-    wanted = kiai.Engine(net, backend="cpu", precision="fp32").evaluate(games)
-    losses = next(kiai.batches(root / "tests/samples/chunk-v2.zst", codec="kiai-2")).losses
-    batch = kt.tensors(kiai.Batch(*net.codec.encode(games), {}, {}, losses, net.codec))
-    with torch.no_grad():
-        heads = kt.heads(kt.to_module(net)(batch.planes, batch.globals), batch)
-    legal = torch.from_numpy(np.array([game.legal for game in games]))
-    policy = heads["policy"].masked_fill(~legal, -torch.inf).softmax(1)
-    chances = heads["value"].softmax(1)
-    np.testing.assert_allclose(policy, wanted.policy, atol=1e-4)
-    np.testing.assert_allclose((1 + chances[:, 0] - chances[:, 1]) / 2, wanted.win_rate, atol=1e-4)
-    if "lead" in heads:
-        np.testing.assert_allclose(heads["lead"], wanted.lead, atol=1e-3)
-        np.testing.assert_allclose((heads["ownership"] / 2).tanh(), wanted.ownership, atol=1e-4)
 
 
 def test_each_loss_is_least_at_its_target(stored: Path) -> None:

@@ -55,8 +55,13 @@ def trace(module: nn.Module, codec: Codec | str | None = None, size: Size = 9) -
     codec = _codec_of(module, codec)
     snapshot = _snapshot(module).cpu().float()
     games = _random_games(codec.size or size, codec)
-    # This raises what is wrong with the module on any path.
-    wanted = _rows(snapshot, codec, games)
+    try:
+        # This raises what is wrong with the module on any path.
+        wanted = _rows(snapshot, codec, games)
+    except RuntimeError as error:
+        if all(weight.device.type == "cpu" for weight in module.parameters()):
+            raise
+        raise TraceError(f"the module fails on the CPU ({error})") from None
 
     with torch.no_grad():
         # Not the games of the check, so that no result is mistaken for a constant.
@@ -102,10 +107,10 @@ def _snapshot(module: nn.Module) -> nn.Module:
 
 def _random_games(size: Size, codec: Codec) -> list[Game]:
     random = np.random.default_rng(0)
+    knows_one_komi = codec.name.startswith("leela-zero") or codec.name.endswith("lead=0")
     games = []
     for komi, share in ((7.5, 0.1), (0.5, 0.3), (-4, 0.6)):
-        # Leela Zero's nets warn at any other komi.
-        game = Game(size, komi=7.5 if codec.name.startswith("leela-zero") else komi)
+        game = Game(size, komi=7.5 if knows_one_komi else komi)
         for _ in range(1 + int(share * game.board.size)):
             game.play(random.choice(np.flatnonzero(game.legal)))
         games.append(game)

@@ -34,7 +34,7 @@ def require(holds: object, otherwise: str) -> None:
 
 def constant(value: Any) -> Floats:
     require(not isinstance(value, Call), "with weights that depend on the inputs")
-    array: Floats = torch.as_tensor(value).float().numpy()
+    array: Floats = torch.as_tensor(value, device="cpu").float().numpy()
     return array
 
 
@@ -96,7 +96,8 @@ class Lowering:
         def run(numbered: dict[Call, torch.Tensor]) -> torch.Tensor:
             given = map_leaves(lambda x: numbered[x] if isinstance(x, Call) else x, (args, kwargs))
             result = function(*given[0], **given[1])  # type: ignore[misc]
-            return torch.as_tensor(result if call.part is None else result[call.part])
+            moved: torch.Tensor = result if call.part is None else result[call.part]
+            return moved
 
         return self.rearrange(call.operands(), run)
 
@@ -116,7 +117,7 @@ class Lowering:
         sums = [self.sums[source] for source in sources]
         starts = np.cumsum([0] + [x.channels for x in sums])
         extents = (self.batch, int(starts[-1]), self.area + 1)
-        numbers = torch.arange(math.prod(extents)).view(extents)
+        numbers = torch.arange(math.prod(extents), device="cpu").view(extents)
         numbered = {
             source: numbers[:, start : start + x.channels, slice(1, None) if x.is_spatial else 0]
             .reshape(source.shape)
@@ -154,7 +155,7 @@ class Lowering:
 
     def flatten(self, x: Sum) -> Sum:
         """As [point][channel]."""
-        require(self.codec.size, "which ties it to one board; only Leela Zero's codec allows that")
+        require(self.codec.size, "which ties it to one board, and its codec is for every size")
         require(x.channels * self.area <= 4096, "on a board of more than 4,096 numbers")
         fields = {"input": self.builder.compute(x), "width": self.width, "height": self.height}
         return self.new(Op("flatten", fields), x.channels * self.area, False)

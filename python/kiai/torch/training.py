@@ -12,6 +12,7 @@ from .._options import Floats
 from ..rows import Batch, Loss
 
 ERROR_DELTA = 4  # Of the Huber loss of a predicted error, in scales, as in kiai's trainer.
+SAI_POINTS_PER_UNIT = 16
 
 
 def tensors(batch: Batch[Floats], device: torch.device | str = "cpu") -> Batch[Tensor]:
@@ -31,11 +32,8 @@ def heads(outputs: Sequence[Tensor], batch: Batch[Tensor]) -> dict[str, Tensor]:
     vector = row[:, -codec.vector_outputs :]
     family, *words = codec.name.split()
     facts = {key: float(value) for key, value in (word.split("=") for word in words)}
-    if family == "leela-zero":
-        value = vector[:, -1]
-        if facts["format"] == 2:  # It is Black's.
-            value = value * (batch.globals[:, 0] - batch.globals[:, 1])
-        return {"policy": vector[:, :-1], "value": torch.stack([value, -value], 1)}
+    if family in ("leela-zero", "sai"):
+        return _dense_heads(vector, facts, batch)
 
     boards = row[:, : -codec.vector_outputs].reshape(rows, -1, height, width)
     named = {"policy": torch.cat([boards[:, 0].flatten(1), vector[:, :1]], 1)}
@@ -51,6 +49,17 @@ def heads(outputs: Sequence[Tensor], batch: Batch[Tensor]) -> dict[str, Tensor]:
     else:
         raise ValueError(f"kiai has no names for the outputs of {family}; name them yourself")
     return named
+
+
+def _dense_heads(row: Tensor, facts: dict[str, float], batch: Batch[Tensor]) -> dict[str, Tensor]:
+    area = batch.planes.shape[2] * batch.planes.shape[3]
+    named, value = {"policy": row[:, : area + 1]}, row[:, area + 1]
+    if facts.get("lead"):
+        named["lead"] = SAI_POINTS_PER_UNIT * value
+        value = named["lead"] * row[:, area + 2].exp() * 5 / area
+    elif int(facts.get("format") or facts["version"]) & 2:  # The value is Black's.
+        value = value * (batch.globals[:, 0] - batch.globals[:, 1])
+    return {**named, "value": torch.stack([value, -value], 1)}
 
 
 def losses(

@@ -33,6 +33,16 @@ std::vector<Rows> rows_in_chunk_file(const Path& file, const RowLayout& layout,
   return boards;
 }
 
+// The buffer is far larger than the processor's caches.
+void prefetch_row(Rows& rows, std::int64_t row) {
+  constexpr int kCacheLine = 64;
+  const std::uint8_t* grids = rows.grid(row, 0).data();
+  for (int byte = 0; byte < rows.layout.grid_bytes(rows.size); byte += kCacheLine) {
+    __builtin_prefetch(grids + byte);
+  }
+  __builtin_prefetch(rows.scalars_of(row).data());
+}
+
 void overwrite_row(Rows& rows, std::int64_t from, std::int64_t to) {
   if (from == to) return;
   std::copy_n(rows.grid(from, 0).data(), rows.layout.grid_bytes(rows.size),
@@ -109,10 +119,14 @@ RowArrays RowReader::deal(Pool& pool) {
   const int symmetries = config_.turns_rows ? go::Geometry::of(rows.size).symmetry_count() : 1;
   RowArrays batch(layout_, rows.size, std::min<std::int64_t>(config_.batch, pool.left()));
   std::int64_t end = rows.count();
+  std::vector<std::int64_t> drawn(batch.count);
   for (int i = 0; i < batch.count; ++i) {
-    const std::int64_t row = config_.shuffle_rows > 0 ? random_.below(end) : pool.first++;
-    batch.set(i, rows, row, random_.below(symmetries));
-    if (config_.shuffle_rows > 0) overwrite_row(rows, --end, row);
+    drawn[i] = config_.shuffle_rows > 0 ? random_.below(end - i) : pool.first++;
+  }
+  for (int i = 0; i < batch.count; ++i) {
+    if (i + 1 < batch.count) prefetch_row(rows, drawn[i + 1]);
+    batch.set(i, rows, drawn[i], random_.below(symmetries));
+    if (config_.shuffle_rows > 0) overwrite_row(rows, --end, drawn[i]);
   }
   rows.resize(end);
   return batch;
