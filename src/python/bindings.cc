@@ -22,10 +22,9 @@ void bind_errors(py::module_& module) {
       "kiai.Error", "A failure, such as a damaged file or a device that does not work.",
       PyExc_RuntimeError, nullptr);
   module.attr("Error") = error_type;
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
   py::register_local_exception_translator([](std::exception_ptr failure) {
     try {
-      std::rethrow_exception(failure);
+      std::rethrow_exception(std::move(failure));
     } catch (const UsageError& error) {
       raise_in_python(PyExc_ValueError, error.what());
     } catch (const Error& error) {

@@ -109,10 +109,10 @@ go::Game game_after(const go::Game& game, int moves) {
   return game.replayed(game.position().rules(), steps);
 }
 
-float score_of_game(const go::Game& game, bool removes_dead) {
-  // A copy, since another thread may play on meanwhile.
-  const go::Position position =
-      game.position();  // NOLINT(performance-unnecessary-copy-initialization)
+// It takes a copy, since another thread may play on meanwhile.
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+float score_of_game(go::Game game, bool removes_dead) {
+  const go::Position& position = game.position();
   if (position.has_no_result()) return 0;
   if (!removes_dead) return go::black_lead(position);
   const py::gil_scoped_release unlocked;
