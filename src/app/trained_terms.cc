@@ -6,8 +6,9 @@
 namespace kiai::app {
 namespace {
 
-// Self-play's rules have no name. It counts area, as all of these do.
+// Self-play's usual rules have no name. They count plain area, as all of these do.
 go::Rules nearest_named_rules(const go::Rules& rules) {
+  if (rules != go::Rules{rules.ko, rules.suicide, rules.komi}) return rules;
   go::Rules nearest = go::named_rules("chinese").value();
   for (const char* name : {"new-zealand", "aga", "tromp-taylor", "chinese-kgs"}) {
     const go::Rules named = go::named_rules(name).value();
@@ -25,7 +26,7 @@ std::optional<NetChoice::Terms> trained_terms(const net::Metadata& provenance) {
   NetChoice::Terms terms{};
   Options options;
   go::declare_board_size(options, terms.size);
-  go::declare_rules(options, terms.rules);
+  go::declare_ruleset(options, terms.rules);
   try {
     const Settings settings = parse_config(recipe->second);
     for (const Option& option : options.all()) {

@@ -45,7 +45,8 @@ constexpr auto kPlayerCommands = std::to_array<CommandEntry>({
 constexpr auto kResearcherCommands = std::to_array<CommandEntry>({
     {"train", KIAI_FULL_BUILD(make_train_command), "Start or resume a run that learns by self-play",
      "runs/first --size 9 --minutes 5",
-     "config set ui size minutes preset from teacher backend threads blocks channels simulations "
+     "config set ui size rules minutes preset from teacher backend threads blocks channels "
+     "simulations "
      "batch learning-rate"},
     {"status", KIAI_FULL_BUILD(make_status_command), "Show a run's games, steps and ratings",
      "runs/first"},
@@ -65,7 +66,7 @@ constexpr auto kResearcherCommands = std::to_array<CommandEntry>({
      "Write stored games as SGF or as Leela Zero's data", "runs/first games/"},
     {"data play", KIAI_FULL_BUILD(make_data_play_command),
      "Store the self-play games of any net, to train on", "builtin data/ --games 100",
-     "games size simulations seed komi threads backend"},
+     "games size simulations seed rules komi threads backend"},
     {"time fit", make_time_fit_command, "Fit a predictor of thinking time to logs of searches",
      "visits.log"},
 });

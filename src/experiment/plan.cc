@@ -10,6 +10,7 @@
 #include "base/options/config_file.h"
 #include "base/options/toml.h"
 #include "go/notation.h"
+#include "go/rules/katago_rules.h"
 #include "net/model/named_nets.h"
 #include "train/recipe/teaching.h"
 
@@ -182,6 +183,7 @@ ExperimentPlan plan_of_table(const toml::table& file) {
   const train::Recipe base = plan.base.recipe();
   plan.rating = {.size = base.selfplay.size, .rules = base.selfplay.rules};
   if (const toml::node* rating = file.get("rating")) read_rating(as_table(*rating, "rating"), plan);
+  go::require_consistent(plan.rating.rules);
   return plan;
 }
 
@@ -195,7 +197,7 @@ train::RecipeRequest Variant::request_for(std::int64_t seed) const {
 
 void RatingSettings::declare(Options& options) {
   go::declare_board_size(options, size);
-  go::declare_rules(options, rules);
+  go::declare_ruleset(options, rules);
   options.add("visits", visits, {1, 1'000'000}, "A net's visits a move");
   search.declare(options);
 }
@@ -204,6 +206,12 @@ std::string RatingSettings::identity() const {
   RatingSettings copy = *this;
   Options options;
   copy.declare(options);
+  // The first release had only plain area scoring, and so none of these.
+  if (rules == go::Rules{rules.ko, rules.suicide, rules.komi}) {
+    for (const char* part :
+         {"rules", "scoring", "tax", "button", "handicap-bonus", "friendly-pass"})
+      options.remove(part);
+  }
   std::string text;
   for (const Option& option : options.all()) {
     const char* quote = option.kind == Option::Kind::kText ? "\"" : "";

@@ -14,8 +14,10 @@ class RatingGame final : private play::MovePolicy {
   RatingGame(const RatingRules& rules, std::uint64_t first_seed, int number)
       : rules_(rules),
         number_(number),
-        record_{
-            .size = rules.params.size, .rules = rules.params.rules, .seed = first_seed + number},
+        record_{.size = rules.params.size,
+                .rules = rules.params.rules,
+                .seed = first_seed + number,
+                .is_counted_by_rules = rules.params.counts_by_rules},
         runner_(record_.start(), rules.params.end_rule(), play::kRepeatableLeaves) {
     runner_.start_game({record_.start(), rules.params.counts_by_rules});
   }
@@ -31,6 +33,7 @@ class RatingGame final : private play::MovePolicy {
       if (step == Step::kWaiting) return true;
       if (step == Step::kMoved) continue;
       record_.black_lead = rules_.params.end_rule().black_lead(runner_.position());
+      record_.is_counted = !record_.is_counted_by_rules || !runner_.position().has_no_result();
       is_over_ = true;
     }
     return false;

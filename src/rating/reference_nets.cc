@@ -18,10 +18,10 @@ data::ReferenceEntry reference_named(const char* name) {
   return {.name = name, .sha256 = to_hex(sha256(net::built_in_net_file(name)))};
 }
 
-// The net for 9x9 first.
-const std::array<data::ReferenceEntry, 2>& all_references() {
+const std::array<data::ReferenceEntry, 3>& all_references() {
   static const std::array references{reference_named(net::kSpecialNet),
-                                     reference_named(net::kNetForAllBoards)};
+                                     reference_named(net::kNetForAllBoards),
+                                     reference_named(net::kBuiltInNet)};
   return references;
 }
 
@@ -32,7 +32,13 @@ std::vector<data::ReferenceEntry> reference_nets_for(go::BoardSize size, const g
       std::fabs(rules.komi - go::Rules().komi) > kReferenceKomiReach) {
     return {};
   }
-  return {all_references().begin() + (size == net::kSpecialBoard ? 0 : 1), all_references().end()};
+  const auto& [for_9x9, for_all_boards, for_all_rules] = all_references();
+  // The zero nets know only how area is counted. A friendly pass changes no count.
+  if (rules.scoring != go::Scoring::kArea || rules.tax != go::Tax::kNone || rules.button) {
+    return {for_all_rules};
+  }
+  if (size == net::kSpecialBoard) return {for_9x9, for_all_boards};
+  return {for_all_boards};
 }
 
 std::string_view reference_net_file(std::string_view sha256) {

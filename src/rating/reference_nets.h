@@ -9,7 +9,8 @@
 
 namespace kiai::rating {
 
-// The names and hashes of those that have learnt to play on such a board, at about that komi.
+// The names and hashes of those that have learnt to play on such a board, under those rules and
+// at about that komi.
 std::vector<data::ReferenceEntry> reference_nets_for(go::BoardSize size, const go::Rules& rules);
 
 // Empty if no built-in net has that hash.

@@ -23,7 +23,7 @@ struct StartParams {
   int most_handicap = 0;
   float fair_handicap_share = 0.5F;
   BookParams book;
-  float other_rules_share = 0;  // SelfPlayParams::declare_local declares it.
+  float other_rules_share = 0;  // SelfPlayParams declares it.
 
   void declare(Options& options);
   void check(const std::vector<go::BoardSize>& sizes) const;

@@ -1,8 +1,10 @@
 // Every setting of self-play. Each method declares its options in its own file.
 #pragma once
 
+#include <string>
 #include <vector>
 
+#include "net/inputs/codec.h"
 #include "play/game_end.h"
 #include "play/move_temperature.h"
 #include "selfplay/board_mix.h"
@@ -13,9 +15,20 @@
 
 namespace kiai::selfplay {
 
+// What has been said of the rules. A run's settings come from several sources in turn, and a part
+// must win over the ruleset whichever comes first.
+struct RuleChoices {
+  std::string ruleset;  // Empty if none was named.
+  Settings parts;
+
+  // Declares `rules` and each part but the handicap bonus, which no record of a game holds.
+  void declare(Options& options, go::Rules& rules);
+};
+
 struct SelfPlayParams {
   go::BoardSize size;
   go::Rules rules;
+  RuleChoices rule_choices;
   mcts::SearchParams search{
       .root = mcts::RootRule::kGumbel, .gumbel_temperature = 1.1F, .gumbel_noise = true};
   BoardMix mix;
@@ -37,6 +50,14 @@ struct SelfPlayParams {
   play::EndRule end_rule() const {
     return {.uses_pass_alive = uses_pass_alive, .counts_by_rules = counts_by_rules};
   }
+  // Whether `rules` are plain area scoring, which a net need not be told.
+  bool has_plain_rules() const { return data::GameRecord{.rules = rules}.has_plain_rules(); }
+  // The settings that need a net which is told the rules, as in "scoring = territory, tax = seki".
+  // Empty if there are none.
+  std::string settings_beyond_plain_rules() const;
+  // For games of that net outside a run. Throws UsageError if it cannot be told their rules.
+  void suit(const net::NetTraits& net);
+
   // For the choice of the next move, in a game that is not from the book.
   float temperature_at(const go::Position& position) const;
   // `size` first.
@@ -50,7 +71,7 @@ struct SelfPlayParams {
   void declare(Options& options);
   // The methods that a host's workers lack, as their games could not be checked.
   void declare_local(Options& options);
-  bool has_local_methods() const { return start.other_rules_share > 0 || careless.is_used(); }
+  bool has_local_methods() const { return careless.is_used(); }
   // Throws for settings that contradict each other.
   void check() const;
 };

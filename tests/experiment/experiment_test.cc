@@ -201,6 +201,16 @@ TEST(ExperimentPlan, FindsTheRatingGamesOfTheFirstRelease) {
             "8405036069b670eebdf728b00658f858fe310d2c5ce46d5bd3954fe3a97c0fee");
 }
 
+TEST(ExperimentPlan, RatesUnderTheRulesOfTheBaseAndKeepsThoseGamesApart) {
+  const auto rating_of = [](const std::string& tables) {
+    return ExperimentPlan::parse("[variants.a]\n" + tables).rating;
+  };
+  const RatingSettings japanese = rating_of("[base]\nrules = 'japanese'");
+  EXPECT_EQ(japanese.rules, go::named_rules("japanese"));
+  EXPECT_EQ(rating_of("[rating]\nrules = 'japanese'").identity(), japanese.identity());
+  EXPECT_NE(rating_of("[base]\nko = 'simple'\nkomi = 6.5").identity(), japanese.identity());
+}
+
 TEST(Trial, NothingMoreIsTrainedAfterADefaultHasChanged) {
   const ScratchDirectory directory;
   ExperimentPlan plan = ExperimentPlan::parse("seeds = [1, 2]\n[variants.a]");

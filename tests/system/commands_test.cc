@@ -51,6 +51,28 @@ TEST(Program, FlagsBeatSetWhichBeatsTheConfigFile) {
   }
 }
 
+TEST(Program, ARunKeepsToItsRulesAndSaysHowToPlayByThem) {
+  const ScratchDirectory scratch;
+  const Path directory = scratch.path() / "run";
+  ASSERT_EQ(run(tiny_run(directory) + Words{"--rules", "japanese", "--steps", "1"}).status, 0);
+  const Exit resumed = run(tiny_run(directory) + Words{"--komi", "0.5", "--steps", "30"});
+  EXPECT_THAT(resumed.out, HasSubstr("gtp --size 4x4 --rules japanese --komi 0.5 --net"));
+
+  const Words play{"--size", "4", "--rules", "japanese", "--games", "2", "--simulations", "2"};
+  const Path played = scratch.path() / "played";
+  const Exit refused = run(Words{"data", "play", "builtin:all", played} + play);
+  EXPECT_THAT(refused.err, HasSubstr("not told the rules"));
+  EXPECT_FALSE(std::filesystem::exists(played));
+  ASSERT_EQ(run(Words{"data", "play", directory / "latest.safetensors", played} + play).status, 0);
+
+  for (const Path& source : {directory, played}) {
+    const ScratchDirectory records;
+    ASSERT_EQ(run({"data", "export", source, records.path()}).status, 0);
+    for (const Path& file : std::filesystem::directory_iterator(records.path()))
+      EXPECT_THAT(content_of(file), HasSubstr("RU[Japanese]"));
+  }
+}
+
 TEST(Program, TheReferencePageIsCurrent) {
   EXPECT_TRUE(run({"reference"}).out == content_of(KIAI_SOURCE_DIR "/docs/reference.md"))
       << "run: build/kiai reference > docs/reference.md";

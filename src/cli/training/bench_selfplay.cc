@@ -33,6 +33,7 @@ class BenchSelfPlayCommand final : public BenchCommand {
     const std::unique_ptr<backend::Backend> backend = open_backend(1);
     const net::Net net = open_net();
     params_.size = size();
+    params_.suit(net.codec->traits());
     const selfplay::SelfPlayer player{
         backend::load_for_boards(*backend, net, "", params_.sizes()).net,
         sha256(net::encode_net(net)), simulations_, net.codec};

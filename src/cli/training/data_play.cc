@@ -65,6 +65,8 @@ class DataPlayCommand final : public Command {
     if (simulations_ == 0 && !given.contains("gumbel-temperature")) {
       params_.search.gumbel_temperature = 1;
     }
+    params_.suit(traits);
+    params_.check();
     if (seed_ == 0) seed_ = static_cast<std::int64_t>(fresh_seed() >> 1);
     if (threads_ == 0) threads_ = usable_cores();
   }

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "app/trained_terms.h"
 #include "base/log.h"
-#include "base/options/config_file.h"
 #include "base/os/system.h"
 #include "base/text/text.h"
 #include "cli/trainer_process.h"
@@ -74,8 +74,11 @@ class TrainCommand final : public Command {
     fmt::print("  Go on:   {} train {} --minutes {}\n", program, shell_quote(directory_),
                report.finished ? 30 : recipe.minutes);
     // A teacher may have set the komi, so it need not be among the user's settings.
-    fmt::print("  Play it: {} gtp --size {} --komi {} --net {}\n", program,
-               go::format_board_size(report.size), parse_config(after.recipe).at("komi"),
+    const go::Rules rules = app::trained_terms({{"recipe", after.recipe}}).value().rules;
+    const std::string ruleset =
+        rules == go::Rules{.komi = rules.komi} ? "" : " --rules " + go::format_rules(rules);
+    fmt::print("  Play it: {} gtp --size {}{} --komi {} --net {}\n", program,
+               go::format_board_size(report.size), ruleset, rules.komi,
                shell_quote(report.latest_net.string()));
   }
 

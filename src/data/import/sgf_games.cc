@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text/text.h"
+#include "go/counting/counting.h"
 #include "go/counting/scoring.h"
 #include "go/notation.h"
 #include "go/records/record_file.h"
@@ -144,6 +145,13 @@ void read_sgf_games(std::string_view bytes, const AssumedRules& assumed, const G
   }
 }
 
+std::string result_of_game(const GameRecord& record) {
+  if (record.is_counted) return go::format_result(record.black_lead);
+  if (record.black_lead != 0) return record.black_lead > 0 ? "B+" : "W+";
+  // Only an imported draw is neither counted nor won, and has not ended in a cycle.
+  return record.is_counted_by_rules ? go::kNoResult : go::format_result(0);
+}
+
 std::string write_sgf_game(const GameRecord& record) {
   go::Game game(record.size, record.rules);
   std::vector<go::Game::Stone> stones;
@@ -156,10 +164,7 @@ std::string write_sgf_game(const GameRecord& record) {
     game.play(game.position().to_move(), turn.move);
   }
   if (!record.has_last_move) game.undo();
-
-  std::string result = go::format_result(record.black_lead);
-  if (!record.is_counted && record.black_lead != 0) result = record.black_lead > 0 ? "B+" : "W+";
-  return go::write_sgf(game, {.result = result});
+  return go::write_sgf(game, {.result = result_of_game(record)});
 }
 
 }  // namespace kiai::data

@@ -20,6 +20,9 @@ struct AssumedRules {
 // The main line of each game in a file of SGF, GIB, NGF or UGF. Throws if it holds none.
 void read_sgf_games(std::string_view bytes, const AssumedRules& assumed, const GameSink& sink);
 
+// As in SGF: "B+3.5", "0", "B+" for a game that was not counted, or "Void" after a long cycle.
+std::string result_of_game(const GameRecord& record);
+
 // The moves, the rules and the result. Throws if a move is on an occupied point.
 std::string write_sgf_game(const GameRecord& record);
 

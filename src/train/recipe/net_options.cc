@@ -70,7 +70,7 @@ void declare_net_shape(Options& options, net::NetShape& shape) {
                    "Show the net liberties, banned points and the last moves beside the stones");
   options.add_flag("extended-net", shape.is_extended,
                    "Also show it the rules, ladders and pass-alive areas, and predict its lead and "
-                   "errors; it is on with a teacher that is told the rules");
+                   "errors; it is on if the rules need it, or with a teacher that is told them");
 }
 
 bool can_be_extended(const net::NetShape& shape) {
@@ -100,6 +100,15 @@ void check_net_shape(const net::NetShape& shape) {
         "those alone, or leave out extended-net");
   }
   net::build_model(shape, net::kFullBoard);  // A kind of block may refuse the width.
+}
+
+void require_told_rules(const net::NetShape& shape, const std::string& settings) {
+  if (settings.empty() || shape.is_extended) return;
+  throw UsageError(fmt::format(
+      "only an extended net can learn with {}; {}, or keep to plain area scoring", settings,
+      can_be_extended(shape) ? "give extended-net"
+                             : "it needs the kiai architecture and go-features, so leave out the "
+                               "presets and sai-value"));
 }
 
 Settings settings_of(net::NetShape shape) {

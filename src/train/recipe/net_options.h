@@ -15,6 +15,10 @@ bool can_be_extended(const net::NetShape& shape);
 // Throws UsageError if no such net can be built.
 void check_net_shape(const net::NetShape& shape);
 
+// Throws UsageError if there are `settings` for the rules, as text, and such a net is not told
+// them.
+void require_told_rules(const net::NetShape& shape, const std::string& settings);
+
 // All that declare_net_shape declares.
 Settings settings_of(net::NetShape shape);
 

@@ -227,9 +227,7 @@ void Recipe::complete_for(const Hardware& hardware) {
   if (codec()->traits().only_size && selfplay.sizes().size() > 1) {
     throw UsageError("a leela-zero net plays on one board only; leave out other-sizes");
   }
-  if (selfplay.start.other_rules_share > 0 && !shape.is_extended) {
-    throw UsageError("only an extended net is told the rules; give other-rules-share 0");
-  }
+  require_told_rules(shape, selfplay.settings_beyond_plain_rules());
   optimizer.check();
   replay.check();
   if (batch < 2) throw UsageError("batch must be at least 2, for batch normalisation");

@@ -49,6 +49,17 @@ constexpr std::string_view kLeelaZeroNetDefaults = R"(
   score-weight = 0
 )";
 
+Settings defaults_for_rules(const Recipe& recipe) {
+  if (!recipe.selfplay.has_plain_rules() && can_be_extended(recipe.shape)) {
+    return {{"extended-net", "true"}};
+  }
+  // Unless it is meant for one ruleset, it would later play by rules that it has never seen.
+  if (recipe.shape.is_extended && recipe.selfplay.rule_choices.ruleset.empty()) {
+    return {{"other-rules-share", recipe.has_teacher() ? "0.6" : "0.3"}};
+  }
+  return {};
+}
+
 }  // namespace
 
 void RecipeRequest::declare(Options& options) {
@@ -123,8 +134,7 @@ Recipe RecipeRequest::recipe() const {
   Recipe& recipe = request.values_;
   request.assume_preset();
   if (teacher_) request.assume(taught_net_defaults(*teacher_, recipe));
-  // Or it would play by rules that it has never seen.
-  if (recipe.shape.is_extended) request.assume({{"other-rules-share", teacher_ ? "0.6" : "0.3"}});
+  request.assume(defaults_for_rules(recipe));
   if (teacher_) {
     request.assume(taught_game_defaults(*teacher_, recipe));
     request.assume_preset();  // It wins over the teacher.

@@ -84,10 +84,12 @@ void check_teacher(const net::NetTraits& teacher, const Recipe& recipe) {
         "train on that board alone",
         go::format_board_size(*teacher.only_size), go::format_board_size(size)));
   }
-  if (!teacher.reads_rules && recipe.selfplay.start.other_rules_share > 0) {
+  if (const std::string settings = recipe.selfplay.settings_beyond_plain_rules();
+      !teacher.reads_rules && !settings.empty()) {
     throw UsageError(
-        "the teacher is not told the rules; choose one of KataGo's or an extended net, or give "
-        "other-rules-share 0");
+        fmt::format("the teacher is not told the rules, so it cannot label games with {}; choose "
+                    "one of KataGo's or an extended net, or keep to plain area scoring",
+                    settings));
   }
 }
 

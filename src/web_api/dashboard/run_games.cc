@@ -5,7 +5,6 @@
 
 #include "data/games/chunk.h"
 #include "data/import/sgf_games.h"
-#include "go/notation.h"
 #include "go/records/sgf/reader.h"
 #include "web_api/dashboard/run_files.h"
 
@@ -37,8 +36,8 @@ WebJson record_json(const data::GameRecord& record, std::int64_t number) {
     win_rates.push_back(was_searched ? WebJson(rounded((1 + value) / 2, 3)) : WebJson());
     mover = go::opponent(mover);
   }
-  std::string result = go::format_result(record.black_lead);
-  if (!record.is_counted && record.black_lead != 0) result.replace(2, result.size(), "R");
+  std::string result = data::result_of_game(record);
+  if (result.ends_with('+')) result += 'R';
   const std::string sgf = data::write_sgf_game(record);
   const go::Game game = go::read_sgf(sgf, record.rules);
   // The SGF ends before any encore.

@@ -145,6 +145,15 @@ TEST(SgfGames, AScoreThatTheBoardDoesNotShowIsNotCounted) {
   EXPECT_FALSE(game.is_counted);
 }
 
+TEST(SgfGames, ACycleIsNoDraw) {
+  GameRecord game{.size = {5, 5}, .is_counted_by_rules = true};
+  EXPECT_THAT(write_sgf_game(game), HasSubstr("RE[0]"));
+  game.is_counted = false;
+  EXPECT_THAT(write_sgf_game(game), HasSubstr("RE[Void]"));
+  game.is_counted_by_rules = false;
+  EXPECT_THAT(write_sgf_game(game), HasSubstr("RE[0]"));
+}
+
 TEST(SgfGames, TheHandicapBonusJoinsTheKomi) {
   for (const auto& [rules, komi] : {std::pair{"Chinese", 2.5F}, {"Japanese", 1.5F}, {"NZ", 0.5F}}) {
     const std::string text = "(;SZ[5]KM[0.5]RE[B+R]AB[bb][dd]RU[" + std::string(rules) + "];W[cc])";

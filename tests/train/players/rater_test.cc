@@ -102,5 +102,18 @@ TEST(ReferenceNets, AreOnlyThoseThatKnowTheBoardAndKomi) {
   EXPECT_THAT(names({9, 9}, 0.5), testing::IsEmpty());
 }
 
+TEST(ReferenceNets, KnowHowTheGamesAreCounted) {
+  for (const auto& [rules, name] : Settings{{"chinese", "builtin:all"},
+                                            {"japanese", "builtin"},
+                                            {"aga-button", "builtin"},
+                                            {"stone-scoring", "builtin"}}) {
+    const std::vector<data::ReferenceEntry> found =
+        rating::reference_nets_for({7, 7}, go::named_rules(rules).value());
+    ASSERT_EQ(found.size(), 1) << rules;
+    EXPECT_EQ(found[0].name, name);
+    EXPECT_EQ(to_hex(sha256(rating::reference_net_file(found[0].sha256))), found[0].sha256);
+  }
+}
+
 }  // namespace
 }  // namespace kiai::test

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/error.h"
+#include "base/options/config_file.h"
 #include "net/inputs/katago_codec.h"
 #include "net/inputs/leela_codec.h"
 #include "train/checkpoint/resume.h"
@@ -100,6 +101,52 @@ TEST(RecipeRequest, OnlyAnExtendedNetPlaysByOtherRules) {
   const Recipe usual = RecipeRequest().resolve({});
   EXPECT_FALSE(usual.shape.is_extended || usual.selfplay.counts_by_rules ||
                usual.selfplay.has_local_methods());
+}
+
+TEST(RecipeRequest, RulesThatABasicNetIsNotToldMakeItExtended) {
+  const Recipe japanese = RecipeRequest(Settings{{"rules", "Japanese"}}).resolve({});
+  EXPECT_EQ(japanese.selfplay.rules, go::named_rules("japanese"));
+  EXPECT_TRUE(japanese.shape.is_extended && japanese.selfplay.counts_by_rules);
+  EXPECT_EQ(japanese.selfplay.start.other_rules_share, 0);
+  for (const auto& part : Settings{{"tax", "all"}, {"button", "true"}, {"rules", "chinese"}}) {
+    const Recipe recipe = RecipeRequest({part}).resolve({});
+    EXPECT_TRUE(recipe.shape.is_extended) << part.first;
+    EXPECT_EQ(recipe.selfplay.rules.handicap_bonus, go::HandicapBonus::kNone);
+  }
+  for (const auto& part :
+       Settings{{"ko", "simple"}, {"suicide", "true"}, {"rules", "tromp-taylor"}})
+    EXPECT_FALSE(RecipeRequest({part}).resolve({}).shape.is_extended) << part.first;
+  EXPECT_EQ(taught_by(*net::katago_codec({}), {{"rules", "tromp-taylor"}})
+                .selfplay.start.other_rules_share,
+            0);
+}
+
+TEST(RecipeRequest, RulesThatCannotBeLearntAreRefusedByName) {
+  const auto names_them = testing::ThrowsMessage<UsageError>(
+      testing::HasSubstr("with scoring = territory, tax = seki;"));
+  for (const auto& other : Settings{{"preset", "pure-zero"},
+                                    {"architecture", "leela-zero"},
+                                    {"sai-value", "true"},
+                                    {"extended-net", "false"}}) {
+    const RecipeRequest request({{"rules", "japanese"}, other});
+    EXPECT_THAT([&] { request.resolve({}); }, names_them) << other.first;
+  }
+  EXPECT_THAT([] { taught_by(*net::leela_codec(1, 19), {{"rules", "japanese"}}); }, names_them);
+  EXPECT_THROW(RecipeRequest({{"rules", "japanese"}, {"button", "true"}}).resolve({}), UsageError);
+}
+
+TEST(RecipeRequest, APartOfTheRulesBeatsTheRulesetFromAnySourceAndAfterAResume) {
+  const Settings ruleset{{"rules", "japanese"}};
+  const Settings parts{{"ko", "positional"}, {"scoring", "area"}};
+  const go::Rules expected{.komi = 6.5, .tax = go::Tax::kSeki};
+  for (const auto& [first, second] : {std::pair(ruleset, parts), std::pair(parts, ruleset)}) {
+    RecipeRequest request(first);
+    request.fill(second);
+    EXPECT_EQ(request.recipe().selfplay.rules, expected);
+    EXPECT_EQ(with_remembered_settings({.settings = request.chosen()}, {}).recipe().selfplay.rules,
+              expected);
+    EXPECT_EQ(Recipe::from(parse_config(request.recipe().to_toml())).selfplay.rules, expected);
+  }
 }
 
 TEST(RecipeRequest, ARemovedSettingIsRefusedUnlessARunStoredIt) {
