@@ -33,6 +33,7 @@ std::optional<mcts::SearchResult> repeat_search(const backend::Model& model,
                                    *model.codec);
   OneSearch policy({params, visits, turn_seed(game_seed, position)});
   GameRunner runner(position, end_rule, kRepeatableLeaves);
+  runner.start_game({position, end_rule.counts_by_rules});
   std::span games(&runner, 1);
   loop.run(games, [&](GameRunner& game) {
     return game.advance(policy, evaluator) == GameRunner::Step::kWaiting;

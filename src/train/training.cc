@@ -40,10 +40,10 @@ void require_hostable(const Recipe& recipe) {
         "a hosted run cannot have a teacher; use kiai train, or go on without it by --teacher "
         "none");
   }
-  if (recipe.shape.is_extended || recipe.selfplay.has_local_methods()) {
+  if (recipe.selfplay.has_local_methods()) {
     throw UsageError(
-        "workers play only plain area scoring and careful moves, so a hosted run cannot have "
-        "extended-net, other-rules-share, weak-share, ladder-share or close-share; use kiai train");
+        "audits cannot check careless moves, so a hosted run cannot have weak-share, ladder-share "
+        "or close-share; use kiai train");
   }
 }
 

@@ -87,13 +87,22 @@ std::vector<std::string> ugf_seeds() {
   return {ugf_file(), ugf_file("2,0.50", "DD,B1,0,0\nPP,B1,0,0\n")};
 }
 
-hosting::Job fuzzed_job() { return {.id = 1, .games = 10, .terms = hosted_plan().terms}; }
+struct FuzzedJob {
+  HostedNet net;
+  hosting::Job job;
+  selfplay::SelfPlayParams params = hosting::params_of(job.terms);
+};
+
+// By whether their games are counted by the rules.
+const std::array<FuzzedJob, 2>& fuzzed_jobs() {
+  static const std::array jobs{
+      FuzzedJob{HostedNet::random(1), {.id = 1, .games = 10, .terms = hosted_plan().terms}},
+      FuzzedJob{HostedNet::extended(1), {.id = 1, .games = 10, .terms = japanese_plan().terms}}};
+  return jobs;
+}
 
 // A validator's work, on bytes that are already inflated.
 bool feed_upload(std::string_view bytes) {
-  static const HostedNet net = HostedNet::random(1);
-  static const hosting::Job job = fuzzed_job();
-  static const selfplay::SelfPlayParams params = hosting::params_of(job.terms);
   Random random(1);
   hosting::Upload upload;
   try {
@@ -102,17 +111,23 @@ bool feed_upload(std::string_view bytes) {
     return false;
   }
   for (const data::GameRecord& game : upload.games) {
-    if (!hosting::find_forgery(game, job, params).empty()) return false;
-    hosting::audit_game(
-        game, job, params, [](const std::string& /*hash*/) { return &net.model; }, random);
+    const FuzzedJob& known = fuzzed_jobs()[game.is_counted_by_rules ? 1 : 0];
+    if (!hosting::find_forgery(game, known.job, known.params).empty()) return false;
+    const auto models = [&](const std::string& /*hash*/) { return &known.net.model; };
+    hosting::audit_game(game, known.job, known.params, models, random);
     data::write_sgf_game(game);
   }
   return true;
 }
 
 std::vector<std::string> upload_seeds() {
-  const hosting::Upload upload{{"ann", "1", 1}, play_job(fuzzed_job(), HostedNet::random(1), 1)};
-  return {data::decompress(hosting::pack_upload(upload), hosting::kMaxUnpackedUploadBytes)};
+  std::vector<std::string> seeds;
+  for (const FuzzedJob& known : fuzzed_jobs()) {
+    const hosting::Upload upload{{"ann", "1", 1}, play_job(known.job, known.net, 1)};
+    seeds.push_back(
+        data::decompress(hosting::pack_upload(upload), hosting::kMaxUnpackedUploadBytes));
+  }
+  return seeds;
 }
 
 // Those that reach files, or that could make a search long, are left to the unit tests.

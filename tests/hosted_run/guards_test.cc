@@ -3,6 +3,7 @@
 
 #include "data/compression.h"
 #include "hosting/coordinator/worker_registry.h"
+#include "hosting/worker/worker.h"
 #include "support/guards.h"
 
 namespace kiai::test {
@@ -38,6 +39,58 @@ TEST_F(Guards, AForgedUploadQuarantinesItsSender) {
   EXPECT_EQ(status().games, 0);
   victim.seeds_used = 0;
   EXPECT_EQ(deliver(victim, played(victim, 1)), "accepted: ");
+}
+
+TEST_F(Guards, AWorkerOfTheFirstReleaseIsToldToUpgradeOnceTheNetIsExtended) {
+  Member ann = join("ann");
+  const auto call_as_then = [&] {
+    const char* call = R"({"token_hash":"","build":"0.1.0","job":0,"rating_games":0,"pending":[]})";
+    return http::call_server(host().address(),
+                             {.path = "api/work/call?protocol=1",
+                              .headers = {{"Authorization", "Bearer " + ann.invite.token}},
+                              .body = hosting::Envelope{call, ""}.wrapped()});
+  };
+  EXPECT_EQ(call_as_then().status, 200);
+  host().publish(HostedNet::extended(1).file);
+  const http::HttpAnswer answer = call_as_then();
+  EXPECT_EQ(answer.status, 403);
+  EXPECT_THAT(answer.body, HasSubstr("install the newest release"));
+  // After the upgrade, the games that it had left still count.
+  EXPECT_EQ(deliver(ann, played(ann, 2)), "accepted: ");
+  EXPECT_EQ(status().quarantined_workers, 0);
+}
+
+TEST_F(Guards, AWorkerPlaysOnWhenTheNetBecomesExtendedAndThenTheRulesChange) {
+  const HostedNet extended = HostedNet::extended(1);
+  rules.audit_every = 5;
+  const ScratchDirectory scratch;
+  hosting::Worker worker(hosting::HostClient(host().invite("ann", /*is_trusted=*/true)),
+                         *net.backend, {.duty = 0.2, .spool_bytes = 1 << 20},
+                         scratch.path() / "ann", "test");
+  const data::RunIndex index(host().run(), /*create=*/false);
+  int changes = 0;
+  const Stopwatch clock;
+  worker.run([&](const hosting::WorkTotals& /*totals*/) {
+    const std::vector<data::ChunkEntry> newest = index.newest_chunks(1);
+    if (newest.empty()) return clock.seconds() < 120;
+    const data::GameRecord game =
+        data::decode_chunk(content_of(host().run() / newest[0].file())).games.back();
+    if (changes == 0) {
+      host().publish(extended.file);
+      ++changes;
+    } else if (changes == 1 && game.nets.front().net == sha256(extended.file)) {
+      host().ledger().set_plan(japanese_plan());
+      ++changes;
+    } else if (changes == 2 && game.rules.scoring == go::Scoring::kTerritory) {
+      ++changes;
+    }
+    return changes < 3 && clock.seconds() < 120;
+  });
+  EXPECT_EQ(changes, 3);
+  std::map<std::string, std::int64_t> counters = status().counters;
+  EXPECT_GT(counters["audits"], 0);
+  for (const char* trouble : {"failed_audits", "uploads_refused", "uploads_duplicate"})
+    EXPECT_EQ(counters[trouble], 0) << trouble;
 }
 
 TEST_F(Guards, OnlyAnOpenRunTakesStrangers) {

@@ -26,11 +26,13 @@ struct HostedNet {
   }
 
   // A tiny one, whose opinions depend on the position.
-  static HostedNet random(std::uint64_t seed, float weight_error = 0) {
+  static HostedNet random(std::uint64_t seed, float weight_error = 0, bool is_extended = false) {
     Random random(seed);
     Random rounding(~seed);
-    const net::Graph shape = net::random_net({1, 8}, seed);
-    net::Graph graph(shape.shape(net::kPlanesTensor).channels, net::native::kIoShape.globals);
+    const net::NetShape kind{.blocks = 1, .channels = 8, .is_extended = is_extended};
+    const std::shared_ptr<const net::Codec> codec = net::codec_of(kind, net::kFullBoard);
+    const net::Graph shape = net::random_net(kind, seed);
+    net::Graph graph(codec->traits().planes, codec->traits().globals);
     for (net::Op op : shape.ops()) {
       if (auto* conv = std::get_if<net::Conv>(&op)) {
         for (float& weight : conv->weights)
@@ -39,8 +41,10 @@ struct HostedNet {
       graph.add(std::move(op));
     }
     for (const net::TensorId output : shape.outputs()) graph.add_output(output);
-    return HostedNet(net::encode_net({graph}));
+    return HostedNet(net::encode_net({graph, {}, codec}));
   }
+
+  static HostedNet extended(std::uint64_t seed) { return random(seed, 0, /*is_extended=*/true); }
 
   std::unique_ptr<backend::Backend> backend =
       backend::make_backend({.kind = backend::BackendKind::kCpu});
@@ -58,6 +62,12 @@ inline hosting::Plan hosted_plan(const selfplay::SelfPlayParams& params = {.size
           .window_rows = 1'000'000};
 }
 
+// On 4x4.
+inline hosting::Plan japanese_plan() {
+  return hosted_plan(
+      {.size = {4, 4}, .rules = go::named_rules("japanese").value(), .counts_by_rules = true});
+}
+
 // As a worker plays them, with seeds from the job's number `first` on. They claim to be by
 // `claimed`.
 inline std::vector<data::GameRecord> play_job(const hosting::Job& job, const HostedNet& net,
@@ -69,7 +79,7 @@ inline std::vector<data::GameRecord> play_job(const hosting::Job& job, const Hos
   selfplay::SelfPlayGame game(params, {params.size, &threshold, nullptr, &next_seed}, 1);
   const selfplay::SelfPlayer player{net.model.net,
                                     sha256((claimed != nullptr ? claimed : &net)->file),
-                                    job.terms.most_visits - 1};
+                                    job.terms.most_visits - 1, net.model.codec};
   const std::unique_ptr<backend::Batch> batch = net.model.make_batch(params.size, 11);
   std::vector<data::GameRecord> games;
   while (std::ssize(games) < count) {

@@ -251,7 +251,7 @@ TEST_F(TaughtRun, IsNotFromZeroEvenIfOnlyItsGamesTellOfTheTeacher) {
 }
 
 TEST_F(TaughtRun, CannotBeHosted) {
-  const Settings local{{"teacher", "builtin"}, {"extended-net", "true"}, {"weak-share", "0.5"}};
+  const Settings local{{"teacher", "builtin"}, {"weak-share", "0.5"}};
   for (const auto& setting : local) {
     EXPECT_THAT([&] { prepare_for_workers(path, settings_with({setting}), spy); },
                 ThrowsMessage<UsageError>(HasSubstr(setting.first)));

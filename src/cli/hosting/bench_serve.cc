@@ -61,7 +61,7 @@ class SimulatedWorker {
 
 class BenchServeCommand final : public BenchCommand {
  public:
-  // `builtin` is an extended net, which cannot be hosted.
+  // An audit costs what a search does, and `builtin` is far larger than a run's first nets.
   BenchServeCommand() : BenchCommand(/*default_seconds=*/30, net::kNetForAllBoards) {}
 
   void declare(Options& options) override {

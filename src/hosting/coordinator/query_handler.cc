@@ -2,15 +2,23 @@
 
 #include <algorithm>
 #include <fstream>
+#include <nlohmann/json.hpp>
 
 #include "hosting/coordinator/match_scheduler.h"
 #include "hosting/coordinator/upload_acceptor.h"
 #include "hosting/coordinator/worker_registry.h"
 #include "hosting/host_status.h"
 #include "hosting/protocol/net_cache.h"
+#include "net/formats/native/safetensors.h"
+#include "net/inputs/extended_codec.h"
 #include "rating/reference_nets.h"
 
 namespace kiai::hosting {
+namespace {
+
+constexpr int kRevisionForExtendedNets = 1;
+
+}  // namespace
 
 std::string QueryHandler::answer(Topic topic, std::string_view question) const {
   switch (topic) {
@@ -60,6 +68,11 @@ CallReply QueryHandler::reply_to(const Call& call) const {
   const JobStore jobs(ledger_);
   const MatchScheduler matches(ledger_);
   reply.net = matches.champion().sha256;
+  // The nets tell, and not the plan, which the trainer changes only some time after them.
+  if (call.revision < kRevisionForExtendedNets && is_newest_net_extended()) {
+    reply.identity.refusal = "this kiai is too old for the run's net; install the newest release";
+    return reply;
+  }
   reply.simulations = plan->simulations;
   if (call.job >= 0 && !jobs.is_current(call.job, worker, plan->terms))
     reply.job = jobs.issue_selfplay(worker, plan->terms);
@@ -67,6 +80,16 @@ CallReply QueryHandler::reply_to(const Call& call) const {
   if (!reply.identity.is_new && call.rating_games > 0)
     reply.rating = matches.issue(reply.identity, call.rating_games, *plan, settings_.lease);
   return reply;
+}
+
+bool QueryHandler::is_newest_net_extended() const {
+  const std::optional<data::NetEntry> newest = index_.newest_net();
+  if (!newest) return false;
+  const auto architecture =
+      nlohmann::json::parse(net::peek_metadata(run_ / newest->file(), "kiai-net")["architecture"],
+                            nullptr, /*allow_exceptions=*/false);
+  return architecture.contains("codec") &&
+         architecture["codec"] == std::string(net::extended::kName);
 }
 
 std::string QueryHandler::piece_of_net(const FileRequest& request) const {

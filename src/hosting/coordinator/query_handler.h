@@ -20,6 +20,7 @@ class QueryHandler {
  private:
   Admission admit(const Application& application) const;
   CallReply reply_to(const Call& call) const;
+  bool is_newest_net_extended() const;
   // Empty if the offset is past the net's end, or there is no such net.
   std::string piece_of_net(const FileRequest& request) const;
 

@@ -17,6 +17,8 @@ Options options_of(selfplay::SelfPlayParams& params) {
   Options options;
   go::declare_board_size(options, params.size);
   params.declare(options);
+  options.remove("rules");  // Its parts say all.
+  options.add_flag("count-by-rules", params.counts_by_rules, "Count games as KataGo does");
   return options;
 }
 

@@ -25,7 +25,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Plan, terms, simulations, gate, 
                                                 round_rows, window_rows, goal_seconds, is_over)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, id, worker, seed, games, terms, nets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Receipt, upload, outcome, cause, games)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, token_hash, build, job, rating_games, pending)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Call, token_hash, build, job, rating_games, pending,
+                                                revision)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Application, name, token_hash, address)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Admission, refusal, may_retry)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Identity, name, refusal, is_new, is_stranger)

@@ -12,6 +12,9 @@
 namespace kiai::hosting {
 
 inline constexpr int kProtocolVersion = 1;
+// Counts what workers have learnt within that version. The first release is 0. From 1 on they play
+// with extended nets, and under any rules.
+inline constexpr int kWorkerRevision = 1;
 
 // How games are to be played.
 struct JobSettings {
@@ -71,6 +74,7 @@ struct Call {
   std::int64_t job = 0;  // The one that it plays; 0 to get one, and -1 if it is stopping.
   int rating_games = 0;  // How many it could take on.
   std::vector<std::string> pending;  // Uploads that have no receipt yet.
+  int revision = 0;                  // HostClient sets it.
 };
 
 // A stranger's request to work on an open run.

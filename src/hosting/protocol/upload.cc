@@ -10,39 +10,71 @@ namespace kiai::hosting {
 namespace {
 
 constexpr std::string_view kUploadMagic = "kiaiload";
-constexpr std::uint32_t kUploadVersion = 1;
+// Games that are counted by their rules need the second. Others keep the first, for older hosts.
+constexpr std::uint32_t kPlainUploadVersion = 1;
+constexpr std::uint32_t kUploadVersion = 2;
+// Both hold records in the plain layout. A later one has room for targets that no audit checks.
 constexpr int kRecordVersionInUpload = 2;
 static_assert(data::GameRecord::kPlainVersion == kRecordVersionInUpload,
-              "raise kUploadVersion too");
+              "raise the versions of uploads too");
+
+void read_other_rules(ByteReader& reader, data::GameRecord& game) {
+  go::Rules& rules = game.rules;
+  rules.scoring = reader.read<go::Scoring>();
+  rules.tax = reader.read<go::Tax>();
+  rules.button = reader.read<std::uint8_t>() != 0;
+  rules.friendly_pass = reader.read<std::uint8_t>() != 0;
+  if (rules.scoring > go::Scoring::kTerritory || rules.tax > go::Tax::kAll ||
+      (rules.button && rules.scoring != go::Scoring::kArea)) {
+    throw Error("a game in it is malformed");
+  }
+  game.is_counted_by_rules = true;
+}
 
 Upload read_upload(std::string_view plain) {
   ByteReader heading(plain);
   if (heading.take(kUploadMagic.size()) != kUploadMagic)
     throw Error("it is not an upload of kiai games");
-  if (const auto version = heading.read<std::uint32_t>(); version != kUploadVersion) {
-    throw Error(
-        fmt::format("it has format version {}, and this kiai reads {}", version, kUploadVersion));
+  const auto version = heading.read<std::uint32_t>();
+  if (version < kPlainUploadVersion || version > kUploadVersion) {
+    throw Error(fmt::format("it has format version {}, and this kiai reads up to {}", version,
+                            kUploadVersion));
   }
   const Envelope envelope = Envelope::open(heading.rest());
   Upload upload{from_message<UploadLabel>(envelope.label)};
   if (!is_build_name(upload.label.build)) throw Error("it does not name its build");
   for (ByteReader records(envelope.content); !records.rest().empty();) {
     upload.games.push_back(data::read_record(records));
+    if (version > kPlainUploadVersion) read_other_rules(records, upload.games.back());
   }
   return upload;
 }
 
 }  // namespace
 
-std::string upload_heading(const UploadLabel& label) {
+std::string upload_heading(const UploadLabel& label, const data::GameRecord& first) {
   std::string bytes(kUploadMagic);
-  append_bytes(bytes, kUploadVersion);
+  append_bytes(bytes, first.is_counted_by_rules ? kUploadVersion : kPlainUploadVersion);
   return bytes + Envelope{to_message(label), ""}.wrapped();
 }
 
+void append_to_upload(std::string& plain, const data::GameRecord& game) {
+  if (!game.is_counted_by_rules) return data::append_record(plain, game);
+  const go::Rules& rules = game.rules;
+  data::GameRecord by_area = game;
+  by_area.rules = {rules.ko, rules.suicide, rules.komi};
+  by_area.is_counted_by_rules = false;
+  data::append_record(plain, by_area);
+  append_bytes(plain, rules.scoring);
+  append_bytes(plain, rules.tax);
+  append_bytes(plain, static_cast<std::uint8_t>(rules.button));
+  append_bytes(plain, static_cast<std::uint8_t>(rules.friendly_pass));
+}
+
 std::string pack_upload(const Upload& upload) {
-  std::string bytes = upload_heading(upload.label);
-  for (const data::GameRecord& game : upload.games) data::append_record(bytes, game);
+  std::string bytes = upload_heading(
+      upload.label, upload.games.empty() ? data::GameRecord() : upload.games.front());
+  for (const data::GameRecord& game : upload.games) append_to_upload(bytes, game);
   return data::compress(bytes);
 }
 

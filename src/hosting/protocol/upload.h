@@ -17,8 +17,10 @@ struct Upload {
   bool operator==(const Upload&) const = default;
 };
 
-// What comes before the records.
-std::string upload_heading(const UploadLabel& label);
+// What comes before `first` and the other games of its job, which are all counted in one way.
+std::string upload_heading(const UploadLabel& label, const data::GameRecord& first);
+// Throws for a game with more than a host can check, such as a teacher's labels.
+void append_to_upload(std::string& plain, const data::GameRecord& game);
 std::string pack_upload(const Upload& upload);
 
 // Throws with the cause alone.

@@ -9,21 +9,27 @@ namespace {
 
 bool has_its_start(const data::GameRecord& game, const Job& job,
                    const selfplay::SelfPlayParams& params) {
+  if (game.is_counted_by_rules != params.counts_by_rules) return false;
   if (job.is_rating())
     return game.size == params.size && game.rules == params.rules && game.handicap.empty();
 
   const std::vector<go::BoardSize> sizes = params.sizes();
-  go::Rules rules = params.rules;
-  rules.komi = game.rules.komi;
-  if (game.rules != rules || std::ranges::count(sizes, game.size) == 0) return false;
+  if (std::ranges::count(sizes, game.size) == 0) return false;
 
   // A fork depends on an earlier game, and a fair komi on the net.
   const bool has_sane_komi = std::fabs(game.rules.komi) <= static_cast<float>(game.size.area());
   Random random(game.seed);
   const selfplay::GameStart start(params.start, {.size = game.size, .rules = params.rules}, {},
                                   nullptr, random);
-  const bool is_as_drawn = game.handicap == start.record().handicap &&
-                           (start.question() ? has_sane_komi : game.rules == start.record().rules);
+  go::Rules rules = start.record().rules;
+  const bool has_its_komi = start.question() ? has_sane_komi : game.rules.komi == rules.komi;
+  rules.komi = game.rules.komi;
+  // A fork has the rules of the game before. With a book, the seed's draws come in another order.
+  const bool may_have_any_rules = params.start.other_rules_share > 0 &&
+                                  (params.start.fork_share > 0 || params.start.book.is_used());
+  if (game.rules != rules && !may_have_any_rules) return false;
+
+  const bool is_as_drawn = game.handicap == start.record().handicap && has_its_komi;
   const bool may_be_fork =
       params.start.fork_share > 0 && has_sane_komi && game.handicap.size() <= 9;
   return is_as_drawn || may_be_fork;
@@ -70,6 +76,15 @@ bool was_resigned(const data::GameRecord& game, const go::Position& end,
          game.black_lead == static_cast<float>(go::sign_of(end.to_move()));
 }
 
+bool has_its_result(const data::GameRecord& game, const go::Position& end, const Job& job,
+                    const selfplay::SelfPlayParams& params) {
+  if (params.counts_by_rules && end.has_no_result())
+    return !game.is_counted && game.black_lead == 0;
+  if (!game.is_counted) return !job.is_rating() && was_resigned(game, end, params);
+  return !params.end_rule().pass_alive_unless_over(end) &&
+         game.black_lead == params.end_rule().black_lead(end);
+}
+
 }  // namespace
 
 std::string find_forgery(const data::GameRecord& game, const Job& job,
@@ -91,12 +106,7 @@ std::string find_forgery(const data::GameRecord& game, const Job& job,
     policies = policies.subspan(turn.policy_size);
     position.play(turn.move);
   }
-
-  const bool has_its_result = game.is_counted
-                                  ? !params.end_rule().pass_alive_unless_over(position) &&
-                                        game.black_lead == params.end_rule().black_lead(position)
-                                  : !job.is_rating() && was_resigned(game, position, params);
-  return has_its_result ? "" : "a game has the wrong result";
+  return has_its_result(game, position, job, params) ? "" : "a game has the wrong result";
 }
 
 }  // namespace kiai::hosting

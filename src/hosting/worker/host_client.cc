@@ -98,7 +98,8 @@ std::string HostClient::post(const char* route, const std::string& body) const {
   return std::move(answer.body);
 }
 
-CallReply HostClient::call(const Call& call, std::string_view packed) const {
+CallReply HostClient::call(Call call, std::string_view packed) const {
+  call.revision = kWorkerRevision;
   CallReply reply;
   try {
     reply = from_message<CallReply>(post("call", Envelope{to_message(call), packed}.wrapped()));

@@ -21,7 +21,7 @@ class HostClient {
 
   // Checks that the reply's numbers and hashes are within bounds. An upload may come along as
   // `packed`, which saves a request.
-  CallReply call(const Call& call, std::string_view packed = {}) const;
+  CallReply call(Call call, std::string_view packed = {}) const;
   void upload(const std::string& packed) const;
 
   // The bytes with that hash. `folder` keeps the last few nets, and a download that broke off.

@@ -8,7 +8,7 @@ namespace kiai::hosting {
 RunningJob::RunningJob(backend::Backend& backend, const Job& job, const UploadLabel& label,
                        const selfplay::SelfPlayer& player, const WorkLimits& limits,
                        UploadSpool& spool)
-    : job_(job.id), io_(player.net->io()), net_(player.digest) {
+    : job_(job.id), codec_(player.codec->name()), net_(player.digest) {
   const selfplay::SelfPlayParams params = params_of(job.terms);
   selfplay::SelfPlayLayout layout = selfplay::SelfPlayLayout::suited_to(
       backend.info(), params.largest_played_size(), player.simulations, limits.threads);
@@ -37,8 +37,6 @@ void RunningJob::end() {
 }
 
 void RunningJob::set_player(const selfplay::SelfPlayer& player) {
-  if (player.net->io() != io_)
-    throw Error("the host changed to a net of another kind; start again");
   // A new net restarts every search, so a slow machine that took each would finish none.
   constexpr int kTurnsANet = 10;
   if (evaluations() - switched_at_ <

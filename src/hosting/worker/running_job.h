@@ -23,8 +23,9 @@ class RunningJob {
   // Drops the games that are under way, and spools those that have ended.
   void end();
 
-  // Ignores the call if the last change was too recent. Throws for a net with other inputs or
-  // outputs than the first.
+  // Whether that net has the inputs and outputs of the first, for which the batches were made.
+  bool takes(const selfplay::SelfPlayer& player) const { return player.codec->name() == codec_; }
+  // For one that it takes. Ignores the call if the last change was too recent.
   void set_player(const selfplay::SelfPlayer& player);
 
   std::int64_t job() const { return job_; }
@@ -36,7 +37,7 @@ class RunningJob {
 
  private:
   std::int64_t job_;
-  net::IoShape io_;
+  std::string codec_;
   Digest net_;
   std::int64_t switched_at_ = 0;  // In evaluations.
   int games_in_flight_ = 0;

@@ -45,9 +45,9 @@ void UploadSpool::add(const UploadLabel& label, const data::GameRecord& game) {
   const std::size_t written = plain_.size();
   if (written == 0) {
     journal_ = Descriptor(journal_path_, Access::kReplace);
-    plain_ = upload_heading(label_ = label);
+    plain_ = upload_heading(label_ = label, game);
   }
-  data::append_record(plain_, game);
+  append_to_upload(plain_, game);
   if (!data::append_to_journal(journal_, std::string_view(plain_).substr(written))) {
     throw Error(fmt::format("cannot write {}: {}; free some space, or name another --dir",
                             journal_path_.string(), last_system_error()));

@@ -186,12 +186,16 @@ void Worker::follow(const CallReply& reply) {
 
   const selfplay::SelfPlayer player{model->net, digest_of_hex(reply.net), reply.simulations,
                                     model->codec};
-  if (running_job_ && running_job_->job() == job_.id) {
-    running_job_->set_player(player);
-  } else {
+  if (!running_job_ || running_job_->job() != job_.id) {
     end_job();
     running_job_.emplace(backend_, job_, UploadLabel{reply.identity.name, build_, job_.id}, player,
                          limits_, spool_);
+  } else if (running_job_->takes(player)) {
+    running_job_->set_player(player);
+  } else {
+    // To start this job again would repeat its seeds, so the next call asks for another.
+    end_job();
+    job_ = {};
   }
   if (reply.rating.id != 0)
     start_rating(reply.rating, {reply.identity.name, build_, reply.rating.id});

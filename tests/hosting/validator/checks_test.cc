@@ -19,6 +19,7 @@ class WorkersGames : public testing::Test {
     go::declare_board_size(options, wanted.size);
     wanted.declare(options);
     options.set(settings);
+    wanted.suit(net.model.codec->traits());
     job.terms = hosted_plan(wanted).terms;
     params = params_of(job.terms);
   }
@@ -32,8 +33,11 @@ class WorkersGames : public testing::Test {
     return 1 - static_cast<double>(failed_audits(games, job, models, audits, random)) / audits;
   }
 
-  HostedNet net = HostedNet::random(1);
-  HostedNet rival = HostedNet::random(2);
+  explicit WorkersGames(bool is_extended = false)
+      : net(HostedNet::random(1, 0, is_extended)), rival(HostedNet::random(2, 0, is_extended)) {}
+
+  HostedNet net;
+  HostedNet rival;
   Job job{.id = 1, .worker = "ann", .seed = 1000, .games = 100};
   selfplay::SelfPlayParams params;
   Random random{1};
@@ -151,6 +155,100 @@ TEST_F(WorkersGames, AuditsNoticeRatingGamesWithTheNetsSwapped) {
   job.games = 20;
   job.nets = {net.model.name, rival.model.name};
   EXPECT_LE(share_that_agrees(play_rating_job(job, rival, net), 200), 0.2);
+}
+
+class ExtendedNetsGames : public WorkersGames {
+ protected:
+  ExtendedNetsGames() : WorkersGames(/*is_extended=*/true) {}
+};
+
+TEST_F(ExtendedNetsGames, HonestOnesPassUnderAnyRules) {
+  for (const Settings& settings : std::vector<Settings>{
+           {{"rules", "japanese"}},
+           {{"rules", "japanese"}, {"ko", "positional"}, {"komi", "7"}},
+           {{"rules", "aga-button"}},
+           {{"other-rules-share", "0.8"}},
+           {{"other-rules-share", "0.8"}, {"fork-share", "0.5"}, {"fork-depth", "1"}},
+           {{"other-rules-share", "0.8"}, {"size", "7"}, {"handicap-share", "0.7"}},
+           {{"rules", "japanese"}, {"resign-below", "0.45"}, {"false-resign-share", "1"}}}) {
+    use(settings);
+    job.nets.clear();
+    const std::vector<data::GameRecord> games = play_job(job, net, 6);
+    for (const data::GameRecord& game : games)
+      EXPECT_EQ(find_forgery(game, job, params), "") << job.terms.settings;
+    EXPECT_EQ(share_that_agrees(games, 12), 1) << job.terms.settings;
+
+    job.nets = {net.model.name, rival.model.name};
+    Job short_job = job;
+    short_job.games = 2;
+    const std::vector<data::GameRecord> rated = play_rating_job(short_job, net, rival);
+    for (const data::GameRecord& game : rated)
+      EXPECT_EQ(find_forgery(game, job, params), "") << job.terms.settings;
+    EXPECT_EQ(share_that_agrees(rated, 6), 1) << job.terms.settings;
+  }
+}
+
+// Only searches that reach the end of the game show how they count it.
+TEST_F(ExtendedNetsGames, AuditsCountAsTheWorkerDid) {
+  use({{"rules", "stone-scoring"}, {"size", "3"}, {"komi", "0"}, {"decided-win-rate", "none"}});
+  int endings = 0;
+  for (const data::GameRecord& game : play_job(job, net, 60)) {
+    go::Position position = game.start();
+    for (const data::GameRecord::Turn& turn : game.turns) {
+      if (turn.rows > 0 && position.pass_would_end_game()) {
+        ++endings;
+        const std::optional<mcts::SearchResult> result = play::repeat_search(
+            net.model, position, params.end_rule(), params.search, turn.visits, game.seed);
+        EXPECT_NEAR(result.value().value, turn.value / data::GameRecord::kValueScale, 1e-3);
+      }
+      position.play(turn.move);
+    }
+  }
+  EXPECT_GT(endings, 5);
+}
+
+TEST_F(ExtendedNetsGames, AWorkerCannotChooseTheRulesOrTheCount) {
+  use({{"other-rules-share", "1"}});
+  const data::GameRecord honest = play_job(job, net, 1).front();
+  const std::vector<std::function<void(data::GameRecord&)>> forgeries{
+      [](data::GameRecord& game) { game.rules.friendly_pass = !game.rules.friendly_pass; },
+      [](data::GameRecord& game) { game.is_counted_by_rules = false; }};
+  for (const auto& forge : forgeries) {
+    data::GameRecord game = honest;
+    forge(game);
+    EXPECT_THAT(find_forgery(game, job, params), HasSubstr("rules"));
+  }
+  data::GameRecord without_result = honest;
+  without_result.is_counted = false;
+  without_result.black_lead = 0;
+  EXPECT_THAT(find_forgery(without_result, job, params), HasSubstr("wrong result"));
+}
+
+TEST_F(ExtendedNetsGames, ATripleKoHasNoResult) {
+  use({{"rules", "japanese"}, {"size", "14x3"}});
+  job.nets = {net.model.name, rival.model.name};
+  const std::string_view stones =
+      ".XO...XO...XO."
+      "XO.O.X.XO.XO.O"
+      ".XO...XO...XO.";
+  data::GameRecord game{.size = params.size, .rules = params.rules, .seed = job.seed};
+  const auto add = [&](std::size_t point) {
+    game.add_turn(point < stones.size() ? static_cast<go::Move>(point) : go::kPass, 1, 0, 0);
+  };
+  for (std::size_t black = stones.find('X'), white = stones.find('O'); white < stones.size();
+       black = stones.find('X', black + 1), white = stones.find('O', white + 1)) {
+    add(black);
+    add(white);
+  }
+  for (int round = 0; round < 2; ++round) {
+    for (const int x : {2, 6, 12, 1, 7, 11}) add(params.size.point(x, 1));
+  }
+  game.is_counted_by_rules = true;
+  EXPECT_THAT(find_forgery(game, job, params), HasSubstr("wrong result"));
+  game.is_counted = false;
+  EXPECT_EQ(find_forgery(game, job, params), "");
+  game.black_lead = 1;
+  EXPECT_THAT(find_forgery(game, job, params), HasSubstr("wrong result"));
 }
 
 TEST(Suspicion, CatchesOneFalseSearchInTwentyButNoHonestWorker) {

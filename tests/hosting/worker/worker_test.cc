@@ -26,8 +26,39 @@ TEST(Uploads, Version1StillOpens) {
   EXPECT_EQ(unpack_upload(pack_upload(sample_upload())), sample_upload());
 }
 
+Upload sample_upload_with_rules() {
+  Upload upload = sample_upload();
+  upload.games[0].rules = go::named_rules("japanese").value();
+  upload.games[1].rules.button = upload.games[1].rules.friendly_pass = true;
+  for (data::GameRecord& game : upload.games) game.is_counted_by_rules = true;
+  return upload;
+}
+
+TEST(Uploads, Version2HoldsTheRulesAndIsWrittenOnlyIfNeeded) {
+  const Upload upload = sample_upload_with_rules();
+  EXPECT_EQ(unpack_upload(read_file(KIAI_SOURCE_DIR "/tests/samples/upload-v2.zst", 1 << 20)),
+            upload);
+  EXPECT_EQ(unpack_upload(pack_upload(upload)), upload);
+  EXPECT_EQ(data::decompress(pack_upload(sample_upload()), 1 << 20).substr(8, 1), "\1");
+
+  const ScratchDirectory folder;
+  UploadSpool spool(folder.path());
+  for (const data::GameRecord& game : upload.games) spool.add(upload.label, game);
+  const UploadSpool after_a_kill(folder.path());
+  EXPECT_EQ(unpack_upload(after_a_kill.read(after_a_kill.entries().at(0).id)), upload);
+}
+
+TEST(Uploads, HaveNoRoomForLabels) {
+  Upload upload = sample_upload_with_rules();
+  upload.games[0].labels.emplace();
+  EXPECT_THROW(pack_upload(upload), Error);
+  std::string as_in_a_chunk = upload_heading(upload.label, upload.games[0]);
+  data::append_record(as_in_a_chunk, upload.games[0], data::GameRecord::kVersion);
+  EXPECT_THROW(unpack_upload(data::compress(as_in_a_chunk)), Error);
+}
+
 TEST(Uploads, OneThatInflatesTooFarIsRefused) {
-  EXPECT_THROW(unpack_upload(data::compress(upload_heading(sample_upload().label) +
+  EXPECT_THROW(unpack_upload(data::compress(upload_heading(sample_upload().label, {}) +
                                             std::string(kMaxUnpackedUploadBytes, '\3'))),
                Error);
 }
