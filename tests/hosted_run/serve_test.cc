@@ -50,13 +50,13 @@ TEST_F(Serve, ThreeWorkersImproveANetFromZero) {
   EXPECT_GT(match["elo_low"], 0) << match;
 }
 
-TEST_F(Serve, ARunUnderJapaneseAndOtherRulesIsTrainedAuditedAndRated) {
+TEST_F(Serve, ARunUnderJapaneseAndOtherRulesIsTrainedAndAudited) {
   HostedRun hosted({"--rules", "japanese", "--other-rules-share", "0.5", "--lease-seconds", "1"});
   Process ann(hosted.worker("ann", {"--share", "0.3"}));
-  wait_until([&] { return !data::RunIndex(hosted.path, /*create=*/false).matches().empty(); });
+  hosted.wait_for_progress(50);
   EXPECT_EQ(stop(ann).status, 0);
   const nlohmann::json counters = nlohmann::json::parse(hosted.get("api/status").body)["counters"];
-  EXPECT_GT(counters["audits"], 0);
+  EXPECT_GT(counters.value("audits", 0), 0);
   EXPECT_EQ(counters.value("failed_audits", 0) + counters.value("uploads_refused", 0), 0);
   EXPECT_THAT(hosted.get("api/run/sgf?number=0").body, testing::HasSubstr("RU[Japanese]"));
   EXPECT_EQ(stop(*hosted.host).status, 0);

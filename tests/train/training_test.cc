@@ -259,6 +259,19 @@ TEST_F(TaughtRun, CannotBeHosted) {
   EXPECT_FALSE(std::filesystem::exists(path));
 }
 
+TEST_F(Training, AGatedRunGoesOnUnderOtherRulesOnceItsNetIsExtended) {
+  train_with({{"gate", "share"}, {"gate-games", "2"}});
+  expect_refusal("give extended-net, with grow", {{"rules", "japanese"}});
+  train_with({{"rules", "japanese"}, {"extended-net", "true"}, {"grow", "true"}, {"steps", "200"}});
+  const data::RunDirectory directory(path);
+  const data::GameRecord last = directory.read_chunk(directory.chunks().back()).games.back();
+  EXPECT_EQ(last.rules.scoring, go::Scoring::kTerritory);
+  for (const data::NetEntry& net : directory.nets()) {
+    if (net.sha256 != to_hex(last.nets.front().net)) continue;
+    EXPECT_EQ(net::read_net(path / net.file()).codec->name(), "kiai-2");
+  }
+}
+
 TEST_F(Training, ResumesWithTheNextStepAndItsWindow) {
   const RunState first = train_with().after;
   train_with({{"steps", "60"}});

@@ -151,7 +151,10 @@ RecipeRequest with_shape_of_first_net(RecipeRequest request) {
   const Recipe recipe = request.recipe();
   if (recipe.first_net.empty()) return request;
   const net::RecognizedNet net = net::recognize_architecture(net::load_named_net(recipe.first_net));
-  request.fill(settings_of(net.shape));
+  Settings shape = settings_of(net.shape);
+  // A basic net becomes extended if the rules need it.
+  if (!recipe.selfplay.has_plain_rules()) shape.erase("extended-net");
+  request.fill(shape);
   if (net.shape.family == net::NetShape::Family::kLeelaZero)
     request.fill({{"size", go::format_board_size(net.size)}});
   return request;
@@ -165,6 +168,8 @@ void grow(Checkpoint& checkpoint, const net::NetShape& from, const Recipe& recip
   run.recipe = recipe.to_public_toml();
   run.cold_start_step = run.steps;
   run.net_number = number;
+  // Even with a gate, since self-play cannot change between nets with different inputs.
+  if (recipe.shape.is_extended != from.is_extended) run.champion = number;
   export_net(checkpoint);
 }
 

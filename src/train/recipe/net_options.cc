@@ -106,7 +106,7 @@ void require_told_rules(const net::NetShape& shape, const std::string& settings)
   if (settings.empty() || shape.is_extended) return;
   throw UsageError(fmt::format(
       "only an extended net can learn with {}; {}, or keep to plain area scoring", settings,
-      can_be_extended(shape) ? "give extended-net"
+      can_be_extended(shape) ? "give extended-net, with grow if the run has begun"
                              : "it needs the kiai architecture and go-features, so leave out the "
                                "presets and sai-value"));
 }

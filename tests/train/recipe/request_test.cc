@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/options/config_file.h"
+#include "net/formats/net_file.h"
 #include "net/inputs/katago_codec.h"
 #include "net/inputs/leela_codec.h"
 #include "train/checkpoint/resume.h"
@@ -119,6 +120,14 @@ TEST(RecipeRequest, RulesThatABasicNetIsNotToldMakeItExtended) {
   EXPECT_EQ(taught_by(*net::katago_codec({}), {{"rules", "tromp-taylor"}})
                 .selfplay.start.other_rules_share,
             0);
+}
+
+TEST(RecipeRequest, ABasicFirstNetBecomesExtendedIfTheRulesNeedIt) {
+  const RecipeRequest request =
+      with_shape_of_first_net({{"from", "builtin:9x9"}, {"rules", "japanese"}});
+  Recipe recipe = request.resolve({});
+  EXPECT_TRUE(
+      net::decode_net(first_checkpoint(recipe, request).net_file).codec->traits().reads_rules);
 }
 
 TEST(RecipeRequest, RulesThatCannotBeLearntAreRefusedByName) {
