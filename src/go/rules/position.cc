@@ -18,6 +18,19 @@ bool holds_key(const std::vector<std::uint64_t>& keys, std::uint64_t key) {
   return std::ranges::find(keys, key) != keys.end();
 }
 
+// The history's filter is a Bloom filter, in which a board sets three bits.
+template <std::size_t Bits>
+void add_to_filter(std::bitset<Bits>& filter, std::uint64_t hash) {
+  for (const int shift : {0, 16, 32}) filter[(hash >> shift) % Bits] = true;
+}
+
+template <std::size_t Bits>
+bool passes_filter(const std::bitset<Bits>& filter, std::uint64_t hash) {
+  bool passes = true;
+  for (const int shift : {0, 16, 32}) passes &= filter[(hash >> shift) % Bits];
+  return passes;
+}
+
 }  // namespace
 
 Position::Position(Board board, const Rules& rules, Color to_move)
@@ -93,7 +106,7 @@ bool Position::is_ko_banned(Point point) const {
 bool Position::repeats_history(Point point) const {
   if (rules_.ko == KoRule::kSimple) return false;
   const std::uint64_t hash = board_.hash_after(point, to_move_);
-  if (!history_filter_[hash % history_filter_.size()]) return false;
+  if (!passes_filter(history_filter_, hash)) return false;
   const std::uint64_t next = situation_of(hash, opponent(to_move_));
   const std::uint64_t ignored = rules_.ko == KoRule::kPositional ? 1 : 0;
   return std::ranges::any_of(
@@ -128,7 +141,7 @@ void Position::play_without_encore(Move move) {
   recent_.push(turn);
   ++move_count_;
   to_move_ = opponent(to_move_);
-  const bool may_be_cycle = can_cycle() && history_filter_[board_.hash() % history_filter_.size()];
+  const bool may_be_cycle = can_cycle() && passes_filter(history_filter_, board_.hash());
   remember();
   if (may_be_cycle && std::ranges::count(history_, situation()) >= kCycleOccurrences) {
     ending_ = Ending::kCycle;
@@ -202,7 +215,7 @@ void Position::restart(Board board, Color to_move) {
 
 void Position::remember() {
   history_.push_back(situation());
-  history_filter_.set(board_.hash() % history_filter_.size());
+  add_to_filter(history_filter_, board_.hash());
 }
 
 void Position::forget_history() {

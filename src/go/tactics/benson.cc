@@ -47,6 +47,7 @@ class Benson {
 
  private:
   using Chains = std::array<Point, 4>;  // Distinct, or kNoMove.
+  static constexpr Chains kNoChains{kNoMove, kNoMove, kNoMove, kNoMove};
 
   struct Eye {
     Chains vital_to;
@@ -63,7 +64,7 @@ class Benson {
   }
 
   Chains chains_beside(Point point) const {
-    Chains chains{kNoMove, kNoMove, kNoMove, kNoMove};
+    Chains chains = kNoChains;
     std::size_t side = 0;
     for (const Point neighbor : board_.neighbors(point)) {
       const Point chain = board_.at(neighbor) == player_ ? board_.chain_of(neighbor) : kNoMove;
@@ -86,6 +87,7 @@ class Benson {
       const Chains beside = chains_beside(point);
       for (Point& chain : vital_to) chain = holds(beside, chain) ? chain : kNoMove;
     });
+    if (vital_to == kNoChains) return;
     (geometry_.around(region) - region).for_each([&](Point stone) { add_wall(stone); });
     close_eye(vital_to);
   }

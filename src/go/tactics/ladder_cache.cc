@@ -42,15 +42,10 @@ LadderVerdict read_verdict(LadderReader& reader, const Board& board, Point stone
 // A hash picks a bucket, which keeps its last few verdicts.
 class VerdictCache {
  public:
-  void prefetch(std::uint64_t hash) const {
-    const Entry& likeliest = entry_at(hash, std::countr_zero(ages_of(hash)));
-    __builtin_prefetch(&likeliest.seen_not_black);
-    __builtin_prefetch(&likeliest.verdict);
-  }
-
   const LadderVerdict* find(std::uint64_t hash, const Board& board, Point stone) const {
+    const std::size_t bucket = hash % kBuckets;
     for (unsigned ages = ages_of(hash); ages != 0; ages &= ages - 1) {
-      const Entry& entry = entry_at(hash, std::countr_zero(ages));
+      const Entry& entry = entries_[bucket][(newest_[bucket] - std::countr_zero(ages)) % kDepth];
       if (entry.answers(board, stone)) return &entry.verdict;
     }
     return nullptr;
@@ -97,10 +92,6 @@ class VerdictCache {
     return ages;
   }
 
-  const Entry& entry_at(std::uint64_t hash, std::size_t age) const {
-    return entries_[hash % kBuckets][(newest_[hash % kBuckets] - age) % kDepth];
-  }
-
   std::array<std::array<Entry, kDepth>, kBuckets> entries_{};       // Each bucket is a ring.
   std::array<std::array<std::uint16_t, kDepth>, kBuckets> tags_{};  // By age.
   std::array<std::uint8_t, kBuckets> newest_{};
@@ -135,14 +126,10 @@ void judge_ladders(const Board& board, std::span<const Point> chains,
                    std::span<LadderVerdict> verdicts) {
   if (chains.empty()) return;
   const auto [cache, lock] = borrow_cache();
-  std::array<std::uint64_t, kMaxArea> hashes;
-  for (std::size_t i = 0; i < chains.size(); ++i) {
-    hashes[i] = ladder_hash(board, chains[i]);
-    cache.prefetch(hashes[i]);
-  }
   std::optional<LadderReader> reader;  // Many boards need none.
   for (std::size_t i = 0; i < chains.size(); ++i) {
-    if (const LadderVerdict* known = cache.find(hashes[i], board, chains[i])) {
+    const std::uint64_t hash = ladder_hash(board, chains[i]);
+    if (const LadderVerdict* known = cache.find(hash, board, chains[i])) {
       verdicts[i] = *known;
       continue;
     }
@@ -150,7 +137,7 @@ void judge_ladders(const Board& board, std::span<const Point> chains,
     verdicts[i] = read_verdict(*reader, board, chains[i]);
     const PointSet visited = reader->take_visited();
     const PointSet seen = visited | board.geometry().around(visited);
-    cache.insert(hashes[i], board, chains[i], seen, verdicts[i]);
+    cache.insert(hash, board, chains[i], seen, verdicts[i]);
   }
 }
 
