@@ -64,7 +64,8 @@ Settings defaults_of(const train::RecipeRequest& request) {
         train::Hardware{true, true}}) {
     train::Recipe recipe;
     try {
-      recipe = request.resolve(hardware);
+      const train::Plan plan(request, hardware);
+      recipe = plan.recipe_for(plan.first_state());
     } catch (const UsageError&) {
       continue;  // The trainer reports that, if this is such a machine.
     }
@@ -104,14 +105,17 @@ std::string Trial::title() const { return fmt::format("{}, seed {}", name_, seed
 
 train::RecipeRequest Trial::request() const {
   train::RecipeRequest request = request_;
+  if (has_no_plan_) request.fill({{"plan", "false"}});
   if (has_hard_gates_) request.fill({{"block-kinds", "residual-hard-se"}});
   // A run that has begun has its weights, and refuses another name for where they came from.
   if (!old_builtin_.empty() && !is_of_first_release()) request.set("from", old_builtin_);
   return request;
 }
 
-void Trial::match_gates_of(const Trial& other) {
-  if (other.variant_ != variant_ || !other.is_of_first_release()) return;
+void Trial::match_recipe_of(const Trial& other) {
+  if (!other.is_of_first_release()) return;
+  has_no_plan_ = true;
+  if (other.variant_ != variant_) return;
   has_hard_gates_ =
       request_.has("squeeze-excitation") && request_.recipe().block_shorthands.squeeze_excitation;
 }
@@ -260,7 +264,7 @@ std::vector<Trial> open_trials(const Path& directory, const ExperimentPlan& plan
   }
   for (Trial& trial : trials) {
     for (const Trial& other : trials) {
-      trial.match_gates_of(other);
+      trial.match_recipe_of(other);
       trial.match_first_net_of(other);
     }
   }

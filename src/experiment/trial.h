@@ -48,9 +48,9 @@ class Trial {
   // Throws UsageError if it began under a kiai with other defaults for what its settings leave
   // open.
   void require_defaults() const;
-  // The first release meant a hard sigmoid by `squeeze-excitation`. If it began `other`, of the
-  // same variant, this trial trains that gate too.
-  void match_gates_of(const Trial& other);
+  // The first release had no plan, and meant a hard sigmoid by `squeeze-excitation`. If it began
+  // `other`, this trial has no plan either, and in the same variant trains that gate too.
+  void match_recipe_of(const Trial& other);
   // It also meant another net by `builtin`. If `other` starts from that one, so does this trial.
   // Throws UsageError if it has begun from today's.
   void match_first_net_of(const Trial& other);
@@ -72,6 +72,7 @@ class Trial {
   std::int64_t seed_;
   train::RecipeRequest request_;
   Settings defaults_;  // As they were when it began; empty if the first release began it.
+  bool has_no_plan_ = false;
   bool has_hard_gates_ = false;
   std::string old_builtin_;  // What `from = "builtin"` stands for; empty for today's net.
   match::FileDigests files_;

@@ -33,12 +33,14 @@ void choose_by_visits(SearchResult& result, Utility utility) {
     for (const RootMove& move : result.moves) result.policy.push_back(move.logit);
     softmax(result.policy);
     result.value = result.raw.value;
+    result.score = result.raw.score;
     return;
   }
-  result.value = 0;
+  result.value = result.score = 0;
   for (const RootMove& move : result.moves) {
     result.policy.push_back(static_cast<float>(move.visits) / static_cast<float>(total));
     result.value += result.policy.back() * move.mean.value;
+    result.score += result.policy.back() * move.mean.score;
   }
 }
 

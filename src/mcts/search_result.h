@@ -12,8 +12,9 @@ struct SearchResult {
   std::vector<RootMove> moves;  // With the priors as searched, and visits after any pruning.
   std::vector<float> policy;    // By move: the improved policy, or for PUCT the share of visits.
   Action choice = 0;
-  float value = 0;  // Expected under `policy`.
-  Evaluation raw;   // The net's own evaluation of the root.
+  float value = 0;  // These two are expected under `policy`.
+  float score = 0;
+  Evaluation raw;  // The net's own evaluation of the root.
   int visits = 0;
 };
 

@@ -108,7 +108,10 @@ void SearchState::report(SearchResult& result) const {
   result.raw = tree_.detail(Tree::kRoot).own.mean;
   result.visits = visits();
   if (is_gumbel()) {
-    result.value = improve_policy(result.moves, result.raw, params_, utility_, result.policy);
+    const Evaluation expected =
+        improve_policy(result.moves, result.raw, params_, utility_, result.policy);
+    result.value = expected.value;
+    result.score = expected.score;
     result.choice = halving_.choice(tree_, utility_);
     return;
   }

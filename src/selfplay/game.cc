@@ -91,6 +91,7 @@ void SelfPlayGame::before_gather() {
 go::Move SelfPlayGame::choose_move(const go::Position& position, const mcts::SearchResult& result) {
   const go::Move move = draw_move(position, result);
   record_.add_turn(move, turn_.simulations + 1, result.value, result.raw.value);
+  if (params_.keeps_scores) record_.add_score(result.score);
   if (turn_.is_recorded) {
     for (std::size_t i = 0; i < result.moves.size(); ++i) {
       record_.add_policy_entry(result.moves[i].action, result.policy[i]);

@@ -46,6 +46,8 @@ struct SelfPlayParams {
   bool is_audited = false;
   // Not an option. Games are counted as nets that are told the rules have learnt it.
   bool counts_by_rules = false;
+  // Not an option. Games hold the scores that their searches expected.
+  bool keeps_scores = false;
 
   play::EndRule end_rule() const {
     return {.uses_pass_alive = uses_pass_alive, .counts_by_rules = counts_by_rules};

@@ -79,8 +79,8 @@ SelfPlayLayout SelfPlayLayout::suited_to(const backend::BackendInfo& backend, go
   if (!backend.is_gpu) return {.threads = threads, .batches = 1, .games_per_batch = 2, .batch = 16};
   // Enough to cover a launch's cost, while a batch's trees still fit the second-level cache.
   const int batch = size.area() <= 100 ? 384 : 192;
-  // Without a search, a game gives a batch only one position.
-  const int games = simulations == 0 ? batch / 2 : batch / 8;
+  // Without a search, a game gives a batch only one position, and with a short one about three.
+  const int games = batch / (simulations == 0 ? 2 : simulations < 16 ? 4 : 8);
   return {.threads = threads, .batches = 2, .games_per_batch = games, .batch = batch};
 }
 

@@ -25,7 +25,7 @@ struct SelfPlayLayout {
   bool thins_rare_boards = false;
   double duty = 1;  // The share of the time that each thread works.
 
-  // With `threads` threads, and the rest to suit the back end and the simulations a move.
+  // With `threads` threads, and the rest to suit the back end and the mean simulations a move.
   static SelfPlayLayout suited_to(const backend::BackendInfo& backend, go::BoardSize size,
                                   int simulations, int threads);
 

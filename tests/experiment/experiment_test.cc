@@ -136,7 +136,7 @@ TEST(Trial, GoesOnWithASettingThatHasBeenRemoved) {
   EXPECT_TRUE(Trial(directory.path(), plan, 0, 1).result());
 }
 
-TEST(Trial, LaterSeedsGetTheGatesThatTheFirstReleaseBeganWith) {
+TEST(Trial, LaterSeedsGetTheRecipeAndGatesThatTheFirstReleaseBeganWith) {
   const ScratchDirectory directory;
   const ExperimentPlan plan = ExperimentPlan::parse(
       "seeds = [1, 2]\n[variants.a]\nsqueeze-excitation = true\nnested-bottlenecks = true\n"
@@ -149,6 +149,7 @@ TEST(Trial, LaterSeedsGetTheGatesThatTheFirstReleaseBeganWith) {
     std::vector<std::string_view> kinds;
     for (Trial& trial : open_trials(directory.path(), plan)) {
       kinds.push_back(trial.request().recipe().shape.kind_of_block(0).name);
+      EXPECT_FALSE(trial.request().recipe().follows_plan());
       trial.begin(1);
     }
     EXPECT_THAT(kinds, ElementsAre("nested-hard-se", "residual-se", "residual", "nested-hard-se",

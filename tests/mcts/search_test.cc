@@ -269,7 +269,7 @@ TEST(Gumbel, ImprovedPolicyMatchesAWorkedExample) {
   const std::vector<RootMove> moves{
       {0, std::log(0.5F), 1, {0}}, {1, std::log(0.3F), 1, {0.12F}}, {2, std::log(0.2F), 0}};
   std::vector<float> policy;
-  const float value = improve_policy(moves, {-0.04F}, {}, {}, policy);
+  const float value = improve_policy(moves, {-0.04F}, {}, {}, policy).value;
   EXPECT_THAT(policy, testing::Pointwise(testing::FloatNear(1e-3F), {0.069F, 0.888F, 0.042F}));
   EXPECT_NEAR(value, 0.888 * 0.12 + 0.042 * 0.0167, 1e-3);
 }

@@ -127,6 +127,24 @@ TEST_F(SelfPlayTest, GamesAreFinishedAndScoredWithTheirOwnKomi) {
   EXPECT_GT(komis.size(), 3U);
 }
 
+TEST_F(SelfPlayTest, TheSearchBeforeTheLastPassExpectsTheMoversFinalScore) {
+  params.keeps_scores = true;
+  params.start.fork_share = 0.5;
+  int agreements = 0;
+  int passed_games = 0;
+  for (const data::GameRecord& game : play(backend, 40, 1)) {
+    ASSERT_EQ(game.scores.size(), game.turns.size());
+    const go::Position end = final_position(game);
+    if (!end.is_over() || game.turns.back().visits < 2) continue;
+    const auto mover = static_cast<float>(-go::sign_of(end.to_move()));
+    const float expected = static_cast<float>(game.scores.back()) / data::GameRecord::kScoreScale;
+    agreements += static_cast<int>(std::fabs(mover * expected - go::black_lead(end)) < 1);
+    ++passed_games;
+  }
+  EXPECT_GT(passed_games, 10);
+  EXPECT_GT(agreements, passed_games * 3 / 4);
+}
+
 TEST_F(SelfPlayTest, TheSeedAloneDecidesTheGamesWhateverTheBatchSize) {
   EXPECT_EQ(play(backend, 3, 1, 1), play(backend, 3, 1, 64));
   EXPECT_NE(play(backend, 1, 1)[0].turns, play(backend, 1, 2)[0].turns);

@@ -224,7 +224,7 @@ TEST_F(Run, LosesNothingInTwentyKillsWhileItsNetAndBoardChange) {
   wait_for_new_steps();
   kill_and_check(first, {});
   // Each of these is a row short of a larger net, or of the next board.
-  for (const double experience : {0.3e6, 1e6, 2e6, 3e6, 4e6}) {
+  for (const double experience : {0.3e6, 1e6, 2e6, 3e6, 4.5e6}) {
     train::Checkpoint checkpoint = train::read_checkpoint(directory / "checkpoint.safetensors");
     checkpoint.run.plan.experience = experience - 1e-3;
     write_file_atomically(directory / "checkpoint.safetensors",

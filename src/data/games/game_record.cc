@@ -26,15 +26,21 @@ void require(bool holds) {
   if (!holds) throw Error("a game in it is malformed");
 }
 
+constexpr int kHasLabels = 1;
+constexpr int kHasScores = 2;
+
 // What follows the plain layout since version 3.
 void append_rules_and_labels(std::string& out, const GameRecord& record) {
   append_bytes(out, record.rules.scoring);
   append_bytes(out, record.rules.tax);
-  for (const bool flag : {record.rules.button, record.rules.friendly_pass,
-                          record.is_counted_by_rules, record.labels.has_value()}) {
+  for (const bool flag :
+       {record.rules.button, record.rules.friendly_pass, record.is_counted_by_rules}) {
     append_bytes(out, static_cast<std::uint8_t>(flag));
   }
+  append_bytes(out, static_cast<std::uint8_t>((record.labels ? kHasLabels : 0) |
+                                              (record.scores.empty() ? 0 : kHasScores)));
   if (record.labels) append_labels(out, *record.labels);
+  out += bytes_of<std::int16_t>(record.scores);
 }
 
 void read_rules_and_labels(ByteReader& reader, GameRecord& record) {
@@ -46,10 +52,15 @@ void read_rules_and_labels(ByteReader& reader, GameRecord& record) {
   require(rules.scoring <= go::Scoring::kTerritory && rules.tax <= go::Tax::kAll &&
           (!rules.button || rules.scoring == go::Scoring::kArea));
   record.is_counted_by_rules = reader.read<std::uint8_t>() != 0;
-  if (reader.read<std::uint8_t>() == 0) return;
-  const auto labelled = std::ranges::count_if(
-      record.turns, [](const GameRecord::Turn& turn) { return turn.policy_size > 0; });
-  record.labels = read_labels(reader, labelled, record.size.area());
+  const int parts = reader.read<std::uint8_t>();
+  require(parts <= (kHasLabels | kHasScores));
+  if ((parts & kHasLabels) != 0) {
+    const auto labelled = std::ranges::count_if(
+        record.turns, [](const GameRecord::Turn& turn) { return turn.policy_size > 0; });
+    record.labels = read_labels(reader, labelled, record.size.area());
+  }
+  record.scores.resize((parts & kHasScores) != 0 ? record.turns.size() : 0);
+  for (std::int16_t& score : record.scores) score = reader.read<std::int16_t>();
 }
 
 }  // namespace
@@ -57,6 +68,11 @@ void read_rules_and_labels(ByteReader& reader, GameRecord& record) {
 void GameRecord::add_turn(go::Move move, int visits, float value, float raw_value) {
   turns.push_back(
       {move, static_cast<std::uint16_t>(visits), quantize(value), quantize(raw_value), 0});
+}
+
+void GameRecord::add_score(float score) {
+  scores.resize(turns.size());
+  scores.back() = quantize(score * kScoreScale / kValueScale);
 }
 
 void GameRecord::add_policy_entry(Turn& turn, go::Move move, float probability) {
@@ -83,7 +99,8 @@ go::Position GameRecord::start() const {
 }
 
 int GameRecord::least_version() const {
-  return has_plain_rules() && !is_counted_by_rules && !labels ? kPlainVersion : kVersion;
+  return has_plain_rules() && !is_counted_by_rules && !labels && scores.empty() ? kPlainVersion
+                                                                                : kVersion;
 }
 
 // Field by field, so that like bytes lie together and compress well.

@@ -44,11 +44,12 @@ struct GameRecord {
     bool operator==(const NetUse&) const = default;
   };
 
-  // The plain layout has no labels, and no rules but ko, suicide and komi.
+  // The plain layout has no labels or scores, and no rules but ko, suicide and komi.
   static constexpr int kPlainVersion = 2;
   static constexpr int kVersion = 3;
   static constexpr int kMostRowsATurn = 16;
   static constexpr float kValueScale = 32767;
+  static constexpr float kScoreScale = 16;
 
   go::BoardSize size;
   go::Rules rules;
@@ -66,8 +67,12 @@ struct GameRecord {
   std::vector<float> exact_probabilities;
   bool is_counted_by_rules = false;  // By go::final_area, and not with every stone alive.
   std::optional<Labels> labels;      // With them, the policies are the teacher's too.
+  // Empty, or the score that each turn's search expected for the mover, times kScoreScale.
+  std::vector<std::int16_t> scores;
 
   void add_turn(go::Move move, int visits, float value, float raw_value);
+  // The last turn's. Earlier turns that have none get 0.
+  void add_score(float score);
   // Adds to the last turn's policy, unless the probability is negligible, and makes it one row.
   void add_policy_entry(go::Move move, float probability) {
     add_policy_entry(turns.back(), move, probability);

@@ -93,7 +93,8 @@ RowLayout::RowLayout(std::shared_ptr<const net::Codec> net_codec, const TargetPa
       grids(2 * plane_words),
       scalars(globals),
       auxiliary(auxiliary_outputs(table)),
-      search_value_share(params.search_value_share) {
+      search_value_share(params.search_value_share),
+      score_horizon(params.score_horizon) {
   for (Target entry : table) {
     const auto chosen = params.weights.find(std::string(entry.name));
     if (chosen != params.weights.end()) entry.weight = chosen->second;
@@ -131,7 +132,7 @@ void Rows::write(const GameRecord& game, std::int64_t first_row) {
   }
 
   // Targets look ahead, so they wait for the game's end.
-  const ReplayedGame replayed(game, position);
+  const ReplayedGame replayed(game, position, layout.score_horizon);
   row = first_row;
   for (int turn = 0; turn < std::ssize(game.turns); ++turn) {
     if (game.turns[turn].rows == 0) continue;

@@ -49,6 +49,7 @@ struct RowLayout {
   std::vector<PlacedTarget> targets;  // With the weights that the user chose.
   net::OutputChannels auxiliary;
   float search_value_share;
+  float score_horizon;
 };
 
 // All on one board.

@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "base/options/options.h"
 #include "go/counting/scoring.h"
-#include "go/tactics/life.h"
 #include "net/inputs/extended_codec.h"
 
 namespace kiai::data {
@@ -89,9 +88,9 @@ bool write_points(const TargetCell& cell) {
     cell.scalars[0] = taught->*kTaught;
     return true;
   }
-  if (!cell.game.record().is_counted) return false;
-  cell.scalars[0] = static_cast<float>(cell.game.sign(cell.turn)) * cell.game.record().black_lead;
-  return true;
+  const std::optional<float> score = cell.game.score_return(cell.turn);
+  cell.scalars[0] = score.value_or(0);
+  return score.has_value();
 }
 
 constexpr auto kWriteScore = write_points<&Labels::Points::score>;
@@ -107,7 +106,7 @@ constexpr std::array kKiaiTargets{
            loss::PointCrossEntropy{.full = Labels::kFullyOwned}, 1.5F, "the final ownership"},
     // Users read the one score of such a net as its lead.
     Target{"score", Head::kPlayed, kWriteLead,
-           loss::Huber{.scale = net::native::kScoreScale, .delta = 12}, 0.004F, "the final score"},
+           loss::Huber{.scale = net::native::kScoreScale, .delta = 12}, 0.003F, "the final score"},
     Target{"next-policy", Head::kAuxiliary, write_next_policy, loss::MoveCrossEntropy{.power = 2},
            0.15F, "the opponent's next policy"},
     Target{"soft-policy", Head::kAuxiliary, write_policy, loss::MoveCrossEntropy{.power = 0.5F}, 1,
@@ -119,7 +118,7 @@ constexpr std::array kKiaiTargets{
 // An extended net has these too.
 constexpr std::array kExtendedTargets{
     Target{"lead", Head::kPlayed, kWriteLead,
-           loss::Huber{.scale = net::native::kScoreScale, .delta = 3}, 0.01F,
+           loss::Huber{.scale = net::native::kScoreScale, .delta = 3}, 0.004F,
            "an extended net's lead"},
     Target{"value-error", Head::kPlayed, nullptr,
            loss::ErrorOf{"value", net::extended::kValueErrorScale}, 0.1F,
@@ -146,73 +145,7 @@ constexpr std::array kLeelaZeroTargets{
     Target{"value", Head::kPlayed, write_result, loss::SquaredTanh{}, 1},
 };
 
-// Lambda-returns (Sutton, 1988): y = (1 - lambda) v + lambda y', where y' is the next turn's.
-std::vector<ReplayedGame::Returns> lambda_returns(const ReplayedGame& game) {
-  const GameRecord& record = game.record();
-  const auto lambda_for = [&](float share_of_area) {
-    return 1 - 1 / (1 + share_of_area * static_cast<float>(record.size.area()));
-  };
-  const ReplayedGame::Returns lambdas{0.88F, lambda_for(0.016F), lambda_for(0.056F),
-                                      lambda_for(0.176F)};
-  const float black_outcome = go::outcome_of(record.black_lead);
-  ReplayedGame::Returns black_returns;
-  black_returns.fill(black_outcome);
-
-  std::vector<ReplayedGame::Returns> returns(record.turns.size());
-  for (int turn = static_cast<int>(returns.size()) - 1; turn >= 0; --turn) {
-    const auto sign = static_cast<float>(game.sign(turn));
-    const float value = static_cast<float>(record.turns[turn].value) / GameRecord::kValueScale;
-    const float black_value = record.has_values ? sign * value : black_outcome;
-    for (std::size_t i = 0; i < lambdas.size(); ++i) {
-      black_returns[i] = std::lerp(black_value, black_returns[i], lambdas[i]);
-      returns[turn][i] = sign * black_returns[i];
-    }
-  }
-  return returns;
-}
-
 }  // namespace
-
-ReplayedGame::ReplayedGame(const GameRecord& record, const go::Position& end) : record_(record) {
-  returns_ = lambda_returns(*this);
-  policies_.reserve(record.turns.size());
-  Policy rest = record.policies;
-  int labelled = 0;
-  for (const GameRecord::Turn& turn : record.turns) {
-    label_numbers_.push_back(labelled);
-    if (turn.policy_size > 0) ++labelled;
-    policies_.push_back(rest.first(turn.policy_size));
-    rest = rest.subspan(turn.policy_size);
-  }
-  if (!record.is_counted) return;
-  final_ownership_ =
-      record.is_counted_by_rules ? go::final_area(end).owners : go::final_ownership(end);
-}
-
-const Labels::Chances* ReplayedGame::taught_chances(int turn) const {
-  if (!record_.labels || record_.labels->chances.empty()) return nullptr;
-  return &record_.labels->chances[label_numbers_[turn]];
-}
-
-const Labels::Points* ReplayedGame::taught_points(int turn) const {
-  if (!record_.labels || record_.labels->points.empty()) return nullptr;
-  return &record_.labels->points[label_numbers_[turn]];
-}
-
-std::span<const std::uint8_t> ReplayedGame::taught_ownership(int turn) const {
-  if (!record_.labels || record_.labels->ownership.empty()) return {};
-  const int area = record_.size.area();
-  return std::span(record_.labels->ownership).subspan(label_numbers_[turn] * area, area);
-}
-
-const go::Position& ReplayedGame::position(int turn) const {
-  if (!position_ || turn < position_turn_) {
-    position_ = record_.start();
-    position_turn_ = 0;
-  }
-  while (position_turn_ < turn) position_->play(record_.turns[position_turn_++].move);
-  return *position_;
-}
 
 net::OutputChannels Target::outputs() const {
   if (std::holds_alternative<loss::MoveCrossEntropy>(loss)) return {.spatial = 1, .vector = 1};
@@ -257,6 +190,9 @@ void TargetParams::declare(Options& options) {
   }
   options.add("search-value-share", search_value_share, {0, 1},
               "Share of search values in the value's target; the rest is the result");
+  options.add_or_none("score-horizon", score_horizon, 100,
+                      "The score's target averages the searches of about so many next moves, over "
+                      "the board's area; with none it is the final score");
 }
 
 }  // namespace kiai::data

@@ -3,17 +3,15 @@
 // losses and the logs all follow from it. Everything is from the view of the player to move.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
-#include "data/games/game_record.h"
+#include "data/replay/replayed_game.h"
 #include "net/model/architecture.h"
 
 namespace kiai {
@@ -63,43 +61,6 @@ struct ErrorOf {
 using Loss = std::variant<loss::MoveCrossEntropy, loss::CrossEntropy, loss::PointCrossEntropy,
                           loss::Huber, loss::SquaredTanh, loss::ErrorOf>;
 
-// A finished game, with what several targets need of it.
-class ReplayedGame {
- public:
-  using Policy = std::span<const GameRecord::PolicyEntry>;
-  // For each horizon, a mean of the coming search values that ends in the result.
-  using Returns = std::array<float, 4>;
-
-  // `record` outlives it, and its moves lead to `end`.
-  ReplayedGame(const GameRecord& record, const go::Position& end);
-
-  const GameRecord& record() const { return record_; }
-  // 1 if Black moves at that turn, and -1 if White does.
-  int sign(int turn) const { return (turn % 2 == 0) == record_.handicap.empty() ? 1 : -1; }
-  // Empty if the turn was not recorded, or lies after the end.
-  Policy policy(int turn) const {
-    return turn < std::ssize(policies_) ? policies_[turn] : Policy();
-  }
-  const Returns& returns(int turn) const { return returns_[turn]; }
-  // What a teacher said at a turn that has a policy. Null or empty if there is no such label.
-  const Labels::Chances* taught_chances(int turn) const;
-  const Labels::Points* taught_points(int turn) const;
-  std::span<const std::uint8_t> taught_ownership(int turn) const;
-  // Empty unless the game was counted.
-  const std::optional<go::Ownership>& final_ownership() const { return final_ownership_; }
-  // Before that turn's move, and valid until the next call. Rising turns cost one replay in all.
-  const go::Position& position(int turn) const;
-
- private:
-  const GameRecord& record_;
-  std::vector<Policy> policies_;
-  std::vector<int> label_numbers_;  // By turn.
-  std::vector<Returns> returns_;
-  std::optional<go::Ownership> final_ownership_;
-  mutable std::optional<go::Position> position_;
-  mutable int position_turn_ = 0;
-};
-
 // One target's part of one row, and the turn that it is about. The part starts as zeros.
 struct TargetCell {
   const ReplayedGame& game;
@@ -140,7 +101,8 @@ struct TargetParams {
   static std::map<std::string, float> default_weights();
 
   std::map<std::string, float> weights = default_weights();
-  float search_value_share = 0.5F;
+  float search_value_share = 0.75F;
+  float score_horizon = 0.3F;
 
   void declare(Options& options);
 };

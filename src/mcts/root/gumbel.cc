@@ -78,13 +78,14 @@ Action SequentialHalving::choice(const Tree& tree, Utility utility) const {
   return std::ranges::max_element(leaders, {}, rank_of)->action;
 }
 
-float improve_policy(std::span<const RootMove> moves, Evaluation raw, const SearchParams& params,
-                     Utility utility, std::vector<float>& policy) {
+Evaluation improve_policy(std::span<const RootMove> moves, Evaluation raw,
+                          const SearchParams& params, Utility utility, std::vector<float>& policy) {
   int visits = 0;
   int most_visits = 0;
   float visited_prior = 0;
   float visited_utility = 0;
   float visited_value = 0;
+  float visited_score = 0;
   for (const RootMove& move : moves) {
     if (move.visits == 0) continue;
     const float prior = std::exp(std::max(move.logit / params.gumbel_temperature, -60.0F));
@@ -93,13 +94,14 @@ float improve_policy(std::span<const RootMove> moves, Evaluation raw, const Sear
     visited_prior += prior;
     visited_utility += prior * utility(move.mean);
     visited_value += prior * move.mean.value;
+    visited_score += prior * move.mean.score;
   }
   const auto blend = [&](float own, float visited_sum) {
     const auto weight = static_cast<float>(visits);
     return visits == 0 ? own : (own + weight * visited_sum / visited_prior) / (1 + weight);
   };
   const float unvisited_utility = blend(utility(raw), visited_utility);
-  const float unvisited_value = blend(raw.value, visited_value);
+  const Evaluation unvisited{blend(raw.value, visited_value), blend(raw.score, visited_score)};
 
   const float slope = sigma_slope(params.gumbel_value_scale, most_visits);
   policy.clear();
@@ -109,11 +111,13 @@ float improve_policy(std::span<const RootMove> moves, Evaluation raw, const Sear
   }
   softmax(policy);
 
-  float value = 0;
+  Evaluation expected;
   for (std::size_t i = 0; i < moves.size(); ++i) {
-    value += policy[i] * (moves[i].visits > 0 ? moves[i].mean.value : unvisited_value);
+    const Evaluation& mean = moves[i].visits > 0 ? moves[i].mean : unvisited;
+    expected.value += policy[i] * mean.value;
+    expected.score += policy[i] * mean.score;
   }
-  return value;
+  return expected;
 }
 
 }  // namespace kiai::mcts

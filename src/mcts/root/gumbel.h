@@ -47,9 +47,10 @@ class SequentialHalving {
 };
 
 // Fills `policy` with softmax(logit + sigma(q)) over `moves`, where an unvisited move's q is a
-// blend of `raw`, the root's own evaluation, and the visited moves. Returns the value expected
-// under that policy, which unlike the visit mean is not dragged down by rejected moves.
-float improve_policy(std::span<const RootMove> moves, Evaluation raw, const SearchParams& params,
-                     Utility utility, std::vector<float>& policy);
+// blend of `raw`, the root's own evaluation, and the visited moves. Returns the value and the
+// score expected under that policy, which unlike the visit mean are not dragged down by rejected
+// moves.
+Evaluation improve_policy(std::span<const RootMove> moves, Evaluation raw,
+                          const SearchParams& params, Utility utility, std::vector<float>& policy);
 
 }  // namespace kiai::mcts

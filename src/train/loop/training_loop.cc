@@ -189,8 +189,8 @@ void TrainingLoop::train_round(
 }
 
 void TrainingLoop::publish_if_due() {
-  // A net that has trained for hours changes little in a minute, so it is written less often.
-  const double interval = std::max(recipe_.publish_seconds, std::min(run_.seconds / 1000, 60.0));
+  // An older net changes more slowly, and the trainer stands still while it publishes.
+  const double interval = std::max(recipe_.publish_seconds, std::min(run_.seconds / 80, 60.0));
   const bool is_time = run_.seconds >= published_.run.seconds + interval;
   const bool is_due = is_time || disk_.needs_checkpoint(run_.rows - published_.run.rows);
   if (is_due && run_.steps > published_.run.steps) publish();

@@ -1,13 +1,16 @@
 #include "train/players/game_supply.h"
 
+#include <cmath>
 #include <utility>
 
 namespace kiai::train {
 namespace {
 
 selfplay::SelfPlayLayout layout_for(const backend::Backend& backend, const Recipe& recipe) {
-  selfplay::SelfPlayLayout layout = selfplay::SelfPlayLayout::suited_to(
-      backend.info(), recipe.selfplay.largest_played_size(), recipe.simulations, recipe.threads);
+  const double simulations = recipe.selfplay.effort.mean_simulations(recipe.simulations);
+  selfplay::SelfPlayLayout layout =
+      selfplay::SelfPlayLayout::suited_to(backend.info(), recipe.selfplay.largest_played_size(),
+                                          static_cast<int>(std::ceil(simulations)), recipe.threads);
   layout.thins_rare_boards = recipe.has_teacher();
   return layout;
 }

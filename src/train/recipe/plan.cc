@@ -8,6 +8,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/options/config_file.h"
 #include "base/text/text.h"
 #include "go/notation.h"
 
@@ -28,16 +29,29 @@ constexpr auto kLevels = std::to_array<Level>({
     {0, 3, 32, 12, 1},
     {0.3e6, 4, 48, 12, 1},
     {1e6, 6, 64, 12, 1},
-    {2e6, 8, 64, 12, 1},
-    {4e6, 10, 64, 16, 1.2F},
-    {11e6, 10, 96, 24, 1.5F},
-    {24e6, 12, 128, 32, 2},
-    {100e6, 16, 192, 48, 3},
+    {2e6, 8, 64, 16, 1.25F},
+    {4.5e6, 10, 64, 24, 1.6F},
+    {12e6, 10, 96, 32, 2},
+    {26e6, 12, 128, 32, 2.5F},
+    {100e6, 16, 192, 48, 3.2F},
     {400e6, 20, 256, 64, 4},
 });
 constexpr int kLastLevel = std::ssize(kLevels) - 1;
-// A smaller net would leave a card waiting for the processor.
-constexpr int kFirstGpuLevel = 2;
+// A card is past the first level in seconds, with the larger net that it takes to keep it busy.
+constexpr int kFirstGpuLevel = 1;
+// A young net learns most from wide, noisy searches of every move. A grown one already has good
+// candidates, and its values lack games. So its searches are narrow, and most are fast.
+constexpr int kFirstGrownLevel = 2;
+constexpr std::string_view kGrownSelfPlay = R"(
+  full-search-share = 0.3
+  gumbel-candidates = 6
+  gumbel-value-scale = 0.6
+  score-weight = 0.25
+  move-temperature = 0.35
+  move-loss-limit = 0.5
+  komi-spread = 2
+)";
+constexpr int kFastSearchDivisor = 8;
 // Ladders cost a smaller net more time than they save it, and matter little on small boards.
 constexpr int kFirstExtendedLevel = 4;
 constexpr int kLeastAreaForLadders = 12 * 12;
@@ -81,19 +95,14 @@ void yield_net_to(const RecipeRequest& request, PlanState& state) {
 }
 
 Plan::Plan(RecipeRequest request, const Hardware& hardware)
-    : request_(std::move(request)),
-      asked_(request_.recipe()),
-      hardware_(hardware),
-      // The levels are made for kiai's own way of learning from its own games.
-      has_levels_(!asked_.has_teacher() && asked_.replay.outside.empty() &&
-                  asked_.preset != Preset::kLeelaZero) {}
+    : request_(std::move(request)), asked_(request_.recipe()), hardware_(hardware) {}
 
 PlanState Plan::first_state() const {
   const bool is_trained = !asked_.first_net.empty();
   const std::vector<SmallBoard> boards = small_boards();
   PlanState state{.stage = {first_level(), is_trained || boards.empty() ? 0 : boards.front().side},
-                  .grows_net = has_levels_,
-                  .extends_net = has_levels_ && can_be_extended(asked_.shape) &&
+                  .grows_net = asked_.follows_plan(),
+                  .extends_net = asked_.follows_plan() && can_be_extended(asked_.shape) &&
                                  asked_.selfplay.size.area() >= kLeastAreaForLadders};
   if (is_trained) state.stage.level = std::max(state.stage.level, level_of(asked_.shape));
   yield_net_to(request_, state);
@@ -104,7 +113,7 @@ int Plan::first_level() const { return hardware_.learns_on_gpu ? kFirstGpuLevel 
 
 std::vector<Plan::SmallBoard> Plan::small_boards() const {
   const selfplay::SelfPlayParams& play = asked_.selfplay;
-  if (!has_levels_ || request_.has("other-sizes") || play.start.book.is_folder() ||
+  if (!asked_.follows_plan() || request_.has("other-sizes") || play.start.book.is_folder() ||
       asked_.shape.family != net::NetShape::Family::kKiai) {
     return {};
   }
@@ -125,7 +134,7 @@ Stage Plan::stage_at(const PlanState& state, double progress) const {
     stage.small_board = board.side;
     break;
   }
-  if (has_levels_ && share_of_stretch(progress, state.extended_at) <= kLastRise) {
+  if (asked_.follows_plan() && share_of_stretch(progress, state.extended_at) <= kLastRise) {
     // A short extension of a long run rises only to a level that is long overdue.
     const double time_left = std::clamp((1 - progress) / (1 - kLastRise), 0.0, 1.0);
     stage.level = std::max({stage.level, first_level(), level_at(state.experience * time_left)});
@@ -135,7 +144,7 @@ Stage Plan::stage_at(const PlanState& state, double progress) const {
 
 RecipeRequest Plan::request_for(const PlanState& state) const {
   RecipeRequest request = request_;
-  if (!has_levels_) return request;
+  if (!asked_.follows_plan()) return request;
   const Level& level = kLevels[std::clamp(state.stage.level, 0, kLastLevel)];
   if (state.grows_net) {
     const net::NetShape least = request_.resolve(hardware_).shape;
@@ -150,17 +159,23 @@ RecipeRequest Plan::request_for(const PlanState& state) const {
 
 Recipe Plan::recipe_for(const PlanState& state) const {
   RecipeRequest request = request_for(state);
-  if (!has_levels_) return resolved(request, state);
+  if (!asked_.follows_plan()) return resolved(request, state);
   if (const int side = state.stage.small_board; side > 0) {
     request.assume({{"other-sizes", fmt::format("{}:1", side)}});
   } else if (state.stage.level >= kFirstLevelForAllBoards && !small_boards().empty()) {
     request.assume({{"other-sizes", selfplay::boards_within(asked_.selfplay.size, kKeptBoards)}});
+  }
+  if (state.stage.level >= kFirstGrownLevel &&
+      asked_.selfplay.search.root == mcts::RootRule::kGumbel) {
+    request.assume(parse_config(kGrownSelfPlay));
   }
   Recipe recipe = resolved(request, state);
   const Level& level = kLevels[std::clamp(state.stage.level, 0, kLastLevel)];
   if (asked_.simulations == kAutomatic) {
     recipe.simulations = std::max(recipe.simulations, level.simulations);
     if (asked_.early_simulations == kAutomatic) recipe.early_simulations = recipe.simulations;
+    int& fast = recipe.selfplay.effort.fast_simulations;
+    if (fast == kAutomatic) fast = std::max(2, recipe.simulations / kFastSearchDivisor);
   }
   OptimizerParams& optimizer = recipe.optimizer;
   if (asked_.optimizer.learning_rate == kAutomatic) optimizer.learning_rate /= level.slowness;
@@ -197,7 +212,7 @@ std::string Plan::describe_boards(const PlanState& state, double goal_seconds) c
 
 std::string Plan::describe_levels(const PlanState& state, double goal_seconds) const {
   constexpr std::size_t kMostShown = 4;
-  if (!has_levels_) return "";
+  if (!asked_.follows_plan()) return "";
   std::vector<std::string> levels;
   for (PlanState later = state; later.stage.level <= kLastLevel; ++later.stage.level) {
     const std::string level = net_and_search_of(recipe_for(later));

@@ -70,7 +70,6 @@ class Plan {
   RecipeRequest request_;
   Recipe asked_;
   Hardware hardware_;
-  bool has_levels_;
 };
 
 // What the plan may still change of the net, once the user has asked for `request`.

@@ -52,20 +52,30 @@ struct HardwareDefaults {
 
 constexpr HardwareDefaults kFewCores{3, 32, 128, 4e-3F, 0.97F, 3, 30, 500, 10'000, 50'000'000};
 constexpr HardwareDefaults kManyCores{4, 32, 256, 3e-3F, 0.98F, 4, 100, 2'000, 20'000, 250'000'000};
-constexpr std::int64_t kGpuBytes = 2'000'000'000;
-constexpr HardwareDefaults kGpuSmallBoard{6, 64,  4096,   3e-3F,   0.98F,
-                                          3, 100, 30'000, 250'000, kGpuBytes};
-constexpr HardwareDefaults kGpuMiddleBoard{6, 64,  2048,   3e-3F,   0.99F,
-                                           4, 100, 20'000, 250'000, kGpuBytes};
-constexpr HardwareDefaults kGpuLargeBoard{6, 64,  1024,   2.5e-3F, 0.99F,
-                                          4, 200, 20'000, 250'000, kGpuBytes};
+constexpr HardwareDefaults kGpu{6, 64, 4096, 3e-3F, 0.99F, 3, 300, 40'000, 250'000, 2'000'000'000};
+constexpr HardwareDefaults kGpuLargeBoard{6, 96,   1024,   1.5e-3F, 0.995F,
+                                          4, 1000, 20'000, 250'000, 2'000'000'000};
 
-const HardwareDefaults& defaults_for(const Hardware& hardware, go::BoardSize size) {
+// A plan starts small and brisk, as its levels see to the rest. A step has about 350,000 points.
+HardwareDefaults planned_gpu_defaults(int area) {
+  HardwareDefaults defaults = kGpu;
+  defaults.warmup_steps = 100;
+  defaults.round_rows = 20'000;
+  if (area > 10 * 10) defaults.batch = 2048;
+  if (area > 15 * 15) {
+    defaults.batch = 1024;
+    defaults.learning_rate = 2e-3F;
+  }
+  return defaults;
+}
+
+HardwareDefaults defaults_for(const Hardware& hardware, const Recipe& recipe) {
   if (!hardware.learns_on_gpu || !hardware.plays_on_gpu) {
     return hardware.cores < 8 ? kFewCores : kManyCores;
   }
-  if (size.area() <= 10 * 10) return kGpuSmallBoard;
-  return size.area() <= 15 * 15 ? kGpuMiddleBoard : kGpuLargeBoard;
+  if (recipe.follows_plan())
+    return planned_gpu_defaults(recipe.selfplay.largest_played_size().area());
+  return recipe.largest_board.area() <= 13 * 13 ? kGpu : kGpuLargeBoard;
 }
 
 template <class T, class U>
@@ -83,6 +93,9 @@ void declare_run(Options& options, Recipe& recipe) {
                       "Seed of the first weights and the games; auto draws one");
   options.add_choice("preset", recipe.preset, {"default", "leela-zero", "pure-zero"},
                      "Other defaults: Leela Zero's recipe, or one with no knowledge of Go");
+  options.add_flag("plan", recipe.is_planned,
+                   "Start on small boards, and change the net, the search and the learning rate as "
+                   "games add up");
   options.add_optional_text("from", recipe.first_net, "a file or builtin",
                             "Start from this net of kiai or Leela Zero");
   options.holds_paths({.words = net::built_in_net_names()});
@@ -121,18 +134,6 @@ void declare_learning(Options& options, Recipe& recipe) {
 }
 
 }  // namespace
-
-// docs/benchmarks.md has what each of these gains.
-selfplay::SelfPlayParams self_play_of_a_run() {
-  selfplay::SelfPlayParams params;
-  params.effort.full_share = 0.5F;
-  params.search.gumbel_candidates = 8;
-  params.search.gumbel_value_scale = 0.6F;
-  params.temperature.late = 0.35F;
-  params.temperature.loss_limit = 0.5F;
-  params.start.komi.spread = 2;
-  return params;
-}
 
 Recipe Recipe::from(const Settings& stored) {
   return RecipeRequest(without_removed_settings(stored)).recipe();
@@ -196,8 +197,9 @@ std::string Recipe::to_public_toml() const {
 void Recipe::complete_for(const Hardware& hardware) {
   selfplay.check();
   selfplay.counts_by_rules = shape.is_extended || has_teacher();
+  selfplay.keeps_scores = optimizer.targets.score_horizon > 0 && codec()->traits().has_score;
   largest_board = selfplay.largest_size();
-  const HardwareDefaults& defaults = defaults_for(hardware, selfplay.largest_played_size());
+  const HardwareDefaults defaults = defaults_for(hardware, *this);
   default_to(shape.blocks, defaults.blocks);
   default_to(shape.channels, defaults.channels);
   default_to(batch, std::max(defaults.batch, fresh_per_batch.value_or(0)));
@@ -211,9 +213,12 @@ void Recipe::complete_for(const Hardware& hardware) {
   // A GPU makes rows faster than a CPU can train on them, so each is searched deeply and used once.
   const bool rows_are_cheap = hardware.plays_on_gpu && !hardware.learns_on_gpu;
   default_to(reuse, rows_are_cheap ? 1 : defaults.reuse);
-  const bool is_steady = rows_are_cheap || simulations == kAutomatic;
-  if (!has_teacher()) default_to(simulations, rows_are_cheap ? 32 : 12);
-  default_to(early_simulations, is_steady ? simulations : std::min(simulations, 8));
+  if (follows_plan() && simulations == kAutomatic) {
+    simulations = rows_are_cheap ? 32 : 12;
+    default_to(early_simulations, simulations);
+  }
+  if (!has_teacher()) default_to(simulations, hardware.plays_on_gpu ? 32 : 16);
+  default_to(early_simulations, rows_are_cheap ? simulations : std::min(simulations, 8));
   default_to(threads, hardware.plays_on_gpu ? std::max(1, hardware.cores - 2) : hardware.cores);
   // Over Gloo, every step would pass through the CPU.
   default_to(trainers, hardware.has_nccl ? trainer_cards(/*learns_on_gpu=*/true).size() : 1);

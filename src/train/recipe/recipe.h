@@ -38,9 +38,6 @@ inline double share_of_stretch(double progress, double extended_at) {
   return (progress - extended_at) / (1 - extended_at);
 }
 
-// Where a run's games differ from self-play's plain defaults, which a host and its workers share.
-selfplay::SelfPlayParams self_play_of_a_run();
-
 // A run gets its recipe from a RecipeRequest, by way of its Plan.
 struct Recipe {
   static constexpr const char* kNoTeacher = "none";
@@ -54,13 +51,14 @@ struct Recipe {
   Preset preset = Preset::kDefault;
   std::string first_net;  // Empty for random weights.
   std::string teacher = kNoTeacher;
+  bool is_planned = true;
   bool may_grow = false;
 
   backend::BackendConfig backend;
   int threads = kAutomatic;
   int trainers = kAutomatic;
   std::string trainer_address;  // Empty if no other machine may join.
-  selfplay::SelfPlayParams selfplay = self_play_of_a_run();
+  selfplay::SelfPlayParams selfplay;
   go::BoardSize largest_board;  // Not an option: the largest that any game of the run may have.
   int simulations = kAutomatic;
   int early_simulations = kAutomatic;
@@ -91,6 +89,10 @@ struct Recipe {
   std::string to_public_toml() const;
 
   bool has_teacher() const { return teacher != kNoTeacher; }
+  // The plan is made for kiai's own way of learning from its own games.
+  bool follows_plan() const {
+    return is_planned && !has_teacher() && replay.outside.empty() && preset != Preset::kLeelaZero;
+  }
 
   // Gives each automatic setting its value. Throws UsageError if settings contradict each other.
   void complete_for(const Hardware& hardware);

@@ -16,9 +16,6 @@ constexpr std::string_view kLeelaZeroPreset = R"(
   root-fpu-reduction = 0
   root-noise = 0.25
   simulations = 1600
-  full-search-share = 1
-  move-temperature = 0
-  move-loss-limit = 1
   opening-share = 0
   sampling-share = 0.083
   decided-win-rate = 0
@@ -40,6 +37,14 @@ constexpr std::string_view kPureZeroPreset = R"(
   search-value-share = 0
   score-weight = 0
   pass-alive = false
+)";
+
+// The usual targets are tuned for the plan's short searches.
+constexpr std::string_view kWithoutAPlan = R"(
+  search-value-share = 0.5
+  score-horizon = "none"
+  score-loss = 0.0015
+  lead-loss = 0.01
 )";
 
 // Such a net is not told the komi, and predicts no score.
@@ -132,6 +137,7 @@ void RecipeRequest::assume_preset() {
 Recipe RecipeRequest::recipe() const {
   RecipeRequest request = *this;
   Recipe& recipe = request.values_;
+  if (!recipe.follows_plan()) request.assume(parse_config(kWithoutAPlan));
   request.assume_preset();
   if (teacher_) request.assume(taught_net_defaults(*teacher_, recipe));
   request.assume(defaults_for_rules(recipe));

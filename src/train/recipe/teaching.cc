@@ -19,13 +19,12 @@ constexpr std::string_view kWithAnyTeacher = R"(
   decided-win-rate = 0
   weak-share = 0.15
   ladder-share = 0.1
-  full-search-share = 1
-  score-loss = 0.0015
   memory = "sliding"
 )";
 
 // Forks bring odd positions at a fair komi, however one-sided the game before was.
 constexpr std::string_view kWithAnyKomi = R"(
+  komi-spread = 2
   wide-komi-share = 0.15
   fork-share = 0.15
   fork-depth = 0.25

@@ -38,7 +38,8 @@ TEST(Plan, StartsOnBoardsThatAreMuchSmaller) {
 }
 
 TEST(Plan, KeepsToTheBoardOfARunThatChoosesItsGamesOrItsNet) {
-  for (const Settings::value_type& setting : Settings{{"other-sizes", "none"},
+  for (const Settings::value_type& setting : Settings{{"plan", "false"},
+                                                      {"other-sizes", "none"},
                                                       {"from", "builtin:all"},
                                                       {"teacher", "builtin"},
                                                       {"outside", "games"},
@@ -55,6 +56,8 @@ TEST(Plan, GrowsTheNetDeepensTheSearchAndSlowsDown) {
   EXPECT_GT(old.shape.blocks, young.shape.blocks);
   EXPECT_GT(old.shape.channels, young.shape.channels);
   EXPECT_TRUE(old.shape.is_extended);
+  EXPECT_EQ(young.selfplay.effort.full_share, 1);
+  EXPECT_LT(old.selfplay.effort.full_share, 0.5);
   EXPECT_GT(old.simulations_at(0), young.simulations_at(1));
   EXPECT_LT(old.optimizer.learning_rate, young.optimizer.learning_rate);
   EXPECT_GT(old.optimizer.average_decay, young.optimizer.average_decay);
@@ -78,6 +81,22 @@ TEST(Plan, LeavesAloneWhatTheUserHasChosen) {
     EXPECT_FALSE(shape.is_extended) << setting.first;
     EXPECT_GT(shape.channels, 64) << setting.first;
   }
+}
+
+TEST(Plan, YieldsToAPreset) {
+  EXPECT_EQ(recipe_after({{"preset", "pure-zero"}}, 1e9).selfplay.search.score_weight, 0);
+  EXPECT_EQ(recipe_after({{"preset", "leela-zero"}}, 1e9).selfplay.effort.full_share, 1);
+}
+
+TEST(Plan, WithoutOneTheRecipeStaysThatOfTheFirstRelease) {
+  const Recipe recipe = recipe_after({{"size", "19"}, {"plan", "false"}}, 1e9);
+  EXPECT_EQ(recipe.shape, (net::NetShape{6, 96}));
+  EXPECT_EQ(recipe.simulations_at(0), 8);
+  EXPECT_EQ(recipe.simulations_at(1), 32);
+  EXPECT_EQ(recipe.reuse, 4);
+  EXPECT_EQ(recipe.optimizer.learning_rate, 1.5e-3F);
+  EXPECT_EQ(recipe.optimizer.targets.search_value_share, 0.5);
+  EXPECT_FALSE(recipe.selfplay.keeps_scores);
 }
 
 TEST(Plan, RisesOnlyWhileThereIsTimeToGainByIt) {
