@@ -103,10 +103,14 @@ TEST_F(EmulatedMachine, OnlyCardsWithoutTensorCoresMustRace) {
 
 TEST_F(EmulatedMachine, OnlyAHopperRunsSmallNetsOnChip) {
   machine.cards = {90, 89};
+  machine.multiprocessors = 132;
   const auto hopper = open();
   const backend::NetHandle narrow = hopper->load(net::random_net({3, 64}, 1));
   EXPECT_EQ(narrow->kernels({13, 13}, 384), "on-chip");
-  EXPECT_EQ(narrow->kernels({19, 19}, 384), "wgmma");
+  EXPECT_EQ(narrow->kernels({19, 19}, 384), "tower");
+  EXPECT_EQ(narrow->kernels({19, 19}, 64), "wgmma");
+  EXPECT_EQ(hopper->load(net::random_net({1, 32}, 1))->kernels({19, 19}, 384), "wgmma");
+  EXPECT_EQ(hopper->load(net::random_net({1, 96}, 1))->kernels({9, 9}, 384), "tower");
   const backend::NetHandle wide = hopper->load(net::random_net({1, 128}, 1));
   EXPECT_EQ(wide->kernels({9, 9}, 384), "on-chip");
   EXPECT_EQ(wide->kernels({9, 9}, 4), "wgmma");
@@ -218,7 +222,8 @@ TEST_F(EmulatedMachine, ABatchInFp32RunsInRounds) {
 }
 
 TEST_F(EmulatedMachine, ANetInFp32GivesItsMemoryBack) {
-  const auto usual = backend::make_unchecked_backend({backend::BackendKind::kCuda});
+  const auto usual =
+      backend::make_unchecked_backend({backend::BackendKind::kCuda, backend::CudaKernels::kOnChip});
   const auto wide = backend::entry_of(backend::BackendKind::kCuda).open_in_fp32({}, 0);
   const net::Graph large = net::random_net({3, 96}, 1);
   machine.memory_bytes = 3'000'000;

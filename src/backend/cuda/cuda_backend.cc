@@ -34,43 +34,54 @@ struct Card {
   Card(int number, const BackendConfig& config)
       : device(number),
         fused(device, family_for(device, config.kernels), config),
-        prefers_on_chip(config.kernels == CudaKernels::kOnChip) {
-    if (fused.limits().family == fused::Family::kWgmma && config.kernels != CudaKernels::kWgmma) {
-      on_chip = load_on_chip_kernels(device);
-    }
-    if (config.kernels == CudaKernels::kTower) tower = load_tower_kernels(device);
+        asked(config.kernels),
+        is_for_self_play(config.is_for_self_play) {
+    if (fused.limits().family != fused::Family::kWgmma || asked == CudaKernels::kWgmma) return;
+    if (asked != CudaKernels::kTower) on_chip = load_on_chip_kernels(device);
+    if (asked != CudaKernels::kOnChip) tower = load_tower_kernels(device);
   }
 
   Device device;
   fused::Kernels fused;
   CUmodule on_chip = nullptr;
   CUmodule tower = nullptr;
-  bool prefers_on_chip;
+  CudaKernels asked;
+  bool is_for_self_play;
 };
 
+// A net in each form that some batch may run it in.
 struct CudaNet final : LoadedNet {
+  enum class Form : std::uint8_t { kFused, kOnChip, kTower };
+
   CudaNet(Card& card, const net::Graph& original, const Int8Fit& fit)
       : LoadedNet(original),
         source(std::make_shared<net::Graph>(original)),
-        prefers_on_chip(card.prefers_on_chip) {
+        prefers_on_chip(card.asked == CudaKernels::kOnChip) {
     if (auto plan = tower::plan_tower(original, fit.ranges); plan && card.tower != nullptr) {
       tower.emplace(card.device, card.tower, original, fit.ranges, std::move(*plan));
-      return;
+      // Self-play keeps the card full, and other forms would only slow its loading.
+      if (card.asked == CudaKernels::kTower || (card.is_for_self_play && tower->is_int8())) return;
     }
     program.emplace(card.device, card.fused, *source, fit);
-    if (card.on_chip != nullptr && !program->is_int8()) {
+    if (card.on_chip != nullptr && !is_int8()) {
       on_chip = OnChipNet::compile(card.device, card.on_chip, *source);
     }
   }
 
-  bool runs_on_chip(go::BoardSize size, int boards) const {
-    return on_chip && OnChipNet::fits(size) && (prefers_on_chip || on_chip->is_fastest_for(boards));
+  Form form_for(go::BoardSize size, int boards, int concurrency) const {
+    const bool fits_on_chip = on_chip && OnChipNet::fits(size);
+    if (fits_on_chip && (prefers_on_chip || on_chip->is_narrow())) return Form::kOnChip;
+    if (!program || (tower && tower->is_fastest_for(boards * concurrency))) return Form::kTower;
+    return fits_on_chip && on_chip->is_fastest_for(boards) ? Form::kOnChip : Form::kFused;
   }
   std::string_view kernels(go::BoardSize size, int boards) const override {
-    if (tower) return tower->is_int8() ? "tower int8" : "tower";
-    return runs_on_chip(size, boards) ? "on-chip" : program->description();
+    const Form form = form_for(size, boards, 1);
+    if (form == Form::kTower) return tower->is_int8() ? "tower int8" : "tower";
+    return form == Form::kOnChip ? "on-chip" : program->description();
   }
-  bool is_int8() const override { return tower ? tower->is_int8() : program->is_int8(); }
+  bool is_int8() const override {
+    return (tower && tower->is_int8()) || (program && program->is_int8());
+  }
   std::shared_ptr<const net::Graph> graph() const override { return source; }
 
   std::shared_ptr<const net::Graph> source;
@@ -91,8 +102,11 @@ class CudaBatch final : public PinnedBatch {
   void start(const NetHandle& handle) override {
     const auto& net = dynamic_cast<const CudaNet&>(*handle);
     card_.device.bind();
-    if (net.tower) return net.tower->enqueue(stream_, io_for(size()), shape().concurrency);
-    if (net.runs_on_chip(shape().size, size())) {
+    const CudaNet::Form form = net.form_for(shape().size, size(), shape().concurrency);
+    if (form == CudaNet::Form::kTower) {
+      return net.tower->enqueue(stream_, io_for(size()), shape().concurrency);
+    }
+    if (form == CudaNet::Form::kOnChip) {
       return net.on_chip->enqueue(stream_, io_for(size()), shape().concurrency);
     }
     if (!workspace_ || workspace_net_ != net.id()) {

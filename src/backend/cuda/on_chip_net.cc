@@ -196,7 +196,7 @@ int OnChipNet::boards_on(int cells, go::BoardSize size) {
 
 bool OnChipNet::is_fastest_for(int boards) const {
   constexpr int kLeastWideBatch = 40;
-  return layout_.channels == on_chip::kWarpgroupChannels || boards >= kLeastWideBatch;
+  return is_narrow() || boards >= kLeastWideBatch;
 }
 
 void OnChipNet::enqueue(Stream& stream, const BatchIo& io, int concurrency) const {

@@ -23,6 +23,7 @@ class OnChipNet {
 
   // Up to 13x13.
   static bool fits(go::BoardSize size) { return boards_on(on_chip::kStripCells, size) > 0; }
+  bool is_narrow() const { return layout_.channels == on_chip::kWarpgroupChannels; }
   // A few boards of a wide net are done sooner layer by layer, spread over the whole card.
   bool is_fastest_for(int boards) const;
 

@@ -41,10 +41,16 @@ bool is_transformers_norm(const net::Op* op) {
 double mean_error(Backend& backend, const NetHandle& wide, const NetHandle& narrow,
                   std::span<const go::Position> positions, const net::Codec& codec) {
   const OutputRows expected = evaluate_positions(backend, wide, positions, codec);
-  const OutputRows actual =
-      evaluate_positions(backend, narrow, positions, codec, kBatchesOfABusyCard);
-  return std::max(measure_spread(&Deviation::policy, positions, actual, expected, codec).mean,
-                  measure_spread(&Deviation::win_rate, positions, actual, expected, codec).mean);
+  double error = 0;
+  // An idle card may take other kernels than a busy one.
+  for (const int concurrency : {kBatchesOfABusyCard, 1}) {
+    const OutputRows actual = evaluate_positions(backend, narrow, positions, codec, concurrency);
+    for (const auto kind : {&Deviation::policy, &Deviation::win_rate}) {
+      error = std::max(error, measure_spread(kind, positions, actual, expected, codec).mean);
+    }
+    if (!backend.info().is_gpu) break;
+  }
+  return error;
 }
 
 }  // namespace

@@ -146,7 +146,6 @@ TEST_P(Tower, NetsThatKiaiTrains) {
 TEST_P(Tower, SelfPlayTakesInt8UnlessAPrecisionIsNamed) {
   backend = backend::make_backend(
       {.kind = backend::BackendKind::kCuda,
-       .kernels = backend::CudaKernels::kTower,
        .precision = GetParam() ? backend::Precision::kAuto : backend::Precision::kFp16,
        .is_for_self_play = true});
   const go::BoardSize size{2, 2};
@@ -154,7 +153,7 @@ TEST_P(Tower, SelfPlayTakesInt8UnlessAPrecisionIsNamed) {
   const std::vector<RawInput> inputs = random_inputs(graph, size, 128);
   const backend::OutputRows expected = run(*backend, graph, size, inputs);
   const backend::NetHandle next = backend->load(graph);
-  EXPECT_EQ(next->kernels(size, 1), GetParam() ? "tower int8" : "tower");
+  EXPECT_EQ(next->kernels(size, 1), GetParam() ? "tower int8" : "on-chip");
   EXPECT_TRUE(rows_agree(run(*backend->make_batch({size, next->io()}), next, {inputs[0]}),
                          {expected[0]}, 3e-2));
 }

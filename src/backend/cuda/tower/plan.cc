@@ -14,8 +14,11 @@ namespace {
 // there.
 class Planner {
  public:
-  Planner(const net::Graph& graph, const Int8Ranges& ranges, const Layout& layout)
-      : graph_(graph), ranges_(ranges), readers_(net::readers_of_tensors(graph)), plan_{layout} {}
+  Planner(const net::Graph& graph, const Int8Ranges& ranges, Plan empty)
+      : graph_(graph),
+        ranges_(ranges),
+        readers_(net::readers_of_tensors(graph)),
+        plan_(std::move(empty)) {}
 
   std::optional<Plan> plan() && {
     for (net::TensorId op = net::Graph::result_of(0); op < graph_.tensor_count(); ++op) {
@@ -166,7 +169,7 @@ std::optional<Plan> plan_tower(const net::Graph& graph, const Int8Ranges& ranges
 #define KIAI_TOWER_LAYOUT(name, channels, is_int8) Layout{channels, is_int8},
   for (const Layout& layout : {KIAI_TOWER_KERNELS(KIAI_TOWER_LAYOUT)}) {
     if (layout.channels >= widest && layout.is_int8 == !ranges.empty()) {
-      return Planner(graph, ranges, layout).plan();
+      return Planner(graph, ranges, {layout, widest}).plan();
     }
   }
   return std::nullopt;

@@ -17,6 +17,7 @@ struct Plan {
   };
 
   Layout layout;
+  int channels;  // Of the net's widest layer.
   std::vector<Planned<ConvStep>> convs;
   std::vector<Planned<VectorStep>> vector_steps;  // Without their places among the constants.
 };

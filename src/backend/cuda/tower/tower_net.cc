@@ -1,8 +1,5 @@
 #include "backend/cuda/tower/tower_net.h"
 
-#include <algorithm>
-#include <cstdlib>
-
 #include "backend/cuda/launch_graph.h"
 #include "backend/cuda/tower/packing.h"
 #include "base/numeric.h"
@@ -18,6 +15,7 @@ CUmodule load_tower_kernels(Device& device) { return device.load_module(tower_fa
 TowerNet::TowerNet(Device& device, CUmodule kernels, const net::Graph& graph,
                    const Int8Ranges& ranges, tower::Plan plan)
     : layout_(plan.layout),
+      padding_(plan.layout.channels - plan.channels),
       multiprocessors_(device.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)),
       constants_(device, tower::pack_constants(graph, ranges, plan)) {
   const auto offer = [&](const char* name, const tower::Layout& layout, int shared_bytes) {
@@ -31,15 +29,15 @@ TowerNet::TowerNet(Device& device, CUmodule kernels, const net::Graph& graph,
 
   program_.constants = constants_.at<tower::Unit>(0);
   program_.spatial_outputs = graph.io_shape().spatial_outputs;
-  // All three groups must find their tiles in the ring.
-  program_.lead = layout_.ring_tiles / 4;
-  if (const char* lead = std::getenv("KIAI_TOWER_LEAD")) {
-    program_.lead = std::clamp(lead[0] - '0', 0, layout_.ring_tiles - 1);
-  }
   for (const auto& conv : plan.convs) program_.convs[program_.conv_count++] = conv.step;
   for (const auto& vector : plan.vector_steps) {
     program_.vector_steps[program_.vector_step_count++] = vector.step;
   }
+}
+
+bool TowerNet::is_fastest_for(int boards_in_flight) const {
+  // The other kernels pad a net only to a multiple of 32 channels.
+  return padding_ < 32 && 2 * boards_in_flight >= multiprocessors_;
 }
 
 void TowerNet::enqueue(Stream& stream, const BatchIo& io, int concurrency) const {

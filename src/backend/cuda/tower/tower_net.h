@@ -16,11 +16,14 @@ class TowerNet {
            tower::Plan plan);
 
   bool is_int8() const { return layout_.is_int8; }
+  // A few boards are done sooner layer by layer, spread over the whole card.
+  bool is_fastest_for(int boards_in_flight) const;
 
   void enqueue(Stream& stream, const BatchIo& io, int concurrency) const;
 
  private:
   tower::Layout layout_;
+  int padding_;  // In channels.
   int multiprocessors_;
   DeviceMemory constants_;
   CUfunction kernel_ = nullptr;

@@ -79,6 +79,11 @@ class ConvGroup {
   static constexpr int kTrunk = Layout{Channels, IsInt8}.trunk_start;
   static constexpr int kTrunkCells = Layout{Channels, IsInt8}.trunk_cells;
   static constexpr int kTileSteps = Layout{Channels, IsInt8}.tile_steps;
+  // A group starts a layer once the one above has started this tile.
+  static constexpr int kLead = Channels == 96 && IsInt8 ? 3 : 1;
+  // A tap's cells are not aligned to 128 bytes, which costs ldmatrix nothing. So they reach wgmma
+  // through registers, where there are enough.
+  static constexpr bool kLoadsCells = Channels < 128;
 
   // What a thread needs for its four of 16 channels.
   struct Operands {
@@ -124,19 +129,55 @@ class ConvGroup {
     if (has_above()) may_read_below(group_ - 1).arrive();
   }
 
-  // Returns once the step may store. Each tile is issued before the one before it ends. The
-  // compiler runs wgmma one at a time unless each tile's instructions are free of branches.
+  // Starts one tile's products, for the cells from the unit `first` on, and waits for those of the
+  // tile before. The compiler runs wgmma one at a time unless these are free of branches.
+  template <int Steps, int PlaneCells, class Sum, int N>
+  __device__ void multiply_tile(Sum (&sums)[2][N], int first, const ptx::Matrix& weights) const {
+    const auto offset_of = [](int i) { return i / 2 * 2 * PlaneCells + i % 2 * 64; };
+    const auto start = [&](int i, const auto& cells) {
+      const std::uint64_t columns = (weights + i / 2 * 4 * N).descriptor();
+      if constexpr (std::is_same_v<Sum, int>) {
+        ptx::wgmma_unsigned(sums[i % 2], cells, columns);
+      } else {
+        ptx::wgmma(sums[i % 2], cells, columns);
+      }
+    };
+    // With one step, each tile would load into the registers that the one before still reads.
+    if constexpr (kLoadsCells && Steps > 1) {
+      const std::uint32_t row =
+          address_of(first_cell() + lane() % 16 + lane() / 16 * PlaneCells) + first * sizeof(Unit);
+#pragma unroll
+      for (int i = 0; i < 2 * Steps; i += 2) {
+        std::uint32_t cells[2][4];
+        ptx::load_matrices(cells[0], row + offset_of(i) * sizeof(Unit));
+        ptx::load_matrices(cells[1], row + offset_of(i + 1) * sizeof(Unit));
+        ptx::wgmma_begin();
+        start(i, cells[0]);
+        start(i + 1, cells[1]);
+        ptx::wgmma_commit();
+        ptx::wgmma_wait<1>();
+      }
+    } else {
+      const ptx::Matrix cells =
+          ptx::Matrix::at(address_of(0), PlaneCells) + (first + kGroupCells * group_);
+      ptx::wgmma_begin();
+#pragma unroll
+      for (int i = 0; i < 2 * Steps; ++i) start(i, (cells + offset_of(i)).descriptor());
+      ptx::wgmma_commit();
+      ptx::wgmma_wait<1>();
+    }
+  }
+
+  // Returns once the step may store.
   template <int Steps, int PlaneCells, class Sum, int N>
   __device__ void multiply(Sum (&sums)[2][N], const ConvStep& step, int tensor) {
-    constexpr int kColumns = 2 * N;
-    const ptx::Matrix input = ptx::Matrix::at(address_of(tensor), PlaneCells) + 128 * group_;
     // A tile in INT8 is so short that the loop's own instructions count, so that loop is unrolled.
     constexpr bool kInInt8 = std::is_same_v<Sum, int>;
     const int taps = kInInt8 ? 9 : step.taps;
     const int pieces = kInInt8 ? 1 : step.pieces;
     const int tiles = taps * pieces;
     const int middle = min(5 * pieces, tiles) - 1;
-    const int lead = min(args_.lead, middle);
+    const int lead = min(kLead, middle);
     int tap = taps == 9 ? 0 : 4;
     int piece = 0;
 #pragma unroll
@@ -145,23 +186,10 @@ class ConvGroup {
     int tile = 0;
 #pragma unroll(kInInt8 ? 9 : 1)
     do {
-      const ptx::Matrix cells = input + (args_.tap_offsets[tap] + piece * Steps * 2 * PlaneCells);
-      const ptx::Matrix weights = ptx::Matrix::at(weights_.receive(), kColumns);
-      ptx::wgmma_begin();
-#pragma unroll
-      for (int i = 0; i < 2 * Steps; ++i) {
-        const std::uint64_t a = (cells + (i / 2 * 2 * PlaneCells + i % 2 * 64)).descriptor();
-        const std::uint64_t b = (weights + i / 2 * 2 * kColumns).descriptor();
-        if constexpr (kInInt8) {
-          ptx::wgmma_unsigned(sums[i % 2], a, b);
-        } else {
-          ptx::wgmma(sums[i % 2], a, b);
-        }
-      }
-      ptx::wgmma_commit();
-      ptx::wgmma_wait<1>();
+      const int first = tensor + args_.tap_offsets[tap] + piece * Steps * 2 * PlaneCells;
+      multiply_tile<Steps, PlaneCells>(sums, first, ptx::Matrix::at(weights_.receive(), 2 * N));
       if (tile > 0) weights_.release(2);
-      if (tile <= middle && tile == lead && has_below()) may_start(group_ + 1).arrive();
+      if (tile == lead && has_below()) may_start(group_ + 1).arrive();
       if (tile == middle) {
         if (has_above()) may_store(args_, group_ - 1, step.awaits_vectors).arrive();
         if (has_below()) may_read_below(group_).wait();

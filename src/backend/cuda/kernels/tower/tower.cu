@@ -40,9 +40,9 @@ template <int Channels, bool IsInt8>
 __device__ void run_tower(const Args& args) {
   static_assert(sizeof(SharedMemory<Channels, IsInt8>) <= 227 * 1024, "Hopper's limit for a block");
   // Each thread starts with 128 registers, and the sums take one for each channel.
-  constexpr int kGroupRegisters = Channels == 64 ? 128 : Channels == 96 ? 144 : 160;
+  constexpr int kGroupRegisters = Channels == 64 ? 144 : Channels == 96 ? 152 : 160;
   constexpr int kOtherRegisters = 4 * 128 - kGroups * kGroupRegisters;
-  constexpr int kLoads = Channels == 64 ? 12 : Channels == 96 ? 9 : 3;
+  constexpr int kLoads = Channels == 64 ? 12 : Channels == 96 ? 6 : 3;
   auto& shared = *reinterpret_cast<SharedMemory<Channels, IsInt8>*>(ptx::shared_memory());
 
   // A read of host memory takes over a microsecond, so it starts first.
@@ -61,12 +61,12 @@ __device__ void run_tower(const Args& args) {
   // The shuffle tells the compiler that the index is the same across a warp.
   const int warp = __shfl_sync(ptx::kAllLanes, threadIdx.x / 32, 0);
   if (warp < kCells / 32) {
-    if constexpr (kGroupRegisters > 128) ptx::raise_register_limit<kGroupRegisters>();
+    ptx::raise_register_limit<kGroupRegisters>();
     if (warp / 4 < args.groups) ConvGroup<Channels, IsInt8>(args, shared, warp / 4).run(planes);
   } else {
-    if constexpr (kGroupRegisters > 128) ptx::lower_register_limit<kOtherRegisters>();
+    ptx::lower_register_limit<kOtherRegisters>();
     if (warp < kStreamingThread / 32) {
-      VectorWarps<Channels, IsInt8, kLoads>(args, shared).run();
+      VectorWarps<Channels, IsInt8, kLoads>(args, shared, warp - kCells / 32).run();
     } else if (ptx::is_elected()) {
       stream_constants(args, shared);
     }

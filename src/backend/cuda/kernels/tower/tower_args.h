@@ -144,7 +144,6 @@ struct Args {
   const Unit* constants;  // Each convolution's tiles and ConvConstants, then the vector steps'.
   int boards_per_block;   // 1, 2 or 4.
   int groups;             // That have cells.
-  int lead;               // A group starts a layer once the one before it has issued this tile.
   int spatial_outputs;
   int tap_offsets[9];
   int conv_count;

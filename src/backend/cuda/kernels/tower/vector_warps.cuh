@@ -10,8 +10,8 @@ namespace kiai::backend::cuda::tower {
 template <int Channels, bool IsInt8, int Loads>
 class VectorWarps {
  public:
-  __device__ VectorWarps(const Args& args, SharedMemory<Channels, IsInt8>& shared)
-      : args_(args), shared_(shared) {}
+  __device__ VectorWarps(const Args& args, SharedMemory<Channels, IsInt8>& shared, int warp)
+      : args_(args), shared_(shared), warp_(warp) {}
 
   __device__ void run() const {
     load_globals();
@@ -21,10 +21,10 @@ class VectorWarps {
       if (step.kind == VectorStep::Kind::kPool) {
         may_pool(args_).wait();
 #pragma unroll 1
-        for (int run = warp(); run < Channels / 16; run += kWarps) pool(step, run);
+        for (int run = warp_; run < Channels / 16; run += kWarps) pool(step, run);
       } else {
 #pragma unroll 1
-        for (int run = warp(); 16 * run < step.outputs; run += kWarps) dense(step, run);
+        for (int run = warp_; 16 * run < step.outputs; run += kWarps) dense(step, run);
       }
       if (!step.is_awaited) continue;
       for (int group = 0; group < args_.groups; ++group) may_store(args_, group, true).arrive();
@@ -35,7 +35,6 @@ class VectorWarps {
   static constexpr int kWarps = kVectorThreads / 32;
 
   __device__ static int thread() { return threadIdx.x - kCells; }
-  __device__ static int warp() { return thread() / 32; }
   __device__ static int lane() { return threadIdx.x % 32; }
 
   __device__ __half* vectors_of(int board) const {
@@ -68,7 +67,7 @@ class VectorWarps {
         ptx::shared_address(&shared_.tensors[kInner + plane * kGuardedCells + lane()]);
 #pragma unroll 1
     for (int group = 0; group < args_.groups; ++group) {
-      constexpr int kAtOnce = Loads >= 4 ? 4 : 2;
+      constexpr int kAtOnce = Loads > 4 ? 4 : 2;
 #pragma unroll 1
       for (int cell = group * kGroupCells; cell < (group + 1) * kGroupCells; cell += 32 * kAtOnce) {
         std::uint32_t words[kAtOnce][4];
@@ -143,6 +142,25 @@ class VectorWarps {
     }
   }
 
+  // A round waits for the second-level cache only once, so it takes as many steps as it can.
+  template <int Round>
+  __device__ static void multiply(float (&sums)[4], const uint4* weights, const uint2* inputs,
+                                  int steps) {
+#pragma unroll 1
+    for (; steps >= Round; steps -= Round, weights += 32 * Round, inputs += 4 * Round) {
+      uint4 loaded[Round];
+#pragma unroll
+      for (int i = 0; i < Round; ++i) loaded[i] = weights[32 * i];
+      __syncwarp();  // Or the compiler would save registers by moving each load to its use.
+#pragma unroll
+      for (int i = 0; i < Round; ++i) {
+        const uint2 input = inputs[4 * i];
+        ptx::mma(sums, {loaded[i].x, loaded[i].y, loaded[i].z, loaded[i].w}, input.x, input.y);
+      }
+    }
+    if constexpr (Round > 1) multiply<(Round + 1) / 3>(sums, weights, inputs, steps);
+  }
+
   // Sixteen outputs are mma's rows, and the boards its columns. A lane has four adjacent inputs.
   __device__ void dense(const VectorStep& step, int run) const {
     const int output = 16 * run + lane() / 4;
@@ -154,18 +172,7 @@ class VectorWarps {
         reinterpret_cast<const uint2*>(vectors_of(lane() / 4 % kMaxBoards) + step.input) +
         lane() % 4;
     float sums[4] = {__ldg(biases), __ldg(biases), __ldg(biases + 8), __ldg(biases + 8)};
-#pragma unroll 1
-    for (int left = step.depth_steps; left > 0;
-         left -= Loads, weights += 32 * Loads, inputs += 4 * Loads) {
-      uint4 loaded[Loads];
-#pragma unroll
-      for (int i = 0; i < Loads; ++i) loaded[i] = i < left ? __ldg(weights + 32 * i) : uint4{};
-#pragma unroll
-      for (int i = 0; i < Loads; ++i) {
-        const uint2 input = i < left ? inputs[4 * i] : uint2{};
-        ptx::mma(sums, {loaded[i].x, loaded[i].y, loaded[i].z, loaded[i].w}, input.x, input.y);
-      }
-    }
+    multiply<Loads>(sums, weights, inputs, step.depth_steps);
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
       const int board = 2 * (lane() % 4) + i % 2;
@@ -187,6 +194,7 @@ class VectorWarps {
 
   const Args& args_;
   SharedMemory<Channels, IsInt8>& shared_;
+  int warp_;
 };
 
 }  // namespace kiai::backend::cuda::tower
