@@ -11,7 +11,7 @@ match() {
 }
 
 "$kiai" train "$runs/before" --size 9 --steps 4000 --minutes 60 --seed "$seed" \
-  --memory sliding --window-rows 20000 --schedule constant --rating-games 2 >&2
+  --no-plan --memory sliding --window-rows 20000 --schedule constant --rating-games 2 >&2
 for memory in sliding balanced; do
   [[ -e $runs/$memory ]] || cp -r "$runs/before" "$runs/$memory"
   "$kiai" train "$runs/$memory" --other-sizes 5:1 --memory "$memory" --steps 6000 --minutes 60 >&2
