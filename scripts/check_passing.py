@@ -6,6 +6,8 @@ review, a pass lost 0.7 points. A net's score is too rough to see each single po
 counts the moves on kiai's own ground near the end: one is a fill if it lowers the count, unless the
 stronger net would have played it too. A net that is quick enough for whole games raises many false
 alarms, so with --second-judge a far stronger one must confirm that each such move loses points.
+With --every-game, a game whose counts differ is reviewed too, and is wrong unless the strongest
+judge expects kiai's count.
 Exit status: 0 if at least --least of those games are right, 1 if not, 2 if it could not run.
 """
 
@@ -13,17 +15,19 @@ from __future__ import annotations
 
 import argparse
 import json
+import random
 import shlex
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 from check_counting import black_lead
-from compare_raw_nn import exit_status, point_of, start
+from compare_raw_nn import COLUMNS, exit_status, point_of, start
 from finished_games import analyse
 
 KOMI = 6.5
@@ -31,8 +35,22 @@ EARLY_PASS_LOSS = 0.7  # A net's figure for one point varies around 1.
 OWN_GROUND = 0.5  # The least ownership.
 
 
-def play(options: argparse.Namespace, seed: int, color: str, record: Path) -> bool:
-    """kiai has `color`. Returns whether both players count alike."""
+@dataclass
+class Game:
+    moves: list[str]
+    our_count: float  # Black's lead.
+    their_count: float
+
+
+def opening(options: argparse.Namespace, seed: int) -> list[str]:
+    """Random moves off the edge. On a small board, the players alone would repeat their games."""
+    inner = range(1, options.size - 1)
+    points = [f"{COLUMNS[x]}{y + 1}" for x in inner for y in inner]
+    return random.Random(seed).sample(points, options.opening_moves)
+
+
+def play(options: argparse.Namespace, seed: int, color: str, record: Path) -> Game:
+    """kiai has `color`."""
     kiai = [options.kiai, "gtp", "--net", options.net, "--visits", str(options.visits)]
     kiai += ["--rules", "japanese", "--resign=false", "--threads", "1", "--seed", str(seed)]
     gnugo = [options.gnugo, "--mode", "gtp", "--japanese-rules", "--never-resign"]
@@ -41,8 +59,11 @@ def play(options: argparse.Namespace, seed: int, color: str, record: Path) -> bo
         for engine in (ours, theirs):
             engine.send(f"boardsize {options.size}")
             engine.send(f"komi {KOMI}")
-        moves: list[str] = []
+        moves = opening(options, seed)
         turns = cycle("BW")
+        for move, turn in zip(moves, turns):
+            for engine in (ours, theirs):
+                engine.send(f"play {turn} {move}")
         while moves[-2:] != ["PASS", "PASS"] and len(moves) < 3 * options.size**2:
             turn = next(turns)
             mover, waiter = (ours, theirs) if turn == color else (theirs, ours)
@@ -50,7 +71,26 @@ def play(options: argparse.Namespace, seed: int, color: str, record: Path) -> bo
             waiter.send(f"play {turn} {moves[-1]}")
         record.write_text(ours.send("printsgf"))
         theirs.send("level 10")
-        return black_lead(ours.send("final_score")) == black_lead(theirs.send("final_score"))
+        return Game(moves, *(black_lead(engine.send("final_score")) for engine in (ours, theirs)))
+
+
+def ask(options: argparse.Namespace, net: str, moves: list[str], turns: list[int]) -> list[Any]:
+    """That net's analysis after each of these numbers of moves, from Black's side."""
+    query: dict[str, Any] = {"id": "", "moves": list(zip(cycle("BW"), moves))}
+    query |= {"analyzeTurns": turns, "rules": "japanese", "komi": KOMI}
+    query |= {"boardXSize": options.size, "boardYSize": options.size}
+    replies = analyse(options.kiai, net, options.judge_visits, [query])
+    return sorted(replies, key=lambda reply: int(reply["turnNumber"]))
+
+
+def miscounts(options: argparse.Namespace, game: Game) -> Iterator[str]:
+    if game.our_count == game.their_count:
+        return
+    before_passes = len(game.moves) - 2
+    [reply] = ask(options, options.second_judge or options.judge, game.moves, [before_passes])
+    expected = reply["rootInfo"]["scoreLead"]
+    if abs(expected - game.our_count) >= 0.5:
+        yield f"counted {game.our_count}, GNU Go {game.their_count} and the judge {expected:.1f}"
 
 
 def counted_loss(options: argparse.Namespace, color: str, record: Path, number: int) -> float:
@@ -67,18 +107,11 @@ def is_confirmed(options: argparse.Namespace, turns: list[Any], number: int) -> 
     """Whether the second judge, if any, also finds that move `number` loses points."""
     if not options.second_judge:
         return True
-    played = [turn["last_move"] for turn in turns[1 : number + 1]]
-    moves = [[move["color"][0].upper(), move["move"]] for move in played]
-    query: dict[str, Any] = {"id": "", "moves": moves, "analyzeTurns": [number - 1, number]}
-    query |= {"rules": "japanese", "komi": KOMI}
-    query |= {"boardXSize": options.size, "boardYSize": options.size}
-    replies = analyse(options.kiai, options.second_judge, options.judge_visits, [query])
-    by_turn = {reply["turnNumber"]: reply for reply in replies}
-    before, after = by_turn[number - 1], by_turn[number]
-    color, move = moves[-1]
+    moves = [turn["last_move"]["move"] for turn in turns[1 : number + 1]]
+    before, after = ask(options, options.second_judge, moves, [number - 1, number])
     best = before["moveInfos"][0]
-    loss = (best["scoreLead"] - after["rootInfo"]["scoreLead"]) * (1 if color == "B" else -1)
-    return bool(best["move"] != move and loss >= EARLY_PASS_LOSS)
+    loss = (best["scoreLead"] - after["rootInfo"]["scoreLead"]) * (1 if number % 2 == 1 else -1)
+    return bool(best["move"] != moves[-1] and loss >= EARLY_PASS_LOSS)
 
 
 def faults(options: argparse.Namespace, color: str, record: Path) -> Iterator[str]:
@@ -107,17 +140,22 @@ def faults(options: argparse.Namespace, color: str, record: Path) -> Iterator[st
 
 
 def measure(options: argparse.Namespace, folder: Path) -> int:
-    verdicts = []
+    verdicts, games = [], []
     for number in range(1, options.count + 1):
         color, record = "BW"[number % 2], folder / f"game-{number:03}.sgf"
-        if not play(options, number, color, record):
+        game = play(options, number, color, record)
+        games.append(game)
+        if game.our_count != game.their_count and not options.every_game:
             print(f"game {number}: the counts differ", flush=True)
             continue
-        found = list(faults(options, color, record))
+        found = [*faults(options, color, record), *miscounts(options, game)]
         verdicts.append(not found)
         if found:
             print(f"game {number}: {', '.join(found)}", flush=True)
-    print(f"{len(verdicts)} of {options.count} games counted alike; {sum(verdicts)} of them right")
+    distinct = len({tuple(game.moves) for game in games})
+    alike = sum(game.our_count == game.their_count for game in games)
+    print(f"{len(games)} games, {distinct} distinct and {alike} counted alike")
+    print(f"{sum(verdicts)} of {len(verdicts)} right")
     return 0 if verdicts and sum(verdicts) >= options.least * len(verdicts) else 1
 
 
@@ -130,6 +168,8 @@ def main() -> int:
     parser.add_argument("--judge-visits", type=int, default=32)
     parser.add_argument("--size", type=int, default=9)
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--opening-moves", type=int, default=0, help="drawn at random")
+    parser.add_argument("--every-game", action="store_true", help="also if the counts differ")
     parser.add_argument("--least", type=float, default=1)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="for the games and reviews")
     parser.add_argument("--gnugo-level", type=int, default=1, help="of play; it counts at 10")
