@@ -64,6 +64,23 @@ TEST(TorchLearner, StartsWithUniformGuesses) {
   EXPECT_NEAR(test::loss(losses, "ownership"), std::log(2), 1e-4);
 }
 
+TEST(TorchLearner, MeasuresHeldOutRowsWithoutLearningFromThem) {
+  const auto learner = make_learner(train::initial_state(kShape, 1));
+  std::vector<train::Slot> rows = store(*learner, random_rows(80));
+  const train::Losses untrained = learner->held_out_losses(rows);
+  EXPECT_NEAR(test::loss(untrained, "policy"), std::log(kSize.area() + 1), 1e-4);
+  EXPECT_NEAR(untrained.policy_entropy, std::log(kSize.area() + 1), 1e-4);
+
+  EXPECT_GT(train_on(*learner, {0, 10}, {0, 60}).gradient_norm, 0.01);
+  const net::TensorMap state = learner->state();
+  const train::Losses seen = learner->held_out_losses(std::span(rows).first(10));
+  const train::Losses unseen = learner->held_out_losses(std::span(rows).subspan(10));
+  EXPECT_LT(test::loss(seen, "policy") + 0.3, test::loss(unseen, "policy"));
+  EXPECT_LT(seen.policy_entropy, untrained.policy_entropy - 0.1);
+  EXPECT_TRUE(learner->state() == state);
+  EXPECT_EQ(learner->take_losses().steps, 0);
+}
+
 // Only inputs and targets that are turned together can teach this.
 TEST(TorchLearner, LearnsAMoveUnderEverySymmetry) {
   data::GameRecord game{.size = kSize};

@@ -11,6 +11,7 @@
 #include "base/text/text.h"
 #include "data/run/chunk_journal.h"
 #include "data/run/run_history.h"
+#include "data/run/tensorboard.h"
 #include "net/formats/net_file.h"
 
 namespace kiai::data {
@@ -330,7 +331,8 @@ std::int64_t RunDirectory::overhead_bytes() const {
   for (const char* name : kJournalNames) journals += size_or_zero(path_ / name);
   return journals + 2 * (size_or_zero(checkpoint_path()) + size_or_zero(latest_path())) +
          size_or_zero(path_ / RunIndex::kFileName) + kIndexLogBytes +
-         size_or_zero(path_ / kHistoryName) + size_of_folder(path_ / kOldCheckpointsName);
+         size_or_zero(path_ / kHistoryName) + size_of_folder(path_ / kTensorBoardName) +
+         size_of_folder(path_ / kOldCheckpointsName);
 }
 
 RunDirectory::Deleted RunDirectory::limit_disk_use(std::int64_t max_bytes,

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -27,9 +28,17 @@ constexpr std::uintmax_t kMaxHistoryBytes = 256 << 20;
 constexpr std::array<std::string_view, 2> kEventPrefixes{"# purged games: ",
                                                          "# rolled back to net: "};
 
-using LossNames = std::vector<std::string>;
+using HistoryColumns = std::vector<HistoryColumn>;
 
-LossNames first_loss_names() { return {"policy", "value"}; }
+HistoryColumns first_columns() { return {{"policy"}, {"value"}}; }
+
+HistoryColumns columns_for(const std::vector<std::string>& losses,
+                           const std::vector<std::string>& measures) {
+  HistoryColumns columns;
+  for (const std::string& name : losses) columns.push_back({name});
+  for (const std::string& name : measures) columns.push_back({name, /*is_loss=*/false});
+  return columns;
+}
 
 std::string_view take_cell(std::string_view& line) {
   const std::string_view cell = line.substr(0, line.find(','));
@@ -37,26 +46,29 @@ std::string_view take_cell(std::string_view& line) {
   return trim(cell);
 }
 
-std::string heading_for(LossNames names) {
-  for (std::string& name : names) {
-    std::ranges::replace(name, '-', '_');
-    name += kLossSuffix;
+std::string heading_for(const HistoryColumns& columns) {
+  std::vector<std::string> names;
+  for (const HistoryColumn& column : columns) {
+    std::ranges::replace(names.emplace_back(column.name), '-', '_');
+    if (column.is_loss) names.back() += kLossSuffix;
   }
   return fmt::format("{}{}", kCounterColumns, fmt::join(names, ","));
 }
 
-LossNames loss_names_in(std::span<const std::string_view> lines) {
+HistoryColumns columns_in(std::span<const std::string_view> lines) {
   const auto found = std::ranges::find_if(lines, [](std::string_view line) {
     return line.starts_with(kCounterColumns) && line.size() <= kLongestHeading;
   });
-  if (found == lines.end()) return first_loss_names();
-  LossNames names;
+  if (found == lines.end()) return first_columns();
+  HistoryColumns columns;
   for (std::string_view rest = found->substr(kCounterColumns.size()); !rest.empty();) {
     std::string_view cell = take_cell(rest);
-    if (cell.ends_with(kLossSuffix)) cell.remove_suffix(kLossSuffix.size());
-    std::ranges::replace(names.emplace_back(cell), '_', '-');
+    const bool is_loss = cell.ends_with(kLossSuffix);
+    if (is_loss) cell.remove_suffix(kLossSuffix.size());
+    columns.push_back({std::string(cell), is_loss});
+    std::ranges::replace(columns.back().name, '_', '-');
   }
-  return names;
+  return columns;
 }
 
 void require_known_version(std::span<const std::string_view> lines, const Path& file) {
@@ -73,18 +85,18 @@ std::string read_whole_lines(const Path& file) {
 }
 
 // Returns the file's columns. Earlier lines get zeros in the new ones, so that it stays a table.
-LossNames add_loss_columns(const Path& file, const LossNames& wanted) {
-  LossNames columns = first_loss_names();
+HistoryColumns add_columns(const Path& file, const HistoryColumns& wanted) {
+  HistoryColumns columns = first_columns();
   try {
     std::error_code missing;
     const std::string text = std::filesystem::exists(file, missing) ? read_whole_lines(file) : "";
     const std::vector<std::string_view> lines = split_lines(text);
     require_known_version(lines, file);
-    LossNames widened = columns = loss_names_in(lines);
+    HistoryColumns widened = columns = columns_in(lines);
     std::string zeros;
-    for (const std::string& name : wanted) {
-      if (std::ranges::count(widened, name) > 0) continue;
-      widened.push_back(name);
+    for (const HistoryColumn& column : wanted) {
+      if (std::ranges::count(widened, column) > 0) continue;
+      widened.push_back(column);
       zeros += ",0";
     }
     if (zeros.empty()) return columns;
@@ -107,7 +119,7 @@ Descriptor open_history(const Path& directory) {
   const std::int64_t size = file.size();
   char last = '\n';
   if (size == 0) {
-    file.write_all(fmt::format("{}\n{}\n", kHistoryVersion, heading_for(first_loss_names())));
+    file.write_all(fmt::format("{}\n{}\n", kHistoryVersion, heading_for(first_columns())));
   } else if (file.read_at(size - 1, {&last, 1}) == 1 && last != '\n') {
     file.write_all(" (cut off)\n");  // So that half a number is not read as a whole one.
   }
@@ -123,7 +135,8 @@ std::optional<HistoryEvent> parse_history_event(std::string_view line) {
   return std::nullopt;
 }
 
-std::optional<HistoryPoint> parse_history_line(std::string_view line, const LossNames& names) {
+std::optional<HistoryPoint> parse_history_line(std::string_view line,
+                                               const HistoryColumns& columns) {
   const auto read = [&line]<class T>(T& field) {
     const std::optional<T> value = parse_number<T>(take_cell(line));
     field = value.value_or(0);
@@ -134,10 +147,11 @@ std::optional<HistoryPoint> parse_history_line(std::string_view line, const Loss
                         read(point.steps) && read(point.samples) && read(point.evaluations);
   if (!is_whole) return std::nullopt;
   // The first release writes only its two losses, whatever the heading says.
-  for (std::size_t i = 0; i < names.size() && (i < 2 || !line.empty()); ++i) {
+  for (std::size_t i = 0; i < columns.size() && (i < 2 || !line.empty()); ++i) {
     double value = 0;
     if (!read(value)) return std::nullopt;
-    if (value != 0) point.losses.emplace_back(names[i], value);
+    NamedLosses& figures = columns[i].is_loss ? point.losses : point.measures;
+    if (value != 0) figures.emplace_back(columns[i].name, value);
   }
   return point;
 }
@@ -159,21 +173,29 @@ std::string format_losses(std::span<const NamedLosses::value_type> losses) {
 
 double history_interval(double seconds) { return std::clamp(seconds / 200, 1.0, 300.0); }
 
-HistoryWriter::HistoryWriter(const Path& directory, const std::vector<std::string>& loss_names)
-    : columns_(add_loss_columns(directory / kHistoryName, loss_names)),
+HistoryWriter::HistoryWriter(const Path& directory, const std::vector<std::string>& loss_names,
+                             const std::vector<std::string>& measure_names)
+    : columns_(add_columns(directory / kHistoryName, columns_for(loss_names, measure_names))),
       file_(open_history(directory)) {
   // A reader that tested the run's own lock could make a starting trainer fail.
   file_.mark_as_writer();
 }
 
-void HistoryWriter::offer(const HistoryPoint& point) {
-  const bool ends = point.seconds >= point.goal_seconds && !std::exchange(has_reached_goal_, true);
-  if (point.seconds < due_seconds_ && !ends) return;
+bool HistoryWriter::is_due(const HistoryPoint& point) const {
+  const bool ends = point.seconds >= point.goal_seconds && !has_reached_goal_;
+  return point.seconds >= due_seconds_ || ends;
+}
+
+void HistoryWriter::add(const HistoryPoint& point) {
+  has_reached_goal_ |= point.seconds >= point.goal_seconds;
   due_seconds_ = point.seconds + history_interval(point.seconds);
   std::string line = fmt::format("{:.3f},{:.3f},{},{},{},{}", point.seconds, point.goal_seconds,
                                  point.games, point.steps, point.samples, point.evaluations);
-  for (const std::string& name : columns_) {
-    line += fmt::format(",{:.4f}", loss_named(point.losses, name));
+  for (const auto& [name, is_loss] : columns_) {
+    const double value = loss_named(is_loss ? point.losses : point.measures, name);
+    line += !std::isfinite(value) ? ",0"
+            : is_loss             ? fmt::format(",{:.4f}", value)
+                                  : fmt::format(",{:.5g}", value);
   }
   const bool is_written = file_.write_all(line + '\n');
   // Or the next line would continue a torn one.
@@ -196,13 +218,13 @@ History read_history(const Path& file) {
   const std::string text = read_whole_lines(file);
   const std::vector<std::string_view> lines = split_lines(text);
   require_known_version(lines, file);
-  const LossNames loss_names = loss_names_in(lines);
+  const HistoryColumns columns = columns_in(lines);
   for (const std::string_view line : lines) {
     if (std::optional<HistoryEvent> event = parse_history_event(line)) {
       if (!history.points.empty()) event->after = history.points.back();
       history.events.push_back(*event);
     }
-    const std::optional<HistoryPoint> point = parse_history_line(line, loss_names);
+    const std::optional<HistoryPoint> point = parse_history_line(line, columns);
     if (!point) continue;
     while (!history.points.empty() && history.points.back().seconds >= point->seconds) {
       history.points.pop_back();

@@ -2,7 +2,8 @@
 // are appended and never synced, because losing some costs only points of a chart.
 //
 // After the counters comes a column NAME_loss for each target, with 0 where it was not measured.
-// The policy's and the value's are always there, and come first.
+// The policy's and the value's are always there, and come first. Any other column is a measure,
+// such as the learning rate.
 #pragma once
 
 #include <cstdint>
@@ -34,9 +35,17 @@ struct HistoryPoint {
   std::int64_t steps = 0;
   std::int64_t samples = 0;
   std::int64_t evaluations = 0;
-  NamedLosses losses;  // Those that were measured: none until a round has been trained.
+  NamedLosses losses;    // Those that were measured: none until a round has been trained.
+  NamedLosses measures;  // Likewise. Such as "gradient-norm", or "held-out-policy".
 
   bool operator==(const HistoryPoint&) const = default;
+};
+
+struct HistoryColumn {
+  std::string name;
+  bool is_loss = true;
+
+  bool operator==(const HistoryColumn&) const = default;
 };
 
 // The seconds between two points, for a run of that age.
@@ -45,14 +54,16 @@ double history_interval(double seconds);
 // While one exists, readers see the run as training. It never throws: training matters more.
 class HistoryWriter {
  public:
-  // Adds a column to the file for each of these losses that has none yet.
-  explicit HistoryWriter(const Path& directory, const std::vector<std::string>& loss_names = {});
+  // Adds a column to the file for each of these that has none yet.
+  explicit HistoryWriter(const Path& directory, const std::vector<std::string>& loss_names = {},
+                         const std::vector<std::string>& measure_names = {});
 
-  // Cheap to call often: it writes only when a point is due.
-  void offer(const HistoryPoint& point);
+  // Only the point's times count.
+  bool is_due(const HistoryPoint& point) const;
+  void add(const HistoryPoint& point);
 
  private:
-  std::vector<std::string> columns_;  // The names of the file's losses.
+  std::vector<HistoryColumn> columns_;  // Those after the counters.
   Descriptor file_;
   double due_seconds_ = 0;
   bool has_reached_goal_ = false;

@@ -47,6 +47,9 @@ struct Losses {
   double total = 0;           // The weighted sum.
   data::NamedLosses by_name;  // Without their weights, in the order of the targets.
   std::int64_t steps = 0;
+  // These are 0 where they were not measured.
+  double gradient_norm = 0;   // Of steps, before any clipping.
+  double policy_entropy = 0;  // Of held-out rows, in nats.
 };
 
 // Where a row is stored. It repeats the row's board size, to spare a lookup in a table of millions.
@@ -80,6 +83,10 @@ class Learner {
 
   // Since the last call. Waits for the device.
   virtual Losses take_losses() = 0;
+
+  // On rows that it does not train on, with the norms as in play. It must change nothing that
+  // later steps depend on. Waits for the device.
+  virtual Losses held_out_losses(std::span<const Slot> /*rows*/) { return {}; }
 
   // As described in train/learner/parameters.h.
   virtual net::TensorMap state() const = 0;

@@ -71,11 +71,12 @@ void BatchSampler::keep(const GameRows& game_rows, std::span<const Slot> slots,
 }
 
 void BatchSampler::train_on(const GameRows& game_rows, int fresh_per_batch, std::uint64_t seed,
-                            const Step& step) {
+                            const Step& step, const Step& before) {
   const int batch = static_cast<int>(batch_.size());
   const int own = std::max(
       1, batch - static_cast<int>(std::lround(outside_share_ * static_cast<float>(batch))));
   const std::vector<Slot> fresh = store(game_rows);
+  if (before) before(fresh);
   outside_.shuffle(~seed);
   data::ReplayRound<Slot> round(fresh, *memory_, std::min(fresh_per_batch, own), seed);
   while (round.steps_left() > 0) {

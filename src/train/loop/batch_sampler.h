@@ -27,8 +27,9 @@ class BatchSampler {
   void remember_outside(const GameRows& game_rows);
 
   // A round by the rule in data/replay/replay.h. The rows are remembered afterwards.
+  // `before` is shown them first.
   void train_on(const GameRows& game_rows, int fresh_per_batch, std::uint64_t seed,
-                const Step& step);
+                const Step& step, const Step& before = {});
   void train_on_outside(std::int64_t steps, std::uint64_t seed, const Step& step);
 
  private:

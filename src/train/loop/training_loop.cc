@@ -18,14 +18,6 @@ namespace {
 
 constexpr Seconds kPollInterval{0.05};
 
-std::vector<std::string> target_names(const Recipe& recipe) {
-  std::vector<std::string> names;
-  for (const data::Target& target : data::targets_for(*recipe.codec())) {
-    names.emplace_back(target.name);
-  }
-  return names;
-}
-
 }  // namespace
 
 TrainingLoop::TrainingLoop(data::RunDirectory& directory, Players& players, Learner& learner,
@@ -40,7 +32,7 @@ TrainingLoop::TrainingLoop(data::RunDirectory& directory, Players& players, Lear
       run_(start.run),
       published_(start),
       progress_line_(start.run),
-      history_(directory.path(), target_names(recipe)) {}
+      log_(directory, recipe, start.run) {}
 
 TrainingLoop::End TrainingLoop::run() {
   // Games that wait from an earlier board are no longer worth their time.
@@ -58,17 +50,22 @@ TrainingLoop::End TrainingLoop::run() {
     for (tick(); !should_stop(); publish_if_due()) {
       train_round([&](std::uint64_t seed, const BatchSampler::Step& step) {
         sampler_->train_on_outside(ceil_div(recipe_.round_rows, recipe_.fresh_per_batch_at(1)),
-                                   seed, step);
+                                   seed, [&](std::span<const Slot> batch) {
+                                     log_.measure_entropy(learner_, batch);
+                                     step(batch);
+                                   });
       });
     }
   }
   tick();
   end_progress();
+  log_.add_last_point(run_);
 
   if (run_.steps > published_.run.steps) publish();
   if (!is_cut_off()) return {run_, std::move(published_), next_stage_};
   players_.finish();
   players_.report(run_);
+  log_.update_ratings();
 
   // Commit once more, to store the final rating. The fields that the net file repeats must not
   // change.
@@ -91,9 +88,8 @@ void TrainingLoop::tick() {
     next_stage_ = due;
   }
   players_.report(run_);
-  progress_line_.update(run_, losses_, players_.comparison());
-  history_.offer({run_.seconds, run_.goal_seconds, run_.games, run_.steps, run_.samples,
-                  run_.evaluations, losses_.by_name});
+  progress_line_.update(run_, log_.losses(), players_.comparison());
+  log_.offer(run_);
 }
 
 void TrainingLoop::fill_replay_memory() {
@@ -164,7 +160,9 @@ void TrainingLoop::take_in(const GameRows& game_rows) {
     const double fill =
         sampler_->remembered() < refill_rows_ ? held / static_cast<double>(refill_rows_) : 1;
     train_round([&](std::uint64_t seed, const BatchSampler::Step& step) {
-      sampler_->train_on(game_rows, recipe_.fresh_per_batch_at(progress(), fill), seed, step);
+      sampler_->train_on(
+          game_rows, recipe_.fresh_per_batch_at(progress(), fill), seed, step,
+          [&](std::span<const Slot> fresh) { log_.measure_held_out(learner_, fresh); });
     });
   }
   run_.games = game_rows.games_after;
@@ -178,14 +176,15 @@ void TrainingLoop::take_in(const GameRows& game_rows) {
 void TrainingLoop::train_round(
     const std::function<void(std::uint64_t, const BatchSampler::Step&)>& round) {
   round(derive_seed(recipe_.seed + 1, run_.steps), [&](std::span<const Slot> batch) {
-    learner_.train(batch, run_.steps,
-                   recipe_.learning_rate_scale(progress(), run_.steps - run_.cold_start_step));
+    const float scale = recipe_.learning_rate_scale(progress(), run_.steps - run_.cold_start_step);
+    learner_.train(batch, run_.steps, scale);
+    log_.note_rate(scale * recipe_.optimizer.learning_rate);
     ++run_.steps;
     run_.samples += recipe_.batch;
     tick();
   });
-  losses_ = learner_.take_losses();
-  if (!std::isfinite(losses_.total)) throw diverged("the loss became NaN");
+  log_.note_round(learner_.take_losses());
+  if (!std::isfinite(log_.losses().total)) throw diverged("the loss became NaN");
 }
 
 void TrainingLoop::publish_if_due() {

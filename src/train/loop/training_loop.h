@@ -5,11 +5,11 @@
 #include <optional>
 
 #include "base/active_stopwatch.h"
-#include "data/run/run_history.h"
 #include "train/checkpoint/checkpoint.h"
 #include "train/loop/batch_sampler.h"
 #include "train/loop/disk_budget.h"
 #include "train/loop/progress_line.h"
+#include "train/loop/run_log.h"
 #include "train/players/players.h"
 #include "train/recipe/recipe.h"
 
@@ -68,10 +68,9 @@ class TrainingLoop {
 
   std::optional<BatchSampler> sampler_;
   std::int64_t refill_rows_ = 0;  // With fewer in the replay memory, rows are used less often.
-  Losses losses_;
   ProgressLine progress_line_;
   DiskBudget disk_{directory_, recipe_};
-  data::HistoryWriter history_;
+  RunLog log_;
 };
 
 }  // namespace kiai::train

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <fstream>
 
 #include "base/error.h"
@@ -16,7 +17,10 @@ class RunHistoryTest : public testing::Test {
  protected:
   void train_through(std::initializer_list<double> seconds) const {
     HistoryWriter writer(directory.path());
-    for (const double now : seconds) writer.offer({.seconds = now, .goal_seconds = 60});
+    for (const double now : seconds) {
+      const HistoryPoint point{.seconds = now, .goal_seconds = 60};
+      if (writer.is_due(point)) writer.add(point);
+    }
   }
 
   std::vector<double> stored_seconds() const {
@@ -42,15 +46,23 @@ TEST_F(RunHistoryTest, ANewLossGetsAColumnAndEarlierLinesAZero) {
   add_to_history(directory.path(), {HistoryEvent::Kind::kPurge, 3});
   std::ofstream(file, std::ios::app) << "2.000,60.000,1,1,1,1,2.0000,0.";
   expected.push_back({.seconds = 3, .losses = {{"policy", 2}, {"next-policy", 0.5}}});
-  HistoryWriter(directory.path(), {"policy", "value", "next-policy"}).offer(expected.back());
+  HistoryWriter(directory.path(), {"policy", "value", "next-policy"}).add(expected.back());
   expected.push_back({.seconds = 4, .losses = {{"value", 1}, {"lead", 7}}});
-  HistoryWriter(directory.path(), {"policy", "value", "lead"}).offer(expected.back());
+  HistoryWriter(directory.path(), {"policy", "value", "lead"}).add(expected.back());
 
   EXPECT_EQ(read_history(file).points, expected);
   EXPECT_EQ(read_history(file).events.size(), 1);
   EXPECT_THAT(read_file(file, 1000),
               testing::AllOf(testing::HasSubstr("value_loss,next_policy_loss,lead_loss\n"),
                              testing::HasSubstr("0.7500,0,0\n")));
+}
+
+TEST_F(RunHistoryTest, KeepsSmallMeasuresApartFromTheLosses) {
+  HistoryPoint point{.losses = {{"policy", 2}}, .measures = {{"learning-rate", 1.5e-6}}};
+  const HistoryPoint expected = point;
+  point.measures.emplace_back("gradient-norm", std::nan(""));
+  HistoryWriter(directory.path(), {}, {"learning-rate", "gradient-norm"}).add(point);
+  EXPECT_THAT(read_history(file).points, testing::ElementsAre(expected));
 }
 
 TEST_F(RunHistoryTest, RefusesANewerVersion) {

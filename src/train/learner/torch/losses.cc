@@ -59,6 +59,13 @@ at::Tensor LossFunction::operator()(const ModelOutputs& outputs, const TrainingB
   return at::cat({(terms * term_weights_).sum().unsqueeze(0), terms.detach()});
 }
 
+// The policy is the first target.
+at::Tensor LossFunction::policy_entropy(const ModelOutputs& outputs,
+                                        const TrainingBatch& batch) const {
+  const at::Tensor logits = move_logits(split(outputs), batch.boards).narrow(1, 0, 1);
+  return cross_entropies(logits, logits.softmax(2));
+}
+
 Losses LossFunction::named(const at::Tensor& values) const {
   const float* next = values.data_ptr<float>();
   Losses losses{.total = *next++};
@@ -86,23 +93,27 @@ LossFunction::Heads LossFunction::split(const ModelOutputs& outputs) const {
   return heads;
 }
 
-at::Tensor LossFunction::move_terms(const Heads& heads, const TrainingBatch& batch) const {
+at::Tensor LossFunction::move_logits(const Heads& heads, const Boards& boards) const {
   std::vector<at::Tensor> points;
   std::vector<at::Tensor> passes;
-  std::vector<at::Tensor> grids;
   for (const std::size_t i : move_targets_) {
     points.push_back(heads[i].spatial);
     passes.push_back(heads[i].vector);
-    grids.push_back(batch.grids.select(1, targets_[i].grid));
   }
   at::Tensor logits = at::stack(points, 1);
-  if (batch.boards.are_mixed()) {
-    logits = logits.masked_fill(~batch.boards.on_board.flatten(2), kOffBoardLogit);
-  }
+  if (boards.are_mixed()) logits = logits.masked_fill(~boards.on_board.flatten(2), kOffBoardLogit);
+  return at::cat({logits, at::stack(passes, 1)}, 2);
+}
+
+at::Tensor LossFunction::move_terms(const Heads& heads, const TrainingBatch& batch) const {
+  std::vector<at::Tensor> grids;
+  grids.reserve(move_targets_.size());
+  for (const std::size_t i : move_targets_)
+    grids.push_back(batch.grids.select(1, targets_[i].grid));
   const at::Tensor weights = at::stack(grids, 1).to(at::kFloat).pow(move_powers_);
   // A grid of zeros stays zeros, and so has no loss.
   const at::Tensor shares = weights / weights.sum(2, /*keepdim=*/true).clamp_min(1);
-  return cross_entropies(at::cat({logits, at::stack(passes, 1)}, 2), shares);
+  return cross_entropies(move_logits(heads, batch.boards), shares);
 }
 
 at::Tensor LossFunction::class_terms(int classes, const Heads& heads,

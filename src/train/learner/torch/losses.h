@@ -22,6 +22,9 @@ class LossFunction {
   // host and never waits for the device, so that it can be recorded.
   at::Tensor operator()(const ModelOutputs& outputs, const TrainingBatch& batch) const;
 
+  // The mean over the batch, in nats.
+  at::Tensor policy_entropy(const ModelOutputs& outputs, const TrainingBatch& batch) const;
+
   // Reads such a tensor on the CPU.
   Losses named(const at::Tensor& values) const;
 
@@ -35,6 +38,8 @@ class LossFunction {
   using Indices = std::vector<std::size_t>;
 
   Heads split(const ModelOutputs& outputs) const;
+  // [batch][move target][move]
+  at::Tensor move_logits(const Heads& heads, const Boards& boards) const;
   at::Tensor move_terms(const Heads& heads, const TrainingBatch& batch) const;
   at::Tensor class_terms(int classes, const Heads& heads, const TrainingBatch& batch) const;
   at::Tensor error_term(std::size_t index, const Heads& heads, const TrainingBatch& batch) const;

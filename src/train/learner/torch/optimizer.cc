@@ -17,17 +17,18 @@ constexpr double kSgdDecayShare = 1e-3;
 constexpr double kClipFactor = 3;
 
 // Limits the gradient to a multiple of its recent norm. All of it stays on the device, so that a
-// step never waits.
-void clip_gradients(const FlatTensors& gradients, at::Tensor& typical_norm) {
+// step never waits. Returns the norm before that.
+at::Tensor clip_gradients(const FlatTensors& gradients, at::Tensor& typical_norm) {
   std::vector<at::Tensor> norms;
   norms.reserve(kTrainedGroups.size());
   for (const auto group : kTrainedGroups) norms.push_back(gradients[group].norm());
-  const at::Tensor norm = at::stack(norms).norm().clamp_min(1e-3);
+  at::Tensor norm = at::stack(norms).norm().clamp_min(1e-3);
   if (!typical_norm.defined()) typical_norm = norm.clone();
   const at::Tensor clipped = at::minimum(norm, typical_norm * kClipFactor);
   typical_norm.lerp_(clipped, 0.05);
   const at::Tensor scale = clipped / norm;
   for (const auto group : kTrainedGroups) gradients[group].mul_(scale);
+  return norm;
 }
 
 // Pushes the singular values of each of a stack of matrices towards 1 (Newton-Schulz).
@@ -86,10 +87,10 @@ struct GroupUpdate {
 
 }  // namespace
 
-void Optimizer::update(const FlatTensors& parameters, const FlatTensors& gradients,
-                       std::int64_t step, float rate_scale) {
+at::Tensor Optimizer::update(const FlatTensors& parameters, const FlatTensors& gradients,
+                             std::int64_t step, float rate_scale) {
   const c10::NoGradGuard no_grad;
-  clip_gradients(gradients, typical_norm);
+  at::Tensor norm = clip_gradients(gradients, typical_norm);
   for (const auto group : kTrainedGroups) {
     const GroupUpdate update{
         .values = parameters[group],
@@ -105,6 +106,7 @@ void Optimizer::update(const FlatTensors& parameters, const FlatTensors& gradien
       update.adam_w(variance[group], step);
     }
   }
+  return norm;
 }
 
 }  // namespace kiai::train

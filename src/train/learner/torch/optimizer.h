@@ -16,9 +16,9 @@ struct Optimizer {
   FlatTensors variance;
   at::Tensor typical_norm;  // Of recent gradients.
 
-  // Overwrites the gradients. `step` counts from 0.
-  void update(const FlatTensors& parameters, const FlatTensors& gradients, std::int64_t step,
-              float rate_scale);
+  // Overwrites the gradients, and returns the norm that they had. `step` counts from 0.
+  at::Tensor update(const FlatTensors& parameters, const FlatTensors& gradients, std::int64_t step,
+                    float rate_scale);
 };
 
 }  // namespace kiai::train

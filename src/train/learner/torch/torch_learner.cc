@@ -41,6 +41,12 @@ auto explained(const std::string& action, const char* setting, Work work) {
   }
 }
 
+// While one exists, cuDNN guesses at its best kernels. Timing them pays only for frequent work.
+struct UntimedConvolutions {
+  UntimedConvolutions() { at::globalContext().setBenchmarkCuDNN(false); }
+  ~UntimedConvolutions() { at::globalContext().setBenchmarkCuDNN(true); }
+};
+
 class TorchLearner final : public Learner {
  public:
   TorchLearner(const LearnerConfig& config, const net::TensorMap& state,
@@ -66,11 +72,29 @@ class TorchLearner final : public Learner {
   }
 
   Losses take_losses() override {
-    const at::Tensor means = (loss_sums_ / std::max<std::int64_t>(loss_steps_, 1)).cpu();
+    const std::int64_t steps = std::ssize(gradient_norms_);
+    const at::Tensor means = (loss_sums_ / std::max<std::int64_t>(steps, 1)).cpu();
     loss_sums_.zero_();
     Losses losses = backprop_.loss_function().named(means);
-    losses.steps = std::exchange(loss_steps_, 0);
+    losses.steps = steps;
+    if (steps > 0) losses.gradient_norm = at::stack(gradient_norms_).mean().item<double>();
+    gradient_norms_.clear();
     return losses;
+  }
+
+  Losses held_out_losses(std::span<const Slot> rows) override {
+    return explained("measure the held-out loss", "batch", [&] {
+      const c10::DeviceGuard current(loss_sums_.device());
+      const c10::NoGradGuard no_grad;
+      const UntimedConvolutions untimed;
+      Random random(config_.seed + 3);
+      const TrainingBatch batch = window_.draw(rows, random);
+      const ModelOutputs outputs = backprop_.run(current_, batch, {Pass::Kind::kPlay});
+      const LossFunction& function = backprop_.loss_function();
+      Losses losses = function.named(function(outputs, batch).cpu());
+      losses.policy_entropy = function.policy_entropy(outputs, batch).item<double>();
+      return losses;
+    });
   }
 
   net::TensorMap state() const override {
@@ -156,9 +180,8 @@ class TorchLearner final : public Learner {
     Random random(derive_seed(config_.seed + 2, step));
     const TrainingBatch batch = window_.draw(slots, random);
     if (has_unfitted_norms_) fit_norms(batch);
-    optimizer_.update(current_, gradients_of(batch), step, rate_scale);
+    gradient_norms_.push_back(optimizer_.update(current_, gradients_of(batch), step, rate_scale));
     if (averager_.follow(current_, step, random)) measure_published_statistics();
-    ++loss_steps_;
   }
 
   LearnerConfig config_;
@@ -171,7 +194,7 @@ class TorchLearner final : public Learner {
   DeviceWindow window_;
   std::deque<TrainingBatch> recent_;
   at::Tensor loss_sums_;
-  std::int64_t loss_steps_ = 0;
+  std::vector<at::Tensor> gradient_norms_;  // Of the same steps. A sum would cost each a kernel.
   bool has_unfitted_norms_;
 };
 
