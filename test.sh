@@ -49,6 +49,14 @@ stage "The static site"
 scripts/check_site.sh "$@"
 
 if [[ $tests == full ]]; then
+  stage "TensorBoard"
+  if command -v micromamba >/dev/null; then
+    # TensorBoard 2.20 imports pkg_resources, which later setuptools lack.
+    fetch_from_conda "$root/build/tensorboard" tensorboard 'setuptools<81'
+    scripts/check_tensorboard.py build/kiai build/tensorboard/bin/tensorboard
+  else
+    say "Skipped: TensorBoard comes from conda-forge, which needs micromamba."
+  fi
   stage "Fuzzing"
   scripts/fuzz.sh 30
   stage "Each file alone, with link-time checks"
