@@ -19,7 +19,9 @@
 #include "train/loop/advice.h"
 #include "train/loop/training_loop.h"
 #include "train/players/local_players.h"
+#include "train/players/repeatable_players.h"
 #include "train/players/volunteers.h"
+#include "train/recipe/repeatable.h"
 #include "train/team/team.h"
 
 namespace kiai::train {
@@ -65,8 +67,11 @@ std::string opening_line(const RunState& run, const Recipe& recipe) {
   const std::string boards = run.plan.stage.small_board > 0
                                  ? go::format_board_size(recipe.selfplay.size)
                                  : boards_of(recipe);
-  return fmt::format("{} {} with a net of {}x{}, for {}.", opening, boards, recipe.shape.blocks,
-                     recipe.shape.channels, format_duration(run.goal_seconds - run.seconds));
+  const std::string end = recipe.is_repeatable
+                              ? fmt::format("repeatably until step {}", *recipe.steps)
+                              : "for " + format_duration(run.goal_seconds - run.seconds);
+  return fmt::format("{} {} with a net of {}x{}, {}.", opening, boards, recipe.shape.blocks,
+                     recipe.shape.channels, end);
 }
 
 // One stretch of training. The constructor opens the run and resolves its recipe, but commits
@@ -75,11 +80,7 @@ class TrainingSession {
  public:
   TrainingSession(const Path& path, const RecipeRequest& request, LearnerFactory& learners,
                   bool is_hosted, data::RunDirectory::Part part)
-      : learners_(learners),
-        is_hosted_(is_hosted),
-        request_(with_checked_paths(request)),
-        backend_(backend::make_backend(request_.recipe().backend)),
-        hardware_(describe_hardware(*backend_, learners)) {
+      : learners_(learners), is_hosted_(is_hosted), request_(with_checked_paths(request)) {
     // A wrong call should fail before it creates anything.
     const bool is_new = !std::filesystem::exists(path / data::RunDirectory::kCheckpointName);
     if (is_new) start();
@@ -121,16 +122,20 @@ class TrainingSession {
     const std::unique_ptr<Learner> learner = learners_.make(config, checkpoint_.tensors);
     commit(*directory_, checkpoint_);
     announce();
-    std::unique_ptr<Players> players;
-    if (is_hosted_) {
-      players = std::make_unique<Volunteers>(*directory_, recipe_, checkpoint_);
-    } else {
-      import_hosted_matches(directory_->path());
-      players = std::make_unique<LocalPlayers>(*directory_, *backend_, recipe_, checkpoint_,
-                                               teacher_.get());
-    }
+    const std::unique_ptr<Players> players = make_players();
     return TrainingLoop(*directory_, *players, *learner, *plan_, recipe_, checkpoint_, clock_)
         .run();
+  }
+
+  std::unique_ptr<Players> make_players() {
+    if (is_hosted_) return std::make_unique<Volunteers>(*directory_, recipe_, checkpoint_);
+    import_hosted_matches(directory_->path());
+    if (recipe_.is_repeatable) {
+      return std::make_unique<RepeatablePlayers>(*directory_, *backend_, recipe_, checkpoint_,
+                                                 teacher_.get());
+    }
+    return std::make_unique<LocalPlayers>(*directory_, *backend_, recipe_, checkpoint_,
+                                          teacher_.get());
   }
 
   // Null if this trainer works alone.
@@ -145,10 +150,14 @@ class TrainingSession {
 
   // `request` has all that the run is to remember.
   void make_plan(RecipeRequest request, const std::optional<net::Net>& teacher) {
+    const Recipe asked = request.recipe();
+    if (asked.is_repeatable) require_repeatable(asked, request_, is_hosted_);
     if (is_hosted_) {
-      require_hostable(request.recipe());
+      require_hostable(asked);
       request.fill(hosted_defaults());
     }
+    if (!backend_) backend_ = backend::make_backend(asked.backend);
+    hardware_ = describe_hardware(*backend_, learners_);
     plan_.emplace(request, hardware_);
     recipe_ = request.resolve(hardware_);
     teacher_ = teacher ? std::make_unique<selfplay::Teacher>(
@@ -259,8 +268,8 @@ class TrainingSession {
   LearnerFactory& learners_;
   const bool is_hosted_;
   const RecipeRequest request_;
-  const std::unique_ptr<backend::Backend> backend_;
-  const Hardware hardware_;
+  std::unique_ptr<backend::Backend> backend_;
+  Hardware hardware_;
   std::optional<Plan> plan_;
   Recipe recipe_;                               // Of the stage.
   std::unique_ptr<selfplay::Teacher> teacher_;  // Null for none.

@@ -652,6 +652,42 @@ TEST_F(Training, ItsHistoryHasAColumnForEveryLoss) {
                                              "score_loss,next_policy_loss,soft_policy_loss,"));
 }
 
+TEST_F(Training, ARepeatableRunRefusesWhatItCouldNotRepeat) {
+  const Settings sound{{"repeatable", "true"}, {"seed", "1"}, {"steps", "1"}, {"size", "3"}};
+  const auto refusal = [](const char* fix) {
+    return ThrowsMessage<UsageError>(testing::AllOf(HasSubstr("a repeatable run"), HasSubstr(fix)));
+  };
+  store_rows(10, 10);
+  const std::string games = path.string();
+  path = scratch.path() / "new";
+  for (const auto& [name, value, fix] :
+       std::vector<std::array<const char*, 3>>{{"seed", "auto", "--seed"},
+                                               {"steps", "none", "--steps"},
+                                               {"minutes", "1", "minutes"},
+                                               {"publish-seconds", "1", "publish-seconds"},
+                                               {"backend", "cuda", "--backend cpu"},
+                                               {"trainers", "2", "trainers"},
+                                               {"gate", "sprt", "--gate none"},
+                                               {"disk-mb", "100", "--disk-mb"},
+                                               {"averaging", "swa", "--averaging"},
+                                               {"outside", games.c_str(), "--outside-share"},
+                                               {"book", "self", "--book"},
+                                               {"resign-below", "0.1", "--false-resign-share"}}) {
+    Settings settings = sound;
+    settings[name] = value;
+    EXPECT_THAT([&] { train(path, settings, spy); }, refusal(fix));
+  }
+  EXPECT_THAT([&] { prepare_for_workers(path, sound, spy); }, refusal("kiai train"));
+  EXPECT_FALSE(std::filesystem::exists(path));
+}
+
+TEST(RepeatableRecipe, DoesNotDependOnTheCores) {
+  const RecipeRequest request{{"repeatable", "true"}};
+  const Hardware large{.cores = 64};
+  EXPECT_EQ(request.resolve(large).to_public_toml(), request.resolve({}).to_public_toml());
+  EXPECT_EQ(request.resolve(large).learner_config(large).cpu_threads, 1);
+}
+
 TEST(Checkpoint, FormatVersionTwoOpens) {
   const Checkpoint sample =
       read_checkpoint(KIAI_SOURCE_DIR "/tests/samples/checkpoint-v2.safetensors");

@@ -71,8 +71,11 @@ class TrainCommand final : public Command {
     const train::RunState& after = report.after;
     const train::Recipe recipe = train::Recipe::from(after.settings);
     fmt::print("  See it:  {} ui {}\n", program, shell_quote(directory_));
-    fmt::print("  Go on:   {} train {} --minutes {}\n", program, shell_quote(directory_),
-               report.finished ? 30 : recipe.minutes);
+    const std::string goal =
+        recipe.is_repeatable
+            ? fmt::format("--steps {}", recipe.steps.value_or(0) * (report.finished ? 2 : 1))
+            : fmt::format("--minutes {}", report.finished ? 30 : recipe.minutes);
+    fmt::print("  Go on:   {} train {} {}\n", program, shell_quote(directory_), goal);
     // A teacher may have set the komi, so it need not be among the user's settings.
     const go::Rules rules = app::trained_terms({{"recipe", after.recipe}}).value().rules;
     const std::string ruleset =

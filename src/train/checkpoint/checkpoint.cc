@@ -79,15 +79,18 @@ std::vector<HeadShape> heads_for(const Recipe& recipe) {
 // With the provenance of the run, but not the shape.
 net::Net averaged_net(const Checkpoint& checkpoint, const Recipe& recipe) {
   const RunState& run = checkpoint.run;
-  return {export_graph(recipe.shape, checkpoint.tensors, recipe.selfplay.size),
-          {{"recipe", run.recipe},
-           {"zero", run.is_zero ? "true" : "false"},
-           {"games", std::to_string(run.games)},
-           {"rows", std::to_string(run.rows)},
-           {"steps", std::to_string(run.steps)},
-           {"samples", std::to_string(run.samples)},
-           {"seconds", fmt::format("{:.1f}", run.seconds)}},
-          recipe.codec()};
+  net::Net net{export_graph(recipe.shape, checkpoint.tensors, recipe.selfplay.size),
+               {{"recipe", run.recipe},
+                {"zero", run.is_zero ? "true" : "false"},
+                {"games", std::to_string(run.games)},
+                {"rows", std::to_string(run.rows)},
+                {"steps", std::to_string(run.steps)},
+                {"samples", std::to_string(run.samples)},
+                {"seconds", fmt::format("{:.1f}", run.seconds)}},
+               recipe.codec()};
+  // So that the file repeats too.
+  if (recipe.is_repeatable) net.provenance.erase("seconds");
+  return net;
 }
 
 Checkpoint decode_checkpoint(std::string_view bytes) {
@@ -121,6 +124,7 @@ net::NetShape net_shape_of(const RunState& run) { return Recipe::from(run.settin
 double progress_of(const RunState& run, const Recipe& recipe) {
   const double by_steps =
       recipe.steps ? static_cast<double>(run.steps) / static_cast<double>(*recipe.steps) : 0;
+  if (recipe.is_repeatable) return by_steps;
   return run.goal_seconds > 0 ? std::max(run.seconds / run.goal_seconds, by_steps) : 1;
 }
 

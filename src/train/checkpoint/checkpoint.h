@@ -43,7 +43,8 @@ struct RunState {
   PlanState plan;
 };
 
-// From 0 to 1 over the run, by its time or by the recipe's limit on steps.
+// From 0 to 1 over the run, by its time or by the recipe's limit on steps. A repeatable run
+// goes only by its steps.
 double progress_of(const RunState& run, const Recipe& recipe);
 
 struct Checkpoint {

@@ -164,7 +164,7 @@ void grow(Checkpoint& checkpoint, const net::NetShape& from, const Recipe& recip
           std::int64_t number) {
   RunState& run = checkpoint.run;
   checkpoint.tensors = grow_state(checkpoint.tensors, from, recipe.shape,
-                                  derive_seed(recipe.seed, run.net_number), recipe.selfplay.size);
+                                  derive_seed(recipe.seed, run.steps), recipe.selfplay.size);
   run.recipe = recipe.to_public_toml();
   run.cold_start_step = run.steps;
   run.net_number = number;

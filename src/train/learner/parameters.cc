@@ -155,6 +155,13 @@ net::TensorMap initial_state(const net::NetShape& shape, std::uint64_t seed, go:
 void validate_state(const net::NetShape& shape, const net::TensorMap& state, go::BoardSize size) {
   const bool with_swag = state.contains("swag-mean/stem.weight");
   std::size_t expected = state.count(kUnfittedNorms);
+  if (const auto norm = state.find(kTypicalGradientNorm); norm != state.end()) {
+    const std::vector<float>& values = norm->second.values;
+    if (values.size() != 1 || !std::isfinite(values[0]) || values[0] <= 0) {
+      throw Error(fmt::format("the tensor {} is not one positive number", kTypicalGradientNorm));
+    }
+    ++expected;
+  }
   for (const Parameter& parameter : list_parameters(shape, size)) {
     for (const std::string& name : tensor_names(parameter, with_swag)) {
       const auto found = state.find(name);

@@ -21,6 +21,9 @@ inline constexpr double kNormEpsilon = 1e-5;
 // it comes from an exported net. The learner fits them before its first step.
 inline constexpr const char* kUnfittedNorms = "unfitted-norms";
 
+// The recent norm of the gradients, by which the next ones are clipped. A state may lack it.
+inline constexpr const char* kTypicalGradientNorm = "typical-gradient-norm";
+
 struct Parameter {
   // Each group is one flat tensor in the trainer, so an update is a few kernels for the whole net.
   enum Group : std::uint8_t {

@@ -17,6 +17,8 @@ namespace kiai::train {
 namespace {
 
 constexpr Seconds kPollInterval{0.05};
+// On two cores, about as long as the usual time between nets.
+constexpr int kRoundsARepeatableNet = 4;
 
 }  // namespace
 
@@ -61,7 +63,9 @@ TrainingLoop::End TrainingLoop::run() {
   end_progress();
   log_.add_last_point(run_);
 
-  if (run_.steps > published_.run.steps) publish();
+  // In a repeatable run, a net at any other step would change the games that follow.
+  const bool may_publish = !recipe_.is_repeatable || progress() >= 1 || next_stage_;
+  if (may_publish && run_.steps > published_.run.steps) publish();
   if (!is_cut_off()) return {run_, std::move(published_), next_stage_};
   players_.finish();
   players_.report(run_);
@@ -84,6 +88,11 @@ bool TrainingLoop::is_cut_off() const {
 
 void TrainingLoop::tick() {
   run_.seconds = clock_.seconds();
+  if (recipe_.is_repeatable) {
+    // Only an estimate, for the progress line and the spacing of ratings.
+    const double estimate = run_.steps > 0 ? run_.seconds / progress() : run_.goal_seconds;
+    run_.goal_seconds = std::max(estimate, run_.seconds + 1);
+  }
   if (const Stage due = plan_.stage_at(run_.plan, progress()); due != run_.plan.stage) {
     next_stage_ = due;
   }
@@ -102,7 +111,7 @@ void TrainingLoop::fill_replay_memory() {
       first_chunk_for(directory_, run_.games, replay.is_window() || !plays ? wanted : rows)
           .value_or(data::ChunkEntry{.first_game = run_.games, .first_row = run_.rows});
   sampler_.emplace(learner_, replay, recipe_.largest_round(), recipe_.batch,
-                   derive_seed(recipe_.seed + 4, run_.steps),
+                   derive_seed(recipe_.seed + 4, recipe_.is_repeatable ? 0 : run_.steps),
                    std::max<std::int64_t>(first.first_row - run_.plan.first_row, 0));
   Expander expander = recipe_.expander();
   expander.threads = recipe_.threads;  // Self-play soon waits for the trainer anyway.
@@ -122,6 +131,9 @@ void TrainingLoop::fill_replay_memory() {
   }
   // The usual draws from a nearly empty memory would overfit it, and undo what the net knows.
   const bool starts_trained = plays && run_.steps == 0 && !recipe_.first_net.empty();
+  // Such a refill must go on after a resume.
+  if (recipe_.is_repeatable && !recipe_.first_net.empty())
+    refill_rows_ = replay.rows_kept_of(replay.window_start);
   const std::int64_t enough = starts_trained
                                   ? replay.rows_kept_of(replay.window_start)
                                   : std::min(wanted, 2 * std::int64_t{replay.window_start});
@@ -183,20 +195,30 @@ void TrainingLoop::train_round(
     run_.samples += recipe_.batch;
     tick();
   });
+  ++unpublished_rounds_;
   log_.note_round(learner_.take_losses());
   if (!std::isfinite(log_.losses().total)) throw diverged("the loss became NaN");
 }
 
-void TrainingLoop::publish_if_due() {
-  // An older net changes more slowly, and the trainer stands still while it publishes.
+// An older net changes more slowly, and the trainer stands still while it publishes.
+bool TrainingLoop::is_publishing_due() const {
+  if (recipe_.is_repeatable) {
+    return unpublished_rounds_ >= kRoundsARepeatableNet &&
+           run_.steps - published_.run.steps >= std::min<std::int64_t>(run_.steps / 80, 1000);
+  }
   const double interval = std::max(recipe_.publish_seconds, std::min(run_.seconds / 80, 60.0));
   const bool is_time = run_.seconds >= published_.run.seconds + interval;
-  const bool is_due = is_time || disk_.needs_checkpoint(run_.rows - published_.run.rows);
-  if (is_due && run_.steps > published_.run.steps) publish();
+  return is_time || disk_.needs_checkpoint(run_.rows - published_.run.rows);
+}
+
+void TrainingLoop::publish_if_due() {
+  if (is_publishing_due() && run_.steps > published_.run.steps) publish();
   disk_.check_room();
 }
 
 void TrainingLoop::publish() {
+  players_.before_publishing();
+  unpublished_rounds_ = 0;
   Checkpoint checkpoint{run_, learner_.state()};
   checkpoint.run.net_number = directory_.next_net_number();
   if (recipe_.gate.rule == rating::GateParams::Rule::kNone)

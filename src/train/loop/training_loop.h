@@ -52,6 +52,7 @@ class TrainingLoop {
   // `round` takes each of its steps through the function that it is given.
   void train_round(const std::function<void(std::uint64_t seed, const BatchSampler::Step&)>& round);
 
+  bool is_publishing_due() const;
   void publish_if_due();
   void publish();
   Error diverged(std::string_view symptom) const;
@@ -65,6 +66,7 @@ class TrainingLoop {
   RunState run_;
   Checkpoint published_;
   std::optional<Stage> next_stage_;
+  int unpublished_rounds_ = 0;
 
   std::optional<BatchSampler> sampler_;
   std::int64_t refill_rows_ = 0;  // With fewer in the replay memory, rows are used less often.

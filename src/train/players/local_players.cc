@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/log.h"
-#include "base/os/system.h"
 #include "net/formats/net_file.h"
 
 namespace kiai::train {
@@ -49,11 +48,6 @@ void LocalPlayers::report(RunState& run) {
   run.rating = standing.rating;
   run.champion = std::max(champion_.number, standing.champion);
   if (supply_) run.evaluations = earlier_evaluations_ + supply_->selfplay().evaluations();
-}
-
-void LocalPlayers::finish() {
-  if (!interrupted()) log_line("Rating the last net; Ctrl-C skips that.");
-  rater_.finish();
 }
 
 LocalPlayers::LoadedNet LocalPlayers::load(std::int64_t number, const std::string& net_file) const {

@@ -19,7 +19,7 @@ class LocalPlayers final : public Players {
   void adopt(const Checkpoint& published, double progress) override;
   void report(RunState& run) override;
   std::string comparison() const override { return rater_.standing().comparison; }
-  void finish() override;
+  void finish() override { rater_.finish(); }
 
  private:
   struct LoadedNet {

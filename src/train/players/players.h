@@ -24,6 +24,8 @@ class Players {
   // Every finished game is then committed.
   virtual void stop() = 0;
 
+  // The next checkpoint is not committed until this returns.
+  virtual void before_publishing() {}
   // Of a checkpoint that has just been committed.
   virtual void adopt(const Checkpoint& published, double progress) = 0;
   // Sets the rating, the evaluations and the champion.

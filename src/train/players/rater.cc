@@ -43,6 +43,7 @@ void Rater::wake(const RunState& run, double progress) {
 }
 
 void Rater::finish() {
+  if (!interrupted()) log_line("Rating the last net; Ctrl-C skips that.");
   {
     const std::scoped_lock lock(mutex_);
     plan_.is_over = has_new_net_ = is_finishing_ = true;

@@ -199,13 +199,18 @@ std::vector<std::string> Plan::describe(const PlanState& state, double goal_seco
   return lines;
 }
 
+std::string Plan::describe_moment(double progress, double goal_seconds) const {
+  if (!asked_.is_repeatable) return format_duration(progress * goal_seconds);
+  return fmt::format("step {:.0f}", progress * static_cast<double>(asked_.steps.value_or(0)));
+}
+
 std::string Plan::describe_boards(const PlanState& state, double goal_seconds) const {
   if (state.stage.small_board == 0) return "";
   std::string line = "Boards:";
   for (const SmallBoard& board : small_boards()) {
     if (board.side < state.stage.small_board) continue;
     line += fmt::format(" {0}x{0} until {1} at the latest,", board.side,
-                        format_duration(board.last_progress * goal_seconds));
+                        describe_moment(board.last_progress, goal_seconds));
   }
   return fmt::format("{} then {}.", line, go::format_board_size(asked_.selfplay.size));
 }
@@ -223,7 +228,7 @@ std::string Plan::describe_levels(const PlanState& state, double goal_seconds) c
   if (has_more) levels.resize(kMostShown);
   return fmt::format(
       "Net and simulations: {}. If the games add up by {}, then {}{}.", levels.front(),
-      format_duration(std::lerp(state.extended_at, 1, kLastRise) * goal_seconds),
+      describe_moment(std::lerp(state.extended_at, 1, kLastRise), goal_seconds),
       fmt::join(levels.begin() + 1, levels.end(), ", "), has_more ? ", and so on" : "");
 }
 

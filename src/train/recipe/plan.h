@@ -64,6 +64,7 @@ class Plan {
   std::vector<SmallBoard> small_boards() const;
   int first_level() const;
   Recipe resolved(const RecipeRequest& request, const PlanState& state) const;
+  std::string describe_moment(double progress, double goal_seconds) const;
   std::string describe_boards(const PlanState& state, double goal_seconds) const;
   std::string describe_levels(const PlanState& state, double goal_seconds) const;
 

@@ -86,11 +86,15 @@ void default_to(T& field, U value) {
 void declare_run(Options& options, Recipe& recipe) {
   options.begin_group("The run");
   go::declare_board_size(options, recipe.selfplay.size);
-  options.add("minutes", recipe.minutes, {0.001, 1e7}, "How long to train");
+  options.add("minutes", recipe.minutes, {0.001, Recipe::kMostMinutes}, "How long to train");
   options.add_or_none("steps", recipe.steps, std::int64_t{1} << 40,
                       "Also stop once the run has made this many training steps");
   options.add_or_auto("seed", recipe.seed, INT64_MAX,
-                      "Seed of the first weights and the games; auto draws one");
+                      "Seed of the first weights and the games; auto draws one. Runs with one seed "
+                      "still differ, unless they are repeatable");
+  options.add_flag("repeatable", recipe.is_repeatable,
+                   "With seed and steps, give the same weights whatever the threads, the load or "
+                   "the kills; on the CPU only");
   options.add_choice("preset", recipe.preset, {"default", "leela-zero", "pure-zero"},
                      "Other defaults: Leela Zero's recipe, or one with no knowledge of Go");
   options.add_flag("plan", recipe.is_planned,
@@ -188,7 +192,8 @@ std::string Recipe::to_toml() const {
 std::string Recipe::to_public_toml() const {
   Recipe copy = *this;
   copy.trainer_address.clear();
-  copy.trainers = kAutomatic;  // Another machine has other cards.
+  copy.trainers = kAutomatic;                    // Another machine has other cards.
+  if (is_repeatable) copy.threads = kAutomatic;  // So that its files repeat too.
   Options options;
   copy.declare(options);
   return options.to_public_toml();
@@ -199,7 +204,8 @@ void Recipe::complete_for(const Hardware& hardware) {
   selfplay.counts_by_rules = shape.is_extended || has_teacher();
   selfplay.keeps_scores = optimizer.targets.score_horizon > 0 && codec()->traits().has_score;
   largest_board = selfplay.largest_size();
-  const HardwareDefaults defaults = defaults_for(hardware, *this);
+  // What a repeatable run learns must not depend on the cores.
+  const HardwareDefaults defaults = defaults_for(is_repeatable ? Hardware() : hardware, *this);
   default_to(shape.blocks, defaults.blocks);
   default_to(shape.channels, defaults.channels);
   default_to(batch, std::max(defaults.batch, fresh_per_batch.value_or(0)));
@@ -295,7 +301,8 @@ std::vector<int> Recipe::trainer_cards(bool learns_on_gpu) const {
 }
 
 LearnerConfig Recipe::learner_config(const Hardware& hardware) const {
-  const int cores_each = hardware.cores / 2 / std::max(trainers, 1);
+  // LibTorch's sums round differently with each number of threads.
+  const int cores_each = is_repeatable ? 1 : hardware.cores / 2 / std::max(trainers, 1);
   return {.shape = shape,
           .size = largest_board,
           .layout = row_layout(),

@@ -45,9 +45,13 @@ struct Recipe {
   // The share of the run after which the usual learning rate falls.
   static constexpr double kFallStart = 0.6;
 
+  // As good as no limit.
+  static constexpr double kMostMinutes = 1e7;
+
   double minutes = 5;
   std::optional<std::int64_t> steps;  // A limit.
   std::int64_t seed = kAutomatic;     // A new run then draws one.
+  bool is_repeatable = false;
   Preset preset = Preset::kDefault;
   std::string first_net;  // Empty for random weights.
   std::string teacher = kNoTeacher;

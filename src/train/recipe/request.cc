@@ -148,6 +148,9 @@ Recipe RecipeRequest::recipe() const {
   if (recipe.shape.family == net::NetShape::Family::kLeelaZero) {
     request.assume(parse_config(kLeelaZeroNetDefaults));
   }
+  if (recipe.is_repeatable && recipe.backend.kind == backend::BackendKind::kAuto) {
+    recipe.backend.kind = backend::BackendKind::kCpu;
+  }
   recipe.block_shorthands.apply_to(recipe.shape);
   return recipe;
 }

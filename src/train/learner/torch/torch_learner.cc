@@ -10,6 +10,9 @@
 #include "train/learner/torch/gpu_stream.h"
 #include "train/learner/torch/optimizer.h"
 
+// Null unless LibTorch multiplies with OpenBLAS, whose threads it does not control.
+extern "C" [[gnu::weak]] void openblas_set_num_threads(int threads);
+
 namespace kiai::train {
 namespace {
 
@@ -28,6 +31,13 @@ at::TensorOptions compute_options(at::Device device) {
   const bool has_bf16 =
       device.is_cuda() && at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8();
   return at::TensorOptions(has_bf16 ? at::kBFloat16 : at::kFloat).device(device);
+}
+
+// Undefined if the state has none.
+at::Tensor typical_norm_in(const net::TensorMap& state, at::Device device) {
+  const auto found = state.find(kTypicalGradientNorm);
+  return found == state.end() ? at::Tensor()
+                              : at::tensor(found->second.values).squeeze().to(device);
 }
 
 // LibTorch's own errors come with a stack dump, and are nearly always a lack of memory.
@@ -58,7 +68,8 @@ class TorchLearner final : public Learner {
                    .tower = layout_.tower_stacks(),
                    .compute_type = compute.dtype().toScalarType(),
                    .momentum = layout_.load(state, "momentum", compute.device()),
-                   .variance = layout_.load(state, "variance", compute.device())},
+                   .variance = layout_.load(state, "variance", compute.device()),
+                   .typical_norm = typical_norm_in(state, compute.device())},
         window_(config.layout, config.size, config.window_rows, compute),
         loss_sums_(at::zeros({backprop_.loss_function().size()}, compute.dtype(at::kFloat))),
         has_unfitted_norms_(state.contains(kUnfittedNorms)) {}
@@ -103,6 +114,9 @@ class TorchLearner final : public Learner {
     averager_.save(layout_, state);
     layout_.save(optimizer_.momentum, "momentum", state);
     layout_.save(optimizer_.variance, "variance", state);
+    if (optimizer_.typical_norm.defined()) {
+      state[kTypicalGradientNorm] = {{1}, {optimizer_.typical_norm.item<float>()}};
+    }
     if (has_unfitted_norms_) state[kUnfittedNorms] = {{1}, {1}};
     return state;
   }
@@ -236,6 +250,7 @@ class TorchLearnerFactory final : public LearnerFactory {
   static at::TensorOptions set_up(const LearnerConfig& config) {
     keep_freed_memory();
     at::set_num_threads(config.cpu_threads);
+    if (config.cpu_threads == 1 && openblas_set_num_threads != nullptr) openblas_set_num_threads(1);
     at::Context::setFlushDenormal(true);
     at::globalContext().setBenchmarkCuDNN(true);
     const at::Device device = device_for(config);
