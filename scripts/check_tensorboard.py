@@ -16,6 +16,7 @@ import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 Series = list[tuple[int, float]]
 
@@ -36,7 +37,7 @@ SETTINGS = """--size 13 --blocks 1 --channels 8 --batch 32 --simulations 2 --rou
 
 
 def wait_until(problem: Callable[[], str]) -> None:
-    deadline = time.monotonic() + 180
+    deadline = time.monotonic() + 90
     while found := problem():
         if time.monotonic() > deadline:
             raise SystemExit(found)
@@ -65,6 +66,10 @@ def shown(log: Path, tag: str) -> Series:
         return []
 
 
+def status_of(kiai: str, run: Path) -> Any:
+    return json.loads(subprocess.check_output([kiai, "status", str(run), "--json"]))
+
+
 def expected_series(kiai: str, run: Path) -> dict[str, Series]:
     lines = [line for line in (run / "history.csv").read_text().splitlines() if line[0] != "#"]
     rows: list[dict[str, float]] = []
@@ -77,9 +82,9 @@ def expected_series(kiai: str, run: Path) -> dict[str, Series]:
         tag: list({int(row["steps"]): row[column] for row in rows if row[column]}.items())
         for tag, column in COLUMNS.items()
     }
-    status = json.loads(subprocess.check_output([kiai, "status", str(run), "--json"]))
+    nets = status_of(kiai, run)["stored_nets"]
     series["rating/elo"] = [
-        (net["steps"], net["elo"]) for net in status["stored_nets"] if net["elo"] is not None
+        (net["steps"], net["elo"]) for net in nets if net["elo"] is not None
     ]
     return series
 
@@ -118,14 +123,20 @@ def main() -> None:
         for log in logs:
             wait_until(lambda: "" if " at http" in log.read_text() else log.read_text() + "No URL")
 
-        # With no checkpoint, the kill takes back every step that the readers have shown.
-        first = train + ["--minutes", "10", "--publish-seconds", "600"]
-        with running(first, Path(name) / "train.log") as process:
+        subprocess.run(train + ["--steps", "200"], check=True, capture_output=True)
+        saved = status_of(arguments.kiai, run)["steps"]
+
+        def lack_of_new_steps(log: Path) -> str:
+            is_ahead = any(step > saved for step, _ in shown(log, "loss/policy"))
+            return "" if is_ahead else f"{log.stem} shows no step after {saved}"
+
+        # With no new checkpoint, the kill takes back steps that the readers have shown.
+        endless = ["--steps", "none", "--minutes", "10", "--publish-seconds", "600"]
+        with running(train + endless, Path(name) / "train.log") as process:
             for log in logs:
-                wait_until(lambda: "" if shown(log, "loss/policy") else f"{log.stem} has no loss")
+                wait_until(lambda: lack_of_new_steps(log))
             process.kill()
-        second = train + ["--minutes", "0.25", "--publish-seconds", "1"]
-        subprocess.run(second, check=True, capture_output=True)
+        subprocess.run(train + ["--steps", str(saved + 50)], check=True, capture_output=True)
 
         expected = expected_series(arguments.kiai, run)
         for log in logs:
