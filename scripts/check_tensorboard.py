@@ -8,6 +8,7 @@ and values that history.csv and `kiai status` have.
 import argparse
 import contextlib
 import csv
+import itertools
 import json
 import re
 import subprocess
@@ -37,7 +38,7 @@ SETTINGS = """--size 13 --blocks 1 --channels 8 --batch 32 --simulations 2 --rou
 
 
 def wait_until(problem: Callable[[], str]) -> None:
-    deadline = time.monotonic() + 90
+    deadline = time.monotonic() + 60
     while found := problem():
         if time.monotonic() > deadline:
             raise SystemExit(found)
@@ -92,10 +93,11 @@ def expected_series(kiai: str, run: Path) -> dict[str, Series]:
 def difference(log: Path, expected: dict[str, Series]) -> str:
     for tag, wanted in expected.items():
         series = shown(log, tag)
-        is_close = [a[0] == b[0] and abs(a[1] - b[1]) <= 1e-5 * abs(b[1])
-                    for a, b in zip(series, wanted)]
-        if not wanted or len(series) != len(wanted) or not all(is_close):
-            return f"{log.stem} shows {tag} as {series}, and not as {wanted}"
+        if not wanted:
+            return f"the run has no {tag}"
+        for a, b in itertools.zip_longest(series, wanted):
+            if not a or not b or a[0] != b[0] or abs(a[1] - b[1]) > 1e-5 * abs(b[1]):
+                return f"{log.stem} shows {tag} as {a}, and not as {b}"
     for tag in SPEEDS:
         steps = [step for step, _ in shown(log, tag)]
         if not steps or steps != sorted(set(steps)):

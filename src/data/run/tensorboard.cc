@@ -99,7 +99,7 @@ std::vector<HistoryPoint> points_in_step_order(const Path& run, std::int64_t las
     if (point.steps > last_step) continue;
     if (points.empty() || points.back().steps < point.steps) {
       points.push_back(std::move(point));
-    } else if (!point.losses.empty()) {
+    } else if (!point.losses.empty() || !point.measures.empty()) {
       points.back() = std::move(point);
     }
   }
