@@ -115,6 +115,20 @@ def test_a_match_counts_each_game_for_the_first_player(program: str) -> None:
     assert result.elo_low < result.elo < result.elo_high and result.elo > 0
 
 
+def test_the_second_player_has_its_own_options() -> None:
+    rows = [0, 0]
+
+    def counted(side: int) -> kiai.Net:
+        def function(planes: Any, globals: Any) -> tuple[Any, Any]:
+            rows[side] += len(planes)
+            return flat_net(planes, globals)
+
+        return kiai.Net.from_function(function)
+
+    kiai.match(counted(0), counted(1), games=2, size=5, visits=2, b_options={"visits": 40}, seed=1)
+    assert rows[1] > 5 * rows[0] > 0
+
+
 def test_a_pair_of_games_shares_its_opening() -> None:
     first, second = kiai.match(
         SMALL, SMALL, games=2, size=5, visits=1, openings=SMALL, opening_moves=4,

@@ -207,7 +207,7 @@ def view_in_place(m: Any, x: Tensor) -> Tensor:
         (lambda m, x: m.wide(x), r"the layer wide \(Conv2d\) calls `conv2d` with a stride"),
         (lambda m, x: x if x.sum() > 0 else -x, "Around.forward calls `bool`"),
         (lambda m, x: x.mT.mT, "Around.forward calls `mT`"),
-        (lambda m, x: x + x[:, :, :1], "calls `getitem`, which ties it to one board"),
+        (lambda m, x: x + x[:, :, :1], "calls `getitem`, which flattens or reorders"),
         (lambda m, x: x * torch.arange(x.shape[3]), "a constant that varies over the board"),
         (lambda m, x: x / x.shape[2], "on 7x6 the traced outputs differ"),
         (view_in_place, "on 9x9 the traced outputs differ"),

@@ -101,9 +101,9 @@ class Lowering:
 
         return self.rearrange(call.operands(), run)
 
-    def join(self, tensors: Any, dim: int = 0) -> Sum:
+    def join(self, tensors: Any, dim: int = 0, axis: int = 0) -> Sum:
         require(all(isinstance(x, Call) for x in tensors), "with a constant")
-        return self.move(tensors, dim)
+        return self.move(tensors, dim or axis)
 
     def index(self, input: Any, index: Any) -> Sum:
         require(self.call.operands() == [input], "with an index that depends on the inputs")
@@ -155,7 +155,7 @@ class Lowering:
 
     def flatten(self, x: Sum) -> Sum:
         """As [point][channel]."""
-        require(self.codec.size, "which ties it to one board, and its codec is for every size")
+        require(self.codec.size, "which flattens or reorders the board, in a net for every size")
         require(x.channels * self.area <= 4096, "on a board of more than 4,096 numbers")
         fields = {"input": self.builder.compute(x), "width": self.width, "height": self.height}
         return self.new(Op("flatten", fields), x.channels * self.area, False)
