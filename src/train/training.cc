@@ -49,6 +49,8 @@ void require_hostable(const Recipe& recipe) {
   }
 }
 
+bool is_cuda(const backend::Backend& backend) { return backend.info().name == "cuda"; }
+
 // Those that get games.
 std::string boards_of(const Recipe& recipe) {
   std::vector<std::string> boards;
@@ -134,8 +136,17 @@ class TrainingSession {
       return std::make_unique<RepeatablePlayers>(*directory_, *backend_, recipe_, checkpoint_,
                                                  teacher_.get());
     }
-    return std::make_unique<LocalPlayers>(*directory_, *backend_, recipe_, checkpoint_,
-                                          teacher_.get());
+    return std::make_unique<LocalPlayers>(*directory_, self_play_backend(), *backend_, recipe_,
+                                          checkpoint_, teacher_.get());
+  }
+
+  // Ratings and a teacher's labels keep the usual precision.
+  backend::Backend& self_play_backend() {
+    if (!recipe_.plays_in_int8 || !is_cuda(*backend_)) return *backend_;
+    backend::BackendConfig config = recipe_.backend;
+    config.is_for_self_play = true;
+    if (!int8_backend_) int8_backend_ = backend::make_backend(config);
+    return *int8_backend_;
   }
 
   // Null if this trainer works alone.
@@ -269,6 +280,7 @@ class TrainingSession {
   const bool is_hosted_;
   const RecipeRequest request_;
   std::unique_ptr<backend::Backend> backend_;
+  std::unique_ptr<backend::Backend> int8_backend_;  // Null until self-play needs it.
   Hardware hardware_;
   std::optional<Plan> plan_;
   Recipe recipe_;                               // Of the stage.
@@ -289,7 +301,7 @@ Hardware describe_hardware(const backend::Backend& backend, const LearnerFactory
           .learns_on_gpu = learns_on_gpu,
           .cores = usable_cores(),
           // OpenCL numbers the cards in its own way.
-          .has_nccl = learns_on_gpu && backend.info().name == "cuda" &&
+          .has_nccl = learns_on_gpu && is_cuda(backend) &&
                       learners.nccl_card({.on_gpu = true}).has_value()};
 }
 

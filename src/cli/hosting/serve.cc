@@ -58,7 +58,8 @@ class ServeCommand final : public Command {
     options.begin_group("Checking the workers");
     rules_.declare(options);
     recipe_.declare(options);
-    options.remove("threads");  // The workers play the games.
+    // The workers play the games.
+    for (const char* name : {"threads", "int8"}) options.remove(name);
   }
 
   void run(const Invocation& invocation) override {

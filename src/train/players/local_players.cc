@@ -9,15 +9,15 @@
 namespace kiai::train {
 
 LocalPlayers::LocalPlayers(data::RunDirectory& directory, backend::Backend& backend,
-                           const Recipe& recipe, const Checkpoint& start,
-                           selfplay::Teacher* teacher)
+                           backend::Backend& rating_backend, const Recipe& recipe,
+                           const Checkpoint& start, selfplay::Teacher* teacher)
     : directory_(directory),
       backend_(backend),
       recipe_(recipe),
       teacher_(teacher),
       earlier_evaluations_(start.run.evaluations),
       champion_(first_champion(start)),
-      rater_(directory.path(), backend, recipe, start.run, champion_.number) {}
+      rater_(directory.path(), rating_backend, recipe, start.run, champion_.number) {}
 
 void LocalPlayers::start(const RunState& /*run*/, double progress) {
   supply_.emplace(directory_, backend_, recipe_, player(progress), teacher_);

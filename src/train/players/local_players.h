@@ -10,8 +10,9 @@ namespace kiai::train {
 class LocalPlayers final : public Players {
  public:
   // `teacher` may be null.
-  LocalPlayers(data::RunDirectory& directory, backend::Backend& backend, const Recipe& recipe,
-               const Checkpoint& start, selfplay::Teacher* teacher);
+  LocalPlayers(data::RunDirectory& directory, backend::Backend& backend,
+               backend::Backend& rating_backend, const Recipe& recipe, const Checkpoint& start,
+               selfplay::Teacher* teacher);
 
   void start(const RunState& run, double progress) override;
   std::optional<GameRows> next(Seconds timeout, double progress) override;

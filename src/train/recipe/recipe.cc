@@ -148,6 +148,8 @@ void Recipe::declare(Options& options) {
 
   options.begin_group("Device");
   backend.declare(options);
+  options.add_flag("int8", plays_in_int8,
+                   "With CUDA, self-play runs in INT8 whenever that is close enough");
   options.add_or_auto("threads", threads, 1024, "Threads that play games");
   options.add_or_auto("trainers", trainers, 64,
                       "Processes on this machine that share each batch; auto is one for each card");

@@ -27,7 +27,7 @@ enum class Preset : std::uint8_t { kDefault, kLeelaZero, kPureZero };
 enum class RateSchedule : std::uint8_t { kLinear, kConstant, kCosine, kSteps };
 
 // These describe one machine, and do not bear on what a run learns.
-inline constexpr std::array kSettingsOfAMachine{"backend", "kernels",  "gpus",
+inline constexpr std::array kSettingsOfAMachine{"backend", "kernels",  "int8",           "gpus",
                                                 "threads", "trainers", "trainer-address"};
 
 // The value of a setting that is left to `Recipe::complete_for`.
@@ -59,6 +59,7 @@ struct Recipe {
   bool may_grow = false;
 
   backend::BackendConfig backend;
+  bool plays_in_int8 = true;
   int threads = kAutomatic;
   int trainers = kAutomatic;
   std::string trainer_address;  // Empty if no other machine may join.
