@@ -17,7 +17,8 @@ class DameFilling {
         geometry_(board.geometry()),
         player_(player),
         dame_(points_owned(owners, Color::kEmpty)),
-        enemy_area_(points_owned(owners, opponent(player))) {}
+        enemy_area_(points_owned(owners, opponent(player))),
+        border_(dame_ | geometry_.around(dame_ | enemy_area_)) {}
 
   PointSet forced_points() {
     do {
@@ -27,12 +28,15 @@ class DameFilling {
   }
 
  private:
-  // The player's living stones that the opponent could capture, in a ladder if need be.
+  // The player's living stones that the opponent could capture, in a ladder if need be. A chain
+  // that touches only its own territory is left out: dame do not affect it, and the stones that
+  // threaten it are dead even so.
   PointSet threatened(const Board& board) const {
     PointSet stones;
     LadderReader reader(board);
     (board.points_of(player_) - enemy_area_).for_each([&](Point stone) {
       if (board.chain_of(stone) != stone || board.liberties(stone) > 2) return;
+      if ((chain_at(board, stone) & border_).none()) return;
       const auto catches = [&](Point atari) { return reader.is_caught_by(stone, atari); };
       if (board.liberties(stone) == 1 || std::ranges::any_of(reader.liberties_of(stone), catches)) {
         stones |= chain_at(board, stone);
@@ -96,6 +100,7 @@ class DameFilling {
   Color player_;
   PointSet dame_;
   PointSet enemy_area_;
+  PointSet border_;
   PointSet forced_;
 };
 

@@ -124,6 +124,7 @@ TEST(Counting, APointThatMustBeConnectedIsNoTerritory) {
   for (const Case& test : {
            Case{"an atari", "..XO... ..XOO.. ...X.O.", "XXXOOOO XXXOOOO XX.X.OO"},
            {"a dead stone to capture first", "..XO... ..XOO.. ..oX.O.", "XXXOOOO XXXOOOO X..X.OO"},
+           {"an atari by dead stones", ".XO.xOx .XO.... .XO....", "XXOOOOO XXOOOOO XXOOOOO"},
            {"a solid wall", "..X.O.. ..X.O.. ..X.O..", "XXX.OOO XXX.OOO XXX.OOO"},
            {"a dame that connects", "..XXO.. ..X.O.. ..XXO..", "XXXXOOO XXX.OOO XXXXOOO"},
        }) {
