@@ -197,11 +197,6 @@ void start_wgmma(std::span<Sum> sums, const std::uint32_t (&a)[4], std::uint64_t
   products().add([sums, rows, b, transposes] { accumulate(sums, rows, b, transposes); });
 }
 
-void start_unsigned_wgmma(std::span<int> sums, const std::uint32_t (&a)[4], std::uint64_t b) {
-  const std::array rows = rows_in_registers(a);
-  products().add([sums, rows, b] { accumulate<int, UnsignedSum>(sums, rows, b); });
-}
-
 void start_bf16_wgmma(std::span<float> sums, const std::uint32_t (&a)[4], std::uint64_t b,
                       bool transposes) {
   const std::array rows = rows_in_registers(a);

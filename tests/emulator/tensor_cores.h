@@ -23,7 +23,6 @@ void start_wgmma(std::span<Sum> sums, const std::uint32_t (&a)[4], std::uint64_t
                  bool transposes);
 // With bytes from 0 to 255 in `a`.
 void start_unsigned_wgmma(std::span<int> sums, std::uint64_t a, std::uint64_t b);
-void start_unsigned_wgmma(std::span<int> sums, const std::uint32_t (&a)[4], std::uint64_t b);
 void start_bf16_wgmma(std::span<float> sums, const std::uint32_t (&a)[4], std::uint64_t b,
                       bool transposes);
 

@@ -81,9 +81,6 @@ class ConvGroup {
   static constexpr int kTileSteps = Layout{Channels, IsInt8}.tile_steps;
   // A group starts a layer once the one above has started this tile.
   static constexpr int kLead = Channels == 96 && IsInt8 ? 3 : 1;
-  // A tap's cells are not aligned to 128 bytes, which costs ldmatrix nothing. So they reach wgmma
-  // through registers, where there are enough.
-  static constexpr bool kLoadsCells = Channels < 128;
 
   // What a thread needs for its four of 16 channels.
   struct Operands {
@@ -133,39 +130,21 @@ class ConvGroup {
   // tile before. The compiler runs wgmma one at a time unless these are free of branches.
   template <int Steps, int PlaneCells, class Sum, int N>
   __device__ void multiply_tile(Sum (&sums)[2][N], int first, const ptx::Matrix& weights) const {
-    const auto offset_of = [](int i) { return i / 2 * 2 * PlaneCells + i % 2 * 64; };
-    const auto start = [&](int i, const auto& cells) {
+    const ptx::Matrix cells =
+        ptx::Matrix::at(address_of(0), PlaneCells) + (first + kGroupCells * group_);
+    ptx::wgmma_begin();
+#pragma unroll
+    for (int i = 0; i < 2 * Steps; ++i) {
+      const std::uint64_t rows = (cells + (i / 2 * 2 * PlaneCells + i % 2 * 64)).descriptor();
       const std::uint64_t columns = (weights + i / 2 * 4 * N).descriptor();
       if constexpr (std::is_same_v<Sum, int>) {
-        ptx::wgmma_unsigned(sums[i % 2], cells, columns);
+        ptx::wgmma_unsigned(sums[i % 2], rows, columns);
       } else {
-        ptx::wgmma(sums[i % 2], cells, columns);
+        ptx::wgmma(sums[i % 2], rows, columns);
       }
-    };
-    // With one step, each tile would load into the registers that the one before still reads.
-    if constexpr (kLoadsCells && Steps > 1) {
-      const std::uint32_t row =
-          address_of(first_cell() + lane() % 16 + lane() / 16 * PlaneCells) + first * sizeof(Unit);
-#pragma unroll
-      for (int i = 0; i < 2 * Steps; i += 2) {
-        std::uint32_t cells[2][4];
-        ptx::load_matrices(cells[0], row + offset_of(i) * sizeof(Unit));
-        ptx::load_matrices(cells[1], row + offset_of(i + 1) * sizeof(Unit));
-        ptx::wgmma_begin();
-        start(i, cells[0]);
-        start(i + 1, cells[1]);
-        ptx::wgmma_commit();
-        ptx::wgmma_wait<1>();
-      }
-    } else {
-      const ptx::Matrix cells =
-          ptx::Matrix::at(address_of(0), PlaneCells) + (first + kGroupCells * group_);
-      ptx::wgmma_begin();
-#pragma unroll
-      for (int i = 0; i < 2 * Steps; ++i) start(i, (cells + offset_of(i)).descriptor());
-      ptx::wgmma_commit();
-      ptx::wgmma_wait<1>();
     }
+    ptx::wgmma_commit();
+    ptx::wgmma_wait<1>();
   }
 
   // Returns once the step may store.

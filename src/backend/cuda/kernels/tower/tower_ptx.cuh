@@ -29,18 +29,6 @@ __device__ inline void store_matrices(std::uint32_t address, const std::uint32_t
 KIAI_UNSIGNED_WGMMA(64, 32, "%32, %33")
 KIAI_UNSIGNED_WGMMA(96, 48, "%48, %49")
 KIAI_UNSIGNED_WGMMA(128, 64, "%64, %65")
-
-#define KIAI_UNSIGNED_WGMMA_FROM_REGISTERS(columns, count, operands)                     \
-  __device__ inline void wgmma_unsigned(int (&sums)[count], const std::uint32_t (&a)[4], \
-                                        std::uint64_t b) {                               \
-    asm volatile("wgmma.mma_async.sync.aligned.m64n" #columns "k32.s32.u8.s8 {"          \
-                 KIAI_NAMES_##count "}, " operands ", 1;"                                \
-                 : KIAI_SUMS_##count("+r", 0)                                            \
-                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));                  \
-  }
-KIAI_UNSIGNED_WGMMA_FROM_REGISTERS(64, 32, "{%32, %33, %34, %35}, %36")
-KIAI_UNSIGNED_WGMMA_FROM_REGISTERS(96, 48, "{%48, %49, %50, %51}, %52")
-KIAI_WGMMA_FROM_REGISTERS(wgmma, f16, 8, 4, "{%4, %5, %6, %7}, %8", 0)
 // clang-format on
 
 }  // namespace kiai::backend::cuda::ptx

@@ -9,7 +9,7 @@ using emulator::arrive_at_barrier;
 using emulator::store_matrices;
 
 template <int N>
-void wgmma_unsigned(int (&sums)[N], const auto& a, std::uint64_t b) {
+void wgmma_unsigned(int (&sums)[N], std::uint64_t a, std::uint64_t b) {
   emulator::start_unsigned_wgmma(sums, a, b);
 }
 
