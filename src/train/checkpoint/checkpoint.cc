@@ -23,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rating, elo, error)
 
 namespace kiai::train {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stage, level, small_board)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stage, tier, small_board)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanState, stage, experience, first_game, first_row, extended_at,
                                    grows_net, extends_net)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, settings, recipe, net_number, net,
@@ -61,10 +61,10 @@ void upgrade_to_version_4(RunState& run) {
   run.settings["block-kinds"] = kind;
 }
 
-// A run from before there were plans keeps its net and its boards, and takes up the levels.
+// A run from before there were plans keeps its net and its boards, and takes up the tiers.
 void add_plan(RunState& run) {
   run.plan.experience = experience_of(run.rows, Recipe::from(run.settings).selfplay.size);
-  run.plan.stage.level = level_at(run.plan.experience);
+  run.plan.stage.tier = tier_at(run.plan.experience);
 }
 
 std::vector<HeadShape> heads_before_version_4() {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -16,9 +17,13 @@ constexpr std::int64_t kRoundsUnderWay = 4;
 // Other programs keep a twentieth of the disk, or this much of a large one.
 constexpr std::uintmax_t kMostBytesForOthers = 250'000'000;
 
-// In a chunk, at most about. A teacher adds each point's owner, and a wider policy.
+// In a chunk, at most about. A larger board has a wider policy, and the fast turns between two rows
+// take room too. A teacher adds each point's owner, and a wider policy still.
 std::int64_t bytes_per_row(const Recipe& recipe) {
-  return 100 + (recipe.has_teacher() ? 2 * recipe.largest_board.area() : 0);
+  constexpr float kBytesATurn = 14;
+  const int area = recipe.largest_board.area();
+  const float turns = 1 / recipe.selfplay.effort.full_share;
+  return 80 + std::lround(turns * kBytesATurn) + (recipe.has_teacher() ? 2 * area : area / 2);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@
 namespace kiai::train {
 namespace {
 
-struct Level {
+struct Tier {
   double experience;  // From which it is due.
   int blocks;
   int channels;
@@ -25,7 +25,7 @@ struct Level {
 
 // Each net takes over at about the point where the one before it learns more slowly for its cost.
 // docs/benchmarks.md says how far the table has been tried.
-constexpr auto kLevels = std::to_array<Level>({
+constexpr auto kTiers = std::to_array<Tier>({
     {0, 3, 32, 12, 1},
     {0.3e6, 4, 48, 12, 1},
     {1e6, 6, 64, 12, 1},
@@ -36,12 +36,12 @@ constexpr auto kLevels = std::to_array<Level>({
     {100e6, 16, 192, 48, 3.2F},
     {400e6, 20, 256, 64, 4},
 });
-constexpr int kLastLevel = std::ssize(kLevels) - 1;
-// A card is past the first level in seconds, with the larger net that it takes to keep it busy.
-constexpr int kFirstGpuLevel = 1;
+constexpr int kLastTier = std::ssize(kTiers) - 1;
+// A card is past the first tier in seconds, with the larger net that it takes to keep it busy.
+constexpr int kFirstGpuTier = 1;
 // A young net learns most from wide, noisy searches of every move. A grown one already has good
 // candidates, and its values lack games. So its searches are narrow, and most are fast.
-constexpr int kFirstGrownLevel = 2;
+constexpr int kFirstGrownTier = 2;
 constexpr std::string_view kGrownSelfPlay = R"(
   full-search-share = 0.3
   gumbel-candidates = 6
@@ -53,21 +53,21 @@ constexpr std::string_view kGrownSelfPlay = R"(
 )";
 constexpr int kFastSearchDivisor = 8;
 // Ladders cost a smaller net more time than they save it, and matter little on small boards.
-constexpr int kFirstExtendedLevel = 4;
+constexpr int kFirstExtendedTier = 4;
 constexpr int kLeastAreaForLadders = 12 * 12;
 // A run that gets this far can spare a few games, so that its net plays small boards well too.
-constexpr int kFirstLevelForAllBoards = 5;
+constexpr int kFirstTierForAllBoards = 5;
 constexpr auto kKeptBoards = std::to_array<selfplay::BoardShare>(
     {{{7, 7}, 0.02}, {{9, 9}, 0.06}, {{13, 13}, 0.06}, {{16, 16}, 0.02}});
 
-// A new level needs time at a high learning rate, so none starts after this share of the time.
+// A new tier needs time at a high learning rate, so none starts after this share of the time.
 constexpr double kLastRise = 0.5;
 
 // The highest whose net is no larger.
-int level_of(const net::NetShape& shape) {
+int tier_of(const net::NetShape& shape) {
   const auto weights = [](const auto& net) { return net.blocks * net.channels * net.channels; };
-  const auto above = std::ranges::upper_bound(kLevels, weights(shape), {}, weights);
-  return std::max(static_cast<int>(above - kLevels.begin()) - 1, 0);
+  const auto above = std::ranges::upper_bound(kTiers, weights(shape), {}, weights);
+  return std::max(static_cast<int>(above - kTiers.begin()) - 1, 0);
 }
 
 std::string net_and_search_of(const Recipe& recipe) {
@@ -81,9 +81,9 @@ double experience_of(std::int64_t rows, go::BoardSize size) {
   return static_cast<double>(rows) * size.area() / go::kMaxArea;
 }
 
-int level_at(double experience) {
-  const auto above = std::ranges::upper_bound(kLevels, experience, {}, &Level::experience);
-  return std::max(static_cast<int>(above - kLevels.begin()) - 1, 0);
+int tier_at(double experience) {
+  const auto above = std::ranges::upper_bound(kTiers, experience, {}, &Tier::experience);
+  return std::max(static_cast<int>(above - kTiers.begin()) - 1, 0);
 }
 
 void yield_net_to(const RecipeRequest& request, PlanState& state) {
@@ -100,16 +100,16 @@ Plan::Plan(RecipeRequest request, const Hardware& hardware)
 PlanState Plan::first_state() const {
   const bool is_trained = !asked_.first_net.empty();
   const std::vector<SmallBoard> boards = small_boards();
-  PlanState state{.stage = {first_level(), is_trained || boards.empty() ? 0 : boards.front().side},
+  PlanState state{.stage = {first_tier(), is_trained || boards.empty() ? 0 : boards.front().side},
                   .grows_net = asked_.follows_plan(),
                   .extends_net = asked_.follows_plan() && can_be_extended(asked_.shape) &&
                                  asked_.selfplay.size.area() >= kLeastAreaForLadders};
-  if (is_trained) state.stage.level = std::max(state.stage.level, level_of(asked_.shape));
+  if (is_trained) state.stage.tier = std::max(state.stage.tier, tier_of(asked_.shape));
   yield_net_to(request_, state);
   return state;
 }
 
-int Plan::first_level() const { return hardware_.learns_on_gpu ? kFirstGpuLevel : 0; }
+int Plan::first_tier() const { return hardware_.learns_on_gpu ? kFirstGpuTier : 0; }
 
 std::vector<Plan::SmallBoard> Plan::small_boards() const {
   const selfplay::SelfPlayParams& play = asked_.selfplay;
@@ -127,7 +127,7 @@ std::vector<Plan::SmallBoard> Plan::small_boards() const {
 }
 
 Stage Plan::stage_at(const PlanState& state, double progress) const {
-  Stage stage{state.stage.level, 0};
+  Stage stage{state.stage.tier, 0};
   for (const SmallBoard& board : small_boards()) {
     if (state.stage.small_board == 0 || board.side < state.stage.small_board) continue;
     if (progress >= board.last_progress || state.experience >= board.most_experience) continue;
@@ -135,9 +135,9 @@ Stage Plan::stage_at(const PlanState& state, double progress) const {
     break;
   }
   if (asked_.follows_plan() && share_of_stretch(progress, state.extended_at) <= kLastRise) {
-    // A short extension of a long run rises only to a level that is long overdue.
+    // A short extension of a long run rises only to a tier that is long overdue.
     const double time_left = std::clamp((1 - progress) / (1 - kLastRise), 0.0, 1.0);
-    stage.level = std::max({stage.level, first_level(), level_at(state.experience * time_left)});
+    stage.tier = std::max({stage.tier, first_tier(), tier_at(state.experience * time_left)});
   }
   return stage;
 }
@@ -145,13 +145,13 @@ Stage Plan::stage_at(const PlanState& state, double progress) const {
 RecipeRequest Plan::request_for(const PlanState& state) const {
   RecipeRequest request = request_;
   if (!asked_.follows_plan()) return request;
-  const Level& level = kLevels[std::clamp(state.stage.level, 0, kLastLevel)];
+  const Tier& tier = kTiers[std::clamp(state.stage.tier, 0, kLastTier)];
   if (state.grows_net) {
     const net::NetShape least = request_.resolve(hardware_).shape;
-    request.set("blocks", std::to_string(std::max(least.blocks, level.blocks)));
-    request.set("channels", std::to_string(std::max(least.channels, level.channels)));
+    request.set("blocks", std::to_string(std::max(least.blocks, tier.blocks)));
+    request.set("channels", std::to_string(std::max(least.channels, tier.channels)));
   }
-  if (state.extends_net && state.stage.level >= kFirstExtendedLevel) {
+  if (state.extends_net && state.stage.tier >= kFirstExtendedTier) {
     request.set("extended-net", "true");
   }
   return request;
@@ -162,26 +162,26 @@ Recipe Plan::recipe_for(const PlanState& state) const {
   if (!asked_.follows_plan()) return resolved(request, state);
   if (const int side = state.stage.small_board; side > 0) {
     request.assume({{"other-sizes", fmt::format("{}:1", side)}});
-  } else if (state.stage.level >= kFirstLevelForAllBoards && !small_boards().empty()) {
+  } else if (state.stage.tier >= kFirstTierForAllBoards && !small_boards().empty()) {
     request.assume({{"other-sizes", selfplay::boards_within(asked_.selfplay.size, kKeptBoards)}});
   }
-  if (state.stage.level >= kFirstGrownLevel &&
+  if (state.stage.tier >= kFirstGrownTier &&
       asked_.selfplay.search.root == mcts::RootRule::kGumbel) {
     request.assume(parse_config(kGrownSelfPlay));
   }
   Recipe recipe = resolved(request, state);
-  const Level& level = kLevels[std::clamp(state.stage.level, 0, kLastLevel)];
+  const Tier& tier = kTiers[std::clamp(state.stage.tier, 0, kLastTier)];
   if (asked_.simulations == kAutomatic) {
-    recipe.simulations = std::max(recipe.simulations, level.simulations);
+    recipe.simulations = std::max(recipe.simulations, tier.simulations);
     if (asked_.early_simulations == kAutomatic) recipe.early_simulations = recipe.simulations;
     int& fast = recipe.selfplay.effort.fast_simulations;
     if (fast == kAutomatic) fast = std::max(2, recipe.simulations / kFastSearchDivisor);
   }
   OptimizerParams& optimizer = recipe.optimizer;
-  if (asked_.optimizer.learning_rate == kAutomatic) optimizer.learning_rate /= level.slowness;
+  if (asked_.optimizer.learning_rate == kAutomatic) optimizer.learning_rate /= tier.slowness;
   if (asked_.optimizer.average_decay == kAutomatic) {
     optimizer.average_decay =
-        std::pow(optimizer.average_decay, 1 / (level.slowness * level.slowness));
+        std::pow(optimizer.average_decay, 1 / (tier.slowness * tier.slowness));
   }
   return recipe;
 }
@@ -194,7 +194,7 @@ Recipe Plan::resolved(const RecipeRequest& request, const PlanState& state) cons
 
 std::vector<std::string> Plan::describe(const PlanState& state, double goal_seconds) const {
   std::vector<std::string> lines{describe_boards(state, goal_seconds),
-                                 describe_levels(state, goal_seconds)};
+                                 describe_tiers(state, goal_seconds)};
   std::erase(lines, "");
   return lines;
 }
@@ -215,21 +215,21 @@ std::string Plan::describe_boards(const PlanState& state, double goal_seconds) c
   return fmt::format("{} then {}.", line, go::format_board_size(asked_.selfplay.size));
 }
 
-std::string Plan::describe_levels(const PlanState& state, double goal_seconds) const {
+std::string Plan::describe_tiers(const PlanState& state, double goal_seconds) const {
   constexpr std::size_t kMostShown = 4;
   if (!asked_.follows_plan()) return "";
-  std::vector<std::string> levels;
-  for (PlanState later = state; later.stage.level <= kLastLevel; ++later.stage.level) {
-    const std::string level = net_and_search_of(recipe_for(later));
-    if (levels.empty() || level != levels.back()) levels.push_back(level);
+  std::vector<std::string> tiers;
+  for (PlanState later = state; later.stage.tier <= kLastTier; ++later.stage.tier) {
+    const std::string tier = net_and_search_of(recipe_for(later));
+    if (tiers.empty() || tier != tiers.back()) tiers.push_back(tier);
   }
-  if (levels.size() < 2) return "";
-  const bool has_more = levels.size() > kMostShown;
-  if (has_more) levels.resize(kMostShown);
+  if (tiers.size() < 2) return "";
+  const bool has_more = tiers.size() > kMostShown;
+  if (has_more) tiers.resize(kMostShown);
   return fmt::format(
-      "Net and simulations: {}. If the games add up by {}, then {}{}.", levels.front(),
+      "Net and simulations: {}. If the games add up by {}, then {}{}.", tiers.front(),
       describe_moment(std::lerp(state.extended_at, 1, kLastRise), goal_seconds),
-      fmt::join(levels.begin() + 1, levels.end(), ", "), has_more ? ", and so on" : "");
+      fmt::join(tiers.begin() + 1, tiers.end(), ", "), has_more ? ", and so on" : "");
 }
 
 }  // namespace kiai::train

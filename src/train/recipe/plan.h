@@ -13,7 +13,7 @@ namespace kiai::train {
 
 // A stretch of a run with one recipe.
 struct Stage {
-  int level = 0;        // In the table of plan.cc.
+  int tier = 0;         // In the table of plan.cc.
   int small_board = 0;  // Its side, or 0 once the games are on the run's own boards.
 
   bool operator==(const Stage&) const = default;
@@ -22,7 +22,7 @@ struct Stage {
 // What a checkpoint keeps of the plan.
 struct PlanState {
   Stage stage;
-  // The rows so far, each as its share of a 19x19 board. Levels follow this and not the clock, so
+  // The rows so far, each as its share of a 19x19 board. Tiers follow this and not the clock, so
   // one table serves every machine, and a hosted run whose speed nobody knows.
   double experience = 0;
   std::int64_t first_game = 0;  // The run's totals when it last changed its board.
@@ -33,8 +33,8 @@ struct PlanState {
 };
 
 double experience_of(std::int64_t rows, go::BoardSize size);
-// The highest level that is due.
-int level_at(double experience);
+// The highest tier that is due.
+int tier_at(double experience);
 
 class Plan {
  public:
@@ -62,11 +62,11 @@ class Plan {
   };
 
   std::vector<SmallBoard> small_boards() const;
-  int first_level() const;
+  int first_tier() const;
   Recipe resolved(const RecipeRequest& request, const PlanState& state) const;
   std::string describe_moment(double progress, double goal_seconds) const;
   std::string describe_boards(const PlanState& state, double goal_seconds) const;
-  std::string describe_levels(const PlanState& state, double goal_seconds) const;
+  std::string describe_tiers(const PlanState& state, double goal_seconds) const;
 
   RecipeRequest request_;
   Recipe asked_;

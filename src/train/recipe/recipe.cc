@@ -56,7 +56,7 @@ constexpr HardwareDefaults kGpu{6, 64, 4096, 3e-3F, 0.99F, 3, 300, 40'000, 250'0
 constexpr HardwareDefaults kGpuLargeBoard{6, 96,   1024,   1.5e-3F, 0.995F,
                                           4, 1000, 20'000, 250'000, 2'000'000'000};
 
-// A plan starts small and brisk, as its levels see to the rest. A step has about 350,000 points.
+// A plan starts small and brisk, as its tiers see to the rest. A step has about 350,000 points.
 HardwareDefaults planned_gpu_defaults(int area) {
   HardwareDefaults defaults = kGpu;
   defaults.warmup_steps = 100;

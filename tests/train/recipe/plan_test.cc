@@ -103,13 +103,13 @@ TEST(Plan, RisesOnlyWhileThereIsTimeToGainByIt) {
   const Plan plan({}, kCard);
   PlanState state = plan.first_state();
   state.experience = 5e6;
-  const int level = state.stage.level;
-  EXPECT_GT(plan.stage_at(state, 0.4).level, level);
-  EXPECT_EQ(plan.stage_at(state, 0.7).level, level);
+  const int tier = state.stage.tier;
+  EXPECT_GT(plan.stage_at(state, 0.4).tier, tier);
+  EXPECT_EQ(plan.stage_at(state, 0.7).tier, tier);
   state.extended_at = 0.5;
-  EXPECT_GT(plan.stage_at(state, 0.5).level, level);
+  EXPECT_GT(plan.stage_at(state, 0.5).tier, tier);
   state.extended_at = 0.95;
-  EXPECT_EQ(plan.stage_at(state, 0.95).level, level);
+  EXPECT_EQ(plan.stage_at(state, 0.95).tier, tier);
 }
 
 // The clock jumps back whenever a run gets more minutes.
