@@ -231,8 +231,13 @@ class TrainingSession {
     RunState& run = checkpoint_.run;
     if (std::exchange(run.plan.stage, stage).small_board != stage.small_board) {
       const data::RunTotals totals = directory_->totals();
-      run.plan.first_game = totals.games;
-      run.plan.first_row = totals.rows;
+      // A few rounds wait from the old board. More come from a run that had got further, as when
+      // an older checkpoint is restored, and those may well be of use.
+      constexpr int kMostRoundsUnderWay = 6;
+      const bool skips_backlog =
+          totals.rows - run.rows <= kMostRoundsUnderWay * recipe_.largest_round();
+      run.plan.first_game = skips_backlog ? totals.games : run.games;
+      run.plan.first_row = skips_backlog ? totals.rows : run.rows;
       run.cold_start_step = run.steps;
     }
     const net::NetShape earlier_shape = net_shape_of(run);

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/io/scratch_directory.h"
+#include "base/options/config_file.h"
 #include "data/replay/rows.h"
 #include "go/counting/scoring.h"
 #include "go/tactics/life.h"
@@ -390,7 +391,7 @@ TEST_F(SelfPlayTest, EverySettingReadsBackAsItIsShown) {
     Options options;
     params.declare(options);
     const std::string shown = options.to_toml();
-    for (const Option& option : options.all()) options.set(option.name, option.show());
+    options.set(parse_config(shown));
     EXPECT_EQ(options.to_toml(), shown);
   }
 }

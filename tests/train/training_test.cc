@@ -272,6 +272,15 @@ TEST_F(Training, AGatedRunGoesOnUnderOtherRulesOnceItsNetIsExtended) {
   }
 }
 
+TEST_F(Training, AHostsGateLetsANetWithNewInputsPass) {
+  const std::int64_t steps = train_with({{"gate", "share"}, {"gate-games", "2"}}).after.steps;
+  // At its limit of steps it waits for no worker.
+  const Settings extended{
+      {"extended-net", "true"}, {"grow", "true"}, {"steps", std::to_string(steps)}};
+  const RunState run = train_for_workers(path, settings_with(extended), spy).after;
+  EXPECT_EQ(data::RunIndex(path, false).mark(data::RunIndex::Mark::kRestoredNet), run.net_number);
+}
+
 TEST_F(Training, ResumesWithTheNextStepAndItsWindow) {
   const RunState first = train_with().after;
   train_with({{"steps", "60"}});

@@ -63,6 +63,7 @@ void upgrade_to_version_4(RunState& run) {
 
 // A run from before there were plans keeps its net and its boards, and takes up the tiers.
 void add_plan(RunState& run) {
+  run.settings.try_emplace("other-sizes", "none");
   run.plan.experience = experience_of(run.rows, Recipe::from(run.settings).selfplay.size);
   run.plan.stage.tier = tier_at(run.plan.experience);
 }

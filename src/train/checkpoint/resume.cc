@@ -197,9 +197,15 @@ void set_goal(RunState& run, const Recipe& recipe) {
   const double before = progress_of(run, Recipe::from(run.settings));
   run.goal_seconds = goal_seconds(run, recipe);
   const double now = progress_of(run, recipe);
-  // While the learning rate is still at its peak, the run simply has a later end.
-  const bool was_ending = before > Recipe::kFallStart || run.plan.extended_at > 0;
-  if (was_ending && now < std::min(before, 1.0)) run.plan.extended_at = now;
+  if (now >= 1 || now == before) return;
+  double& extended_at = run.plan.extended_at;
+  const bool was_ending = share_of_stretch(before, extended_at) > Recipe::kFallStart;
+  // Unless its learning rate has begun to fall, a stretch keeps its start and gets another end.
+  if (was_ending && now < before) {
+    extended_at = now;
+  } else if (extended_at > 0) {
+    extended_at *= now / before;
+  }
 }
 
 double goal_seconds(const RunState& run, const Recipe& recipe) {

@@ -31,8 +31,10 @@ GameRows rows_of(std::span<const data::GameRecord> games, const Expander& expand
   };
   GameRows game_rows;
   std::vector<Place> places;
+  const bool reads_rules = expander.layout.codec->traits().reads_rules;
   for (const data::GameRecord& game : games) {
-    if (game.row_count() == 0) continue;
+    // A checkpoint from before the net was extended may lie beside games under other rules.
+    if (game.row_count() == 0 || (!reads_rules && !game.has_plain_rules())) continue;
     if (game.labels) game_rows.is_taught = true;
     auto part = std::ranges::find(game_rows.parts, game.size,
                                   [](const GameRows::Part& one) { return one.rows.size; });

@@ -47,6 +47,12 @@ Volunteers::Volunteers(data::RunDirectory& directory, const Recipe& recipe, cons
       purges_(index_.mark(data::RunIndex::Mark::kPurges)) {
   keep_for_rollback(directory.path(), start.run.net_number);
   rating::RatingLadder(index_).start_from(start.run.net_number, start.run.rating);
+  // A net with new inputs skips the gate, as one does after a rollback.
+  if (recipe.gate.rule != rating::GateParams::Rule::kNone &&
+      start.run.champion > hosting::MatchScheduler(ledger_).champion().number) {
+    data::RunIndex(directory.path(), /*create=*/true)
+        .set_mark(data::RunIndex::Mark::kRestoredNet, start.run.champion);
+  }
 }
 
 void Volunteers::start(const RunState& run, double progress) {

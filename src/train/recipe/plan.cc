@@ -113,7 +113,9 @@ int Plan::first_tier() const { return hardware_.learns_on_gpu ? kFirstGpuTier : 
 
 std::vector<Plan::SmallBoard> Plan::small_boards() const {
   const selfplay::SelfPlayParams& play = asked_.selfplay;
-  if (!asked_.follows_plan() || request_.has("other-sizes") || play.start.book.is_folder() ||
+  // A gate judges nets on the run's own board.
+  if (!asked_.follows_plan() || asked_.gate.rule != rating::GateParams::Rule::kNone ||
+      request_.has("other-sizes") || play.start.book.is_folder() ||
       asked_.shape.family != net::NetShape::Family::kKiai) {
     return {};
   }

@@ -47,6 +47,21 @@ TEST(Resume, AnOlderCheckpointTakesTheLaterNetsMatchesOutOfTheRatings) {
   EXPECT_THAT(ladder.comparisons(), testing::IsEmpty());
 }
 
+TEST(Resume, AnExtensionKeepsItsStartWhenItsTimeChanges) {
+  RunState run{.seconds = 1800};
+  const auto go_on = [&](const char* minutes) {
+    set_goal(run, Recipe::from({{"minutes", minutes}}));
+    run.settings["minutes"] = minutes;
+    return run.plan.extended_at * run.goal_seconds;
+  };
+  EXPECT_NEAR(go_on("600"), 1800, 1e-6);
+  EXPECT_NEAR(go_on("5"), 1800, 1e-6);
+  run.seconds += 60;
+  EXPECT_NEAR(go_on("45"), 1800, 1e-6);
+  run.seconds += 2600;
+  EXPECT_NEAR(go_on("30"), run.seconds, 1e-6);
+}
+
 TEST(Resume, RatingsKeepTheirVisitsOnOtherHardwareUnlessTheUserChangesThem) {
   Recipe recipe = Recipe::from({});
   recipe.complete_for({.plays_on_gpu = true});

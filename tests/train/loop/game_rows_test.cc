@@ -41,6 +41,14 @@ TEST_F(ExpanderTest, PiecesEndWithTheGameThatFillsThem) {
   EXPECT_EQ(ends, (decltype(ends){{100, 113, 5130}, {100, 123, 5230}, {40, 127, 5270}}));
 }
 
+TEST_F(ExpanderTest, ANetThatIsNotToldTheRulesGetsOnlyPlainGames) {
+  chunk.games[1].rules.tax = go::Tax::kAll;
+  EXPECT_EQ(pieces(1, {100, 103}).at(0).count(), 30);
+  layout = data::RowLayout(net::native::codec());
+  EXPECT_EQ(pieces(1, {100, 103}).at(0).count(), 20);
+  EXPECT_EQ(pieces(1, {100, 103}).at(0).rows_after, 5030);
+}
+
 TEST_F(ExpanderTest, SeveralThreadsWriteTheRowsOfOne) {
   const GameRows piece = pieces(4, {0, 110}).at(0);
   ASSERT_EQ(piece.parts.size(), 2);

@@ -39,6 +39,7 @@ TEST(Plan, StartsOnBoardsThatAreMuchSmaller) {
 
 TEST(Plan, KeepsToTheBoardOfARunThatChoosesItsGamesOrItsNet) {
   for (const Settings::value_type& setting : Settings{{"plan", "false"},
+                                                      {"gate", "share"},
                                                       {"other-sizes", "none"},
                                                       {"from", "builtin:all"},
                                                       {"teacher", "builtin"},
