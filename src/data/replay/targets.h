@@ -101,8 +101,8 @@ struct TargetParams {
   static std::map<std::string, float> default_weights();
 
   std::map<std::string, float> weights = default_weights();
-  float search_value_share = 0.75F;
-  float score_horizon = 0.3F;
+  float search_value_share = 0.5F;
+  float score_horizon = 0;
 
   void declare(Options& options);
 };

@@ -51,6 +51,11 @@ constexpr std::string_view kGrownSelfPlay = R"(
   move-loss-limit = 0.5
   komi-spread = 2
 )";
+// Its searches' values are then better targets than the noisy ends of games. A young net's are not.
+constexpr std::string_view kGrownTargets = R"(
+  search-value-share = 0.75
+  score-horizon = 0.3
+)";
 constexpr int kFastSearchDivisor = 8;
 // Ladders cost a smaller net more time than they save it, and matter little on small boards.
 constexpr int kFirstExtendedTier = 4;
@@ -167,9 +172,11 @@ Recipe Plan::recipe_for(const PlanState& state) const {
   } else if (state.stage.tier >= kFirstTierForAllBoards && !small_boards().empty()) {
     request.assume({{"other-sizes", selfplay::boards_within(asked_.selfplay.size, kKeptBoards)}});
   }
-  if (state.stage.tier >= kFirstGrownTier &&
-      asked_.selfplay.search.root == mcts::RootRule::kGumbel) {
-    request.assume(parse_config(kGrownSelfPlay));
+  if (state.stage.tier >= kFirstGrownTier) {
+    request.assume(parse_config(kGrownTargets));
+    if (asked_.selfplay.search.root == mcts::RootRule::kGumbel) {
+      request.assume(parse_config(kGrownSelfPlay));
+    }
   }
   Recipe recipe = resolved(request, state);
   const Tier& tier = kTiers[std::clamp(state.stage.tier, 0, kLastTier)];

@@ -39,10 +39,8 @@ constexpr std::string_view kPureZeroPreset = R"(
   pass-alive = false
 )";
 
-// The usual targets are tuned for the plan's short searches.
+// The usual weights are tuned for the plan's short searches.
 constexpr std::string_view kWithoutAPlan = R"(
-  search-value-share = 0.5
-  score-horizon = "none"
   score-loss = 0.0015
   lead-loss = 0.01
 )";

@@ -59,6 +59,9 @@ TEST(Plan, GrowsTheNetDeepensTheSearchAndSlowsDown) {
   EXPECT_TRUE(old.shape.is_extended);
   EXPECT_EQ(young.selfplay.effort.full_share, 1);
   EXPECT_LT(old.selfplay.effort.full_share, 0.5);
+  EXPECT_EQ(young.optimizer.targets.score_horizon, 0);
+  EXPECT_GT(old.optimizer.targets.score_horizon, 0);
+  EXPECT_GT(old.optimizer.targets.search_value_share, young.optimizer.targets.search_value_share);
   EXPECT_GT(old.simulations_at(0), young.simulations_at(1));
   EXPECT_LT(old.optimizer.learning_rate, young.optimizer.learning_rate);
   EXPECT_GT(old.optimizer.average_decay, young.optimizer.average_decay);
