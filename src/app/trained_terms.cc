@@ -2,13 +2,14 @@
 
 #include "base/options/config_file.h"
 #include "base/options/options.h"
+#include "net/formats/net_file.h"
 
 namespace kiai::app {
 namespace {
 
 // Self-play's usual rules have no name. They count plain area, as all of these do.
 go::Rules nearest_named_rules(const go::Rules& rules) {
-  if (rules != go::Rules{rules.ko, rules.suicide, rules.komi}) return rules;
+  if (!rules.is_plain()) return rules;
   go::Rules nearest = go::named_rules("chinese").value();
   for (const char* name : {"new-zealand", "aga", "tromp-taylor", "chinese-kgs"}) {
     const go::Rules named = go::named_rules(name).value();
@@ -39,7 +40,8 @@ std::optional<NetChoice::Terms> trained_terms(const net::Metadata& provenance) {
 }
 
 std::optional<NetChoice::Terms> playable_terms(const Path& net) {
-  std::optional<NetChoice::Terms> terms = trained_terms(net::peek_metadata(net, "kiai-net"));
+  std::optional<NetChoice::Terms> terms =
+      trained_terms(net::peek_metadata(net, net::kNetFormat.name));
   if (terms) terms->rules = nearest_named_rules(terms->rules);
   return terms;
 }

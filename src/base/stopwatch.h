@@ -6,6 +6,11 @@ namespace kiai {
 
 using Seconds = std::chrono::duration<double>;
 
+// Seconds since 1970, for times that outlive the process.
+inline double wall_seconds() {
+  return Seconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
 // Wall time since construction, unaffected by changes to the system clock.
 class Stopwatch {
  public:

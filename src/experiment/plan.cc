@@ -207,7 +207,7 @@ std::string RatingSettings::identity() const {
   Options options;
   copy.declare(options);
   // The first release had only plain area scoring, and so none of these.
-  if (rules == go::Rules{rules.ko, rules.suicide, rules.komi}) {
+  if (rules.is_plain()) {
     for (const char* part :
          {"rules", "scoring", "tax", "button", "handicap-bonus", "friendly-pass"})
       options.remove(part);

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <climits>
-
 #include "backend/factory.h"
 #include "go/notation.h"
 #include "net/graph/wiring.h"
@@ -17,9 +15,6 @@
 
 namespace kiai::python {
 namespace {
-
-// The version whose ops the package writes.
-constexpr net::FileFormat kNetFormat{"kiai-net", 3};
 
 // A batch's inputs, with a float for each bit.
 class InputArrays {
@@ -108,7 +103,7 @@ AnyNet net_of_tensors(const net::Metadata& metadata,
                           {array.data(), array.data() + array.size()}};
   }
   const py::gil_scoped_release unlocked;
-  return net_of_ops(net::decode_net(net::encode_safetensors(file, kNetFormat)));
+  return net_of_ops(net::decode_net(net::encode_safetensors(file, net::kNetFormat)));
 }
 
 const net::Net& ops_of(const AnyNet& net) {
@@ -120,7 +115,7 @@ py::tuple tensors_of_net(const AnyNet& net) {
   net::TensorFile file;
   {
     const py::gil_scoped_release unlocked;
-    file = net::decode_safetensors(net::encode_net(ops_of(net)), {kNetFormat.name, INT_MAX});
+    file = net::decode_safetensors(net::encode_net(ops_of(net)), net::kNetFormat);
   }
   py::dict tensors;
   for (auto& [name, tensor] : file.tensors) {

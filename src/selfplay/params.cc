@@ -41,7 +41,7 @@ void RuleChoices::declare(Options& options, go::Rules& rules) {
 
 std::string SelfPlayParams::settings_beyond_plain_rules() const {
   go::Rules used = rules;
-  go::Rules plain{rules.ko, rules.suicide, rules.komi};
+  go::Rules plain = rules.as_plain();
   Options used_parts;
   Options plain_parts;
   go::declare_ruleset(used_parts, used);

@@ -52,8 +52,6 @@ struct SelfPlayParams {
   play::EndRule end_rule() const {
     return {.uses_pass_alive = uses_pass_alive, .counts_by_rules = counts_by_rules};
   }
-  // Whether `rules` are plain area scoring, which a net need not be told.
-  bool has_plain_rules() const { return data::GameRecord{.rules = rules}.has_plain_rules(); }
   // The settings that need a net which is told the rules, as in "scoring = territory, tax = seki".
   // Empty if there are none.
   std::string settings_beyond_plain_rules() const;

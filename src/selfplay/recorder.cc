@@ -1,6 +1,5 @@
 #include "selfplay/recorder.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace kiai::selfplay {
@@ -64,8 +63,7 @@ void Recorder::fill(data::Chunk& chunk, data::ChunkJournal& journal, std::int64_
   while (rows > 0 && !journal.is_full()) {
     std::optional<data::GameRecord> game = games_.pop();
     if (!game) return;
-    // A game that ends within its opening has no rows, and must not stall the chunk for ever.
-    rows -= std::max(game->row_count(), 1);
+    rows -= game->round_share();
     chunk.games.push_back(std::move(*game));
     journal.add_last_game(chunk);
   }

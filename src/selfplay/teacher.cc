@@ -138,7 +138,7 @@ std::unique_ptr<backend::Batch> Teacher::borrow_batch(go::BoardSize size) {
 bool Teacher::label(std::span<data::GameRecord> games, const std::stop_token& stop) {
   if (games.empty()) return true;
   if (!model_.codec->traits().reads_rules &&
-      !std::ranges::all_of(games, &data::GameRecord::has_plain_rules)) {
+      !std::ranges::all_of(games, &go::Rules::is_plain, &data::GameRecord::rules)) {
     throw Error("the teacher is not told the rules, so it can label only plain area scoring");
   }
   const go::BoardSize size = games.front().size;

@@ -81,11 +81,11 @@ TEST_F(Serve, PurgeRollbackArchiveAndRevokeWorkOnALiveRun) {
 
   EXPECT_EQ(run({"rollback", hosted.path, "0"}).status, 0);
   const data::RunIndex index(hosted.path, /*create=*/false);
-  wait_until([&] { return index.mark(data::RunIndex::Mark::kRestoredNet) > 0; });
+  wait_until([&] { return index.mark(data::RunIndex::Mark::kUngatedNet) > 0; });
   const auto graph_of = [&](std::int64_t number) {
     return net::read_net(hosted.path / index.net(number)->file()).graph.ops();
   };
-  EXPECT_EQ(graph_of(index.mark(data::RunIndex::Mark::kRestoredNet)), graph_of(0));
+  EXPECT_EQ(graph_of(index.mark(data::RunIndex::Mark::kUngatedNet)), graph_of(0));
   hosted.wait_for_progress(10);
 
   EXPECT_EQ(run({"invite", hosted.path, "ann", "--revoke"}).status, 0);

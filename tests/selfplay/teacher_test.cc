@@ -102,7 +102,7 @@ TEST_F(TeacherTest, EveryRowOfEveryKindOfGameHoldsWhatTheNetSays) {
     if (position.phase() > 0) kinds.insert("encore");
     if (!game.handicap.empty()) kinds.insert("handicap");
     if (game.rules.tax != go::Tax::kNone) kinds.insert("tax");
-    if (game.has_plain_rules()) kinds.insert("plain");
+    if (game.rules.is_plain()) kinds.insert("plain");
   }
   EXPECT_THAT(kinds, testing::ElementsAre("5x4", "7x7", "encore", "handicap", "plain", "tax"));
 }

@@ -239,7 +239,7 @@ TEST_F(TaughtRun, ANetOfTheBasicKindStaysSoAndPlaysByPlainRules) {
   train_with({{"teacher", teacher("net", test::katago_net_file())}, {"steps", "200"}});
   EXPECT_EQ(net::read_net(path / "latest.safetensors").codec->name(), "kiai-1");
   EXPECT_TRUE(games().back().labels.has_value());
-  for (const data::GameRecord& game : games()) EXPECT_TRUE(game.has_plain_rules());
+  for (const data::GameRecord& game : games()) EXPECT_TRUE(game.rules.is_plain());
 }
 
 TEST_F(TaughtRun, IsNotFromZeroEvenIfOnlyItsGamesTellOfTheTeacher) {
@@ -278,7 +278,7 @@ TEST_F(Training, AHostsGateLetsANetWithNewInputsPass) {
   const Settings extended{
       {"extended-net", "true"}, {"grow", "true"}, {"steps", std::to_string(steps)}};
   const RunState run = train_for_workers(path, settings_with(extended), spy).after;
-  EXPECT_EQ(data::RunIndex(path, false).mark(data::RunIndex::Mark::kRestoredNet), run.net_number);
+  EXPECT_EQ(data::RunIndex(path, false).mark(data::RunIndex::Mark::kUngatedNet), run.net_number);
 }
 
 TEST_F(Training, ResumesWithTheNextStepAndItsWindow) {

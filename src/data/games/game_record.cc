@@ -31,12 +31,8 @@ constexpr int kHasScores = 2;
 
 // What follows the plain layout since version 3.
 void append_rules_and_labels(std::string& out, const GameRecord& record) {
-  append_bytes(out, record.rules.scoring);
-  append_bytes(out, record.rules.tax);
-  for (const bool flag :
-       {record.rules.button, record.rules.friendly_pass, record.is_counted_by_rules}) {
-    append_bytes(out, static_cast<std::uint8_t>(flag));
-  }
+  append_scoring_rules(out, record.rules);
+  append_bytes(out, static_cast<std::uint8_t>(record.is_counted_by_rules));
   append_bytes(out, static_cast<std::uint8_t>((record.labels ? kHasLabels : 0) |
                                               (record.scores.empty() ? 0 : kHasScores)));
   if (record.labels) append_labels(out, *record.labels);
@@ -44,13 +40,7 @@ void append_rules_and_labels(std::string& out, const GameRecord& record) {
 }
 
 void read_rules_and_labels(ByteReader& reader, GameRecord& record) {
-  go::Rules& rules = record.rules;
-  rules.scoring = reader.read<go::Scoring>();
-  rules.tax = reader.read<go::Tax>();
-  rules.button = reader.read<std::uint8_t>() != 0;
-  rules.friendly_pass = reader.read<std::uint8_t>() != 0;
-  require(rules.scoring <= go::Scoring::kTerritory && rules.tax <= go::Tax::kAll &&
-          (!rules.button || rules.scoring == go::Scoring::kArea));
+  read_scoring_rules(reader, record.rules);
   record.is_counted_by_rules = reader.read<std::uint8_t>() != 0;
   const int parts = reader.read<std::uint8_t>();
   require(parts <= (kHasLabels | kHasScores));
@@ -99,8 +89,24 @@ go::Position GameRecord::start() const {
 }
 
 int GameRecord::least_version() const {
-  return has_plain_rules() && !is_counted_by_rules && !labels && scores.empty() ? kPlainVersion
-                                                                                : kVersion;
+  return rules.is_plain() && !is_counted_by_rules && !labels && scores.empty() ? kPlainVersion
+                                                                               : kVersion;
+}
+
+void append_scoring_rules(std::string& out, const go::Rules& rules) {
+  append_bytes(out, rules.scoring);
+  append_bytes(out, rules.tax);
+  append_bytes(out, static_cast<std::uint8_t>(rules.button));
+  append_bytes(out, static_cast<std::uint8_t>(rules.friendly_pass));
+}
+
+void read_scoring_rules(ByteReader& reader, go::Rules& rules) {
+  rules.scoring = reader.read<go::Scoring>();
+  rules.tax = reader.read<go::Tax>();
+  rules.button = reader.read<std::uint8_t>() != 0;
+  rules.friendly_pass = reader.read<std::uint8_t>() != 0;
+  require(rules.scoring <= go::Scoring::kTerritory && rules.tax <= go::Tax::kAll &&
+          (!rules.button || rules.scoring == go::Scoring::kArea));
 }
 
 // Field by field, so that like bytes lie together and compress well.

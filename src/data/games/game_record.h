@@ -3,6 +3,7 @@
 // repeat a search.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -83,9 +84,9 @@ struct GameRecord {
   void add_exact_policy_entry(go::Move move, float probability);
 
   int row_count() const;
+  // How far it fills a round. A game that ends within its opening must not stall one for ever.
+  int round_share() const { return std::max(row_count(), 1); }
   go::Position start() const;
-  // Whether its rules are plain area scoring, which a net need not be told.
-  bool has_plain_rules() const { return rules == go::Rules{rules.ko, rules.suicide, rules.komi}; }
   // The oldest layout that holds it.
   int least_version() const;
 
@@ -94,6 +95,10 @@ struct GameRecord {
 
 // False for a purged game, which keeps its place in its chunk but has no moves.
 inline bool is_played(const GameRecord& game) { return !game.turns.empty(); }
+
+// The four bytes for the rules that are not plain. The second throws unless they are consistent.
+void append_scoring_rules(std::string& out, const go::Rules& rules);
+void read_scoring_rules(ByteReader& reader, go::Rules& rules);
 
 // Throws if that layout cannot hold the game. None holds a handicap bonus.
 void append_record(std::string& out, const GameRecord& record,

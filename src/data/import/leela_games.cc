@@ -254,7 +254,7 @@ std::string write_leela_game(const GameRecord& game) {
                             go::format_board_size(size)));
   }
   if (game.black_lead == 0) throw Error("it is a draw, and Leela Zero's format has none");
-  if (!game.has_plain_rules()) throw Error("Leela Zero's format has only plain area scoring");
+  if (!game.rules.is_plain()) throw Error("Leela Zero's format has only plain area scoring");
 
   std::string text;
   go::Position position = game.start();

@@ -14,14 +14,11 @@ namespace {
 // One entry for each board.
 std::vector<Rows> rows_in_chunk_file(const Path& file, const RowLayout& layout,
                                      std::optional<go::BoardSize> size) {
-  const net::NetTraits traits = layout.codec->traits();
   std::vector<Rows> boards;
   try {
     Chunk chunk = decode_chunk(read_file(file, kMaxChunkBytes));
     std::erase_if(chunk.games, [&](const GameRecord& game) {
-      return game.row_count() == 0 || size.value_or(game.size) != game.size ||
-             traits.only_size.value_or(game.size) != game.size ||
-             (!traits.reads_rules && !game.has_plain_rules());
+      return game.row_count() == 0 || size.value_or(game.size) != game.size || !layout.takes(game);
     });
     for (const GameRecord& game : chunk.games) {
       const auto rows = std::ranges::find(boards, game.size, &Rows::size);
@@ -41,13 +38,6 @@ void prefetch_row(Rows& rows, std::int64_t row) {
     __builtin_prefetch(grids + byte);
   }
   __builtin_prefetch(rows.scalars_of(row).data());
-}
-
-void overwrite_row(Rows& rows, std::int64_t from, std::int64_t to) {
-  if (from == to) return;
-  std::copy_n(rows.grid(from, 0).data(), rows.layout.grid_bytes(rows.size),
-              rows.grid(to, 0).data());
-  std::ranges::copy(rows.scalars_of(from), rows.scalars_of(to).begin());
 }
 
 }  // namespace
@@ -126,7 +116,7 @@ RowArrays RowReader::deal(Pool& pool) {
   for (int i = 0; i < batch.count; ++i) {
     if (i + 1 < batch.count) prefetch_row(rows, drawn[i + 1]);
     batch.set(i, rows, drawn[i], random_.below(symmetries));
-    if (config_.shuffle_rows > 0) overwrite_row(rows, --end, drawn[i]);
+    if (config_.shuffle_rows > 0) rows.copy_row(--end, drawn[i]);
   }
   rows.resize(end);
   return batch;

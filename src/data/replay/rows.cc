@@ -48,12 +48,6 @@ void write_targets(const ReplayedGame& game, int turn, Rows& rows, std::int64_t 
   }
 }
 
-void copy_to_next_row(Rows& rows, std::int64_t row) {
-  std::copy_n(rows.grid(row, 0).data(), rows.layout.grid_bytes(rows.size),
-              rows.grid(row + 1, 0).data());
-  std::ranges::copy(rows.scalars_of(row), rows.scalars_of(row + 1).begin());
-}
-
 // Gives the target room at the end of the row, unless an earlier one stores the same.
 PlacedTarget place_target(const Target& target, RowLayout& layout) {
   if (target.write == nullptr) return {target};
@@ -109,6 +103,12 @@ const PlacedTarget& RowLayout::target(std::string_view name) const {
   return *found;
 }
 
+bool RowLayout::takes(const GameRecord& game) const {
+  const net::NetTraits traits = codec->traits();
+  return traits.only_size.value_or(game.size) == game.size &&
+         (traits.reads_rules || game.rules.is_plain());
+}
+
 void Rows::resize(std::int64_t rows) {
   grids.resize(rows * layout.grid_bytes(size));
   scalars.resize(rows * layout.scalars);
@@ -138,9 +138,15 @@ void Rows::write(const GameRecord& game, std::int64_t first_row) {
     if (game.turns[turn].rows == 0) continue;
     write_targets(replayed, turn, *this, row);
     for (const std::int64_t end = row + game.turns[turn].rows; ++row < end;) {
-      copy_to_next_row(*this, row - 1);
+      copy_row(row - 1, row);
     }
   }
+}
+
+void Rows::copy_row(std::int64_t from, std::int64_t to) {
+  if (from == to) return;
+  std::copy_n(grid(from, 0).data(), layout.grid_bytes(size), grid(to, 0).data());
+  std::ranges::copy(scalars_of(from), scalars_of(to).begin());
 }
 
 std::vector<std::vector<int>> Rows::symmetries() const {

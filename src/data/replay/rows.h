@@ -35,6 +35,8 @@ struct RowLayout {
 
   // Throws if there is none of that name.
   const PlacedTarget& target(std::string_view name) const;
+  // Whether the net can play on the game's board, and be told its rules.
+  bool takes(const GameRecord& game) const;
   int grid_bytes(go::BoardSize size) const { return grids * (size.area() + 1); }
   std::int64_t row_bytes(go::BoardSize size) const {
     return grid_bytes(size) + scalars * std::int64_t{sizeof(float)};
@@ -68,6 +70,8 @@ struct Rows {
   void append(const GameRecord& game);
   // The same, into rows that are there and zero. Threads may write different rows at once.
   void write(const GameRecord& game, std::int64_t first_row);
+
+  void copy_row(std::int64_t from, std::int64_t to);
 
   // The permutations of the points that turn a row into an equally true one.
   std::vector<std::vector<int>> symmetries() const;

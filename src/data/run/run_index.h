@@ -126,8 +126,8 @@ class RunIndex {
 
   // Counters by which a hosted run's processes learn of a purge or a rollback. Each starts at 0.
   enum class Mark : std::uint8_t {
-    kPurges,       // How often games have been taken out of the chunks.
-    kRestoredNet,  // The number of the net that the last rollback made.
+    kPurges,      // How often games have been taken out of the chunks.
+    kUngatedNet,  // The last net that skips the gate: a rollback's, or one with new inputs.
   };
   std::int64_t mark(Mark mark) const;
   void set_mark(Mark mark, std::int64_t value) const;

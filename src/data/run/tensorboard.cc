@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <boost/crc.hpp>
-#include <chrono>
 #include <protozero/pbf_writer.hpp>
 #include <utility>
 #include <vector>
@@ -36,10 +35,6 @@ constexpr int kSummaryValue = 1;
 constexpr int kValueTag = 1;
 constexpr int kSimpleValue = 2;
 }  // namespace event_field
-
-double unix_seconds() {
-  return Seconds(std::chrono::system_clock::now().time_since_epoch()).count();
-}
 
 // Followed by their CRC-32C, masked as in a TFRecord.
 std::string with_masked_crc(std::string bytes) {
@@ -125,7 +120,7 @@ std::vector<std::int64_t> event_file_numbers(const Path& run) {
 }  // namespace
 
 TensorBoardWriter::TensorBoardWriter(const OpenFolder& run, const HistoryPoint& start)
-    : run_(run), origin_(unix_seconds() - start.seconds), last_(start) {
+    : run_(run), origin_(wall_seconds() - start.seconds), last_(start) {
   rewrite();
 }
 
@@ -153,7 +148,7 @@ void TensorBoardWriter::rewrite() try {
   events += events_of_new_ratings();
 
   const std::vector<std::int64_t> earlier = event_file_numbers(run_.path());
-  const auto second = static_cast<std::int64_t>(unix_seconds());
+  const auto second = static_cast<std::int64_t>(wall_seconds());
   const Path name = event_file(earlier.empty() ? second : std::max(second, earlier.back() + 1));
   // Not under a temporary name, which TensorBoard would read too.
   Descriptor file = run_.open(name, Access::kCreate);

@@ -45,6 +45,10 @@ struct Rules {
   bool friendly_pass = false;  // Dead stones need not be captured before passing.
 
   bool operator==(const Rules&) const = default;
+
+  // Plain rules count the area and nothing else, so a net need not be told them.
+  Rules as_plain() const { return {ko, suicide, komi}; }
+  bool is_plain() const { return *this == as_plain(); }
 };
 
 // "japanese", "New Zealand", "tromp_taylor"..., with that ruleset's usual komi.

@@ -65,10 +65,6 @@ Path ledger_to_open(const Path& run, bool create) {
 
 }  // namespace
 
-double wall_seconds() {
-  return Seconds(std::chrono::system_clock::now().time_since_epoch()).count();
-}
-
 Path make_host_folder(const Path& run) {
   Path folder = Ledger::file_in(run).parent_path();
   make_directory(folder);

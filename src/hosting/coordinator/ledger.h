@@ -6,13 +6,11 @@
 #include <map>
 #include <optional>
 
+#include "base/stopwatch.h"
 #include "data/run/sqlite.h"
 #include "hosting/protocol/messages.h"
 
 namespace kiai::hosting {
-
-// Seconds since 1970. A steady clock would not do, because the ledger outlives processes.
-double wall_seconds();
 
 // Creates DIR/host, which only its owner may read, since it also holds keys.
 Path make_host_folder(const Path& run);

@@ -177,7 +177,7 @@ std::string MatchScheduler::conclusion(const Match& match, const data::RunIndex&
   // After a rollback or the last net, there is nothing left for a gate to decide.
   const bool is_overtaken =
       match.panels > 1 &&
-      (plan.is_over || match.net.number < index.mark(data::RunIndex::Mark::kRestoredNet));
+      (plan.is_over || match.net.number < index.mark(data::RunIndex::Mark::kUngatedNet));
   if (is_overtaken || !is_listed(index, match.net) || !is_listed(index, match.opponent))
     return "abandoned";
   if (2 * passes > match.panels) return match.panels > 1 ? "promoted" : "rated";
@@ -245,7 +245,7 @@ void MatchScheduler::advance(const data::RunIndex& index, const Plan& plan,
       (!can_be_fetched(index, champion()) && index.has_file(*newest)))
     set_champion(*newest);
   if (const std::optional<data::NetEntry> restored =
-          index.net(index.mark(data::RunIndex::Mark::kRestoredNet));
+          index.net(index.mark(data::RunIndex::Mark::kUngatedNet));
       restored && restored->number > champion().number)
     set_champion(*restored);
   pool_earlier_matches(index);

@@ -10,6 +10,7 @@
 #include "hosting/host_status.h"
 #include "hosting/protocol/net_cache.h"
 #include "net/formats/native/safetensors.h"
+#include "net/formats/net_file.h"
 #include "net/inputs/extended_codec.h"
 #include "rating/reference_nets.h"
 
@@ -85,9 +86,9 @@ CallReply QueryHandler::reply_to(const Call& call) const {
 bool QueryHandler::is_newest_net_extended() const {
   const std::optional<data::NetEntry> newest = index_.newest_net();
   if (!newest) return false;
-  const auto architecture =
-      nlohmann::json::parse(net::peek_metadata(run_ / newest->file(), "kiai-net")["architecture"],
-                            nullptr, /*allow_exceptions=*/false);
+  const auto architecture = nlohmann::json::parse(
+      net::peek_metadata(run_ / newest->file(), net::kNetFormat.name)["architecture"], nullptr,
+      /*allow_exceptions=*/false);
   return architecture.contains("codec") &&
          architecture["codec"] == std::string(net::extended::kName);
 }

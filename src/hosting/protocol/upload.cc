@@ -18,19 +18,6 @@ constexpr int kRecordVersionInUpload = 2;
 static_assert(data::GameRecord::kPlainVersion == kRecordVersionInUpload,
               "raise the versions of uploads too");
 
-void read_other_rules(ByteReader& reader, data::GameRecord& game) {
-  go::Rules& rules = game.rules;
-  rules.scoring = reader.read<go::Scoring>();
-  rules.tax = reader.read<go::Tax>();
-  rules.button = reader.read<std::uint8_t>() != 0;
-  rules.friendly_pass = reader.read<std::uint8_t>() != 0;
-  if (rules.scoring > go::Scoring::kTerritory || rules.tax > go::Tax::kAll ||
-      (rules.button && rules.scoring != go::Scoring::kArea)) {
-    throw Error("a game in it is malformed");
-  }
-  game.is_counted_by_rules = true;
-}
-
 Upload read_upload(std::string_view plain) {
   ByteReader heading(plain);
   if (heading.take(kUploadMagic.size()) != kUploadMagic)
@@ -44,8 +31,9 @@ Upload read_upload(std::string_view plain) {
   Upload upload{from_message<UploadLabel>(envelope.label)};
   if (!is_build_name(upload.label.build)) throw Error("it does not name its build");
   for (ByteReader records(envelope.content); !records.rest().empty();) {
-    upload.games.push_back(data::read_record(records));
-    if (version > kPlainUploadVersion) read_other_rules(records, upload.games.back());
+    data::GameRecord& game = upload.games.emplace_back(data::read_record(records));
+    game.is_counted_by_rules = version > kPlainUploadVersion;
+    if (game.is_counted_by_rules) data::read_scoring_rules(records, game.rules);
   }
   return upload;
 }
@@ -60,15 +48,11 @@ std::string upload_heading(const UploadLabel& label, const data::GameRecord& fir
 
 void append_to_upload(std::string& plain, const data::GameRecord& game) {
   if (!game.is_counted_by_rules) return data::append_record(plain, game);
-  const go::Rules& rules = game.rules;
   data::GameRecord by_area = game;
-  by_area.rules = {rules.ko, rules.suicide, rules.komi};
+  by_area.rules = game.rules.as_plain();
   by_area.is_counted_by_rules = false;
   data::append_record(plain, by_area);
-  append_bytes(plain, rules.scoring);
-  append_bytes(plain, rules.tax);
-  append_bytes(plain, static_cast<std::uint8_t>(rules.button));
-  append_bytes(plain, static_cast<std::uint8_t>(rules.friendly_pass));
+  data::append_scoring_rules(plain, game.rules);
 }
 
 std::string pack_upload(const Upload& upload) {

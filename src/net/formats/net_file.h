@@ -15,6 +15,8 @@ namespace kiai::net {
 // The limit for a net's file, both before and after it is unzipped.
 inline constexpr std::uintmax_t kMaxNetBytes = std::uintmax_t{2} << 30;
 
+inline constexpr FileFormat kNetFormat{"kiai-net", 3};
+
 struct Net {
   Graph graph;
   // How it was made: recipe, shape, games, steps. A net from elsewhere has `source`,

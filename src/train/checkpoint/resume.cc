@@ -153,7 +153,7 @@ RecipeRequest with_shape_of_first_net(RecipeRequest request) {
   const net::RecognizedNet net = net::recognize_architecture(net::load_named_net(recipe.first_net));
   Settings shape = settings_of(net.shape);
   // A basic net becomes extended if the rules need it.
-  if (!recipe.selfplay.has_plain_rules()) shape.erase("extended-net");
+  if (!recipe.selfplay.rules.is_plain()) shape.erase("extended-net");
   request.fill(shape);
   if (net.shape.family == net::NetShape::Family::kLeelaZero)
     request.fill({{"size", go::format_board_size(net.size)}});

@@ -77,7 +77,7 @@ void carry_out_rollback(data::RunDirectory& directory, Checkpoint& checkpoint) {
   export_net(checkpoint);
   commit(directory, checkpoint);
   data::RunIndex(directory.path(), /*create=*/true)
-      .set_mark(data::RunIndex::Mark::kRestoredNet, run.net_number);
+      .set_mark(data::RunIndex::Mark::kUngatedNet, run.net_number);
   std::filesystem::remove(rollback_order(directory.path()));
   data::add_to_history(directory.path(),
                        {data::HistoryEvent::Kind::kRollback, earlier.run.net_number});

@@ -31,10 +31,9 @@ GameRows rows_of(std::span<const data::GameRecord> games, const Expander& expand
   };
   GameRows game_rows;
   std::vector<Place> places;
-  const bool reads_rules = expander.layout.codec->traits().reads_rules;
   for (const data::GameRecord& game : games) {
     // A checkpoint from before the net was extended may lie beside games under other rules.
-    if (game.row_count() == 0 || (!reads_rules && !game.has_plain_rules())) continue;
+    if (game.row_count() == 0 || !expander.layout.takes(game)) continue;
     if (game.labels) game_rows.is_taught = true;
     auto part = std::ranges::find(game_rows.parts, game.size,
                                   [](const GameRows::Part& one) { return one.rows.size; });
@@ -119,15 +118,13 @@ void expand_outside_games(const ReplayParams& params, std::span<const go::BoardS
                           Expander expander, const GameRowsSink& sink) {
   std::int64_t rows = 0;
   std::size_t left_out = 0;
-  const bool reads_rules = expander.layout.codec->traits().reads_rules;
   for (const Path& folder : params.outside_folders()) {
     ++expander.source;
     for (const Path& file : data::list_chunk_files(folder)) {
       try {
         data::Chunk chunk = data::decode_chunk(read_file(file, data::kMaxChunkBytes));
         left_out += std::erase_if(chunk.games, [&](const data::GameRecord& game) {
-          return std::ranges::count(sizes, game.size) == 0 ||
-                 (!reads_rules && !game.has_plain_rules());
+          return std::ranges::count(sizes, game.size) == 0 || !expander.layout.takes(game);
         });
         rows += chunk.row_count();
         if (!expander.expand(chunk, sink)) return;

@@ -14,11 +14,6 @@ namespace {
 // A game and then its forks, each of which needs the one before.
 using GameSeries = std::vector<data::GameRecord>;
 
-// A game that ends within its opening has no rows, and must not stall the round for ever.
-std::int64_t rows_counted_for(const data::GameRecord& game) {
-  return std::max(game.row_count(), 1);
-}
-
 go::BoardSize draw_board(const selfplay::SelfPlayParams& params, Random& random) {
   const std::vector<selfplay::BoardShare> boards = params.mix.with(params.size);
   std::vector<float> shares;
@@ -83,7 +78,7 @@ std::vector<data::GameRecord> RepeatableRound::play(const std::stop_token& stop)
         GameSeries series = play_series(*this, number, stop);
         lock.lock();
         ++finished;
-        for (const data::GameRecord& game : series) rows += rows_counted_for(game);
+        for (const data::GameRecord& game : series) rows += game.round_share();
         by_number[number] = std::move(series);
       }
     });
@@ -96,7 +91,7 @@ std::vector<data::GameRecord> RepeatableRound::play(const std::stop_token& stop)
   for (GameSeries& series : by_number) {
     for (data::GameRecord& game : series) {
       if (wanted <= 0) return games;
-      wanted -= rows_counted_for(game);
+      wanted -= game.round_share();
       games.push_back(std::move(game));
     }
   }

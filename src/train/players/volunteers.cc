@@ -51,7 +51,7 @@ Volunteers::Volunteers(data::RunDirectory& directory, const Recipe& recipe, cons
   if (recipe.gate.rule != rating::GateParams::Rule::kNone &&
       start.run.champion > hosting::MatchScheduler(ledger_).champion().number) {
     data::RunIndex(directory.path(), /*create=*/true)
-        .set_mark(data::RunIndex::Mark::kRestoredNet, start.run.champion);
+        .set_mark(data::RunIndex::Mark::kUngatedNet, start.run.champion);
   }
 }
 

@@ -53,7 +53,7 @@ constexpr std::string_view kLeelaZeroNetDefaults = R"(
 )";
 
 Settings defaults_for_rules(const Recipe& recipe) {
-  if (!recipe.selfplay.has_plain_rules() && can_be_extended(recipe.shape)) {
+  if (!recipe.selfplay.rules.is_plain() && can_be_extended(recipe.shape)) {
     return {{"extended-net", "true"}};
   }
   // Unless it is meant for one ruleset, it would later play by rules that it has never seen.

@@ -425,7 +425,7 @@ TEST_F(Books, AQuarantineVoidsGamesInTheOpenMatchAndARollbackEndsIt) {
   play_match("bob", /*wins=*/true);
   EXPECT_EQ(matches.newest(1)[0].state, "open");
 
-  index.set_mark(data::RunIndex::Mark::kRestoredNet, 2);
+  index.set_mark(data::RunIndex::Mark::kUngatedNet, 2);
   publish();
   EXPECT_EQ(matches.newest(1)[0].state, "abandoned");
   EXPECT_EQ(matches.champion().number, 2);

@@ -15,7 +15,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr FileFormat kFormat{"kiai-net", 3};
 constexpr std::array<std::string_view, 5> kActivations{"identity", "relu", "mish", "silu",
                                                        "sigmoid"};
 constexpr std::array<std::string_view, 2> kPoolThirds{"max", "quadratic-mean"};
@@ -165,11 +164,11 @@ std::string encode_net(const Net& net) {
   const bool has_sigmoid = std::any_of(ops.begin(), ops.end(), [](const Json& op) {
     return op.value("activation", "") == "sigmoid";
   });
-  return encode_safetensors(file, {kFormat.name, has_sigmoid ? 3 : 2});
+  return encode_safetensors(file, {kNetFormat.name, has_sigmoid ? 3 : 2});
 }
 
 Net read_native_net(ByteStream& stream) {
-  TensorFile file = decode_safetensors(stream, kFormat);
+  TensorFile file = decode_safetensors(stream, kNetFormat);
   try {
     const Json architecture = Json::parse(file.text("architecture"));
     file.metadata.erase("architecture");
