@@ -29,6 +29,7 @@ run_examples() {
   "$1/bin/python" "$root/examples/python/play_and_search.py" --visits 8 --games 2
   "$1/bin/python" "$root/examples/python/train_module.py" games mine.safetensors --steps 30 --match 2
   "$1/bin/python" "$root/examples/python/fine_tune.py" builtin:9x9 games tuned.safetensors --steps 3
+  "$1/bin/python" "$root/examples/python/own_learner.py" "$1/run" --size 5 --steps 30 --rating-games 2
 }
 
 for name in from-wheel from-git; do "$python" -m venv --system-site-packages "$name"; done

@@ -73,8 +73,8 @@ kiai_layer(hosting USES http rating EXCEPT nats)
 kiai_layer(train USES hosting EXCEPT learner/cuda learner/torch)
 kiai_layer(experiment USES train)
 kiai_layer(web_api USES app download hosting)
-kiai_layer(python USES api data match LINKS pybind11::module)
 kiai_layer(cli USES download experiment library life match protocol web_api LINKS deps::cli11 EXCEPT main ${absent_commands})
+kiai_layer(python USES api cli LINKS pybind11::module)
 
 # No inner loop lives in these, and optimising them fully takes a quarter of the build.
 foreach(layer engine review library app browser protocol api http download hosting train experiment web_api python cli)

@@ -9,9 +9,11 @@
 #include "base/log.h"
 #include "base/options/config_file.h"
 #include "base/options/toml.h"
+#include "base/os/subprocess.h"
 #include "go/notation.h"
 #include "go/rules/katago_rules.h"
 #include "net/model/named_nets.h"
+#include "train/recipe/custom.h"
 #include "train/recipe/teaching.h"
 
 namespace kiai::experiment {
@@ -57,6 +59,11 @@ Settings read_recipe_table(const toml::table& table, train::RecipeRequest& reque
       log_line(fmt::format("Warning: {} has no effect on training; leave it out", key.str()));
       continue;
     }
+    if (key == kLearnerKey) {
+      if (is_base) refuse_node(node, "give each variant its own learner");
+      settings[kLearnerKey] = setting_text(node);
+      continue;
+    }
     set_from_node(options, key.str(), node);
     const Option& option = options.find(key.str());
     if (option.name == "seed") refuse_node(node, "list the seeds at the top, as seeds = [1, 2, 3]");
@@ -76,6 +83,24 @@ train::RecipeRequest read_base(const toml::node* node) {
   return base;
 }
 
+// The base may describe the net of the other variants, which is nothing to this one.
+void adopt_learner(Variant& variant, const toml::node& node) {
+  variant.learner = variant.changes.at(kLearnerKey);
+  Settings settings = variant.request.chosen();
+  try {
+    split_command(variant.learner);
+  } catch (const UsageError& error) {
+    refuse_node(node, error.what());
+  }
+  for (const std::string& name : train::settings_of_own_net()) {
+    if (variant.changes.contains(name)) {
+      refuse_node(node, fmt::format("{} is for kiai's own net, and not for a learner", name));
+    }
+    settings.erase(name);
+  }
+  variant.request = train::RecipeRequest(settings);
+}
+
 std::vector<Variant> read_variants(const toml::table& table, const train::RecipeRequest& base) {
   std::map<toml::source_position, Variant> by_place;
   for (const auto& [key, node] : table) {
@@ -92,6 +117,7 @@ std::vector<Variant> read_variants(const toml::table& table, const train::Recipe
     }
     Variant& variant = by_place[key.source().begin] = {std::string(name), base};
     variant.changes = read_recipe_table(changes, variant.request, /*is_base=*/false);
+    if (const toml::node* learner = changes.get(kLearnerKey)) adopt_learner(variant, *learner);
   }
   std::vector<Variant> variants;
   variants.reserve(by_place.size());

@@ -14,10 +14,14 @@
 
 namespace kiai::experiment {
 
+// The key of a variant's command, which is no setting of a recipe.
+inline constexpr const char* kLearnerKey = "learner";
+
 struct Variant {
   std::string name;              // Any UTF-8 without control characters.
   train::RecipeRequest request;  // The base with this variant's changes.
   Settings changes;              // Those changes, for the report.
+  std::string learner;           // A command that stands in for `kiai train`, if any.
 
   train::RecipeRequest request_for(std::int64_t seed) const;
 };

@@ -12,6 +12,8 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/os/child_process.h"
+#include "base/os/find_program.h"
+#include "base/os/subprocess.h"
 #include "base/os/system.h"
 #include "base/stopwatch.h"
 
@@ -25,12 +27,26 @@ std::string last_line_of(const Path& log) {
   return last;
 }
 
+std::vector<std::string> words_of_learner(const std::string& command) {
+  std::vector<std::string> words = split_command(command);
+  const Path program = find_program(words.front(), "");
+  if (program.empty()) {
+    throw UsageError(fmt::format(
+        "cannot find the learner's program {}; install it or give its full path", words.front()));
+  }
+  words.front() = program.string();
+  return words;
+}
+
 class TrialQueue {
  public:
   TrialQueue(const TrialTrainer& trainer, std::span<Trial> trials)
       : trainer_(trainer), total_(trials.size()) {
     for (Trial& trial : trials) {
-      if (!trial.collect()) waiting_.push_back(&trial);
+      if (trial.collect()) continue;
+      waiting_.push_back(&trial);
+      // Now, so that a wrong name does not cost hours.
+      if (!trial.learner().empty()) words_of_learner(trial.learner());
     }
     ended_ = total_ - waiting_.size();
   }
@@ -59,8 +75,9 @@ class TrialQueue {
     if (trainer_.jobs > 1) {
       request.fill({{"threads", std::to_string(std::max(usable_cores() / trainer_.jobs, 1))}});
     }
-    std::vector<std::string> words{trainer_.program.string(), "train", absolute_path(run).string(),
-                                   "--no-ui"};
+    std::vector<std::string> words{trainer_.program.string(), "train"};
+    if (!trial.learner().empty()) words = words_of_learner(trial.learner());
+    words.insert(words.end(), {absolute_path(run).string(), "--no-ui"});
     for (const auto& [name, value] : request.chosen()) {
       words.insert(words.end(), {"--set", fmt::format("{}={}", name, value)});
     }
@@ -92,8 +109,9 @@ class TrialQueue {
   // Returns whether the job has ended.
   bool check_on(Job& job) {
     if (interrupted()) job.process.interrupt();
-    if (!job.process.status()) return false;
     Trial& trial = job.trial;
+    trial.require_op_list();
+    if (!job.process.status()) return false;
     if (trial.collect()) {
       log_line(fmt::format("Trained {}: {} steps in {}.", trial.title(), trial.result()->steps,
                            format_duration(trial.result()->seconds)));

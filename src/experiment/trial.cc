@@ -11,6 +11,7 @@
 #include "base/io/sha256.h"
 #include "base/options/config_file.h"
 #include "net/model/named_nets.h"
+#include "train/checkpoint/custom_weights.h"
 #include "train/checkpoint/resume.h"
 
 namespace kiai::experiment {
@@ -40,9 +41,11 @@ bool has_reached_goal(const train::RunState& run, std::optional<std::int64_t> st
   return run.seconds >= run.goal_seconds || (steps && run.steps >= *steps);
 }
 
-match::FileDigests digests_of_named_files(const train::RecipeRequest& request) {
+match::FileDigests digests_of_named_files(const train::RecipeRequest& request,
+                                          const std::string& learner) {
   const train::Recipe recipe = request.recipe();
   match::FileDigests files = match::digest_of_named_net(recipe.first_net);
+  if (!learner.empty()) files.merge(match::digests_of_command(learner));
   if (recipe.has_teacher()) {
     files.merge(match::digest_of_named_net(recipe.teacher));
   }
@@ -91,6 +94,7 @@ Trial::Trial(const Path& directory, const ExperimentPlan& plan, int variant, std
       name_(plan.variants[variant].name),
       seed_(seed),
       request_(plan.variants[variant].request_for(seed)),
+      learner_(plan.variants[variant].learner),
       files_(std::move(files)),
       run_path_(directory / "variants" / variant_folder(name_) / fmt::format("seed-{}", seed)) {
   if (std::filesystem::exists(record_path())) {
@@ -140,6 +144,12 @@ void Trial::start_from_old_builtin() {
   files_.merge(match::digest_of_named_net(old_builtin_));
 }
 
+Settings Trial::settings() const {
+  Settings settings = request_.chosen();
+  if (!learner_.empty()) settings[kLearnerKey] = learner_;
+  return settings;
+}
+
 void Trial::load() {
   const std::string file = record_path().string();
   try {
@@ -175,7 +185,7 @@ void Trial::require_settings(const Settings& stored) const {
     return settings.contains(name) ? fmt::format("{} = {}", name, settings.at(name))
                                    : fmt::format("the default {}", name);
   };
-  const Settings asked = request_.chosen();
+  const Settings asked = settings();
   for (const Settings* settings : {&stored, &asked}) {
     for (const auto& [name, value] : *settings) {
       if (describe(stored, name) == describe(asked, name)) continue;
@@ -211,7 +221,7 @@ void Trial::require_files(const match::FileDigests& other) const {
 
 void Trial::save() const {
   nlohmann::ordered_json record{{"format", kTrialFormat}, {"version", kTrialVersion},
-                                {"variant", name_},       {"settings", request_.chosen()},
+                                {"variant", name_},       {"settings", settings()},
                                 {"jobs", jobs_},          {"files", files_},
                                 {"defaults", defaults_}};
   if (!old_builtin_.empty()) record["old_builtin"] = old_builtin_;
@@ -225,15 +235,25 @@ void Trial::save() const {
 }
 
 void Trial::begin(int jobs) {
-  require_files(digests_of_named_files(request_));
+  require_files(digests_of_named_files(request_, learner_));
   if (jobs_ == 0) defaults_ = defaults_of(request_);
   jobs_ = jobs;
   make_directory(run_path_.parent_path());
   save();
 }
 
+void Trial::require_op_list() const {
+  const Path net = run_path_ / data::RunDirectory::kLatestName;
+  if (learner_.empty() || net::peek_metadata(net, train::kCustomWeightsFormat.name).empty()) return;
+  throw UsageError(fmt::format(
+      "the model of the variant '{}' is not made of kiai's ops, so only Python can play it; {} "
+      "names the layer. Change it and give the variant a new name, or compare it by kiai.match",
+      name_, log_path().string()));
+}
+
 bool Trial::collect() {
   if (result_) return true;
+  require_op_list();
   const Path checkpoint_path = run_path_ / data::RunDirectory::kCheckpointName;
   if (!std::filesystem::exists(checkpoint_path) ||
       !has_reached_goal(train::read_checkpoint(checkpoint_path).run, request_.recipe().steps)) {
@@ -251,7 +271,7 @@ std::vector<Trial> open_trials(const Path& directory, const ExperimentPlan& plan
   std::vector<match::FileDigests> files;
   files.reserve(plan.variants.size());
   for (const Variant& variant : plan.variants) {
-    files.push_back(digests_of_named_files(variant.request));
+    files.push_back(digests_of_named_files(variant.request, variant.learner));
   }
   std::vector<Trial> trials;
   for (const std::int64_t seed : plan.seeds) {

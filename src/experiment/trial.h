@@ -36,6 +36,7 @@ class Trial {
   std::int64_t seed() const { return seed_; }
   std::string title() const;
   train::RecipeRequest request() const;
+  const std::string& learner() const { return learner_; }
   // How many runs shared the machine; 0 until it has begun.
   int jobs() const { return jobs_; }
   const std::optional<TrialResult>& result() const { return result_; }
@@ -56,12 +57,15 @@ class Trial {
   void match_first_net_of(const Trial& other);
   // Comes before any training. Throws UsageError if a file has changed since the trial was opened.
   void begin(int jobs);
+  // Throws UsageError once its learner has shown that it has no op list, which the pool needs.
+  void require_op_list() const;
   // Takes the net of a run that has had its time or its steps. Returns whether there is a result.
   bool collect();
 
  private:
   bool is_of_first_release() const { return jobs_ > 0 && defaults_.empty(); }
   void start_from_old_builtin();
+  Settings settings() const;
   void load();
   void require_settings(const Settings& stored) const;
   void require_files(const match::FileDigests& other) const;
@@ -71,6 +75,7 @@ class Trial {
   std::string name_;
   std::int64_t seed_;
   train::RecipeRequest request_;
+  std::string learner_;
   Settings defaults_;  // As they were when it began; empty if the first release began it.
   bool has_no_plan_ = false;
   bool has_hard_gates_ = false;

@@ -57,6 +57,7 @@ PYBIND11_MODULE(_core, module) {
   bind_engine(module);
   bind_matches(module);
   bind_rows(module);
+  bind_training(module);
 }
 
 }  // namespace kiai::python

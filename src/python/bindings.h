@@ -37,5 +37,6 @@ void bind_nets(py::module_& module);
 void bind_engine(py::module_& module);
 void bind_matches(py::module_& module);
 void bind_rows(py::module_& module);
+void bind_training(py::module_& module);
 
 }  // namespace kiai::python

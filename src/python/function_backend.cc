@@ -39,8 +39,11 @@ class FunctionBatch final : public backend::HostBatch {
 
 class FunctionBackend final : public backend::Backend {
  public:
+  explicit FunctionBackend(bool is_gpu) : is_gpu_(is_gpu) {}
+
   backend::BackendInfo info() const override {
-    return {.name = "python", .device = "a Python function", .is_gpu = true, .search_threads = 1};
+    return {
+        .name = "python", .device = "a Python function", .is_gpu = is_gpu_, .search_threads = 1};
   }
   backend::NetHandle load(const net::Graph& /*graph*/) override {
     throw std::logic_error("this back end runs no op list");
@@ -48,6 +51,9 @@ class FunctionBackend final : public backend::Backend {
   std::unique_ptr<backend::Batch> make_batch(const backend::BatchShape& shape) override {
     return std::make_unique<FunctionBatch>(shape);
   }
+
+ private:
+  bool is_gpu_;
 };
 
 }  // namespace
@@ -57,9 +63,10 @@ backend::NetHandle net_of_function(NetFunction function, net::IoShape io,
   return std::make_shared<FunctionNet>(std::move(function), io, only_size);
 }
 
-backend::Backend& function_backend() {
-  static FunctionBackend instance;
-  return instance;
+backend::Backend& function_backend(bool poses_as_gpu) {
+  static FunctionBackend like_gpu(/*is_gpu=*/true);
+  static FunctionBackend like_cpu(/*is_gpu=*/false);
+  return poses_as_gpu ? like_gpu : like_cpu;
 }
 
 }  // namespace kiai::python

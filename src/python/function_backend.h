@@ -16,7 +16,7 @@ using NetFunction = std::function<void(const backend::Batch& batch, std::span<fl
 backend::NetHandle net_of_function(NetFunction function, net::IoShape io,
                                    std::optional<go::BoardSize> only_size);
 
-// It runs those nets and no others. It poses as a GPU, so that its callers fill large batches.
-backend::Backend& function_backend();
+// It runs those nets and no others. Posing as a GPU makes its callers fill large batches.
+backend::Backend& function_backend(bool poses_as_gpu = true);
 
 }  // namespace kiai::python

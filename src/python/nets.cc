@@ -90,11 +90,6 @@ py::tuple describe_named_codec(const std::string& name) {
   return describe_codec(*codec, net::leela::io_shape(codec->traits().only_size->width));
 }
 
-AnyNet net_of_ops(net::Net net) {
-  const auto ops = std::make_shared<const net::Net>(std::move(net));
-  return {ops->codec, ops, nullptr};
-}
-
 AnyNet net_of_tensors(const net::Metadata& metadata,
                       const std::map<std::string, FloatArray>& tensors) {
   net::TensorFile file{metadata, {}};
@@ -160,6 +155,11 @@ AnyNet net_of_callable(const py::function& callable, const std::string& codec_na
 }
 
 }  // namespace
+
+AnyNet net_of_ops(net::Net net) {
+  const auto ops = std::make_shared<const net::Net>(std::move(net));
+  return {ops->codec, ops, nullptr};
+}
 
 backend::Model AnyNet::load(backend::Backend* device) const {
   if (ops) return backend::Model::load(*device, *ops);

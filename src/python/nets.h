@@ -21,6 +21,8 @@ struct AnyNet {
   backend::Model load(backend::Backend* device) const;
 };
 
+AnyNet net_of_ops(net::Net net);
+
 // The back end that suits the op lists among `nets`. Null if there are none.
 std::unique_ptr<backend::Backend> open_device(const backend::BackendConfig& config,
                                               std::span<const AnyNet> nets);

@@ -22,7 +22,8 @@
 #include "train/players/repeatable_players.h"
 #include "train/players/volunteers.h"
 #include "train/recipe/repeatable.h"
-#include "train/team/team.h"
+#include "train/trainee/custom_net.h"
+#include "train/trainee/own_net.h"
 
 namespace kiai::train {
 namespace {
@@ -49,8 +50,6 @@ void require_hostable(const Recipe& recipe) {
   }
 }
 
-bool is_cuda(const backend::Backend& backend) { return backend.info().name == "cuda"; }
-
 // Those that get games.
 std::string boards_of(const Recipe& recipe) {
   std::vector<std::string> boards;
@@ -61,8 +60,8 @@ std::string boards_of(const Recipe& recipe) {
 }
 
 std::string opening_line(const RunState& run, const Recipe& recipe) {
-  const bool is_zero =
-      recipe.first_net.empty() && recipe.replay.outside.empty() && !recipe.has_teacher();
+  const bool is_zero = run.is_zero && recipe.first_net.empty() && recipe.replay.outside.empty() &&
+                       !recipe.has_teacher();
   const std::string opening = run.steps > 0 ? fmt::format("Resuming at step {} on", run.steps)
                               : is_zero     ? "Learning from zero on"
                                             : "Learning on";
@@ -72,17 +71,18 @@ std::string opening_line(const RunState& run, const Recipe& recipe) {
   const std::string end = recipe.is_repeatable
                               ? fmt::format("repeatably until step {}", *recipe.steps)
                               : "for " + format_duration(run.goal_seconds - run.seconds);
-  return fmt::format("{} {} with a net of {}x{}, {}.", opening, boards, recipe.shape.blocks,
-                     recipe.shape.channels, end);
+  return fmt::format("{} {} with {}, {}.", opening, boards, recipe.describe_model(), end);
 }
 
 // One stretch of training. The constructor opens the run and resolves its recipe, but commits
 // nothing.
 class TrainingSession {
  public:
-  TrainingSession(const Path& path, const RecipeRequest& request, LearnerFactory& learners,
-                  bool is_hosted, data::RunDirectory::Part part)
-      : learners_(learners), is_hosted_(is_hosted), request_(with_checked_paths(request)) {
+  TrainingSession(const Path& path, const RecipeRequest& request, Trainee& trainee, bool is_hosted,
+                  data::RunDirectory::Part part)
+      : trainee_(trainee),
+        is_hosted_(is_hosted),
+        request_(with_checked_paths(trainee.adapt(request))) {
     // A wrong call should fail before it creates anything.
     const bool is_new = !std::filesystem::exists(path / data::RunDirectory::kCheckpointName);
     if (is_new) start();
@@ -118,15 +118,12 @@ class TrainingSession {
     recipe_.largest_board = largest =
         std::ranges::max(recipe_.largest_board, largest, {}, &go::BoardSize::area);
     // Before the commit, so that settings which do not fit this machine are not remembered.
-    LearnerConfig config = recipe_.learner_config(hardware_);
-    const std::unique_ptr<Team> team = make_team(config);
-    config.team = team.get();
-    const std::unique_ptr<Learner> learner = learners_.make(config, checkpoint_.tensors);
+    const StageLearner learner =
+        trainee_.begin_stage(recipe_, hardware_, checkpoint_, directory_->path());
     commit(*directory_, checkpoint_);
     announce();
     const std::unique_ptr<Players> players = make_players();
-    return TrainingLoop(*directory_, *players, *learner, *plan_, recipe_, checkpoint_, clock_)
-        .run();
+    return TrainingLoop(*directory_, *players, learner, *plan_, recipe_, checkpoint_, clock_).run();
   }
 
   std::unique_ptr<Players> make_players() {
@@ -137,26 +134,16 @@ class TrainingSession {
                                                  teacher_.get());
     }
     return std::make_unique<LocalPlayers>(*directory_, self_play_backend(), *backend_, recipe_,
-                                          checkpoint_, teacher_.get());
+                                          checkpoint_, teacher_.get(), trainee_.net_loader());
   }
 
   // Ratings and a teacher's labels keep the usual precision.
   backend::Backend& self_play_backend() {
-    if (!recipe_.plays_in_int8 || !is_cuda(*backend_)) return *backend_;
+    if (!recipe_.plays_in_int8 || backend_->info().name != "cuda") return *backend_;
     backend::BackendConfig config = recipe_.backend;
     config.is_for_self_play = true;
     if (!int8_backend_) int8_backend_ = backend::make_backend(config);
     return *int8_backend_;
-  }
-
-  // Null if this trainer works alone.
-  std::unique_ptr<Team> make_team(const LearnerConfig& leader) const {
-    const std::vector<int> cards = recipe_.trainer_cards(hardware_.learns_on_gpu);
-    const TeamConfig config{.cards = {cards.begin() + 1, cards.end()},
-                            .address = recipe_.trainer_address,
-                            .ticket_file = directory_->path() / Ticket::kFileName};
-    if (config.address.empty() && config.cards.empty()) return nullptr;
-    return std::make_unique<Team>(config, leader, learners_);
   }
 
   // `request` has all that the run is to remember.
@@ -168,7 +155,7 @@ class TrainingSession {
       request.fill(hosted_defaults());
     }
     if (!backend_) backend_ = backend::make_backend(asked.backend);
-    hardware_ = describe_hardware(*backend_, learners_);
+    hardware_ = trainee_.hardware_with(*backend_);
     plan_.emplace(request, hardware_);
     recipe_ = request.resolve(hardware_);
     teacher_ = teacher ? std::make_unique<selfplay::Teacher>(
@@ -206,13 +193,14 @@ class TrainingSession {
     make_plan(with_shape_of_first_net(request), teacher);
     const PlanState state = plan_->first_state();
     recipe_ = plan_->recipe_for(state);
-    checkpoint_ = first_checkpoint(recipe_, plan_->request_for(state));
+    checkpoint_ = trainee_.start(recipe_, plan_->request_for(state));
     checkpoint_.run.plan = state;
     // Later stages start from what the run remembers, as they would after a resume.
     plan_.emplace(with_remembered_settings(checkpoint_.run, plan_->request_for(state)), hardware_);
   }
 
   void resume(Checkpoint stored) {
+    trainee_.resume(stored);
     if (is_rollback_ordered(directory_->path())) carry_out_rollback(*directory_, stored);
     RecipeRequest request = with_remembered_settings(stored.run, request_);
     const std::optional<net::Net> teacher = read_teacher(request);
@@ -263,10 +251,10 @@ class TrainingSession {
       log_line(fmt::format("Teacher: {}.{}", terminal_text(recipe_.teacher), lack));
     }
     log_line(fmt::format("Self-play: {}. Training: {} on the {}, batch {}.", players,
-                         learners_.library(), hardware_.learns_on_gpu ? "GPU" : "CPU",
+                         trainee_.library(), hardware_.learns_on_gpu ? "GPU" : "CPU",
                          recipe_.batch));
     if (hardware_.learns_on_gpu && !hardware_.has_nccl && recipe_.backend.gpus().size() > 1 &&
-        recipe_.trainers == 1) {
+        recipe_.trainers == 1 && !recipe_.custom) {
       log_line(
           "Only the first card trains, as training on several needs CUDA and a build with NCCL.");
     }
@@ -275,13 +263,13 @@ class TrainingSession {
   }
 
   void announce_stage() const {
-    log_line(fmt::format("From {} on {}, with a net of {}x{} and {} simulations.",
+    log_line(fmt::format("From {} on {}, with {} and {} simulations.",
                          format_duration(clock_.seconds()), boards_of(recipe_),
-                         recipe_.shape.blocks, recipe_.shape.channels, recipe_.simulations));
+                         recipe_.describe_model(), recipe_.simulations));
   }
 
   RunClock clock_;
-  LearnerFactory& learners_;
+  Trainee& trainee_;
   const bool is_hosted_;
   const RecipeRequest request_;
   std::unique_ptr<backend::Backend> backend_;
@@ -299,33 +287,29 @@ class TrainingSession {
 // A week.
 Settings hosted_defaults() { return {{"minutes", "10080"}}; }
 
-Hardware describe_hardware(const backend::Backend& backend, const LearnerFactory& learners) {
-  const bool plays_on_gpu = backend.info().is_gpu;
-  const bool learns_on_gpu = plays_on_gpu && learners.has_gpu();
-  return {.plays_on_gpu = plays_on_gpu,
-          .learns_on_gpu = learns_on_gpu,
-          .cores = usable_cores(),
-          // OpenCL numbers the cards in its own way.
-          .has_nccl = learns_on_gpu && is_cuda(backend) &&
-                      learners.nccl_card({.on_gpu = true}).has_value()};
+TrainingReport train(const Path& path, const RecipeRequest& request, LearnerFactory& learners) {
+  OwnNet net(learners);
+  return TrainingSession(path, request, net, /*is_hosted=*/false, data::RunDirectory::Part::kWhole)
+      .run();
 }
 
-TrainingReport train(const Path& path, const RecipeRequest& request, LearnerFactory& learners) {
-  return TrainingSession(path, request, learners, /*is_hosted=*/false,
-                         data::RunDirectory::Part::kWhole)
+TrainingReport train(const Path& path, const RecipeRequest& request, CustomModel& model) {
+  CustomNet net(model);
+  return TrainingSession(path, request, net, /*is_hosted=*/false, data::RunDirectory::Part::kWhole)
       .run();
 }
 
 void prepare_for_workers(const Path& path, const RecipeRequest& request, LearnerFactory& learners) {
-  const TrainingSession unused(path, request, learners, /*is_hosted=*/true,
+  OwnNet net(learners);
+  const TrainingSession unused(path, request, net, /*is_hosted=*/true,
                                data::RunDirectory::Part::kWhole);
 }
 
 TrainingReport train_for_workers(const Path& path, const RecipeRequest& request,
                                  LearnerFactory& learners) {
+  OwnNet net(learners);
   const auto run_session = [&] {
-    return TrainingSession(path, request, learners, /*is_hosted=*/true,
-                           data::RunDirectory::Part::kNets)
+    return TrainingSession(path, request, net, /*is_hosted=*/true, data::RunDirectory::Part::kNets)
         .run();
   };
   TrainingReport report = run_session();

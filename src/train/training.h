@@ -20,10 +20,10 @@ struct TrainingReport {
 // Where a hosted run differs from a local one.
 Settings hosted_defaults();
 
-Hardware describe_hardware(const backend::Backend& backend, const LearnerFactory& learners);
-
 // Starts the run in `path`, or resumes it with `request` on top of its own settings.
 TrainingReport train(const Path& path, const RecipeRequest& request, LearnerFactory& learners);
+// The same with a user's model in place of kiai's net.
+TrainingReport train(const Path& path, const RecipeRequest& request, CustomModel& model);
 
 // For a hosted run. The first checks the whole directory and the settings, before any of the host's
 // processes start; the second is its trainer, which plays no games.

@@ -1,7 +1,8 @@
-"""Nets as PyTorch modules, modules as nets, and kiai's losses."""
+"""Nets as PyTorch modules, modules as nets and as a run's learners, and kiai's losses."""
 
 from .conversion import SlowPathWarning, to_net, trace
 from .layers import Attention, GlobalPool, RmsNorm
+from .learner import Learner
 from .net_module import NetModule, to_module
 from .recording import TraceError
 from .training import heads, losses, tensors
@@ -9,6 +10,7 @@ from .training import heads, losses, tensors
 __all__ = [
     "Attention",
     "GlobalPool",
+    "Learner",
     "NetModule",
     "RmsNorm",
     "SlowPathWarning",

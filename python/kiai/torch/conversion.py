@@ -35,7 +35,11 @@ def to_net(module: nn.Module, codec: Codec | str | None = None, size: Size = 9) 
     except TraceError as error:
         message = f"{error}. So this net plays through PyTorch, more slowly, and cannot be saved."
         warnings.warn(message, SlowPathWarning, stacklevel=2)
-    snapshot = _snapshot(module)
+    return function_net(snapshot_of(module), codec_of(module, codec))
+
+
+def function_net(snapshot: nn.Module, codec: Codec | str) -> Net:
+    """A net that calls `snapshot`, which nobody else may change."""
     like = next(snapshot.parameters(), torch.empty(0))
 
     def run(planes: Floats, globals: Floats) -> list[Floats]:
@@ -43,7 +47,7 @@ def to_net(module: nn.Module, codec: Codec | str | None = None, size: Size = 9) 
             outputs = snapshot(*(torch.from_numpy(x).to(like) for x in (planes, globals)))
             return [output.float().cpu().numpy() for output in as_tuple(outputs)]
 
-    return Net.from_function(run, _codec_of(module, codec))
+    return Net.from_function(run, codec)
 
 
 def trace(module: nn.Module, codec: Codec | str | None = None, size: Size = 9) -> Net:
@@ -52,8 +56,8 @@ def trace(module: nn.Module, codec: Codec | str | None = None, size: Size = 9) -
     `module(planes, globals)` returns a tuple of the codec's outputs. The codec is by default the
     module's attribute `codec`, or else "kiai-1". `size` is a board that the module accepts.
     """
-    codec = _codec_of(module, codec)
-    snapshot = _snapshot(module).cpu().float()
+    codec = codec_of(module, codec)
+    snapshot = snapshot_of(module).cpu().float()
     games = _random_games(codec.size or size, codec)
     try:
         # This raises what is wrong with the module on any path.
@@ -88,12 +92,12 @@ def trace(module: nn.Module, codec: Codec | str | None = None, size: Size = 9) -
     return net
 
 
-def _codec_of(module: nn.Module, codec: Codec | str | None) -> Codec:
+def codec_of(module: nn.Module, codec: Codec | str | None) -> Codec:
     own: Codec | str = getattr(module, "codec", "kiai-1")
     return Codec.of(codec or own)
 
 
-def _snapshot(module: nn.Module) -> nn.Module:
+def snapshot_of(module: nn.Module) -> nn.Module:
     module = getattr(module, "_orig_mod", module)  # What torch.compile has wrapped.
     # deepcopy refuses computed tensors, such as the weights of weight_norm.
     computed = {

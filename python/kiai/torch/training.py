@@ -16,7 +16,7 @@ SAI_POINTS_PER_UNIT = 16
 
 
 def tensors(batch: Batch[Floats], device: torch.device | str = "cpu") -> Batch[Tensor]:
-    return batch.map(lambda array: torch.from_numpy(array).to(device))
+    return batch.map(lambda array: torch.from_numpy(array).to(device, non_blocking=True))
 
 
 def heads(outputs: Sequence[Tensor], batch: Batch[Tensor]) -> dict[str, Tensor]:

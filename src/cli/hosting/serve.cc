@@ -69,7 +69,8 @@ class ServeCommand final : public Command {
     catch_interrupts();
     if (role_ == Role::kTrainer) {
       const Descriptor mark = hosting::mark_as_hosted(directory_);
-      return print_summary(train::train_for_workers(directory_, request, learners), directory_);
+      return fmt::print(
+          "{}", summary_of(train::train_for_workers(directory_, request, learners), directory_));
     }
     const hosting::BusConnector connect = connector_of(invocation);
     if (role_ == Role::kAll) return supervise(invocation, request, learners, connect);

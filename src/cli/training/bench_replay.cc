@@ -8,6 +8,7 @@
 #include "cli/training/sample_rows.h"
 #include "train/learner/parameters.h"
 #include "train/loop/batch_sampler.h"
+#include "train/trainee/own_net.h"
 #include "train/training.h"
 
 namespace kiai::cli {

@@ -11,6 +11,7 @@
 #include "net/model/recognition.h"
 #include "train/learner/parameters.h"
 #include "train/team/team.h"
+#include "train/trainee/own_net.h"
 #include "train/training.h"
 
 namespace kiai::cli {

@@ -29,13 +29,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanState, stage, experience, first_game, fir
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunState, settings, recipe, net_number, net,
                                                 lineage, games, rows, steps, samples, evaluations,
                                                 seconds, goal_seconds, rating, champion,
-                                                largest_board, cold_start_step, is_zero, plan)
+                                                largest_board, cold_start_step, is_zero, plan,
+                                                custom_model)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HeadShape, name, spatial, vector)
 
 namespace {
 
 constexpr net::FileFormat kFormat{"kiai-checkpoint", 4, /*oldest_version=*/2};
 constexpr std::uintmax_t kMaxFileBytes = std::uintmax_t{8} << 30;
+constexpr const char* kNetBlob = "net";
+constexpr const char* kStateBlob = "state";
 constexpr std::size_t kLineageDigits = 12;
 // So many nets take a run hours or days, which is longer than anyone takes to copy its directory.
 constexpr std::size_t kLongestLineage = 4096;
@@ -79,16 +82,8 @@ std::vector<HeadShape> heads_for(const Recipe& recipe) {
 
 // With the provenance of the run, but not the shape.
 net::Net averaged_net(const Checkpoint& checkpoint, const Recipe& recipe) {
-  const RunState& run = checkpoint.run;
   net::Net net{export_graph(recipe.shape, checkpoint.tensors, recipe.selfplay.size),
-               {{"recipe", run.recipe},
-                {"zero", run.is_zero ? "true" : "false"},
-                {"games", std::to_string(run.games)},
-                {"rows", std::to_string(run.rows)},
-                {"steps", std::to_string(run.steps)},
-                {"samples", std::to_string(run.samples)},
-                {"seconds", fmt::format("{:.1f}", run.seconds)}},
-               recipe.codec()};
+               provenance_of(checkpoint.run), recipe.codec()};
   // So that the file repeats too.
   if (recipe.is_repeatable) net.provenance.erase("seconds");
   return net;
@@ -113,6 +108,11 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
     throw Error("its description of the run is malformed");
   }
   const Recipe recipe = Recipe::from(checkpoint.run.settings);
+  if (!checkpoint.run.custom_model.empty()) {
+    checkpoint.net_file = file.take_blob(kNetBlob);
+    checkpoint.custom_state = file.take_blob(kStateBlob);
+    return checkpoint;
+  }
   change_heads(checkpoint.tensors, heads, heads_for(recipe));
   validate_state(recipe.shape, checkpoint.tensors, recipe.selfplay.size);
   return checkpoint;
@@ -137,7 +137,11 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
   const net::Metadata metadata{
       {"run", nlohmann::json(checkpoint.run).dump()},
       {"heads", nlohmann::json(heads_for(Recipe::from(checkpoint.run.settings))).dump()}};
-  return net::encode_safetensors({metadata, checkpoint.tensors}, kFormat);
+  net::TensorFile file{metadata, checkpoint.tensors};
+  if (!checkpoint.run.custom_model.empty()) {
+    file.blobs = {{kNetBlob, checkpoint.net_file}, {kStateBlob, checkpoint.custom_state}};
+  }
+  return net::encode_safetensors(file, kFormat);
 }
 
 Checkpoint read_checkpoint(const Path& path) {
@@ -151,13 +155,27 @@ Checkpoint read_checkpoint(const Path& path) {
   }
 }
 
+net::Metadata provenance_of(const RunState& run) {
+  return {{"recipe", run.recipe},
+          {"zero", run.is_zero ? "true" : "false"},
+          {"games", std::to_string(run.games)},
+          {"rows", std::to_string(run.rows)},
+          {"steps", std::to_string(run.steps)},
+          {"samples", std::to_string(run.samples)},
+          {"seconds", fmt::format("{:.1f}", run.seconds)}};
+}
+
+void set_net(Checkpoint& checkpoint, std::string net_file) {
+  checkpoint.net_file = std::move(net_file);
+  checkpoint.run.net = to_hex(sha256(checkpoint.net_file));
+  add_to_lineage(checkpoint.run, checkpoint.run.net);
+}
+
 void export_net(Checkpoint& checkpoint) {
   const Recipe recipe = Recipe::from(checkpoint.run.settings);
   net::Net net = averaged_net(checkpoint, recipe);
   net.provenance[net::kShapeKey] = net::encode_shape(recipe.shape);
-  checkpoint.net_file = net::encode_net(net);
-  checkpoint.run.net = to_hex(sha256(checkpoint.net_file));
-  add_to_lineage(checkpoint.run, checkpoint.run.net);
+  set_net(checkpoint, net::encode_net(net));
 }
 
 void restore_net(Checkpoint& checkpoint) {

@@ -41,6 +41,7 @@ struct RunState {
   std::int64_t cold_start_step = 0;   // From which the learning rate warms up.
   bool is_zero = true;                // It has learnt nothing from outside games or weights.
   PlanState plan;
+  std::string custom_model;  // Its name; empty for kiai's own net.
 };
 
 // From 0 to 1 over the run, by its time or by the recipe's limit on steps. A repeatable run
@@ -50,7 +51,10 @@ double progress_of(const RunState& run, const Recipe& recipe);
 struct Checkpoint {
   RunState run;
   net::TensorMap tensors;
-  std::string net_file;  // Stored beside the checkpoint, not in it.
+  // It is stored beside the checkpoint. A custom model's is in it too, as kiai cannot make it
+  // again.
+  std::string net_file;
+  std::string custom_state;  // A custom model has this in place of `tensors`.
 };
 
 net::NetShape net_shape_of(const RunState& run);
@@ -64,7 +68,12 @@ std::string encode_checkpoint(const Checkpoint& checkpoint);
 // path, the cause and the fix.
 Checkpoint read_checkpoint(const Path& path);
 
+// What a net's file tells of the run that made it.
+net::Metadata provenance_of(const RunState& run);
+
 // Sets `net_file` and `run.net`, and adds the net to the lineage.
+void set_net(Checkpoint& checkpoint, std::string net_file);
+// The same with the net of its tensors.
 void export_net(Checkpoint& checkpoint);
 
 // Makes `net_file` again, with the bytes and so the hash that it had.

@@ -13,6 +13,7 @@
 #include "net/formats/net_file.h"
 #include "net/model/named_nets.h"
 #include "rating/ladder.h"
+#include "train/checkpoint/custom_weights.h"
 #include "train/checkpoint/warm_start.h"
 #include "train/learner/parameters.h"
 #include "train/recipe/net_options.h"
@@ -22,12 +23,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Throws if the file is damaged.
+net::Metadata provenance_in(std::string_view net_file) {
+  const std::optional<CustomWeights> weights = CustomWeights::decode(net_file);
+  return weights ? weights->provenance : net::decode_net(net_file).provenance;
+}
+
 // Empty if there is no such file.
 std::string read_sound_net(const Path& file, std::string_view fix) {
   if (!fs::exists(file)) return "";
   std::string bytes = read_file(file, net::kMaxNetBytes);
   try {
-    net::decode_net(bytes);
+    provenance_in(bytes);
   } catch (const Error& error) {
     throw Error(fmt::format("cannot load the net {}: {}. {}", file.string(), error.what(), fix));
   }
@@ -36,7 +43,7 @@ std::string read_sound_net(const Path& file, std::string_view fix) {
 
 // A checkpoint does not list the nets after it, so only their seed shows that they are this run's.
 bool is_later_net_of(const RunState& run, std::string_view net_file) {
-  net::Metadata provenance = net::decode_net(net_file).provenance;
+  net::Metadata provenance = provenance_in(net_file);
   return parse_number<std::int64_t>(provenance["steps"]).value_or(-1) >= run.steps &&
          parse_config(provenance["recipe"])["seed"] == parse_config(run.recipe)["seed"];
 }
@@ -102,15 +109,16 @@ std::optional<Checkpoint> recover_checkpoint(data::RunDirectory& directory) {
   }
 
   constexpr std::string_view kRebuild = "Move it away, and it will be rebuilt from the checkpoint";
-  checkpoint.net_file = read_sound_net(directory.latest_path(), kRebuild);
-  const std::string latest = to_hex(sha256(checkpoint.net_file));
-  const bool is_latest_unknown = !checkpoint.net_file.empty() && !descends_from(run, latest);
-  if (is_latest_unknown && !is_later_net_of(run, checkpoint.net_file)) {
+  std::string latest_file = read_sound_net(directory.latest_path(), kRebuild);
+  const std::string latest = to_hex(sha256(latest_file));
+  const bool is_latest_unknown = !latest_file.empty() && !descends_from(run, latest);
+  if (is_latest_unknown && !is_later_net_of(run, latest_file)) {
     throw Error(fmt::format("{} is not this run's newest net. {}", directory.latest_path().string(),
                             kRebuild));
   }
   set_aside_later_nets(directory, {later, nets.end()}, is_latest_unknown);
-  if (latest != run.net) restore_net(checkpoint);
+  if (latest == run.net) checkpoint.net_file = std::move(latest_file);
+  if (checkpoint.net_file.empty()) restore_net(checkpoint);
   commit(directory, checkpoint);
   return checkpoint;
 }
@@ -173,12 +181,19 @@ void grow(Checkpoint& checkpoint, const net::NetShape& from, const Recipe& recip
   export_net(checkpoint);
 }
 
-Checkpoint first_checkpoint(Recipe& recipe, const RecipeRequest& request) {
+RunState first_run_state(Recipe& recipe, const RecipeRequest& request) {
   if (recipe.seed == kAutomatic) recipe.seed = static_cast<std::int64_t>(fresh_seed());
-  Checkpoint checkpoint{.run = {.settings = fixed_settings(recipe),
-                                .recipe = recipe.to_public_toml(),
-                                .goal_seconds = goal_seconds({}, recipe)},
-                        .tensors = initial_state(recipe.shape, recipe.seed, recipe.selfplay.size)};
+  RunState run{.settings = fixed_settings(recipe),
+               .recipe = recipe.to_public_toml(),
+               .goal_seconds = goal_seconds({}, recipe)};
+  run.settings["seed"] = std::to_string(recipe.seed);
+  run.settings.merge(request.chosen());
+  return run;
+}
+
+Checkpoint first_checkpoint(Recipe& recipe, const RecipeRequest& request) {
+  Checkpoint checkpoint{first_run_state(recipe, request)};
+  checkpoint.tensors = initial_state(recipe.shape, recipe.seed, recipe.selfplay.size);
   if (!recipe.first_net.empty()) {
     const net::Net net = net::load_named_net(recipe.first_net);
     checkpoint.tensors = state_from_net(net::recognize_architecture(net), recipe.shape, recipe.seed,
@@ -187,8 +202,6 @@ Checkpoint first_checkpoint(Recipe& recipe, const RecipeRequest& request) {
     checkpoint.run.is_zero = net.provenance.contains("zero") ? net.provenance.at("zero") == "true"
                                                              : net.provenance.contains("recipe");
   }
-  checkpoint.run.settings["seed"] = std::to_string(recipe.seed);
-  checkpoint.run.settings.merge(request.chosen());
   export_net(checkpoint);
   return checkpoint;
 }

@@ -29,7 +29,9 @@ RecipeRequest with_shape_of_first_net(RecipeRequest request);
 void grow(Checkpoint& checkpoint, const net::NetShape& from, const Recipe& recipe,
           std::int64_t number);
 
-// A checkpoint of random weights. Draws the seed if `recipe`, which is complete, has none.
+// Draws the seed if `recipe`, which is complete, has none.
+RunState first_run_state(Recipe& recipe, const RecipeRequest& request);
+// That state, with random weights or those of the net that the run starts from.
 Checkpoint first_checkpoint(Recipe& recipe, const RecipeRequest& request);
 
 // An interrupted run keeps its goal unless the minutes change; otherwise they count from now.

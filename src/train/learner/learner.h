@@ -70,9 +70,10 @@ class Slot {
   std::uint8_t height_ = 0;
 };
 
-class Learner {
+// What the training loop needs of any model's learner.
+class BatchLearner {
  public:
-  virtual ~Learner() = default;
+  virtual ~BatchLearner() = default;
 
   // Puts each row into its slot, in place of what was there.
   virtual void store(const data::Rows& rows, std::span<const Slot> slots) = 0;
@@ -87,7 +88,11 @@ class Learner {
   // On rows that it does not train on, with the norms as in play. It must change nothing that
   // later steps depend on. Waits for the device.
   virtual Losses held_out_losses(std::span<const Slot> /*rows*/) { return {}; }
+};
 
+// Of kiai's own net.
+class Learner : public BatchLearner {
+ public:
   // As described in train/learner/parameters.h.
   virtual net::TensorMap state() const = 0;
 

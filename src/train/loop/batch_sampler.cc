@@ -32,8 +32,9 @@ std::int64_t BatchSampler::slots_for(const ReplayParams& params, std::int64_t ro
   return params.window_rows * (has_two_memories ? 2 : 1) + round_rows;
 }
 
-BatchSampler::BatchSampler(Learner& learner, const ReplayParams& params, std::int64_t round_rows,
-                           int batch, std::uint64_t seed, std::int64_t rows_before)
+BatchSampler::BatchSampler(BatchLearner& learner, const ReplayParams& params,
+                           std::int64_t round_rows, int batch, std::uint64_t seed,
+                           std::int64_t rows_before)
     : learner_(learner),
       outside_share_(params.outside_share),
       slot_count_(slots_for(params, round_rows)),

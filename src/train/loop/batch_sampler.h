@@ -18,8 +18,8 @@ class BatchSampler {
   static std::int64_t slots_for(const ReplayParams& params, std::int64_t round_rows);
 
   // `rows_before` of the run's rows came before the first that it will be given.
-  BatchSampler(Learner& learner, const ReplayParams& params, std::int64_t round_rows, int batch,
-               std::uint64_t seed, std::int64_t rows_before = 0);
+  BatchSampler(BatchLearner& learner, const ReplayParams& params, std::int64_t round_rows,
+               int batch, std::uint64_t seed, std::int64_t rows_before = 0);
 
   std::int64_t remembered() const { return memory_->size(); }
   // These two put rows into a replay memory without training on them.
@@ -39,7 +39,7 @@ class BatchSampler {
   // Draws the batch's last `outside_rows`, and takes the step.
   void finish_batch(int outside_rows, const Step& step);
 
-  Learner& learner_;
+  BatchLearner& learner_;
   float outside_share_;
   std::int64_t slot_count_;
   std::unique_ptr<data::ReplayMemory<Slot>> memory_;

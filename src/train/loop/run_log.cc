@@ -15,19 +15,14 @@ std::size_t measured_rows_for(const Recipe& recipe) {
   return std::clamp(recipe.batch / parts, 1, kMostMeasuredRows);
 }
 
-std::vector<std::string> names_of(const data::NamedLosses& figures) {
+// A custom model's are not known before it reports them.
+std::vector<std::string> expected_losses(const Recipe& recipe) {
   std::vector<std::string> names;
-  for (const auto& figure : figures) names.push_back(figure.first);
-  return names;
-}
-
-// With the names of the recipe's targets.
-Losses unmeasured_losses(const Recipe& recipe) {
-  Losses losses;
+  if (recipe.custom) return names;
   for (const data::Target& target : data::targets_for(*recipe.codec())) {
-    losses.by_name.emplace_back(target.name, 0);
+    names.emplace_back(target.name);
   }
-  return losses;
+  return names;
 }
 
 data::HistoryPoint history_point(const RunState& run) {
@@ -37,12 +32,14 @@ data::HistoryPoint history_point(const RunState& run) {
 }  // namespace
 
 RunLog::RunLog(const data::RunDirectory& directory, const Recipe& recipe, const RunState& start)
-    : measured_rows_(measured_rows_for(recipe)),
-      held_out_(unmeasured_losses(recipe)),
-      history_(directory.path(), names_of(held_out_.by_name), names_of(measures())),
-      tensorboard_(directory.folder(), history_point(start)) {}
+    : directory_(directory.path()),
+      measured_rows_(measured_rows_for(recipe)),
+      loss_names_(expected_losses(recipe)),
+      tensorboard_(directory.folder(), history_point(start)) {
+  open_history({});
+}
 
-void RunLog::measure_held_out(Learner& learner, std::span<const Slot> fresh) {
+void RunLog::measure_held_out(BatchLearner& learner, std::span<const Slot> fresh) {
   // Before its first round, a learner may not have measured its norms or chosen its kernels.
   if (losses_.steps == 0 || fresh.empty() || !std::exchange(is_measure_due_, false)) return;
   // Always as many, since a GPU prepares anew for each size of batch.
@@ -51,13 +48,13 @@ void RunLog::measure_held_out(Learner& learner, std::span<const Slot> fresh) {
   held_out_ = learner.held_out_losses(rows);
 }
 
-void RunLog::measure_entropy(Learner& learner, std::span<const Slot> rows) {
+void RunLog::measure_entropy(BatchLearner& learner, std::span<const Slot> rows) {
   measure_held_out(learner, rows);
   held_out_ = {.policy_entropy = held_out_.policy_entropy};
 }
 
 void RunLog::offer(const RunState& run) {
-  if (history_.is_due(history_point(run))) add_point(run);
+  if (history_->is_due(history_point(run))) add_point(run);
 }
 
 void RunLog::add_last_point(const RunState& run) {
@@ -68,10 +65,23 @@ void RunLog::add_point(const RunState& run) {
   data::HistoryPoint point = history_point(run);
   point.losses = losses_.by_name;
   point.measures = measures();
-  history_.add(point);
+  open_history(point.losses);
+  history_->add(point);
   tensorboard_.add(point);
   written_seconds_ = run.seconds;
   is_measure_due_ = true;
+}
+
+// Again, if it lacks a column for one of these.
+void RunLog::open_history(const data::NamedLosses& losses) {
+  const std::size_t known = loss_names_.size();
+  for (const auto& [name, loss] : losses) {
+    if (std::ranges::count(loss_names_, name) == 0) loss_names_.push_back(name);
+  }
+  if (history_ && loss_names_.size() == known) return;
+  std::vector<std::string> measure_names;
+  for (const auto& [name, measure] : measures()) measure_names.push_back(name);
+  history_.emplace(directory_, loss_names_, measure_names);
 }
 
 data::NamedLosses RunLog::measures() const {
@@ -81,7 +91,9 @@ data::NamedLosses RunLog::measures() const {
                              {"gradient-norm", losses_.gradient_norm},
                              {"policy-entropy", held_out_.policy_entropy},
                              {held_out + data::kTotalLossName, held_out_.total}};
-  for (const auto& [name, loss] : held_out_.by_name) measures.emplace_back(held_out + name, loss);
+  for (const std::string& name : loss_names_) {
+    measures.emplace_back(held_out + name, data::loss_named(held_out_.by_name, name));
+  }
   return measures;
 }
 

@@ -2,6 +2,8 @@
 // TensorBoard. It never changes what the run learns.
 #pragma once
 
+#include <optional>
+
 #include "data/run/run_directory.h"
 #include "data/run/run_history.h"
 #include "data/run/tensorboard.h"
@@ -21,8 +23,8 @@ class RunLog {
 
   // These two cost a forward pass, at most once for each point. The first takes rows that have not
   // been trained on yet, and measures the entropy too.
-  void measure_held_out(Learner& learner, std::span<const Slot> fresh);
-  void measure_entropy(Learner& learner, std::span<const Slot> rows);
+  void measure_held_out(BatchLearner& learner, std::span<const Slot> fresh);
+  void measure_entropy(BatchLearner& learner, std::span<const Slot> rows);
 
   // Cheap to call often: it writes only when a point is due.
   void offer(const RunState& run);
@@ -33,14 +35,17 @@ class RunLog {
  private:
   void add_point(const RunState& run);
   data::NamedLosses measures() const;
+  void open_history(const data::NamedLosses& losses);
 
+  const Path directory_;
   const std::size_t measured_rows_;
   Losses losses_;
   Losses held_out_;
   bool is_measure_due_ = true;
   double learning_rate_ = 0;
   double written_seconds_ = -1;
-  data::HistoryWriter history_;
+  std::vector<std::string> loss_names_;  // Those that the history has columns for.
+  std::optional<data::HistoryWriter> history_;
   data::TensorBoardWriter tensorboard_;
 };
 

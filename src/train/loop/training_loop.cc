@@ -8,10 +8,7 @@
 #include "base/log.h"
 #include "base/numeric.h"
 #include "base/os/system.h"
-#include "net/formats/net_file.h"
-#include "train/checkpoint/export_check.h"
 #include "train/checkpoint/resume.h"
-#include "train/learner/parameters.h"
 
 namespace kiai::train {
 namespace {
@@ -22,12 +19,13 @@ constexpr int kRoundsARepeatableNet = 4;
 
 }  // namespace
 
-TrainingLoop::TrainingLoop(data::RunDirectory& directory, Players& players, Learner& learner,
-                           const Plan& plan, const Recipe& recipe, const Checkpoint& start,
-                           const RunClock& clock)
+TrainingLoop::TrainingLoop(data::RunDirectory& directory, Players& players,
+                           const StageLearner& learner, const Plan& plan, const Recipe& recipe,
+                           const Checkpoint& start, const RunClock& clock)
     : directory_(directory),
       players_(players),
-      learner_(learner),
+      learner_(*learner.learner),
+      save_(learner.save),
       plan_(plan),
       recipe_(recipe),
       clock_(clock),
@@ -219,20 +217,16 @@ void TrainingLoop::publish_if_due() {
 void TrainingLoop::publish() {
   players_.before_publishing();
   unpublished_rounds_ = 0;
-  Checkpoint checkpoint{run_, learner_.state()};
+  Checkpoint checkpoint{run_};
   checkpoint.run.net_number = directory_.next_net_number();
   if (recipe_.gate.rule == rating::GateParams::Rule::kNone)
     checkpoint.run.champion = checkpoint.run.net_number;
   checkpoint.run.lineage = published_.run.lineage;
   try {
-    validate_state(recipe_.shape, checkpoint.tensors, recipe_.selfplay.size);
-    export_net(checkpoint);
-  } catch (const Error& error) {
-    throw diverged(error.what());
+    save_(checkpoint);
+  } catch (const Divergence& symptom) {
+    throw diverged(symptom.what());
   }
-  // Checks and plays the very bytes that go to disk, so that a game's net hash is true.
-  check_export(net::decode_net(checkpoint.net_file).graph, learner_, recipe_.selfplay.size,
-               *recipe_.codec());
   commit(directory_, checkpoint);
   published_ = std::move(checkpoint);
   run_.net_number = published_.run.net_number;

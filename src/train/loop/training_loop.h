@@ -12,6 +12,7 @@
 #include "train/loop/run_log.h"
 #include "train/players/players.h"
 #include "train/recipe/recipe.h"
+#include "train/trainee/trainee.h"
 
 namespace kiai::train {
 
@@ -33,8 +34,9 @@ class TrainingLoop {
   };
 
   // `learner` holds the state of `start`, which is committed in `directory`.
-  TrainingLoop(data::RunDirectory& directory, Players& players, Learner& learner, const Plan& plan,
-               const Recipe& recipe, const Checkpoint& start, const RunClock& clock);
+  TrainingLoop(data::RunDirectory& directory, Players& players, const StageLearner& learner,
+               const Plan& plan, const Recipe& recipe, const Checkpoint& start,
+               const RunClock& clock);
 
   // Returns when the goal or the next stage is reached or the user interrupts, with everything
   // committed. Throws, likewise, when the disk is nearly full.
@@ -59,7 +61,8 @@ class TrainingLoop {
 
   data::RunDirectory& directory_;
   Players& players_;
-  Learner& learner_;
+  BatchLearner& learner_;
+  const std::function<void(Checkpoint&)>& save_;
   const Plan& plan_;
   const Recipe& recipe_;
   const RunClock& clock_;

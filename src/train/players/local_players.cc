@@ -10,17 +10,18 @@ namespace kiai::train {
 
 LocalPlayers::LocalPlayers(data::RunDirectory& directory, backend::Backend& backend,
                            backend::Backend& rating_backend, const Recipe& recipe,
-                           const Checkpoint& start, selfplay::Teacher* teacher)
+                           const Checkpoint& start, selfplay::Teacher* teacher, NetLoader load)
     : directory_(directory),
       backend_(backend),
+      load_(std::move(load)),
       recipe_(recipe),
       teacher_(teacher),
       earlier_evaluations_(start.run.evaluations),
       champion_(first_champion(start)),
-      rater_(directory.path(), rating_backend, recipe, start.run, champion_.number) {}
+      rater_(directory.path(), rating_backend, recipe, start.run, champion_.number, load_) {}
 
 void LocalPlayers::start(const RunState& /*run*/, double progress) {
-  supply_.emplace(directory_, backend_, recipe_, player(progress), teacher_);
+  supply_.emplace(directory_, *champion_.model.backend, recipe_, player(progress), teacher_);
 }
 
 std::optional<GameRows> LocalPlayers::next(Seconds timeout, double progress) {
@@ -51,10 +52,7 @@ void LocalPlayers::report(RunState& run) {
 }
 
 LocalPlayers::LoadedNet LocalPlayers::load(std::int64_t number, const std::string& net_file) const {
-  return {number,
-          {.net = backend_.load(net::decode_net(net_file).graph),
-           .digest = sha256(net_file),
-           .codec = recipe_.codec()}};
+  return {number, load_(backend_, net_file), sha256(net_file)};
 }
 
 std::optional<LocalPlayers::LoadedNet> LocalPlayers::load_stored(std::int64_t number) const {
@@ -76,9 +74,8 @@ LocalPlayers::LoadedNet LocalPlayers::first_champion(const Checkpoint& start) co
 }
 
 selfplay::SelfPlayer LocalPlayers::player(double progress) const {
-  selfplay::SelfPlayer player = champion_.player;
-  player.simulations = recipe_.simulations_at(progress);
-  return player;
+  const backend::Model& model = champion_.model;
+  return {model.net, champion_.digest, recipe_.simulations_at(progress), model.codec};
 }
 
 }  // namespace kiai::train

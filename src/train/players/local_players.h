@@ -12,7 +12,7 @@ class LocalPlayers final : public Players {
   // `teacher` may be null.
   LocalPlayers(data::RunDirectory& directory, backend::Backend& backend,
                backend::Backend& rating_backend, const Recipe& recipe, const Checkpoint& start,
-               selfplay::Teacher* teacher);
+               selfplay::Teacher* teacher, NetLoader load);
 
   void start(const RunState& run, double progress) override;
   std::optional<GameRows> next(Seconds timeout, double progress) override;
@@ -25,7 +25,8 @@ class LocalPlayers final : public Players {
  private:
   struct LoadedNet {
     std::int64_t number = 0;
-    selfplay::SelfPlayer player;
+    backend::Model model;
+    Digest digest{};
   };
 
   bool is_gated() const { return recipe_.gate.rule != rating::GateParams::Rule::kNone; }
@@ -37,6 +38,7 @@ class LocalPlayers final : public Players {
 
   data::RunDirectory& directory_;
   backend::Backend& backend_;
+  const NetLoader load_;
   const Recipe& recipe_;
   selfplay::Teacher* const teacher_;
   const std::int64_t earlier_evaluations_;

@@ -1,14 +1,23 @@
 // Who plays a run's games and rates its nets: this machine, or a host's workers.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
+#include "backend/model.h"
 #include "base/stopwatch.h"
 #include "train/checkpoint/checkpoint.h"
 #include "train/loop/game_rows.h"
 
 namespace kiai::train {
+
+// Makes a player of one of the run's net files, on that back end if it can. Any thread may call it.
+using NetLoader = std::function<backend::Model(backend::Backend&, const std::string& net_file)>;
+
+inline backend::Model load_op_list(backend::Backend& backend, const std::string& net_file) {
+  return backend::Model::load(backend, net::decode_net(net_file));
+}
 
 // The trainer's thread calls all of these. `progress` runs from 0 to 1 over the run.
 class Players {

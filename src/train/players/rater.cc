@@ -1,5 +1,7 @@
 #include "train/players/rater.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -15,8 +17,9 @@
 namespace kiai::train {
 
 Rater::Rater(const Path& directory, backend::Backend& backend, const Recipe& recipe,
-             const RunState& start, std::int64_t champion)
+             const RunState& start, std::int64_t champion, NetLoader load)
     : backend_(backend),
+      load_(std::move(load)),
       recipe_(recipe),
       index_(directory, /*create=*/true),
       plan_{.games = recipe.rating_games, .visits = recipe.rating_visits, .gate = recipe.gate} {
@@ -139,14 +142,15 @@ match::GameTally Rater::play(const rating::LadderMatch& match,
 // Nothing if the disk limit has just taken it. The next net wakes the rater again.
 std::optional<backend::Model> Rater::model_of(const rating::LadderMatch::Side& side) const {
   if (side.number < 0)
-    return backend::Model::load(backend_, net::decode_net(rating::reference_net_file(side.sha256)));
+    return load_op_list(backend_, std::string(rating::reference_net_file(side.sha256)));
   const Path file =
       index_.directory() / data::NetEntry{.number = side.number, .sha256 = side.sha256}.file();
   try {
-    return backend::Model::load(backend_, net::read_net(file));
-  } catch (const Error&) {
-    if (std::filesystem::exists(file)) throw;
-    return std::nullopt;
+    return load_(backend_, read_file(file, net::kMaxNetBytes));
+  } catch (const Error& error) {
+    if (!std::filesystem::exists(file)) return std::nullopt;
+    throw Error(fmt::format("cannot load the net {}: {}. Restore it, or move it away",
+                            file.string(), error.what()));
   }
 }
 

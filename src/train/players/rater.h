@@ -7,6 +7,7 @@
 #include "base/threads/thread_group.h"
 #include "rating/ladder.h"
 #include "train/checkpoint/checkpoint.h"
+#include "train/players/players.h"
 #include "train/recipe/recipe.h"
 
 namespace kiai::train {
@@ -21,7 +22,7 @@ class Rater {
 
   // Destroying it abandons the match in progress.
   Rater(const Path& directory, backend::Backend& backend, const Recipe& recipe,
-        const RunState& start, std::int64_t champion);
+        const RunState& start, std::int64_t champion, NetLoader load = load_op_list);
 
   // Call it whenever a net has been committed.
   void wake(const RunState& run, double progress);
@@ -41,6 +42,7 @@ class Rater {
   void update_standing(std::int64_t champion);
 
   backend::Backend& backend_;
+  const NetLoader load_;
   const Recipe& recipe_;
   const data::RunIndex index_;
   const rating::RatingLadder ladder_{index_};

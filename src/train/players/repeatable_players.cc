@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "net/formats/net_file.h"
 #include "train/players/repeatable_round.h"
 
 namespace kiai::train {
@@ -50,7 +49,7 @@ void RepeatablePlayers::report(RunState& run) {
 }
 
 void RepeatablePlayers::load(const Checkpoint& checkpoint) {
-  player_.net = backend_.load(net::decode_net(checkpoint.net_file).graph);
+  player_.net = load_op_list(backend_, checkpoint.net_file).net;
   player_.digest = sha256(checkpoint.net_file);
   player_.codec = recipe_.codec();
 }

@@ -69,13 +69,14 @@ constexpr auto kKeptBoards = std::to_array<selfplay::BoardShare>(
 constexpr double kLastRise = 0.5;
 
 // The highest whose net is no larger.
-int tier_of(const net::NetShape& shape) {
+int tier_of_net(const net::NetShape& shape) {
   const auto weights = [](const auto& net) { return net.blocks * net.channels * net.channels; };
   const auto above = std::ranges::upper_bound(kTiers, weights(shape), {}, weights);
   return std::max(static_cast<int>(above - kTiers.begin()) - 1, 0);
 }
 
 std::string net_and_search_of(const Recipe& recipe) {
+  if (recipe.custom) return std::to_string(recipe.simulations);
   return fmt::format("{}x{}{} with {}", recipe.shape.blocks, recipe.shape.channels,
                      recipe.shape.is_extended ? " extended" : "", recipe.simulations);
 }
@@ -92,31 +93,35 @@ int tier_at(double experience) {
 }
 
 void yield_net_to(const RecipeRequest& request, PlanState& state) {
-  const net::NetShape shape = request.recipe().shape;
-  if (shape.blocks != kAutomatic || shape.channels != kAutomatic || request.has("block-kinds")) {
+  const Recipe recipe = request.recipe();
+  if (recipe.custom || recipe.shape.blocks != kAutomatic || recipe.shape.channels != kAutomatic ||
+      request.has("block-kinds")) {
     state.grows_net = state.extends_net = false;
   }
   if (request.has("extended-net")) state.extends_net = false;
 }
 
 Plan::Plan(RecipeRequest request, const Hardware& hardware)
-    : request_(std::move(request)), asked_(request_.recipe()), hardware_(hardware) {}
+    : request_(std::move(request)),
+      asked_(request_.recipe()),
+      hardware_(hardware),
+      small_boards_(choose_small_boards()) {}
 
 PlanState Plan::first_state() const {
   const bool is_trained = !asked_.first_net.empty();
-  const std::vector<SmallBoard> boards = small_boards();
-  PlanState state{.stage = {first_tier(), is_trained || boards.empty() ? 0 : boards.front().side},
-                  .grows_net = asked_.follows_plan(),
-                  .extends_net = asked_.follows_plan() && can_be_extended(asked_.shape) &&
-                                 asked_.selfplay.size.area() >= kLeastAreaForLadders};
-  if (is_trained) state.stage.tier = std::max(state.stage.tier, tier_of(asked_.shape));
+  PlanState state{
+      .stage = {first_tier(), is_trained || small_boards_.empty() ? 0 : small_boards_.front().side},
+      .grows_net = asked_.follows_plan(),
+      .extends_net = asked_.follows_plan() && can_be_extended(asked_.shape) &&
+                     asked_.selfplay.size.area() >= kLeastAreaForLadders};
+  if (is_trained) state.stage.tier = std::max(state.stage.tier, tier_of_net(asked_.shape));
   yield_net_to(request_, state);
   return state;
 }
 
 int Plan::first_tier() const { return hardware_.learns_on_gpu ? kFirstGpuTier : 0; }
 
-std::vector<Plan::SmallBoard> Plan::small_boards() const {
+std::vector<Plan::SmallBoard> Plan::choose_small_boards() const {
   const selfplay::SelfPlayParams& play = asked_.selfplay;
   // A gate judges nets on the run's own board.
   if (!asked_.follows_plan() || asked_.gate.rule != rating::GateParams::Rule::kNone ||
@@ -135,7 +140,7 @@ std::vector<Plan::SmallBoard> Plan::small_boards() const {
 
 Stage Plan::stage_at(const PlanState& state, double progress) const {
   Stage stage{state.stage.tier, 0};
-  for (const SmallBoard& board : small_boards()) {
+  for (const SmallBoard& board : small_boards_) {
     if (state.stage.small_board == 0 || board.side < state.stage.small_board) continue;
     if (progress >= board.last_progress || state.experience >= board.most_experience) continue;
     stage.small_board = board.side;
@@ -169,7 +174,7 @@ Recipe Plan::recipe_for(const PlanState& state) const {
   if (!asked_.follows_plan()) return resolved(request, state);
   if (const int side = state.stage.small_board; side > 0) {
     request.assume({{"other-sizes", fmt::format("{}:1", side)}});
-  } else if (state.stage.tier >= kFirstTierForAllBoards && !small_boards().empty()) {
+  } else if (state.stage.tier >= kFirstTierForAllBoards && !small_boards_.empty()) {
     request.assume({{"other-sizes", selfplay::boards_within(asked_.selfplay.size, kKeptBoards)}});
   }
   if (state.stage.tier >= kFirstGrownTier) {
@@ -216,7 +221,7 @@ std::string Plan::describe_moment(double progress, double goal_seconds) const {
 std::string Plan::describe_boards(const PlanState& state, double goal_seconds) const {
   if (state.stage.small_board == 0) return "";
   std::string line = "Boards:";
-  for (const SmallBoard& board : small_boards()) {
+  for (const SmallBoard& board : small_boards_) {
     if (board.side < state.stage.small_board) continue;
     line += fmt::format(" {0}x{0} until {1} at the latest,", board.side,
                         describe_moment(board.last_progress, goal_seconds));
@@ -231,14 +236,16 @@ std::string Plan::describe_tiers(const PlanState& state, double goal_seconds) co
   for (PlanState later = state; later.stage.tier <= kLastTier; ++later.stage.tier) {
     const std::string tier = net_and_search_of(recipe_for(later));
     if (tiers.empty() || tier != tiers.back()) tiers.push_back(tier);
+    if (tiers.size() > kMostShown) break;
   }
   if (tiers.size() < 2) return "";
   const bool has_more = tiers.size() > kMostShown;
   if (has_more) tiers.resize(kMostShown);
-  return fmt::format(
-      "Net and simulations: {}. If the games add up by {}, then {}{}.", tiers.front(),
-      describe_moment(std::lerp(state.extended_at, 1, kLastRise), goal_seconds),
-      fmt::join(tiers.begin() + 1, tiers.end(), ", "), has_more ? ", and so on" : "");
+  return fmt::format("{}: {}. If the games add up by {}, then {}{}.",
+                     asked_.custom ? "Simulations" : "Net and simulations", tiers.front(),
+                     describe_moment(std::lerp(state.extended_at, 1, kLastRise), goal_seconds),
+                     fmt::join(tiers.begin() + 1, tiers.end(), ", "),
+                     has_more ? ", and so on" : "");
 }
 
 }  // namespace kiai::train

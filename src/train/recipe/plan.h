@@ -61,7 +61,7 @@ class Plan {
     double most_experience;
   };
 
-  std::vector<SmallBoard> small_boards() const;
+  std::vector<SmallBoard> choose_small_boards() const;
   int first_tier() const;
   Recipe resolved(const RecipeRequest& request, const PlanState& state) const;
   std::string describe_moment(double progress, double goal_seconds) const;
@@ -71,6 +71,7 @@ class Plan {
   RecipeRequest request_;
   Recipe asked_;
   Hardware hardware_;
+  std::vector<SmallBoard> small_boards_;
 };
 
 // What the plan may still change of the net, once the user has asked for `request`.

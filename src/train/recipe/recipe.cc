@@ -7,8 +7,10 @@
 #include <numbers>
 
 #include "base/error.h"
+#include "base/text/utf8.h"
 #include "net/model/named_nets.h"
 #include "train/loop/batch_sampler.h"
+#include "train/recipe/custom.h"
 #include "train/recipe/net_options.h"
 #include "train/recipe/request.h"
 
@@ -198,7 +200,15 @@ std::string Recipe::to_public_toml() const {
   if (is_repeatable) copy.threads = kAutomatic;  // So that its files repeat too.
   Options options;
   copy.declare(options);
+  if (custom) {
+    for (const std::string& name : settings_of_own_net()) options.remove(name);
+  }
   return options.to_public_toml();
+}
+
+std::string Recipe::describe_model() const {
+  if (custom) return "the model " + terminal_text(custom->name);
+  return fmt::format("a net of {}x{}", shape.blocks, shape.channels);
 }
 
 void Recipe::complete_for(const Hardware& hardware) {
@@ -211,7 +221,7 @@ void Recipe::complete_for(const Hardware& hardware) {
   default_to(shape.blocks, defaults.blocks);
   default_to(shape.channels, defaults.channels);
   default_to(batch, std::max(defaults.batch, fresh_per_batch.value_or(0)));
-  default_to(optimizer.learning_rate, defaults.learning_rate);
+  default_to(optimizer.learning_rate, custom ? custom->learning_rate : defaults.learning_rate);
   default_to(optimizer.average_decay, defaults.average_decay);
   default_to(warmup_steps, defaults.warmup_steps);
   default_to(round_rows, defaults.round_rows);
@@ -236,6 +246,7 @@ void Recipe::complete_for(const Hardware& hardware) {
   // Three is the least that gives a net a choice, so that it does not pass into a lost game.
   default_to(rating_visits, hardware.plays_on_gpu ? 17 : 3);
 
+  if (custom) check_custom_codec(*this);
   check_net_shape(shape);
   if (codec()->traits().only_size && selfplay.sizes().size() > 1) {
     throw UsageError("a leela-zero net plays on one board only; leave out other-sizes");

@@ -10,6 +10,7 @@
 #include "base/options/options.h"
 #include "rating/gate.h"
 #include "selfplay/game.h"
+#include "train/learner/custom_model.h"
 #include "train/learner/learner.h"
 #include "train/loop/game_rows.h"
 #include "train/recipe/net_options.h"
@@ -68,6 +69,8 @@ struct Recipe {
   int simulations = kAutomatic;
   int early_simulations = kAutomatic;
 
+  // Not an option. With one, `shape` tells only the codec, and the model has its own optimiser.
+  std::optional<CustomTraits> custom;
   net::NetShape shape{0, 0};
   BlockShorthands block_shorthands;
   OptimizerParams optimizer;
@@ -93,6 +96,8 @@ struct Recipe {
   std::string to_toml() const;
   std::string to_public_toml() const;
 
+  // "a net of 6x64", or "the model Tower".
+  std::string describe_model() const;
   bool has_teacher() const { return teacher != kNoTeacher; }
   // The plan is made for kiai's own way of learning from its own games.
   bool follows_plan() const {

@@ -149,6 +149,8 @@ Recipe RecipeRequest::recipe() const {
   if (recipe.is_repeatable && recipe.backend.kind == backend::BackendKind::kAuto) {
     recipe.backend.kind = backend::BackendKind::kCpu;
   }
+  // A preset's or a teacher's rate is meant for kiai's optimisers.
+  if (recipe.custom && !has("learning-rate")) recipe.optimizer.learning_rate = kAutomatic;
   recipe.block_shorthands.apply_to(recipe.shape);
   return recipe;
 }

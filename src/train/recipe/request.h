@@ -33,6 +33,7 @@ class RecipeRequest {
 
   // Tells it of the net that `teacher` names, on which some defaults depend.
   void describe_teacher(const net::NetTraits& traits) { teacher_ = traits; }
+  void describe_custom_model(const CustomTraits& traits) { values_.custom = traits; }
 
   // So that the run finds its files from any working directory.
   void make_paths_absolute();

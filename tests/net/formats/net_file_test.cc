@@ -99,6 +99,18 @@ TEST(NetFile, RefusesNewerVersionsAndOtherFormats) {
               HasSubstr("it is a kiai-checkpoint, not a kiai-net"));
 }
 
+TEST(Safetensors, KeepsBytesBesideNumbersUnderItsChecksum) {
+  const TensorFile file{{}, {{"b", {{1}, {0.1F}}}}, {{"a", std::string("\0\xff!", 3)}, {"c", ""}}};
+  std::string bytes = encode_safetensors(file, {"mine", 1});
+  const TensorFile again = decode_safetensors(bytes, {"mine", 1});
+  EXPECT_EQ(again.blobs, file.blobs);
+  EXPECT_TRUE(again.tensors == file.tensors);
+  EXPECT_TRUE(has_format(bytes, "mine"));
+  EXPECT_FALSE(has_format(bytes, "yours"));
+  bytes.back() ^= 1;
+  EXPECT_THROW(decode_safetensors(bytes, {"mine", 1}), Error);
+}
+
 TEST(NetFile, OnlyASigmoidNeedsVersion3) {
   constexpr FileFormat kOlder{"kiai-net", 2};
   EXPECT_NO_THROW(decode_safetensors(encode_net(tiny_net()), kOlder));

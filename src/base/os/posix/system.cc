@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
@@ -26,10 +25,6 @@
 
 namespace kiai {
 namespace {
-
-std::atomic<bool> interrupt_seen = false;
-
-void note_interrupt(int /*signal*/) { interrupt_seen = true; }
 
 // A closed stream's number would pass to the next file opened, which would then get our messages.
 // A read-only stand-in holds the number, and writes to it still fail.
@@ -172,21 +167,5 @@ void keep_freed_memory() {
   ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
 #endif
 }
-
-void catch_interrupts() {
-  struct sigaction action{};
-  action.sa_handler = note_interrupt;
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  ::sigaction(SIGINT, &action, nullptr);
-  ::sigaction(SIGTERM, &action, nullptr);
-
-  // Under nohup it stays ignored. A terminal that closes sends it twice, so a second does not kill.
-  struct sigaction hang_up{};
-  ::sigaction(SIGHUP, nullptr, &hang_up);
-  action.sa_flags = SA_RESTART;
-  if (hang_up.sa_handler != SIG_IGN) ::sigaction(SIGHUP, &action, nullptr);
-}
-
-bool interrupted() { return interrupt_seen; }
 
 }  // namespace kiai

@@ -65,7 +65,7 @@ void check_format(const Metadata& metadata, FileFormat format) {
 // One tensor as the header describes it.
 struct TensorEntry {
   std::string name;
-  bool is_half = false;
+  std::string type;
   std::vector<std::int64_t> shape;
   std::pair<std::int64_t, std::int64_t> offsets;
 };
@@ -80,15 +80,16 @@ std::vector<std::int64_t> stored_extents(const Json& list) {
 
 TensorEntry decode_entry(const std::string& name, const Json& entry) {
   const auto type = entry.at("dtype").get<std::string>();
-  if (type != "F16" && type != "F32") throw Error(fmt::format("it holds {:.20} values", type));
+  const std::map<std::string, double> widths{{"U8", 1}, {"F16", 2}, {"F32", 4}};
+  if (!widths.contains(type)) throw Error(fmt::format("it holds {:.20} values", type));
   const std::vector<std::int64_t> shape = stored_extents(entry.at("shape"));
   const std::vector<std::int64_t> offsets = stored_extents(entry.at("data_offsets"));
-  double stated_bytes = type == "F16" ? sizeof(Half) : sizeof(float);
+  double stated_bytes = widths.at(type);
   for (const std::int64_t extent : shape) stated_bytes *= static_cast<double>(extent);
   if (offsets.size() != 2 || stated_bytes != static_cast<double>(offsets[1] - offsets[0])) {
     throw Error("a tensor's shape does not match its bytes");
   }
-  return {name, type == "F16", shape, {offsets[0], offsets[1]}};
+  return {name, type, shape, {offsets[0], offsets[1]}};
 }
 
 // Returns the tensors in the order of their data.
@@ -117,7 +118,7 @@ std::vector<float> read_values(ByteStream& stream, const TensorEntry& entry,
                                ContentChecksum& checksum) {
   const std::size_t bytes = entry.offsets.second - entry.offsets.first;
   std::vector<float> values;
-  if (!entry.is_half) {
+  if (entry.type == "F32") {
     stream.read(bytes / sizeof(float), values);
     checksum.add(bytes_of<float>(values));
     return values;
@@ -128,6 +129,23 @@ std::vector<float> read_values(ByteStream& stream, const TensorEntry& entry,
   values.resize(halves.size());
   std::ranges::transform(halves, values.begin(), from_half);
   return values;
+}
+
+std::string read_blob(ByteStream& stream, const TensorEntry& entry, ContentChecksum& checksum) {
+  std::vector<char> bytes;
+  stream.read(entry.offsets.second - entry.offsets.first, bytes);
+  checksum.add(bytes_of<char>(bytes));
+  return {bytes.begin(), bytes.end()};
+}
+
+Metadata metadata_in_header(ByteStream& stream, std::string_view format_name) {
+  Metadata metadata;
+  try {
+    read_header(stream, {format_name, std::numeric_limits<int>::max()}, metadata);
+  } catch (const Error&) {
+    return {};
+  }
+  return metadata;
 }
 
 }  // namespace
@@ -149,6 +167,11 @@ StoredTensor TensorFile::take(const std::string& name) {
   return std::move(tensors.extract(name).mapped());
 }
 
+std::string TensorFile::take_blob(const std::string& name) {
+  if (!blobs.contains(name)) throw Error(fmt::format("it lacks the tensor '{}'", name));
+  return std::move(blobs.extract(name).mapped());
+}
+
 std::string encode_safetensors(const TensorFile& file, FileFormat format) {
   Json header;
   std::string data;
@@ -164,6 +187,12 @@ std::string encode_safetensors(const TensorFile& file, FileFormat format) {
     header[name] = {{"dtype", narrow ? "F16" : "F32"},
                     {"shape", tensor.shape},
                     {"data_offsets", {begin, data.size()}}};
+  }
+  for (const auto& [name, blob] : file.blobs) {
+    header[name] = {{"dtype", "U8"},
+                    {"shape", Json::array({blob.size()})},
+                    {"data_offsets", {data.size(), data.size() + blob.size()}}};
+    data += blob;
   }
   Metadata metadata = file.metadata;
   metadata["format"] = format.name;
@@ -185,14 +214,13 @@ Metadata peek_metadata(const Path& file, std::string_view format_name) {
   std::error_code unreadable;
   if (!std::filesystem::is_regular_file(file, unreadable)) return {};
   const Descriptor source(file, Access::kRead);
-  Metadata metadata;
-  try {
-    ByteStream stream(source, std::numeric_limits<std::int64_t>::max());
-    read_header(stream, {format_name, std::numeric_limits<int>::max()}, metadata);
-  } catch (const Error&) {
-    return {};
-  }
-  return metadata;
+  ByteStream stream(source, std::numeric_limits<std::int64_t>::max());
+  return metadata_in_header(stream, format_name);
+}
+
+bool has_format(std::string_view bytes, std::string_view format_name) {
+  ByteStream stream(bytes);
+  return !metadata_in_header(stream, format_name).empty();
 }
 
 TensorFile decode_safetensors(std::string_view bytes, FileFormat format) {
@@ -208,7 +236,11 @@ TensorFile decode_safetensors(ByteStream& stream, FileFormat format) {
   std::int64_t offset = 0;
   for (const TensorEntry& entry : entries) {
     if (entry.offsets.first != offset) throw Error("its tensors overlap or leave a gap");
-    file.tensors[entry.name] = {entry.shape, read_values(stream, entry, checksum)};
+    if (entry.type == "U8") {
+      file.blobs[entry.name] = read_blob(stream, entry, checksum);
+    } else {
+      file.tensors[entry.name] = {entry.shape, read_values(stream, entry, checksum)};
+    }
     offset = entry.offsets.second;
   }
   if (!stream.peek().empty()) throw Error("more follows its last tensor");

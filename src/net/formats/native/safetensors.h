@@ -27,11 +27,14 @@ using Metadata = std::map<std::string, std::string>;
 struct TensorFile {
   Metadata metadata;
   TensorMap tensors;
+  std::map<std::string, std::string> blobs;  // Tensors of bytes.
 
   // These throw if the entry is missing.
   const std::string& text(const std::string& key) const;
   const StoredTensor& tensor(const std::string& name) const;
-  StoredTensor take(const std::string& name);  // Moves it out.
+  // These move it out, too.
+  StoredTensor take(const std::string& name);
+  std::string take_blob(const std::string& name);
 };
 
 struct FileFormat {
@@ -50,5 +53,7 @@ TensorFile decode_safetensors(ByteStream& stream, FileFormat format);
 // The metadata of one of our files, of any version. It reads the header alone, so it is quick, and
 // does not check the checksum. Empty unless the file is of the format with that name.
 Metadata peek_metadata(const Path& file, std::string_view format_name);
+// Likewise from the header alone.
+bool has_format(std::string_view bytes, std::string_view format_name);
 
 }  // namespace kiai::net
