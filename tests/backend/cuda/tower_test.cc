@@ -136,6 +136,22 @@ TEST_P(Tower, ChannelsAndCellsArePadded) {
   check_tower(pooling_block(64), {19, 2}, 3);
 }
 
+// As people write them. Only in INT8 can the pool read the trunk itself.
+TEST_P(Tower, PlainHeadsWithThePolicyFirst) {
+  RandomGraph g(10, 3);
+  const auto layer = [&](net::Conv conv) {
+    conv.activation = net::Activation::kRelu;
+    return g.conv(64, std::move(conv));
+  };
+  const net::TensorId stem = layer({.input = net::kPlanesTensor, .kernel = 3});
+  const net::TensorId trunk =
+      layer({.input = layer({.input = stem, .kernel = 3}), .kernel = 3, .skip = stem});
+  const net::TensorId points = g.conv(2, {.input = trunk});
+  const net::TensorId pooled =
+      g.pool(GetParam() ? trunk : layer({.input = trunk}), net::Pool::Third::kMax);
+  check_tower(g.with_outputs({points, g.conv(5, {.input = layer({.input = pooled})})}), {9, 9}, 4);
+}
+
 TEST_P(Tower, NetsThatKiaiTrains) {
   concurrency = 1;
   check_tower(net::random_net({.blocks = 3, .channels = 64, .is_extended = true}, 1), {5, 5}, 1);

@@ -21,11 +21,13 @@ class Planner {
         plan_(std::move(empty)) {}
 
   std::optional<Plan> plan() && {
+    // The kernel ends with the spatial output, wherever a module's heads have put it.
+    const net::TensorId last = graph_.outputs().front();
     for (net::TensorId op = net::Graph::result_of(0); op < graph_.tensor_count(); ++op) {
-      if (!add(op)) return std::nullopt;
+      if (op != last && !add(op)) return std::nullopt;
     }
-    if (plan_.convs.size() > kMaxConvs || plan_.vector_steps.size() > kMaxVectorSteps ||
-        plan_.convs.back().result != graph_.outputs().front()) {
+    if (last < net::Graph::result_of(0) || !add(last) || plan_.convs.size() > kMaxConvs ||
+        plan_.vector_steps.size() > kMaxVectorSteps) {
       return std::nullopt;
     }
     return std::move(plan_);
