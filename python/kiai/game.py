@@ -100,8 +100,6 @@ class Game:
 
     def after(self, moves: int) -> Game:
         """A new game, as this one stood after that many moves."""
-        if not 0 <= moves <= len(self.moves):
-            raise ValueError(f"the game has {len(self.moves)} moves, not {moves}")
         return self._of(self._game.after(moves))
 
     def copy(self) -> Game:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import re
 import sys
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -33,16 +35,25 @@ class Step:
 class Learner(ABC):
     """A model with its loss and optimiser, in any framework. `kiai.torch.Learner` is one.
 
-    A run holds it in a `with` block, and calls it on the thread that called `train`.
+    A subclass may set any of the properties as a class attribute. A run holds it in a `with` block,
+    and calls it on the thread that called `train`.
     """
 
     codec: Codec | str = "kiai-1"
-    learning_rate: float = 1e-3  # At its peak.
-    is_on_gpu: bool = False  # Then it gets larger batches, and more of them.
 
     @property
     def name(self) -> str:
         return type(self).__name__
+
+    @property
+    def learning_rate(self) -> float:
+        """At its peak."""
+        return 1e-3
+
+    @property
+    def is_on_gpu(self) -> bool:
+        """Then it gets larger batches, and more of them."""
+        return False
 
     @abstractmethod
     def step(self, batch: Batch[Floats], step: Step) -> Figures:
@@ -56,8 +67,11 @@ class Learner(ABC):
         return {}
 
     @abstractmethod
-    def export(self) -> Net | bytes:
-        """The net that is to play now. A model without an op list gives its weights, for `load`."""
+    def export(self, size: tuple[int, int]) -> Net | bytes:
+        """The net that is to play now, in a run for that board.
+
+        A model without an op list gives its weights instead, for `load`.
+        """
 
     def load(self, weights: bytes) -> Net:
         """A `Net.from_function` with those weights. Other threads call this too."""
@@ -115,12 +129,28 @@ def _train(learner: Learner, words: list[bytes], options: dict[str, str]) -> Run
             f"give a kiai.Learner, not {type(learner).__name__}; "
             "kiai.torch.Learner makes one of a module and its optimiser"
         )
-    with learner:
-        result = _core.train(_Bridge(learner), words, options)
+    _in_runs.append(learner)
+    try:
+        with learner:
+            result = _core.train(_Bridge(learner), words, options)
+    finally:
+        _in_runs.remove(learner)
     if isinstance(result, str):
         print(result, end="")
         raise SystemExit
     return Run(Net(result[0]), *result[1:])
+
+
+_in_runs: list[Learner] = []
+os.register_at_fork(after_in_child=_in_runs.clear)
+
+
+@atexit.register
+def _stop_runs() -> None:
+    """Those on daemon threads, which must not outlive the interpreter."""
+    while _in_runs:
+        _core.interrupt_runs()
+        time.sleep(0.05)
 
 
 class _Bridge:
@@ -152,8 +182,8 @@ class _Bridge:
     def held_out(self, rows: _core._Rows, losses: _core._Losses) -> list[tuple[str, float]]:
         return _means([self._checked(self._learner.held_out(self._batch(rows, losses)))])
 
-    def export(self) -> _core.Net | bytes:
-        exported = self._learner.export()
+    def export(self, size: tuple[int, int]) -> _core.Net | bytes:
+        exported = self._learner.export(size)
         if isinstance(exported, Net) and exported.has_ops:
             return exported._net
         if isinstance(exported, bytes):

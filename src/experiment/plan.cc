@@ -98,6 +98,7 @@ void adopt_learner(Variant& variant, const toml::node& node) {
     }
     settings.erase(name);
   }
+  if (!variant.changes.contains("learning-rate")) settings.erase("learning-rate");
   variant.request = train::RecipeRequest(settings);
 }
 

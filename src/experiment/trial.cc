@@ -10,8 +10,8 @@
 #include "base/error.h"
 #include "base/io/sha256.h"
 #include "base/options/config_file.h"
+#include "net/formats/native/custom_weights.h"
 #include "net/model/named_nets.h"
-#include "train/checkpoint/custom_weights.h"
 #include "train/checkpoint/resume.h"
 
 namespace kiai::experiment {
@@ -244,7 +244,7 @@ void Trial::begin(int jobs) {
 
 void Trial::require_op_list() const {
   const Path net = run_path_ / data::RunDirectory::kLatestName;
-  if (learner_.empty() || net::peek_metadata(net, train::kCustomWeightsFormat.name).empty()) return;
+  if (learner_.empty() || net::peek_metadata(net, net::kCustomWeightsFormat.name).empty()) return;
   throw UsageError(fmt::format(
       "the model of the variant '{}' is not made of kiai's ops, so only Python can play it; {} "
       "names the layer. Change it and give the variant a new name, or compare it by kiai.match",

@@ -101,9 +101,16 @@ py::list moves_of_game(const go::Game& game) {
 
 // Up to, but without, the move after the first `moves`.
 go::Game game_after(const go::Game& game, int moves) {
+  const auto is_move = [](const go::Game::Step& step) {
+    return std::holds_alternative<go::Game::Play>(step);
+  };
+  if (const auto played = std::ranges::count_if(game.steps(), is_move);
+      moves < 0 || moves > played) {
+    throw UsageError(fmt::format("the game has {} moves, not {}", played, moves));
+  }
   std::size_t steps = 0;
   for (const go::Game::Step& step : game.steps()) {
-    if (std::holds_alternative<go::Game::Play>(step) && moves-- == 0) break;
+    if (is_move(step) && moves-- == 0) break;
     ++steps;
   }
   return game.replayed(game.position().rules(), steps);

@@ -9,6 +9,7 @@
 #include "net/graph/wiring.h"
 #include "net/inputs/extended_codec.h"
 #include "net/inputs/leela_codec.h"
+#include "net/inputs/sai_codec.h"
 #include "net/model/named_nets.h"
 #include "python/bindings.h"
 #include "python/function_backend.h"
@@ -223,6 +224,7 @@ void bind_nets(py::module_& module) {
   module.def("net_of_function", net_of_callable);
   module.def("named_codec", describe_named_codec);
   module.def("encode", encode_games);
+  module.attr("sai_points_per_unit") = net::sai::kPointsPerUnit;
 }
 
 }  // namespace kiai::python

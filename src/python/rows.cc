@@ -8,17 +8,9 @@
 #include "data/import/sgf_games.h"
 #include "data/replay/row_reader.h"
 #include "go/rules/rules.h"
-#include "net/inputs/extended_codec.h"
 
 namespace kiai::python {
 namespace {
-
-// Targets do not depend on inputs, so other families' nets get those of kiai's extended nets.
-data::RowLayout layout_for_codec(const std::string& name, const data::TargetParams& params) {
-  const std::shared_ptr<const net::Codec> codec = net::make_codec(name);
-  const bool is_ours = codec->traits().family == net::NetTraits::Family::kKiai;
-  return {codec, params, data::targets_for(is_ours ? *codec : *net::extended::codec())};
-}
 
 class BatchReader {
  public:
@@ -37,7 +29,8 @@ class BatchReader {
     params.declare(options);
     options.set(settings);
     if (settings.contains("size")) config.size = size;
-    layout_.emplace(layout_for_codec(codec, params));
+    const std::shared_ptr<const net::Codec> inputs = net::make_codec(codec);
+    layout_.emplace(inputs, params, data::targets_for_any(*inputs));
     reader_.emplace(std::vector<Path>(files.begin(), files.end()), *layout_, config);
   }
 
@@ -104,7 +97,7 @@ py::dict describe_losses(const data::RowLayout& layout) {
     if (const auto* huber = std::get_if<Huber>(&target.loss)) {
       add("huber", huber->scale, huber->delta);
     } else if (const auto* error = std::get_if<ErrorOf>(&target.loss)) {
-      add("error", error->scale, 1, error->target);
+      add("error", error->scale, ErrorOf::kDelta, error->target);
     } else if (std::holds_alternative<PointCrossEntropy>(target.loss)) {
       add("binary-cross-entropy");
     } else {

@@ -11,10 +11,10 @@
 #include "cli/parser.h"
 #include "cli/training/summary.h"
 #include "cli/training/train_options.h"
+#include "net/formats/native/custom_weights.h"
 #include "python/function_backend.h"
 #include "python/nets.h"
 #include "python/rows.h"
-#include "train/checkpoint/custom_weights.h"
 
 namespace kiai::python {
 namespace {
@@ -48,9 +48,9 @@ class PythonModel final : public train::CustomModel {
         .cast<data::NamedLosses>();
   }
 
-  Export export_net() override {
+  Export export_net(go::BoardSize size) override {
     const py::gil_scoped_acquire lock;
-    const py::object exported = bridge_.attr("export")();
+    const py::object exported = bridge_.attr("export")(py::make_tuple(size.width, size.height));
     if (py::isinstance<py::bytes>(exported)) return exported.cast<std::string>();
     return *exported.cast<AnyNet>().ops;
   }
@@ -112,7 +112,7 @@ std::variant<std::string, RunFields> train_learner(py::handle bridge,
   log_line(std::string(trim(cli::summary_of(report, chosen.directory))));
 
   const std::string file = read_file(report.latest_net, net::kMaxNetBytes);
-  const std::optional<train::CustomWeights> weights = train::CustomWeights::decode(file);
+  const std::optional<net::CustomWeights> weights = net::CustomWeights::decode(file);
   const train::RunState& run = report.after;
   return RunFields{weights ? model.net_of(weights->bytes) : net_of_ops(net::decode_net(file)),
                    report.totals.games,
@@ -126,6 +126,7 @@ std::variant<std::string, RunFields> train_learner(py::handle bridge,
 
 void bind_training(py::module_& module) {
   module.def("train", train_learner);
+  module.def("interrupt_runs", BorrowedInterrupts::interrupt);
   module.def("usable_cores", usable_cores);
 }
 

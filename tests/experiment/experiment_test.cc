@@ -79,6 +79,14 @@ TEST(ExperimentPlan, OnlyTheBasesTeacherChoosesTheBoardAndTheKomi) {
               ThrowsMessage<UsageError>(HasSubstr("variant 'a', the teacher plays only on 7x7")));
 }
 
+TEST(ExperimentPlan, ALearnerIgnoresWhatTheBaseSaysOfKiaisNetAndOptimiser) {
+  const ExperimentPlan plan = ExperimentPlan::parse(
+      "[base]\nminutes = 1\nblocks = 2\nlearning-rate = 0.5\n[variants.a]\nlearner = 'x'\n"
+      "[variants.b]\nlearner = 'y'\nlearning-rate = 0.25");
+  EXPECT_EQ(plan.variants.at(0).request.chosen(), (Settings{{"minutes", "1"}}));
+  EXPECT_EQ(plan.variants.at(1).request.recipe().optimizer.learning_rate, 0.25);
+}
+
 TEST(ExperimentPlan, MistakesAreNamed) {
   const std::map<std::string, std::string> complaints{
       {"[variants.a]\nminutes = 9", "line 2: variants must cost the same"},

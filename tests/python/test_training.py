@@ -46,9 +46,9 @@ class Small(nn.Module):
 class Watched(kt.Learner):
     """Notes each step, and calls `hook` after it."""
 
-    def __init__(self, model: Any = None, hook: Any = None, **options: Any) -> None:
+    def __init__(self, model: Any = None, hook: Any = None, optimizer: Any = None, **more: Any):
         model = model or Small()
-        super().__init__(model, torch.optim.Adam(model.parameters(), lr=0.01), **options)
+        super().__init__(model, optimizer or torch.optim.Adam(model.parameters(), lr=0.01), **more)
         self.seen: list[tuple[kiai.Batch[Any], kiai.Step]] = []
         self.hook = hook
 
@@ -128,9 +128,99 @@ def test_a_run_goes_on_from_its_checkpoint_alone(tmp_path: Path) -> None:
     second = Watched()
     same = train(tmp_path / "b", second, steps=before.steps)
     assert not second.seen and np.array_equal(outputs_of(same.net), outputs_of(before.net))
-    assert encode_state(decode_state(second.state())) == encode_state(decode_state(first.state()))
+    assert second.state() == first.state()
     train(tmp_path / "b", second, steps=before.steps + 5)
     assert second.seen[0][1].number == before.steps
+
+
+def test_a_resume_keeps_the_optimisers_state_and_takes_its_new_settings(tmp_path: Path) -> None:
+    def learner(kind: Any = torch.optim.AdamW, **settings: float) -> tuple[Watched, Tensor]:
+        model = Small().to(memory_format=torch.channels_last)
+        outside = nn.Parameter(torch.zeros(1))
+
+        def loss(model: nn.Module, batch: Any) -> Tensor:
+            return kt.losses(model(batch.planes, batch.globals), batch)["total"] - outside.sum()
+
+        optimizer = kind([*model.parameters(), outside], **settings)
+        return Watched(model, optimizer=optimizer, loss=loss), outside
+
+    first, learnt = learner(lr=0.01)
+    first.optimizer.param_groups[0]["count"] = 0
+    first.hook = lambda self, _: self.optimizer.param_groups[0].update(count=1)
+    steps = train(tmp_path, first, steps=5, learning_rate=0.5).steps
+    assert first.learning_rate == 0.01
+
+    second, restored = learner(lr=1e-5, weight_decay=0.3)
+    second.optimizer.param_groups[0]["count"] = 0
+    train(tmp_path, second, steps=steps)
+    (group,) = second.optimizer.param_groups
+    assert restored == learnt > 0 and (group["weight_decay"], group["count"]) == (0.3, 1)
+    weight = second.model.stem[0].weight
+    assert second.optimizer.state[weight]["exp_avg"].stride() == weight.stride()
+    train(tmp_path, second, steps=steps + 5)
+    assert 0 < max(step.learning_rate for _, step in second.seen) < 1.1e-5
+    with pytest.raises(ValueError, match="Its optimiser is AdamW"):
+        train(tmp_path, learner(torch.optim.Adam)[0])
+
+
+def test_the_average_of_short_weights_moves_and_frozen_layers_stay(stored: Path) -> None:
+    model = Small().bfloat16()
+    model.stem[1].eval()
+    model.points.bias.data.fill_(1)
+    learner = Watched(model, loss=lambda model, _: 0 * model.points.bias.sum())
+    batch = next(kiai.batches(stored, 2))
+    with learner:
+        model.points.bias.data.fill_(1.25)
+        for number in range(100):
+            learner.step(batch, kiai.Step(10_000 + number, 0.01, 0.99))
+        learner.held_out(batch)
+        average = decode_state(learner.state())["average"]["points.bias"]
+    assert average[0].item() == pytest.approx(1.25 - 0.25 * 0.99**100, abs=1e-4)
+    assert model.training and not model.stem[1].training
+
+
+def test_leela_zeros_codec_gets_the_usual_targets(tmp_path: Path) -> None:
+    class Dense(nn.Linear):
+        codec = "leela-zero format=1 side=3"
+
+        def forward(self, planes: Tensor, globals: Tensor) -> Any:
+            return (super().forward(planes.flatten(1)),)
+
+    learner = Watched(Dense(16 * 9, 11))
+    assert train(tmp_path, learner, steps=5).net.has_ops
+    assert learner.seen[0][0].targets["value"].shape == (16, 3)
+
+
+def test_a_head_of_zeros_hides_nothing_from_the_tracer(tmp_path: Path) -> None:
+    model = Small(lambda x: x.relu() / x.shape[2])
+    for head in (model.points, model.numbers):
+        nn.init.zeros_(head.weight)
+    with pytest.warns(kt.SlowPathWarning):
+        assert train(tmp_path, Watched(model), steps=5).steps >= 5
+
+
+def test_a_learner_needs_only_numpy_and_may_run_on_a_daemon_thread(
+    program: str, tmp_path: Path
+) -> None:
+    script = f"""
+import sys, threading, kiai
+
+class Fixed(kiai.Learner):
+    def step(self, batch, step):
+        stepped.set()
+        return {{"total": 2}}
+    def export(self, size): return kiai.load_net("builtin:9x9")
+    def state(self): return b""
+    def restore(self, state): pass
+
+stepped = threading.Event()
+run = lambda: kiai.train(sys.argv[1], Fixed(), **{TINY})
+threading.Thread(target=run, daemon=True).start()
+stepped.wait(60)
+assert "torch" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+    assert status(program, tmp_path)["losses"] == {"overall": 2}
 
 
 def test_the_sample_checkpoint_goes_on(root: Path, tmp_path: Path) -> None:
@@ -150,6 +240,8 @@ def test_any_other_module_learns_through_pytorch(program: str, tmp_path: Path) -
     assert not run.net.has_ops and run.games > before.games
     assert not np.array_equal(outputs_of(run.net), outputs_of(before.net))
     assert status(program, tmp_path)["stored_nets"][-1]["elo"] is not None
+    with pytest.raises(kiai.Error, match="Only its learner"):
+        kiai.load_net(tmp_path / "latest.safetensors")
 
 
 def test_an_extended_model_learns_other_rules(tmp_path: Path) -> None:
@@ -179,6 +271,12 @@ def interrupt(learner: Watched) -> None:
     learner.is_interrupted = True
 
 
+def interrupt_twice(learner: Watched) -> None:
+    for _ in range(2):
+        signal.raise_signal(signal.SIGINT)
+    raise AssertionError("the second Ctrl-C did not reach Python")
+
+
 @pytest.mark.parametrize(
     "fault, error, message",
     [
@@ -186,6 +284,7 @@ def interrupt(learner: Watched) -> None:
         (poison, (kiai.Error, ValueError), "NaN"),
         (poison_only_the_average, ValueError, "NaN"),
         (interrupt, KeyboardInterrupt, None),
+        (interrupt_twice, KeyboardInterrupt, None),
         (lambda _: 1.5, TypeError, "dict of losses"),
         (lambda _: {"policy": 1}, ValueError, "'total'"),
         (lambda _: {"total": torch.ones(2)}, TypeError, "total must be one number"),
@@ -208,7 +307,13 @@ def test_a_fault_is_raised_and_leaves_the_run_whole(
 
 
 def test_nan_weights_without_an_op_list_are_never_stored(program: str, tmp_path: Path) -> None:
-    learner = Watched(Small(torch.sin), lambda self, _: poison_only_the_average(self))
+    class Fragile(Small):
+        def forward(self, planes: Tensor, globals: Tensor) -> tuple[Tensor, Tensor]:
+            points, numbers = super().forward(planes, globals)
+            is_hit = (self.stem[1].num_batches_tracked > 0) & (planes[:, 1].sum((1, 2)) > 1)
+            return points, numbers if self.training else numbers / ~is_hit[:, None]
+
+    learner = Watched(Fragile())
     with pytest.warns(kt.SlowPathWarning), pytest.raises(ValueError, match="NaN"):
         train(tmp_path, learner, steps=1000)
     assert status(program, tmp_path)["steps"] == 0
@@ -222,6 +327,10 @@ def test_a_wrong_call_says_why_and_creates_nothing(tmp_path: Path) -> None:
         train(run, Watched(narrow))
     with pytest.raises(ValueError, match="blocks is for kiai's own net"):
         train(run, Watched(), blocks=2)
+    with pytest.raises(ValueError, match="pure-zero"):
+        train(run, Watched(), preset="pure-zero")
+    with pytest.raises(ValueError, match="none of the model's parameters"):
+        train(run, Watched(optimizer=torch.optim.Adam(Small().parameters())))
     with pytest.raises(ValueError, match="minuets"):
         train(run, Watched(), minuets=2)
     with pytest.raises(TypeError, match="kiai.torch.Learner"):

@@ -8,11 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from .. import _core
 from .._options import Floats
 from ..rows import Batch, Loss
-
-ERROR_DELTA = 4  # Of the Huber loss of a predicted error, in scales, as in kiai's trainer.
-SAI_POINTS_PER_UNIT = 16
 
 
 def tensors(batch: Batch[Floats], device: torch.device | str = "cpu") -> Batch[Tensor]:
@@ -55,7 +53,7 @@ def _dense_heads(row: Tensor, facts: dict[str, float], batch: Batch[Tensor]) -> 
     area = batch.planes.shape[2] * batch.planes.shape[3]
     named, value = {"policy": row[:, : area + 1]}, row[:, area + 1]
     if facts.get("lead"):
-        named["lead"] = SAI_POINTS_PER_UNIT * value
+        named["lead"] = _core.sai_points_per_unit * value
         value = named["lead"] * row[:, area + 2].exp() * 5 / area
     elif int(facts.get("format") or facts["version"]) & 2:  # The value is Black's.
         value = value * (batch.globals[:, 0] - batch.globals[:, 1])
@@ -89,7 +87,7 @@ def _loss_by_row(loss: Loss, output: Tensor, wanted: Tensor, subject: Tensor, na
         if wanted.dim() > 1:  # Of a win, a loss and a draw.
             excess = subject.detach().softmax(1) - wanted
             miss = excess[:, 0] - excess[:, 1]
-        return F.huber_loss(output / loss.scale, miss.abs() / loss.scale, "none", ERROR_DELTA)
+        return F.huber_loss(output / loss.scale, miss.abs() / loss.scale, "none", loss.delta)
     if name == "value" and output.shape[1:] == (2,):
         wanted = wanted[:, :2] + wanted[:, 2:] / 2
     if output.shape != wanted.shape:

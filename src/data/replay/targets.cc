@@ -163,6 +163,11 @@ std::span<const Target> targets_for(const net::Codec& codec) {
   throw Error("kiai trains only its own nets and Leela Zero's");
 }
 
+std::span<const Target> targets_for_any(const net::Codec& codec) {
+  const bool is_ours = codec.traits().family == net::NetTraits::Family::kKiai;
+  return targets_for(is_ours ? codec : *net::extended::codec());
+}
+
 net::OutputChannels auxiliary_outputs(std::span<const Target> targets) {
   net::OutputChannels sum;
   for (const Target& target : targets) {

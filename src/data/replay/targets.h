@@ -52,6 +52,9 @@ struct SquaredTanh {};
 // Of scale * softplus(output) against how far the net misses another target: the value or a score.
 // It stores nothing, so its target has no writer.
 struct ErrorOf {
+  // Of its Huber loss, in scales: only a young net's misses lie beyond it.
+  static constexpr float kDelta = 4;
+
   std::string_view target;
   float scale = 1;
 };
@@ -91,6 +94,10 @@ struct Target {
 
 // In the order of their heads. Throws for a family that kiai does not train.
 std::span<const Target> targets_for(const net::Codec& codec);
+
+// For a trainer outside kiai. Targets do not depend on inputs, so other families' nets get those of
+// kiai's extended nets.
+std::span<const Target> targets_for_any(const net::Codec& codec);
 
 // The sum of the auxiliary heads.
 net::OutputChannels auxiliary_outputs(std::span<const Target> targets);

@@ -9,6 +9,7 @@
 
 #include "base/text/text.h"
 #include "base/text/utf8.h"
+#include "net/formats/native/custom_weights.h"
 #include "net/formats/readers.h"
 
 namespace kiai::net {
@@ -113,6 +114,10 @@ Net read_net(const Path& path) {
     ByteStream stream(file, kMaxNetBytes);
     return read_any_packing(stream);
   } catch (const Error& error) {
+    if (!peek_metadata(path, kCustomWeightsFormat.name).empty()) {
+      throw failure("it is a Python model that is not made of kiai's ops",
+                    "Only its learner can play it, in Python");
+    }
     throw failure(error.what(), "Copy it again, or name another");
   }
 }

@@ -20,23 +20,32 @@ constexpr int kProbePositions = 4;
 constexpr double kMostExportError = 0.01;
 constexpr double kMostSummingError = 0.001;
 
-// A net's outputs on the CPU back end, always for the same few positions.
+// Always the same positions, of random games.
+std::unique_ptr<backend::Batch> evaluate_probes(const backend::Model& model, go::BoardSize size,
+                                                const net::Codec& codec, int positions) {
+  std::unique_ptr<backend::Batch> batch =
+      model.backend->make_batch({size, model.net->io(), positions});
+  Random random(1);
+  go::Position position(size, {});
+  go::MoveBuffer buffer;
+  while (batch->room() > 0) {
+    if (position.move_count() > size.area()) position = go::Position(size, {});
+    // Some more moves or fewer, so that both colours have their turns.
+    for (int moves = size.area() / 6 + random.below(2); moves >= 0; --moves) {
+      const std::span<const go::Move> legal = position.legal_moves(buffer);
+      position.play(legal[random.below(static_cast<int>(legal.size()))]);
+    }
+    backend::add_position(*batch, position, codec);
+  }
+  batch->submit(model.net);
+  batch->wait();
+  return batch;
+}
+
+// A net's outputs on the CPU back end.
 struct Probe {
   Probe(const net::Graph& graph, go::BoardSize size, const net::Codec& codec) {
-    const backend::NetHandle net = cpu->load(graph);
-    batch = cpu->make_batch({size, net->io(), kProbePositions});
-    Random random(1);
-    go::Position position(size, {});
-    go::MoveBuffer buffer;
-    while (batch->room() > 0) {
-      for (int i = 0; i <= size.area() / 6; ++i) {
-        const std::span<const go::Move> legal = position.legal_moves(buffer);
-        position.play(legal[random.below(static_cast<int>(legal.size()))]);
-      }
-      backend::add_position(*batch, position, codec);
-    }
-    batch->submit(net);
-    batch->wait();
+    batch = evaluate_probes({cpu.get(), cpu->load(graph)}, size, codec, kProbePositions);
     for (int i = 0; i < batch->size(); ++i) {
       std::ranges::copy(batch->output(i), std::back_inserter(outputs));
     }
@@ -70,6 +79,15 @@ void check_export(const net::Graph& exported, const Learner& learner, go::BoardS
         "checkpoint is intact; please report this as a bug",
         100 * error));
   }
+}
+
+bool gives_finite_outputs(const backend::Model& model, go::BoardSize size, int positions) {
+  const auto batch = evaluate_probes(model, size, *model.codec, positions);
+  const auto is_finite = [](float output) { return std::isfinite(output); };
+  for (int i = 0; i < positions; ++i) {
+    if (!std::ranges::all_of(batch->output(i), is_finite)) return false;
+  }
+  return true;
 }
 
 bool give_same_outputs(const net::Graph& one, const net::Graph& other, go::BoardSize size,

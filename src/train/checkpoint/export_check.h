@@ -2,6 +2,7 @@
 // compared with the trainer that it came from.
 #pragma once
 
+#include "backend/model.h"
 #include "train/learner/learner.h"
 
 namespace kiai::train {
@@ -10,6 +11,9 @@ namespace kiai::train {
 // of its weights to fp16.
 void check_export(const net::Graph& exported, const Learner& learner, go::BoardSize size,
                   const net::Codec& codec = *net::native::codec());
+
+// On that many positions from all stages of random games.
+bool gives_finite_outputs(const backend::Model& model, go::BoardSize size, int positions);
 
 // Whether two nets agree, on the same few positions, to within the rounding of their sums.
 bool give_same_outputs(const net::Graph& one, const net::Graph& other, go::BoardSize size,

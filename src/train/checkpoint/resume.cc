@@ -10,10 +10,10 @@
 #include "base/options/config_file.h"
 #include "base/random.h"
 #include "go/notation.h"
+#include "net/formats/native/custom_weights.h"
 #include "net/formats/net_file.h"
 #include "net/model/named_nets.h"
 #include "rating/ladder.h"
-#include "train/checkpoint/custom_weights.h"
 #include "train/checkpoint/warm_start.h"
 #include "train/learner/parameters.h"
 #include "train/recipe/net_options.h"
@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 
 // Throws if the file is damaged.
 net::Metadata provenance_in(std::string_view net_file) {
-  const std::optional<CustomWeights> weights = CustomWeights::decode(net_file);
+  const std::optional<net::CustomWeights> weights = net::CustomWeights::decode(net_file);
   return weights ? weights->provenance : net::decode_net(net_file).provenance;
 }
 
@@ -128,6 +128,7 @@ RecipeRequest with_remembered_settings(const RunState& run, RecipeRequest reques
   // The run may have moved to another machine, and `grow` holds for one call only.
   for (const char* name : kSettingsOfAMachine) stored.erase(name);
   stored.erase("grow");
+  if (!run.custom_model.empty()) stored.erase("learning-rate");  // Its optimiser has its own.
   for (const char* name : {"minutes", "steps"}) {
     if (!is_unfinished(run)) stored.erase(name);
   }

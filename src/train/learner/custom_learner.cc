@@ -31,6 +31,8 @@ Losses losses_among(const data::NamedLosses& figures, std::int64_t steps) {
       losses.by_name.emplace_back(name, value);
     }
   }
+  // Or the progress line and the status would show none.
+  if (losses.by_name.empty() && losses.total != 0) losses.by_name = {{"overall", losses.total}};
   return losses;
 }
 

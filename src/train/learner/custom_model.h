@@ -40,7 +40,8 @@ class CustomModel {
   virtual data::NamedLosses take_figures() = 0;
   virtual data::NamedLosses held_out(data::RowArrays rows, const data::RowLayout& layout) = 0;
 
-  virtual Export export_net() = 0;
+  // `size` is the run's own board.
+  virtual Export export_net(go::BoardSize size) = 0;
   // Makes a player of exported weights, which is batched as on that back end.
   virtual backend::Model load(const std::string& weights, const backend::Backend& like) = 0;
 

@@ -47,7 +47,7 @@ std::string warning_about_stalling(std::span<const data::NetEntry> nets) {
   }
   return fmt::format(
       "Warning: the run has stalled; its rating has not risen since step {}. Try a lower "
-      "learning-rate, more simulations or a stronger teacher, or a larger net with --grow.",
+      "learning-rate, more simulations or a stronger teacher, or a larger net, as with --grow.",
       earlier.steps);
 }
 

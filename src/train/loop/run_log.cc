@@ -64,8 +64,8 @@ void RunLog::add_last_point(const RunState& run) {
 void RunLog::add_point(const RunState& run) {
   data::HistoryPoint point = history_point(run);
   point.losses = losses_.by_name;
-  point.measures = measures();
   open_history(point.losses);
+  point.measures = measures();
   history_->add(point);
   tensorboard_.add(point);
   written_seconds_ = run.seconds;

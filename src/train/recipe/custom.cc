@@ -28,6 +28,9 @@ RecipeRequest with_custom_model(RecipeRequest request, const CustomTraits& model
     throw UsageError(
         fmt::format("{} is for kiai's own net and optimiser; leave it out with a learner", name));
   }
+  if (request.recipe().preset == Preset::kPureZero) {
+    throw UsageError("pure-zero can hide inputs only from kiai's own net; leave out that preset");
+  }
   const net::NetTraits codec = net::make_codec(model.codec)->traits();
   const bool is_leela = model.codec.starts_with(fmt::format("{} format=1 ", net::leela::kName));
   if (codec.family != net::NetTraits::Family::kKiai && !is_leela) {

@@ -296,7 +296,10 @@ std::shared_ptr<const net::Codec> Recipe::codec() const {
   return net::codec_of(shape, selfplay.size);
 }
 
-data::RowLayout Recipe::row_layout() const { return data::RowLayout(codec(), optimizer.targets); }
+data::RowLayout Recipe::row_layout() const {
+  if (custom) return {codec(), optimizer.targets, data::targets_for_any(*codec())};
+  return data::RowLayout(codec(), optimizer.targets);
+}
 
 Expander Recipe::expander() const {
   return {row_layout(), round_rows, replay.balance_by, std::max(threads / 3, 1)};

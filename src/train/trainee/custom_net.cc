@@ -2,13 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
-#include "backend/measure/accuracy.h"
 #include "base/os/system.h"
-#include "train/checkpoint/custom_weights.h"
+#include "net/formats/native/custom_weights.h"
+#include "train/checkpoint/export_check.h"
 #include "train/checkpoint/resume.h"
 #include "train/learner/custom_learner.h"
 #include "train/recipe/custom.h"
@@ -42,7 +40,7 @@ void CustomNet::resume(const Checkpoint& stored) {
         fmt::format("this run's model has the codec '{}'; use another directory for '{}'", codec,
                     traits_.codec));
   }
-  has_ops_ = !net::has_format(stored.net_file, kCustomWeightsFormat.name);
+  has_ops_ = !net::has_format(stored.net_file, net::kCustomWeightsFormat.name);
   model_.restore(stored.custom_state);
 }
 
@@ -56,13 +54,13 @@ StageLearner CustomNet::begin_stage(const Recipe& recipe, const Hardware& hardwa
 
 NetLoader CustomNet::net_loader() {
   return [&model = model_](backend::Backend& backend, const std::string& net_file) {
-    const std::optional<CustomWeights> weights = CustomWeights::decode(net_file);
+    const std::optional<net::CustomWeights> weights = net::CustomWeights::decode(net_file);
     return weights ? model.load(weights->bytes, backend) : load_op_list(backend, net_file);
   };
 }
 
 void CustomNet::save(Checkpoint& checkpoint, go::BoardSize size) {
-  CustomModel::Export exported = model_.export_net();
+  CustomModel::Export exported = model_.export_net(size);
   net::Net* const net = std::get_if<net::Net>(&exported);
   if (has_ops_.value_or(net != nullptr) != (net != nullptr)) {
     throw UsageError(fmt::format("the run's nets {} op lists, and so must the learner's next one",
@@ -77,7 +75,7 @@ void CustomNet::save(Checkpoint& checkpoint, go::BoardSize size) {
     net->provenance = std::move(provenance);
     net_file = net::encode_net(*net);
   } else {
-    net_file = CustomWeights{provenance, std::get<std::string>(std::move(exported))}.encode();
+    net_file = net::CustomWeights{provenance, std::get<std::string>(std::move(exported))}.encode();
   }
   require_sound_net(net_file, size);
   checkpoint.run.custom_model = traits_.name;
@@ -93,11 +91,8 @@ void CustomNet::require_sound_net(const std::string& net_file, go::BoardSize siz
     throw UsageError(fmt::format("the learner has the codec '{}', but its net has '{}'",
                                  traits_.codec, model.codec->name()));
   }
-  const std::unique_ptr<backend::Batch> batch = model.make_batch(size, 1);
-  backend::add_position(*batch, go::Position(size, {}), *model.codec);
-  batch->submit(model.net);
-  batch->wait();
-  if (!std::ranges::all_of(batch->output(0), [](float output) { return std::isfinite(output); })) {
+  // With sound weights, ops fail only by overflow. A function may fail anywhere.
+  if (!gives_finite_outputs(model, size, *has_ops_ ? 2 : 128)) {
     throw Divergence("the net gives an output that is NaN or infinite");
   }
 }

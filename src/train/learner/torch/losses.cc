@@ -131,7 +131,6 @@ at::Tensor LossFunction::class_terms(int classes, const Heads& heads,
 // No gradient reaches the other target's output, which would otherwise learn to miss as predicted.
 at::Tensor LossFunction::error_term(std::size_t index, const Heads& heads,
                                     const TrainingBatch& batch) const {
-  constexpr double kHuberDelta = 4;  // In scales: only a young net's misses lie beyond it.
   const auto& error = std::get<data::loss::ErrorOf>(targets_[index].loss);
   const auto subject = std::ranges::find(targets_, error.target, &data::PlacedTarget::name);
   const at::Tensor said = heads[subject - targets_.begin()].vector.detach();
@@ -147,7 +146,8 @@ at::Tensor LossFunction::error_term(std::size_t index, const Heads& heads,
     is_known = wanted.sum(1, /*keepdim=*/true);
   }
   return at::huber_loss(at::softplus(heads[index].vector) * is_known,
-                        miss.abs() * is_known / error.scale, at::Reduction::Mean, kHuberDelta);
+                        miss.abs() * is_known / error.scale, at::Reduction::Mean,
+                        data::loss::ErrorOf::kDelta);
 }
 
 // Where a row's target is not known it is zero, and so is the output times `is_known`.

@@ -8,12 +8,12 @@
 
 #include "net/formats/native/safetensors.h"
 
-namespace kiai::train {
+namespace kiai::net {
 
-inline constexpr net::FileFormat kCustomWeightsFormat{"kiai-python-model", 1};
+inline constexpr FileFormat kCustomWeightsFormat{"kiai-python-model", 1};
 
 struct CustomWeights {
-  net::Metadata provenance;
+  Metadata provenance;
   std::string bytes;
 
   // Empty for a file of any other format. Throws if it is damaged.
@@ -21,4 +21,4 @@ struct CustomWeights {
   std::string encode() const;
 };
 
-}  // namespace kiai::train
+}  // namespace kiai::net
