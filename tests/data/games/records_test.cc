@@ -212,14 +212,14 @@ TEST(Rows, ScoreAndOwnershipAreTheMovers) {
 // result.
 TEST(Rows, ValuesBlendTheSearchWithTheResultForTheMover) {
   const Rows rows = rows_of(sample_game());
-  EXPECT_THAT(value_target(rows, 5, false), is_near({0.9775F, 0.0225F, 0}));
-  EXPECT_THAT(value_target(rows, 4, false), is_near({0.0423F, 0.9577F, 0}));
+  EXPECT_THAT(value_target(rows, 5, false), is_near({0.985F, 0.015F, 0}));
+  EXPECT_THAT(value_target(rows, 4, false), is_near({0.0282F, 0.9718F, 0}));
   EXPECT_THAT(value_target(rows, 0, true), is_near({0.75F, 0.25F, 0}));
 }
 
 TEST(Rows, ADrawnGameHasADrawTarget) {
   const Rows rows = rows_of(sample_game(4));
-  EXPECT_THAT(value_target(rows, 5, false), is_near({0.045F, 0, 0.955F}));
+  EXPECT_THAT(value_target(rows, 5, false), is_near({0.03F, 0, 0.97F}));
   EXPECT_THAT(value_target(rows, 1, true), is_near({0, 0.5F, 0.5F}));
 }
 
