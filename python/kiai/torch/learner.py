@@ -9,6 +9,8 @@ from typing import TypeAlias
 
 import torch
 from torch import Tensor, nn
+from torch.amp.autocast_mode import autocast
+from torch.nn.utils.clip_grad import clip_grad_norm_
 
 from .. import _core, training
 from .._options import Floats
@@ -93,12 +95,12 @@ class Learner(training.Learner):
         return bool(next(self._module.parameters()).device.type != "cpu")
 
     def step(self, batch: Batch[Floats], step: training.Step) -> training.Figures:
-        with torch.enable_grad():  # type: ignore[no-untyped-call]
+        with torch.enable_grad():
             figures = self._figures(batch)
             self.optimizer.zero_grad(set_to_none=True)
             figures["total"].backward()  # type: ignore[no-untyped-call]
         trained = trained_by(self.optimizer)
-        figures["gradient-norm"] = nn.utils.clip_grad_norm_(trained, self.max_gradient_norm)
+        figures["gradient-norm"] = clip_grad_norm_(trained, self.max_gradient_norm)
         self._scale_rates(step.learning_rate / max(self._rates))
         self.optimizer.step()
 
@@ -162,7 +164,7 @@ class Learner(training.Learner):
                 # kiai makes its own card the thread's current one.
                 context.enter_context(torch.cuda.device(self._device))
                 if torch.cuda.get_device_capability() >= (8, 0):
-                    context.enter_context(torch.autocast("cuda", torch.bfloat16))
+                    context.enter_context(autocast("cuda", torch.bfloat16))
             result = self.loss(self.model, tensors(batch, self._device))
         figures = dict(result) if isinstance(result, Mapping) else {"total": result}
         total = figures.get("total")
