@@ -152,14 +152,12 @@ SILENT_ENGINE = f"gtp:{sys.executable} -c 'import sys; sys.stdin.read()'"
 def test_a_long_call_lets_threads_run_and_stops_at_ctrl_c(call: Callable[[], object]) -> None:
     # The timer's thread needs the interpreter's lock to send the signal.
     timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer.start()
     try:
         with pytest.raises(KeyboardInterrupt):
             call()
     finally:
         timer.cancel()
-        signal.signal(signal.SIGINT, before)
 
 
 def test_ops_make_the_same_net_again(tmp_path: Path) -> None:

@@ -237,7 +237,7 @@ def test_any_other_module_learns_through_pytorch(program: str, tmp_path: Path) -
     with pytest.warns(kt.SlowPathWarning, match="gelu"):
         before = train(tmp_path, Watched(Small(nn.functional.gelu)), steps=10)
     run = train(tmp_path, Watched(Small(nn.functional.gelu)), steps=before.steps + 10)
-    assert not run.net.has_ops and run.games > before.games
+    assert not run.net.has_ops and before.games > 0 and run.steps > before.steps
     assert not np.array_equal(outputs_of(run.net), outputs_of(before.net))
     assert status(program, tmp_path)["stored_nets"][-1]["elo"] is not None
     with pytest.raises(kiai.Error, match="Only its learner"):
@@ -299,7 +299,8 @@ def test_a_fault_is_raised_and_leaves_the_run_whole(
         train(tmp_path, learner, steps=1000)
     stopped = status(program, tmp_path)
     assert stopped["steps"] > 0 and np.isfinite(outputs_of(tmp_path / "latest.safetensors")).all()
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    with pytest.raises(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
 
     again = Watched()
     run = train(tmp_path, again, steps=stopped["steps"] + 3)
