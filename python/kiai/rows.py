@@ -75,8 +75,12 @@ def batches(
     return _read(reader, known)
 
 
+def losses_of(fields: _core._Losses) -> dict[str, Loss]:
+    return {name: Loss(*loss) for name, loss in fields.items()}
+
+
 def _read(reader: _core.BatchReader, codec: Codec) -> Iterator[Batch[Floats]]:
-    losses = {name: Loss(*fields) for name, fields in reader.losses().items()}
+    losses = losses_of(reader.losses())
     rows = reader.next()
     if rows is None:
         raise ValueError(

@@ -15,7 +15,7 @@ from typing import SupportsFloat, TypeAlias
 from . import _core
 from ._options import Floats, Option, Path, Size, settings
 from .net import Codec, Net
-from .rows import Batch, Loss
+from .rows import Batch, losses_of
 
 # Named numbers. Each is a loss, but for "gradient-norm" and "policy-entropy".
 Figures: TypeAlias = Mapping[str, SupportsFloat]
@@ -206,7 +206,7 @@ class _Bridge:
         self._learner.restore(state)
 
     def _batch(self, rows: _core._Rows, losses: _core._Losses) -> Batch[Floats]:
-        return Batch(*rows, {name: Loss(*fields) for name, fields in losses.items()}, self._codec)
+        return Batch(*rows, losses_of(losses), self._codec)
 
     def _checked(self, figures: Figures) -> dict[str, SupportsFloat]:
         if not isinstance(figures, Mapping):

@@ -97,8 +97,13 @@ def codec_of(module: nn.Module, codec: Codec | str | None) -> Codec:
     return Codec.of(codec or own)
 
 
+def uncompiled(module: nn.Module) -> nn.Module:
+    """What torch.compile has wrapped, or else the module itself."""
+    return getattr(module, "_orig_mod", module)
+
+
 def snapshot_of(module: nn.Module) -> nn.Module:
-    module = getattr(module, "_orig_mod", module)  # What torch.compile has wrapped.
+    module = uncompiled(module)
     # deepcopy refuses computed tensors, such as the weights of weight_norm.
     computed = {
         id(value): value.detach().clone()

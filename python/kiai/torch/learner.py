@@ -16,7 +16,7 @@ from .. import _core, training
 from .._options import Floats
 from ..net import Codec, Net
 from ..rows import Batch
-from .conversion import codec_of, function_net, snapshot_of, to_net, trace
+from .conversion import codec_of, function_net, snapshot_of, to_net, trace, uncompiled
 from .optimizer_state import OptimizerState, trained_by
 from .state import decode_state, encode_state
 from .training import heads, losses, tensors
@@ -55,7 +55,7 @@ class Learner(training.Learner):
         self.optimizer = optimizer
         self.loss = loss
         self.max_gradient_norm = max_gradient_norm
-        self._module: nn.Module = getattr(model, "_orig_mod", model)  # Inside torch.compile.
+        self._module = uncompiled(model)
         self.codec = codec_of(self._module, codec)
 
     @property

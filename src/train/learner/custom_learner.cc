@@ -5,6 +5,7 @@
 
 #include "base/os/system.h"
 #include "base/random.h"
+#include "data/run/tensorboard.h"
 
 namespace kiai::train {
 namespace {
@@ -21,7 +22,7 @@ data::RowArrays unpack_turned(const data::Rows& rows, std::uint64_t seed) {
 Losses losses_among(const data::NamedLosses& figures, std::int64_t steps) {
   Losses losses{.steps = steps};
   for (const auto& [name, value] : figures) {
-    if (name == "total") {
+    if (name == data::kTotalLossName) {
       losses.total = value;
     } else if (name == "gradient-norm") {
       losses.gradient_norm = value;

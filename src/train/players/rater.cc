@@ -142,7 +142,7 @@ match::GameTally Rater::play(const rating::LadderMatch& match,
 // Nothing if the disk limit has just taken it. The next net wakes the rater again.
 std::optional<backend::Model> Rater::model_of(const rating::LadderMatch::Side& side) const {
   if (side.number < 0)
-    return load_op_list(backend_, std::string(rating::reference_net_file(side.sha256)));
+    return backend::Model::load(backend_, net::decode_net(rating::reference_net_file(side.sha256)));
   const Path file =
       index_.directory() / data::NetEntry{.number = side.number, .sha256 = side.sha256}.file();
   try {

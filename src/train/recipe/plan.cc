@@ -68,11 +68,15 @@ constexpr auto kKeptBoards = std::to_array<selfplay::BoardShare>(
 // A new tier needs time at a high learning rate, so none starts after this share of the time.
 constexpr double kLastRise = 0.5;
 
-// The highest whose net is no larger.
+// The highest whose `measure` is at most `limit`, or else the first.
+int highest_tier_within(auto limit, auto measure) {
+  const auto above = std::ranges::upper_bound(kTiers, limit, {}, measure);
+  return std::max(static_cast<int>(above - kTiers.begin()) - 1, 0);
+}
+
 int tier_of_net(const net::NetShape& shape) {
   const auto weights = [](const auto& net) { return net.blocks * net.channels * net.channels; };
-  const auto above = std::ranges::upper_bound(kTiers, weights(shape), {}, weights);
-  return std::max(static_cast<int>(above - kTiers.begin()) - 1, 0);
+  return highest_tier_within(weights(shape), weights);
 }
 
 std::string net_and_search_of(const Recipe& recipe) {
@@ -87,10 +91,7 @@ double experience_of(std::int64_t rows, go::BoardSize size) {
   return static_cast<double>(rows) * size.area() / go::kMaxArea;
 }
 
-int tier_at(double experience) {
-  const auto above = std::ranges::upper_bound(kTiers, experience, {}, &Tier::experience);
-  return std::max(static_cast<int>(above - kTiers.begin()) - 1, 0);
-}
+int tier_at(double experience) { return highest_tier_within(experience, &Tier::experience); }
 
 void yield_net_to(const RecipeRequest& request, PlanState& state) {
   const Recipe recipe = request.recipe();

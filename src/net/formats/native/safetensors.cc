@@ -80,7 +80,7 @@ std::vector<std::int64_t> stored_extents(const Json& list) {
 
 TensorEntry decode_entry(const std::string& name, const Json& entry) {
   const auto type = entry.at("dtype").get<std::string>();
-  const std::map<std::string, double> widths{{"U8", 1}, {"F16", 2}, {"F32", 4}};
+  static const std::map<std::string, double> widths{{"U8", 1}, {"F16", 2}, {"F32", 4}};
   if (!widths.contains(type)) throw Error(fmt::format("it holds {:.20} values", type));
   const std::vector<std::int64_t> shape = stored_extents(entry.at("shape"));
   const std::vector<std::int64_t> offsets = stored_extents(entry.at("data_offsets"));
